@@ -1,0 +1,166 @@
+import type {
+  KindName,
+  KindOf,
+  MessageType,
+  ObjectId,
+  Payload,
+  PlayerId,
+  RoomData,
+  SourceName,
+  WorldObjectId,
+} from '../../shared/api/names.ts';
+import type { Answer, CancelReason, CloseReason, Refusal, ReleaseReason } from '../../shared/api/reasons.ts';
+import type { Player, RoomObject } from '../../shared/api/views.ts';
+import type { Numbers, ReadonlyVec3 } from '../../shared/math/vectors.ts';
+import type { World } from '../../shared/world/definition.ts';
+import type { SourceLimits } from '../../shared/world/limits.ts';
+
+/** A tracked pose in room space. It is copied, so the arrays can be reused. */
+export interface PoseInput {
+  readonly position: Numbers;
+  readonly rotation: Numbers;
+  /** Where the source points. Default: along the pose's -Z. */
+  readonly aim?: { readonly origin: Numbers; readonly direction: Numbers } | null;
+}
+
+/** One frame's poses. Null, missing or unusable means untracked. */
+export type Poses<W extends World = World> = { readonly [Name in 'head' | SourceName<W>]?: PoseInput | null };
+
+/** More about one frame's poses. */
+export interface FrameOptions {
+  /** The frame's own time stamp, on any steady clock. It makes measured throws more exact. */
+  readonly timeMs?: number;
+  /** The rig jumped since the last frame, as in a snap turn, so the change is not speed. */
+  readonly jumped?: boolean;
+}
+
+/** A throw's velocities in room space, in m/s and rad/s. */
+export interface Throw {
+  readonly linear?: Numbers;
+  readonly angular?: Numbers;
+}
+
+/** One of the local player's sources. Everything here includes what is still predicted. */
+export interface Hand<W extends World = World> {
+  readonly name: SourceName<W>;
+  readonly held: ObjectId<W> | null;
+  /** What a free hand would act on. It may be held by someone else. */
+  readonly focus: ObjectId<W> | null;
+  /** False while the pose is untracked, out of arm's reach or behind a wall. */
+  readonly valid: boolean;
+  /** The values in force. */
+  readonly limits: SourceLimits;
+  /** Turning a source off cancels its grip. */
+  enabled: boolean;
+  /** If set, only kinds with one of these tags or names come into focus. */
+  tags: readonly string[] | null;
+  /** Takes the object named, or the one in focus. */
+  grab(id?: ObjectId<W>): Promise<Answer<ObjectId<W>>>;
+  /** Lets go, with the measured throw unless one is given. */
+  release(velocity?: Throw): Promise<Answer<ObjectId<W>>>;
+  /** Lets go with no throw. */
+  cancel(reason?: CancelReason): Promise<Answer<ObjectId<W>>>;
+  /** Triggers the held object, or else the one named or in focus. */
+  interact(id?: ObjectId<W>): Promise<Answer<ObjectId<W>>>;
+  /** Lets one player, or anyone, take the held object for as long as this grip lasts. */
+  offer(to?: PlayerId): Promise<Answer<ObjectId<W>>>;
+}
+
+/** An object of any of the world's kinds. Checking `kind` narrows it. */
+export type AnyObject<W extends World> = { [Kind in KindName<W>]: RoomObject<W, Kind> }[KindName<W>];
+
+/** The room's objects by id. */
+export interface Objects<W extends World> extends ReadonlyMap<ObjectId<W>, AnyObject<W>> {
+  get<Id extends WorldObjectId<W>>(id: Id): RoomObject<W, KindOf<W, Id>> | undefined;
+  get(id: ObjectId<W>): AnyObject<W> | undefined;
+}
+
+/** A message from the game's rules. Checking `type` narrows it. */
+export type ClientMessage<W extends World> = {
+  [Type in MessageType<W, 'toClient'>]: { readonly type: Type; readonly payload: Payload<W, 'toClient', Type> };
+}[MessageType<W, 'toClient'>];
+
+/** What `room.on` can listen for. All but `rejected` report what the server has confirmed. */
+export interface RoomEvents<W extends World = World> {
+  /** A request was refused, here or by the server. `target` is null if nothing was in focus. */
+  rejected: {
+    request: 'grab' | 'release' | 'interact' | 'offer' | 'teleport';
+    reason: Refusal;
+    source: SourceName<W> | null;
+    target: ObjectId<W> | null;
+  };
+  /**
+   * Put the rig's head over this point on the floor. After a resume, keep the rig's height.
+   * A listener added before the first `update()` is told of the spawn at once.
+   */
+  moved: { position: ReadonlyVec3; cause: 'spawn' | 'resume' | 'teleport' };
+  /** The head went where the eyes could not follow. Move the rig so that the head is back at `position`. */
+  corrected: { position: ReadonlyVec3 };
+  grabbed: { object: ObjectId<W>; player: PlayerId; source: SourceName<W> };
+  released: { object: ObjectId<W>; player: PlayerId; source: SourceName<W>; reason: ReleaseReason };
+  interacted: { object: ObjectId<W>; player: PlayerId };
+  /** A button went down. */
+  pressed: { object: ObjectId<W>; player: PlayerId };
+  /** Fires in `update()`, on the frame that shows it. `speed` is how fast the two closed. */
+  impact: { object: ObjectId<W>; other: ObjectId<W>; position: ReadonlyVec3; speed: number };
+  spawned: { object: AnyObject<W> };
+  destroyed: { object: AnyObject<W> };
+  /** The data of an object, a player or, with a null id, the room. */
+  dataChanged: { id: ObjectId<W> | PlayerId | null };
+  message: ClientMessage<W>;
+  playerJoined: { player: Player<W> };
+  playerDropped: { player: Player<W> };
+  playerResumed: { player: Player<W> };
+  playerLeft: { player: Player<W> };
+  /** This client's connection was lost, and it is dialling again. */
+  dropped: Record<never, never>;
+  resumed: Record<never, never>;
+  /** The connection has ended for good. */
+  closed: { reason: CloseReason; message: string };
+}
+
+/** Figures about the connection. */
+export interface RoomStats {
+  readonly roundTripMs: number;
+  /** How far behind the quickest arrivals moving objects are drawn. */
+  readonly interpolationDelayMs: number;
+  readonly bytesUp: number;
+  readonly bytesDown: number;
+}
+
+/** A joined room. */
+export interface Room<W extends World = World> {
+  readonly world: W;
+  readonly status: 'connected' | 'reconnecting' | 'closed';
+  readonly me: Player<W>;
+  /** Includes `me`. */
+  readonly players: ReadonlyMap<PlayerId, Player<W>>;
+  readonly objects: Objects<W>;
+  readonly data: RoomData<W>;
+  readonly hands: { readonly [Name in SourceName<W>]: Hand<W> };
+  readonly stats: RoomStats;
+  /** A secret. Pass it to `joinRoom` after a page reload to come back as the same player. */
+  readonly resumeToken: string;
+  /** While true, no poses are sent. `joinRoom` keeps it in step with the page. */
+  hidden: boolean;
+  /** Call every frame, before `update`. The poses stand until the next call. */
+  setPose(poses: Poses<W>, frame?: FrameOptions): void;
+  /** Call every frame: sends poses, finds focus and overwrites the poses to draw. */
+  update(): void;
+  /** Asks to be moved to a point on the floor. `moved` fires if the room agrees. */
+  teleport(point: Numbers): Promise<Answer>;
+  /** Sends one of the world's `toServer` messages. Returns false, and sends nothing, while offline. */
+  send<Type extends MessageType<W, 'toServer'>>(type: Type, payload: Payload<W, 'toServer', Type>): boolean;
+  /** Returns a function that removes the listener. */
+  on<Name extends keyof RoomEvents<W>>(name: Name, listener: (event: RoomEvents<W>[Name]) => void): () => void;
+  leave(): void;
+}
+
+/** How to join. */
+export interface JoinOptions {
+  /** Up to 64 characters. A name in the ticket wins. */
+  readonly name?: string;
+  /** A signed ticket, or a function that fetches a fresh one for each connection. */
+  readonly ticket?: string | (() => string | Promise<string>);
+  readonly resumeToken?: string;
+}

@@ -1,0 +1,59 @@
+import type { ReadonlyVec3 } from '../math/vectors.ts';
+import type { World } from '../world/definition.ts';
+import type { Data, Json } from '../world/json.ts';
+
+declare const brand: unique symbol;
+/** A player's id, such as `@3`. It is the same after a resume. */
+export type PlayerId = string & { readonly [brand]: 'player' };
+/** The id of an object that the rules spawned, such as `#12`. It is never used again. */
+export type SpawnedId = string & { readonly [brand]: 'spawned' };
+
+type Part<T, Key extends string> = Key extends keyof T ? NonNullable<T[Key]> : Record<never, never>;
+type Names<T> = keyof T & string;
+
+/** The ids that a world's definition gives. */
+export type WorldObjectId<W extends World> = Names<W['definition']['objects']>;
+/** Any object's id. */
+export type ObjectId<W extends World = World> = WorldObjectId<W> | SpawnedId;
+/** The name of a kind. */
+export type KindName<W extends World = World> = Names<W['definition']['kinds']>;
+export type KindOf<W extends World, Id extends WorldObjectId<W>> = W['definition']['objects'][Id]['kind'] &
+  KindName<W>;
+/** `left`, `right`, or one of the world's `sources`. */
+export type SourceName<W extends World = World> =
+  | 'left'
+  | 'right'
+  | (Part<W['definition'], 'sources'> extends readonly (infer Name extends string)[] ? Name : never);
+
+// A first value of 0 means any number, an empty list any list, and null anything.
+type Widen<T> = T extends string
+  ? string
+  : T extends number
+    ? number
+    : T extends boolean
+      ? boolean
+      : T extends null
+        ? Json
+        : T extends readonly (infer Item)[]
+          ? readonly ([Item] extends [never] ? Json : Widen<Item>)[]
+          : { readonly [Key in keyof T]: Widen<T[Key]> } & Data;
+type Declared<T> = string extends keyof T ? Data : { readonly [Key in keyof T]: Widen<T[Key]> } & Data;
+
+export type RoomData<W extends World> = Declared<Part<W['definition'], 'data'>>;
+export type PlayerData<W extends World> = Declared<Part<W['definition'], 'playerData'>>;
+export type KindData<W extends World, Kind extends KindName<W>> = Declared<
+  Part<W['definition']['kinds'][Kind], 'data'>
+>;
+
+interface FieldValues {
+  string: string;
+  number: number;
+  boolean: boolean;
+  vec3: ReadonlyVec3;
+  json: Json;
+}
+type Messages<W extends World, To extends string> = Part<Part<W['definition'], 'messages'>, To>;
+export type MessageType<W extends World, To extends 'toServer' | 'toClient'> = Names<Messages<W, To>>;
+export type Payload<W extends World, To extends 'toServer' | 'toClient', Type extends MessageType<W, To>> = {
+  readonly [Field in keyof Messages<W, To>[Type]]: FieldValues[Messages<W, To>[Type][Field] & keyof FieldValues];
+};

@@ -1,0 +1,91 @@
+import type { ReadonlyVec3 } from '../math/vectors.ts';
+import type { World } from '../world/definition.ts';
+import type { Data, Json } from '../world/json.ts';
+import type { MessageType, Payload, SourceName } from './names.ts';
+import type { ReleaseReason } from './reasons.ts';
+import type { AnyServerObject, ServerPlayer, ServerRoom } from './server.ts';
+
+/** What each `on…` rule is told. */
+export interface RuleEvents<W extends World = World> {
+  /** Once in a room's life, before its first player joins. */
+  onStart: Record<never, never>;
+  onJoin: { player: ServerPlayer<W>; ticket: Data };
+  onDrop: { player: ServerPlayer<W> };
+  onResume: { player: ServerPlayer<W> };
+  onLeave: { player: ServerPlayer<W> };
+  /** The first hand took the object. */
+  onGrab: HandEvent<W>;
+  /** The last hand left it. */
+  onRelease: HandEvent<W> & { reason: ReleaseReason; linear: ReadonlyVec3; angular: ReadonlyVec3 };
+  onInteract: HandEvent<W>;
+  /** A button went down. */
+  onPress: { object: AnyServerObject<W>; player: ServerPlayer<W> };
+  /** A handle moved. At most once a tick. */
+  onTravel: { object: AnyServerObject<W>; travel: number };
+  /** It was seated, stuck in something or attached by the rules. */
+  onAttach: AttachEvent<W>;
+  onDetach: AttachEvent<W>;
+  onImpact: ImpactEvent<W>;
+  onDestroy: { object: AnyServerObject<W>; cause: 'damage' | 'rules' };
+  onTimer: { name: string; data: Json };
+  /** Thirty times a second while the room is awake. */
+  onTick: { deltaMs: number };
+}
+
+/** What each `can…` rule is asked. */
+export interface RuleQuestions<W extends World = World> {
+  /** `ticket` is the data in the player's ticket, and empty for a guest. */
+  canJoin: { name: string; account: string | null; ticket: Data };
+  canGrab: HandEvent<W>;
+  /** About an intended release only. A refusal leaves the object in the hand. */
+  canRelease: HandEvent<W>;
+  canInteract: HandEvent<W>;
+  /** About seating in a socket or holster, and about sticking. */
+  canAttach: AttachEvent<W>;
+  /** A refused impact still bounces, but does no damage, does not stick and is not reported. */
+  canImpact: ImpactEvent<W>;
+  canTeleport: { player: ServerPlayer<W>; position: ReadonlyVec3 };
+}
+
+interface HandEvent<W extends World> {
+  object: AnyServerObject<W>;
+  player: ServerPlayer<W>;
+  source: SourceName<W>;
+}
+
+interface AttachEvent<W extends World> {
+  object: AnyServerObject<W>;
+  /** One of `parent` and `player` is set. */
+  parent: AnyServerObject<W> | null;
+  player: ServerPlayer<W> | null;
+  socket: string | null;
+}
+
+interface ImpactEvent<W extends World> {
+  /** The faster of the two. */
+  object: AnyServerObject<W>;
+  other: AnyServerObject<W>;
+  position: ReadonlyVec3;
+  /** How fast the two closed, in m/s. */
+  speed: number;
+}
+
+/** A game's server code. Every rule is optional and synchronous. A `can…` rule refuses by returning false. */
+export type Rules<W extends World = World> = {
+  readonly [Name in keyof RuleEvents<W>]?: (room: ServerRoom<W>, event: RuleEvents<W>[Name]) => void;
+} & {
+  readonly [Name in keyof RuleQuestions<W>]?: (room: ServerRoom<W>, event: RuleQuestions<W>[Name]) => boolean;
+} & {
+  /** A handler for each of the world's `toServer` messages. */
+  readonly messages?: {
+    readonly [Type in MessageType<W, 'toServer'>]?: (
+      room: ServerRoom<W>,
+      event: { player: ServerPlayer<W>; payload: Payload<W, 'toServer', Type> },
+    ) => void;
+  };
+};
+
+/** Types a game's rules against its world. */
+export function defineRules<W extends World>(_world: W, rules: NoInfer<Rules<W>>): Rules<W> {
+  return rules;
+}

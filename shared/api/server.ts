@@ -1,0 +1,146 @@
+import type { Numbers, ReadonlyVec3 } from '../math/vectors.ts';
+import type { World } from '../world/definition.ts';
+import type { Data, Json } from '../world/json.ts';
+import type { SourceLimits } from '../world/limits.ts';
+import type {
+  KindData,
+  KindName,
+  KindOf,
+  MessageType,
+  ObjectId,
+  Payload,
+  PlayerData,
+  PlayerId,
+  RoomData,
+  SourceName,
+  WorldObjectId,
+} from './names.ts';
+import type { CancelReason } from './reasons.ts';
+import type { Player, RoomObject } from './views.ts';
+
+/** How data is kept. */
+export interface DataOptions {
+  /** Sent to clients but not stored: after a sleep or a restart these keys have their last stored values. */
+  readonly transient?: boolean;
+}
+
+/** Parts that are left out stay as they are. */
+export interface MoveOptions {
+  readonly position?: Numbers;
+  readonly rotation?: Numbers;
+}
+
+/** Where and how a spawned object starts. */
+export interface SpawnOptions<W extends World = World, Kind extends KindName<W> = KindName<W>> {
+  readonly position: Numbers;
+  readonly rotation?: Numbers;
+  readonly scale?: number;
+  readonly data?: Partial<KindData<W, Kind>>;
+  /** In m/s. */
+  readonly linear?: Numbers;
+  /** In rad/s. */
+  readonly angular?: Numbers;
+}
+
+/** An object, as game rules see it. Once it is destroyed, its methods do nothing. */
+export interface ServerObject<W extends World = World, Kind extends KindName<W> = KindName<W>>
+  extends RoomObject<W, Kind> {
+  readonly destroyed: boolean;
+  /** In m/s. Zero unless it moves freely. */
+  readonly velocity: ReadonlyVec3;
+  /** What is attached to it or seated in its sockets. */
+  readonly attached: readonly AnyServerObject<W>[];
+  /** Sets the keys given. `undefined` removes a key. */
+  setData(patch: Partial<KindData<W, Kind>>, options?: DataOptions): void;
+  /** Turning it off ends any grip. */
+  setGrabbable(grabbable: boolean): void;
+  /** Turning a grip point off ends the grip on it. */
+  setGripPoint(name: string, enabled: boolean): void;
+  /** Sends a handle to this travel, at once or over `durationMs`. Ends any grip. */
+  setTravel(travel: number, durationMs?: number): void;
+  /** Puts it somewhere at once, at rest, free of any grip or parent. */
+  move(to: MoveOptions & { readonly scale?: number }): void;
+  /** From `onTick`: has an object with no body travel here within the tick. Clients draw it smoothly. */
+  steer(to: MoveOptions): void;
+  /** Adds to a body's velocities, in m/s and rad/s, and frees it from any parent. */
+  push(linear: Numbers, angular?: Numbers): void;
+  /** Has it follow an object or a player: where it is now, or seated in a socket or holster. False if it cannot. */
+  attach(parent: ObjectId<W> | PlayerId, socket?: string): boolean;
+  detach(): void;
+  /** Reserves it for whoever claims `parent`. False if nobody does, another player has it, or that makes a cycle. */
+  link(parent: ObjectId<W>): boolean;
+  unlink(): void;
+  /** Ends the claim on it, with no throw. */
+  cancel(reason?: CancelReason): void;
+  /** Takes health from a kind with `damage`. A negative amount heals. */
+  damage(amount: number): void;
+  destroy(): void;
+}
+
+/** An object of any of the world's kinds. Checking `kind` narrows it. */
+export type AnyServerObject<W extends World> = { [Kind in KindName<W>]: ServerObject<W, Kind> }[KindName<W>];
+
+/** A player, as game rules see one. Poses are the accepted ones, and the head is at the eyes. */
+export interface ServerPlayer<W extends World = World> extends Player<W> {
+  /** The player that the ticket names, or null for a guest. */
+  readonly account: string | null;
+  held(source: SourceName<W>): AnyServerObject<W> | null;
+  limits(source: SourceName<W>): SourceLimits;
+  /** Overrides the world's limits for one source. `undefined` takes an override back. */
+  setLimits(source: SourceName<W>, limits: Partial<SourceLimits>): void;
+  /** Turning a source off ends its grip. */
+  setSourceEnabled(source: SourceName<W>, enabled: boolean): void;
+  /** Sets the keys given. `undefined` removes a key. */
+  setData(patch: Partial<PlayerData<W>>, options?: DataOptions): void;
+  /** To any point on the floor, with no checks. */
+  teleport(point: Numbers): void;
+  send<Type extends MessageType<W, 'toClient'>>(type: Type, payload: Payload<W, 'toClient', Type>): void;
+  /** Removes the player and revokes the resume token. */
+  kick(message?: string): void;
+}
+
+/** The room's objects by id. */
+export interface ServerObjects<W extends World> extends ReadonlyMap<ObjectId<W>, AnyServerObject<W>> {
+  get<Id extends WorldObjectId<W>>(id: Id): ServerObject<W, KindOf<W, Id>> | undefined;
+  get(id: ObjectId<W>): AnyServerObject<W> | undefined;
+}
+
+/** What a ray met first. */
+export interface RayHit<W extends World = World> {
+  readonly object: AnyServerObject<W>;
+  readonly distance: number;
+  readonly position: ReadonlyVec3;
+  readonly normal: ReadonlyVec3;
+}
+
+/** The room, as game rules see it. */
+export interface ServerRoom<W extends World = World> {
+  /** The room's clock, which never runs backwards. */
+  readonly nowMs: number;
+  readonly objects: ServerObjects<W>;
+  readonly players: ReadonlyMap<PlayerId, ServerPlayer<W>>;
+  /** Every object that someone has a claim on. */
+  readonly claimed: readonly AnyServerObject<W>[];
+  readonly data: RoomData<W>;
+  /** Sets the keys given. `undefined` removes a key. */
+  setData(patch: Partial<RoomData<W>>, options?: DataOptions): void;
+  /** Stored and never sent. */
+  readonly secrets: Data;
+  /** `undefined` removes it. */
+  setSecret(key: string, value: Json | undefined): void;
+  spawn<Kind extends KindName<W>>(kind: Kind, options: SpawnOptions<W, Kind>): ServerObject<W, Kind>;
+  /** Calls `onTimer` once, even across a sleep or a restart. Replaces a timer of the same name. */
+  setTimer(name: string, delayMs: number, data?: Json): void;
+  clearTimer(name: string): void;
+  /** Against every object, solid or loose. The default `maxDistance` is 100 m. */
+  castRay(
+    origin: Numbers,
+    direction: Numbers,
+    options?: { readonly maxDistance?: number; readonly ignore?: readonly ObjectId<W>[] },
+  ): RayHit<W> | null;
+  broadcast<Type extends MessageType<W, 'toClient'>>(type: Type, payload: Payload<W, 'toClient', Type>): void;
+  /** Keeps `onTick` running for at least this long. */
+  stayAwake(durationMs: number): void;
+  /** From 0 up to 1. Seeded in the simulator. */
+  random(): number;
+}

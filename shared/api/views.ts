@@ -1,0 +1,48 @@
+import type { Pose } from '../math/pose.ts';
+import type { ReadonlyQuat, ReadonlyVec3 } from '../math/vectors.ts';
+import type { World } from '../world/definition.ts';
+import type { KindData, KindName, ObjectId, PlayerData, PlayerId, SourceName } from './names.ts';
+
+/** An object, as clients and rules both read it. On a client, the pose is the one to draw. */
+export interface RoomObject<W extends World = World, Kind extends KindName<W> = KindName<W>> {
+  readonly id: ObjectId<W>;
+  readonly kind: Kind;
+  readonly position: ReadonlyVec3;
+  readonly rotation: ReadonlyQuat;
+  readonly scale: number;
+  /** The player who has a hand on it. */
+  readonly heldBy: PlayerId | null;
+  /** That player's sources, the primary one first. */
+  readonly heldWith: readonly SourceName<W>[];
+  /** The player whom it belongs to for now: by a grip, a linked claim or a holster. */
+  readonly claimedBy: PlayerId | null;
+  /** The object whose claim reserves this one. */
+  readonly linkedTo: ObjectId<W> | null;
+  readonly offeredTo: PlayerId | 'anyone' | null;
+  /** The object or player that it follows. */
+  readonly attachedTo: ObjectId<W> | PlayerId | null;
+  /** The socket or holster that it is seated in. */
+  readonly socket: string | null;
+  readonly grabbable: boolean;
+  /** A handle's travel, in metres or radians. 0 for other kinds. */
+  readonly travel: number;
+  /** Null unless the kind has `damage`. */
+  readonly health: number | null;
+  readonly data: KindData<W, Kind>;
+}
+
+/** A player, as clients and rules both read one. */
+export interface Player<W extends World = World> {
+  readonly id: PlayerId;
+  /** Chosen by the player. Show it as text, never as markup. */
+  readonly name: string;
+  /** True while the connection is down and the seat is kept. */
+  readonly away: boolean;
+  readonly head: Pose;
+  /** Null while turned off or untracked. */
+  readonly left: Pose | null;
+  readonly right: Pose | null;
+  /** Any source's pose. */
+  pose(source: SourceName<W>): Pose | null;
+  readonly data: PlayerData<W>;
+}

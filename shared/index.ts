@@ -1,0 +1,13 @@
+export type { KindName, ObjectId, PlayerId, SourceName, SpawnedId } from './api/names.ts';
+export type { Answer, CancelReason, CloseReason, Refusal, ReleaseReason } from './api/reasons.ts';
+export { defineRules, type RuleEvents, type RuleQuestions, type Rules } from './api/rules.ts';
+export type { AnyServerObject, ServerObject, ServerPlayer, ServerRoom } from './api/server.ts';
+export type { Player, RoomObject } from './api/views.ts';
+export type { Pose } from './math/pose.ts';
+export type { Quat, Vec3 } from './math/vectors.ts';
+export { defineWorld } from './world/define.ts';
+export type { KindDefinition, ObjectDefinition, World, WorldDefinition } from './world/definition.ts';
+export { hull } from './world/hull.ts';
+export type { Data, Json } from './world/json.ts';
+export type { Limits, SourceLimits } from './world/limits.ts';
+export { box, capsule, compound, cylinder, mesh, type Shape, sphere } from './world/shapes.ts';

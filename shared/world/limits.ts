@@ -1,0 +1,61 @@
+/** The limits that game rules can override for one source. */
+export interface SourceLimits {
+  /** Metres from the eyes to the source. */
+  readonly maxOriginDistance: number;
+  /** Between two accepted requests of one source. */
+  readonly minActionIntervalMs: number;
+  /** Silence after which a source drops what it holds. */
+  readonly poseTimeoutMs: number;
+  /** Faster throws are clamped to this, in m/s. */
+  readonly maxThrowSpeed: number;
+  /** Faster spins are clamped to this, in degrees a second. */
+  readonly maxAngularSpeedDeg: number;
+}
+
+/** A world's limits. */
+export interface Limits extends SourceLimits {
+  /** An untracked source keeps its grip and last pose this long. */
+  readonly trackingLossGraceMs: number;
+  readonly poseHz: number;
+  readonly focusHz: number;
+  /** Touch reach, to the object's surface. At most 0.3. */
+  readonly nearRadius: number;
+  /** Pointing reach. */
+  readonly rayReach: number;
+  /** How fast the eyes may travel, after a 2 m burst. `Infinity` turns the check off. */
+  readonly maxMoveSpeed: number;
+  /** Whether solid things stop the eyes, the hands and teleports. */
+  readonly wallChecks: boolean;
+  readonly maxTeleportDistance: number;
+  /** How far back the server looks to see what the player saw. */
+  readonly maxRewindMs: number;
+  /** A player who neither moves nor asks for anything this long loses every grip. */
+  readonly idleTimeoutMs: number;
+  /** A player whose connection dropped keeps a seat this long. */
+  readonly awayTimeoutMs: number;
+  readonly maxPlayers: number;
+  readonly maxObjects: number;
+  readonly maxTriangles: number;
+  /** From one client. */
+  readonly maxMessagesPerSecond: number;
+}
+
+export const SOURCE_LIMIT_NAMES = [
+  'maxOriginDistance',
+  'minActionIntervalMs',
+  'poseTimeoutMs',
+  'maxThrowSpeed',
+  'maxAngularSpeedDeg',
+] as const;
+
+export const TICK_MS: number = 1000 / 30;
+export const EYE_HEIGHT = 1.6;
+export const MAX_SOURCES = 8;
+export const MAX_NAME_LENGTH = 64;
+export const MAX_MESSAGE_BYTES = 16_384;
+/** No coordinate is larger, so that a tenth of a millimetre always fits the wire. */
+export const MAX_COORDINATE = 50_000;
+export const TELEPORT_INTERVAL_MS = 500;
+export const KEEP_ALIVE_MS = 5000;
+/** Silence after which either end gives a connection up. */
+export const DEAD_CONNECTION_MS = 14_000;

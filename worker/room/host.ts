@@ -1,0 +1,67 @@
+import type { Rules } from '../../shared/api/rules.ts';
+import type { World } from '../../shared/world/definition.ts';
+import type { Data, Json } from '../../shared/world/json.ts';
+import type { Rapier } from '../physics/rapier.ts';
+
+/** Chosen by the host, and unique among the room's open sockets. */
+export type SocketId = string;
+
+/** What the host has verified about a socket before handing it over. */
+export interface Admission {
+  /** The player that the ticket names, or null for a guest. */
+  readonly account: string | null;
+  /** Overrides the name that the client asks for. */
+  readonly name: string | null;
+  readonly data: Data;
+}
+
+/** What a room is rebuilt from. The constructor throws a `StorageError` if the rows cannot be read. */
+export interface RoomOptions {
+  readonly world: World;
+  readonly rules: Rules | undefined;
+  readonly rapier: Rapier;
+  /** Everything that earlier outputs saved, as key and JSON text. */
+  readonly rows: Iterable<readonly [string, string]>;
+  /** Sockets that stayed open, each with the last attachment that an output gave it. */
+  readonly sockets: Iterable<readonly [SocketId, string | null]>;
+  /** When the host last answered a socket's keep-alive, on the clock of `nowMs`. */
+  readonly lastKeepAliveMs: (socket: SocketId) => number | null;
+  /** From 0 up to 1. Resume tokens come from it, so a real host's must be unguessable. */
+  readonly random: () => number;
+  readonly nowMs: number;
+}
+
+export interface LogEntry {
+  readonly level: 'info' | 'warn' | 'error';
+  readonly event: string;
+  readonly [field: string]: Json;
+}
+
+/** What the host must do, in the order of these fields. */
+export interface RoomOutput {
+  /** One transaction. A null value deletes the row. */
+  readonly saves: ReadonlyMap<string, string | null>;
+  /** To keep with each socket and hand back after an eviction. Each is under 16,000 bytes. */
+  readonly attachments: ReadonlyMap<SocketId, string>;
+  readonly sends: readonly { readonly socket: SocketId; readonly bytes: Uint8Array }[];
+  readonly closes: readonly { readonly socket: SocketId; readonly code: number; readonly reason: string }[];
+  readonly logs: readonly LogEntry[];
+  /** When to call `advance` from a timer. Null lets the room hibernate. */
+  readonly nextTickMs: number | null;
+  /** When to call `advance` from an alarm. It changes seldom, because setting an alarm is a billed write. */
+  readonly nextWakeMs: number | null;
+}
+
+/** The authority. It reads no clock and does no I/O: after any call, the host carries out `drain()`. */
+export interface RoomCore {
+  connect(socket: SocketId, admission: Admission, nowMs: number): void;
+  /** Text is never valid here, but goes through the room so that it is refused by name. */
+  receive(socket: SocketId, message: Uint8Array | string, nowMs: number): void;
+  /** For a close or an error. Repeats and unknown sockets are ignored. */
+  disconnect(socket: SocketId, nowMs: number): void;
+  /** Runs whatever is due. Calling it early does no harm. */
+  advance(nowMs: number): void;
+  drain(): RoomOutput;
+  /** Frees WebAssembly memory. For a host that drops a room which is still awake. */
+  dispose(): void;
+}
