@@ -1,4 +1,5 @@
 import type { Rules } from '../../shared/api/rules.ts';
+import type { ServerRoom } from '../../shared/api/server.ts';
 import type { World } from '../../shared/world/definition.ts';
 import type { Data, Json } from '../../shared/world/json.ts';
 import type { Rapier } from '../physics/rapier.ts';
@@ -61,6 +62,14 @@ export interface RoomCore {
   disconnect(socket: SocketId, nowMs: number): void;
   /** Runs whatever is due. Calling it early does no harm. */
   advance(nowMs: number): void;
+  /** The API that rules receive, for a host that inspects or changes the room itself. */
+  open(nowMs: number): ServerRoom;
+  /** Saves the poses that have changed since the last checkpoint, as before an export. */
+  checkpoint(): void;
+  /** Seats taken, away players included. */
+  readonly headCount: number;
+  /** Totals since this instance was built: messages, bytes, ticks, rows, refusals by reason and so on. */
+  readonly counters: Readonly<Record<string, number>>;
   drain(): RoomOutput;
   /** Frees WebAssembly memory. For a host that drops a room which is still awake. */
   dispose(): void;
