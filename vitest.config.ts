@@ -1,0 +1,54 @@
+import { readFileSync } from 'node:fs';
+import { fileURLToPath } from 'node:url';
+import { cloudflareTest } from '@cloudflare/vitest-plugin';
+import { defineConfig } from 'vitest/config';
+import { OFFLINE_ENV } from './tools/scripts/offline.js';
+
+// For runs that bypass the launcher, such as an editor's.
+Object.assign(process.env, OFFLINE_ENV);
+
+const local = (path: string): string => fileURLToPath(new URL(path, import.meta.url));
+const paths: Record<string, [string]> = JSON.parse(readFileSync(local('tsconfig.json'), 'utf8')).compilerOptions.paths;
+const resolve = {
+  alias: Object.entries(paths).map(([name, [path]]) => ({ find: new RegExp(`^${name}$`), replacement: local(path) })),
+};
+const timeouts = { testTimeout: 60_000, hookTimeout: 60_000 };
+
+export default defineConfig({
+  test: {
+    projects: [
+      {
+        resolve,
+        test: { name: 'node', include: ['test/{unit,scenarios,sim,package}/**/*.test.ts'], ...timeouts },
+      },
+      {
+        resolve,
+        plugins: [
+          cloudflareTest({ wrangler: { configPath: 'test/workerd/game/wrangler.toml' }, remoteBindings: false }),
+        ],
+        test: { name: 'workerd', include: ['test/workerd/*.test.ts'], sequence: { groupOrder: 1 }, ...timeouts },
+      },
+      // These two run on the real clock, so each has the machine to itself.
+      {
+        resolve,
+        test: {
+          name: 'sockets',
+          include: ['test/workerd/sockets/*.test.ts'],
+          sequence: { groupOrder: 2 },
+          ...timeouts,
+        },
+      },
+      {
+        resolve,
+        test: {
+          name: 'browser',
+          include: ['test/browser/**/*.test.ts'],
+          fileParallelism: false,
+          sequence: { groupOrder: 3 },
+          testTimeout: 120_000,
+          hookTimeout: 120_000,
+        },
+      },
+    ],
+  },
+});
