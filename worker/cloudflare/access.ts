@@ -1,0 +1,85 @@
+import type { Data } from '../../shared/world/json.ts';
+import type { Admission } from '../room/host.ts';
+import type { RoomBindings } from './bindings.ts';
+import { Refusal } from './refusal.ts';
+import { MIN_SECRET_LENGTH, readTicket, toAdmission } from './tickets.ts';
+
+/** Someone whom a game's own check lets in. The fields are those of a ticket. */
+export interface Visitor {
+  readonly account?: string;
+  readonly name?: string;
+  readonly data?: Data;
+}
+
+type Verdict = Visitor | false | null | undefined;
+
+/** Who gets in. Tickets need no option: they work once the Worker has a `TICKET_SECRET`. */
+export interface AccessOptions<Env = RoomBindings> {
+  /** Lets in anyone who shows no ticket. */
+  readonly guests?: boolean;
+  /** Asked first. A visitor admits, `false` or `null` refuses, and `undefined` leaves it to tickets and `guests`. */
+  readonly admit?: (attempt: {
+    room: string;
+    /** What the client gave as its ticket, unchecked. */
+    ticket: string | null;
+    request: Request;
+    env: Env;
+  }) => Verdict | Promise<Verdict>;
+  /** Pages that may connect besides the Worker's own, such as `https://game.example`. `*` allows all. */
+  readonly origins?: readonly string[];
+}
+
+export function checkOrigins(origins: readonly string[]): void {
+  for (const [i, origin] of origins.entries()) {
+    const url = URL.canParse(origin) ? new URL(origin) : null;
+    if (origin === '*' || (url && `${url.protocol}//${url.host}` === origin && !origin.includes('*'))) continue;
+    throw new TypeError(`origins[${i}]: expected a scheme and host, as in "https://game.example", got "${origin}"`);
+  }
+}
+
+/** Only browsers send an origin, and only they need the check: any other client could send whichever it liked. */
+export function requireOrigin(request: Request, origins: readonly string[]): void {
+  const origin = request.headers.get('Origin');
+  if (origin === null || origins.includes('*') || origins.includes(origin)) return;
+  const own = new URL(request.url);
+  // The second form is a local server behind a tunnel that ends TLS.
+  if (origin === own.origin || origin === `https://${own.host}`) return;
+  throw new Refusal(403, 'ForbiddenOrigin', `This page's origin is not in the Worker's \`origins\`: ${origin}`);
+}
+
+export function ticketOf(request: Request): string | null {
+  return new URL(request.url).searchParams.get('ticket');
+}
+
+export async function requireAdmission<Env extends RoomBindings>(
+  options: AccessOptions<Env>,
+  request: Request,
+  env: Env,
+  room: string,
+): Promise<Admission> {
+  const ticket = ticketOf(request);
+  const verdict = await options.admit?.({ room, ticket, request, env });
+  if (verdict === false || verdict === null) throw unauthorized("The game's own check refused this player.");
+  if (typeof verdict === 'object') return toAdmission(verdict, 'admit()');
+  if (verdict !== undefined)
+    throw new TypeError(`admit(): expected an object, false or undefined, got a ${typeof verdict}`);
+
+  const secret = env.TICKET_SECRET;
+  // A bad ticket is never treated as no ticket: its holder would get in as somebody else.
+  if (ticket !== null) {
+    if (!secret) throw unauthorized('The Worker has no TICKET_SECRET to check tickets with.');
+    if (secret.length < MIN_SECRET_LENGTH) {
+      throw unauthorized(`The Worker's TICKET_SECRET is shorter than ${MIN_SECRET_LENGTH} characters.`);
+    }
+    const admission = await readTicket(ticket, secret, room);
+    if (typeof admission === 'string') throw unauthorized(admission);
+    return admission;
+  }
+  if (options.guests === true) return { account: null, name: null, data: {} };
+  if (secret || options.admit) throw unauthorized('This room needs a ticket.');
+  throw unauthorized('Nobody can get in: give the Worker a TICKET_SECRET, or roomApp `guests: true` or `admit`.');
+}
+
+function unauthorized(message: string): Refusal {
+  return new Refusal(401, 'Unauthorized', message);
+}

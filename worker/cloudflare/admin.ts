@@ -1,0 +1,104 @@
+import { type Context, Hono } from 'hono';
+import { timingSafeEqual } from 'hono/utils/buffer';
+import { isPlainObject } from '../../shared/world/json.ts';
+import { type Outcome, type Placement, type RoomBindings, type Row, roomStub } from './bindings.ts';
+import { askDirectory } from './directory.ts';
+import { Refusal } from './refusal.ts';
+import { MIN_SECRET_LENGTH } from './tickets.ts';
+
+type Locate = (c: Context) => { name: string; placement: Placement };
+
+const EXPORT_FORMAT = 'handhold-room';
+
+export function adminRoutes(locate: Locate, directory: Placement): Hono<{ Bindings: RoomBindings }> {
+  const routes = new Hono<{ Bindings: RoomBindings }>();
+
+  function room(c: Context): ReturnType<typeof roomStub> {
+    const { name, placement } = locate(c);
+    return roomStub(c.env, name, placement);
+  }
+
+  routes.use(async (c, next) => {
+    await requireSecret(c.env.ADMIN_SECRET, c.req.header('Authorization'));
+    c.header('Cache-Control', 'no-store');
+    await next();
+  });
+
+  routes.get('/', async (c) => c.json({ rooms: await askDirectory(c.env, directory, 'list') }));
+
+  routes.get('/:name', async (c) => {
+    const details: object = opened(await room(c).inspect());
+    return c.json({ name: locate(c).name, ...details });
+  });
+
+  routes.post('/:name/kick', async (c) => {
+    const { player, message } = await bodyOf(c);
+    if (typeof player !== 'string' || (message !== undefined && typeof message !== 'string')) {
+      throw new Refusal(400, 'Malformed', 'Expected { "player": an id or account, "message": optional text }.');
+    }
+    const kicked = opened(await room(c).kick(player, message));
+    if (kicked.length === 0) throw new Refusal(404, 'NotFound', 'No player in this room has that id or account.');
+    return c.json({ kicked });
+  });
+
+  routes.post('/:name/reset', async (c) => {
+    opened(await room(c).replaceRows([]));
+    return c.json({ rows: 0 });
+  });
+
+  routes.get('/:name/export', async (c) => c.json(toExport(locate(c).name, await room(c).exportRows())));
+
+  routes.post('/:name/import', async (c) => {
+    const rows = fromExport(await bodyOf(c));
+    const outcome = await room(c).replaceRows(rows);
+    if ('problem' in outcome) throw new Refusal(422, 'InvalidImport', outcome.problem);
+    return c.json({ rows: rows.length });
+  });
+
+  return routes;
+}
+
+async function requireSecret(secret: string | undefined, authorization = ''): Promise<void> {
+  if (!secret || secret.length < MIN_SECRET_LENGTH) {
+    const message = `Admin routes are off until the Worker has an ADMIN_SECRET of at least ${MIN_SECRET_LENGTH} characters.`;
+    throw new Refusal(404, 'NotFound', message);
+  }
+  const given = /^Bearer +(.+)$/i.exec(authorization)?.[1] ?? '';
+  if (await timingSafeEqual(secret, given)) return;
+  throw new Refusal(401, 'Unauthorized', 'Admin routes need the header "Authorization: Bearer <ADMIN_SECRET>".');
+}
+
+async function bodyOf(c: Context): Promise<Record<string, unknown>> {
+  const body: unknown = await c.req.json().catch(() => null);
+  if (!isPlainObject(body)) throw new Refusal(400, 'Malformed', 'The body must be a JSON object.');
+  return body;
+}
+
+function opened<Value>(outcome: Outcome<Value>): Value {
+  if ('problem' in outcome) throw new Refusal(500, 'StorageUnreadable', outcome.problem);
+  return outcome.value;
+}
+
+function toExport(room: string, stored: readonly Row[]): object {
+  const rows: [string, unknown][] = [];
+  const damaged: Row[] = [];
+  for (const [key, text] of stored) {
+    try {
+      rows.push([key, JSON.parse(text)]);
+    } catch {
+      damaged.push([key, text]);
+    }
+  }
+  const whole = { format: EXPORT_FORMAT, room, rows: Object.fromEntries(rows) };
+  return damaged.length > 0 ? { ...whole, damaged: Object.fromEntries(damaged) } : whole;
+}
+
+function fromExport({ format, rows, damaged }: Record<string, unknown>): Row[] {
+  if (format !== EXPORT_FORMAT || !isPlainObject(rows)) {
+    throw new Refusal(422, 'InvalidImport', `Expected an export: { "format": "${EXPORT_FORMAT}", "rows": { … } }.`);
+  }
+  if (damaged !== undefined) {
+    throw new Refusal(422, 'InvalidImport', 'Repair the rows under "damaged" and move them to "rows", or delete them.');
+  }
+  return Object.entries(rows).map(([key, value]) => [key, JSON.stringify(value)]);
+}

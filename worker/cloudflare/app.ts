@@ -1,0 +1,89 @@
+import { type Context, Hono, type Next } from 'hono';
+import { type AccessOptions, checkOrigins, requireAdmission, requireOrigin, ticketOf } from './access.ts';
+import { adminRoutes } from './admin.ts';
+import { admissionRequest, type Placement, type RoomBindings, roomStub } from './bindings.ts';
+import { askDirectory } from './directory.ts';
+import { errorText, log } from './log.ts';
+import { ROOM_NAME_RULE, roomName } from './names.ts';
+import { isUpgrade, Refusal, refuse } from './refusal.ts';
+
+/** Who gets in, which rooms are shown, and where rooms run. */
+export interface RoomAppOptions<Env = RoomBindings> extends AccessOptions<Env> {
+  /** Which rooms `GET /rooms` shows. Default: all of them with `guests: true`, and otherwise none. */
+  readonly listed?: boolean | ((room: string) => boolean);
+  /** Where a room should start. It counts only the first time that a room is used. */
+  readonly locationHint?: DurableObjectLocationHint | ((room: string) => DurableObjectLocationHint | undefined);
+  /** Keeps rooms and the directory inside a jurisdiction. Changing it gives every name a new, empty room. */
+  readonly jurisdiction?: DurableObjectJurisdiction;
+}
+
+/** A Hono app with sockets at `/rooms/:name`, the directory's routes and the admin routes. Add your own to it. */
+export function roomApp<Env extends RoomBindings = RoomBindings>(
+  options: RoomAppOptions<Env> = {},
+): Hono<{ Bindings: Env }> {
+  const { origins = [], listed = options.guests === true, locationHint, jurisdiction } = options;
+  checkOrigins(origins);
+
+  function locate(c: Context): { name: string; placement: Placement } {
+    const name = roomName(c.req.param('name'));
+    if (name === null) throw new Refusal(400, 'InvalidName', ROOM_NAME_RULE);
+    const hint = typeof locationHint === 'function' ? locationHint(name) : locationHint;
+    return { name, placement: { jurisdiction, locationHint: hint } };
+  }
+
+  async function allowOrigin(c: Context, next: Next): Promise<void> {
+    requireOrigin(c.req.raw, origins);
+    await next();
+    if (isUpgrade(c.req.raw)) return;
+    c.header('Access-Control-Allow-Origin', c.req.header('Origin'));
+    c.header('Vary', 'Origin', { append: true });
+  }
+
+  const routes = new Hono<{ Bindings: RoomBindings }>().onError(answerError);
+
+  routes.get('/rooms/:name', allowOrigin, async (c) => {
+    const { name, placement } = locate(c);
+    const admission = await requireAdmission(options, c.req.raw, c.env as Env, name);
+    if (!isUpgrade(c.req.raw)) throw new Refusal(426, 'UpgradeRequired', 'Connect to a room with a WebSocket.');
+    return roomStub(c.env, name, placement).fetch(admissionRequest(admission));
+  });
+
+  routes.get('/rooms', allowOrigin, async (c) => {
+    const rooms = listed === false ? [] : await askDirectory(c.env, { jurisdiction }, 'list');
+    return c.json({ rooms: typeof listed === 'function' ? rooms.filter(({ name }) => listed(name)) : rooms });
+  });
+
+  routes.post('/rooms/:name/seat', allowOrigin, async (c) => {
+    const { name, placement } = locate(c);
+    await requireAdmission(options, c.req.raw, c.env as Env, name);
+    const wanted = { name, locationHint: placement.locationHint };
+    const seat = await askDirectory(c.env, placement, 'seat', wanted).catch((error: unknown) => {
+      if (error instanceof Refusal) throw error;
+      // The room itself still works, and will say so if it is full.
+      log(name, { level: 'warn', event: 'directoryUnreachable', error: errorText(error) });
+      return name;
+    });
+    if (seat === null) throw new Refusal(409, 'RoomFull', 'Every instance of this room is full.');
+    return c.json({ name: seat });
+  });
+
+  routes.route('/admin/rooms', adminRoutes(locate, { jurisdiction }));
+
+  // Mounted, so that the error handler covers these routes and none that a game adds.
+  return new Hono<{ Bindings: Env }>()
+    .notFound((c) => refuse(c.req.raw, new Refusal(404, 'NotFound', 'Nothing is here. Rooms are at /rooms/<name>.')))
+    .route('/', routes);
+}
+
+function answerError(error: Error, c: Context): Response {
+  const room = roomName(c.req.param('name'));
+  if (error instanceof Refusal) {
+    log(room, { level: 'warn', event: 'requestRefused', reason: error.reason, message: error.message });
+    return refuse(c.req.raw, error);
+  }
+  // A game's own check may have put the ticket into its error.
+  const ticket = ticketOf(c.req.raw);
+  const text = ticket ? errorText(error).replaceAll(ticket, '[ticket]') : errorText(error);
+  log(room, { level: 'error', event: 'requestFailed', error: text });
+  return refuse(c.req.raw, new Refusal(503, 'Unavailable', "The server failed. The cause is in the Worker's log."));
+}

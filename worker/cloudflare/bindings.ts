@@ -1,0 +1,70 @@
+import type { Data } from '../../shared/world/json.ts';
+import type { Admission } from '../room/host.ts';
+import { Refusal } from './refusal.ts';
+
+/** What Handhold reads from a Worker's environment. */
+export interface RoomBindings {
+  /** The class that extends `defineRoom`. */
+  // biome-ignore lint/suspicious/noExplicitAny: `wrangler types` names the game's own class here.
+  readonly ROOMS: DurableObjectNamespace<any>;
+  /** The class that extends `defineDirectory`. */
+  // biome-ignore lint/suspicious/noExplicitAny: as above.
+  readonly DIRECTORY?: DurableObjectNamespace<any>;
+  readonly TICKET_SECRET?: string;
+  readonly ADMIN_SECRET?: string;
+}
+
+export interface Placement {
+  readonly jurisdiction?: DurableObjectJurisdiction | undefined;
+  readonly locationHint?: DurableObjectLocationHint | undefined;
+}
+
+export interface Census {
+  readonly players: number;
+  readonly maxPlayers: number;
+}
+
+/** A key and its JSON text. */
+export type Row = readonly [string, string];
+
+/** An error loses its class on the way out of a Durable Object, so expected failures are values. */
+export type Outcome<Value> = { readonly value: Value } | { readonly problem: string };
+
+/** What the Worker and the directory can ask of a room. */
+export interface RoomCalls {
+  census(): Census;
+  inspect(): Outcome<Data>;
+  /** Takes a player's id or account, and gives the ids of those removed. */
+  kick(player: string, message: string | undefined): Outcome<string[]>;
+  exportRows(): Row[];
+  /** With no rows, this is a reset. */
+  replaceRows(rows: Row[]): Outcome<null>;
+}
+
+type RoomStub = Pick<DurableObjectStub, 'fetch'> & {
+  [Name in keyof RoomCalls]: (...args: Parameters<RoomCalls[Name]>) => Promise<ReturnType<RoomCalls[Name]>>;
+};
+
+export function within(namespace: DurableObjectNamespace, { jurisdiction }: Placement): DurableObjectNamespace {
+  return jurisdiction ? namespace.jurisdiction(jurisdiction) : namespace;
+}
+
+export function roomStub(env: RoomBindings, name: string, placement: Placement): RoomStub {
+  if (!env.ROOMS) throw new Refusal(500, 'Refused', 'The Worker has no Durable Object binding named ROOMS.');
+  const { locationHint } = placement;
+  return within(env.ROOMS, placement).getByName(name, locationHint && { locationHint }) as unknown as RoomStub;
+}
+
+// No request from outside has this address, so not even one that a game forwards by mistake can carry an admission.
+const ADMISSION_URL = 'https://admission.handhold.invalid/';
+
+/** A new request, with nothing of the client's in it. */
+export function admissionRequest(admission: Admission): Request {
+  const headers = { Upgrade: 'websocket', 'Handhold-Admission': encodeURIComponent(JSON.stringify(admission)) };
+  return new Request(ADMISSION_URL, { headers });
+}
+
+export function admissionIn(request: Request): Admission | null {
+  const header = request.headers.get('Handhold-Admission');
+  return request.url === ADMISSION_URL && header ? JSON.parse(decodeURIComponent(header)) : null;
+}

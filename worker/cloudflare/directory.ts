@@ -1,0 +1,138 @@
+// The package's root cannot be imported under Vitest.
+import { createDurable } from 'itty-durable/itty-durable.js';
+import { proxyDurable } from 'itty-durable/proxy-durable.js';
+import { type Census, type Placement, type RoomBindings, roomStub, within } from './bindings.ts';
+import { errorText, log } from './log.ts';
+import { instanceName, MAX_INSTANCE } from './names.ts';
+import { Refusal } from './refusal.ts';
+
+export interface Listing extends Census {
+  readonly name: string;
+}
+
+interface Entry extends Listing {
+  heardMs: number;
+}
+
+interface DirectoryCalls {
+  report(listing: Listing): Promise<void>;
+  list(): Promise<Listing[]>;
+  /** Null if every instance is full. */
+  seat(wanted: { name: string; locationHint: Placement['locationHint'] }): Promise<string | null>;
+}
+
+// itty-durable keeps all state in one value of at most 2 MB, and an entry takes up to 330 bytes.
+const MAX_ROOMS = 5000;
+const MAX_ASKED_AT_ONCE = 20;
+/** Long enough to connect. Until then a promised seat counts as taken, so that a crowd is spread over instances. */
+const PROMISE_MS = 10_000;
+
+/**
+ * The Durable Object class that lists rooms and finds seats: `export class Directory extends defineDirectory() {}`.
+ * A room that has not reported for `silentMs`, by default ten minutes, is asked for its head count.
+ */
+export function defineDirectory({
+  silentMs = 600_000,
+}: {
+  readonly silentMs?: number;
+} = {}): new (
+  ctx: DurableObjectState,
+  env: RoomBindings,
+) => DurableObject {
+  return class extends createDurable() {
+    rooms = new Map<string, Entry>();
+    promised: { name: string; untilMs: number }[] = [];
+    /** All rooms share one world, so the last one heard from speaks for those that are empty. */
+    maxPlayers = 0;
+
+    constructor(ctx: DurableObjectState, env: RoomBindings) {
+      // It copies each binding onto `ctx` and fails on a null one, so it gets only the one that is needed.
+      super(ctx, { ROOMS: env.ROOMS });
+    }
+
+    /** The one way in. */
+    async call(method: keyof DirectoryCalls, encoded: string): Promise<{ result: unknown }> {
+      return { result: await this[method](JSON.parse(decodeURIComponent(encoded))) };
+    }
+
+    async report(listing: Listing): Promise<void> {
+      let arrivals = listing.players - (this.rooms.get(listing.name)?.players ?? 0);
+      this.promised = this.promised.filter(({ name }) => name !== listing.name || arrivals-- <= 0);
+      this.note(listing);
+      await this.persist();
+    }
+
+    async list(): Promise<Listing[]> {
+      await this.askSilentRooms();
+      const rooms = Array.from(this.rooms.values(), ({ name, players, maxPlayers }) => ({ name, players, maxPlayers }));
+      return rooms.sort((a, b) => b.players - a.players || (a.name < b.name ? -1 : 1));
+    }
+
+    async seat(wanted: Parameters<DirectoryCalls['seat']>[0]): Promise<string | null> {
+      await this.askSilentRooms();
+      if (this.maxPlayers === 0) this.maxPlayers = (await this.ask(wanted.name, wanted.locationHint)).maxPlayers;
+      // Promises are not worth a write: they run out in the time that it takes an idle object to be evicted.
+      this.promised = this.promised.filter(({ untilMs }) => untilMs > Date.now());
+      const promised = new Map<string, number>();
+      for (const { name } of this.promised) promised.set(name, (promised.get(name) ?? 0) + 1);
+      for (let instance = 1; instance <= MAX_INSTANCE; instance++) {
+        const name = instanceName(wanted.name, instance);
+        if ((this.rooms.get(name)?.players ?? 0) + (promised.get(name) ?? 0) >= this.maxPlayers) continue;
+        this.promised.push({ name, untilMs: Date.now() + PROMISE_MS });
+        return name;
+      }
+      return null;
+    }
+
+    override getPersistable(): object {
+      return { rooms: this.rooms, maxPlayers: this.maxPlayers };
+    }
+
+    note({ name, players, maxPlayers }: Listing): void {
+      this.maxPlayers = maxPlayers;
+      if (players === 0) this.rooms.delete(name);
+      else if (this.rooms.size < MAX_ROOMS || this.rooms.has(name)) {
+        this.rooms.set(name, { name, players, maxPlayers, heardMs: Date.now() });
+      } else log(name, { level: 'warn', event: 'directoryFull', limit: MAX_ROOMS });
+    }
+
+    ask(name: string, locationHint?: Placement['locationHint']): Promise<Census> {
+      const { id, env } = this.state as DurableObjectState & { env: RoomBindings };
+      const jurisdiction = id.jurisdiction as Placement['jurisdiction'];
+      return roomStub(env, name, { jurisdiction, locationHint }).census();
+    }
+
+    /** Silence may only be sleep, so a room is dropped on its own word alone. */
+    async askSilentRooms(): Promise<void> {
+      const silent = [...this.rooms.values()].filter(({ heardMs }) => Date.now() - heardMs >= silentMs);
+      if (silent.length === 0) return;
+      const asking = silent.slice(0, MAX_ASKED_AT_ONCE).map(async (entry) => {
+        entry.heardMs = Date.now();
+        try {
+          const census = await this.ask(entry.name);
+          // A report that came in meanwhile is at least as new.
+          if (this.rooms.get(entry.name) === entry) this.note({ name: entry.name, ...census });
+        } catch (error) {
+          log(entry.name, { level: 'warn', event: 'roomUnreachable', error: errorText(error) });
+        }
+      });
+      await Promise.all(asking);
+      await this.persist();
+    }
+  };
+}
+
+/** The stub can set any field of the directory or destroy it, so it never leaves this function. */
+export async function askDirectory<Method extends keyof DirectoryCalls>(
+  env: RoomBindings,
+  placement: Placement,
+  method: Method,
+  ...[argument]: Parameters<DirectoryCalls[Method]>
+): Promise<Awaited<ReturnType<DirectoryCalls[Method]>>> {
+  if (!env.DIRECTORY) {
+    throw new Refusal(501, 'NoDirectory', 'The Worker has no Durable Object binding named DIRECTORY.');
+  }
+  const stub = proxyDurable(within(env.DIRECTORY, placement), { parse: true }).get('directory');
+  // Arguments travel in a header, which has no place for names in other scripts.
+  return (await stub.call(method, encodeURIComponent(JSON.stringify(argument ?? null)))).result;
+}

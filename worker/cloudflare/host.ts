@@ -1,0 +1,115 @@
+import type { Rules } from '../../shared/api/rules.ts';
+import { closeText, FINAL_CLOSE_CODE, RETRY_CLOSE_CODE } from '../../shared/wire/closing.ts';
+import type { World } from '../../shared/world/definition.ts';
+import type { RoomCore, RoomOptions } from '../room/host.ts';
+import { createRoom } from '../room/room.ts';
+import { StorageError } from '../room/saving/format.ts';
+import type { Outcome, RoomBindings, Row } from './bindings.ts';
+import { errorText, log } from './log.ts';
+import { loadRapier } from './rapier.ts';
+import { Reporter } from './reporter.ts';
+import { Rows } from './rows.ts';
+import { Sockets } from './sockets.ts';
+import { Wakers } from './wakers.ts';
+
+/** Builds the core on demand, and carries out what it asks for. */
+export class Host {
+  readonly sockets: Sockets;
+  readonly rows: Rows;
+  readonly wakers: Wakers;
+  readonly #name: string | null;
+  readonly #world: World;
+  readonly #rules: Rules | undefined;
+  readonly #reporter: Reporter;
+  #core: RoomCore | null = null;
+
+  constructor(ctx: DurableObjectState, env: RoomBindings, world: World, rules: Rules | undefined) {
+    this.sockets = new Sockets(ctx);
+    this.rows = new Rows(ctx.storage);
+    this.wakers = new Wakers(ctx, () => this.run((core, nowMs) => core.advance(nowMs)));
+    this.#name = ctx.id.name ?? null;
+    this.#world = world;
+    this.#rules = rules;
+    this.#reporter = new Reporter(ctx, env, world.limits.maxPlayers);
+  }
+
+  /** Every call into the core goes through here. */
+  run<Value>(step: (core: RoomCore, nowMs: number) => Value): Outcome<Value> {
+    try {
+      if (!this.#core) {
+        this.#core = this.#build(this.rows.read(), this.sockets.states());
+        this.#reporter.assume(this.#core.headCount);
+      }
+      const value = step(this.#core, Date.now());
+      this.#flush(this.#core);
+      return { value };
+    } catch (error) {
+      return { problem: this.#fail(error) };
+    }
+  }
+
+  /** Swaps the stored room for another, but only one that has been seen to open. */
+  replace(rows: readonly Row[]): Outcome<null> {
+    try {
+      this.#build(rows, []).dispose();
+      this.rows.replace(rows);
+    } catch (error) {
+      return { problem: error instanceof Error ? error.message : String(error) };
+    }
+    log(this.#name, { level: 'warn', event: rows.length > 0 ? 'imported' : 'reset' });
+    this.#drop(FINAL_CLOSE_CODE, closeText('Kicked', 'An administrator reset the room.'));
+    this.#reporter.forget();
+    return this.run(() => null);
+  }
+
+  #build(rows: RoomOptions['rows'], sockets: RoomOptions['sockets']): RoomCore {
+    return createRoom({
+      world: this.#world,
+      rules: this.#rules,
+      rapier: loadRapier(),
+      rows,
+      sockets,
+      lastKeepAliveMs: (id) => this.sockets.lastKeepAliveMs(id),
+      random: secureRandom,
+      nowMs: Date.now(),
+    });
+  }
+
+  #flush(core: RoomCore): void {
+    const output = core.drain();
+    // The runtime holds back everything sent after a write until that write is safe.
+    this.rows.write(output.saves);
+    for (const [id, state] of output.attachments) this.sockets.attach(id, state);
+    for (const { socket, bytes } of output.sends) this.sockets.send(socket, bytes);
+    for (const { socket, code, reason } of output.closes) this.sockets.close(socket, code, reason);
+    for (const entry of output.logs) log(this.#name, entry);
+    this.wakers.tickAt(output.nextTickMs);
+    this.wakers.wakeAt(output.nextWakeMs);
+    this.#reporter.report(core.headCount);
+  }
+
+  /** Memory may now be ahead of storage, so treat it as a crash: clients come back to what was stored. */
+  #fail(error: unknown): string {
+    if (error instanceof StorageError) {
+      log(this.#name, { level: 'error', event: 'storageUnreadable', error: error.message });
+      this.#drop(FINAL_CLOSE_CODE, closeText('StorageUnreadable', error.message));
+      return error.message;
+    }
+    log(this.#name, { level: 'error', event: 'roomFailed', error: errorText(error) });
+    this.#drop(RETRY_CLOSE_CODE, closeText('Unavailable', 'The room failed and is restarting.'));
+    return "The room failed. The cause is in the Worker's log.";
+  }
+
+  #drop(code: number, reason: string): void {
+    const core = this.#core;
+    this.#core = null;
+    this.wakers.tickAt(null);
+    this.sockets.closeAll(code, reason);
+    core?.dispose();
+  }
+}
+
+function secureRandom(): number {
+  const [high, low] = crypto.getRandomValues(new Uint32Array(2));
+  return (high! * 2 ** 21 + (low! >>> 11)) / 2 ** 53;
+}

@@ -1,0 +1,10 @@
+import type { LogEntry } from '../room/host.ts';
+
+/** One line of JSON, so that no name or message can pass for a line of its own. */
+export function log(room: string | null, { level, event, ...fields }: LogEntry): void {
+  console[level](JSON.stringify({ level, event, room, ...fields }));
+}
+
+export function errorText(error: unknown): string {
+  return error instanceof Error ? (error.stack ?? error.message) : String(error);
+}

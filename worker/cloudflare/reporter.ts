@@ -1,0 +1,58 @@
+import type { RoomBindings } from './bindings.ts';
+import { askDirectory } from './directory.ts';
+import { errorText, log } from './log.ts';
+
+const RETRY_MS = 10_000;
+
+/** Tells the directory when a room's head count changes. The room never waits for it. */
+export class Reporter {
+  readonly #ctx: DurableObjectState;
+  readonly #env: RoomBindings;
+  readonly #maxPlayers: number;
+  /** What the directory is thought to hold. NaN when that is not known. */
+  #told: number | undefined;
+  #players = 0;
+  #sending = false;
+  #failed: { players: number; atMs: number } | null = null;
+
+  constructor(ctx: DurableObjectState, env: RoomBindings, maxPlayers: number) {
+    this.#ctx = ctx;
+    this.#env = env;
+    this.#maxPlayers = maxPlayers;
+  }
+
+  /** A room that wakes has already reported the count that it slept with. */
+  assume(players: number): void {
+    this.#told ??= players;
+  }
+
+  forget(): void {
+    this.#told = Number.NaN;
+  }
+
+  report(players: number): void {
+    this.#players = players;
+    const { name } = this.#ctx.id;
+    // One at a time, so that reports cannot overtake each other.
+    if (players === this.#told || this.#sending || !name || !this.#env.DIRECTORY) return;
+    // A retry rides on the room's other work. A timer of its own would keep the room awake.
+    if (this.#failed?.players === players && Date.now() < this.#failed.atMs + RETRY_MS) return;
+    this.#ctx.waitUntil(this.#send(name, players));
+  }
+
+  async #send(name: string, players: number): Promise<void> {
+    this.#sending = true;
+    try {
+      const jurisdiction = this.#ctx.id.jurisdiction as DurableObjectJurisdiction | undefined;
+      await askDirectory(this.#env, { jurisdiction }, 'report', { name, players, maxPlayers: this.#maxPlayers });
+      this.#told = players;
+      this.#failed = null;
+    } catch (error) {
+      log(name, { level: 'warn', event: 'directoryUnreachable', error: errorText(error) });
+      this.forget();
+      this.#failed = { players, atMs: Date.now() };
+    }
+    this.#sending = false;
+    this.report(this.#players);
+  }
+}
