@@ -1,0 +1,93 @@
+import { MathUtils, type Object3D, type PerspectiveCamera, Quaternion, Vector3 } from 'three';
+import { newPose } from '../../../shared/math/pose.ts';
+import { newQuat, newVec3, yawOf } from '../../../shared/math/vectors.ts';
+import { EYE_HEIGHT } from '../../../shared/world/limits.ts';
+import type { Room } from '../../core/api.ts';
+import { fitStep } from '../../webxr/walk.ts';
+
+const MAX_PITCH = 1.4;
+const TURN_SPEED = 2;
+const FADE_SECONDS = 0.35;
+const UP = new Vector3(0, 1, 0);
+const wish = new Vector3();
+const step = newVec3();
+
+/** Where a player with no headset stands and looks. */
+export class Body {
+  readonly eyes = new Vector3();
+  readonly facing = new Quaternion();
+  readonly head = newPose();
+  fade = 0;
+  /** The room moved the player since this was last cleared. */
+  jumped = false;
+  readonly #room: Room;
+  readonly #rig: Object3D;
+  readonly #camera: PerspectiveCamera;
+  readonly #velocity = new Vector3();
+  readonly #subscriptions: (() => void)[];
+
+  constructor(room: Room, rig: Object3D, camera: PerspectiveCamera) {
+    this.#room = room;
+    this.#rig = rig;
+    this.#camera = camera;
+    camera.position.set(0, EYE_HEIGHT, 0);
+    // For a view made after the spawn was announced.
+    rig.position.fromArray(room.me.head.position).y -= EYE_HEIGHT;
+    this.#subscriptions = [
+      room.on('moved', ({ position: [x, y, z], cause }) => {
+        rig.position.set(x, cause === 'resume' ? rig.position.y : y, z);
+        this.#jump(cause === 'teleport');
+      }),
+      room.on('corrected', ({ position }) => {
+        rig.position.fromArray(position).y -= camera.position.y;
+        this.#jump(true);
+      }),
+    ];
+    this.#measure();
+  }
+
+  /** Carries on from where a headset left the head. */
+  takeOver(floorY: number): void {
+    this.#rig.position.y = floorY;
+    this.#rig.quaternion.fromArray(yawOf(newQuat(), this.#room.me.head.rotation));
+    this.#camera.rotation.set(0, 0, 0);
+    this.#jump(false);
+  }
+
+  look(right: number, down: number): void {
+    this.#rig.rotation.y -= right;
+    this.#camera.rotation.x = MathUtils.clamp(this.#camera.rotation.x - down, -MAX_PITCH, MAX_PITCH);
+  }
+
+  update(keys: ReadonlySet<string>, speed: number, seconds: number): void {
+    const axis = (less: string, more: string): number => Number(keys.has(more)) - Number(keys.has(less));
+    const turn = TURN_SPEED * seconds;
+    this.look(axis('ArrowLeft', 'ArrowRight') * turn, axis('ArrowUp', 'ArrowDown') * turn);
+    wish.set(axis('KeyA', 'KeyD'), 0, axis('KeyW', 'KeyS')).setLength(speed).applyAxisAngle(UP, this.#rig.rotation.y);
+    this.#velocity.lerp(wish, 1 - Math.exp(-14 * seconds));
+    if (this.#velocity.lengthSq() > 1e-4) {
+      wish.copy(this.#velocity).multiplyScalar(seconds).toArray(step);
+      fitStep(this.#room, this.head.position, this.#rig.position.y, step);
+      this.#rig.position.add(wish.fromArray(step));
+    }
+    this.fade = Math.max(0, this.fade - seconds / FADE_SECONDS);
+    this.#measure();
+  }
+
+  dispose(): void {
+    for (const unsubscribe of this.#subscriptions) unsubscribe();
+  }
+
+  #jump(fade: boolean): void {
+    this.jumped = true;
+    if (fade) this.fade = 1;
+    this.#measure();
+  }
+
+  #measure(): void {
+    this.#camera.updateWorldMatrix(true, false);
+    this.#camera.matrixWorld.decompose(this.eyes, this.facing, wish);
+    this.eyes.toArray(this.head.position);
+    this.facing.toArray(this.head.rotation);
+  }
+}

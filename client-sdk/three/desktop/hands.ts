@@ -1,0 +1,239 @@
+import { type Camera, MathUtils, Quaternion, Vector3 } from 'three';
+import type { RoomObject } from '../../../shared/api/views.ts';
+import type { Room } from '../../core/api.ts';
+import { Arm } from './arm.ts';
+import type { Body } from './body.ts';
+import type { Cursor } from './cursor.ts';
+import { HandleDrag } from './drag.ts';
+import { holsterPlace, kindOf, restingPlace, secondGrip, Toss } from './landing.ts';
+
+/** A longer press is a wind-up and not a click. */
+const CLICK_SECONDS = 0.2;
+const WIND_UP_SECONDS = 0.9;
+const PLACING_SECONDS = 0.3;
+/** The waiting hand points at the middle of the view, this far off. */
+const OTHER_AIM = 6;
+const STILL = { linear: [0, 0, 0], angular: [0, 0, 0] };
+const goal = new Vector3();
+const offset = new Vector3();
+const turn = new Quaternion();
+
+/** Works two hands from one cursor. The active hand follows it, and the other waits or helps. */
+export class Hands {
+  readonly left: Arm;
+  readonly right: Arm;
+  readonly toss = new Toss();
+  active: Arm;
+  /** What the cursor must look past: the things in the active hand. */
+  readonly carried: string[] = [];
+  readonly #room: Room;
+  readonly #body: Body;
+  readonly #cursor: Cursor;
+  readonly #send: () => void;
+  /** The second hand of a two-hand grip, in the frame of the first. */
+  readonly #helper = { position: new Vector3(), rotation: new Quaternion() };
+  #reach = 0.6;
+  #drag: HandleDrag | null = null;
+  #windUp: number | null = null;
+  #placing: { where: () => Vector3 | null; seconds: number } | null = null;
+
+  /** `send` gives the room the arms' poses, ahead of a request. */
+  constructor(room: Room, body: Body, cursor: Cursor, send: () => void) {
+    this.#room = room;
+    this.#body = body;
+    this.#cursor = cursor;
+    this.#send = send;
+    this.left = new Arm(room, body, 'left');
+    this.right = new Arm(room, body, 'right');
+    this.active = this.right;
+  }
+
+  get other(): Arm {
+    return this.active === this.left ? this.right : this.left;
+  }
+
+  get held(): RoomObject | undefined {
+    return this.#room.objects.get(this.active.hand.held ?? '');
+  }
+
+  get together(): boolean {
+    return this.active.hand.held !== null && this.active.hand.held === this.other.hand.held;
+  }
+
+  swap(): void {
+    if (this.#drag || this.#placing) return;
+    this.#windUp = null;
+    this.active = this.other;
+    if (this.together) this.#noteHelper();
+  }
+
+  /** Reaches for a spot on an object, as far as the arm goes, and grabs. */
+  take(arm: Arm, object: RoomObject, spot: Vector3): void {
+    const { eyes } = this.#body;
+    const { handle } = kindOf(this.#room, object);
+    // A hand on a handle needs room to move.
+    const far = handle && spot.distanceTo(eyes) > arm.length - 0.2;
+    arm.moveTo(
+      offset
+        .subVectors(spot, eyes)
+        .clampLength(0, far ? arm.length / 2 : arm.length)
+        .add(eyes),
+    );
+    this.#send();
+    void arm.hand.grab(object.id);
+    if (handle) this.#drag = new HandleDrag(arm, object, handle, this.#room.objects.get(object.attachedTo ?? ''), spot);
+    else if (this.left.hand.held === object.id && this.right.hand.held === object.id) {
+      this.active = arm === this.left ? this.right : this.left;
+      this.#noteHelper();
+    }
+  }
+
+  windUp(): void {
+    if (!this.#placing) this.#windUp = 0;
+  }
+
+  /** The button came up: lets a handle go, puts the object down, or throws it. */
+  finishPress(): void {
+    const object = this.held;
+    const seconds = this.#windUp;
+    this.interrupt();
+    if (!object || seconds === null) return;
+    const place = seconds < CLICK_SECONDS ? restingPlace(this.#room, object, this.#cursor) : null;
+    if (place && place.distanceTo(this.#body.eyes) < this.active.length) this.#place(() => place);
+    else {
+      this.#aim(object, seconds);
+      this.letGo({ linear: this.toss.linear, angular: STILL.angular });
+    }
+  }
+
+  interrupt(): void {
+    if (this.#drag) void this.#drag.arm.hand.release(STILL);
+    this.#drag = null;
+    this.#windUp = null;
+  }
+
+  letGo(velocity: typeof STILL = STILL): void {
+    if (this.together) void this.other.hand.release(STILL);
+    if (this.active.hand.held) void this.active.hand.release(velocity);
+  }
+
+  toggleHelper(): void {
+    const { held, other } = this;
+    if (!held || this.#drag) return;
+    if (this.together) void other.hand.release(STILL);
+    else if (!other.hand.held) {
+      const sideways = new Vector3(other.side, 0, 0).applyQuaternion(this.#body.facing);
+      this.take(other, held, secondGrip(this.#room, held, this.active.position, sideways));
+    }
+  }
+
+  toggleHolster(): void {
+    const { held } = this;
+    const worn = [...this.#room.objects.values()].find(({ attachedTo }) => attachedTo === this.#room.me.id);
+    if (held && holsterPlace(this.#room, held)) this.#place(() => holsterPlace(this.#room, held));
+    else if (!held && worn) this.take(this.active, worn, new Vector3().fromArray(worn.position));
+  }
+
+  /** Spreads two hands on something that scales, and otherwise pushes the held object away. */
+  stretch(factor: number): void {
+    const { held } = this;
+    if (held && this.together && kindOf(this.#room, held).grab?.scale) {
+      this.#helper.position.multiplyScalar(factor).clampLength(0.03, 0.9);
+    } else this.#reach = MathUtils.clamp(this.#reach * factor, 0.4, this.active.length - 0.2);
+  }
+
+  /** Moves the second hand alone across the view, which steers a two-hand grip. */
+  steer(right: number, up: number): void {
+    turn.copy(this.active.rotation).invert().multiply(this.#body.facing);
+    this.#helper.position.add(offset.set(right, up, 0).applyQuaternion(turn)).clampLength(0.03, 0.9);
+  }
+
+  update(camera: Camera, seconds: number): void {
+    const { active, other, held } = this;
+    const share = 1 - Math.exp(-16 * seconds);
+    this.toss.arc.count = 0;
+    if (!held) this.#windUp = this.#placing = null;
+    if (this.#drag) this.#drag.update(camera, this.#cursor.screen);
+    else if (held && this.#placing) this.#continuePlacing(held, this.#placing, seconds, share);
+    else this.#follow(held, seconds, share);
+    if (this.together) {
+      other.moveTo(goal.copy(this.#helper.position).applyQuaternion(active.rotation).add(active.position));
+      other.turnTo(turn.multiplyQuaternions(active.rotation, this.#helper.rotation));
+    } else {
+      other.moveTo(other.hand.held ? this.#inView(other.side * 0.2, -0.2, -0.75) : this.#rest(other), share);
+      other.pointAt(this.#inView(0, 0, -OTHER_AIM), share);
+    }
+  }
+
+  /** Lists what is in the active hand, and whatever rides on that. */
+  listCarried(): void {
+    const { carried } = this;
+    carried.length = 0;
+    if (!this.active.hand.held) return;
+    carried.push(this.active.hand.held);
+    for (const parent of carried) {
+      for (const { id, attachedTo } of this.#room.objects.values()) if (attachedTo === parent) carried.push(id);
+    }
+  }
+
+  #follow(held: RoomObject | undefined, seconds: number, share: number): void {
+    const { active } = this;
+    const { ray, distance } = this.#cursor;
+    if (held) {
+      if (this.#windUp !== null) this.#windUp += seconds;
+      const power = powerAfter(this.#windUp ?? 0);
+      this.#inView(active.side * (0.2 + 0.06 * power), 0.08 * power - 0.2, 0.15 * power);
+      goal.addScaledVector(ray.direction, this.#reach);
+      if (power > 0) this.#aim(held, this.#windUp ?? 0);
+    } else this.#rest(active).lerp(ray.at(0.7, offset), 0.2);
+    active.moveTo(goal, share);
+    active.pointAt(ray.at(Math.max(distance, 2.5), goal), share);
+  }
+
+  #aim(object: RoomObject, seconds: number): void {
+    this.#cursor.findPlayer();
+    this.toss.aim(this.#room, object, this.#cursor.point, powerAfter(seconds), this.active.hand.limits.maxThrowSpeed);
+  }
+
+  #place(where: () => Vector3 | null): void {
+    this.#placing = { where, seconds: 0 };
+  }
+
+  #continuePlacing(
+    held: RoomObject,
+    placing: { where(): Vector3 | null; seconds: number },
+    seconds: number,
+    share: number,
+  ): void {
+    const place = placing.where();
+    // Released a frame after it arrives, so that the room has been given that pose.
+    if (!place || placing.seconds >= PLACING_SECONDS) {
+      this.#placing = null;
+      if (place) this.letGo();
+      return;
+    }
+    placing.seconds += seconds;
+    goal.copy(place).sub(offset.fromArray(held.position)).add(this.active.position);
+    const direct = kindOf(this.#room, held).grab?.mode !== 'physics';
+    this.active.moveTo(goal, direct && placing.seconds >= PLACING_SECONDS ? 1 : share);
+  }
+
+  #noteHelper(): void {
+    const { active, other } = this;
+    turn.copy(active.rotation).invert();
+    this.#helper.position.subVectors(other.position, active.position).applyQuaternion(turn);
+    this.#helper.rotation.multiplyQuaternions(turn, other.rotation);
+  }
+
+  #rest(arm: Arm): Vector3 {
+    return this.#inView(arm.side * 0.3, -0.29, -0.55);
+  }
+
+  #inView(x: number, y: number, z: number): Vector3 {
+    return goal.set(x, y, z).applyQuaternion(this.#body.facing).add(this.#body.eyes);
+  }
+}
+
+function powerAfter(seconds: number): number {
+  return MathUtils.clamp((seconds - CLICK_SECONDS) / WIND_UP_SECONDS, 0, 1);
+}

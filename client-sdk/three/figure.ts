@@ -1,0 +1,72 @@
+import {
+  type BufferGeometry,
+  CapsuleGeometry,
+  Color,
+  Group,
+  LatheGeometry,
+  type Material,
+  Mesh,
+  MeshStandardMaterial,
+  SphereGeometry,
+  Vector2,
+} from 'three';
+import type { Player } from '../../shared/api/views.ts';
+import type { Avatar } from './avatars.ts';
+import { nameLabel } from './label.ts';
+
+const COLORS = [0x2f9e8f, 0xef6f4c, 0x4f7fe0, 0xf2b33d, 0xa56bd6, 0x6bb24a, 0xe45f9b, 0x39b5d8];
+/** Radius and height, from the waist up to the neck. */
+const TORSO = [0, -0.78, 0.06, -0.76, 0.11, -0.69, 0.16, -0.52, 0.195, -0.36, 0.185, -0.28, 0.13, -0.22, 0, -0.19];
+
+/** The default avatar. A player has the same colour on every client. */
+export function plainFigure(player: Player): Avatar {
+  const color = new Color(COLORS[Number.parseInt(player.id.slice(1), 10) % COLORS.length] ?? COLORS[0]);
+  const suit = new MeshStandardMaterial({ color, roughness: 0.55 });
+  const shell = new MeshStandardMaterial({ color: 0xf6f1e7, roughness: 0.45 });
+  const glass = new MeshStandardMaterial({ color: 0x151a26, roughness: 0.2 });
+  const light = new MeshStandardMaterial({ emissive: 0xbff4ff });
+  const label = nameLabel(player.name, color);
+  const owned: { dispose(): void }[] = [suit, shell, glass, light, label.material];
+
+  function part(geometry: BufferGeometry, material: Material, x: number, y: number, z: number): Mesh {
+    const mesh = new Mesh(geometry, material);
+    mesh.position.set(x, y, z);
+    mesh.castShadow = true;
+    owned.push(geometry);
+    return mesh;
+  }
+
+  // In WebXR's grip space the fist closes round Z, the thumb is at -Z and the arm leaves along +Y and +Z.
+  function mitten(side: number): Group {
+    const cuff = new CapsuleGeometry(0.03, 0.02, 4, 14).rotateX(Math.PI / 4);
+    const thumb = new CapsuleGeometry(0.013, 0.03, 4, 10).rotateX(Math.PI / 3).rotateY(side * 0.4);
+    return new Group().add(
+      part(new SphereGeometry(0.044, 18, 12).scale(0.72, 1.08, 1), shell, side * 0.016, 0, 0.004),
+      part(thumb, shell, side * -0.008, 0.004, -0.036),
+      part(cuff, suit, side * 0.018, 0.04, 0.042),
+    );
+  }
+
+  const outline = Array.from({ length: TORSO.length / 2 }, (_, i) => new Vector2().fromArray(TORSO, i * 2));
+  const visor = new CapsuleGeometry(0.058, 0.1, 6, 16).rotateZ(Math.PI / 2);
+  const head = new Group().add(
+    part(new SphereGeometry(0.135, 24, 16).scale(1.05, 1, 1), shell, 0, 0, 0.05),
+    part(visor, glass, 0, 0, -0.045),
+  );
+  for (const side of [-1, 1]) {
+    head.add(part(new CapsuleGeometry(0.011, 0.018, 3, 8), light, side * 0.04, 0, -0.097));
+    head.add(part(new SphereGeometry(0.05, 14, 10).scale(0.5, 1, 1), suit, side * 0.135, 0, 0.05));
+  }
+  label.position.set(0, 0.29, 0.05);
+  const body = new Group().add(part(new LatheGeometry(outline, 24).scale(1, 1, 0.72), suit, 0, 0, 0.08), label);
+  return {
+    head,
+    body,
+    left: mitten(-1),
+    right: mitten(1),
+    dispose(): void {
+      label.material.map?.dispose();
+      for (const resource of owned) resource.dispose();
+    },
+  };
+}

@@ -1,0 +1,94 @@
+import { Color, DoubleSide, FrontSide, Mesh, MeshStandardMaterial, type Object3D } from 'three';
+import type { RoomObject } from '../../shared/api/views.ts';
+import type { Room } from '../core/api.ts';
+import { shapeGeometry } from './geometry.ts';
+
+export type MeshMaker = (object: RoomObject) => Object3D | null | undefined;
+
+interface Binding {
+  readonly mesh: Object3D | null;
+  readonly kind: string;
+}
+
+/** Keeps one mesh at the pose of each of a room's objects. */
+export class ObjectMeshes {
+  readonly #room: Room;
+  readonly #parent: Object3D;
+  readonly #make: MeshMaker | undefined;
+  readonly #bindings = new Map<string, Binding>();
+  readonly #plain = new Map<string, Mesh<ReturnType<typeof shapeGeometry>, MeshStandardMaterial>>();
+
+  constructor(room: Room, parent: Object3D, make: MeshMaker | undefined) {
+    this.#room = room;
+    this.#parent = parent;
+    this.#make = make;
+  }
+
+  get(id: string): Object3D | null {
+    const object = this.#room.objects.get(id);
+    return object ? this.#bindingOf(object).mesh : null;
+  }
+
+  bind(id: string, mesh: Object3D | null): void {
+    const object = this.#room.objects.get(id);
+    if (!object) throw new RangeError(`bind: the room has no object ${JSON.stringify(id)}`);
+    this.#set(object, mesh);
+  }
+
+  // Compared each frame, not driven by events, so that a fresh snapshot after a resume is covered too.
+  update(): void {
+    this.#room.objects.forEach(this.#place);
+    if (this.#bindings.size === this.#room.objects.size) return;
+    for (const [id, { mesh }] of this.#bindings) {
+      if (this.#room.objects.has(id)) continue;
+      mesh?.removeFromParent();
+      this.#bindings.delete(id);
+    }
+  }
+
+  dispose(): void {
+    for (const { mesh } of this.#bindings.values()) mesh?.removeFromParent();
+    for (const { geometry, material } of this.#plain.values()) {
+      geometry.dispose();
+      material.dispose();
+    }
+  }
+
+  readonly #place = (object: RoomObject): void => {
+    const { mesh } = this.#bindingOf(object);
+    if (!mesh) return;
+    mesh.position.fromArray(object.position);
+    mesh.quaternion.fromArray(object.rotation);
+    mesh.scale.setScalar(object.scale);
+  };
+
+  #bindingOf(object: RoomObject): Binding {
+    const binding = this.#bindings.get(object.id);
+    if (binding?.kind === object.kind) return binding;
+    const made = this.#make?.(object);
+    return this.#set(object, made === undefined ? this.#plainMesh(object.kind) : made);
+  }
+
+  #set({ id, kind }: RoomObject, mesh: Object3D | null): Binding {
+    const binding = { mesh, kind };
+    this.#bindings.get(id)?.mesh?.removeFromParent();
+    this.#bindings.set(id, binding);
+    if (mesh) this.#parent.add(mesh);
+    return binding;
+  }
+
+  #plainMesh(name: string): Object3D | null {
+    const kind = this.#room.world.definition.kinds[name];
+    if (!kind) return null;
+    let model = this.#plain.get(name);
+    if (!model) {
+      const moves = kind.body ?? kind.grab ?? kind.handle;
+      const color = new Color().setHSL((0.07 + this.#plain.size * 0.382) % 1, moves ? 0.75 : 0.08, moves ? 0.4 : 0.45);
+      const side = kind.shape.type === 'mesh' ? DoubleSide : FrontSide;
+      model = new Mesh(shapeGeometry(kind.shape), new MeshStandardMaterial({ color, roughness: 0.7, side }));
+      model.castShadow = model.receiveShadow = true;
+      this.#plain.set(name, model);
+    }
+    return model.clone();
+  }
+}

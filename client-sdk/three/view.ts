@@ -1,0 +1,133 @@
+import { Group, type Object3D, type PerspectiveCamera, type WebGLRenderer } from 'three';
+import type { ObjectId } from '../../shared/api/names.ts';
+import type { Player } from '../../shared/api/views.ts';
+import type { World } from '../../shared/world/definition.ts';
+import type { AnyObject, Hand, Room } from '../core/api.ts';
+import { connectXR, type XRConnection, type XROptions } from '../webxr/index.ts';
+import { type Avatar, Avatars } from './avatars.ts';
+import { Desktop, type DesktopControls, type DesktopOptions } from './desktop/controls.ts';
+import { plainFigure } from './figure.ts';
+import { Guides } from './guides.ts';
+import { Highlight } from './highlight.ts';
+import { type MeshMaker, ObjectMeshes } from './objects.ts';
+
+/** What `showRoom` draws with, and how it behaves. */
+export interface ViewOptions<W extends World = World> extends XROptions<W>, DesktopOptions<W> {
+  readonly renderer: Pick<WebGLRenderer, 'domElement' | 'xr'>;
+  /** Its space is the room's. */
+  readonly scene: Object3D;
+  readonly camera: PerspectiveCamera;
+  /** Asked once for each object, spawned ones too. `undefined` gets a plain mesh of its shape, and null nothing. */
+  readonly mesh?: (object: AnyObject<W>) => Object3D | null | undefined;
+  /** Asked once for each player. `plain` makes the default avatar, to change or add to. */
+  readonly avatar?: (player: Player<W>, plain: () => Avatar) => Avatar;
+  /** Whether what is in focus gets an outline. Default true. */
+  readonly highlight?: boolean;
+}
+
+/** A room, shown in a three.js scene. */
+export interface RoomView<W extends World = World> {
+  /** Call in the renderer's animation loop, before drawing. It calls `room.setPose` and `room.update`. */
+  update(timeMs?: number): void;
+  /** The camera's parent, on the floor. Set `rotation.y` to turn the player. */
+  readonly rig: Object3D;
+  /** Null outside an XR session. */
+  readonly xr: XRConnection | null;
+  /** Null inside one. */
+  readonly desktop: DesktopControls<W> | null;
+  /** Has a mesh follow an object, in place of the one that it had. Null shows nothing. */
+  bind(id: ObjectId<W>, mesh: Object3D | null): void;
+  meshOf(id: ObjectId<W>): Object3D | null;
+  /** Takes everything out of the scene and stops listening. It does not leave the room. */
+  dispose(): void;
+}
+
+const SIDES = ['left', 'right'] as const;
+const FREE = 0xfff2b0;
+const TAKEN = 0xff5a4d;
+
+/** Shows a room's objects and players, and lets the player act with a headset or with mouse and keyboard. */
+export function showRoom<W extends World>(typedRoom: Room<W>, typedOptions: ViewOptions<W>): RoomView<W> {
+  const room = typedRoom as unknown as Room;
+  const options = typedOptions as unknown as ViewOptions;
+  const { renderer, scene, camera, avatar = (_player, plain): Avatar => plain() } = options;
+  const root = new Group();
+  const rig = new Group();
+  const objects = new ObjectMeshes(room, root, options.mesh as MeshMaker | undefined);
+  const avatars = new Avatars(room, root, (player) => avatar(player, () => plainFigure(player)));
+  const highlights = { left: new Highlight(), right: new Highlight() };
+  const guides = new Guides();
+  rig.rotation.order = 'YXZ';
+  scene.add(root.add(rig.add(camera), guides.group, highlights.left.group, highlights.right.group));
+  renderer.xr.enabled = true;
+
+  let xr: XRConnection | null = null;
+  let desktop: Desktop | null = new Desktop(room, rig, camera, renderer.domElement, options);
+  // A session overwrites the camera's lens with the headset's.
+  let { fov } = camera;
+
+  function enterXR(): void {
+    fov = camera.fov;
+    desktop?.dispose();
+    desktop = null;
+    xr = connectXR(room, options);
+  }
+
+  function leaveXR(): void {
+    xr?.dispose();
+    xr = null;
+    camera.fov = fov;
+    camera.updateProjectionMatrix();
+    desktop = new Desktop(room, rig, camera, renderer.domElement, options);
+    desktop.takeOver();
+  }
+
+  function updateXR(connection: XRConnection): void {
+    const frame = renderer.xr.getFrame();
+    const space = renderer.xr.getReferenceSpace();
+    if (!frame || !space) return;
+    rig.updateMatrix();
+    connection.update(frame, space, rig.matrix.elements);
+    rig.matrix.decompose(rig.position, rig.quaternion, rig.scale);
+  }
+
+  function highlight(side: 'left' | 'right'): void {
+    const hand = room.hands[side] as Hand;
+    const focus = desktop ? (desktop.hand === hand ? desktop.focus : null) : hand.held ? null : hand.focus;
+    const object = focus && options.highlight !== false ? room.objects.get(focus) : undefined;
+    const me = room.me.id;
+    const mine =
+      !object?.claimedBy || object.claimedBy === me || object.offeredTo === 'anyone' || object.offeredTo === me;
+    highlights[side].show(object ? objects.get(object.id) : null, mine ? FREE : TAKEN);
+    guides.showRay(side, hand.held ? null : xr?.poses[side]?.aim);
+  }
+
+  return {
+    rig,
+    get xr(): XRConnection | null {
+      return xr;
+    },
+    get desktop(): DesktopControls<W> | null {
+      return desktop as unknown as DesktopControls<W> | null;
+    },
+    update(timeMs: number = performance.now()): void {
+      if (renderer.xr.isPresenting && !xr) enterXR();
+      else if (!renderer.xr.isPresenting && xr) leaveXR();
+      if (xr) updateXR(xr);
+      desktop?.update(timeMs);
+      objects.update();
+      avatars.update();
+      SIDES.forEach(highlight);
+      const arc = xr?.teleportAim ?? desktop?.arc;
+      if (arc) guides.showArc(arc, xr !== null);
+      guides.showFade(xr?.fade ?? desktop?.fade ?? 0, room.me.head.position);
+    },
+    bind: (id: string, mesh: Object3D | null): void => objects.bind(id, mesh),
+    meshOf: (id: string): Object3D | null => objects.get(id),
+    dispose(): void {
+      for (const part of [xr, desktop, objects, avatars, guides, highlights.left, highlights.right]) part?.dispose();
+      camera.removeFromParent();
+      root.removeFromParent();
+    },
+  };
+}

@@ -1,0 +1,219 @@
+/// <reference types="webxr" preserve="true" />
+import { vec3 } from 'gl-matrix';
+import { newPose } from '../../shared/math/pose.ts';
+import { clamp, newVec3, type ReadonlyVec3 } from '../../shared/math/vectors.ts';
+import type { World } from '../../shared/world/definition.ts';
+import type { Hand, PoseInput, Room } from '../core/api.ts';
+import { type ButtonListener, HandButtons } from './buttons.ts';
+import { HandInput, inputFor, isController } from './inputs.ts';
+import { Locomotion, type LocomotionOptions, type TeleportAim } from './locomotion.ts';
+import { type RigMatrix, readTransform, shiftRig } from './rig.ts';
+
+/** How `connectXR` behaves. */
+export interface XROptions<W extends World = World> extends LocomotionOptions {
+  /** Whether grabs, presses and impacts pulse the controllers. Default true. */
+  readonly haptics?: boolean;
+  readonly onButton?: ButtonListener<W>;
+}
+
+/** A room, driven by whichever XR session its frames come from. */
+export interface XRConnection {
+  /**
+   * Call in every XR frame, in place of `room.setPose` and `room.update`.
+   * `rigMatrix` is changed in place when the player is moved: copy it to the camera's parent before drawing.
+   */
+  update(frame: XRFrame, referenceSpace: XRReferenceSpace, rigMatrix: RigMatrix): void;
+  /** The poses last given to the room, with each hand's pointing ray. */
+  readonly poses: { readonly [Name in 'head' | 'left' | 'right']: PoseInput | null };
+  /** How dark to draw the view, from 0 to 1. */
+  readonly fade: number;
+  readonly teleportAim: TeleportAim;
+  /** `strength` is from 0 to 1. */
+  pulse(hand: 'left' | 'right', strength: number, durationMs: number): void;
+  /** Lets go of everything and stops listening. */
+  dispose(): void;
+}
+
+const FADE_MS = 350;
+const PRESS_EVENTS = ['select', 'selectstart', 'selectend', 'squeeze', 'squeezestart', 'squeezeend'] as const;
+
+/** Drives a room's head and hands from WebXR, in any engine. */
+export function connectXR<W extends World>(typedRoom: Room<W>, options: XROptions<W> = {}): XRConnection {
+  const room = typedRoom as unknown as Room;
+  const { onButton, haptics = true } = options as unknown as XROptions;
+  const left = new HandInput(new HandButtons(room, room.hands.left as Hand, onButton));
+  const right = new HandInput(new HandButtons(room, room.hands.right as Hand, onButton));
+  const locomotion = new Locomotion(room, options);
+  const head = newPose();
+  const shift = newVec3();
+  const poses: Record<'head' | 'left' | 'right', PoseInput | null> = { head: null, left: null, right: null };
+  const timing = { timeMs: 0, jumped: false };
+  let session: XRSession | null = null;
+  let space: XRReferenceSpace | null = null;
+  let listening = new AbortController();
+  /** Where the next tracked frame must put the head, and which height goes with it. */
+  let anchor: { position: ReadonlyVec3; height: 'floor' | 'eyes' | 'keep' } | null = null;
+  let fade = 0;
+
+  function stayPut(): void {
+    anchor ??= { position: newVec3(poses.head ? head.position : room.me.head.position), height: 'keep' };
+  }
+
+  function feel(object: string, strength: number): void {
+    for (const input of [left, right]) if (haptics && input.buttons.hand.held === object) input.pulse(strength, 40);
+  }
+
+  const subscriptions = [
+    room.on('moved', ({ position, cause }) => {
+      anchor = { position: newVec3(position), height: cause === 'resume' ? 'keep' : 'floor' };
+      if (cause === 'teleport') fade = 1;
+    }),
+    room.on('corrected', ({ position }) => {
+      anchor = { position: newVec3(position), height: 'eyes' };
+      fade = 1;
+    }),
+    room.on('impact', ({ object, other, speed }) => {
+      feel(object, 0.2 + speed / 6);
+      feel(other, 0.2 + speed / 6);
+    }),
+    room.on('interacted', ({ object }) => feel(object, 0.8)),
+    room.on('pressed', ({ object, player }) => {
+      if (!haptics || player !== room.me.id) return;
+      for (const input of [left, right]) if (input.buttons.hand.focus === object) input.pulse(0.5, 20);
+    }),
+  ];
+
+  // No frame may follow, so the room is told at once.
+  function suspend(): void {
+    left.use(null);
+    right.use(null);
+    locomotion.stop();
+    poses.left = poses.right = null;
+    if (poses.head) room.setPose(poses);
+  }
+
+  function end(): void {
+    if (!session) return;
+    suspend();
+    listening.abort();
+    session = space = poses.head = null;
+    room.hidden = globalThis.document?.hidden === true;
+  }
+
+  function onPress({ type, inputSource }: XRInputSourceEvent): void {
+    const starts = type.endsWith('start');
+    const known = left.source === inputSource || right.source === inputSource;
+    const input =
+      known || (starts && session?.visibilityState === 'visible') ? inputFor(inputSource, left, right) : null;
+    if (!input) return;
+    const controller = isController(inputSource);
+    const ends = type.endsWith('end');
+    if (controller && type.startsWith('select')) {
+      if (starts || ends) input.buttons.set('interact', starts);
+    } else if (controller || type.startsWith('select')) {
+      if (starts) input.buttons.set('grab', true);
+      else if (!ends) input.completed = true;
+      else if (input.completed) input.buttons.letGo(!controller);
+      else input.buttons.abandon();
+      if (ends) input.completed = false;
+    }
+  }
+
+  function follow(next: XRSession, nextSpace: XRReferenceSpace): void {
+    if (next !== session) {
+      end();
+      stayPut();
+    }
+    listening.abort();
+    listening = new AbortController();
+    const until = { signal: listening.signal };
+    session = next;
+    space = nextSpace;
+    for (const type of PRESS_EVENTS) next.addEventListener(type, onPress, until);
+    next.addEventListener('end', end, until);
+    next.addEventListener(
+      'visibilitychange',
+      () => {
+        if (next.visibilityState !== 'visible') suspend();
+        room.hidden = next.visibilityState === 'hidden';
+      },
+      until,
+    );
+    next.addEventListener(
+      'inputsourceschange',
+      ({ removed }) => {
+        for (const input of [left, right]) if (input.source && removed.includes(input.source)) input.use(null);
+      },
+      until,
+    );
+    // A reset may carry no transform, so the head's last place in the room says where the rig must go.
+    nextSpace.addEventListener('reset', stayPut, until);
+  }
+
+  function moveRig(rig: RigMatrix, seconds: number): void {
+    if (anchor) {
+      const { position, height } = anchor;
+      vec3.subtract(shift, position, head.position);
+      if (height !== 'eyes') shift[1] = height === 'floor' ? position[1] - (rig[13] as number) : 0;
+      shiftRig(rig, head.position, shift);
+      anchor = null;
+      timing.jumped = true;
+    }
+    locomotion.walk(left, rig, head, seconds);
+    if (locomotion.flick(right, rig, head.position)) timing.jumped = true;
+  }
+
+  function act(input: HandInput): void {
+    const { hand } = input.buttons;
+    const before = hand.held;
+    input.poll();
+    input.buttons.update(timing.timeMs);
+    if (haptics && hand.held && !before) input.pulse(0.4, 25);
+  }
+
+  return {
+    poses,
+    teleportAim: locomotion.aim,
+    get fade(): number {
+      return fade;
+    },
+    update(frame: XRFrame, referenceSpace: XRReferenceSpace, rig: RigMatrix): void {
+      if (frame.session !== session || referenceSpace !== space) follow(frame.session, referenceSpace);
+      const timeMs = frame.predictedDisplayTime ?? performance.now();
+      const deltaMs = clamp(timeMs - timing.timeMs, 0, 100);
+      timing.timeMs = timeMs;
+      timing.jumped = false;
+      fade = Math.max(0, fade - deltaMs / FADE_MS);
+      // A page can count as hidden for as long as its headset is in use.
+      if (room.hidden) room.hidden = false;
+      const { inputSources, visibilityState } = frame.session;
+      for (let i = 0; visibilityState === 'visible' && i < inputSources.length; i++) {
+        inputFor(inputSources[i] as XRInputSource, left, right);
+      }
+      const viewer = frame.getViewerPose(referenceSpace);
+      if (viewer) {
+        readTransform(head, viewer.transform, rig);
+        moveRig(rig, deltaMs / 1000);
+        readTransform(head, viewer.transform, rig);
+      }
+      left.read(frame, referenceSpace, rig);
+      right.read(frame, referenceSpace, rig);
+      poses.head = viewer ? head : null;
+      poses.left = anchor ? null : left.pose;
+      poses.right = anchor ? null : right.pose;
+      timing.jumped ||= left.jumped || right.jumped;
+      room.setPose(poses, timing);
+      act(left);
+      act(right);
+      room.update();
+      locomotion.trace(right.pose?.aim);
+    },
+    pulse(hand: 'left' | 'right', strength: number, durationMs: number): void {
+      (hand === 'left' ? left : right).pulse(strength, durationMs);
+    },
+    dispose(): void {
+      end();
+      for (const unsubscribe of subscriptions) unsubscribe();
+    },
+  };
+}

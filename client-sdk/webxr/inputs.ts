@@ -1,0 +1,102 @@
+import { vec3 } from 'gl-matrix';
+import { newPose } from '../../shared/math/pose.ts';
+import { FORWARD, newVec3 } from '../../shared/math/vectors.ts';
+import type { PoseInput } from '../core/api.ts';
+import type { HandButtons } from './buttons.ts';
+import { type RigMatrix, readTransform } from './rig.ts';
+
+const pointer = newPose();
+
+/** One of the player's two hands, and the XR input source that drives it for now. */
+export class HandInput {
+  readonly buttons: HandButtons;
+  source: XRInputSource | null = null;
+  /** This frame's pose in room space, or null. */
+  pose: PoseInput | null = null;
+  /** The browser sends `select` or `squeeze` only for a press that the player ended, not for one cut short. */
+  completed = false;
+  /** The pose is a new source's, or real again after being estimated. */
+  jumped = false;
+  #steady = false;
+  #emulated = false;
+  readonly #pose = { ...newPose(), aim: { origin: newVec3(), direction: newVec3() } };
+
+  constructor(buttons: HandButtons) {
+    this.buttons = buttons;
+  }
+
+  use(source: XRInputSource | null): void {
+    this.buttons.abandon();
+    this.source = source;
+    this.pose = null;
+    this.completed = false;
+    this.#steady = false;
+  }
+
+  read(frame: XRFrame, space: XRReferenceSpace, rig: RigMatrix): void {
+    const { source } = this;
+    this.pose = null;
+    this.jumped = false;
+    if (!source) return;
+    const grip = frame.getPose(source.gripSpace ?? source.hand?.get('wrist') ?? source.targetRaySpace, space);
+    if (!grip) return;
+    const { x, y, z } = grip.transform.position;
+    // Some runtimes report a lost hand at the exact origin.
+    if (x === 0 && y === 0 && z === 0) return;
+    this.jumped = !this.#steady || (this.#emulated && !grip.emulatedPosition);
+    this.#steady = true;
+    this.#emulated = grip.emulatedPosition;
+    readTransform(this.#pose, grip.transform, rig);
+    readTransform(pointer, (frame.getPose(source.targetRaySpace, space) ?? grip).transform, rig);
+    vec3.copy(this.#pose.aim.origin, pointer.position);
+    vec3.transformQuat(this.#pose.aim.direction, FORWARD, pointer.rotation);
+    this.pose = this.#pose;
+  }
+
+  /** Buttons beyond trigger and squeeze have no events. The indices are those of the `xr-standard` mapping. */
+  poll(): void {
+    const buttons = this.source && isController(this.source) ? this.source.gamepad?.buttons : undefined;
+    if (!buttons) return;
+    this.buttons.set('stick', buttons[3]?.pressed === true);
+    this.buttons.set('primary', buttons[4]?.pressed === true);
+    this.buttons.set('secondary', buttons[5]?.pressed === true);
+  }
+
+  /** Axis 0 is to the right and 1 is backwards. A touchpad stands in for a missing stick. */
+  stick(axis: 0 | 1): number {
+    const axes = this.source?.gamepad?.axes;
+    return axes?.[axes.length > 2 ? axis + 2 : axis] || 0;
+  }
+
+  pulse(strength: number, durationMs: number): void {
+    // Browsers reject a pulse while the session is blurred.
+    this.source?.gamepad?.hapticActuators?.[0]?.pulse?.(Math.min(1, strength), durationMs)?.catch(ignore);
+  }
+}
+
+function ignore(): void {}
+
+/** Whether it has a squeeze button. Tracked hands may have a gamepad too. */
+export function isController(source: XRInputSource): boolean {
+  return !source.hand && source.gamepad?.mapping === 'xr-standard' && source.gamepad.buttons.length > 1;
+}
+
+function isTransient(source: XRInputSource): boolean {
+  return source.targetRayMode === 'transient-pointer' || source.targetRayMode === 'screen';
+}
+
+function takes(input: HandInput, source: XRInputSource): boolean {
+  // On Vision Pro the tracked hand sends no events: a pointer that lives for one pinch takes its place.
+  return !input.source || (isTransient(source) && !isTransient(input.source) && !input.buttons.gripping);
+}
+
+/** The hand that a source drives, by the source's identity. It is given one if one is free. */
+export function inputFor(source: XRInputSource, left: HandInput, right: HandInput): HandInput | null {
+  if (left.source === source) return left;
+  if (right.source === source) return right;
+  const { handedness } = source;
+  const input =
+    handedness !== 'left' && takes(right, source) ? right : handedness !== 'right' && takes(left, source) ? left : null;
+  input?.use(source);
+  return input;
+}

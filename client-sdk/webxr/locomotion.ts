@@ -1,0 +1,112 @@
+import { vec3 } from 'gl-matrix';
+import type { MutablePose } from '../../shared/math/pose.ts';
+import {
+  newQuat,
+  newVec3,
+  RADIANS_PER_DEGREE,
+  type ReadonlyVec3,
+  type Vec3,
+  yawOf,
+} from '../../shared/math/vectors.ts';
+import type { PoseInput, Room } from '../core/api.ts';
+import type { HandInput } from './inputs.ts';
+import { type RigMatrix, shiftRig, turnRig } from './rig.ts';
+import { fitStep } from './walk.ts';
+
+/** How the sticks move the player. */
+export interface LocomotionOptions {
+  /** Of the left stick, in m/s. 0 turns walking off. Default 2. */
+  readonly moveSpeed?: number;
+  /** For each sideways flick of the right stick. 0 turns it off. Default 30. */
+  readonly snapTurnDeg?: number;
+  /** Whether pushing the right stick forwards aims a teleport. Default true. */
+  readonly teleport?: boolean;
+}
+
+/** A teleport arc, for the engine to draw. */
+export interface TeleportAim {
+  /** How many of `points` are in use. 0 while nobody aims. */
+  readonly count: number;
+  /** In room space, from the hand to where the arc lands. */
+  readonly points: readonly ReadonlyVec3[];
+  /** Whether it lands on level ground. */
+  readonly valid: boolean;
+}
+
+const DEAD_ZONE = 0.15;
+const FLICK = 0.7;
+const CENTRED = 0.3;
+const ARC_POINTS = 32;
+const ARC_STEP_SECONDS = 0.05;
+const ARC_SPEED = 8;
+
+const step = newVec3();
+const velocity = newVec3();
+const yaw = newQuat();
+const ray = { solid: true, maxDistance: 0 };
+
+/** Walking, snap turns and teleports. */
+export class Locomotion {
+  readonly aim = { count: 0, points: Array.from({ length: ARC_POINTS }, () => newVec3()), valid: false };
+  readonly #room: Room;
+  readonly #options: LocomotionOptions;
+  #flick: 'left' | 'right' | 'forward' | null = null;
+
+  constructor(room: Room, options: LocomotionOptions) {
+    this.#room = room;
+    this.#options = options;
+  }
+
+  walk(input: HandInput, rig: RigMatrix, head: MutablePose, seconds: number): void {
+    const { moveSpeed = 2 } = this.#options;
+    const tilt = vec3.length(vec3.set(step, input.stick(0), 0, input.stick(1)));
+    if (tilt <= DEAD_ZONE || moveSpeed === 0) return;
+    const speed = (moveSpeed * (Math.min(1, tilt) - DEAD_ZONE)) / (1 - DEAD_ZONE);
+    vec3.transformQuat(step, vec3.scale(step, step, (speed * seconds) / tilt), yawOf(yaw, head.rotation));
+    fitStep(this.#room, head.position, rig[13] as number, step);
+    shiftRig(rig, head.position, step);
+  }
+
+  /** Returns true if the rig turned. */
+  flick(input: HandInput, rig: RigMatrix, head: ReadonlyVec3): boolean {
+    const { snapTurnDeg = 30, teleport = true } = this.#options;
+    const { aim } = this;
+    const x = input.stick(0);
+    const y = input.stick(1);
+    if (x * x + y * y < CENTRED * CENTRED) {
+      if (aim.count > 0 && aim.valid) void this.#room.teleport(aim.points[aim.count - 1] as Vec3);
+      if (this.#flick === 'left' || this.#flick === 'right') input.buttons.set(this.#flick, false);
+      this.stop();
+    } else if (!this.#flick && y < -FLICK && teleport) this.#flick = 'forward';
+    else if (!this.#flick && Math.abs(x) > FLICK) {
+      this.#flick = x < 0 ? 'left' : 'right';
+      if (!input.buttons.set(this.#flick, true) || snapTurnDeg === 0) return false;
+      turnRig(rig, head, -Math.sign(x) * snapTurnDeg * RADIANS_PER_DEGREE);
+      return true;
+    }
+    return false;
+  }
+
+  trace(from: PoseInput['aim']): void {
+    const { aim } = this;
+    aim.count = 0;
+    aim.valid = false;
+    if (this.#flick !== 'forward' || !from) return;
+    let point = vec3.copy(aim.points[aim.count++] as Vec3, from.origin as Vec3);
+    vec3.scale(velocity, from.direction as Vec3, ARC_SPEED);
+    while (aim.count < ARC_POINTS) {
+      velocity[1] -= 9.81 * ARC_STEP_SECONDS;
+      ray.maxDistance = vec3.length(velocity) * ARC_STEP_SECONDS;
+      const hit = this.#room.castRay(point, vec3.normalize(step, velocity), ray);
+      point = vec3.scaleAndAdd(aim.points[aim.count++] as Vec3, point, step, hit?.distance ?? ray.maxDistance);
+      if (!hit) continue;
+      aim.valid = hit.normal[1] > 0.7;
+      return;
+    }
+  }
+
+  stop(): void {
+    this.#flick = null;
+    this.aim.count = 0;
+  }
+}

@@ -1,0 +1,61 @@
+import type { Room } from 'handhold/client';
+import type { RoomView } from 'handhold/three';
+import type { Camera } from 'three';
+import type { DemoWorld } from '../world.ts';
+import { element, showFailure, showStatus } from './page.ts';
+import { sign } from './pictures.ts';
+import { prompt, refusal } from './words.ts';
+
+const NOTICE_MS = 2800;
+const REFRESH_MS = 100;
+
+function withKeys(text: string): (Node | string)[] {
+  return text
+    .split(/[[\]]/)
+    .map((piece, i) => (i % 2 ? Object.assign(document.createElement('kbd'), { textContent: piece }) : piece));
+}
+
+/** Shows the connection, prompts and refusals. Returns a function to call on each frame. */
+export function showHud(room: Room<DemoWorld>, view: RoomView<DemoWorld>, camera: Camera): (timeMs: number) => void {
+  // The page cannot be seen from inside a headset.
+  const banner = sign('', 0.06, '#ffffff', [0, -0.22, -1], { width: 14, backing: '#1b2130e6' });
+  banner.material.depthTest = false;
+  banner.renderOrder = 10;
+  camera.add(banner);
+  let noticeUntilMs = 0;
+  let refreshedMs = -Infinity;
+  let shown = '';
+
+  function notify(text: string, durationMs: number = NOTICE_MS): void {
+    element('notice').textContent = text;
+    element('notice').classList.add('shown');
+    banner.write(text);
+    noticeUntilMs = performance.now() + durationMs;
+  }
+
+  room.on('rejected', (event) => notify(refusal(room, event)));
+  room.on('playerJoined', ({ player }) => notify(`${player.name} is here.`));
+  room.on('playerLeft', ({ player }) => notify(`${player.name} has left.`));
+  room.on('dropped', () => notify('The connection was lost. Trying again…', Infinity));
+  room.on('resumed', () => notify('You are back.'));
+  room.on('closed', ({ reason, message }) => {
+    if (reason === 'Left') return;
+    notify(message, Infinity);
+    showFailure(message);
+  });
+
+  return (timeMs) => {
+    banner.visible = view.xr !== null && timeMs < noticeUntilMs;
+    if (timeMs - refreshedMs < REFRESH_MS) return;
+    refreshedMs = timeMs;
+    element('notice').classList.toggle('shown', timeMs < noticeUntilMs);
+    const { size } = room.players;
+    const company = size === 1 ? 'Just you' : `${size} players`;
+    if (room.status === 'connected') showStatus('connected', `${company} · ${Math.round(room.stats.roundTripMs)} ms`);
+    else if (room.status === 'reconnecting') showStatus('reconnecting', 'Reconnecting…');
+    const { name, text } = view.desktop ? prompt(room, view.desktop) : { name: '', text: '' };
+    const line = text || (size === 1 ? 'Open this page in a second window to play catch' : '');
+    if (name + line !== shown) element('prompt').replaceChildren(...(line ? [name, ...withKeys(line)] : []));
+    shown = name + line;
+  };
+}

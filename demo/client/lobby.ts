@@ -1,0 +1,61 @@
+import { element } from './page.ts';
+
+const NAMES = ['Otter', 'Heron', 'Lynx', 'Gecko', 'Finch', 'Marten', 'Puffin', 'Ibex', 'Wren', 'Tapir', 'Koi', 'Fox'];
+
+interface Listing {
+  readonly name: string;
+  readonly players: number;
+  readonly maxPlayers: number;
+}
+
+const query = new URLSearchParams(location.search);
+const wanted = query.get('room') || 'lobby';
+
+/** From `?name=`, or else made up once for this tab. */
+export function playerName(): string {
+  const made = `${NAMES[Math.floor(Math.random() * NAMES.length)]} ${10 + Math.floor(Math.random() * 90)}`;
+  const name = query.get('name') || sessionStorage.getItem('name') || made;
+  sessionStorage.setItem('name', name);
+  return name;
+}
+
+/** The room in `?room=`, or an overflow of it if it is full. Rooms work without the directory. */
+export async function findSeat(): Promise<string> {
+  try {
+    const response = await fetch(`/rooms/${encodeURIComponent(wanted)}/seat`, {
+      method: 'POST',
+      signal: AbortSignal.timeout(3000),
+    });
+    return response.ok ? ((await response.json()) as Listing).name : wanted;
+  } catch {
+    return wanted;
+  }
+}
+
+async function listRooms(): Promise<Node[]> {
+  const response = await fetch('/rooms');
+  if (!response.ok) throw new Error(`the directory answered ${response.status}`);
+  const { rooms } = (await response.json()) as { rooms: Listing[] };
+  return rooms.map(({ name, players, maxPlayers }) => {
+    const button = Object.assign(document.createElement('button'), { type: 'button', textContent: name });
+    button.append(Object.assign(document.createElement('span'), { textContent: `${players} of ${maxPlayers}` }));
+    button.addEventListener('click', () => {
+      element<HTMLInputElement>('room-field').value = name;
+      button.form?.requestSubmit();
+    });
+    return button;
+  });
+}
+
+/** The form reloads the page with the chosen name and room in its address. */
+export function offerRooms(room: string, name: string): void {
+  element('room').textContent = room;
+  element<HTMLInputElement>('room-field').value = room;
+  element<HTMLInputElement>('name-field').value = name;
+  element('picker-close').addEventListener('click', () => element<HTMLDialogElement>('picker').close());
+  element('room').addEventListener('click', async () => {
+    element<HTMLDialogElement>('picker').showModal();
+    const rows = await listRooms().catch(() => ['The list of rooms is not available.']);
+    element('rooms').replaceChildren(...rows);
+  });
+}

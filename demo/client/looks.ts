@@ -1,0 +1,29 @@
+import { bow } from '../stations/bow/look.ts';
+import { courtyard } from '../stations/courtyard/look.ts';
+import { crate } from '../stations/crate/look.ts';
+import { drawer } from '../stations/drawer/look.ts';
+import { holster } from '../stations/holster/look.ts';
+import { panel } from '../stations/panel/look.ts';
+import { piston } from '../stations/piston/look.ts';
+import { rifle } from '../stations/rifle/look.ts';
+import { spear } from '../stations/spear/look.ts';
+import { target } from '../stations/target/look.ts';
+import { toys } from '../stations/toys/look.ts';
+import { valve } from '../stations/valve/look.ts';
+import type { Looks } from './paint.ts';
+
+/** A kind that is missing here is drawn plain. */
+export const looks: Looks = {
+  ...bow,
+  ...courtyard,
+  ...crate,
+  ...drawer,
+  ...holster,
+  ...panel,
+  ...piston,
+  ...rifle,
+  ...spear,
+  ...target,
+  ...toys,
+  ...valve,
+};

@@ -1,0 +1,7 @@
+import { defineDirectory, defineRoom, roomApp } from 'handhold/worker';
+import { rules } from './rules.ts';
+import { world } from './world.ts';
+
+export class Room extends defineRoom(world, rules) {}
+export class Directory extends defineDirectory() {}
+export default roomApp({ guests: true });
