@@ -4,6 +4,7 @@ import { once } from 'node:events';
 import { cpSync, mkdtempSync, readdirSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join, resolve } from 'node:path';
+import { setTimeout } from 'node:timers/promises';
 import { build } from 'esbuild';
 import { convertV4MiniflareOptions, Miniflare } from 'miniflare';
 import { unstable_getMiniflareWorkerOptions } from 'wrangler';
@@ -91,11 +92,11 @@ export async function startWorkerd({ config, main, vars }: WorkerdOptions = {}) 
     /** Drops a room's memory and keeps its sockets. It waits for the room's timers to stop. */
     evict: (name: string) =>
       running.miniflare.unsafeEvictDurableObject(SCRIPT, 'Room', { name, webSockets: 'hibernate' }),
-    /** `kill -9`, then a new process on the same port and storage. */
-    async crash() {
+    /** `kill -9`, then after `downMs` a new process on the same port and storage. */
+    async crash(downMs = 0) {
       const exited = once(running.child, 'exit');
       running.child.kill('SIGKILL');
-      await Promise.all([running.miniflare.dispose(), exited]);
+      await Promise.all([running.miniflare.dispose(), exited, setTimeout(downMs)]);
       running = await launch(options);
     },
     async stop() {
