@@ -2,14 +2,18 @@ import {
   type BufferGeometry,
   CapsuleGeometry,
   Color,
+  CylinderGeometry,
   Group,
   LatheGeometry,
   type Material,
   Mesh,
   MeshStandardMaterial,
+  Quaternion,
   SphereGeometry,
   Vector2,
+  Vector3,
 } from 'three';
+import { mergeGeometries } from 'three/addons/utils/BufferGeometryUtils.js';
 import type { Player } from '../../shared/api/views.ts';
 import type { Avatar } from './avatars.ts';
 import { nameLabel } from './label.ts';
@@ -17,6 +21,17 @@ import { nameLabel } from './label.ts';
 const COLORS = [0x2f9e8f, 0xef6f4c, 0x4f7fe0, 0xf2b33d, 0xa56bd6, 0x6bb24a, 0xe45f9b, 0x39b5d8];
 /** Radius and height, from the waist up to the neck. */
 const TORSO = [0, -0.78, 0.06, -0.76, 0.11, -0.69, 0.16, -0.52, 0.195, -0.36, 0.185, -0.28, 0.13, -0.22, 0, -0.19];
+
+/** A finger's bone between two points of a right hand, mirrored when `side` is -1. */
+function bone(radius: number, from: number[], to: number[], side: number): BufferGeometry {
+  const mirror = new Vector3(side, 1, 1);
+  const start = new Vector3().fromArray(from).multiply(mirror);
+  const span = new Vector3().fromArray(to).multiply(mirror).sub(start);
+  return new CapsuleGeometry(radius, span.length(), 3, 8)
+    .translate(0, span.length() / 2, 0)
+    .applyQuaternion(new Quaternion().setFromUnitVectors(new Vector3(0, 1, 0), span.normalize()))
+    .translate(start.x, start.y, start.z);
+}
 
 /** The default avatar. A player has the same colour on every client. */
 export function plainFigure(player: Player): Avatar {
@@ -36,14 +51,23 @@ export function plainFigure(player: Player): Avatar {
     return mesh;
   }
 
-  // In WebXR's grip space the fist closes round Z, the thumb is at -Z and the arm leaves along +Y and +Z.
-  function mitten(side: number): Group {
-    const cuff = new CapsuleGeometry(0.03, 0.02, 4, 14).rotateX(Math.PI / 4);
-    const thumb = new CapsuleGeometry(0.013, 0.03, 4, 10).rotateX(Math.PI / 3).rotateY(side * 0.4);
+  // Modelled as for a handshake along -Z, then pitched into WebXR's grip space.
+  function glove(side: number): Group {
+    const fingers = [0.027, 0.009, -0.009, -0.027].map((y, i) =>
+      bone(0.0095, [0.022, y, -0.02], [0.012, y * 1.15, -0.066 + i * 0.005], side),
+    );
+    const tips = [0.027, 0.009, -0.009, -0.027].map((y, i) =>
+      bone(0.009, [0.012, y * 1.15, -0.066 + i * 0.005], [-0.014, y * 1.15, -0.08 + i * 0.008], side),
+    );
+    const palm = new SphereGeometry(0.046, 16, 12).scale(0.45, 0.92, 1.05).translate(side * 0.02, 0, 0.004);
+    const thumb = bone(0.0115, [0.014, 0.022, 0.018], [-0.014, 0.05, -0.022], side);
+    const cuff = new CylinderGeometry(0.034, 0.028, 0.03, 18)
+      .rotateX(Math.PI / 2)
+      .scale(0.8, 1, 1)
+      .translate(side * 0.02, 0, 0.054);
     return new Group().add(
-      part(new SphereGeometry(0.044, 18, 12).scale(0.72, 1.08, 1), shell, side * 0.016, 0, 0.004),
-      part(thumb, shell, side * -0.008, 0.004, -0.036),
-      part(cuff, suit, side * 0.018, 0.04, 0.042),
+      part(mergeGeometries([palm, thumb, ...fingers, ...tips]).rotateX(-Math.PI / 4), shell, 0, 0, 0),
+      part(cuff.rotateX(-Math.PI / 4), suit, 0, 0, 0),
     );
   }
 
@@ -62,8 +86,8 @@ export function plainFigure(player: Player): Avatar {
   return {
     head,
     body,
-    left: mitten(-1),
-    right: mitten(1),
+    left: glove(-1),
+    right: glove(1),
     dispose(): void {
       label.material.map?.dispose();
       for (const resource of owned) resource.dispose();

@@ -3,6 +3,7 @@ import { type Avatar, showRoom } from 'handhold/three';
 import type { Object3D } from 'three';
 import { holsterLoop } from '../stations/holster/look.ts';
 import { type DemoWorld, world } from '../world.ts';
+import { batched } from './batch.ts';
 import { offerVR } from './enter-vr.ts';
 import { showHud } from './hud.ts';
 import { findSeat, offerRooms, playerName } from './lobby.ts';
@@ -17,7 +18,10 @@ function play(room: Room<DemoWorld>, stage: Stage): void {
   const myHolster = holsterLoop();
   const view = showRoom(room, {
     ...stage,
-    mesh: (object): Object3D | undefined => looks[object.kind]?.(object as never, room),
+    mesh: (object): Object3D | undefined => {
+      const mesh = looks[object.kind]?.(object as never, room);
+      return mesh && batched(mesh);
+    },
     avatar(_player, plain): Avatar {
       const avatar = plain();
       avatar.body?.add(holsterLoop());

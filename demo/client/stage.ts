@@ -33,8 +33,8 @@ function dome(below: string, horizon: string, above: string): Mesh {
 }
 
 function sun(): DirectionalLight {
-  const light = new DirectionalLight('#fff0d8', 2.3);
-  light.position.set(7, 11, 7);
+  const light = new DirectionalLight('#fff0d8', 2.1);
+  light.position.set(4, 12, 7.5);
   light.target.position.set(0, 0, -1);
   light.castShadow = true;
   light.shadow.mapSize.set(2048, 2048);
@@ -55,9 +55,9 @@ export function setStage(canvas: HTMLCanvasElement): Stage {
   renderer.shadowMap.enabled = highQuality;
   scene.add(light, light.target);
   if (highQuality) {
-    const surroundings = new Scene().add(dome('#d9b48c', '#fff0dc', '#b5d4ff'));
+    const surroundings = new Scene().add(dome('#e6c29c', '#fff0dc', '#cfdfff'));
     scene.environment = new PMREMGenerator(renderer).fromScene(surroundings, 0, 0.1, 100, { size: 64 }).texture;
-    scene.environmentIntensity = 0.62;
+    scene.environmentIntensity = 0.8;
     scene.add(dome('#dcefff', '#dcefff', '#4f9fee'));
   } else {
     scene.background = new Color('#9ccbf7');

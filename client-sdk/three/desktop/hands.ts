@@ -226,7 +226,7 @@ export class Hands {
   }
 
   #rest(arm: Arm): Vector3 {
-    return this.#inView(arm.side * 0.3, -0.29, -0.55);
+    return this.#inView(arm.side * 0.27, -0.27, -0.58);
   }
 
   #inView(x: number, y: number, z: number): Vector3 {

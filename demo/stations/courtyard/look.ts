@@ -1,7 +1,23 @@
-import { CircleGeometry, Group, IcosahedronGeometry, type Object3D, RingGeometry, Shape, ShapeGeometry } from 'three';
+import {
+  CircleGeometry,
+  DoubleSide,
+  Group,
+  IcosahedronGeometry,
+  MeshBasicMaterial,
+  type Object3D,
+  QuadraticBezierCurve3,
+  RingGeometry,
+  Shape,
+  ShapeGeometry,
+  TubeGeometry,
+  Vector3,
+} from 'three';
 import { block, COLOR, type Looks, painted, part, post, surface } from '../../client/paint.ts';
 import { sign, tiles } from '../../client/pictures.ts';
 import { turn } from '../parts.ts';
+
+const MIST = new MeshBasicMaterial({ color: '#f7fbff', toneMapped: false });
+const LEAVES = ['#5b9a52', '#74ad57'].map((color) => surface(color, { flatShading: true }));
 
 function arch(width: number, height: number): ShapeGeometry {
   const outline = new Shape().moveTo(-width / 2, 0).lineTo(width / 2, 0);
@@ -35,13 +51,49 @@ function tree(): Object3D {
     post(0.35, 0.02, '#4a3628', [0, 0.32, 0]),
     post(0.05, 1.3, COLOR.walnut, [0, 0.95, 0]),
     ...crowns.map(([x, y, z, radius], i) =>
-      part(new IcosahedronGeometry(radius, 1), surface(i % 2 ? '#74ad57' : '#5b9a52', { flatShading: true }), [
-        x,
-        y,
-        z,
-      ]),
+      part(new IcosahedronGeometry(radius, 1), LEAVES[i % 2] ?? COLOR.sea, [x, y, z]),
     ),
   );
+}
+
+const FLAGS = [COLOR.red, COLOR.cream, COLOR.brass, COLOR.sea, COLOR.orange].map((color) =>
+  surface(color, { side: DoubleSide, emissive: color, emissiveIntensity: 0.25 }),
+);
+
+/** A string of flags between two points on top of the walls. */
+function bunting([x0, z0]: [number, number], [x1, z1]: [number, number]): Object3D {
+  const line = new QuadraticBezierCurve3(
+    new Vector3(x0, 2.3, z0),
+    new Vector3((x0 + x1) / 2, 1.2, (z0 + z1) / 2),
+    new Vector3(x1, 2.3, z1),
+  );
+  const pennant = new ShapeGeometry(new Shape().moveTo(-0.11, 0).lineTo(0, -0.27).lineTo(0.11, 0));
+  const flags = line
+    .getSpacedPoints(38)
+    .slice(1, -1)
+    .map((point, i) =>
+      part(pennant, FLAGS[i % FLAGS.length] ?? COLOR.cream, point.toArray())
+        .rotateY(Math.atan2(z0 - z1, x1 - x0))
+        .rotateX(Math.sin(i * 2.4) * 0.25),
+    );
+  for (const flag of flags) flag.castShadow = true;
+  return new Group().add(
+    part(new TubeGeometry(line, 24, 0.006, 4), COLOR.ink),
+    post(0.03, 0.8, COLOR.ink, [x0, 1.92, z0]),
+    post(0.03, 0.8, COLOR.ink, [x1, 1.92, z1]),
+    ...flags,
+  );
+}
+
+function cloud(x: number, y: number, z: number): Object3D {
+  const puffs = [-2.2, -0.8, 0.8, 2.1].map((along, i) =>
+    part(new IcosahedronGeometry(i % 3 ? 1.7 - i * 0.2 : 1.05, 2).scale(1.25, 0.62, 1), MIST, [
+      x + along,
+      y + (i % 3 ? 0.3 : 0),
+      z,
+    ]),
+  );
+  return new Group().add(...puffs);
 }
 
 export const courtyard: Looks = {
@@ -52,10 +104,17 @@ export const courtyard: Looks = {
     ),
   walls: (object) =>
     painted(object, COLOR.plaster).add(
-      facade(12, [-4.6, -2.6, -0.6], 0, 5.5),
+      facade(12, [-4, -2, 0], 0, 5.5),
       facade(12, [-4, -2, 0, 2, 4], 180, 5.5),
       facade(11, [-4, -2, 0, 2, 4], 90, 6),
       facade(11, [-4, -2, 0, 2, 4], -90, 6),
+      bunting([-6.15, -1], [6.15, -3.5]),
+      bunting([-6.15, 3.5], [6.15, 1.5]),
+      cloud(-16, 11, -30),
+      cloud(3, 14, -36),
+      cloud(19, 9.5, -28),
+      cloud(-8, 12, 30),
+      cloud(24, 13, 18),
     ),
   wall: (object) =>
     painted(object, COLOR.sea).add(

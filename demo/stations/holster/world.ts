@@ -13,5 +13,5 @@ export const holster = {
     },
   },
   objects: { mallet: { kind: 'mallet', position: [0.5, TOP + 0.036, 0.27], rotation: [-0.5, -0.5, 0.5, 0.5] } },
-  holsters: { hip: { position: [0.24, -0.68, 0], rotation: turn([1, 0, 0], 90), accepts: ['mallet'], radius: 0.22 } },
+  holsters: { hip: { position: [0.2, -0.68, 0.02], rotation: turn([1, 0, 0], 90), accepts: ['mallet'], radius: 0.22 } },
 } as const;
