@@ -10,7 +10,7 @@ import type {
   WorldObjectId,
 } from '../../shared/api/names.ts';
 import type { Answer, CancelReason, CloseReason, Refusal, ReleaseReason } from '../../shared/api/reasons.ts';
-import type { Player, RoomObject } from '../../shared/api/views.ts';
+import type { Player, RayHit, RayOptions, RoomObject } from '../../shared/api/views.ts';
 import type { Numbers, ReadonlyVec3 } from '../../shared/math/vectors.ts';
 import type { World } from '../../shared/world/definition.ts';
 import type { SourceLimits } from '../../shared/world/limits.ts';
@@ -149,6 +149,8 @@ export interface Room<W extends World = World> {
   update(): void;
   /** Asks to be moved to a point on the floor. `moved` fires if the room agrees. */
   teleport(point: Numbers): Promise<Answer>;
+  /** Against the poses that are drawn. */
+  castRay(origin: Numbers, direction: Numbers, options?: RayOptions<W>): RayHit<AnyObject<W>> | null;
   /** Sends one of the world's `toServer` messages. Returns false, and sends nothing, while offline. */
   send<Type extends MessageType<W, 'toServer'>>(type: Type, payload: Payload<W, 'toServer', Type>): boolean;
   /** Returns a function that removes the listener. */

@@ -17,13 +17,10 @@ export type WorldObjectId<W extends World> = Names<W['definition']['objects']>;
 export type ObjectId<W extends World = World> = WorldObjectId<W> | SpawnedId;
 /** The name of a kind. */
 export type KindName<W extends World = World> = Names<W['definition']['kinds']>;
-export type KindOf<W extends World, Id extends WorldObjectId<W>> = W['definition']['objects'][Id]['kind'] &
-  KindName<W>;
+export type KindOf<W extends World, Id extends WorldObjectId<W>> = W['definition']['objects'][Id]['kind'] & KindName<W>;
 /** `left`, `right`, or one of the world's `sources`. */
 export type SourceName<W extends World = World> =
-  | 'left'
-  | 'right'
-  | (Part<W['definition'], 'sources'> extends readonly (infer Name extends string)[] ? Name : never);
+  'left' | 'right' | (Part<W['definition'], 'sources'> extends readonly (infer Name extends string)[] ? Name : never);
 
 // A first value of 0 means any number, an empty list any list, and null anything.
 type Widen<T> = T extends string

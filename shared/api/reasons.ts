@@ -30,8 +30,7 @@ export function cancelledAs(reason: string | undefined): ReleaseReason {
 
 /** How a request ended. A refusal is a value, never an exception. */
 export type Answer<Target = null> =
-  | { readonly ok: true; readonly target: Target }
-  | { readonly ok: false; readonly reason: Refusal };
+  { readonly ok: true; readonly target: Target } | { readonly ok: false; readonly reason: Refusal };
 
 /** Why a connection ended for good, or never began. */
 export type CloseReason =

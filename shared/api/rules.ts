@@ -9,6 +9,8 @@ import type { AnyServerObject, ServerPlayer, ServerRoom } from './server.ts';
 export interface RuleEvents<W extends World = World> {
   /** Once in a room's life, before its first player joins. */
   onStart: Record<never, never>;
+  /** The room was stored under a lower `dataVersion`. If this throws, the room stays closed and untouched. */
+  onMigrate: { from: number };
   onJoin: { player: ServerPlayer<W>; ticket: Data };
   onDrop: { player: ServerPlayer<W> };
   onResume: { player: ServerPlayer<W> };
@@ -76,6 +78,8 @@ export type Rules<W extends World = World> = {
 } & {
   readonly [Name in keyof RuleQuestions<W>]?: (room: ServerRoom<W>, event: RuleQuestions<W>[Name]) => boolean;
 } & {
+  /** The version of the game's own stored data. Default 0. Raise it to have `onMigrate` called once. */
+  readonly dataVersion?: number;
   /** A handler for each of the world's `toServer` messages. */
   readonly messages?: {
     readonly [Type in MessageType<W, 'toServer'>]?: (

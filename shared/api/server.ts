@@ -16,11 +16,11 @@ import type {
   WorldObjectId,
 } from './names.ts';
 import type { CancelReason } from './reasons.ts';
-import type { Player, RoomObject } from './views.ts';
+import type { Player, RayHit, RayOptions, RoomObject } from './views.ts';
 
 /** How data is kept. */
 export interface DataOptions {
-  /** Sent to clients but not stored: after a sleep or a restart these keys have their last stored values. */
+  /** Costs no write of its own. It lasts through a sleep, but a restart brings back the last stored values. */
   readonly transient?: boolean;
 }
 
@@ -105,14 +105,6 @@ export interface ServerObjects<W extends World> extends ReadonlyMap<ObjectId<W>,
   get(id: ObjectId<W>): AnyServerObject<W> | undefined;
 }
 
-/** What a ray met first. */
-export interface RayHit<W extends World = World> {
-  readonly object: AnyServerObject<W>;
-  readonly distance: number;
-  readonly position: ReadonlyVec3;
-  readonly normal: ReadonlyVec3;
-}
-
 /** The room, as game rules see it. */
 export interface ServerRoom<W extends World = World> {
   /** The room's clock, which never runs backwards. */
@@ -124,6 +116,8 @@ export interface ServerRoom<W extends World = World> {
   readonly data: RoomData<W>;
   /** Sets the keys given. `undefined` removes a key. */
   setData(patch: Partial<RoomData<W>>, options?: DataOptions): void;
+  /** Stored objects that the world no longer has a place for. They come back if it does again. */
+  readonly setAside: readonly { readonly id: string; readonly kind: string; readonly data: Data }[];
   /** Stored and never sent. */
   readonly secrets: Data;
   /** `undefined` removes it. */
@@ -132,12 +126,7 @@ export interface ServerRoom<W extends World = World> {
   /** Calls `onTimer` once, even across a sleep or a restart. Replaces a timer of the same name. */
   setTimer(name: string, delayMs: number, data?: Json): void;
   clearTimer(name: string): void;
-  /** Against every object, solid or loose. The default `maxDistance` is 100 m. */
-  castRay(
-    origin: Numbers,
-    direction: Numbers,
-    options?: { readonly maxDistance?: number; readonly ignore?: readonly ObjectId<W>[] },
-  ): RayHit<W> | null;
+  castRay(origin: Numbers, direction: Numbers, options?: RayOptions<W>): RayHit<AnyServerObject<W>> | null;
   broadcast<Type extends MessageType<W, 'toClient'>>(type: Type, payload: Payload<W, 'toClient', Type>): void;
   /** Keeps `onTick` running for at least this long. */
   stayAwake(durationMs: number): void;

@@ -46,3 +46,20 @@ export interface Player<W extends World = World> {
   pose(source: SourceName<W>): Pose | null;
   readonly data: PlayerData<W>;
 }
+
+/** What a ray may hit. */
+export interface RayOptions<W extends World = World> {
+  /** Default 100 m. */
+  readonly maxDistance?: number;
+  /** Only what stops eyes and hands. Default: loose objects too. */
+  readonly solid?: boolean;
+  readonly ignore?: readonly ObjectId<W>[];
+}
+
+/** What a ray met first. The normal faces the ray. */
+export interface RayHit<Target> {
+  readonly object: Target;
+  readonly distance: number;
+  readonly position: ReadonlyVec3;
+  readonly normal: ReadonlyVec3;
+}

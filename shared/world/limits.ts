@@ -56,6 +56,7 @@ export const MAX_MESSAGE_BYTES = 16_384;
 /** No coordinate is larger, so that a tenth of a millimetre always fits the wire. */
 export const MAX_COORDINATE = 50_000;
 export const TELEPORT_INTERVAL_MS = 500;
-export const KEEP_ALIVE_MS = 5000;
+/** Short enough that a 10 s stall never looks like a dead connection. */
+export const KEEP_ALIVE_MS = 3000;
 /** Silence after which either end gives a connection up. */
 export const DEAD_CONNECTION_MS = 14_000;

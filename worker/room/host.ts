@@ -62,6 +62,8 @@ export interface RoomCore {
   disconnect(socket: SocketId, nowMs: number): void;
   /** Runs whatever is due. Calling it early does no harm. */
   advance(nowMs: number): void;
+  /** Starts the room with nobody in it. Otherwise it starts with its first player, and saves nothing before. */
+  start(nowMs: number): void;
   /** The API that rules receive, for a host that inspects or changes the room itself. */
   open(nowMs: number): ServerRoom;
   /** Saves the poses that have changed since the last checkpoint, as before an export. */

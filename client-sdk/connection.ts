@@ -1,0 +1,215 @@
+import type { CloseReason } from '../shared/api/reasons.ts';
+import { MalformedError } from '../shared/wire/bits.ts';
+import { FINAL_CLOSE_CODE, PING, PONG, parseCloseText } from '../shared/wire/closing.ts';
+import { compiled } from '../shared/world/compiled.ts';
+import type { World } from '../shared/world/definition.ts';
+import { DEAD_CONNECTION_MS, KEEP_ALIVE_MS, MAX_NAME_LENGTH } from '../shared/world/limits.ts';
+import type { JoinOptions, Room, RoomStats } from './core/api.ts';
+import { createClient, disconnect, receive, sayHello } from './core/client.ts';
+import { createRoomView, type Shell } from './core/room-view.ts';
+import type { Client } from './core/state.ts';
+import { JoinError, type Socket, type Transport } from './transport.ts';
+
+const FIRST_RETRY_MS = 200;
+const MAX_RETRY_MS = 8000;
+/** Before the first welcome. After it, the client never gives up. */
+const MAX_JOIN_ATTEMPTS = 4;
+const WATCH_MS = 1000;
+
+/** Joins a room over any transport, and keeps the connection up. */
+export function connect<W extends World>(
+  world: W,
+  transport: Transport,
+  options: JoinOptions,
+  checks = true,
+): Promise<Room<W>> {
+  return new Promise((resolve, reject) => {
+    const name = String(options.name ?? '')
+      .normalize('NFC')
+      .trim();
+    if ([...name].length > MAX_NAME_LENGTH)
+      throw new JoinError('InvalidName', `a name has at most ${MAX_NAME_LENGTH} characters`);
+    const client = createClient(compiled(world), checks, options.resumeToken ?? null, transport.now());
+    new Connection(
+      client,
+      transport,
+      { ...options, name },
+      { resolve: resolve as (room: unknown) => void, reject },
+    ).dial();
+  });
+}
+
+class Connection implements Shell {
+  status: Room['status'] = 'reconnecting';
+  readonly stats: { -readonly [Name in keyof RoomStats]: number } = {
+    roundTripMs: 0,
+    interpolationDelayMs: 0,
+    bytesUp: 0,
+    bytesDown: 0,
+  };
+  readonly #client: Client;
+  readonly #transport: Transport;
+  readonly #options: JoinOptions;
+  #joining: { resolve(room: Room): void; reject(error: JoinError): void } | null;
+  #socket: Socket | null = null;
+  #cancelTimer: (() => void) | null = null;
+  /** Rises with every dial, so that an old socket's late events are ignored. */
+  #attempt = 0;
+  #failures = 0;
+  #heardMs = 0;
+  #pingedMs = 0;
+  /** When each unanswered keep-alive was sent. */
+  #pings: number[] = [];
+
+  constructor(
+    client: Client,
+    transport: Transport,
+    options: JoinOptions,
+    joining: { resolve(room: Room): void; reject(error: JoinError): void },
+  ) {
+    this.#client = client;
+    this.#transport = transport;
+    this.#options = options;
+    this.#joining = joining;
+  }
+
+  enter(): void {
+    this.#client.nowMs = this.#transport.now();
+  }
+
+  exit(): void {
+    const { sender, events, playout } = this.#client;
+    for (const bytes of sender.outgoing) {
+      this.stats.bytesUp += bytes.length;
+      this.#socket?.send(bytes);
+    }
+    sender.outgoing.length = 0;
+    this.stats.interpolationDelayMs = playout.delayMs;
+    events.flush();
+  }
+
+  leave(): void {
+    if (this.status === 'closed') return;
+    this.enter();
+    if (this.#client.online) this.#client.sender.send({ type: 'leave' });
+    this.exit();
+    this.#end('Left', 'this client left the room');
+  }
+
+  dial(): void {
+    const attempt = ++this.#attempt;
+    const { ticket } = this.#options;
+    this.enter();
+    this.#heardMs = this.#client.nowMs;
+    this.#pings = [];
+    this.#watch();
+    if (typeof ticket !== 'function') return this.#open(attempt, ticket);
+    Promise.resolve()
+      .then(ticket)
+      .then(
+        (fresh) => this.#open(attempt, fresh),
+        (error) => attempt === this.#attempt && this.#lost(`the ticket could not be fetched: ${error}`),
+      );
+  }
+
+  #open(attempt: number, ticket: string | undefined): void {
+    if (attempt !== this.#attempt) return;
+    const current =
+      <Args extends unknown[]>(handle: (...args: Args) => void): ((...args: Args) => void) =>
+      (...args) => {
+        if (attempt !== this.#attempt) return;
+        this.enter();
+        handle(...args);
+        this.exit();
+      };
+    try {
+      this.#socket = this.#transport.dial(ticket, {
+        open: current(() => {
+          this.#pingedMs = this.#client.nowMs;
+          sayHello(this.#client, this.#options.name ?? '');
+        }),
+        message: current((data) => this.#message(data)),
+        close: current((code, text) => {
+          if (code !== FINAL_CLOSE_CODE) return this.#lost(text || `the socket closed with code ${code}`);
+          const { reason, message } = parseCloseText(text);
+          this.#end(reason, message);
+        }),
+      });
+    } catch (error) {
+      this.#end('Unreachable', (error as Error).message);
+    }
+  }
+
+  #message(data: Uint8Array | string): void {
+    const client = this.#client;
+    this.#heardMs = client.nowMs;
+    if (data === PONG) this.stats.roundTripMs = client.nowMs - (this.#pings.shift() ?? client.nowMs);
+    if (typeof data === 'string') return;
+    this.stats.bytesDown += data.length;
+    try {
+      receive(client, data);
+    } catch (error) {
+      if (!(error instanceof MalformedError)) throw error;
+      return this.#end('Malformed', `the room sent something that is not a frame: ${error.message}`);
+    }
+    if (this.status === 'connected') return;
+    this.status = 'connected';
+    this.#failures = 0;
+    this.stats.roundTripMs = client.nowMs - this.#pingedMs;
+    if (!this.#joining) return client.events.emit('resumed', {});
+    client.events.keepEarly();
+    this.#joining.resolve(createRoomView(client, this));
+    this.#joining = null;
+  }
+
+  #watch(): void {
+    this.#after(WATCH_MS, () => {
+      const { nowMs, online } = this.#client;
+      // A throttled tab may not have asked for a long time, so silence counts only once it has.
+      const unanswered = !online || nowMs - (this.#pings[0] ?? nowMs) >= KEEP_ALIVE_MS;
+      if (unanswered && nowMs - this.#heardMs >= DEAD_CONNECTION_MS) return this.#lost('the room has gone silent');
+      if (online && nowMs - this.#pingedMs >= KEEP_ALIVE_MS - WATCH_MS / 2) {
+        this.#pingedMs = nowMs;
+        this.#pings.push(nowMs);
+        this.#socket?.send(PING);
+      }
+      this.#watch();
+    });
+  }
+
+  #lost(cause: string): void {
+    if (this.#joining && this.#failures + 1 >= MAX_JOIN_ATTEMPTS) return this.#end('Unreachable', cause);
+    if (this.status === 'connected') this.#client.events.emit('dropped', {});
+    this.#hangUp('reconnecting');
+    // Spread out, because a deploy drops every client of every room at once.
+    const delayMs =
+      Math.min(MAX_RETRY_MS, FIRST_RETRY_MS * 2 ** this.#failures++) * (0.5 + this.#transport.random() / 2);
+    this.#after(delayMs, () => this.dial());
+  }
+
+  #end(reason: CloseReason, message: string): void {
+    if (this.status === 'closed') return;
+    this.#hangUp('closed');
+    this.#joining?.reject(new JoinError(reason, message));
+    this.#client.events.emit('closed', { reason, message });
+    this.exit();
+  }
+
+  #hangUp(status: Room['status']): void {
+    this.status = status;
+    this.#attempt++;
+    this.#cancelTimer?.();
+    this.#socket?.close();
+    this.#socket = null;
+    disconnect(this.#client);
+  }
+
+  #after(delayMs: number, run: () => void): void {
+    this.#cancelTimer?.();
+    this.#cancelTimer = this.#transport.setTimer(delayMs, () => {
+      this.enter();
+      run();
+      this.exit();
+    });
+  }
+}

@@ -1,0 +1,88 @@
+import { Scene } from '../../shared/scene/scene.ts';
+import { BitWriter } from '../../shared/wire/bits.ts';
+import { greeting, HELLO_MARK, hello, PROTOCOL_VERSION } from '../../shared/wire/upstream.ts';
+import type { CompiledWorld } from '../../shared/world/compiled.ts';
+import { Events } from './events.ts';
+import { readFrame } from './frames.ts';
+import { updateFocus } from './grab/focus.ts';
+import { release } from './grab/letting-go.ts';
+import { Input, newLocalPlayer } from './input.ts';
+import { Picture } from './picture.ts';
+import { Playout } from './playout.ts';
+import { Prediction } from './prediction.ts';
+import { Sender } from './sender.ts';
+import type { Client } from './state.ts';
+
+/** A frame that comes this little before focus is due is nearer to it than the next frame. */
+const EARLY_MS = 4;
+
+/** The client's core. It reads no clock and does no I/O: a shell sets `nowMs` and sends `sender.outgoing`. */
+export function createClient(world: CompiledWorld, checks: boolean, token: string | null, nowMs: number): Client {
+  const client = {
+    world,
+    checks,
+    scene: new Scene(world),
+    objectViews: new Map(),
+    players: [] as Client['players'],
+    playerViews: new Map(),
+    me: newLocalPlayer(world),
+    data: world.data,
+    token,
+    online: false,
+    hidden: false,
+    nowMs,
+    focusDueMs: 0,
+    roomMs: 0,
+    roomHeardMs: nowMs,
+    playout: new Playout(),
+    moving: new Map(),
+    events: new Events(),
+  } as { -readonly [Part in keyof Client]: Client[Part] };
+  client.input = new Input(client);
+  client.sender = new Sender(client);
+  client.prediction = new Prediction(client);
+  client.picture = new Picture(client);
+  return client;
+}
+
+/** A socket has opened. */
+export function sayHello({ sender, world, token }: Client, name: string): void {
+  const writer = new BitWriter();
+  greeting.write(writer, { mark: HELLO_MARK, version: PROTOCOL_VERSION });
+  hello.write(writer, { worldHash: world.hash, name, token });
+  sender.restart();
+  sender.outgoing.push(writer.toBytes());
+}
+
+export function receive(client: Client, bytes: Uint8Array): void {
+  const wasOnline = client.online;
+  readFrame(client, bytes);
+  client.sender.received(bytes.length);
+  if (wasOnline) return;
+  // The room may have kept a grip that the game has let go of, or was told that it never got.
+  for (const source of client.me.sources) if (source.held && !source.wanted) void release(client, source, 'Cancelled');
+}
+
+export function disconnect(client: Client): void {
+  client.online = false;
+  client.sender.outgoing.length = 0;
+  client.prediction.disconnected();
+}
+
+/** Before a request, so that it is judged by this frame's poses even if `update` has not run yet. */
+export function refresh({ input, me, picture }: Client): void {
+  input.judge();
+  for (const { held } of me.sources) if (held) picture.redraw(held, false);
+}
+
+export function update(client: Client): void {
+  client.events.forgetEarly();
+  client.input.judge();
+  client.picture.update();
+  if (client.nowMs >= client.focusDueMs - EARLY_MS) {
+    client.focusDueMs = client.nowMs + 1000 / client.world.limits.focusHz;
+    updateFocus(client);
+  }
+  client.sender.update();
+  client.input.updated();
+}

@@ -1,0 +1,160 @@
+import { quat, vec3 } from 'gl-matrix';
+import { noVelocity, type Velocity } from '../../shared/grab/throws.ts';
+import { copyPose, type MutablePose, newPose } from '../../shared/math/pose.ts';
+import {
+  angleBetween,
+  FORWARD,
+  isFiniteVector,
+  newVec3,
+  RADIANS_PER_DEGREE,
+  type ReadonlyVec3,
+  type Vec3,
+} from '../../shared/math/vectors.ts';
+import { judgeSample } from '../../shared/scene/samples.ts';
+import type { CompiledWorld } from '../../shared/world/compiled.ts';
+import type { FrameOptions, PoseInput, Poses } from './api.ts';
+import type { Client, LocalPlayer, LocalSource } from './state.ts';
+import { ThrowMeter } from './throw-meter.ts';
+
+// No neck does either in one frame, so the rig has jumped even if the game did not say so.
+const JUMP_ANGLE = 15 * RADIANS_PER_DEGREE;
+const JUMP_TURN_RATE = 900 * RADIANS_PER_DEGREE;
+const JUMP_DISTANCE = 0.3;
+const JUMP_SPEED = 20;
+/** Poses that have stood this long are not moving any more. */
+const STALE_MS = 250;
+
+const next = newPose();
+
+export function newLocalPlayer(world: CompiledWorld): LocalPlayer {
+  const sources = world.sources.map(
+    (_, index): LocalSource => ({
+      ...newPose(),
+      index,
+      raw: newPose(),
+      aim: { origin: newVec3(), direction: newVec3(FORWARD) },
+      meter: new ThrowMeter(),
+      tracked: false,
+      valid: false,
+      enabled: true,
+      allowed: true,
+      limits: world.limits,
+      tags: null,
+      held: null,
+      focus: null,
+      wanted: null,
+      lastNumber: 0,
+      lastRequestMs: -Infinity,
+    }),
+  );
+  return { number: 0, head: newPose(), floor: newVec3(), sources, epoch: 0, lastNumber: 0, teleportedMs: -Infinity };
+}
+
+/** The local player's poses, as the game gives them and as the room should take them. */
+export class Input {
+  headTracked = false;
+  /** Since the last packet. */
+  jumped = false;
+  readonly #client: Client;
+  #setMs = -Infinity;
+  #updatesSinceSet = 0;
+
+  constructor(client: Client) {
+    this.#client = client;
+  }
+
+  set(poses: Poses, frame: FrameOptions | undefined): void {
+    const { me, world, nowMs } = this.#client;
+    const wasTracked = this.headTracked;
+    this.headTracked = readPose(next, poses.head);
+    if (frame?.jumped || (this.headTracked && wasTracked && this.#headJumped())) this.#jump();
+    if (this.headTracked) copyPose(me.head, next);
+    const timeMs = Number.isFinite(frame?.timeMs) ? (frame?.timeMs as number) : nowMs;
+    for (const source of me.sources) {
+      const pose = (poses as Record<string, PoseInput | null | undefined>)[world.sources[source.index] as string];
+      source.tracked = readPose(source.raw, pose);
+      if (source.tracked) {
+        readAim(source, pose?.aim);
+        source.meter.add(timeMs, source.raw);
+      } else {
+        source.meter.reset();
+      }
+    }
+    this.#setMs = nowMs;
+    this.#updatesSinceSet = 0;
+  }
+
+  /** Works out what the room will make of each source, taking the head for the eyes. */
+  judge(): void {
+    const { me, scene } = this.#client;
+    for (const source of me.sources) {
+      source.valid =
+        source.tracked &&
+        source.enabled &&
+        source.allowed &&
+        judgeSample(scene, me.number, me.head.position, source.raw, source.limits.maxOriginDistance, source) ===
+          'accepted';
+    }
+  }
+
+  updated(): void {
+    this.#updatesSinceSet++;
+  }
+
+  measureThrow(source: LocalSource, point: ReadonlyVec3): Velocity {
+    const stale = this.#updatesSinceSet > 2 || this.#client.nowMs - this.#setMs > STALE_MS;
+    return stale ? noVelocity() : source.meter.measure(point);
+  }
+
+  /** Carries the standing poses to where the room has put the player, until the game gives new ones. */
+  relocate(eyes: ReadonlyVec3, floor: ReadonlyVec3): void {
+    const { me } = this.#client;
+    const shift = vec3.subtract(newVec3(), eyes, me.head.position) as Vec3;
+    if (this.headTracked) shift[1] = floor[1] - me.floor[1];
+    vec3.copy(me.floor, floor);
+    vec3.add(me.head.position, me.head.position, shift);
+    for (const source of me.sources) {
+      for (const point of [source.position, source.raw.position, source.aim.origin]) vec3.add(point, point, shift);
+    }
+    this.#jump();
+  }
+
+  #headJumped(): boolean {
+    const { me, nowMs } = this.#client;
+    const seconds = (nowMs - this.#setMs) / 1000;
+    return (
+      angleBetween(me.head.rotation, next.rotation) > Math.max(JUMP_ANGLE, JUMP_TURN_RATE * seconds) ||
+      vec3.distance(me.head.position, next.position) > Math.max(JUMP_DISTANCE, JUMP_SPEED * seconds)
+    );
+  }
+
+  #jump(): void {
+    this.jumped = true;
+    for (const source of this.#client.me.sources) source.meter.reset();
+  }
+}
+
+/** False, with `out` untouched, for what devices report when they have lost track. */
+function readPose(out: MutablePose, pose: PoseInput | null | undefined): boolean {
+  if (!pose || !isFiniteVector(pose.position, 3) || !isFiniteVector(pose.rotation, 4)) return false;
+  const lengthSquared = quat.squaredLength(pose.rotation as MutablePose['rotation']);
+  if (!(lengthSquared > 1e-6 && lengthSquared < Infinity)) return false;
+  copyPose(out, pose as MutablePose);
+  quat.normalize(out.rotation, out.rotation);
+  return true;
+}
+
+function readAim({ aim, raw }: LocalSource, given: PoseInput['aim']): void {
+  if (
+    given &&
+    isFiniteVector(given.origin, 3) &&
+    isFiniteVector(given.direction, 3) &&
+    vec3.length(given.direction as Vec3) > 0
+  ) {
+    vec3.copy(aim.origin, given.origin as Vec3);
+    vec3.normalize(aim.direction, given.direction as Vec3);
+  } else {
+    vec3.copy(aim.origin, raw.position);
+    vec3.transformQuat(aim.direction, FORWARD, raw.rotation);
+  }
+}

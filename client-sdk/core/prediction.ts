@@ -1,0 +1,135 @@
+import type { Answer, Refusal } from '../../shared/api/reasons.ts';
+import { MalformedError } from '../../shared/wire/bits.ts';
+import type { Request } from '../../shared/wire/upstream.ts';
+import type { RoomEvents } from './api.ts';
+import type { Client, LocalSource, ShownObject } from './state.ts';
+
+/** A request, with what this client expects of it. */
+export interface Intent {
+  readonly type: RoomEvents['rejected']['request'];
+  readonly source: LocalSource | null;
+  /** The id to report, which need not exist. */
+  readonly target: string | null;
+  readonly object?: ShownObject | null;
+  /** Lays the likely outcome over the object's confirmed state. It is called afresh whenever that changes. */
+  readonly overlay?: (object: ShownObject) => void;
+  /** Hears the answer before the game does. */
+  readonly answered?: (refusal: Refusal | null) => void;
+}
+
+interface Pending extends Intent {
+  readonly resolve: (answer: Answer<string | null>) => void;
+}
+
+/** Pending requests. A refusal only takes one away, and what is shown is worked out again, so nothing is undone. */
+export class Prediction {
+  readonly #client: Client;
+  /** In the order sent, which is the order answered. */
+  readonly #pending: Pending[] = [];
+  /** Let go of while offline. Shown so until the room can be told. */
+  readonly #unsent: Intent[] = [];
+  readonly #stale = new Set<ShownObject>();
+
+  constructor(client: Client) {
+    this.#client = client;
+  }
+
+  awaits(source: LocalSource, type: Intent['type']): boolean {
+    for (const pending of this.#pending) if (pending.source === source && pending.type === type) return true;
+    return false;
+  }
+
+  /** The number that the next request of this source, or of the player, will have. */
+  nextNumber(source: LocalSource | null): number {
+    return (source ?? this.#client.me).lastNumber + 1;
+  }
+
+  submit<Target>(intent: Intent, request: Request): Promise<Answer<Target>> {
+    const { sender, me, online } = this.#client;
+    if (!online) {
+      if (intent.type === 'release') this.#unsent.push(intent);
+      intent.answered?.('Disconnected');
+      this.#lay(intent);
+      return this.refuse(intent, 'Disconnected');
+    }
+    sender.send({ type: 'request', number: ++(intent.source ?? me).lastNumber, request });
+    return new Promise((resolve) => {
+      this.#pending.push({ ...intent, resolve: resolve as Pending['resolve'] });
+      this.#lay(intent);
+    });
+  }
+
+  /** Settles a request that was never sent. */
+  refuse<Target>(intent: Intent, reason: Refusal): Promise<Answer<Target>> {
+    return Promise.resolve(this.#refusal(intent, this.#client.online ? reason : 'Disconnected'));
+  }
+
+  /** Settles the oldest request. */
+  answer(refusal: Refusal | null): void {
+    const pending = this.#pending.shift();
+    if (!pending) throw new MalformedError('an answer to no request');
+    if (refusal === 'Disconnected' && pending.type === 'release') this.#unsent.push(pending);
+    if (pending.object) this.invalidate(pending.object);
+    pending.answered?.(refusal);
+    pending.resolve(refusal ? this.#refusal(pending, refusal) : { ok: true, target: pending.target });
+  }
+
+  disconnected(): void {
+    while (this.#pending.length > 0) this.answer('Disconnected');
+    this.recompute();
+  }
+
+  resumed(): void {
+    for (const { object } of this.#unsent.splice(0)) if (object) this.invalidate(object);
+  }
+
+  /** Call when an object's confirmed state has changed, and `recompute` after the last such change. */
+  invalidate(object: ShownObject): void {
+    this.#stale.add(object);
+  }
+
+  recompute(): void {
+    if (this.#stale.size === 0) return;
+    const { me, scene, picture } = this.#client;
+    for (const object of this.#stale) Object.assign(object, object.confirmed, { predicted: false });
+    for (const { object, overlay } of [...this.#unsent, ...this.#pending]) {
+      if (!object || !overlay || !this.#stale.has(object)) continue;
+      object.predicted = true;
+      overlay(object);
+    }
+    for (const source of me.sources) if (source.held && this.#stale.has(source.held)) source.held = null;
+    for (const object of this.#stale) {
+      if (!scene.objects.has(object.index)) continue;
+      picture.animate(object);
+      if (object.claim?.player !== me.number) continue;
+      for (const grip of object.claim.grips) {
+        const source = me.sources[grip.source];
+        if (source) Object.assign(source, { held: object, focus: null });
+      }
+    }
+    for (const source of me.sources) {
+      if (!source.held && !this.awaits(source, 'grab')) source.wanted = null;
+      if (source.focus && !scene.objects.has(source.focus.index)) source.focus = null;
+    }
+    this.#stale.clear();
+  }
+
+  #lay({ object }: Intent): void {
+    if (object) this.invalidate(object);
+    this.recompute();
+  }
+
+  #refusal({ type, source, target }: Intent, reason: Refusal): Answer<never> {
+    const { events, world } = this.#client;
+    // Letting go of what is no longer held is nothing to tell a player about.
+    if (type !== 'release' || reason === 'Unavailable') {
+      events.emit('rejected', {
+        request: type,
+        reason,
+        source: source && (world.sources[source.index] as string),
+        target,
+      });
+    }
+    return { ok: false, reason };
+  }
+}

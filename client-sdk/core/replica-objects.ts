@@ -1,0 +1,124 @@
+import { History } from '../../shared/math/history.ts';
+import { copyPlacement, copyPose, newPlacement, type Pose } from '../../shared/math/pose.ts';
+import { ObjectView } from '../../shared/scene/object-view.ts';
+import { spawnedStart } from '../../shared/scene/scene.ts';
+import { isHeld, startingObject, startingState } from '../../shared/scene/state.ts';
+import { MalformedError } from '../../shared/wire/bits.ts';
+import type { RecordOf } from '../../shared/wire/downstream.ts';
+import type { Start } from '../../shared/world/compiled.ts';
+import { TICK_MS } from '../../shared/world/limits.ts';
+import type { Client, ShownObject } from './state.ts';
+
+/** Changes of hand that may wait for the picture, should no frames be drawn. */
+const MAX_HOLDS = 8;
+
+export function addObject(client: Client, start: Start): ShownObject {
+  const confirmed = startingState(start);
+  const object = Object.assign(startingObject(start), {
+    start,
+    confirmed,
+    rest: { ...newPlacement(start), travel: 0 },
+    history: null,
+    holds: [{ claim: null, mount: start.mount, fromMs: -Infinity }],
+    predicted: false,
+    flight: null,
+    lag: 0,
+    view: null as unknown as ShownObject['view'],
+  });
+  object.view = new ObjectView(client.scene, object);
+  client.scene.add(object);
+  client.objectViews.set(object.id, object.view);
+  if (start.mount) client.picture.animate(object);
+  return object;
+}
+
+export function removeObject(client: Client, object: ShownObject): void {
+  client.scene.remove(object);
+  client.objectViews.delete(object.id);
+  client.moving.delete(object);
+  client.picture.forget(object);
+  object.confirmed.claim = null;
+  client.prediction.invalidate(object);
+  client.events.emit('destroyed', { object: object.view });
+}
+
+/** Before a snapshot, which says only what differs from this. */
+export function resetObject(client: Client, object: ShownObject): void {
+  const { start } = object;
+  Object.assign(object.confirmed, startingState(start));
+  copyPlacement(object.rest, newPlacement(start));
+  object.rest.travel = 0;
+  object.history = null;
+  object.flight = null;
+  noteHold(object, -Infinity);
+  client.prediction.invalidate(object);
+}
+
+/** `whole` is true inside a snapshot, where nothing is drawn late. */
+export function applyObject(client: Client, record: RecordOf<'object'>, whole: boolean): void {
+  const { scene, world, me, events } = client;
+  const kind = world.kinds[record.kind ?? -1];
+  const known = scene.get(record.index);
+  const object =
+    known ??
+    (kind && record.index >= world.starts.length ? addObject(client, spawnedStart(world, record.index, kind)) : null);
+  if (!object) throw new MalformedError(`there is no object ${record.index}`);
+  const { confirmed } = object;
+  const before = { ...confirmed };
+
+  if (record.claim !== undefined) confirmed.claim = record.claim;
+  if (record.mount !== undefined) confirmed.mount = record.mount;
+  if (record.flags) Object.assign(confirmed, record.flags);
+  if (record.data) confirmed.data = record.data;
+  if (record.data && known && !whole) events.emit('dataChanged', { id: object.id });
+  if (confirmed.claim?.grips.some(({ source }) => source >= world.sources.length))
+    throw new MalformedError('a grip has no source');
+
+  const own = before.claim?.player === me.number || confirmed.claim?.player === me.number;
+  const atOnce = whole || !known || own || object.flight !== null;
+  if (record.rest) {
+    // While it followed something, its history stood still.
+    const followed =
+      !object.kind.handle && (before.mount !== null || (isHeld(before) && object.kind.grab?.mode !== 'physics'));
+    applyRest(client, object, record.rest, followed, whole || !known || (followed && atOnce));
+  }
+  if (confirmed.claim !== before.claim || confirmed.mount !== before.mount)
+    noteHold(object, atOnce ? -Infinity : client.roomMs);
+  client.prediction.invalidate(object);
+  if (known) return;
+  copyPlacement(object, object.rest);
+  events.emit('spawned', { object: object.view });
+}
+
+function applyRest(
+  client: Client,
+  object: ShownObject,
+  rest: NonNullable<RecordOf<'object'>['rest']>,
+  followed: boolean,
+  atOnce: boolean,
+): void {
+  const wasMoving = client.moving.delete(object);
+  if (!atOnce && !wasMoving) holdStill(object, client.roomMs - TICK_MS);
+  if (rest.pose) copyPose(object.rest, rest.pose);
+  object.rest.scale = rest.scale ?? object.rest.scale;
+  object.rest.travel = rest.travel ?? 0;
+  if (rest.jump) object.flight = null;
+  if (atOnce) object.history = null;
+  addSample(object, client.roomMs, object.rest, object.rest.travel, rest.jump || followed);
+}
+
+/** Notes that the object was where it last rested until this time. */
+export function holdStill(object: ShownObject, untilMs: number): void {
+  if (object.history) object.history.restUntil(untilMs);
+  else addSample(object, untilMs, object.rest, object.rest.travel, false);
+}
+
+export function addSample(object: ShownObject, timeMs: number, pose: Pose, value: number, jump: boolean): void {
+  object.history ??= new History();
+  object.history.add(timeMs, pose, value, jump);
+}
+
+function noteHold({ holds, confirmed }: ShownObject, fromMs: number): void {
+  if (fromMs === -Infinity) holds.length = 0;
+  if (holds.push({ claim: confirmed.claim, mount: confirmed.mount, fromMs }) > MAX_HOLDS) holds.shift();
+}

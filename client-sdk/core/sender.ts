@@ -1,0 +1,150 @@
+import { vec3 } from 'gl-matrix';
+import { copyPose, type MutablePose } from '../../shared/math/pose.ts';
+import { newVec3, type ReadonlyVec3 } from '../../shared/math/vectors.ts';
+import { Stillness } from '../../shared/scene/samples.ts';
+import { isWalledOff, NOBODY } from '../../shared/scene/sight.ts';
+import { BitWriter } from '../../shared/wire/bits.ts';
+import { HEAD, newPacket, PacketCoder } from '../../shared/wire/packets.ts';
+import { ACK_BYTES, type Upstream, upstream } from '../../shared/wire/upstream.ts';
+import type { Client } from './state.ts';
+
+/** Streaming outlasts movement by this much, so that others are left with the exact final pose. */
+const TRAIL_MS = 300;
+/** A frame that comes this little before a packet is due is nearer to it than the next frame. */
+const EARLY_MS = 4;
+const LONE_STEP = 0.5;
+/** How many frames ahead a lone player looks for scenery that would cut the line from the last sample. */
+const LOOK_AHEAD_FRAMES = 4;
+/** What the eyes can cover at once. After a longer step they need more packets to catch up with. */
+const EYES_BURST = 1.5;
+
+const ahead = newVec3();
+
+/** Writes this client's messages, and decides when its poses are worth one. */
+export class Sender {
+  /** For the shell to send. */
+  readonly outgoing: Uint8Array<ArrayBuffer>[] = [];
+  readonly #client: Client;
+  readonly #writer = new BitWriter();
+  readonly #packet = newPacket();
+  readonly #stillness = new Stillness();
+  readonly #lastHead = newVec3();
+  #coder = new PacketCoder();
+  #stampMs = 0;
+  #dueMs = 0;
+  #movingUntilMs = 0;
+  #neededUntilMs = 0;
+  #owed = false;
+  #layout = 0;
+  #unacknowledged = 0;
+
+  constructor(client: Client) {
+    this.#client = client;
+  }
+
+  /** For a new socket, before its first frame. */
+  restart(): void {
+    this.#coder = new PacketCoder();
+    this.#unacknowledged = 0;
+    this.outgoing.length = 0;
+  }
+
+  welcomed(): void {
+    this.#stampMs = Math.round(this.#client.nowMs);
+    this.owe();
+  }
+
+  /** Where the room last had the eyes. */
+  placeEyes(eyes: ReadonlyVec3): void {
+    vec3.copy((this.#packet.poses[HEAD] as MutablePose).position, eyes);
+    vec3.copy(this.#lastHead, eyes);
+  }
+
+  /** Sends one packet soon, moving or not. */
+  owe(): void {
+    this.#owed = true;
+  }
+
+  /** Streams for a while, seen or not, because the room itself needs to know. */
+  need(durationMs: number = TRAIL_MS): void {
+    this.#neededUntilMs = Math.max(this.#neededUntilMs, this.#client.nowMs + durationMs);
+  }
+
+  get isMoving(): boolean {
+    return this.#client.nowMs < this.#movingUntilMs;
+  }
+
+  received(bytes: number): void {
+    for (this.#unacknowledged += bytes; this.#unacknowledged >= ACK_BYTES; this.#unacknowledged -= ACK_BYTES) {
+      this.send({ type: 'ack' });
+    }
+  }
+
+  /** Null sends the poses alone. */
+  send(message: Upstream | null): void {
+    const writer = this.#writer.clear();
+    writer.writeFlag(message !== null);
+    if (message) upstream.write(writer, message);
+    if (!message || message.type === 'request') this.#writePacket();
+    this.outgoing.push(writer.toBytes());
+  }
+
+  update(): void {
+    const { me, input, nowMs, online, hidden, world } = this.#client;
+    const layout = this.#masks();
+    let moved = input.headTracked && this.#stillness.moved(HEAD, me.head);
+    for (const source of me.sources)
+      if (source.tracked && this.#stillness.moved(source.index, source.raw)) moved = true;
+    if (moved || layout !== this.#layout) this.#movingUntilMs = nowMs + TRAIL_MS;
+    this.#layout = layout;
+    if (online && !hidden && nowMs >= this.#dueMs - EARLY_MS && this.#isWorthSending()) {
+      const periodMs = 1000 / world.limits.poseHz;
+      this.#dueMs = nowMs - this.#dueMs < periodMs ? this.#dueMs + periodMs : nowMs + periodMs;
+      this.send(null);
+    }
+    vec3.copy(this.#lastHead, me.head.position);
+  }
+
+  #isWorthSending(): boolean {
+    const { me, players, scene, input, nowMs } = this.#client;
+    for (const source of me.sources) if (source.held || source.wanted) return true;
+    if (nowMs < this.#neededUntilMs) return true;
+    if (!this.isMoving && !this.#owed) return false;
+    for (const player of players) if (player.number !== me.number && !player.away) return true;
+    if (!input.headTracked || !this.isMoving) return false;
+    const sent = (this.#packet.poses[HEAD] as MutablePose).position;
+    vec3.lerp(ahead, this.#lastHead, me.head.position, LOOK_AHEAD_FRAMES);
+    return vec3.distance(sent, me.head.position) >= LONE_STEP || isWalledOff(scene, sent, ahead, NOBODY, null);
+  }
+
+  /** Fills the packet's masks, and returns a number that changes when they do. */
+  #masks(): number {
+    const { me, input } = this.#client;
+    const packet = this.#packet;
+    packet.active = 0;
+    packet.tracked = input.headTracked ? 1 << HEAD : 0;
+    for (const source of me.sources) {
+      if (source.enabled) packet.active |= 1 << source.index;
+      if (source.enabled && source.tracked) packet.tracked |= 1 << source.index;
+    }
+    return (packet.tracked << HEAD) | packet.active;
+  }
+
+  #writePacket(): void {
+    const { me, input, nowMs, world } = this.#client;
+    const packet = this.#packet;
+    const head = packet.poses[HEAD] as MutablePose;
+    const step = vec3.distance(head.position, me.head.position);
+    if (step > EYES_BURST) this.need(Math.min(3000, (1000 * step) / world.limits.maxMoveSpeed));
+    this.#masks();
+    packet.gapMs = Math.max(0, Math.round(nowMs) - this.#stampMs);
+    packet.epoch = me.epoch;
+    packet.jumped = input.jumped;
+    copyPose(head, me.head);
+    for (const source of me.sources) copyPose(packet.poses[source.index] as MutablePose, source.raw);
+    this.#coder.write(this.#writer, packet);
+    this.#stampMs = Math.round(nowMs);
+    this.#owed = false;
+    input.jumped = false;
+  }
+}

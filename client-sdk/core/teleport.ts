@@ -1,0 +1,21 @@
+import type { Answer } from '../../shared/api/reasons.ts';
+import { isFiniteVector, type Numbers, newVec3 } from '../../shared/math/vectors.ts';
+import { checkTeleport } from '../../shared/scene/teleport.ts';
+import type { Client } from './state.ts';
+
+/** It is not predicted: the rig moves when the room says `moved`. */
+export function teleport(client: Client, to: Numbers): Promise<Answer> {
+  const { scene, me, prediction } = client;
+  const intent = { type: 'teleport', source: null, target: null } as const;
+  if (!isFiniteVector(to, 3)) return prediction.refuse(intent, 'NotReachable');
+  const point = newVec3(to);
+  const stampMs = Math.round(client.nowMs);
+  const checked = checkTeleport(scene, me, point, stampMs - me.teleportedMs);
+  if (typeof checked === 'string' && client.checks) return prediction.refuse(intent, checked);
+  const before = me.teleportedMs;
+  me.teleportedMs = stampMs;
+  const answered = (refusal: string | null): void => {
+    if (refusal && me.teleportedMs === stampMs) me.teleportedMs = before;
+  };
+  return prediction.submit({ ...intent, answered }, { type: 'teleport', point });
+}

@@ -1,0 +1,46 @@
+import type { World } from '../shared/world/definition.ts';
+import { connect } from './connection.ts';
+import type { JoinOptions, Room } from './core/api.ts';
+import { followVisibility, realTime } from './page.ts';
+import type { Socket, SocketEvents } from './transport.ts';
+
+/**
+ * Joins the room at `url`, which in a page may be relative, such as `/rooms/lobby`.
+ * Rejects with a `JoinError` if the room refuses or cannot be reached. After that it reconnects by itself.
+ */
+export async function joinRoom<W extends World>(
+  world: W,
+  url: string | URL,
+  options: JoinOptions = {},
+): Promise<Room<W>> {
+  const base = globalThis.location?.href;
+  if (!URL.canParse(url, base))
+    throw new TypeError(`joinRoom: expected a URL such as wss://host/rooms/lobby, got "${url}"`);
+  const address = new URL(url, base);
+  address.protocol = address.protocol.replace('http', 'ws');
+  const room = await connect(world, { ...realTime, dial: (ticket, events) => dial(address, ticket, events) }, options);
+  followVisibility(room as Pick<Room, 'hidden' | 'on'>);
+  return room;
+}
+
+function dial(address: URL, ticket: string | undefined, events: SocketEvents): Socket {
+  if (typeof WebSocket === 'undefined')
+    throw new Error('there is no global WebSocket; in Node, use version 22 or later');
+  const url = new URL(address);
+  if (ticket !== undefined) url.searchParams.set('ticket', ticket);
+  const socket = new WebSocket(url);
+  socket.binaryType = 'arraybuffer';
+  socket.addEventListener('open', () => events.open());
+  socket.addEventListener('message', ({ data }) =>
+    events.message(typeof data === 'string' ? data : new Uint8Array(data)),
+  );
+  socket.addEventListener('close', ({ code, reason }) => events.close(code, reason));
+  // Some versions of Node follow a failed dial with no close event.
+  socket.addEventListener('error', () => setTimeout(() => events.close(1006, `no connection to ${address.host}`)));
+  return {
+    send(data): void {
+      if (socket.readyState === WebSocket.OPEN) socket.send(data);
+    },
+    close: () => socket.close(1000),
+  };
+}

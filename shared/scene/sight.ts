@@ -1,0 +1,59 @@
+import { vec3 } from 'gl-matrix';
+import { rayToCollider } from '../math/collider.ts';
+import { newVec3, type ReadonlyVec3, type Vec3 } from '../math/vectors.ts';
+import type { Scene } from './scene.ts';
+import type { SceneObject } from './state.ts';
+
+/** Where a line was stopped. Callers keep one and reuse it. */
+export interface Block {
+  distance: number;
+  readonly point: Vec3;
+  readonly normal: Vec3;
+}
+
+export function newBlock(): Block {
+  return { distance: 0, point: newVec3(), normal: newVec3() };
+}
+
+/** For a line that no player's holdings are left out of. */
+export const NOBODY = -1;
+
+const direction = newVec3();
+const unused = newBlock();
+
+/** The first solid between two points, leaving out `except` and whatever player number `holder` holds. */
+export function firstSolid<Item extends SceneObject>(
+  scene: Scene<Item>,
+  from: ReadonlyVec3,
+  to: ReadonlyVec3,
+  holder: number,
+  except: SceneObject | null,
+  block: Block = unused,
+): Item | null {
+  let distance = vec3.distance(from, to);
+  if (distance < 1e-9) return null;
+  vec3.scale(direction, vec3.subtract(direction, to, from), 1 / distance);
+  let first: Item | null = null;
+  for (const solid of scene.solids) {
+    if (solid === except || solid.claim?.player === holder) continue;
+    const hit = rayToCollider(solid.collider, solid, from, direction, distance, block.normal);
+    if (hit === Infinity) continue;
+    distance = hit;
+    first = solid;
+  }
+  block.distance = distance;
+  vec3.scaleAndAdd(block.point, from, direction, distance);
+  return first;
+}
+
+/** Whether a player's line is stopped, in a world that checks walls. */
+export function isWalledOff(
+  scene: Scene,
+  from: ReadonlyVec3,
+  to: ReadonlyVec3,
+  holder: number,
+  except: SceneObject | null,
+  block?: Block,
+): boolean {
+  return scene.world.limits.wallChecks && firstSolid(scene, from, to, holder, except, block) !== null;
+}

@@ -1,0 +1,107 @@
+import { REFUSALS, RELEASE_REASONS } from '../api/reasons.ts';
+import type { Claim, Mount } from '../scene/state.ts';
+import { MAX_SOURCES } from '../world/limits.ts';
+import {
+  bits,
+  type Codec,
+  data,
+  fixed,
+  flag,
+  list,
+  nullable,
+  oneOf,
+  pose,
+  struct,
+  text,
+  uint,
+  union,
+  type ValueOf,
+  vector,
+} from './codecs.ts';
+
+/**
+ * A frame is the low bits of the room's time; then records, each after a set bit; then a bit that says
+ * whether a tick's poses and motion follow.
+ */
+export const FRAME_TIME_BITS = 16;
+export const FRAME_TIME_SPAN: number = 2 ** FRAME_TIME_BITS;
+
+const index = uint();
+const source = bits(3);
+const amount = fixed(10_000);
+const point = vector(1000);
+const integers = list(fixed(1), 64);
+// An error in an offset is multiplied by the object's length, so offsets are finer than resting poses.
+const offset = pose(16);
+
+const claim: Codec<Claim> = struct({
+  player: index,
+  grips: list(struct({ source, number: index, point: nullable(bits(4)), offset, phase: amount }), 2),
+  scale: amount,
+  parent: nullable(index),
+  offer: nullable(index),
+});
+
+const mount: Codec<Mount> = struct({
+  object: nullable(index),
+  player: nullable(index),
+  socket: nullable(index),
+  offset,
+});
+
+const sourceSettings = struct({
+  enabled: flag,
+  maxOriginDistance: fixed(1000),
+  minActionIntervalMs: fixed(100),
+  poseTimeoutMs: fixed(1),
+  maxThrowSpeed: fixed(1000),
+  maxAngularSpeedDeg: fixed(100),
+});
+
+export const record = union({
+  /** What follows in this frame is everything: whatever it leaves out is as the world starts. */
+  snapshot: struct({}),
+  welcome: struct({ player: index, token: text(128), numbers: list(index, MAX_SOURCES + 1) }),
+  settings: struct({ sources: list(sourceSettings, MAX_SOURCES) }),
+  moved: struct({ epoch: index, floor: point, eyes: point, cause: oneOf(['spawn', 'resume', 'teleport']) }),
+  corrected: struct({ eyes: point }),
+  /** Requests are answered in order, so this is about the oldest one that is still open. */
+  answer: struct({ refusal: nullable(oneOf(REFUSALS)) }),
+
+  room: struct({ data }),
+  player: struct(
+    { number: index },
+    {
+      name: text(1024),
+      away: flag,
+      data,
+      /** For someone who has not followed this player's stream. */
+      stream: struct({ coder: list(integers, MAX_SOURCES + 3), poses: list(nullable(pose(12)), MAX_SOURCES + 1) }),
+    },
+  ),
+  left: struct({ number: index }),
+  object: struct(
+    { index },
+    {
+      kind: index,
+      /** Also ends its motion. */
+      rest: struct({ jump: flag }, { pose: pose(11), scale: fixed(1000), travel: amount }),
+      claim: nullable(claim),
+      mount: nullable(mount),
+      flags: struct({ grabbable: flag, closedPoints: index, health: nullable(fixed(1000)) }),
+      data,
+    },
+  ),
+  gone: struct({ index }),
+  /** In a snapshot: the state of a moving object's coder. */
+  moving: struct({ index, coder: integers }),
+
+  grabbed: struct({ object: index, player: index, source }),
+  released: struct({ object: index, player: index, source, reason: oneOf(RELEASE_REASONS) }),
+  interacted: struct({ object: index, player: index }),
+  pressed: struct({ object: index, player: index }),
+  impact: struct({ object: index, other: index, position: point, speed: fixed(100) }),
+  message: struct({ kind: index, payload: data }),
+});
+export type DownRecord = ValueOf<typeof record>;
+export type RecordOf<Type extends DownRecord['type']> = Extract<DownRecord, { type: Type }>;

@@ -1,0 +1,122 @@
+import { type MutablePose, newPose } from '../math/pose.ts';
+import { MAX_SOURCES } from '../world/limits.ts';
+import { type BitReader, type BitWriter, MalformedError } from './bits.ts';
+import { POSE_CHANNELS, Track } from './track.ts';
+
+/** The head comes after the sources, in poses and in masks. */
+export const HEAD: number = MAX_SOURCES;
+const SLOTS = MAX_SOURCES + 1;
+const MAX_GAP_MS = 2 ** 28;
+
+/** One player's samples at one moment. */
+export interface Packet {
+  /** Since the packet before, on the sender's clock. Time stamps cannot fall, because only gaps travel. */
+  gapMs: number;
+  /** Of the last `moved` that the sender knew of. */
+  epoch: number;
+  /** The poses were not reached by moving. */
+  jumped: boolean;
+  /** One bit for each source that is turned on. */
+  active: number;
+  /** One bit for each source, and the head, that has a pose here. */
+  tracked: number;
+  readonly poses: readonly MutablePose[];
+}
+
+export function newPacket(): Packet {
+  return {
+    gapMs: 0,
+    epoch: 0,
+    jumped: false,
+    active: 0,
+    tracked: 0,
+    poses: Array.from({ length: SLOTS }, () => newPose()),
+  };
+}
+
+export function hasSlot(mask: number, slot: number): boolean {
+  return (mask & (1 << slot)) !== 0;
+}
+
+/** Codes one player's packets, in either direction. */
+export class PacketCoder {
+  #epoch = 0;
+  #active = 0;
+  #tracked = 0;
+  /** The next packet written tells its readers to forget everything. */
+  #restarts = true;
+  readonly #gap = new Track(1);
+  readonly #tracks = Array.from({ length: SLOTS }, () => new Track(POSE_CHANNELS));
+
+  restart(): void {
+    this.#restarts = true;
+  }
+
+  write(writer: BitWriter, packet: Packet): void {
+    const { epoch, active, tracked, jumped } = packet;
+    const usual =
+      !this.#restarts && !jumped && epoch === this.#epoch && active === this.#active && tracked === this.#tracked;
+    writer.writeFlag(!usual);
+    if (!usual) {
+      writer.writeFlag(this.#restarts);
+      writer.writeFlag(jumped);
+      writer.writeUint(epoch);
+      writer.write(active, MAX_SOURCES);
+      writer.write(tracked, SLOTS);
+    }
+    const continuing = this.#begin(packet, this.#restarts);
+    this.#restarts = false;
+    const gapMs = Math.min(packet.gapMs, MAX_GAP_MS);
+    this.#gap.set(0, gapMs);
+    this.#gap.write(writer, 0);
+    for (let slot = 0; slot < SLOTS; slot++) {
+      if (!hasSlot(tracked, slot)) continue;
+      const track = this.#tracks[slot] as Track;
+      track.setPose(packet.poses[slot] as MutablePose);
+      track.write(writer, hasSlot(continuing, slot) ? gapMs : Infinity);
+    }
+  }
+
+  read(reader: BitReader, packet: Packet): void {
+    const usual = !reader.readFlag();
+    const restarts = !usual && reader.readFlag();
+    packet.jumped = !usual && reader.readFlag();
+    packet.epoch = usual ? this.#epoch : reader.readUint();
+    packet.active = usual ? this.#active : reader.read(MAX_SOURCES);
+    packet.tracked = usual ? this.#tracked : reader.read(SLOTS);
+    const continuing = this.#begin(packet, restarts);
+    this.#gap.read(reader, 0);
+    packet.gapMs = this.#gap.values[0] as number;
+    if (packet.gapMs < 0) throw new MalformedError('a time stamp fell');
+    for (let slot = 0; slot < SLOTS; slot++) {
+      if (!hasSlot(packet.tracked, slot)) continue;
+      const track = this.#tracks[slot] as Track;
+      track.read(reader, hasSlot(continuing, slot) ? packet.gapMs : Infinity);
+      track.getPose(packet.poses[slot] as MutablePose);
+    }
+  }
+
+  /** What a reader needs to take the stream up from here. */
+  save(): number[][] {
+    const tracks = this.#tracks.filter((_, slot) => hasSlot(this.#tracked, slot));
+    return [[this.#epoch, this.#active, this.#tracked], ...[this.#gap, ...tracks].map((track) => [...track.state])];
+  }
+
+  restore([header = [], ...states]: readonly (readonly number[])[]): void {
+    [this.#epoch = 0, this.#active = 0, this.#tracked = 0] = header;
+    const tracks = this.#tracks.filter((_, slot) => hasSlot(this.#tracked, slot));
+    for (const [i, track] of [this.#gap, ...tracks].entries()) track.restore(states[i] ?? []);
+  }
+
+  /** Returns the slots whose motion carries on from the last packet. */
+  #begin({ epoch, active, tracked, jumped }: Packet, restarts: boolean): number {
+    const known = restarts ? 0 : this.#tracked;
+    if (restarts) this.#gap.reset();
+    // An untracked slot keeps no state, so there is none to save.
+    for (let slot = 0; slot < SLOTS; slot++) if (hasSlot(tracked & ~known, slot)) this.#tracks[slot]?.reset();
+    this.#epoch = epoch;
+    this.#active = active;
+    this.#tracked = tracked;
+    return jumped ? 0 : known;
+  }
+}

@@ -1,0 +1,52 @@
+import { RELEASE_REASONS } from '../api/reasons.ts';
+import { bits, data, flag, nullable, oneOf, struct, text, uint, union, type ValueOf, vector } from './codecs.ts';
+
+/** Raised whenever the meaning of any bit changes, in either direction. */
+export const PROTOCOL_VERSION = 1;
+export const HELLO_MARK = 0x48;
+/** A client says so each time it has read this much more. That is how a room knows a slow reader. */
+export const ACK_BYTES = 16_384;
+
+/** How a socket's first message starts. No version of the protocol may change this. */
+export const greeting = struct({ mark: bits(8), version: bits(16) });
+export const hello = struct({ worldHash: uint(2 ** 32), name: text(1024), token: nullable(text(128)) });
+
+const source = bits(3);
+
+/** What a grab or an interaction says about its object. */
+const sighting = {
+  source,
+  object: nullable(uint()),
+  aim: nullable(struct({ origin: vector(1000), direction: vector(4096) })),
+  /** The low bits of the room time that the player was seeing. */
+  seenMs: bits(16),
+  /** `seenMs` counts from the release instead, because the player was seeing a predicted throw. */
+  sinceRelease: flag,
+};
+
+const request = union({
+  grab: struct(sighting),
+  interact: struct(sighting),
+  release: struct({
+    source,
+    object: uint(),
+    /** The number of the grab that it ends. */
+    grip: uint(),
+    reason: oneOf(RELEASE_REASONS),
+    linear: vector(1000),
+    angular: vector(1000),
+  }),
+  offer: struct({ source, object: uint(), to: uint() }),
+  teleport: struct({ point: vector(1000) }),
+});
+export type Request = ValueOf<typeof request>;
+export type RequestOf<Type extends Request['type']> = Extract<Request, { type: Type }>;
+
+/** A message's first bit says whether one of these follows. A packet comes after a request, or else alone. */
+export const upstream = union({
+  request: struct({ number: uint(), request }),
+  message: struct({ kind: uint(), payload: data }),
+  ack: struct({}),
+  leave: struct({}),
+});
+export type Upstream = ValueOf<typeof upstream>;

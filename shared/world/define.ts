@@ -1,0 +1,122 @@
+import { vec3 } from 'gl-matrix';
+import { newVec3, type Vec3 } from '../math/vectors.ts';
+import type { CompiledWorld, Start } from './compiled.ts';
+import type { World, WorldDefinition } from './definition.ts';
+import {
+  expected,
+  flag,
+  integerFrom,
+  listOf,
+  named,
+  nonNegative,
+  numberFrom,
+  optional,
+  orElse,
+  positive,
+  record,
+  text,
+  vector,
+} from './fields.ts';
+import { hashData } from './hash.ts';
+import { copyData } from './json.ts';
+import { compileKind, holsterFields, kindField } from './kinds.ts';
+import { MAX_SOURCES } from './limits.ts';
+import { messageField } from './messages.ts';
+import { compileStarts, objectsField } from './starts.ts';
+
+const BOUNDS_MARGIN = 50;
+
+const limitsField = record({
+  maxOriginDistance: orElse(positive, 1.5),
+  minActionIntervalMs: orElse(nonNegative, 80),
+  poseTimeoutMs: orElse(positive, 750),
+  maxThrowSpeed: orElse(nonNegative, 25),
+  maxAngularSpeedDeg: orElse(nonNegative, 3600),
+  trackingLossGraceMs: orElse(numberFrom(0, 10_000), 500),
+  poseHz: orElse(numberFrom(5, 90), 30),
+  focusHz: orElse(numberFrom(1, 240), 30),
+  nearRadius: orElse(numberFrom(0, 0.3), 0.1),
+  rayReach: orElse(nonNegative, 3),
+  maxMoveSpeed: orElse(numberFrom(0, Infinity), 10),
+  wallChecks: orElse(flag, true),
+  maxTeleportDistance: orElse(nonNegative, 15),
+  maxRewindMs: orElse(numberFrom(0, 600), 300),
+  idleTimeoutMs: orElse(positive, 60_000),
+  awayTimeoutMs: orElse(nonNegative, 30_000),
+  maxPlayers: orElse(integerFrom(1, 1000), 32),
+  maxObjects: orElse(integerFrom(0, 100_000), 10_000),
+  maxTriangles: orElse(integerFrom(0, 10_000_000), 200_000),
+  maxMessagesPerSecond: orElse(positive, 120),
+});
+
+const messagesField = orElse(named(messageField), {});
+
+const worldField = record({
+  kinds: named(kindField),
+  objects: objectsField,
+  spawns: orElse(listOf(vector, 1), [[0, 0, 0]]),
+  limits: orElse(limitsField, {}),
+  gravity: orElse(vector, [0, -9.81, 0]),
+  bounds: optional(record({ min: vector, max: vector })),
+  sources: orElse(listOf(text, 0, MAX_SOURCES - 2), []),
+  holsters: orElse(named(record(holsterFields)), {}),
+  data: orElse(copyData, {}),
+  playerData: orElse(copyData, {}),
+  messages: orElse(record({ toServer: messagesField, toClient: messagesField }), {}),
+});
+
+/** Checks a world and prepares it for both sides. A mistake throws an error that gives its path. */
+export function defineWorld<
+  const Definition extends WorldDefinition<keyof Definition['kinds'] & string, keyof Definition['objects'] & string>,
+>(definition: Definition): World<Definition> {
+  const checked = worldField(definition, '');
+  const { limits, spawns } = checked;
+  if (checked.objects.length > limits.maxObjects) {
+    expected('objects', `at most ${limits.maxObjects} (limits.maxObjects)`, checked.objects.length);
+  }
+  const kinds = checked.kinds.map(compileKind);
+  const starts = compileStarts(checked.objects, kinds);
+  const triangles = starts.reduce((sum, start) => sum + start.kind.collider.triangles, 0);
+  if (triangles > limits.maxTriangles) {
+    expected('objects', `at most ${limits.maxTriangles} triangles (limits.maxTriangles)`, triangles);
+  }
+  const sources = ['left', 'right', ...checked.sources];
+  if (new Set(['head', ...sources]).size <= sources.length) {
+    expected('sources', 'different names, none of them head, left or right', checked.sources);
+  }
+  const bounds = checked.bounds ?? boundsAround(starts, spawns);
+  if (bounds.min.some((low, axis) => low >= (bounds.max[axis] as number))) {
+    expected('bounds.max', 'more than bounds.min on every axis', bounds.max);
+  }
+
+  const world: CompiledWorld & World<Definition> = {
+    definition,
+    limits,
+    hash: hashData(checked),
+    kinds,
+    starts,
+    spawns,
+    gravity: checked.gravity,
+    bounds,
+    sources,
+    holsters: checked.holsters.map((holster) => ({ ...holster, reserve: true })),
+    data: checked.data,
+    playerData: checked.playerData,
+    ...checked.messages,
+  };
+  return world;
+}
+
+function boundsAround(starts: readonly Start[], spawns: readonly Vec3[]): { min: Vec3; max: Vec3 } {
+  const min = newVec3(spawns[0]);
+  const max = newVec3(spawns[0]);
+  const spheres = [
+    ...spawns.map((position) => ({ position, radius: 0 })),
+    ...starts.map(({ position, kind, scale }) => ({ position, radius: kind.collider.radius * scale })),
+  ];
+  for (const { position, radius } of spheres) {
+    vec3.min(min, min, vec3.scaleAndAdd(newVec3(), position, [1, 1, 1], -radius - BOUNDS_MARGIN));
+    vec3.max(max, max, vec3.scaleAndAdd(newVec3(), position, [1, 1, 1], radius + BOUNDS_MARGIN));
+  }
+  return { min, max };
+}

@@ -1,0 +1,127 @@
+import { quat, vec3 } from 'gl-matrix';
+import { isFiniteVector, newQuat, newVec3, type Quat, type Vec3 } from '../math/vectors.ts';
+import { describe, isPlainObject } from './json.ts';
+import { MAX_COORDINATE } from './limits.ts';
+
+/** Checks one piece of outside input and returns it in its final form, or throws an error that gives the path. */
+export type Field<T> = (value: unknown, path: string) => T;
+
+export function expected(path: string, what: string, value: unknown): never {
+  throw new TypeError(`${path}: expected ${what}, got ${describe(value)}`);
+}
+
+export function numberFrom(min: number, max: number): Field<number> {
+  const what = max === Infinity ? `a number of at least ${min}` : `a number from ${min} to ${max}`;
+  return (value, path) =>
+    typeof value === 'number' && value >= min && value <= max ? value : expected(path, what, value);
+}
+
+export function integerFrom(min: number, max: number): Field<number> {
+  return (value, path) =>
+    Number.isInteger(value) ? numberFrom(min, max)(value, path) : expected(path, 'a whole number', value);
+}
+
+export const finite: Field<number> = (value, path) =>
+  Number.isFinite(value) ? (value as number) : expected(path, 'a finite number', value);
+
+export const positive: Field<number> = (value, path) =>
+  Number.isFinite(value) && (value as number) > 0 ? (value as number) : expected(path, 'a number above 0', value);
+
+export const nonNegative: Field<number> = (value, path) => numberFrom(0, Infinity)(finite(value, path), path);
+
+export const flag: Field<boolean> = (value, path) =>
+  typeof value === 'boolean' ? value : expected(path, 'true or false', value);
+
+export const text: Field<string> = (value, path) =>
+  typeof value === 'string' ? value : expected(path, 'a string', value);
+
+export const vector: Field<Vec3> = (value, path) => {
+  if (!isFiniteVector(value, 3)) return expected(path, 'three finite numbers', value);
+  const result = newVec3(value);
+  return result.every((part) => Math.abs(part) <= MAX_COORDINATE)
+    ? result
+    : expected(path, `three numbers within ±${MAX_COORDINATE}`, value);
+};
+
+export const direction: Field<Vec3> = (value, path) => {
+  const result = vector(value, path);
+  if (vec3.length(result) < 1e-9) expected(path, 'a direction that is not zero', value);
+  vec3.normalize(result, result);
+  return result;
+};
+
+export const rotation: Field<Quat> = (value, path) => {
+  const result = isFiniteVector(value, 4) ? newQuat(value) : null;
+  if (!result || quat.length(result) < 1e-6) return expected(path, 'a quaternion [x, y, z, w] that is not zero', value);
+  quat.normalize(result, result);
+  return result;
+};
+
+export function oneOf<const T>(...choices: readonly T[]): Field<T> {
+  return (value, path) => {
+    if (choices.includes(value as T)) return value as T;
+    const shown = choices.slice(0, 12).map(describe).join(', ');
+    return expected(path, choices.length ? `one of ${shown}${choices.length > 12 ? ', …' : ''}` : 'nothing', value);
+  };
+}
+
+/** The entry with this name. */
+export function pick<T extends { readonly name: string }>(entries: readonly T[], name: unknown, path: string): T {
+  const entry = entries.find((candidate) => candidate.name === name);
+  if (!entry) oneOf(...entries.map((candidate) => candidate.name))(name, path);
+  return entry as T;
+}
+
+export function optional<T>(field: Field<T>): Field<T | null> {
+  return (value, path) => (value === undefined ? null : field(value, path));
+}
+
+export function orElse<T>(field: Field<T>, fallback: unknown): Field<T> {
+  return (value, path) => field(value === undefined ? fallback : value, path);
+}
+
+export function listOf<T>(field: Field<T>, min = 0, max = Infinity): Field<T[]> {
+  const what = max < Infinity ? `a list of ${min} to ${max}` : min > 0 ? `a list of at least ${min}` : 'a list';
+  return (value, path) =>
+    Array.isArray(value) && value.length >= min && value.length <= max
+      ? Array.from(value, (item, i) => field(item, `${path}[${i}]`))
+      : expected(path, what, value);
+}
+
+export const range: Field<[number, number]> = (value, path) => {
+  const [low, high] = listOf(finite, 2, 2)(value, path) as [number, number];
+  return low < high ? [low, high] : expected(path, 'the lower number first', value);
+};
+
+/** Named entries in the order of their names, so that the order of a definition's keys does not matter. */
+export function named<T extends object>(field: Field<T>, max = Infinity): Field<(T & { name: string })[]> {
+  return (value, path) => {
+    if (!isPlainObject(value)) return expected(path, 'an object', value);
+    const names = Object.keys(value).sort();
+    if (names.length > max) expected(path, `at most ${max} entries`, names.length);
+    return names.map((name) => ({ ...field(value[name], `${path}.${name}`), name }));
+  };
+}
+
+/** An object with these keys and no others, since an unknown key is nearly always a typo. */
+export function record<Fields extends Record<string, Field<unknown>>>(
+  fields: Fields,
+): Field<{ -readonly [Key in keyof Fields]: ReturnType<Fields[Key]> }> {
+  return (value, path) => {
+    if (!isPlainObject(value)) return expected(path || 'the world', 'an object', value);
+    const prefix = path ? `${path}.` : '';
+    for (const key of Object.keys(value)) {
+      if (Object.hasOwn(fields, key)) continue;
+      throw new TypeError(`${prefix}${key}: unknown key; expected one of ${Object.keys(fields).join(', ')}`);
+    }
+    const entries = Object.entries(fields).map(([key, field]) => [key, field(value[key], prefix + key)]);
+    return Object.fromEntries(entries);
+  };
+}
+
+export const offsetFields: { position: Field<Vec3>; rotation: Field<Quat> } = {
+  position: orElse(vector, [0, 0, 0]),
+  rotation: orElse(rotation, [0, 0, 0, 1]),
+};
+
+export const scale: Field<number> = numberFrom(0.01, 1000);

@@ -1,0 +1,38 @@
+import type { FieldType } from './definition.ts';
+import { expected, type Field, finite, flag, oneOf, pick, record, text, vector } from './fields.ts';
+import { copyData, copyJson, type Data, isPlainObject } from './json.ts';
+
+/** One of a game's own messages. */
+export interface MessageKind {
+  readonly name: string;
+  readonly fields: Readonly<Record<string, FieldType>>;
+}
+
+const FIELDS: Record<FieldType, Field<unknown>> = {
+  string: text,
+  number: finite,
+  boolean: flag,
+  vec3: vector,
+  json: copyJson,
+};
+
+export const messageField: Field<Omit<MessageKind, 'name'>> = (value, path) => {
+  if (!isPlainObject(value)) return expected(path, 'an object of field types', value);
+  for (const key of Object.keys(value)) oneOf(...Object.keys(FIELDS))(value[key], `${path}.${key}`);
+  return { fields: value as MessageKind['fields'] };
+};
+
+export function checkPayload(kind: MessageKind, payload: unknown): Data {
+  const fields = Object.fromEntries(Object.entries(kind.fields).map(([key, type]) => [key, FIELDS[type]]));
+  return copyData(record(fields)(payload, kind.name), kind.name);
+}
+
+/** A message as it travels. Throws if the world does not declare it so. */
+export function packMessage(
+  kinds: readonly MessageKind[],
+  type: string,
+  payload: unknown,
+): { type: 'message'; kind: number; payload: Data } {
+  const kind = pick(kinds, type, 'message type');
+  return { type: 'message', kind: kinds.indexOf(kind), payload: checkPayload(kind, payload) };
+}

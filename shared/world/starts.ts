@@ -1,0 +1,88 @@
+import { newPose, poseToRoom } from '../math/pose.ts';
+import { newVec3 } from '../math/vectors.ts';
+import type { Mount } from '../scene/state.ts';
+import type { Start } from './compiled.ts';
+import { expected, named, offsetFields, optional, orElse, pick, record, scale, text, vector } from './fields.ts';
+import { copyData } from './json.ts';
+import { type Kind, matchesTags } from './kinds.ts';
+
+export const objectsField = named(
+  record({
+    kind: text,
+    position: optional(vector),
+    rotation: offsetFields.rotation,
+    scale: orElse(scale, 1),
+    data: orElse(copyData, {}),
+    parent: optional(text),
+    socket: optional(text),
+    drives: optional(text),
+  }),
+);
+type Listed = ReturnType<typeof objectsField>[number];
+
+/** Resolves the names in a world's objects and works out where each one starts. */
+export function compileStarts(objects: readonly Listed[], kinds: readonly Kind[]): Start[] {
+  const indexes = new Map(objects.map((object, index) => [object.name, index]));
+  const starts: Start[] = [];
+  const seats = new Set<string>();
+
+  function indexOf(id: string, path: string): number {
+    return indexes.get(id) ?? expected(path, "another object's id", id);
+  }
+
+  function seatIn(parent: Start, name: string, kind: Kind, path: string): Mount {
+    const socket = pick(parent.kind.sockets, name, path);
+    const seat = `${parent.index}/${name}`;
+    if (seats.has(seat) || !matchesTags(kind, socket.accepts)) {
+      expected(path, 'a free socket that accepts this kind', name);
+    }
+    seats.add(seat);
+    return { object: parent.index, player: null, socket: parent.kind.sockets.indexOf(socket), offset: newPose(socket) };
+  }
+
+  function compile(index: number, waiting: readonly number[]): Start {
+    const known = starts[index];
+    if (known) return known;
+    const object = objects[index] as Listed;
+    const id = object.name;
+    const path = `objects.${id}`;
+    if (!/^[^#@]/.test(id)) expected(path, 'an id that does not start with # or @', id);
+    if (waiting.includes(index)) expected(`${path}.parent`, 'no cycle of parents', object.parent);
+    const kind = pick(kinds, object.kind, `${path}.kind`);
+    if (object.socket === null) vector(object.position ?? undefined, `${path}.position`);
+    else if (object.parent === null) expected(`${path}.parent`, "the id of the socket's object", undefined);
+
+    const pose = newPose({ ...object, position: newVec3(object.position ?? undefined) });
+    let mount: Mount | null = kind.handle && { object: null, player: null, socket: null, offset: newPose(pose) };
+    if (object.parent !== null) {
+      const parent = compile(indexOf(object.parent, `${path}.parent`), [...waiting, index]);
+      mount =
+        object.socket === null
+          ? { object: parent.index, player: null, socket: null, offset: newPose(pose) }
+          : seatIn(parent, object.socket, kind, `${path}.socket`);
+      poseToRoom(pose, parent, mount.offset, parent.scale);
+    }
+    const drives = object.drives === null ? null : indexOf(object.drives, `${path}.drives`);
+    const data = copyData({ ...kind.data, ...object.data }, `${path}.data`);
+    starts[index] = { index, id, kind, ...pose, scale: object.scale, data, mount, drives };
+    return starts[index];
+  }
+
+  for (let index = 0; index < objects.length; index++) compile(index, []);
+  for (const start of starts) checkDrives(start, starts);
+  return starts;
+}
+
+function checkDrives(first: Start, starts: readonly Start[]): void {
+  let driver = first;
+  for (let links = 0; driver.drives !== null; links++) {
+    const driven = starts[driver.drives] as Start;
+    const path = `objects.${driver.id}.drives`;
+    if (!driver.kind.handle?.range || !driven.kind.handle?.range) {
+      expected(path, 'both objects to be handles with a range', driven.id);
+    }
+    if (driven.kind.grab) expected(path, 'a handle without `grab`, since only one thing can move it', driven.id);
+    if (links > starts.length) expected(path, 'no cycle of drives', driven.id);
+    driver = driven;
+  }
+}

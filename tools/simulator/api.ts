@@ -1,0 +1,88 @@
+import type { JoinOptions, Room } from '../../client-sdk/core/api.ts';
+import type { Rules } from '../../shared/api/rules.ts';
+import type { ServerRoom } from '../../shared/api/server.ts';
+import type { World } from '../../shared/world/definition.ts';
+import type { Data } from '../../shared/world/json.ts';
+import type { LogEntry } from '../../worker/room/host.ts';
+
+/** How a simulation begins. */
+export interface SimulateOptions<W extends World> {
+  readonly rules?: Rules<W>;
+  /** The same seed gives the same run. Default 1. */
+  readonly seed?: number;
+  /** Frames a second. Default 90. */
+  readonly frameHz?: number;
+  /** Stored rows to open the room from, such as another simulation's `storage`. */
+  readonly storage?: Iterable<readonly [string, string]>;
+}
+
+export interface LinkOptions {
+  /** One way. */
+  readonly latencyMs?: number;
+  /** Each message is up to this much later still. */
+  readonly jitterMs?: number;
+}
+
+/** How a simulated client joins. */
+export interface SimulatedJoinOptions extends LinkOptions, Omit<JoinOptions, 'ticket'> {
+  /** False sends what an honest client would refuse by itself. */
+  readonly clientChecks?: boolean;
+  /** What a verified ticket would say. Without it, the client is a guest. */
+  readonly ticket?: { readonly account: string; readonly data?: Data };
+  /** Joins with another world than the room's, as a page from before a deploy does. */
+  readonly world?: World;
+}
+
+/** One client's network. */
+export interface Link {
+  latencyMs: number;
+  jitterMs: number;
+  /** Totals, without keep-alives. */
+  readonly bytesUp: number;
+  readonly bytesDown: number;
+  readonly messagesUp: number;
+  readonly messagesDown: number;
+  /** Sees each message as it is sent, and may return other bytes to deliver in its place. */
+  tap: ((direction: 'up' | 'down', bytes: Uint8Array) => Uint8Array | undefined) | null;
+  /** Holds everything back, in one direction or both, and then delivers it in a burst. */
+  stall(durationMs: number, direction?: 'up' | 'down'): void;
+  /** Drops the socket and whatever is on its way. Dials fail for `durationMs`, by default 1000. */
+  cut(durationMs?: number): void;
+  /** Sends the room a message that the SDK did not write. */
+  inject(data: Uint8Array | string): void;
+}
+
+/** The real room, physics, codec and client, on a virtual clock. */
+export interface Simulation<W extends World = World> {
+  /** Since the simulation began. */
+  readonly nowMs: number;
+  /** The API that rules receive. Read it again after an eviction or a crash. */
+  readonly server: ServerRoom<W>;
+  /** True while the room has no next tick. */
+  readonly asleep: boolean;
+  /** The room's rows, as key and JSON text. */
+  readonly storage: ReadonlyMap<string, string>;
+  /** What the room has logged, errors in rules included. */
+  readonly logs: readonly LogEntry[];
+  /** What a Durable Object would be billed for: handler calls, and rows written. */
+  readonly totals: { readonly calls: number; readonly rowsWritten: number };
+  /** Runs until the client is in, and returns what `joinRoom` does. */
+  join(options?: SimulatedJoinOptions): Promise<Room<W>>;
+  /** On each frame: the callback, then every client's `update()`. */
+  run(durationMs: number, onFrame?: (nowMs: number) => void): Promise<void>;
+  /** Runs until the promise settles. */
+  settle<T>(promise: Promise<T>, onFrame?: (nowMs: number) => void): Promise<T>;
+  link(client: Room<W>): Link;
+  /** Stops or restarts a client's frames. Its messages still arrive. */
+  setFrames(client: Room<W>, running: boolean): void;
+  /** Memory is lost and sockets stay. As on the platform, it waits for the room to sleep; after 15 s it is forced. */
+  evict(): Promise<void>;
+  /** Memory and sockets are lost, and clients reconnect. */
+  crash(): Promise<void>;
+  /** The room runs no code for this long. */
+  stallServer(durationMs: number): void;
+  /** Sets the room's wall clock forwards or back. */
+  jumpClock(byMs: number): void;
+  /** Frees the physics engine's memory, which only matters when a process runs very many simulations. */
+  dispose(): void;
+}

@@ -1,0 +1,143 @@
+import type { Socket, SocketEvents } from '../../client-sdk/transport.ts';
+import type { Admission } from '../../worker/room/host.ts';
+import type { Link, LinkOptions } from './api.ts';
+import type { VirtualClock } from './clock.ts';
+import type { SimulatedHost } from './host.ts';
+
+/** Longer than a grip outlasts silence, so that by default a cut is felt. */
+const DEFAULT_OUTAGE_MS = 1000;
+
+/** One direction of a socket. As over TCP, what is late holds up everything behind it. */
+class Pipe {
+  readonly #queue: { readonly dueMs: number; readonly deliver: () => void }[] = [];
+  readonly #clock: VirtualClock;
+  readonly #stalledUntilMs: () => number;
+
+  constructor(clock: VirtualClock, stalledUntilMs: () => number) {
+    this.#clock = clock;
+    this.#stalledUntilMs = stalledUntilMs;
+  }
+
+  push(delayMs: number, deliver: () => void): void {
+    if (this.#queue.push({ dueMs: this.#clock.nowMs + delayMs, deliver }) === 1) this.#wait();
+  }
+
+  clear(): void {
+    this.#queue.length = 0;
+  }
+
+  #wait(): void {
+    const next = this.#queue[0];
+    if (!next) return;
+    this.#clock.at(Math.max(next.dueMs, this.#stalledUntilMs()), () => {
+      if (this.#queue[0] !== next) return;
+      if (this.#clock.nowMs < this.#stalledUntilMs()) return this.#wait();
+      this.#queue.shift();
+      this.#wait();
+      next.deliver();
+    });
+  }
+}
+
+/** One client's network. It outlives the sockets that go over it. */
+export class SimulatedLink implements Link {
+  latencyMs: number;
+  jitterMs: number;
+  bytesUp = 0;
+  bytesDown = 0;
+  messagesUp = 0;
+  messagesDown = 0;
+  tap: Link['tap'] = null;
+  readonly #clock: VirtualClock;
+  readonly #host: SimulatedHost;
+  readonly #random: () => number;
+  readonly #stalledUntilMs = { up: 0, down: 0 };
+  #downUntilMs = 0;
+  #current: (Socket & { sever(): void }) | null = null;
+
+  constructor(clock: VirtualClock, host: SimulatedHost, random: () => number, options: LinkOptions) {
+    this.#clock = clock;
+    this.#host = host;
+    this.#random = random;
+    this.latencyMs = options.latencyMs ?? 0;
+    this.jitterMs = options.jitterMs ?? 0;
+  }
+
+  stall(durationMs: number, direction?: 'up' | 'down'): void {
+    for (const way of direction ? [direction] : (['up', 'down'] as const)) {
+      this.#stalledUntilMs[way] = Math.max(this.#stalledUntilMs[way], this.#clock.nowMs + durationMs);
+    }
+  }
+
+  cut(durationMs: number = DEFAULT_OUTAGE_MS): void {
+    this.#downUntilMs = this.#clock.nowMs + durationMs;
+    this.#current?.sever();
+  }
+
+  inject(data: Uint8Array | string): void {
+    this.#current?.send(data as Uint8Array<ArrayBuffer> | string);
+  }
+
+  dial(admission: Admission, events: SocketEvents): Socket {
+    const up = new Pipe(this.#clock, () => this.#stalledUntilMs.up);
+    const down = new Pipe(this.#clock, () => this.#stalledUntilMs.down);
+    const delay = (): number => this.latencyMs + this.jitterMs * this.#random();
+    let socket: string | null = null;
+    let open = true;
+
+    const hangUp = (): void => {
+      if (socket !== null) this.#host.disconnect(socket);
+    };
+    const current = {
+      send: (data: Uint8Array | string): void => {
+        const passed = open ? this.#pass('up', data) : null;
+        if (passed !== null) up.push(delay(), () => socket !== null && this.#host.receive(socket, passed));
+      },
+      close: (): void => {
+        if (open) up.push(delay(), hangUp);
+        open = false;
+      },
+      sever: (): void => {
+        open = false;
+        up.clear();
+        down.clear();
+        this.#clock.at(this.#clock.nowMs, () => {
+          hangUp();
+          events.close(1006, '');
+        });
+      },
+    };
+    this.#current = current;
+    if (this.#clock.nowMs < this.#downUntilMs) {
+      current.sever();
+      return current;
+    }
+    up.push(delay(), () => {
+      down.push(delay(), () => events.open());
+      socket = this.#host.connect(
+        {
+          message: (data) => {
+            const passed = open ? this.#pass('down', data) : null;
+            if (passed !== null) down.push(delay(), () => events.message(passed));
+          },
+          close: (code, reason) => down.push(delay(), () => events.close(code, reason)),
+        },
+        admission,
+      );
+    });
+    return current;
+  }
+
+  /** Keep-alives are text, and are left out of the counts because the platform answers them for nothing. */
+  #pass(direction: 'up' | 'down', data: Uint8Array | string): Uint8Array | string | null {
+    if (typeof data === 'string') return data;
+    if (direction === 'up') {
+      this.bytesUp += data.length;
+      this.messagesUp++;
+    } else {
+      this.bytesDown += data.length;
+      this.messagesDown++;
+    }
+    return this.tap?.(direction, data) ?? data;
+  }
+}

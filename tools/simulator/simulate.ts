@@ -1,0 +1,121 @@
+import { connect } from '../../client-sdk/connection.ts';
+import type { Room } from '../../client-sdk/core/api.ts';
+import type { Rules } from '../../shared/api/rules.ts';
+import type { ServerRoom } from '../../shared/api/server.ts';
+import type { World } from '../../shared/world/definition.ts';
+import { loadRapier } from '../../worker/local/rapier.ts';
+import type { SimulateOptions, Simulation } from './api.ts';
+import { seededRandom, VirtualClock } from './clock.ts';
+import { SimulatedHost } from './host.ts';
+import { SimulatedLink } from './link.ts';
+
+const MAX_SETTLE_MS = 120_000;
+const MAX_EVICTION_WAIT_MS = 15_000;
+/** Enough turns of the microtask queue for a test's own `await`s to catch up between frames. */
+const MICROTASK_TURNS = 6;
+
+/** Starts a room on a virtual clock. */
+export async function simulate<W extends World>(
+  world: W,
+  options: SimulateOptions<NoInfer<W>> = {},
+): Promise<Simulation<W>> {
+  const clock = new VirtualClock();
+  const random = seededRandom(options.seed ?? 1);
+  const game = { world, rules: options.rules as Rules | undefined };
+  const host = new SimulatedHost(clock, await loadRapier(), random, game, options.storage ?? []);
+  const clients = new Map<Room<W>, { link: SimulatedLink; running: boolean }>();
+  const frameMs = 1000 / (options.frameHz ?? 90);
+  let frames = 0;
+  host.start();
+
+  async function advanceTo(timeMs: number): Promise<void> {
+    host.flush();
+    clock.advanceTo(timeMs);
+    host.touch();
+    for (let turn = 0; turn < MICROTASK_TURNS; turn++) await undefined;
+  }
+
+  async function frame(onFrame: ((nowMs: number) => void) | undefined): Promise<void> {
+    await advanceTo(Math.max(clock.nowMs, ++frames * frameMs));
+    onFrame?.(clock.nowMs);
+    for (const [client, { running }] of clients) if (running) client.update();
+  }
+
+  async function settle<T>(promise: Promise<T>, onFrame?: (nowMs: number) => void): Promise<T> {
+    let settled = false;
+    const note = (): void => {
+      settled = true;
+    };
+    promise.then(note, note);
+    await undefined;
+    for (const untilMs = clock.nowMs + MAX_SETTLE_MS; !settled; await frame(onFrame)) {
+      if (clock.nowMs > untilMs) throw new Error(`settle: still pending after ${MAX_SETTLE_MS} simulated ms`);
+    }
+    return promise;
+  }
+
+  function entryOf(client: Room<W>): { link: SimulatedLink; running: boolean } {
+    const entry = clients.get(client);
+    if (!entry) throw new TypeError("expected a client from this simulation's join()");
+    return entry;
+  }
+
+  return {
+    get nowMs(): number {
+      return clock.nowMs;
+    },
+    get server(): ServerRoom<W> {
+      return host.open() as unknown as ServerRoom<W>;
+    },
+    get asleep(): boolean {
+      return host.asleep;
+    },
+    get storage(): ReadonlyMap<string, string> {
+      host.flush();
+      return host.rows;
+    },
+    logs: host.logs,
+    totals: host.totals,
+    settle,
+    async join({ clientChecks = true, ticket, world: clientWorld = world, ...rest } = {}): Promise<Room<W>> {
+      const link = new SimulatedLink(clock, host, random, rest);
+      const admission = { account: ticket?.account ?? null, name: null, data: ticket?.data ?? {} };
+      const joining = connect(
+        clientWorld as W,
+        {
+          now: () => clock.nowMs,
+          random,
+          setTimer: (delayMs, run) => clock.at(clock.nowMs + delayMs, run),
+          dial: (_ticket, events) => link.dial(admission, events),
+        },
+        rest,
+        clientChecks,
+      );
+      const client = await settle(joining);
+      clients.set(client, { link, running: true });
+      return client;
+    },
+    async run(durationMs, onFrame): Promise<void> {
+      const untilMs = clock.nowMs + durationMs;
+      while ((frames + 1) * frameMs <= untilMs + 1e-6) await frame(onFrame);
+      await advanceTo(Math.max(clock.nowMs, untilMs));
+    },
+    link: (client) => entryOf(client).link,
+    setFrames(client, running): void {
+      entryOf(client).running = running;
+    },
+    async evict(): Promise<void> {
+      for (const untilMs = clock.nowMs + MAX_EVICTION_WAIT_MS; !host.asleep && clock.nowMs < untilMs; )
+        await frame(undefined);
+      host.evict();
+    },
+    async crash(): Promise<void> {
+      host.crash();
+    },
+    stallServer(durationMs): void {
+      host.frozenUntilMs = clock.nowMs + durationMs;
+    },
+    jumpClock: (byMs) => host.jumpClock(byMs),
+    dispose: () => host.crash(),
+  };
+}

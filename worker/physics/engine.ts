@@ -1,0 +1,209 @@
+import type { Collider, EventQueue, RigidBody, World } from '@dimforge/rapier3d-simd-compat';
+import { vec3 } from 'gl-matrix';
+import { blendPoses, copyPose, newPose, type Pose, pointToRoom } from '../../shared/math/pose.ts';
+import { newVec3, type ReadonlyVec3, turnBetween, type Vec3 } from '../../shared/math/vectors.ts';
+import { TICK_MS } from '../../shared/world/limits.ts';
+import {
+  type Body,
+  type BodyOptions,
+  createBody,
+  damp,
+  drive,
+  readPose,
+  readVelocity,
+  type Subject,
+  setVelocity,
+} from './bodies.ts';
+import { type Rapier, readRotation, readVector, toRotation, toVector } from './rapier.ts';
+
+const STEPS_PER_TICK = 2;
+const TICK_S = TICK_MS / 1000;
+const STEP_S = TICK_S / STEPS_PER_TICK;
+
+/** Two things began to touch. `item` is the faster. */
+export interface Touch<Item> {
+  readonly item: Item;
+  readonly other: Item;
+  readonly position: Vec3;
+  /** How fast they closed. */
+  readonly speed: number;
+}
+
+const between = newPose();
+const arm = newVec3();
+
+/** One Rapier world. It holds nothing that the room cannot give it again. */
+export class Engine<Item extends Subject> {
+  readonly #rapier: Rapier;
+  readonly #gravity: ReadonlyVec3;
+  readonly #world: World;
+  readonly #events: EventQueue;
+  readonly #bodies = new Map<Item, Body<Item>>();
+  /** Bodies that were moved in the last tick, or are awake. */
+  #active = new Set<Body<Item>>();
+
+  constructor(rapier: Rapier, gravity: ReadonlyVec3) {
+    this.#rapier = rapier;
+    this.#gravity = gravity;
+    this.#world = new rapier.World(toVector(gravity));
+    this.#events = new rapier.EventQueue(true);
+    this.#world.timestep = STEP_S;
+    // The defaults suit crates. Things held in a hand are a few centimetres across.
+    this.#world.integrationParameters.normalizedAllowedLinearError = 0.0005;
+  }
+
+  modeOf(item: Item): BodyOptions['mode'] | undefined {
+    return this.#bodies.get(item)?.options.mode;
+  }
+
+  /** Makes the item's body afresh, or with no options takes it away. */
+  put(item: Item, options: BodyOptions | null): void {
+    const old = this.#bodies.get(item);
+    if (old) {
+      this.#world.removeRigidBody(old.rigid);
+      this.#bodies.delete(item);
+      this.#active.delete(old);
+    }
+    if (!options) return;
+    const body = createBody(this.#rapier, this.#world, item, options);
+    body.rigid.userData = body;
+    this.#bodies.set(item, body);
+    if (options.awake) this.#active.add(body);
+  }
+
+  /** Wakes a body and gives it the item's velocities. */
+  launch(item: Item): void {
+    const body = this.#bodies.get(item);
+    if (!body) return;
+    setVelocity(body, item);
+    this.#active.add(body);
+  }
+
+  damp(item: Item): void {
+    const body = this.#bodies.get(item);
+    if (body) damp(body);
+  }
+
+  /**
+   * Runs one tick. `moved` travel to their own poses and `targets` are pulled towards theirs.
+   * `report` hears of every dynamic body that was awake in it, with its velocities already written to the item.
+   */
+  tick(
+    moved: Iterable<Item>,
+    targets: ReadonlyMap<Item, Pose>,
+    report: (item: Item, pose: Pose, awake: boolean) => void,
+  ): Touch<Item>[] {
+    const carried = this.#prepare(moved);
+    const touches: Touch<Item>[] = [];
+    for (let step = 0; step < STEPS_PER_TICK; step++) {
+      for (const body of carried) {
+        blendPoses(between, body.from, body.item, (step + 1) / STEPS_PER_TICK);
+        body.rigid.setNextKinematicTranslation(toVector(between.position));
+        body.rigid.setNextKinematicRotation(toRotation(between.rotation));
+      }
+      for (const body of this.#active) {
+        body.recent.reverse();
+        if (!carried.has(body)) readVelocity(body.recent[0], body);
+        const target = targets.get(body.item);
+        if (target) drive(body, target, TICK_S - step * STEP_S, STEP_S, this.#gravity);
+      }
+      this.#world.step(this.#events);
+      this.#collect(touches);
+    }
+
+    const awake = new Set<Body<Item>>();
+    this.#world.forEachActiveRigidBody((rigid) => {
+      const body = bodyOf<Item>(rigid);
+      if (body && isDynamic(body)) awake.add(body);
+    });
+    const reported = new Set([...this.#active, ...awake]);
+    this.#active = awake;
+    for (const body of reported) {
+      if (!isDynamic(body)) continue;
+      readVelocity(body.item, body);
+      report(body.item, readPose(between, body), awake.has(body));
+    }
+    for (const body of carried) {
+      copyPose(body.from, body.item);
+      for (const { linear, angular } of body.recent) {
+        vec3.zero(linear);
+        vec3.zero(angular);
+      }
+    }
+    return touches;
+  }
+
+  free(): void {
+    this.#events.free();
+    this.#world.free();
+  }
+
+  #prepare(moved: Iterable<Item>): Set<Body<Item>> {
+    const carried = new Set<Body<Item>>();
+    for (const item of moved) {
+      const body = this.#bodies.get(item);
+      if (!body || isDynamic(body)) continue;
+      carried.add(body);
+      for (const { linear, angular } of body.recent) {
+        vec3.scale(linear, vec3.subtract(linear, item.position, body.from.position), 1 / TICK_S);
+        vec3.scale(angular, turnBetween(angular, body.from.rotation, item.rotation), 1 / TICK_S);
+      }
+    }
+    return carried;
+  }
+
+  #collect(touches: Touch<Item>[]): void {
+    const pairs: [number, number][] = [];
+    this.#events.drainCollisionEvents((first, second, started) => {
+      if (started) pairs.push([first, second]);
+    });
+    for (const [firstHandle, secondHandle] of pairs) {
+      const first = this.#world.getCollider(firstHandle);
+      const second = this.#world.getCollider(secondHandle);
+      const touch = first && second && this.#measure(first, second);
+      if (touch) touches.push(touch);
+    }
+  }
+
+  #measure(first: Collider, second: Collider): Touch<Item> | null {
+    const a = bodyOf<Item>(first.parent());
+    const b = bodyOf<Item>(second.parent());
+    if (!a || !b) return null;
+    const position = readPose(between, isDynamic(a) ? a : b).position.slice() as Vec3;
+    const normal = newVec3();
+    this.#world.contactPair(first, second, (manifold, flipped) => {
+      const local = manifold.numContacts() > 0 ? manifold.localContactPoint1(0) : null;
+      if (!local) return;
+      const owner = flipped ? second : first;
+      readVector(between.position, owner.translation());
+      readRotation(between.rotation, owner.rotation());
+      pointToRoom(position, between, readVector(arm, local));
+      vec3.scale(normal, readVector(normal, manifold.normal()), flipped ? -1 : 1);
+    });
+    let speed = 0;
+    let firstIsFaster = isDynamic(a);
+    for (const step of [0, 1] as const) {
+      const towards = vec3.dot(velocityAt(a, step, position), normal);
+      const against = -vec3.dot(velocityAt(b, step, position), normal);
+      if (towards + against <= speed) continue;
+      speed = towards + against;
+      firstIsFaster = towards >= against;
+    }
+    return { item: (firstIsFaster ? a : b).item, other: (firstIsFaster ? b : a).item, position, speed };
+  }
+}
+
+function bodyOf<Item extends Subject>(rigid: RigidBody | null): Body<Item> | undefined {
+  return rigid?.userData as Body<Item> | undefined;
+}
+
+function isDynamic({ options }: Body): boolean {
+  return options.mode === 'free' || options.mode === 'driven';
+}
+
+function velocityAt(body: Body, step: 0 | 1, point: ReadonlyVec3): Vec3 {
+  const { linear, angular } = body.recent[step];
+  vec3.subtract(arm, point, readPose(between, body).position);
+  vec3.add(arm, linear, vec3.cross(arm, angular, arm));
+  return arm;
+}

@@ -1,0 +1,102 @@
+import { Scene } from '../../shared/scene/scene.ts';
+import { compiled } from '../../shared/world/compiled.ts';
+import { restoreSocket } from './connections/attachments.ts';
+import { Grips } from './grab/grips.ts';
+import { Mechanisms } from './grab/mechanisms.ts';
+import type { RoomOptions } from './host.ts';
+import { Journal } from './journal.ts';
+import { Ledger } from './ledger.ts';
+import { Rewind } from './objects/rewind.ts';
+import { Simulation } from './objects/simulation.ts';
+import { Steering } from './objects/steering.ts';
+import { dropPlayer } from './players.ts';
+import { Changes } from './replication/changes.ts';
+import { RuleRunner } from './rules/runner.ts';
+import { Timers } from './rules/timers.ts';
+import { openRows, StorageError } from './saving/format.ts';
+import { finishLoading, load } from './saving/loading.ts';
+import { Saver } from './saving/saver.ts';
+import type { Room } from './state.ts';
+
+/** Builds a room's parts and fills them from storage and from the sockets that stayed open. */
+export function assemble(options: RoomOptions): Room {
+  const world = compiled(options.world);
+  const { rows, rewrites } = openRows(options.rows);
+  const room = {
+    world,
+    scene: new Scene(world),
+    players: new Map(),
+    absent: new Map(),
+    connections: new Map(),
+    data: world.data,
+    storedData: world.data,
+    secrets: {},
+    counts: { nextObject: 0, nextPlayer: 1, nextSpawn: 0 },
+    random: options.random,
+    nowMs: options.nowMs,
+    tickMs: options.nowMs,
+    awakeUntilMs: 0,
+    journal: new Journal(),
+    changes: new Changes(),
+  } as { -readonly [Part in keyof Room]: Room[Part] };
+  room.saver = new Saver(room);
+  room.rules = new RuleRunner(room, options.rules);
+  room.timers = new Timers(room);
+  room.ledger = new Ledger(room);
+  room.rewind = new Rewind(room);
+  room.simulation = new Simulation(room, options.rapier);
+  room.steering = new Steering(room);
+  room.grips = new Grips(room);
+  room.mechanisms = new Mechanisms(room);
+
+  load(room, rows);
+  let slept = false;
+  for (const [socket, attachment] of options.sockets) {
+    const savedMs = restoreSocket(room, socket, attachment);
+    slept ||= savedMs !== null && !!room.connections.get(socket)?.player;
+    room.nowMs = Math.max(room.nowMs, savedMs ?? 0);
+  }
+  finishLoading(room, rows, slept);
+  for (const [key, text] of rewrites) room.saver.row(key, () => (text === null ? undefined : JSON.parse(text)));
+  if (rows.size > 0) reopen(room);
+  return room;
+}
+
+/** Starts a room that has never run. */
+export function start(room: Room): void {
+  if (room.saver.started) return;
+  room.saver.dataVersion = room.rules.dataVersion;
+  begin(room);
+  room.rules.tell('onStart', {});
+  room.rules.flush();
+}
+
+function reopen(room: Room): void {
+  const { saver, rules } = room;
+  const from = saver.dataVersion;
+  if (from > rules.dataVersion) {
+    throw new StorageError(`the game's data is of version ${from}, and these rules are of ${rules.dataVersion}`);
+  }
+  begin(room);
+  if (from < rules.dataVersion) {
+    rules.tell('onMigrate', { from });
+    if (!rules.flush())
+      throw new StorageError(`onMigrate failed: ${room.journal.drain(0).findLast(({ error }) => error)?.error}`);
+    saver.dataVersion = rules.dataVersion;
+    saver.meta();
+  }
+  for (const player of room.players.values()) {
+    if (!player.connection && player.awayUntilMs === null) dropPlayer(room, player, room.nowMs);
+  }
+}
+
+function begin(room: Room): void {
+  room.saver.started = true;
+  if (!room.saver.adoptWorld()) return;
+  // In a new world anything may have lost what it stood on.
+  for (const object of room.scene.objects.values()) {
+    room.simulation.wake(object);
+    if (room.simulation.awake.has(object)) room.saver.poseChanged(object);
+  }
+  room.saver.checkpoint();
+}

@@ -1,0 +1,99 @@
+import { quat } from 'gl-matrix';
+import { copyPose, type Pose } from '../../../shared/math/pose.ts';
+import type { Quat } from '../../../shared/math/vectors.ts';
+import { PROTOCOL_VERSION } from '../../../shared/wire/upstream.ts';
+import type { Admission, SocketId } from '../host.ts';
+import type { LivePlayer, LiveSource, Room } from '../state.ts';
+import { interrupt } from './closing.ts';
+import { newConnection } from './connection.ts';
+
+/** Given to every socket while the room ticks, when no copy could be current. */
+export const OUT_OF_DATE = '';
+
+type SavedPose = Pose & { readonly wireRotation: Quat };
+
+/** What a socket needs to carry on after an eviction, as if nothing had happened. */
+interface Attachment {
+  readonly build: string;
+  readonly savedMs: number;
+  readonly admission: Admission | null;
+  readonly heardMs: number;
+  readonly recentMessages: number;
+  readonly backlog: { lagging: boolean; wantsSnapshot: boolean; unread: number; excused: number };
+  readonly decoder: number[][];
+  readonly player: null | {
+    readonly number: number;
+    readonly head: SavedPose;
+    readonly stampMs: number;
+    readonly state: Pick<LivePlayer, 'epoch' | 'burst' | 'activeMs' | 'teleportedMs' | 'lastNumber'>;
+    readonly sources: (SavedPose & Pick<LiveSource, 'present' | 'valid' | 'lastNumber' | 'lastRequestMs'>)[];
+  };
+}
+
+function buildOf(room: Room): string {
+  return `${PROTOCOL_VERSION}/${room.world.hash}`;
+}
+
+export function writeAttachment(room: Room, socket: SocketId): string {
+  const connection = room.connections.get(socket);
+  if (!connection) return OUT_OF_DATE;
+  const { admission, heardMs, recentMessages, backlog, decoder, player } = connection;
+  const attachment: Attachment = {
+    build: buildOf(room),
+    savedMs: room.nowMs,
+    admission,
+    heardMs,
+    recentMessages,
+    backlog,
+    decoder: decoder.save(),
+    player: player && {
+      number: player.number,
+      head: player.head,
+      stampMs: player.stamps.nowMs,
+      state: {
+        epoch: player.epoch,
+        burst: player.burst,
+        activeMs: player.activeMs,
+        teleportedMs: player.teleportedMs,
+        lastNumber: player.lastNumber,
+      },
+      sources: player.sources.map(({ position, rotation, wireRotation, present, valid, lastNumber, lastRequestMs }) => {
+        return { position, rotation, wireRotation, present, valid, lastNumber, lastRequestMs };
+      }),
+    },
+  };
+  return JSON.stringify(attachment);
+}
+
+/** Returns the room time that the attachment was written at, or null if the socket has to start afresh. */
+export function restoreSocket(room: Room, socket: SocketId, text: string | null): number | null {
+  const saved = text ? (JSON.parse(text) as Attachment) : null;
+  const player = saved?.player ? room.players.get(saved.player.number) : undefined;
+  const connection = newConnection(socket, saved?.admission ?? null, saved?.heardMs ?? room.nowMs);
+  room.connections.set(socket, connection);
+  if (saved?.build !== buildOf(room) || (saved.player && (!player || player.connection))) {
+    interrupt(room, connection, 'Restarted', 'the room has restarted');
+    return null;
+  }
+  connection.recentMessages = saved.recentMessages;
+  Object.assign(connection.backlog, saved.backlog);
+  connection.decoder.restore(saved.decoder);
+  if (!player || !saved.player) return saved.savedMs;
+
+  connection.player = player;
+  Object.assign(player, saved.player.state, { connection, awayUntilMs: null });
+  player.stamps.nowMs = saved.player.stampMs;
+  restorePose(player.head, saved.player.head);
+  for (const [index, { present, valid, lastNumber, lastRequestMs, ...pose }] of saved.player.sources.entries()) {
+    restorePose(
+      Object.assign(player.sources[index] as LiveSource, { present, valid, lastNumber, lastRequestMs }),
+      pose,
+    );
+  }
+  return saved.savedMs;
+}
+
+function restorePose(out: LivePlayer['head'], saved: SavedPose): void {
+  copyPose(out, saved);
+  quat.copy(out.wireRotation, saved.wireRotation);
+}

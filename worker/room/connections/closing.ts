@@ -1,0 +1,42 @@
+import type { CloseReason } from '../../../shared/api/reasons.ts';
+import { playerId } from '../../../shared/scene/scene.ts';
+import { closeText, FINAL_CLOSE_CODE, RETRY_CLOSE_CODE } from '../../../shared/wire/closing.ts';
+import { dropPlayer, removePlayer } from '../players.ts';
+import type { Room } from '../state.ts';
+import type { Connection } from './connection.ts';
+
+/** After these the client dials again and resumes. */
+type Setback = 'Silent' | 'TooSlow' | 'Restarted' | 'Busy';
+
+/** Closes a connection for good. Its player, if it still has one, leaves. */
+export function refuse(room: Room, connection: Connection, reason: CloseReason, message: string): void {
+  const { player } = connection;
+  close(room, connection, FINAL_CLOSE_CODE, reason, message);
+  if (player) removePlayer(room, player, reason === 'Left' || reason === 'Kicked');
+}
+
+/** Closes a connection but keeps its player's seat. */
+export function interrupt(
+  room: Room,
+  connection: Connection,
+  reason: Setback,
+  message: string,
+  sinceMs = room.nowMs,
+): void {
+  const { player } = connection;
+  close(room, connection, RETRY_CLOSE_CODE, reason, message);
+  if (player) dropPlayer(room, player, sinceMs);
+}
+
+export function release(connection: Connection): void {
+  if (connection.player) connection.player.connection = null;
+  connection.player = null;
+}
+
+function close(room: Room, connection: Connection, code: number, reason: string, message: string): void {
+  if (connection.closing) return;
+  const player = connection.player && playerId(connection.player.number);
+  room.journal.log(reason === 'Left' || reason === 'Replaced' ? 'info' : 'warn', 'closed', { reason, message, player });
+  connection.closing = { code, reason: closeText(reason, message) };
+  release(connection);
+}

@@ -1,0 +1,36 @@
+import type { DownRecord } from '../../../shared/wire/downstream.ts';
+import { PacketCoder } from '../../../shared/wire/packets.ts';
+import type { Admission, SocketId } from '../host.ts';
+import type { LivePlayer } from '../state.ts';
+import { Backlog } from './backlog.ts';
+
+/** One socket. It has a player from its hello until it is closed or replaced. */
+export interface Connection {
+  readonly socket: SocketId;
+  /** Needed only until the hello. */
+  admission: Admission | null;
+  player: LivePlayer | null;
+  readonly decoder: PacketCoder;
+  readonly backlog: Backlog;
+  /** Records for this client alone, waiting for the next frame. */
+  readonly own: DownRecord[];
+  heardMs: number;
+  /** Messages that count against its rate, as of `heardMs`. */
+  recentMessages: number;
+  /** Set when it is to be closed, and given to the host on the next drain. */
+  closing: { readonly code: number; readonly reason: string } | null;
+}
+
+export function newConnection(socket: SocketId, admission: Admission | null, nowMs: number): Connection {
+  return {
+    socket,
+    admission,
+    player: null,
+    decoder: new PacketCoder(),
+    backlog: new Backlog(),
+    own: [],
+    heardMs: nowMs,
+    recentMessages: 0,
+    closing: null,
+  };
+}

@@ -1,0 +1,80 @@
+import { BitReader, MalformedError } from '../../../shared/wire/bits.ts';
+import { newPacket } from '../../../shared/wire/packets.ts';
+import { upstream } from '../../../shared/wire/upstream.ts';
+import type { Data } from '../../../shared/world/json.ts';
+import { MAX_MESSAGE_BYTES } from '../../../shared/world/limits.ts';
+import { checkPayload } from '../../../shared/world/messages.ts';
+import { takePacket } from '../poses/packets.ts';
+import { handleRequest } from '../requests.ts';
+import { type LivePlayer, type Room, stayAwake } from '../state.ts';
+import { admit } from './admitting.ts';
+import { refuse } from './closing.ts';
+import type { Connection } from './connection.ts';
+
+/** The rate limit leaves room for everything that a stall this long can have held back. */
+const BURST_SECONDS = 11;
+
+const packet = newPacket();
+
+/** Handles one message. Whatever is wrong with it harms only its own connection. */
+export function receive(room: Room, connection: Connection, message: Uint8Array | string, start: () => void): void {
+  const { maxMessagesPerSecond } = room.world.limits;
+  const drained = (Math.max(0, room.nowMs - connection.heardMs) / 1000) * maxMessagesPerSecond;
+  connection.recentMessages = Math.max(0, connection.recentMessages - drained) + 1;
+  connection.heardMs = room.nowMs;
+  room.journal.count('messagesIn');
+  room.journal.count('bytesIn', message.length);
+  if (connection.recentMessages > maxMessagesPerSecond * BURST_SECONDS) {
+    return refuse(room, connection, 'TooManyMessages', `the limit is ${maxMessagesPerSecond} a second`);
+  }
+  if (message.length > MAX_MESSAGE_BYTES) {
+    return refuse(
+      room,
+      connection,
+      'MessageTooLarge',
+      `${message.length} bytes, and the limit is ${MAX_MESSAGE_BYTES}`,
+    );
+  }
+  try {
+    if (typeof message === 'string') throw new MalformedError('messages are binary');
+    const reader = new BitReader(message);
+    if (connection.player) dispatch(room, connection, connection.player, reader);
+    else admit(room, connection, reader, start);
+  } catch (error) {
+    if (!(error instanceof MalformedError)) throw error;
+    refuse(room, connection, 'Malformed', error.message);
+  }
+}
+
+function dispatch(room: Room, connection: Connection, player: LivePlayer, reader: BitReader): void {
+  const message = reader.readFlag() ? upstream.read(reader) : null;
+  if (!message || message.type === 'request') connection.decoder.read(reader, packet);
+  reader.finish();
+  switch (message?.type) {
+    case undefined:
+      takePacket(room, player, packet, null);
+      return;
+    case 'request':
+      return handleRequest(room, player, message.number, message.request, packet);
+    case 'message':
+      return deliver(room, player, message.kind, message.payload);
+    case 'ack':
+      return connection.backlog.acknowledged();
+    case 'leave':
+      return refuse(room, connection, 'Left', 'the player left');
+  }
+}
+
+function deliver(room: Room, player: LivePlayer, index: number, unchecked: Data): void {
+  const kind = room.world.toServer[index];
+  if (!kind) throw new MalformedError(`the world has no message number ${index}`);
+  let payload: Data;
+  try {
+    payload = checkPayload(kind, unchecked);
+  } catch (error) {
+    throw new MalformedError((error as Error).message);
+  }
+  player.activeMs = room.nowMs;
+  if (room.rules.has('onTick')) stayAwake(room);
+  room.rules.deliver(kind.name, { player: player.view, payload });
+}

@@ -1,0 +1,184 @@
+import { vec3 } from 'gl-matrix';
+import type { ReleaseReason } from '../../../shared/api/reasons.ts';
+import { claimWithoutGrip } from '../../../shared/grab/claims.ts';
+import { findSeat } from '../../../shared/grab/sockets.ts';
+import { followGrips, solveGrips } from '../../../shared/grab/solve.ts';
+import { limitThrow, noVelocity, type Velocity } from '../../../shared/grab/throws.ts';
+import { newPlacement, type Placement } from '../../../shared/math/pose.ts';
+import { newVec3 } from '../../../shared/math/vectors.ts';
+import { type Claim, type Grip, isHeld } from '../../../shared/scene/state.ts';
+import { attach, attachEvent, detach, reserve } from '../objects/mounting.ts';
+import { announcePose, followParent, halt, moveObject } from '../objects/placing.ts';
+import type { LiveObject, LivePlayer, LiveSource, Room } from '../state.ts';
+import { handEvent } from './requests.ts';
+
+/** Further than this between two packets is a tracking snap, which must not bat things away. */
+const MAX_SWEEP = 0.7;
+/** A physics grip that was this close behind comes along in a snap turn. */
+const KEEPING_UP = 0.15;
+
+const solved = newPlacement();
+
+/** Keeps held objects with their hands, and carries out what follows when a grip starts or ends. */
+export class Grips {
+  /** Where each physics grip is pulling its object. */
+  readonly targets = new Map<LiveObject, Placement & { closest: number }>();
+  readonly #room: Room;
+  #throw: { object: LiveObject; velocity: Velocity } | null = null;
+
+  constructor(room: Room) {
+    this.#room = room;
+    room.ledger.listen((object, before, reason) => this.#claimChanged(object, before, reason));
+  }
+
+  /** Ends one source's grip, if it has one. */
+  letGo(player: LivePlayer, source: LiveSource, reason: ReleaseReason, velocity: Velocity = noVelocity()): void {
+    const room = this.#room;
+    const object = source.held;
+    if (!object?.claim) return;
+    const claim = claimWithoutGrip(room.scene, player, object, object.claim, source.index);
+    if (isHeld({ claim })) return room.ledger.set(object, claim, reason);
+    const seat = reason === 'Released' ? findSeat(room.scene, player, object, velocity.linear) : null;
+    const { revision } = room.changes;
+    const seats = seat !== null && room.rules.ask('canAttach', attachEvent(room, object, seat));
+    // The veto may have changed anything, so then the seat has to be found again.
+    const mount =
+      seats && revision !== room.changes.revision ? findSeat(room.scene, player, object, velocity.linear) : seat;
+    if (source.held !== object) return;
+
+    limitThrow(velocity, object.kind, source.limits);
+    this.#throw = seats ? null : { object, velocity };
+    room.ledger.set(object, claimWithoutGrip(room.scene, player, object, object.claim, source.index), reason);
+    this.#throw = null;
+    if (seats && mount) attach(room, object, mount);
+    else reserve(room, object);
+  }
+
+  /** Ends every grip on an object, and leaves any link. */
+  dropAll(object: LiveObject, reason: ReleaseReason): void {
+    const { claim } = object;
+    if (!claim || !isHeld(object)) return;
+    this.#room.ledger.set(object, claim.parent === null ? null : { ...claim, grips: [], offer: null }, reason);
+  }
+
+  /** After a player's poses have changed. */
+  follow(player: LivePlayer, jumped: boolean): void {
+    const room = this.#room;
+    for (const child of player.children) followParent(room, child);
+    // Handles come second, because they may be parts of what the other hand holds.
+    for (const object of player.claims) if (isHeld(object) && !object.kind.handle) this.#follow(player, object, jumped);
+    for (const object of player.claims) if (isHeld(object) && object.kind.handle) room.mechanisms.drag(object, player);
+    room.mechanisms.feelButtons(player);
+  }
+
+  /** After a teleport. A handle that is fixed in the room cannot come. */
+  bringAlong(player: LivePlayer): void {
+    for (const source of player.sources) {
+      const object = source.held;
+      if (!object) continue;
+      if (!object.kind.handle) object.lag = 0;
+      else if (object.claim?.parent === null) this.letGo(player, source, 'Cancelled');
+    }
+    this.follow(player, true);
+  }
+
+  /** After the physics has run: measures each physics grip's lag, and breaks those that have too much. */
+  measureLag(): void {
+    const room = this.#room;
+    for (const [object, target] of this.targets) {
+      const claim = object.claim as Claim;
+      const { sources } = room.ledger.owner(claim);
+      object.lag = vec3.distance(object.position, target.position);
+      room.changes.motion(object);
+      // A hand that has gone on through the wall is still pulling, although its accepted pose has stopped.
+      const pull = object.lag + Math.max(...claim.grips.map((grip) => (sources[grip.source] as LiveSource).overreach));
+      target.closest = Math.min(target.closest, pull);
+      if (pull > target.closest + (object.kind.grab?.breakDistance ?? 0)) this.dropAll(object, 'Cancelled');
+    }
+  }
+
+  #follow(player: LivePlayer, object: LiveObject, jumped: boolean): void {
+    const room = this.#room;
+    const claim = object.claim as Claim;
+    const target = this.targets.get(object);
+    if (target) solveGrips(target, object, claim, player.sources);
+    followGrips(solved, room.scene, object, claim, player.sources);
+    // Each new scale is a new collider, so the body is left alone until the change is worth it.
+    if (Math.round(solved.scale * 100) !== Math.round(object.scale * 100)) room.simulation.refresh(object);
+    object.scale = solved.scale;
+    if (!target) {
+      if (jumped || vec3.distance(object.position, solved.position) > MAX_SWEEP) room.simulation.refresh(object);
+      moveObject(room, object, solved);
+    } else if (jumped && object.lag < KEEPING_UP) {
+      halt(object);
+      moveObject(room, object, solved, true);
+      announcePose(room, object, true);
+    }
+  }
+
+  #claimChanged(object: LiveObject, before: Claim | null, reason: ReleaseReason): void {
+    const room = this.#room;
+    const { claim } = object;
+    const player = room.ledger.owner((claim ?? before) as Claim);
+    const ended = missingFrom(claim, before);
+    const begun = missingFrom(before, claim);
+    const ids = { object: object.index, player: player.number };
+    for (const { source } of ended) room.changes.event({ type: 'released', ...ids, source, reason });
+    for (const { source } of begun) room.changes.event({ type: 'grabbed', ...ids, source });
+
+    const hand = (grips: readonly Grip[]): LiveSource => player.sources[(grips[0] as Grip).source] as LiveSource;
+    if (isHeld(object) && !isHeld({ claim: before })) {
+      this.#take(player, object);
+      room.rules.tell('onGrab', handEvent(room, player, { source: hand(begun), object }));
+    } else if (!isHeld(object) && isHeld({ claim: before })) {
+      const { linear, angular } = this.#throw?.object === object ? this.#throw.velocity : noVelocity();
+      this.#leave(object, { linear, angular });
+      room.rules.tell('onRelease', {
+        ...handEvent(room, player, { source: hand(ended), object }),
+        reason,
+        linear,
+        angular,
+      });
+    } else if (isHeld(object) && ended.length + begun.length > 0) {
+      object.pull = object.travel;
+      this.#aim(player, object);
+    }
+    if (claim && !before) for (const child of object.children) reserve(room, child);
+    if (!claim && object.mount?.player === player.number && !object.destroyed) detach(room, object);
+  }
+
+  #take(player: LivePlayer, object: LiveObject): void {
+    const room = this.#room;
+    if (object.kind.handle) return room.mechanisms.seize(object);
+    room.simulation.disturbAround(object);
+    room.simulation.refresh(object);
+    this.#aim(player, object);
+    if (this.targets.has(object)) return;
+    halt(object);
+    if (room.changes.isMoving(object)) announcePose(room, object);
+    this.#follow(player, object, false);
+  }
+
+  #aim(player: LivePlayer, object: LiveObject): void {
+    if (object.kind.grab?.mode !== 'physics' || object.kind.handle) return;
+    const target = { ...newPlacement(), closest: Infinity };
+    solveGrips(target, object, object.claim as Claim, player.sources);
+    object.lag = vec3.distance(object.position, target.position);
+    this.targets.set(object, target);
+  }
+
+  #leave(object: LiveObject, { linear, angular }: Velocity): void {
+    const room = this.#room;
+    this.targets.delete(object);
+    object.lag = 0;
+    if (object.kind.handle) return room.mechanisms.settle(object);
+    Object.assign(object, { linear: newVec3(linear), angular: newVec3(angular), releasedMs: room.tickMs });
+    announcePose(room, object);
+    room.simulation.loosen(object);
+  }
+}
+
+/** The grips of `whole` that `other` lacks. */
+function missingFrom(other: Claim | null, whole: Claim | null): Grip[] {
+  return whole?.grips.filter(({ source }) => !other?.grips.some((grip) => grip.source === source)) ?? [];
+}

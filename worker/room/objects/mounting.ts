@@ -1,0 +1,72 @@
+import type { RuleEvents } from '../../../shared/api/rules.ts';
+import { newPose } from '../../../shared/math/pose.ts';
+import { hasParent, mountPose, socketOf } from '../../../shared/scene/mounts.ts';
+import { type Mount, reservation } from '../../../shared/scene/state.ts';
+import type { LiveObject, LivePlayer, Room } from '../state.ts';
+import { announcePose, followParent, halt } from './placing.ts';
+
+/** Has an object follow a parent. The caller has ended any grip and ruled out a cycle. */
+export function attach(room: Room, object: LiveObject, mount: Mount): void {
+  detach(room, object);
+  setMount(room, object, mount);
+  halt(object);
+  followParent(room, object);
+  announceMount(room, object);
+  reserve(room, object);
+  room.rules.tell('onAttach', attachEvent(room, object, mount));
+}
+
+/** Frees an object from its parent where it is. A handle stays fixed in the room. */
+export function detach(room: Room, object: LiveObject): void {
+  const { mount, claim } = object;
+  if (!hasParent(mount)) return;
+  room.rules.tell('onDetach', attachEvent(room, object, mount));
+  const offset = newPose();
+  mountPose(offset, room.scene, mount, room.players.get(mount.player ?? 0)?.head);
+  setMount(room, object, object.kind.handle && { object: null, player: null, socket: null, offset });
+  if (claim && claim.parent !== null && claim.parent === mount.object) room.ledger.unlink(object);
+  else if (claim && claim.parent === null && claim.grips.length === 0) room.ledger.end(object, 'Cancelled');
+  announceMount(room, object);
+  room.simulation.loosen(object, true);
+}
+
+export function setMount(room: Room, object: LiveObject, mount: Mount | null): void {
+  parentOf(room, object.mount)?.children.delete(object);
+  object.mount = mount;
+  parentOf(room, mount)?.children.add(object);
+}
+
+/** Makes the claim that a mount implies: a holster's, a reserving socket's, or a moving part's. */
+export function reserve(room: Room, object: LiveObject): void {
+  const { mount, claim } = object;
+  const parent = room.scene.parentOf(object);
+  if (mount && mount.player !== null) {
+    if (claim?.player !== mount.player) room.ledger.set(object, reservation(object, mount.player));
+  } else if (
+    parent &&
+    (claim?.parent ?? null) === null &&
+    (object.kind.handle || socketOf(room.scene, mount)?.reserve)
+  ) {
+    room.ledger.link(object, parent);
+  }
+}
+
+export function attachEvent(room: Room, object: LiveObject, mount: Mount): RuleEvents['onAttach'] {
+  return {
+    object: object.view,
+    parent: room.scene.get(mount.object)?.view ?? null,
+    player: room.players.get(mount.player ?? 0)?.view ?? null,
+    socket: socketOf(room.scene, mount)?.name ?? null,
+  };
+}
+
+function parentOf(room: Room, mount: Mount | null): LiveObject | LivePlayer | undefined {
+  return room.scene.get(mount?.object) ?? room.players.get(mount?.player ?? 0);
+}
+
+function announceMount(room: Room, object: LiveObject): void {
+  announcePose(room, object);
+  room.changes.object(object, 'mount');
+  room.saver.object(object);
+  room.simulation.refresh(object);
+}

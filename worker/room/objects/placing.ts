@@ -1,0 +1,57 @@
+import { vec3 } from 'gl-matrix';
+import { copyPose, newPlacement, type Pose } from '../../../shared/math/pose.ts';
+import { followMount } from '../../../shared/scene/mounts.ts';
+import { sweepEyes } from '../poses/eyes.ts';
+import type { LiveObject, Room } from '../state.ts';
+
+/** Every change of an object's pose goes through here, so that its children and the eyes it meets keep up. */
+export function changePose(room: Room, object: LiveObject, change: () => void, jump = false): void {
+  const sweeps = !jump && room.scene.solids.has(object) && room.world.limits.wallChecks;
+  const before = sweeps ? newPlacement(object) : null;
+  if (jump) {
+    room.rewind.forget(object);
+    room.simulation.disturbAround(object);
+    room.simulation.refresh(object);
+  } else {
+    room.rewind.willMove(object);
+  }
+  change();
+  if (before) for (const player of room.players.values()) sweepEyes(room.scene, player.head.position, object, before);
+  for (const child of object.children) followParent(room, child, jump);
+}
+
+export function moveObject(room: Room, object: LiveObject, to: Pose, jump = false): void {
+  changePose(room, object, () => copyPose(object, to), jump);
+  markDisplaced(room, object);
+}
+
+export function followParent(room: Room, object: LiveObject, jump = false): void {
+  const { mount } = object;
+  if (!mount) return;
+  const head = mount.player === null ? undefined : room.players.get(mount.player)?.head;
+  changePose(room, object, () => followMount(object, room.scene, mount, head), jump);
+  if (mount.player !== null) markDisplaced(room, object);
+}
+
+export function markDisplaced(room: Room, object: LiveObject): void {
+  object.displaced = true;
+  room.saver.poseChanged(object);
+}
+
+export function halt(object: LiveObject): void {
+  vec3.zero(object.linear);
+  vec3.zero(object.angular);
+}
+
+/** Tells everyone the object's exact pose, which also ends its stream of motion. */
+export function announcePose(room: Room, object: LiveObject, jump = false): void {
+  // Rounded as it is stored, so that a room wakes with the very same numbers.
+  object.position.forEach((value, i) => {
+    object.position[i] = Math.round(value * 1e5) / 1e5 + 0;
+  });
+  object.rotation.forEach((value, i) => {
+    object.rotation[i] = Math.round(value * 1e7) / 1e7 + 0;
+  });
+  room.changes.rest(object, jump);
+  markDisplaced(room, object);
+}

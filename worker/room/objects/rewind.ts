@@ -1,0 +1,70 @@
+import { History, newSample } from '../../../shared/math/history.ts';
+import { newPlacement, type Placement } from '../../../shared/math/pose.ts';
+import { clamp } from '../../../shared/math/vectors.ts';
+import { FRAME_TIME_SPAN } from '../../../shared/wire/downstream.ts';
+import { TICK_MS } from '../../../shared/world/limits.ts';
+import type { LiveObject, Room } from '../state.ts';
+
+const KEEP_MS = 1000;
+
+/** Remembers where moving objects were, so that a request is judged by what its player saw. */
+export class Rewind {
+  /** Objects that have moved since the last tick. */
+  readonly moved = new Set<LiveObject>();
+  readonly #room: Room;
+  readonly #histories = new Map<LiveObject, History>();
+
+  constructor(room: Room) {
+    this.#room = room;
+  }
+
+  /** Call before changing the object's pose. */
+  willMove(object: LiveObject): void {
+    if (this.moved.has(object)) return;
+    this.moved.add(object);
+    const history = this.#histories.get(object) ?? new History();
+    this.#histories.set(object, history);
+    history.add(this.#room.tickMs, object, 0, false);
+  }
+
+  /** After a jump, where it was is no longer a place to take it from. */
+  forget(object: LiveObject): void {
+    this.#histories.delete(object);
+    this.moved.delete(object);
+  }
+
+  record(): void {
+    const { tickMs } = this.#room;
+    for (const object of this.moved) this.#histories.get(object)?.add(tickMs, object, 0, false);
+    this.moved.clear();
+    for (const [object, history] of this.#histories) {
+      if ((history.newest?.timeMs ?? 0) < tickMs - KEEP_MS) this.#histories.delete(object);
+    }
+  }
+
+  /** The places where a player may have been seeing an object, the likeliest first. */
+  seen(
+    object: LiveObject,
+    player: number,
+    { seenMs, sinceRelease }: { seenMs: number; sinceRelease: boolean },
+  ): Placement[] {
+    const { nowMs, scene, world, simulation } = this.#room;
+    const history = this.#histories.get(object);
+    const root = scene.rootOf(object);
+    const carrier = root.claim?.grips.length || root.mount?.player ? root.claim?.player : undefined;
+    const ownView = carrier === player && root.kind.grab?.mode !== 'physics';
+    if (!history || ownView) return [newPlacement(object)];
+
+    const earliestMs = nowMs - world.limits.maxRewindMs;
+    const behindMs =
+      ((((Math.round(nowMs) - seenMs) % FRAME_TIME_SPAN) + FRAME_TIME_SPAN * 1.5) % FRAME_TIME_SPAN) -
+      FRAME_TIME_SPAN / 2;
+    const timeMs = clamp(sinceRelease ? object.releasedMs + seenMs : nowMs - behindMs, earliestMs, nowMs);
+    const poses = [history.read(newSample(), timeMs, simulation.awake.has(root) ? TICK_MS : 0)];
+    // What a hand carries is drawn on that player's own time line, which the request does not give.
+    const recent =
+      carrier === undefined ? [] : history.samples.filter((sample) => sample.timeMs >= earliestMs).reverse();
+    const seen = [...poses, ...recent].map((pose) => newPlacement({ ...pose, scale: object.scale }));
+    return carrier === undefined && !object.kind.handle ? seen : [...seen, newPlacement(object)];
+  }
+}

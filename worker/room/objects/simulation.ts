@@ -1,0 +1,252 @@
+import { vec3 } from 'gl-matrix';
+import { falls } from '../../../shared/grab/throws.ts';
+import { nearestOnCollider } from '../../../shared/math/collider.ts';
+import { type MutablePose, newPose, type Pose, pointToRoom } from '../../../shared/math/pose.ts';
+import { angleBetween, newVec3, RADIANS_PER_DEGREE } from '../../../shared/math/vectors.ts';
+import { hasParent } from '../../../shared/scene/mounts.ts';
+import { firstSolid, NOBODY, newBlock } from '../../../shared/scene/sight.ts';
+import { isHeld } from '../../../shared/scene/state.ts';
+import type { BodyOptions } from '../../physics/bodies.ts';
+import { Engine, type Touch } from '../../physics/engine.ts';
+import type { Rapier } from '../../physics/rapier.ts';
+import type { LiveObject, Room } from '../state.ts';
+import { announcePose, halt, moveObject } from './placing.ts';
+
+const GHOST_MS = 200;
+/** A ball that was rolled and not thrown never hits anything, and must still be damped. */
+const MAX_FLIGHT_MS = 5000;
+const MAX_FAILURES = 3;
+/** A body that only shifts this much as it settles is left where it was, and costs no bytes. */
+const SETTLING_DISTANCE = 0.002;
+const SETTLING_ANGLE = 0.25 * RADIANS_PER_DEGREE;
+/** One that trembles on the spot this long is put to sleep, because the room cannot rest before it does. */
+const TREMBLE_MS = 3000;
+const TREMBLE_DISTANCE = 0.02;
+const TREMBLE_ANGLE = 20 * RADIANS_PER_DEGREE;
+
+interface Motion {
+  flying: boolean;
+  ghostUntilMs: number;
+  readonly anchor: MutablePose;
+  anchoredMs: number;
+  readonly wokeMs: number;
+}
+
+const from = newVec3();
+const to = newVec3();
+const block = newBlock();
+
+/** Keeps a physics world in step with the room's objects, for as long as anything moves. */
+export class Simulation {
+  /** Loose bodies that have not come to rest. */
+  readonly awake = new Map<LiveObject, Motion>();
+  readonly #room: Room;
+  readonly #rapier: Rapier;
+  readonly #stale = new Set<LiveObject>();
+  readonly #launched = new Set<LiveObject>();
+  /** Objects that fell out of the world and have not been moved by anyone since. */
+  readonly #returned = new WeakSet<LiveObject>();
+  #engine: Engine<LiveObject> | null = null;
+  #failures = 0;
+
+  constructor(room: Room, rapier: Rapier) {
+    this.#room = room;
+    this.#rapier = rapier;
+  }
+
+  /** Call when what moves the object has changed: its grip, mount or shape, or after a jump. */
+  refresh(object: LiveObject): void {
+    if (!isFree(object)) this.awake.delete(object);
+    if (this.#engine) this.#stale.add(object);
+    for (const child of object.children) this.refresh(child);
+  }
+
+  /** Sets the object off with its own velocities, if it is one that falls. */
+  loosen(object: LiveObject, ghost = false): void {
+    this.refresh(object);
+    this.#returned.delete(object);
+    if (!isFree(object)) return halt(object);
+    const motion = this.#wake(object);
+    motion.flying = true;
+    if (ghost) motion.ghostUntilMs = this.#room.nowMs + GHOST_MS;
+  }
+
+  /** Wakes a body, with whatever velocities it has been given since the last tick. */
+  wake(object: LiveObject): void {
+    if (!isFree(object)) return;
+    this.#wake(object);
+    if (this.#engine) this.#launched.add(object);
+  }
+
+  /** Wakes what may be resting on an object. A freshly built engine knows of no contacts yet. */
+  disturbAround(object: LiveObject): void {
+    for (const other of this.#room.scene.objects.values()) {
+      if (other === object || !other.kind.body || this.awake.has(other)) continue;
+      const reach = other.collider.radius * other.scale + 0.01;
+      if (nearestOnCollider(object.collider, object, other.position, reach, to) < Infinity) this.wake(other);
+    }
+  }
+
+  remove(object: LiveObject): void {
+    this.disturbAround(object);
+    this.awake.delete(object);
+    if (this.#engine) this.#stale.add(object);
+  }
+
+  /** `targets` are where physics grips pull their objects. */
+  tick(targets: ReadonlyMap<LiveObject, Pose>): Touch<LiveObject>[] {
+    const { moved } = this.#room.rewind;
+    if (this.awake.size + targets.size + moved.size === 0) return [];
+    try {
+      const engine = this.#prepare();
+      const reports: [LiveObject, Pose, boolean][] = [];
+      const touches = engine.tick(moved, targets, (object, pose, awake) =>
+        reports.push([object, newPose(pose), awake]),
+      );
+      for (const report of reports) this.#take(...report);
+      for (const { item, other, speed } of touches) {
+        // A touch with no speed is a body leaving the surface that it lay on.
+        if (speed > 0.1) for (const object of [item, other]) this.#land(object);
+      }
+      this.#failures = 0;
+      return touches;
+    } catch (error) {
+      this.#room.journal.failure('physicsFailed', error);
+      this.free();
+      // If every new engine fails too, stopping what moves is better than never resting.
+      if (++this.#failures >= MAX_FAILURES) for (const object of [...this.awake.keys()]) this.#rest(object);
+      return [];
+    }
+  }
+
+  free(): void {
+    try {
+      this.#engine?.free();
+    } catch {
+      // An engine that has panicked cannot always be freed.
+    }
+    this.#engine = null;
+    this.#stale.clear();
+    this.#launched.clear();
+  }
+
+  #prepare(): Engine<LiveObject> {
+    const { scene, world, rewind, nowMs } = this.#room;
+    if (!this.#engine) {
+      this.#engine = new Engine(this.#rapier, world.gravity);
+      for (const object of scene.objects.values()) this.#stale.add(object);
+    }
+    const engine = this.#engine;
+    for (const [object, motion] of this.awake) {
+      if (motion.ghostUntilMs === 0 || motion.ghostUntilMs > nowMs) continue;
+      motion.ghostUntilMs = 0;
+      this.#stale.add(object);
+    }
+    for (const object of rewind.moved) if (engine.modeOf(object) === 'fixed') this.#stale.add(object);
+    for (const object of this.#stale) engine.put(object, this.#options(object));
+    for (const object of this.#launched) if (this.awake.has(object)) engine.launch(object);
+    this.#stale.clear();
+    this.#launched.clear();
+    return engine;
+  }
+
+  #options(object: LiveObject): BodyOptions | null {
+    const { scene, rewind } = this.#room;
+    const root = scene.rootOf(object);
+    // What rides on a loose object or a player would only push its own carrier about.
+    const rides = root.mount?.player || (root !== object && !root.kind.handle && (root.kind.body || root.kind.grab));
+    if (object.destroyed || rides) return null;
+    const motion = this.awake.get(object);
+    const options = { awake: !!motion, flying: motion?.flying ?? false, ghost: !!motion?.ghostUntilMs };
+    if (isFree(object)) return { ...options, mode: 'free' };
+    if (!isHeld(object) || object.kind.handle)
+      return { ...options, mode: rewind.moved.has(object) ? 'moved' : 'fixed' };
+    return object.kind.grab?.mode === 'physics'
+      ? { ...options, mode: 'driven', awake: true }
+      : { ...options, mode: 'held' };
+  }
+
+  #take(object: LiveObject, pose: Pose, awake: boolean): void {
+    const room = this.#room;
+    if (this.#tunnels(object, pose)) return;
+    const streams =
+      room.changes.isMoving(object) ||
+      vec3.distance(object.position, pose.position) > SETTLING_DISTANCE ||
+      angleBetween(object.rotation, pose.rotation) > SETTLING_ANGLE;
+    if (streams) {
+      moveObject(room, object, pose);
+      room.changes.motion(object);
+    }
+    if (!isFree(object)) return;
+    const motion = this.awake.get(object) ?? this.#wake(object);
+    const { min, max } = room.world.bounds;
+    if (pose.position.some((value, axis) => value < (min[axis] as number) || value > (max[axis] as number))) {
+      this.#bringBack(object);
+    } else if (!awake) {
+      this.#rest(object);
+    } else if (
+      vec3.distance(motion.anchor.position, pose.position) > TREMBLE_DISTANCE ||
+      angleBetween(motion.anchor.rotation, pose.rotation) > TREMBLE_ANGLE
+    ) {
+      Object.assign(motion, { anchor: newPose(pose), anchoredMs: room.tickMs });
+      if (motion.flying && room.tickMs - motion.wokeMs > MAX_FLIGHT_MS) this.#land(object);
+    } else if (room.tickMs - motion.anchoredMs > TREMBLE_MS) {
+      this.#rest(object);
+      this.refresh(object);
+    }
+  }
+
+  /** A hand can squeeze a body through a wall, whatever the engine's own sweep does. Such a step is taken back. */
+  #tunnels(object: LiveObject, pose: Pose): boolean {
+    const sane = [pose.position, pose.rotation, object.linear, object.angular].every((part) =>
+      part.every(Number.isFinite),
+    );
+    pointToRoom(from, object, object.collider.core, object.scale);
+    pointToRoom(to, pose, object.collider.core, object.scale);
+    const wall = sane ? firstSolid(this.#room.scene, from, to, NOBODY, null, block) : null;
+    // A solid that moved may have come to the body, and not the body to it.
+    if (sane && (!wall || block.distance === 0 || this.#room.rewind.moved.has(wall))) return false;
+    halt(object);
+    this.refresh(object);
+    const motion = this.awake.get(object);
+    if (motion && this.#room.tickMs - motion.anchoredMs > TREMBLE_MS) this.#rest(object);
+    return true;
+  }
+
+  #wake(object: LiveObject): Motion {
+    const { tickMs } = this.#room;
+    const ghostUntilMs = this.awake.get(object)?.ghostUntilMs ?? 0;
+    const flying = this.awake.get(object)?.flying ?? false;
+    const motion = { flying, ghostUntilMs, anchor: newPose(object), anchoredMs: tickMs, wokeMs: tickMs };
+    this.awake.set(object, motion);
+    return motion;
+  }
+
+  #land(object: LiveObject): void {
+    const motion = this.awake.get(object);
+    if (!motion?.flying) return;
+    motion.flying = false;
+    this.#engine?.damp(object);
+  }
+
+  #rest(object: LiveObject): void {
+    this.#land(object);
+    this.awake.delete(object);
+    halt(object);
+    if (this.#room.changes.isMoving(object)) announcePose(this.#room, object);
+    else this.#room.saver.poseChanged(object);
+  }
+
+  #bringBack(object: LiveObject): void {
+    halt(object);
+    moveObject(this.#room, object, object.start, true);
+    announcePose(this.#room, object, true);
+    // With nothing under its starting place it would fall for ever, so the second time it stays.
+    if (this.#returned.has(object)) this.awake.delete(object);
+    this.#returned.add(object);
+  }
+}
+
+function isFree(object: LiveObject): boolean {
+  return falls(object.kind) && !object.destroyed && !isHeld(object) && !hasParent(object.mount);
+}

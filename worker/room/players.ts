@@ -1,0 +1,151 @@
+import { newPose } from '../../shared/math/pose.ts';
+import { newQuat, newVec3, type ReadonlyVec3 } from '../../shared/math/vectors.ts';
+import { Stillness } from '../../shared/scene/samples.ts';
+import { EYE_HEIGHT } from '../../shared/world/limits.ts';
+import type { Connection } from './connections/connection.ts';
+import { detach } from './objects/mounting.ts';
+import { MOVE_BURST } from './poses/packets.ts';
+import { Stamps } from './poses/stamps.ts';
+import { raiseEpoch } from './poses/teleport.ts';
+import { PlayerStream } from './replication/player-stream.ts';
+import { settingsRecord } from './replication/records.ts';
+import type { PlayerRow } from './saving/format.ts';
+import { mergeData, playerRow } from './saving/rows.ts';
+import type { LivePlayer, LiveSource, Room } from './state.ts';
+
+/** Before any time stamp, and unlike -Infinity it survives JSON. */
+const NEVER = -1e15;
+/** A guest who has been gone longer than this many others comes back as a new player. */
+const MAX_ABSENT_GUESTS = 1000;
+
+export function newPlayerRow(room: Room, account: string | null): PlayerRow {
+  const { spawns } = room.world;
+  const floor = spawns[room.counts.nextSpawn++ % spawns.length] as ReadonlyVec3;
+  room.saver.meta();
+  return {
+    revision: 0,
+    number: room.counts.nextPlayer++,
+    name: '',
+    account,
+    token: null,
+    seated: true,
+    awayUntilMs: null,
+    eyes: [floor[0], floor[1] + EYE_HEIGHT, floor[2]],
+    floor,
+    data: { values: {}, removed: [] },
+    sources: [],
+  };
+}
+
+/** Seats a player, telling nobody. */
+export function createPlayer(room: Room, row: PlayerRow): LivePlayer {
+  const { world, nowMs } = room;
+  const eyes = { position: row.eyes, rotation: newQuat() };
+  const sources = world.sources.map((name, index): LiveSource => {
+    const { enabled = true, overrides = {} } = row.sources.find((source) => source.name === name) ?? {};
+    return {
+      ...newPose(eyes),
+      wireRotation: newQuat(),
+      index,
+      enabled,
+      overrides,
+      limits: { ...world.limits, ...overrides },
+      valid: false,
+      present: false,
+      held: null,
+      lastNumber: 0,
+      lastRequestMs: NEVER,
+      overreach: 0,
+      contactMs: nowMs,
+      untrackedMs: null,
+    };
+  });
+  const data = mergeData(world.playerData, row.data);
+  const player = {
+    number: row.number,
+    name: row.name,
+    account: row.account,
+    token: row.token,
+    data,
+    storedData: data,
+    view: null as unknown as LivePlayer['view'],
+    connection: null,
+    awayUntilMs: row.awayUntilMs,
+    left: false,
+    head: { ...newPose(eyes), wireRotation: newQuat() },
+    floor: newVec3(row.floor),
+    sources,
+    stamps: new Stamps(nowMs),
+    stream: new PlayerStream(),
+    stillness: new Stillness(),
+    epoch: 0,
+    burst: MOVE_BURST,
+    correctAtMs: null,
+    activeMs: nowMs,
+    teleportedMs: NEVER,
+    lastNumber: 0,
+    claims: new Set(),
+    children: new Set(),
+  } satisfies LivePlayer as LivePlayer & { view: LivePlayer['view'] };
+  player.view = room.rules.views.addPlayer(player);
+  room.absent.delete(row.number);
+  room.players.set(row.number, player);
+  return player;
+}
+
+export function connectPlayer(room: Room, player: LivePlayer, connection: Connection, cause: 'spawn' | 'resume'): void {
+  connection.player = player;
+  player.connection = connection;
+  player.awayUntilMs = null;
+  player.stamps.nowMs = room.nowMs;
+  player.token ??= Array.from({ length: 4 }, () =>
+    Math.floor(room.random() * 2 ** 32)
+      .toString(36)
+      .padStart(7, '0'),
+  ).join('');
+  const numbers = [...player.sources, player].map(({ lastNumber }) => lastNumber);
+  room.changes.player(player, 'joined');
+  room.changes.tell(player, { type: 'welcome', player: player.number, token: player.token, numbers });
+  room.changes.tell(player, settingsRecord(player));
+  raiseEpoch(room, player, cause);
+  room.saver.player(player);
+}
+
+/** The connection is gone. The seat is kept for a while, and grips end by their own time-out. */
+export function dropPlayer(room: Room, player: LivePlayer, sinceMs: number): void {
+  player.awayUntilMs = sinceMs + room.world.limits.awayTimeoutMs;
+  player.correctAtMs = null;
+  room.mechanisms.feelButtons(player);
+  room.changes.player(player, 'away');
+  room.saver.player(player);
+  room.journal.log('info', 'dropped', { player: player.view.id });
+  room.rules.tell('onDrop', { player: player.view });
+}
+
+/** Frees the seat and everything that the player had. The player has no connection by now. */
+export function removePlayer(room: Room, player: LivePlayer, revokeToken: boolean): void {
+  if (player.left) return;
+  player.left = true;
+  for (const child of [...player.children]) detach(room, child);
+  for (const object of [...player.claims]) room.ledger.end(object, 'Cancelled');
+  room.mechanisms.feelButtons(player);
+  room.players.delete(player.number);
+  room.rules.views.removePlayer(player);
+  room.changes.left(player);
+  if (revokeToken) player.token = null;
+  remember(room, player);
+  room.journal.log('info', 'left', { player: player.view.id });
+  room.rules.tell('onLeave', { player: player.view });
+}
+
+/** Keeps what a player who has left needs to come back, if they can. */
+export function remember(room: Room, player: LivePlayer): void {
+  if (room.players.has(player.number)) return;
+  if (player.token !== null || player.account !== null) room.absent.set(player.number, playerRow(room, player));
+  room.saver.player(player);
+  const guests = [...room.absent.values()].filter((row) => row.account === null);
+  for (const oldest of guests.slice(0, -MAX_ABSENT_GUESTS)) {
+    room.absent.delete(oldest.number);
+    room.saver.player(oldest);
+  }
+}

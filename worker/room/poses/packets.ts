@@ -1,0 +1,87 @@
+import { quat, vec3 } from 'gl-matrix';
+import type { Pose } from '../../../shared/math/pose.ts';
+import { newVec3 } from '../../../shared/math/vectors.ts';
+import { judgeSample } from '../../../shared/scene/samples.ts';
+import { HEAD, hasSlot, type Packet } from '../../../shared/wire/packets.ts';
+import type { LivePlayer, LiveSource, Room } from '../state.ts';
+import { followHead } from './eyes.ts';
+
+export const MOVE_BURST = 2;
+/** Head and eyes that are this far apart for this long earn a correction. */
+const APART = 0.2;
+const APART_MS = 500;
+
+/** `stale` is from before the last `moved`, and `senseless` was thrown out. */
+export type PacketVerdict = 'taken' | 'stale' | 'senseless';
+
+/** Judges a packet's samples one by one. `acting` is the source whose request came with it. */
+export function takePacket(room: Room, player: LivePlayer, packet: Packet, acting: number | null): PacketVerdict {
+  const passedMs = player.stamps.advance(packet.gapMs, room.nowMs);
+  const sources = packet.tracked & ~(1 << HEAD);
+  const senseless =
+    packet.active >= 1 << player.sources.length ||
+    (sources & ~packet.active) !== 0 ||
+    (packet.active | packet.tracked) === 0 ||
+    (acting !== null && !hasSlot(packet.active, acting));
+  if (senseless) return 'senseless';
+  for (const source of player.sources) if (hasSlot(packet.active, source.index)) source.contactMs = room.nowMs;
+  if (packet.epoch !== player.epoch) return 'stale';
+
+  if (hasSlot(packet.tracked, HEAD)) takeHead(room, player, packet.poses[HEAD] as Pose, passedMs);
+  for (const source of player.sources) takeSample(room, player, source, packet);
+  player.stream.changed(packet.jumped);
+  room.grips.follow(player, packet.jumped);
+  return 'taken';
+}
+
+function takeHead(room: Room, player: LivePlayer, head: Pose, passedMs: number): void {
+  const { maxMoveSpeed } = room.world.limits;
+  const eyes = player.head.position;
+  const before = newVec3(eyes);
+  const allowance = maxMoveSpeed === Infinity ? Infinity : player.burst + (maxMoveSpeed * passedMs) / 1000;
+  player.burst = Math.min(MOVE_BURST, allowance - followHead(room.scene, eyes, head.position, allowance));
+  if (quat.squaredLength(head.rotation) > 0.25) {
+    quat.copy(player.head.wireRotation, head.rotation);
+    quat.normalize(player.head.rotation, head.rotation);
+  }
+  if (vec3.distance(eyes, head.position) <= APART) player.correctAtMs = null;
+  else player.correctAtMs ??= room.nowMs + APART_MS;
+  if (!player.stillness.moved(HEAD, player.head)) return;
+  player.activeMs = room.nowMs;
+  if (!vec3.exactEquals(before, eyes)) room.saver.eyesChanged();
+}
+
+function takeSample(room: Room, player: LivePlayer, source: LiveSource, packet: Packet): void {
+  if (!source.enabled) return;
+  if (!hasSlot(packet.active, source.index)) return turnOff(room, player, source);
+  source.valid = false;
+  source.overreach = 0;
+  if (!hasSlot(packet.tracked, source.index)) {
+    if (source.present) source.untrackedMs ??= room.nowMs;
+    return;
+  }
+  source.untrackedMs = null;
+  const sample = packet.poses[source.index] as Pose;
+  const verdict = judgeSample(
+    room.scene,
+    player.number,
+    player.head.position,
+    sample,
+    source.limits.maxOriginDistance,
+    source,
+  );
+  if (verdict !== 'unusable') source.overreach = vec3.distance(sample.position, source.position);
+  if (verdict !== 'accepted') return room.journal.count('samplesRefused');
+  source.valid = true;
+  source.present = true;
+  quat.copy(source.wireRotation, sample.rotation);
+  if (player.stillness.moved(source.index, source)) player.activeMs = room.nowMs;
+}
+
+export function turnOff(room: Room, player: LivePlayer, source: LiveSource): void {
+  room.grips.letGo(player, source, 'Cancelled');
+  if (source.present) player.stream.changed(false);
+  source.valid = false;
+  source.present = false;
+  source.untrackedMs = null;
+}

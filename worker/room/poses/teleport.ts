@@ -1,0 +1,52 @@
+import { vec3 } from 'gl-matrix';
+import { newPose } from '../../../shared/math/pose.ts';
+import { newVec3, type ReadonlyVec3, type Vec3 } from '../../../shared/math/vectors.ts';
+import { judgeSample } from '../../../shared/scene/samples.ts';
+import { checkTeleport } from '../../../shared/scene/teleport.ts';
+import type { RecordOf } from '../../../shared/wire/downstream.ts';
+import type { Mechanic } from '../requests.ts';
+import type { LivePlayer, Room } from '../state.ts';
+import { MOVE_BURST } from './packets.ts';
+
+export const teleport: Mechanic<'teleport', Vec3> = {
+  check: ({ room, player, request }) =>
+    checkTeleport(room.scene, player, request.point, player.stamps.nowMs - player.teleportedMs),
+  allowed: ({ room, player, request }) =>
+    room.rules.ask('canTeleport', { player: player.view, position: request.point }),
+  apply({ room, player, request }, eyes): undefined {
+    player.teleportedMs = player.stamps.nowMs;
+    jumpTo(room, player, request.point, eyes);
+  },
+};
+
+/** Puts a player somewhere else at once. Hands and what they hold come along. */
+export function jumpTo(room: Room, player: LivePlayer, floor: ReadonlyVec3, eyes: ReadonlyVec3): void {
+  const shift = vec3.subtract(newVec3(), eyes, player.head.position);
+  vec3.copy(player.head.position, eyes);
+  vec3.copy(player.floor, floor);
+  for (const source of player.sources) {
+    const carried = newPose(source);
+    vec3.add(carried.position, carried.position, shift);
+    vec3.copy(source.position, eyes);
+    judgeSample(room.scene, player.number, eyes, carried, source.limits.maxOriginDistance, source);
+  }
+  player.stream.changed(true);
+  room.grips.bringAlong(player);
+  room.saver.player(player);
+  raiseEpoch(room, player, 'teleport');
+}
+
+/** Tells the client where it is. Until its packets say that it knows, they cannot drag the eyes back. */
+export function raiseEpoch(room: Room, player: LivePlayer, cause: RecordOf<'moved'>['cause']): void {
+  const eyes = newVec3(player.head.position);
+  player.epoch++;
+  player.burst = MOVE_BURST;
+  player.correctAtMs = null;
+  room.changes.tell(player, {
+    type: 'moved',
+    epoch: player.epoch,
+    floor: [eyes[0], player.floor[1], eyes[2]],
+    eyes,
+    cause,
+  });
+}

@@ -1,0 +1,79 @@
+import type { DownRecord } from '../../../shared/wire/downstream.ts';
+import type { MotionCoder } from '../../../shared/wire/motion.ts';
+import type { LiveObject, LivePlayer } from '../state.ts';
+
+export type ObjectField = 'kind' | 'rest' | 'jump' | 'claim' | 'mount' | 'flags' | 'data';
+export type PlayerField = 'joined' | 'away' | 'data';
+
+/** What clients have not been told yet. State is only marked here, and read when the frame is written. */
+export class Changes {
+  /** Rises with every change, so that a caller can tell whether game code made any. */
+  revision = 0;
+  roomData = false;
+  readonly objects = new Map<LiveObject, Set<ObjectField>>();
+  readonly players = new Map<LivePlayer, Set<PlayerField>>();
+  readonly events = new Set<DownRecord>();
+  /** These go last, so that the events before them can still name what they remove. */
+  readonly removals: DownRecord[] = [];
+  /** Objects that are sent on every tick, in the order that clients know them in. */
+  readonly moving = new Map<LiveObject, MotionCoder>();
+  readonly starting = new Set<LiveObject>();
+
+  object(object: LiveObject, field: ObjectField): void {
+    this.objects.set(object, (this.objects.get(object) ?? new Set<ObjectField>()).add(field));
+    this.revision++;
+  }
+
+  player(player: LivePlayer, field: PlayerField): void {
+    this.players.set(player, (this.players.get(player) ?? new Set<PlayerField>()).add(field));
+    this.revision++;
+  }
+
+  /** Streams the object's pose until `rest` is called. */
+  motion(object: LiveObject): void {
+    if (!this.moving.has(object)) this.starting.add(object);
+  }
+
+  isMoving(object: LiveObject): boolean {
+    return this.moving.has(object) || this.starting.has(object);
+  }
+
+  rest(object: LiveObject, jump: boolean): void {
+    this.moving.delete(object);
+    this.starting.delete(object);
+    this.object(object, 'rest');
+    if (jump) this.object(object, 'jump');
+  }
+
+  gone(object: LiveObject): void {
+    this.moving.delete(object);
+    this.starting.delete(object);
+    this.removals.push({ type: 'gone', index: object.index });
+    this.revision++;
+  }
+
+  left(player: LivePlayer): void {
+    this.removals.push({ type: 'left', number: player.number });
+    this.revision++;
+  }
+
+  /** For everyone. Returns a function that takes it back, until the frame is written. */
+  event(record: DownRecord): () => void {
+    this.events.add(record);
+    return () => this.events.delete(record);
+  }
+
+  /** For one player, after everything that the others get. */
+  tell(player: LivePlayer, record: DownRecord): void {
+    player.connection?.own.push(record);
+    this.revision++;
+  }
+
+  clear(): void {
+    this.roomData = false;
+    this.objects.clear();
+    this.players.clear();
+    this.events.clear();
+    this.removals.length = 0;
+  }
+}

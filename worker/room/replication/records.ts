@@ -1,0 +1,81 @@
+import { startingState } from '../../../shared/scene/state.ts';
+import type { DownRecord, RecordOf } from '../../../shared/wire/downstream.ts';
+import type { LiveObject, LivePlayer, Room } from '../state.ts';
+import type { ObjectField, PlayerField } from './changes.ts';
+
+export function* changedState(room: Room): Iterable<DownRecord> {
+  const { changes } = room;
+  if (changes.roomData) yield { type: 'room', data: room.data };
+  for (const [player, fields] of changes.players) yield playerRecord(player, fields);
+  for (const [object, fields] of changes.objects) {
+    yield objectRecord(object, fields.has('kind') ? new Set([...fields, ...differences(room, object)]) : fields);
+  }
+  yield* changes.events;
+  yield* changes.removals;
+}
+
+/** Only what differs from the world, which the client has too. */
+export function* wholeState(room: Room): Iterable<DownRecord> {
+  const { world, scene, changes } = room;
+  yield { type: 'snapshot' };
+  if (room.data !== world.data) yield { type: 'room', data: room.data };
+  for (const player of room.players.values()) yield playerRecord(player, new Set(['joined']));
+  for (const object of scene.objects.values()) {
+    const fields = differences(room, object);
+    if (fields.length > 0) yield objectRecord(object, new Set(fields));
+  }
+  for (const [{ index }, coder] of changes.moving) yield { type: 'moving', index, coder: [...coder.track.state] };
+  for (const event of changes.events) if (event.type === 'message') yield event;
+  for (const { index } of world.starts) if (!scene.objects.has(index)) yield { type: 'gone', index };
+}
+
+export function settingsRecord(player: LivePlayer): DownRecord {
+  return { type: 'settings', sources: player.sources.map(({ enabled, limits }) => ({ ...limits, enabled })) };
+}
+
+function differences({ world }: Room, object: LiveObject): ObjectField[] {
+  const start = startingState(object.start);
+  const spawned = object.index >= world.starts.length;
+  const differs: Record<Exclude<ObjectField, 'jump'>, boolean> = {
+    kind: spawned,
+    rest: spawned || object.displaced,
+    claim: object.claim !== null,
+    mount: object.mount !== (spawned ? null : start.mount),
+    flags: object.grabbable !== start.grabbable || object.closedPoints !== 0 || object.health !== start.health,
+    data: object.data !== start.data,
+  };
+  return (Object.keys(differs) as (keyof typeof differs)[]).filter((field) => differs[field]);
+}
+
+function objectRecord(object: LiveObject, fields: ReadonlySet<ObjectField>): RecordOf<'object'> {
+  const { kind } = object;
+  const scaled = object.scale !== 1 || object.start.scale !== 1 || kind.grab?.scale;
+  const rest = {
+    jump: fields.has('jump'),
+    pose: kind.handle ? undefined : object,
+    scale: scaled ? object.scale : undefined,
+    travel: kind.handle ? object.travel : undefined,
+  };
+  return {
+    type: 'object',
+    index: object.index,
+    kind: fields.has('kind') ? kind.index : undefined,
+    rest: fields.has('rest') ? rest : undefined,
+    claim: fields.has('claim') ? object.claim : undefined,
+    mount: fields.has('mount') ? object.mount : undefined,
+    flags: fields.has('flags') ? object : undefined,
+    data: fields.has('data') ? object.data : undefined,
+  };
+}
+
+function playerRecord(player: LivePlayer, fields: ReadonlySet<PlayerField>): RecordOf<'player'> {
+  const joined = fields.has('joined');
+  return {
+    type: 'player',
+    number: player.number,
+    name: joined ? player.name : undefined,
+    away: joined || fields.has('away') ? player.awayUntilMs !== null : undefined,
+    data: joined || fields.has('data') ? player.data : undefined,
+    stream: joined ? player.stream.describe(player) : undefined,
+  };
+}

@@ -1,0 +1,72 @@
+import type { Refusal } from '../../shared/api/reasons.ts';
+import { objectId, playerId } from '../../shared/scene/scene.ts';
+import type { Packet } from '../../shared/wire/packets.ts';
+import type { Request, RequestOf } from '../../shared/wire/upstream.ts';
+import { grab, interact, offer, release } from './grab/requests.ts';
+import { type PacketVerdict, takePacket } from './poses/packets.ts';
+import { teleport } from './poses/teleport.ts';
+import { type LivePlayer, type Room, stayAwake } from './state.ts';
+
+export interface Asked<Type extends Request['type']> {
+  readonly room: Room;
+  readonly player: LivePlayer;
+  readonly number: number;
+  readonly request: RequestOf<Type>;
+  readonly packet: PacketVerdict;
+}
+
+/** What one kind of request brings to the pipeline. */
+export interface Mechanic<Type extends Request['type'], Plan extends object> {
+  /** Changes nothing. */
+  check(asked: Asked<Type>): Refusal | Plan;
+  /** The game's veto. */
+  allowed?(asked: Asked<Type>, plan: Plan): boolean;
+  /** Cannot fail. If it returns a function, a rule that throws on hearing of it refuses the request through that. */
+  apply(asked: Asked<Type>, plan: Plan): (() => void) | undefined;
+}
+
+const MECHANICS: { [Type in Request['type']]: Mechanic<Type, object> } = { grab, release, interact, offer, teleport };
+
+/** Takes the attached poses, checks, asks the rules, applies and answers. */
+export function handleRequest(room: Room, player: LivePlayer, number: number, request: Request, poses: Packet): void {
+  const packet = takePacket(room, player, poses, 'source' in request ? request.source : null);
+  player.activeMs = room.nowMs;
+  stayAwake(room);
+  // Rules hear of what the poses caused first, so that a failure below is this request's own.
+  room.rules.flush();
+  if (player.left) return;
+  const refusal = run(MECHANICS[request.type] as Mechanic<Request['type'], object>, {
+    room,
+    player,
+    number,
+    request,
+    packet,
+  });
+  room.changes.tell(player, { type: 'answer', refusal });
+  room.journal.count('requests');
+  if (refusal) {
+    const object = 'object' in request && request.object !== null ? objectId(room.world, request.object) : null;
+    room.journal.log('info', 'refused', {
+      request: request.type,
+      reason: refusal,
+      player: playerId(player.number),
+      object,
+      number,
+    });
+  }
+}
+
+function run<Type extends Request['type']>(mechanic: Mechanic<Type, object>, asked: Asked<Type>): Refusal | null {
+  const { room, player } = asked;
+  let plan = mechanic.check(asked);
+  if (typeof plan === 'string') return plan;
+  const { revision } = room.changes;
+  if (mechanic.allowed?.(asked, plan) === false || player.left) return 'Unavailable';
+  // A veto is game code, and may have changed what was checked.
+  if (room.changes.revision !== revision) plan = mechanic.check(asked);
+  if (typeof plan === 'string') return plan;
+  const undo = mechanic.apply(asked, plan);
+  if (room.rules.flush() || !undo) return null;
+  undo();
+  return 'Unavailable';
+}

@@ -1,0 +1,206 @@
+import { vec3 } from 'gl-matrix';
+import { type CancelReason, cancelledAs } from '../../../shared/api/reasons.ts';
+import type { DataOptions, MoveOptions, ServerObject } from '../../../shared/api/server.ts';
+import { isTaken, seatMount } from '../../../shared/grab/sockets.ts';
+import { newPose, type Pose, poseToLocal } from '../../../shared/math/pose.ts';
+import { clampLength, type Numbers, ORIGIN, type ReadonlyVec3 } from '../../../shared/math/vectors.ts';
+import { bodyOf, hasParent, mountPose } from '../../../shared/scene/mounts.ts';
+import { ObjectView } from '../../../shared/scene/object-view.ts';
+import { playerNumber } from '../../../shared/scene/scene.ts';
+import { isHeld, type Mount } from '../../../shared/scene/state.ts';
+import * as field from '../../../shared/world/fields.ts';
+import { matchesTags } from '../../../shared/world/kinds.ts';
+import { damage, destroy } from '../objects/lifetime.ts';
+import { attach, detach, setMount } from '../objects/mounting.ts';
+import { announcePose, followParent, halt, moveObject } from '../objects/placing.ts';
+import type { LiveObject, Room } from '../state.ts';
+import { patchData } from './data.ts';
+
+/** The engine is not stable far above this. */
+const MAX_SPEED = 400;
+
+/** Each method checks its arguments before it changes anything. */
+export class ServerObjectView extends ObjectView implements ServerObject {
+  readonly #room: Room;
+  readonly #object: LiveObject;
+
+  constructor(room: Room, object: LiveObject) {
+    super(room.scene, object);
+    this.#room = room;
+    this.#object = object;
+  }
+
+  get destroyed(): boolean {
+    return this.#object.destroyed;
+  }
+
+  get velocity(): ReadonlyVec3 {
+    return this.#object.linear;
+  }
+
+  get attached(): ServerObject[] {
+    return [...this.#object.children].map((child) => child.view);
+  }
+
+  setData(patch: unknown, options?: DataOptions): void {
+    if (this.destroyed) return;
+    const { send, save } = patchData(this.#object, patch, options);
+    if (send) this.#room.changes.object(this.#object, 'data');
+    if (save) this.#room.saver.object(this.#object);
+  }
+
+  setGrabbable(grabbable: boolean): void {
+    const object = this.#object;
+    this.#needs('grab', 'setGrabbable');
+    if (field.flag(grabbable, 'grabbable') === object.grabbable || this.destroyed) return;
+    object.grabbable = grabbable;
+    if (!grabbable) this.#room.grips.dropAll(object, 'Cancelled');
+    this.#flagsChanged();
+  }
+
+  setGripPoint(name: string, enabled: boolean): void {
+    const room = this.#room;
+    const object = this.#object;
+    const { points } = this.#needs('grab', 'setGripPoint');
+    const point = points.indexOf(field.pick(points, name, 'grip point'));
+    const closed = field.flag(enabled, 'enabled')
+      ? object.closedPoints & ~(1 << point)
+      : object.closedPoints | (1 << point);
+    if (closed === object.closedPoints || this.destroyed) return;
+    object.closedPoints = closed;
+    const owner = object.claim && room.ledger.owner(object.claim);
+    for (const grip of object.claim?.grips ?? []) {
+      const source = owner?.sources[grip.source];
+      if (owner && source && !enabled && grip.point === point) room.grips.letGo(owner, source, 'Cancelled');
+    }
+    this.#flagsChanged();
+  }
+
+  setTravel(travel: number, durationMs = 0): void {
+    const object = this.#object;
+    this.#needs('handle', 'setTravel');
+    const distance = Math.abs(field.finite(travel, 'travel') - object.travel);
+    const speed = field.nonNegative(durationMs, 'durationMs') > 0 ? distance / durationMs : Infinity;
+    if (this.destroyed) return;
+    this.#room.grips.dropAll(object, 'Cancelled');
+    this.#room.mechanisms.send(object, travel, speed);
+    object.displaced = true;
+    this.#room.saver.object(object);
+  }
+
+  move(to: MoveOptions & { readonly scale?: number }): void {
+    const room = this.#room;
+    const object = this.#object;
+    const pose = this.#poseFrom(to);
+    const scale = field.scale(to.scale ?? object.scale, 'scale');
+    if (this.destroyed) return;
+    room.grips.dropAll(object, 'Cancelled');
+    detach(room, object);
+    object.scale = scale;
+    if (object.kind.handle) {
+      setMount(room, object, { object: null, player: null, socket: null, offset: pose });
+      room.changes.object(object, 'mount');
+      followParent(room, object, true);
+    } else {
+      moveObject(room, object, pose, true);
+    }
+    halt(object);
+    announcePose(room, object, true);
+    room.simulation.loosen(object);
+    room.saver.object(object);
+  }
+
+  steer(to: MoveOptions): void {
+    const object = this.#object;
+    const pose = this.#poseFrom(to);
+    if (object.kind.body || object.kind.handle)
+      throw new TypeError(`steer: ${this.id} has a body or is a handle; use push or setTravel`);
+    if (!this.destroyed && !isHeld(object) && !hasParent(object.mount)) this.#room.steering.steer(object, pose);
+  }
+
+  push(linear: Numbers, angular: Numbers = ORIGIN): void {
+    const object = this.#object;
+    const added = { linear: field.vector(linear, 'linear'), angular: field.vector(angular, 'angular') };
+    this.#needs('body', 'push');
+    if (this.destroyed || isHeld(object)) return;
+    detach(this.#room, object);
+    for (const part of ['linear', 'angular'] as const) {
+      vec3.add(object[part], object[part], added[part]);
+      clampLength(object[part], MAX_SPEED);
+    }
+    this.#room.simulation.loosen(object);
+  }
+
+  attach(parent: string, socket?: string): boolean {
+    const mount = this.destroyed ? null : this.#mountOn(parent, socket);
+    if (!mount) return false;
+    this.#room.grips.dropAll(this.#object, 'Cancelled');
+    attach(this.#room, this.#object, mount);
+    return true;
+  }
+
+  detach(): void {
+    if (this.destroyed || !hasParent(this.#object.mount)) return;
+    this.#room.grips.dropAll(this.#object, 'Cancelled');
+    detach(this.#room, this.#object);
+  }
+
+  link(id: string): boolean {
+    const parent = this.#room.scene.byId.get(id);
+    return !this.destroyed && parent !== undefined && this.#room.ledger.link(this.#object, parent);
+  }
+
+  unlink(): void {
+    this.#room.ledger.unlink(this.#object);
+  }
+
+  cancel(reason?: CancelReason): void {
+    this.#room.ledger.end(this.#object, cancelledAs(reason));
+  }
+
+  damage(amount: number): void {
+    this.#needs('damage', 'damage');
+    damage(this.#room, this.#object, field.finite(amount, 'amount'));
+  }
+
+  destroy(): void {
+    destroy(this.#room, this.#object, 'rules');
+  }
+
+  #needs<Part extends 'grab' | 'handle' | 'body' | 'damage'>(
+    part: Part,
+    method: string,
+  ): NonNullable<LiveObject['kind'][Part]> {
+    const settings = this.#object.kind[part];
+    if (!settings) throw new TypeError(`${method}: ${this.id} is a ${this.kind}, which has no \`${part}\``);
+    return settings;
+  }
+
+  #poseFrom({ position = this.position, rotation = this.rotation }: MoveOptions): Pose {
+    return { position: field.vector(position, 'position'), rotation: field.rotation(rotation, 'rotation') };
+  }
+
+  #mountOn(id: string, socketName: string | undefined): Mount | null {
+    const { scene, players, world } = this.#room;
+    const object = this.#object;
+    const parent = scene.byId.get(id);
+    const player = players.get(playerNumber(id));
+    if (parent ? scene.isWithin(parent, object) : !player || object.kind.handle) return null;
+    const ids = { object: parent?.index ?? null, player: player?.number ?? null };
+    if (socketName === undefined) {
+      const offset = newPose(object);
+      if (object.kind.handle && object.mount) mountPose(offset, scene, object.mount, undefined);
+      poseToLocal(offset, parent ?? bodyOf(player?.head as Pose), offset, parent?.scale);
+      return { ...ids, socket: null, offset };
+    }
+    const sockets = parent?.kind.sockets ?? world.holsters;
+    const socket = field.pick(sockets, socketName, 'socket');
+    const seat = seatMount(ids.object, ids.player, sockets, sockets.indexOf(socket));
+    return matchesTags(object.kind, socket.accepts) && !isTaken(scene, seat) ? seat : null;
+  }
+
+  #flagsChanged(): void {
+    this.#room.changes.object(this.#object, 'flags');
+    this.#room.saver.object(this.#object);
+  }
+}

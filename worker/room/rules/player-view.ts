@@ -1,0 +1,121 @@
+import type { PlayerId } from '../../../shared/api/names.ts';
+import type { DataOptions, ServerObject, ServerPlayer } from '../../../shared/api/server.ts';
+import type { Pose } from '../../../shared/math/pose.ts';
+import type { Numbers } from '../../../shared/math/vectors.ts';
+import { playerId } from '../../../shared/scene/scene.ts';
+import * as field from '../../../shared/world/fields.ts';
+import type { Data } from '../../../shared/world/json.ts';
+import { EYE_HEIGHT, SOURCE_LIMIT_NAMES, type SourceLimits } from '../../../shared/world/limits.ts';
+import { packMessage } from '../../../shared/world/messages.ts';
+import { refuse } from '../connections/closing.ts';
+import { remember, removePlayer } from '../players.ts';
+import { turnOff } from '../poses/packets.ts';
+import { jumpTo } from '../poses/teleport.ts';
+import { settingsRecord } from '../replication/records.ts';
+import type { LivePlayer, LiveSource, Room } from '../state.ts';
+import { patchData } from './data.ts';
+
+export class ServerPlayerView implements ServerPlayer {
+  readonly id: PlayerId;
+  readonly account: string | null;
+  readonly head: Pose;
+  readonly #room: Room;
+  readonly #player: LivePlayer;
+  readonly #poses: readonly Pose[];
+
+  constructor(room: Room, player: LivePlayer) {
+    this.#room = room;
+    this.#player = player;
+    this.id = playerId(player.number);
+    this.account = player.account;
+    this.head = { position: player.head.position, rotation: player.head.rotation };
+    this.#poses = player.sources.map(({ position, rotation }) => ({ position, rotation }));
+  }
+
+  get name(): string {
+    return this.#player.name;
+  }
+
+  get away(): boolean {
+    return this.#player.awayUntilMs !== null;
+  }
+
+  get data(): Data {
+    return this.#player.data;
+  }
+
+  get left(): Pose | null {
+    return this.pose('left');
+  }
+
+  get right(): Pose | null {
+    return this.pose('right');
+  }
+
+  pose(name: string): Pose | null {
+    const source = this.#source(name);
+    return source.present ? (this.#poses[source.index] as Pose) : null;
+  }
+
+  held(name: string): ServerObject | null {
+    return this.#source(name).held?.view ?? null;
+  }
+
+  limits(name: string): SourceLimits {
+    return this.#source(name).limits;
+  }
+
+  setLimits(name: string, limits: Partial<SourceLimits>): void {
+    const source = this.#source(name);
+    const entries = Object.entries({ ...source.overrides, ...limits }).filter(([, value]) => value !== undefined);
+    for (const [key, value] of entries)
+      field.numberFrom(0, 1e6)(value, field.oneOf(...SOURCE_LIMIT_NAMES)(key, 'limit'));
+    source.overrides = Object.fromEntries(entries);
+    source.limits = { ...this.#room.world.limits, ...source.overrides };
+    this.#settingsChanged();
+  }
+
+  setSourceEnabled(name: string, enabled: boolean): void {
+    const source = this.#source(name);
+    source.enabled = field.flag(enabled, 'enabled');
+    if (!enabled) turnOff(this.#room, this.#player, source);
+    this.#settingsChanged();
+  }
+
+  setData(patch: unknown, options?: DataOptions): void {
+    const { send, save } = patchData(this.#player, patch, options);
+    if (send && !this.#player.left) this.#room.changes.player(this.#player, 'data');
+    if (save) this.#save();
+  }
+
+  teleport(point: Numbers): void {
+    const floor = field.vector(point, 'teleport');
+    if (!this.#player.left) jumpTo(this.#room, this.#player, floor, [floor[0], floor[1] + EYE_HEIGHT, floor[2]]);
+  }
+
+  send(type: string, payload: unknown): void {
+    this.#room.changes.tell(this.#player, packMessage(this.#room.world.toClient, type, payload));
+  }
+
+  kick(message = 'removed from the room'): void {
+    const { connection } = this.#player;
+    if (connection) refuse(this.#room, connection, 'Kicked', String(message));
+    else removePlayer(this.#room, this.#player, true);
+  }
+
+  #source(name: string): LiveSource {
+    const { sources } = this.#room.world;
+    return this.#player.sources[sources.indexOf(field.oneOf(...sources)(name, 'source'))] as LiveSource;
+  }
+
+  #settingsChanged(): void {
+    this.#room.changes.tell(this.#player, settingsRecord(this.#player));
+    this.#save();
+  }
+
+  /** `onLeave` may still change a player, for their return. */
+  #save(): void {
+    if (this.#player.left) remember(this.#room, this.#player);
+    else this.#room.saver.player(this.#player);
+  }
+}

@@ -1,0 +1,76 @@
+import type { PlayerId } from '../../../shared/api/names.ts';
+import type { ServerObject, ServerPlayer, ServerRoom } from '../../../shared/api/server.ts';
+import { castRay } from '../../../shared/scene/rays.ts';
+import * as field from '../../../shared/world/fields.ts';
+import { copyJson, type Data } from '../../../shared/world/json.ts';
+import { packMessage } from '../../../shared/world/messages.ts';
+import { spawn } from '../objects/lifetime.ts';
+import { SECRET } from '../saving/format.ts';
+import { type Room, stayAwake } from '../state.ts';
+import { patchData, patched } from './data.ts';
+
+const spawnOptions = field.record({
+  position: field.vector,
+  rotation: field.offsetFields.rotation,
+  scale: field.orElse(field.scale, 1),
+  data: (value) => value,
+  linear: field.offsetFields.position,
+  angular: field.offsetFields.position,
+});
+
+export function createRoomView(
+  room: Room,
+  objects: ReadonlyMap<string, ServerObject>,
+  players: ReadonlyMap<PlayerId, ServerPlayer>,
+): ServerRoom {
+  return {
+    objects,
+    players,
+    get nowMs(): number {
+      return room.nowMs;
+    },
+    get claimed(): ServerObject[] {
+      return [...room.players.values()].flatMap((player) => [...player.claims].map((object) => object.view));
+    },
+    get data(): Data {
+      return room.data;
+    },
+    get secrets(): Data {
+      return room.secrets;
+    },
+    get setAside(): ServerRoom['setAside'] {
+      return room.saver.asideRows.map(({ id, kind, data }) => ({ id, kind, data: data?.values ?? {} }));
+    },
+    setData(patch, options): void {
+      const { send, save } = patchData(room, patch, options);
+      room.changes.roomData ||= send;
+      if (save) room.saver.roomData();
+    },
+    setSecret(key, value): void {
+      const others = Object.entries(room.secrets).filter(([name]) => name !== field.text(key, 'secret key'));
+      const copy = value === undefined ? undefined : copyJson(value, 'secret');
+      room.secrets = Object.freeze(Object.fromEntries(copy === undefined ? others : [...others, [key, copy]]));
+      room.saver.row(SECRET + key, () => copy);
+    },
+    spawn(name, options): never {
+      const kind = field.pick(room.world.kinds, name, 'spawn kind');
+      const { position, rotation, scale, data, linear, angular } = spawnOptions(options, 'spawn');
+      const first = data === undefined ? kind.data : patched(kind.data, data, 'spawn.data');
+      return spawn(room, kind, { position, rotation, scale }, first, { linear, angular }).view as never;
+    },
+    setTimer(name, delayMs, data = null): void {
+      room.timers.set(
+        field.text(name, 'timer name'),
+        field.nonNegative(delayMs, 'delayMs'),
+        copyJson(data, 'timer data'),
+      );
+    },
+    clearTimer: (name) => room.timers.clear(name),
+    castRay: (origin, direction, options) => castRay(room.scene, origin, direction, options),
+    broadcast(type, payload): void {
+      room.changes.event(packMessage(room.world.toClient, type, payload));
+    },
+    stayAwake: (durationMs) => stayAwake(room, field.nonNegative(durationMs, 'durationMs')),
+    random: () => room.random(),
+  };
+}

@@ -1,0 +1,51 @@
+import type { Json } from '../../../shared/world/json.ts';
+import { TIMER, type TimerRow } from '../saving/format.ts';
+import { type Room, stayAwake } from '../state.ts';
+
+const MAX_TIMERS = 1000;
+
+/** The game's timers. One fires in the same transaction that deletes it, so it fires exactly once. */
+export class Timers {
+  readonly pending = new Map<string, TimerRow>();
+  readonly #room: Room;
+
+  constructor(room: Room) {
+    this.#room = room;
+  }
+
+  get nextDueMs(): number {
+    let next = Infinity;
+    for (const { dueMs } of this.pending.values()) next = Math.min(next, dueMs);
+    return next;
+  }
+
+  set(name: string, delayMs: number, data: Json): void {
+    if (!this.pending.has(name) && this.pending.size >= MAX_TIMERS)
+      throw new RangeError(`TooManyTimers: the limit is ${MAX_TIMERS}`);
+    // Never in the past or present, or a timer that sets itself again would spin.
+    this.pending.set(name, { dueMs: Math.ceil(this.#room.nowMs + Math.max(1, delayMs)), data });
+    this.#save(name);
+  }
+
+  clear(name: string): void {
+    if (this.pending.delete(name)) this.#save(name);
+  }
+
+  fireDue(): void {
+    const room = this.#room;
+    if (this.nextDueMs > room.nowMs) return;
+    const due = [...this.pending].filter(([, timer]) => timer.dueMs <= room.nowMs);
+    for (const [name, timer] of due.sort(([, a], [, b]) => a.dueMs - b.dueMs)) {
+      // An earlier one may have cleared or replaced it.
+      if (this.pending.get(name) !== timer) continue;
+      this.clear(name);
+      room.rules.tell('onTimer', { name, data: timer.data });
+      room.rules.flush();
+    }
+    if (room.rules.has('onTick')) stayAwake(room);
+  }
+
+  #save(name: string): void {
+    this.#room.saver.row(TIMER + name, () => this.pending.get(name));
+  }
+}

@@ -1,0 +1,150 @@
+import type { Pose } from '../../../shared/math/pose.ts';
+import type { ReadonlyVec3 } from '../../../shared/math/vectors.ts';
+import type { Data, Json } from '../../../shared/world/json.ts';
+import type { SourceLimits } from '../../../shared/world/limits.ts';
+
+/** A room's stored rows cannot be read. Nothing has been changed. */
+export class StorageError extends Error {
+  override readonly name = 'StorageError';
+}
+
+/** Rows by key, parsed. */
+export type Rows = Map<string, unknown>;
+
+/** The step at index n turns rows of version n + 1 into version n + 2, in place. */
+const MIGRATIONS: readonly ((rows: Rows) => void)[] = [];
+export const STORAGE_VERSION: number = MIGRATIONS.length + 1;
+
+export const META = 'meta';
+export const ROOM = 'room';
+export const CHECKPOINT = 'checkpoint';
+export const TRANSIENT = 'transient';
+export const OBJECT = 'object:';
+export const PLAYER = 'player:';
+export const SECRET = 'secret:';
+export const TIMER = 'timer:';
+
+/** The kind is part of the key, so an object that a deploy gives another kind leaves its old row untouched. */
+export function objectKey(kind: string, id: string): string {
+  return OBJECT + JSON.stringify([kind, id]);
+}
+
+export interface MetaRow {
+  readonly version: number;
+  readonly dataVersion: number;
+  /** Of the worlds that the room has run, the current one last. */
+  readonly worldHashes: readonly number[];
+  readonly nextObject: number;
+  readonly nextPlayer: number;
+  readonly nextSpawn: number;
+}
+
+/** Data as its differences from the world's, so that keys which a deploy adds appear. */
+export interface StoredData {
+  readonly values: Data;
+  readonly removed: readonly string[];
+}
+
+/** Position, rotation, scale and travel. */
+export type StoredPose = readonly [number, number, number, number, number, number, number, number, number];
+
+export interface PoseEntry {
+  /** Absent while it is where the world puts it. */
+  readonly pose?: StoredPose;
+  /** It had not come to rest. */
+  readonly awake?: true;
+}
+
+export interface StoredMount {
+  readonly object: string | null;
+  readonly player: number | null;
+  readonly socket: string | null;
+  readonly offset: Pose;
+}
+
+/** Names stand where the room has indexes, because a deploy can renumber those. Absent fields are as the world starts. */
+export interface ObjectRow extends PoseEntry {
+  /** Of this row and the checkpoint, the one with the higher revision has the pose. */
+  readonly revision: number;
+  readonly kind: string;
+  readonly id: string;
+  readonly destroyed?: true;
+  /** Where a spawned object began. */
+  readonly start?: StoredPose;
+  readonly mount?: StoredMount | null;
+  readonly grabbable?: boolean;
+  readonly closedPoints?: readonly string[];
+  readonly health?: number;
+  readonly data?: StoredData;
+}
+
+export interface PlayerRow {
+  readonly revision: number;
+  readonly number: number;
+  readonly name: string;
+  readonly account: string | null;
+  readonly token: string | null;
+  readonly seated: boolean;
+  readonly awayUntilMs: number | null;
+  readonly eyes: ReadonlyVec3;
+  readonly floor: ReadonlyVec3;
+  readonly data: StoredData;
+  readonly sources: readonly { name: string; enabled: boolean; overrides: Partial<SourceLimits> }[];
+}
+
+export interface CheckpointRow {
+  readonly revision: number;
+  readonly objects: readonly (readonly [key: string, PoseEntry])[];
+  readonly eyes: readonly (readonly [player: number, ReadonlyVec3])[];
+}
+
+/** What must outlast a sleep but not a restart. */
+export interface TransientRow {
+  readonly data: readonly (readonly [key: string, Data])[];
+  readonly links: readonly (readonly [child: string, parent: string])[];
+  readonly buttons: readonly (readonly [id: string, travel: number])[];
+}
+
+export interface TimerRow {
+  readonly dueMs: number;
+  readonly data: Json;
+}
+
+/** Parses stored rows and brings them up to date. `rewrites` is what to save so that storage matches. */
+export function openRows(
+  stored: Iterable<readonly [string, string]>,
+  migrations: readonly ((rows: Rows) => void)[] = MIGRATIONS,
+): { rows: Rows; rewrites: Map<string, string | null> } {
+  const texts = new Map(stored);
+  const rows: Rows = new Map();
+  const rewrites = new Map<string, string | null>();
+  const version = texts.size > 0 ? (parseRow(META, texts.get(META)) as Partial<MetaRow> | null)?.version : null;
+  const current = migrations.length + 1;
+  if (version === null) return { rows, rewrites };
+  if (version === undefined || !Number.isInteger(version) || version < 1) {
+    throw new StorageError('row "meta" gives no format version');
+  }
+  if (version > current) {
+    throw new StorageError(
+      `the room was stored in format ${version}, and this Handhold reads up to ${current}; upgrade it`,
+    );
+  }
+  for (const [key, text] of texts) rows.set(key, parseRow(key, text));
+  if (version === current) return { rows, rewrites };
+
+  for (const migrate of migrations.slice(version - 1)) migrate(rows);
+  rows.set(META, { ...(rows.get(META) as MetaRow), version: current });
+  for (const key of new Set([...texts.keys(), ...rows.keys()])) {
+    const text = rows.has(key) ? JSON.stringify(rows.get(key)) : null;
+    if (text !== texts.get(key)) rewrites.set(key, text);
+  }
+  return { rows, rewrites };
+}
+
+function parseRow(key: string, text: string | undefined): unknown {
+  try {
+    return JSON.parse(text as string);
+  } catch {
+    throw new StorageError(`row ${JSON.stringify(key)} is ${text === undefined ? 'missing' : 'not JSON'}`);
+  }
+}

@@ -1,0 +1,99 @@
+import type { Placement } from '../../../shared/math/pose.ts';
+import { newVec3 } from '../../../shared/math/vectors.ts';
+import { socketOf } from '../../../shared/scene/mounts.ts';
+import { objectId } from '../../../shared/scene/scene.ts';
+import { isHeld, startingState } from '../../../shared/scene/state.ts';
+import { copyData, type Data } from '../../../shared/world/json.ts';
+import type { LiveObject, LivePlayer, Room } from '../state.ts';
+import {
+  type ObjectRow,
+  objectKey,
+  type PlayerRow,
+  type PoseEntry,
+  type StoredData,
+  type StoredPose,
+} from './format.ts';
+
+export function keyOf({ kind, id }: LiveObject): string {
+  return objectKey(kind.name, id);
+}
+
+export function diffData(base: Data, data: Data): StoredData {
+  const changed = Object.entries(data).filter(([key, value]) => !Object.hasOwn(base, key) || value !== base[key]);
+  return { values: Object.fromEntries(changed), removed: Object.keys(base).filter((key) => !Object.hasOwn(data, key)) };
+}
+
+export function mergeData(base: Data, stored: StoredData | undefined): Data {
+  if (!stored || Object.keys(stored.values).length + stored.removed.length === 0) return base;
+  const kept = Object.entries(base).filter(([key]) => !stored.removed.includes(key));
+  return Object.freeze({ ...Object.fromEntries(kept), ...copyData(stored.values, 'data') });
+}
+
+function storedPose(
+  { position, rotation, scale }: Readonly<Placement> | LiveObject['start'],
+  travel: number,
+): StoredPose {
+  const round = (value: number, perUnit: number): number => Math.round(value * perUnit) / perUnit;
+  return [
+    ...position.map((value) => round(value, 1e5)),
+    ...rotation.map((value) => round(value, 1e7)),
+    scale,
+    travel,
+  ] as never;
+}
+
+export function poseEntry(room: Room, object: LiveObject): PoseEntry {
+  const awake = room.simulation.awake.has(object) || isHeld(object) || object.mount?.player;
+  return {
+    pose: object.displaced ? storedPose(object, room.mechanisms.finalTravel(object)) : undefined,
+    awake: awake ? true : undefined,
+  };
+}
+
+/** Null for a spawned object that is gone, which needs no row to stay gone. */
+export function objectRow(room: Room, object: LiveObject): ObjectRow | null {
+  const { world, scene, saver } = room;
+  const { kind, id, mount, start } = object;
+  const spawned = object.index >= world.starts.length;
+  const name = { revision: saver.revision, kind: kind.name, id };
+  if (object.destroyed) return spawned ? null : { ...name, destroyed: true };
+  const first = startingState(start);
+  const storedMount = mount && {
+    object: mount.object === null ? null : objectId(world, mount.object),
+    player: mount.player,
+    socket: socketOf(scene, mount)?.name ?? null,
+    offset: mount.offset,
+  };
+  return {
+    ...name,
+    ...(object.displaced ? poseEntry(room, object) : {}),
+    start: spawned ? storedPose(start, 0) : undefined,
+    mount: mount === first.mount ? undefined : storedMount,
+    grabbable: object.grabbable === first.grabbable ? undefined : object.grabbable,
+    closedPoints: object.closedPoints
+      ? kind.grab?.points.filter((_, index) => object.closedPoints & (1 << index)).map((point) => point.name)
+      : undefined,
+    health: object.health === first.health ? undefined : (object.health ?? undefined),
+    data: object.storedData === first.data ? undefined : diffData(first.data, object.storedData),
+  };
+}
+
+export function playerRow({ world, saver }: Room, player: LivePlayer): PlayerRow {
+  const { number, name, account, token, awayUntilMs } = player;
+  const sources = player.sources
+    .map(({ index, enabled, overrides }) => ({ name: world.sources[index] as string, enabled, overrides }))
+    .filter(({ enabled, overrides }) => !enabled || Object.keys(overrides).length > 0);
+  return {
+    revision: saver.revision,
+    number,
+    name,
+    account,
+    token,
+    seated: !player.left,
+    awayUntilMs,
+    eyes: newVec3(player.head.position),
+    floor: newVec3(player.floor),
+    data: diffData(world.playerData, player.storedData),
+    sources,
+  };
+}

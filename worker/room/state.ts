@@ -1,0 +1,135 @@
+import type { ServerObject, ServerPlayer } from '../../shared/api/server.ts';
+import type { Velocity } from '../../shared/grab/throws.ts';
+import type { MutablePose } from '../../shared/math/pose.ts';
+import type { Quat, Vec3 } from '../../shared/math/vectors.ts';
+import type { Stillness } from '../../shared/scene/samples.ts';
+import type { Scene } from '../../shared/scene/scene.ts';
+import type { SceneObject, ScenePlayer, SceneSource } from '../../shared/scene/state.ts';
+import type { CompiledWorld, Start } from '../../shared/world/compiled.ts';
+import type { Data } from '../../shared/world/json.ts';
+import type { SourceLimits } from '../../shared/world/limits.ts';
+import type { Connection } from './connections/connection.ts';
+import type { Grips } from './grab/grips.ts';
+import type { Mechanisms } from './grab/mechanisms.ts';
+import type { Journal } from './journal.ts';
+import type { Ledger } from './ledger.ts';
+import type { Rewind } from './objects/rewind.ts';
+import type { Simulation } from './objects/simulation.ts';
+import type { Steering } from './objects/steering.ts';
+import type { Stamps } from './poses/stamps.ts';
+import type { Changes } from './replication/changes.ts';
+import type { PlayerStream } from './replication/player-stream.ts';
+import type { RuleRunner } from './rules/runner.ts';
+import type { Timers } from './rules/timers.ts';
+import type { PlayerRow } from './saving/format.ts';
+import type { Saver } from './saving/saver.ts';
+
+/** Something with a game's data on it. The two differ only by transient keys. */
+export interface DataHolder {
+  data: Data;
+  storedData: Data;
+}
+
+export interface LiveObject extends SceneObject, Velocity, DataHolder {
+  readonly start: Start;
+  readonly view: ServerObject;
+  /** What is mounted on it. */
+  readonly children: Set<LiveObject>;
+  /** Its pose may differ from its start. */
+  displaced: boolean;
+  destroyed: boolean;
+  /** When its last throw began, on the tick's clock. */
+  releasedMs: number;
+  /** How far a physics grip's body is behind the hand. */
+  lag: number;
+}
+
+export interface LiveSource extends SceneSource, MutablePose {
+  readonly position: Vec3;
+  readonly rotation: Quat;
+  /** As it came off the wire, so that sending it on adds no error. */
+  readonly wireRotation: Quat;
+  valid: boolean;
+  limits: SourceLimits;
+  overrides: Partial<SourceLimits>;
+  held: LiveObject | null;
+  lastNumber: number;
+  lastRequestMs: number;
+  /** By the game's rules. */
+  enabled: boolean;
+  /** Whether others are shown a pose. */
+  present: boolean;
+  /** How far beyond a wall its last sample was from its accepted pose. */
+  overreach: number;
+  contactMs: number;
+  untrackedMs: number | null;
+}
+
+export interface LivePlayer extends ScenePlayer, DataHolder {
+  readonly view: ServerPlayer;
+  readonly account: string | null;
+  name: string;
+  token: string | null;
+  connection: Connection | null;
+  /** When an away player loses the seat. */
+  awayUntilMs: number | null;
+  left: boolean;
+
+  readonly head: MutablePose & { readonly wireRotation: Quat };
+  readonly floor: Vec3;
+  readonly sources: readonly LiveSource[];
+  readonly stamps: Stamps;
+  readonly stream: PlayerStream;
+  readonly stillness: Stillness;
+  epoch: number;
+  /** How far the eyes may still go beyond their speed. */
+  burst: number;
+  /** When to tell the client that head and eyes are apart. */
+  correctAtMs: number | null;
+  /** Of the last movement or request. */
+  activeMs: number;
+  teleportedMs: number;
+  /** Of the last request that no source made. */
+  lastNumber: number;
+
+  readonly claims: Set<LiveObject>;
+  /** What is mounted on the player. */
+  readonly children: Set<LiveObject>;
+}
+
+/** Everything that the room's parts share. `room.ts` builds it. */
+export interface Room extends DataHolder {
+  readonly world: CompiledWorld;
+  readonly scene: Scene<LiveObject>;
+  readonly players: Map<number, LivePlayer>;
+  /** Players who have left and may come back under the same id. */
+  readonly absent: Map<number, PlayerRow>;
+  readonly connections: Map<string, Connection>;
+  secrets: Data;
+  readonly counts: { nextObject: number; nextPlayer: number; nextSpawn: number };
+  readonly random: () => number;
+
+  nowMs: number;
+  /** The time that objects have been simulated up to. While the room rests, it is now. */
+  tickMs: number;
+  awakeUntilMs: number;
+
+  readonly journal: Journal;
+  readonly changes: Changes;
+  readonly saver: Saver;
+  readonly rules: RuleRunner;
+  readonly timers: Timers;
+  readonly ledger: Ledger;
+  readonly rewind: Rewind;
+  readonly simulation: Simulation;
+  readonly steering: Steering;
+  readonly grips: Grips;
+  readonly mechanisms: Mechanisms;
+}
+
+/** Ticks go on this long after the last sign of life, so that a pause in play does not cost a rebuild. */
+const LINGER_MS = 1000;
+
+export function stayAwake(room: Room, durationMs: number = LINGER_MS): void {
+  room.awakeUntilMs = Math.max(room.awakeUntilMs, room.nowMs + durationMs);
+}

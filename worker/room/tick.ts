@@ -1,0 +1,38 @@
+import { TICK_MS } from '../../shared/world/limits.ts';
+import { embedPoints, reportImpacts } from './grab/impacts.ts';
+import { enforceDeadlines, hasDeadline } from './poses/deadlines.ts';
+import { type Room, stayAwake } from './state.ts';
+
+/** One tick, in order. */
+export function tick(room: Room, timeMs: number): void {
+  for (const player of room.players.values()) enforceDeadlines(room, player);
+  room.rules.tell('onTick', { deltaMs: TICK_MS });
+  room.rules.flush();
+  room.steering.tick();
+  room.mechanisms.tick();
+  embedPoints(room);
+  const touches = room.simulation.tick(room.grips.targets);
+  room.grips.measureLag();
+  room.tickMs = timeMs;
+  room.rewind.record();
+  reportImpacts(room, touches);
+  room.rules.flush();
+  room.journal.count('ticks');
+}
+
+/** Whether anything is changing. If not, the room holds no timer and may hibernate. */
+export function needsTicks(room: Room): boolean {
+  const { changes, simulation, mechanisms } = room;
+  if (!room.saver.started) return false;
+  let listeners = 0;
+  let speaking = false;
+  let waiting = false;
+  for (const player of room.players.values()) {
+    if (player.connection) listeners++;
+    speaking ||= player.stream.pending;
+    waiting ||= hasDeadline(player);
+  }
+  if (speaking && listeners > 1) stayAwake(room);
+  const moving = simulation.awake.size + changes.moving.size + changes.starting.size > 0 || mechanisms.busy;
+  return waiting || moving || room.nowMs < room.awakeUntilMs;
+}
