@@ -28,7 +28,7 @@ export function isFiniteVector(value: unknown, length: number): value is Numbers
 }
 
 export function clamp(value: number, low: number, high: number): number {
-  return value < low ? low : value > high ? high : value;
+  return Math.min(high, Math.max(low, value));
 }
 
 /** 0 at `low`, 1 at `high`, with no kink at either. */

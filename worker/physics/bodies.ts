@@ -57,7 +57,7 @@ export function createBody<Item extends Subject>(
   description.setTranslation(...item.position).setRotation(toRotation(item.rotation));
   if (dynamic) {
     description.setCcdEnabled(true).setGravityScale(settings?.gravityScale ?? 1);
-    description.setCanSleep(mode === 'free').setSleeping(!options.awake);
+    description.setCanSleep(mode === 'free');
   }
   const rigid = world.createRigidBody(description);
 

@@ -19,6 +19,7 @@ import { type Rapier, readRotation, readVector, toRotation, toVector } from './r
 const STEPS_PER_TICK = 2;
 const TICK_S = TICK_MS / 1000;
 const STEP_S = TICK_S / STEPS_PER_TICK;
+const INSTANT_S = 1e-5;
 
 /** Two things began to touch. `item` is the faster. */
 export interface Touch<Item> {
@@ -41,6 +42,8 @@ export class Engine<Item extends Subject> {
   readonly #bodies = new Map<Item, Body<Item>>();
   /** Bodies that were moved in the last tick, or are awake. */
   #active = new Set<Body<Item>>();
+  /** New bodies that are meant to be asleep. */
+  readonly #drowsy = new Set<Body<Item>>();
 
   constructor(rapier: Rapier, gravity: ReadonlyVec3) {
     this.#rapier = rapier;
@@ -49,7 +52,8 @@ export class Engine<Item extends Subject> {
     this.#events = new rapier.EventQueue(true);
     this.#world.timestep = STEP_S;
     // The defaults suit crates. Things held in a hand are a few centimetres across.
-    this.#world.integrationParameters.normalizedAllowedLinearError = 0.0005;
+    this.#world.lengthUnit = 0.25;
+    this.#world.numSolverIterations = 6;
   }
 
   modeOf(item: Item): BodyOptions['mode'] | undefined {
@@ -63,12 +67,14 @@ export class Engine<Item extends Subject> {
       this.#world.removeRigidBody(old.rigid);
       this.#bodies.delete(item);
       this.#active.delete(old);
+      this.#drowsy.delete(old);
     }
     if (!options) return;
     const body = createBody(this.#rapier, this.#world, item, options);
     body.rigid.userData = body;
     this.#bodies.set(item, body);
     if (options.awake) this.#active.add(body);
+    else if (isDynamic(body)) this.#drowsy.add(body);
   }
 
   /** Wakes a body and gives it the item's velocities. */
@@ -76,6 +82,7 @@ export class Engine<Item extends Subject> {
     const body = this.#bodies.get(item);
     if (!body) return;
     setVelocity(body, item);
+    this.#drowsy.delete(body);
     this.#active.add(body);
   }
 
@@ -93,6 +100,7 @@ export class Engine<Item extends Subject> {
     targets: ReadonlyMap<Item, Pose>,
     report: (item: Item, pose: Pose, awake: boolean) => void,
   ): Touch<Item>[] {
+    this.#lull();
     const carried = this.#prepare(moved);
     const touches: Touch<Item>[] = [];
     for (let step = 0; step < STEPS_PER_TICK; step++) {
@@ -136,6 +144,18 @@ export class Engine<Item extends Subject> {
   free(): void {
     this.#events.free();
     this.#world.free();
+  }
+
+  /** Rapier wakes a body that is created asleep as it finds its contacts, and kicks it. So those are found first. */
+  #lull(): void {
+    if (this.#drowsy.size === 0) return;
+    this.#world.timestep = INSTANT_S;
+    this.#world.step();
+    this.#world.timestep = STEP_S;
+    for (const body of this.#drowsy) body.rigid.sleep();
+    // One sleeper can take its whole pile with it.
+    for (const body of this.#active) setVelocity(body, body.item);
+    this.#drowsy.clear();
   }
 
   #prepare(moved: Iterable<Item>): Set<Body<Item>> {

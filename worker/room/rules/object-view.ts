@@ -16,8 +16,8 @@ import { announcePose, followParent, halt, moveObject } from '../objects/placing
 import type { LiveObject, Room } from '../state.ts';
 import { patchData } from './data.ts';
 
-/** The engine is not stable far above this. */
-const MAX_SPEED = 400;
+/** The engine's own limit. */
+const MAX_SPEED = 100;
 
 /** Each method checks its arguments before it changes anything. */
 export class ServerObjectView extends ObjectView implements ServerObject {
