@@ -108,6 +108,7 @@ export function readVelocity(out: Velocity, { rigid }: Body): void {
 export function setVelocity(body: Body, { linear, angular }: Velocity): void {
   vec3.transformQuat(arm, readVector(arm, body.rigid.localCom()), readPose(here, body).rotation);
   vec3.add(arm, linear, vec3.cross(arm, angular, arm));
+  body.rigid.wakeUp();
   body.rigid.setLinvel(toVector(arm), true);
   body.rigid.setAngvel(toVector(angular), true);
 }

@@ -42,8 +42,6 @@ export class Engine<Item extends Subject> {
   readonly #bodies = new Map<Item, Body<Item>>();
   /** Bodies that were moved in the last tick, or are awake. */
   #active = new Set<Body<Item>>();
-  /** New bodies that are meant to be asleep. */
-  readonly #drowsy = new Set<Body<Item>>();
 
   constructor(rapier: Rapier, gravity: ReadonlyVec3) {
     this.#rapier = rapier;
@@ -67,14 +65,25 @@ export class Engine<Item extends Subject> {
       this.#world.removeRigidBody(old.rigid);
       this.#bodies.delete(item);
       this.#active.delete(old);
-      this.#drowsy.delete(old);
     }
     if (!options) return;
     const body = createBody(this.#rapier, this.#world, item, options);
     body.rigid.userData = body;
     this.#bodies.set(item, body);
     if (options.awake) this.#active.add(body);
-    else if (isDynamic(body)) this.#drowsy.add(body);
+  }
+
+  /**
+   * Call once, after the first bodies are in, so that those at rest stay exactly there. Rapier kicks a body that is
+   * created asleep, and throws a pile apart if only some of it is put to sleep. So contacts are found, everything
+   * sleeps, and then what moves is woken.
+   */
+  settle(): void {
+    this.#world.timestep = INSTANT_S;
+    this.#world.step();
+    this.#world.timestep = STEP_S;
+    for (const body of this.#bodies.values()) if (isDynamic(body)) body.rigid.sleep();
+    for (const body of this.#active) setVelocity(body, body.item);
   }
 
   /** Wakes a body and gives it the item's velocities. */
@@ -82,7 +91,6 @@ export class Engine<Item extends Subject> {
     const body = this.#bodies.get(item);
     if (!body) return;
     setVelocity(body, item);
-    this.#drowsy.delete(body);
     this.#active.add(body);
   }
 
@@ -100,7 +108,6 @@ export class Engine<Item extends Subject> {
     targets: ReadonlyMap<Item, Pose>,
     report: (item: Item, pose: Pose, awake: boolean) => void,
   ): Touch<Item>[] {
-    this.#lull();
     const carried = this.#prepare(moved);
     const touches: Touch<Item>[] = [];
     for (let step = 0; step < STEPS_PER_TICK; step++) {
@@ -144,18 +151,6 @@ export class Engine<Item extends Subject> {
   free(): void {
     this.#events.free();
     this.#world.free();
-  }
-
-  /** Rapier wakes a body that is created asleep as it finds its contacts, and kicks it. So those are found first. */
-  #lull(): void {
-    if (this.#drowsy.size === 0) return;
-    this.#world.timestep = INSTANT_S;
-    this.#world.step();
-    this.#world.timestep = STEP_S;
-    for (const body of this.#drowsy) body.rigid.sleep();
-    // One sleeper can take its whole pile with it.
-    for (const body of this.#active) setVelocity(body, body.item);
-    this.#drowsy.clear();
   }
 
   #prepare(moved: Iterable<Item>): Set<Body<Item>> {

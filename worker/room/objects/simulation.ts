@@ -132,6 +132,7 @@ export class Simulation {
 
   #prepare(): Engine<LiveObject> {
     const { scene, world, rewind, nowMs } = this.#room;
+    const fresh = !this.#engine;
     if (!this.#engine) {
       this.#engine = new Engine(this.#rapier, world.gravity);
       for (const object of scene.objects.values()) this.#stale.add(object);
@@ -144,6 +145,7 @@ export class Simulation {
     }
     for (const object of rewind.moved) if (engine.modeOf(object) === 'fixed') this.#stale.add(object);
     for (const object of this.#stale) engine.put(object, this.#options(object));
+    if (fresh) engine.settle();
     for (const object of this.#launched) if (this.awake.has(object)) engine.launch(object);
     this.#stale.clear();
     this.#launched.clear();
@@ -191,8 +193,7 @@ export class Simulation {
       Object.assign(motion, { anchor: newPose(pose), anchoredMs: room.tickMs });
       if (motion.flying && room.tickMs - motion.wokeMs > MAX_FLIGHT_MS) this.#land(object);
     } else if (room.tickMs - motion.anchoredMs > TREMBLE_MS) {
-      this.#rest(object);
-      this.refresh(object);
+      this.#forceRest(object);
     }
   }
 
@@ -209,7 +210,7 @@ export class Simulation {
     halt(object);
     this.refresh(object);
     const motion = this.awake.get(object);
-    if (motion && this.#room.tickMs - motion.anchoredMs > TREMBLE_MS) this.#rest(object);
+    if (motion && this.#room.tickMs - motion.anchoredMs > TREMBLE_MS) this.#forceRest(object);
     return true;
   }
 
@@ -237,12 +238,18 @@ export class Simulation {
     else this.#room.saver.poseChanged(object);
   }
 
+  /** Only a new engine can start a body asleep. */
+  #forceRest(object: LiveObject): void {
+    this.#rest(object);
+    this.free();
+  }
+
   #bringBack(object: LiveObject): void {
     halt(object);
     moveObject(this.#room, object, object.start, true);
     announcePose(this.#room, object, true);
     // With nothing under its starting place it would fall for ever, so the second time it stays.
-    if (this.#returned.has(object)) this.awake.delete(object);
+    if (this.#returned.has(object)) this.#forceRest(object);
     this.#returned.add(object);
   }
 }
