@@ -1,0 +1,103 @@
+import { spawnSync } from 'node:child_process';
+import { cpSync, existsSync, mkdirSync, mkdtempSync, readdirSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { dirname, join } from 'node:path';
+import { afterAll, beforeAll, expect, test } from 'vitest';
+import { tscPath } from '../../tools/scripts/tsc.js';
+import { entryPoints, read, root } from './project.ts';
+
+const manifest = JSON.parse(read('package.json'));
+const wrangler = join(root, 'node_modules/wrangler/bin/wrangler.js');
+const game = mkdtempSync(join(tmpdir(), 'handhold-game-'));
+const installed = join(game, 'node_modules/handhold');
+
+function node(cwd: string, ...args: string[]) {
+  const { status, stdout, stderr } = spawnSync(process.execPath, args, { cwd, encoding: 'utf8' });
+  return { status, output: stdout + stderr };
+}
+
+function write(files: Record<string, string>) {
+  for (const [name, text] of Object.entries(files)) writeFileSync(join(game, name), text);
+}
+
+// A game's folder as npm would leave it: the built package, and beside it only what that declares.
+beforeAll(() => {
+  expect(node(root, 'tools/scripts/build.js', join(installed, 'dist'))).toEqual({ status: 0, output: '' });
+  cpSync(join(root, 'package.json'), join(installed, 'package.json'));
+  for (const name of [...Object.keys(manifest.dependencies), 'three', '@cloudflare/workers-types']) {
+    const link = join(game, 'node_modules', name);
+    mkdirSync(dirname(link), { recursive: true });
+    symlinkSync(join(root, 'node_modules', name), link, 'junction');
+  }
+  write({
+    'package.json': '{ "type": "module" }',
+    'world.ts': `import { defineWorld, sphere } from 'handhold';
+      export const world = defineWorld({
+        kinds: { ball: { shape: sphere(0.05), body: { mass: 0.2 }, grab: {} } },
+        objects: { ball: { kind: 'ball', position: [0, 1, -1] } },
+      });`,
+    'worker.ts': `import { defineDirectory, defineRoom, roomApp } from 'handhold/worker';
+      import { world } from './world.ts';
+      export class Room extends defineRoom(world, { onStart: (room) => room.objects.get('ball')?.destroy() }) {}
+      export class Directory extends defineDirectory() {}
+      export default roomApp({ guests: true }).get('/health', (c) => c.text('ok'));`,
+    'wrangler.toml': read('test/workerd/game/wrangler.toml'),
+  });
+});
+
+afterAll(() => rmSync(game, { recursive: true }));
+
+test('every public name is exported, with its code and its declarations', () => {
+  for (const [name, source] of Object.entries(entryPoints)) {
+    const built = `./dist/${source.replace(/\.ts$/, '.js')}`;
+    expect(manifest.exports[name.replace('handhold', '.')]).toBe(built);
+    expect([built, built.replace(/\.js$/, '.d.ts')].filter((path) => !existsSync(join(installed, path)))).toEqual([]);
+  }
+});
+
+test('plain Node runs the simulator, the client and ticket signing from the built package', () => {
+  write({
+    'play.js': `import { defineWorld } from 'handhold';
+      import { joinRoom } from 'handhold/client';
+      import { simulate } from 'handhold/testing';
+      import { signTicket } from 'handhold/tickets';
+      const sim = await simulate(defineWorld({ kinds: {}, objects: {} }), { seed: 1 });
+      const ann = await sim.join();
+      const ticket = await signTicket({ room: 'a', account: 'ann' }, 'x'.repeat(32));
+      console.log(ann.status, typeof joinRoom, ticket.split('.').length);`,
+  });
+  const { status, output } = node(game, 'play.js');
+  expect(output).toContain('connected function 3');
+  expect(status).toBe(0);
+});
+
+test("the built declarations infer a game's ids, so a typo fails to compile", () => {
+  const compilerOptions = { strict: true, noEmit: true, skipLibCheck: true, allowImportingTsExtensions: true };
+  const environment = { module: 'nodenext', lib: ['es2023'], types: ['@cloudflare/workers-types'] };
+  write({
+    'tsconfig.json': JSON.stringify({ compilerOptions: { ...compilerOptions, ...environment } }),
+    'typo.ts': `import { joinRoom } from 'handhold/client';
+      import { world } from './world.ts';
+      const room = await joinRoom(world, 'wss://example.com/rooms/a');
+      room.hands.right.grab('ball');
+      room.hands.right.grab('bal');`,
+  });
+  const errors = node(game, tscPath, '--pretty', 'false').output.match(/^\S.*/gm);
+  expect(errors).toEqual([expect.stringMatching(/^typo.ts\(5,.*"bal"/)]);
+});
+
+test.each([
+  ['the demo', root],
+  ['a game that installed the package', game],
+])('wrangler can deploy %s, with Rapier as a WebAssembly module', (_name, folder) => {
+  const outdir = mkdtempSync(join(game, 'out-'));
+  expect(node(folder, wrangler, 'deploy', '--dry-run', '--outdir', outdir)).toMatchObject({ status: 0 });
+  expect(readdirSync(outdir).filter((file) => file.endsWith('.wasm'))).toHaveLength(1);
+});
+
+test('the dry run fails when the Worker does not export its room class', () => {
+  write({ 'empty.ts': 'export default {};' });
+  const { status, output } = node(game, wrangler, 'deploy', 'empty.ts', '--dry-run');
+  expect(output).toContain('not exported');
+  expect(status).toBe(1);
+});

@@ -1,0 +1,41 @@
+import { once } from 'node:events';
+import { connect, createServer, type Socket } from 'node:net';
+
+/** A TCP relay on loopback between clients and the server, for doing to a connection what networks do. */
+export async function openLine(serverUrl: string) {
+  const pairs: { near: Socket; far: Socket; silent: boolean }[] = [];
+  let accepting = true;
+  const relay = createServer((near) => {
+    if (!accepting) return near.destroy();
+    const far = connect(Number(new URL(serverUrl).port), '127.0.0.1');
+    const pair = { near, far, silent: false };
+    pairs.push(pair);
+    for (const [from, to] of [
+      [near, far],
+      [far, near],
+    ]) {
+      from.setNoDelay().on('error', () => {});
+      from.on('data', (bytes) => pair.silent || to.write(bytes));
+      from.on('close', () => pair.silent || to.destroy());
+    }
+  });
+  await once(relay.listen(0, '127.0.0.1'), 'listening');
+
+  return {
+    roomUrl: (name: string) => `ws://127.0.0.1:${relay.address().port}/rooms/${name}`,
+    /** Whether new connections get through. */
+    accept(value: boolean) {
+      accepting = value;
+    },
+    /** Nothing more passes on the connections made so far, and neither end is told. */
+    silence() {
+      for (const pair of pairs) pair.silent = true;
+    },
+    /** The ends of the first connection. */
+    first: () => pairs[0],
+    close() {
+      for (const { near, far } of pairs) for (const socket of [near, far]) socket.destroy();
+      relay.close();
+    },
+  };
+}
