@@ -49,11 +49,11 @@ async function listRooms(): Promise<Node[]> {
 
 /** The form reloads the page with the chosen name and room in its address. */
 export function offerRooms(room: string, name: string): void {
-  element('room').textContent = room;
+  element('room-button').textContent = room;
   element<HTMLInputElement>('room-field').value = room;
   element<HTMLInputElement>('name-field').value = name;
   element('picker-close').addEventListener('click', () => element<HTMLDialogElement>('picker').close());
-  element('room').addEventListener('click', async () => {
+  element('room-button').addEventListener('click', async () => {
     element<HTMLDialogElement>('picker').showModal();
     const rows = await listRooms().catch(() => ['The list of rooms is not available.']);
     element('rooms').replaceChildren(...rows);

@@ -50,7 +50,7 @@ function play(room: Room<DemoWorld>, stage: Stage): void {
 }
 
 async function start(): Promise<void> {
-  const stage = setStage(element<HTMLCanvasElement>('stage'));
+  const stage = setStage(element<HTMLCanvasElement>('picture'));
   const name = playerName();
   const seat = await findSeat();
   offerRooms(seat, name);

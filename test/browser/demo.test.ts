@@ -1,0 +1,165 @@
+import { afterAll, afterEach, beforeAll, expect, test } from 'vitest';
+import { startWorkerd } from '../support/workerd.ts';
+import { describeInChromium, launchChromium } from './chromium.ts';
+import { openDemo } from './pages.ts';
+
+declare const room, view, stage, device, refusals, flight;
+
+describeInChromium('the demo, served by workerd', () => {
+  let server: Awaited<ReturnType<typeof startWorkerd>>;
+  let browser: Awaited<ReturnType<typeof launchChromium>>;
+  const opened = [];
+
+  beforeAll(async () => {
+    server = await startWorkerd();
+    browser = await launchChromium();
+  });
+  afterAll(() => Promise.all([browser?.close(), server?.stop()]));
+
+  afterEach(async () => {
+    const visits = opened.splice(0);
+    await Promise.all(visits.map(({ page }) => page.close()));
+    for (const { requests, errors } of visits) {
+      expect(errors).toEqual([]);
+      expect(new Set(requests.map((url) => new URL(url).host)), 'hosts asked').toEqual(
+        new Set([new URL(server.url).host]),
+      );
+    }
+  });
+
+  async function open(roomName, name, options?) {
+    const query = new URLSearchParams({ room: roomName, name, quality: 'low' });
+    const visit = await openDemo(browser, `${server.url}/?${query}`, options);
+    opened.push(visit);
+    return visit;
+  }
+
+  const ballIn = ({ page }) => page.evaluate(() => [...room.objects.get('ball').position]);
+  const holds = (visit, id) => visit.until((holder) => room.objects.get('ball').heldBy === holder, id);
+
+  test('one headset lifts and throws the ball, and another is refused, sees the flight and picks it up', async () => {
+    const ann = await open('headsets', 'Ann', { headset: true });
+    await ann.enterVR();
+    const bob = await open('headsets', 'Bob', { headset: true });
+    await bob.enterVR();
+    for (const { page } of [ann, bob]) await page.evaluate(() => device.position.set(0, 1.6, -0.9));
+
+    await ann.reach(await ballIn(ann));
+    await ann.squeeze(1);
+    await ann.reach([0.1, 1.4, 0.1]);
+    await bob.until(() => room.objects.get('ball').position[1] > 1.35);
+    await bob.reach(await ballIn(bob));
+    await bob.squeeze(1);
+    await bob.until(() => refusals.length > 0);
+    expect(await bob.page.evaluate(() => refusals)).toEqual(['Claimed']);
+    expect(await bob.page.textContent('#notice')).toBe('Ann has the ball.');
+    await bob.squeeze(0);
+    await bob.reach([-0.6, 1.3, -0.7]);
+
+    const cat = await open('headsets', 'Cat');
+    const seen = await cat.page.evaluate(() => {
+      const { heldBy } = room.objects.get('ball');
+      return { holder: room.players.get(heldBy)?.name, height: view.meshOf('ball').position.y };
+    });
+    expect(seen).toEqual({ holder: 'Ann', height: expect.closeTo(1.4, 1) });
+    await cat.page.close();
+
+    await bob.page.evaluate(() => {
+      globalThis.flight = [];
+      stage.scene.onAfterRender = () => {
+        if (!room.objects.get('ball').heldBy) flight.push(view.meshOf('ball').position.toArray());
+      };
+    });
+    // The hand moves by each frame's own time, so that its speed is the same at any frame rate.
+    await ann.page.evaluate(
+      () =>
+        new Promise<void>((thrown) => {
+          const { right } = device.controllers;
+          const { x, y, z } = right.position;
+          const inner = device[globalThis.IWER.P_DEVICE];
+          const { onFrameStart } = inner;
+          let startMs: number;
+          let count = 0;
+          inner.onFrameStart = (frame) => {
+            startMs ??= frame.predictedDisplayTime;
+            const seconds = (frame.predictedDisplayTime - startMs) / 1000;
+            right.position.set(x, y + 2 * seconds, z - 1.6 * seconds);
+            if (count++ >= 2 && seconds > 0.06) {
+              right.updateButtonValue('squeeze', 0);
+              inner.onFrameStart = onFrameStart;
+              thrown();
+            }
+            onFrameStart(frame);
+          };
+        }),
+    );
+    await bob.until(
+      () =>
+        flight.length > 12 &&
+        flight.slice(-12).every(([x, y, z], _, [[a, b, c]]) => Math.hypot(x - a, y - b, z - c) < 0.002),
+    );
+    const path = await bob.page.evaluate(() => flight);
+    const inAir = path.filter(([, y]) => y > 1.05);
+    expect(new Set(inAir.map(String)).size).toBeGreaterThan(3);
+    expect(Math.max(...path.map(([, y]) => y))).toBeGreaterThan(1.6);
+    expect(path.at(-1)[2]).toBeLessThan(-0.6);
+
+    // Bob walks over to where it has rolled, crouches and takes it.
+    const [x, y, z] = await ballIn(bob);
+    await bob.page.evaluate(
+      (point) => {
+        const local = view.rig.worldToLocal(view.rig.position.clone().fromArray(point));
+        device.position.set(local.x, local.y, local.z);
+      },
+      [x, y + 1.1, z],
+    );
+    await ann.until(([id, at]) => Math.abs(room.players.get(id).head.position[2] - at) < 0.05, [bob.id, z]);
+    await bob.reach([x, y, z]);
+    await bob.squeeze(1);
+    await holds(ann, bob.id);
+    expect(await ann.page.evaluate(() => refusals)).toEqual([]);
+
+    // Leaving VR with the grip down frees the ball, and the mouse takes over where the head was.
+    await bob.page.evaluate(() => stage.renderer.xr.getSession().end());
+    await holds(ann, null);
+    await bob.until(() => view.desktop);
+    await bob.frames(2);
+    expect(await bob.page.evaluate(() => [...room.me.head.position])).toEqual(
+      [x, 1.6, z].map((at) => expect.closeTo(at, 1)),
+    );
+  });
+
+  test('a ball that is thrown with the mouse is caught in the other window', async () => {
+    const name = '<img src=x onerror=alert(1)>';
+    const ann = await open('mice', name);
+    const bob = await open('mice', 'Bob');
+    await ann.hover(await ballIn(ann));
+    await ann.until(() => document.getElementById('prompt').textContent === 'Click takes the ball');
+    await ann.page.mouse.down();
+    await ann.page.mouse.up();
+    await holds(bob, ann.id);
+
+    await bob.until(() => room.objects.get('ball').position[1] > 1.1);
+    await ann.hover(await bob.page.evaluate(() => [...room.me.head.position]));
+    await ann.page.mouse.down();
+    await ann.page.mouse.up();
+    await holds(ann, bob.id);
+    await bob.until(() => document.getElementById('status').textContent.startsWith('2 players'));
+
+    await ann.page.goto('about:blank');
+    await bob.until((text) => document.getElementById('notice').textContent === text, `${name} has left.`);
+    expect(await bob.page.locator('#notice img').count()).toBe(0);
+  });
+
+  test('the picker lists the rooms in use and moves to another', async () => {
+    await open('attic', 'Ann');
+    const { page, until } = await open('cellar', 'Bob', { height: 480 });
+    await page.click('#room-button');
+    await page.click('#rooms button:has-text("attic")');
+    await until(() => globalThis.room?.players.size === 2);
+    expect(await page.evaluate(() => [...room.players.values()].map(({ name }) => name).sort())).toEqual([
+      'Ann',
+      'Bob',
+    ]);
+  });
+});

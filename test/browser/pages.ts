@@ -1,0 +1,76 @@
+import { createRequire } from 'node:module';
+import { dirname, join } from 'node:path';
+import type { Browser } from 'playwright-core';
+
+const IWER = join(dirname(createRequire(import.meta.url).resolve('iwer')), '../build/iwer.min.js');
+
+// The demo puts `room`, `view` and `stage` on its window, and a headset page also has `device`.
+declare const room, view, stage, device;
+
+/** Opens the demo, and waits until it draws. Every address that it asks for and every error is kept. */
+export async function openDemo(browser: Browser, url, { headset = false, width = 480, height = 270 } = {}) {
+  const page = await browser.newPage({ viewport: { width, height } });
+  const requests: string[] = [];
+  const errors: string[] = [];
+  page.on('request', (request) => requests.push(request.url()));
+  page.on('websocket', (socket) => requests.push(socket.url()));
+  page.on('pageerror', (error) => errors.push(String(error)));
+  // iwer only logs what a frame callback throws.
+  page.on('console', (message) => message.type() === 'error' && errors.push(message.text()));
+  if (headset) {
+    await page.addInitScript({ path: IWER });
+    await page.addInitScript(
+      'globalThis.device = new IWER.XRDevice(IWER.metaQuest3); device.installRuntime({ forceInstall: true });',
+    );
+  }
+  await page.goto(url);
+  await page.waitForFunction(() => globalThis.stage?.renderer.info.render.frame > 2);
+  await page.evaluate(() => {
+    globalThis.refusals = [];
+    room.on('rejected', ({ reason }) => globalThis.refusals.push(reason));
+  });
+
+  const until = (condition, argument?) => page.waitForFunction(condition, argument, { timeout: 20_000 });
+  const frames = async (count) =>
+    until(
+      (last) => stage.renderer.info.render.frame >= last,
+      count + (await page.evaluate(() => stage.renderer.info.render.frame)),
+    );
+
+  return {
+    page,
+    requests,
+    errors,
+    until,
+    frames,
+    id: await page.evaluate(() => room.me.id),
+    async enterVR() {
+      await page.click('#enter-vr');
+      await until(() => view.xr?.poses.right);
+    },
+    /** Puts the right controller's grip at a point in the room. */
+    async reach(point) {
+      await page.evaluate(([x, y, z]) => {
+        const { rig, xr } = view;
+        const local = (position) => rig.worldToLocal(rig.position.clone().fromArray(position));
+        const shift = local([x, y, z]).sub(local(xr.poses.right.position));
+        const { position } = device.controllers.right;
+        position.set(position.x + shift.x, position.y + shift.y, position.z + shift.z);
+      }, point);
+      await frames(4);
+    },
+    async squeeze(value) {
+      await page.evaluate((to) => device.controllers.right.updateButtonValue('squeeze', to), value);
+      await frames(3);
+    },
+    /** Moves the mouse over a point in the room. */
+    async hover(point) {
+      const [x, y] = await page.evaluate(
+        (at) => view.rig.position.clone().fromArray(at).project(stage.camera).toArray(),
+        point,
+      );
+      await page.mouse.move(((x + 1) * width) / 2, ((1 - y) * height) / 2);
+      await frames(3);
+    },
+  };
+}
