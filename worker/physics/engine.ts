@@ -81,8 +81,10 @@ export class Engine<Item extends Subject> {
   settle(): void {
     this.#world.timestep = INSTANT_S;
     this.#world.step();
-    this.#world.timestep = STEP_S;
     for (const body of this.#bodies.values()) if (isDynamic(body)) body.rigid.sleep();
+    // Sleep takes hold only in a step.
+    this.#world.step();
+    this.#world.timestep = STEP_S;
     for (const body of this.#active) setVelocity(body, body.item);
   }
 
