@@ -13,6 +13,7 @@ import { OFFLINE_ENV } from '../../tools/scripts/offline.js';
 
 const root = resolve(import.meta.dirname, '../..');
 const SCRIPT = 'under-test';
+const LOOPBACK = { host: '127.0.0.1', port: 0 };
 
 export interface WorkerdOptions {
   /** A Wrangler config, relative to the project's root. By default the demo's, with its page freshly bundled. */
@@ -48,7 +49,7 @@ async function launch(options) {
   subscribe('child_process', note);
   try {
     const miniflare = new Miniflare(convertV4MiniflareOptions(options));
-    const url = await miniflare.ready;
+    const url = await (options.assets ? miniflare.ready : miniflare.unsafeGetDirectURL(SCRIPT));
     return { miniflare, url, child: children.findLast((child) => child.spawnfile.includes('workerd'))! };
   } finally {
     unsubscribe('child_process', note);
@@ -74,14 +75,15 @@ export async function startWorkerd({ config, main, vars }: WorkerdOptions = {}) 
     bindings: { ...worker.bindings, ...vars },
     modulesRoot: join(folder, 'worker'),
     modules: await bundle(main ?? configured.main, join(folder, 'worker')),
-    host: '127.0.0.1',
-    port: 0,
+    ...LOOPBACK,
+    // Miniflare's front end serves static files, but it also relays sockets and deflates them whatever the flags say.
+    unsafeDirectSockets: [{ ...LOOPBACK }],
     cf: false,
     resourcePersistencePath: join(folder, 'state'),
     handleStructuredLogs: ({ message }) => logs.push(message),
   };
   let running = await launch(options);
-  options.port = Number(running.url.port);
+  (options.assets ? options : options.unsafeDirectSockets[0]).port = Number(running.url.port);
 
   return {
     /** Such as `http://127.0.0.1:40123`. */

@@ -1,4 +1,3 @@
-// Also the entry point `handhold/tickets`, so nothing here may need the Workers runtime.
 import { sign, verify } from 'hono/jwt';
 import { copyData, type Data, describe } from '../../shared/world/json.ts';
 import { MAX_NAME_LENGTH } from '../../shared/world/limits.ts';

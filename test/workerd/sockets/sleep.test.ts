@@ -49,7 +49,7 @@ test.concurrent('idle clients among 300 resting objects cost no bytes, run no ha
   expect(game.events('idle')).toEqual(events);
   // All that came down the wire is the runtime's own answer to keep-alives: a text frame that holds "P", which
   // Miniflare's own front end deflates.
-  expect(chunks.join('')).toMatch(/^(810150|c1030a0000)+$/);
+  expect(chunks.join('')).toMatch(/^(810150)+$/);
 
   expect(await players[0].grab('cup')).toMatchObject({ ok: true });
   expect(count('idle', 'built')).toBe(2);
