@@ -1,5 +1,5 @@
 import { type Answer, box, type Player, type World } from 'handhold';
-import type { FrameOptions, PoseInput, Poses, Room, RoomEvents } from 'handhold/client';
+import type { PoseInput, Poses, Room, RoomEvents } from 'handhold/client';
 import { type SimulatedJoinOptions, type SimulateOptions, type Simulation, simulate } from 'handhold/testing';
 import { expect, onTestFinished } from 'vitest';
 
@@ -25,6 +25,7 @@ export function expectNear(actual: Point | undefined, expected: Point, tolerance
 }
 
 type Part = 'head' | 'left' | 'right';
+type FrameOptions = Parameters<Room['setPose']>[1];
 
 /** A client with a body, whose poses stand until they are changed. Its rig follows `moved`, as an adapter's does. */
 export class Actor<W extends World> {
