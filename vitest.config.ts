@@ -19,14 +19,19 @@ export default defineConfig({
     projects: [
       {
         resolve,
-        test: { name: 'node', include: ['test/{unit,scenarios,sim,package}/**/*.test.ts'], ...timeouts },
+        test: {
+          name: 'node',
+          include: ['test/{unit,scenarios,sim,package}/**/*.test.ts'],
+          sequence: { groupOrder: 1 },
+          ...timeouts,
+        },
       },
       {
         resolve,
         plugins: [
           cloudflareTest({ wrangler: { configPath: 'test/workerd/game/wrangler.toml' }, remoteBindings: false }),
         ],
-        test: { name: 'workerd', include: ['test/workerd/*.test.ts'], sequence: { groupOrder: 1 }, ...timeouts },
+        test: { name: 'workerd', include: ['test/workerd/*.test.ts'], sequence: { groupOrder: 2 }, ...timeouts },
       },
       // These two run on the real clock, so each has the machine to itself.
       {
@@ -34,7 +39,7 @@ export default defineConfig({
         test: {
           name: 'sockets',
           include: ['test/workerd/sockets/*.test.ts'],
-          sequence: { groupOrder: 2 },
+          sequence: { groupOrder: 3 },
           ...timeouts,
         },
       },
@@ -44,7 +49,7 @@ export default defineConfig({
           name: 'browser',
           include: ['test/browser/**/*.test.ts'],
           fileParallelism: false,
-          sequence: { groupOrder: 3 },
+          sequence: { groupOrder: 4 },
           testTimeout: 120_000,
           hookTimeout: 120_000,
         },
