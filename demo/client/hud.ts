@@ -54,6 +54,10 @@ export function showHud(room: Room<DemoWorld>, view: RoomView<DemoWorld>, camera
     if (room.status === 'connected') showStatus('connected', `${company} · ${Math.round(room.stats.roundTripMs)} ms`);
     else if (room.status === 'reconnecting') showStatus('reconnecting', 'Reconnecting…');
     const { name, text } = view.desktop ? prompt(room, view.desktop) : { name: '', text: '' };
+    // The waiting hand points at the middle of the view.
+    const aiming =
+      view.desktop !== null && view.desktop.hand.held !== 'bow' && room.objects.get('bow')?.heldBy === room.me.id;
+    element('sight').hidden = !aiming;
     const line = text || (size === 1 ? 'Open this page in a second window to play catch' : '');
     if (name + line !== shown) element('prompt').replaceChildren(...(line ? [name, ...withKeys(line)] : []));
     shown = name + line;

@@ -61,7 +61,7 @@ export function setStage(canvas: HTMLCanvasElement): Stage {
     scene.add(dome('#dcefff', '#dcefff', '#4f9fee'));
   } else {
     scene.background = new Color('#9ccbf7');
-    scene.add(new HemisphereLight('#dfeaff', '#e2c4a0', 1.7));
+    scene.add(new HemisphereLight('#dfeaff', '#f0d8b8', 2.2));
   }
 
   function fit(): void {

@@ -12,7 +12,7 @@ const ADVICE: { readonly [Kind in KindName<DemoWorld>]?: string } = {
   spear: '[Click] throws it at the target · hold to throw harder',
   rifle: '[E] fires · [R] adds your other hand · [X] drops it',
   bow: '[Q] swaps hands, then drag the orange knot back and let go',
-  string: 'Drag it back, and let go to shoot',
+  string: 'Drag it back, aim with the [Arrow keys], and let go',
   arrow: '[Click] the string of the bow to nock it',
   valve: 'Drag it round clockwise',
   drawer: 'Drag it out or in',

@@ -1,25 +1,22 @@
 import { afterAll, afterEach, beforeAll, expect, test } from 'vitest';
 import { startWorkerd } from '../support/workerd.ts';
-import { describeInChromium, launchChromium } from './chromium.ts';
+import { describeInChromium } from './chromium.ts';
 import { openDemo } from './pages.ts';
 
 declare const room, view, stage, device, refusals, flight;
 
 describeInChromium('the demo, served by workerd', () => {
   let server: Awaited<ReturnType<typeof startWorkerd>>;
-  let browser: Awaited<ReturnType<typeof launchChromium>>;
   const opened = [];
 
   beforeAll(async () => {
     server = await startWorkerd();
-    browser = await launchChromium();
   });
-  afterAll(() => Promise.all([browser?.close(), server?.stop()]));
+  afterAll(() => server?.stop());
 
-  afterEach(async () => {
-    const visits = opened.splice(0);
-    await Promise.all(visits.map(({ page }) => page.close()));
-    for (const { requests, errors } of visits) {
+  // In every test, no request leaves the origin and nothing throws.
+  afterEach(() => {
+    for (const { requests, errors } of opened.splice(0)) {
       expect(errors).toEqual([]);
       expect(new Set(requests.map((url) => new URL(url).host)), 'hosts asked').toEqual(
         new Set([new URL(server.url).host]),
@@ -29,7 +26,7 @@ describeInChromium('the demo, served by workerd', () => {
 
   async function open(roomName, name, options?) {
     const query = new URLSearchParams({ room: roomName, name, quality: 'low' });
-    const visit = await openDemo(browser, `${server.url}/?${query}`, options);
+    const visit = await openDemo(`${server.url}/?${query}`, options);
     opened.push(visit);
     return visit;
   }
@@ -66,7 +63,7 @@ describeInChromium('the demo, served by workerd', () => {
 
     await bob.page.evaluate(() => {
       globalThis.flight = [];
-      stage.scene.onAfterRender = () => {
+      globalThis.onFrame = () => {
         if (!room.objects.get('ball').heldBy) flight.push(view.meshOf('ball').position.toArray());
       };
     });
@@ -139,8 +136,8 @@ describeInChromium('the demo, served by workerd', () => {
     await ann.page.mouse.up();
     await holds(bob, ann.id);
 
-    await bob.until(() => room.objects.get('ball').position[1] > 1.1);
     await ann.hover(await bob.page.evaluate(() => [...room.me.head.position]));
+    await bob.until(() => room.objects.get('ball').position[1] > 1.2);
     await ann.page.mouse.down();
     await ann.page.mouse.up();
     await holds(ann, bob.id);

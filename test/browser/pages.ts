@@ -1,14 +1,18 @@
 import { createRequire } from 'node:module';
 import { dirname, join } from 'node:path';
-import type { Browser } from 'playwright-core';
+import { onTestFinished } from 'vitest';
+import { launchChromium } from './chromium.ts';
 
 const IWER = join(dirname(createRequire(import.meta.url).resolve('iwer')), '../build/iwer.min.js');
 
 // The demo puts `room`, `view` and `stage` on its window, and a headset page also has `device`.
-declare const room, view, stage, device;
+declare const room, view, stage, device, frameCount;
 
 /** Opens the demo, and waits until it draws. Every address that it asks for and every error is kept. */
-export async function openDemo(browser: Browser, url, { headset = false, width = 480, height = 270 } = {}) {
+export async function openDemo(url, { headset = false, width = 480, height = 270 } = {}) {
+  // One browser each: pages that share a software renderer stall one another for longer than a grip lasts.
+  const browser = await launchChromium();
+  onTestFinished(() => browser.close());
   const page = await browser.newPage({ viewport: { width, height } });
   const requests: string[] = [];
   const errors: string[] = [];
@@ -28,14 +32,22 @@ export async function openDemo(browser: Browser, url, { headset = false, width =
   await page.evaluate(() => {
     globalThis.refusals = [];
     room.on('rejected', ({ reason }) => globalThis.refusals.push(reason));
+    // Software rendering would starve three pages of frames on two cores, so only a few a second are drawn.
+    const { renderer } = stage;
+    const render = renderer.render.bind(renderer);
+    let drawnMs = 0;
+    globalThis.frameCount = 0;
+    renderer.render = (scene, camera) => {
+      globalThis.frameCount++;
+      globalThis.onFrame?.();
+      if (performance.now() - drawnMs < 400) return;
+      render(scene, camera);
+      drawnMs = performance.now();
+    };
   });
 
   const until = (condition, argument?) => page.waitForFunction(condition, argument, { timeout: 20_000 });
-  const frames = async (count) =>
-    until(
-      (last) => stage.renderer.info.render.frame >= last,
-      count + (await page.evaluate(() => stage.renderer.info.render.frame)),
-    );
+  const frames = async (count) => until((last) => frameCount >= last, count + (await page.evaluate(() => frameCount)));
 
   return {
     page,

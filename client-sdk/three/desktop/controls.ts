@@ -7,7 +7,7 @@ import { Body } from './body.ts';
 import { Catcher } from './catcher.ts';
 import { Cursor } from './cursor.ts';
 import { Hands } from './hands.ts';
-import { kindOf } from './landing.ts';
+import { hasTag, kindOf } from './landing.ts';
 
 /** How mouse and keyboard behave. */
 export interface DesktopOptions<W extends World = World> {
@@ -112,13 +112,17 @@ export class Desktop implements DesktopControls {
 
   #point(): void {
     this.#hands.listCarried();
-    this.#cursor.update(this.#hands.carried);
-    const { target, distance } = this.#cursor;
-    const near = !this.hand.held && distance <= this.#room.world.limits.rayReach;
-    // The room's own focus also knows of tags, and of what is only to be touched or only pointed at.
-    const direct = target && near && !this.hand.tags && (target.grabbable || this.#interacts(target.id));
-    this.focus = direct ? target.id : target && near && this.hand.focus === target.id ? target.id : null;
+    this.#cursor.update(this.#hands.carried, this.hand.held ? null : this.#actsOnTarget);
+    this.focus = !this.hand.held && this.#actsOnTarget() ? (this.#cursor.target?.id ?? null) : null;
   }
+
+  readonly #actsOnTarget = (): boolean => {
+    const { target, distance } = this.#cursor;
+    if (!target || distance > this.#room.world.limits.rayReach) return false;
+    const kind = kindOf(this.#room, target);
+    if (kind.grab?.by === 'touch' && distance > this.#hands.active.length) return false;
+    return hasTag(this.#room, target, this.hand.tags) && (target.grabbable || this.#interacts(target.id));
+  };
 
   #interacts(id: string | null): boolean {
     const object = this.#room.objects.get(id ?? '');

@@ -8,6 +8,16 @@ const RANGE = 30;
 /** How far a throw at nothing goes. */
 const OPEN_AIR = 8;
 const PLAYER_RADIUS = 0.45;
+/** In radians. */
+const MISS_STEP = 0.007;
+const NEAR_MISSES = [1, -1, 2, -2].flatMap(
+  (steps) =>
+    [
+      [0, steps],
+      [steps, 0],
+    ] as const,
+);
+const nudge = new Vector3();
 const chest = new Vector3();
 const direction = newVec3();
 
@@ -30,10 +40,22 @@ export class Cursor {
     this.#camera = camera;
   }
 
-  update(ignore: readonly string[]): void {
+  /** If `wanted` is given, a near miss of such an object counts, since an arrow is only a few pixels wide. */
+  update(ignore: readonly string[], wanted: (() => boolean) | null): void {
+    this.#cast(0, 0, ignore);
+    if (!wanted || wanted()) return;
+    for (const [right, up] of NEAR_MISSES) {
+      this.#cast(right * MISS_STEP, up * MISS_STEP, ignore);
+      if (wanted()) return;
+    }
+    this.#cast(0, 0, ignore);
+  }
+
+  #cast(right: number, up: number, ignore: readonly string[]): void {
     const { ray } = this;
     ray.origin.copy(this.#body.eyes);
     ray.direction.set(this.screen.x, this.screen.y, 0.5).unproject(this.#camera).sub(ray.origin).normalize();
+    ray.direction.add(nudge.set(right, up, 0).applyQuaternion(this.#body.facing)).normalize();
     ray.direction.toArray(direction);
     const hit = this.#room.castRay(this.#body.head.position, direction, { maxDistance: RANGE, ignore });
     this.target = hit?.object ?? null;

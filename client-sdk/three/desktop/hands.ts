@@ -33,6 +33,8 @@ export class Hands {
   /** The second hand of a two-hand grip, in the frame of the first. */
   readonly #helper = { position: new Vector3(), rotation: new Quaternion() };
   #reach = 0.6;
+  /** How far the object's middle is from the hand. Big things are carried lower, to keep the view clear. */
+  #bulk = 0;
   #drag: HandleDrag | null = null;
   #windUp: number | null = null;
   #placing: { where: () => Vector3 | null; seconds: number } | null = null;
@@ -70,7 +72,9 @@ export class Hands {
   /** Reaches for a spot on an object, as far as the arm goes, and grabs. */
   take(arm: Arm, object: RoomObject, spot: Vector3): void {
     const { eyes } = this.#body;
-    const { handle } = kindOf(this.#room, object);
+    const { handle, grab } = kindOf(this.#room, object);
+    if (arm === this.active)
+      this.#bulk = grab?.points ? 0 : Math.min(0.4, spot.distanceTo(offset.fromArray(object.position)));
     // A hand on a handle needs room to move.
     const far = handle && spot.distanceTo(eyes) > arm.length - 0.2;
     arm.moveTo(
@@ -182,7 +186,7 @@ export class Hands {
     if (held) {
       if (this.#windUp !== null) this.#windUp += seconds;
       const power = powerAfter(this.#windUp ?? 0);
-      this.#inView(active.side * (0.2 + 0.06 * power), 0.08 * power - 0.2, 0.15 * power);
+      this.#inView(active.side * (0.2 + 0.06 * power), 0.08 * power - 0.2 - this.#bulk, 0.15 * power - this.#bulk / 2);
       goal.addScaledVector(ray.direction, this.#reach);
       if (power > 0) this.#aim(held, this.#windUp ?? 0);
     } else this.#rest(active).lerp(ray.at(0.7, offset), 0.2);

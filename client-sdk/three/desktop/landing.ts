@@ -1,7 +1,7 @@
 import { Quaternion, Vector3 } from 'three';
 import type { RoomObject } from '../../../shared/api/views.ts';
 import { newQuat, newVec3, type Vec3, yawOf } from '../../../shared/math/vectors.ts';
-import type { KindDefinition, SocketDefinition } from '../../../shared/world/definition.ts';
+import type { KindDefinition } from '../../../shared/world/definition.ts';
 import type { Room } from '../../core/api.ts';
 import { shapeGeometry } from '../geometry.ts';
 import type { Cursor } from './cursor.ts';
@@ -19,9 +19,9 @@ export function kindOf(room: Room, object: RoomObject): KindDefinition {
   return room.world.definition.kinds[object.kind] as KindDefinition;
 }
 
-function accepts(room: Room, socket: SocketDefinition, object: RoomObject): boolean {
-  const { tags = [] } = kindOf(room, object);
-  return socket.accepts?.some((tag) => tag === object.kind || tags.includes(tag)) ?? true;
+/** With no filter, anything passes. */
+export function hasTag(room: Room, object: RoomObject, filter: readonly string[] | null | undefined): boolean {
+  return filter?.some((tag) => tag === object.kind || kindOf(room, object).tags?.includes(tag)) ?? true;
 }
 
 /** The throw that takes an object to a point. `power` is from 0, a lob, to 1. */
@@ -60,7 +60,7 @@ export function restingPlace(room: Room, object: RoomObject, cursor: Cursor): Ve
   const { target, normal } = cursor;
   if (!target) return null;
   for (const socket of Object.values(kindOf(room, target).sockets ?? {})) {
-    if (!accepts(room, socket, object)) continue;
+    if (!hasTag(room, object, socket.accepts)) continue;
     const place = new Vector3().fromArray(socket.position ?? [0, 0, 0]).multiplyScalar(target.scale);
     place.applyQuaternion(new Quaternion().fromArray(target.rotation)).add(point.fromArray(target.position));
     if (place.distanceTo(cursor.point) < 0.5) return place;
@@ -78,7 +78,7 @@ export function holsterPlace(room: Room, object: RoomObject): Vector3 | null {
   const worn = [...room.objects.values()].filter(({ attachedTo }) => attachedTo === room.me.id);
   const { position, rotation } = room.me.head;
   for (const [name, holster] of Object.entries(room.world.definition.holsters ?? {})) {
-    if (!accepts(room, holster, object) || worn.some(({ socket }) => socket === name)) continue;
+    if (!hasTag(room, object, holster.accepts) || worn.some(({ socket }) => socket === name)) continue;
     const yaw = new Quaternion().fromArray(yawOf(newQuat(), rotation));
     return new Vector3()
       .fromArray(holster.position ?? [0, 0, 0])

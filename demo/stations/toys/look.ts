@@ -1,4 +1,4 @@
-import { CircleGeometry, Group, TorusGeometry } from 'three';
+import { CircleGeometry, Group, SphereGeometry } from 'three';
 import { COLOR, type Looks, painted, part, post, surface } from '../../client/paint.ts';
 
 /** Each face's turn about X and about Y, in quarters. Opposite faces add up to seven. */
@@ -36,7 +36,7 @@ export const toys: Looks = {
   // The stripe shows its spin.
   ball: (object) =>
     painted(object, surface(object.data.color, { roughness: 0.35 })).add(
-      part(new TorusGeometry(0.063, 0.009, 8, 32).rotateX(1.1).rotateZ(0.5), COLOR.cream),
+      part(new SphereGeometry(0.0712, 32, 2, 0, 2 * Math.PI, 1.44, 0.26).rotateZ(0.5), COLOR.cream),
     ),
   can: (object) => painted(object, COLOR.steel).add(post(0.043, 0.09, COLOR.red)),
   die: (object) => painted(object, COLOR.cream).add(...FACES.map((face, i) => pips(i + 1, face))),

@@ -2,10 +2,14 @@ import { vec3 } from 'gl-matrix';
 import { expect, test } from 'vitest';
 import { openDesks } from './desk.ts';
 
-test.each([0, 75])(
-  'two players at %i ms one way throw a ball back and forth with one click each',
-  async (latencyMs) => {
-    const { run, sit, server } = await openDesks(latencyMs);
+test.each([
+  [0, 90],
+  [75, 90],
+  [5, 10],
+])(
+  'two players at %i ms one way and %i Hz throw a ball back and forth with one click each',
+  async (latencyMs, frameHz) => {
+    const { run, sit, server } = await openDesks(latencyMs, frameHz);
     const players = [await sit([0.2, 1.2]), await sit([0, -3])];
     players[1].view.rig.rotation.y = Math.PI;
     await players[0].click('ball');
@@ -33,7 +37,7 @@ test('a click within reach puts the object down there, and a click on a socket s
   expect(server('piston').attachedTo).toBe('cylinder');
 });
 
-test.each([-2.5, -1.2])('standing at z = %d, dragging turns a wheel, pulls a drawer and presses nothing', async (z) => {
+test.each([-2.5, -1.2])('standing at z = %d, dragging turns a wheel and pulls a drawer', async (z) => {
   const { run, sit, server } = await openDesks();
   const desk = await sit([-3.9, z]);
   const rim = (angle) => [-4 + 0.18 * Math.sin(angle), 1.4 + 0.18 * Math.cos(angle), -3.28];
@@ -58,6 +62,13 @@ test.each([-2.5, -1.2])('standing at z = %d, dragging turns a wheel, pulls a dra
   await run(200);
   expect(server('drawer').travel).toBeCloseTo(0.3, 1);
   expect([...desk.refusals, ...other.refusals]).toEqual([]);
+});
+
+test('a click that just misses a thin object takes it', async () => {
+  const { sit, server } = await openDesks();
+  const desk = await sit([3.9, -1.2]);
+  await desk.click([3.9, 0.9, -2.33]);
+  expect(server('arrow2').heldBy).toBe(desk.room.me.id);
 });
 
 test('a click presses a button once', async () => {

@@ -52,8 +52,9 @@ function shimPresses(session) {
 export async function putOnHeadset({ endEvents = true } = {}) {
   let deviceFrame = null;
   let clockMs = 0;
+  // The window's own frames never fire, as in a real session. Only the emulator's clock gets through.
   stubPage((callback) => {
-    deviceFrame = callback;
+    if (!callback || callback.name === 'onDeviceFrame') deviceFrame = callback;
   });
   vi.spyOn(performance, 'now').mockImplementation(() => clockMs);
   const device = new iwer.XRDevice(iwer.metaQuest3);
