@@ -1,0 +1,55 @@
+import { parse } from 'csv-parse/sync';
+import { InputError, readInput } from '../arguments.ts';
+
+export interface Row {
+  readonly line: number;
+  readonly cells: readonly string[];
+}
+
+const DELIMITERS = [',', ';', '\t', '|', ' '];
+
+/** A CSV file as people save it. The header is the first line that has one of `names`, and is put in lower case. */
+export function readTable(path: string, names: readonly string[]): { header: string[]; rows: Row[] } {
+  const lines = decode(readInput(path)).split(/\r*\n|\r/);
+  if (lines[0]?.startsWith('PK\x03\x04')) throw new InputError(`${path} is a workbook or an archive. Save it as CSV.`);
+  const namesIn = (line: string, delimiter: string | RegExp): number =>
+    line.split(delimiter).filter((cell) => names.includes(cell.replaceAll('"', '').trim().toLowerCase())).length;
+  // Two names, so that a title which happens to have one is not taken for the header.
+  const start = lines.findIndex((line) => !line.startsWith('#') && namesIn(line, /[,;|\s]/) >= 2);
+  if (start < 0) throw new InputError(`${path} has no header line. Expected the columns ${names.join(', ')}.`);
+  const first = lines[start] as string;
+  const delimiter = DELIMITERS.reduce((best, next) => (namesIn(first, next) > namesIn(first, best) ? next : best));
+
+  const rows: Row[] = [];
+  // Blanked, not cut, so that line numbers stay true.
+  const text = lines.map((line, i) => (i < start ? '' : delimiter === ' ' ? line.trim().replace(/ +/g, ' ') : line));
+  try {
+    parse(text.join('\n'), {
+      delimiter,
+      record_delimiter: '\n',
+      trim: delimiter !== ' ' && delimiter !== '\t',
+      comment: '#',
+      comment_no_infix: true,
+      relax_column_count: true,
+      on_record(cells: string[], { lines: line }): null {
+        if (cells.some((cell) => cell.trim() !== '')) rows.push({ line, cells: cells.map((cell) => cell.trim()) });
+        return null;
+      },
+    });
+  } catch (error) {
+    throw new InputError(`${path} is not valid CSV: ${(error as Error).message}.`);
+  }
+  const header = rows[0]?.cells ?? [];
+  // Files that were joined end to end repeat their header.
+  const data = rows.filter(({ cells }) => cells.some((cell, i) => cell !== header[i]));
+  return { header: header.map((name) => name.toLowerCase()), rows: data };
+}
+
+/** The decoder drops a byte-order mark. Without one, UTF-16 shows in the zero half of its first character. */
+function decode(bytes: Buffer): string {
+  const [first, second] = bytes;
+  if ((first === 0xff && second === 0xfe) || (first !== 0 && second === 0))
+    return new TextDecoder('utf-16le').decode(bytes);
+  if ((first === 0xfe && second === 0xff) || first === 0) return new TextDecoder('utf-16be').decode(bytes);
+  return new TextDecoder().decode(bytes);
+}

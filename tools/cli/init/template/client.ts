@@ -1,0 +1,47 @@
+import { joinRoom } from 'handhold/client';
+import { showRoom } from 'handhold/three';
+import { Color, DirectionalLight, HemisphereLight, PerspectiveCamera, Scene, WebGLRenderer } from 'three';
+import { VRButton } from 'three/addons/webxr/VRButton.js';
+import { world } from './world.ts';
+
+const status = document.querySelector('#status') as HTMLElement;
+const renderer = new WebGLRenderer({ antialias: true });
+const camera = new PerspectiveCamera(70, 1, 0.05, 200);
+const sun = new DirectionalLight('white', 2);
+const scene = new Scene().add(new HemisphereLight('white', 'slategray', 2), sun);
+sun.position.set(2, 4, 3);
+scene.background = new Color('lightskyblue');
+document.body.append(renderer.domElement, VRButton.createButton(renderer, { optionalFeatures: ['hand-tracking'] }));
+
+function resize(): void {
+  if (renderer.xr.isPresenting) return;
+  renderer.setPixelRatio(devicePixelRatio);
+  renderer.setSize(innerWidth, innerHeight);
+  camera.aspect = innerWidth / innerHeight;
+  camera.updateProjectionMatrix();
+}
+addEventListener('resize', resize);
+resize();
+
+// Try /?room=attic&name=Ann
+const query = new URLSearchParams(location.search);
+const address = `/rooms/${encodeURIComponent(query.get('room') ?? 'lobby')}`;
+const room = await joinRoom(world, address, { name: query.get('name') ?? 'Guest' }).catch((error: Error) => {
+  status.textContent = error.message;
+  throw error;
+});
+addEventListener('pagehide', () => room.leave());
+room.on('closed', ({ reason, message }) => {
+  renderer.setAnimationLoop(null);
+  status.textContent = `${message} Reload to join again.`;
+  // The world has changed since this page was loaded.
+  if (reason === 'ClientOutOfDate') location.reload();
+});
+
+const view = showRoom(room, { renderer, scene, camera });
+renderer.setAnimationLoop(() => {
+  view.update();
+  renderer.render(scene, camera);
+  const text = room.status === 'connected' ? `Score ${room.data.score} · ${room.players.size} here` : 'Reconnecting…';
+  if (status.textContent !== text) status.textContent = text;
+});

@@ -1,0 +1,55 @@
+import { vec3 } from 'gl-matrix';
+import { newVec3, type Vec3 } from '../../../shared/math/vectors.ts';
+import type { Triangle } from './geometry.ts';
+
+const HEADROOM = 2;
+/** The cosine of about 5 degrees. */
+const LEVEL = 0.996;
+const MAX_TRIES = 100;
+/** Surfaces this close are one, such as a rug and the boards under it. */
+const SAME_HEIGHT = 0.02;
+
+interface Face {
+  readonly corners: Triangle;
+  readonly area: number;
+  /** The Y of its normal. */
+  readonly upward: number;
+}
+
+/** Level ground with room to stand: over or under the origin if possible, or else on the largest face that has it. */
+export function findFloor(triangles: readonly Triangle[]): Vec3 | null {
+  const faces = triangles.map(toFace);
+  const largest = faces.filter(({ upward }) => upward > LEVEL).sort((a, b) => b.area - a.area);
+  const middles = largest.slice(0, MAX_TRIES).map(({ corners: [a, b, c] }) => a.map((v, i) => (v + b[i]! + c[i]!) / 3));
+  for (const [x = 0, , z = 0] of [[0, 0, 0], ...middles]) {
+    const crossed = faces.flatMap(({ corners, upward }) => {
+      const y = heightAt(corners, x, z);
+      return y === null ? [] : [{ y, upward }];
+    });
+    crossed.sort((a, b) => a.y - b.y);
+    const floors = crossed.filter(({ y, upward }) => {
+      const above = crossed.find((other) => other.y > y + SAME_HEIGHT);
+      const covered = crossed.some((other) => other.upward < 0 && Math.abs(other.y - y) <= SAME_HEIGHT);
+      // Under the top of something that stands on this face is inside it.
+      return upward > LEVEL && (!above || (above.y - y >= HEADROOM && !(covered && above.upward > 0)));
+    });
+    const [nearest] = floors.sort((a, b) => Math.abs(a.y) - Math.abs(b.y));
+    if (nearest) return [x, nearest.y, z];
+  }
+  return null;
+}
+
+function toFace(corners: Triangle): Face {
+  const [a, b, c] = corners;
+  const normal = vec3.cross(newVec3(), vec3.subtract(newVec3(), b, a), vec3.subtract(newVec3(), c, a));
+  const length = vec3.length(normal);
+  return { corners, area: length / 2, upward: normal[1] / length };
+}
+
+function heightAt([a, b, c]: Triangle, x: number, z: number): number | null {
+  const across = (p: Vec3, q: Vec3): number => (p[0] - x) * (q[2] - z) - (q[0] - x) * (p[2] - z);
+  const [u, v, w] = [across(b, c), across(c, a), across(a, b)];
+  const sum = u + v + w;
+  if (Math.abs(sum) < 1e-12 || Math.min(u / sum, v / sum, w / sum) < -1e-9) return null;
+  return (u * a[1] + v * b[1] + w * c[1]) / sum;
+}

@@ -1,0 +1,117 @@
+import { type Node, Primitive } from '@gltf-transform/core';
+import type { InstancedMesh } from '@gltf-transform/extensions';
+import { mat4, vec3 } from 'gl-matrix';
+import { newVec3, type Vec3 } from '../../../shared/math/vectors.ts';
+import { MAX_COORDINATE } from '../../../shared/world/limits.ts';
+import { InputError } from '../arguments.ts';
+
+/** Anticlockwise, seen from the front. */
+export type Triangle = readonly [Vec3, Vec3, Vec3];
+
+const { TRIANGLES, TRIANGLE_STRIP, TRIANGLE_FAN } = Primitive.Mode;
+
+/** gl-matrix's own are of 32-bit floats, which lose millimetres in a large level. */
+export function newMatrix(): mat4 {
+  return mat4.identity(new Array<number>(16) as mat4);
+}
+
+/** To a tenth of a millimetre, by default. */
+export function rounded(value: number, perUnit = 1e4): number {
+  return Math.round(value * perUnit) / perUnit + 0;
+}
+
+export function nameOf(node: Node): string {
+  return node.getName() || node.getMesh()?.getName() || 'unnamed';
+}
+
+/** Counted before any is built, so that a file far over the limit gets a message and does not fill the memory. */
+export function triangleCount(node: Node): number {
+  const counts = (node.getMesh()?.listPrimitives() ?? []).map(trianglesIn);
+  return counts.reduce((sum, count) => sum + count, 0) * instancesOf(node).length;
+}
+
+/** A node's own triangles, moved by `toRoom`. */
+export function trianglesOf(node: Node, toRoom: mat4): Triangle[] {
+  const triangles: Triangle[] = [];
+  for (const instance of instancesOf(node)) {
+    const matrix = mat4.multiply(instance, toRoom, instance);
+    const mirrored = mat4.determinant(matrix) < 0;
+    for (const primitive of node.getMesh()?.listPrimitives() ?? []) {
+      const points = pointsOf(primitive, matrix);
+      const indices = primitive.getIndices();
+      const corner = (at: number): Vec3 => {
+        const point = points[indices ? indices.getScalar(at) : at];
+        if (point?.every((value) => Math.abs(value) <= MAX_COORDINATE)) return point;
+        const fault = point
+          ? `a vertex at ${point.join(', ')}; the limit is ${MAX_COORDINATE} m`
+          : 'a bad vertex index';
+        throw new InputError(`the mesh "${nameOf(node)}" has ${fault}.`);
+      };
+      for (let i = 0, count = trianglesIn(primitive); i < count; i++) {
+        const [a, b, c] = cornersOf(primitive.getMode(), i).map(corner) as [Vec3, Vec3, Vec3];
+        triangles.push(mirrored ? [a, c, b] : [a, b, c]);
+      }
+    }
+  }
+  return triangles;
+}
+
+/** Shares the corners that coincide after rounding, and drops the triangles that this leaves with fewer than three. */
+export function weld(triangles: readonly Triangle[]): { vertices: number[]; indices: number[] } {
+  const numbers = new Map<string, number>();
+  const vertices: number[] = [];
+  const indices: number[] = [];
+  for (const triangle of triangles) {
+    const corners = triangle.map((corner) => corner.map((value) => rounded(value)));
+    const keys = corners.map(String);
+    if (new Set(keys).size < 3) continue;
+    for (const [i, key] of keys.entries()) {
+      if (!numbers.has(key)) numbers.set(key, vertices.push(...corners[i]!) / 3 - 1);
+      indices.push(numbers.get(key)!);
+    }
+  }
+  return { vertices, indices };
+}
+
+export function boundsOf(triangles: readonly Triangle[]): { min: Vec3; max: Vec3; size: Vec3 } {
+  const [min, max] = [newVec3(triangles[0]?.[0]), newVec3(triangles[0]?.[0])];
+  for (const triangle of triangles) {
+    for (const corner of triangle) {
+      vec3.min(min, min, corner);
+      vec3.max(max, max, corner);
+    }
+  }
+  return { min, max, size: vec3.subtract(newVec3(), max, min) as Vec3 };
+}
+
+function trianglesIn(primitive: Primitive): number {
+  const positions = primitive.getAttribute('POSITION');
+  const corners = positions ? (primitive.getIndices() ?? positions).getCount() : 0;
+  const mode = primitive.getMode();
+  if (mode === TRIANGLES) return Math.floor(corners / 3);
+  return mode === TRIANGLE_STRIP || mode === TRIANGLE_FAN ? Math.max(0, corners - 2) : 0;
+}
+
+function cornersOf(mode: number, i: number): number[] {
+  if (mode === TRIANGLE_FAN) return [0, i + 1, i + 2];
+  if (mode === TRIANGLE_STRIP) return i % 2 === 0 ? [i, i + 1, i + 2] : [i + 2, i + 1, i];
+  return [3 * i, 3 * i + 1, 3 * i + 2];
+}
+
+function pointsOf(primitive: Primitive, matrix: mat4): Vec3[] {
+  const positions = primitive.getAttribute('POSITION');
+  return Array.from({ length: positions?.getCount() ?? 0 }, (_, i) => {
+    const point = positions!.getElement(i, newVec3());
+    return vec3.transformMat4(point, point, matrix) as Vec3;
+  });
+}
+
+function instancesOf(node: Node): mat4[] {
+  const batch = node.getExtension<InstancedMesh>('EXT_mesh_gpu_instancing');
+  return Array.from({ length: batch?.listAttributes()[0]?.getCount() ?? 1 }, (_, i) => {
+    const part = <Value extends number[]>(name: string, value: Value): Value =>
+      batch?.getAttribute(name)?.getElement(i, value) ?? value;
+    const [rotation, translation] = [part('ROTATION', [0, 0, 0, 1]), part('TRANSLATION', [0, 0, 0])];
+    return mat4.fromRotationTranslationScale(newMatrix(), rotation, translation, part('SCALE', [1, 1, 1]));
+  });
+}
