@@ -24,8 +24,10 @@ http://localhost:8787/rooms/lobby. Ctrl-C stops early.
   --tickets       Sign a ticket for each bot with the environment's TICKET_SECRET
   --json          Print the figures as JSON`;
 
+const OTHER_WORLD = 'Name the world that the server runs with --world.';
 const HINTS: Record<string, string> = {
-  ClientOutOfDate: 'Name the world that the server runs with --world.',
+  ClientOutOfDate: OTHER_WORLD,
+  WorldMismatch: OTHER_WORLD,
   RoomFull: 'Lower --count, or raise limits.maxPlayers.',
   Unauthorized: 'If the room needs tickets, set TICKET_SECRET and pass --tickets.',
   Unreachable: 'Is the server running?',

@@ -7,29 +7,35 @@ export interface Row {
 }
 
 const DELIMITERS = [',', ';', '\t', '|', ' '];
+const MAX_TITLE_LINES = 100;
+/** A spreadsheet's errors, such as #N/A and #DIV/0!, start the same way and are not comments. */
+const COMMENT = /^#(?!N\/A|[A-Z/0]+[!?]|#{2,}[,;\t])#*\s*/;
 
-/** A CSV file as people save it. The header is the first line that has one of `names`, and is put in lower case. */
+/** A CSV file as people save it. The header is the line with the most of `names`, and is put in lower case. */
 export function readTable(path: string, names: readonly string[]): { header: string[]; rows: Row[] } {
   const lines = decode(readInput(path)).split(/\r*\n|\r/);
   if (lines[0]?.startsWith('PK\x03\x04')) throw new InputError(`${path} is a workbook or an archive. Save it as CSV.`);
   const namesIn = (line: string, delimiter: string | RegExp): number =>
     line.split(delimiter).filter((cell) => names.includes(cell.replaceAll('"', '').trim().toLowerCase())).length;
-  // Two names, so that a title which happens to have one is not taken for the header.
-  const start = lines.findIndex((line) => !line.startsWith('#') && namesIn(line, /[,;|\s]/) >= 2);
+  // NumPy writes its header as a comment, which counts unless a plain line is as good.
+  const scores = lines
+    .slice(0, MAX_TITLE_LINES)
+    .map((line) => namesIn(line, /[,;|#\s]/) - (COMMENT.test(line) ? 0.5 : 0));
+  const start = scores.indexOf(Math.max(1, ...scores));
   if (start < 0) throw new InputError(`${path} has no header line. Expected the columns ${names.join(', ')}.`);
-  const first = lines[start] as string;
+  const first = (lines[start] as string).replace(COMMENT, '');
+  lines[start] = first;
   const delimiter = DELIMITERS.reduce((best, next) => (namesIn(first, next) > namesIn(first, best) ? next : best));
 
   const rows: Row[] = [];
   // Blanked, not cut, so that line numbers stay true.
-  const text = lines.map((line, i) => (i < start ? '' : delimiter === ' ' ? line.trim().replace(/ +/g, ' ') : line));
+  const kept = lines.map((line, i) => (i < start || COMMENT.test(line) ? '' : line));
+  const text = delimiter === ' ' ? kept.map((line) => line.trim().replace(/ +/g, ' ')) : kept;
   try {
     parse(text.join('\n'), {
       delimiter,
       record_delimiter: '\n',
       trim: delimiter !== ' ' && delimiter !== '\t',
-      comment: '#',
-      comment_no_infix: true,
       relax_column_count: true,
       on_record(cells: string[], { lines: line }): null {
         if (cells.some((cell) => cell.trim() !== '')) rows.push({ line, cells: cells.map((cell) => cell.trim()) });
@@ -42,6 +48,8 @@ export function readTable(path: string, names: readonly string[]): { header: str
   const header = rows[0]?.cells ?? [];
   // Files that were joined end to end repeat their header.
   const data = rows.filter(({ cells }) => cells.some((cell, i) => cell !== header[i]));
+  // A second header line, of units, has no digit in it.
+  if (data[0] && !/\d|nan/i.test(data[0].cells.join())) data.shift();
   return { header: header.map((name) => name.toLowerCase()), rows: data };
 }
 

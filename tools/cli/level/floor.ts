@@ -8,6 +8,8 @@ const LEVEL = 0.996;
 const MAX_TRIES = 100;
 /** Surfaces this close are one, such as a rug and the boards under it. */
 const SAME_HEIGHT = 0.02;
+/** Round numbers lie on the edge between two triangles, where one surface would count twice. */
+const OFF_EDGE = 1e-6;
 
 interface Face {
   readonly corners: Triangle;
@@ -23,15 +25,16 @@ export function findFloor(triangles: readonly Triangle[]): Vec3 | null {
   const middles = largest.slice(0, MAX_TRIES).map(({ corners: [a, b, c] }) => a.map((v, i) => (v + b[i]! + c[i]!) / 3));
   for (const [x = 0, , z = 0] of [[0, 0, 0], ...middles]) {
     const crossed = faces.flatMap(({ corners, upward }) => {
-      const y = heightAt(corners, x, z);
+      const y = heightAt(corners, x + OFF_EDGE, z + Math.PI * OFF_EDGE);
       return y === null ? [] : [{ y, upward }];
     });
     crossed.sort((a, b) => a.y - b.y);
     const floors = crossed.filter(({ y, upward }) => {
-      const above = crossed.find((other) => other.y > y + SAME_HEIGHT);
+      const above = crossed.filter((other) => other.y > y + SAME_HEIGHT);
       const covered = crossed.some((other) => other.upward < 0 && Math.abs(other.y - y) <= SAME_HEIGHT);
-      // Under the top of something that stands on this face is inside it.
-      return upward > LEVEL && (!above || (above.y - y >= HEADROOM && !(covered && above.upward > 0)));
+      // With more tops than undersides overhead, the place is inside whatever stands on it.
+      const inside = covered && above.reduce((sum, other) => sum + Math.sign(other.upward), 0) > 0;
+      return upward > LEVEL && !inside && (above[0]?.y ?? Infinity) - y >= HEADROOM;
     });
     const [nearest] = floors.sort((a, b) => Math.abs(a.y) - Math.abs(b.y));
     if (nearest) return [x, nearest.y, z];
@@ -50,6 +53,6 @@ function heightAt([a, b, c]: Triangle, x: number, z: number): number | null {
   const across = (p: Vec3, q: Vec3): number => (p[0] - x) * (q[2] - z) - (q[0] - x) * (p[2] - z);
   const [u, v, w] = [across(b, c), across(c, a), across(a, b)];
   const sum = u + v + w;
-  if (Math.abs(sum) < 1e-12 || Math.min(u / sum, v / sum, w / sum) < -1e-9) return null;
+  if (Math.abs(sum) < 1e-12 || Math.min(u / sum, v / sum, w / sum) < 0) return null;
   return (u * a[1] + v * b[1] + w * c[1]) / sum;
 }
