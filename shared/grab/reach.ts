@@ -60,7 +60,11 @@ export function pointsAt(
   const reach = scene.world.limits.rayReach + tolerance;
   out.by = 'ray';
   out.distance = rayToCollider(object.collider, at, aim.origin, aim.direction, reach + MAX_AIM_OFFSET, inward);
-  if (out.distance < Infinity) {
+  if (out.distance === 0) {
+    // A ray from inside meets no surface, and its direction could lead back out through a wall.
+    nearestOnCollider(object.collider, at, aim.origin, Infinity, out.point);
+    vec3.normalize(inward, vec3.subtract(inward, aim.origin, out.point));
+  } else if (out.distance < Infinity) {
     vec3.scaleAndAdd(out.point, aim.origin, aim.direction, out.distance);
     vec3.negate(inward, inward);
   } else if (tolerance === 0 || !grazes(aim, object, at, reach, tolerance, out)) {

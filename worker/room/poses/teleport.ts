@@ -6,7 +6,6 @@ import { checkTeleport } from '../../../shared/scene/teleport.ts';
 import type { RecordOf } from '../../../shared/wire/downstream.ts';
 import type { Mechanic } from '../requests.ts';
 import type { LivePlayer, Room } from '../state.ts';
-import { MOVE_BURST } from './packets.ts';
 
 export const teleport: Mechanic<'teleport', Vec3> = {
   check: ({ room, player, request }) =>
@@ -36,11 +35,13 @@ export function jumpTo(room: Room, player: LivePlayer, floor: ReadonlyVec3, eyes
   raiseEpoch(room, player, 'teleport');
 }
 
-/** Tells the client where it is. Until its packets say that it knows, they cannot drag the eyes back. */
+/**
+ * Tells the client where it is. Until its packets say that it knows, they cannot drag the eyes back.
+ * The burst is not refilled, or reconnecting over and over would be a way to travel.
+ */
 export function raiseEpoch(room: Room, player: LivePlayer, cause: RecordOf<'moved'>['cause']): void {
   const eyes = newVec3(player.head.position);
   player.epoch++;
-  player.burst = MOVE_BURST;
   player.correctAtMs = null;
   room.changes.tell(player, {
     type: 'moved',
