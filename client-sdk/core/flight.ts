@@ -36,7 +36,7 @@ export class Flight {
   readonly #velocity: Velocity;
   #drawnMs: number;
   readonly #releasedMs: number;
-  #stopped: boolean;
+  #hit = false;
 
   constructor(object: SceneObject, velocity: Velocity, nowMs: number) {
     this.#object = object;
@@ -45,11 +45,12 @@ export class Flight {
     this.travel = object.travel;
     this.#drawnMs = nowMs;
     this.#releasedMs = nowMs;
-    this.#stopped = !falls(object.kind);
   }
 
   isCaughtUpBy(playoutMs: number): boolean {
-    const leadMs = this.#object.kind.handle ? SETTLE_MS + 2 * TICK_MS : this.timeMs;
+    // The room's picture cuts the corner of a bounce. Joined before that tick, it would carry this one into the wall.
+    const flownMs = this.timeMs + (this.#hit ? TICK_MS : 0);
+    const leadMs = this.#object.kind.handle ? SETTLE_MS + 2 * TICK_MS : flownMs;
     return this.startMs !== null && playoutMs >= this.startMs + leadMs;
   }
 
@@ -59,7 +60,7 @@ export class Flight {
     this.#drawnMs = nowMs;
     if (kind.handle)
       this.travel = approach(this.travel, restingTravel(kind.handle, this.travel), settleSpeed(kind.handle) * frameMs);
-    if (this.#stopped || frameMs <= 0) return;
+    if (this.#hit || !falls(kind) || frameMs <= 0) return;
 
     const stepMs = frameMs * (1 - MAX_SLOWING * smoothstep(SLOWING_FROM_MS, SLOWING_BY_MS, nowMs - this.#releasedMs));
     const seconds = stepMs / 1000;
@@ -76,7 +77,7 @@ export class Flight {
     vec3.lerp(this.pose.position, this.pose.position, next.position, share);
     quat.copy(this.pose.rotation, next.rotation);
     this.timeMs += stepMs * share;
-    this.#stopped = share < 1;
+    this.#hit = share < 1;
   }
 
   /** How much of the step to `next` can be taken before meeting anything. */
@@ -92,7 +93,7 @@ export class Flight {
     vec3.scale(heading, vec3.subtract(heading, to, from), 1 / length);
     let share = 1;
     for (const other of scene.objects.values()) {
-      if (other.claim || scene.isWithin(other, object)) continue;
+      if ((other.claim && !other.kind.solid) || scene.isWithin(other, object)) continue;
       const hit = rayToCollider(other.collider, other, from, heading, length + radius, found);
       if (hit > 0 && hit < Infinity) share = Math.min(share, Math.max(0, hit - radius) / length);
       // A glancing approach sinks in long before the middle's path meets anything.

@@ -1,4 +1,5 @@
 import { clamp } from '../../shared/math/vectors.ts';
+import { TICK_MS } from '../../shared/world/limits.ts';
 
 const WINDOW_MS = 2000;
 const CAPACITY = 64;
@@ -19,6 +20,8 @@ export class Playout {
   readonly #lags = new Float64Array(CAPACITY);
   readonly #intervals = new Float64Array(CAPACITY);
   #next = 0;
+  /** The usual gap. It falls at once and rises slowly. */
+  #paceMs = 0;
   #lastArrivalMs = -Infinity;
   #leastLagMs = 0;
   #wantedMs = 0;
@@ -29,8 +32,11 @@ export class Playout {
     return this.#offsetMs - this.#leastLagMs || 0;
   }
 
-  /** `intervalMs` is since the sample before, which is when the picture began to need this one. */
-  observe(stampMs: number, intervalMs: number, nowMs: number): void {
+  /** `gapMs` is since the sample before, which is when the picture began to need this one. */
+  observe(stampMs: number, gapMs: number, nowMs: number): void {
+    // One long gap is a sender that stood still for a moment, and no reason to draw it late from now on.
+    const intervalMs = Math.min(gapMs, Math.max(this.#paceMs, TICK_MS) + TICK_MS);
+    this.#paceMs = Math.min(gapMs, this.#paceMs + TICK_MS / 2);
     const arrivals = this.#arrivals;
     const lags = this.#lags;
     arrivals[this.#next] = nowMs;
