@@ -1,0 +1,55 @@
+import type { World } from 'handhold';
+import type { SimulatedJoinOptions, Simulation } from 'handhold/testing';
+import { BitReader, BitWriter } from '../../../shared/wire/bits.ts';
+import { newPacket, type Packet, PacketCoder } from '../../../shared/wire/packets.ts';
+import { type Request, upstream } from '../../../shared/wire/upstream.ts';
+import { Actor } from '../support.ts';
+
+export interface Outgoing {
+  packet: Packet;
+  number: number;
+  request: Request | null;
+}
+
+/** A client with its checks off, whose packets and requests can be rewritten on their way to the room. */
+export class Forger<W extends World> extends Actor<W> {
+  edit: ((outgoing: Outgoing) => void) | null = null;
+
+  /** Call before the first packet, because each is coded against those before it. */
+  listen(): void {
+    const decoder = new PacketCoder();
+    const encoder = new PacketCoder();
+    this.link.tap = (direction, bytes) => {
+      if (direction === 'down') return undefined;
+      const reader = new BitReader(bytes);
+      const message = reader.readFlag() ? upstream.read(reader) : null;
+      if (message && message.type !== 'request') return undefined;
+      const outgoing = { packet: newPacket(), number: message?.number ?? 0, request: message?.request ?? null };
+      decoder.read(reader, outgoing.packet);
+      this.edit?.(outgoing);
+      const { packet, number, request } = outgoing;
+      const writer = new BitWriter();
+      writer.writeFlag(request !== null);
+      if (request) upstream.write(writer, { type: 'request', number, request });
+      encoder.write(writer, packet);
+      return writer.toBytes();
+    };
+  }
+
+  /** Overwrites fields of every request from now on. */
+  forge(fields: object): void {
+    this.edit = (outgoing) => {
+      if (outgoing.request) outgoing.request = { ...outgoing.request, ...fields };
+    };
+  }
+}
+
+export async function enterForger<W extends World>(
+  sim: Simulation<W>,
+  options?: SimulatedJoinOptions,
+): Promise<Forger<W>> {
+  const forger = new Forger(sim, await sim.join({ clientChecks: false, ...options }));
+  forger.listen();
+  await sim.run(100);
+  return forger;
+}

@@ -1,0 +1,135 @@
+import * as fc from 'fast-check';
+import { quat, vec3 } from 'gl-matrix';
+import { expect, test } from 'vitest';
+import { angleBetween, type Quat, RADIANS_PER_DEGREE } from '../../../shared/math/vectors.ts';
+import { BitReader, BitWriter, MalformedError } from '../../../shared/wire/bits.ts';
+import { pose } from '../../../shared/wire/codecs.ts';
+import { HEAD, hasSlot, newPacket, type Packet, PacketCoder } from '../../../shared/wire/packets.ts';
+
+const seeded = { seed: 7, numRuns: 100 };
+const between = (size: number) => fc.integer({ min: -1e9, max: 1e9 }).map((part) => (part * size) / 1e9);
+const unit = (rotation: readonly number[]) => quat.normalize([0, 0, 0, 0], rotation as Quat) as Quat;
+const anyPose = fc.record({
+  position: fc.constantFrom(0.01, 2, 50_000).chain((size) => fc.tuple(between(size), between(size), between(size))),
+  rotation: fc
+    .tuple(between(1), between(1), between(1), between(1))
+    .filter((parts) => Math.hypot(...parts) > 0.01)
+    .map(unit),
+});
+const anyPacket: fc.Arbitrary<Packet> = fc.record({
+  gapMs: fc.oneof(fc.constantFrom(0, 33, 34), fc.nat(400), fc.nat(2 ** 28)),
+  epoch: fc.constantFrom(1, 1, 1, 900),
+  jumped: fc.constantFrom(false, false, false, true),
+  active: fc.oneof(fc.constant(3), fc.nat(255)),
+  tracked: fc.oneof({ arbitrary: fc.constant(0x103), weight: 4 }, { arbitrary: fc.nat(511), weight: 1 }),
+  poses: fc.array(anyPose, { minLength: 9, maxLength: 9 }),
+});
+const anyStream = fc.array(anyPacket, { minLength: 1, maxLength: 12 });
+
+function encode(coder: PacketCoder, packet: Packet): Uint8Array {
+  const writer = new BitWriter();
+  coder.write(writer, packet);
+  return writer.toBytes();
+}
+
+function decode(coder: PacketCoder, bytes: Uint8Array): Packet {
+  const packet = newPacket();
+  const reader = new BitReader(bytes);
+  coder.read(reader, packet);
+  reader.finish();
+  return packet;
+}
+
+test('any stream comes back with positions to the nearest millimetre and rotations within 0.25 degrees', async () => {
+  const property = fc.property(anyStream, (stream) => {
+    const [writer, reader] = [new PacketCoder(), new PacketCoder()];
+    for (const { poses, ...header } of stream) {
+      const read = decode(reader, encode(writer, { ...header, poses }));
+      expect(read).toMatchObject(header);
+      for (const [slot, sent] of poses.entries()) {
+        const got = read.poses[slot];
+        if (!got || !hasSlot(header.tracked, slot)) continue;
+        const errors = vec3.subtract([0, 0, 0], got.position, sent.position);
+        expect(Math.max(...Array.from(errors, Math.abs))).toBeLessThan(0.000_500_1);
+        expect(angleBetween(unit(got.rotation), sent.rotation)).toBeLessThan(0.25 * RADIANS_PER_DEGREE);
+      }
+    }
+  });
+  await fc.assert(property, seeded);
+});
+
+test('a reader takes a stream up from saved state, and coding it again loses nothing more', async () => {
+  const property = fc.property(anyStream, (stream) => {
+    const [writer, steady, relay, listener] = [
+      new PacketCoder(),
+      new PacketCoder(),
+      new PacketCoder(),
+      new PacketCoder(),
+    ];
+    for (const packet of stream) {
+      const joiner = new PacketCoder();
+      joiner.restore(JSON.parse(JSON.stringify(writer.save())));
+      const bytes = encode(writer, packet);
+      const read = decode(steady, bytes);
+      expect(decode(joiner, bytes)).toEqual(read);
+      const positions = ({ poses }: Packet) =>
+        poses.map(({ position, rotation }) => [...position, ...rotation.map(Math.abs)]);
+      expect(positions(decode(listener, encode(relay, read)))).toEqual(positions(read));
+    }
+  });
+  await fc.assert(property, { ...seeded, numRuns: 40 });
+});
+
+test('any bytes decode to finite poses or are reported as malformed', async () => {
+  const property = fc.property(
+    fc.array(fc.uint8Array({ maxLength: 120, size: 'max' }), { maxLength: 4 }),
+    (messages) => {
+      const coder = new PacketCoder();
+      const packet = newPacket();
+      for (const bytes of messages) {
+        try {
+          coder.read(new BitReader(bytes), packet);
+        } catch (error) {
+          return error instanceof MalformedError;
+        }
+      }
+      return (
+        packet.gapMs >= 0 &&
+        packet.poses.every(({ position, rotation }) => [...position, ...rotation].every(Number.isFinite))
+      );
+    },
+  );
+  await fc.assert(property, { ...seeded, numRuns: 1000 });
+});
+
+test("smooth motion of a head and two hands takes under 10 bytes a packet, whatever the quaternions' signs", () => {
+  function bytesEach(sign: (step: number) => number): number {
+    const coder = new PacketCoder();
+    const packet = { ...newPacket(), gapMs: 33, active: 3, tracked: 3 | (1 << HEAD) };
+    let total = 0;
+    for (let step = 0; step < 300; step++) {
+      for (const [slot, { position, rotation }] of packet.poses.entries()) {
+        vec3.set(position, 0.3 * Math.sin(step / 20 + slot), 1.3, step / 30);
+        quat.scale(rotation, quat.fromEuler(rotation, 10, step + slot, 0), sign(step));
+      }
+      total += encode(coder, packet).length;
+    }
+    return total / 300;
+  }
+  expect(bytesEach(() => 1)).toBeLessThan(10);
+  expect(bytesEach((step) => (step % 2 ? -1 : 1))).toBe(bytesEach(() => 1));
+});
+
+test('a pose that is sent whole is exact to 0.1 mm and 0.25 degrees', async () => {
+  const codec = pose(11);
+  const property = fc.property(anyPose, (sent) => {
+    const writer = new BitWriter();
+    codec.write(writer, sent);
+    const got = codec.read(new BitReader(writer.toBytes()));
+    return (
+      vec3.distance(got.position, sent.position) < 0.0001 &&
+      angleBetween(got.rotation, sent.rotation) < 0.25 * RADIANS_PER_DEGREE
+    );
+  });
+  await fc.assert(property, { ...seeded, numRuns: 500 });
+});
