@@ -5,6 +5,8 @@ import type { Triangle } from './geometry.ts';
 const HEADROOM = 2;
 /** The cosine of about 5 degrees. */
 const LEVEL = 0.996;
+/** Most levels have their ground about here, and what is higher may be a roof. */
+const NEAR_ZERO = 0.5;
 const MAX_TRIES = 100;
 /** Surfaces this close are one, such as a rug and the boards under it. */
 const SAME_HEIGHT = 0.02;
@@ -23,6 +25,7 @@ export function findFloor(triangles: readonly Triangle[]): Vec3 | null {
   const faces = triangles.map(toFace);
   const largest = faces.filter(({ upward }) => upward > LEVEL).sort((a, b) => b.area - a.area);
   const middles = largest.slice(0, MAX_TRIES).map(({ corners: [a, b, c] }) => a.map((v, i) => (v + b[i]! + c[i]!) / 3));
+  let first: Vec3 | null = null;
   for (const [x = 0, , z = 0] of [[0, 0, 0], ...middles]) {
     const crossed = faces.flatMap(({ corners, upward }) => {
       const y = heightAt(corners, x + OFF_EDGE, z + Math.PI * OFF_EDGE);
@@ -37,9 +40,11 @@ export function findFloor(triangles: readonly Triangle[]): Vec3 | null {
       return upward > LEVEL && !inside && (above[0]?.y ?? Infinity) - y >= HEADROOM;
     });
     const [nearest] = floors.sort((a, b) => Math.abs(a.y) - Math.abs(b.y));
-    if (nearest) return [x, nearest.y, z];
+    if (!nearest) continue;
+    if (Math.abs(nearest.y) <= NEAR_ZERO) return [x, nearest.y, z];
+    first ??= [x, nearest.y, z];
   }
-  return null;
+  return first;
 }
 
 function toFace(corners: Triangle): Face {
