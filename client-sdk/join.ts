@@ -1,29 +1,36 @@
+import type { Channel } from '../shared/wire/channel.ts';
 import type { World } from '../shared/world/definition.ts';
+import { dialChannel } from './channel.ts';
 import { connect } from './connection.ts';
 import type { JoinOptions, Room } from './core/api.ts';
 import { followVisibility, realTime } from './page.ts';
-import type { Socket, SocketEvents } from './transport.ts';
+import type { Socket, SocketEvents, Transport } from './transport.ts';
 
 /**
- * Joins the room at `url`, which in a page may be relative, such as `/rooms/lobby`.
+ * Joins the room at a URL, which in a page may be relative, such as `/rooms/lobby`; or a local host, through a channel.
  * Rejects with a `JoinError` if the room refuses or cannot be reached. After that it reconnects by itself.
  */
 export async function joinRoom<W extends World>(
   world: W,
-  url: string | URL,
+  to: string | URL | Channel,
   options: JoinOptions = {},
 ): Promise<Room<W>> {
-  const base = globalThis.location?.href;
-  if (!URL.canParse(url, base))
-    throw new TypeError(`joinRoom: expected a URL such as wss://host/rooms/lobby, got "${url}"`);
-  const address = new URL(url, base);
-  address.protocol = address.protocol.replace('http', 'ws');
-  const room = await connect(world, { ...realTime, dial: (ticket, events) => dial(address, ticket, events) }, options);
+  const dial = typeof to === 'object' && to && 'addEventListener' in to ? dialChannel(to) : dialUrl(to);
+  const room = await connect(world, { ...realTime, dial }, options);
   followVisibility(room as Pick<Room, 'hidden' | 'on'>);
   return room;
 }
 
-function dial(address: URL, ticket: string | undefined, events: SocketEvents): Socket {
+function dialUrl(url: string | URL): Transport['dial'] {
+  const base = globalThis.location?.href;
+  if (!url || !URL.canParse(url, base))
+    throw new TypeError(`joinRoom: expected a URL such as wss://host/rooms/lobby, got "${url}"`);
+  const address = new URL(url, base);
+  address.protocol = address.protocol.replace('http', 'ws');
+  return (ticket, events) => openSocket(address, ticket, events);
+}
+
+function openSocket(address: URL, ticket: string | undefined, events: SocketEvents): Socket {
   if (typeof WebSocket === 'undefined')
     throw new Error('there is no global WebSocket; in Node, use version 22 or later');
   const url = new URL(address);

@@ -1,7 +1,10 @@
-export type { KindName, ObjectId, PlayerId, SourceName, SpawnedId } from './api/names.ts';
-export type { Answer, CancelReason, CloseReason, Refusal, ReleaseReason } from './api/reasons.ts';
+export { combineRules } from './api/combine.ts';
+export type { HostedPlayer } from './api/hosted.ts';
+export type { KindName, ObjectId, PlayerId, SourceName, SpawnedId, StateName, TargetId } from './api/names.ts';
+export type { Answer, CancelReason, CloseReason, LockReason, Refusal, ReleaseReason } from './api/reasons.ts';
 export { defineRules, type RuleEvents, type RuleQuestions, type Rules } from './api/rules.ts';
 export type { AnyServerObject, ServerObject, ServerPlayer, ServerRoom } from './api/server.ts';
+export type { Step, StepContext } from './api/steps.ts';
 export type { Player, RoomObject } from './api/views.ts';
 export type { Pose } from './math/pose.ts';
 export type { Quat, Vec3 } from './math/vectors.ts';

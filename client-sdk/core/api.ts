@@ -7,24 +7,27 @@ import type {
   PlayerId,
   RoomData,
   SourceName,
+  TargetId,
   WorldObjectId,
 } from '../../shared/api/names.ts';
 import type { Answer, CancelReason, CloseReason, Refusal, ReleaseReason } from '../../shared/api/reasons.ts';
-import type { Player, RayHit, RayOptions, RoomObject } from '../../shared/api/views.ts';
+import type { Step, StepContext } from '../../shared/api/steps.ts';
+import type {
+  Player,
+  PoseInput,
+  Poses,
+  RayHit,
+  RayOptions,
+  RoomObject,
+  SwitchTo,
+  Throw,
+} from '../../shared/api/views.ts';
 import type { Numbers, ReadonlyVec3 } from '../../shared/math/vectors.ts';
 import type { World } from '../../shared/world/definition.ts';
 import type { SourceLimits } from '../../shared/world/limits.ts';
+import type { LockEvents, Prompt, UseEvents, Using } from './api-use.ts';
 
-/** A tracked pose in room space. It is copied, so the arrays can be reused. */
-export interface PoseInput {
-  readonly position: Numbers;
-  readonly rotation: Numbers;
-  /** Where the source points. Default: along the pose's -Z. */
-  readonly aim?: { readonly origin: Numbers; readonly direction: Numbers } | null;
-}
-
-/** One frame's poses. Null, missing or unusable means untracked. */
-export type Poses<W extends World = World> = { readonly [Name in 'head' | SourceName<W>]?: PoseInput | null };
+export type { PoseInput, Poses, Throw };
 
 /** More about one frame's poses. */
 export interface FrameOptions {
@@ -32,12 +35,6 @@ export interface FrameOptions {
   readonly timeMs?: number;
   /** The rig jumped since the last frame, as in a snap turn, so the change is not speed. */
   readonly jumped?: boolean;
-}
-
-/** A throw's velocities in room space, in m/s and rad/s. */
-export interface Throw {
-  readonly linear?: Numbers;
-  readonly angular?: Numbers;
 }
 
 /** One of the local player's sources. Everything here includes what is still predicted. */
@@ -80,14 +77,14 @@ export type ClientMessage<W extends World> = {
   [Type in MessageType<W, 'toClient'>]: { readonly type: Type; readonly payload: Payload<W, 'toClient', Type> };
 }[MessageType<W, 'toClient'>];
 
-/** What `room.on` can listen for. All but `rejected` report what the server has confirmed. */
-export interface RoomEvents<W extends World = World> {
+/** What `room.on` can listen for. */
+export interface RoomEvents<W extends World = World> extends UseEvents<W>, LockEvents<W> {
   /** A request was refused, here or by the server. `target` is null if nothing was in focus. */
   rejected: {
-    request: 'grab' | 'release' | 'interact' | 'offer' | 'teleport';
+    request: 'grab' | 'release' | 'interact' | 'offer' | 'teleport' | 'use' | 'tell' | 'lock' | 'unlock';
     reason: Refusal;
     source: SourceName<W> | null;
-    target: ObjectId<W> | null;
+    target: TargetId<W> | null;
   };
   /**
    * Put the rig's head over this point on the floor. After a resume, keep the rig's height.
@@ -137,7 +134,7 @@ export interface Room<W extends World = World> {
   readonly players: ReadonlyMap<PlayerId, Player<W>>;
   readonly objects: Objects<W>;
   readonly data: RoomData<W>;
-  readonly hands: { readonly [Name in SourceName<W>]: Hand<W> };
+  readonly hands: { readonly [Name in SourceName<W>]: Hand<W> } & Readonly<Record<'left' | 'right', Hand<W>>>;
   readonly stats: RoomStats;
   /** A secret. Pass it to `joinRoom` after a page reload to come back as the same player. */
   readonly resumeToken: string;
@@ -149,6 +146,28 @@ export interface Room<W extends World = World> {
   update(): void;
   /** Asks to be moved to a point on the floor. `moved` fires if the room agrees. */
   teleport(point: Numbers): Promise<Answer>;
+  /** What `use()` would take. */
+  readonly prompt: Prompt<W> | null;
+  readonly using: Using<W>;
+  /** Uses the object named, or the one in the prompt. Holds for its `holdMs`, and resolves with the room's answer. */
+  use(id?: ObjectId<W>): Promise<Answer<ObjectId<W>>>;
+  /** Gives up the hold, or interrupts the use. False if the use is one that the player may not end. */
+  cancelUse(): boolean;
+  /** Sends one of the world's `toObject` messages to an object that this player is using. */
+  tell<Type extends MessageType<W, 'toObject'>>(
+    id: ObjectId<W>,
+    type: Type,
+    payload: Payload<W, 'toObject', Type>,
+  ): Promise<Answer<ObjectId<W>>>;
+  /** Registers this client's code for the steps that name it in `code`. */
+  addStep(code: string, create: () => Step<StepContext<AnyObject<W>, Player<W>>>): void;
+  /** What this player could lock on to, as the room last said. */
+  readonly pool: readonly TargetId<W>[];
+  /** Locks on to the target named, or the best. The answer names the one that the room chose. */
+  lock(id?: TargetId<W>): Promise<Answer<TargetId<W>>>;
+  /** Default `next`. */
+  switchTarget(to?: SwitchTo): Promise<Answer<TargetId<W>>>;
+  unlock(): Promise<Answer>;
   /** Against the poses that are drawn. */
   castRay(origin: Numbers, direction: Numbers, options?: RayOptions<W>): RayHit<AnyObject<W>> | null;
   /** Sends one of the world's `toServer` messages. Returns false, and sends nothing, while offline. */

@@ -7,11 +7,14 @@ import { readFrame } from './frames.ts';
 import { updateFocus } from './grab/focus.ts';
 import { release } from './grab/letting-go.ts';
 import { Input, newLocalPlayer } from './input.ts';
+import { Locking } from './lock/locking.ts';
 import { Picture } from './picture.ts';
 import { Playout } from './playout.ts';
 import { Prediction } from './prediction.ts';
 import { Sender } from './sender.ts';
 import type { Client } from './state.ts';
+import { Pressing } from './use/pressing.ts';
+import { Runs } from './use/runs.ts';
 
 /** A frame that comes this little before focus is due is nearer to it than the next frame. */
 const EARLY_MS = 4;
@@ -42,6 +45,10 @@ export function createClient(world: CompiledWorld, checks: boolean, token: strin
   client.sender = new Sender(client);
   client.prediction = new Prediction(client);
   client.picture = new Picture(client);
+  client.pressing = new Pressing(client);
+  client.runs = new Runs(client);
+  client.locking = new Locking(client);
+  client.reenter = (action) => action();
   return client;
 }
 
@@ -67,6 +74,8 @@ export function disconnect(client: Client): void {
   client.online = false;
   client.sender.outgoing.length = 0;
   client.prediction.disconnected();
+  client.pressing.clearHold('Disconnected');
+  client.runs.disconnected();
 }
 
 /** Before a request, so that it is judged by this frame's poses even if `update` has not run yet. */
@@ -82,7 +91,11 @@ export function update(client: Client): void {
   if (client.nowMs >= client.focusDueMs - EARLY_MS) {
     client.focusDueMs = client.nowMs + 1000 / client.world.limits.focusHz;
     updateFocus(client);
+    client.pressing.updatePrompts();
   }
+  client.pressing.updateHold();
+  client.runs.update();
+  client.locking.watch();
   client.sender.update();
   client.input.updated();
 }

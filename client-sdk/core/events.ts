@@ -6,7 +6,7 @@ type Listener = (event: never) => void;
 /** Events wait until the client is whole again, so that a listener may call anything. */
 export class Events {
   readonly #listeners = new Map<Name, Set<Listener>>();
-  readonly #queue: (readonly [Name, unknown])[] = [];
+  #queue: (readonly [Name, unknown] | (() => void))[] = [];
   /** What came with the welcome, before the game could have been listening. */
   #early: (readonly [Name, unknown])[] = [];
   #flushing = false;
@@ -24,7 +24,9 @@ export class Events {
 
   /** Keeps the spawn and any messages for listeners that are added before `forgetEarly`. */
   keepEarly(): void {
-    this.#early = this.#queue.splice(0).filter(([name]) => name === 'moved' || name === 'message');
+    const events = this.#queue.filter((next) => typeof next !== 'function');
+    this.#early = events.filter(([name]) => name === 'moved' || name === 'message');
+    this.#queue = [];
   }
 
   forgetEarly(): void {
@@ -34,17 +36,32 @@ export class Events {
   flush(): void {
     if (this.#flushing || this.#queue.length === 0) return;
     this.#flushing = true;
-    for (const [name, event] of this.#queue) {
-      for (const listener of [...(this.#listeners.get(name) ?? [])]) {
-        try {
-          listener(event as never);
-        } catch (error) {
-          // Reported as unhandled, so that it is seen but costs no other listener its event.
-          void Promise.reject(error);
-        }
-      }
+    for (const next of this.#queue) {
+      if (typeof next === 'function') next();
+      else this.fire(next[0], next[1] as never);
     }
     this.#queue.length = 0;
     this.#flushing = false;
+  }
+
+  /** Queues work that calls game code, in order with the events. */
+  defer(task: () => void): void {
+    this.#queue.push(task);
+  }
+
+  /** For a use, which must know whether a listener has ended it before it goes on. */
+  fire<Type extends Name>(name: Type, event: RoomEvents[Type]): void {
+    for (const listener of [...(this.#listeners.get(name) ?? [])]) this.guard(() => listener(event as never));
+  }
+
+  /** Runs game code. What it throws is reported as unhandled, so that it is seen but stops nothing else. */
+  guard(code: () => void): boolean {
+    try {
+      code();
+      return true;
+    } catch (error) {
+      void Promise.reject(error);
+      return false;
+    }
   }
 }

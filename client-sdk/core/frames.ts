@@ -4,6 +4,7 @@ import { BitReader, MalformedError } from '../../shared/wire/bits.ts';
 import { type DownRecord, FRAME_TIME_BITS, FRAME_TIME_SPAN, record } from '../../shared/wire/downstream.ts';
 import { MotionCoder } from '../../shared/wire/motion.ts';
 import { TICK_MS } from '../../shared/world/limits.ts';
+import { readPayload } from '../../shared/world/messages.ts';
 import type { RoomEvents } from './api.ts';
 import { addObject, addSample, applyObject, holdStill, removeObject, resetObject } from './replica-objects.ts';
 import { applyPlayer, readPlayerPacket, removePlayer } from './replica-players.ts';
@@ -119,6 +120,13 @@ function apply(client: Client, next: DownRecord, whole: boolean): void {
       client.moving.set(object, coder);
       return takeMotion(client, object, coder);
     }
+    case 'useStarted':
+    case 'actionStarted':
+    case 'useFinished':
+      return client.runs.hear(next);
+    case 'pool':
+    case 'lockChanged':
+      return client.locking.hear(next);
     case 'snapshot':
       return;
     default:
@@ -133,9 +141,7 @@ type EventRecord = Extract<
 
 function emitEvent({ world, events, picture }: Client, next: EventRecord): void {
   if (next.type === 'message') {
-    const kind = world.toClient[next.kind];
-    if (!kind) throw new MalformedError(`the world has no message number ${next.kind}`);
-    return events.emit('message', { type: kind.name, payload: next.payload } as RoomEvents['message']);
+    return events.emit('message', readPayload(world.toClient, next) as RoomEvents['message']);
   }
   const object = objectId(world, next.object);
   if (next.type === 'impact') {

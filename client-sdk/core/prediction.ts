@@ -1,18 +1,22 @@
 import type { Answer, Refusal } from '../../shared/api/reasons.ts';
+import { reshape } from '../../shared/scene/state.ts';
 import { MalformedError } from '../../shared/wire/bits.ts';
 import type { Request } from '../../shared/wire/upstream.ts';
-import type { RoomEvents } from './api.ts';
 import type { Client, LocalSource, ShownObject } from './state.ts';
 
 /** A request, with what this client expects of it. */
 export interface Intent {
-  readonly type: RoomEvents['rejected']['request'];
+  readonly type: Request['type'];
   readonly source: LocalSource | null;
   /** The id to report, which need not exist. */
   readonly target: string | null;
   readonly object?: ShownObject | null;
   /** Lays the likely outcome over the object's confirmed state. It is called afresh whenever that changes. */
   readonly overlay?: (object: ShownObject) => void;
+  /** The lock to show meanwhile. */
+  readonly lockTarget?: number | null;
+  /** The id to answer with, if the room may choose another. */
+  readonly outcome?: () => string | null;
   /** Hears the answer before the game does. */
   readonly answered?: (refusal: Refusal | null) => void;
 }
@@ -34,9 +38,18 @@ export class Prediction {
     this.#client = client;
   }
 
-  awaits(source: LocalSource, type: Intent['type']): boolean {
+  awaits(source: LocalSource | null, type: Intent['type']): boolean {
     for (const pending of this.#pending) if (pending.source === source && pending.type === type) return true;
     return false;
+  }
+
+  /** The newest pending request of either type. */
+  last(type: Intent['type'], other: Intent['type']): Intent | undefined {
+    for (let i = this.#pending.length - 1; i >= 0; i--) {
+      const pending = this.#pending[i];
+      if (pending?.type === type || pending?.type === other) return pending;
+    }
+    return undefined;
   }
 
   /** The number that the next request of this source, or of the player, will have. */
@@ -49,13 +62,13 @@ export class Prediction {
     if (!online) {
       if (intent.type === 'release') this.#unsent.push(intent);
       intent.answered?.('Disconnected');
-      this.#lay(intent);
+      this.refresh(intent.object);
       return this.refuse(intent, 'Disconnected');
     }
     sender.send({ type: 'request', number: ++(intent.source ?? me).lastNumber, request });
     return new Promise((resolve) => {
       this.#pending.push({ ...intent, resolve: resolve as Pending['resolve'] });
-      this.#lay(intent);
+      this.refresh(intent.object);
     });
   }
 
@@ -71,7 +84,9 @@ export class Prediction {
     if (refusal === 'Disconnected' && pending.type === 'release') this.#unsent.push(pending);
     if (pending.object) this.invalidate(pending.object);
     pending.answered?.(refusal);
-    pending.resolve(refusal ? this.#refusal(pending, refusal) : { ok: true, target: pending.target });
+    pending.resolve(
+      refusal ? this.#refusal(pending, refusal) : { ok: true, target: pending.outcome?.() ?? pending.target },
+    );
   }
 
   disconnected(): void {
@@ -90,12 +105,20 @@ export class Prediction {
 
   recompute(): void {
     if (this.#stale.size === 0) return;
-    const { me, scene, picture } = this.#client;
+    const { me, scene, picture, events } = this.#client;
+    const before = [...this.#stale].map((object) => ({ object, state: object.state, usable: object.usable }));
     for (const object of this.#stale) Object.assign(object, object.confirmed, { predicted: false });
     for (const { object, overlay } of [...this.#unsent, ...this.#pending]) {
       if (!object || !overlay || !this.#stale.has(object)) continue;
       object.predicted = true;
       overlay(object);
+    }
+    for (const { object, state: previous, usable } of before) {
+      const { id, state } = object;
+      reshape(object);
+      if (state !== null && previous !== null && state !== previous)
+        events.emit('stateChanged', { object: id, state, previous });
+      if (object.usable !== usable) events.emit('usableChanged', { object: id, usable: object.usable });
     }
     for (const source of me.sources) if (source.held && this.#stale.has(source.held)) source.held = null;
     for (const object of this.#stale) {
@@ -114,15 +137,15 @@ export class Prediction {
     this.#stale.clear();
   }
 
-  #lay({ object }: Intent): void {
+  refresh(object: ShownObject | null | undefined): void {
     if (object) this.invalidate(object);
     this.recompute();
   }
 
   #refusal({ type, source, target }: Intent, reason: Refusal): Answer<never> {
     const { events, world } = this.#client;
-    // Letting go of what is no longer held is nothing to tell a player about.
-    if (type !== 'release' || reason === 'Unavailable') {
+    // Ending what has already ended is nothing to tell a player about.
+    if (type !== 'hold' && type !== 'step' && (type !== 'release' || reason === 'Unavailable')) {
       events.emit('rejected', {
         request: type,
         reason,

@@ -38,6 +38,7 @@ export function removeObject(client: Client, object: ShownObject): void {
   client.moving.delete(object);
   client.picture.forget(object);
   object.confirmed.claim = null;
+  object.confirmed.use = null;
   client.prediction.invalidate(object);
   client.events.emit('destroyed', { object: object.view });
 }
@@ -67,6 +68,8 @@ export function applyObject(client: Client, record: RecordOf<'object'>, whole: b
   const before = { ...confirmed };
 
   if (record.claim !== undefined) confirmed.claim = record.claim;
+  if (record.use !== undefined) confirmed.use = record.use;
+  if (record.state !== undefined) confirmed.state = object.kind.use?.states[record.state] ?? confirmed.state;
   if (record.mount !== undefined) confirmed.mount = record.mount;
   if (record.flags) Object.assign(confirmed, record.flags);
   if (record.data) confirmed.data = record.data;

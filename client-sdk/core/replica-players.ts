@@ -2,6 +2,7 @@ import { quat } from 'gl-matrix';
 import type { Player } from '../../shared/api/views.ts';
 import { History } from '../../shared/math/history.ts';
 import { copyPose, type MutablePose, newPose, type Pose } from '../../shared/math/pose.ts';
+import { refId } from '../../shared/scene/refs.ts';
 import { playerId } from '../../shared/scene/scene.ts';
 import { type BitReader, MalformedError } from '../../shared/wire/bits.ts';
 import type { RecordOf } from '../../shared/wire/downstream.ts';
@@ -23,6 +24,8 @@ export function applyPlayer(client: Client, record: RecordOf<'player'>): void {
   const { away, data } = player;
   player.name = record.name ?? player.name;
   player.away = record.away ?? away;
+  player.hosted = record.hosted ?? player.hosted;
+  Object.assign(player, record.lock);
   player.data = record.data ?? data;
   if (record.stream) takeUpStream(player, record.stream);
   if (player.number === client.me.number && player.data === data) return;
@@ -101,6 +104,15 @@ function addPlayer(client: Client, number: number): ShownPlayer {
     get data(): Data {
       return player.data;
     },
+    get lockTarget(): string | null {
+      return refId(client.scene, number === me.number ? client.locking.target : player.lockTarget);
+    },
+    get softTarget(): string | null {
+      return refId(client.scene, player.softTarget);
+    },
+    get targetable(): boolean {
+      return player.targetable;
+    },
     get head(): Pose {
       return number === me.number ? me.head : (player.poses[HEAD] as Pose);
     },
@@ -116,6 +128,10 @@ function addPlayer(client: Client, number: number): ShownPlayer {
     view,
     name: '',
     away: false,
+    hosted: false,
+    lockTarget: null,
+    softTarget: null,
+    targetable: true,
     data: world.playerData,
     poses: Array.from(slots, () => newPose()),
     tracked: 0,

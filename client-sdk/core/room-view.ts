@@ -1,7 +1,7 @@
+import type { Answer } from '../../shared/api/reasons.ts';
 import type { Player } from '../../shared/api/views.ts';
 import { castRay } from '../../shared/scene/rays.ts';
-import { BitWriter } from '../../shared/wire/bits.ts';
-import { upstream } from '../../shared/wire/upstream.ts';
+import type { AnyStep } from '../../shared/use/run.ts';
 import type { Data } from '../../shared/world/json.ts';
 import { MAX_MESSAGE_BYTES } from '../../shared/world/limits.ts';
 import { packMessage } from '../../shared/world/messages.ts';
@@ -10,6 +10,9 @@ import { refresh, update } from './client.ts';
 import { createHand } from './grab/hand.ts';
 import { type Client, findPlayer, type LocalSource } from './state.ts';
 import { teleport } from './teleport.ts';
+
+/** The most that a message needs besides its payload, poses included. */
+const ENVELOPE_BYTES = 512;
 
 /** Runs one of the game's requests at the current time, with this frame's poses. */
 export type Act = <Result>(action: () => Result) => Result;
@@ -28,14 +31,24 @@ export interface Shell {
 /** The client under its public names. */
 export function createRoomView(client: Client, shell: Shell): Room {
   const { world, me } = client;
-  const act: Act = (action) => {
-    shell.enter();
-    refresh(client);
-    const result = action();
-    shell.exit();
-    return result;
+  // Listeners and step code may call back in, and what they do is sent when the outermost call ends.
+  let depth = 0;
+  client.reenter = (action) => {
+    if (depth++ === 0) shell.enter();
+    try {
+      return action();
+    } finally {
+      if (--depth === 0) shell.exit();
+    }
   };
+  const act: Act = (action) =>
+    client.reenter(() => {
+      refresh(client);
+      return action();
+    });
+  const { pressing, runs, locking, prediction } = client;
   const hands = world.sources.map((name, index) => [name, createHand(client, me.sources[index] as LocalSource, act)]);
+  const frame = (): void => update(client);
   return {
     world,
     hands: Object.fromEntries(hands),
@@ -64,23 +77,63 @@ export function createRoomView(client: Client, shell: Shell): Room {
       shell.enter();
       client.input.set(poses, frame);
     },
-    update(): void {
-      shell.enter();
-      update(client);
-      shell.exit();
-    },
+    update: () => client.reenter(frame),
     teleport: (point) => act(() => teleport(client, point)),
+    get prompt(): Room['prompt'] {
+      return pressing.prompt;
+    },
+    using: {
+      get phase(): Room['using']['phase'] {
+        return pressing.hold ? 'holding' : runs.phase;
+      },
+      get object(): string | null {
+        return (pressing.hold ?? runs.own)?.object.id ?? null;
+      },
+      get progress(): number {
+        return pressing.progress;
+      },
+    },
+    use: (id) => act(() => pressing.use(id)),
+    cancelUse: () => act(() => pressing.cancel()),
+    tell(id, type, payload): Promise<Answer<string>> {
+      const object = client.scene.byId.get(id);
+      const message = packMessage(world.toObject, type, payload);
+      const intent = { type: 'tell', source: null, target: id } as const;
+      const refusal = !object
+        ? 'ObjectInvalid'
+        : object.use?.owns && object.use.player === me.number
+          ? null
+          : 'NotOwner';
+      checkSize(type, message);
+      return act(() =>
+        refusal && client.checks
+          ? prediction.refuse(intent, refusal)
+          : prediction.submit(intent, { ...message, type: 'tell', object: object?.index ?? null }),
+      );
+    },
+    addStep: (code, create) => void runs.steps.set(code, create as () => AnyStep),
+    get pool(): readonly string[] {
+      return locking.pool;
+    },
+    lock: (id) => act(() => locking.lock(id)),
+    switchTarget: (to = 'next') => act(() => locking.switchTo(to)),
+    unlock: () => act(() => locking.unlock()),
     castRay: (origin, direction, options) => castRay(client.scene, origin, direction, options),
     send(type, payload): boolean {
       const message = packMessage(world.toServer, type, payload);
-      const writer = new BitWriter();
-      upstream.write(writer, message);
-      if (writer.length >= MAX_MESSAGE_BYTES * 8)
-        throw new RangeError(`${type}: MessageTooLarge: the limit is ${MAX_MESSAGE_BYTES} bytes`);
+      checkSize(type, message);
       if (client.online) act(() => client.sender.send(message));
       return client.online;
     },
     on: (name, listener) => client.events.on(name, listener),
     leave: () => shell.leave(),
   };
+}
+
+/** The room would close the connection over it. */
+function checkSize(type: string, { payload }: { payload: Data }): void {
+  const bytes = new TextEncoder().encode(JSON.stringify(payload)).length;
+  const limit = MAX_MESSAGE_BYTES - ENVELOPE_BYTES;
+  if (bytes > limit)
+    throw new RangeError(`${type}: MessageTooLarge: ${bytes} bytes as JSON, and the limit is ${limit}`);
 }

@@ -12,6 +12,8 @@ import type { Client } from './state.ts';
 const TRAIL_MS = 300;
 /** A frame that comes this little before a packet is due is nearer to it than the next frame. */
 const EARLY_MS = 4;
+/** All that the room needs from a user who stands still is a sign of life. */
+const HEARTBEAT_MS = 2000;
 const LONE_STEP = 0.5;
 /** How many frames ahead a lone player looks for scenery that would cut the line from the last sample. */
 const LOOK_AHEAD_FRAMES = 4;
@@ -74,6 +76,12 @@ export class Sender {
     return this.#client.nowMs < this.#movingUntilMs;
   }
 
+  get hasAudience(): boolean {
+    const { me, players } = this.#client;
+    for (const player of players) if (player.number !== me.number && !player.away && !player.hosted) return true;
+    return false;
+  }
+
   received(bytes: number): void {
     for (this.#unacknowledged += bytes; this.#unacknowledged >= ACK_BYTES; this.#unacknowledged -= ACK_BYTES) {
       this.send({ type: 'ack' });
@@ -106,11 +114,12 @@ export class Sender {
   }
 
   #isWorthSending(): boolean {
-    const { me, players, scene, input, nowMs } = this.#client;
+    const { me, scene, input, nowMs, runs, locking } = this.#client;
     for (const source of me.sources) if (source.held || source.wanted) return true;
-    if (nowMs < this.#neededUntilMs) return true;
+    if (nowMs < this.#neededUntilMs || locking.target !== null) return true;
+    if (runs.own && (this.isMoving || nowMs - this.#stampMs >= HEARTBEAT_MS)) return true;
     if (!this.isMoving && !this.#owed) return false;
-    for (const player of players) if (player.number !== me.number && !player.away) return true;
+    if (this.hasAudience) return true;
     if (!input.headTracked || !this.isMoving) return false;
     const sent = (this.#packet.poses[HEAD] as MutablePose).position;
     vec3.lerp(ahead, this.#lastHead, me.head.position, LOOK_AHEAD_FRAMES);

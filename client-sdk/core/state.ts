@@ -13,11 +13,14 @@ import type { SourceLimits } from '../../shared/world/limits.ts';
 import type { Events } from './events.ts';
 import type { Flight } from './flight.ts';
 import type { Input } from './input.ts';
+import type { Locking } from './lock/locking.ts';
 import type { Picture } from './picture.ts';
 import type { Playout } from './playout.ts';
 import type { Prediction } from './prediction.ts';
 import type { Sender } from './sender.ts';
 import type { ThrowMeter } from './throw-meter.ts';
+import type { Pressing } from './use/pressing.ts';
+import type { Runs } from './use/runs.ts';
 
 /** What decides an object's pose. */
 export type Hold = Readonly<Pick<ObjectState, 'claim' | 'mount'>>;
@@ -44,6 +47,11 @@ export interface ShownPlayer {
   readonly view: Player;
   name: string;
   away: boolean;
+  /** It lives on the server. */
+  hosted: boolean;
+  lockTarget: number | null;
+  softTarget: number | null;
+  targetable: boolean;
   data: Data;
   /** By slot: the sources, then the head. */
   readonly poses: readonly MutablePose[];
@@ -118,6 +126,11 @@ export interface Client {
   readonly sender: Sender;
   readonly prediction: Prediction;
   readonly picture: Picture;
+  readonly pressing: Pressing;
+  readonly runs: Runs;
+  readonly locking: Locking;
+  /** Runs something at the current time and sends what it leads to. For step code, which may call back at any moment. */
+  reenter: <Result>(action: () => Result) => Result;
 }
 
 export function findPlayer({ players }: Client, number: number | null | undefined): ShownPlayer | undefined {

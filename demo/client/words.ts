@@ -1,4 +1,4 @@
-import type { KindName, RoomObject } from 'handhold';
+import type { KindName, ObjectId, RoomObject } from 'handhold';
 import type { Room, RoomEvents } from 'handhold/client';
 import type { DesktopControls } from 'handhold/three';
 import { type DemoWorld, world } from '../world.ts';
@@ -29,7 +29,7 @@ function ownerOf(room: Room<DemoWorld>, object: Thing | undefined): string {
 }
 
 export function refusal(room: Room<DemoWorld>, { reason, request, target }: RoomEvents<DemoWorld>['rejected']): string {
-  const object = target ? (room.objects.get(target) as Thing | undefined) : undefined;
+  const object = target ? (room.objects.get(target as ObjectId<DemoWorld>) as Thing | undefined) : undefined;
   const teleport = request === 'teleport';
   switch (reason) {
     case 'Claimed':

@@ -22,6 +22,23 @@ export type KindOf<W extends World, Id extends WorldObjectId<W>> = W['definition
 export type SourceName<W extends World = World> =
   'left' | 'right' | (Part<W['definition'], 'sources'> extends readonly (infer Name extends string)[] ? Name : never);
 
+/** What can be locked on to. */
+export type TargetId<W extends World = World> = ObjectId<W> | PlayerId;
+
+type ActionStates<T> = T extends { readonly actions?: infer Actions }
+  ?
+      | Names<Actions>
+      | (Actions[keyof Actions] extends infer Action ? (Action extends { next: infer Next } ? Next : never) : never)
+  : never;
+type Listed<T> = T extends readonly (infer Item)[] ? Item : never;
+type UseStates<Use> = Use extends { readonly state: infer First }
+  ? First | ActionStates<Use> | ActionStates<Listed<Part<Use, 'sides'>>> | Listed<Part<Use, 'states'>>
+  : never;
+/** The states of one kind, or of all. */
+export type StateName<W extends World = World, Kind extends KindName<W> = KindName<W>> = Kind extends unknown
+  ? UseStates<Part<W['definition']['kinds'][Kind], 'use'>> & string
+  : never;
+
 // A first value of 0 means any number, an empty list any list, and null anything.
 type Widen<T> = T extends string
   ? string
@@ -50,7 +67,8 @@ interface FieldValues {
   json: Json;
 }
 type Messages<W extends World, To extends string> = Part<Part<W['definition'], 'messages'>, To>;
-export type MessageType<W extends World, To extends 'toServer' | 'toClient'> = Names<Messages<W, To>>;
-export type Payload<W extends World, To extends 'toServer' | 'toClient', Type extends MessageType<W, To>> = {
+type Recipient = 'toServer' | 'toClient' | 'toObject';
+export type MessageType<W extends World, To extends Recipient> = Names<Messages<W, To>>;
+export type Payload<W extends World, To extends Recipient, Type extends MessageType<W, To>> = {
   readonly [Field in keyof Messages<W, To>[Type]]: FieldValues[Messages<W, To>[Type][Field] & keyof FieldValues];
 };

@@ -7,6 +7,17 @@ export const REFUSALS = [
   'NotReachable',
   'Unavailable',
   'Disconnected',
+  'ObjectInvalid',
+  'NotUsable',
+  'Occupied',
+  'NoActionForState',
+  'BadSide',
+  'OutOfRange',
+  'BadAngle',
+  'ConditionFailed',
+  'HoldTooShort',
+  'NotOwner',
+  'NoTarget',
 ] as const;
 /** Why a request was refused. */
 export type Refusal = (typeof REFUSALS)[number];
@@ -28,6 +39,19 @@ export function cancelledAs(reason: string | undefined): ReleaseReason {
   return reason === 'Recentered' || reason === 'TargetInvalid' ? reason : 'Cancelled';
 }
 
+export const LOCK_REASONS = [
+  'Chosen',
+  'Substituted',
+  'Unlocked',
+  'OutOfSight',
+  'OutOfRange',
+  'TargetInvalid',
+  'Destroyed',
+  'Cancelled',
+] as const;
+/** Why a lock began, moved or ended. A switch that the room makes gives the reason why the old target was lost. */
+export type LockReason = (typeof LOCK_REASONS)[number];
+
 /** How a request ended. A refusal is a value, never an exception. */
 export type Answer<Target = null> =
   { readonly ok: true; readonly target: Target } | { readonly ok: false; readonly reason: Refusal };
@@ -39,6 +63,8 @@ export type CloseReason =
   | 'ClientOutOfDate'
   | 'ServerOutOfDate'
   | 'WorldMismatch'
+  | 'NotFound'
+  | 'HostLeft'
   | 'Unauthorized'
   | 'ForbiddenOrigin'
   | 'InvalidName'

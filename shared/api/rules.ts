@@ -1,9 +1,10 @@
 import type { ReadonlyVec3 } from '../math/vectors.ts';
 import type { World } from '../world/definition.ts';
 import type { Data, Json } from '../world/json.ts';
-import type { MessageType, Payload, SourceName } from './names.ts';
-import type { ReleaseReason } from './reasons.ts';
+import type { MessageType, Payload, SourceName, StateName, TargetId } from './names.ts';
+import type { LockReason, ReleaseReason } from './reasons.ts';
 import type { AnyServerObject, ServerPlayer, ServerRoom } from './server.ts';
+import type { ObjectMessage, Step, StepContext } from './steps.ts';
 
 /** What each `on…` rule is told. */
 export interface RuleEvents<W extends World = World> {
@@ -29,6 +30,19 @@ export interface RuleEvents<W extends World = World> {
   onDetach: AttachEvent<W>;
   onImpact: ImpactEvent<W>;
   onDestroy: { object: AnyServerObject<W>; cause: 'damage' | 'rules' };
+  onUseStarted: UseEvent<W> & { id: number };
+  onActionStarted: UseEvent<W> & { id: number };
+  /** The object is free again, and unless `interrupted` is in its next state. */
+  onUseFinished: UseEvent<W> & { id: number; interrupted: boolean };
+  onStateChanged: { object: AnyServerObject<W>; state: StateName<W>; previous: StateName<W> };
+  onObjectMessage: { object: AnyServerObject<W>; player: ServerPlayer<W>; message: ObjectMessage<W> };
+  /** A lock began, moved or ended. */
+  onLockChanged: {
+    player: ServerPlayer<W>;
+    target: TargetId<W> | null;
+    previous: TargetId<W> | null;
+    reason: LockReason;
+  };
   onTimer: { name: string; data: Json };
   /** Thirty times a second while the room is awake. */
   onTick: { deltaMs: number };
@@ -46,6 +60,9 @@ export interface RuleQuestions<W extends World = World> {
   canAttach: AttachEvent<W>;
   /** A refused impact still bounces, but does no damage, does not stick and is not reported. */
   canImpact: ImpactEvent<W>;
+  canUse: UseEvent<W>;
+  /** One of the filters, so it is asked about every candidate five times a second. Keep it quick, and change nothing. */
+  canLock: { player: ServerPlayer<W>; target: AnyServerObject<W> | ServerPlayer<W> };
   canTeleport: { player: ServerPlayer<W>; position: ReadonlyVec3 };
 }
 
@@ -53,6 +70,14 @@ interface HandEvent<W extends World> {
   object: AnyServerObject<W>;
   player: ServerPlayer<W>;
   source: SourceName<W>;
+}
+
+interface UseEvent<W extends World> {
+  object: AnyServerObject<W>;
+  player: ServerPlayer<W>;
+  side: number;
+  /** The state that the action was chosen for. */
+  action: StateName<W>;
 }
 
 interface AttachEvent<W extends World> {
@@ -80,6 +105,10 @@ export type Rules<W extends World = World> = {
 } & {
   /** The version of the game's own stored data. Default 0. Raise it to have `onMigrate` called once. */
   readonly dataVersion?: number;
+  /** Makes the server's code for each step that the world names in `code`. */
+  readonly steps?: Readonly<
+    Record<string, (room: ServerRoom<W>) => Step<StepContext<AnyServerObject<W>, ServerPlayer<W>>, ObjectMessage<W>>>
+  >;
   /** A handler for each of the world's `toServer` messages. */
   readonly messages?: {
     readonly [Type in MessageType<W, 'toServer'>]?: (

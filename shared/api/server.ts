@@ -2,6 +2,7 @@ import type { Numbers, ReadonlyVec3 } from '../math/vectors.ts';
 import type { World } from '../world/definition.ts';
 import type { Data, Json } from '../world/json.ts';
 import type { SourceLimits } from '../world/limits.ts';
+import type { HostedOptions, HostedPlayer } from './hosted.ts';
 import type {
   KindData,
   KindName,
@@ -13,6 +14,8 @@ import type {
   PlayerId,
   RoomData,
   SourceName,
+  StateName,
+  TargetId,
   WorldObjectId,
 } from './names.ts';
 import type { CancelReason } from './reasons.ts';
@@ -54,6 +57,13 @@ export interface ServerObject<W extends World = World, Kind extends KindName<W> 
   setData(patch: Partial<KindData<W, Kind>>, options?: DataOptions): void;
   /** Turning it off ends any grip. */
   setGrabbable(grabbable: boolean): void;
+  /** A use that is under way goes on, and still commits its own `next`. */
+  setState(state: StateName<W, Kind>): void;
+  setUsable(usable: boolean): void;
+  /** Takes effect at once, even during a use. */
+  setOwner(player: PlayerId | null): void;
+  /** False is for the dead too: locks on it end with no grace. */
+  setTargetable(targetable: boolean): void;
   /** Turning a grip point off ends the grip on it. */
   setGripPoint(name: string, enabled: boolean): void;
   /** Sends a handle to this travel, at once or over `durationMs`. Ends any grip. */
@@ -70,7 +80,7 @@ export interface ServerObject<W extends World = World, Kind extends KindName<W> 
   /** Reserves it for whoever claims `parent`. False if nobody does, another player has it, or that makes a cycle. */
   link(parent: ObjectId<W>): boolean;
   unlink(): void;
-  /** Ends the claim on it, with no throw. */
+  /** Ends the claim on it: grips with no throw, and a use as interrupted. */
   cancel(reason?: CancelReason): void;
   /** Takes health from a kind with `damage`. A negative amount heals. */
   damage(amount: number): void;
@@ -84,6 +94,8 @@ export type AnyServerObject<W extends World> = { [Kind in KindName<W>]: ServerOb
 export interface ServerPlayer<W extends World = World> extends Player<W> {
   /** The player that the ticket names, or null for a guest. */
   readonly account: string | null;
+  /** Whether it lives on the server. */
+  readonly hosted: boolean;
   held(source: SourceName<W>): AnyServerObject<W> | null;
   limits(source: SourceName<W>): SourceLimits;
   /** Overrides the world's limits for one source. `undefined` takes an override back. */
@@ -92,6 +104,13 @@ export interface ServerPlayer<W extends World = World> extends Player<W> {
   setSourceEnabled(source: SourceName<W>, enabled: boolean): void;
   /** Sets the keys given. `undefined` removes a key. */
   setData(patch: Partial<PlayerData<W>>, options?: DataOptions): void;
+  /** Starts a use that the player cannot end, wherever they are. False if the object is taken or has no action. */
+  startUse(object: ObjectId<W>, side?: number): boolean;
+  interruptUse(): void;
+  /** False is for the dead too: locks on the player end with no grace. */
+  setTargetable(targetable: boolean): void;
+  /** Locks the player on to anything, with no filters until the next check, or with null releases the lock. */
+  setLock(target: TargetId<W> | null): void;
   /** To any point on the floor, with no checks. */
   teleport(point: Numbers): void;
   send<Type extends MessageType<W, 'toClient'>>(type: Type, payload: Payload<W, 'toClient', Type>): void;
@@ -111,6 +130,10 @@ export interface ServerRoom<W extends World = World> {
   readonly nowMs: number;
   readonly objects: ServerObjects<W>;
   readonly players: ReadonlyMap<PlayerId, ServerPlayer<W>>;
+  /** Those of `players` that live on the server, by the key that they were added under. */
+  readonly hostedPlayers: ReadonlyMap<string, HostedPlayer<W>>;
+  /** Adds a player that lives on the server, or returns the one that has this key. */
+  addPlayer(key: string, options?: HostedOptions): HostedPlayer<W>;
   /** Every object that someone has a claim on. */
   readonly claimed: readonly AnyServerObject<W>[];
   readonly data: RoomData<W>;

@@ -1,12 +1,14 @@
 import type { Pose } from '../math/pose.ts';
-import type { ReadonlyQuat, ReadonlyVec3 } from '../math/vectors.ts';
+import type { Numbers, ReadonlyQuat, ReadonlyVec3 } from '../math/vectors.ts';
 import type { World } from '../world/definition.ts';
-import type { KindData, KindName, ObjectId, PlayerData, PlayerId, SourceName } from './names.ts';
+import type { KindData, KindName, ObjectId, PlayerData, PlayerId, SourceName, StateName, TargetId } from './names.ts';
 
 /** An object, as clients and rules both read it. On a client, the pose is the one to draw. */
 export interface RoomObject<W extends World = World, Kind extends KindName<W> = KindName<W>> {
   readonly id: ObjectId<W>;
   readonly kind: Kind;
+  /** Its kind's. */
+  readonly tags: readonly string[];
   readonly position: ReadonlyVec3;
   readonly rotation: ReadonlyQuat;
   readonly scale: number;
@@ -14,7 +16,7 @@ export interface RoomObject<W extends World = World, Kind extends KindName<W> = 
   readonly heldBy: PlayerId | null;
   /** That player's sources, the primary one first. */
   readonly heldWith: readonly SourceName<W>[];
-  /** The player whom it belongs to for now: by a grip, a linked claim or a holster. */
+  /** The player whom it belongs to for now: by a grip, a use, a linked claim or a holster. */
   readonly claimedBy: PlayerId | null;
   /** The object whose claim reserves this one. */
   readonly linkedTo: ObjectId<W> | null;
@@ -28,6 +30,21 @@ export interface RoomObject<W extends World = World, Kind extends KindName<W> = 
   readonly travel: number;
   /** Null unless the kind has `damage`. */
   readonly health: number | null;
+  /** Null unless the kind has `use`. */
+  readonly state: StateName<W, Kind> | null;
+  readonly usable: boolean;
+  readonly usedBy: PlayerId | null;
+  /** The use that is under way. `action` is the state that it began in. */
+  readonly use: {
+    readonly id: number;
+    readonly side: number;
+    readonly action: StateName<W, Kind>;
+    readonly next: StateName<W, Kind> | null;
+    readonly phase: 'moving' | 'acting';
+  } | null;
+  /** Its user during a use, and otherwise whoever the rules have named. */
+  readonly ownedBy: PlayerId | null;
+  readonly targetable: boolean;
   readonly data: KindData<W, Kind>;
 }
 
@@ -44,6 +61,11 @@ export interface Player<W extends World = World> {
   readonly right: Pose | null;
   /** Any source's pose. */
   pose(source: SourceName<W>): Pose | null;
+  /** The target that the player chose. */
+  readonly lockTarget: TargetId<W> | null;
+  /** The player's best candidate now. */
+  readonly softTarget: TargetId<W> | null;
+  readonly targetable: boolean;
   readonly data: PlayerData<W>;
 }
 
@@ -62,4 +84,24 @@ export interface RayHit<Target> {
   readonly distance: number;
   readonly position: ReadonlyVec3;
   readonly normal: ReadonlyVec3;
+}
+
+/** Which target to switch to: the one to the right or left, the best other, or towards `[right, up]` in the view. */
+export type SwitchTo = 'next' | 'previous' | 'other' | Numbers;
+
+/** A tracked pose in room space. It is copied, so the arrays can be reused. */
+export interface PoseInput {
+  readonly position: Numbers;
+  readonly rotation: Numbers;
+  /** Where the source points. Default: along the pose's -Z. */
+  readonly aim?: { readonly origin: Numbers; readonly direction: Numbers } | null;
+}
+
+/** One frame's poses. Null, missing or unusable means untracked. */
+export type Poses<W extends World = World> = { readonly [Name in 'head' | SourceName<W>]?: PoseInput | null };
+
+/** A throw's velocities in room space, in m/s and rad/s. */
+export interface Throw {
+  readonly linear?: Numbers;
+  readonly angular?: Numbers;
 }

@@ -4,7 +4,7 @@ import type { ReadonlyQuat, ReadonlyVec3 } from '../math/vectors.ts';
 import type { Data } from '../world/json.ts';
 import { socketOf } from './mounts.ts';
 import { objectId, playerId, type Scene } from './scene.ts';
-import { ANYONE, isHeld, type SceneObject } from './state.ts';
+import { ANYONE, isHeld, ownerOf, type SceneObject } from './state.ts';
 
 /** An object under its public names. It reads through, so it is never out of date. */
 export class ObjectView implements RoomObject {
@@ -22,6 +22,10 @@ export class ObjectView implements RoomObject {
     this.kind = object.kind.name;
     this.position = object.position;
     this.rotation = object.rotation;
+  }
+
+  get tags(): readonly string[] {
+    return this.#object.kind.tags;
   }
 
   get scale(): number {
@@ -71,6 +75,40 @@ export class ObjectView implements RoomObject {
 
   get health(): number | null {
     return this.#object.health;
+  }
+
+  get state(): string | null {
+    return this.#object.state;
+  }
+
+  get usable(): boolean {
+    return this.#object.usable;
+  }
+
+  get usedBy(): PlayerId | null {
+    return this.#object.use && playerId(this.#object.use.player);
+  }
+
+  get use(): RoomObject['use'] {
+    const { use, kind } = this.#object;
+    const action = use && kind.use?.sides[use.side]?.actions[use.action];
+    if (!use || !action) return null;
+    return {
+      id: use.id,
+      side: use.side,
+      action: action.name,
+      next: action.next,
+      phase: use.acting ? 'acting' : 'moving',
+    };
+  }
+
+  get ownedBy(): PlayerId | null {
+    const owner = ownerOf(this.#object);
+    return owner === null ? null : playerId(owner);
+  }
+
+  get targetable(): boolean {
+    return this.#object.targetable;
   }
 
   get data(): Data {

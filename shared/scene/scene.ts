@@ -12,6 +12,8 @@ export class Scene<Item extends SceneObject = SceneObject> {
   readonly solids = new Set<Item>();
   readonly buttons = new Set<Item>();
   readonly withSockets = new Set<Item>();
+  readonly usables = new Set<Item>();
+  readonly targets = new Set<Item>();
 
   constructor(world: CompiledWorld) {
     this.world = world;
@@ -23,14 +25,14 @@ export class Scene<Item extends SceneObject = SceneObject> {
     if (object.kind.solid) this.solids.add(object);
     if (object.kind.handle?.type === 'button') this.buttons.add(object);
     if (object.kind.sockets.length > 0) this.withSockets.add(object);
+    if (object.kind.use) this.usables.add(object);
+    if (object.kind.target) this.targets.add(object);
   }
 
   remove(object: Item): void {
     this.objects.delete(object.index);
     this.byId.delete(object.id);
-    this.solids.delete(object);
-    this.buttons.delete(object);
-    this.withSockets.delete(object);
+    for (const list of [this.solids, this.buttons, this.withSockets, this.usables, this.targets]) list.delete(object);
   }
 
   get(index: number | null | undefined): Item | null {
@@ -67,5 +69,14 @@ export function objectId(world: CompiledWorld, index: number): string {
 }
 
 export function spawnedStart(world: CompiledWorld, index: number, kind: Kind): Start {
-  return { index, id: objectId(world, index), kind, ...newPlacement(), data: kind.data, mount: null, drives: null };
+  return {
+    index,
+    id: objectId(world, index),
+    kind,
+    ...newPlacement(),
+    data: kind.data,
+    state: kind.use?.state ?? null,
+    mount: null,
+    drives: null,
+  };
 }

@@ -32,6 +32,20 @@ export interface Claim {
   readonly offer: number | null;
 }
 
+/** A use that is under way. Its player has the object's claim. It is replaced, never changed. */
+export interface Use {
+  readonly player: number;
+  /** The key of the request that made it. */
+  readonly id: number;
+  readonly side: number;
+  readonly action: number;
+  readonly acting: boolean;
+  /** The rules started it. */
+  readonly forced: boolean;
+  /** Its player owns the object for now. */
+  readonly owns: boolean;
+}
+
 /** What an object follows. A handle always has one; with neither parent, its offset is in room space. */
 export interface Mount {
   readonly object: number | null;
@@ -43,7 +57,13 @@ export interface Mount {
 /** What is replicated of an object, besides its pose. Prediction lays requests over a copy of it. */
 export interface ObjectState {
   claim: Claim | null;
+  use: Use | null;
   mount: Mount | null;
+  state: string | null;
+  usable: boolean;
+  targetable: boolean;
+  /** As the rules have named. */
+  owner: number | null;
   grabbable: boolean;
   /** One bit for each grip point that is turned off. */
   closedPoints: number;
@@ -55,7 +75,8 @@ export interface SceneObject extends ObjectState, Placement {
   readonly index: number;
   readonly id: string;
   readonly kind: Kind;
-  readonly collider: Collider;
+  /** For its state. */
+  collider: Collider;
   travel: number;
   /** A held handle's travel before its limits, which keeps count of the hand's turns. */
   pull: number;
@@ -82,10 +103,15 @@ export interface ScenePlayer {
   readonly sources: readonly SceneSource[];
 }
 
-export function startingState({ kind, mount, data }: Start): ObjectState {
+export function startingState({ kind, mount, data, state }: Start): ObjectState {
   return {
     claim: null,
+    use: null,
     mount,
+    state,
+    usable: kind.use?.usable ?? false,
+    targetable: kind.target !== null,
+    owner: null,
     grabbable: kind.grab !== null,
     closedPoints: 0,
     health: kind.damage?.health ?? null,
@@ -99,7 +125,7 @@ export function startingObject(start: Start): SceneObject {
     index,
     id,
     kind,
-    collider: kind.collider,
+    collider: colliderIn(kind, start.state),
     ...newPlacement(start),
     travel: 0,
     pull: 0,
@@ -114,4 +140,17 @@ export function isHeld(state: Pick<ObjectState, 'claim'>): boolean {
 /** A claim with no hand on the object. */
 export function reservation(object: SceneObject, player: number): Claim {
   return { player, grips: [], scale: object.scale, parent: null, offer: null };
+}
+
+export function ownerOf({ use, owner }: ObjectState): number | null {
+  return use?.owns ? use.player : owner;
+}
+
+/** Call after a change of state. */
+export function reshape(object: SceneObject): void {
+  object.collider = colliderIn(object.kind, object.state);
+}
+
+function colliderIn(kind: Kind, state: string | null): Collider {
+  return (state !== null && kind.colliders.get(state)) || kind.collider;
 }

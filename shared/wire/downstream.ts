@@ -1,5 +1,5 @@
-import { REFUSALS, RELEASE_REASONS } from '../api/reasons.ts';
-import type { Claim, Mount } from '../scene/state.ts';
+import { LOCK_REASONS, REFUSALS, RELEASE_REASONS } from '../api/reasons.ts';
+import type { Claim, Mount, Use } from '../scene/state.ts';
 import { MAX_SOURCES } from '../world/limits.ts';
 import {
   bits,
@@ -49,6 +49,17 @@ const mount: Codec<Mount> = struct({
   offset,
 });
 
+const use: Codec<Use> = struct({
+  player: index,
+  id: index,
+  side: index,
+  action: index,
+  acting: flag,
+  forced: flag,
+  owns: flag,
+});
+const ref = nullable(index);
+
 const sourceSettings = struct({
   enabled: flag,
   maxOriginDistance: fixed(1000),
@@ -73,7 +84,10 @@ export const record = union({
     { number: index },
     {
       name: text(1024),
+      /** Whether it lives on the server. */
+      hosted: flag,
       away: flag,
+      lock: struct({ lockTarget: ref, softTarget: ref, targetable: flag }),
       data,
       /** For someone who has not followed this player's stream. */
       stream: struct({ coder: list(integers, MAX_SOURCES + 3), poses: list(nullable(pose(12)), MAX_SOURCES + 1) }),
@@ -87,8 +101,17 @@ export const record = union({
       /** Also ends its motion. */
       rest: struct({ jump: flag }, { pose: pose(11), scale: fixed(1000), travel: amount }),
       claim: nullable(claim),
+      use: nullable(use),
+      state: index,
       mount: nullable(mount),
-      flags: struct({ grabbable: flag, closedPoints: index, health: nullable(fixed(1000)) }),
+      flags: struct({
+        grabbable: flag,
+        usable: flag,
+        targetable: flag,
+        owner: nullable(index),
+        closedPoints: index,
+        health: nullable(fixed(1000)),
+      }),
       data,
     },
   ),
@@ -101,6 +124,12 @@ export const record = union({
   interacted: struct({ object: index, player: index }),
   pressed: struct({ object: index, player: index }),
   impact: struct({ object: index, other: index, position: point, speed: fixed(100) }),
+  useStarted: struct({ object: index, use }),
+  /** Only after an approach that the action had to wait for. */
+  actionStarted: struct({ object: index }),
+  useFinished: struct({ object: index, interrupted: flag }),
+  lockChanged: struct({ player: index, target: ref, previous: ref, reason: oneOf(LOCK_REASONS) }),
+  pool: struct({ refs: list(index, 64) }),
   message: struct({ kind: index, payload: data }),
 });
 export type DownRecord = ValueOf<typeof record>;

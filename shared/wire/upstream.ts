@@ -38,13 +38,20 @@ const request = union({
   }),
   offer: struct({ source, object: uint(), to: uint() }),
   teleport: struct({ point: vector(1000) }),
+  hold: struct({ object: uint() }),
+  use: struct({ object: nullable(uint()), side: uint(), action: uint() }),
+  step: struct({ id: uint(), ended: oneOf(['approach', 'action', 'cancel']) }),
+  tell: struct({ object: nullable(uint()), kind: uint(), payload: data }),
+  lock: struct({ target: nullable(uint()), seenMs: bits(16) }),
+  unlock: struct({}),
 });
 export type Request = ValueOf<typeof request>;
 export type RequestOf<Type extends Request['type']> = Extract<Request, { type: Type }>;
 
 /** A message's first bit says whether one of these follows. A packet comes after a request, or else alone. */
 export const upstream = union({
-  request: struct({ number: uint(), request }),
+  // The room numbers its own uses on from a client's, so those must leave room.
+  request: struct({ number: uint(2 ** 30), request }),
   message: struct({ kind: uint(), payload: data }),
   ack: struct({}),
   leave: struct({}),

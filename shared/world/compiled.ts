@@ -5,6 +5,7 @@ import type { World } from './definition.ts';
 import type { Data } from './json.ts';
 import type { Kind, Socket } from './kinds.ts';
 import type { MessageKind } from './messages.ts';
+import type { LockSettings } from './use-fields.ts';
 
 /** How an object begins. The pose is in room space, whatever its parent. */
 export interface Start extends Pose {
@@ -13,6 +14,7 @@ export interface Start extends Pose {
   readonly kind: Kind;
   readonly scale: number;
   readonly data: Data;
+  readonly state: string | null;
   readonly mount: Mount | null;
   readonly drives: number | null;
 }
@@ -30,6 +32,9 @@ export interface CompiledWorld extends World {
   readonly playerData: Data;
   readonly toServer: readonly MessageKind[];
   readonly toClient: readonly MessageKind[];
+  readonly toObject: readonly MessageKind[];
+  /** Null in a world with no targets. */
+  readonly lock: LockSettings | null;
 }
 
 export function compiled(world: World): CompiledWorld {

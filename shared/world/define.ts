@@ -23,6 +23,7 @@ import { compileKind, holsterFields, kindField } from './kinds.ts';
 import { MAX_SOURCES } from './limits.ts';
 import { messageField } from './messages.ts';
 import { compileStarts, objectsField } from './starts.ts';
+import { lockField } from './use-fields.ts';
 
 const BOUNDS_MARGIN = 50;
 
@@ -43,6 +44,11 @@ const limitsField = record({
   maxRewindMs: orElse(numberFrom(0, 600), 300),
   idleTimeoutMs: orElse(positive, 60_000),
   awayTimeoutMs: orElse(nonNegative, 30_000),
+  distanceToleranceScale: orElse(nonNegative, 0.5),
+  distanceTolerance: orElse(nonNegative, 1),
+  angleToleranceDeg: orElse(numberFrom(0, 180), 30),
+  holdToleranceMs: orElse(nonNegative, 300),
+  serverValidation: orElse(flag, true),
   maxPlayers: orElse(integerFrom(1, 1000), 32),
   maxObjects: orElse(integerFrom(0, 100_000), 10_000),
   maxTriangles: orElse(integerFrom(0, 10_000_000), 200_000),
@@ -60,9 +66,10 @@ const worldField = record({
   bounds: optional(record({ min: vector, max: vector })),
   sources: orElse(listOf(text, 0, MAX_SOURCES - 2), []),
   holsters: orElse(named(record(holsterFields)), {}),
+  lock: optional(lockField),
   data: orElse(copyData, {}),
   playerData: orElse(copyData, {}),
-  messages: orElse(record({ toServer: messagesField, toClient: messagesField }), {}),
+  messages: orElse(record({ toServer: messagesField, toClient: messagesField, toObject: messagesField }), {}),
 });
 
 /** Checks a world and prepares it for both sides. A mistake throws an error that gives its path. */
@@ -100,6 +107,7 @@ export function defineWorld<
     bounds,
     sources,
     holsters: checked.holsters.map((holster) => ({ ...holster, reserve: true })),
+    lock: checked.lock ?? (kinds.some((kind) => kind.target) ? lockField({}, 'lock') : null),
     data: checked.data,
     playerData: checked.playerData,
     ...checked.messages,

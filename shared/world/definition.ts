@@ -2,6 +2,7 @@ import type { Numbers } from '../math/vectors.ts';
 import type { Data } from './json.ts';
 import type { Limits } from './limits.ts';
 import type { Shape } from './shapes.ts';
+import type { LockDefinition, TargetDefinition, UseDefinition } from './use-definition.ts';
 
 /** A pose in some object's own frame. Both parts default to that object's origin. */
 export interface OffsetDefinition {
@@ -110,6 +111,8 @@ export interface KindDefinition {
   readonly sockets?: Readonly<Record<string, SocketDefinition>>;
   readonly embed?: EmbedDefinition;
   readonly damage?: DamageDefinition;
+  readonly use?: UseDefinition;
+  readonly target?: TargetDefinition;
   /** Each object's first data. */
   readonly data?: Data;
 }
@@ -123,6 +126,8 @@ export interface ObjectDefinition<Kind extends string = string, Id extends strin
   readonly scale?: number;
   /** Laid over the kind's data. */
   readonly data?: Data;
+  /** In place of the kind's first state. */
+  readonly state?: string;
   /** It starts attached to this object. */
   readonly parent?: Id;
   /** The parent's socket that it starts in. */
@@ -149,6 +154,8 @@ export interface WorldDefinition<Kind extends string = string, Id extends string
   readonly sources?: readonly string[];
   /** Sockets on every player, placed from the eyes and turned with the head's yaw. */
   readonly holsters?: Readonly<Record<string, Omit<SocketDefinition, 'reserve'>>>;
+  /** Lock-on is on if this is given or any kind has `target`. */
+  readonly lock?: LockDefinition;
   /** The room's first data. */
   readonly data?: Data;
   /** Each player's first data. */
@@ -157,6 +164,8 @@ export interface WorldDefinition<Kind extends string = string, Id extends string
   readonly messages?: {
     readonly toServer?: Readonly<Record<string, Readonly<Record<string, FieldType>>>>;
     readonly toClient?: Readonly<Record<string, Readonly<Record<string, FieldType>>>>;
+    /** From a user to the object that they are using. */
+    readonly toObject?: Readonly<Record<string, Readonly<Record<string, FieldType>>>>;
   };
 }
 

@@ -21,6 +21,7 @@ import {
 } from './fields.ts';
 import { copyData } from './json.ts';
 import { shapeField } from './shape-fields.ts';
+import { collidersByState, targetField, useField } from './use-fields.ts';
 
 const tags = optional(listOf(text));
 export const holsterFields = { ...offsetFields, accepts: tags, radius: orElse(positive, 0.15) };
@@ -74,6 +75,8 @@ const kindFields = record({
     }),
   ),
   damage: optional(record({ health: positive, minSpeed: orElse(nonNegative, 3), perSpeed: orElse(nonNegative, 1) })),
+  use: optional(useField),
+  target: optional(targetField),
   data: orElse(copyData, {}),
 });
 
@@ -87,6 +90,8 @@ export interface Kind extends KindSettings {
   readonly name: string;
   readonly index: number;
   readonly collider: Collider;
+  /** For the states that have a shape of their own. */
+  readonly colliders: ReadonlyMap<string, Collider>;
 }
 
 export const kindField: Field<KindSettings> = (value, path) => {
@@ -96,6 +101,8 @@ export const kindField: Field<KindSettings> = (value, path) => {
   if (body && kind.solid) expected(`${path}.solid`, 'false, since a loose object is never solid', true);
   if (!body && grab?.mode === 'physics') expected(`${path}.body`, 'a body, for a physics grip', undefined);
   if (!body && embed) expected(`${path}.body`, 'a body, for something that sticks', undefined);
+  if (body && kind.use?.shapes.length)
+    expected(`${path}.use.shapes`, 'no change of shape in a kind with a body', 'shapes');
   if (embed) direction(embed.tip, `${path}.embed.tip`);
   if (grab?.scale) {
     if (grab.hands !== 2) expected(`${path}.grab.hands`, '2, for scaling', grab.hands);
@@ -120,7 +127,7 @@ export function compileKind(settings: KindSettings & { name: string }, index: nu
   if (settings.body && collider.triangles > 0) {
     expected(`kinds.${settings.name}.shape`, 'no mesh in a kind with a body; use hull or compound', 'mesh');
   }
-  return { ...settings, index, collider };
+  return { ...settings, index, collider, colliders: collidersByState(settings.use) };
 }
 
 /** No filter lets everything through. */

@@ -29,10 +29,19 @@ export interface Limits extends SourceLimits {
   readonly maxTeleportDistance: number;
   /** How far back the server looks to see what the player saw. */
   readonly maxRewindMs: number;
-  /** A player who neither moves nor asks for anything this long loses every grip. */
+  /** A player who neither moves nor asks for anything this long loses every grip, use and lock. */
   readonly idleTimeoutMs: number;
   /** A player whose connection dropped keeps a seat this long. */
   readonly awayTimeoutMs: number;
+  /** The server lets a use reach `distance * (1 + distanceToleranceScale) + distanceTolerance`. */
+  readonly distanceToleranceScale: number;
+  readonly distanceTolerance: number;
+  /** What the server adds to a use's side and facing angles. */
+  readonly angleToleranceDeg: number;
+  /** How much shorter than it should be the server lets a hold or a timed step be. */
+  readonly holdToleranceMs: number;
+  /** For diagnosis only. False skips all checks of a use but those of the object, the indexes and `Occupied`. */
+  readonly serverValidation: boolean;
   readonly maxPlayers: number;
   readonly maxObjects: number;
   readonly maxTriangles: number;

@@ -1,3 +1,4 @@
+import { MalformedError } from '../wire/bits.ts';
 import type { FieldType } from './definition.ts';
 import { expected, type Field, finite, flag, oneOf, pick, record, text, vector } from './fields.ts';
 import { copyData, copyJson, type Data, isPlainObject } from './json.ts';
@@ -22,7 +23,7 @@ export const messageField: Field<Omit<MessageKind, 'name'>> = (value, path) => {
   return { fields: value as MessageKind['fields'] };
 };
 
-export function checkPayload(kind: MessageKind, payload: unknown): Data {
+function checkPayload(kind: MessageKind, payload: unknown): Data {
   const fields = Object.fromEntries(Object.entries(kind.fields).map(([key, type]) => [key, FIELDS[type]]));
   return copyData(record(fields)(payload, kind.name), kind.name);
 }
@@ -35,4 +36,18 @@ export function packMessage(
 ): { type: 'message'; kind: number; payload: Data } {
   const kind = pick(kinds, type, 'message type');
   return { type: 'message', kind: kinds.indexOf(kind), payload: checkPayload(kind, payload) };
+}
+
+/** The other way. Throws a `MalformedError` if the world does not declare it so. */
+export function readPayload(
+  kinds: readonly MessageKind[],
+  message: { kind: number; payload: Data },
+): { type: string; payload: Data } {
+  const kind = kinds[message.kind];
+  if (!kind) throw new MalformedError(`the world has no message number ${message.kind}`);
+  try {
+    return { type: kind.name, payload: checkPayload(kind, message.payload) };
+  } catch (error) {
+    throw new MalformedError((error as Error).message);
+  }
 }

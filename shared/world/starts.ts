@@ -2,7 +2,7 @@ import { newPose, poseToRoom } from '../math/pose.ts';
 import { newVec3 } from '../math/vectors.ts';
 import type { Mount } from '../scene/state.ts';
 import type { Start } from './compiled.ts';
-import { expected, named, offsetFields, optional, orElse, pick, record, scale, text, vector } from './fields.ts';
+import { expected, named, offsetFields, oneOf, optional, orElse, pick, record, scale, text, vector } from './fields.ts';
 import { copyData } from './json.ts';
 import { type Kind, matchesTags } from './kinds.ts';
 
@@ -13,6 +13,7 @@ export const objectsField = named(
     rotation: offsetFields.rotation,
     scale: orElse(scale, 1),
     data: orElse(copyData, {}),
+    state: optional(text),
     parent: optional(text),
     socket: optional(text),
     drives: optional(text),
@@ -64,7 +65,11 @@ export function compileStarts(objects: readonly Listed[], kinds: readonly Kind[]
     }
     const drives = object.drives === null ? null : indexOf(object.drives, `${path}.drives`);
     const data = copyData({ ...kind.data, ...object.data }, `${path}.data`);
-    starts[index] = { index, id, kind, ...pose, scale: object.scale, data, mount, drives };
+    const state =
+      object.state === null
+        ? (kind.use?.state ?? null)
+        : oneOf(...(kind.use?.states ?? []))(object.state, `${path}.state`);
+    starts[index] = { state, index, id, kind, ...pose, scale: object.scale, data, mount, drives };
     return starts[index];
   }
 

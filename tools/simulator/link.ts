@@ -1,8 +1,8 @@
 import type { Socket, SocketEvents } from '../../client-sdk/transport.ts';
+import type { Host } from '../../worker/local/host.ts';
 import type { Admission } from '../../worker/room/host.ts';
 import type { Link, LinkOptions } from './api.ts';
 import type { VirtualClock } from './clock.ts';
-import type { SimulatedHost } from './host.ts';
 
 /** Longer than a grip outlasts silence, so that by default a cut is felt. */
 const DEFAULT_OUTAGE_MS = 1000;
@@ -49,13 +49,13 @@ export class SimulatedLink implements Link {
   messagesDown = 0;
   tap: Link['tap'] = null;
   readonly #clock: VirtualClock;
-  readonly #host: SimulatedHost;
+  readonly #host: Host;
   readonly #random: () => number;
   readonly #stalledUntilMs = { up: 0, down: 0 };
   #downUntilMs = 0;
   #current: (Socket & { sever(): void }) | null = null;
 
-  constructor(clock: VirtualClock, host: SimulatedHost, random: () => number, options: LinkOptions) {
+  constructor(clock: VirtualClock, host: Host, random: () => number, options: LinkOptions) {
     this.#clock = clock;
     this.#host = host;
     this.#random = random;

@@ -3,12 +3,16 @@ import type { Room } from '../../client-sdk/core/api.ts';
 import type { Rules } from '../../shared/api/rules.ts';
 import type { ServerRoom } from '../../shared/api/server.ts';
 import type { World } from '../../shared/world/definition.ts';
+import { Host } from '../../worker/local/host.ts';
 import { loadRapier } from '../../worker/local/rapier.ts';
+import type { LogEntry } from '../../worker/room/host.ts';
 import type { SimulateOptions, Simulation } from './api.ts';
 import { seededRandom, VirtualClock } from './clock.ts';
-import { SimulatedHost } from './host.ts';
 import { SimulatedLink } from './link.ts';
 
+/** A realistic time of day, so that code which takes time for a small number shows up. */
+const EPOCH_MS = 1_800_000_000_000;
+const MAX_LOGS = 10_000;
 const MAX_SETTLE_MS = 120_000;
 const MAX_EVICTION_WAIT_MS = 15_000;
 /** Enough turns of the microtask queue for a test's own `await`s to catch up between frames. */
@@ -21,8 +25,29 @@ export async function simulate<W extends World>(
 ): Promise<Simulation<W>> {
   const clock = new VirtualClock();
   const random = seededRandom(options.seed ?? 1);
-  const game = { world, rules: options.rules as Rules | undefined };
-  const host = new SimulatedHost(clock, await loadRapier(), random, game, options.storage ?? []);
+  const rows = new Map(options.storage);
+  const logs: LogEntry[] = [];
+  let epochMs = EPOCH_MS;
+  let frozenUntilMs = 0;
+  const dispatch = (handler: () => void): void => {
+    if (clock.nowMs < frozenUntilMs) clock.at(frozenUntilMs, () => dispatch(handler));
+    else handler();
+  };
+  const host = new Host({
+    world,
+    rules: options.rules as Rules | undefined,
+    rapier: await loadRapier(),
+    rows,
+    now: () => Math.round((clock.nowMs + epochMs) * 8) / 8,
+    random,
+    setTimer: (delayMs, run) => clock.at(clock.nowMs + Math.max(delayMs, 1 / 16), run),
+    log: (entry) => void logs.splice(0, logs.push(entry) - MAX_LOGS),
+    dispatch,
+  });
+  const crash = (): void => {
+    host.evict();
+    host.closeSockets(1006, '');
+  };
   const clients = new Map<Room<W>, { link: SimulatedLink; running: boolean }>();
   const frameMs = 1000 / (options.frameHz ?? 90);
   let frames = 0;
@@ -72,9 +97,9 @@ export async function simulate<W extends World>(
     },
     get storage(): ReadonlyMap<string, string> {
       host.flush();
-      return host.rows;
+      return rows;
     },
-    logs: host.logs,
+    logs,
     totals: host.totals,
     settle,
     async join({ clientChecks = true, ticket, world: clientWorld = world, ...rest } = {}): Promise<Room<W>> {
@@ -110,12 +135,15 @@ export async function simulate<W extends World>(
       host.evict();
     },
     async crash(): Promise<void> {
-      host.crash();
+      crash();
     },
     stallServer(durationMs): void {
-      host.frozenUntilMs = clock.nowMs + durationMs;
+      frozenUntilMs = clock.nowMs + durationMs;
     },
-    jumpClock: (byMs) => host.jumpClock(byMs),
-    dispose: () => host.crash(),
+    jumpClock(byMs): void {
+      epochMs += byMs;
+      host.clockJumped(byMs);
+    },
+    dispose: crash,
   };
 }

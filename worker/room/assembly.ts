@@ -6,6 +6,7 @@ import { Mechanisms } from './grab/mechanisms.ts';
 import type { RoomOptions } from './host.ts';
 import { Journal } from './journal.ts';
 import { Ledger } from './ledger.ts';
+import { Locks } from './lock/locks.ts';
 import { Rewind } from './objects/rewind.ts';
 import { Simulation } from './objects/simulation.ts';
 import { Steering } from './objects/steering.ts';
@@ -17,6 +18,7 @@ import { openRows, StorageError } from './saving/format.ts';
 import { finishLoading, load } from './saving/loading.ts';
 import { Saver } from './saving/saver.ts';
 import type { Room } from './state.ts';
+import { Uses } from './use/uses.ts';
 
 /** Builds a room's parts and fills them from storage and from the sockets that stayed open. */
 export function assemble(options: RoomOptions): Room {
@@ -48,6 +50,8 @@ export function assemble(options: RoomOptions): Room {
   room.steering = new Steering(room);
   room.grips = new Grips(room);
   room.mechanisms = new Mechanisms(room);
+  room.uses = new Uses(room);
+  room.locks = new Locks(room);
 
   load(room, rows);
   let slept = false;
@@ -86,7 +90,7 @@ function reopen(room: Room): void {
     saver.meta();
   }
   for (const player of room.players.values()) {
-    if (!player.connection && player.awayUntilMs === null) dropPlayer(room, player, room.nowMs);
+    if (!player.connection && player.key === null && player.awayUntilMs === null) dropPlayer(room, player, room.nowMs);
   }
 }
 

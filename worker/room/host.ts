@@ -14,6 +14,8 @@ export interface Admission {
   /** Overrides the name that the client asks for. */
   readonly name: string | null;
   readonly data: Data;
+  /** The player is in the host's own process, so silence does not mean that they have gone. */
+  readonly local?: boolean;
 }
 
 /** What a room is rebuilt from. The constructor throws a `StorageError` if the rows cannot be read. */

@@ -1,11 +1,11 @@
 import type { ReleaseReason } from '../../shared/api/reasons.ts';
-import { type Claim, reservation } from '../../shared/scene/state.ts';
+import { type Claim, reservation, type Use } from '../../shared/scene/state.ts';
 import type { LiveObject, LivePlayer, LiveSource, Room } from './state.ts';
 
 /** Hears of a claim's change once the ledger is whole again. `reason` is for whatever ended with it. */
 export type ClaimListener = (object: LiveObject, before: Claim | null, reason: ReleaseReason) => void;
 
-/** Who has which object. Nothing else writes a claim, a source's `held` or a player's `claims`. */
+/** Who has which object. Nothing else writes a claim, a use, a source's `held` or a player's `claims`. */
 export class Ledger {
   readonly #room: Room;
   readonly #listeners: ClaimListener[] = [];
@@ -20,8 +20,17 @@ export class Ledger {
 
   /** Starts, changes or, with null, ends a claim. Another player's claim is ended first. */
   set(object: LiveObject, claim: Claim | null, reason: ReleaseReason = 'Cancelled'): void {
-    if (object.claim?.player !== claim?.player) this.end(object, reason);
-    if (claim) this.#replace(object, claim, reason);
+    // A use keeps its claim when the last hand or link lets go.
+    const next = claim ?? (object.use && reservation(object, object.use.player));
+    if (object.claim?.player !== next?.player) this.end(object, reason);
+    if (next) this.#replace(object, next, reason);
+  }
+
+  /** Starts, changes or ends a use, together with the claim that it stands on or leaves behind. */
+  setUse(object: LiveObject, use: Use | null, claim: Claim | null): void {
+    object.use = use;
+    this.#room.changes.object(object, 'use');
+    if (claim !== object.claim) this.set(object, claim);
   }
 
   /** Every claim ends here, and takes with it the claims that are linked to it. */

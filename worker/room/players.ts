@@ -1,7 +1,7 @@
 import { newPose } from '../../shared/math/pose.ts';
 import { newQuat, newVec3, type ReadonlyVec3 } from '../../shared/math/vectors.ts';
 import { Stillness } from '../../shared/scene/samples.ts';
-import { EYE_HEIGHT } from '../../shared/world/limits.ts';
+import { EYE_HEIGHT, MAX_NAME_LENGTH } from '../../shared/world/limits.ts';
 import type { Connection } from './connections/connection.ts';
 import { detach } from './objects/mounting.ts';
 import { MOVE_BURST } from './poses/packets.ts';
@@ -18,16 +18,35 @@ const NEVER = -1e15;
 /** A guest who has been gone longer than this many others comes back as a new player. */
 const MAX_ABSENT_GUESTS = 1000;
 
-export function newPlayerRow(room: Room, account: string | null): PlayerRow {
+const MAX_HOSTED_PLAYERS = 100;
+
+export function seatsTaken({ players }: Room): number {
+  return [...players.values()].filter(({ key }) => key === null).length;
+}
+
+export function addHostedPlayer(room: Room, key: string, name: string, floor: ReadonlyVec3 | null): LivePlayer {
+  if (room.players.size - seatsTaken(room) >= MAX_HOSTED_PLAYERS)
+    throw new RangeError(`TooManyPlayers: the limit for server players is ${MAX_HOSTED_PLAYERS}`);
+  if ([...name].length > MAX_NAME_LENGTH)
+    throw new RangeError(`InvalidName: a name has at most ${MAX_NAME_LENGTH} characters`);
+  const player = createPlayer(room, { ...newPlayerRow(room, null, floor), key, name });
+  room.changes.player(player, 'joined');
+  room.saver.player(player);
+  return player;
+}
+
+export function newPlayerRow(room: Room, account: string | null, at: ReadonlyVec3 | null = null): PlayerRow {
   const { spawns } = room.world;
-  const floor = spawns[room.counts.nextSpawn++ % spawns.length] as ReadonlyVec3;
+  const floor = at ?? (spawns[room.counts.nextSpawn++ % spawns.length] as ReadonlyVec3);
   room.saver.meta();
   return {
     revision: 0,
     number: room.counts.nextPlayer++,
     name: '',
     account,
+    key: null,
     token: null,
+    targetable: true,
     seated: true,
     awayUntilMs: null,
     eyes: [floor[0], floor[1] + EYE_HEIGHT, floor[2]],
@@ -65,7 +84,14 @@ export function createPlayer(room: Room, row: PlayerRow): LivePlayer {
     number: row.number,
     name: row.name,
     account: row.account,
+    key: row.key,
+    local: row.key !== null,
     token: row.token,
+    targetable: row.targetable,
+    lockTarget: null,
+    softTarget: null,
+    lastUseKey: 0,
+    usedMs: NEVER,
     data,
     storedData: data,
     view: null as unknown as LivePlayer['view'],
@@ -98,6 +124,9 @@ export function connectPlayer(room: Room, player: LivePlayer, connection: Connec
   player.connection = connection;
   player.awayUntilMs = null;
   player.stamps.nowMs = room.nowMs;
+  // The client ended its own copy when the old connection went.
+  room.uses.interrupt(player);
+  room.locks.resend(player);
   player.token ??= Array.from({ length: 4 }, () =>
     Math.floor(room.random() * 2 ** 32)
       .toString(36)
@@ -128,6 +157,8 @@ export function removePlayer(room: Room, player: LivePlayer, revokeToken: boolea
   player.left = true;
   for (const child of [...player.children]) detach(room, child);
   for (const object of [...player.claims]) room.ledger.end(object, 'Cancelled');
+  room.locks.set(player, null, 'Cancelled');
+  for (const object of room.scene.objects.values()) if (object.owner === player.number) object.view.setOwner(null);
   room.mechanisms.feelButtons(player);
   room.players.delete(player.number);
   room.rules.views.removePlayer(player);
@@ -135,7 +166,7 @@ export function removePlayer(room: Room, player: LivePlayer, revokeToken: boolea
   if (revokeToken) player.token = null;
   remember(room, player);
   room.journal.log('info', 'left', { player: player.view.id });
-  room.rules.tell('onLeave', { player: player.view });
+  if (player.key === null) room.rules.tell('onLeave', { player: player.view });
 }
 
 /** Keeps what a player who has left needs to come back, if they can. */

@@ -3,9 +3,11 @@ import { objectId, playerId } from '../../shared/scene/scene.ts';
 import type { Packet } from '../../shared/wire/packets.ts';
 import type { Request, RequestOf } from '../../shared/wire/upstream.ts';
 import { grab, interact, offer, release } from './grab/requests.ts';
+import { lock, unlock } from './lock/requests.ts';
 import { type PacketVerdict, takePacket } from './poses/packets.ts';
 import { teleport } from './poses/teleport.ts';
 import { type LivePlayer, type Room, stayAwake } from './state.ts';
+import { hold, step, tell, use } from './use/requests.ts';
 
 export interface Asked<Type extends Request['type']> {
   readonly room: Room;
@@ -25,16 +27,48 @@ export interface Mechanic<Type extends Request['type'], Plan extends object> {
   apply(asked: Asked<Type>, plan: Plan): (() => void) | undefined;
 }
 
-const MECHANICS: { [Type in Request['type']]: Mechanic<Type, object> } = { grab, release, interact, offer, teleport };
+const MECHANICS: { [Type in Request['type']]: Mechanic<Type, object> } = {
+  grab,
+  release,
+  interact,
+  offer,
+  teleport,
+  hold,
+  use,
+  step,
+  tell,
+  lock,
+  unlock,
+};
+
+/** Takes a packet, and lets the mechanics that watch a player's place know. */
+export function handlePoses(
+  room: Room,
+  player: LivePlayer,
+  poses: Packet,
+  acting: number | null = null,
+): PacketVerdict {
+  const verdict = takePacket(room, player, poses, acting);
+  room.uses.watchHold(player);
+  room.locks.stale = true;
+  return verdict;
+}
 
 /** Takes the attached poses, checks, asks the rules, applies and answers. */
-export function handleRequest(room: Room, player: LivePlayer, number: number, request: Request, poses: Packet): void {
-  const packet = takePacket(room, player, poses, 'source' in request ? request.source : null);
+export function handleRequest(
+  room: Room,
+  player: LivePlayer,
+  number: number,
+  request: Request,
+  poses: Packet,
+): Refusal | null {
+  const packet = handlePoses(room, player, poses, 'source' in request ? request.source : null);
+  if (!('source' in request)) player.lastNumber = Math.max(player.lastNumber, number);
   player.activeMs = room.nowMs;
   stayAwake(room);
   // Rules hear of what the poses caused first, so that a failure below is this request's own.
   room.rules.flush();
-  if (player.left) return;
+  if (player.left) return 'Disconnected';
   const refusal = run(MECHANICS[request.type] as Mechanic<Request['type'], object>, {
     room,
     player,
@@ -44,7 +78,8 @@ export function handleRequest(room: Room, player: LivePlayer, number: number, re
   });
   room.changes.tell(player, { type: 'answer', refusal });
   room.journal.count('requests');
-  if (refusal) {
+  // A step that ends after its use did is no news.
+  if (refusal && request.type !== 'step') {
     const object = 'object' in request && request.object !== null ? objectId(room.world, request.object) : null;
     room.journal.log('info', 'refused', {
       request: request.type,
@@ -54,6 +89,7 @@ export function handleRequest(room: Room, player: LivePlayer, number: number, re
       number,
     });
   }
+  return refusal;
 }
 
 function run<Type extends Request['type']>(mechanic: Mechanic<Type, object>, asked: Asked<Type>): Refusal | null {

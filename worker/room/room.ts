@@ -6,7 +6,7 @@ import { interrupt, refuse, release } from './connections/closing.ts';
 import { newConnection } from './connections/connection.ts';
 import { receive } from './connections/receiving.ts';
 import type { Admission, RoomCore, RoomOptions, RoomOutput, SocketId } from './host.ts';
-import { dropPlayer, removePlayer } from './players.ts';
+import { dropPlayer, removePlayer, seatsTaken } from './players.ts';
 import { postponeDeadlines } from './poses/deadlines.ts';
 import { sendFrames } from './replication/frames.ts';
 import type { Room } from './state.ts';
@@ -43,7 +43,7 @@ class Core implements RoomCore {
   }
 
   get headCount(): number {
-    return this.#room.players.size;
+    return seatsTaken(this.#room);
   }
 
   get counters(): Readonly<Record<string, number>> {
@@ -112,6 +112,12 @@ class Core implements RoomCore {
         interrupt(room, connection, 'TooSlow', 'the client is too far behind in its reading');
     }
     room.rules.flush();
+    // A ticking room looks at its locks anyway.
+    const settling =
+      !needsTicks(room) &&
+      (room.locks.stale || this.#nextTickMs !== null || room.changes.revision !== this.#restedRevision);
+    if (settling) room.locks.update(true);
+    room.rules.flush();
     const changed = room.changes.roomData || room.changes.revision !== this.#restedRevision;
     this.#send(false);
 
@@ -177,7 +183,12 @@ class Core implements RoomCore {
     const room = this.#room;
     this.#sweptMs = room.nowMs;
     for (const connection of room.connections.values()) {
-      if (connection.socket === alive || room.nowMs - connection.heardMs < DEAD_CONNECTION_MS) continue;
+      if (
+        connection.socket === alive ||
+        connection.player?.local ||
+        room.nowMs - connection.heardMs < DEAD_CONNECTION_MS
+      )
+        continue;
       const keptAliveMs = connection.player
         ? (this.#lastKeepAliveMs(connection.socket) ?? -Infinity) + this.#skewMs
         : -Infinity;

@@ -13,6 +13,7 @@ import type { Grips } from './grab/grips.ts';
 import type { Mechanisms } from './grab/mechanisms.ts';
 import type { Journal } from './journal.ts';
 import type { Ledger } from './ledger.ts';
+import type { Locks } from './lock/locks.ts';
 import type { Rewind } from './objects/rewind.ts';
 import type { Simulation } from './objects/simulation.ts';
 import type { Steering } from './objects/steering.ts';
@@ -23,6 +24,7 @@ import type { RuleRunner } from './rules/runner.ts';
 import type { Timers } from './rules/timers.ts';
 import type { PlayerRow } from './saving/format.ts';
 import type { Saver } from './saving/saver.ts';
+import type { Uses } from './use/uses.ts';
 
 /** Something with a game's data on it. The two differ only by transient keys. */
 export interface DataHolder {
@@ -68,6 +70,10 @@ export interface LiveSource extends SceneSource, MutablePose {
 export interface LivePlayer extends ScenePlayer, DataHolder {
   readonly view: ServerPlayer;
   readonly account: string | null;
+  /** The name that the rules gave a server player. Null for one with a client. */
+  readonly key: string | null;
+  /** No network lies between it and the room, so it is never timed out for silence. */
+  local: boolean;
   name: string;
   token: string | null;
   connection: Connection | null;
@@ -91,6 +97,11 @@ export interface LivePlayer extends ScenePlayer, DataHolder {
   teleportedMs: number;
   /** Of the last request that no source made. */
   lastNumber: number;
+  lastUseKey: number;
+  usedMs: number;
+  lockTarget: number | null;
+  softTarget: number | null;
+  targetable: boolean;
 
   readonly claims: Set<LiveObject>;
   /** What is mounted on the player. */
@@ -125,6 +136,8 @@ export interface Room extends DataHolder {
   readonly steering: Steering;
   readonly grips: Grips;
   readonly mechanisms: Mechanisms;
+  readonly uses: Uses;
+  readonly locks: Locks;
 }
 
 /** Ticks go on this long after the last sign of life, so that a pause in play does not cost a rebuild. */

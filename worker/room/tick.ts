@@ -6,6 +6,7 @@ import { type Room, stayAwake } from './state.ts';
 /** One tick, in order. */
 export function tick(room: Room, timeMs: number): void {
   for (const player of room.players.values()) enforceDeadlines(room, player);
+  room.uses.tick();
   room.rules.tell('onTick', { deltaMs: TICK_MS });
   room.rules.flush();
   room.steering.tick();
@@ -17,6 +18,8 @@ export function tick(room: Room, timeMs: number): void {
   room.rewind.record();
   reportImpacts(room, touches);
   room.rules.flush();
+  room.locks.update(false);
+  room.rules.flush();
   room.journal.count('ticks');
 }
 
@@ -25,14 +28,14 @@ export function needsTicks(room: Room): boolean {
   const { changes, simulation, mechanisms } = room;
   if (!room.saver.started) return false;
   let listeners = 0;
-  let speaking = false;
-  let waiting = false;
+  let waiting = room.uses.underway.size > 0;
   for (const player of room.players.values()) {
     if (player.connection) listeners++;
-    speaking ||= player.stream.pending;
-    waiting ||= hasDeadline(player);
+    waiting ||= hasDeadline(player) || player.lockTarget !== null;
   }
-  if (speaking && listeners > 1) stayAwake(room);
+  for (const { stream, connection } of room.players.values()) {
+    if (stream.pending && listeners > (connection ? 1 : 0)) stayAwake(room);
+  }
   const moving = simulation.awake.size + changes.moving.size + changes.starting.size > 0 || mechanisms.busy;
   return waiting || moving || room.nowMs < room.awakeUntilMs;
 }

@@ -2,7 +2,7 @@ import { type BitReader, MalformedError } from '../../../shared/wire/bits.ts';
 import { greeting, HELLO_MARK, hello, PROTOCOL_VERSION } from '../../../shared/wire/upstream.ts';
 import { MAX_NAME_LENGTH } from '../../../shared/world/limits.ts';
 import type { Admission } from '../host.ts';
-import { connectPlayer, createPlayer, newPlayerRow } from '../players.ts';
+import { connectPlayer, createPlayer, newPlayerRow, seatsTaken } from '../players.ts';
 import type { PlayerRow } from '../saving/format.ts';
 import type { LivePlayer, Room } from '../state.ts';
 import { refuse, release } from './closing.ts';
@@ -30,7 +30,7 @@ export function admit(room: Room, connection: Connection, reader: BitReader, sta
         );
   }
 
-  const { account, data: ticket, name: givenName } = connection.admission as Admission;
+  const { account, data: ticket, name: givenName, local = false } = connection.admission as Admission;
   const name = (givenName ?? asked.name).normalize('NFC').trim();
   if ([...name].length > MAX_NAME_LENGTH || /\p{Cc}/u.test(name)) {
     return refuse(
@@ -48,7 +48,7 @@ export function admit(room: Room, connection: Connection, reader: BitReader, sta
   let player = known && players.get(known.number);
   const joins = !player;
   if (!player) {
-    if (players.size >= world.limits.maxPlayers) {
+    if (seatsTaken(room) >= world.limits.maxPlayers) {
       return refuse(room, connection, 'RoomFull', `all ${world.limits.maxPlayers} seats are taken`);
     }
     start();
@@ -63,6 +63,7 @@ export function admit(room: Room, connection: Connection, reader: BitReader, sta
   }
   if (name || joins) player.name = name || player.name || `Player ${player.number}`;
   connection.admission = null;
+  player.local = local;
   connectPlayer(room, player, connection, known ? 'resume' : 'spawn');
   room.journal.log('info', joins ? 'joined' : 'resumed', { player: player.view.id, name: player.name, account });
   if (joins) room.rules.tell('onJoin', { player: player.view, ticket });

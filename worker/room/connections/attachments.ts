@@ -25,7 +25,10 @@ interface Attachment {
     readonly number: number;
     readonly head: SavedPose;
     readonly stampMs: number;
-    readonly state: Pick<LivePlayer, 'epoch' | 'burst' | 'activeMs' | 'teleportedMs' | 'lastNumber'>;
+    readonly state: Pick<
+      LivePlayer,
+      'epoch' | 'burst' | 'activeMs' | 'teleportedMs' | 'lastNumber' | 'lastUseKey' | 'usedMs' | 'local'
+    >;
     readonly sources: (SavedPose & Pick<LiveSource, 'present' | 'valid' | 'lastNumber' | 'lastRequestMs'>)[];
   };
 }
@@ -56,6 +59,9 @@ export function writeAttachment(room: Room, socket: SocketId): string {
         activeMs: player.activeMs,
         teleportedMs: player.teleportedMs,
         lastNumber: player.lastNumber,
+        lastUseKey: player.lastUseKey,
+        usedMs: player.usedMs,
+        local: player.local,
       },
       sources: player.sources.map(({ position, rotation, wireRotation, present, valid, lastNumber, lastRequestMs }) => {
         return { position, rotation, wireRotation, present, valid, lastNumber, lastRequestMs };

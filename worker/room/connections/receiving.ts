@@ -3,9 +3,8 @@ import { newPacket } from '../../../shared/wire/packets.ts';
 import { upstream } from '../../../shared/wire/upstream.ts';
 import type { Data } from '../../../shared/world/json.ts';
 import { MAX_MESSAGE_BYTES } from '../../../shared/world/limits.ts';
-import { checkPayload } from '../../../shared/world/messages.ts';
-import { takePacket } from '../poses/packets.ts';
-import { handleRequest } from '../requests.ts';
+import { readPayload } from '../../../shared/world/messages.ts';
+import { handlePoses, handleRequest } from '../requests.ts';
 import { type LivePlayer, type Room, stayAwake } from '../state.ts';
 import { admit } from './admitting.ts';
 import { refuse } from './closing.ts';
@@ -52,12 +51,13 @@ function dispatch(room: Room, connection: Connection, player: LivePlayer, reader
   reader.finish();
   switch (message?.type) {
     case undefined:
-      takePacket(room, player, packet, null);
+      handlePoses(room, player, packet);
       return;
     case 'request':
-      return handleRequest(room, player, message.number, message.request, packet);
+      handleRequest(room, player, message.number, message.request, packet);
+      return;
     case 'message':
-      return deliver(room, player, message.kind, message.payload);
+      return deliver(room, player, readPayload(room.world.toServer, message));
     case 'ack':
       return connection.backlog.acknowledged();
     case 'leave':
@@ -65,16 +65,8 @@ function dispatch(room: Room, connection: Connection, player: LivePlayer, reader
   }
 }
 
-function deliver(room: Room, player: LivePlayer, index: number, unchecked: Data): void {
-  const kind = room.world.toServer[index];
-  if (!kind) throw new MalformedError(`the world has no message number ${index}`);
-  let payload: Data;
-  try {
-    payload = checkPayload(kind, unchecked);
-  } catch (error) {
-    throw new MalformedError((error as Error).message);
-  }
+function deliver(room: Room, player: LivePlayer, { type, payload }: { type: string; payload: Data }): void {
   player.activeMs = room.nowMs;
   if (room.rules.has('onTick')) stayAwake(room);
-  room.rules.deliver(kind.name, { player: player.view, payload });
+  room.rules.deliver(type, { player: player.view, payload });
 }

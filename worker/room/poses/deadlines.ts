@@ -12,7 +12,7 @@ export function enforceDeadlines(room: Room, player: LivePlayer): void {
       player.stream.changed(false);
     }
     if (!source.held) continue;
-    if (lost || nowMs - source.contactMs > source.limits.poseTimeoutMs)
+    if (lost || (!player.local && nowMs - source.contactMs > source.limits.poseTimeoutMs))
       room.grips.letGo(player, source, 'TrackingLost');
     else if (nowMs - player.activeMs > idleTimeoutMs) room.grips.letGo(player, source, 'Cancelled');
   }

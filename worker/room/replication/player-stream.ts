@@ -21,20 +21,23 @@ export class PlayerStream {
 
   /** Returns whether there was anything new. */
   encode(player: LivePlayer): boolean {
-    const { pending } = this;
-    this.bits.clear().writeFlag(pending);
-    if (!pending) return false;
     const packet = this.#packet;
+    const { tracked } = packet;
+    let fresh = false;
+    if (this.pending) {
+      packet.tracked = 0;
+      for (const source of player.sources) if (source.present && this.#fill(source.index, source)) fresh = true;
+      packet.active = packet.tracked;
+      fresh = this.#fill(HEAD, player.head) || fresh || packet.tracked !== tracked;
+    }
+    this.pending = false;
+    this.bits.clear().writeFlag(fresh);
+    if (!fresh) return false;
     const stampMs = Math.round(player.stamps.nowMs);
     packet.gapMs = Math.max(0, stampMs - (this.#stampMs ?? stampMs - 1000));
-    packet.tracked = 0;
-    for (const source of player.sources) if (source.present) this.#fill(source.index, source);
-    packet.active = packet.tracked;
-    this.#fill(HEAD, player.head);
     this.#coder.write(this.bits, packet);
     this.#stampMs = stampMs;
     packet.jumped = false;
-    this.pending = false;
     return true;
   }
 
@@ -46,10 +49,13 @@ export class PlayerStream {
     };
   }
 
-  #fill(slot: number, from: LivePlayer['head']): void {
+  /** Returns whether it differs from what was last sent. */
+  #fill(slot: number, from: LivePlayer['head']): boolean {
     const pose = this.#packet.poses[slot] as MutablePose;
+    const same = vec3.exactEquals(pose.position, from.position) && quat.exactEquals(pose.rotation, from.wireRotation);
     vec3.copy(pose.position, from.position);
     quat.copy(pose.rotation, from.wireRotation);
     this.#packet.tracked |= 1 << slot;
+    return !same;
   }
 }

@@ -3,6 +3,8 @@ import type { DownRecord, RecordOf } from '../../../shared/wire/downstream.ts';
 import type { LiveObject, LivePlayer, Room } from '../state.ts';
 import type { ObjectField, PlayerField } from './changes.ts';
 
+const FLAGS = ['grabbable', 'usable', 'targetable', 'owner', 'closedPoints', 'health'] as const;
+
 export function* changedState(room: Room): Iterable<DownRecord> {
   const { changes } = room;
   if (changes.roomData) yield { type: 'room', data: room.data };
@@ -25,7 +27,8 @@ export function* wholeState(room: Room): Iterable<DownRecord> {
     if (fields.length > 0) yield objectRecord(object, new Set(fields));
   }
   for (const [{ index }, coder] of changes.moving) yield { type: 'moving', index, coder: [...coder.track.state] };
-  for (const event of changes.events) if (event.type === 'message') yield event;
+  for (const event of changes.events)
+    if (!('object' in event) || event.type === 'impact' || scene.objects.has(event.object)) yield event;
   for (const { index } of world.starts) if (!scene.objects.has(index)) yield { type: 'gone', index };
 }
 
@@ -40,8 +43,10 @@ function differences({ world }: Room, object: LiveObject): ObjectField[] {
     kind: spawned,
     rest: spawned || object.displaced,
     claim: object.claim !== null,
+    use: object.use !== null,
+    state: object.state !== start.state,
     mount: object.mount !== (spawned ? null : start.mount),
-    flags: object.grabbable !== start.grabbable || object.closedPoints !== 0 || object.health !== start.health,
+    flags: FLAGS.some((flag) => object[flag] !== start[flag]),
     data: object.data !== start.data,
   };
   return (Object.keys(differs) as (keyof typeof differs)[]).filter((field) => differs[field]);
@@ -62,6 +67,8 @@ function objectRecord(object: LiveObject, fields: ReadonlySet<ObjectField>): Rec
     kind: fields.has('kind') ? kind.index : undefined,
     rest: fields.has('rest') ? rest : undefined,
     claim: fields.has('claim') ? object.claim : undefined,
+    use: fields.has('use') ? object.use : undefined,
+    state: fields.has('state') ? kind.use?.states.indexOf(object.state as string) : undefined,
     mount: fields.has('mount') ? object.mount : undefined,
     flags: fields.has('flags') ? object : undefined,
     data: fields.has('data') ? object.data : undefined,
@@ -74,6 +81,8 @@ function playerRecord(player: LivePlayer, fields: ReadonlySet<PlayerField>): Rec
     type: 'player',
     number: player.number,
     name: joined ? player.name : undefined,
+    hosted: joined ? player.key !== null : undefined,
+    lock: joined || fields.has('lock') ? player : undefined,
     away: joined || fields.has('away') ? player.awayUntilMs !== null : undefined,
     data: joined || fields.has('data') ? player.data : undefined,
     stream: joined ? player.stream.describe(player) : undefined,

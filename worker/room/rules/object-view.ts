@@ -14,6 +14,7 @@ import { damage, destroy } from '../objects/lifetime.ts';
 import { attach, detach, setMount } from '../objects/mounting.ts';
 import { announcePose, followParent, halt, moveObject } from '../objects/placing.ts';
 import type { LiveObject, Room } from '../state.ts';
+import { setState } from '../use/states.ts';
 import { patchData } from './data.ts';
 
 /** The engine's own limit. */
@@ -56,6 +57,29 @@ export class ServerObjectView extends ObjectView implements ServerObject {
     object.grabbable = grabbable;
     if (!grabbable) this.#room.grips.dropAll(object, 'Cancelled');
     this.#flagsChanged();
+  }
+
+  setState(state: string): void {
+    setState(this.#room, this.#object, field.oneOf(...this.#needs('use', 'setState').states)(state, 'state'));
+  }
+
+  setUsable(usable: boolean): void {
+    this.#needs('use', 'setUsable');
+    this.#setFlag('usable', field.flag(usable, 'usable'));
+  }
+
+  setTargetable(targetable: boolean): void {
+    this.#needs('target', 'setTargetable');
+    this.#setFlag('targetable', field.flag(targetable, 'targetable'));
+  }
+
+  setOwner(id: string | null): void {
+    const { use, claim } = this.#object;
+    if (id !== null && !this.#room.players.has(playerNumber(id)))
+      field.expected('setOwner', 'a player in the room, or null', id);
+    if (use?.owns && playerNumber(id) !== use.player)
+      this.#room.ledger.setUse(this.#object, { ...use, owns: false }, claim);
+    this.#setFlag('owner', id === null ? null : playerNumber(id));
   }
 
   setGripPoint(name: string, enabled: boolean): void {
@@ -167,7 +191,7 @@ export class ServerObjectView extends ObjectView implements ServerObject {
     destroy(this.#room, this.#object, 'rules');
   }
 
-  #needs<Part extends 'grab' | 'handle' | 'body' | 'damage'>(
+  #needs<Part extends 'grab' | 'handle' | 'body' | 'damage' | 'use' | 'target'>(
     part: Part,
     method: string,
   ): NonNullable<LiveObject['kind'][Part]> {
@@ -197,6 +221,12 @@ export class ServerObjectView extends ObjectView implements ServerObject {
     const socket = field.pick(sockets, socketName, 'socket');
     const seat = seatMount(ids.object, ids.player, sockets, sockets.indexOf(socket));
     return matchesTags(object.kind, socket.accepts) && !isTaken(scene, seat) ? seat : null;
+  }
+
+  #setFlag<Flag extends 'usable' | 'targetable' | 'owner'>(flag: Flag, value: LiveObject[Flag]): void {
+    if (this.destroyed || this.#object[flag] === value) return;
+    this.#object[flag] = value;
+    this.#flagsChanged();
   }
 
   #flagsChanged(): void {

@@ -1,8 +1,11 @@
 import type { PlayerId } from '../../../shared/api/names.ts';
 import type { DataOptions, ServerObject, ServerPlayer } from '../../../shared/api/server.ts';
+import { findTarget } from '../../../shared/lock/targets.ts';
 import type { Pose } from '../../../shared/math/pose.ts';
 import type { Numbers } from '../../../shared/math/vectors.ts';
+import { refId, refOf } from '../../../shared/scene/refs.ts';
 import { playerId } from '../../../shared/scene/scene.ts';
+import { chooseAction } from '../../../shared/use/check.ts';
 import * as field from '../../../shared/world/fields.ts';
 import type { Data } from '../../../shared/world/json.ts';
 import { EYE_HEIGHT, SOURCE_LIMIT_NAMES, type SourceLimits } from '../../../shared/world/limits.ts';
@@ -18,6 +21,7 @@ import { patchData } from './data.ts';
 export class ServerPlayerView implements ServerPlayer {
   readonly id: PlayerId;
   readonly account: string | null;
+  readonly hosted: boolean;
   readonly head: Pose;
   readonly #room: Room;
   readonly #player: LivePlayer;
@@ -28,6 +32,7 @@ export class ServerPlayerView implements ServerPlayer {
     this.#player = player;
     this.id = playerId(player.number);
     this.account = player.account;
+    this.hosted = player.key !== null;
     this.head = { position: player.head.position, rotation: player.head.rotation };
     this.#poses = player.sources.map(({ position, rotation }) => ({ position, rotation }));
   }
@@ -42,6 +47,18 @@ export class ServerPlayerView implements ServerPlayer {
 
   get data(): Data {
     return this.#player.data;
+  }
+
+  get lockTarget(): string | null {
+    return refId(this.#room.scene, this.#player.lockTarget);
+  }
+
+  get softTarget(): string | null {
+    return refId(this.#room.scene, this.#player.softTarget);
+  }
+
+  get targetable(): boolean {
+    return this.#player.targetable;
   }
 
   get left(): Pose | null {
@@ -86,6 +103,43 @@ export class ServerPlayerView implements ServerPlayer {
     const { send, save } = patchData(this.#player, patch, options);
     if (send && !this.#player.left) this.#room.changes.player(this.#player, 'data');
     if (save) this.#save();
+  }
+
+  startUse(id: string, side?: number): boolean {
+    const player = this.#player;
+    const object = this.#room.scene.byId.get(id);
+    if (
+      !object ||
+      player.left ||
+      player.awayUntilMs !== null ||
+      (object.claim?.player ?? player.number) !== player.number
+    )
+      return false;
+    const chosen = side ?? chooseAction(player, object, true).side;
+    const action = object.kind.use?.sides[chosen]?.actions.findIndex(({ name }) => name === object.state) ?? -1;
+    if (action < 0) return false;
+    this.#room.uses.start(player, object, { id: player.lastNumber + 1, side: chosen, action, forced: true });
+    return true;
+  }
+
+  interruptUse(): void {
+    this.#room.uses.interrupt(this.#player);
+  }
+
+  setTargetable(targetable: boolean): void {
+    if (field.flag(targetable, 'targetable') === this.#player.targetable) return;
+    this.#player.targetable = targetable;
+    if (!this.#player.left) this.#room.changes.player(this.#player, 'lock');
+    this.#save();
+  }
+
+  setLock(id: string | null): void {
+    const { scene, players, locks, world, nowMs } = this.#room;
+    const target = id === null || !world.lock ? null : findTarget(scene, players.values(), refOf(scene, id));
+    if (id !== null && !target) field.expected('setLock', 'a target in this room, or null', id);
+    if (this.#player.left) return;
+    this.#player.activeMs = nowMs;
+    locks.set(this.#player, target?.ref ?? null, target ? 'Chosen' : 'Cancelled');
   }
 
   teleport(point: Numbers): void {

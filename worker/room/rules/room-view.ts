@@ -1,3 +1,4 @@
+import type { HostedPlayer } from '../../../shared/api/hosted.ts';
 import type { PlayerId } from '../../../shared/api/names.ts';
 import type { ServerObject, ServerPlayer, ServerRoom } from '../../../shared/api/server.ts';
 import { castRay } from '../../../shared/scene/rays.ts';
@@ -5,6 +6,7 @@ import * as field from '../../../shared/world/fields.ts';
 import { copyJson, type Data } from '../../../shared/world/json.ts';
 import { packMessage } from '../../../shared/world/messages.ts';
 import { spawn } from '../objects/lifetime.ts';
+import { addHostedPlayer } from '../players.ts';
 import { SECRET } from '../saving/format.ts';
 import { type Room, stayAwake } from '../state.ts';
 import { patchData, patched } from './data.ts';
@@ -18,14 +20,25 @@ const spawnOptions = field.record({
   angular: field.offsetFields.position,
 });
 
+const hostedOptions = field.record({ name: field.optional(field.text), position: field.optional(field.vector) });
+
 export function createRoomView(
   room: Room,
   objects: ReadonlyMap<string, ServerObject>,
   players: ReadonlyMap<PlayerId, ServerPlayer>,
+  hostedPlayers: ReadonlyMap<string, HostedPlayer>,
 ): ServerRoom {
   return {
     objects,
     players,
+    hostedPlayers,
+    addPlayer(key, options = {}): HostedPlayer {
+      const { name, position } = hostedOptions(options, 'addPlayer');
+      return (
+        hostedPlayers.get(field.text(key, 'addPlayer key')) ??
+        (addHostedPlayer(room, key, name ?? key, position).view as HostedPlayer)
+      );
+    },
     get nowMs(): number {
       return room.nowMs;
     },

@@ -15,7 +15,8 @@ export class RuleRunner {
   readonly views: Views;
   readonly #room: Room;
   readonly #rules: Rules;
-  #queue: { name: string; rule: Rule; event: object }[] = [];
+  #queue: { name: string; run: () => unknown }[] = [];
+  #failures = 0;
   #flushing = false;
 
   constructor(room: Room, rules: Rules | undefined) {
@@ -35,51 +36,77 @@ export class RuleRunner {
   /** A rule that fails has said no. */
   ask<Name extends keyof RuleQuestions>(name: Name, question: RuleQuestions[Name]): boolean {
     const rule = this.#rules[name] as Rule | undefined;
-    const verdict = rule && this.call(name, () => rule.call(this.#rules, this.views.room, question as never));
+    const verdict = rule && this.#call(name, this.#bind(rule, question));
     return verdict !== false && verdict !== FAILED;
   }
 
   tell<Name extends keyof RuleEvents>(name: Name, event: RuleEvents[Name]): void {
     const rule = this.#rules[name] as Rule | undefined;
-    if (rule) this.#queue.push({ name, rule, event });
+    if (rule) this.#queue.push({ name, run: this.#bind(rule, event) });
+  }
+
+  /** For a use, which must know whether a listener has ended it before it goes on. False if the rule failed. */
+  tellNow<Name extends keyof RuleEvents>(name: Name, event: RuleEvents[Name]): boolean {
+    const rule = this.#rules[name] as Rule | undefined;
+    return !rule || this.attempt(name, this.#bind(rule, event));
+  }
+
+  /** Queues work that calls game code. */
+  later(run: () => unknown): void {
+    this.#queue.push({ name: 'steps', run });
+  }
+
+  /** Runs game code now. False if it failed. */
+  attempt(name: string, code: () => unknown): boolean {
+    return this.#call(name, code) !== FAILED;
+  }
+
+  step(code: string): unknown {
+    const { steps = {} } = this.#rules;
+    return Object.hasOwn(steps, code) ? steps[code] : undefined;
   }
 
   deliver(type: string, event: { player: ServerPlayer; payload: Data }): void {
     const handlers: Record<string, Rule | undefined> = this.#rules.messages ?? {};
     const rule = Object.hasOwn(handlers, type) ? handlers[type] : undefined;
-    if (rule) this.#queue.push({ name: `messages.${type}`, rule, event });
+    if (rule) this.#queue.push({ name: `messages.${type}`, run: this.#bind(rule, event) });
   }
 
   /** Runs the waiting events, and those that they cause. Returns false if a rule failed. */
   flush(): boolean {
     if (this.#flushing || this.#queue.length === 0) return true;
     this.#flushing = true;
-    let sound = true;
-    for (const [position, { name, rule, event }] of this.#queue.entries()) {
-      if (position === MAX_EVENTS_AT_ONCE) {
-        this.#room.journal.log('error', 'ruleFailed', {
-          rule: name,
-          error: 'TooManyEvents: the rules keep triggering each other',
-        });
-        sound = false;
-        break;
+    const failures = this.#failures;
+    for (const [position, { name, run }] of this.#queue.entries()) {
+      if (position < MAX_EVENTS_AT_ONCE) {
+        this.#call(name, run);
+        continue;
       }
-      if (this.call(name, () => rule.call(this.#rules, this.views.room, event as never)) === FAILED) sound = false;
+      this.#fail(name, new RangeError('TooManyEvents: the rules keep triggering each other'));
+      break;
     }
     this.#queue = [];
     this.#flushing = false;
-    return sound;
+    return this.#failures === failures;
   }
 
-  /** Runs game code, and logs what it throws. */
-  call(name: string, code: () => unknown): unknown {
+  #bind(rule: Rule, event: object): () => unknown {
+    return () => rule.call(this.#rules, this.views.room, event as never);
+  }
+
+  #fail(name: string, error: unknown): void {
+    this.#failures++;
+    this.#room.journal.failure('ruleFailed', error, { rule: name });
+  }
+
+  #call(name: string, code: () => unknown): unknown {
     try {
       const result = code();
       if (!(result instanceof Promise)) return result;
       result.catch(() => {});
       throw new TypeError('rules must be synchronous, and this one returned a promise');
     } catch (error) {
-      this.#room.journal.failure('ruleFailed', error, { rule: name });
+      this.#fail(name, error);
       return FAILED;
     }
   }

@@ -1,6 +1,8 @@
+import type { HostedPlayer } from '../../../shared/api/hosted.ts';
 import type { PlayerId } from '../../../shared/api/names.ts';
 import type { ServerObject, ServerPlayer, ServerRoom } from '../../../shared/api/server.ts';
 import type { LiveObject, LivePlayer, Room } from '../state.ts';
+import { HostedPlayerView } from './hosted-view.ts';
 import { ServerObjectView } from './object-view.ts';
 import { ServerPlayerView } from './player-view.ts';
 import { createRoomView } from './room-view.ts';
@@ -12,9 +14,11 @@ export class Views {
   readonly #objects = new Map<string, ServerObject>();
   readonly #players = new Map<PlayerId, ServerPlayer>();
 
+  readonly #hosted = new Map<string, HostedPlayer>();
+
   constructor(room: Room) {
     this.#room = room;
-    this.room = createRoomView(room, this.#objects, this.#players);
+    this.room = createRoomView(room, this.#objects, this.#players, this.#hosted);
   }
 
   addObject(object: LiveObject): ServerObject {
@@ -28,12 +32,15 @@ export class Views {
   }
 
   addPlayer(player: LivePlayer): ServerPlayer {
-    const view = new ServerPlayerView(this.#room, player);
+    const view =
+      player.key === null ? new ServerPlayerView(this.#room, player) : new HostedPlayerView(this.#room, player);
+    if (view instanceof HostedPlayerView) this.#hosted.set(player.key as string, view);
     this.#players.set(view.id, view);
     return view;
   }
 
   removePlayer(player: LivePlayer): void {
     this.#players.delete(player.view.id);
+    if (player.key !== null) this.#hosted.delete(player.key);
   }
 }

@@ -72,6 +72,10 @@ export interface ObjectRow extends PoseEntry {
   /** Where a spawned object began. */
   readonly start?: StoredPose;
   readonly mount?: StoredMount | null;
+  readonly state?: string;
+  readonly usable?: boolean;
+  readonly targetable?: boolean;
+  readonly owner?: number;
   readonly grabbable?: boolean;
   readonly closedPoints?: readonly string[];
   readonly health?: number;
@@ -83,7 +87,10 @@ export interface PlayerRow {
   readonly number: number;
   readonly name: string;
   readonly account: string | null;
+  /** A server player's name among the rules. */
+  readonly key: string | null;
   readonly token: string | null;
+  readonly targetable: boolean;
   readonly seated: boolean;
   readonly awayUntilMs: number | null;
   readonly eyes: ReadonlyVec3;
@@ -102,6 +109,8 @@ export interface CheckpointRow {
 export interface TransientRow {
   readonly data: readonly (readonly [key: string, Data])[];
   readonly links: readonly (readonly [child: string, parent: string])[];
+  /** Server players' poses, which no socket keeps. */
+  readonly hosted: readonly (readonly [key: string, Record<string, Pose | null>])[];
   readonly buttons: readonly (readonly [id: string, travel: number])[];
 }
 

@@ -2,7 +2,7 @@ import { limitTravel } from '../../../shared/grab/handles.ts';
 import { isTaken, seatMount } from '../../../shared/grab/sockets.ts';
 import { copyPlacement, newPose, type Placement } from '../../../shared/math/pose.ts';
 import { followMount } from '../../../shared/scene/mounts.ts';
-import type { Mount } from '../../../shared/scene/state.ts';
+import { type Mount, reshape } from '../../../shared/scene/state.ts';
 import * as field from '../../../shared/world/fields.ts';
 import { copyData, copyJson } from '../../../shared/world/json.ts';
 import { addObject, startAt } from '../objects/lifetime.ts';
@@ -161,7 +161,13 @@ function restorePose(object: LiveObject, pose: StoredPose | undefined): void {
 }
 
 function restoreState(object: LiveObject, row: ObjectRow): void {
-  const { grab, damage } = object.kind;
+  const { grab, damage, use, target } = object.kind;
+  // A state that the kind no longer has is left in the row until the object next changes.
+  if (row.state !== undefined && use?.states.includes(row.state)) object.state = row.state;
+  reshape(object);
+  if (use && row.usable !== undefined) object.usable = field.flag(row.usable, 'usable');
+  if (target && row.targetable !== undefined) object.targetable = field.flag(row.targetable, 'targetable');
+  if (row.owner !== undefined) object.owner = count(row.owner, 'owner');
   setData(object, mergeData(object.start.data, row.data));
   if (grab && row.grabbable !== undefined) object.grabbable = field.flag(row.grabbable, 'grabbable');
   if (damage && row.health !== undefined)
@@ -201,6 +207,10 @@ export function finishLoading(room: Room, rows: Rows, slept: boolean): void {
     for (const player of players.values()) holders.push([PLAYER + player.number, player]);
     for (const object of scene.objects.values()) holders.push([keyOf(object), object]);
     for (const [key, holder] of holders) if (data.has(key)) holder.data = copyData(data.get(key), 'data');
+    for (const [key, poses] of row.hosted) {
+      const hosted = room.rules.views.room.hostedPlayers.get(key);
+      hosted?.setPose(poses);
+    }
     for (const [id, travel] of row.buttons) room.mechanisms.keepPressed(scene.byId.get(id), travel);
   });
 
@@ -222,4 +232,5 @@ export function finishLoading(room: Room, rows: Rows, slept: boolean): void {
   });
   // Clients that stayed connected know all of this already.
   room.changes.clear();
+  for (const player of players.values()) player.stream.pending = false;
 }

@@ -58,6 +58,8 @@ export function objectRow(room: Room, object: LiveObject): ObjectRow | null {
   const name = { revision: saver.revision, kind: kind.name, id };
   if (object.destroyed) return spawned ? null : { ...name, destroyed: true };
   const first = startingState(start);
+  const changed = <Key extends keyof typeof first>(key: Key): NonNullable<(typeof first)[Key]> | undefined =>
+    object[key] === first[key] ? undefined : ((object as typeof first)[key] ?? undefined);
   const storedMount = mount && {
     object: mount.object === null ? null : objectId(world, mount.object),
     player: mount.player,
@@ -69,17 +71,21 @@ export function objectRow(room: Room, object: LiveObject): ObjectRow | null {
     ...(object.displaced ? poseEntry(room, object) : {}),
     start: spawned ? storedPose(start, 0) : undefined,
     mount: mount === first.mount ? undefined : storedMount,
-    grabbable: object.grabbable === first.grabbable ? undefined : object.grabbable,
+    state: changed('state'),
+    usable: changed('usable'),
+    targetable: changed('targetable'),
+    owner: changed('owner'),
+    grabbable: changed('grabbable'),
     closedPoints: object.closedPoints
       ? kind.grab?.points.filter((_, index) => object.closedPoints & (1 << index)).map((point) => point.name)
       : undefined,
-    health: object.health === first.health ? undefined : (object.health ?? undefined),
+    health: changed('health'),
     data: object.storedData === first.data ? undefined : diffData(first.data, object.storedData),
   };
 }
 
 export function playerRow({ world, saver }: Room, player: LivePlayer): PlayerRow {
-  const { number, name, account, token, awayUntilMs } = player;
+  const { number, name, account, key, token, targetable, awayUntilMs } = player;
   const sources = player.sources
     .map(({ index, enabled, overrides }) => ({ name: world.sources[index] as string, enabled, overrides }))
     .filter(({ enabled, overrides }) => !enabled || Object.keys(overrides).length > 0);
@@ -88,7 +94,9 @@ export function playerRow({ world, saver }: Room, player: LivePlayer): PlayerRow
     number,
     name,
     account,
+    key,
     token,
+    targetable,
     seated: !player.left,
     awayUntilMs,
     eyes: newVec3(player.head.position),

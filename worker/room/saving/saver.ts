@@ -129,6 +129,10 @@ export class Saver {
         const parent = scene.get(child.claim?.parent);
         return parent ? [[child.id, parent.id] as const] : [];
       }),
+      hosted: [...this.#room.rules.views.room.hostedPlayers].map(([key, player]) => [
+        key,
+        Object.fromEntries([['head', player.head], ...scene.world.sources.map((name) => [name, player.pose(name)])]),
+      ]),
       buttons: [...scene.buttons].filter(({ travel }) => travel > 0).map(({ id, travel }) => [id, travel]),
     };
     const empty = Object.values(row).every((entries) => entries.length === 0);

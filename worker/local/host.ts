@@ -2,15 +2,10 @@ import type { Rules } from '../../shared/api/rules.ts';
 import type { ServerRoom } from '../../shared/api/server.ts';
 import { closeText, FINAL_CLOSE_CODE, PING, PONG } from '../../shared/wire/closing.ts';
 import type { World } from '../../shared/world/definition.ts';
-import type { Rapier } from '../../worker/physics/rapier.ts';
-import type { Admission, LogEntry, RoomCore } from '../../worker/room/host.ts';
-import { createRoom } from '../../worker/room/room.ts';
-import { StorageError } from '../../worker/room/saving/format.ts';
-import type { VirtualClock } from './clock.ts';
-
-/** A realistic wall clock, so that code which takes time for a small number shows up. */
-const EPOCH_MS = 1_800_000_000_000;
-const MAX_LOGS = 10_000;
+import type { Rapier } from '../physics/rapier.ts';
+import type { Admission, LogEntry, RoomCore } from '../room/host.ts';
+import { createRoom } from '../room/room.ts';
+import { StorageError } from '../room/saving/format.ts';
 
 /** The room's end of one socket. */
 export interface Peer {
@@ -18,37 +13,41 @@ export interface Peer {
   close(code: number, reason: string): void;
 }
 
-/** Does for a room what a Durable Object does, on a virtual clock. */
-export class SimulatedHost {
-  readonly rows: Map<string, string>;
-  readonly logs: LogEntry[] = [];
+/** A room's rows. A `Map` will do. */
+export interface RowStore extends Iterable<readonly [string, string]> {
+  set(key: string, value: string): unknown;
+  delete(key: string): unknown;
+}
+
+export interface Surroundings {
+  readonly world: World;
+  readonly rules: Rules | undefined;
+  readonly rapier: Rapier;
+  readonly rows: RowStore;
+  /** The time of day. */
+  now(): number;
+  random(): number;
+  /** Returns a function that cancels the timer. */
+  setTimer(delayMs: number, run: () => void): () => void;
+  log(entry: LogEntry): void;
+  /** Runs a handler, now or later. */
+  dispatch(handler: () => void): void;
+}
+
+type Timer = 'tick' | 'wake';
+
+/** Does for a room what a Durable Object does, in this process. */
+export class Host {
   readonly totals = { calls: 0, rowsWritten: 0 };
-  game: { readonly world: World; readonly rules: Rules | undefined };
-  /** Added to the room's wall clock. */
-  offsetMs = EPOCH_MS;
-  /** No code runs before this. */
-  frozenUntilMs = 0;
-  readonly #clock: VirtualClock;
-  readonly #rapier: Rapier;
-  readonly #random: () => number;
+  readonly #around: Surroundings;
   readonly #sockets = new Map<string, { peer: Peer; attachment: string | null; keptAliveMs: number | null }>();
-  readonly #timers = { tick: null, wake: null } as Record<'tick' | 'wake', { atMs: number; cancel: () => void } | null>;
+  readonly #timers: Record<Timer, { atMs: number; cancel: () => void } | null> = { tick: null, wake: null };
   #room: RoomCore | null = null;
   #nextSocket = 0;
   #opened = false;
 
-  constructor(
-    clock: VirtualClock,
-    rapier: Rapier,
-    random: () => number,
-    game: SimulatedHost['game'],
-    rows: Iterable<readonly [string, string]>,
-  ) {
-    this.#clock = clock;
-    this.#rapier = rapier;
-    this.#random = random;
-    this.game = game;
-    this.rows = new Map(rows);
+  constructor(around: Surroundings) {
+    this.#around = around;
   }
 
   get asleep(): boolean {
@@ -57,15 +56,15 @@ export class SimulatedHost {
   }
 
   start(): void {
-    this.#wake().start(this.#now());
+    this.#wake().start(this.#around.now());
     this.#drain();
   }
 
-  /** The caller may change the room through this, so `flush` follows. */
+  /** The caller may change the room through this, so `flush` must follow. */
   open(): ServerRoom {
     this.flush();
     this.#opened = true;
-    return this.#wake().open(this.#now());
+    return this.#wake().open(this.#around.now());
   }
 
   /** Carries out what was done through `open`, or through a view that was kept from it. */
@@ -73,9 +72,9 @@ export class SimulatedHost {
     if (this.#opened && this.#room) this.#drain();
   }
 
-  /** Keeps the clock right for views that were kept from `open`. */
+  /** Keeps a resting room's clock right for views that were kept from `open`. */
   touch(): void {
-    if (this.#opened && this.#room && this.#timers.tick === null) this.#room.open(this.#now());
+    if (this.#opened && this.#timers.tick === null) this.#room?.open(this.#around.now());
   }
 
   connect(peer: Peer, admission: Admission): string {
@@ -84,7 +83,7 @@ export class SimulatedHost {
       try {
         const room = this.#wake();
         this.#sockets.set(socket, { peer, attachment: null, keptAliveMs: null });
-        room.connect(socket, admission, this.#now());
+        room.connect(socket, admission, this.#around.now());
       } catch (error) {
         if (!(error instanceof StorageError)) throw error;
         peer.close(FINAL_CLOSE_CODE, closeText('StorageUnreadable', error.message));
@@ -96,8 +95,8 @@ export class SimulatedHost {
   receive(socket: string, data: Uint8Array | string): void {
     const entry = this.#sockets.get(socket);
     if (data !== PING)
-      return this.#call(() => this.#sockets.has(socket) && this.#wake().receive(socket, data, this.#now()));
-    if (entry) entry.keptAliveMs = this.#now();
+      return this.#call(() => this.#sockets.has(socket) && this.#wake().receive(socket, data, this.#around.now()));
+    if (entry) entry.keptAliveMs = this.#around.now();
     entry?.peer.message(PONG);
   }
 
@@ -106,10 +105,11 @@ export class SimulatedHost {
       if (!this.#sockets.has(socket)) return;
       const room = this.#wake();
       this.#sockets.delete(socket);
-      room.disconnect(socket, this.#now());
+      room.disconnect(socket, this.#around.now());
     });
   }
 
+  /** Forgets the room, but not its rows, sockets or alarm. */
   evict(): void {
     this.flush();
     this.#room?.dispose();
@@ -118,53 +118,57 @@ export class SimulatedHost {
     this.#schedule('tick', null);
   }
 
-  crash(): void {
-    this.evict();
-    for (const { peer } of this.#sockets.values()) peer.close(1006, '');
+  closeSockets(code: number, reason: string): void {
+    for (const { peer } of this.#sockets.values()) peer.close(code, reason);
     this.#sockets.clear();
   }
 
+  /** Saves the last poses and ends for good. */
+  stop(reason: string): void {
+    this.#room?.checkpoint();
+    if (this.#room) this.#drain();
+    this.evict();
+    this.#schedule('wake', null);
+    this.closeSockets(FINAL_CLOSE_CODE, reason);
+  }
+
   /** A timer runs on a steady clock, but an alarm is set for a time of day. */
-  jumpClock(byMs: number): void {
+  clockJumped(byMs: number): void {
     const { tick, wake } = this.#timers;
-    this.offsetMs += byMs;
     if (tick) tick.atMs += byMs;
     this.#schedule('wake', null);
     this.#schedule('wake', wake?.atMs ?? null);
   }
 
-  #now(): number {
-    return Math.round((this.#clock.nowMs + this.offsetMs) * 8) / 8;
-  }
-
   #wake(): RoomCore {
+    const { world, rules, rapier, rows, random } = this.#around;
     this.#room ??= createRoom({
-      ...this.game,
-      rapier: this.#rapier,
-      rows: this.rows,
+      world,
+      rules,
+      rapier,
+      rows,
+      random,
       sockets: [...this.#sockets].map(([socket, { attachment }]) => [socket, attachment] as const),
       lastKeepAliveMs: (socket) => this.#sockets.get(socket)?.keptAliveMs ?? null,
-      random: this.#random,
-      nowMs: this.#now(),
+      nowMs: this.#around.now(),
     });
     return this.#room;
   }
 
   #call(handler: () => void): void {
-    if (this.#clock.nowMs < this.frozenUntilMs) {
-      this.#clock.at(this.frozenUntilMs, () => this.#call(handler));
-      return;
-    }
-    this.totals.calls++;
-    handler();
-    if (this.#room) this.#drain();
+    this.#around.dispatch(() => {
+      this.totals.calls++;
+      handler();
+      if (this.#room) this.#drain();
+    });
   }
 
   #drain(): void {
+    const { rows, log } = this.#around;
     const output = (this.#room as RoomCore).drain();
     for (const [key, value] of output.saves) {
-      if (value === null) this.rows.delete(key);
-      else this.rows.set(key, value);
+      if (value === null) rows.delete(key);
+      else rows.set(key, value);
     }
     this.totals.rowsWritten += output.saves.size;
     for (const [socket, attachment] of output.attachments)
@@ -174,21 +178,22 @@ export class SimulatedHost {
       this.#sockets.get(socket)?.peer.close(code, reason);
       this.#sockets.delete(socket);
     }
-    this.logs.splice(0, this.logs.push(...output.logs) - MAX_LOGS);
+    for (const entry of output.logs) log(entry);
     this.#schedule('tick', output.nextTickMs);
     this.#schedule('wake', output.nextWakeMs);
   }
 
-  #schedule(name: 'tick' | 'wake', atMs: number | null): void {
+  #schedule(name: Timer, atMs: number | null): void {
     const timer = this.#timers[name];
     if (timer?.atMs === atMs) return;
     timer?.cancel();
     this.#timers[name] = null;
     if (atMs === null) return;
-    const cancel = this.#clock.at(atMs - this.offsetMs, () =>
+    const cancel = this.#around.setTimer(Math.max(0, atMs - this.#around.now()), () =>
       this.#call(() => {
-        if (this.#timers[name]?.cancel === cancel) this.#timers[name] = null;
-        this.#wake().advance(this.#now());
+        if (this.#timers[name]?.cancel !== cancel) return;
+        this.#timers[name] = null;
+        this.#wake().advance(this.#around.now());
       }),
     );
     this.#timers[name] = { atMs, cancel };

@@ -1,0 +1,47 @@
+import type { Numbers } from '../math/vectors.ts';
+import type { World } from '../world/definition.ts';
+import type { MessageType, ObjectId, Payload, PlayerId, SourceName, TargetId } from './names.ts';
+import type { Answer, CancelReason } from './reasons.ts';
+import type { ServerPlayer } from './server.ts';
+import type { Poses, SwitchTo, Throw } from './views.ts';
+
+/** One of a server player's sources. It is checked like any other, and answered at once. */
+export interface HostedHand<W extends World = World> {
+  readonly held: ObjectId<W> | null;
+  readonly focus: ObjectId<W> | null;
+  grab(id?: ObjectId<W>): Answer<ObjectId<W>>;
+  /** With no velocity it drops. */
+  release(velocity?: Throw): Answer<ObjectId<W>>;
+  cancel(reason?: CancelReason): Answer<ObjectId<W>>;
+  interact(id?: ObjectId<W>): Answer<ObjectId<W>>;
+  offer(to?: PlayerId): Answer<ObjectId<W>>;
+}
+
+/** A player that lives on the server. It takes no seat, and stays until it is kicked. */
+export interface HostedPlayer<W extends World = World> extends ServerPlayer<W> {
+  readonly hands: { readonly [Name in SourceName<W>]: HostedHand<W> } & Readonly<
+    Record<'left' | 'right', HostedHand<W>>
+  >;
+  /** The best first. */
+  readonly pool: readonly TargetId<W>[];
+  /** Parts that are left out stay as they are, and null is untracked. Walls and the speed limit apply. */
+  setPose(poses: Poses<W>): void;
+  /** Skips the distance, angle and hold checks. The server leads every step. */
+  use(id: ObjectId<W>): Answer<ObjectId<W>>;
+  tell<Type extends MessageType<W, 'toObject'>>(
+    id: ObjectId<W>,
+    type: Type,
+    payload: Payload<W, 'toObject', Type>,
+  ): Answer<ObjectId<W>>;
+  lock(id?: TargetId<W>): Answer<TargetId<W>>;
+  switchTarget(to?: SwitchTo): Answer<TargetId<W>>;
+  unlock(): Answer;
+}
+
+/** How a server player starts. */
+export interface HostedOptions {
+  /** Default: the key. */
+  readonly name?: string;
+  /** A point on the floor. Default: the next spawn point. */
+  readonly position?: Numbers;
+}

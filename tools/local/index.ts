@@ -1,0 +1,99 @@
+import { connect } from '../../client-sdk/connection.ts';
+import type { Room } from '../../client-sdk/core/api.ts';
+import { followVisibility, realTime } from '../../client-sdk/page.ts';
+import type { Socket, SocketEvents } from '../../client-sdk/transport.ts';
+import type { Rules } from '../../shared/api/rules.ts';
+import type { ServerRoom } from '../../shared/api/server.ts';
+import type { Channel } from '../../shared/wire/channel.ts';
+import { closeText } from '../../shared/wire/closing.ts';
+import type { World } from '../../shared/world/definition.ts';
+import type { Data } from '../../shared/world/json.ts';
+import { serveGuest } from '../../worker/local/guests.ts';
+import { Host, type RowStore } from '../../worker/local/host.ts';
+import { loadRapier } from '../../worker/local/rapier.ts';
+import type { LogEntry } from '../../worker/room/host.ts';
+
+/** How to run a room here. */
+export interface HostOptions<W extends World> {
+  readonly rules?: Rules<W>;
+  /** The hosting player's. */
+  readonly name?: string;
+  /** Where the room keeps its rows, as key and JSON text. Pass the same one again to carry on. Default: a new `Map`. */
+  readonly storage?: RowStore;
+  /** Default: warnings and errors go to the console. */
+  readonly log?: (entry: LogEntry) => void;
+}
+
+/** A joined room that also runs here. `leave()` ends it for the guests too. */
+export interface LocalRoom<W extends World = World> extends Room<W> {
+  /** The API that rules receive. Read it afresh for each change. */
+  readonly server: ServerRoom<W>;
+  /** Admits a guest, who passes the channel's other end to `joinRoom`. `ticket` is what the game vouches for. */
+  accept(channel: Channel, ticket?: { readonly account: string; readonly data?: Data }): void;
+}
+
+/** Runs a room, with its rules and physics, in this page or process, and joins it. */
+export async function hostRoom<W extends World>(
+  world: W,
+  options: HostOptions<NoInfer<W>> = {},
+): Promise<LocalRoom<W>> {
+  const host = new Host({
+    world,
+    rules: options.rules as Rules | undefined,
+    rapier: await loadRapier(),
+    rows: options.storage ?? new Map<string, string>(),
+    now: () => Date.now(),
+    random: () => (crypto.getRandomValues(new Uint32Array(1))[0] as number) / 2 ** 32,
+    // A longer delay overflows. The room only asks again.
+    setTimer: (delayMs, run) => realTime.setTimer(Math.min(Math.ceil(delayMs), 2 ** 30), run),
+    log: options.log ?? ((entry) => entry.level !== 'info' && console[entry.level](entry)),
+    dispatch: (handler) => handler(),
+  });
+  const guests: (() => void)[] = [];
+  const stop = (): void => {
+    host.stop(closeText('HostLeft', 'the host has left'));
+    for (const stopGuest of guests.splice(0)) stopGuest();
+  };
+  const room = await connect(
+    world,
+    { ...realTime, dial: (_ticket, events) => dialDirectly(host, events) },
+    options,
+  ).catch((error) => {
+    stop();
+    throw error;
+  });
+  followVisibility(room as Pick<Room, 'hidden' | 'on'>);
+  // After the room has heard the player's own goodbye.
+  room.on('closed', () => queueMicrotask(stop));
+
+  const checkOpen = (): void => {
+    if (room.status === 'closed') throw new Error('this local room has been left');
+  };
+  const accept: LocalRoom['accept'] = (channel, ticket) => {
+    checkOpen();
+    guests.push(serveGuest(host, channel, { account: ticket?.account ?? null, name: null, data: ticket?.data ?? {} }));
+  };
+  return Object.defineProperty(Object.assign(room, { accept }), 'server', {
+    get(): ServerRoom {
+      checkOpen();
+      queueMicrotask(() => host.flush());
+      return host.open();
+    },
+  }) as LocalRoom<W>;
+}
+
+/** Each side hears the other as soon as its own code has returned, which is still before the next frame. */
+function dialDirectly(host: Host, events: SocketEvents): Socket {
+  const socket = host.connect(
+    {
+      message: (data) => queueMicrotask(() => events.message(data)),
+      close: (code, reason) => queueMicrotask(() => events.close(code, reason)),
+    },
+    { account: 'host', name: null, data: {}, local: true },
+  );
+  queueMicrotask(() => events.open());
+  return {
+    send: (data) => queueMicrotask(() => host.receive(socket, data)),
+    close: () => queueMicrotask(() => host.disconnect(socket)),
+  };
+}
