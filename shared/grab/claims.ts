@@ -1,10 +1,11 @@
 import { quat, vec3 } from 'gl-matrix';
-import { newPose, type Pose, pointToLocal, pointToRoom, poseToLocal } from '../math/pose.ts';
+import { type MutablePose, newPose, type Pose, pointToLocal, pointToRoom, poseToLocal } from '../math/pose.ts';
 import { newVec3 } from '../math/vectors.ts';
 import type { Scene } from '../scene/scene.ts';
+import { firstSolid } from '../scene/sight.ts';
 import type { Claim, Grip, SceneObject, ScenePlayer, SceneSource } from '../scene/state.ts';
 import type { Reached } from './check.ts';
-import { dragCoordinate } from './handles.ts';
+import { addLever, dragCoordinate } from './handles.ts';
 
 /** The claim that a granted grab leads to. The server applies it and the client predicts with it. */
 export function claimWithGrip(
@@ -16,10 +17,19 @@ export function claimWithGrip(
   reached: Reached,
 ): Claim {
   const own = object.claim?.player === player.number ? object.claim : null;
-  const grip = { source: source.index, number, phase: 0, ...anchor(source, object, reached, !own?.grips.length) };
+  const hand = poseOnceHeld(scene, player, source, object);
+  const grip = { source: source.index, number, phase: 0, ...anchor(hand, object, reached, !own?.grips.length) };
+  if (object.kind.handle) addLever(scene, object, hand, grip.offset.position);
   const base = own ?? { player: player.number, grips: [], scale: object.scale, parent: null, offer: null };
   const claim = { ...base, scale: object.scale, grips: [...base.grips, grip] };
-  return object.kind.handle || claim.grips.length > 1 ? rebased(scene, player, object, claim) : claim;
+  const hands = player.sources.map((other) => (other === source ? hand : other));
+  return object.kind.handle || claim.grips.length > 1 ? rebased(scene, hands, object, claim) : claim;
+}
+
+/** A hand that has sunk into a door rests on it only until it holds that door. */
+function poseOnceHeld(scene: Scene, player: ScenePlayer, source: SceneSource, object: SceneObject): Pose {
+  const { raw = source } = source as { raw?: Pose };
+  return firstSolid(scene, player.head.position, raw.position, player.number, null) === object ? raw : source;
 }
 
 /** The claim once one hand has left. With no hand left, only a link keeps it. */
@@ -31,14 +41,14 @@ export function claimWithoutGrip(
   source: number,
 ): Claim | null {
   const grips = claim.grips.filter((grip) => grip.source !== source);
-  if (grips.length > 0) return rebased(scene, player, object, { ...claim, grips });
+  if (grips.length > 0) return rebased(scene, player.sources, object, { ...claim, grips });
   return claim.parent === null ? null : { ...claim, grips, offer: null };
 }
 
 /** Measures every grip afresh from where things are now, which is why nothing jumps when a hand joins or leaves. */
-function rebased(scene: Scene, player: ScenePlayer, object: SceneObject, claim: Claim): Claim {
+function rebased(scene: Scene, hands: readonly Pose[], object: SceneObject, claim: Claim): Claim {
   const grips = claim.grips.map((grip): Grip => {
-    const hand = player.sources[grip.source] as SceneSource;
+    const hand = hands[grip.source] as Pose;
     if (object.kind.handle) return { ...grip, phase: (dragCoordinate(scene, object, hand, grip) ?? 0) - object.travel };
     const offset = newPose();
     poseToLocal(offset, hand, object);
@@ -52,7 +62,7 @@ function anchor(
   object: SceneObject,
   { contact, at }: Reached,
   first: boolean,
-): Pick<Grip, 'point' | 'offset'> {
+): { point: Grip['point']; offset: MutablePose } {
   const offset = newPose();
   if (object.kind.handle) {
     // Pointing drags the spot that was pointed at.

@@ -1,7 +1,7 @@
 import { vec3 } from 'gl-matrix';
 import { rayToCollider } from '../math/collider.ts';
-import { newPlacement, type Pose, pointToLocal, pointToRoom } from '../math/pose.ts';
-import { clamp, newVec3 } from '../math/vectors.ts';
+import { directionToLocal, newPlacement, type Pose, pointToLocal, pointToRoom } from '../math/pose.ts';
+import { clamp, newVec3, type ReadonlyVec3, type Vec3 } from '../math/vectors.ts';
 import { isTurning, mountPose } from '../scene/mounts.ts';
 import type { Scene } from '../scene/scene.ts';
 import { isWalledOff } from '../scene/sight.ts';
@@ -11,6 +11,9 @@ import type { Handle } from '../world/kinds.ts';
 const TURN = 2 * Math.PI;
 /** Nearer to the axis than this, a hand has no angle worth following. */
 const HUB_RADIUS = 0.02;
+/** A hand that takes hold this near to the axis gets a lever of this length. */
+const KNOB_RADIUS = 0.04;
+const LEVER = 0.15;
 const FINGER_RADIUS = 0.02;
 const MAX_PRESS_OVERSHOOT = 0.1;
 /** A wheel with no range stops here, where its travel still fits the wire. */
@@ -26,18 +29,34 @@ const work = newVec3();
 /** The hand's place along the handle's way, in the units of travel. Null on the axis of a turning handle. */
 export function dragCoordinate(scene: Scene, object: SceneObject, hand: Pose, grip: Grip): number | null {
   const handle = object.kind.handle as Handle;
-  const { axis, pivot } = handle;
-  mountPose(rest, scene, object.mount as Mount, undefined);
-  pointToLocal(point, rest, pointToRoom(point, hand, grip.offset.position));
-  if (!isTurning(handle)) return vec3.dot(point, axis);
-  vec3.scaleAndAdd(point, point, pivot, -object.scale);
-  vec3.normalize(
-    across,
-    vec3.cross(across, axis, Math.abs(axis[0]) < 0.9 ? vec3.set(work, 1, 0, 0) : vec3.set(work, 0, 1, 0)),
-  );
+  locate(scene, object, hand, grip.offset.position);
+  if (!isTurning(handle)) return vec3.dot(point, handle.axis);
   const x = vec3.dot(point, across);
-  const y = vec3.dot(point, vec3.cross(work, axis, across));
-  return x * x + y * y < HUB_RADIUS * HUB_RADIUS ? null : Math.atan2(y, x);
+  const y = vec3.dot(point, vec3.cross(work, handle.axis, across));
+  return Math.hypot(x, y) < HUB_RADIUS ? null : Math.atan2(y, x);
+}
+
+/** Moves a dragged point, in the hand's frame, off the axis of a turning handle, so that the wrist can turn a knob. */
+export function addLever(scene: Scene, object: SceneObject, hand: Pose, dragged: Vec3): void {
+  const handle = object.kind.handle as Handle;
+  if (!isTurning(handle)) return;
+  locate(scene, object, hand, dragged);
+  vec3.scaleAndAdd(work, point, handle.axis, -vec3.dot(point, handle.axis));
+  const radius = vec3.length(work);
+  if (radius >= KNOB_RADIUS) return;
+  if (radius > HUB_RADIUS) vec3.normalize(across, work);
+  vec3.transformQuat(across, across, rest.rotation);
+  vec3.scaleAndAdd(dragged, dragged, directionToLocal(across, hand, across), LEVER);
+}
+
+/** Sets `rest`, `point` (the dragged one, from the pivot at rest) and `across` (where angles count from). */
+function locate(scene: Scene, object: SceneObject, hand: Pose, dragged: ReadonlyVec3): void {
+  const { axis, pivot } = object.kind.handle as Handle;
+  mountPose(rest, scene, object.mount as Mount, undefined);
+  pointToLocal(point, rest, pointToRoom(point, hand, dragged));
+  vec3.scaleAndAdd(point, point, pivot, -object.scale);
+  vec3.cross(across, axis, Math.abs(axis[0]) < 0.9 ? vec3.set(work, 1, 0, 0) : vec3.set(work, 0, 1, 0));
+  vec3.normalize(across, across);
 }
 
 /** Moves a held handle's travel with the hands on it. */
@@ -52,6 +71,8 @@ export function dragHandle(scene: Scene, object: SceneObject, claim: Claim, hand
   }
   object.pull += change;
   object.travel = limitTravel(handle, object.pull);
+  // Whole turns made against a stop do not have to be unwound.
+  if (isTurning(handle)) object.pull -= TURN * Math.trunc((object.pull - object.travel) / TURN);
 }
 
 export function limitTravel(handle: Handle, travel: number): number {

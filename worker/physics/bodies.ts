@@ -1,9 +1,17 @@
 import type { RigidBody, World } from '@dimforge/rapier3d-simd-compat';
-import { vec3 } from 'gl-matrix';
+import { quat, vec3 } from 'gl-matrix';
 import type { Velocity } from '../../shared/grab/throws.ts';
 import type { Collider } from '../../shared/math/collider.ts';
 import { type MutablePose, newPose, type Placement, type Pose } from '../../shared/math/pose.ts';
-import { clampLength, newVec3, type ReadonlyVec3, turnBetween, type Vec3 } from '../../shared/math/vectors.ts';
+import {
+  clampLength,
+  newQuat,
+  newVec3,
+  type ReadonlyQuat,
+  type ReadonlyVec3,
+  turnBetween,
+  type Vec3,
+} from '../../shared/math/vectors.ts';
 import type { Kind } from '../../shared/world/kinds.ts';
 import { describeColliders } from './colliders.ts';
 import { type Rapier, readRotation, readVector, toRotation, toVector } from './rapier.ts';
@@ -32,6 +40,8 @@ export interface Body<Item extends Subject = Subject> {
   readonly from: MutablePose;
   /** Its velocities before this step and the one before. An impact is reported up to a step late. */
   readonly recent: [Velocity, Velocity];
+  /** Its radii of gyration and their axes, once it is damped. */
+  gyration: { readonly radii: ReadonlyVec3; readonly axes: ReadonlyQuat } | null;
 }
 
 const EVERYTHING = 0xffff;
@@ -41,6 +51,9 @@ const HELD_COLLISION_TYPES = 15 | 8704 | 52224;
 /** Spin is what keeps a ball rolling, so it is damped far harder than travel. */
 const LINEAR_DAMPING = 0.25;
 const ANGULAR_DAMPING = 2.5;
+/** In m/s². About what a slope of one degree gives. */
+const ROLLING_RESISTANCE = 0.25;
+const MAX_ROLLING_DAMPING = 200;
 const MAX_DRIVE_SPEED = 20;
 
 export function createBody<Item extends Subject>(
@@ -63,7 +76,8 @@ export function createBody<Item extends Subject>(
 
   const group = mode === 'held' || mode === 'driven' ? HELD_GROUP : 1;
   const colliders = describeColliders(rapier, item.collider.shape, item.scale).map((piece) => {
-    piece.setFriction(settings?.friction ?? 0.6).setRestitution(settings?.restitution ?? 0);
+    // A body that is pressed against a wall would chatter if it could bounce.
+    piece.setFriction(settings?.friction ?? 0.6).setRestitution(mode === 'driven' ? 0 : (settings?.restitution ?? 0));
     piece.setRestitutionCombineRule(rapier.CoefficientCombineRule.Max);
     piece.setCollisionGroups((group << 16) | (options.ghost ? EVERYTHING & ~HELD_GROUP : EVERYTHING));
     if (dynamic || mode === 'held') piece.setActiveEvents(rapier.ActiveEvents.COLLISION_EVENTS);
@@ -72,7 +86,7 @@ export function createBody<Item extends Subject>(
   });
 
   const recent = (): Velocity => ({ linear: newVec3(item.linear), angular: newVec3(item.angular) });
-  const body: Body<Item> = { item, rigid, options, from: newPose(item), recent: [recent(), recent()] };
+  const body: Body<Item> = { item, rigid, options, from: newPose(item), recent: [recent(), recent()], gyration: null };
   if (!dynamic || !settings) return body;
   const volume = colliders.reduce((sum, collider) => sum + collider.volume(), 0);
   for (const collider of colliders) collider.setDensity(settings.mass / volume);
@@ -82,16 +96,31 @@ export function createBody<Item extends Subject>(
   return body;
 }
 
-export function damp({ rigid, item }: Body): void {
-  const damping = item.kind.body?.damping ?? 1;
-  rigid.setLinearDamping(damping * LINEAR_DAMPING);
-  rigid.setAngularDamping(damping * ANGULAR_DAMPING);
-}
-
 const here = newPose();
 const arm = newVec3();
 const wanted: Velocity = { linear: newVec3(), angular: newVec3() };
 const change = newVec3();
+const turn = newQuat();
+
+export function damp(body: Body): void {
+  const { rigid, item } = body;
+  const radii = readVector(newVec3(), rigid.principalInertia()).map((inertia) => Math.sqrt(inertia / rigid.mass()));
+  body.gyration = { radii: newVec3(radii), axes: readRotation(newQuat(), rigid.principalInertiaLocalFrame()) };
+  rigid.setLinearDamping((item.kind.body?.damping ?? 1) * LINEAR_DAMPING);
+  resistRolling(body);
+}
+
+/**
+ * Call on each tick. Rapier's contacts feed a little energy to a rolling capsule or cylinder, so with plain damping
+ * one creeps on for ever. This adds a steady brake, which is weak about a long axis so that a pole still topples.
+ */
+export function resistRolling({ rigid, item, gyration }: Body): void {
+  if (!gyration) return;
+  quat.conjugate(turn, quat.multiply(turn, item.rotation, gyration.axes));
+  const rimSpeed = vec3.length(vec3.multiply(arm, vec3.transformQuat(arm, item.angular, turn), gyration.radii));
+  const brake = Math.min(MAX_ROLLING_DAMPING, ROLLING_RESISTANCE / rimSpeed);
+  rigid.setAngularDamping((item.kind.body?.damping ?? 1) * ANGULAR_DAMPING + brake);
+}
 
 export function readPose(out: MutablePose, { rigid }: Body): MutablePose {
   readVector(out.position, rigid.translation());

@@ -11,6 +11,7 @@ import {
   drive,
   readPose,
   readVelocity,
+  resistRolling,
   type Subject,
   setVelocity,
 } from './bodies.ts';
@@ -20,6 +21,7 @@ const STEPS_PER_TICK = 2;
 const TICK_S = TICK_MS / 1000;
 const STEP_S = TICK_S / STEPS_PER_TICK;
 const INSTANT_S = 1e-5;
+const LANDING_SPEED = 0.1;
 
 /** Two things began to touch. `item` is the faster. */
 export interface Touch<Item> {
@@ -40,8 +42,11 @@ export class Engine<Item extends Subject> {
   readonly #world: World;
   readonly #events: EventQueue;
   readonly #bodies = new Map<Item, Body<Item>>();
-  /** Bodies that were moved in the last tick, or are awake. */
+  /** Dynamic bodies that are awake. */
   #active = new Set<Body<Item>>();
+  /** Bodies that the room moved in the last tick, and those that it moved only in the one before. */
+  #carried = new Set<Body<Item>>();
+  #paused = new Set<Body<Item>>();
 
   constructor(rapier: Rapier, gravity: ReadonlyVec3) {
     this.#rapier = rapier;
@@ -51,7 +56,14 @@ export class Engine<Item extends Subject> {
     this.#world.timestep = STEP_S;
     // The defaults suit crates. Things held in a hand are a few centimetres across.
     this.#world.lengthUnit = 0.25;
+    // At the default of 30, each block of a stack sinks a millimetre into the next.
+    this.#world.integrationParameters.contact_natural_frequency = 60;
     this.#world.numSolverIterations = 6;
+  }
+
+  /** What was moved in the last tick may have touches that only the next one reports. */
+  get carrying(): boolean {
+    return this.#carried.size > 0;
   }
 
   modeOf(item: Item): BodyOptions['mode'] | undefined {
@@ -75,13 +87,13 @@ export class Engine<Item extends Subject> {
 
   /**
    * Call once, after the first bodies are in, so that those at rest stay exactly there. Rapier kicks a body that is
-   * created asleep, and throws a pile apart if only some of it is put to sleep. So contacts are found, everything
-   * sleeps, and then what moves is woken.
+   * created asleep, and throws a pile apart if only some of it is put to sleep, even if the rest is the tray that it
+   * stands on. So contacts are found, everything sleeps, and then what moves is woken.
    */
   settle(): void {
     this.#world.timestep = INSTANT_S;
     this.#world.step();
-    for (const body of this.#bodies.values()) if (isDynamic(body)) body.rigid.sleep();
+    for (const body of this.#bodies.values()) if (body.options.mode !== 'fixed') body.rigid.sleep();
     // Sleep takes hold only in a step.
     this.#world.step();
     this.#world.timestep = STEP_S;
@@ -94,6 +106,10 @@ export class Engine<Item extends Subject> {
     if (!body) return;
     setVelocity(body, item);
     this.#active.add(body);
+  }
+
+  isDamped(item: Item): boolean {
+    return !!this.#bodies.get(item)?.gyration;
   }
 
   damp(item: Item): void {
@@ -112,6 +128,11 @@ export class Engine<Item extends Subject> {
   ): Touch<Item>[] {
     const carried = this.#prepare(moved);
     const touches: Touch<Item>[] = [];
+    const flights = new Map<Body<Item>, Vec3>();
+    for (const body of this.#active) {
+      if (body.gyration) resistRolling(body);
+      else if (body.options.mode === 'free') flights.set(body, readVector(newVec3(), body.rigid.linvel()));
+    }
     for (let step = 0; step < STEPS_PER_TICK; step++) {
       for (const body of carried) {
         blendPoses(between, body.from, body.item, (step + 1) / STEPS_PER_TICK);
@@ -128,6 +149,8 @@ export class Engine<Item extends Subject> {
       this.#collect(touches);
     }
 
+    for (const [body, before] of flights) if (this.#hasMetSomething(body, before)) damp(body);
+
     const awake = new Set<Body<Item>>();
     this.#world.forEachActiveRigidBody((rigid) => {
       const body = bodyOf<Item>(rigid);
@@ -140,12 +163,12 @@ export class Engine<Item extends Subject> {
       readVelocity(body.item, body);
       report(body.item, readPose(between, body), awake.has(body));
     }
-    for (const body of carried) {
-      copyPose(body.from, body.item);
-      for (const { linear, angular } of body.recent) {
-        vec3.zero(linear);
-        vec3.zero(angular);
-      }
+    for (const body of carried) copyPose(body.from, body.item);
+    this.#paused = new Set([...this.#carried].filter((body) => !carried.has(body)));
+    this.#carried = carried;
+    for (const { linear, angular } of [...this.#paused].flatMap((body) => body.recent)) {
+      vec3.zero(linear);
+      vec3.zero(angular);
     }
     return touches;
   }
@@ -161,12 +184,19 @@ export class Engine<Item extends Subject> {
       const body = this.#bodies.get(item);
       if (!body || isDynamic(body)) continue;
       carried.add(body);
-      for (const { linear, angular } of body.recent) {
-        vec3.scale(linear, vec3.subtract(linear, item.position, body.from.position), 1 / TICK_S);
-        vec3.scale(angular, turnBetween(angular, body.from.rotation, item.rotation), 1 / TICK_S);
-      }
+      // A sample that just missed one tick must not make a swing in the next count double.
+      const seconds = this.#paused.has(body) ? 2 * TICK_S : TICK_S;
+      const [{ linear, angular }] = body.recent.reverse() as Body['recent'];
+      vec3.scale(linear, vec3.subtract(linear, item.position, body.from.position), 1 / seconds);
+      vec3.scale(angular, turnBetween(angular, body.from.rotation, item.rotation), 1 / seconds);
     }
     return carried;
+  }
+
+  /** A body that was set down and rolled hits nothing, so the sign of landing is any force but gravity. */
+  #hasMetSomething({ rigid, item }: Body<Item>, before: Vec3): boolean {
+    vec3.scaleAndAdd(before, before, this.#gravity, (item.kind.body?.gravityScale ?? 1) * TICK_S);
+    return vec3.distance(before, readVector(arm, rigid.linvel())) > LANDING_SPEED;
   }
 
   #collect(touches: Touch<Item>[]): void {

@@ -79,8 +79,11 @@ function stick(room: Room, object: LiveObject, heading: Vec3, speed: number): bo
   poseToLocal(offset, hit.object, offset, hit.object.scale);
   quat.normalize(offset.rotation, offset.rotation);
   const mount = { object: hit.object.index, player: null, socket: null, offset };
+  const places = (): string => `${object.position} ${hit.object.position}`;
+  const before = places();
   if (!room.rules.ask('canAttach', attachEvent(room, object, mount)) || !allowImpact(room, touch)) return false;
-  if (!room.simulation.awake.has(object) || scene.isWithin(hit.object, object)) return false;
+  // The vetoes are game code, and may have moved either.
+  if (!room.simulation.awake.has(object) || scene.isWithin(hit.object, object) || places() !== before) return false;
 
   const { body } = hit.object.kind;
   const mass = object.kind.body?.mass ?? 0;

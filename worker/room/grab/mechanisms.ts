@@ -32,6 +32,8 @@ export class Mechanisms {
   readonly #goals = new Map<LiveObject, Goal>();
   readonly #travelled = new Set<LiveObject>();
   readonly #streaming = new Set<LiveObject>();
+  /** What last moved each driven handle. */
+  readonly #drivers = new Map<LiveObject, LiveObject>();
 
   constructor(room: Room) {
     this.#room = room;
@@ -45,6 +47,9 @@ export class Mechanisms {
   finalTravel(object: LiveObject): number {
     const { handle } = object.kind;
     if (!handle || handle.type === 'button') return 0;
+    const driver = this.#drivers.get(object);
+    if (driver && !driver.destroyed && this.finalTravel(driver) !== driver.travel)
+      return driven(driver, this.finalTravel(driver), object);
     return this.#goals.get(object)?.travel ?? (isHeld(object) ? restingTravel(handle, object.travel) : object.travel);
   }
 
@@ -61,26 +66,31 @@ export class Mechanisms {
 
   settle(object: LiveObject): void {
     const handle = object.kind.handle as Handle;
-    this.send(object, restingTravel(handle, object.travel), settleSpeed(handle));
+    this.#send(object, restingTravel(handle, object.travel), settleSpeed(handle));
   }
 
+  /** For the rules. It is stored at once, together with all that it will move. */
   send(object: LiveObject, travel: number, speed: number): void {
-    const goal = limitTravel(object.kind.handle as Handle, travel);
-    this.#goals.delete(object);
-    if (goal === object.travel) return;
-    if (speed < Infinity) {
-      this.#goals.set(object, { travel: goal, speed });
-    } else {
-      object.travel = goal;
-      this.#moved(object);
+    const room = this.#room;
+    if (travel !== this.finalTravel(object)) {
+      for (let next: LiveObject | null = object; next; next = this.#drivenBy(next)) {
+        room.simulation.disturbAround(next, true);
+        next.displaced = true;
+        room.saver.object(next);
+      }
     }
+    this.#send(object, travel, speed);
   }
 
-  /** Pushes a button all the way and lets it come back. */
-  tap(button: LiveObject, player: LivePlayer): void {
+  /** Pushes a button all the way and lets it come back. Returns a function that takes the push back. */
+  tap(button: LiveObject, player: LivePlayer): () => void {
     const handle = button.kind.handle as Handle;
     this.#goals.set(button, { travel: limitTravel(handle, Infinity), speed: 2 * settleSpeed(handle), returns: true });
-    this.#pressed(button, player);
+    const withdraw = this.#pressed(button, player);
+    return () => {
+      withdraw();
+      if (!button.destroyed) this.settle(button);
+    };
   }
 
   /** For a button that a resting hand was in when the room fell asleep. */
@@ -102,12 +112,12 @@ export class Mechanisms {
       if (share >= DOWN && !this.#down.has(button)) this.#pressed(button, player);
       if (share >= DOWN) this.#down.add(button);
       else if (share <= UP) this.#down.delete(button);
-      this.send(button, deepest, deepest > button.travel ? Infinity : settleSpeed(handle));
+      this.#send(button, deepest, deepest > button.travel ? Infinity : settleSpeed(handle));
     }
   }
 
   forget(object: LiveObject): void {
-    for (const set of [this.#goals, this.#travelled, this.#streaming, this.#down]) set.delete(object);
+    for (const set of [this.#goals, this.#travelled, this.#streaming, this.#down, this.#drivers]) set.delete(object);
   }
 
   tick(): void {
@@ -132,6 +142,24 @@ export class Mechanisms {
     this.#travelled.clear();
   }
 
+  #send(object: LiveObject, travel: number, speed: number): void {
+    const goal = limitTravel(object.kind.handle as Handle, travel);
+    this.#goals.delete(object);
+    if (goal === object.travel) return;
+    if (speed < Infinity) {
+      this.#goals.set(object, { travel: goal, speed });
+    } else {
+      object.travel = goal;
+      this.#moved(object);
+    }
+  }
+
+  #drivenBy(driver: LiveObject): LiveObject | null {
+    const object = this.#room.scene.get(driver.start.drives);
+    if (object) this.#drivers.set(object, driver);
+    return object;
+  }
+
   #depth(button: LiveObject, player: LivePlayer): number {
     if (player.left || player.awayUntilMs !== null || (button.claim?.player ?? player.number) !== player.number)
       return 0;
@@ -142,9 +170,9 @@ export class Mechanisms {
     return depth;
   }
 
-  #pressed(button: LiveObject, player: LivePlayer): void {
-    this.#room.changes.event({ type: 'pressed', object: button.index, player: player.number });
+  #pressed(button: LiveObject, player: LivePlayer): () => void {
     this.#room.rules.tell('onPress', { object: button.view, player: player.view });
+    return this.#room.changes.event({ type: 'pressed', object: button.index, player: player.number });
   }
 
   #moved(object: LiveObject): void {
@@ -153,9 +181,13 @@ export class Mechanisms {
     this.#travelled.add(object);
     followParent(room, object);
     markDisplaced(room, object);
-    const driven = room.scene.get(object.start.drives);
-    if (driven) this.send(driven, (object.travel / farEnd(object)) * farEnd(driven), Infinity);
+    const next = this.#drivenBy(object);
+    if (next) this.#send(next, driven(object, object.travel, next), Infinity);
   }
+}
+
+function driven(driver: LiveObject, travel: number, object: LiveObject): number {
+  return limitTravel(object.kind.handle as Handle, (travel / farEnd(driver)) * farEnd(object));
 }
 
 function farEnd({ kind }: LiveObject): number {

@@ -4,15 +4,13 @@ import type { RuleEvents } from '../../../shared/api/rules.ts';
 import { type Attempt, checkGrab, checkInteract, type Reached } from '../../../shared/grab/check.ts';
 import { claimWithGrip } from '../../../shared/grab/claims.ts';
 import { REACH_TOLERANCE } from '../../../shared/grab/reach.ts';
-import { isTaken } from '../../../shared/grab/sockets.ts';
-import { newPose, type Ray } from '../../../shared/math/pose.ts';
+import type { Ray } from '../../../shared/math/pose.ts';
 import { newVec3, type ReadonlyVec3, type Vec3 } from '../../../shared/math/vectors.ts';
-import { hasParent } from '../../../shared/scene/mounts.ts';
-import { ANYONE, type Claim, isHeld } from '../../../shared/scene/state.ts';
-import { attach, detach } from '../objects/mounting.ts';
-import { announcePose, moveObject } from '../objects/placing.ts';
+import { ANYONE, type Claim } from '../../../shared/scene/state.ts';
+import { detach } from '../objects/mounting.ts';
 import type { Asked, Mechanic } from '../requests.ts';
 import type { LiveObject, LivePlayer, LiveSource, Room } from '../state.ts';
+import { remember } from './giving-back.ts';
 
 interface Act {
   readonly source: LiveSource;
@@ -54,10 +52,11 @@ export const interact: Mechanic<'interact', Act> = {
     const stampMs = accept(asked, act.source);
     const withdraw = room.changes.event({ type: 'interacted', object: act.object.index, player: player.number });
     room.rules.tell('onInteract', handEvent(room, player, act));
-    if (act.object.kind.handle?.type === 'button') room.mechanisms.tap(act.object, player);
+    const untap = act.object.kind.handle?.type === 'button' ? room.mechanisms.tap(act.object, player) : null;
     return () => {
       act.source.lastRequestMs = stampMs;
       withdraw();
+      untap?.();
     };
   },
 };
@@ -134,23 +133,4 @@ function accept({ player, number }: Asked<'grab'> | Asked<'interact'>, source: L
 
 export function handEvent(room: Room, player: LivePlayer, { source, object }: Act): RuleEvents['onGrab'] {
   return { object: object.view, player: player.view, source: room.world.sources[source.index] as string };
-}
-
-/** Returns a function that gives the object back to where, and to whom, it belonged, as far as that still can be. */
-function remember(room: Room, object: LiveObject): () => void {
-  const { claim, mount } = object;
-  const pose = newPose(object);
-  return () => {
-    const owner = claim && room.players.get(claim.player);
-    const handsFree = claim?.grips.every(({ source }) => [null, object].includes(owner?.sources[source]?.held ?? null));
-    if (owner && handsFree && isHeld({ claim })) return room.ledger.set(object, { ...claim, parent: null });
-    room.ledger.end(object, 'Cancelled');
-    if (object.kind.handle) return;
-    moveObject(room, object, pose, true);
-    announcePose(room, object, true);
-    if (!hasParent(mount) || (mount.socket !== null && isTaken(room.scene, mount))) return;
-    const parent = room.scene.get(mount.object);
-    if (parent ? !room.scene.isWithin(parent, object) : room.players.has(mount.player ?? 0))
-      attach(room, object, mount);
-  };
 }

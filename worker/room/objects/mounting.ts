@@ -1,4 +1,5 @@
 import type { RuleEvents } from '../../../shared/api/rules.ts';
+import { isTaken } from '../../../shared/grab/sockets.ts';
 import { newPose } from '../../../shared/math/pose.ts';
 import { hasParent, mountPose, socketOf } from '../../../shared/scene/mounts.ts';
 import { type Mount, reservation } from '../../../shared/scene/state.ts';
@@ -10,10 +11,17 @@ export function attach(room: Room, object: LiveObject, mount: Mount): void {
   detach(room, object);
   setMount(room, object, mount);
   halt(object);
-  followParent(room, object);
+  followParent(room, object, true);
   announceMount(room, object);
   reserve(room, object);
   room.rules.tell('onAttach', attachEvent(room, object, mount));
+}
+
+/** Whether a mount from the past still has its parent and a free socket, and makes no cycle. */
+export function canMount({ scene, players }: Room, object: LiveObject, mount: Mount | null): mount is Mount {
+  if (!hasParent(mount) || (mount.socket !== null && isTaken(scene, mount))) return false;
+  const parent = scene.get(mount.object);
+  return parent ? !scene.isWithin(parent, object) : players.has(mount.player ?? 0);
 }
 
 /** Frees an object from its parent where it is. A handle stays fixed in the room. */

@@ -10,7 +10,7 @@ export function changePose(room: Room, object: LiveObject, change: () => void, j
   const before = sweeps ? newPlacement(object) : null;
   if (jump) {
     room.rewind.forget(object);
-    room.simulation.disturbAround(object);
+    room.simulation.disturbAround(object, true);
     room.simulation.refresh(object);
   } else {
     room.rewind.willMove(object);

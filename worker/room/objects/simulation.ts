@@ -10,10 +10,11 @@ import type { BodyOptions } from '../../physics/bodies.ts';
 import { Engine, type Touch } from '../../physics/engine.ts';
 import type { Rapier } from '../../physics/rapier.ts';
 import type { LiveObject, Room } from '../state.ts';
+import { attach, canMount } from './mounting.ts';
 import { announcePose, halt, moveObject } from './placing.ts';
 
 const GHOST_MS = 200;
-/** A ball that was rolled and not thrown never hits anything, and must still be damped. */
+/** A weightless body may never meet anything, and must still be damped. */
 const MAX_FLIGHT_MS = 5000;
 const MAX_FAILURES = 3;
 /** A body that only shifts this much as it settles is left where it was, and costs no bytes. */
@@ -78,17 +79,26 @@ export class Simulation {
     if (this.#engine) this.#launched.add(object);
   }
 
-  /** Wakes what may be resting on an object. A freshly built engine knows of no contacts yet. */
-  disturbAround(object: LiveObject): void {
-    for (const other of this.#room.scene.objects.values()) {
-      if (other === object || !other.kind.body || this.awake.has(other)) continue;
+  /**
+   * Wakes what may be resting on an object or its parts. A freshly built engine knows of no contacts yet.
+   * `store` is for a change that is stored at once, or a restart would leave those bodies asleep in mid-air.
+   */
+  disturbAround(object: LiveObject, store = false): void {
+    const { scene, saver } = this.#room;
+    for (const other of scene.objects.values()) {
+      if (other === object || !isFree(other)) continue;
       const reach = other.collider.radius * other.scale + 0.01;
-      if (nearestOnCollider(object.collider, object, other.position, reach, to) < Infinity) this.wake(other);
+      if (nearestOnCollider(object.collider, object, other.position, reach, to) === Infinity) continue;
+      if (!this.awake.has(other)) this.wake(other);
+      if (!store) continue;
+      other.displaced = true;
+      saver.object(other);
     }
+    for (const child of object.children) this.disturbAround(child, store);
   }
 
   remove(object: LiveObject): void {
-    this.disturbAround(object);
+    this.disturbAround(object, true);
     this.awake.delete(object);
     if (this.#engine) this.#stale.add(object);
   }
@@ -96,7 +106,7 @@ export class Simulation {
   /** `targets` are where physics grips pull their objects. */
   tick(targets: ReadonlyMap<LiveObject, Pose>): Touch<LiveObject>[] {
     const { moved } = this.#room.rewind;
-    if (this.awake.size + targets.size + moved.size === 0) return [];
+    if (this.awake.size + targets.size + moved.size === 0 && !this.#engine?.carrying) return [];
     try {
       const engine = this.#prepare();
       const reports: [LiveObject, Pose, boolean][] = [];
@@ -104,10 +114,8 @@ export class Simulation {
         reports.push([object, newPose(pose), awake]),
       );
       for (const report of reports) this.#take(...report);
-      for (const { item, other, speed } of touches) {
-        // A touch with no speed is a body leaving the surface that it lay on.
-        if (speed > 0.1) for (const object of [item, other]) this.#land(object);
-      }
+      for (const [object, motion] of this.awake) motion.flying &&= !this.#engine?.isDamped(object);
+      this.#stopTrembling();
       this.#failures = 0;
       return touches;
     } catch (error) {
@@ -185,6 +193,7 @@ export class Simulation {
     if (pose.position.some((value, axis) => value < (min[axis] as number) || value > (max[axis] as number))) {
       this.#bringBack(object);
     } else if (!awake) {
+      this.#returned.delete(object);
       this.#rest(object);
     } else if (
       vec3.distance(motion.anchor.position, pose.position) > TREMBLE_DISTANCE ||
@@ -192,8 +201,6 @@ export class Simulation {
     ) {
       Object.assign(motion, { anchor: newPose(pose), anchoredMs: room.tickMs });
       if (motion.flying && room.tickMs - motion.wokeMs > MAX_FLIGHT_MS) this.#land(object);
-    } else if (room.tickMs - motion.anchoredMs > TREMBLE_MS) {
-      this.#forceRest(object);
     }
   }
 
@@ -209,8 +216,6 @@ export class Simulation {
     if (sane && (!wall || block.distance === 0 || this.#room.rewind.moved.has(wall))) return false;
     halt(object);
     this.refresh(object);
-    const motion = this.awake.get(object);
-    if (motion && this.#room.tickMs - motion.anchoredMs > TREMBLE_MS) this.#forceRest(object);
     return true;
   }
 
@@ -239,17 +244,25 @@ export class Simulation {
   }
 
   /** Only a new engine can start a body asleep. */
-  #forceRest(object: LiveObject): void {
-    this.#rest(object);
+  #forceRest(objects: readonly LiveObject[]): void {
+    for (const object of objects) this.#rest(object);
     this.free();
+  }
+
+  /** All at once, since any that was left awake would wake the rest of its heap again. */
+  #stopTrembling(): void {
+    for (const { anchoredMs } of this.awake.values()) if (this.#room.tickMs - anchoredMs <= TREMBLE_MS) return;
+    if (this.awake.size > 0) this.#forceRest([...this.awake.keys()]);
   }
 
   #bringBack(object: LiveObject): void {
     halt(object);
     moveObject(this.#room, object, object.start, true);
     announcePose(this.#room, object, true);
+    const { mount } = object.start;
+    if (canMount(this.#room, object, mount)) return attach(this.#room, object, mount);
     // With nothing under its starting place it would fall for ever, so the second time it stays.
-    if (this.#returned.has(object)) this.#forceRest(object);
+    if (this.#returned.has(object)) this.#forceRest([object]);
     this.#returned.add(object);
   }
 }
