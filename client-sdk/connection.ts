@@ -8,6 +8,7 @@ import type { JoinOptions, Room, RoomStats } from './core/api.ts';
 import { createClient, disconnect, receive, sayHello } from './core/client.ts';
 import { createRoomView, type Shell } from './core/room-view.ts';
 import type { Client } from './core/state.ts';
+import { type Conditions, keepInternals, underConditions } from './internals.ts';
 import { JoinError, type Socket, type Transport } from './transport.ts';
 
 const FIRST_RETRY_MS = 200;
@@ -49,6 +50,7 @@ class Connection implements Shell {
   };
   readonly #client: Client;
   readonly #transport: Transport;
+  readonly #conditions: Conditions = { delay: null };
   readonly #options: JoinOptions;
   #joining: { resolve(room: Room): void; reject(error: JoinError): void } | null;
   #socket: Socket | null = null;
@@ -68,7 +70,7 @@ class Connection implements Shell {
     joining: { resolve(room: Room): void; reject(error: JoinError): void },
   ) {
     this.#client = client;
-    this.#transport = transport;
+    this.#transport = underConditions(transport, this.#conditions);
     this.#options = options;
     this.#joining = joining;
   }
@@ -158,7 +160,7 @@ class Connection implements Shell {
     this.stats.roundTripMs = client.nowMs - this.#pingedMs;
     if (!this.#joining) return client.events.emit('resumed', {});
     client.events.keepEarly();
-    this.#joining.resolve(createRoomView(client, this));
+    this.#joining.resolve(keepInternals(createRoomView(client, this), { client, conditions: this.#conditions }));
     this.#joining = null;
   }
 

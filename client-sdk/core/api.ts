@@ -146,6 +146,11 @@ export interface Room<W extends World = World> {
   update(): void;
   /** Asks to be moved to a point on the floor. `moved` fires if the room agrees. */
   teleport(point: Numbers): Promise<Answer>;
+  /**
+   * A player's finger joints, laid out as `PoseInput.joints` is. Null unless the world has `fingers` and that hand
+   * is tracked joint by joint. The next call for the same hand overwrites it.
+   */
+  joints(player: PlayerId, hand: 'left' | 'right'): Float32Array | null;
   /** What `use()` would take. */
   readonly prompt: Prompt<W> | null;
   readonly using: Using<W>;

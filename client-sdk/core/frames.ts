@@ -53,6 +53,7 @@ function applySnapshot(client: Client, records: readonly DownRecord[]): void {
   }
   for (const player of client.players) if (!players.has(player.number)) removePlayer(client, player);
   client.moving.clear();
+  client.sender.pace = { holdingHz: 0, otherHz: 0 };
   client.playout.observe(client.roomMs, TICK_MS, client.nowMs);
   client.playout.advance(client.nowMs, 0);
 
@@ -96,6 +97,9 @@ function apply(client: Client, next: DownRecord, whole: boolean): void {
       return events.emit('corrected', { position: next.eyes });
     case 'answer':
       return client.prediction.answer(next.refusal);
+    case 'pace':
+      client.sender.pace = next;
+      return;
     case 'room':
       if (JSON.stringify(client.data) !== JSON.stringify(next.data)) events.emit('dataChanged', { id: null });
       client.data = next.data;
@@ -160,6 +164,7 @@ function emitEvent({ world, events, picture }: Client, next: EventRecord): void 
 function readTick(client: Client, reader: BitReader): void {
   const { moving, roomMs } = client;
   client.playout.observe(roomMs, TICK_MS, client.nowMs);
+  client.sender.cadence.tickHeard(roomMs, client.nowMs);
   for (const player of client.players) {
     if (player.number !== client.me.number && reader.readFlag()) readPlayerPacket(client, player, reader);
   }

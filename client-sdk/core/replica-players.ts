@@ -9,6 +9,7 @@ import type { RecordOf } from '../../shared/wire/downstream.ts';
 import { HEAD, hasSlot, newPacket, PacketCoder } from '../../shared/wire/packets.ts';
 import type { Data } from '../../shared/world/json.ts';
 import { TICK_MS } from '../../shared/world/limits.ts';
+import { RemoteFingers } from './fingers/remote.ts';
 import { Playout } from './playout.ts';
 import { type Client, findPlayer, type ShownPlayer } from './state.ts';
 
@@ -61,10 +62,17 @@ export function readPlayerPacket(client: Client, player: ShownPlayer, reader: Bi
     history.add(player.stampMs, pose, 0, packet.jumped);
   }
   player.tracked = packet.tracked;
+  takeFingers(player, intervalMs);
+}
+
+function takeFingers({ fingers, coder, stampMs }: ShownPlayer, intervalMs: number): void {
+  for (let hand = 0; hand < fingers.length; hand++)
+    fingers[hand]?.add(coder.hands[hand]?.words ?? null, stampMs, intervalMs);
 }
 
 function takeUpStream(player: ShownPlayer, { coder, poses }: NonNullable<RecordOf<'player'>['stream']>): void {
   player.coder.restore(coder);
+  takeFingers(player, 0);
   player.playout = new Playout();
   player.tracked = 0;
   for (const [index, pose] of poses.entries()) {
@@ -136,6 +144,7 @@ function addPlayer(client: Client, number: number): ShownPlayer {
     poses: Array.from(slots, () => newPose()),
     tracked: 0,
     histories: Array.from(slots, () => new History()),
+    fingers: world.fingers ? [new RemoteFingers(), new RemoteFingers()] : [],
     coder: new PacketCoder(),
     playout: new Playout(),
     stampMs: 0,

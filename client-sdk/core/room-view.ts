@@ -1,6 +1,7 @@
 import type { Answer } from '../../shared/api/reasons.ts';
 import type { Player } from '../../shared/api/views.ts';
 import { castRay } from '../../shared/scene/rays.ts';
+import { playerNumber } from '../../shared/scene/scene.ts';
 import type { AnyStep } from '../../shared/use/run.ts';
 import type { Data } from '../../shared/world/json.ts';
 import { MAX_MESSAGE_BYTES } from '../../shared/world/limits.ts';
@@ -46,9 +47,12 @@ export function createRoomView(client: Client, shell: Shell): Room {
       refresh(client);
       return action();
     });
-  const { pressing, runs, locking, prediction } = client;
+  const { pressing, runs, locking, prediction, sender } = client;
   const hands = world.sources.map((name, index) => [name, createHand(client, me.sources[index] as LocalSource, act)]);
-  const frame = (): void => update(client);
+  const frame = (): void => {
+    sender.cadence.roundTripIs(shell.stats.roundTripMs);
+    update(client);
+  };
   return {
     world,
     hands: Object.fromEntries(hands),
@@ -76,9 +80,19 @@ export function createRoomView(client: Client, shell: Shell): Room {
     setPose(poses, frame): void {
       shell.enter();
       client.input.set(poses, frame);
+      sender.fingers[0]?.set((me.sources[0] as LocalSource).raw, poses.left?.joints);
+      sender.fingers[1]?.set((me.sources[1] as LocalSource).raw, poses.right?.joints);
     },
     update: () => client.reenter(frame),
     teleport: (point) => act(() => teleport(client, point)),
+    joints(id, name): Float32Array | null {
+      const player = findPlayer(client, playerNumber(id));
+      const hand = name === 'left' ? 0 : 1;
+      const pose = player?.view.pose(name);
+      if (!player || !pose) return null;
+      if (player.number !== me.number) return player.fingers[hand]?.read(pose, player.playout.timeMs) ?? null;
+      return sender.fingers[hand]?.tracked ? sender.fingers[hand].inRoom : null;
+    },
     get prompt(): Room['prompt'] {
       return pressing.prompt;
     },

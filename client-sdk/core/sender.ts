@@ -4,14 +4,16 @@ import { newVec3, type ReadonlyVec3 } from '../../shared/math/vectors.ts';
 import { Stillness } from '../../shared/scene/samples.ts';
 import { isWalledOff, NOBODY } from '../../shared/scene/sight.ts';
 import { BitWriter } from '../../shared/wire/bits.ts';
+import { UNKNOWN } from '../../shared/wire/fingers.ts';
 import { HEAD, newPacket, PacketCoder } from '../../shared/wire/packets.ts';
 import { ACK_BYTES, type Upstream, upstream } from '../../shared/wire/upstream.ts';
+import { Cadence } from './cadence.ts';
+import { packHand } from './fingers/model.ts';
+import { OwnFingers } from './fingers/own.ts';
 import type { Client } from './state.ts';
 
 /** Streaming outlasts movement by this much, so that others are left with the exact final pose. */
 const TRAIL_MS = 300;
-/** A frame that comes this little before a packet is due is nearer to it than the next frame. */
-const EARLY_MS = 4;
 /** All that the room needs from a user who stands still is a sign of life. */
 const HEARTBEAT_MS = 2000;
 const LONE_STEP = 0.5;
@@ -26,6 +28,11 @@ const ahead = newVec3();
 export class Sender {
   /** For the shell to send. */
   readonly outgoing: Uint8Array<ArrayBuffer>[] = [];
+  readonly cadence = new Cadence();
+  /** Empty in a world without `fingers`. */
+  readonly fingers: readonly OwnFingers[];
+  /** 0 is the world's own rate. */
+  pace = { holdingHz: 0, otherHz: 0 };
   readonly #client: Client;
   readonly #writer = new BitWriter();
   readonly #packet = newPacket();
@@ -33,7 +40,6 @@ export class Sender {
   readonly #lastHead = newVec3();
   #coder = new PacketCoder();
   #stampMs = 0;
-  #dueMs = 0;
   #movingUntilMs = 0;
   #neededUntilMs = 0;
   #owed = false;
@@ -42,6 +48,7 @@ export class Sender {
 
   constructor(client: Client) {
     this.#client = client;
+    this.fingers = client.world.fingers ? [new OwnFingers(), new OwnFingers()] : [];
   }
 
   /** For a new socket, before its first frame. */
@@ -103,20 +110,25 @@ export class Sender {
     let moved = input.headTracked && this.#stillness.moved(HEAD, me.head);
     for (const source of me.sources)
       if (source.tracked && this.#stillness.moved(source.index, source.raw)) moved = true;
+    for (const hand of this.fingers) if (hand.moved()) moved = true;
     if (moved || layout !== this.#layout) this.#movingUntilMs = nowMs + TRAIL_MS;
     this.#layout = layout;
-    if (online && !hidden && nowMs >= this.#dueMs - EARLY_MS && this.#isWorthSending()) {
-      const periodMs = 1000 / world.limits.poseHz;
-      this.#dueMs = nowMs - this.#dueMs < periodMs ? this.#dueMs + periodMs : nowMs + periodMs;
+    const hz = (this.#isHolding() ? this.pace.holdingHz : this.pace.otherHz) || world.limits.poseHz;
+    if (this.cadence.isDue(nowMs, hz) && online && !hidden && this.#isWorthSending()) {
+      this.cadence.spend();
       this.send(null);
     }
     vec3.copy(this.#lastHead, me.head.position);
   }
 
+  #isHolding(): boolean {
+    for (const source of this.#client.me.sources) if (source.held || source.wanted) return true;
+    return false;
+  }
+
   #isWorthSending(): boolean {
     const { me, scene, input, nowMs, runs, locking } = this.#client;
-    for (const source of me.sources) if (source.held || source.wanted) return true;
-    if (nowMs < this.#neededUntilMs || locking.target !== null) return true;
+    if (this.#isHolding() || nowMs < this.#neededUntilMs || locking.target !== null) return true;
     if (runs.own && (this.isMoving || nowMs - this.#stampMs >= HEARTBEAT_MS)) return true;
     if (!this.isMoving && !this.#owed) return false;
     if (this.hasAudience) return true;
@@ -131,12 +143,15 @@ export class Sender {
     const { me, input } = this.#client;
     const packet = this.#packet;
     packet.active = 0;
+    packet.fingered = 0;
     packet.tracked = input.headTracked ? 1 << HEAD : 0;
     for (const source of me.sources) {
       if (source.enabled) packet.active |= 1 << source.index;
-      if (source.enabled && source.tracked) packet.tracked |= 1 << source.index;
+      if (!source.enabled || !source.tracked) continue;
+      packet.tracked |= 1 << source.index;
+      if (this.fingers[source.index]?.tracked) packet.fingered |= 1 << source.index;
     }
-    return (packet.tracked << HEAD) | packet.active;
+    return (((packet.tracked << HEAD) | packet.active) << 2) | packet.fingered;
   }
 
   #writePacket(): void {
@@ -151,9 +166,12 @@ export class Sender {
     packet.jumped = input.jumped;
     copyPose(head, me.head);
     for (const source of me.sources) copyPose(packet.poses[source.index] as MutablePose, source.raw);
+    for (const [hand, { tracked, inHand }] of this.fingers.entries())
+      if (tracked) packHand(packet.fingers[hand] as Int32Array, inHand);
     this.#coder.write(this.#writer, packet);
     this.#stampMs = Math.round(nowMs);
-    this.#owed = false;
+    // A new hand takes several packets to describe. Noise alone must not keep them coming.
+    this.#owed = this.#coder.hands.some((hand) => hand?.words.includes(UNKNOWN));
     input.jumped = false;
   }
 }

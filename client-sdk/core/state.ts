@@ -11,6 +11,7 @@ import type { CompiledWorld, Start } from '../../shared/world/compiled.ts';
 import type { Data } from '../../shared/world/json.ts';
 import type { SourceLimits } from '../../shared/world/limits.ts';
 import type { Events } from './events.ts';
+import type { RemoteFingers } from './fingers/remote.ts';
 import type { Flight } from './flight.ts';
 import type { Input } from './input.ts';
 import type { Locking } from './lock/locking.ts';
@@ -58,6 +59,7 @@ export interface ShownPlayer {
   /** One bit for each slot that has a pose. */
   tracked: number;
   readonly histories: readonly History[];
+  readonly fingers: readonly RemoteFingers[];
   readonly coder: PacketCoder;
   playout: Playout;
   /** Of the newest packet, on this player's own time line. */

@@ -93,6 +93,8 @@ export type SwitchTo = 'next' | 'previous' | 'other' | Numbers;
 export interface PoseInput {
   readonly position: Numbers;
   readonly rotation: Numbers;
+  /** For a tracked hand, in a world with `fingers`: x, y and z of its 25 joints, in WebXR's order and in room space. */
+  readonly joints?: Numbers | null;
   /** Where the source points. Default: along the pose's -Z. */
   readonly aim?: { readonly origin: Numbers; readonly direction: Numbers } | null;
 }

@@ -24,6 +24,12 @@ export class ObjectView implements RoomObject {
     this.rotation = object.rotation;
   }
 
+  /** For logs and test reports, which do not see getters. */
+  toJSON(): object {
+    const getters = Object.entries(Object.getOwnPropertyDescriptors(ObjectView.prototype)).filter(([, { get }]) => get);
+    return { ...this, ...Object.fromEntries(getters.map(([name]) => [name, this[name as keyof this]])) };
+  }
+
   get tags(): readonly string[] {
     return this.#object.kind.tags;
   }

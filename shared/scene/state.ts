@@ -85,6 +85,8 @@ export interface SceneObject extends ObjectState, Placement {
 /** A source as the checks see it, at its last accepted pose. */
 export interface SceneSource extends Pose {
   readonly index: number;
+  /** As it was reported, before being rested on a surface. */
+  readonly raw: Pose;
   readonly valid: boolean;
   readonly limits: SourceLimits;
   readonly held: SceneObject | null;

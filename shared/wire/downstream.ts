@@ -79,6 +79,8 @@ export const record = union({
   /** Requests are answered in order, so this is about the oldest one that is still open. */
   answer: struct({ refusal: nullable(oneOf(REFUSALS)) }),
 
+  /** The pose rates for those who hold something and for the rest. 0 is the world's own. */
+  pace: struct({ holdingHz: fixed(1), otherHz: fixed(1) }),
   room: struct({ data }),
   player: struct(
     { number: index },
@@ -90,7 +92,7 @@ export const record = union({
       lock: struct({ lockTarget: ref, softTarget: ref, targetable: flag }),
       data,
       /** For someone who has not followed this player's stream. */
-      stream: struct({ coder: list(integers, MAX_SOURCES + 3), poses: list(nullable(pose(12)), MAX_SOURCES + 1) }),
+      stream: struct({ coder: list(integers, MAX_SOURCES + 5), poses: list(nullable(pose(12)), MAX_SOURCES + 1) }),
     },
   ),
   left: struct({ number: index }),

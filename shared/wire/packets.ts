@@ -1,6 +1,7 @@
 import { type MutablePose, newPose } from '../math/pose.ts';
 import { MAX_SOURCES } from '../world/limits.ts';
 import { type BitReader, type BitWriter, MalformedError } from './bits.ts';
+import { FingerCoder, HAND_WORDS, sameWords } from './fingers.ts';
 import { POSE_CHANNELS, Track } from './track.ts';
 
 /** The head comes after the sources, in poses and in masks. */
@@ -21,6 +22,9 @@ export interface Packet {
   /** One bit for each source, and the head, that has a pose here. */
   tracked: number;
   readonly poses: readonly MutablePose[];
+  /** One bit for each of the two hands that has words in `fingers`. */
+  fingered: number;
+  readonly fingers: readonly Int32Array[];
 }
 
 export function newPacket(): Packet {
@@ -30,6 +34,8 @@ export function newPacket(): Packet {
     jumped: false,
     active: 0,
     tracked: 0,
+    fingered: 0,
+    fingers: [new Int32Array(HAND_WORDS), new Int32Array(HAND_WORDS)],
     poses: Array.from({ length: SLOTS }, () => newPose()),
   };
 }
@@ -43,19 +49,33 @@ export class PacketCoder {
   #epoch = 0;
   #active = 0;
   #tracked = 0;
+  #fingered = 0;
+  /** For each hand that is tracked joint by joint. */
+  readonly hands: (FingerCoder | null)[] = [null, null];
   /** The next packet written tells its readers to forget everything. */
   #restarts = true;
   readonly #gap = new Track(1);
   readonly #tracks = Array.from({ length: SLOTS }, () => new Track(POSE_CHANNELS));
 
-  restart(): void {
-    this.#restarts = true;
+  /** Whether the packet's fingers are not all that readers have. It can take several packets to bring them there. */
+  owesFingers({ fingered, fingers }: Packet): boolean {
+    if (fingered !== this.#fingered) return true;
+    for (let hand = 0; hand < 2; hand++) {
+      const coder = this.hands[hand];
+      if (coder && !sameWords(coder.words, fingers[hand] as Int32Array)) return true;
+    }
+    return false;
   }
 
   write(writer: BitWriter, packet: Packet): void {
-    const { epoch, active, tracked, jumped } = packet;
+    const { epoch, active, tracked, fingered, jumped } = packet;
     const usual =
-      !this.#restarts && !jumped && epoch === this.#epoch && active === this.#active && tracked === this.#tracked;
+      !this.#restarts &&
+      !jumped &&
+      epoch === this.#epoch &&
+      active === this.#active &&
+      tracked === this.#tracked &&
+      fingered === this.#fingered;
     writer.writeFlag(!usual);
     if (!usual) {
       writer.writeFlag(this.#restarts);
@@ -63,6 +83,7 @@ export class PacketCoder {
       writer.writeUint(epoch);
       writer.write(active, MAX_SOURCES);
       writer.write(tracked, SLOTS);
+      writer.write(fingered, 2);
     }
     const continuing = this.#begin(packet, this.#restarts);
     this.#restarts = false;
@@ -75,6 +96,7 @@ export class PacketCoder {
       track.setPose(packet.poses[slot] as MutablePose);
       track.write(writer, hasSlot(continuing, slot) ? gapMs : Infinity);
     }
+    for (let hand = 0; hand < 2; hand++) this.hands[hand]?.write(writer, packet.fingers[hand] as Int32Array);
   }
 
   read(reader: BitReader, packet: Packet): void {
@@ -84,6 +106,7 @@ export class PacketCoder {
     packet.epoch = usual ? this.#epoch : reader.readUint();
     packet.active = usual ? this.#active : reader.read(MAX_SOURCES);
     packet.tracked = usual ? this.#tracked : reader.read(SLOTS);
+    packet.fingered = usual ? this.#fingered : reader.read(2);
     const continuing = this.#begin(packet, restarts);
     this.#gap.read(reader, 0);
     packet.gapMs = this.#gap.values[0] as number;
@@ -94,26 +117,44 @@ export class PacketCoder {
       track.read(reader, hasSlot(continuing, slot) ? packet.gapMs : Infinity);
       track.getPose(packet.poses[slot] as MutablePose);
     }
+    for (let hand = 0; hand < 2; hand++) {
+      const coder = this.hands[hand];
+      coder?.read(reader);
+      if (coder) packet.fingers[hand]?.set(coder.words);
+    }
   }
 
   /** What a reader needs to take the stream up from here. */
   save(): number[][] {
     const tracks = this.#tracks.filter((_, slot) => hasSlot(this.#tracked, slot));
-    return [[this.#epoch, this.#active, this.#tracked], ...[this.#gap, ...tracks].map((track) => [...track.state])];
+    return [
+      [this.#epoch, this.#active, this.#tracked, this.#fingered],
+      ...[this.#gap, ...tracks].map((track) => [...track.state]),
+      ...this.hands.flatMap((coder) => (coder ? [[...coder.words]] : [])),
+    ];
   }
 
   restore([header = [], ...states]: readonly (readonly number[])[]): void {
-    [this.#epoch = 0, this.#active = 0, this.#tracked = 0] = header;
+    [this.#epoch = 0, this.#active = 0, this.#tracked = 0, this.#fingered = 0] = header;
     const tracks = this.#tracks.filter((_, slot) => hasSlot(this.#tracked, slot));
     for (const [i, track] of [this.#gap, ...tracks].entries()) track.restore(states[i] ?? []);
+    const words = states.slice(1 + tracks.length);
+    for (let hand = 0; hand < 2; hand++) {
+      this.hands[hand] = hasSlot(this.#fingered, hand) ? new FingerCoder() : null;
+      this.hands[hand]?.words.set((words.shift() ?? []).slice(0, HAND_WORDS));
+    }
   }
 
   /** Returns the slots whose motion carries on from the last packet. */
-  #begin({ epoch, active, tracked, jumped }: Packet, restarts: boolean): number {
+  #begin({ epoch, active, tracked, fingered, jumped }: Packet, restarts: boolean): number {
     const known = restarts ? 0 : this.#tracked;
     if (restarts) this.#gap.reset();
     // An untracked slot keeps no state, so there is none to save.
     for (let slot = 0; slot < SLOTS; slot++) if (hasSlot(tracked & ~known, slot)) this.#tracks[slot]?.reset();
+    for (let hand = 0; hand < 2; hand++) {
+      this.hands[hand] = hasSlot(fingered, hand) ? (!restarts && this.hands[hand]) || new FingerCoder() : null;
+    }
+    this.#fingered = fingered;
     this.#epoch = epoch;
     this.#active = active;
     this.#tracked = tracked;

@@ -27,6 +27,7 @@ export interface CompiledWorld extends World {
   readonly gravity: ReadonlyVec3;
   readonly bounds: { readonly min: ReadonlyVec3; readonly max: ReadonlyVec3 };
   readonly sources: readonly string[];
+  readonly fingers: boolean;
   readonly holsters: readonly Socket[];
   readonly data: Data;
   readonly playerData: Data;

@@ -52,6 +52,7 @@ const limitsField = record({
   maxPlayers: orElse(integerFrom(1, 1000), 32),
   maxObjects: orElse(integerFrom(0, 100_000), 10_000),
   maxTriangles: orElse(integerFrom(0, 10_000_000), 200_000),
+  messageBudget: orElse(numberFrom(1, Infinity), 1000),
   maxMessagesPerSecond: orElse(positive, 120),
 });
 
@@ -65,6 +66,7 @@ const worldField = record({
   gravity: orElse(vector, [0, -9.81, 0]),
   bounds: optional(record({ min: vector, max: vector })),
   sources: orElse(listOf(text, 0, MAX_SOURCES - 2), []),
+  fingers: orElse(flag, false),
   holsters: orElse(named(record(holsterFields)), {}),
   lock: optional(lockField),
   data: orElse(copyData, {}),
@@ -106,6 +108,7 @@ export function defineWorld<
     gravity: checked.gravity,
     bounds,
     sources,
+    fingers: checked.fingers,
     holsters: checked.holsters.map((holster) => ({ ...holster, reserve: true })),
     lock: checked.lock ?? (kinds.some((kind) => kind.target) ? lockField({}, 'lock') : null),
     data: checked.data,

@@ -152,6 +152,8 @@ export interface WorldDefinition<Kind extends string = string, Id extends string
   readonly bounds?: { readonly min: Numbers; readonly max: Numbers };
   /** Up to six sources besides `left` and `right`, such as a gaze. */
   readonly sources?: readonly string[];
+  /** Whether tracked hands' joints are sent to the other players. Default false. */
+  readonly fingers?: boolean;
   /** Sockets on every player, placed from the eyes and turned with the head's yaw. */
   readonly holsters?: Readonly<Record<string, Omit<SocketDefinition, 'reserve'>>>;
   /** Lock-on is on if this is given or any kind has `target`. */

@@ -45,6 +45,8 @@ export interface Limits extends SourceLimits {
   readonly maxPlayers: number;
   readonly maxObjects: number;
   readonly maxTriangles: number;
+  /** Messages a second from all clients together. The room lowers their pose rates to stay under it. */
+  readonly messageBudget: number;
   /** From one client. */
   readonly maxMessagesPerSecond: number;
 }

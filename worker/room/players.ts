@@ -69,6 +69,7 @@ export function createPlayer(room: Room, row: PlayerRow): LivePlayer {
       enabled,
       overrides,
       limits: { ...world.limits, ...overrides },
+      raw: newPose(eyes),
       valid: false,
       present: false,
       held: null,

@@ -49,6 +49,7 @@ export function handlePoses(
   acting: number | null = null,
 ): PacketVerdict {
   const verdict = takePacket(room, player, poses, acting);
+  if (verdict === 'taken' && room.world.fingers) player.stream.takeFingers(poses);
   room.uses.watchHold(player);
   room.locks.stale = true;
   return verdict;

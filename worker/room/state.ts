@@ -51,6 +51,7 @@ export interface LiveSource extends SceneSource, MutablePose {
   readonly rotation: Quat;
   /** As it came off the wire, so that sending it on adds no error. */
   readonly wireRotation: Quat;
+  readonly raw: MutablePose;
   valid: boolean;
   limits: SourceLimits;
   overrides: Partial<SourceLimits>;

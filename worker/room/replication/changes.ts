@@ -1,4 +1,4 @@
-import type { DownRecord } from '../../../shared/wire/downstream.ts';
+import type { DownRecord, RecordOf } from '../../../shared/wire/downstream.ts';
 import type { MotionCoder } from '../../../shared/wire/motion.ts';
 import type { LiveObject, LivePlayer } from '../state.ts';
 
@@ -10,6 +10,8 @@ export class Changes {
   /** Rises with every change, so that a caller can tell whether game code made any. */
   revision = 0;
   roomData = false;
+  /** As clients were last told. */
+  pace: RecordOf<'pace'> | null = null;
   readonly objects = new Map<LiveObject, Set<ObjectField>>();
   readonly players = new Map<LivePlayer, Set<PlayerField>>();
   readonly events = new Set<DownRecord>();

@@ -3,6 +3,7 @@ import { type DownRecord, FRAME_TIME_BITS, FRAME_TIME_SPAN, record } from '../..
 import { MotionCoder } from '../../../shared/wire/motion.ts';
 import type { Connection } from '../connections/connection.ts';
 import type { LiveObject, Room } from '../state.ts';
+import { paceOf } from './pace.ts';
 import { changedState, wholeState } from './records.ts';
 
 const shared = new BitWriter();
@@ -15,6 +16,7 @@ export function sendFrames(
   isTick: boolean,
   send: (connection: Connection, bytes: Uint8Array) => void,
 ): void {
+  updatePace(room, isTick);
   writeRecords(shared.clear(), changedState(room));
   const players = isTick ? [...room.players.values()].sort((a, b) => a.number - b.number) : [];
   const speakers = players.filter((player) => player.stream.encode(player));
@@ -43,6 +45,16 @@ export function sendFrames(
     send(connection, bytes);
   }
   room.changes.clear();
+}
+
+function updatePace(room: Room, isTick: boolean): void {
+  const { changes } = room;
+  if (changes.pace && !isTick && changes.players.size + changes.removals.length === 0) return;
+  const pace = paceOf(room);
+  // Clients that stayed through a sleep know the pace of a room where nothing is held, which is this one.
+  const known = changes.pace ?? pace;
+  if (pace.holdingHz !== known.holdingHz || pace.otherHz !== known.otherHz) changes.event(pace);
+  changes.pace = pace;
 }
 
 function writeRecords(writer: BitWriter, records: Iterable<DownRecord>): BitWriter {

@@ -2,7 +2,7 @@ import { quat, vec3 } from 'gl-matrix';
 import type { MutablePose } from '../../../shared/math/pose.ts';
 import { BitWriter } from '../../../shared/wire/bits.ts';
 import type { RecordOf } from '../../../shared/wire/downstream.ts';
-import { HEAD, newPacket, PacketCoder } from '../../../shared/wire/packets.ts';
+import { HEAD, hasSlot, newPacket, type Packet, PacketCoder } from '../../../shared/wire/packets.ts';
 import type { LivePlayer } from '../state.ts';
 
 /** One player's accepted poses, coded once for all listeners. */
@@ -19,6 +19,12 @@ export class PlayerStream {
     this.#packet.jumped ||= jumped;
   }
 
+  /** Fingers are only for show, so they are passed on unjudged. The wire keeps them near the hand. */
+  takeFingers({ fingered, fingers }: Packet): void {
+    this.#packet.fingered = fingered;
+    for (const [hand, words] of fingers.entries()) if (hasSlot(fingered, hand)) this.#packet.fingers[hand]?.set(words);
+  }
+
   /** Returns whether there was anything new. */
   encode(player: LivePlayer): boolean {
     const packet = this.#packet;
@@ -28,7 +34,7 @@ export class PlayerStream {
       packet.tracked = 0;
       for (const source of player.sources) if (source.present && this.#fill(source.index, source)) fresh = true;
       packet.active = packet.tracked;
-      fresh = this.#fill(HEAD, player.head) || fresh || packet.tracked !== tracked;
+      fresh = this.#fill(HEAD, player.head) || fresh || packet.tracked !== tracked || this.#coder.owesFingers(packet);
     }
     this.pending = false;
     this.bits.clear().writeFlag(fresh);
@@ -38,6 +44,7 @@ export class PlayerStream {
     this.#coder.write(this.bits, packet);
     this.#stampMs = stampMs;
     packet.jumped = false;
+    this.pending = this.#coder.owesFingers(packet);
     return true;
   }
 

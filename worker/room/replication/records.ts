@@ -20,6 +20,7 @@ export function* changedState(room: Room): Iterable<DownRecord> {
 export function* wholeState(room: Room): Iterable<DownRecord> {
   const { world, scene, changes } = room;
   yield { type: 'snapshot' };
+  if (changes.pace?.otherHz) yield changes.pace;
   if (room.data !== world.data) yield { type: 'room', data: room.data };
   for (const player of room.players.values()) yield playerRecord(player, new Set(['joined']));
   for (const object of scene.objects.values()) {

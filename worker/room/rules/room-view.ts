@@ -81,7 +81,9 @@ export function createRoomView(
     clearTimer: (name) => room.timers.clear(name),
     castRay: (origin, direction, options) => castRay(room.scene, origin, direction, options),
     broadcast(type, payload): void {
-      room.changes.event(packMessage(room.world.toClient, type, payload));
+      // To each in turn, so that it keeps its place among the messages that one player is sent.
+      const message = packMessage(room.world.toClient, type, payload);
+      for (const player of room.players.values()) room.changes.tell(player, message);
     },
     stayAwake: (durationMs) => stayAwake(room, field.nonNegative(durationMs, 'durationMs')),
     random: () => room.random(),

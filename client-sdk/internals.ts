@@ -1,0 +1,38 @@
+import type { Client } from './core/state.ts';
+import type { Transport } from './transport.ts';
+
+export interface Conditions {
+  /** If set, every message in either direction is handed to this instead of being delivered. */
+  delay: ((deliver: () => void, direction: 'up' | 'down') => void) | null;
+}
+
+/** What the debug overlay needs and a game does not. */
+export interface Internals {
+  readonly client: Client;
+  readonly conditions: Conditions;
+}
+
+// A registered symbol, because a script-tag bundle and a module may each hold a copy of this file.
+const KEY = Symbol.for('handhold.internals');
+
+export function keepInternals<Room extends object>(room: Room, internals: Internals): Room {
+  return Object.defineProperty(room, KEY, { value: internals });
+}
+
+export function internalsOf(room: object): Internals {
+  const internals = (room as { [KEY]?: Internals } | undefined)?.[KEY];
+  if (!internals) throw new TypeError('expected a room from joinRoom or hostRoom');
+  return internals;
+}
+
+export function underConditions(transport: Transport, conditions: Conditions): Transport {
+  const pass = (direction: 'up' | 'down', deliver: () => void): void =>
+    conditions.delay ? conditions.delay(deliver, direction) : deliver();
+  return {
+    ...transport,
+    dial(ticket, events): ReturnType<Transport['dial']> {
+      const socket = transport.dial(ticket, { ...events, message: (data) => pass('down', () => events.message(data)) });
+      return { send: (data) => pass('up', () => socket.send(data)), close: () => pass('up', () => socket.close()) };
+    },
+  };
+}
