@@ -1,0 +1,96 @@
+import './rooms/meter.ts';
+import { availableParallelism, cpus, loadavg, type } from 'node:os';
+import { parseArgs } from 'node:util';
+import { counted, InputError, numberOption, readInput } from '../../tools/cli/arguments.ts';
+import { motionsFor } from '../../tools/cli/bots/motion.ts';
+import { readRecordings } from '../../tools/cli/bots/recording.ts';
+import { figuresOf, isMet } from './report/figures.ts';
+import { conditionsOf, writeDocs } from './report/page.ts';
+import { tableOf } from './report/table.ts';
+import { bundle } from './sections/bundle.ts';
+import { rows, scale } from './sections/cores.ts';
+import { faultsOf, runSide, snapshotsOf, summarise } from './sections/duel.ts';
+import { crowd, rooms } from './sections/growth.ts';
+import { idle, stepping, thrown, update } from './sections/simulated.ts';
+
+const SIDES = ['handhold', 'peer'];
+const snapshot = async () => ({ handhold: await snapshotsOf('handhold'), peer: await snapshotsOf('peer') });
+const OTHERS = { update, snapshot, bundle, thrown, idle, rows, scale, stepping, crowd, rooms };
+const SECTIONS = [...SIDES, ...Object.keys(OTHERS)];
+
+const HELP = `Usage: npm run bench -- [options]
+
+  --motion DIR   Replay the CSV recordings under DIR (default: seeded, synthetic motion)
+  --json         Print the figures as JSON. Use "npm run --silent" to keep npm's own lines out
+  --only NAMES   Run some sections, with commas between: ${SECTIONS.join(', ')}
+  --seconds N    How long each measurement lasts (default 12)
+  --runs N       Runs of each side, of which the median is given (default 3)
+  --docs FILE    Measure nothing: fill in docs/performance.md and its chart from a file that --json printed`;
+
+function readOptions() {
+  const text = (value?: string) => ({ type: 'string', default: value }) as const;
+  const flag = { type: 'boolean' } as const;
+  const options = { motion: text(), only: text(), seconds: text('12'), runs: text('3'), docs: text() };
+  try {
+    return parseArgs({ options: { ...options, json: flag, help: flag } }).values;
+  } catch (error) {
+    throw new InputError(`${error.message}\n\n${HELP}`);
+  }
+}
+
+async function main() {
+  const options = readOptions();
+  if (options.help) return console.log(HELP);
+  if (options.docs) return writeDocs(JSON.parse(readInput(options.docs).toString()), SECTIONS);
+  const chosen = options.only?.split(',') ?? SECTIONS;
+  const unknown = chosen.find((name) => !SECTIONS.includes(name));
+  if (unknown !== undefined) throw new InputError(`--only: expected some of ${SECTIONS.join(', ')}, got "${unknown}".`);
+  const seconds = numberOption('seconds', options.seconds, 1, 120);
+  const runs = numberOption('runs', options.runs, 1, 15, true);
+  const recordings = options.motion ? readRecordings(options.motion, console.error) : [];
+  const settings = { seconds, motions: (count: number) => motionsFor(count, recordings, 1) };
+  const [load] = loadavg();
+  if (load > 0.5) console.error(`The machine is busy (load ${load.toFixed(1)}), so times will be off.`);
+
+  const results = {};
+  const faults: string[] = [];
+  for (let run = 1; run <= runs; run++) {
+    for (const side of SIDES.filter((name) => chosen.includes(name))) {
+      console.error(`${side}, run ${run} of ${runs}`);
+      const measured = await runSide(side, settings);
+      faults.push(...faultsOf(measured).map((fault) => `${side}, run ${run}: ${fault}`));
+      results[side] = summarise([...(results[side]?.runs ?? []), measured]);
+    }
+  }
+  for (const name of Object.keys(OTHERS).filter((name) => chosen.includes(name))) {
+    console.error(name);
+    try {
+      results[name] = await OTHERS[name](settings);
+    } catch (error) {
+      faults.push(`${name}: ${error.stack}`);
+    }
+  }
+
+  const report = {
+    date: new Date().toISOString().slice(0, 10),
+    machine: `${counted(availableParallelism(), 'core')} of ${cpus()[0].model}, ${type()}, Node ${process.versions.node}`,
+    loadAtStart: load,
+    motion: recordings.length > 0 ? counted(recordings.length, 'recording') : 'synthetic motion',
+    seconds,
+    runs,
+    faults,
+    figures: figuresOf(results).map((figure) => ({ ...figure, met: isMet(figure) })),
+    results,
+  };
+  console.log(options.json ? JSON.stringify(report, null, 2) : `${conditionsOf(report)}\n\n${tableOf(report.figures)}`);
+  for (const fault of faults) console.error(`Failed: ${fault}`);
+  if (faults.length > 0) process.exitCode = 1;
+}
+
+try {
+  await main();
+} catch (error) {
+  if (!(error instanceof InputError)) throw error;
+  console.error(`bench: ${error.message}`);
+  process.exitCode = 1;
+}

@@ -1,0 +1,36 @@
+import { type Figure, isMet } from './figures.ts';
+
+export function amount(value: number | undefined, unit = ''): string {
+  if (value === undefined || Number.isNaN(value)) return '';
+  const digits = Math.abs(value) >= 100 ? { maximumFractionDigits: 0 } : { maximumSignificantDigits: 3 };
+  return `${value.toLocaleString('en', digits)}${unit.startsWith('%') ? '' : ' '}${unit}`.trim();
+}
+
+function targetText({ target }: Figure): string {
+  const [[bound, limit] = []] = Object.entries(target ?? {});
+  const words = { ratio: 'ratio at most', most: limit === 0 ? '' : 'at most', under: 'under', least: 'at least' };
+  return bound ? `${words[bound]} ${amount(limit)}`.trim() : '';
+}
+
+/** Markdown, padded so that it also reads well in a terminal. */
+export function tableOf(figures: readonly Figure[]): string {
+  const rows = [
+    ['Figure', 'Handhold', 'Colyseus', 'Ratio', 'Target', 'Met', 'From'],
+    ...figures.map((figure) => [
+      figure.name,
+      amount(figure.value, figure.unit),
+      amount(figure.peer, figure.unit),
+      figure.target && figure.peer ? (figure.value / figure.peer).toFixed(3) : '',
+      targetText(figure),
+      { true: 'yes', false: 'NO' }[String(isMet(figure))] ?? '',
+      figure.source,
+    ]),
+  ];
+  const widths = rows[0].map((_, column) => Math.max(...rows.map((row) => row[column].length)));
+  rows.splice(
+    1,
+    0,
+    widths.map((width) => '-'.repeat(width)),
+  );
+  return rows.map((row) => `| ${row.map((cell, column) => cell.padEnd(widths[column])).join(' | ')} |`).join('\n');
+}

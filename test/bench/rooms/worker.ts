@@ -1,0 +1,21 @@
+import { env } from 'cloudflare:workers';
+import { defineRoom, roomApp } from '../../../worker/cloudflare/index.ts';
+import { benchGame } from './game.ts';
+
+// The heap's own figures leave WebAssembly memory out, and Rapier keeps its instance to itself.
+const memories: WebAssembly.Memory[] = [];
+WebAssembly.Instance = new Proxy(WebAssembly.Instance, {
+  construct(Instance, [module, imports]) {
+    const instance = new Instance(module, imports);
+    memories.push(instance.exports.memory as WebAssembly.Memory);
+    return instance;
+  },
+});
+
+const { world, rules } = benchGame({ players: env.PLAYERS });
+
+export class Room extends defineRoom(world, rules) {}
+
+export default roomApp({ guests: true }).get('/wasm-bytes', (c) =>
+  c.json(memories.reduce((sum, { buffer }) => sum + buffer.byteLength, 0)),
+);

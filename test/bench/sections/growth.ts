@@ -1,0 +1,99 @@
+// Many players and many rooms, in real workerd.
+import { setTimeout as sleep } from 'node:timers/promises';
+import { MAX_ERROR_DEG, MAX_ERROR_MM } from '../../../tools/cli/bots/trail.ts';
+import { joinBlindBot } from '../rooms/blind-bot.ts';
+import { benchGame } from '../rooms/game.ts';
+import { Audience, play } from '../rooms/watch.ts';
+import { startHandhold } from '../rooms/workerd.ts';
+import { CROWD } from './simulated.ts';
+
+const ROOMS = 20;
+const SEATS = 8;
+/** workerd drops an object after ten idle seconds. */
+const EVICTION_MS = 13_000;
+
+async function fill(server, world, name: string, motions, observers: number) {
+  const audience = new Audience(motions.length, observers);
+  const bots = [];
+  for (const [i, motion] of motions.entries()) {
+    bots.push(await joinBlindBot(world, server.roomUrl(name), `${name}/${i}`, motion, audience.listenerFor(i)));
+    audience.trails.set(bots[i].room.me.id, bots[i].trail);
+  }
+  return { name, audience, bots };
+}
+
+function leave(bots) {
+  const lost = bots.filter(({ socket }) => socket.readyState !== WebSocket.OPEN).length;
+  if (lost > 0) throw new Error(`${lost} bots lost their connection`);
+  for (const { room, socket } of bots) {
+    room.leave();
+    socket.close();
+  }
+}
+
+export async function crowd({ seconds, motions }) {
+  const server = await startHandhold(CROWD, { inspect: true });
+  try {
+    const { audience, bots } = await fill(server, benchGame({ players: CROWD }).world, 'crowd', motions(CROWD), 2);
+    // One moving object, so that the physics engine's memory counts.
+    bots[0].room.send('juggle', { count: 1 });
+    let peakBytes = 0;
+    const { rooms, ...totals } = await play(bots, [audience], server.pid, seconds, async () => {
+      for (const untilMs = performance.now() + 1000 * seconds - 500; performance.now() < untilMs; await sleep(250)) {
+        peakBytes = Math.max(peakBytes, await server.memoryBytes());
+      }
+    });
+    leave(bots);
+    return { ...rooms[0], ...totals, peakBytes };
+  } finally {
+    await server.stop();
+  }
+}
+
+export async function rooms({ seconds, motions }) {
+  const { world } = benchGame({ players: SEATS });
+  const server = await startHandhold(SEATS, { inspect: true });
+  const everyone = motions(ROOMS * SEATS);
+
+  async function wave(prefix: string) {
+    const filled = await Promise.all(
+      Array.from({ length: ROOMS }, (_, i) =>
+        fill(server, world, `${prefix}-${i}`, everyone.slice(i * SEATS, (i + 1) * SEATS), 1),
+      ),
+    );
+    const bots = filled.flatMap((room) => room.bots);
+    for (const room of filled) room.bots[0].room.send('juggle', { count: 1 });
+    const played = await play(
+      bots,
+      filled.map(({ audience }) => audience),
+      server.pid,
+      seconds,
+    );
+    const bytes = await server.memoryBytes({ collect: true });
+    // Player ids repeat from room to room, but no two bots move alike, so a stray pose would not match its trail.
+    const crossed = filled.filter(({ name, bots }, i) => {
+      const { worstMm, worstDeg, poseHz } = played.rooms[i];
+      const ownPlayers = ({ room }) => [...room.players.values()].map((player) => player.name.startsWith(`${name}/`));
+      const onlyOwn = bots.map(ownPlayers).every((own) => own.length === SEATS && own.every(Boolean));
+      return !(onlyOwn && poseHz > 0 && worstMm <= MAX_ERROR_MM && worstDeg <= MAX_ERROR_DEG);
+    });
+    for (const room of filled) room.bots[0].room.send('juggle', { count: 0 });
+    leave(bots);
+    return { bytes, crossed: crossed.length, slowestHz: Math.min(...played.rooms.map(({ tickHz }) => tickHz)) };
+  }
+
+  try {
+    const first = await wave('first');
+    // The juggled crates take a few seconds to come to rest.
+    await sleep(EVICTION_MS + 4000);
+    const second = await wave('second');
+    return {
+      firstBytes: first.bytes,
+      secondBytes: second.bytes,
+      crossed: first.crossed + second.crossed,
+      slowestHz: Math.min(first.slowestHz, second.slowestHz),
+    };
+  } finally {
+    await server.stop();
+  }
+}
