@@ -40,7 +40,7 @@ const request = union({
   teleport: struct({ point: vector(1000) }),
   hold: struct({ object: uint() }),
   use: struct({ object: nullable(uint()), side: uint(), action: uint() }),
-  step: struct({ id: uint(), ended: oneOf(['approach', 'action', 'cancel']) }),
+  step: struct({ id: uint(), ended: oneOf(['approach', 'action', 'cancel', 'abort']) }),
   tell: struct({ object: nullable(uint()), kind: uint(), payload: data }),
   lock: struct({ target: nullable(uint()), seenMs: bits(16) }),
   unlock: struct({}),

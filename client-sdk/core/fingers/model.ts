@@ -60,7 +60,7 @@ export function unpackHand(joints: Float32Array, words: Int32Array): void {
     unpack(bones, words[FINGERS + PALM.length + finger] as number, BONE_STEP, PALM_BITS);
     for (let bone = 0; bone < 3; bone++) bones[bone] = (bones[bone] as number) + BONE_STEP * 2 ** (PALM_BITS - 1);
     // A little rounding would bow a straight finger a lot, so the doubt goes to its being straight.
-    const reach = findAxes() + TIP_STEP;
+    const reach = findAxes() + TIP_STEP / 2;
     const arch = (word >> (3 * TIP_BITS)) * BEND_STEP;
     vec3.scaleAndAdd(out, vec3.scale(out, out, Math.sin(arch)), across, Math.cos(arch));
 
