@@ -28,7 +28,7 @@ export function claimWithGrip(
 
 /** A hand that has sunk into a door rests on it only until it holds that door. */
 function poseOnceHeld(scene: Scene, player: ScenePlayer, source: SceneSource, object: SceneObject): Pose {
-  const { raw = source } = source as { raw?: Pose };
+  const { raw } = source;
   return firstSolid(scene, player.head.position, raw.position, player.number, null) === object ? raw : source;
 }
 

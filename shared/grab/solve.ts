@@ -60,11 +60,11 @@ export function keepOnNearSide(
   out: Placement,
   scene: Scene,
   object: SceneObject,
-  claim: Claim,
+  player: number,
   hand: ReadonlyVec3,
 ): void {
   pointToRoom(work, out, object.collider.core, out.scale);
-  if (!isWalledOff(scene, hand, work, claim.player, object, block)) return;
+  if (!isWalledOff(scene, hand, work, player, object, block)) return;
   // Back along the line, which is known to be clear; the surface's normal might lead into another wall.
   const back = Math.min(block.distance, 0.01);
   vec3.lerp(now, hand, block.point, block.distance > 0 ? 1 - back / block.distance : 0);
@@ -80,5 +80,5 @@ export function followGrips(
   hands: readonly Pose[],
 ): void {
   solveGrips(out, object, claim, hands);
-  keepOnNearSide(out, scene, object, claim, (hands[(claim.grips[0] as Grip).source] as Pose).position);
+  keepOnNearSide(out, scene, object, claim.player, (hands[(claim.grips[0] as Grip).source] as Pose).position);
 }

@@ -40,6 +40,7 @@ export interface Body<Item extends Subject = Subject> {
   readonly from: MutablePose;
   /** Its velocities before this step and the one before. An impact is reported up to a step late. */
   readonly recent: [Velocity, Velocity];
+  bullet: boolean;
   /** Its radii of gyration and their axes, once it is damped. */
   gyration: { readonly radii: ReadonlyVec3; readonly axes: ReadonlyQuat } | null;
 }
@@ -54,6 +55,7 @@ const ANGULAR_DAMPING = 2.5;
 /** In m/s². About what a slope of one degree gives. */
 const ROLLING_RESISTANCE = 0.25;
 const MAX_ROLLING_DAMPING = 200;
+const BULLET_SPEED = 1;
 const MAX_DRIVE_SPEED = 20;
 
 export function createBody<Item extends Subject>(
@@ -69,7 +71,7 @@ export function createBody<Item extends Subject>(
   const description = dynamic ? Desc.dynamic() : mode === 'fixed' ? Desc.fixed() : Desc.kinematicPositionBased();
   description.setTranslation(...item.position).setRotation(toRotation(item.rotation));
   if (dynamic) {
-    description.setCcdEnabled(true).setGravityScale(settings?.gravityScale ?? 1);
+    description.setGravityScale(settings?.gravityScale ?? 1);
     description.setCanSleep(mode === 'free');
   }
   const rigid = world.createRigidBody(description);
@@ -86,7 +88,15 @@ export function createBody<Item extends Subject>(
   });
 
   const recent = (): Velocity => ({ linear: newVec3(item.linear), angular: newVec3(item.angular) });
-  const body: Body<Item> = { item, rigid, options, from: newPose(item), recent: [recent(), recent()], gyration: null };
+  const body: Body<Item> = {
+    item,
+    rigid,
+    options,
+    from: newPose(item),
+    recent: [recent(), recent()],
+    bullet: false,
+    gyration: null,
+  };
   if (!dynamic || !settings) return body;
   const volume = colliders.reduce((sum, collider) => sum + collider.volume(), 0);
   for (const collider of colliders) collider.setDensity(settings.mass / volume);
@@ -120,6 +130,13 @@ export function resistRolling({ rigid, item, gyration }: Body): void {
   const rimSpeed = vec3.length(vec3.multiply(arm, vec3.transformQuat(arm, item.angular, turn), gyration.radii));
   const brake = Math.min(MAX_ROLLING_DAMPING, ROLLING_RESISTANCE / rimSpeed);
   rigid.setAngularDamping((item.kind.body?.damping ?? 1) * ANGULAR_DAMPING + brake);
+}
+
+/** Call before each step. Rapier does not sweep one bullet against another, so only fast bodies may be bullets. */
+export function sweepIfFast(body: Body): void {
+  const fast = vec3.length(body.recent[0].linear) > BULLET_SPEED;
+  if (fast !== body.bullet) body.rigid.enableCcd(fast);
+  body.bullet = fast;
 }
 
 export function readPose(out: MutablePose, { rigid }: Body): MutablePose {

@@ -14,6 +14,7 @@ import {
   resistRolling,
   type Subject,
   setVelocity,
+  sweepIfFast,
 } from './bodies.ts';
 import { type Rapier, readRotation, readVector, toRotation, toVector } from './rapier.ts';
 
@@ -142,6 +143,7 @@ export class Engine<Item extends Subject> {
       for (const body of this.#active) {
         body.recent.reverse();
         if (!carried.has(body)) readVelocity(body.recent[0], body);
+        sweepIfFast(body);
         const target = targets.get(body.item);
         if (target) drive(body, target, TICK_S - step * STEP_S, STEP_S, this.#gravity);
       }

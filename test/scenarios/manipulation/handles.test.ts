@@ -148,6 +148,43 @@ describe('a handle', () => {
     expect(object('part').travel).toBeLessThan(6.5);
   });
 
+  it('that is a door shoves loose things, and shuts off what is behind it', async () => {
+    const objects = {
+      ball: { kind: 'ball', position: [0.2, 0.3, -0.2] },
+      prize: { kind: 'ball', position: [0, 0.3, -1.2] },
+    };
+    const world = worldWith(door, { ball: { shape: sphere(0.3), body: { mass: 1 }, grab: {} } }, objects);
+    const { sim, ann, object, survive } = await stage(world, { clientChecks: false });
+    expect(await sim.settle(ann.left.grab('prize'))).toEqual(refused('NotReachable'));
+    await sim.evict();
+    object('part').setTravel(-1.5, 1000);
+    await survive();
+    expect(object('ball').position[2]).toBeGreaterThan(0);
+    await ann.walk([0.3, 0, 0], 200);
+    expect(await sim.settle(ann.right.grab('prize'))).toMatchObject({ ok: true });
+  });
+
+  it('is passed from hand to hand where it stands, even on a spring', async () => {
+    const { sim, ann, bob, object, takeAt, agree } = await stage(worldWith(slider({ spring: true })));
+    await takeAt(ann, 'right', 'part', FRONT);
+    await ann.move('right', plus(FRONT, [0, 0, 0.3]), 200);
+    await sim.settle(ann.right.offer());
+    await sim.run(400);
+    await takeAt(bob, 'right', 'part', plus(FRONT, [0, 0, 0.3]));
+    await agree();
+    expect([object('part').heldBy, object('part').travel]).toEqual([bob.id, expect.closeTo(0.3, 2)]);
+  });
+
+  it.each([0, 100])('that is caught as it turns shows its holder what the room has, at %i ms', async (latencyMs) => {
+    const { sim, ann, object, agree } = await stage(worldWith(wheel()), { latencyMs });
+    ann.pose({ right: at(rim(0)) });
+    object('part').setTravel(20, 4000);
+    await sim.run(1000);
+    expect(await sim.settle(ann.right.grab('part'))).toMatchObject({ ok: true });
+    await sweep(ann, rim, 0, 1, 300);
+    await agree();
+  });
+
   it('is dragged from afar by the spot that was pointed at', async () => {
     const { sim, ann, object, takeAt } = await stage(worldWith(slider()));
     await takeAt(ann, 'right', 'part', [0, 1.2, 0]);

@@ -147,7 +147,7 @@ describe('a spear', () => {
     let x = 0;
     const onTick = (room) => {
       x = Math.min(1, x + 0.02);
-      room.objects.get('board').steer({ position: [x, 1.2, -2] });
+      room.objects.get('board')?.steer({ position: [x, 1.2, -2] });
     };
     const { sim, bob, object, survive } = await stage(world, { rules: { onTick } });
     const { id } = sim.server.spawn('spear', { position: [x, 1.5, 0], linear: [0, 0, -12] });

@@ -1,7 +1,7 @@
 import { box, sphere } from 'handhold';
 import { describe, expect, it } from 'vitest';
-import { at, distance, expectNear, plus } from '../support.ts';
-import { onFloor, stage, stepsOf } from './stage.ts';
+import { at, distance, expectNear, plus, yaw } from '../support.ts';
+import { degreesBetween, onFloor, stage, stepsOf } from './stage.ts';
 
 const START = [0, 1.2, -0.3];
 const crateWith = (grab = {}, mass = 4) =>
@@ -79,6 +79,36 @@ describe('a physics grip', () => {
     await ann.move('right', [0, 1.4, -0.6], 200);
     await sim.run(300);
     expect([object('crate').heldBy, ann.right.held]).toEqual([null, null]);
+  });
+
+  it('outlasts a network stall during a walk, and a tracking snap', async () => {
+    const { sim, ann, object } = await lifted(crateWith());
+    ann.link.stall(600);
+    await ann.walk([0, 0, 2], 1000);
+    ann.pose({ right: at(plus(ann.where('right'), [0.9, 0, 0])) });
+    await sim.run(600);
+    expect(object('crate').heldBy).toBe(ann.id);
+    expectNear(object('crate').position, plus(UP, [0.9, 0, 2]), 0.01);
+  });
+
+  it.each([10, 30])('stays in the hand of its holder on a network with %i ms of jitter', async (jitterMs) => {
+    const { ann } = await lifted(crateWith());
+    ann.link.jitterMs = jitterMs;
+    let worst = 0;
+    const from = ann.where('right');
+    await ann.during(3000, (t) => {
+      worst = Math.max(worst, distance(ann.room.objects.get('crate').position, plus(ann.where('right'), [0, 0, -0.2])));
+      ann.pose({ right: at(plus(from, [0.4 * (1 - Math.cos(t * 15)), 0, 0])) });
+    });
+    expect(worst).toBeLessThan(0.01);
+  });
+
+  it('turns with the hand, even about a far end', async () => {
+    const { sim, ann, object, expectEverywhere } = await lifted(crateWith());
+    await ann.during(400, (t) => ann.pose({ right: at([0, 1.4, -0.1], yaw(3 * t)) }));
+    await sim.run(700);
+    expect(degreesBetween(object('crate').rotation, yaw(3))).toBeLessThan(1);
+    expectEverywhere('crate', [-0.2 * Math.sin(3), 1.4, -0.1 - 0.2 * Math.cos(3)]);
   });
 
   it('pulls an object in from far along the ray without breaking', async () => {

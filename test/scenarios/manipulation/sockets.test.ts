@@ -24,6 +24,7 @@ const worldWith = (mode) =>
           hook: { position: [0, 0.4, 0] },
         },
       },
+      wall: { shape: box(0.02, 4, 4) },
       arrow: { shape: box(0.02, 0.02, 0.3), body: { mass: 0.05 }, grab: {} },
     },
     objects: {
@@ -146,6 +147,17 @@ describe.each(['direct', 'physics'])('with a %s grip', (mode) => {
       await survive();
       expect(object('key').claimedBy).toBeNull();
       expectNear(object('key').position, [2.25, 0.025, 0], 0.1);
+    });
+
+    it('that pokes through a wall drops nothing beyond it', async () => {
+      const { sim, ann, object, put, rest } = await setUp();
+      await put('key', HIP);
+      sim.server.spawn('wall', { position: [2.1, 2, 0] });
+      await ann.walk([2, 0, 0], 500);
+      await sim.run(200);
+      ann.room.leave();
+      await rest();
+      expect(object('key').position[0]).toBeLessThan(2.1);
     });
 
     it('keeps the arrow of a holstered bow reserved', async () => {

@@ -73,15 +73,11 @@ describe('rules can', () => {
 
   it('steer scenery, which clients draw smoothly and which lets the room rest once it stops', async () => {
     let x = 0.5;
-    const onTick = (room) => room.objects.get('rack').steer({ position: [x, 1.2, -0.5] });
-    const { sim, bob, survive, expectEverywhere } = await stage(world, {
-      rules: {
-        onTick(room) {
-          x = Math.min(4, x + 0.05);
-          onTick(room);
-        },
-      },
-    });
+    const onTick = (room) => {
+      x = Math.min(4, x + 0.05);
+      room.objects.get('rack').steer({ position: [x, 1.2, -0.5] });
+    };
+    const { sim, bob, survive, expectEverywhere } = await stage(world, { rules: { onTick } });
     await sim.run(500);
     const xs = [];
     await sim.run(500, () => xs.push(bob.room.objects.get('rack').position[0]));

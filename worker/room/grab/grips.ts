@@ -16,13 +16,15 @@ import { handEvent } from './requests.ts';
 const MAX_SWEEP = 0.7;
 /** A physics grip that was this close behind comes along in a snap turn. */
 const KEEPING_UP = 0.15;
+/** In metres a tick. */
+const GAINING = 0.02;
 
 const solved = newPlacement();
 
 /** Keeps held objects with their hands, and carries out what follows when a grip starts or ends. */
 export class Grips {
   /** Where each physics grip is pulling its object. */
-  readonly targets = new Map<LiveObject, Placement & { closest: number }>();
+  readonly targets = new Map<LiveObject, Placement & { closest: number; last: number }>();
   readonly #room: Room;
   #throw: { object: LiveObject; velocity: Velocity } | null = null;
 
@@ -92,8 +94,12 @@ export class Grips {
       room.changes.motion(object);
       // A hand that has gone on through the wall is still pulling, although its accepted pose has stopped.
       const pull = object.lag + Math.max(...claim.grips.map((grip) => (sources[grip.source] as LiveSource).overreach));
-      target.closest = Math.min(target.closest, pull);
-      if (pull > target.closest + (object.kind.grab?.breakDistance ?? 0)) this.dropAll(object, 'Cancelled');
+      const { last } = target;
+      Object.assign(target, { closest: Math.min(target.closest, pull), last: pull });
+      // A late burst of samples leaves the body far behind at once. That is no break if it then gains on the hand.
+      const gaining = pull < last - GAINING;
+      const tooFar = Math.min(pull, last) > target.closest + (object.kind.grab?.breakDistance ?? 0);
+      if (tooFar && !gaining) this.dropAll(object, 'Cancelled');
     }
   }
 
@@ -161,7 +167,7 @@ export class Grips {
 
   #aim(player: LivePlayer, object: LiveObject): void {
     if (object.kind.grab?.mode !== 'physics' || object.kind.handle) return;
-    const target = { ...newPlacement(), closest: Infinity };
+    const target = { ...newPlacement(), closest: Infinity, last: 0 };
     solveGrips(target, object, object.claim as Claim, player.sources);
     object.lag = vec3.distance(object.position, target.position);
     this.targets.set(object, target);

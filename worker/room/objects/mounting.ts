@@ -1,5 +1,6 @@
 import type { RuleEvents } from '../../../shared/api/rules.ts';
 import { isTaken } from '../../../shared/grab/sockets.ts';
+import { keepOnNearSide } from '../../../shared/grab/solve.ts';
 import { newPose } from '../../../shared/math/pose.ts';
 import { hasParent, mountPose, socketOf } from '../../../shared/scene/mounts.ts';
 import { type Mount, reservation } from '../../../shared/scene/state.ts';
@@ -30,7 +31,10 @@ export function detach(room: Room, object: LiveObject): void {
   if (!hasParent(mount)) return;
   room.rules.tell('onDetach', attachEvent(room, object, mount));
   const offset = newPose();
-  mountPose(offset, room.scene, mount, room.players.get(mount.player ?? 0)?.head);
+  const head = room.players.get(mount.player ?? 0)?.head;
+  mountPose(offset, room.scene, mount, head);
+  // A holster may be poking through a wall.
+  if (head) keepOnNearSide(object, room.scene, object, mount.player ?? 0, head.position);
   setMount(room, object, object.kind.handle && { object: null, player: null, socket: null, offset });
   if (claim && claim.parent !== null && claim.parent === mount.object) room.ledger.unlink(object);
   else if (claim && claim.parent === null && claim.grips.length === 0) room.ledger.end(object, 'Cancelled');

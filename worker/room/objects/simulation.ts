@@ -1,15 +1,11 @@
-import { vec3 } from 'gl-matrix';
-import { falls } from '../../../shared/grab/throws.ts';
 import { nearestOnCollider } from '../../../shared/math/collider.ts';
-import { type MutablePose, newPose, type Pose, pointToRoom } from '../../../shared/math/pose.ts';
-import { angleBetween, newVec3, RADIANS_PER_DEGREE } from '../../../shared/math/vectors.ts';
-import { hasParent } from '../../../shared/scene/mounts.ts';
+import { newPose, type Pose, pointToRoom } from '../../../shared/math/pose.ts';
+import { newVec3 } from '../../../shared/math/vectors.ts';
 import { firstSolid, NOBODY, newBlock } from '../../../shared/scene/sight.ts';
-import { isHeld } from '../../../shared/scene/state.ts';
-import type { BodyOptions } from '../../physics/bodies.ts';
 import { Engine, type Touch } from '../../physics/engine.ts';
 import type { Rapier } from '../../physics/rapier.ts';
 import type { LiveObject, Room } from '../state.ts';
+import { bodyOptions, isFree, isOnlySettling, isTrembling, type Motion, newMotion, notePose } from './motion.ts';
 import { attach, canMount } from './mounting.ts';
 import { announcePose, halt, moveObject } from './placing.ts';
 
@@ -17,21 +13,6 @@ const GHOST_MS = 200;
 /** A weightless body may never meet anything, and must still be damped. */
 const MAX_FLIGHT_MS = 5000;
 const MAX_FAILURES = 3;
-/** A body that only shifts this much as it settles is left where it was, and costs no bytes. */
-const SETTLING_DISTANCE = 0.002;
-const SETTLING_ANGLE = 0.25 * RADIANS_PER_DEGREE;
-/** One that trembles on the spot this long is put to sleep, because the room cannot rest before it does. */
-const TREMBLE_MS = 3000;
-const TREMBLE_DISTANCE = 0.02;
-const TREMBLE_ANGLE = 20 * RADIANS_PER_DEGREE;
-
-interface Motion {
-  flying: boolean;
-  ghostUntilMs: number;
-  readonly anchor: MutablePose;
-  anchoredMs: number;
-  readonly wokeMs: number;
-}
 
 const from = newVec3();
 const to = newVec3();
@@ -152,7 +133,7 @@ export class Simulation {
       this.#stale.add(object);
     }
     for (const object of rewind.moved) if (engine.modeOf(object) === 'fixed') this.#stale.add(object);
-    for (const object of this.#stale) engine.put(object, this.#options(object));
+    for (const object of this.#stale) engine.put(object, bodyOptions(this.#room, object, this.awake.get(object)));
     if (fresh) engine.settle();
     for (const object of this.#launched) if (this.awake.has(object)) engine.launch(object);
     this.#stale.clear();
@@ -160,30 +141,10 @@ export class Simulation {
     return engine;
   }
 
-  #options(object: LiveObject): BodyOptions | null {
-    const { scene, rewind } = this.#room;
-    const root = scene.rootOf(object);
-    // What rides on a loose object or a player would only push its own carrier about.
-    const rides = root.mount?.player || (root !== object && !root.kind.handle && (root.kind.body || root.kind.grab));
-    if (object.destroyed || rides) return null;
-    const motion = this.awake.get(object);
-    const options = { awake: !!motion, flying: motion?.flying ?? false, ghost: !!motion?.ghostUntilMs };
-    if (isFree(object)) return { ...options, mode: 'free' };
-    if (!isHeld(object) || object.kind.handle)
-      return { ...options, mode: rewind.moved.has(object) ? 'moved' : 'fixed' };
-    return object.kind.grab?.mode === 'physics'
-      ? { ...options, mode: 'driven', awake: true }
-      : { ...options, mode: 'held' };
-  }
-
   #take(object: LiveObject, pose: Pose, awake: boolean): void {
     const room = this.#room;
     if (this.#tunnels(object, pose)) return;
-    const streams =
-      room.changes.isMoving(object) ||
-      vec3.distance(object.position, pose.position) > SETTLING_DISTANCE ||
-      angleBetween(object.rotation, pose.rotation) > SETTLING_ANGLE;
-    if (streams) {
+    if (room.changes.isMoving(object) || !isOnlySettling(object, pose)) {
       moveObject(room, object, pose);
       room.changes.motion(object);
     }
@@ -195,11 +156,8 @@ export class Simulation {
     } else if (!awake) {
       this.#returned.delete(object);
       this.#rest(object);
-    } else if (
-      vec3.distance(motion.anchor.position, pose.position) > TREMBLE_DISTANCE ||
-      angleBetween(motion.anchor.rotation, pose.rotation) > TREMBLE_ANGLE
-    ) {
-      Object.assign(motion, { anchor: newPose(pose), anchoredMs: room.tickMs });
+    } else {
+      notePose(motion, pose, room.tickMs);
       if (motion.flying && room.tickMs - motion.wokeMs > MAX_FLIGHT_MS) this.#land(object);
     }
   }
@@ -220,10 +178,7 @@ export class Simulation {
   }
 
   #wake(object: LiveObject): Motion {
-    const { tickMs } = this.#room;
-    const ghostUntilMs = this.awake.get(object)?.ghostUntilMs ?? 0;
-    const flying = this.awake.get(object)?.flying ?? false;
-    const motion = { flying, ghostUntilMs, anchor: newPose(object), anchoredMs: tickMs, wokeMs: tickMs };
+    const motion = newMotion(object, this.#room.tickMs, this.awake.get(object));
     this.awake.set(object, motion);
     return motion;
   }
@@ -251,7 +206,7 @@ export class Simulation {
 
   /** All at once, since any that was left awake would wake the rest of its heap again. */
   #stopTrembling(): void {
-    for (const { anchoredMs } of this.awake.values()) if (this.#room.tickMs - anchoredMs <= TREMBLE_MS) return;
+    for (const motion of this.awake.values()) if (!isTrembling(motion, this.#room.tickMs)) return;
     if (this.awake.size > 0) this.#forceRest([...this.awake.keys()]);
   }
 
@@ -265,8 +220,4 @@ export class Simulation {
     if (this.#returned.has(object)) this.#forceRest([object]);
     this.#returned.add(object);
   }
-}
-
-function isFree(object: LiveObject): boolean {
-  return falls(object.kind) && !object.destroyed && !isHeld(object) && !hasParent(object.mount);
 }
