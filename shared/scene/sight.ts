@@ -2,7 +2,7 @@ import { vec3 } from 'gl-matrix';
 import { rayToCollider } from '../math/collider.ts';
 import { newVec3, type ReadonlyVec3, type Vec3 } from '../math/vectors.ts';
 import type { Scene } from './scene.ts';
-import type { SceneObject } from './state.ts';
+import { isHeld, type SceneObject } from './state.ts';
 
 /** Where a line was stopped. Callers keep one and reuse it. */
 export interface Block {
@@ -17,6 +17,9 @@ export function newBlock(): Block {
 
 /** For a line that no player's holdings are left out of. */
 export const NOBODY = -1;
+
+/** A point exactly on a sheet counts as past it, or rounding could put it in sight of both sides. */
+const OVERSHOOT = 1e-7;
 
 const direction = newVec3();
 const unused = newBlock();
@@ -33,9 +36,11 @@ export function firstSolid<Item extends SceneObject>(
   let distance = vec3.distance(from, to);
   if (distance < 1e-9) return null;
   vec3.scale(direction, vec3.subtract(direction, to, from), 1 / distance);
+  distance += OVERSHOOT;
   let first: Item | null = null;
   for (const solid of scene.solids) {
-    if (solid === except || solid.claim?.player === holder) continue;
+    // A use is a claim too, but a door that is only being used stays solid.
+    if (solid === except || (solid.claim?.player === holder && (!solid.use || isHeld(solid)))) continue;
     const hit = rayToCollider(solid.collider, solid, from, direction, distance, block.normal);
     if (hit === Infinity) continue;
     distance = hit;

@@ -87,6 +87,27 @@ describe('a client with its checks off takes nothing through a wall', () => {
     expect([...reasons].sort()).toEqual(['InvalidPose', 'NotReachable']);
   });
 
+  test.each(['hand', 'eyes'])('with its %s exactly on a sheet, where rounding could pick the side', async (part) => {
+    for (let mm = 1000; mm < 1020; mm++) {
+      const sim = await start(
+        defineWorld({
+          kinds: { vault: { shape: sheets }, gem: { shape: sphere(0.05), grab: {} } },
+          objects: {
+            vault: { kind: 'vault', position: [0, 1.5, -mm / 1000] },
+            gem: { kind: 'gem', position: [0, 1.5, -mm / 1000] },
+          },
+        }),
+      );
+      const eve = await enterForger(sim);
+      const z = (500 - mm) / 1000;
+      if (part === 'eyes') await sim.settle(eve.room.teleport([0, 0, z]));
+      for (let x = -0.4; x < 0.4; x += 0.037) {
+        eve.pose({ head: null, right: at([x, 1.4, part === 'eyes' ? z - 0.3 : z]) });
+        expect((await sim.settle(eve.right.grab('gem'))).ok, `at ${x}, ${z}`).toBe(false);
+      }
+    }
+  });
+
   test.each(['touch', 'ray'])('and cannot carry or drop through one what it holds by %s', async (by) => {
     const sim = await start(world);
     const eve = await enterForger(sim);
