@@ -3,10 +3,9 @@ import type { Answer } from '../../../shared/api/reasons.ts';
 import { type Attempt, checkGrab, checkInteract } from '../../../shared/grab/check.ts';
 import { claimWithGrip } from '../../../shared/grab/claims.ts';
 import { newContact, pointsAt, touches } from '../../../shared/grab/reach.ts';
+import { aimAt } from '../../../shared/grab/search.ts';
 import { solveGrips } from '../../../shared/grab/solve.ts';
-import { nearestOnCollider } from '../../../shared/math/collider.ts';
-import { newPlacement, pointToRoom, type Ray } from '../../../shared/math/pose.ts';
-import { newVec3, type ReadonlyVec3, type Vec3 } from '../../../shared/math/vectors.ts';
+import { newPlacement } from '../../../shared/math/pose.ts';
 import { ANYONE, type Claim } from '../../../shared/scene/state.ts';
 import { FRAME_TIME_SPAN } from '../../../shared/wire/downstream.ts';
 import type { RequestOf } from '../../../shared/wire/upstream.ts';
@@ -95,7 +94,7 @@ function begin(
 ): { attempt: Attempt<ShownObject>; intent: Intent; sighting: Omit<RequestOf<'grab'>, 'type'> } {
   const { scene, me, prediction, playout, roomMs } = client;
   const object = id === undefined ? (source.held ?? inFocus(client, source)) : (scene.byId.get(id) ?? null);
-  const aim = object && object !== source.held ? aimAt(client, source, object, id === undefined) : null;
+  const aim = object && object !== source.held ? aimAt(scene, me, source, source.aim, object, id === undefined) : null;
   const flight = object?.flight;
   return {
     attempt: {
@@ -132,25 +131,4 @@ function inFocus(client: Client, source: LocalSource): ShownObject | null {
     (touches(scene, me, source, focus, focus, 0, contact) ||
       pointsAt(scene, me, source, aim, focus, focus, 0, contact));
   return stands ? focus : (findFocus(client, source) ?? focus);
-}
-
-/** Null if it is within touch. Otherwise the hand's own ray or, for a named object, one that is aimed at it. */
-function aimAt({ scene, me }: Client, source: LocalSource, object: ShownObject, ownRayOnly: boolean): Ray | null {
-  const contact = newContact();
-  if (touches(scene, me, source, object, object, 0, contact)) return null;
-  const own = { origin: newVec3(source.aim.origin), direction: newVec3(source.aim.direction) };
-  if (ownRayOnly) return own;
-  const towards = (point: ReadonlyVec3): Ray => ({
-    origin: newVec3(source.position),
-    direction: vec3.normalize(newVec3(), vec3.subtract(newVec3(), point, source.position)) as Vec3,
-  });
-  const middle = pointToRoom(newVec3(), object, object.collider.core, object.scale);
-  const nearest = newVec3(middle);
-  nearestOnCollider(object.collider, object, source.position, Infinity, nearest);
-  // A handle is taken by its near edge, because one taken at its axis cannot be turned.
-  const edge = vec3.lerp(nearest, nearest, middle, 0.02) as Vec3;
-  const aimed = object.kind.handle ? [towards(edge), towards(middle)] : [towards(middle), towards(edge)];
-  return (
-    [own, ...aimed].find((ray) => pointsAt(scene, me, source, ray, object, object, 0, contact)) ?? (aimed[0] as Ray)
-  );
 }

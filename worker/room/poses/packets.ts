@@ -1,5 +1,5 @@
 import { quat, vec3 } from 'gl-matrix';
-import type { Pose } from '../../../shared/math/pose.ts';
+import { copyPose, type Pose } from '../../../shared/math/pose.ts';
 import { newVec3 } from '../../../shared/math/vectors.ts';
 import { judgeSample } from '../../../shared/scene/samples.ts';
 import { HEAD, hasSlot, type Packet } from '../../../shared/wire/packets.ts';
@@ -72,6 +72,7 @@ function takeSample(room: Room, player: LivePlayer, source: LiveSource, packet: 
   );
   if (verdict !== 'unusable') source.overreach = vec3.distance(sample.position, source.position);
   if (verdict !== 'accepted') return room.journal.count('samplesRefused');
+  copyPose(source.raw, sample);
   source.valid = true;
   source.present = true;
   quat.copy(source.wireRotation, sample.rotation);
