@@ -138,7 +138,7 @@ describe('an offer', () => {
     });
     expect((await answer)?.ok).toBe(true);
     await sim.run(300);
-    expectNear(sim.server.objects.get('ball')?.position, bob.where('right'), 0.03);
+    expectNear(sim.server.objects.get('ball')?.position, bob.where('right'), world.limits.nearRadius);
   });
 
   test('to one player is closed to others, and ends with the grip', async () => {

@@ -16,7 +16,7 @@ const anyPose = fc.record({
     .filter((parts) => Math.hypot(...parts) > 0.01)
     .map(unit),
 });
-const anyPacket: fc.Arbitrary<Packet> = fc.record({
+const anyPacket = fc.record({
   gapMs: fc.oneof(fc.constantFrom(0, 33, 34), fc.nat(400), fc.nat(2 ** 28)),
   epoch: fc.constantFrom(1, 1, 1, 900),
   jumped: fc.constantFrom(false, false, false, true),
@@ -26,9 +26,9 @@ const anyPacket: fc.Arbitrary<Packet> = fc.record({
 });
 const anyStream = fc.array(anyPacket, { minLength: 1, maxLength: 12 });
 
-function encode(coder: PacketCoder, packet: Packet): Uint8Array {
+function encode(coder: PacketCoder, packet: Partial<Packet>): Uint8Array {
   const writer = new BitWriter();
-  coder.write(writer, packet);
+  coder.write(writer, { ...newPacket(), ...packet });
   return writer.toBytes();
 }
 

@@ -1,0 +1,113 @@
+import { box, defineRules, defineWorld, type PlayerId, sphere } from 'handhold';
+import { joinRoom, type PoseInput } from 'handhold/client';
+import { simulate } from 'handhold/testing';
+import { expect, expectTypeOf, test } from 'vitest';
+
+// `npm run typecheck` enforces this file: an expected error that does not occur is itself an error.
+
+const world = defineWorld({
+  kinds: {
+    floor: { shape: box(20, 0.2, 20) },
+    ball: { shape: sphere(0.05), body: { mass: 0.2 }, grab: {}, data: { bounces: 0 } },
+    crate: { shape: box(0.4, 0.4, 0.4), body: { mass: 4 }, grab: { hands: 2, mode: 'physics' } },
+    lever: {
+      shape: box(0.1, 0.3, 0.1),
+      use: { state: 'up', holdMs: 0, actions: { up: { next: 'down' }, down: { next: 'up' } } },
+    },
+    drone: { shape: sphere(0.3), target: {} },
+  },
+  objects: {
+    floor: { kind: 'floor', position: [0, -0.1, 0] },
+    ball: { kind: 'ball', position: [0, 1, -1] },
+    lever: { kind: 'lever', position: [3, 1, 0] },
+    drone: { kind: 'drone', position: [0, 3, -5] },
+  },
+  spawns: [[0, 0, 0]],
+  limits: { maxPlayers: 16 },
+  messages: { toServer: { chat: { text: 'string' } } },
+});
+
+async function client(id: PlayerId, head: PoseInput, left: PoseInput | null, right: PoseInput | null) {
+  const room = await joinRoom(world, 'wss://example.com/rooms/lobby', { name: 'Ann' });
+  await joinRoom(world, '/rooms/lobby', { ticket: async () => 'fresh' });
+  room.setPose({ head, left, right });
+  room.setPose({ head: { position: new Float32Array(3), rotation: new Float32Array(4) } });
+  room.update();
+  const answer = await room.hands.right.grab('ball');
+  if (answer.ok) room.objects.get(answer.target);
+  else expectTypeOf(answer.reason).toExtend<string>();
+  room.hands.right.release({ linear: [0, 1, 0], angular: [0, 0, 0] });
+  await room.teleport([4, 0, 2]);
+  await room.use('lever');
+  await room.lock('drone');
+  expectTypeOf(room.players.get(id)?.name).toEqualTypeOf<string | undefined>();
+  expectTypeOf(room.objects.get('ball')?.kind).toEqualTypeOf<'ball' | undefined>();
+  expectTypeOf(room.objects.get('ball')?.data.bounces).toEqualTypeOf<number | undefined>();
+  expectTypeOf(room.objects.get('ball')?.heldBy).toEqualTypeOf<PlayerId | null | undefined>();
+  room.on('rejected', ({ reason }) => reason === 'Claimed');
+  room.on('moved', ({ position }) => position[0]);
+  room.send('chat', { text: 'hello' });
+
+  // @ts-expect-error no such object
+  room.hands.right.grab('bal');
+  // @ts-expect-error no such object
+  room.use('leaver');
+  // @ts-expect-error no such object
+  room.lock('drones');
+  // @ts-expect-error no such state
+  if (room.objects.get('lever')?.state === 'dwn') room.leave();
+  // @ts-expect-error a kind is not an object
+  room.objects.get('crate');
+  // @ts-expect-error a player is not an object
+  room.hands.right.grab(id);
+  // @ts-expect-error an object is not a player
+  room.hands.right.offer('ball');
+  // @ts-expect-error no such object
+  if (room.hands.right.held === 'bal') room.leave();
+  // @ts-expect-error no such source
+  room.hands.gaze.grab();
+  // @ts-expect-error no such event
+  room.on('rejectd', () => {});
+  // @ts-expect-error no such reason
+  room.on('rejected', ({ reason }) => reason === 'Taken');
+  // @ts-expect-error the wrong type of field
+  room.send('chat', { text: 3 });
+  // @ts-expect-error a drawn pose is read-only
+  room.me.head.position[0] = 1;
+}
+
+function rules() {
+  return defineRules(world, {
+    onGrab(room, { object }) {
+      if (object.kind === 'ball') object.setData({ bounces: object.data.bounces + 1 });
+      room.objects.get(room.spawn('crate', { position: [0, 1, 0] }).id);
+      // @ts-expect-error no such kind
+      expect(() => room.spawn('crat', { position: [0, 1, 0] })).toThrow('crat');
+      // @ts-expect-error no such kind
+      if (object.kind === 'bal') object.destroy();
+    },
+  });
+}
+
+test('a typo in a world fails to compile, and is also caught when it runs', () => {
+  const kinds = { ball: { shape: sphere(1) } };
+  // @ts-expect-error no such kind
+  expect(() => defineWorld({ kinds, objects: { a: { kind: 'bal', position: [0, 0, 0] } } })).toThrow('objects.a.kind');
+  expect(() =>
+    // @ts-expect-error no such object
+    defineWorld({ kinds, objects: { a: { kind: 'ball', position: [0, 0, 0], parent: 'b' } } }),
+  ).toThrow('objects.a.parent');
+});
+
+test('ids and kinds are inferred from the world, for clients, rules and the simulator', async () => {
+  expectTypeOf(client).returns.resolves.toBeVoid();
+  const sim = await simulate(world, { rules: rules(), seed: 1 });
+  const ann = await sim.join({ latencyMs: 50, jitterMs: 10 });
+  await sim.run(1500);
+  ann.setPose({ head: ann.me.head, right: { position: [0, 1, -0.5], rotation: [0, 0, 0, 1] } });
+  expect(await sim.settle(ann.hands.right.grab('ball'))).toEqual({ ok: true, target: 'ball' });
+  expect(sim.server.objects.get('ball')?.data.bounces).toBe(1);
+  // @ts-expect-error no such object
+  expect(sim.server.objects.get('bal')).toBeUndefined();
+  sim.dispose();
+});
