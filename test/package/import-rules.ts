@@ -10,7 +10,7 @@ const MAY_IMPORT = {
   'worker/cloudflare': ['shared', 'worker/room', 'worker/physics'],
   'worker/local': ['shared', 'worker/room', 'worker/physics'],
 };
-const LAYERS = [...Object.keys(MAY_IMPORT), 'tools', 'demo'];
+const LAYERS = [...Object.keys(MAY_IMPORT), 'tools', 'demo', 'examples'];
 const STATEMENT = /^(?:import|export)\s+(type\s+)?(?:[\w\s{},*$]*?\sfrom\s+)?'([^']+)'|\bimport\('([^']+)'\)/gm;
 
 const layerOf = (path: string) => LAYERS.find((layer) => path.startsWith(`${layer}/`));
@@ -31,7 +31,8 @@ function brokenRule(from: string, to: string, isPublic: boolean) {
   const [own, other] = [layerOf(from), layerOf(to)];
   if (own === undefined) return 'it is in no known layer';
   if (own === 'demo') return other === 'demo' || isPublic ? null : 'the demo uses only public entry points';
-  if (own === 'tools') return other === 'demo' ? 'tools do not import the demo' : null;
+  if (own === 'examples') return other === own || isPublic ? null : 'the examples use only public entry points';
+  if (own === 'tools') return other === 'demo' || other === 'examples' ? `tools do not import the ${other}` : null;
   if (own !== other && !MAY_IMPORT[own].includes(other)) return `${own} does not import ${other}`;
   const [mine, theirs] = [mechanicOf(from), mechanicOf(to)];
   return mine && theirs && mine !== theirs ? `${mine} does not import ${theirs}` : null;

@@ -2,7 +2,7 @@ import { expect, test } from 'vitest';
 import { cycles, wrongDirections } from './import-rules.ts';
 import { readAll } from './project.ts';
 
-const source = readAll('{shared,worker,client-sdk,tools,demo}/**/*.ts');
+const source = readAll('{shared,worker,client-sdk,tools,demo,examples}/**/*.{ts,tsx}');
 
 test('imports run one way, and the mechanics keep apart', () => {
   expect(Object.keys(source)).toContain('worker/room/room.ts');
@@ -23,6 +23,7 @@ test.each([
   ['worker/room/lock/a.ts', "import { a } from '../../../shared/use/a.ts';", 'lock does not import use'],
   ['client-sdk/core/grab.ts', "import { a } from './lock.ts';", 'grab does not import lock'],
   ['demo/a.ts', "import { box } from '../shared/index.ts';", 'the demo uses only public entry points'],
+  ['examples/a.tsx', "import { a } from '../client-sdk/join.ts';", 'the examples use only public entry points'],
 ])('a wrong import planted in %s is caught', (path, text, rule) => {
   expect(wrongDirections({ [path]: text })).toEqual([expect.stringContaining(rule)]);
 });
