@@ -113,6 +113,14 @@ function apply(client: Client, next: DownRecord, whole: boolean): void {
     }
     case 'object':
       return applyObject(client, next, whole);
+    case 'placed': {
+      let index = -1;
+      for (const { skip, pose } of next.objects) {
+        index += skip + 1;
+        applyObject(client, { type: 'object', index, rest: { jump: false, pose } }, whole);
+      }
+      return;
+    }
     case 'gone': {
       const object = scene.get(next.index);
       if (object) removeObject(client, object);

@@ -7,12 +7,26 @@ export type Channel = {
   | { send(data: never): void; binaryType?: string; readonly readyState?: string | number }
 );
 
-/**
- * A channel has no dialling and no close codes, so text carries them: the guest sends DIAL and a number,
- * which the host repeats once it has opened a socket; either sends CLOSE, the host with a code and reason.
- */
+// A channel has no dialling and no close codes, so text carries them.
+
+/** From the guest, with a number. The host repeats it once it has opened a socket. */
 export const DIAL = 'D';
+/** From the host when it starts to listen, since some channels drop what arrives before that. */
+export const READY = 'R';
+/** From the host: the next bytes are not a whole frame. */
+export const MORE = 'M';
+/** From either. The host adds a code and a reason. */
 export const CLOSE = 'C';
+/** The close code after a failed send. A client dials again. */
+export const SEND_FAILED_CODE = 1011;
+
+/** Called later, never from inside `openChannel` or `send`. */
+export interface ChannelEvents {
+  message(data: Uint8Array | string): void;
+  /** A message was lost, as when a send queue is full. Those sent between the loss and this call were held back. */
+  failed(): void;
+  closed(): void;
+}
 
 export interface ChannelEnd {
   send(data: Uint8Array | string): void;
@@ -20,33 +34,55 @@ export interface ChannelEnd {
   detach(): void;
 }
 
-export function openChannel(
-  channel: Channel,
-  message: (data: Uint8Array | string) => void,
-  closed: () => void,
-): ChannelEnd {
+export function checkChannel(channel: Channel, path: string): void {
+  const { addEventListener, postMessage, send, ordered, maxRetransmits, maxPacketLifeTime } = Object(channel);
+  if (!addEventListener || !(postMessage ?? send))
+    throw new TypeError(`${path}: expected a channel, such as a MessagePort or an RTCDataChannel`);
+  if (ordered === false || (maxRetransmits ?? maxPacketLifeTime ?? null) !== null)
+    throw new TypeError(`${path}: the channel must be ordered and reliable, as a data channel is by default`);
+}
+
+export function openChannel(channel: Channel, events: ChannelEvents): ChannelEnd {
   const waiting: (Uint8Array | string)[] = [];
+  let attached = true;
+  let failing = false;
+  const later = (run: () => void): void => void Promise.resolve().then(() => attached && run());
+  // A WebSocket's states are numbers.
+  const isIn = (...states: unknown[]): boolean => 'readyState' in channel && states.includes(channel.readyState);
+  const isOver = (): boolean => isIn('closing', 'closed', 2, 3);
+
   function send(data: Uint8Array | string): void {
-    const state = 'send' in channel ? channel.readyState : undefined;
-    if ('postMessage' in channel) channel.postMessage(data as string);
-    else if (state === 'connecting' || state === 0) waiting.push(data);
-    else if (state === undefined || state === 'open' || state === 1) channel.send(data as never);
+    if (failing || isOver()) return;
+    try {
+      if ('postMessage' in channel) channel.postMessage(data as string);
+      else if (isIn('connecting', 0)) waiting.push(data);
+      else channel.send(data as never);
+    } catch {
+      // Frames are coded against each other, so nothing may follow one that was lost.
+      failing = true;
+      later(() => {
+        failing = false;
+        events.failed();
+      });
+    }
   }
   const listeners = Object.entries({
     message({ data }: { data: unknown }): void {
-      if (typeof data === 'string') message(data);
-      else if (ArrayBuffer.isView(data)) message(new Uint8Array(data.buffer, data.byteOffset, data.byteLength));
-      else if (data instanceof ArrayBuffer) message(new Uint8Array(data));
+      if (typeof data === 'string') events.message(data);
+      else if (ArrayBuffer.isView(data)) events.message(new Uint8Array(data.buffer, data.byteOffset, data.byteLength));
+      else if (data instanceof ArrayBuffer) events.message(new Uint8Array(data));
     },
     open: () => waiting.splice(0).forEach(send),
-    close: closed,
+    close: () => events.closed(),
   });
   for (const [type, listener] of listeners) channel.addEventListener(type, listener);
   if ('postMessage' in channel) channel.start?.();
   else channel.binaryType = 'arraybuffer';
+  if (isOver()) later(() => events.closed());
   return {
     send,
     detach(): void {
+      attached = false;
       for (const [type, listener] of listeners) channel.removeEventListener(type, listener);
     },
   };

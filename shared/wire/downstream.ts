@@ -33,6 +33,7 @@ const point = vector(1000);
 const integers = list(fixed(1), 64);
 // An error in an offset is multiplied by the object's length, so offsets are finer than resting poses.
 const offset = pose(16);
+const restingPose = pose(11);
 
 const claim: Codec<Claim> = struct({
   player: index,
@@ -101,7 +102,7 @@ export const record = union({
     {
       kind: index,
       /** Also ends its motion. */
-      rest: struct({ jump: flag }, { pose: pose(11), scale: fixed(1000), travel: amount }),
+      rest: struct({ jump: flag }, { pose: restingPose, scale: fixed(1000), travel: amount }),
       claim: nullable(claim),
       use: nullable(use),
       state: index,
@@ -117,6 +118,8 @@ export const record = union({
       data,
     },
   ),
+  /** In a snapshot: objects that differ from the world only in their pose. Each index counts on from the last. */
+  placed: struct({ objects: list(struct({ skip: index, pose: restingPose }), 2 ** 20) }),
   gone: struct({ index }),
   /** In a snapshot: the state of a moving object's coder. */
   moving: struct({ index, coder: integers }),

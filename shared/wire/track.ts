@@ -16,6 +16,8 @@ const PER_METRE = 1000;
 /** Rounding four components to this leaves at most 0.23 degrees. */
 const PER_UNIT_ROTATION = 512;
 
+const predicted = new Float64Array(POSE_CHANNELS + 1);
+
 /**
  * Codes a stream of whole-number samples. Each channel is predicted from its last two values, and the
  * error is written in a Rice code that follows its recent size. A socket neither loses nor reorders,
@@ -48,34 +50,30 @@ export class Track {
 
   /** A gap of Infinity stands for a jump, or a first sample. */
   write(writer: BitWriter, gapMs: number): void {
-    const ratio = this.#ratio(gapMs);
+    const blind = this.#predict(gapMs);
     for (let i = 0; i < this.#channels; i++) {
-      const error = zigzag((this.values[i] as number) - this.#predict(i, ratio));
+      const error = zigzag((this.values[i] as number) - (predicted[i] as number));
       const shift = this.#shift(i);
-      const quotient = Math.floor(error / (1 << shift));
-      if (quotient < ESCAPE) {
-        writer.write((1 << quotient) - 1, quotient + 1);
-        writer.write(error, shift);
-      } else {
-        writer.write((1 << ESCAPE) - 1, ESCAPE);
-        writer.writeUint(error);
-      }
-      this.#learn(i, error, gapMs);
+      const quotient = blind ? ESCAPE : Math.min(ESCAPE, Math.floor(error / (1 << shift)));
+      if (!blind) writer.write((1 << quotient) - 1, Math.min(ESCAPE, quotient + 1));
+      if (quotient < ESCAPE) writer.write(error, shift);
+      else writer.writeUint(error);
+      this.#learn(i, blind ? null : error, gapMs);
     }
     this.#finish(gapMs);
   }
 
   read(reader: BitReader, gapMs: number): void {
-    const ratio = this.#ratio(gapMs);
+    const blind = this.#predict(gapMs);
     for (let i = 0; i < this.#channels; i++) {
       const shift = this.#shift(i);
-      let quotient = 0;
+      let quotient = blind ? ESCAPE : 0;
       while (quotient < ESCAPE && reader.readFlag()) quotient++;
       const error = quotient < ESCAPE ? (quotient << shift) + reader.read(shift) : reader.readUint();
-      const value = this.#predict(i, ratio) + unzigzag(error);
+      const value = (predicted[i] as number) + unzigzag(error);
       if (Math.abs(value) > MAX_VALUE) throw new MalformedError('a sample is out of range');
       this.values[i] = value;
-      this.#learn(i, error, gapMs);
+      this.#learn(i, blind ? null : error, gapMs);
     }
     this.#finish(gapMs);
   }
@@ -99,15 +97,26 @@ export class Track {
     for (let i = 0; i < 4; i++) rotation[i] = (this.values[3 + i] as number) / PER_UNIT_ROTATION;
   }
 
-  #ratio(gapMs: number): number {
-    const lastGapMs = this.state[this.#channels * 3] as number;
-    if (lastGapMs <= 0 || gapMs > MAX_PREDICTED_GAP_MS) return 0;
+  /** Fills `predicted`. Returns true if there was no step to go by, and then errors are written as plain numbers. */
+  #predict(gapMs: number): boolean {
+    const { state } = this;
+    const channels = this.#channels;
+    const lastGapMs = state[channels * 3] as number;
+    const blind = gapMs > 0 && (lastGapMs <= 0 || gapMs > MAX_PREDICTED_GAP_MS);
     // Whole milliseconds make an even pace look uneven.
-    return Math.abs(gapMs - lastGapMs) <= 2 ? 1 : Math.min(3, gapMs / lastGapMs);
-  }
-
-  #predict(channel: number, ratio: number): number {
-    return (this.state[channel] as number) + Math.round((this.state[this.#channels + channel] as number) * ratio);
+    const ratio = blind || gapMs === 0 ? 0 : Math.abs(gapMs - lastGapMs) <= 2 ? 1 : Math.min(3, gapMs / lastGapMs);
+    // A steady spin goes round a circle, so each step bends inwards by the square of the angle.
+    let bend = 0;
+    for (let i = 3; i < POSE_CHANNELS && channels >= POSE_CHANNELS; i++) {
+      const step = (state[channels + i] as number) / PER_UNIT_ROTATION;
+      bend += (step * step * ratio * (ratio + 1)) / 2;
+    }
+    for (let i = 0; i < channels; i++) {
+      const last = state[i] as number;
+      const inwards = i >= 3 && i < POSE_CHANNELS ? last * Math.min(2, bend) : 0;
+      predicted[i] = last + Math.round((state[channels + i] as number) * ratio - inwards);
+    }
+    return blind;
   }
 
   #shift(channel: number): number {
@@ -115,12 +124,12 @@ export class Track {
     return clamp(31 - Math.clz32(mean / MEAN_UNIT), 0, 16);
   }
 
-  #learn(channel: number, error: number, gapMs: number): void {
+  #learn(channel: number, error: number | null, gapMs: number): void {
     const { state } = this;
     const value = this.values[channel] as number;
     if (gapMs > 0) state[this.#channels + channel] = value - (state[channel] as number);
     state[channel] = value;
-    if (gapMs > MAX_PREDICTED_GAP_MS) return;
+    if (error === null) return;
     const at = this.#channels * 2 + channel;
     const mean = state[at] as number;
     // One wild sample must not spoil the code for the next dozen.

@@ -23,10 +23,23 @@ export function* wholeState(room: Room): Iterable<DownRecord> {
   if (changes.pace?.otherHz) yield changes.pace;
   if (room.data !== world.data) yield { type: 'room', data: room.data };
   for (const player of room.players.values()) yield playerRecord(player, new Set(['joined']));
+  const placed: RecordOf<'placed'>['objects'][number][] = [];
+  let nextIndex = 0;
   for (const object of scene.objects.values()) {
     const fields = differences(room, object);
-    if (fields.length > 0) yield objectRecord(object, new Set(fields));
+    if (
+      fields.join() === 'rest' &&
+      !object.kind.handle &&
+      object.scale === object.start.scale &&
+      object.index >= nextIndex
+    ) {
+      placed.push({ skip: object.index - nextIndex, pose: object });
+      nextIndex = object.index + 1;
+    } else if (fields.length > 0) {
+      yield objectRecord(object, new Set(fields));
+    }
   }
+  if (placed.length > 0) yield { type: 'placed', objects: placed };
   for (const [{ index }, coder] of changes.moving) yield { type: 'moving', index, coder: [...coder.track.state] };
   for (const event of changes.events)
     if (!('object' in event) || event.type === 'impact' || scene.objects.has(event.object)) yield event;
