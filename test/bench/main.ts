@@ -7,6 +7,7 @@ import { readRecordings } from '../../tools/cli/bots/recording.ts';
 import { figuresOf, isMet } from './report/figures.ts';
 import { conditionsOf, writeDocs } from './report/page.ts';
 import { tableOf } from './report/table.ts';
+import { overloadOf } from './rooms/watch.ts';
 import { bundle } from './sections/bundle.ts';
 import { rows, scale } from './sections/cores.ts';
 import { faultsOf, runSide, snapshotsOf, summarise } from './sections/duel.ts';
@@ -66,6 +67,7 @@ async function main() {
     console.error(name);
     try {
       results[name] = await OTHERS[name](settings);
+      if (name === 'crowd') faults.push(...overloadOf(results[name]).map((fault) => `${name}: ${fault}`));
     } catch (error) {
       faults.push(`${name}: ${error.stack}`);
     }

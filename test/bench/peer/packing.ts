@@ -1,6 +1,8 @@
 // The peer's poses: 16 bits a coordinate at 1 mm, and 32 bits a rotation.
 
 export const PARTS = ['head', 'left', 'right'];
+/** Each part's fields in a player's schema, from `hx` to `rr`. */
+export const FIELDS = PARTS.map(([letter]) => [...'xyzr'].map((field) => letter + field));
 export const POSE_BYTES = 10;
 export const REACH = 32.767;
 const STEPS = 1023;
@@ -11,7 +13,7 @@ export function packRotation(rotation: ArrayLike<number>): number {
   for (let i = 1; i < 4; i++) if (Math.abs(rotation[i]) > Math.abs(rotation[largest])) largest = i;
   const sign = Math.sign(rotation[largest]);
   const exact = [0, 1, 2, 3].filter((i) => i !== largest).map((i) => (sign * rotation[i] * Math.SQRT1_2 + 0.5) * STEPS);
-  // Plain rounding can be off by 0.27 degrees. The best of the eight neighbours never is.
+  // Plain rounding can be off by 0.27 degrees. The best of the eight neighbours does better.
   let best = { packed: 0, closeness: -1 };
   for (let ups = 0; ups < 8; ups++) {
     const steps = exact.map((value, i) => Math.max(0, Math.min(STEPS, Math.floor(value) + ((ups >> i) & 1))));

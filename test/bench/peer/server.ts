@@ -4,7 +4,7 @@ import { schema, t } from '@colyseus/schema';
 import { WebSocketTransport } from '@colyseus/ws-transport';
 import RAPIER from '@dimforge/rapier3d-simd-compat';
 import { CRATE_SIZE, crateStart, FLOOR_SIZE, OBJECTS, scatteredCrates, TICK_HZ } from '../rooms/layout.ts';
-import { PARTS, POSE_BYTES, packRotation, REACH } from './packing.ts';
+import { FIELDS, PARTS, POSE_BYTES, packRotation, REACH } from './packing.ts';
 
 const TICK_MS = 1000 / TICK_HZ;
 const MAX_HAND_DISTANCE = 1.5;
@@ -12,7 +12,6 @@ const ONLY_SCENERY = RAPIER.QueryFilterFlags.EXCLUDE_DYNAMIC;
 
 const coordinate = () => t.quantized({ min: -REACH, max: REACH, bits: 16 });
 const poseFields = (x, y, z, r) => ({ [x]: coordinate(), [y]: coordinate(), [z]: coordinate(), [r]: t.uint32() });
-const FIELDS = PARTS.map(([letter]) => [...'xyzr'].map((field) => letter + field));
 // Flat, because each nested schema that changes would add its own two bytes to a patch.
 const Player = schema(Object.assign({ tracked: t.uint8() }, ...FIELDS.map((names) => poseFields(...names))), 'Player');
 const Crate = schema(poseFields(...'xyzr'), 'Crate');

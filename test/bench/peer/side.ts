@@ -5,7 +5,9 @@ import { Client } from '@colyseus/sdk';
 import { standAt } from '../../../tools/cli/bots/motion.ts';
 import { Trail } from '../../../tools/cli/bots/trail.ts';
 import { PLAYERS, spawnPoint, TICK_HZ } from '../rooms/layout.ts';
-import { PARTS, packBody, unpackRotation } from './packing.ts';
+import { FIELDS, packBody, unpackRotation } from './packing.ts';
+
+const POSE_FIELDS = FIELDS.flat();
 
 /** Starts the Colyseus server. It has one room. */
 export async function startSide() {
@@ -52,17 +54,19 @@ export async function startSide() {
 }
 
 function report(room, onPose) {
-  const last = new Map<string, string>();
+  const last = new Map<string, number[]>();
   room.onStateChange((state) => {
     const decodedMs = performance.now();
     state.players.forEach((player, id) => {
-      const values = PARTS.map(([letter]) => ['x', 'y', 'z', 'r'].map((field) => player[letter + field]));
-      if (id === room.sessionId || !player.tracked || last.get(id) === String(values)) return;
-      last.set(id, String(values));
-      const [head, left, right] = values.map(([x, y, z, r], i) =>
-        player.tracked & (1 << i) ? { position: [x, y, z], rotation: unpackRotation(r) } : null,
-      );
-      onPose(id, { head, left, right }, decodedMs);
+      const values = POSE_FIELDS.map((name) => player[name]);
+      const same = last.get(id)?.every((value, i) => value === values[i]);
+      if (id === room.sessionId || !player.tracked || same) return;
+      last.set(id, values);
+      const pose = (part: number) =>
+        player.tracked & (1 << part)
+          ? { position: values.slice(4 * part, 4 * part + 3), rotation: unpackRotation(values[4 * part + 3]) }
+          : null;
+      onPose(id, { head: pose(0), left: pose(1), right: pose(2) }, decodedMs);
     });
   });
 }

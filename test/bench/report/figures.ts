@@ -78,6 +78,7 @@ export function figuresOf(results): Figure[] {
   add('100 players, messages to the room', 'a second', crowd?.messagesIn, { under: 1000 });
   add('100 players, down each', 'kB/s', inThousands(crowd?.bytesDown), { under: 20 });
   add('100 players, peak heap and WebAssembly', 'MB', inThousands(crowd?.peakBytes, 2), { under: 64 });
+  add('100 players, new poses received of each', 'Hz', crowd?.poseHz);
   add('100 players, server CPU', '% of a core', crowd?.cpuPercent);
   source = 'simulator';
   add('100 players, frames in which a moving hand sticks', '%', stepping?.stuckPercent, { under: 1 });

@@ -9,7 +9,7 @@ const DOCS = join(import.meta.dirname, '../../../docs');
 const FILLED = /(<!-- figures -->\n)[\s\S]*(<!-- end of figures -->)/;
 
 export function conditionsOf({ machine, motion, seconds, runs, date }): string {
-  return `Measured on ${date}, with ${motion}, on ${machine}. Runs: ${runs} for each side, of ${seconds} s.`;
+  return `Measured on ${date}, with ${motion}, on ${machine}. Each measurement lasts ${seconds} s, and the two sides give the median of ${runs}.`;
 }
 
 /** Puts a report's figures and chart into docs/performance.md. */

@@ -1,13 +1,15 @@
-import { createClient, receive, sayHello, update } from '../../../client-sdk/core/client.ts';
+import { createClient, disconnect, receive, sayHello, update } from '../../../client-sdk/core/client.ts';
 import { createRoomView } from '../../../client-sdk/core/room-view.ts';
+import { PING } from '../../../shared/wire/closing.ts';
 import { compiled } from '../../../shared/world/compiled.ts';
+import { KEEP_ALIVE_MS } from '../../../shared/world/limits.ts';
 import { type OnPose, receiveAndReport } from '../../../tools/cli/bots/decoder.ts';
 import { type Motion, standAt } from '../../../tools/cli/bots/motion.ts';
 import { Trail } from '../../../tools/cli/bots/trail.ts';
 
 /**
- * The real client's core, sending and decoding everything but drawing nothing. One process cannot interpolate
- * a hundred players for each of a hundred players, and the room cannot tell the difference.
+ * The real client's core, sending and decoding everything but drawing nothing, like the peer's bots. If one process
+ * drew every player's picture, its own queue would be most of the latency. The room cannot tell the difference.
  */
 export function blindBot(
   world,
@@ -35,6 +37,7 @@ export function blindBot(
     leave() {
       client.sender.send({ type: 'leave' });
       shell.exit();
+      disconnect(client);
     },
   };
   const room = createRoomView(client, shell);
@@ -62,16 +65,28 @@ export function blindBot(
 }
 
 /** A blind bot on a real socket. It does not reconnect, so a lost connection shows. */
-export function joinBlindBot(world, url: URL, name: string, motion: Motion, onPose?: OnPose) {
+export async function joinBlindBot(world, url: URL, name: string, motion: Motion, onPose?: OnPose) {
   const socket = new WebSocket(url);
   socket.binaryType = 'arraybuffer';
   const bot = blindBot(world, motion, { now: () => performance.now(), send: (bytes) => socket.send(bytes) }, onPose);
-  return new Promise<typeof bot & { socket: WebSocket }>((resolve, reject) => {
+  const keepAlive = setInterval(() => socket.readyState === WebSocket.OPEN && socket.send(PING), KEEP_ALIVE_MS).unref();
+
+  function leave() {
+    const lost = socket.readyState !== WebSocket.OPEN;
+    bot.room.leave();
+    socket.close();
+    if (lost) throw new Error(`${name} lost its connection`);
+  }
+
+  await new Promise((resolve, reject) => {
     socket.onopen = () => bot.open(name);
-    socket.onclose = ({ code, reason }) => reject(new Error(`${name} was refused with ${code} ${reason}`));
+    socket.onclose = ({ code, reason }) => {
+      clearInterval(keepAlive);
+      reject(new Error(`${name} was refused with ${code} ${reason}`));
+    };
     socket.onmessage = ({ data }) => {
-      bot.receive(new Uint8Array(data));
-      resolve({ ...bot, socket });
+      if (typeof data !== 'string') resolve(bot.receive(new Uint8Array(data)));
     };
   });
+  return { ...bot, id: bot.room.me.id, leave };
 }

@@ -34,7 +34,8 @@ export async function wireCores({ world, rules }, motions: Motion[], rows = new 
       step(EPOCH_MS + nowMs);
       return core.drain();
     });
-    if (output.closes.length > 0) throw new Error(`the room closed a bot: ${output.closes[0].reason}`);
+    const refusal = output.closes.find(({ reason }) => !reason.startsWith('Left'));
+    if (refusal) throw new Error(`the room closed a bot: ${refusal.reason}`);
     // Setting or clearing an alarm is billed as a row.
     totals.rowsWritten += output.saves.size + Number(output.nextWakeMs !== due.nextWakeMs);
     for (const [key, value] of output.saves) value === null ? rows.delete(key) : rows.set(key, value);

@@ -1,5 +1,5 @@
 import { joinRoom } from '../../../client-sdk/index.ts';
-import { joinBot } from '../../../tools/cli/bots/bot.ts';
+import { joinBlindBot } from './blind-bot.ts';
 import { benchGame } from './game.ts';
 import { PLAYERS } from './layout.ts';
 import { startHandhold } from './workerd.ts';
@@ -12,10 +12,7 @@ export async function startSide() {
   return {
     pid: server.pid,
     enter: () => joinRoom(world, url),
-    async joinBot(_index: number, motion, onPose) {
-      const { room, trail, frame } = await joinBot(world, url, { motion, onPose });
-      return { id: room.me.id, trail, frame, leave: () => room.leave() };
-    },
+    joinBot: (index: number, motion, onPose) => joinBlindBot(world, url, `Bot ${index + 1}`, motion, onPose),
     stop: server.stop,
   };
 }

@@ -6,6 +6,8 @@ import { traffic } from './meter.ts';
 
 /** Long enough for both sides' code to be compiled, and for pose rates to settle. */
 const WARM_UP_MS = 3000;
+/** Bots that drop more of their frames than this are not putting the stated load on the room. */
+const MAX_DROPPED_PERCENT = 10;
 
 /** What the observers in one room decode. A server sends in a fixed order, so they are spread through it. */
 export class Audience {
@@ -58,6 +60,7 @@ export async function play(bots, audiences: Audience[], pid: number, seconds: nu
   const frames = startFrames(bots.map((bot) => bot.frame));
   try {
     await sleep(WARM_UP_MS);
+    frames.recount();
     for (const audience of audiences) audience.reset();
     const before = { ...traffic, cpu: cpuSeconds(pid), botsCpu: cpuSeconds(process.pid), ms: performance.now() };
     await Promise.all([sleep(1000 * seconds), during()]);
@@ -75,4 +78,9 @@ export async function play(bots, audiences: Audience[], pid: number, seconds: nu
   } finally {
     frames.stop();
   }
+}
+
+export function overloadOf({ droppedFramePercent }): string[] {
+  if (droppedFramePercent <= MAX_DROPPED_PERCENT) return [];
+  return [`the machine was too busy for the bots, which dropped ${droppedFramePercent.toFixed(0)}% of their frames`];
 }

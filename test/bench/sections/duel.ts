@@ -5,7 +5,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { MAX_ERROR_DEG, MAX_ERROR_MM, percentile } from '../../../tools/cli/bots/trail.ts';
 import { PLAYERS, TICK_HZ } from '../rooms/layout.ts';
 import { snapshotBytes } from '../rooms/meter.ts';
-import { Audience, play } from '../rooms/watch.ts';
+import { Audience, overloadOf, play } from '../rooms/watch.ts';
 
 export const PEER_FOLDER = join(import.meta.dirname, '../peer');
 const OBSERVERS = 4;
@@ -34,9 +34,9 @@ export async function runSide(name: string, { seconds, motions }) {
       audience.trails.set(bots[i].id, bots[i].trail);
     }
     const { rooms, ...totals } = await play(bots, [audience], side.pid, seconds);
+    await Promise.all(bots.map((bot) => bot.leave()));
     return { ...rooms[0], ...totals };
   } finally {
-    await Promise.all(bots.map((bot) => bot.leave()));
     await side.stop();
   }
 }
@@ -49,6 +49,7 @@ export function faultsOf(run): string[] {
     !(run.worstDeg <= MAX_ERROR_DEG) && `a decoded rotation was off by ${run.worstDeg.toFixed(3)} degrees`,
     run.mismatched > 0 && `${run.mismatched} decoded poses had lost or gained a hand`,
     !(run.poseHz >= TICK_HZ / 2) && `only ${run.poseHz.toFixed(1)} poses a second arrived for each player`,
+    ...overloadOf(run),
   ].filter(Boolean);
 }
 

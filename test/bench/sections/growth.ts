@@ -17,18 +17,9 @@ async function fill(server, world, name: string, motions, observers: number) {
   const bots = [];
   for (const [i, motion] of motions.entries()) {
     bots.push(await joinBlindBot(world, server.roomUrl(name), `${name}/${i}`, motion, audience.listenerFor(i)));
-    audience.trails.set(bots[i].room.me.id, bots[i].trail);
+    audience.trails.set(bots[i].id, bots[i].trail);
   }
   return { name, audience, bots };
-}
-
-function leave(bots) {
-  const lost = bots.filter(({ socket }) => socket.readyState !== WebSocket.OPEN).length;
-  if (lost > 0) throw new Error(`${lost} bots lost their connection`);
-  for (const { room, socket } of bots) {
-    room.leave();
-    socket.close();
-  }
 }
 
 export async function crowd({ seconds, motions }) {
@@ -43,7 +34,7 @@ export async function crowd({ seconds, motions }) {
         peakBytes = Math.max(peakBytes, await server.memoryBytes());
       }
     });
-    leave(bots);
+    for (const bot of bots) bot.leave();
     return { ...rooms[0], ...totals, peakBytes };
   } finally {
     await server.stop();
@@ -78,7 +69,7 @@ export async function rooms({ seconds, motions }) {
       return !(onlyOwn && poseHz > 0 && worstMm <= MAX_ERROR_MM && worstDeg <= MAX_ERROR_DEG);
     });
     for (const room of filled) room.bots[0].room.send('juggle', { count: 0 });
-    leave(bots);
+    for (const bot of bots) bot.leave();
     return { bytes, crossed: crossed.length, slowestHz: Math.min(...played.rooms.map(({ tickHz }) => tickHz)) };
   }
 

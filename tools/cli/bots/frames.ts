@@ -5,6 +5,8 @@ const SPREAD_MS = 3 * FRAME_MS;
 export interface FrameLoop {
   /** Frames that were dropped because this process was too busy, as a share of all that were due. */
   readonly droppedShare: number;
+  /** Starts that count afresh. */
+  recount(): void;
   stop(): void;
 }
 
@@ -36,6 +38,9 @@ export function startFrames(players: readonly ((seconds: number) => void)[]): Fr
   return {
     get droppedShare(): number {
       return dropped / (shown + dropped || 1);
+    },
+    recount(): void {
+      [shown, dropped] = [0, 0];
     },
     stop: () => clearTimeout(timer),
   };

@@ -43,6 +43,8 @@ export class Sightings {
     let fits = 0;
     for (const sent of trail.sent) {
       const mm = 1000 * worst(sent.body, seen, (a, b) => vec3.distance(a.position, b.position));
+      // The frames that fit lie together, so the first miss after them ends the search.
+      if (fits > 0 && mm > MAX_ERROR_MM) break;
       if (best && mm / MAX_ERROR_MM > Math.max(1, best.misfit)) continue;
       const deg = worst(sent.body, seen, (a, b) => angleBetween(a.rotation, b.rotation)) / RADIANS_PER_DEGREE;
       const misfit = Math.max(mm / MAX_ERROR_MM, deg / MAX_ERROR_DEG);
