@@ -106,7 +106,7 @@ export class Picture {
       for (let slot = 0; slot <= HEAD; slot++) {
         const history = player.histories[slot];
         if (!hasSlot(player.tracked, slot) || !history?.newest) continue;
-        copyPose(player.poses[slot] as MutablePose, history.read(sample, player.playout.timeMs));
+        copyPose(player.poses[slot] as MutablePose, history.read(sample, player.playout));
       }
     }
   }
@@ -115,7 +115,7 @@ export class Picture {
     const writer = this.#animated.get(object);
     if (!writer || writer.frame === this.#frame) return;
     writer.frame = this.#frame;
-    const { scene, playout, nowMs, me } = this.#client;
+    const { scene, playout, me } = this.#client;
     const { holds, kind } = object;
     while (holds[1] && holds[1].fromMs <= playout.timeMs) holds.shift();
     const hold = object.predicted ? object : (holds[0] as Hold);
@@ -124,7 +124,7 @@ export class Picture {
     const parent = scene.get(mount?.object);
     if (parent) this.#draw(parent, snap);
 
-    object.flight?.advance(scene, nowMs);
+    object.flight?.advance(scene, this.#client.nowMs);
     if (claim || (mount && !kind.handle) || object.flight?.isCaughtUpBy(playout.timeMs)) object.flight = null;
     const { flight } = object;
     const changed = claim !== writer.claim || mount !== writer.mount || flight !== writer.flight;
@@ -133,19 +133,20 @@ export class Picture {
       writer.blend = this.#blendFor(object);
     }
     if (changed && !snap) this.#evaluate(was, object, writer, writer.claim, writer.mount, writer.flight);
-    writer.blend += (this.#blendFor(object) - writer.blend) * (1 - Math.exp(-this.#frameMs / BLEND_MS));
+    if (claim) writer.blend += (this.#blendFor(object) - writer.blend) * (1 - Math.exp(-this.#frameMs / BLEND_MS));
     this.#evaluate(is, object, writer, claim, mount, flight);
     if (snap) writer.easing.clear();
     else if (changed) writer.easing.add(was, is);
     writer.claim = claim;
     writer.mount = mount;
     writer.flight = flight;
-    writer.easing.apply(is, this.#frameMs);
+    if (writer.easing.active) writer.easing.apply(is, this.#frameMs);
 
     copyPlacement(object, is);
     object.travel = is.travel;
     if (kind.handle && mount) followMount(object, scene, mount, undefined);
-    const streams = this.#client.moving.has(object) || (object.history?.newest?.timeMs ?? -Infinity) > playout.timeMs;
+    const newest = object.history?.newest;
+    const streams = (newest && newest.timeMs > playout.timeMs) || this.#client.moving.has(object);
     const follows = claim || flight || hasParent(mount) || kind.handle?.type === 'button';
     if (!streams && !follows && !writer.easing.active && holds.length === 1) {
       this.#animated.delete(object);
@@ -170,9 +171,9 @@ export class Picture {
     const { scene, me, playout } = this.#client;
     const { kind, rest, history } = object;
     copyPlacement(out, flight?.pose ?? rest);
-    out.travel = flight?.travel ?? rest.travel;
+    out.travel = (flight ?? rest).travel;
     if (!flight && history) {
-      history.read(sample, playout.timeMs);
+      history.read(sample, playout);
       if (kind.handle) out.travel = sample.value;
       else copyPose(out, sample);
     }

@@ -24,6 +24,7 @@ export function searchFocus<Item extends SceneObject>(
   let nearest = Infinity;
   let first = Infinity;
   for (const object of scene.objects.values()) {
+    if (!isNear(scene, source, aim, object)) continue;
     const usable = hasRoomFor(object, player.number) || hasInteraction(object);
     if (!usable || !matchesTags(object.kind, tags)) continue;
     if (touches(scene, player, source, object, object, 0, contact) && contact.distance < nearest) {
@@ -39,6 +40,20 @@ export function searchFocus<Item extends SceneObject>(
     }
   }
   return touched ?? pointed;
+}
+
+/** A quick no for nearly everything, by the sphere round each object. */
+function isNear({ world }: Scene, { position }: SceneSource, { origin, direction }: Ray, object: SceneObject): boolean {
+  const radius = object.collider.radius * object.scale + 1e-6;
+  const at = object.position;
+  const touch = radius + world.limits.nearRadius;
+  if ((at[0] - position[0]) ** 2 + (at[1] - position[1]) ** 2 + (at[2] - position[2]) ** 2 <= touch * touch)
+    return true;
+  const x = at[0] - origin[0];
+  const y = at[1] - origin[1];
+  const z = at[2] - origin[2];
+  const along = Math.max(0, x * direction[0] + y * direction[1] + z * direction[2]);
+  return x * x + y * y + z * z - along * along <= radius * radius;
 }
 
 /** Null if it is within touch. Otherwise the hand's own ray or, for a named object, one that is aimed at it. */

@@ -1,5 +1,4 @@
-import { quat, vec3 } from 'gl-matrix';
-import { blendPoses, copyPose, type MutablePose, newPose, type Pose } from './pose.ts';
+import { copyPose, type MutablePose, newPose, type Pose } from './pose.ts';
 
 export interface Sample extends MutablePose {
   timeMs: number;
@@ -45,24 +44,32 @@ export class History {
     if (newest && newest.timeMs < timeMs) this.add(timeMs, newest, newest.value, false);
   }
 
-  /** Interpolates. Past the newest sample it goes on straight for at most `aheadMs`. Needs a sample. */
-  read(out: Sample, timeMs: number, aheadMs = 0): Sample {
+  /**
+   * Interpolates. Past the newest sample it goes on straight for at most `aheadMs`. Needs a sample.
+   * This runs for everything that moves on every frame, so no fraction is passed to or from a call, which would box it.
+   */
+  read(out: Sample, clock: { readonly timeMs: number }, aheadMs = 0): Sample {
     const { samples } = this;
     let next = samples.length - 1;
-    while (next > 0 && (samples[next - 1] as Sample).timeMs > timeMs) next--;
+    while (next > 0 && (samples[next - 1] as Sample).timeMs > clock.timeMs) next--;
     const to = samples[next] as Sample;
-    const from = samples[next - 1];
-    const at = Math.min(timeMs, to.timeMs + aheadMs);
-    if (!from || to.jump) {
-      const held = from && at < to.timeMs ? from : to;
-      vec3.copy(out.position, held.position);
-      quat.copy(out.rotation, held.rotation);
-      out.value = held.value;
-    } else {
-      const t = (at - from.timeMs) / (to.timeMs - from.timeMs);
-      blendPoses(out, from, to, t);
-      out.value = from.value + (to.value - from.value) * t;
-    }
+    const from = samples[Math.max(0, next - 1)] as Sample;
+    const at = Math.min(clock.timeMs, to.timeMs + aheadMs);
+    const t = from === to || to.jump ? Number(at >= to.timeMs) : (at - from.timeMs) / (to.timeMs - from.timeMs);
+    for (let i = 0; i < 3; i++)
+      out.position[i] =
+        (to.position[i] as number) + ((from.position[i] as number) - (to.position[i] as number)) * (1 - t);
+    out.value = to.value + (from.value - to.value) * (1 - t);
+
+    let cosine = 0;
+    for (let i = 0; i < 4; i++) cosine += (from.rotation[i] as number) * (to.rotation[i] as number);
+    const angle = Math.acos(Math.min(1, Math.abs(cosine)));
+    const sine = Math.sin(angle);
+    const straight = sine < 1e-3;
+    const fromShare = straight ? 1 - t : Math.sin((1 - t) * angle) / sine;
+    const toShare = (straight ? t : Math.sin(t * angle) / sine) * (cosine < 0 ? -1 : 1);
+    for (let i = 0; i < 4; i++)
+      out.rotation[i] = (from.rotation[i] as number) * fromShare + (to.rotation[i] as number) * toShare;
     return out;
   }
 }

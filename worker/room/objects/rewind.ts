@@ -60,7 +60,7 @@ export class Rewind {
       ((((Math.round(nowMs) - seenMs) % FRAME_TIME_SPAN) + FRAME_TIME_SPAN * 1.5) % FRAME_TIME_SPAN) -
       FRAME_TIME_SPAN / 2;
     const timeMs = clamp(sinceRelease ? object.releasedMs + seenMs : nowMs - behindMs, earliestMs, nowMs);
-    const poses = [history.read(newSample(), timeMs, simulation.awake.has(root) ? TICK_MS : 0)];
+    const poses = [history.read(newSample(), { timeMs }, simulation.awake.has(root) ? TICK_MS : 0)];
     // What a hand carries is drawn on that player's own time line, which the request does not give.
     const recent =
       carrier === undefined ? [] : history.samples.filter((sample) => sample.timeMs >= earliestMs).reverse();
