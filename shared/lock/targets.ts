@@ -33,5 +33,6 @@ export function allTargets(scene: Scene<Viewed>, players: Iterable<Person>): Tar
 
 export function findTarget(scene: Scene<Viewed>, players: Iterable<Person>, ref: number | null): Target | undefined {
   const object = ref === null ? null : scene.get(refParts(ref).object);
-  return object ? objectTarget(object) : allTargets(scene, players).find((target) => target.ref === ref);
+  if (object) return object.kind.target ? objectTarget(object) : undefined;
+  return allTargets(scene, players).find((target) => target.ref === ref);
 }

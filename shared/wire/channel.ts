@@ -17,8 +17,6 @@ export const READY = 'R';
 export const MORE = 'M';
 /** From either. The host adds a code and a reason. */
 export const CLOSE = 'C';
-/** The close code after a failed send. A client dials again. */
-export const SEND_FAILED_CODE = 1011;
 
 /** Called later, never from inside `openChannel` or `send`. */
 export interface ChannelEvents {

@@ -4,14 +4,18 @@ import { followVisibility, realTime } from '../../client-sdk/page.ts';
 import type { Socket, SocketEvents } from '../../client-sdk/transport.ts';
 import type { Rules } from '../../shared/api/rules.ts';
 import type { ServerRoom } from '../../shared/api/server.ts';
-import type { Channel } from '../../shared/wire/channel.ts';
+import { type Channel, checkChannel } from '../../shared/wire/channel.ts';
 import { closeText } from '../../shared/wire/closing.ts';
 import type { World } from '../../shared/world/definition.ts';
 import type { Data } from '../../shared/world/json.ts';
 import { serveGuest } from '../../worker/local/guests.ts';
 import { Host, type RowStore } from '../../worker/local/host.ts';
 import { loadRapier } from '../../worker/local/rapier.ts';
+import { forgivingRows } from '../../worker/local/rows.ts';
 import type { LogEntry } from '../../worker/room/host.ts';
+
+/** The same each time, so that the hosting player is the same one in a room that is opened again. */
+const HOST_ACCOUNT = 'host';
 
 /** How to run a room here. */
 export interface HostOptions<W extends World> {
@@ -26,7 +30,7 @@ export interface HostOptions<W extends World> {
 
 /** A joined room that also runs here. `leave()` ends it for the guests too. */
 export interface LocalRoom<W extends World = World> extends Room<W> {
-  /** The API that rules receive. Read it afresh for each change. */
+  /** The API that rules receive. Changes go out at once, or through a view that was kept, with the next `update()`. */
   readonly server: ServerRoom<W>;
   /** Admits a guest, who passes the channel's other end to `joinRoom`. `ticket` is what the game vouches for. */
   accept(channel: Channel, ticket?: { readonly account: string; readonly data?: Data }): void;
@@ -37,22 +41,25 @@ export async function hostRoom<W extends World>(
   world: W,
   options: HostOptions<NoInfer<W>> = {},
 ): Promise<LocalRoom<W>> {
+  const log = options.log ?? ((entry) => entry.level !== 'info' && console[entry.level](entry));
+  const rows = forgivingRows(options.storage ?? new Map<string, string>(), log);
   const host = new Host({
     world,
     rules: options.rules as Rules | undefined,
     rapier: await loadRapier(),
-    rows: options.storage ?? new Map<string, string>(),
+    rows,
     now: () => Date.now(),
     random: () => (crypto.getRandomValues(new Uint32Array(1))[0] as number) / 2 ** 32,
     // A longer delay overflows. The room only asks again.
     setTimer: (delayMs, run) => realTime.setTimer(Math.min(Math.ceil(delayMs), 2 ** 30), run),
-    log: options.log ?? ((entry) => entry.level !== 'info' && console[entry.level](entry)),
+    log,
     dispatch: (handler) => handler(),
   });
-  const guests: (() => void)[] = [];
+  const guests = new Map<Channel, () => void>();
   const stop = (): void => {
     host.stop(closeText('HostLeft', 'the host has left'));
-    for (const stopGuest of guests.splice(0)) stopGuest();
+    for (const stopGuest of guests.values()) stopGuest();
+    rows.retry();
   };
   const room = await connect(
     world,
@@ -71,9 +78,23 @@ export async function hostRoom<W extends World>(
   };
   const accept: LocalRoom['accept'] = (channel, ticket) => {
     checkOpen();
-    guests.push(serveGuest(host, channel, { account: ticket?.account ?? null, name: null, data: ticket?.data ?? {} }));
+    checkChannel(channel, 'accept');
+    if (guests.has(channel)) throw new Error('accept: this channel has already been accepted');
+    if (ticket?.account === HOST_ACCOUNT)
+      throw new Error(`accept: the account "${HOST_ACCOUNT}" is the hosting player's`);
+    const admission = { account: ticket?.account ?? null, name: null, data: ticket?.data ?? {} };
+    guests.set(
+      channel,
+      serveGuest(host, channel, admission, () => guests.delete(channel)),
+    );
   };
-  return Object.defineProperty(Object.assign(room, { accept }), 'server', {
+  const { update: draw } = room;
+  const update = (): void => {
+    host.touch();
+    host.flush();
+    draw();
+  };
+  return Object.defineProperty(Object.assign(room, { accept, update }), 'server', {
     get(): ServerRoom {
       checkOpen();
       queueMicrotask(() => host.flush());
@@ -89,7 +110,7 @@ function dialDirectly(host: Host, events: SocketEvents): Socket {
       message: (data) => queueMicrotask(() => events.message(data)),
       close: (code, reason) => queueMicrotask(() => events.close(code, reason)),
     },
-    { account: 'host', name: null, data: {}, local: true },
+    { account: HOST_ACCOUNT, name: null, data: {}, local: true },
   );
   queueMicrotask(() => events.open());
   return {

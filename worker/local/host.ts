@@ -125,11 +125,15 @@ export class Host {
 
   /** Saves the last poses and ends for good. */
   stop(reason: string): void {
+    const sockets = [...this.#sockets.keys()];
+    this.flush();
+    this.closeSockets(FINAL_CLOSE_CODE, reason);
+    // Their seats run out from now, and not from whenever the room is next opened.
+    for (const socket of sockets) this.#room?.disconnect(socket, this.#around.now());
     this.#room?.checkpoint();
     if (this.#room) this.#drain();
     this.evict();
     this.#schedule('wake', null);
-    this.closeSockets(FINAL_CLOSE_CODE, reason);
   }
 
   /** A timer runs on a steady clock, but an alarm is set for a time of day. */

@@ -10,6 +10,8 @@ import type { RoomEvents } from '../api.ts';
 import { type Client, findPlayer, type ShownPlayer } from '../state.ts';
 
 const WATCH_MS = 200;
+/** A candidate that the room's pool still lacks after this long is one that its rules veto. */
+const AGREE_MS = 1000;
 
 /** The local player's lock. What is shown is the last pending pick, or else the room's word. */
 export class Locking {
@@ -18,6 +20,12 @@ export class Locking {
   readonly #client: Client;
   #watchedMs = -Infinity;
   #watched = '';
+  /** Whether the head may have turned since the room was last sent it for the pool's sake. */
+  #turned = false;
+  /** Since when each of this side's candidates has been missing from the room's pool. */
+  #disputed = new Map<number, number>();
+  /** Each player's lock, as the events have told it. */
+  readonly #told = new WeakMap<ShownPlayer, number | null>();
 
   constructor(client: Client) {
     this.#client = client;
@@ -31,19 +39,18 @@ export class Locking {
   lock(id: string | undefined): Promise<Answer<string>> {
     const { scene, world } = this.#client;
     if (id === undefined && this.target !== null) return this.switchTo(world.lock?.again ?? 'other');
-    const pool = this.#candidates();
+    const candidates = this.#candidates();
+    const agreed = this.#agreed(candidates);
+    const pool = agreed.length > 0 ? agreed : candidates;
     const ref = id === undefined ? (pool[0]?.ref ?? null) : refOf(scene, id);
     return this.#request(id ?? null, ref, pool.find((candidate) => candidate.ref === ref) ?? pool[0]);
   }
 
   switchTo(to: SwitchTo): Promise<Answer<string>> {
     const { scene, players, me, prediction } = this.#client;
-    const candidates = this.#candidates();
-    // The room's pool leaves out what its rules veto, which this side cannot know.
-    const agreed = candidates.filter(({ ref }) => this.pool.includes(refId(scene, ref) as string));
     const held = findTarget(scene, players, this.target);
     const current = held ? { ref: held.ref, ...bearingOf(me.head, held.point) } : null;
-    const pick = chooseSwitch(agreed.length > 0 ? agreed : candidates, current, to);
+    const pick = chooseSwitch(this.#agreed(this.#candidates()), current, to);
     if (!pick) return prediction.refuse({ type: 'lock', source: null, target: null }, 'NoTarget');
     return this.#request(refId(scene, pick.ref), pick.ref, pick);
   }
@@ -61,6 +68,8 @@ export class Locking {
       this.pool = record.refs.map((ref) => refId(scene, ref) as string);
       return;
     }
+    const player = findPlayer(this.#client, record.player);
+    if (player) this.#told.set(player, record.target);
     const [target, previous] = [refId(scene, record.target), refId(scene, record.previous)];
     const name = target === null ? 'targetLost' : previous === null ? 'targetAcquired' : 'targetChanged';
     const event = {
@@ -72,15 +81,48 @@ export class Locking {
     events.emit(name, event as RoomEvents[typeof name]);
   }
 
-  /** A player who is alone does not stream, so the room is sent a pose whenever turning would change the pool. */
+  /** Call on every frame. */
   watch(): void {
-    const { world, sender, nowMs } = this.#client;
-    if (!world.lock || !sender.isMoving || sender.hasAudience || nowMs - this.#watchedMs < WATCH_MS) return;
+    const { world, scene, sender, nowMs } = this.#client;
+    if (!world.lock) return;
+    this.#tellMissed();
+    this.#turned ||= sender.isMoving;
+    if (nowMs - this.#watchedMs < WATCH_MS) return;
     this.#watchedMs = nowMs;
     const refs = this.#candidates().map(({ ref }) => ref);
-    const watched = [refs[0], ...refs.sort()].join();
-    if (watched !== this.#watched) sender.need(WATCH_MS / 4);
+    const missing = refs.filter((ref) => !this.pool.includes(refId(scene, ref) as string));
+    this.#disputed = new Map(missing.map((ref) => [ref, this.#disputed.get(ref) ?? nowMs]));
+
+    // A player who is alone does not stream, so the room may be judging by an old pose. It is sent a new one
+    // whenever either side's pool changes, whether the head or a target has moved.
+    const watched = [refs[0], refs.sort(), this.#me.softTarget, this.pool].join('|');
+    if (watched !== this.#watched && this.#turned && !sender.hasAudience) {
+      sender.need(WATCH_MS / 4);
+      this.#turned = false;
+    }
     this.#watched = watched;
+  }
+
+  /** A snapshot after a reconnect changes locks with no events, which would leave a game's markers standing. */
+  #tellMissed(): void {
+    for (const player of this.#client.players) {
+      const [target, previous] = [player.lockTarget, this.#told.get(player)];
+      if (previous === target) continue;
+      if (previous === undefined) this.#told.set(player, target);
+      else {
+        const reason = target === null ? 'Cancelled' : 'Chosen';
+        this.hear({ type: 'lockChanged', player: player.number, target, previous, reason });
+      }
+    }
+  }
+
+  /** Leaves out what the rules veto. What has only just come into view is not in the room's pool yet, and stays. */
+  #agreed(candidates: readonly Candidate[]): Candidate[] {
+    const { scene, nowMs } = this.#client;
+    return candidates.filter(
+      ({ ref }) =>
+        nowMs - (this.#disputed.get(ref) ?? nowMs) < AGREE_MS || this.pool.includes(refId(scene, ref) as string),
+    );
   }
 
   get #me(): ShownPlayer {

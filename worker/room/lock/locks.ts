@@ -23,6 +23,7 @@ export class Locks {
   readonly #room: Room;
   readonly #watches = new WeakMap<LivePlayer, Watch>();
   #checkedMs = -Infinity;
+  #sweepQueued = false;
 
   constructor(room: Room) {
     this.#room = room;
@@ -69,13 +70,23 @@ export class Locks {
     this.stale = true;
   }
 
+  /** Has locks and pools let go of what was removed in the frame that tells of it, so no client is left naming it. */
+  targetRemoved(): void {
+    if (!this.#room.world.lock || this.#sweepQueued) return;
+    this.#sweepQueued = true;
+    this.#room.rules.later(() => this.update(true));
+  }
+
   /** Call on every tick, and with `now` before resting. A target that is gone is let go at once, whatever the time. */
   update(now: boolean): void {
     const room = this.#room;
     if (!room.world.lock) return;
     const due = now || room.nowMs - this.#checkedMs >= CHECK_MS - 1;
-    if (due) this.#checkedMs = room.nowMs;
-    if (due) this.stale = false;
+    if (due) {
+      this.#checkedMs = room.nowMs;
+      this.stale = false;
+      this.#sweepQueued = false;
+    }
     for (const player of [...room.players.values()]) {
       if (player.lockTarget !== null) this.#checkHeld(player, due);
       if (due && !player.left) this.#refreshPool(player);

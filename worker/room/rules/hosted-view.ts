@@ -1,6 +1,6 @@
 import { vec3 } from 'gl-matrix';
 import type { HostedHand, HostedPlayer } from '../../../shared/api/hosted.ts';
-import { type Answer, cancelledAs, type ReleaseReason } from '../../../shared/api/reasons.ts';
+import { type Answer, cancelledAs, type Refusal, type ReleaseReason } from '../../../shared/api/reasons.ts';
 import type { PoseInput, Poses, SwitchTo, Throw } from '../../../shared/api/views.ts';
 import { aimAt, searchFocus } from '../../../shared/grab/search.ts';
 import { bearingOf } from '../../../shared/lock/candidates.ts';
@@ -18,7 +18,7 @@ import type { Request } from '../../../shared/wire/upstream.ts';
 import * as field from '../../../shared/world/fields.ts';
 import { packMessage } from '../../../shared/world/messages.ts';
 import { handlePoses, handleRequest } from '../requests.ts';
-import type { LivePlayer, LiveSource, Room } from '../state.ts';
+import { type LivePlayer, type LiveSource, type Room, stayAwake } from '../state.ts';
 import { ServerPlayerView } from './player-view.ts';
 
 /** Stands in for a client: it writes the packets and requests that one would, and hands them to the same pipeline. */
@@ -44,8 +44,9 @@ export class HostedPlayerView extends ServerPlayerView implements HostedPlayer {
   }
 
   setPose(poses: Poses): void {
+    const room = this.#room;
     const player = this.#player;
-    const names = [...this.#room.world.sources, 'head'];
+    const names = [...room.world.sources, 'head'];
     const given = Object.entries(poses).filter(([, pose]) => pose !== undefined);
     const checked = given.map(([name, pose]) => {
       const index = names.indexOf(field.oneOf(...names)(name, 'setPose'));
@@ -59,10 +60,13 @@ export class HostedPlayerView extends ServerPlayerView implements HostedPlayer {
       this.#aims[slot] = pose?.aim ?? null;
     }
     // Rules that set the same poses on every tick must not keep the room awake.
-    const taken = JSON.stringify([packet.tracked, packet.poses]);
+    const taken = JSON.stringify([packet.epoch, packet.tracked, packet.poses]);
     if (taken === this.#taken) return;
     const eyes = newVec3(player.head.position);
-    handlePoses(this.#room, player, packet);
+    handlePoses(room, player, packet);
+    // A walk that is led from `onTick` would otherwise stop in mid-stride. Poses that are being loaded are no walk.
+    const moved = player.activeMs === room.nowMs && room.saver.started;
+    if (moved && [...room.players.values()].some(({ connection }) => connection)) stayAwake(room);
     const arrived = vec3.exactEquals(player.head.position, (packet.poses[HEAD] as MutablePose).position);
     this.#taken = arrived || vec3.exactEquals(eyes, player.head.position) ? taken : '';
   }
@@ -95,7 +99,7 @@ export class HostedPlayerView extends ServerPlayerView implements HostedPlayer {
       held ? { ref: held.ref, ...bearingOf(this.head, held.point) } : null,
       to,
     );
-    return pick ? this.#lockOn(pick.ref) : { ok: false, reason: 'NoTarget' };
+    return pick ? this.#lockOn(pick.ref) : this.#refuse('NoTarget');
   }
 
   unlock(): Answer {
@@ -136,7 +140,7 @@ export class HostedPlayerView extends ServerPlayerView implements HostedPlayer {
       const velocity = { linear: field.vector(linear, 'linear'), angular: field.vector(angular, 'angular') };
       const object = source.held;
       const grip = object?.claim?.grips.find((held) => held.source === source.index)?.number;
-      if (!object || grip === undefined) return { ok: false, reason: 'InvalidTarget' };
+      if (!object || grip === undefined) return this.#refuse('InvalidTarget');
       return this.#ask(
         { type: 'release', source: source.index, object: object.index, grip, reason, ...velocity },
         () => object.id,
@@ -158,9 +162,13 @@ export class HostedPlayerView extends ServerPlayerView implements HostedPlayer {
         const to = id === undefined ? ANYONE : playerNumber(id) || player.number;
         return object
           ? this.#ask({ type: 'offer', source: source.index, object: object.index, to }, () => object.id)
-          : { ok: false, reason: 'InvalidTarget' };
+          : this.#refuse('InvalidTarget');
       },
     };
+  }
+
+  #refuse(reason: Refusal): Answer<never> {
+    return { ok: false, reason: this.#player.left ? 'Disconnected' : reason };
   }
 
   #ask<Target>(request: Request, target: () => Target): Answer<Target> {
@@ -177,6 +185,7 @@ export class HostedPlayerView extends ServerPlayerView implements HostedPlayer {
     // After a teleport, or in a room that has just woken, the standing poses are the ones that the room has.
     if (packet.active === 0 || packet.epoch !== player.epoch) {
       packet.tracked = 1 << HEAD;
+      this.#aims.length = 0;
       copyPose(packet.poses[HEAD] as MutablePose, player.head);
       for (const source of player.sources) {
         if (source.present) packet.tracked |= 1 << source.index;

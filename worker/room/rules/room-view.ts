@@ -52,11 +52,12 @@ export function createRoomView(
       return room.secrets;
     },
     get setAside(): ServerRoom['setAside'] {
-      return room.saver.asideRows.map(({ id, kind, data }) => ({ id, kind, data: data?.values ?? {} }));
+      return room.saver.aside.rows.map(({ id, kind, data }) => ({ id, kind, data: data?.values ?? {} }));
     },
     setData(patch, options): void {
       const { send, save } = patchData(room, patch, options);
       room.changes.roomData ||= send;
+      room.locks.stale = true;
       if (save) room.saver.roomData();
     },
     setSecret(key, value): void {
@@ -64,6 +65,7 @@ export function createRoomView(
       const copy = value === undefined ? undefined : copyJson(value, 'secret');
       room.secrets = Object.freeze(Object.fromEntries(copy === undefined ? others : [...others, [key, copy]]));
       room.saver.row(SECRET + key, () => copy);
+      room.locks.stale = true;
     },
     spawn(name, options): never {
       const kind = field.pick(room.world.kinds, name, 'spawn kind');

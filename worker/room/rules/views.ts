@@ -29,6 +29,7 @@ export class Views {
 
   removeObject(object: LiveObject): void {
     this.#objects.delete(object.id);
+    if (object.kind.target) this.#room.locks.targetRemoved();
   }
 
   addPlayer(player: LivePlayer): ServerPlayer {
@@ -42,5 +43,6 @@ export class Views {
   removePlayer(player: LivePlayer): void {
     this.#players.delete(player.view.id);
     if (player.key !== null) this.#hosted.delete(player.key);
+    this.#room.locks.targetRemoved();
   }
 }
