@@ -85,6 +85,7 @@ export function figuresOf(results): Figure[] {
   source = 'workerd';
   add('20 rooms of 8, rooms with cross-talk', '', rooms?.crossed, { most: 0 });
   add('20 rooms of 8, ticks received in the slowest', 'Hz', rooms?.slowestHz);
+  add('20 rooms of 8, frames that the bots dropped', '%', rooms?.droppedFramePercent);
   add('20 rooms of 8, heap and WebAssembly', 'MB', inThousands(rooms?.firstBytes, 2));
   add('A second 20, against that', 'times', rooms && rooms.secondBytes / rooms.firstBytes, { most: 1.05 });
 

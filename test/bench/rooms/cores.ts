@@ -1,19 +1,24 @@
+import { connect } from '../../../client-sdk/connection.ts';
+import { internalsOf } from '../../../client-sdk/internals.ts';
+import { PING, PONG } from '../../../shared/wire/closing.ts';
 import { FRAME_MS } from '../../../tools/cli/bots/frames.ts';
-import type { Motion } from '../../../tools/cli/bots/motion.ts';
-import { seededRandom } from '../../../tools/simulator/clock.ts';
+import { stopDrawing } from '../../../tools/cli/bots/inside.ts';
+import { type Motion, standAt } from '../../../tools/cli/bots/motion.ts';
+import { seededRandom, VirtualClock } from '../../../tools/simulator/clock.ts';
 import { loadRapier } from '../../../worker/local/rapier.ts';
 import { createRoom } from '../../../worker/room/room.ts';
-import { blindBot } from './blind-bot.ts';
 
 const EPOCH_MS = 1_800_000_000_000;
 const GUEST = { account: null, name: null, data: {} };
 
-/** The room's core and blind bots, wired together on a virtual clock, so that the room's own time can be told apart. */
+/** The room's core and its clients, wired together on a virtual clock, so that the room's own time can be told apart. */
 export async function wireCores({ world, rules }, motions: Motion[], rows = new Map<string, string>()) {
   const rapier = await loadRapier();
   const totals = { roomMs: 0, rowsWritten: 0, awakeMs: 0 };
-  const inbox: [socket: string, bytes: Uint8Array][] = [];
-  let nowMs = 0;
+  const clock = new VirtualClock();
+  const sockets = [];
+  const keptAliveMs = new Map<string, number>();
+  const bots = [];
   let due = { nextTickMs: null, nextWakeMs: null };
 
   function timed<Value>(work: () => Value): Value {
@@ -23,15 +28,15 @@ export async function wireCores({ world, rules }, motions: Motion[], rows = new 
     return value;
   }
 
-  const options = { world, rules, rapier, rows, sockets: [], lastKeepAliveMs: () => null, random: seededRandom(1) };
+  const lastKeepAliveMs = (socket: string) => keptAliveMs.get(socket) ?? null;
+  const options = { world, rules, rapier, rows, sockets: [], lastKeepAliveMs, random: seededRandom(1) };
   const core = timed(() => createRoom({ ...options, nowMs: EPOCH_MS }));
-  const bots = motions.map((motion, i) =>
-    blindBot(world, motion, { now: () => nowMs, send: (bytes) => inbox.push([String(i), bytes]) }),
-  );
+  const soon = (task: () => void) => clock.at(clock.nowMs, task);
+  let cancelTimer = () => {};
 
   function call(step: (roomMs: number) => void) {
     const output = timed(() => {
-      step(EPOCH_MS + nowMs);
+      step(EPOCH_MS + clock.nowMs);
       return core.drain();
     });
     const refusal = output.closes.find(({ reason }) => !reason.startsWith('Left'));
@@ -39,18 +44,33 @@ export async function wireCores({ world, rules }, motions: Motion[], rows = new 
     // Setting or clearing an alarm is billed as a row.
     totals.rowsWritten += output.saves.size + Number(output.nextWakeMs !== due.nextWakeMs);
     for (const [key, value] of output.saves) value === null ? rows.delete(key) : rows.set(key, value);
+    for (const { socket, bytes } of output.sends) soon(() => sockets[Number(socket)].message(bytes));
     due = output;
-    for (const { socket, bytes } of output.sends) bots[Number(socket)].receive(bytes);
+    cancelTimer();
+    const dueMs = Math.ceil(Math.min(due.nextTickMs ?? Infinity, due.nextWakeMs ?? Infinity)) - EPOCH_MS;
+    cancelTimer = clock.at(dueMs, () => call((roomMs) => core.advance(roomMs)));
   }
 
-  function deliver() {
-    for (const [socket, bytes] of inbox.splice(0)) call((roomMs) => core.receive(socket, bytes, roomMs));
+  function dial(_ticket, events) {
+    const id = String(sockets.push(events) - 1);
+    call((roomMs) => core.connect(id, GUEST, roomMs));
+    soon(events.open);
+    function receive(data) {
+      if (data !== PING) return call((roomMs) => core.receive(id, data, roomMs));
+      keptAliveMs.set(id, EPOCH_MS + clock.nowMs);
+      events.message(PONG);
+    }
+    return { send: (data) => soon(() => receive(data)), close() {} };
   }
 
-  for (const [i, bot] of bots.entries()) {
-    call((roomMs) => core.connect(String(i), GUEST, roomMs));
-    bot.open(`Bot ${i + 1}`);
-    deliver();
+  const setTimer = (delayMs: number, task: () => void) => clock.at(clock.nowMs + delayMs, task);
+  for (const motion of motions) {
+    const joining = connect(world, { now: () => clock.nowMs, random: options.random, setTimer, dial }, {});
+    clock.advanceTo(clock.nowMs);
+    const room = await joining;
+    const { client } = internalsOf(room);
+    stopDrawing(client);
+    bots.push({ room, motion, floor: client.me.floor });
   }
 
   return {
@@ -60,11 +80,10 @@ export async function wireCores({ world, rules }, motions: Motion[], rows = new 
     totals,
     run(durationMs: number) {
       for (let frames = Math.round(durationMs / FRAME_MS); frames > 0; frames--) {
-        nowMs += FRAME_MS;
-        for (const bot of bots) bot.frame(nowMs / 1000);
-        deliver();
-        if (Math.min(due.nextTickMs ?? Infinity, due.nextWakeMs ?? Infinity) <= EPOCH_MS + nowMs) {
-          call((roomMs) => core.advance(roomMs));
+        clock.advanceTo(clock.nowMs + FRAME_MS);
+        for (const { room, motion, floor } of bots) {
+          room.setPose(standAt(motion(clock.nowMs / 1000), floor), { timeMs: clock.nowMs });
+          room.update();
         }
         if (due.nextTickMs !== null) totals.awakeMs += FRAME_MS;
       }

@@ -1,7 +1,7 @@
 import { joinRoom } from '../../../client-sdk/index.ts';
-import { joinBlindBot } from './blind-bot.ts';
 import { benchGame } from './game.ts';
 import { PLAYERS } from './layout.ts';
+import { joinPlayer } from './player.ts';
 import { startHandhold } from './workerd.ts';
 
 /** Handhold in the form that the peer's side has, so that one procedure measures both. */
@@ -12,7 +12,7 @@ export async function startSide() {
   return {
     pid: server.pid,
     enter: () => joinRoom(world, url),
-    joinBot: (index: number, motion, onPose) => joinBlindBot(world, url, `Bot ${index + 1}`, motion, onPose),
+    joinBot: (index: number, motion, onPose) => joinPlayer(world, url, `Bot ${index + 1}`, motion, onPose),
     stop: server.stop,
   };
 }

@@ -1,8 +1,8 @@
 // Many players and many rooms, in real workerd.
 import { setTimeout as sleep } from 'node:timers/promises';
 import { MAX_ERROR_DEG, MAX_ERROR_MM } from '../../../tools/cli/bots/trail.ts';
-import { joinBlindBot } from '../rooms/blind-bot.ts';
 import { benchGame } from '../rooms/game.ts';
+import { joinPlayer } from '../rooms/player.ts';
 import { Audience, play } from '../rooms/watch.ts';
 import { startHandhold } from '../rooms/workerd.ts';
 import { CROWD } from './simulated.ts';
@@ -16,7 +16,7 @@ async function fill(server, world, name: string, motions, observers: number) {
   const audience = new Audience(motions.length, observers);
   const bots = [];
   for (const [i, motion] of motions.entries()) {
-    bots.push(await joinBlindBot(world, server.roomUrl(name), `${name}/${i}`, motion, audience.listenerFor(i)));
+    bots.push(await joinPlayer(world, server.roomUrl(name), `${name}/${i}`, motion, audience.listenerFor(i)));
     audience.trails.set(bots[i].id, bots[i].trail);
   }
   return { name, audience, bots };
@@ -70,7 +70,12 @@ export async function rooms({ seconds, motions }) {
     });
     for (const room of filled) room.bots[0].room.send('juggle', { count: 0 });
     for (const bot of bots) bot.leave();
-    return { bytes, crossed: crossed.length, slowestHz: Math.min(...played.rooms.map(({ tickHz }) => tickHz)) };
+    return {
+      bytes,
+      dropped: played.droppedFramePercent,
+      crossed: crossed.length,
+      slowestHz: Math.min(...played.rooms.map(({ tickHz }) => tickHz)),
+    };
   }
 
   try {
@@ -81,6 +86,7 @@ export async function rooms({ seconds, motions }) {
     return {
       firstBytes: first.bytes,
       secondBytes: second.bytes,
+      droppedFramePercent: Math.max(first.dropped, second.dropped),
       crossed: first.crossed + second.crossed,
       slowestHz: Math.min(first.slowestHz, second.slowestHz),
     };

@@ -1,12 +1,14 @@
 import { vec3 } from 'gl-matrix';
 import { connect } from '../../../client-sdk/connection.ts';
 import type { JoinOptions, Room } from '../../../client-sdk/core/api.ts';
+import type { Client } from '../../../client-sdk/core/state.ts';
+import { internalsOf } from '../../../client-sdk/internals.ts';
 import { realTime } from '../../../client-sdk/page.ts';
 import type { Socket, SocketEvents } from '../../../client-sdk/transport.ts';
 import { newVec3, type ReadonlyVec3 } from '../../../shared/math/vectors.ts';
 import type { World } from '../../../shared/world/definition.ts';
-import { type OnPose, poseDecoder } from './decoder.ts';
 import { FRAME_MS } from './frames.ts';
+import { type OnPose, observe, stopDrawing } from './inside.ts';
 import { type Body, type Motion, standAt } from './motion.ts';
 import { Trail } from './trail.ts';
 
@@ -28,28 +30,24 @@ export interface Bot {
   frame(seconds: number): void;
 }
 
-/** A player on the real client and a real socket. */
+/** A player on the real client and a real socket, who draws nothing. */
 export async function joinBot(world: World, url: URL, options: BotOptions): Promise<Bot> {
   const trail = new Trail();
+  let client: Client | null = null;
   let latest: { frameMs: number; body: Body } | null = null;
 
   function dial(ticket: string | undefined, events: SocketEvents): Socket {
     const address = new URL(url);
     if (ticket !== undefined) address.searchParams.set('ticket', ticket);
-    const decode = options.onPose && poseDecoder(world, options.onPose);
     const socket = new WebSocket(address);
     socket.binaryType = 'arraybuffer';
     socket.onopen = () => events.open();
     socket.onclose = ({ code, reason }) => events.close(code, reason);
     socket.onerror = () => setTimeout(() => events.close(1006, `no room answers at ${url.href}`));
     socket.onmessage = ({ data }) => {
-      const message = typeof data === 'string' ? data : new Uint8Array(data);
-      try {
-        if (typeof message !== 'string') decode?.(message);
-      } catch {
-        // The client meets the same fault next, and reports it.
-      }
-      events.message(message);
+      const receive = (): void => events.message(typeof data === 'string' ? data : new Uint8Array(data));
+      if (client && options.onPose) observe(client, receive, options.onPose);
+      else receive();
     };
     return {
       send(data): void {
@@ -61,6 +59,8 @@ export async function joinBot(world: World, url: URL, options: BotOptions): Prom
   }
 
   const room = await connect(world, { ...realTime, dial }, options);
+  client = internalsOf(room).client;
+  stopDrawing(client);
   const floor = newVec3();
   const goal = newVec3();
   room.on('moved', ({ position, cause }) => {
