@@ -12,6 +12,8 @@ export interface Avatar {
   /** In WebXR's grip space. */
   readonly left?: Object3D;
   readonly right?: Object3D;
+  /** Called on each frame for each hand, once it is posed, with what `room.joints` gives. */
+  fingers?(side: 'left' | 'right', joints: ArrayLike<number> | null): void;
   /** Called once the player has left. */
   dispose?(): void;
 }
@@ -58,6 +60,8 @@ export class Avatars {
     avatar.body?.quaternion.fromArray(yawOf(yaw, player.head.rotation));
     pose(avatar.left, player.away ? null : player.left);
     pose(avatar.right, player.away ? null : player.right);
+    avatar.fingers?.('left', this.#room.joints(player.id, 'left'));
+    avatar.fingers?.('right', this.#room.joints(player.id, 'right'));
   };
 
   #add(player: Player): Avatar {

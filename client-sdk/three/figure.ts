@@ -16,6 +16,7 @@ import {
 import { mergeGeometries } from 'three/addons/utils/BufferGeometryUtils.js';
 import type { Player } from '../../shared/api/views.ts';
 import type { Avatar } from './avatars.ts';
+import { Fingers } from './fingers.ts';
 import { nameLabel } from './label.ts';
 
 const COLORS = [0x2f9e8f, 0xef6f4c, 0x4f7fe0, 0xf2b33d, 0xa56bd6, 0x6bb24a, 0xe45f9b, 0x39b5d8];
@@ -83,11 +84,23 @@ export function plainFigure(player: Player): Avatar {
   }
   label.position.set(0, 0.29, 0.05);
   const body = new Group().add(part(new LatheGeometry(outline, 24).scale(1, 1, 0.72), suit, 0, 0, 0.08), label);
+  const gloves = { left: glove(-1), right: glove(1) };
+  const hands = { left: new Group().add(gloves.left), right: new Group().add(gloves.right) };
+  const tracked: { left?: Fingers; right?: Fingers } = {};
   return {
     head,
     body,
-    left: glove(-1),
-    right: glove(1),
+    ...hands,
+    fingers(side, joints): void {
+      if (joints && !tracked[side]) {
+        tracked[side] = new Fingers(shell);
+        hands[side].add(tracked[side].group);
+        owned.push(tracked[side]);
+      }
+      gloves[side].visible = !joints;
+      if (tracked[side]) tracked[side].group.visible = !!joints;
+      if (joints) tracked[side]?.pose(joints, hands[side]);
+    },
     dispose(): void {
       label.material.map?.dispose();
       for (const resource of owned) resource.dispose();

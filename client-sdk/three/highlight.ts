@@ -46,7 +46,8 @@ export class Highlight {
     this.#copies = [];
     this.group.clear();
     target?.traverseVisible((source) => {
-      if (!(source instanceof Mesh)) return;
+      // Glass and lettering would get a rectangle round them.
+      if (!(source instanceof Mesh) || source.material.depthWrite === false) return;
       for (const material of [this.#tint, this.#outline]) {
         const copy = new Mesh(source.geometry, material);
         copy.matrixWorldAutoUpdate = false;

@@ -8,6 +8,8 @@ export type MeshMaker = (object: RoomObject) => Object3D | null | undefined;
 interface Binding {
   readonly mesh: Object3D | null;
   readonly kind: string;
+  /** The state that a plain mesh shows. The game's own meshes have none. */
+  readonly state?: string | null;
 }
 
 /** Keeps one mesh at the pose of each of a room's objects. */
@@ -64,28 +66,33 @@ export class ObjectMeshes {
 
   #bindingOf(object: RoomObject): Binding {
     const binding = this.#bindings.get(object.id);
-    if (binding?.kind === object.kind) return binding;
-    const made = this.#make?.(object);
-    return this.#set(object, made === undefined ? this.#plainMesh(object.kind) : made);
+    const known = binding?.kind === object.kind;
+    if (known && (binding.state === undefined || binding.state === object.state)) return binding;
+    const made = known ? undefined : this.#make?.(object);
+    return made === undefined ? this.#set(object, this.#plainMesh(object), object.state) : this.#set(object, made);
   }
 
-  #set({ id, kind }: RoomObject, mesh: Object3D | null): Binding {
-    const binding = { mesh, kind };
+  #set({ id, kind }: RoomObject, mesh: Object3D | null, state?: string | null): Binding {
+    const binding = { mesh, kind, state };
     this.#bindings.get(id)?.mesh?.removeFromParent();
     this.#bindings.set(id, binding);
     if (mesh) this.#parent.add(mesh);
     return binding;
   }
 
-  #plainMesh(name: string): Object3D | null {
-    const kind = this.#room.world.definition.kinds[name];
-    if (!kind) return null;
+  /** Each state has its own colour, so that a switch with only one shape is still seen to change. */
+  #plainMesh({ kind: kindName, state }: RoomObject): Object3D | null {
+    const kind = this.#room.world.definition.kinds[kindName];
+    const shapes = kind?.use?.shapes ?? {};
+    const shape = state !== null && Object.hasOwn(shapes, state) ? shapes[state] : kind?.shape;
+    if (!kind || !shape) return null;
+    const name = `${kindName} ${state}`;
     let model = this.#plain.get(name);
     if (!model) {
-      const moves = kind.body ?? kind.grab ?? kind.handle;
+      const moves = kind.body ?? kind.grab ?? kind.handle ?? kind.use;
       const color = new Color().setHSL((0.07 + this.#plain.size * 0.382) % 1, moves ? 0.75 : 0.08, moves ? 0.4 : 0.45);
-      const side = kind.shape.type === 'mesh' ? DoubleSide : FrontSide;
-      model = new Mesh(shapeGeometry(kind.shape), new MeshStandardMaterial({ color, roughness: 0.7, side }));
+      const side = shape.type === 'mesh' ? DoubleSide : FrontSide;
+      model = new Mesh(shapeGeometry(shape), new MeshStandardMaterial({ color, roughness: 0.7, side }));
       model.castShadow = model.receiveShadow = true;
       this.#plain.set(name, model);
     }

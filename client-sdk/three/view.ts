@@ -21,7 +21,7 @@ export interface ViewOptions<W extends World = World> extends XROptions<W>, Desk
   readonly mesh?: (object: AnyObject<W>) => Object3D | null | undefined;
   /** Asked once for each player. `plain` makes the default avatar, to change or add to. */
   readonly avatar?: (player: Player<W>, plain: () => Avatar) => Avatar;
-  /** Whether what is in focus gets an outline. Default true. */
+  /** Whether what is in focus or prompted gets an outline. Default true. */
   readonly highlight?: boolean;
 }
 
@@ -55,10 +55,10 @@ export function showRoom<W extends World>(typedRoom: Room<W>, typedOptions: View
   const rig = new Group();
   const objects = new ObjectMeshes(room, root, options.mesh as MeshMaker | undefined);
   const avatars = new Avatars(room, root, (player) => avatar(player, () => plainFigure(player)));
-  const highlights = { left: new Highlight(), right: new Highlight() };
+  const highlights = { left: new Highlight(), right: new Highlight(), prompt: new Highlight() };
   const guides = new Guides();
   rig.rotation.order = 'YXZ';
-  scene.add(root.add(rig.add(camera), guides.group, highlights.left.group, highlights.right.group));
+  scene.add(root.add(rig.add(camera), guides.group, ...Object.values(highlights).map(({ group }) => group)));
   renderer.xr.enabled = true;
 
   let xr: XRConnection | null = null;
@@ -94,12 +94,22 @@ export function showRoom<W extends World>(typedRoom: Room<W>, typedOptions: View
   function highlight(side: 'left' | 'right'): void {
     const hand = room.hands[side] as Hand;
     const focus = desktop ? (desktop.hand === hand ? desktop.focus : null) : hand.held ? null : hand.focus;
-    const object = focus && options.highlight !== false ? room.objects.get(focus) : undefined;
+    const wanted = focus && focus !== room.prompt?.object && options.highlight !== false;
+    const object = wanted ? room.objects.get(focus) : undefined;
     const me = room.me.id;
     const mine =
       !object?.claimedBy || object.claimedBy === me || object.offeredTo === 'anyone' || object.offeredTo === me;
     highlights[side].show(object ? objects.get(object.id) : null, mine ? FREE : TAKEN);
     guides.showRay(side, hand.held ? null : xr?.poses[side]?.aim);
+  }
+
+  function highlightPrompt(): void {
+    const { prompt } = room;
+    // What the cursor is on comes first.
+    const passedOver = desktop?.focus && desktop.focus !== prompt?.object;
+    const busy = room.using.object !== null && room.using.phase !== 'holding';
+    const shown = prompt && !passedOver && !busy && options.highlight !== false;
+    highlights.prompt.show(shown ? objects.get(prompt.object) : null, prompt?.usable ? FREE : TAKEN);
   }
 
   return {
@@ -118,6 +128,7 @@ export function showRoom<W extends World>(typedRoom: Room<W>, typedOptions: View
       objects.update();
       avatars.update();
       SIDES.forEach(highlight);
+      highlightPrompt();
       const arc = xr?.teleportAim ?? desktop?.arc;
       if (arc) guides.showArc(arc, xr !== null);
       guides.showFade(xr?.fade ?? desktop?.fade ?? 0, room.me.head.position);
@@ -125,7 +136,7 @@ export function showRoom<W extends World>(typedRoom: Room<W>, typedOptions: View
     bind: (id: string, mesh: Object3D | null): void => objects.bind(id, mesh),
     meshOf: (id: string): Object3D | null => objects.get(id),
     dispose(): void {
-      for (const part of [xr, desktop, objects, avatars, guides, highlights.left, highlights.right]) part?.dispose();
+      for (const part of [xr, desktop, objects, avatars, guides, ...Object.values(highlights)]) part?.dispose();
       camera.removeFromParent();
       root.removeFromParent();
     },

@@ -1,5 +1,6 @@
 import type { World } from '../../shared/world/definition.ts';
 import type { Hand, Room } from '../core/api.ts';
+import { interacts, UseButton, workLock } from './actions.ts';
 
 /** An input by its meaning. `left` and `right` are sideways flicks of the right stick. */
 export type Button = 'grab' | 'interact' | 'primary' | 'secondary' | 'stick' | 'left' | 'right';
@@ -17,6 +18,7 @@ export class HandButtons {
   readonly hand: Hand;
   readonly #room: Room;
   readonly #listener: ButtonListener | undefined;
+  readonly #use: UseButton;
   readonly #down = new Set<Button>();
   #waiting: Button | null = null;
   #pressedMs = 0;
@@ -26,18 +28,22 @@ export class HandButtons {
     this.#room = room;
     this.hand = hand;
     this.#listener = listener;
+    this.#use = new UseButton(room);
   }
 
   get gripping(): boolean {
     return this.#down.has('grab');
   }
 
-  /** Returns true for a new press that the game has left alone. */
+  /** Returns true for a new press that neither the game nor a lock has taken. */
   set(button: Button, down: boolean): boolean {
     if (down === this.#down.has(button)) return false;
     if (down) this.#down.add(button);
-    else this.#down.delete(button);
-    if (this.#listener?.(button, down, this.hand) === true || !down) return false;
+    else {
+      this.#down.delete(button);
+      this.#use.release(button);
+    }
+    if (this.#listener?.(button, down, this.hand) === true || !down || workLock(this.#room, button)) return false;
     if (button === 'grab' || button === 'interact') {
       this.#waiting = button;
       this.#pressedMs = this.#nowMs;
@@ -52,7 +58,7 @@ export class HandButtons {
     if (this.#waiting === 'grab') this.#waiting = tapped ? 'interact' : null;
     this.set('grab', false);
     if (!hand.held) return;
-    if (tapped && this.#interacts(hand.held)) void hand.interact();
+    if (tapped && interacts(this.#room, hand.held)) void hand.interact();
     void hand.release();
   }
 
@@ -63,22 +69,23 @@ export class HandButtons {
     if (this.hand.held) void this.hand.cancel('Cancelled');
   }
 
-  update(nowMs: number): void {
+  update(nowMs: number, pinches: boolean): void {
     this.#nowMs = nowMs;
     const { hand } = this;
     const button = this.#waiting;
     if (!button) return;
+    const room = this.#room;
+    const waitedMs = nowMs - this.#pressedMs;
     const target = hand.held ?? hand.focus;
-    if (target || nowMs - this.#pressedMs > PATIENCE_MS) this.#waiting = null;
-    if (!target) return;
-    const interacts = this.#interacts(target);
-    if (button === 'grab' && (!interacts || this.#room.objects.get(target)?.grabbable)) {
+    const works = interacts(room, target);
+    this.#waiting = null;
+    if (button === 'grab' && target && (!works || room.objects.get(target)?.grabbable)) {
       if (!hand.held) void hand.grab();
-    } else if (interacts) void hand.interact();
-  }
-
-  #interacts(id: string): boolean {
-    const kind = this.#room.world.definition.kinds[this.#room.objects.get(id)?.kind ?? ''];
-    return kind?.interact === true || kind?.handle?.type === 'button';
+    } else if (works) void hand.interact();
+    // A pinch also grabs, so the focus gets one turn to find something first.
+    else if (room.prompt && (button === 'interact' || (pinches && waitedMs > 1000 / room.world.limits.focusHz))) {
+      this.#use.press(button);
+      if (!this.#down.has(button)) this.#use.release(button);
+    } else if (waitedMs <= PATIENCE_MS) this.#waiting = button;
   }
 }

@@ -64,6 +64,7 @@ export function connectXR<W extends World>(typedRoom: Room<W>, options: XROption
   }
 
   const subscriptions = [
+    ...locomotion.glide.subscriptions,
     room.on('moved', ({ position, cause }) => {
       anchor = { position: newVec3(position), height: cause === 'resume' ? 'keep' : 'floor' };
       if (cause === 'teleport') fade = 1;
@@ -167,7 +168,7 @@ export function connectXR<W extends World>(typedRoom: Room<W>, options: XROption
     const { hand } = input.buttons;
     const before = hand.held;
     input.poll();
-    input.buttons.update(timing.timeMs);
+    input.buttons.update(timing.timeMs, !!input.source && !isController(input.source));
     if (haptics && hand.held && !before) input.pulse(0.4, 25);
   }
 
@@ -196,8 +197,8 @@ export function connectXR<W extends World>(typedRoom: Room<W>, options: XROption
         moveRig(rig, deltaMs / 1000);
         readTransform(head, viewer.transform, rig);
       }
-      left.read(frame, referenceSpace, rig);
-      right.read(frame, referenceSpace, rig);
+      left.read(frame, referenceSpace, rig, room.world.definition.fingers);
+      right.read(frame, referenceSpace, rig, room.world.definition.fingers);
       poses.head = viewer ? head : null;
       poses.left = anchor ? null : left.pose;
       poses.right = anchor ? null : right.pose;

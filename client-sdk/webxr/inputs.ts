@@ -5,7 +5,12 @@ import type { PoseInput } from '../core/api.ts';
 import type { HandButtons } from './buttons.ts';
 import { type RigMatrix, readTransform } from './rig.ts';
 
+/** The published types lack this part of the hand input module. */
+type HandFrame = XRFrame & { fillPoses?(spaces: XRSpace[], base: XRSpace, transforms: Float32Array): boolean };
+
+const JOINTS = 25;
 const pointer = newPose();
+const transforms = new Float32Array(16 * JOINTS);
 
 /** One of the player's two hands, and the XR input source that drives it for now. */
 export class HandInput {
@@ -19,7 +24,12 @@ export class HandInput {
   jumped = false;
   #steady = false;
   #emulated = false;
-  readonly #pose = { ...newPose(), aim: { origin: newVec3(), direction: newVec3() } };
+  readonly #pose = {
+    ...newPose(),
+    aim: { origin: newVec3(), direction: newVec3() },
+    joints: null as Float32Array | null,
+  };
+  readonly #joints = new Float32Array(3 * JOINTS);
 
   constructor(buttons: HandButtons) {
     this.buttons = buttons;
@@ -33,7 +43,7 @@ export class HandInput {
     this.#steady = false;
   }
 
-  read(frame: XRFrame, space: XRReferenceSpace, rig: RigMatrix): void {
+  read(frame: HandFrame, space: XRReferenceSpace, rig: RigMatrix, fingers: boolean | undefined): void {
     const { source } = this;
     this.pose = null;
     this.jumped = false;
@@ -50,6 +60,12 @@ export class HandInput {
     readTransform(pointer, (frame.getPose(source.targetRaySpace, space) ?? grip).transform, rig);
     vec3.copy(this.#pose.aim.origin, pointer.position);
     vec3.transformQuat(this.#pose.aim.direction, FORWARD, pointer.rotation);
+    const tracked = fingers && source.hand && frame.fillPoses?.([...source.hand.values()], space, transforms);
+    for (let i = 0; tracked && i < JOINTS; i++) {
+      for (let axis = 0; axis < 3; axis++) pointer.position[axis] = transforms[16 * i + 12 + axis] as number;
+      this.#joints.set(vec3.transformMat4(pointer.position, pointer.position, rig as Float32Array), 3 * i);
+    }
+    this.#pose.joints = tracked ? this.#joints : null;
     this.pose = this.#pose;
   }
 

@@ -9,6 +9,7 @@ import {
   yawOf,
 } from '../../shared/math/vectors.ts';
 import type { PoseInput, Room } from '../core/api.ts';
+import { Glide } from './glide.ts';
 import type { HandInput } from './inputs.ts';
 import { type RigMatrix, shiftRig, turnRig } from './rig.ts';
 import { fitStep } from './walk.ts';
@@ -45,9 +46,10 @@ const velocity = newVec3();
 const yaw = newQuat();
 const ray = { solid: true, maxDistance: 0 };
 
-/** Walking, snap turns and teleports. */
+/** Walking, approaches, snap turns and teleports. */
 export class Locomotion {
   readonly aim = { count: 0, points: Array.from({ length: ARC_POINTS }, () => newVec3()), valid: false };
+  readonly glide: Glide;
   readonly #room: Room;
   readonly #options: LocomotionOptions;
   #flick: 'left' | 'right' | 'forward' | null = null;
@@ -55,14 +57,17 @@ export class Locomotion {
   constructor(room: Room, options: LocomotionOptions) {
     this.#room = room;
     this.#options = options;
+    this.glide = new Glide(room);
   }
 
   walk(input: HandInput, rig: RigMatrix, head: MutablePose, seconds: number): void {
-    const { moveSpeed = 2 } = this.#options;
-    const tilt = vec3.length(vec3.set(step, input.stick(0), 0, input.stick(1)));
-    if (tilt <= DEAD_ZONE || moveSpeed === 0) return;
-    const speed = (moveSpeed * (Math.min(1, tilt) - DEAD_ZONE)) / (1 - DEAD_ZONE);
-    vec3.transformQuat(step, vec3.scale(step, step, (speed * seconds) / tilt), yawOf(yaw, head.rotation));
+    if (!this.glide.step(step, head.position, seconds)) {
+      const { moveSpeed = 2 } = this.#options;
+      const tilt = vec3.length(vec3.set(step, input.stick(0), 0, input.stick(1)));
+      if (tilt <= DEAD_ZONE || moveSpeed === 0) return;
+      const speed = (moveSpeed * (Math.min(1, tilt) - DEAD_ZONE)) / (1 - DEAD_ZONE);
+      vec3.transformQuat(step, vec3.scale(step, step, (speed * seconds) / tilt), yawOf(yaw, head.rotation));
+    }
     fitStep(this.#room, head.position, rig[13] as number, step);
     shiftRig(rig, head.position, step);
   }

@@ -3,6 +3,7 @@ import { newPose } from '../../../shared/math/pose.ts';
 import { newQuat, newVec3, yawOf } from '../../../shared/math/vectors.ts';
 import { EYE_HEIGHT } from '../../../shared/world/limits.ts';
 import type { Room } from '../../core/api.ts';
+import { Glide } from '../../webxr/glide.ts';
 import { fitStep } from '../../webxr/walk.ts';
 
 const MAX_PITCH = 1.4;
@@ -23,6 +24,7 @@ export class Body {
   readonly #room: Room;
   readonly #rig: Object3D;
   readonly #camera: PerspectiveCamera;
+  readonly #glide: Glide;
   readonly #velocity = new Vector3();
   readonly #subscriptions: (() => void)[];
 
@@ -33,7 +35,9 @@ export class Body {
     camera.position.set(0, EYE_HEIGHT, 0);
     // For a view made after the spawn was announced.
     rig.position.fromArray(room.me.head.position).y -= EYE_HEIGHT;
+    this.#glide = new Glide(room);
     this.#subscriptions = [
+      ...this.#glide.subscriptions,
       room.on('moved', ({ position: [x, y, z], cause }) => {
         rig.position.set(x, cause === 'resume' ? rig.position.y : y, z);
         this.#jump(cause === 'teleport');
@@ -65,8 +69,8 @@ export class Body {
     this.look(axis('ArrowLeft', 'ArrowRight') * turn, axis('ArrowUp', 'ArrowDown') * turn);
     wish.set(axis('KeyA', 'KeyD'), 0, axis('KeyW', 'KeyS')).setLength(speed).applyAxisAngle(UP, this.#rig.rotation.y);
     this.#velocity.lerp(wish, 1 - Math.exp(-14 * seconds));
-    if (this.#velocity.lengthSq() > 1e-4) {
-      wish.copy(this.#velocity).multiplyScalar(seconds).toArray(step);
+    wish.copy(this.#velocity).multiplyScalar(seconds).toArray(step);
+    if (this.#glide.step(step, this.head.position, seconds) || this.#velocity.lengthSq() > 1e-4) {
       fitStep(this.#room, this.head.position, this.#rig.position.y, step);
       this.#rig.position.add(wish.fromArray(step));
     }

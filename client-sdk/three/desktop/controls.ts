@@ -1,7 +1,8 @@
-import { MathUtils, type Object3D, type PerspectiveCamera, Vector3 } from 'three';
+import { MathUtils, type Object3D, type PerspectiveCamera, type Ray, Vector3 } from 'three';
 import type { ObjectId } from '../../../shared/api/names.ts';
 import type { World } from '../../../shared/world/definition.ts';
 import type { Hand, Room } from '../../core/api.ts';
+import { interacts, UseButton, workLock } from '../../webxr/actions.ts';
 import type { Button, ButtonListener, TeleportAim } from '../../webxr/index.ts';
 import { Body } from './body.ts';
 import { Catcher } from './catcher.ts';
@@ -24,6 +25,8 @@ export interface DesktopControls<W extends World = World> {
   readonly hand: Hand<W>;
   /** What a click would act on. */
   readonly focus: ObjectId<W> | null;
+  /** From the eyes through the cursor. */
+  readonly ray: Ray;
 }
 
 const BUTTON_KEYS: Readonly<Record<string, Button>> = {
@@ -48,6 +51,7 @@ export class Desktop implements DesktopControls {
   readonly #cursor: Cursor;
   readonly #hands: Hands;
   readonly #catcher: Catcher;
+  readonly #use: UseButton;
   readonly #floorY: number;
   readonly #keys = new Set<string>();
   readonly #listening = new AbortController();
@@ -65,11 +69,16 @@ export class Desktop implements DesktopControls {
     this.#cursor = new Cursor(room, this.#body, camera);
     this.#hands = new Hands(room, this.#body, this.#cursor, () => this.#send());
     this.#catcher = new Catcher(room, this.#body);
+    this.#use = new UseButton(room);
     this.#listen(canvas, canvas.ownerDocument.defaultView as Window);
   }
 
   get hand(): Hand {
     return this.#hands.active.hand;
+  }
+
+  get ray(): Ray {
+    return this.#cursor.ray;
   }
 
   get fade(): number {
@@ -98,12 +107,13 @@ export class Desktop implements DesktopControls {
     }
     this.#send();
     this.#room.update();
-    const style = this.#looking ? 'move' : this.hand.held ? 'crosshair' : this.focus ? 'grab' : 'default';
+    const style = this.#looking ? 'move' : this.focus ? 'grab' : this.hand.held ? 'crosshair' : 'default';
     if (this.#canvas.style.cursor !== style) this.#canvas.style.cursor = style;
   }
 
   dispose(): void {
     this.#listening.abort();
+    for (const button of ['grab', 'interact']) this.#use.release(button);
     this.#body.dispose();
     this.#catcher.dispose();
     this.#canvas.style.cursor = '';
@@ -113,21 +123,27 @@ export class Desktop implements DesktopControls {
   #point(): void {
     this.#hands.listCarried();
     this.#cursor.update(this.#hands.carried, this.hand.held ? null : this.#actsOnTarget);
-    this.focus = !this.hand.held && this.#actsOnTarget() ? (this.#cursor.target?.id ?? null) : null;
+    const id = this.#cursor.target?.id ?? null;
+    // A full hand can still use what is prompted, as when it brings a key to a door.
+    this.focus = (this.hand.held ? id === this.#room.prompt?.object : this.#actsOnTarget()) ? id : null;
   }
 
   readonly #actsOnTarget = (): boolean => {
     const { target, distance } = this.#cursor;
     if (!target || distance > this.#room.world.limits.rayReach) return false;
     const kind = kindOf(this.#room, target);
+    if (target.usable && target.usedBy !== this.#room.me.id) return true;
     if (kind.grab?.by === 'touch' && distance > this.#hands.active.length) return false;
-    return hasTag(this.#room, target, this.hand.tags) && (target.grabbable || this.#interacts(target.id));
+    return hasTag(this.#room, target, this.hand.tags) && (target.grabbable || interacts(this.#room, target.id));
   };
 
-  #interacts(id: string | null): boolean {
-    const object = this.#room.objects.get(id ?? '');
-    const kind = object && kindOf(this.#room, object);
-    return kind?.interact === true || kind?.handle?.type === 'button';
+  /** What is held comes first, then what is under the cursor, then what is prompted. */
+  #interact(): void {
+    const room = this.#room;
+    const { hand, focus } = this;
+    if (interacts(room, hand.held ?? focus)) void hand.interact(hand.held ?? focus ?? undefined);
+    else if (focus && room.objects.get(focus)?.usable) this.#use.press('interact', focus);
+    else if (room.prompt) this.#use.press('interact');
   }
 
   #send(): void {
@@ -139,6 +155,7 @@ export class Desktop implements DesktopControls {
   }
 
   #taken(button: Button, down: boolean): boolean {
+    if (!down) this.#use.release(button);
     return this.#options.onButton?.(button, down, this.hand) === true;
   }
 
@@ -178,10 +195,12 @@ export class Desktop implements DesktopControls {
     this.#pressed = event.button === 0;
     if (this.#pressed && this.#taken('grab', true)) return;
     const object = this.#room.objects.get(this.focus ?? '');
-    if (this.#pressed && this.hand.held) this.#hands.windUp();
+    if (this.#pressed && this.hand.held && !object) this.#hands.windUp();
     else if (!this.#pressed || !object) this.#looking = true;
+    else if (this.hand.held) this.#use.press('grab', object.id);
     else if (object.grabbable) this.#hands.take(this.#hands.active, object, this.#cursor.point);
-    else if (this.#interacts(object.id)) void this.hand.interact(object.id);
+    else if (interacts(this.#room, object.id)) void this.hand.interact(object.id);
+    else this.#use.press('grab', object.id);
   }
 
   #onUp(event: PointerEvent): void {
@@ -208,10 +227,9 @@ export class Desktop implements DesktopControls {
     if (this.#keys.has(code)) return;
     this.#keys.add(code);
     const button = BUTTON_KEYS[code];
-    if (button && this.#taken(button, true)) return;
-    const { hand, focus } = this;
-    if (button === 'interact' && this.#interacts(hand.held ?? focus)) void hand.interact(focus ?? undefined);
-    else if (button === 'primary' && hand.held) void hand.offer();
+    if (button && (this.#taken(button, true) || workLock(this.#room, button))) return;
+    if (button === 'interact') this.#interact();
+    else if (button === 'primary' && this.hand.held) void this.hand.offer();
     else if (code === 'KeyQ') this.#hands.swap();
     else if (code === 'KeyR') this.#hands.toggleHelper();
     else if (code === 'KeyH') this.#hands.toggleHolster();

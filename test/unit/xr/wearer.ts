@@ -29,14 +29,14 @@ export const world = defineWorld({
 });
 
 /** A player in a headset, and another who watches. Positions given to the device are in its reference space. */
-export async function wearHeadset({ endEvents = true, ...options } = {}) {
+export async function wearHeadset({ endEvents = true, world: chosen = world as unknown, ...options } = {}) {
   const releases = [];
   const interactions = [];
   const rules = defineRules(world, {
     onRelease: (_room, { object, reason, linear }) => releases.push({ object: object.id, reason, linear: [...linear] }),
     onInteract: (_room, { object }) => interactions.push(object.id),
   });
-  const sim = await simulate(world, { rules, seed: 1 });
+  const sim = await simulate(chosen as typeof world, { rules, seed: 1 });
   const room = await sim.join({ latencyMs: 20 });
   const watcher = await sim.join({ latencyMs: 20 });
   const headset = await putOnHeadset({ endEvents });
