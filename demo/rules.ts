@@ -1,9 +1,28 @@
 import { combineRules } from 'handhold';
 import { bow } from './stations/bow/rules.ts';
+import { coin } from './stations/coin/rules.ts';
 import { courtyard } from './stations/courtyard/rules.ts';
 import { crate } from './stations/crate/rules.ts';
+import { door } from './stations/door/rules.ts';
+import { drones } from './stations/drones/rules.ts';
 import { panel } from './stations/panel/rules.ts';
 import { rifle } from './stations/rifle/rules.ts';
+import { robot } from './stations/robot/rules.ts';
+import { safe } from './stations/safe/rules.ts';
+import { scanner } from './stations/scanner/rules.ts';
 import { target } from './stations/target/rules.ts';
 
-export const rules = combineRules(bow, courtyard, crate, panel, rifle, target);
+export const rules = combineRules(
+  bow,
+  coin,
+  courtyard,
+  crate,
+  door,
+  drones,
+  panel,
+  rifle,
+  robot,
+  safe,
+  scanner,
+  target,
+);

@@ -1,48 +1,73 @@
 import { defineWorld } from 'handhold';
 import { bow } from './stations/bow/world.ts';
+import { coin } from './stations/coin/world.ts';
 import { courtyard } from './stations/courtyard/world.ts';
 import { crate } from './stations/crate/world.ts';
+import { door } from './stations/door/world.ts';
 import { drawer } from './stations/drawer/world.ts';
+import { drones } from './stations/drones/world.ts';
 import { holster } from './stations/holster/world.ts';
 import { panel } from './stations/panel/world.ts';
 import { piston } from './stations/piston/world.ts';
 import { rifle } from './stations/rifle/world.ts';
+import { robot } from './stations/robot/world.ts';
+import { safe } from './stations/safe/world.ts';
+import { scanner } from './stations/scanner/world.ts';
 import { spear } from './stations/spear/world.ts';
+import { strongroom } from './stations/strongroom/world.ts';
 import { target } from './stations/target/world.ts';
 import { toys } from './stations/toys/world.ts';
 import { valve } from './stations/valve/world.ts';
+import { vault } from './stations/vault/world.ts';
 
 export const world = defineWorld({
   kinds: {
     ...bow.kinds,
+    ...coin.kinds,
     ...courtyard.kinds,
     ...crate.kinds,
+    ...door.kinds,
     ...drawer.kinds,
+    ...drones.kinds,
     ...holster.kinds,
     ...panel.kinds,
     ...piston.kinds,
     ...rifle.kinds,
+    ...safe.kinds,
+    ...scanner.kinds,
     ...spear.kinds,
+    ...strongroom.kinds,
     ...target.kinds,
     ...toys.kinds,
     ...valve.kinds,
+    ...vault.kinds,
   },
   objects: {
     ...bow.objects,
+    ...coin.objects,
     ...courtyard.objects,
     ...crate.objects,
+    ...door.objects,
     ...drawer.objects,
+    ...drones.objects,
     ...holster.objects,
     ...panel.objects,
     ...piston.objects,
     ...rifle.objects,
+    ...safe.objects,
+    ...scanner.objects,
     ...spear.objects,
+    ...strongroom.objects,
     ...target.objects,
     ...toys.objects,
     ...valve.objects,
+    ...vault.objects,
   },
   holsters: holster.holsters,
-  messages: { toClient: rifle.toClient },
+  fingers: true,
+  lock: drones.lock,
+  playerData: { ...coin.playerData, ...robot.playerData },
+  messages: { toClient: { ...rifle.toClient, ...safe.toClient }, toObject: safe.toObject },
   spawns: [
     [0.2, 0, 1.5],
     [-0.3, 0, -1.5],

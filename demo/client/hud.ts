@@ -2,16 +2,19 @@ import type { Room } from 'handhold/client';
 import type { RoomView } from 'handhold/three';
 import type { Camera } from 'three';
 import type { DemoWorld } from '../world.ts';
+import { offline } from './lobby.ts';
 import { element, showFailure, showStatus } from './page.ts';
 import { sign } from './pictures.ts';
-import { prompt, refusal } from './words.ts';
+import { headsetPrompt, prompt } from './prompts.ts';
+import { refusal } from './words.ts';
 
+const ALONE = `Throw a ball to the robot${offline ? '' : ', or open this page in a second window'}`;
 const NOTICE_MS = 2800;
 const REFRESH_MS = 100;
 
 function withKeys(text: string): (Node | string)[] {
   return text
-    .split(/[[\]]/)
+    .split(/\[(.[^\]]*)\]/)
     .map((piece, i) => (i % 2 ? Object.assign(document.createElement('kbd'), { textContent: piece }) : piece));
 }
 
@@ -25,16 +28,21 @@ export function showHud(room: Room<DemoWorld>, view: RoomView<DemoWorld>, camera
   let noticeUntilMs = 0;
   let refreshedMs = -Infinity;
   let shown = '';
+  let { coins } = room.me.data;
 
   function notify(text: string, durationMs: number = NOTICE_MS): void {
     element('notice').textContent = text;
     element('notice').classList.add('shown');
-    banner.write(text);
     noticeUntilMs = performance.now() + durationMs;
   }
 
   room.on('rejected', (event) => notify(refusal(room, event)));
-  room.on('playerJoined', ({ player }) => notify(`${player.name} is here.`));
+  room.on('dataChanged', ({ id }) => {
+    if (id !== room.me.id || room.me.data.coins === coins) return;
+    coins = room.me.data.coins;
+    notify(coins === 1 ? 'You have a coin.' : `You have ${coins} coins.`);
+  });
+  room.on('playerJoined', ({ player }) => player.data.robot || notify(`${player.name} is here.`));
   room.on('playerLeft', ({ player }) => notify(`${player.name} has left.`));
   room.on('dropped', () => notify('The connection was lost. Trying again…', Infinity));
   room.on('resumed', () => notify('You are back.'));
@@ -45,20 +53,23 @@ export function showHud(room: Room<DemoWorld>, view: RoomView<DemoWorld>, camera
   });
 
   return (timeMs) => {
-    banner.visible = view.xr !== null && timeMs < noticeUntilMs;
+    const words = !view.xr ? '' : timeMs < noticeUntilMs ? element('notice').textContent : headsetPrompt(room);
+    banner.visible = words !== '';
+    banner.write(words);
     if (timeMs - refreshedMs < REFRESH_MS) return;
     refreshedMs = timeMs;
     element('notice').classList.toggle('shown', timeMs < noticeUntilMs);
-    const { size } = room.players;
+    const size = [...room.players.values()].filter(({ data }) => !data.robot).length;
     const company = size === 1 ? 'Just you' : `${size} players`;
-    if (room.status === 'connected') showStatus('connected', `${company} · ${Math.round(room.stats.roundTripMs)} ms`);
+    const link = offline ? 'in this page' : `${Math.round(room.stats.roundTripMs)} ms`;
+    if (room.status === 'connected') showStatus('connected', `${company} · ${link}`);
     else if (room.status === 'reconnecting') showStatus('reconnecting', 'Reconnecting…');
     const { name, text } = view.desktop ? prompt(room, view.desktop) : { name: '', text: '' };
     // The waiting hand points at the middle of the view.
     const aiming =
       view.desktop !== null && view.desktop.hand.held !== 'bow' && room.objects.get('bow')?.heldBy === room.me.id;
     element('sight').hidden = !aiming;
-    const line = text || (size === 1 ? 'Open this page in a second window to play catch' : '');
+    const line = text || (size === 1 ? ALONE : '');
     if (name + line !== shown) element('prompt').replaceChildren(...(line ? [name, ...withKeys(line)] : []));
     shown = name + line;
   };

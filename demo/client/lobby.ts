@@ -11,6 +11,9 @@ interface Listing {
 const query = new URLSearchParams(location.search);
 const wanted = query.get('room') || 'lobby';
 
+/** With `?offline`, the room runs in this page. */
+export const offline: boolean = query.has('offline');
+
 /** From `?name=`, or else made up once for this tab. */
 export function playerName(): string {
   const made = `${NAMES[Math.floor(Math.random() * NAMES.length)]} ${10 + Math.floor(Math.random() * 90)}`;
@@ -21,6 +24,7 @@ export function playerName(): string {
 
 /** The room in `?room=`, or an overflow of it if it is full. Rooms work without the directory. */
 export async function findSeat(): Promise<string> {
+  if (offline) return wanted;
   try {
     const response = await fetch(`/rooms/${encodeURIComponent(wanted)}/seat`, {
       method: 'POST',
@@ -49,7 +53,7 @@ async function listRooms(): Promise<Node[]> {
 
 /** The form reloads the page with the chosen name and room in its address. */
 export function offerRooms(room: string, name: string): void {
-  element('room-button').textContent = room;
+  element('room-button').textContent = offline ? 'offline' : room;
   element<HTMLInputElement>('room-field').value = room;
   element<HTMLInputElement>('name-field').value = name;
   element('picker-close').addEventListener('click', () => element<HTMLDialogElement>('picker').close());

@@ -1,29 +1,43 @@
 import { bow } from '../stations/bow/look.ts';
+import { coin } from '../stations/coin/look.ts';
 import { courtyard } from '../stations/courtyard/look.ts';
 import { crate } from '../stations/crate/look.ts';
+import { door } from '../stations/door/look.ts';
 import { drawer } from '../stations/drawer/look.ts';
+import { drones } from '../stations/drones/look.ts';
 import { holster } from '../stations/holster/look.ts';
 import { panel } from '../stations/panel/look.ts';
 import { piston } from '../stations/piston/look.ts';
 import { rifle } from '../stations/rifle/look.ts';
+import { safe } from '../stations/safe/look.ts';
+import { scanner } from '../stations/scanner/look.ts';
 import { spear } from '../stations/spear/look.ts';
+import { strongroom } from '../stations/strongroom/look.ts';
 import { target } from '../stations/target/look.ts';
 import { toys } from '../stations/toys/look.ts';
 import { valve } from '../stations/valve/look.ts';
+import { vault } from '../stations/vault/look.ts';
 import type { Looks } from './paint.ts';
 
 /** A kind that is missing here is drawn plain. */
 export const looks: Looks = {
   ...bow,
+  ...coin,
   ...courtyard,
   ...crate,
+  ...door,
   ...drawer,
+  ...drones,
   ...holster,
   ...panel,
   ...piston,
   ...rifle,
+  ...safe,
+  ...scanner,
   ...spear,
+  ...strongroom,
   ...target,
   ...toys,
   ...valve,
+  ...vault,
 };

@@ -1,12 +1,16 @@
 import { joinRoom, type Room } from 'handhold/client';
 import { type Avatar, showRoom } from 'handhold/three';
 import type { Object3D } from 'three';
+import { showMarkers } from '../stations/drones/markers.ts';
 import { holsterLoop } from '../stations/holster/look.ts';
+import { robotAvatar } from '../stations/robot/look.ts';
+import { workKeypad } from '../stations/safe/keypad.ts';
 import { type DemoWorld, world } from '../world.ts';
 import { batched } from './batch.ts';
+import { offerOverlay } from './debug.ts';
 import { offerVR } from './enter-vr.ts';
 import { showHud } from './hud.ts';
-import { findSeat, offerRooms, playerName } from './lobby.ts';
+import { findSeat, offerRooms, offline, playerName } from './lobby.ts';
 import { looks } from './looks.ts';
 import { element, showFailure } from './page.ts';
 import { playSounds } from './sounds.ts';
@@ -22,23 +26,35 @@ function play(room: Room<DemoWorld>, stage: Stage): void {
       const mesh = looks[object.kind]?.(object as never, room);
       return mesh && batched(mesh);
     },
-    avatar(_player, plain): Avatar {
+    onButton: (button, down, hand): boolean => down && keypad.press(button, hand),
+    avatar(player, plain): Avatar {
+      if (player.data.robot) return robotAvatar(plain());
       const avatar = plain();
       avatar.body?.add(holsterLoop());
       return avatar;
     },
   });
+  const keypad = workKeypad(room, view);
   scene.add(myHolster);
   // Everyone starts facing the table, and so one another.
   view.rig.rotation.y = Math.atan2(view.rig.position.x, view.rig.position.z);
   camera.rotation.x = -0.16;
   playSounds(room);
-  const steps = [showHud(room, view, camera), showTracers(room, scene)];
+  const steps = [
+    showHud(room, view, camera),
+    showTracers(room, scene),
+    showMarkers(room, scene),
+    keypad.update,
+    offerOverlay(room, stage),
+  ];
+  let lastMs = performance.now();
 
   renderer.setAnimationLoop(() => {
     const timeMs = performance.now();
+    const seconds = (timeMs - lastMs) / 1000;
+    lastMs = timeMs;
     view.update(timeMs);
-    for (const id of room.objects.keys()) view.meshOf(id)?.userData.animate?.();
+    for (const id of room.objects.keys()) view.meshOf(id)?.userData.animate?.(seconds);
     for (const step of steps) step(timeMs);
     const { position, rotation } = room.me.head;
     myHolster.position.fromArray(position);
@@ -49,13 +65,16 @@ function play(room: Room<DemoWorld>, stage: Stage): void {
   Object.assign(globalThis, { room, view, stage });
 }
 
-async function start(): Promise<void> {
-  const stage = setStage(element<HTMLCanvasElement>('picture'));
-  const name = playerName();
+async function enter(name: string): Promise<Room<DemoWorld>> {
   const seat = await findSeat();
   offerRooms(seat, name);
-  const url = `${location.origin.replace(/^http/, 'ws')}/rooms/${encodeURIComponent(seat)}`;
-  const room = await joinRoom(world, url, { name });
+  if (offline) return (await import('./offline.ts')).hostOffline(name);
+  return joinRoom(world, `${location.origin.replace(/^http/, 'ws')}/rooms/${encodeURIComponent(seat)}`, { name });
+}
+
+async function start(): Promise<void> {
+  const stage = setStage(element<HTMLCanvasElement>('picture'));
+  const room = await enter(playerName());
   addEventListener('pagehide', () => room.leave());
   addEventListener('pageshow', ({ persisted }) => persisted && location.reload());
   play(room, stage);

@@ -35,6 +35,7 @@ export const COLOR = {
   oak: '#d9a464',
   walnut: '#8a5634',
   sea: '#2b7f86',
+  plum: '#7b4a72',
   ink: '#26344a',
   red: '#e0432f',
   orange: '#ff7b39',
@@ -110,7 +111,7 @@ export function lamp(color: string, radius: number, position: Point): Mesh & { l
 }
 
 /** Has `step` called on every frame for as long as the mesh is an object's. */
-export function animated(mesh: Object3D, step: () => void): Object3D {
+export function animated(mesh: Object3D, step: (seconds: number) => void): Object3D {
   mesh.userData.animate = step;
   return mesh;
 }

@@ -67,3 +67,27 @@ export function sign(
   mesh.position.fromArray(position);
   return Object.assign(mesh, { write });
 }
+
+/** A grid of single characters, `pitch` metres apart, that faces +Z. */
+export function lettered(
+  labels: readonly string[],
+  columns: number,
+  pitch: number,
+  color: string,
+  position: Point,
+): Mesh {
+  const rows = Math.ceil(labels.length / columns);
+  const { pen, texture } = blank(96 * columns, 96 * rows);
+  Object.assign(pen, {
+    font: '700 54px system-ui, sans-serif',
+    textAlign: 'center',
+    textBaseline: 'middle',
+    fillStyle: color,
+  });
+  for (const [i, label] of labels.entries())
+    pen.fillText(label, 96 * (i % columns) + 48, 96 * Math.floor(i / columns) + 51);
+  const material = new MeshBasicMaterial({ map: texture, transparent: true, depthWrite: false });
+  const mesh = new Mesh(new PlaneGeometry(pitch * columns, pitch * rows), material);
+  mesh.position.fromArray(position);
+  return mesh;
+}

@@ -10,6 +10,8 @@ const WOOD: Voice = [210, 0.09, 0.5];
 const CLICK: Voice = [900, 0.04, 0.2];
 const SHOT: Voice = [120, 0.22, 1];
 const CRASH: Voice = [80, 0.45, 1];
+const CHIME: Voice = [1320, 0.4, 0];
+const LATCH: Voice = [140, 0.15, 0.7];
 const VOICES: { readonly [Kind in KindName<DemoWorld>]?: Voice } = {
   ball: [150, 0.14, 0.08],
   can: [760, 0.18, 0.3],
@@ -74,6 +76,12 @@ export function playSounds(room: Room<DemoWorld>): void {
   });
   room.on('grabbed', ({ object }) => play(WOOD, room.objects.get(object)?.position, 0.25));
   room.on('pressed', ({ object }) => play(CLICK, room.objects.get(object)?.position, 0.6));
+  room.on('stateChanged', ({ object, state }) => {
+    play(state === 'taken' || state === 'passed' ? CHIME : LATCH, room.objects.get(object)?.position, 0.6);
+  });
+  for (const name of ['targetAcquired', 'targetChanged'] as const) {
+    room.on(name, ({ player }) => player === room.me.id && play(CLICK, room.me.head.position, 0.3));
+  }
   room.on('destroyed', ({ object }) => object.kind === 'crate' && play(CRASH, object.position, 1));
   room.on('message', (message) => message.type === 'shot' && play(SHOT, message.payload.from, 1));
 }

@@ -1,30 +1,14 @@
-import type { KindName, ObjectId, RoomObject } from 'handhold';
+import type { ObjectId, RoomObject } from 'handhold';
 import type { Room, RoomEvents } from 'handhold/client';
-import type { DesktopControls } from 'handhold/three';
-import { type DemoWorld, world } from '../world.ts';
+import type { DemoWorld } from '../world.ts';
 
-type Thing = RoomObject<DemoWorld>;
+export type Thing = RoomObject<DemoWorld>;
 
-/** What to do with each kind once it is in the hand. */
-const ADVICE: { readonly [Kind in KindName<DemoWorld>]?: string } = {
-  die: '[R] adds your other hand, then [Wheel] stretches it',
-  crate: '[R] adds your other hand · hold [Click] to smash it',
-  spear: '[Click] throws it at the target · hold to throw harder',
-  rifle: '[E] fires · [R] adds your other hand · [X] drops it',
-  bow: '[Q] swaps hands, then drag the orange knot back and let go',
-  string: 'Drag it back, aim with the [Arrow keys], and let go',
-  arrow: '[Click] the string of the bow to nock it',
-  valve: 'Drag it round clockwise',
-  drawer: 'Drag it out or in',
-  piston: '[Click] the cylinder to seat it',
-  mallet: '[H] puts it in your holster, and takes it out again',
-};
-
-function nameOf(object: Thing | undefined): string {
+export function nameOf(object: Thing | undefined): string {
   return object ? `the ${object.kind.replace(/[A-Z]/g, (letter) => ` ${letter.toLowerCase()}`)}` : 'that';
 }
 
-function ownerOf(room: Room<DemoWorld>, object: Thing | undefined): string {
+export function ownerOf(room: Room<DemoWorld>, object: Thing | undefined): string {
   return (object?.claimedBy && room.players.get(object.claimedBy)?.name) || 'Someone else';
 }
 
@@ -46,34 +30,37 @@ export function refusal(room: Room<DemoWorld>, { reason, request, target }: Room
       return 'That hand is full.';
     case 'Disconnected':
       return 'You are offline.';
+    case 'ObjectInvalid':
+      return 'There is nothing to use here.';
+    case 'NotUsable':
+      return `You can’t use ${nameOf(object)} now.`;
+    case 'Occupied':
+      return object?.usedBy === room.me.id
+        ? `You are using ${nameOf(object)} already.`
+        : `${ownerOf(room, object)} is using ${nameOf(object)}.`;
+    case 'NoActionForState':
+      return object?.kind === 'door' ? 'The door is open. The lever shuts it.' : 'Someone got there first.';
+    case 'BadSide':
+      return `Go round to the other side of ${nameOf(object)}.`;
+    case 'OutOfRange':
+      return `Go closer to ${nameOf(object)}.`;
+    case 'BadAngle':
+      return `Turn to face ${nameOf(object)}.`;
+    case 'ConditionFailed':
+      return object?.kind === 'strongDoor' && object.state === 'locked'
+        ? 'You need the key in your hand.'
+        : `Something is between you and ${nameOf(object)}.`;
+    case 'HoldTooShort':
+      return 'Keep holding until the ring is full.';
+    case 'NotOwner':
+      return `You are no longer using ${nameOf(object)}.`;
+    case 'NoTarget':
+      return 'There is no drone in sight.';
     default:
+      if (object?.kind === 'door' && request === 'use') return 'The door is bolted. Push the lever up.';
       if (teleport) return 'You can’t stand there.';
       return request === 'grab'
         ? `You can’t take ${nameOf(object)} now.`
         : `That does nothing to ${nameOf(object)} now.`;
   }
-}
-
-/** What a click would do. Keys are in square brackets. `name` is a player's own text, and comes first. */
-export function prompt(
-  room: Room<DemoWorld>,
-  { hand, focus }: DesktopControls<DemoWorld>,
-): { name: string; text: string } {
-  const id = hand.held ?? focus;
-  const object = id ? (room.objects.get(id) as Thing | undefined) : undefined;
-  if (!object) return { name: '', text: '' };
-  if (hand.held) {
-    const usual = '[Click] puts it down or tosses it · hold to throw harder · [G] offers it';
-    return { name: '', text: object.offeredTo ? 'Anyone can take it from you now' : (ADVICE[object.kind] ?? usual) };
-  }
-  if (object.claimedBy && object.claimedBy !== room.me.id) {
-    const text = object.offeredTo ? ` offers you ${nameOf(object)} · [Click] takes it` : ` has ${nameOf(object)}`;
-    return { name: ownerOf(room, object), text };
-  }
-  const verb = !object.grabbable
-    ? '[Click] presses'
-    : 'handle' in world.definition.kinds[object.kind]
-      ? '[Drag] moves'
-      : '[Click] takes';
-  return { name: '', text: `${verb} ${nameOf(object)}` };
 }

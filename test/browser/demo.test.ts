@@ -3,7 +3,19 @@ import { startWorkerd } from '../support/workerd.ts';
 import { describeInChromium } from './chromium.ts';
 import { openDemo } from './pages.ts';
 
-declare const room, view, stage, device, refusals, flight;
+declare const room, view, stage, device, refusals, flight, holders;
+
+const SERVER_CODE = { rapier: /@dimforge/, room: /worker\/room\//, rules: /demo\/.*rules\.ts/ };
+const isSocket = (url) => url.startsWith('ws');
+
+/** Which kinds of server code are in the scripts that a page has fetched, by their source maps. */
+async function serverCodeIn({ requests }) {
+  const scripts = requests.filter((url) => url.endsWith('.js'));
+  const maps = await Promise.all(scripts.map(async (url) => (await fetch(`${url}.map`)).json()));
+  const sources = maps.flatMap((map) => map.sources);
+  expect(sources).toContainEqual(expect.stringContaining('demo/world.ts'));
+  return Object.keys(SERVER_CODE).filter((name) => sources.some((path) => SERVER_CODE[name].test(path)));
+}
 
 describeInChromium('the demo, served by workerd', () => {
   let server: Awaited<ReturnType<typeof startWorkerd>>;
@@ -26,6 +38,7 @@ describeInChromium('the demo, served by workerd', () => {
 
   async function open(roomName, name, options?) {
     const query = new URLSearchParams({ room: roomName, name, quality: 'low' });
+    if (options?.offline) query.set('offline', '');
     const visit = await openDemo(`${server.url}/?${query}`, options);
     opened.push(visit);
     return visit;
@@ -148,15 +161,52 @@ describeInChromium('the demo, served by workerd', () => {
     expect(await bob.page.locator('#notice img').count()).toBe(0);
   });
 
+  test('offline, the page grabs, throws and opens the door with no WebSocket, and only then has physics and rules', async () => {
+    const online = await open('online', 'Ann');
+    expect(await serverCodeIn(online)).toEqual([]);
+    expect(online.requests.filter(isSocket)).toHaveLength(1);
+    await online.page.close();
+
+    const ann = await open('', 'Ann', { offline: true });
+    const click = async (point) => {
+      await ann.hover(point);
+      await ann.page.mouse.down();
+      await ann.page.mouse.up();
+    };
+    await ann.page.evaluate(() => {
+      globalThis.holders = [];
+      room.on('grabbed', ({ player }) => holders.push(room.players.get(player).name));
+    });
+    await click(await ballIn(ann));
+    await ann.until(
+      () => room.server.objects.get('ball').heldBy === room.me.id && view.meshOf('ball').position.y > 1.2,
+    );
+    await click(await ann.page.evaluate(() => [...room.server.hostedPlayers.get('robot').head.position]));
+    await ann.until(() => holders.includes('Robot'));
+
+    await ann.page.evaluate(() => {
+      view.rig.rotation.y = Math.PI / 2;
+      return room.teleport([-2.8, 0, 2.35]);
+    });
+    await ann.until(() => room.prompt?.object === 'door');
+    await click([-4.07, 1.3, 2.35]);
+    await ann.until(() => room.server.objects.get('door').state === 'inward');
+    await ann.until(() => view.meshOf('door').children[0].rotation.y > 1.5);
+
+    expect(ann.requests.filter((url) => isSocket(url) || url.includes('/rooms'))).toEqual([]);
+    expect(await serverCodeIn(ann)).toEqual(Object.keys(SERVER_CODE));
+  });
+
   test('the picker lists the rooms in use and moves to another', async () => {
     await open('attic', 'Ann');
     const { page, until } = await open('cellar', 'Bob', { height: 480 });
     await page.click('#room-button');
     await page.click('#rooms button:has-text("attic")');
-    await until(() => globalThis.room?.players.size === 2);
+    await until(() => globalThis.room?.players.size === 3);
     expect(await page.evaluate(() => [...room.players.values()].map(({ name }) => name).sort())).toEqual([
       'Ann',
       'Bob',
+      'Robot',
     ]);
   });
 });

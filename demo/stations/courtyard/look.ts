@@ -106,7 +106,7 @@ export const courtyard: Looks = {
     painted(object, COLOR.plaster).add(
       facade(12, [-4, -2, 0], 0, 5.5),
       facade(12, [-4, -2, 0, 2, 4], 180, 5.5),
-      facade(11, [-4, -2, 0, 2, 4], 90, 6),
+      facade(11, [2, 4], 90, 6),
       facade(11, [-4, -2, 0, 2, 4], -90, 6),
       bunting([-6.15, -1], [6.15, -3.5]),
       bunting([-6.15, 3.5], [6.15, 1.5]),

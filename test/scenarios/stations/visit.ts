@@ -6,7 +6,19 @@ import { POINTING } from '../../../demo/stations/parts.ts';
 import { world } from '../../../demo/world.ts';
 
 export const ROUND_TRIPS = [0, 200];
-const FIELDS = ['kind', 'heldBy', 'claimedBy', 'linkedTo', 'attachedTo', 'socket', 'grabbable', 'health', 'data'];
+const FIELDS = [
+  'kind',
+  'heldBy',
+  'claimedBy',
+  'linkedTo',
+  'attachedTo',
+  'socket',
+  'grabbable',
+  'health',
+  'state',
+  'usedBy',
+  'data',
+];
 const fieldsOf = (object) => Object.fromEntries(['id', ...FIELDS].map((name) => [name, object[name]]));
 
 /** The rotation of a hand whose controller points from one place at another. */
@@ -50,6 +62,16 @@ export async function visit(roundTripMs, [x, z]) {
           quat.slerp(poses[side].rotation, from.rotation, rotation, t);
         });
         await run(25);
+      },
+      /** Walks in a straight line, hands and all, and then turns. */
+      async walk([toX, toZ], rotation) {
+        const from = structuredClone(poses);
+        const way = [toX - from.head.position[0], 0, toZ - from.head.position[2]];
+        await run(1200, (t) => {
+          for (const name in poses) vec3.scaleAndAdd(poses[name].position, from[name].position, way, t);
+        });
+        poses.head.rotation = rotation;
+        await run(roundTripMs + 100);
       },
       /** Waits for an answer while everyone goes on streaming. */
       async ask(request) {

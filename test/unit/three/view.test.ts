@@ -1,7 +1,7 @@
 import { box, capsule, compound, cylinder, hull, mesh, sphere } from 'handhold';
 import { shapeGeometry } from 'handhold/three';
-import { Box3, Group, type Mesh, type MeshBasicMaterial, Vector3 } from 'three';
-import { expect, test } from 'vitest';
+import { Box3, Group, Matrix4, type Mesh, type MeshBasicMaterial, Vector3 } from 'three';
+import { expect, onTestFinished, test, vi } from 'vitest';
 import { openDesks } from './desk.ts';
 
 const isIn = (scene, part) => scene.getObjectById(part.id) !== undefined;
@@ -92,4 +92,32 @@ test('what the cursor is on is outlined, in another colour while someone else ha
   await (await sit([1.2, 0.9])).click('die');
   await run(200, () => desk.hover('die'));
   expect(outline().material.color.getHex()).not.toBe(free);
+});
+
+test("the plain avatar swaps its glove for another player's fingers while they are tracked", async () => {
+  const pen = new Proxy({}, { get: () => () => ({ width: 10 }) });
+  vi.stubGlobal('document', { createElement: () => ({ getContext: () => pen }) });
+  onTestFinished(() => void vi.unstubAllGlobals());
+  const { sim, run, sit } = await openDesks();
+  const avatars = new Map();
+  const { scene } = await sit([0, 2], { avatar: ({ id }, plain) => avatars.set(id, plain()).get(id) });
+  const other = await sim.join();
+  const [x, , z] = other.me.head.position;
+  const joints = Array.from({ length: 25 }, (_, i) => [x + 0.3 + i * 0.003, 1.4, z - i * 0.002]);
+  const right = { position: [x + 0.3, 1.4, z], rotation: [0, 0.6, 0, 0.8] };
+  const show = async (pose) => {
+    await run(500, () => other.setPose({ head: { position: [x, 1.6, z], rotation: [0, 0, 0, 1] }, right: pose }));
+    scene.updateMatrixWorld();
+    const meshes = [];
+    avatars.get(other.me.id).right.traverseVisible((part) => part.isMesh && meshes.push(part));
+    return meshes;
+  };
+
+  const drawn = await show({ ...right, joints: joints.flat() });
+  expect(drawn.every((part) => part.isInstancedMesh)).toBe(true);
+  for (const [i, point] of joints.entries()) {
+    const matrix = new Matrix4().fromArray(drawn[0].instanceMatrix.array, 16 * i).premultiply(drawn[0].matrixWorld);
+    expect(new Vector3().setFromMatrixPosition(matrix).distanceTo(new Vector3(...point))).toBeLessThan(0.008);
+  }
+  expect((await show(right)).map((part) => Boolean(part.isInstancedMesh))).toEqual([false, false]);
 });

@@ -1,0 +1,4 @@
+export const robot = {
+  home: [-0.45, 0, -3.4],
+  playerData: { robot: false },
+} as const;
