@@ -21,6 +21,10 @@ export class Changes {
   readonly moving = new Map<LiveObject, MotionCoder>();
   readonly starting = new Set<LiveObject>();
 
+  get isEmpty(): boolean {
+    return !this.roomData && this.objects.size + this.players.size + this.events.size + this.removals.length === 0;
+  }
+
   object(object: LiveObject, field: ObjectField): void {
     this.objects.set(object, (this.objects.get(object) ?? new Set<ObjectField>()).add(field));
     this.revision++;

@@ -16,6 +16,8 @@ export function sendFrames(
   isTick: boolean,
   send: (connection: Connection, bytes: Uint8Array) => void,
 ): void {
+  // Most calls follow a pose, which changes nothing that cannot wait for the tick.
+  if (!isTick && room.changes.pace && room.changes.isEmpty && !isAnyoneWaiting(room)) return;
   updatePace(room, isTick);
   writeRecords(shared.clear(), changedState(room));
   const players = isTick ? [...room.players.values()].sort((a, b) => a.number - b.number) : [];
@@ -45,6 +47,12 @@ export function sendFrames(
     send(connection, bytes);
   }
   room.changes.clear();
+}
+
+function isAnyoneWaiting({ connections }: Room): boolean {
+  for (const { own, backlog, player } of connections.values())
+    if (own.length > 0 || (player && backlog.wantsSnapshot)) return true;
+  return false;
 }
 
 function updatePace(room: Room, isTick: boolean): void {
