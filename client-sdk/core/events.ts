@@ -9,6 +9,10 @@ export class Events {
   #queue: (readonly [Name, unknown] | (() => void))[] = [];
   /** What came with the welcome, before the game could have been listening. */
   #early: (readonly [Name, unknown])[] = [];
+  /** They wait for the game's first frame, or for a task that must follow them. */
+  #earlyTasks: (() => void)[] = [];
+  /** Listeners that are still to hear an event that is being fired. */
+  readonly #calls: (() => void)[] = [];
   #flushing = false;
 
   on(name: Name, listener: Listener): () => void {
@@ -26,11 +30,13 @@ export class Events {
   keepEarly(): void {
     const events = this.#queue.filter((next) => typeof next !== 'function');
     this.#early = events.filter(([name]) => name === 'moved' || name === 'message');
+    this.#earlyTasks = this.#queue.filter((next) => typeof next === 'function');
     this.#queue = [];
   }
 
   forgetEarly(): void {
     this.#early.length = 0;
+    if (this.#earlyTasks.length > 0) this.#queue.push(...this.#earlyTasks.splice(0));
   }
 
   flush(): void {
@@ -46,12 +52,14 @@ export class Events {
 
   /** Queues work that calls game code, in order with the events. */
   defer(task: () => void): void {
-    this.#queue.push(task);
+    this.#queue.push(...this.#earlyTasks.splice(0), task);
   }
 
   /** For a use, which must know whether a listener has ended it before it goes on. */
   fire<Type extends Name>(name: Type, event: RoomEvents[Type]): void {
-    for (const listener of [...(this.#listeners.get(name) ?? [])]) this.guard(() => listener(event as never));
+    for (const listener of this.#listeners.get(name) ?? []) this.#calls.push(() => listener(event as never));
+    // If a listener causes another event, the rest hear this one first.
+    for (let call = this.#calls.shift(); call; call = this.#calls.shift()) this.guard(call);
   }
 
   /** Runs game code. What it throws is reported as unhandled, so that it is seen but stops nothing else. */

@@ -1,5 +1,5 @@
 import type { Answer, Refusal } from '../../shared/api/reasons.ts';
-import { reshape } from '../../shared/scene/state.ts';
+import { reservation, reshape } from '../../shared/scene/state.ts';
 import { MalformedError } from '../../shared/wire/bits.ts';
 import type { Request } from '../../shared/wire/upstream.ts';
 import type { Client, LocalSource, ShownObject } from './state.ts';
@@ -112,6 +112,8 @@ export class Prediction {
       if (!object || !overlay || !this.#stale.has(object)) continue;
       object.predicted = true;
       overlay(object);
+      // As in the room's ledger, a use keeps its claim when the last hand lets go.
+      if (object.use) object.claim ??= reservation(object, object.use.player);
     }
     for (const { object, state: previous, usable } of before) {
       const { id, state } = object;

@@ -5,7 +5,7 @@ import { pointToLocal, pointToRoom } from '../math/pose.ts';
 import { FORWARD, newQuat, newVec3, RADIANS_PER_DEGREE, yawOf } from '../math/vectors.ts';
 import type { Scene } from '../scene/scene.ts';
 import { isWalledOff, newBlock } from '../scene/sight.ts';
-import type { SceneObject, ScenePlayer } from '../scene/state.ts';
+import { isHeld, type SceneObject, type ScenePlayer } from '../scene/state.ts';
 import type { Limits } from '../world/limits.ts';
 import type { ConditionContext } from '../world/use-definition.ts';
 import type { Action, Side, UseSettings } from '../world/use-fields.ts';
@@ -133,7 +133,9 @@ export function gazeAngle({ head }: ScenePlayer, object: SceneObject, use: UseSe
 }
 
 /** On the level, so that a lever at the hip or a coin on the floor is faced without looking down. */
-function facingDeg({ head }: ScenePlayer, object: SceneObject, use: UseSettings): number {
+function facingDeg({ head, number }: ScenePlayer, object: SceneObject, use: UseSettings): number {
+  // A torch is switched on wherever the hand is.
+  if (isHeld(object) && object.claim?.player === number) return 0;
   vec3.subtract(point, pointToRoom(point, object, use.point, object.scale), head.position);
   point[1] = 0;
   if (vec3.length(point) < OVERHEAD) return 0;

@@ -1,7 +1,7 @@
 import type { Step, StepContext } from '../api/steps.ts';
 import { pointToRoom } from '../math/pose.ts';
 import { newVec3 } from '../math/vectors.ts';
-import type { SceneObject, Use } from '../scene/state.ts';
+import { type Claim, isHeld, type SceneObject, type Use } from '../scene/state.ts';
 import type { Action, Approach, Side } from '../world/use-fields.ts';
 
 export type Role = StepContext['role'];
@@ -25,9 +25,9 @@ export interface RunHost {
   emit(event: 'useStarted' | 'approachStarted' | 'approachEnded' | 'actionStarted'): boolean;
   /** The action is about to start. `led` is whether this machine decided so. */
   acting(led: boolean): void;
-  /** The use is about to end, before any step code hears of it. */
+  /** The use has ended: free the object. This calls no game code. */
   ending(interrupted: boolean, led: boolean): void;
-  /** Its steps have ended: free the object and tell the game. */
+  /** Its steps have ended too: tell the game. */
   ended(interrupted: boolean): void;
 }
 
@@ -48,13 +48,19 @@ export function isLedBy(role: Role, { runOn }: Settings): boolean {
   return role === 'server' ? runOn === 'server' || runOn === 'predicted' : role === 'predicting' && runOn !== 'server';
 }
 
+/** What is left of an object's claim once its use has ended. */
+export function claimAfterUse(object: SceneObject): Claim | null {
+  const { claim, mount } = object;
+  return claim && (isHeld(object) || claim.parent !== null || mount?.player === claim.player) ? claim : null;
+}
+
 /** One use on one machine. The user, the server and every observer each run this same sequence. */
 export class Run {
   readonly use: Pick<Use, 'player' | 'id' | 'side' | 'action'>;
   readonly approach: Approach | null;
   readonly action: Action;
   acting = false;
-  isOver = false;
+  outcome: 'finished' | 'interrupted' | null = null;
   refused = false;
   readonly #host: RunHost;
   #approachRuns = false;
@@ -68,6 +74,10 @@ export class Run {
     this.action = side.actions[use.action] as Action;
   }
 
+  get isOver(): boolean {
+    return this.outcome !== null;
+  }
+
   /** The step whose end moves the use on. */
   get current(): Settings {
     return this.acting || !this.approach || this.approach.parallel ? this.action : this.approach;
@@ -79,7 +89,6 @@ export class Run {
   }
 
   start(): void {
-    if (this.isOver) return;
     if (!this.#host.emit('useStarted')) this.end(true, true);
     if (this.approach && !this.isOver) {
       this.#approachRuns = true;
@@ -98,31 +107,33 @@ export class Run {
     this.#startStep('action', this.action);
   }
 
-  end(interrupted: boolean, led: boolean): void {
+  /** `schedule` can put off the part that calls game code. The use is over at once all the same. */
+  end(interrupted: boolean, led: boolean, schedule = (task: () => void): void => task()): void {
     // A leader that finishes has always been through the action, so a follower must not skip it.
     if (!interrupted) this.startAction(false);
     if (this.isOver) return;
-    this.isOver = true;
+    this.outcome = interrupted ? 'interrupted' : 'finished';
     this.#host.ending(interrupted, led);
-    this.#endApproach(interrupted ? 'aborted' : 'finished');
-    this.#endStep('action', interrupted ? 'interrupted' : 'finished');
-    this.#host.ended(interrupted);
+    schedule(() => {
+      this.#endApproach(interrupted ? 'aborted' : 'finished');
+      this.#endStep('action', interrupted ? 'interrupted' : 'finished');
+      this.#host.ended(interrupted);
+    });
   }
 
   update(): void {
     for (const name of ['approach', 'action'] as const) {
       const step = this.#running[name];
-      if (step?.code?.update) this.#call(step, () => step.code?.update?.(step.context));
-      if (step && step.context.elapsedMs >= (step.settings.durationMs ?? Infinity)) this.#finish(name, step);
+      if (!step || this.isOver) continue;
+      if (step.code?.update) this.#call(step, () => step.code?.update?.(step.context));
+      if (step.context.elapsedMs >= (step.settings.durationMs ?? Infinity)) this.#finish(name);
     }
   }
 
-  /** Returns false if step code failed. */
-  deliver(message: unknown): boolean {
-    const steps = Object.values(this.#running);
-    return steps.every(
-      (step) => !step || this.isOver || this.#call(step, () => step.code?.message?.(step.context, message)),
-    );
+  deliver(message: unknown): void {
+    for (const step of Object.values(this.#running)) {
+      if (step && !this.isOver) this.#call(step, () => step.code?.message?.(step.context, message));
+    }
   }
 
   #leads(settings: Settings): boolean {
@@ -141,15 +152,15 @@ export class Run {
       if (!code && settings.code !== null && settings.runOn === 'server')
         throw new Error('the rules have no step of this name');
     });
-    if (!made) return this.end(true, true);
+    if (!made) return host.role === 'showing' ? undefined : this.end(true, true);
 
     const step: Running = { settings, code, context: this.#context(name) };
     this.#running[name] = step;
     this.#call(step, () => step.code?.start?.(step.context));
-    // Without its code here, a step waits for another leader if there is one.
-    const waits =
-      settings.code !== null && (code !== undefined || !leads || (host.role === 'server' && !host.serverLeadsAll));
-    if (settings.durationMs === 0 || (settings.durationMs === null && !waits)) this.#finish(name, step);
+    // A client with no code for a step that it leads does not wait. The server does, if there is a user to wait for.
+    const awaitsUser = host.role === 'server' && !host.serverLeadsAll;
+    const waits = settings.code !== null && (code !== undefined || !leads || awaitsUser);
+    if (settings.durationMs === 0 || (settings.durationMs === null && !waits)) this.#finish(name);
   }
 
   #codeFor({ code, instance }: Settings): AnyStep | undefined {
@@ -180,17 +191,18 @@ export class Run {
       get elapsedMs(): number {
         return host.now() - startedMs;
       },
-      finish: () => void host.guard('finish', () => this.#finish(name, this.#running[name])),
+      finish: () => void host.guard('finish', () => this.#finish(name)),
       interrupt: () => void host.guard('interrupt', () => host.role !== 'showing' && this.end(true, true)),
     };
   }
 
-  #finish(name: StepName, step: Running | null): void {
-    if (!step || this.#running[name] !== step) return;
+  #finish(name: StepName): void {
+    const step = this.#running[name];
+    if (!step || this.isOver) return;
     const leads = this.#leads(step.settings);
     if (name === 'action' && leads) this.end(false, true);
     else if (name === 'action') this.#endStep(name, 'finished');
-    else if (leads && !this.acting && !this.approach?.parallel) this.startAction(true);
+    else if (leads && !this.approach?.parallel) this.startAction(true);
     else this.#endApproach('finished');
   }
 
@@ -208,9 +220,7 @@ export class Run {
   }
 
   /** Step code that fails interrupts its use, unless this machine is only showing it. */
-  #call(step: Running, code: () => void): boolean {
-    const sound = this.#host.guard(`steps.${step.settings.code}`, code);
-    if (!sound && this.#host.role !== 'showing') this.end(true, true);
-    return sound;
+  #call(step: Running, code: () => void): void {
+    if (!this.#host.guard(`steps.${step.settings.code}`, code) && this.#host.role !== 'showing') this.end(true, true);
   }
 }

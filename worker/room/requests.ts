@@ -23,8 +23,11 @@ export interface Mechanic<Type extends Request['type'], Plan extends object> {
   check(asked: Asked<Type>): Refusal | Plan;
   /** The game's veto. */
   allowed?(asked: Asked<Type>, plan: Plan): boolean;
-  /** Cannot fail. If it returns a function, a rule that throws on hearing of it refuses the request through that. */
-  apply(asked: Asked<Type>, plan: Plan): (() => void) | undefined;
+  /**
+   * Cannot fail. If it returns a function, a rule that throws on hearing of it refuses the request through that,
+   * unless the function returns false to say that it is too late.
+   */
+  apply(asked: Asked<Type>, plan: Plan): (() => unknown) | undefined;
 }
 
 const MECHANICS: { [Type in Request['type']]: Mechanic<Type, object> } = {
@@ -103,7 +106,5 @@ function run<Type extends Request['type']>(mechanic: Mechanic<Type, object>, ask
   if (room.changes.revision !== revision) plan = mechanic.check(asked);
   if (typeof plan === 'string') return plan;
   const undo = mechanic.apply(asked, plan);
-  if (room.rules.flush() || !undo) return null;
-  undo();
-  return 'Unavailable';
+  return room.rules.flush() || !undo || undo() === false ? null : 'Unavailable';
 }

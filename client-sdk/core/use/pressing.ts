@@ -132,8 +132,7 @@ export class Pressing {
   }
 
   #isBound(): boolean {
-    const { own } = this.#client.runs;
-    return !!own && (own.forced || !own.object.kind.use?.interruptible);
+    return this.#client.runs.own?.binding === true;
   }
 
   #check(object: ShownObject | null, pressed: boolean): Refusal | null {
@@ -148,10 +147,11 @@ export class Pressing {
   }
 
   #request(intent: Intent, predicts: boolean): Promise<Answer<string>> {
-    const { me, runs, prediction, nowMs } = this.#client;
+    const { me, runs, prediction, nowMs, checks } = this.#client;
     const object = intent.object ?? null;
-    // The old use's end goes out first. A listener of that end may start yet another.
-    for (let old = runs.own; old && !this.#isBound(); old = runs.own) old.run.end(true, true);
+    // The old use's end goes out first. A listener of that end may start another, which then stands.
+    if (!this.#isBound()) runs.own?.run.end(true, true);
+    if (runs.own && checks) return prediction.refuse(intent, 'Occupied');
     const { side, action } = object ? chooseAction(me, object) : { side: 0, action: 0 };
     const runnable = object && (predicts || actionOf(object, { side, action })) && !runs.own;
     const predicted = runnable ? runs.predict(object, { id: prediction.nextNumber(null), side, action }) : null;

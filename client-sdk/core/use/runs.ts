@@ -1,11 +1,12 @@
 import type { PlayerId } from '../../../shared/api/names.ts';
 import type { Refusal } from '../../../shared/api/reasons.ts';
 import { playerId } from '../../../shared/scene/scene.ts';
-import { reservation, type Use } from '../../../shared/scene/state.ts';
+import type { Use } from '../../../shared/scene/state.ts';
 import { actionOf } from '../../../shared/use/check.ts';
-import { type AnyStep, Run, type RunHost, runsOn, type StepName } from '../../../shared/use/run.ts';
+import { type AnyStep, claimAfterUse, Run, type RunHost, runsOn } from '../../../shared/use/run.ts';
 import { MalformedError } from '../../../shared/wire/bits.ts';
 import type { RecordOf } from '../../../shared/wire/downstream.ts';
+import type { RequestOf } from '../../../shared/wire/upstream.ts';
 import type { Intent } from '../prediction.ts';
 import { type Client, findPlayer, type ShownObject } from '../state.ts';
 
@@ -14,7 +15,8 @@ type News = RecordOf<'useStarted' | 'actionStarted' | 'useFinished'>;
 interface Own {
   readonly run: Run;
   readonly object: ShownObject;
-  readonly forced: boolean;
+  /** The player may not end it. */
+  readonly binding: boolean;
   answered: boolean;
 }
 
@@ -23,11 +25,13 @@ export class Runs {
   readonly steps = new Map<string, () => AnyStep>();
   own: Own | null = null;
   readonly #client: Client;
-  /** The use that the room last said is running on each object. Null is one of the player's own that has ended. */
-  readonly #followed = new Map<ShownObject, Run | null>();
-  /** News of a rival's use waits for the player's own answer, so that the loser's copy ends before the winner's starts. */
-  #waiting: (readonly [News, ShownObject])[] = [];
-  readonly #users = new WeakMap<Use, unknown>();
+  /** The use that the room last said is running on each object. */
+  readonly #followed = new Map<ShownObject, Run>();
+  /**
+   * News of an object waits while the player's own use of it is unanswered, so that a loser's copy ends before the
+   * winner's starts.
+   */
+  #waiting: (readonly [News, ShownObject, unknown])[] = [];
 
   constructor(client: Client) {
     this.#client = client;
@@ -53,40 +57,41 @@ export class Runs {
       forced: false,
       owns: object.kind.use?.owned ?? true,
     };
-    const own: Own = { run: this.#create(object, use), object, forced: false, answered: false };
-    const { run } = own;
+    const run = this.#create(object, use, findPlayer(this.#client, me.number)?.view);
+    const own: Own = { run, object, binding: !object.kind.use?.interruptible, answered: false };
     this.own = own;
     return {
       run,
       overlay(shown): void {
-        if ((shown.claim?.player ?? me.number) !== me.number || shown.state !== run.action.name) return;
-        shown.use = { ...use, acting: run.acting };
-        shown.claim ??= reservation(shown, me.number);
+        if (shown.state !== run.action.name) return;
+        if ((shown.claim?.player ?? me.number) === me.number) shown.use = { ...use, acting: run.acting };
+        // A rival who got there first is most likely about to do the same, so the state stands until the answer.
+        else if (run.outcome === 'finished') shown.state = run.action.next ?? shown.state;
       },
       answered: (refusal: Refusal | null) =>
         events.defer(() => {
           own.answered = true;
           run.refused = refusal !== null;
           if (refusal) run.end(true, false);
-          for (const [news, target] of this.#waiting.splice(0)) this.#follow(news, target);
+          for (const held of this.#waiting.splice(0)) this.#follow(...held);
         }),
     };
   }
 
   hear(news: News): void {
-    const object = this.#client.scene.get(news.object);
-    if (news.type === 'useStarted' && !(object && actionOf(object, news.use)))
-      throw new MalformedError('a use has no action');
-    // The player may be in the same frame's list of departures.
-    const user = news.type === 'useStarted' ? findPlayer(this.#client, news.use.player) : undefined;
-    if (object && user && news.type === 'useStarted') this.#users.set(news.use, user.view);
-    if (object) this.#client.events.defer(() => this.#follow(news, object));
+    const { scene, events } = this.#client;
+    const object = scene.get(news.object);
+    const use = news.type === 'useStarted' ? news.use : null;
+    if (use && !(object && actionOf(object, use))) throw new MalformedError('a use has no action');
+    // Found now, because the player may be in the same frame's list of departures.
+    const user = use && findPlayer(this.#client, use.player)?.view;
+    if (object) events.defer(() => this.#follow(news, object, user));
   }
 
   update(): void {
     const { own } = this;
     own?.run.update();
-    for (const run of this.#followed.values()) if (run !== own?.run) run?.update();
+    for (const run of this.#followed.values()) if (run !== own?.run) run.update();
   }
 
   /** The room ends this player's use on a resume, and others' may end unheard. */
@@ -99,44 +104,44 @@ export class Runs {
     });
   }
 
-  #follow(news: News, object: ShownObject): void {
+  #follow(news: News, object: ShownObject, user: unknown): void {
     const { own } = this;
-    const isMine = news.type === 'useStarted' && news.use.player === this.#client.me.number;
-    const isRivals = news.type === 'useStarted' ? !isMine : this.#waiting.some(([, target]) => target === object);
-    if (isRivals && own?.object === object && !own.answered) {
-      this.#waiting.push([news, object]);
+    const run = this.#followed.get(object);
+    if ((own?.object === object && !own.answered) || this.#waiting.some(([, target]) => target === object)) {
+      this.#waiting.push([news, object, user]);
     } else if (news.type === 'useStarted') {
-      this.#begin(news.use, object, isMine);
+      this.#begin(news.use, object, user);
     } else if (news.type === 'actionStarted') {
-      this.#followed.get(object)?.startAction(false);
+      run?.startAction(false);
     } else {
-      const run = this.#followed.get(object);
       this.#followed.delete(object);
       run?.end(news.interrupted, false);
     }
   }
 
-  #begin(use: Use, object: ShownObject, isMine: boolean): void {
-    const { me, prediction } = this.#client;
+  #begin(use: Use, object: ShownObject, user: unknown): void {
+    const { own } = this;
+    const { me } = this.#client;
+    const isMine = use.player === me.number;
     if (isMine && !use.forced) {
-      this.#followed.set(object, this.own?.run.use.id === use.id ? this.own.run : null);
+      if (own?.run.use.id === use.id) this.#followed.set(object, own.run);
       return;
     }
-    const run = this.#create(object, use);
+    const run = this.#create(object, use, user);
     this.#followed.set(object, run);
     if (isMine) {
-      me.lastNumber = Math.max(prediction.nextNumber(null) - 1, use.id);
-      this.own?.run.end(true, false);
-      this.own = { run, object, forced: true, answered: true };
+      me.lastNumber = Math.max(me.lastNumber, use.id);
+      // First, so that no listener of the old use's end can start another.
+      this.own = { run, object, binding: true, answered: true };
+      own?.run.end(true, false);
     }
     run.start();
   }
 
-  #create(object: ShownObject, use: Use): Run {
+  #create(object: ShownObject, use: Use, playerView: unknown): Run {
     const client = this.#client;
     const { me, events } = client;
     const isMine = use.player === me.number;
-    const playerView = this.#users.get(use) ?? findPlayer(client, use.player)?.view;
     const event = (): { object: string; player: PlayerId; id: number; side: number; action: string } => {
       return { object: object.id, player: playerId(use.player), id: use.id, side: use.side, action: run.action.name };
     };
@@ -159,8 +164,11 @@ export class Runs {
         else if (isMine) client.prediction.refresh(object);
       },
       ending: (interrupted, led) => {
-        if (this.own?.run === run) this.own = null;
-        if (led && isMine) this.#report(run, object, interrupted ? 'cancel' : 'action');
+        const { own } = this;
+        if (own?.run !== run) return;
+        this.own = null;
+        // Only step code can interrupt a use that the player may not.
+        if (led) this.#report(run, object, interrupted ? (own.binding ? 'abort' : 'cancel') : 'action');
       },
       ended: (interrupted) => events.fire('useFinished', { ...event(), interrupted, refused: run.refused }),
     };
@@ -168,14 +176,14 @@ export class Runs {
     return run;
   }
 
-  #report(run: Run, object: ShownObject, ended: StepName | 'cancel'): void {
+  #report(run: Run, object: ShownObject, ended: RequestOf<'step'>['ended']): void {
     const { me, prediction } = this.#client;
     const overlay = (shown: ShownObject): void => {
-      const { use, claim } = shown;
+      const { use } = shown;
       if (use?.player !== me.number || use.id !== run.use.id) return;
       shown.use = ended === 'approach' ? { ...use, acting: true } : null;
       if (ended === 'action') shown.state = run.action.next ?? shown.state;
-      if (!shown.use && claim?.grips.length === 0 && claim.parent === null && !shown.mount?.player) shown.claim = null;
+      if (!shown.use) shown.claim = claimAfterUse(shown);
     };
     void prediction.submit(
       { type: 'step', source: null, target: object.id, object, overlay },

@@ -22,7 +22,7 @@ export const use: Mechanic<'use', LiveObject> = {
       ...request,
       object,
       sinceLastMs: player.stamps.nowMs - player.usedMs,
-      busy: number <= player.lastUseKey || room.uses.isBound(player),
+      busy: number <= player.lastUseKey || room.uses.underway.get(player)?.binding === true,
       heldMs: room.uses.heldMs(player, object),
     });
     return refusal ?? (object as LiveObject);
@@ -31,7 +31,7 @@ export const use: Mechanic<'use', LiveObject> = {
     const action = actionOf(object, request)?.name as string;
     return room.rules.ask('canUse', { object: object.view, player: player.view, side: request.side, action });
   },
-  apply({ room, player, number, request }, object): () => void {
+  apply({ room, player, number, request }, object): () => boolean {
     const before = player.usedMs;
     player.usedMs = player.stamps.nowMs;
     const run = room.uses.start(player, object, {
@@ -41,18 +41,20 @@ export const use: Mechanic<'use', LiveObject> = {
       forced: false,
     });
     return () => {
+      if (run.outcome === 'finished') return false;
       player.usedMs = before;
-      if (room.uses.underway.get(player)?.run === run) room.uses.interrupt(player);
+      if (!run.isOver) room.uses.interrupt(player);
+      return true;
     };
   },
 };
 
-/** The user's word that a step has ended, or that they give the use up. */
+/** The user's word that a step has ended, that they give the use up, or that their step code has. */
 export const step: Mechanic<'step', Underway> = {
   check({ room, player, request }): Refusal | Underway {
     const current = room.uses.underway.get(player);
     if (current?.run.use.id !== request.id) return 'ObjectInvalid';
-    return request.ended === 'cancel' && room.uses.isBound(player) ? 'Occupied' : current;
+    return request.ended === 'cancel' && current.binding ? 'Occupied' : current;
   },
   apply({ room, player, request }, { run, stepStartedMs }): undefined {
     // The server was the first to finish a predicted approach.
@@ -78,6 +80,7 @@ export const tell: Mechanic<'tell', { current: Underway; type: string; payload: 
   apply({ room, player }, { current, ...message }): () => void {
     room.rules.tell('onObjectMessage', { object: current.object.view, player: player.view, message: message as never });
     room.rules.later(() => current.run.deliver(message));
+    // There is nothing to take back, but the sender should know that a handler failed.
     return () => {};
   },
 };

@@ -1,22 +1,30 @@
+import type { RuleEvents } from '../../../shared/api/rules.ts';
 import type { ServerRoom } from '../../../shared/api/server.ts';
-import { isHeld, reservation, type Use } from '../../../shared/scene/state.ts';
+import { reservation, type Use } from '../../../shared/scene/state.ts';
 import { isInRange } from '../../../shared/use/check.ts';
-import { type AnyStep, Run, type RunHost } from '../../../shared/use/run.ts';
-import { EYE_HEIGHT } from '../../../shared/world/limits.ts';
+import { type AnyStep, claimAfterUse, Run, type RunHost } from '../../../shared/use/run.ts';
+import { EYE_HEIGHT, TICK_MS } from '../../../shared/world/limits.ts';
 import { jumpTo } from '../poses/teleport.ts';
-import type { LiveObject, LivePlayer, Room } from '../state.ts';
+import { type LiveObject, type LivePlayer, type Room, stayAwake } from '../state.ts';
 import { setState } from './states.ts';
 
 const SILENCE_MS = 10_000;
+/** How late the request that follows a hold may be, and still find the room awake. */
+const HOLD_SLACK_MS = 2000;
+/** More than a client has on its way. A use that the rules start must not share an id with one of those. */
+const KEYS_IN_FLIGHT = 256;
 
 export interface Underway {
   readonly run: Run;
   readonly object: LiveObject;
-  readonly forced: boolean;
+  /** The player may not end it. */
+  readonly binding: boolean;
   readonly deadlineMs: number;
   /** When the step that moves it on began. */
   stepStartedMs: number;
   heardMs: number;
+  /** Counted in ticks, so that a stall of the room is not held against the player. */
+  silentMs: number;
 }
 
 /** The uses that are under way, one for each player at most, and the holds that lead to them. */
@@ -35,17 +43,15 @@ export class Uses {
     }
     room.ledger.listen((object, before) => {
       const player = before && !object.claim ? room.ledger.owner(before) : null;
-      const lost = player && this.underway.get(player);
-      if (!player || lost?.object !== object) return;
-      // The claim went in the middle of some other change, which game code must not see half made.
-      this.#free(player, lost, true);
-      room.rules.later(() => lost.run.end(true, true));
+      if (player && this.underway.get(player)?.object === object) this.interrupt(player);
     });
   }
 
   announceHold(player: LivePlayer, object: LiveObject): void {
     this.#holds.set(player, { object, sinceMs: null });
     this.watchHold(player);
+    // Hibernation would forget it.
+    stayAwake(this.#room, (object.kind.use?.holdMs ?? 0) + HOLD_SLACK_MS);
   }
 
   /** After the player has moved. */
@@ -62,120 +68,89 @@ export class Uses {
     return hold && hold.object === object && hold.sinceMs !== null ? this.#room.nowMs - hold.sinceMs : null;
   }
 
-  /** Whether the player is in a use that they cannot end themselves. */
-  isBound(player: LivePlayer): boolean {
-    const current = this.underway.get(player);
-    return !!current && (current.forced || !current.object.kind.use?.interruptible);
-  }
-
   /** The object is free for this player, and any use that they had is ended here. */
   start(player: LivePlayer, object: LiveObject, choice: Pick<Use, 'id' | 'side' | 'action' | 'forced'>): Run {
     const room = this.#room;
-    const { maxDurationMs = 0, owned = true } = object.kind.use ?? {};
+    const { maxDurationMs = 0, owned = true, interruptible = true } = object.kind.use ?? {};
     this.interrupt(player);
     this.#holds.delete(player);
-    player.lastUseKey = choice.id;
-    player.lastNumber = Math.max(player.lastNumber, choice.id);
+    const id = choice.id + (choice.forced && player.key === null ? KEYS_IN_FLIGHT : 0);
+    player.lastUseKey = id;
+    player.lastNumber = Math.max(player.lastNumber, id);
     player.activeMs = room.nowMs;
-    const use: Use = { ...choice, player: player.number, acting: false, owns: owned };
-    const underway: Underway = {
-      run: new Run(
-        this.#host(player, object, () => underway),
-        use,
-      ),
+    const use: Use = { ...choice, id, player: player.number, acting: false, owns: owned };
+    const run = this.#createRun(player, object, use);
+    this.underway.set(player, {
+      run,
       object,
-      forced: choice.forced,
+      binding: use.forced || !interruptible,
       deadlineMs: maxDurationMs > 0 ? room.nowMs + maxDurationMs : Infinity,
       stepStartedMs: room.nowMs,
       heardMs: room.nowMs,
-    };
-    this.underway.set(player, underway);
+      silentMs: 0,
+    });
     room.ledger.setUse(object, use, object.claim ?? reservation(object, player.number));
     room.changes.event({ type: 'useStarted', object: object.index, use });
-    room.rules.later(() => underway.run.start());
-    return underway.run;
+    room.rules.later(() => run.start());
+    return run;
   }
 
   /** Frees the object now. Step code and the rules hear of it when the room is whole again. */
   interrupt(player: LivePlayer): void {
-    const current = this.underway.get(player);
-    if (!current) return;
-    this.#free(player, current, true);
-    this.#room.rules.later(() => current.run.end(true, true));
+    this.underway.get(player)?.run.end(true, true, (task) => this.#room.rules.later(task));
   }
 
   tick(): void {
     const { nowMs, world, rules } = this.#room;
-    for (const [player, current] of [...this.underway]) {
-      current.heardMs = Math.max(current.heardMs, player.connection?.heardMs ?? 0);
-      const silent = !player.local && nowMs - current.heardMs > SILENCE_MS;
-      if (silent || nowMs >= current.deadlineMs || nowMs - player.activeMs > world.limits.idleTimeoutMs)
-        this.interrupt(player);
-      else rules.later(() => this.underway.get(player) === current && current.run.update());
+    for (const [player, current] of this.underway) {
+      const heardMs = player.connection?.heardMs ?? 0;
+      current.silentMs = player.local || heardMs > current.heardMs ? 0 : current.silentMs + TICK_MS;
+      current.heardMs = Math.max(current.heardMs, heardMs);
+      const idle = nowMs - player.activeMs > world.limits.idleTimeoutMs;
+      if (idle || current.silentMs >= SILENCE_MS || nowMs >= current.deadlineMs) this.interrupt(player);
+      else rules.later(() => current.run.update());
     }
   }
 
-  #free(player: LivePlayer, current: Underway, interrupted: boolean): void {
+  #createRun(player: LivePlayer, object: LiveObject, use: Use): Run {
     const room = this.#room;
-    const { object, run } = current;
-    if (this.underway.get(player) !== current) return;
-    this.underway.delete(player);
-    const { claim } = object;
-    const stands = claim && (isHeld(object) || claim.parent !== null || object.mount?.player === player.number);
-    room.ledger.setUse(object, null, stands ? claim : null);
-    room.changes.event({ type: 'useFinished', object: object.index, interrupted });
-    if (!interrupted && run.action.next !== null) setState(room, object, run.action.next);
-  }
-
-  #host(player: LivePlayer, object: LiveObject, underway: () => Underway): RunHost {
-    const room = this.#room;
-    const isCurrent = (): boolean => this.underway.get(player) === underway();
-    const event = (): {
-      object: LiveObject['view'];
-      player: LivePlayer['view'];
-      id: number;
-      side: number;
-      action: string;
-    } => {
-      const { use, action } = underway().run;
-      return { object: object.view, player: player.view, id: use.id, side: use.side, action: action.name };
+    const { rules, ledger, changes } = room;
+    const hosted = player.key !== null;
+    const event = (): RuleEvents['onUseStarted'] => {
+      return { object: object.view, player: player.view, id: use.id, side: use.side, action: run.action.name };
     };
-    let cutShort = false;
-    return {
+    const host: RunHost = {
       role: 'server',
-      serverLeadsAll: player.key !== null,
+      serverLeadsAll: hosted,
       object,
       playerView: player.view,
       now: () => room.nowMs,
-      create: (code) => (room.rules.step(code) as ((room: ServerRoom) => AnyStep) | undefined)?.(room.rules.views.room),
-      guard: (name, code) => room.rules.attempt(name, code),
+      create: (code) => (rules.step(code) as ((room: ServerRoom) => AnyStep) | undefined)?.(rules.views.room),
+      guard: (name, code) => rules.attempt(name, code),
       emit(name): boolean {
-        if (name === 'useStarted') return room.rules.tellNow('onUseStarted', event()) && isCurrent();
-        if (name === 'actionStarted') return room.rules.tellNow('onActionStarted', event()) && isCurrent();
-        const { place } = underway().run;
+        if (name === 'useStarted') return rules.tellNow('onUseStarted', event());
+        if (name === 'actionStarted') return rules.tellNow('onActionStarted', event());
+        const { place, outcome } = run;
         // A server player has no rig for an approach to move.
-        if (name === 'approachEnded' && place && player.key !== null && isCurrent() && !cutShort) {
+        if (name === 'approachEnded' && place && hosted && !player.left && outcome !== 'interrupted') {
           jumpTo(room, player, place, [place[0], place[1] + EYE_HEIGHT, place[2]]);
         }
         return true;
       },
-      acting(led): void {
-        const { approach } = underway().run;
-        underway().stepStartedMs = room.nowMs;
-        if (!isCurrent() || !object.use || !object.claim) return;
-        room.ledger.setUse(object, { ...object.use, acting: true }, object.claim);
-        if (led || (approach && !approach.parallel))
-          room.changes.event({ type: 'actionStarted', object: object.index });
+      acting: () => {
+        (this.underway.get(player) as Underway).stepStartedMs = room.nowMs;
+        ledger.setUse(object, { ...(object.use as Use), acting: true }, object.claim);
+        if (run.approach && !run.approach.parallel) changes.event({ type: 'actionStarted', object: object.index });
       },
-      ending(interrupted): void {
-        cutShort = interrupted;
+      ending: (interrupted) => {
+        this.underway.delete(player);
+        ledger.setUse(object, null, claimAfterUse(object));
+        changes.event({ type: 'useFinished', object: object.index, interrupted });
+        if (!interrupted && run.action.next !== null) setState(room, object, run.action.next);
       },
-      ended: (interrupted) => {
-        // Step code may have destroyed the object or ended the use, and then nothing is committed.
-        const completed = !interrupted && isCurrent();
-        this.#free(player, underway(), interrupted);
-        room.rules.tellNow('onUseFinished', { ...event(), interrupted: !completed });
-      },
+      ended: (interrupted) => void rules.tellNow('onUseFinished', { ...event(), interrupted }),
     };
+    const run = new Run(host, use);
+    return run;
   }
 }
