@@ -10,8 +10,15 @@ import { world } from './world.ts';
 
 const room = await joinRoom(world, '/rooms/lobby', { name: 'react-three' });
 const xr = connectXR(room);
-// The default controllers and hands load models from a CDN, and bring grabbing of their own.
-const store = createXRStore({ controller: false, hand: false, transientPointer: false, emulate: false });
+const store = createXRStore({
+  // The default controllers and hands bring pointers and grabbing of their own.
+  controller: false,
+  hand: false,
+  transientPointer: false,
+  // Without this, button layouts are fetched from a CDN even so.
+  baseAssetPath: `${location.origin}/profiles/`,
+  emulate: false,
+});
 
 function Rig(): ReactNode {
   const origin = useRef<Group>(null);

@@ -62,6 +62,8 @@ function followRig({ el }: Follower, { view }: Joined): () => void {
 function debug(component: Follower, { room }: Joined): () => void {
   const { renderer, camera, object3D } = component.el.sceneEl;
   const overlay = showOverlay(room, { renderer, camera, scene: object3D });
+  // On the right it would cover A-Frame's VR button.
+  Object.assign(overlay.element.style, { left: '12px', right: 'auto' });
   component.overlay = overlay;
   return () => {
     overlay.dispose();

@@ -1,0 +1,235 @@
+import { spawnSync } from 'node:child_process';
+import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { build } from 'esbuild';
+import { afterAll, beforeAll, expect, test } from 'vitest';
+import { buildExamples, examplesBuild } from '../../tools/scripts/build-examples.js';
+import { root } from '../package/project.ts';
+import { startWorkerd } from '../support/workerd.ts';
+import { describeInChromium } from './chromium.ts';
+import { openExample } from './example-pages.ts';
+
+declare const room, view, overlay, scene, device, heard, AFRAME, ball, stage, eyes, hat;
+
+const near = (point) => point.map((at) => expect.closeTo(at, 1));
+
+/** A page that imports `handhold/aframe` from the built package, and A-Frame from npm. */
+async function buildModulePage() {
+  const dist = mkdtempSync(join(tmpdir(), 'handhold-aframe-'));
+  expect(spawnSync(process.execPath, ['tools/scripts/build.js', dist], { cwd: root }).status).toBe(0);
+  await build({
+    stdin: {
+      contents: `import 'aframe';
+        import { registerWorld } from 'handhold/aframe';
+        import { world } from './examples/world.ts';
+        registerWorld('table', world, { name: 'Ann', to: '/rooms/lobby' });`,
+      resolveDir: root,
+    },
+    alias: { handhold: join(dist, 'shared/index.js'), 'handhold/aframe': join(dist, 'client-sdk/aframe/index.js') },
+    tsconfigRaw: {},
+    nodePaths: [join(root, 'node_modules')],
+    outfile: join(examplesBuild, 'module.js'),
+    bundle: true,
+    format: 'esm',
+    logLevel: 'error',
+  }).finally(() => rmSync(dist, { recursive: true }));
+}
+
+const MODULE_PAGE = `<!doctype html><link rel="icon" href="data:,"><script type="module" src="module.js"></script>
+  <a-scene id="stage" handhold="world: table" handhold-debug>
+    <a-entity id="eyes" camera look-controls position="0 1.6 4"><a-entity id="hat" position="0 0.2 0"></a-entity></a-entity>
+    <a-entity handhold-rig></a-entity>
+    <a-box handhold-object="bal"></a-box>
+    <template data-handhold-kind="brick"><a-box position="0 0.5 0"></a-box></template>
+    <template data-handhold-kind="floor"></template>
+    <template data-handhold-avatar="right"><a-cone></a-cone></template>
+  </a-scene>`;
+
+describeInChromium('the examples, served by workerd', () => {
+  let server: Awaited<ReturnType<typeof startWorkerd>>;
+
+  beforeAll(async () => {
+    await buildExamples();
+    await buildModulePage();
+    writeFileSync(join(examplesBuild, 'module.html'), MODULE_PAGE);
+    server = await startWorkerd({ config: 'examples/wrangler.toml' });
+  });
+  afterAll(() => server?.stop());
+
+  const open = (path, roomName) => openExample(`${server.url}/${path}`, roomName);
+  const holds = (visit, id) => visit.until((holder) => room.objects.get('ball').heldBy === holder, id);
+
+  async function lift(visit, to) {
+    await visit.reach(await visit.positionOf('ball'));
+    await visit.press('squeeze', 1);
+    await holds(visit, visit.id);
+    await visit.reach(to);
+  }
+
+  async function pass(giver, taker, to) {
+    await giver.press('a-button', 1);
+    await giver.press('a-button', 0);
+    await taker.until(() => room.objects.get('ball').offeredTo === 'anyone');
+    const height = (await giver.positionOf('ball'))[1];
+    await taker.until((y) => Math.abs(room.objects.get('ball').position[1] - y) < 0.01, height);
+    await lift(taker, to);
+    await holds(giver, taker.id);
+    await giver.press('squeeze', 0);
+  }
+
+  test('a three.js page passes the ball to an A-Frame page, which passes it back', async () => {
+    const three = await open('three', 'pass');
+    const aframe = await open('aframe', 'pass');
+    await three.page.evaluate(() => (overlay.visible = false));
+    await three.enterVR('#VRButton');
+    await aframe.enterVR('.a-enter-vr-button');
+    await aframe.page.evaluate(() => {
+      globalThis.heard = [];
+      ball.addEventListener('handhold-released', ({ detail }) => heard.push([detail.player, detail.reason]));
+    });
+
+    await lift(three, [0.1, 1.3, -0.6]);
+    await aframe.until(() => Math.abs(ball.object3D.position.y - 1.3) < 0.02);
+    await pass(three, aframe, [0.2, 1.5, -0.5]);
+    await three.until(() => Math.abs(view.meshOf('ball').position.y - 1.5) < 0.02);
+    await pass(aframe, three, [0, 1.2, -0.5]);
+    await aframe.until(() => Math.abs(ball.object3D.position.y - 1.2) < 0.02);
+
+    const seen = await aframe.page.evaluate(() => ({
+      heard,
+      ball: ball.object3D.getWorldPosition(new AFRAME.THREE.Vector3()).toArray(),
+      eyes: ball.sceneEl.camera.matrixWorld.elements.slice(12, 15),
+      ownThree: view.meshOf('table') instanceof AFRAME.THREE.Mesh,
+    }));
+    expect(seen).toEqual({
+      heard: [
+        [three.id, 'Passed'],
+        [aframe.id, 'Passed'],
+      ],
+      ball: near([0, 1.2, -0.5]),
+      eyes: near([0.5, 1.6, -0.2]),
+      ownThree: true,
+    });
+  });
+
+  test('the overlay is worked by mouse on the page and by a controller in the headset, and draws ghosts', async () => {
+    const visit = await open('three', 'overlay');
+    const { page, until } = visit;
+    await page.getByRole('button', { name: 'Jitter 10 ms' }).click();
+    expect(await page.evaluate(() => overlay.network.jitterMs)).toBe(10);
+    expect(await page.evaluate(() => scene.getObjectByName('handhold-panel'))).toBeUndefined();
+
+    await visit.enterVR('#VRButton');
+    const button = await page.getByRole('button', { name: 'Latency 100 ms' }).boundingBox();
+    const panel = await page.locator('.handhold-overlay canvas').boundingBox();
+    await page.evaluate(
+      ([u, v]) => {
+        const mesh = scene.getObjectByName('handhold-panel');
+        const { width, height } = mesh.geometry.parameters;
+        const { x, y, z } = mesh.position
+          .clone()
+          .set((u - 0.5) * width, (0.5 - v) * height, 0)
+          .applyMatrix4(mesh.matrix);
+        device.controllers.right.position.set(x, y, z + 0.3);
+        device.controllers.right.quaternion.set(0, 0, 0, 1);
+      },
+      [(button.x + button.width / 2 - panel.x) / panel.width, (button.y + button.height / 2 - panel.y) / panel.height],
+    );
+    await visit.press('trigger', 1);
+    await visit.press('trigger', 0);
+    expect(await page.evaluate(() => overlay.network.latencyMs)).toBe(100);
+
+    // Until the room hears of the grab, its ball is still on the table.
+    const start = await visit.positionOf('ball');
+    await visit.reach(start);
+    await page.evaluate(() => overlay.network.stall(60_000));
+    await lift(visit, [0, 1.4, -0.5]);
+    const ghosts = () =>
+      page.evaluate(() =>
+        scene
+          .getObjectByName('handhold-ghosts')
+          .children.filter(({ visible }) => visible)
+          .map(({ position }) => position.toArray()),
+      );
+    expect(await ghosts()).toEqual([near(start)]);
+
+    await page.evaluate(() => overlay.dispose());
+    await until(() => !scene.getObjectByName('handhold-panel') && !scene.getObjectByName('handhold-ghosts'));
+    expect(await page.locator('.handhold-overlay').count()).toBe(0);
+  });
+
+  test('as a module, A-Frame shows templates, names mistakes, and gets its camera back on leaving', async () => {
+    const { page, until, errors } = await open('build/module', 'module');
+    await until(() => document.querySelector('[data-object=brick] a-box')?.hasLoaded && room.me.right);
+    const shown = await page.evaluate(() => {
+      const at = (entity) => entity.object3D.getWorldPosition(new AFRAME.THREE.Vector3()).toArray();
+      return {
+        name: room.me.name,
+        brick: at(document.querySelector('[data-object=brick] a-box')),
+        floor: view.meshOf('floor'),
+        hat: at(hat),
+        rig: at(document.querySelector('[handhold-rig]')),
+        hands: document.querySelectorAll('[data-player] a-cone').length,
+        looks: eyes.getAttribute('look-controls').enabled,
+        overlays: document.querySelectorAll('.handhold-overlay').length,
+      };
+    });
+    expect(shown).toEqual({
+      name: 'Ann',
+      brick: near([-0.35, 1.45, -1]),
+      floor: null,
+      hat: near([-0.3, 1.8, -0.2]),
+      rig: near([-0.3, 0, -0.2]),
+      hands: 1,
+      looks: false,
+      overlays: 1,
+    });
+    expect(errors.splice(0)).toEqual(['handhold-object: the world has no object "bal"']);
+
+    const left = await page.evaluate(async () => {
+      stage.setAttribute('handhold', 'world', 'tabel');
+      const { detail } = await new Promise<CustomEvent>((failed) => stage.addEventListener('handhold-error', failed));
+      return {
+        error: detail.error.message,
+        status: room.status,
+        camera: stage.camera.getWorldPosition(new AFRAME.THREE.Vector3()).toArray(),
+        looks: eyes.getAttribute('look-controls').enabled,
+        made: document.querySelectorAll('[data-object], [data-player], .handhold-overlay').length,
+      };
+    });
+    const error = 'no world is registered as "tabel"; there are: table';
+    expect(left).toEqual({ error, status: 'closed', camera: near([0, 1.6, 4]), looks: true, made: 0 });
+
+    await page.evaluate(() => {
+      document.querySelector('[handhold-object]').setAttribute('handhold-object', 'ball');
+      stage.setAttribute('handhold', { world: 'table', name: 'Bob' });
+    });
+    await until(() => room.me.name === 'Bob' && view.meshOf('ball').el?.tagName === 'A-BOX');
+    expect(errors.splice(0)).toEqual([`handhold: ${error}`]);
+  });
+
+  test.each([
+    [
+      'babylon',
+      () => ({
+        ball: scene.getMeshByName('ball').position.asArray(),
+        eyes: scene.activeCamera.globalPosition.asArray(),
+      }),
+    ],
+    [
+      'react-three',
+      () => ({
+        ball: scene.getObjectByName('ball').position.toArray(),
+        eyes: scene.getObjectByProperty('isArrayCamera', true).matrixWorld.elements.slice(12, 15),
+      }),
+    ],
+  ])('the %s example lifts the ball, and draws from where the room has the head', async (name, drawn) => {
+    const visit = await open(name, name);
+    await visit.enterVR('#enter');
+    await lift(visit, [0, 1.4, -0.5]);
+    expect(await visit.page.evaluate(drawn)).toEqual({ ball: near([0, 1.4, -0.5]), eyes: near([-0.3, 1.6, -0.2]) });
+    // An offer is refused unless the room has granted the grab.
+    expect(await visit.page.evaluate(() => room.hands.right.offer())).toEqual({ ok: true, target: 'ball' });
+  });
+});
