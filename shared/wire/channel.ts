@@ -1,7 +1,7 @@
 /** An ordered, reliable pipe between a local host and one guest, such as a `MessagePort` or an `RTCDataChannel`. */
 export type Channel = {
-  addEventListener(type: string, listener: (event: never) => void): void;
-  removeEventListener(type: string, listener: (event: never) => void): void;
+  addEventListener(type: string, listener: (event: unknown) => void): void;
+  removeEventListener(type: string, listener: (event: unknown) => void): void;
 } & (
   | { postMessage(data: Uint8Array<ArrayBuffer> | string): void; start?(): void }
   | { send(data: never): void; binaryType?: string; readonly readyState?: string | number }
@@ -65,7 +65,8 @@ export function openChannel(channel: Channel, events: ChannelEvents): ChannelEnd
     }
   }
   const listeners = Object.entries({
-    message({ data }: { data: unknown }): void {
+    message(event: unknown): void {
+      const { data } = event as { data: unknown };
       if (typeof data === 'string') events.message(data);
       else if (ArrayBuffer.isView(data)) events.message(new Uint8Array(data.buffer, data.byteOffset, data.byteLength));
       else if (data instanceof ArrayBuffer) events.message(new Uint8Array(data));

@@ -1,5 +1,6 @@
 import { describe, expect, test } from 'vitest';
 import { at, expectNear, refused, yaw } from '../scenarios/support.ts';
+import { world } from './game.ts';
 import type { Stage } from './stage.ts';
 
 const ok = (target) => ({ ok: true, target });
@@ -20,8 +21,11 @@ export function conformance(open: () => Promise<Stage>) {
     const everyone = (check) => stage.until(() => [ann, bob].forEach(check));
     await everyone((client) => expect(client.players.size).toBe(2));
     const reach = (client, to, hand = 'right') => client.setPose({ head: HEAD, [hand]: at(to) });
-    function grab(client, id, hand = 'right') {
-      reach(client, client.objects.get(id).position, hand);
+    /** From where it starts. */
+    async function grab(client, id, hand = 'right') {
+      const { position } = world.definition.objects[id];
+      await stage.until(() => expectNear(client.objects.get(id).position, position, 0.02));
+      reach(client, position, hand);
       return stage.settle(client.hands[hand].grab(id));
     }
     function log(client, ...names) {

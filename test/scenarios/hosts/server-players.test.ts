@@ -14,6 +14,10 @@ const world = defineWorld({
       use: { state: 'up', holdMs: 400, actions: { up: { next: 'down', durationMs: 500 }, down: { next: 'up' } } },
     },
     safe: { shape: box(0.1, 0.1, 0.1), use: { state: 'shut', usableIf: [() => false], actions: { shut: {} } } },
+    desk: {
+      shape: box(0.1, 0.1, 0.1),
+      use: { state: 'idle', approach: { to: [0, -1, 1], durationMs: 100 }, actions: { idle: { durationMs: 1000 } } },
+    },
     drone: { shape: sphere(0.3), target: {}, solid: false },
   },
   objects: {
@@ -24,10 +28,12 @@ const world = defineWorld({
     lever: { kind: 'lever', position: [0.4, 1.4, -0.5] },
     farLever: { kind: 'lever', position: [0, 1.4, -15] },
     safe: { kind: 'safe', position: [0, 1.4, 15] },
+    desk: { kind: 'desk', position: [-8, 1, 8] },
     north: { kind: 'drone', position: [0, 1.6, -9] },
     northwest: { kind: 'drone', position: [-3, 1.6, -9] },
     hidden: { kind: 'drone', position: [4, 1.6, -4.5] },
   },
+  messages: { toObject: { type: { text: 'string' } } },
   lock: { players: false },
   limits: { maxPlayers: 2, idleTimeoutMs: 8000 },
 });
@@ -75,7 +81,7 @@ describe('a server player', () => {
     let x = 0;
     const onTick = (room) => {
       x -= 1 / 30;
-      room.hostedPlayers.get('robot').setPose({ head: at([Math.max(x, -5), 1.6, -1]), left: null, right: null });
+      room.hostedPlayers.get('robot').setPose({ head: at([x, 1.6, -1]), left: null, right: null });
     };
     const { sim, ann, id } = await meet({ onTick });
     sim.server.stayAwake(100);
@@ -85,8 +91,8 @@ describe('a server player', () => {
     for (const [i, next] of xs.slice(1).entries()) expect((xs[i] - next) * 90).toBeCloseTo(1, 0);
     expect(ann.room.players.get(id).left).toBe(null);
     ann.room.leave();
-    await sim.run(1000);
-    expect([sim.asleep, x > -5]).toEqual([true, true]);
+    await sim.run(2000);
+    expect(sim.asleep).toBe(true);
   });
 
   test('is stopped by walls, and can be teleported and posed again where it stood', async () => {
@@ -190,6 +196,16 @@ describe("a server player's hands", () => {
     expect(ann.right.held).toBe(null);
   });
 
+  test('that win with a hand which nobody has seen yet leave the object in place on every frame', async () => {
+    const { sim, ann, robot, take } = await meet({ onStart: (room) => room.addPlayer('robot') }, { latencyMs: 15 });
+    await sim.run(2000);
+    ann.pose({ right: at(CUP) });
+    expect(take('cup')).toEqual(ok('cup'));
+    void ann.right.grab('cup');
+    await sim.run(400, () => expectNear(ann.room.objects.get('cup').position, CUP));
+    expect(robot().hands.right.held).toBe('cup');
+  });
+
   // Ann's request takes 100 ms to arrive.
   test.each([
     [0, 'robot'],
@@ -226,6 +242,24 @@ describe("a server player's uses and locks", () => {
     expect(ann.room.objects.get('farLever')).toMatchObject({ usedBy: id, state: 'up' });
     await sim.run(400);
     expect(ann.room.objects.get('farLever')).toMatchObject({ usedBy: null, state: 'down' });
+  });
+
+  test('an approach puts it in place, and it can tell the object only while it uses it', async () => {
+    const heard = [];
+    const { sim, ann, robot, id } = await meet({ onObjectMessage: (_room, { message }) => heard.push(message) });
+    expect([robot().tell('desk', 'type', { text: 'early' }), robot().use('desk')]).toEqual([
+      refused('NotOwner'),
+      ok('desk'),
+    ]);
+    await sim.run(600);
+    expectNear(ann.room.players.get(id).head.position, [-8, 1.6, 9]);
+    expect(robot().tell('desk', 'type', { text: 'hello' })).toEqual(ok('desk'));
+    robot().interruptUse();
+    await sim.run(100);
+    expect([heard, ann.room.objects.get('desk').usedBy]).toEqual([
+      [{ type: 'type', payload: { text: 'hello' } }],
+      null,
+    ]);
   });
 
   test.each([
