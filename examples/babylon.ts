@@ -1,6 +1,6 @@
 import { FreeCamera } from '@babylonjs/core/Cameras/freeCamera.js';
 import { Engine } from '@babylonjs/core/Engines/engine.js';
-import { HemisphericLight } from '@babylonjs/core/Lights/hemisphericLight.js';
+import { PointLight } from '@babylonjs/core/Lights/pointLight.js';
 import '@babylonjs/core/Materials/standardMaterial.js';
 import { Matrix, Quaternion, Vector3 } from '@babylonjs/core/Maths/math.vector.js';
 import { CreateBox } from '@babylonjs/core/Meshes/Builders/boxBuilder.js';
@@ -17,7 +17,7 @@ const engine = new Engine(document.body.appendChild(document.createElement('canv
 const scene = new Scene(engine);
 // The room's axes are WebXR's.
 scene.useRightHandedSystem = true;
-new HemisphericLight('sky', new Vector3(0.3, 1, 0.5), scene);
+new PointLight('lamp', new Vector3(1, 2.5, 1), scene).range = 12;
 new FreeCamera('preview', new Vector3(0, 1.6, 1), scene).setTarget(new Vector3(0, 1, -1));
 
 const room = await joinRoom(world, '/rooms/lobby', { name: 'Babylon.js' });

@@ -46,7 +46,7 @@ function Posed({ name, pose, children }: { name?: string; pose: () => Pose | nul
     <group ref={group} name={name}>
       <mesh>
         {children}
-        <meshNormalMaterial />
+        <meshStandardMaterial />
       </mesh>
     </group>
   );
@@ -86,6 +86,8 @@ document.querySelector('button')?.addEventListener('click', () => store.enterVR(
 createRoot(document.body.appendChild(document.createElement('main'))).render(
   // `room` and `scene` go on the window, for the console.
   <Canvas camera={{ position: [0, 1.6, 2] }} onCreated={({ scene }) => Object.assign(globalThis, { room, scene })}>
+    <ambientLight intensity={0.3} />
+    <pointLight position={[1, 2.5, 1]} intensity={15} />
     <XR store={store}>
       <Rig />
       <Contents />

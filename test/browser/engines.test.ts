@@ -187,6 +187,9 @@ describeInChromium('the examples, served by workerd', () => {
     });
     expect(errors.splice(0)).toEqual(['handhold-object: the world has no object "bal"']);
 
+    await page.evaluate(() => view.bind('brick', null));
+    await until(() => !document.querySelector('[data-object=brick]'));
+
     const left = await page.evaluate(async () => {
       stage.setAttribute('handhold', 'world', 'tabel');
       const { detail } = await new Promise<CustomEvent>((failed) => stage.addEventListener('handhold-error', failed));

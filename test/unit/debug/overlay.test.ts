@@ -67,8 +67,8 @@ test("ghosts of another player's hand, and of what it holds, run ahead of the pi
   const { sim, ann, bob, overlay, run } = await debugged();
   bob.hands.right.grab('ball');
   await run(200);
-  let y = 1.12;
-  await run(600, () => bob.setPose({ head, right: at(0, (y += 0.012), -0.5) }));
+  let frame = 0;
+  await run(600, () => bob.setPose({ head, right: at(0, 1.12 + 0.012 * frame++, -0.5) }));
   overlay.update();
   const heightOf = (id) => overlay.ghosts.find((ghost) => ghost.id === id).position[1];
   expect(heightOf('ball')).toBeGreaterThan(ann.objects.get('ball').position[1] + 0.01);
