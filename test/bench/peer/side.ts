@@ -29,7 +29,9 @@ export async function startSide() {
       const trail = new Trail();
       const floor = spawnPoint(index, PLAYERS);
       let lastTick = -1;
+      // As on Handhold's side, only observers decode.
       if (onPose) report(room, onPose);
+      else room.serializer.patch = () => {};
       return {
         id: room.sessionId,
         trail,

@@ -2,7 +2,7 @@ import { connect } from '../../../client-sdk/connection.ts';
 import { internalsOf } from '../../../client-sdk/internals.ts';
 import { PING, PONG } from '../../../shared/wire/closing.ts';
 import { FRAME_MS } from '../../../tools/cli/bots/frames.ts';
-import { stopDrawing } from '../../../tools/cli/bots/inside.ts';
+import { skipPoses, stopDrawing } from '../../../tools/cli/bots/inside.ts';
 import { type Motion, standAt } from '../../../tools/cli/bots/motion.ts';
 import { seededRandom, VirtualClock } from '../../../tools/simulator/clock.ts';
 import { loadRapier } from '../../../worker/local/rapier.ts';
@@ -70,6 +70,7 @@ export async function wireCores({ world, rules }, motions: Motion[], rows = new 
     const room = await joining;
     const { client } = internalsOf(room);
     stopDrawing(client);
+    skipPoses(room);
     bots.push({ room, motion, floor: client.me.floor });
   }
 

@@ -8,7 +8,7 @@ import type { Socket, SocketEvents } from '../../../client-sdk/transport.ts';
 import { newVec3, type ReadonlyVec3 } from '../../../shared/math/vectors.ts';
 import type { World } from '../../../shared/world/definition.ts';
 import { FRAME_MS } from './frames.ts';
-import { type OnPose, observe, stopDrawing } from './inside.ts';
+import { type OnPose, observe, skipPoses, stopDrawing } from './inside.ts';
 import { type Body, type Motion, standAt } from './motion.ts';
 import { Trail } from './trail.ts';
 
@@ -20,7 +20,7 @@ export interface BotOptions extends JoinOptions {
   readonly motion: Motion;
   /** How far to walk from the spawn point, so that bots do not stand inside one another. */
   readonly stroll?: ReadonlyVec3;
-  /** Makes this bot an observer. */
+  /** Makes this bot an observer. Other bots do not decode poses. */
   readonly onPose?: OnPose;
 }
 
@@ -61,6 +61,7 @@ export async function joinBot(world: World, url: URL, options: BotOptions): Prom
   const room = await connect(world, { ...realTime, dial }, options);
   client = internalsOf(room).client;
   stopDrawing(client);
+  if (!options.onPose) skipPoses(room);
   const floor = newVec3();
   const goal = newVec3();
   room.on('moved', ({ position, cause }) => {

@@ -1,15 +1,39 @@
-// The two things that a bot needs of the client and a game does not.
+// What a bot needs of the client and a game does not. Real players have a processor each, and bots share one:
+// if each did all of a client's work, their own queue would be most of the latency that they measure.
+import type { Room } from '../../../client-sdk/core/api.ts';
 import type { Client, ShownPlayer } from '../../../client-sdk/core/state.ts';
+import { internalsOf } from '../../../client-sdk/internals.ts';
 import type { Pose } from '../../../shared/math/pose.ts';
 import { HEAD, hasSlot } from '../../../shared/wire/packets.ts';
 import type { SeenBody } from './trail.ts';
 
 export type OnPose = (playerId: string, body: SeenBody, decodedMs: number) => void;
 
-/** If one process worked out every bot's picture and focus, its own queue would be most of the latency. */
+const SKIP = Symbol('the rest of this frame');
+
 export function stopDrawing(client: Client): void {
   client.picture.update = (): void => {};
   client.focusDueMs = Infinity;
+}
+
+/** Has the client read each frame as far as its tick's time, and acknowledge the poses after that unread. */
+export function skipPoses(room: Room): void {
+  const { client, conditions } = internalsOf(room);
+  const { cadence } = client.sender;
+  const tickHeard = cadence.tickHeard.bind(cadence);
+  cadence.tickHeard = (...times): void => {
+    tickHeard(...times);
+    if (room.status === 'connected') throw SKIP;
+  };
+  conditions.delay = (deliver): void => {
+    const before = room.stats.bytesDown;
+    try {
+      deliver();
+    } catch (thrown) {
+      if (thrown !== SKIP) throw thrown;
+      client.sender.received(room.stats.bytesDown - before);
+    }
+  };
 }
 
 /** Reports each pose that `receive` decodes. The public API has only the poses to draw, which come later. */
