@@ -8,7 +8,8 @@ import { firstSolid } from '../scene/sight.ts';
 import type { SceneObject } from '../scene/state.ts';
 import type { Data } from '../world/json.ts';
 import { matchesTags } from '../world/kinds.ts';
-import type { LockSettings } from '../world/use-fields.ts';
+
+type LockSettings = NonNullable<Scene['world']['lock']>;
 
 /** The soft lock moves only to a candidate that scores this much better. */
 const HYSTERESIS = 0.1;
