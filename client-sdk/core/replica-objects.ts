@@ -7,7 +7,7 @@ import { MalformedError } from '../../shared/wire/bits.ts';
 import type { RecordOf } from '../../shared/wire/downstream.ts';
 import type { Start } from '../../shared/world/compiled.ts';
 import { TICK_MS } from '../../shared/world/limits.ts';
-import type { Client, ShownObject } from './state.ts';
+import { type Client, findPlayer, type Hold, type ShownObject } from './state.ts';
 
 /** Changes of hand that may wait for the picture, should no frames be drawn. */
 const MAX_HOLDS = 8;
@@ -85,12 +85,23 @@ export function applyObject(client: Client, record: RecordOf<'object'>, whole: b
       !object.kind.handle && (before.mount !== null || (isHeld(before) && object.kind.grab?.mode !== 'physics'));
     applyRest(client, object, record.rest, followed, whole || !known || (followed && atOnce));
   }
-  if (confirmed.claim !== before.claim || confirmed.mount !== before.mount)
-    noteHold(object, atOnce ? -Infinity : client.roomMs);
+  if (confirmed.claim !== before.claim || confirmed.mount !== before.mount) {
+    const takenMs = whole || !known ? null : shownTakingMs(client, before, confirmed);
+    noteHold(object, takenMs ?? (atOnce ? -Infinity : client.roomMs));
+  }
   client.prediction.invalidate(object);
   if (known) return;
   copyPlacement(object, object.rest);
   events.emit('spawned', { object: object.view });
+}
+
+/** If another player's hand has just taken it: the room time at which that hand is drawn where it did so. */
+function shownTakingMs(client: Client, before: Hold, after: Hold): number | null {
+  const taker = findPlayer(client, after.claim?.player);
+  const had = before.claim?.player === after.claim?.player ? (before.claim?.grips.length ?? 0) : 0;
+  if (!taker || taker.number === client.me.number || (after.claim?.grips.length ?? 0) <= had) return null;
+  // The request came up to a tick after `roomMs`, and hands are drawn later than objects.
+  return client.roomMs + 2 * TICK_MS + Math.max(0, taker.playout.delayMs - client.playout.delayMs);
 }
 
 function applyRest(
