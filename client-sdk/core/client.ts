@@ -1,5 +1,5 @@
 import { Scene } from '../../shared/scene/scene.ts';
-import { BitWriter } from '../../shared/wire/bits.ts';
+import { BitWriter, MalformedError } from '../../shared/wire/bits.ts';
 import { greeting, HELLO_MARK, hello, PROTOCOL_VERSION } from '../../shared/wire/upstream.ts';
 import type { CompiledWorld } from '../../shared/world/compiled.ts';
 import { Events } from './events.ts';
@@ -12,7 +12,7 @@ import { Picture } from './picture.ts';
 import { Playout } from './playout.ts';
 import { Prediction } from './prediction.ts';
 import { Sender } from './sender.ts';
-import type { Client } from './state.ts';
+import { type Client, findPlayer } from './state.ts';
 import { Pressing } from './use/pressing.ts';
 import { Runs } from './use/runs.ts';
 
@@ -63,11 +63,25 @@ export function sayHello({ sender, world, token }: Client, name: string): void {
 
 export function receive(client: Client, bytes: Uint8Array): void {
   const wasOnline = client.online;
-  readFrame(client, bytes);
+  readAsSelf(client, bytes);
   client.sender.received(bytes.length);
   if (wasOnline) return;
   // The room may have kept a grip that the game has let go of, or was told that it never got.
   for (const source of client.me.sources) if (source.held && !source.wanted) void release(client, source, 'Cancelled');
+}
+
+/** Everything relies on there being a `me`, also in the frames that a game draws after a bad message has closed it. */
+function readAsSelf(client: Client, bytes: Uint8Array): void {
+  const { me, players } = client;
+  const { number } = me;
+  try {
+    readFrame(client, bytes);
+    if (!findPlayer(client, me.number)) throw new MalformedError('the frame leaves this player out');
+  } catch (error) {
+    me.number = number;
+    client.players = players;
+    throw error;
+  }
 }
 
 export function disconnect(client: Client): void {

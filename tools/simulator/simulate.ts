@@ -29,9 +29,14 @@ export async function simulate<W extends World>(
   const logs: LogEntry[] = [];
   let epochMs = EPOCH_MS;
   let frozenUntilMs = 0;
+  /** Handlers that a stalled room has yet to run. One queue keeps them in order, however stalls overlap. */
+  const waiting: (() => void)[] = [];
+  const thaw = (): void => {
+    if (clock.nowMs >= frozenUntilMs) for (const handler of waiting.splice(0)) handler();
+  };
   const dispatch = (handler: () => void): void => {
-    if (clock.nowMs < frozenUntilMs) clock.at(frozenUntilMs, () => dispatch(handler));
-    else handler();
+    waiting.push(handler);
+    thaw();
   };
   const host = new Host({
     world,
@@ -138,7 +143,8 @@ export async function simulate<W extends World>(
       crash();
     },
     stallServer(durationMs): void {
-      frozenUntilMs = clock.nowMs + durationMs;
+      frozenUntilMs = Math.max(frozenUntilMs, clock.nowMs + durationMs);
+      clock.at(frozenUntilMs, thaw);
     },
     jumpClock(byMs): void {
       epochMs += byMs;

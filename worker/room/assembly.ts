@@ -14,6 +14,7 @@ import { dropPlayer } from './players.ts';
 import { Changes } from './replication/changes.ts';
 import { RuleRunner } from './rules/runner.ts';
 import { Timers } from './rules/timers.ts';
+import { checkRows } from './saving/checking.ts';
 import { openRows, StorageError } from './saving/format.ts';
 import { finishLoading, load } from './saving/loading.ts';
 import { Saver } from './saving/saver.ts';
@@ -24,6 +25,7 @@ import { Uses } from './use/uses.ts';
 export function assemble(options: RoomOptions): Room {
   const world = compiled(options.world);
   const { rows, rewrites } = openRows(options.rows);
+  const stored = checkRows(rows);
   const room = {
     world,
     scene: new Scene(world),
@@ -53,24 +55,24 @@ export function assemble(options: RoomOptions): Room {
   room.uses = new Uses(room);
   room.locks = new Locks(room);
 
-  load(room, rows);
+  for (const [key, text] of rewrites) room.saver.row(key, () => (text === null ? undefined : JSON.parse(text)));
+  load(room, stored);
   let slept = false;
   for (const [socket, attachment] of options.sockets) {
     const savedMs = restoreSocket(room, socket, attachment);
     slept ||= savedMs !== null && !!room.connections.get(socket)?.player;
     room.nowMs = Math.max(room.nowMs, savedMs ?? 0);
   }
-  finishLoading(room, rows, slept);
-  for (const [key, text] of rewrites) room.saver.row(key, () => (text === null ? undefined : JSON.parse(text)));
+  finishLoading(room, stored, slept);
   if (rows.size > 0) reopen(room);
   return room;
 }
 
-/** Starts a room that has never run. */
-export function start(room: Room): void {
-  if (room.saver.started) return;
+/** Runs `onStart` in a room that has never run. What it does waits in memory until someone is let in. */
+export function prepare(room: Room): void {
+  if (room.saver.worldHashes.length > 0) return;
   room.saver.dataVersion = room.rules.dataVersion;
-  begin(room);
+  adoptWorld(room);
   room.rules.tell('onStart', {});
   room.rules.flush();
 }
@@ -81,7 +83,8 @@ function reopen(room: Room): void {
   if (from > rules.dataVersion) {
     throw new StorageError(`the game's data is of version ${from}, and these rules are of ${rules.dataVersion}`);
   }
-  begin(room);
+  saver.started = true;
+  adoptWorld(room);
   if (from < rules.dataVersion) {
     rules.tell('onMigrate', { from });
     if (!rules.flush())
@@ -89,13 +92,18 @@ function reopen(room: Room): void {
     saver.dataVersion = rules.dataVersion;
     saver.meta();
   }
+  const latestMs = room.nowMs + room.world.limits.awayTimeoutMs;
   for (const player of room.players.values()) {
     if (!player.connection && player.key === null && player.awayUntilMs === null) dropPlayer(room, player, room.nowMs);
+    // The clock has been set back since the player dropped.
+    else if ((player.awayUntilMs ?? 0) > latestMs) {
+      player.awayUntilMs = latestMs;
+      saver.player(player);
+    }
   }
 }
 
-function begin(room: Room): void {
-  room.saver.started = true;
+function adoptWorld(room: Room): void {
   if (!room.saver.adoptWorld()) return;
   // In a new world anything may have lost what it stood on.
   for (const object of room.scene.objects.values()) {

@@ -80,6 +80,8 @@ export function createPlayer(room: Room, row: PlayerRow): LivePlayer {
       untrackedMs: null,
     };
   });
+  const unknown = row.sources.filter(({ name }) => !world.sources.includes(name));
+  if (unknown.length > 0) room.saver.aside.sources.set(row.number, unknown);
   const data = mergeData(world.playerData, row.data);
   const player = {
     number: row.number,

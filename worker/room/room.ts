@@ -1,10 +1,10 @@
 import type { ServerRoom } from '../../shared/api/server.ts';
 import { DEAD_CONNECTION_MS, TICK_MS } from '../../shared/world/limits.ts';
-import { assemble, start } from './assembly.ts';
+import { assemble, prepare } from './assembly.ts';
 import { OUT_OF_DATE, writeAttachment } from './connections/attachments.ts';
 import { interrupt, refuse, release } from './connections/closing.ts';
 import { newConnection } from './connections/connection.ts';
-import { receive } from './connections/receiving.ts';
+import { allowForStall, receive } from './connections/receiving.ts';
 import type { Admission, RoomCore, RoomOptions, RoomOutput, SocketId } from './host.ts';
 import { dropPlayer, removePlayer, seatsTaken } from './players.ts';
 import { postponeDeadlines } from './poses/deadlines.ts';
@@ -70,7 +70,7 @@ class Core implements RoomCore {
     // A departure must be told before the same player's return, which may be this message.
     if (room.changes.removals.length > 0) this.#send(false);
     this.#touched.add(socket);
-    receive(room, connection, message, () => start(room));
+    receive(room, connection, message, () => prepare(room));
   }
 
   disconnect(socket: SocketId, nowMs: number): void {
@@ -94,7 +94,9 @@ class Core implements RoomCore {
   }
 
   start(nowMs: number): void {
-    start(this.#enter(nowMs));
+    const room = this.#enter(nowMs);
+    prepare(room);
+    room.saver.started = true;
   }
 
   open(nowMs: number): ServerRoom {
@@ -108,7 +110,7 @@ class Core implements RoomCore {
   drain(): RoomOutput {
     const room = this.#room;
     for (const connection of room.connections.values()) {
-      if (connection.backlog.overflowed)
+      if (connection.backlog.hasOverflowed(room.nowMs))
         interrupt(room, connection, 'TooSlow', 'the client is too far behind in its reading');
     }
     room.rules.flush();
@@ -169,6 +171,7 @@ class Core implements RoomCore {
       this.#nextTickMs += lostMs;
       room.tickMs += lostMs;
       for (const player of room.players.values()) postponeDeadlines(player, lostMs);
+      for (const connection of room.connections.values()) allowForStall(room, connection, lostMs);
     }
     if (room.nowMs - this.#sweptMs >= SWEEP_MS) this.#sweep(alive);
     for (const player of room.players.values()) {

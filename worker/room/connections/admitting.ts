@@ -8,8 +8,8 @@ import type { LivePlayer, Room } from '../state.ts';
 import { refuse, release } from './closing.ts';
 import type { Connection } from './connection.ts';
 
-/** Reads a socket's first message, and seats its player or says why not. `start` starts the room if need be. */
-export function admit(room: Room, connection: Connection, reader: BitReader, start: () => void): void {
+/** Reads a socket's first message, and seats its player or says why not. `prepare` runs `onStart` if need be. */
+export function admit(room: Room, connection: Connection, reader: BitReader, prepare: () => void): void {
   const { world, players } = room;
   const { mark, version } = greeting.read(reader);
   if (mark !== HELLO_MARK) throw new MalformedError('the first message is not a hello');
@@ -51,10 +51,11 @@ export function admit(room: Room, connection: Connection, reader: BitReader, sta
     if (seatsTaken(room) >= world.limits.maxPlayers) {
       return refuse(room, connection, 'RoomFull', `all ${world.limits.maxPlayers} seats are taken`);
     }
-    start();
+    prepare();
     if (!room.rules.ask('canJoin', { name, account, ticket })) {
       return refuse(room, connection, 'Refused', "the game's rules do not let this player in");
     }
+    room.saver.started = true;
     player = createPlayer(room, (known as PlayerRow | undefined) ?? newPlayerRow(room, account));
   } else if (player.connection) {
     const old = player.connection;

@@ -4,6 +4,7 @@ import type { Quat } from '../../../shared/math/vectors.ts';
 import { PROTOCOL_VERSION } from '../../../shared/wire/upstream.ts';
 import type { Admission, SocketId } from '../host.ts';
 import type { LivePlayer, LiveSource, Room } from '../state.ts';
+import type { Backlog } from './backlog.ts';
 import { interrupt } from './closing.ts';
 import { newConnection } from './connection.ts';
 
@@ -19,7 +20,7 @@ interface Attachment {
   readonly admission: Admission | null;
   readonly heardMs: number;
   readonly recentMessages: number;
-  readonly backlog: { lagging: boolean; wantsSnapshot: boolean; unread: number; excused: number };
+  readonly backlog: Pick<Backlog, 'lagging' | 'wantsSnapshot' | 'unread' | 'excused' | 'overSinceMs'>;
   readonly decoder: number[][];
   readonly player: null | {
     readonly number: number;
@@ -27,7 +28,7 @@ interface Attachment {
     readonly stampMs: number;
     readonly state: Pick<
       LivePlayer,
-      'epoch' | 'burst' | 'activeMs' | 'teleportedMs' | 'lastNumber' | 'lastUseKey' | 'usedMs' | 'local'
+      'epoch' | 'burst' | 'activeMs' | 'teleportedMs' | 'lastNumber' | 'lastUseKey' | 'usedMs' | 'local' | 'softTarget'
     >;
     readonly sources: (SavedPose & Pick<LiveSource, 'present' | 'valid' | 'lastNumber' | 'lastRequestMs'>)[];
   };
@@ -62,6 +63,7 @@ export function writeAttachment(room: Room, socket: SocketId): string {
         lastUseKey: player.lastUseKey,
         usedMs: player.usedMs,
         local: player.local,
+        softTarget: player.softTarget,
       },
       sources: player.sources.map(({ position, rotation, wireRotation, present, valid, lastNumber, lastRequestMs }) => {
         return { position, rotation, wireRotation, present, valid, lastNumber, lastRequestMs };

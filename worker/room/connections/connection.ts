@@ -15,7 +15,7 @@ export interface Connection {
   /** Records for this client alone, waiting for the next frame. */
   readonly own: DownRecord[];
   heardMs: number;
-  /** Messages that count against its rate, as of `heardMs`. */
+  /** Messages that count against its rate, as of `heardMs`. Below zero after the room has stalled. */
   recentMessages: number;
   /** Set when it is to be closed, and given to the host on the next drain. */
   closing: { readonly code: number; readonly reason: string } | null;

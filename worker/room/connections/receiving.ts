@@ -12,14 +12,24 @@ import type { Connection } from './connection.ts';
 
 /** The rate limit leaves room for everything that a stall this long can have held back. */
 const BURST_SECONDS = 11;
+/** A longer gap in the room's own time is a jump of its clock, and nothing has been held back for that long. */
+const MAX_ROOM_STALL_SECONDS = 60;
 
 const packet = newPacket();
 
+/** What piles up while the room itself stands still is not the client's flood. */
+export function allowForStall(room: Room, connection: Connection, stallMs: number): void {
+  const { maxMessagesPerSecond } = room.world.limits;
+  const allowed = connection.recentMessages - (stallMs / 1000) * maxMessagesPerSecond;
+  connection.recentMessages = Math.max(allowed, -MAX_ROOM_STALL_SECONDS * maxMessagesPerSecond);
+}
+
 /** Handles one message. Whatever is wrong with it harms only its own connection. */
-export function receive(room: Room, connection: Connection, message: Uint8Array | string, start: () => void): void {
+export function receive(room: Room, connection: Connection, message: Uint8Array | string, prepare: () => void): void {
   const { maxMessagesPerSecond } = room.world.limits;
   const drained = (Math.max(0, room.nowMs - connection.heardMs) / 1000) * maxMessagesPerSecond;
-  connection.recentMessages = Math.max(0, connection.recentMessages - drained) + 1;
+  const { recentMessages } = connection;
+  connection.recentMessages = Math.max(Math.min(0, recentMessages), recentMessages - drained) + 1;
   connection.heardMs = room.nowMs;
   room.journal.count('messagesIn');
   room.journal.count('bytesIn', message.length);
@@ -38,7 +48,7 @@ export function receive(room: Room, connection: Connection, message: Uint8Array 
     if (typeof message === 'string') throw new MalformedError('messages are binary');
     const reader = new BitReader(message);
     if (connection.player) dispatch(room, connection, connection.player, reader);
-    else admit(room, connection, reader, start);
+    else admit(room, connection, reader, prepare);
   } catch (error) {
     if (!(error instanceof MalformedError)) throw error;
     refuse(room, connection, 'Malformed', error.message);

@@ -105,7 +105,7 @@ export interface CheckpointRow {
   readonly eyes: readonly (readonly [player: number, ReadonlyVec3])[];
 }
 
-/** What must outlast a sleep but not a restart. */
+/** What must outlast a sleep. After a restart only `hosted` is used. */
 export interface TransientRow {
   readonly data: readonly (readonly [key: string, Data])[];
   readonly links: readonly (readonly [child: string, parent: string])[];
@@ -141,7 +141,13 @@ export function openRows(
   for (const [key, text] of texts) rows.set(key, parseRow(key, text));
   if (version === current) return { rows, rewrites };
 
-  for (const migrate of migrations.slice(version - 1)) migrate(rows);
+  for (let from = version; from < current; from++) {
+    try {
+      migrations[from - 1]?.(rows);
+    } catch (error) {
+      throw new StorageError(`the rows cannot be brought from format ${from} to ${from + 1}: ${error}`);
+    }
+  }
   rows.set(META, { ...(rows.get(META) as MetaRow), version: current });
   for (const key of new Set([...texts.keys(), ...rows.keys()])) {
     const text = rows.has(key) ? JSON.stringify(rows.get(key)) : null;

@@ -3,8 +3,8 @@ import { newVec3 } from '../../../shared/math/vectors.ts';
 import { socketOf } from '../../../shared/scene/mounts.ts';
 import { objectId } from '../../../shared/scene/scene.ts';
 import { isHeld, startingState } from '../../../shared/scene/state.ts';
-import { copyData, type Data } from '../../../shared/world/json.ts';
-import type { LiveObject, LivePlayer, Room } from '../state.ts';
+import { copyData, type Data, MAX_DATA_BYTES } from '../../../shared/world/json.ts';
+import type { DataHolder, LiveObject, LivePlayer, Room } from '../state.ts';
 import {
   type ObjectRow,
   objectKey,
@@ -25,8 +25,17 @@ export function diffData(base: Data, data: Data): StoredData {
 
 export function mergeData(base: Data, stored: StoredData | undefined): Data {
   if (!stored || Object.keys(stored.values).length + stored.removed.length === 0) return base;
+  const values = copyData(stored.values, 'data');
   const kept = Object.entries(base).filter(([key]) => !stored.removed.includes(key));
-  return Object.freeze({ ...Object.fromEntries(kept), ...copyData(stored.values, 'data') });
+  const merged = (): Data => Object.freeze({ ...Object.fromEntries(kept), ...values });
+  // Keys that a deploy adds give way to stored ones, since no client accepts data over the limit.
+  while (new TextEncoder().encode(JSON.stringify(merged())).length > MAX_DATA_BYTES) kept.pop();
+  return merged();
+}
+
+export function setStoredData(holder: DataHolder, data: Data): void {
+  holder.data = data;
+  holder.storedData = data;
 }
 
 function storedPose(
@@ -81,6 +90,7 @@ export function objectRow(room: Room, object: LiveObject): ObjectRow | null {
       : undefined,
     health: changed('health'),
     data: object.storedData === first.data ? undefined : diffData(first.data, object.storedData),
+    ...saver.aside.fieldsOf(object),
   };
 }
 
@@ -102,6 +112,6 @@ export function playerRow({ world, saver }: Room, player: LivePlayer): PlayerRow
     eyes: newVec3(player.head.position),
     floor: newVec3(player.floor),
     data: diffData(world.playerData, player.storedData),
-    sources,
+    sources: [...sources, ...(saver.aside.sources.get(number) ?? [])],
   };
 }

@@ -1,34 +1,33 @@
 import type { LiveObject, Room } from '../state.ts';
+import { Aside } from './aside.ts';
 import {
   CHECKPOINT,
   type CheckpointRow,
   META,
   type MetaRow,
-  type ObjectRow,
   PLAYER,
-  type PoseEntry,
   ROOM,
   STORAGE_VERSION,
   TRANSIENT,
-  type TransientRow,
 } from './format.ts';
 import { diffData, keyOf, objectRow, playerRow, poseEntry } from './rows.ts';
+import { transientRow } from './transients.ts';
 
 const CHECKPOINT_MS = 5000;
 const REMEMBERED_WORLDS = 20;
+/** A row holds 2 MB at most, and this one is rewritten often. */
+const MAX_CHECKPOINT_POSES = 2000;
 
 /** Decides what is written and when. State is written at once; poses wait for a checkpoint. */
 export class Saver {
   revision = 1;
-  /** Nothing is written before the room has started. */
+  /** Until someone has been let in, nothing is written, no tick runs and no timer fires. */
   started = false;
   dataVersion = 0;
   worldHashes: readonly number[] = [];
   /** Objects whose pose the checkpoint has, or will have, instead of their own row. */
   readonly checkpointed = new Set<LiveObject>();
-  /** Rows and checkpoint entries that fit nothing in this world. They are kept for one that they do fit. */
-  readonly asideRows: ObjectRow[] = [];
-  readonly asidePoses: (readonly [string, PoseEntry])[] = [];
+  readonly aside = new Aside();
   /** The transient row as it is stored. */
   transientText: string | null = null;
   /** When the oldest unwritten pose has to be written. */
@@ -101,12 +100,19 @@ export class Saver {
     if (this.checkpointDueMs === null) return;
     this.checkpointDueMs = null;
     const room = this.#room;
+    for (const object of this.checkpointed) if (object.destroyed) this.checkpointed.delete(object);
+    // The poses that have been here longest move to their objects' own rows.
+    const posed = [...this.checkpointed].filter(({ displaced }) => displaced);
+    for (const object of posed.slice(0, -MAX_CHECKPOINT_POSES)) {
+      this.checkpointed.delete(object);
+      this.object(object);
+    }
     this.row(CHECKPOINT, (): CheckpointRow => {
       const live = [...this.checkpointed].filter((object) => !object.destroyed);
       const entries = live.map((object) => [keyOf(object), poseEntry(room, object)] as const);
       return {
         revision: this.revision,
-        objects: [...entries.filter(([, entry]) => entry.pose || entry.awake), ...this.asidePoses],
+        objects: [...entries.filter(([, entry]) => entry.pose || entry.awake), ...this.aside.poses],
         eyes: [...room.players.values()].map(({ number, head }) => [number, head.position]),
       };
     });
@@ -114,30 +120,9 @@ export class Saver {
 
   /** Before an eviction becomes possible. */
   saveTransients(): void {
-    const { scene, players } = this.#room;
-    const holders = [
-      [ROOM, this.#room] as const,
-      ...[...players.values()].map((player) => [PLAYER + player.number, player] as const),
-      ...[...scene.objects.values()]
-        .filter(({ data, storedData }) => data !== storedData)
-        .map((object) => [keyOf(object), object] as const),
-    ];
-    const claimed = [...players.values()].flatMap((player) => [...player.claims]);
-    const row: TransientRow = {
-      data: holders.filter(([, { data, storedData }]) => data !== storedData).map(([key, { data }]) => [key, data]),
-      links: claimed.flatMap((child) => {
-        const parent = scene.get(child.claim?.parent);
-        return parent ? [[child.id, parent.id] as const] : [];
-      }),
-      hosted: [...this.#room.rules.views.room.hostedPlayers].map(([key, player]) => [
-        key,
-        Object.fromEntries([['head', player.head], ...scene.world.sources.map((name) => [name, player.pose(name)])]),
-      ]),
-      buttons: [...scene.buttons].filter(({ travel }) => travel > 0).map(({ id, travel }) => [id, travel]),
-    };
-    const empty = Object.values(row).every((entries) => entries.length === 0);
-    const text = empty ? null : JSON.stringify(row);
-    if (text !== this.transientText) this.row(TRANSIENT, () => (empty ? undefined : row));
+    const row = transientRow(this.#room);
+    const text = row ? JSON.stringify(row) : null;
+    if (text !== this.transientText) this.row(TRANSIENT, () => row);
     this.transientText = text;
   }
 

@@ -1,0 +1,157 @@
+import * as field from '../../../shared/world/fields.ts';
+import { copyData, copyJson, type Json } from '../../../shared/world/json.ts';
+import { SOURCE_LIMIT_NAMES } from '../../../shared/world/limits.ts';
+import {
+  CHECKPOINT,
+  type CheckpointRow,
+  META,
+  type MetaRow,
+  OBJECT,
+  type ObjectRow,
+  objectKey,
+  PLAYER,
+  type PlayerRow,
+  ROOM,
+  type Rows,
+  SECRET,
+  StorageError,
+  type StoredData,
+  TIMER,
+  type TimerRow,
+  TRANSIENT,
+  type TransientRow,
+} from './format.ts';
+
+/** A room's rows, each known to have its shape. Whether they fit the world is for loading to say. */
+export interface Stored {
+  meta?: MetaRow;
+  room?: StoredData;
+  checkpoint?: CheckpointRow;
+  transient?: TransientRow;
+  /** By row key. */
+  readonly objects: Map<string, ObjectRow>;
+  readonly players: PlayerRow[];
+  readonly secrets: Map<string, Json>;
+  readonly timers: Map<string, TimerRow>;
+}
+
+type Check = field.Field<unknown>;
+const { finite, flag, listOf, nonNegative, optional, record, text } = field;
+
+function orNull(check: Check): Check {
+  return (value, path) => value === null || check(value, path);
+}
+
+function pair(first: Check, second: Check): Check {
+  return (value, path) => {
+    const [a, b] = listOf((item) => item, 2, 2)(value, path);
+    return [first(a, `${path}[0]`), second(b, `${path}[1]`)];
+  };
+}
+
+const count = field.integerFrom(0, 2 ** 31 - 1);
+const data = record({ values: copyData, removed: listOf(text) });
+const pose: Check = (value, path) => {
+  const numbers = listOf(finite, 9, 9)(value, path);
+  return [field.rotation(numbers.slice(3, 7), path), field.scale(numbers[7], path)];
+};
+const poseFields = { pose: optional(pose), awake: optional(field.oneOf(true)) };
+const offset = record({ position: listOf(finite, 3, 3), rotation: field.rotation });
+const posesByName: Check = (value, path) =>
+  Object.entries(copyData(value, path)).map(([name, each]) => orNull(offset)(each, `${path}.${name}`));
+
+const metaRow = record({
+  version: count,
+  dataVersion: finite,
+  worldHashes: listOf(finite, 1),
+  nextObject: count,
+  nextPlayer: count,
+  nextSpawn: count,
+});
+const objectRow = record({
+  revision: nonNegative,
+  kind: text,
+  id: text,
+  destroyed: optional(field.oneOf(true)),
+  ...poseFields,
+  start: optional(pose),
+  mount: optional(orNull(record({ object: orNull(text), player: orNull(count), socket: orNull(text), offset }))),
+  state: optional(text),
+  usable: optional(flag),
+  targetable: optional(flag),
+  owner: optional(count),
+  grabbable: optional(flag),
+  closedPoints: optional(listOf(text)),
+  health: optional(nonNegative),
+  data: optional(data),
+});
+const overrides = record(Object.fromEntries(SOURCE_LIMIT_NAMES.map((name) => [name, optional(nonNegative)])));
+const playerRow = record({
+  revision: nonNegative,
+  number: count,
+  name: text,
+  account: orNull(text),
+  key: orNull(text),
+  token: orNull(text),
+  targetable: flag,
+  seated: flag,
+  awayUntilMs: orNull(finite),
+  eyes: listOf(finite, 3, 3),
+  floor: listOf(finite, 3, 3),
+  data,
+  sources: listOf(record({ name: text, enabled: flag, overrides })),
+});
+const checkpointRow = record({
+  revision: nonNegative,
+  objects: listOf(pair(text, record(poseFields))),
+  eyes: listOf(pair(count, listOf(finite, 3, 3))),
+});
+const transientRow = record({
+  data: listOf(pair(text, copyData)),
+  links: listOf(pair(text, text)),
+  hosted: listOf(pair(text, posesByName)),
+  buttons: listOf(pair(text, finite)),
+});
+const timerRow = record({ dueMs: finite, data: copyJson });
+
+/** Throws a `StorageError` that names the first damaged row. Rows with other keys are left alone. */
+export function checkRows(rows: Rows): Stored {
+  const stored: Stored = { objects: new Map(), players: [], secrets: new Map(), timers: new Map() };
+  // The counters come first, because other rows are held against them.
+  for (const key of rows.size > 0 ? new Set([META, ...rows.keys()]) : []) {
+    try {
+      take(stored, key, rows.get(key));
+    } catch (error) {
+      throw new StorageError(`row ${JSON.stringify(key)} cannot be read: ${(error as Error).message}`);
+    }
+  }
+  return stored;
+}
+
+function take(stored: Stored, key: string, value: unknown): void {
+  const checked = <Row>(check: Check): Row => {
+    check(value, 'value');
+    return value as Row;
+  };
+  const { nextObject = 0, nextPlayer = 0 } = stored.meta ?? {};
+  if (key === META) stored.meta = checked(metaRow);
+  else if (key === ROOM) stored.room = checked(data);
+  else if (key === CHECKPOINT) stored.checkpoint = checked(checkpointRow);
+  else if (key === TRANSIENT) stored.transient = checked(transientRow);
+  else if (key.startsWith(SECRET)) stored.secrets.set(key.slice(SECRET.length), copyJson(value, 'value'));
+  else if (key.startsWith(TIMER)) stored.timers.set(key.slice(TIMER.length), timerRow(value, 'value'));
+  else if (key.startsWith(PLAYER)) {
+    const row = checked<PlayerRow>(playerRow);
+    if (key !== PLAYER + row.number) throw new Error('it is the row of another player');
+    field.integerFrom(1, nextPlayer - 1)(row.number, 'number');
+    stored.players.push(row);
+  } else if (key.startsWith(OBJECT)) {
+    const row = checked<ObjectRow>(objectRow);
+    if (key !== objectKey(row.kind, row.id)) throw new Error('it is the row of another object');
+    if (row.start || row.id.startsWith('#')) {
+      pose(row.start, 'value.start');
+      field.integerFrom(1, nextObject)(Number(/^#([1-9]\d*)$/.exec(row.id)?.[1]), 'the number in its id');
+    }
+    stored.objects.set(key, row);
+  }
+}
