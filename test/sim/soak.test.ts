@@ -1,0 +1,125 @@
+import { afterEach, describe, expect, it, vi } from 'vitest';
+import { Prediction } from '../../client-sdk/core/prediction.ts';
+import { Ledger } from '../../worker/room/ledger.ts';
+import { Simulation } from '../../worker/room/objects/simulation.ts';
+import { Changes } from '../../worker/room/replication/changes.ts';
+import { RuleRunner } from '../../worker/room/rules/runner.ts';
+import { Saver } from '../../worker/room/saving/saver.ts';
+import { soak } from './soak/run.ts';
+
+/** Seeds that once failed, with what they found. */
+const KEPT: [number, string][] = [[19, 'a clock set back and a crash left a ghost for an hour']];
+
+afterEach(() => void vi.restoreAllMocks());
+
+describe('a minute of faults', () => {
+  it('harms nothing, with every kind of fault and request', async () => {
+    const seen = new Set<string>();
+    for (const seed of [1, 2, 3]) {
+      const { failure, counts } = await soak(seed);
+      expect(failure, `replay with: npm run soak -- --from ${seed} --seeds 1 --trace`).toBeNull();
+      for (const name of Object.keys(counts)) seen.add(name);
+    }
+    const faults = ['stall', 'cut', 'crash', 'eviction', 'clockJump', 'serverStall'];
+    const granted = ['grab', 'offer', 'release', 'interact', 'use', 'lock'].map((request) => `${request} ok`);
+    expect([...seen]).toEqual(expect.arrayContaining([...faults, ...granted, 'grab Claimed', 'grab Disconnected']));
+  });
+
+  it.each(KEPT)('passes seed %i, in which %s', async (seed) => {
+    expect((await soak(seed)).failure).toBeNull();
+  });
+
+  it('is the same every time for one seed', async () => {
+    const traces: string[][] = [[], []];
+    for (const lines of traces) await soak(4, { playMs: 10_000, trace: (line) => lines.push(line) });
+    expect(traces[0]?.length).toBeGreaterThan(20);
+    expect(traces[1]).toEqual(traces[0]);
+  });
+});
+
+describe('the checkers', () => {
+  const { end } = Ledger.prototype;
+  const { event, object } = Changes.prototype;
+  const { tell } = RuleRunner.prototype;
+  const { tick } = Simulation.prototype;
+  const bugs: [string, string, RegExp, () => unknown][] = [
+    [
+      'one owner',
+      'a hand keeps what its player has lost',
+      /in hand, but its holder is/,
+      () =>
+        vi.spyOn(Ledger.prototype, 'end').mockImplementation(function (this: Ledger, object, reason) {
+          const hands = object.claim ? this.owner(object.claim).sources.filter(({ held }) => held === object) : [];
+          end.call(this, object, reason);
+          for (const hand of hands) hand.held = object;
+        }),
+    ],
+    [
+      'one owner',
+      'clients are not told of releases',
+      /take \S+ while/,
+      () =>
+        vi.spyOn(Changes.prototype, 'event').mockImplementation(function (this: Changes, record) {
+          return record.type === 'released' ? () => {} : event.call(this, record);
+        }),
+    ],
+    [
+      'settles once',
+      'an offline request is never settled',
+      /has no answer/,
+      () => vi.spyOn(Prediction.prototype, 'refuse').mockImplementation(() => new Promise(() => {})),
+    ],
+    [
+      'settles once',
+      'a request takes effect twice',
+      /presses confirmed/,
+      () =>
+        vi.spyOn(RuleRunner.prototype, 'tell').mockImplementation(function (this: RuleRunner, name, told) {
+          for (let times = name === 'onInteract' ? 2 : 1; times > 0; times--) tell.call(this, name, told);
+        }),
+    ],
+    [
+      'nothing lost',
+      "the room's data is not stored",
+      /a client saw minted/,
+      () => vi.spyOn(Saver.prototype, 'roomData').mockImplementation(() => {}),
+    ],
+    [
+      'clients agree',
+      "an object's last pose is not sent",
+      /is off by/,
+      () =>
+        vi.spyOn(Changes.prototype, 'object').mockImplementation(function (this: Changes, changed, field) {
+          if (field !== 'rest' || changed.claim || changed.id !== 'tray') object.call(this, changed, field);
+        }),
+    ],
+    [
+      'asleep',
+      'bodies never come to rest',
+      /still busy/,
+      () => vi.spyOn(Simulation.prototype, 'tick').mockImplementation(() => []),
+    ],
+    [
+      'no harm',
+      'a part of the room throws',
+      /planted/,
+      () =>
+        vi.spyOn(Simulation.prototype, 'tick').mockImplementation(function (this: Simulation, targets) {
+          if (this.awake.size > 1) throw new Error('planted');
+          return tick.call(this, targets);
+        }),
+    ],
+  ];
+
+  it.each(bugs)('fail "%s" when %s', async (checker, _bug, message, plant) => {
+    plant();
+    // A bug shows only in a run that gets to it, and another checker may be the first to trip over it.
+    const found: string[] = [];
+    for (let seed = 1; seed <= 20; seed++) {
+      const { failure } = await soak(seed, { playMs: 8000 });
+      if (failure?.checker === checker && message.test(failure.message)) return;
+      found.push(failure?.message ?? 'nothing');
+    }
+    expect.fail(`20 seeds found only: ${found.join('\n')}`);
+  });
+});

@@ -1,0 +1,64 @@
+import type { Room } from '../../../client-sdk/index.ts';
+import type { ServerRoom } from '../../../shared/index.ts';
+import type { Yard } from './game.ts';
+
+const OBJECT_FIELDS = [
+  'kind',
+  'heldBy',
+  'claimedBy',
+  'linkedTo',
+  'offeredTo',
+  'attachedTo',
+  'socket',
+  'grabbable',
+  'state',
+  'usedBy',
+  'ownedBy',
+  'data',
+] as const;
+const PLAYER_FIELDS = ['name', 'away', 'lockTarget', 'data'] as const;
+/** Resting positions are exact to 0.1 mm on each axis. */
+const AT_REST = 0.0002;
+/** What follows a parent inherits the error in that one's rotation, or in a player's head. */
+const MOUNTED = 0.01;
+const QUARTER_DEGREE = (0.25 * Math.PI) / 180;
+
+type Numbers = ArrayLike<number>;
+const gap = (a: Numbers, b: Numbers): number => Math.hypot(...Array.from(a, (value, i) => value - (b[i] as number)));
+const turn = (a: Numbers, b: Numbers): number => {
+  const opposite = Array.from(b, (value) => -value);
+  return 2 * Math.min(gap(a, b), gap(a, opposite));
+};
+
+/** Every way in which a client's picture of a resting room differs from the room. */
+export function differences(client: Room<Yard>, server: ServerRoom<Yard>): string[] {
+  const found: string[] = [];
+  const same = (what: string, shown: unknown, real: unknown): void => {
+    const [a, b] = [JSON.stringify(shown), JSON.stringify(real)];
+    if (a !== b) found.push(`${what} is ${a}, not ${b}`);
+  };
+  const near = (what: string, error: number, most: number): void => {
+    if (!(error <= most)) found.push(`${what} is off by ${error}`);
+  };
+  same('data', client.data, server.data);
+  same('objects', [...client.objects.keys()].sort(), [...server.objects.keys()].sort());
+  same('players', [...client.players.keys()].sort(), [...server.players.keys()].sort());
+  for (const real of server.objects.values()) {
+    const shown = client.objects.get(real.id);
+    if (!shown) continue;
+    for (const field of OBJECT_FIELDS) same(`${real.id}.${field}`, shown[field], real[field]);
+    // A holster is drawn on the player's own head, which the room may not have followed to the last few centimetres.
+    if (real.attachedTo === client.me.id) continue;
+    near(`${real.id}.position`, gap(shown.position, real.position), real.attachedTo ? MOUNTED : AT_REST);
+    near(`${real.id}.rotation`, turn(shown.rotation, real.rotation), QUARTER_DEGREE * (real.attachedTo ? 2 : 1));
+    near(`${real.id}.scale`, Math.abs(shown.scale - real.scale), 0.01);
+    near(`${real.id}.travel`, Math.abs(shown.travel - real.travel), AT_REST);
+  }
+  for (const real of server.players.values()) {
+    const shown = client.players.get(real.id);
+    if (!shown) continue;
+    for (const field of PLAYER_FIELDS) same(`${real.id}.${field}`, shown[field], real[field]);
+    if (shown !== client.me) near(`${real.id}.head`, gap(shown.head.position, real.head.position), 0.002);
+  }
+  return found;
+}

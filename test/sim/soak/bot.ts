@@ -1,0 +1,194 @@
+import type { AnyObject, Room } from '../../../client-sdk/index.ts';
+import type { Answer } from '../../../shared/index.ts';
+import type { Dice } from './dice.ts';
+import type { Yard } from './game.ts';
+
+type Triple = [number, number, number];
+type Side = 'left' | 'right';
+/** Yields how many milliseconds to wait. */
+type Plan = Generator<number, void, void>;
+export type Track = (request: string, answer: Promise<Answer<unknown>>) => void;
+
+const SIDES = ['left', 'right'] as const;
+const WALK_SPEED = 3;
+const HAND_SPEED = 5;
+
+function approach(from: Triple, to: ArrayLike<number>, most: number): void {
+  const gap = from.map((value, axis) => (to[axis] as number) - value);
+  const share = Math.min(1, most / (Math.hypot(...gap) || 1));
+  for (const axis of [0, 1, 2] as const) from[axis] += (gap[axis] as number) * share;
+}
+
+/** A player with a body, who goes from one small plan to the next. A dishonest one also asks for the impossible. */
+export class Bot {
+  readonly room: Room<Yard>;
+  readonly honest: boolean;
+  readonly #dice: Dice;
+  readonly #track: Track;
+  readonly #head: Triple = [0, 1.6, 0];
+  /** From the head. */
+  readonly #hands: Record<Side, Triple> = { left: [-0.2, -0.4, -0.2], right: [0.2, -0.4, -0.2] };
+  readonly #reaching: Record<Side, (() => ArrayLike<number>) | null> = { left: null, right: null };
+  #goal: Triple = [0, 1.6, 0];
+  #yaw = 0;
+  #plan: Plan | null = null;
+  #dueMs = 0;
+
+  constructor(room: Room<Yard>, honest: boolean, dice: Dice, track: Track) {
+    this.room = room;
+    this.honest = honest;
+    this.#dice = dice;
+    this.#track = track;
+    room.on('moved', ({ position: [x, y, z] }) => this.#standAt([x, y + 1.6, z]));
+    room.on('corrected', ({ position }) => this.#standAt([...position]));
+  }
+
+  frame(nowMs: number, deltaMs: number): void {
+    const head = this.#head;
+    approach(head, this.#goal, (WALK_SPEED * deltaMs) / 1000);
+    const rotation = [0, Math.sin(this.#yaw / 2), 0, Math.cos(this.#yaw / 2)];
+    const [left, right] = SIDES.map((side) => {
+      const hand = this.#hands[side];
+      const target = this.#reaching[side]?.();
+      if (target) {
+        const wanted: Triple = [0, 0, 0];
+        const fromHead = head.map((value, axis) => (target[axis] as number) - value);
+        approach(wanted, fromHead, this.honest ? 1 : 5);
+        approach(hand, wanted, (HAND_SPEED * deltaMs) / 1000);
+      }
+      return { position: head.map((value, axis) => value + (hand[axis] as number)), rotation };
+    });
+    this.room.setPose({ head: { position: head, rotation }, left, right });
+    if (nowMs < this.#dueMs) return;
+    this.#plan ??= this.#choose();
+    const { done, value } = this.#plan.next();
+    if (done) this.#plan = null;
+    this.#dueMs = nowMs + (value ?? this.#dice.between(0, 300));
+  }
+
+  letGo(): void {
+    for (const side of SIDES) if (this.room.hands[side].held) this.#track('release', this.room.hands[side].release());
+    if (this.room.me.lockTarget) this.#track('unlock', this.room.unlock());
+  }
+
+  #standAt(head: Triple): void {
+    Object.assign(this.#head, head);
+    this.#goal = head;
+  }
+
+  #choose(): Plan {
+    const dice = this.#dice;
+    if (!this.honest && dice.chance(0.5)) return this.#cheat();
+    const offered = this.#objects().find(({ offeredTo, heldBy }) => offeredTo && heldBy !== this.room.me.id);
+    if (offered && dice.chance(0.7)) return this.#carry(offered);
+    const roll = dice.next();
+    if (roll < 0.45) return this.#carry(dice.pick(this.#objects().filter(({ grabbable }) => grabbable)));
+    if (roll < 0.62) return this.#press(this.#any('mint', dice.chance(0.3) ? 'coin' : 'mint'));
+    if (roll < 0.8) return this.#use(this.#any('lever', 'lamp'));
+    return roll < 0.92 ? this.#lock() : this.#wander();
+  }
+
+  #objects(): AnyObject<Yard>[] {
+    return [...this.room.objects.values()];
+  }
+
+  #any(...kinds: string[]): AnyObject<Yard> {
+    return this.#dice.pick(this.#objects().filter(({ kind }) => kinds.includes(kind)));
+  }
+
+  *#goTo({ position }: AnyObject<Yard>): Plan {
+    const within = (value: number): number => Math.max(-5, Math.min(5, value));
+    this.#yaw = 0;
+    this.#goal = [within(position[0]), position[1] < 0.7 ? 0.8 : 1.6, within(position[2] + 0.5)];
+    const distance = Math.hypot(...this.#goal.map((value, axis) => value - (this.#head[axis] as number)));
+    yield Math.min(1500, (1000 * distance) / WALK_SPEED) + 150;
+  }
+
+  *#carry(object: AnyObject<Yard>): Plan {
+    const dice = this.#dice;
+    const sides = dice.chance(0.2) ? SIDES : [dice.pick(SIDES)];
+    for (const side of sides) this.#reaching[side] = () => object.position;
+    yield* this.#goTo(object);
+    for (const side of sides) {
+      const hand = this.room.hands[side];
+      if (hand.held) this.#track('release', hand.cancel());
+      this.#track('grab', hand.grab(object.id));
+      yield dice.between(0, 100);
+    }
+    const hand = this.room.hands[sides[0]];
+    const head = this.#head;
+    const tray = this.#any('tray');
+    const lift = dice.between(-0.5, 0.2);
+    for (const side of sides) {
+      this.#reaching[side] = dice.pick([
+        () => [head[0] + 0.25, head[1] - 0.6, head[2]],
+        () => [head[0] - 0.2, head[1] + lift, head[2] - 0.4],
+        () => (object === tray ? head : tray.position),
+      ]);
+    }
+    this.#goal = [dice.between(-1.5, 1.5), 1.6, dice.between(-1, 1)];
+    yield dice.between(0, 800);
+    if (hand.held && dice.chance(0.35)) {
+      this.#track('offer', hand.offer());
+      yield dice.between(500, 2000);
+    }
+    for (const side of sides) {
+      this.#reaching[side] = null;
+      const linear = [dice.between(-2, 2), dice.between(0, 2), dice.between(-2, 2)];
+      if (dice.chance(0.9))
+        this.#track('release', this.room.hands[side].release(dice.chance(0.4) ? { linear } : undefined));
+    }
+  }
+
+  *#press(object: AnyObject<Yard>): Plan {
+    const side = this.#dice.pick(SIDES);
+    this.#reaching[side] = () => object.position;
+    yield* this.#goTo(object);
+    this.#track('interact', this.room.hands[side].interact(object.id));
+    this.#reaching[side] = null;
+  }
+
+  *#use(object: AnyObject<Yard>): Plan {
+    yield* this.#goTo(object);
+    this.#track('use', this.room.use(object.id));
+    yield this.#dice.between(50, 900);
+    if (this.#dice.chance(0.2)) this.room.cancelUse();
+  }
+
+  *#lock(): Plan {
+    this.#track('lock', this.room.lock());
+    yield this.#dice.between(0, 600);
+    if (this.#dice.chance(0.5)) this.#track('lock', this.room.switchTarget());
+    yield this.#dice.between(0, 600);
+    if (this.#dice.chance(0.8)) this.#track('unlock', this.room.unlock());
+  }
+
+  *#wander(): Plan {
+    const dice = this.#dice;
+    this.#yaw = dice.between(-3, 3);
+    this.room.send('say', { text: `${dice.below(100)}` });
+    this.#track('teleport', this.room.teleport([dice.between(-3, 3), 0, dice.between(-2, 3)]));
+    yield dice.between(0, 500);
+  }
+
+  *#cheat(): Plan {
+    const dice = this.#dice;
+    const { room } = this;
+    for (let tries = 1 + dice.below(6); tries > 0; tries--) {
+      const taken = this.#objects().filter(({ claimedBy }) => claimedBy);
+      const { id, position } = dice.pick(taken.length > 0 && dice.chance(0.7) ? taken : this.#objects());
+      const hand = room.hands[dice.pick(SIDES)];
+      dice.pick([
+        () => this.#track('grab', hand.grab(id)),
+        () => this.#track('interact', hand.interact(id)),
+        () => this.#track('use', room.use(id)),
+        () => this.#track('lock', room.lock(id)),
+        () => this.#track('offer', hand.offer()),
+        () => this.#track('release', hand.release({ linear: [900, dice.between(-900, 900), 0] })),
+        () => this.#track('teleport', room.teleport([dice.between(-40, 40), dice.between(-2, 5), 0])),
+        () => this.#standAt([position[0], position[1] + 0.3, position[2]]),
+      ])();
+      yield dice.between(0, 80);
+    }
+  }
+}

@@ -1,0 +1,135 @@
+import type { Room } from '../../../client-sdk/index.ts';
+import type { Answer, ServerRoom } from '../../../shared/index.ts';
+import { simulate } from '../../../tools/simulator/index.ts';
+import { coinsIn, world, type Yard } from './game.ts';
+
+export type Checker = 'one owner' | 'settles once' | 'nothing lost' | 'clients agree' | 'asleep' | 'no harm';
+export type Fail = (checker: Checker, message: string) => void;
+
+/** A dead connection is given up after 15 s, and that settles what was asked over it. */
+const MAX_PENDING_MS = 30_000;
+
+/** On the server: every hand, use and claim names the same one player, who is in the room. */
+export function checkLedger(room: ServerRoom<Yard>, fail: Fail): void {
+  for (const player of room.players.values()) {
+    for (const source of ['left', 'right'] as const) {
+      const held = player.held(source);
+      if (held && (held.heldBy !== player.id || !held.heldWith.includes(source)))
+        fail('one owner', `${player.id} has ${held.id} in hand, but its holder is ${held.heldBy}`);
+    }
+  }
+  for (const { id, heldBy, usedBy, claimedBy, linkedTo } of room.objects.values()) {
+    const linked = linkedTo && room.objects.get(linkedTo)?.claimedBy;
+    const others = (heldBy ?? claimedBy) !== claimedBy || (usedBy ?? claimedBy) !== claimedBy;
+    if (others || (linkedTo && linked !== claimedBy) || (claimedBy && !room.players.has(claimedBy)))
+      fail('one owner', `${id} is claimed by ${claimedBy}, held by ${heldBy}, used by ${usedBy}, linked to ${linked}`);
+  }
+}
+
+/** On a client: nobody is said to take an object before its holder is said to have let go. */
+export function watchOwners(room: Room<Yard>, fail: Fail): void {
+  const grips = new Map<string, { object: string; player: string }>();
+  room.on('dropped', () => grips.clear());
+  room.on('released', ({ player, source }) => grips.delete(player + source));
+  room.on('grabbed', ({ object, player, source }) => {
+    for (const grip of grips.values()) {
+      if (grip.object === object && grip.player !== player)
+        fail('one owner', `${room.me.id} heard ${player} take ${object} while ${grip.player} held it`);
+    }
+    grips.set(player + source, { object, player });
+  });
+}
+
+/** Every request gets an answer in time, and takes effect as often as its answer says. */
+export class Requests {
+  /** Answers by request and outcome. */
+  readonly counts: Record<string, number> = {};
+  readonly #pending = new Set<{ label: string; sinceMs: number }>();
+  /** By player: presses that were confirmed, and those whose answer was lost with the connection. */
+  readonly #presses = new Map<string, { sure: number; unsure: number }>();
+
+  track(player: string, request: string, answer: Promise<Answer<unknown>>, nowMs: number): void {
+    const entry = { label: `${player}'s ${request}`, sinceMs: nowMs };
+    this.#pending.add(entry);
+    void answer.then((settled) => {
+      this.#pending.delete(entry);
+      const key = `${request} ${settled.ok ? 'ok' : settled.reason}`;
+      this.counts[key] = (this.counts[key] ?? 0) + 1;
+      if (key === 'interact ok') this.#pressesOf(player).sure++;
+      if (key === 'interact Disconnected') this.#pressesOf(player).unsure++;
+    });
+  }
+
+  /** For a client that sends bytes of its own, which may happen to be requests. */
+  excuse(player: string): void {
+    Object.assign(this.#pressesOf(player), { sure: -Infinity, unsure: Number.NaN });
+  }
+
+  check(nowMs: number, fail: Fail): void {
+    for (const { label, sinceMs } of this.#pending)
+      if (nowMs - sinceMs > MAX_PENDING_MS) fail('settles once', `${label} at ${Math.round(sinceMs)} ms has no answer`);
+  }
+
+  checkAtEnd(server: ServerRoom<Yard>, fail: Fail): void {
+    this.check(Infinity, fail);
+    for (const { id, data } of server.players.values()) {
+      const { sure, unsure } = this.#pressesOf(id);
+      if (data.presses < sure || data.presses > sure + unsure)
+        fail('settles once', `${id} had ${sure} presses confirmed and ${unsure} unanswered; ${data.presses} counted`);
+    }
+  }
+
+  #pressesOf(player: string): { sure: number; unsure: number } {
+    const presses = this.#presses.get(player) ?? { sure: 0, unsure: 0 };
+    this.#presses.set(player, presses);
+    return presses;
+  }
+}
+
+/** The game's counts, which only ever rise. */
+function countsIn(room: Room<Yard> | ServerRoom<Yard>): Record<string, number> {
+  const { minted, melted, rung } = room.data;
+  const flips = (id: 'lever' | 'lamp'): number => room.objects.get(id)?.data.flips ?? -1;
+  const presses = [...room.players.values()].map(({ id, data }) => [id, data.presses]);
+  return { minted, melted, rung, lever: flips('lever'), lamp: flips('lamp'), ...Object.fromEntries(presses) };
+}
+
+/** What any client has seen confirmed, to hold storage against. */
+export class Witness {
+  readonly #highest: Record<string, number> = {};
+  readonly #destroyed = new Set<string>();
+
+  watch(room: Room<Yard>): void {
+    room.on('destroyed', ({ object }) => this.#destroyed.add(object.id));
+    room.on('dataChanged', () => {
+      for (const [name, count] of Object.entries(countsIn(room)))
+        this.#highest[name] = Math.max(this.#highest[name] ?? 0, count);
+    });
+  }
+
+  /** Opens a second room from the rows, which is what a crash at this moment would leave. */
+  async check(storage: ReadonlyMap<string, string>, fail: Fail): Promise<void> {
+    const copy = await simulate(world, { storage });
+    this.checkRoom(copy.server, fail);
+    for (const { id, heldBy, usedBy } of copy.server.claimed)
+      if (heldBy || usedBy) fail('one owner', `${id} is still taken after a restart`);
+    copy.dispose();
+  }
+
+  checkRoom(room: ServerRoom<Yard>, fail: Fail): void {
+    for (const [name, count] of Object.entries(countsIn(room))) {
+      const seen = this.#highest[name] ?? 0;
+      if (count < seen) fail('nothing lost', `a client saw ${name} at ${seen}, and the room has ${count}`);
+    }
+    const { minted, melted, rung } = room.data;
+    const coins = coinsIn(room);
+    if (coins.length !== minted - melted || rung > minted)
+      fail('nothing lost', `${coins.length} coins, with ${minted} minted, ${melted} melted and ${rung} timers rung`);
+    for (const { id } of coins) if (this.#destroyed.has(id)) fail('nothing lost', `${id} is back from destruction`);
+    for (const id of ['lever', 'lamp'] as const) {
+      const { state, data } = room.objects.get(id) ?? {};
+      if (state !== (Number(data?.flips) % 2 === 0 ? 'up' : 'down'))
+        fail('nothing lost', `${id} is ${state} after ${data?.flips} flips`);
+    }
+  }
+}

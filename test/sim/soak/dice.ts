@@ -1,0 +1,31 @@
+import { seededRandom } from '../../../tools/simulator/clock.ts';
+
+/** Seeded choices. */
+export class Dice {
+  readonly next: () => number;
+
+  constructor(seed: number) {
+    this.next = seededRandom(Math.imul(seed, 0x9e3779b1));
+  }
+
+  between(least: number, most: number): number {
+    return least + (most - least) * this.next();
+  }
+
+  /** From 0 to one less than `count`. */
+  below(count: number): number {
+    return Math.floor(this.next() * count);
+  }
+
+  chance(share: number): boolean {
+    return this.next() < share;
+  }
+
+  pick<Item>(items: readonly Item[]): Item {
+    return items[this.below(items.length)] as Item;
+  }
+
+  bytes(length: number): Uint8Array {
+    return Uint8Array.from({ length }, () => this.below(256));
+  }
+}

@@ -1,0 +1,97 @@
+import { box, defineRules, defineWorld, type Rules, type ServerRoom, sphere } from '../../../shared/index.ts';
+
+export const MAX_COINS = 6;
+
+/** A small yard with one of everything, all within a few steps, so that players keep getting in each other's way. */
+export const world = defineWorld({
+  kinds: {
+    floor: { shape: box(12, 0.2, 12) },
+    wall: { shape: box(1.5, 2.5, 0.1) },
+    ball: { shape: sphere(0.08), body: { mass: 0.2, damping: 4 }, grab: {}, target: {} },
+    crate: { shape: box(0.3, 0.3, 0.3), body: { mass: 3 }, grab: { hands: 2, mode: 'physics' } },
+    tray: {
+      shape: box(0.3, 0.05, 0.3),
+      grab: { hands: 2, scale: [0.5, 2] },
+      sockets: { top: { position: [0, 0.12, 0], radius: 0.5, reserve: true, accepts: ['ball', 'coin'] } },
+    },
+    coin: { shape: box(0.1, 0.04, 0.1), body: { mass: 0.05 }, grab: {}, interact: true, target: {} },
+    mint: { shape: box(0.2, 0.2, 0.2), solid: false, interact: true },
+    drawer: {
+      shape: box(0.3, 0.2, 0.3),
+      solid: false,
+      grab: {},
+      handle: { type: 'slider', axis: [0, 0, 1], range: [0, 0.4], detents: [0, 0.4] },
+    },
+    lever: {
+      shape: box(0.1, 0.3, 0.1),
+      solid: false,
+      data: { flips: 0 },
+      use: { state: 'up', actions: { up: { next: 'down' }, down: { next: 'up', durationMs: 600 } } },
+    },
+    lamp: {
+      shape: sphere(0.1),
+      grab: {},
+      data: { flips: 0 },
+      use: { state: 'up', holdMs: 200, actions: { up: { next: 'down', durationMs: 300 }, down: { next: 'up' } } },
+    },
+    drone: { shape: sphere(0.3), solid: false, target: {} },
+  },
+  objects: {
+    floor: { kind: 'floor', position: [0, -0.1, 0] },
+    wall: { kind: 'wall', position: [0, 1.25, -2.5] },
+    red: { kind: 'ball', position: [0.5, 0.08, -1] },
+    blue: { kind: 'ball', parent: 'tray', socket: 'top' },
+    crate: { kind: 'crate', position: [-1, 0.15, -1] },
+    tray: { kind: 'tray', position: [1, 1, -1] },
+    mint: { kind: 'mint', position: [0, 1.2, -1.5] },
+    drawer: { kind: 'drawer', position: [-1.5, 1, 0] },
+    lever: { kind: 'lever', position: [1.5, 1.2, 0] },
+    lamp: { kind: 'lamp', position: [-0.5, 1.3, -1.2] },
+    drone: { kind: 'drone', position: [2, 2, -4] },
+  },
+  holsters: { hip: { position: [0.25, -0.6, 0], radius: 0.2, accepts: ['ball', 'coin'] } },
+  spawns: [
+    [0, 0, 0],
+    [1, 0, 1],
+    [-1, 0, 1],
+  ],
+  data: { minted: 0, melted: 0, rung: 0, said: '' },
+  playerData: { presses: 0 },
+  messages: { toServer: { say: { text: 'string' } } },
+  // Short, so that a minute holds several of each.
+  limits: { idleTimeoutMs: 5000, awayTimeoutMs: 8000 },
+});
+export type Yard = typeof world;
+
+export function coinsIn(room: ServerRoom<Yard>) {
+  return [...room.objects.values()].filter(({ kind }) => kind === 'coin');
+}
+
+/** Every change leaves a count behind, so that a lost or doubled one shows. `audit` is called whenever a rule runs. */
+export function gameRules(audit: (room: ServerRoom<Yard>) => void, ticks: boolean): Rules<Yard> {
+  return defineRules(world, {
+    onInteract(room, { object, player }) {
+      player.setData({ presses: player.data.presses + 1 });
+      if (object.kind === 'coin') return object.destroy();
+      const coins = coinsIn(room);
+      if (coins.length >= MAX_COINS) coins[0]?.destroy();
+      const coin = room.spawn('coin', { position: [room.random() - 0.5, 1, -1.2] });
+      room.setData({ minted: room.data.minted + 1 });
+      room.setTimer(coin.id, 4000 * room.random());
+    },
+    onDestroy: (room) => room.setData({ melted: room.data.melted + 1 }),
+    onTimer: (room) => room.setData({ rung: room.data.rung + 1 }),
+    onStateChanged(_room, { object }) {
+      if (object.kind === 'lever' || object.kind === 'lamp') object.setData({ flips: object.data.flips + 1 });
+    },
+    messages: { say: (room, { payload }) => room.setData({ said: payload.text }, { transient: true }) },
+    onGrab: audit,
+    onRelease: audit,
+    onAttach: audit,
+    onUseStarted: audit,
+    onLeave: audit,
+    onResume: audit,
+    // A tick rule keeps the room awake after messages and timers, so some runs go without.
+    ...(ticks ? { onTick: audit } : {}),
+  });
+}
