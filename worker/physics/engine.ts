@@ -43,6 +43,7 @@ export class Engine<Item extends Subject> {
   readonly #world: World;
   readonly #events: EventQueue;
   readonly #bodies = new Map<Item, Body<Item>>();
+  readonly #touches: Touch<Item>[] = [];
   /** Dynamic bodies that are awake. */
   #active = new Set<Body<Item>>();
   /** Bodies that the room moved in the last tick, and those that it moved only in the one before. */
@@ -87,13 +88,15 @@ export class Engine<Item extends Subject> {
   }
 
   /**
-   * Call once, after the first bodies are in, so that those at rest stay exactly there. Rapier kicks a body that is
+   * Call after putting in bodies that are at rest, so that they stay exactly there. Rapier kicks a body that is
    * created asleep, and throws a pile apart if only some of it is put to sleep, even if the rest is the tray that it
    * stands on. So contacts are found, everything sleeps, and then what moves is woken.
    */
   settle(): void {
     this.#world.timestep = INSTANT_S;
-    this.#world.step();
+    this.#world.step(this.#events);
+    // A body that has just arrived at something begins its touch in this step, and would not report it again.
+    this.#collect();
     for (const body of this.#bodies.values()) if (body.options.mode !== 'fixed') body.rigid.sleep();
     // Sleep takes hold only in a step.
     this.#world.step();
@@ -128,7 +131,6 @@ export class Engine<Item extends Subject> {
     report: (item: Item, pose: Pose, awake: boolean) => void,
   ): Touch<Item>[] {
     const carried = this.#prepare(moved);
-    const touches: Touch<Item>[] = [];
     const flights = new Map<Body<Item>, Vec3>();
     for (const body of this.#active) {
       if (body.gyration) resistRolling(body);
@@ -148,7 +150,7 @@ export class Engine<Item extends Subject> {
         if (target) drive(body, target, TICK_S - step * STEP_S, STEP_S, this.#gravity);
       }
       this.#world.step(this.#events);
-      this.#collect(touches);
+      this.#collect();
     }
 
     for (const [body, before] of flights) if (this.#hasMetSomething(body, before)) damp(body);
@@ -172,7 +174,7 @@ export class Engine<Item extends Subject> {
       vec3.zero(linear);
       vec3.zero(angular);
     }
-    return touches;
+    return this.#touches.splice(0);
   }
 
   free(): void {
@@ -201,7 +203,7 @@ export class Engine<Item extends Subject> {
     return vec3.distance(before, readVector(arm, rigid.linvel())) > LANDING_SPEED;
   }
 
-  #collect(touches: Touch<Item>[]): void {
+  #collect(): void {
     const pairs: [number, number][] = [];
     this.#events.drainCollisionEvents((first, second, started) => {
       if (started) pairs.push([first, second]);
@@ -210,14 +212,14 @@ export class Engine<Item extends Subject> {
       const first = this.#world.getCollider(firstHandle);
       const second = this.#world.getCollider(secondHandle);
       const touch = first && second && this.#measure(first, second);
-      if (touch) touches.push(touch);
+      if (touch) this.#touches.push(touch);
     }
   }
 
   #measure(first: Collider, second: Collider): Touch<Item> | null {
     const a = bodyOf<Item>(first.parent());
     const b = bodyOf<Item>(second.parent());
-    if (!a || !b) return null;
+    if (!a || !b || (isStill(a) && isStill(b))) return null;
     const position = readPose(between, isDynamic(a) ? a : b).position.slice() as Vec3;
     const normal = newVec3();
     this.#world.contactPair(first, second, (manifold, flipped) => {
@@ -248,6 +250,10 @@ function bodyOf<Item extends Subject>(rigid: RigidBody | null): Body<Item> | und
 
 function isDynamic({ options }: Body): boolean {
   return options.mode === 'free' || options.mode === 'driven';
+}
+
+function isStill({ recent }: Body): boolean {
+  return recent.every(({ linear, angular }) => vec3.squaredLength(linear) + vec3.squaredLength(angular) === 0);
 }
 
 function velocityAt(body: Body, step: 0 | 1, point: ReadonlyVec3): Vec3 {

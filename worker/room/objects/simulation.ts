@@ -5,6 +5,7 @@ import { firstSolid, NOBODY, newBlock } from '../../../shared/scene/sight.ts';
 import { Engine, type Touch } from '../../physics/engine.ts';
 import type { Rapier } from '../../physics/rapier.ts';
 import type { LiveObject, Room } from '../state.ts';
+import { Dormant } from './dormant.ts';
 import { bodyOptions, isFree, isOnlySettling, isTrembling, type Motion, newMotion, notePose } from './motion.ts';
 import { attach, canMount } from './mounting.ts';
 import { announcePose, halt, moveObject } from './placing.ts';
@@ -26,6 +27,7 @@ export class Simulation {
   readonly #rapier: Rapier;
   readonly #stale = new Set<LiveObject>();
   readonly #launched = new Set<LiveObject>();
+  readonly #dormant = new Dormant();
   /** Objects that fell out of the world and have not been moved by anyone since. */
   readonly #returned = new WeakSet<LiveObject>();
   #engine: Engine<LiveObject> | null = null;
@@ -89,7 +91,7 @@ export class Simulation {
     const { moved } = this.#room.rewind;
     if (this.awake.size + targets.size + moved.size === 0 && !this.#engine?.carrying) return [];
     try {
-      const engine = this.#prepare();
+      const engine = this.#prepare(targets.keys());
       const reports: [LiveObject, Pose, boolean][] = [];
       const touches = engine.tick(moved, targets, (object, pose, awake) =>
         reports.push([object, newPose(pose), awake]),
@@ -117,14 +119,18 @@ export class Simulation {
     this.#engine = null;
     this.#stale.clear();
     this.#launched.clear();
+    this.#dormant.clear();
   }
 
-  #prepare(): Engine<LiveObject> {
+  #prepare(driven: Iterable<LiveObject>): Engine<LiveObject> {
     const { scene, world, rewind, nowMs } = this.#room;
     const fresh = !this.#engine;
     if (!this.#engine) {
       this.#engine = new Engine(this.#rapier, world.gravity);
-      for (const object of scene.objects.values()) this.#stale.add(object);
+      for (const object of scene.objects.values()) {
+        const rests = isFree(object) && !this.awake.has(object);
+        if (!rests || !this.#dormant.keep(object, scene.objects.size)) this.#stale.add(object);
+      }
     }
     const engine = this.#engine;
     for (const [object, motion] of this.awake) {
@@ -133,8 +139,12 @@ export class Simulation {
       this.#stale.add(object);
     }
     for (const object of rewind.moved) if (engine.modeOf(object) === 'fixed') this.#stale.add(object);
-    for (const object of this.#stale) engine.put(object, bodyOptions(this.#room, object, this.awake.get(object)));
-    if (fresh) engine.settle();
+    for (const object of [...this.#stale, ...this.#launched]) if (this.#dormant.remove(object)) this.#stale.add(object);
+    const near: LiveObject[] = [];
+    for (const object of [...this.awake.keys(), ...rewind.moved, ...driven]) this.#dormant.takeNear(object, near);
+    for (const object of [...this.#stale, ...near])
+      engine.put(object, bodyOptions(this.#room, object, this.awake.get(object)));
+    if (fresh || near.length > 0) engine.settle();
     for (const object of this.#launched) if (this.awake.has(object)) engine.launch(object);
     this.#stale.clear();
     this.#launched.clear();
