@@ -49,7 +49,7 @@ class BenchRoom extends Room {
       }
     });
 
-    // Its own fixed timestep rides on a 33 ms interval and so skips a beat now and then, which would spoil its p99.
+    // Its own fixed timestep rides on a 33 ms interval and so can skip a beat, which would spoil its p99.
     let dueMs = performance.now();
     const tick = () => {
       this.step();
