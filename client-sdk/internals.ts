@@ -31,7 +31,11 @@ export function underConditions(transport: Transport, conditions: Conditions): T
   return {
     ...transport,
     dial(ticket, events): ReturnType<Transport['dial']> {
-      const socket = transport.dial(ticket, { ...events, message: (data) => pass('down', () => events.message(data)) });
+      const socket = transport.dial(ticket, {
+        open: events.open,
+        message: (data) => pass('down', () => events.message(data)),
+        close: (code, text) => pass('down', () => events.close(code, text)),
+      });
       return { send: (data) => pass('up', () => socket.send(data)), close: () => pass('up', () => socket.close()) };
     },
   };

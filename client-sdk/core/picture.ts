@@ -119,7 +119,7 @@ export class Picture {
     const { holds, kind } = object;
     while (holds[1] && holds[1].fromMs <= playout.timeMs) holds.shift();
     const hold = object.predicted ? object : (holds[0] as Hold);
-    const claim = hold.claim?.grips.length ? hold.claim : null;
+    const claim = hold.claim?.grips.length && this.#hasHands(hold.claim) ? hold.claim : null;
     const { mount } = hold;
     const parent = scene.get(mount?.object);
     if (parent) this.#draw(parent, snap);
@@ -147,11 +147,18 @@ export class Picture {
     if (kind.handle && mount) followMount(object, scene, mount, undefined);
     const newest = object.history?.newest;
     const streams = (newest && newest.timeMs > playout.timeMs) || this.#client.moving.has(object);
-    const follows = claim || flight || hasParent(mount) || kind.handle?.type === 'button';
+    const follows = hold.claim?.grips.length || flight || hasParent(mount) || kind.handle?.type === 'button';
     if (!streams && !follows && !writer.easing.active && holds.length === 1) {
       this.#animated.delete(object);
       object.history = null;
     }
+  }
+
+  /** A claim is told at once, but a hand that has only just appeared comes with the next tick. */
+  #hasHands({ player, grips }: Claim): boolean {
+    const holder = player === this.#client.me.number ? undefined : findPlayer(this.#client, player);
+    for (const { source } of grips) if (holder && !holder.histories[source]?.newest) return false;
+    return true;
   }
 
   #blendFor({ kind, lag }: ShownObject): number {

@@ -109,7 +109,7 @@ export interface ServerPlayer<W extends World = World> extends Player<W> {
   interruptUse(): void;
   /** False is for the dead too: locks on the player end with no grace. */
   setTargetable(targetable: boolean): void;
-  /** Locks the player on to anything, with no filters until the next check, or with null releases the lock. */
+  /** Locks the player on to any target, with no filters until the next check, or with null releases the lock. */
   setLock(target: TargetId<W> | null): void;
   /** To any point on the floor, with no checks. */
   teleport(point: Numbers): void;

@@ -4,7 +4,7 @@ import { pointToRoom, type Ray } from '../math/pose.ts';
 import { newVec3, type ReadonlyVec3, type Vec3 } from '../math/vectors.ts';
 import type { Scene } from '../scene/scene.ts';
 import type { SceneObject, ScenePlayer, SceneSource } from '../scene/state.ts';
-import { matchesTags } from '../world/kinds.ts';
+import { matchesTags } from '../world/tags.ts';
 import { hasInteraction, hasRoomFor } from './check.ts';
 import { newContact, pointsAt, touches } from './reach.ts';
 

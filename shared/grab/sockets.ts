@@ -5,7 +5,8 @@ import { mountPose } from '../scene/mounts.ts';
 import type { Scene } from '../scene/scene.ts';
 import { isWalledOff } from '../scene/sight.ts';
 import type { Mount, SceneObject, ScenePlayer } from '../scene/state.ts';
-import { matchesTags, type Socket } from '../world/kinds.ts';
+import type { Socket } from '../world/kinds.ts';
+import { matchesTags } from '../world/tags.ts';
 
 /** A throw that happens to start beside a holster is still a throw. */
 const MAX_SEATING_SPEED = 2.5;

@@ -7,7 +7,7 @@ import type { Scene } from '../scene/scene.ts';
 import { firstSolid } from '../scene/sight.ts';
 import type { SceneObject } from '../scene/state.ts';
 import type { Data } from '../world/json.ts';
-import { matchesTags } from '../world/kinds.ts';
+import { matchesTags } from '../world/tags.ts';
 
 type LockSettings = NonNullable<Scene['world']['lock']>;
 

@@ -4,8 +4,8 @@ import type { Mount } from '../scene/state.ts';
 import type { World } from './definition.ts';
 import type { Data } from './json.ts';
 import type { Kind, Socket } from './kinds.ts';
+import type { LockSettings } from './lock-fields.ts';
 import type { MessageKind } from './messages.ts';
-import type { LockSettings } from './use-fields.ts';
 
 /** How an object begins. The pose is in room space, whatever its parent. */
 export interface Start extends Pose {

@@ -21,9 +21,9 @@ import { hashData } from './hash.ts';
 import { copyData } from './json.ts';
 import { compileKind, holsterFields, kindField } from './kinds.ts';
 import { MAX_SOURCES } from './limits.ts';
+import { lockField } from './lock-fields.ts';
 import { messageField } from './messages.ts';
 import { compileStarts, objectsField } from './starts.ts';
-import { lockField } from './use-fields.ts';
 
 const BOUNDS_MARGIN = 50;
 
@@ -74,9 +74,12 @@ const worldField = record({
   messages: orElse(record({ toServer: messagesField, toClient: messagesField, toObject: messagesField }), {}),
 });
 
+/** Any name while `T` is unknown, as it is in the compiler's first pass over a definition with an inline callback. */
+type NamesIn<T> = [keyof T] extends [never] ? string : keyof T & string;
+
 /** Checks a world and prepares it for both sides. A mistake throws an error that gives its path. */
 export function defineWorld<
-  const Definition extends WorldDefinition<keyof Definition['kinds'] & string, keyof Definition['objects'] & string>,
+  const Definition extends WorldDefinition<NamesIn<Definition['kinds']>, NamesIn<Definition['objects']>>,
 >(definition: Definition): World<Definition> {
   const checked = worldField(definition, '');
   const { limits, spawns } = checked;

@@ -1,8 +1,9 @@
 import type { Numbers } from '../math/vectors.ts';
 import type { Data } from './json.ts';
 import type { Limits } from './limits.ts';
+import type { LockDefinition, TargetDefinition } from './lock-definition.ts';
 import type { Shape } from './shapes.ts';
-import type { LockDefinition, TargetDefinition, UseDefinition } from './use-definition.ts';
+import type { UseDefinition } from './use-definition.ts';
 
 /** A pose in some object's own frame. Both parts default to that object's origin. */
 export interface OffsetDefinition {

@@ -125,3 +125,7 @@ export const offsetFields: { position: Field<Vec3>; rotation: Field<Quat> } = {
 };
 
 export const scale: Field<number> = numberFrom(0.01, 1000);
+
+export function callback<T>(): Field<T> {
+  return (value, path) => (typeof value === 'function' ? (value as T) : expected(path, 'a function', value));
+}

@@ -20,8 +20,9 @@ import {
   vector,
 } from './fields.ts';
 import { copyData } from './json.ts';
+import { targetField } from './lock-fields.ts';
 import { shapeField } from './shape-fields.ts';
-import { collidersByState, targetField, useField } from './use-fields.ts';
+import { collidersByState, useField } from './use-fields.ts';
 
 const tags = optional(listOf(text));
 export const holsterFields = { ...offsetFields, accepts: tags, radius: orElse(positive, 0.15) };
@@ -128,11 +129,4 @@ export function compileKind(settings: KindSettings & { name: string }, index: nu
     expected(`kinds.${settings.name}.shape`, 'no mesh in a kind with a body; use hull or compound', 'mesh');
   }
   return { ...settings, index, collider, colliders: collidersByState(settings.use) };
-}
-
-/** No filter lets everything through. */
-export function matchesTags(kind: Kind, filter: readonly string[] | null): boolean {
-  if (!filter) return true;
-  for (const tag of filter) if (tag === kind.name || kind.tags.includes(tag)) return true;
-  return false;
 }

@@ -4,7 +4,8 @@ import type { Mount } from '../scene/state.ts';
 import type { Start } from './compiled.ts';
 import { expected, named, offsetFields, oneOf, optional, orElse, pick, record, scale, text, vector } from './fields.ts';
 import { copyData } from './json.ts';
-import { type Kind, matchesTags } from './kinds.ts';
+import type { Kind } from './kinds.ts';
+import { matchesTags } from './tags.ts';
 
 export const objectsField = named(
   record({

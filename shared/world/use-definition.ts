@@ -93,39 +93,3 @@ export interface UseDefinition {
   /** The shape in some states, in place of the kind's own. Null is no shape at all. */
   readonly shapes?: Readonly<Record<string, Shape | null>>;
 }
-
-/** Lets players lock on to a kind. */
-export interface TargetDefinition {
-  /** In the object's own frame. Default: its origin. */
-  readonly point?: Numbers;
-  /** Default 0. */
-  readonly priority?: number;
-}
-
-/** How lock-on works in a world. */
-export interface LockDefinition {
-  /** Default 20. */
-  readonly range?: number;
-  /** The view cone that a target is acquired in, in all. Default 90. */
-  readonly coneDeg?: number;
-  /** How much being central (1), near (0.5) and of high priority (1) each count. */
-  readonly weights?: { readonly angle?: number; readonly distance?: number; readonly priority?: number };
-  /** How long a target may be out of sight or range. Default 1000. */
-  readonly graceMs?: number;
-  /** What happens to a lock whose target is lost. Default `release`. */
-  readonly whenLost?: 'release' | 'switch';
-  /** What `lock()` with no id does while locked: take the best `other` (default), or the `next` to the right. */
-  readonly again?: 'other' | 'next';
-  /** Whether players are targets. Default true. */
-  readonly players?: boolean;
-  /** Only kinds with one of these tags or names are targets. */
-  readonly tags?: readonly string[];
-  /** A key of data. A target with the same value under it as the player is on their team, and left out. */
-  readonly teamKey?: string;
-  /** The game's own pure test, which both sides run. */
-  readonly filter?: (context: {
-    readonly player: Player;
-    readonly target: RoomObject | Player;
-    readonly data: Data;
-  }) => boolean;
-}

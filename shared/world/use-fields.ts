@@ -2,6 +2,7 @@ import type { Collider } from '../math/collider.ts';
 import { createCollider } from '../math/collider.ts';
 import { ORIGIN } from '../math/vectors.ts';
 import {
+  callback,
   expected,
   type Field,
   finite,
@@ -21,11 +22,7 @@ import {
 } from './fields.ts';
 import { isPlainObject } from './json.ts';
 import { shapeField } from './shape-fields.ts';
-import type { ConditionContext, LockDefinition } from './use-definition.ts';
-
-function callback<T>(): Field<T> {
-  return (value, path) => (typeof value === 'function' ? (value as T) : expected(path, 'a function', value));
-}
+import type { ConditionContext } from './use-definition.ts';
 
 type Test = (context: ConditionContext) => boolean;
 const condition: Field<{ test: Test; clientOnly: boolean }> = (value, path) =>
@@ -110,19 +107,3 @@ const NO_SHAPE: Collider = {
 export function collidersByState(use: UseSettings | null): ReadonlyMap<string, Collider> {
   return new Map(use?.shapes.map(({ name, shape }) => [name, shape ? createCollider(shape) : NO_SHAPE]));
 }
-
-export const targetField = record({ point: offsetFields.position, priority: orElse(finite, 0) });
-
-export const lockField = record({
-  range: orElse(positive, 20),
-  coneDeg: orElse(numberFrom(1, 360), 90),
-  weights: orElse(record({ angle: orElse(finite, 1), distance: orElse(finite, 0.5), priority: orElse(finite, 1) }), {}),
-  graceMs: orElse(nonNegative, 1000),
-  whenLost: orElse(oneOf('release', 'switch'), 'release'),
-  again: orElse(oneOf('other', 'next'), 'other'),
-  players: orElse(flag, true),
-  tags: optional(listOf(text)),
-  teamKey: optional(text),
-  filter: optional(callback<NonNullable<LockDefinition['filter']>>()),
-});
-export type LockSettings = ReturnType<typeof lockField>;

@@ -3,8 +3,8 @@ import { newPose, pointToRoom, poseToLocal } from '../../../shared/math/pose.ts'
 import { newVec3, RADIANS_PER_DEGREE, type Vec3 } from '../../../shared/math/vectors.ts';
 import { firstHit } from '../../../shared/scene/rays.ts';
 import { isHeld } from '../../../shared/scene/state.ts';
-import { matchesTags } from '../../../shared/world/kinds.ts';
 import { TICK_MS } from '../../../shared/world/limits.ts';
+import { matchesTags } from '../../../shared/world/tags.ts';
 import type { Touch } from '../../physics/engine.ts';
 import { damage } from '../objects/lifetime.ts';
 import { attach, attachEvent } from '../objects/mounting.ts';

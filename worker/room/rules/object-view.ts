@@ -9,7 +9,7 @@ import { ObjectView } from '../../../shared/scene/object-view.ts';
 import { playerNumber } from '../../../shared/scene/scene.ts';
 import { isHeld, type Mount } from '../../../shared/scene/state.ts';
 import * as field from '../../../shared/world/fields.ts';
-import { matchesTags } from '../../../shared/world/kinds.ts';
+import { matchesTags } from '../../../shared/world/tags.ts';
 import { damage, destroy } from '../objects/lifetime.ts';
 import { attach, detach, setMount } from '../objects/mounting.ts';
 import { announcePose, followParent, halt, moveObject } from '../objects/placing.ts';

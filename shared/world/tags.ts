@@ -1,0 +1,8 @@
+import type { Kind } from './kinds.ts';
+
+/** No filter lets everything through. */
+export function matchesTags(kind: Kind, filter: readonly string[] | null): boolean {
+  if (!filter) return true;
+  for (const tag of filter) if (tag === kind.name || kind.tags.includes(tag)) return true;
+  return false;
+}
