@@ -11,6 +11,8 @@ const world = defineWorld({
       use: {
         state: 'shut',
         states: ['broken'],
+        // A callback with no annotations must not cost the world its types.
+        usableIf: [({ held }) => held.length > 0],
         sides: [{ actions: { shut: { next: 'in' } } }, { directionDeg: 180, actions: { shut: { next: 'out' } } }],
       },
     },
