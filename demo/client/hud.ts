@@ -53,7 +53,12 @@ export function showHud(room: Room<DemoWorld>, view: RoomView<DemoWorld>, camera
   });
 
   return (timeMs) => {
-    const words = !view.xr ? '' : timeMs < noticeUntilMs ? element('notice').textContent : headsetPrompt(room);
+    const bareHands = Boolean(view.xr?.poses.left?.joints ?? view.xr?.poses.right?.joints);
+    const words = !view.xr
+      ? ''
+      : timeMs < noticeUntilMs
+        ? element('notice').textContent
+        : headsetPrompt(room, bareHands);
     banner.visible = words !== '';
     banner.write(words);
     if (timeMs - refreshedMs < REFRESH_MS) return;

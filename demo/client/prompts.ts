@@ -28,8 +28,9 @@ function usePrompt({ prompt }: Room<DemoWorld>, key: string): string {
   return `${prompt.holdMs > 0 ? 'Hold ' : ''}${key} · ${prompt.text}`;
 }
 
-export function headsetPrompt(room: Room<DemoWorld>): string {
+export function headsetPrompt(room: Room<DemoWorld>, bareHands: boolean): string {
   if (isTyping(room)) return 'Point at the keys to guess three digits';
+  if (bareHands) return usePrompt(room, 'Pinch');
   const { lockTarget, softTarget } = room.me;
   return usePrompt(room, 'Trigger') || (softTarget && !lockTarget ? 'B or Y locks on' : '');
 }

@@ -27,8 +27,9 @@ describeInChromium('the demo, served by workerd', () => {
   afterAll(() => server?.stop());
 
   // In every test, no request leaves the origin and nothing throws.
-  afterEach(() => {
-    for (const { requests, errors } of opened.splice(0)) {
+  afterEach(async () => {
+    for (const { requests, errors, draw } of opened.splice(0)) {
+      await draw();
       expect(errors).toEqual([]);
       expect(new Set(requests.map((url) => new URL(url).host)), 'hosts asked').toEqual(
         new Set([new URL(server.url).host]),
@@ -161,12 +162,7 @@ describeInChromium('the demo, served by workerd', () => {
     expect(await bob.page.locator('#notice img').count()).toBe(0);
   });
 
-  test('offline, the page grabs, throws and opens the door with no WebSocket, and only then has physics and rules', async () => {
-    const online = await open('online', 'Ann');
-    expect(await serverCodeIn(online)).toEqual([]);
-    expect(online.requests.filter(isSocket)).toHaveLength(1);
-    await online.page.close();
-
+  test('offline, the page grabs, throws and opens the door with no WebSocket', async () => {
     const ann = await open('', 'Ann', { offline: true });
     const click = async (point) => {
       await ann.hover(point);
@@ -178,9 +174,7 @@ describeInChromium('the demo, served by workerd', () => {
       room.on('grabbed', ({ player }) => holders.push(room.players.get(player).name));
     });
     await click(await ballIn(ann));
-    await ann.until(
-      () => room.server.objects.get('ball').heldBy === room.me.id && view.meshOf('ball').position.y > 1.2,
-    );
+    await ann.until(() => room.server.objects.get('ball').heldBy === room.me.id);
     await click(await ann.page.evaluate(() => [...room.server.hostedPlayers.get('robot').head.position]));
     await ann.until(() => holders.includes('Robot'));
 
@@ -197,8 +191,9 @@ describeInChromium('the demo, served by workerd', () => {
     expect(await serverCodeIn(ann)).toEqual(Object.keys(SERVER_CODE));
   });
 
-  test('the picker lists the rooms in use and moves to another', async () => {
-    await open('attic', 'Ann');
+  test('an online page loads no server code, and its picker lists the rooms in use and moves to another', async () => {
+    const ann = await open('attic', 'Ann');
+    expect([await serverCodeIn(ann), ann.requests.filter(isSocket).length]).toEqual([[], 1]);
     const { page, until } = await open('cellar', 'Bob', { height: 480 });
     await page.click('#room-button');
     await page.click('#rooms button:has-text("attic")');

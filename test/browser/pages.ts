@@ -32,17 +32,16 @@ export async function openDemo(url, { headset = false, width = 480, height = 270
   await page.evaluate(() => {
     globalThis.refusals = [];
     room.on('rejected', ({ reason }) => globalThis.refusals.push(reason));
-    // Software rendering would starve three pages of frames on two cores, so only a few a second are drawn.
+    // On a busy machine, one frame drawn in software can outlast a grip. So frames are drawn only when asked for.
     const { renderer } = stage;
     const render = renderer.render.bind(renderer);
-    let drawnMs = 0;
     globalThis.frameCount = 0;
     renderer.render = (scene, camera) => {
       globalThis.frameCount++;
       globalThis.onFrame?.();
-      if (performance.now() - drawnMs < 400) return;
-      render(scene, camera);
-      drawnMs = performance.now();
+      if (globalThis.drawNext) render(scene, camera);
+      else scene.updateMatrixWorld();
+      globalThis.drawNext = false;
     };
   });
 
@@ -56,6 +55,13 @@ export async function openDemo(url, { headset = false, width = 480, height = 270
     until,
     frames,
     id: await page.evaluate(() => room.me.id),
+    async draw() {
+      if (page.isClosed() || !(await page.evaluate(() => 'frameCount' in globalThis))) return;
+      await page.evaluate(() => {
+        globalThis.drawNext = true;
+      });
+      await until(() => !globalThis.drawNext);
+    },
     async enterVR() {
       await page.click('#enter-vr');
       await until(() => view.xr?.poses.right);
