@@ -41,6 +41,8 @@ describe.each(ROUND_TRIPS)('at %i ms round trip', (roundTripMs) => {
     'the robot catches a ball thrown at its %s and throws it back, and then the room sleeps',
     async (_, aim) => {
       const { sim, run, holder, observer, join, server, finish } = await visit(roundTripMs, [0.2, 1]);
+      // It plays just as well in a room that has hibernated.
+      await sim.evict();
       const robot = sim.server.hostedPlayers.get('robot');
       const holders = [];
       observer.room.on('grabbed', ({ player }) => holders.push(player));
