@@ -13,6 +13,7 @@ export type SeenBody = Readonly<Record<(typeof PARTS)[number], Pose | null>>;
 interface Sent {
   readonly frameMs: number;
   readonly body: SeenBody;
+  readonly headX: number;
 }
 
 /** The frames that one player has lately sent, newest first. */
@@ -21,7 +22,7 @@ export class Trail {
 
   add(frameMs: number, body: SeenBody): void {
     if (this.sent[0]?.body === body) return;
-    this.sent.unshift({ frameMs, body });
+    this.sent.unshift({ frameMs, body, headX: body.head?.position[0] ?? Number.NaN });
     this.sent.length = Math.min(this.sent.length, KEPT);
   }
 }
@@ -41,10 +42,11 @@ export class Sightings {
   add(trail: Trail, seen: SeenBody, decodedMs: number): void {
     let best: { sent: Sent; mm: number; deg: number; misfit: number } | null = null;
     let fits = 0;
+    const headX = seen.head?.position[0] ?? Number.NaN;
     for (const sent of trail.sent) {
+      // Once a frame fits, one number rules out most of the rest.
+      if (fits > 0 && 1000 * Math.abs(sent.headX - headX) > MAX_ERROR_MM) continue;
       const mm = 1000 * worst(sent.body, seen, (a, b) => vec3.distance(a.position, b.position));
-      // The frames that fit lie together, so the first miss after them ends the search.
-      if (fits > 0 && mm > MAX_ERROR_MM) break;
       if (best && mm / MAX_ERROR_MM > Math.max(1, best.misfit)) continue;
       const deg = worst(sent.body, seen, (a, b) => angleBetween(a.rotation, b.rotation)) / RADIANS_PER_DEGREE;
       const misfit = Math.max(mm / MAX_ERROR_MM, deg / MAX_ERROR_DEG);
