@@ -8,7 +8,10 @@ import { Saver } from '../../worker/room/saving/saver.ts';
 import { soak } from './soak/run.ts';
 
 /** Seeds that once failed, with what they found. */
-const KEPT: [number, string][] = [[19, 'a clock set back and a crash left a ghost for an hour']];
+const KEPT: [number, string][] = [
+  [10, 'a head that ignored its correction kept the room awake'],
+  [19, 'a clock set back and a crash left a ghost for an hour'],
+];
 
 afterEach(() => void vi.restoreAllMocks());
 

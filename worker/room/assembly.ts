@@ -1,5 +1,6 @@
 import { Scene } from '../../shared/scene/scene.ts';
 import { compiled } from '../../shared/world/compiled.ts';
+import { finite } from '../../shared/world/fields.ts';
 import { restoreSocket } from './connections/attachments.ts';
 import { Grips } from './grab/grips.ts';
 import { Mechanisms } from './grab/mechanisms.ts';
@@ -24,6 +25,8 @@ import { Uses } from './use/uses.ts';
 /** Builds a room's parts and fills them from storage and from the sockets that stayed open. */
 export function assemble(options: RoomOptions): Room {
   const world = compiled(options.world);
+  // Stored as it is, so a value that is no number would make the room unreadable.
+  finite(options.rules?.dataVersion ?? 0, 'rules.dataVersion');
   const { rows, rewrites } = openRows(options.rows);
   const stored = checkRows(rows);
   const room = {

@@ -21,6 +21,17 @@ describe('a sleeping room', () => {
     expect(players.map(({ room }) => room.status)).toEqual(['connected', 'connected']);
   });
 
+  it('is not kept awake by a still head that ignores its correction', async () => {
+    const sim = await start(world, { frameHz: 30 });
+    const [ann] = [await enter(sim), await enter(sim)];
+    const corrections = ann.log('corrected');
+    ann.shift([0, -12, 0]);
+    await sim.run(10_000);
+    const { calls } = sim.totals;
+    await sim.run(10_000);
+    expect([corrections.length > 0, sim.asleep, sim.totals.calls]).toEqual([true, true, calls]);
+  });
+
   it('keeps WebAssembly memory flat over 1,000 cycles of sleep and waking', async () => {
     const tiles = Array.from({ length: 100 }, (_, i) => [i % 10, Math.floor(i / 10)] as const);
     const positions = tiles.flatMap(([x, z]) => [x, 0, z, x, 0, z + 1, x + 1, 0, z + 1, x + 1, 0, z]);

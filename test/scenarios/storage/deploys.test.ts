@@ -210,6 +210,10 @@ describe("a game's own data version", () => {
     expect(calls).toEqual([0]);
   });
 
+  it('must be a number', async () => {
+    await expect(simulate(first, { rules: { dataVersion: '2' as never } })).rejects.toThrow('rules.dataVersion');
+  });
+
   it('keeps the room closed and untouched if the migration throws, until one works', async () => {
     const rules: { -readonly [Name in keyof Rules]: Rules[Name] } = {};
     const sim = await deploy(null, first, rules);

@@ -39,7 +39,7 @@ it(`a client takes ${MESSAGES} random and mutated frames, and goes on or closes 
   const dice = new Dice(SEED);
   const reasons = new Set<string>();
   const startBytes = bytesInUse();
-  let [nowMs, sent, sockets, mostBytes] = [0, 0, 0, 0];
+  let [nowMs, sent, sockets] = [0, 0, 0];
   while (sent < MESSAGES) {
     let events!: SocketEvents;
     const transport = {
@@ -63,7 +63,7 @@ it(`a client takes ${MESSAGES} random and mutated frames, and goes on or closes 
     };
     deliver(0);
     const room = await joining;
-    if (++sockets % 500 === 0) mostBytes = Math.max(mostBytes, bytesInUse() - startBytes);
+    sockets++;
     if (!room) continue;
     room.on('closed', ({ reason }) => reasons.add(reason));
     for (let index = 1; room.status !== 'closed'; index++) {
@@ -74,6 +74,6 @@ it(`a client takes ${MESSAGES} random and mutated frames, and goes on or closes 
     }
   }
   expect([...reasons]).toEqual(['Malformed']);
-  expect(mostBytes).toBeLessThan(400e6);
+  expect(bytesInUse() - startBytes).toBeLessThan(20e6);
   expect(sockets).toBeLessThan(MESSAGES * 0.8);
 });

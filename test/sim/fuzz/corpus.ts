@@ -1,3 +1,5 @@
+import { setFlagsFromString } from 'node:v8';
+import { runInNewContext } from 'node:vm';
 import { simulate } from 'handhold/testing';
 import { BitReader, BitWriter, MalformedError } from '../../../shared/wire/bits.ts';
 import type { Codec } from '../../../shared/wire/codecs.ts';
@@ -89,8 +91,12 @@ export function mutate(bytes: Uint8Array, dice: Dice): Uint8Array {
   return copy;
 }
 
-/** Heap and buffers, garbage included. */
+setFlagsFromString('--expose-gc');
+const collectGarbage: () => void = runInNewContext('gc');
+
+/** Heap and buffers that are still reachable. */
 export function bytesInUse(): number {
+  collectGarbage();
   const { heapUsed, arrayBuffers } = process.memoryUsage();
   return heapUsed + arrayBuffers;
 }

@@ -72,7 +72,6 @@ it(`a room takes ${MESSAGES} random and mutated messages, and another player not
   const closes: Record<string, number> = {};
   const startBytes = bytesInUse();
   let socket: string | null = null;
-  let mostBytes = 0;
   let largestFrame = 0;
   const peer = {
     message(data: Uint8Array | string): void {
@@ -91,7 +90,6 @@ it(`a room takes ${MESSAGES} random and mutated messages, and another player not
     if (fresh && !badHello) host.receive(socket, hello);
     host.receive(socket, badHello ? mutate(hello, dice) : compose(corpus, dice, sent));
     if (sent % MESSAGES_A_FRAME === 0) frame();
-    if (sent % 1000 === 0) mostBytes = Math.max(mostBytes, bytesInUse() - startBytes);
   }
 
   expect(problems).toEqual([]);
@@ -99,7 +97,7 @@ it(`a room takes ${MESSAGES} random and mutated messages, and another player not
   expect(host.open().objects.get('lamp')?.heldBy).toBe(ann.me.id);
   expect(largestFrame).toBeLessThan(4096);
   expect(rows.size).toBeLessThan(100);
-  expect(mostBytes).toBeLessThan(400e6);
+  expect(bytesInUse() - startBytes).toBeLessThan(20e6);
   // Both outcomes are common, so the messages get past the first check and some get all the way.
   expect(closes.Malformed).toBeGreaterThan(MESSAGES / 10);
   expect(closes.Malformed).toBeLessThan(MESSAGES * 0.8);

@@ -53,7 +53,7 @@ const count = field.integerFrom(0, 2 ** 31 - 1);
 const data = record({ values: copyData, removed: listOf(text) });
 const pose: Check = (value, path) => {
   const numbers = listOf(finite, 9, 9)(value, path);
-  return [field.rotation(numbers.slice(3, 7), path), field.scale(numbers[7], path)];
+  return [field.rotation(numbers.slice(3, 7), path), field.positive(numbers[7], path)];
 };
 const poseFields = { pose: optional(pose), awake: optional(field.oneOf(true)) };
 const offset = record({ position: listOf(finite, 3, 3), rotation: field.rotation });

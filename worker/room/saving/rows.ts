@@ -1,4 +1,4 @@
-import type { Placement } from '../../../shared/math/pose.ts';
+import { newPose, type Placement } from '../../../shared/math/pose.ts';
 import { newVec3 } from '../../../shared/math/vectors.ts';
 import { socketOf } from '../../../shared/scene/mounts.ts';
 import { objectId } from '../../../shared/scene/scene.ts';
@@ -73,7 +73,7 @@ export function objectRow(room: Room, object: LiveObject): ObjectRow | null {
     object: mount.object === null ? null : objectId(world, mount.object),
     player: mount.player,
     socket: socketOf(scene, mount)?.name ?? null,
-    offset: mount.offset,
+    offset: newPose(mount.offset),
   };
   return {
     ...name,
