@@ -41,6 +41,8 @@ export interface Body<Item extends Subject = Subject> {
   /** Its velocities before this step and the one before. An impact is reported up to a step late. */
   readonly recent: [Velocity, Velocity];
   bullet: boolean;
+  /** About how far it is from its surface to its middle, the thinnest way. */
+  depth: number;
   /** Its radii of gyration and their axes, once it is damped. */
   gyration: { readonly radii: ReadonlyVec3; readonly axes: ReadonlyQuat } | null;
 }
@@ -56,6 +58,7 @@ const ANGULAR_DAMPING = 2.5;
 const ROLLING_RESISTANCE = 0.25;
 const MAX_ROLLING_DAMPING = 200;
 const BULLET_SPEED = 1;
+const MIN_DEPTH = 0.005;
 const MAX_DRIVE_SPEED = 20;
 
 export function createBody<Item extends Subject>(
@@ -95,10 +98,13 @@ export function createBody<Item extends Subject>(
     from: newPose(item),
     recent: [recent(), recent()],
     bullet: false,
+    depth: 0,
     gyration: null,
   };
   if (!dynamic || !settings) return body;
   const volume = colliders.reduce((sum, collider) => sum + collider.volume(), 0);
+  // Exact for a ball, close for a plate, and too small for a rod.
+  body.depth = Math.max(MIN_DEPTH, (0.75 * volume) / (Math.PI * (item.collider.radius * item.scale) ** 2));
   for (const collider of colliders) collider.setDensity(settings.mass / volume);
   rigid.recomputeMassPropertiesFromColliders();
   if (mode === 'free' && !options.flying) damp(body);

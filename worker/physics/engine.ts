@@ -16,6 +16,7 @@ import {
   setVelocity,
   sweepIfFast,
 } from './bodies.ts';
+import { slicesNeeded } from './crossings.ts';
 import { type Rapier, readRotation, readVector, toRotation, toVector } from './rapier.ts';
 
 const STEPS_PER_TICK = 2;
@@ -55,7 +56,6 @@ export class Engine<Item extends Subject> {
     this.#gravity = gravity;
     this.#world = new rapier.World(toVector(gravity));
     this.#events = new rapier.EventQueue(true);
-    this.#world.timestep = STEP_S;
     // The defaults suit crates. Things held in a hand are a few centimetres across.
     this.#world.lengthUnit = 0.25;
     // At the default of 30, each block of a stack sinks a millimetre into the next.
@@ -100,7 +100,6 @@ export class Engine<Item extends Subject> {
     for (const body of this.#bodies.values()) if (body.options.mode !== 'fixed') body.rigid.sleep();
     // Sleep takes hold only in a step.
     this.#world.step();
-    this.#world.timestep = STEP_S;
     for (const body of this.#active) setVelocity(body, body.item);
   }
 
@@ -137,11 +136,6 @@ export class Engine<Item extends Subject> {
       else if (body.options.mode === 'free') flights.set(body, readVector(newVec3(), body.rigid.linvel()));
     }
     for (let step = 0; step < STEPS_PER_TICK; step++) {
-      for (const body of carried) {
-        blendPoses(between, body.from, body.item, (step + 1) / STEPS_PER_TICK);
-        body.rigid.setNextKinematicTranslation(toVector(between.position));
-        body.rigid.setNextKinematicRotation(toRotation(between.rotation));
-      }
       for (const body of this.#active) {
         body.recent.reverse();
         if (!carried.has(body)) readVelocity(body.recent[0], body);
@@ -149,8 +143,7 @@ export class Engine<Item extends Subject> {
         const target = targets.get(body.item);
         if (target) drive(body, target, TICK_S - step * STEP_S, STEP_S, this.#gravity);
       }
-      this.#world.step(this.#events);
-      this.#collect();
+      this.#step(step, carried);
     }
 
     for (const [body, before] of flights) if (this.#hasMetSomething(body, before)) damp(body);
@@ -180,6 +173,20 @@ export class Engine<Item extends Subject> {
   free(): void {
     this.#events.free();
     this.#world.free();
+  }
+
+  #step(step: number, carried: ReadonlySet<Body<Item>>): void {
+    const slices = slicesNeeded(this.#active, STEP_S);
+    this.#world.timestep = STEP_S / slices;
+    for (let slice = 1; slice <= slices; slice++) {
+      for (const body of carried) {
+        blendPoses(between, body.from, body.item, (step + slice / slices) / STEPS_PER_TICK);
+        body.rigid.setNextKinematicTranslation(toVector(between.position));
+        body.rigid.setNextKinematicRotation(toRotation(between.rotation));
+      }
+      this.#world.step(this.#events);
+      this.#collect();
+    }
   }
 
   #prepare(moved: Iterable<Item>): Set<Body<Item>> {

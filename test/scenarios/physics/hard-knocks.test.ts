@@ -75,3 +75,26 @@ describe.each([
     expect(trail.filter(under).length).toBe(0);
   });
 });
+
+describe.each([
+  ['ball', ball.shape],
+  ['thin plate', box(0.3, 0.3, 0.01)],
+])('a ball and a %s that fly at each other', (_, shape) => {
+  const weightless = { mass: 0.1, gravityScale: 0 };
+  const world = onFloor({
+    kinds: { ball: { ...ball, body: weightless }, other: { shape, body: weightless } },
+    objects: {},
+  });
+
+  it.each([4, 25])('at %i m/s each do not pass, and make one impact at twice that', async (speed) => {
+    const hits = [];
+    const sim = await start(world, { rules: { onImpact: (_room, impact) => void hits.push(impact.speed) } });
+    const pairs = Array.from({ length: 12 }, (_, i) => [
+      sim.server.spawn('ball', { position: [i - 6, 3, 1 + i * 0.07], linear: [0, 0, -speed] }),
+      sim.server.spawn('other', { position: [i - 6, 3, -1], linear: [0, 0, speed] }),
+    ]);
+    await sim.run(500);
+    expect(pairs.filter(([near, far]) => near.position[2] < far.position[2]).length).toBe(0);
+    expect(hits.map(Math.round)).toEqual(pairs.map(() => 2 * speed));
+  });
+});

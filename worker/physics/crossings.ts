@@ -1,0 +1,51 @@
+import { vec3 } from 'gl-matrix';
+import { newVec3, type Vec3 } from '../../shared/math/vectors.ts';
+import type { Body } from './bodies.ts';
+import { readVector } from './rapier.ts';
+
+const MAX_SLICES = 32;
+
+interface Path {
+  readonly body: Body;
+  readonly from: Vec3;
+  readonly travel: Vec3;
+  readonly radius: number;
+  /** What it sweeps along X. */
+  readonly low: number;
+  readonly high: number;
+}
+
+const gap = newVec3();
+const closing = newVec3();
+
+/** Rapier does not sweep one bullet against another. Says how finely to cut a step so that no two can cross in it. */
+export function slicesNeeded(bodies: Iterable<Body>, stepS: number): number {
+  const paths: Path[] = [];
+  for (const body of bodies) if (body.bullet) paths.push(pathOf(body, stepS));
+  paths.sort((a, b) => a.low - b.low);
+  let slices = 1;
+  for (const [index, path] of paths.entries()) {
+    for (let next = index + 1; next < paths.length && (paths[next] as Path).low <= path.high; next++) {
+      slices = Math.max(slices, slicesFor(path, paths[next] as Path));
+    }
+  }
+  return Math.min(MAX_SLICES, slices);
+}
+
+function pathOf(body: Body, stepS: number): Path {
+  const from = readVector(newVec3(), body.rigid.translation());
+  const travel = vec3.scale(newVec3(), body.recent[0].linear, stepS) as Vec3;
+  const radius = body.item.collider.radius * body.item.scale;
+  const low = from[0] + Math.min(0, travel[0]) - radius;
+  return { body, from, travel, radius, low, high: low + Math.abs(travel[0]) + 2 * radius };
+}
+
+function slicesFor(a: Path, b: Path): number {
+  const length = vec3.length(vec3.subtract(closing, a.travel, b.travel));
+  const allowed = a.body.depth + b.body.depth;
+  if (length <= allowed) return 1;
+  const nearestAt = vec3.dot(vec3.subtract(gap, b.from, a.from), closing) / (length * length);
+  if (nearestAt <= 0) return 1;
+  const nearest = vec3.length(vec3.scaleAndAdd(gap, gap, closing, -Math.min(1, nearestAt)));
+  return nearest > a.radius + b.radius ? 1 : Math.ceil(length / allowed);
+}
