@@ -66,7 +66,7 @@ export const world = defineWorld({
   holsters: holster.holsters,
   fingers: true,
   lock: drones.lock,
-  playerData: { ...coin.playerData, ...robot.playerData },
+  playerData: coin.playerData,
   messages: { toClient: { ...rifle.toClient, ...safe.toClient }, toObject: safe.toObject },
   spawns: [
     [0.2, 0, 1.5],

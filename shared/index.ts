@@ -14,3 +14,4 @@ export { hull } from './world/hull.ts';
 export type { Data, Json } from './world/json.ts';
 export type { Limits, SourceLimits } from './world/limits.ts';
 export { box, capsule, compound, cylinder, mesh, type Shape, sphere } from './world/shapes.ts';
+export type { ConditionContext } from './world/use-definition.ts';

@@ -106,6 +106,9 @@ function addPlayer(client: Client, number: number): ShownPlayer {
     get name(): string {
       return player.name;
     },
+    get hosted(): boolean {
+      return player.hosted;
+    },
     get away(): boolean {
       return player.away;
     },

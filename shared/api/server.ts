@@ -94,8 +94,6 @@ export type AnyServerObject<W extends World> = { [Kind in KindName<W>]: ServerOb
 export interface ServerPlayer<W extends World = World> extends Player<W> {
   /** The player that the ticket names, or null for a guest. */
   readonly account: string | null;
-  /** Whether it lives on the server. */
-  readonly hosted: boolean;
   held(source: SourceName<W>): AnyServerObject<W> | null;
   limits(source: SourceName<W>): SourceLimits;
   /** Overrides the world's limits for one source. `undefined` takes an override back. */

@@ -61,7 +61,6 @@ export const robot: Rules<DemoWorld> = {
   onJoin(room) {
     if (room.hostedPlayers.has('robot')) return;
     const player = room.addPlayer('robot', { name: 'Robot', position: station.home });
-    player.setData({ robot: true });
     player.setPose({ head: { position: EYES, rotation: [0, 1, 0, 0] } });
     watchForBalls(room, player);
   },

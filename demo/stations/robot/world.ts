@@ -1,4 +1,3 @@
 export const robot = {
   home: [-0.45, 0, -3.4],
-  playerData: { robot: false },
 } as const;
