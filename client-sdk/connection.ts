@@ -148,6 +148,8 @@ class Connection implements Shell {
     if (data === PONG) this.stats.roundTripMs = client.nowMs - (this.#pings.shift() ?? client.nowMs);
     if (typeof data === 'string') return;
     this.stats.bytesDown += data.length;
+    // A hidden tab may run its timers only once a minute, but it still gets its messages.
+    this.#keepAlive(2 * KEEP_ALIVE_MS);
     try {
       receive(client, data);
     } catch (error) {
@@ -170,13 +172,17 @@ class Connection implements Shell {
       // A throttled tab may not have asked for a long time, so silence counts only once it has.
       const unanswered = !online || nowMs - (this.#pings[0] ?? nowMs) >= KEEP_ALIVE_MS;
       if (unanswered && nowMs - this.#heardMs >= DEAD_CONNECTION_MS) return this.#lost('the room has gone silent');
-      if (online && nowMs - this.#pingedMs >= KEEP_ALIVE_MS - WATCH_MS / 2) {
-        this.#pingedMs = nowMs;
-        this.#pings.push(nowMs);
-        this.#socket?.send(PING);
-      }
+      this.#keepAlive(KEEP_ALIVE_MS - WATCH_MS / 2);
       this.#watch();
     });
+  }
+
+  #keepAlive(afterMs: number): void {
+    const { nowMs, online } = this.#client;
+    if (!online || nowMs - this.#pingedMs < afterMs) return;
+    this.#pingedMs = nowMs;
+    this.#pings.push(nowMs);
+    this.#socket?.send(PING);
   }
 
   #lost(cause: string): void {

@@ -47,9 +47,10 @@ function applySnapshot(client: Client, records: readonly DownRecord[]): void {
     if (!scene.objects.has(start.index) && !gone.has(start.index))
       events.emit('spawned', { object: addObject(client, start).view });
   }
+  const missing: ShownObject[] = [];
   for (const object of scene.objects.values()) {
     if (object.index < world.starts.length || objects.has(object.index)) resetObject(client, object);
-    else removeObject(client, object);
+    else missing.push(object);
   }
   for (const player of client.players) if (!players.has(player.number)) removePlayer(client, player);
   client.moving.clear();
@@ -59,6 +60,8 @@ function applySnapshot(client: Client, records: readonly DownRecord[]): void {
 
   if (!records.some((next) => next.type === 'room')) apply(client, { type: 'room', data: world.data }, true);
   for (const next of records) apply(client, next, true);
+  // Last, so that the frame's events can still name them.
+  for (const object of missing) if (scene.objects.has(object.index)) removeObject(client, object);
   if (!findPlayer(client, client.me.number)) throw new MalformedError('the snapshot leaves this player out');
   for (const [object, data] of dataBefore) {
     const same = data === object.confirmed.data || JSON.stringify(data) === JSON.stringify(object.confirmed.data);

@@ -40,6 +40,17 @@ export function fixed(perUnit: number): Codec<number> {
   };
 }
 
+export function positive(codec: Codec<number>): Codec<number> {
+  return {
+    write: codec.write,
+    read(reader): number {
+      const value = codec.read(reader);
+      if (value <= 0) throw new MalformedError(`${value} is not above 0`);
+      return value;
+    },
+  };
+}
+
 export function oneOf<const T>(choices: readonly T[]): Codec<T> {
   const count = Math.ceil(Math.log2(choices.length));
   return {

@@ -11,6 +11,7 @@ import {
   nullable,
   oneOf,
   pose,
+  positive,
   struct,
   text,
   uint,
@@ -38,7 +39,7 @@ const restingPose = pose(11);
 const claim: Codec<Claim> = struct({
   player: index,
   grips: list(struct({ source, number: index, point: nullable(bits(4)), offset, phase: amount }), 2),
-  scale: amount,
+  scale: positive(amount),
   parent: nullable(index),
   offer: nullable(index),
 });
@@ -102,7 +103,7 @@ export const record = union({
     {
       kind: index,
       /** Also ends its motion. */
-      rest: struct({ jump: flag }, { pose: restingPose, scale: fixed(1000), travel: amount }),
+      rest: struct({ jump: flag }, { pose: restingPose, scale: positive(fixed(1000)), travel: amount }),
       claim: nullable(claim),
       use: nullable(use),
       state: index,

@@ -81,11 +81,13 @@ export class Runs {
   hear(news: News): void {
     const { scene, events } = this.#client;
     const object = scene.get(news.object);
+    // A snapshot can tell of an object that came and went unseen.
+    if (!object) return;
     const use = news.type === 'useStarted' ? news.use : null;
-    if (use && !(object && actionOf(object, use))) throw new MalformedError('a use has no action');
+    if (use && !actionOf(object, use)) throw new MalformedError('a use has no action');
     // Found now, because the player may be in the same frame's list of departures.
     const user = use && findPlayer(this.#client, use.player)?.view;
-    if (object) events.defer(() => this.#follow(news, object, user));
+    events.defer(() => this.#follow(news, object, user));
   }
 
   update(): void {

@@ -41,8 +41,7 @@ export function* wholeState(room: Room): Iterable<DownRecord> {
   }
   if (placed.length > 0) yield { type: 'placed', objects: placed };
   for (const [{ index }, coder] of changes.moving) yield { type: 'moving', index, coder: [...coder.track.state] };
-  for (const event of changes.events)
-    if (!('object' in event) || event.type === 'impact' || scene.objects.has(event.object)) yield event;
+  yield* changes.events;
   for (const { index } of world.starts) if (!scene.objects.has(index)) yield { type: 'gone', index };
 }
 
