@@ -1,7 +1,8 @@
 import type { DataOptions } from '../../../shared/api/server.ts';
 import { expected } from '../../../shared/world/fields.ts';
 import { copyData, type Data, isPlainObject } from '../../../shared/world/json.ts';
-import type { DataHolder } from '../state.ts';
+import type { Room } from '../state.ts';
+import type { Holding } from './data-totals.ts';
 
 export function patched(base: Data, patch: unknown, path: string): Data {
   if (!isPlainObject(patch)) expected(path, 'an object', patch);
@@ -9,7 +10,12 @@ export function patched(base: Data, patch: unknown, path: string): Data {
 }
 
 /** Throws before changing anything. Says who needs to hear of it. */
-export function patchData(holder: DataHolder, patch: unknown, options?: DataOptions): { send: boolean; save: boolean } {
+export function patchData(
+  room: Room,
+  holder: Holding,
+  patch: unknown,
+  options?: DataOptions,
+): { send: boolean; save: boolean } {
   const data = patched(holder.data, patch, 'data');
   const stored = options?.transient ? holder.storedData : patched(holder.storedData, patch, 'data');
   const [text, storedText] = [JSON.stringify(data), JSON.stringify(stored)];
@@ -17,7 +23,10 @@ export function patchData(holder: DataHolder, patch: unknown, options?: DataOpti
     send: text !== JSON.stringify(holder.data),
     save: storedText !== JSON.stringify(holder.storedData),
   };
-  if (outcome.save) holder.storedData = stored;
-  if (outcome.send || outcome.save) holder.data = text === storedText ? holder.storedData : data;
+  if (!outcome.send && !outcome.save) return outcome;
+  const storedData = outcome.save ? stored : holder.storedData;
+  const next = { storedData, data: text === storedText ? storedData : data };
+  room.rules.views.dataTotals.allow(holder, { ...next, start: holder.start });
+  Object.assign(holder, next);
   return outcome;
 }

@@ -45,7 +45,7 @@ export class ServerObjectView extends ObjectView implements ServerObject {
 
   setData(patch: unknown, options?: DataOptions): void {
     if (this.destroyed) return;
-    const { send, save } = patchData(this.#object, patch, options);
+    const { send, save } = patchData(this.#room, this.#object, patch, options);
     if (send) this.#room.changes.object(this.#object, 'data');
     if (save) this.#room.saver.object(this.#object);
   }

@@ -100,7 +100,7 @@ export class ServerPlayerView implements ServerPlayer {
   }
 
   setData(patch: unknown, options?: DataOptions): void {
-    const { send, save } = patchData(this.#player, patch, options);
+    const { send, save } = patchData(this.#room, this.#player, patch, options);
     if (send && !this.#player.left) this.#room.changes.player(this.#player, 'data');
     if (save) this.#save();
   }

@@ -55,7 +55,7 @@ export function createRoomView(
       return room.saver.aside.rows.map(({ id, kind, data }) => ({ id, kind, data: data?.values ?? {} }));
     },
     setData(patch, options): void {
-      const { send, save } = patchData(room, patch, options);
+      const { send, save } = patchData(room, room, patch, options);
       room.changes.roomData ||= send;
       room.locks.stale = true;
       if (save) room.saver.roomData();
@@ -71,6 +71,7 @@ export function createRoomView(
       const kind = field.pick(room.world.kinds, name, 'spawn kind');
       const { position, rotation, scale, data, linear, angular } = spawnOptions(options, 'spawn');
       const first = data === undefined ? kind.data : patched(kind.data, data, 'spawn.data');
+      room.rules.views.dataTotals.allow(null, { data: first, storedData: first, start: kind });
       return spawn(room, kind, { position, rotation, scale }, first, { linear, angular }).view as never;
     },
     setTimer(name, delayMs, data = null): void {

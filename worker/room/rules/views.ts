@@ -2,6 +2,7 @@ import type { HostedPlayer } from '../../../shared/api/hosted.ts';
 import type { PlayerId } from '../../../shared/api/names.ts';
 import type { ServerObject, ServerPlayer, ServerRoom } from '../../../shared/api/server.ts';
 import type { LiveObject, LivePlayer, Room } from '../state.ts';
+import { DataTotals } from './data-totals.ts';
 import { HostedPlayerView } from './hosted-view.ts';
 import { ServerObjectView } from './object-view.ts';
 import { ServerPlayerView } from './player-view.ts';
@@ -10,6 +11,7 @@ import { createRoomView } from './room-view.ts';
 /** The room, its objects and its players, as the game's rules see them. */
 export class Views {
   readonly room: ServerRoom;
+  readonly dataTotals: DataTotals;
   readonly #room: Room;
   readonly #objects = new Map<string, ServerObject>();
   readonly #players = new Map<PlayerId, ServerPlayer>();
@@ -18,6 +20,7 @@ export class Views {
 
   constructor(room: Room) {
     this.#room = room;
+    this.dataTotals = new DataTotals(room);
     this.room = createRoomView(room, this.#objects, this.#players, this.#hosted);
   }
 
