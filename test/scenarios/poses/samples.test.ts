@@ -1,3 +1,4 @@
+import { defineWorld, sphere } from 'handhold';
 import { describe, expect, test } from 'vitest';
 import { at, distance, enter, expectNear, refused, start, yaw } from '../support.ts';
 import { enterForger, type Outgoing } from './forge.ts';
@@ -181,6 +182,32 @@ describe('sources', () => {
     await sim.run(300);
     expect(bob.room.objects.get('orb')?.heldWith).toEqual(['gaze']);
     expectNear(bob.room.players.get(ann.id)?.pose('gaze')?.position, [0.3, 1.2, 0.5]);
+  });
+
+  test('number eight at most, and all can hold at once, through an eviction and for a late joiner', async () => {
+    const names = ['left', 'right', 's2', 's3', 's4', 's5', 's6', 's7'];
+    const place = (index: number, y: number) => [index * 0.25 - 0.9, y, -0.4];
+    const definition = {
+      kinds: { orb: { shape: sphere(0.05), grab: {} } },
+      objects: Object.fromEntries(names.map((name, index) => [name, { kind: 'orb', position: place(index, 1.2) }])),
+      sources: names.slice(2),
+    };
+    expect(() => defineWorld({ ...definition, sources: [...definition.sources, 's8'] })).toThrow(/^sources: .* to 6/);
+    const sim = await start(defineWorld(definition));
+    const ann = await enter(sim);
+    const raise = (y: number) => ann.pose(Object.fromEntries(names.map((name, index) => [name, at(place(index, y))])));
+    raise(1.2);
+    await enter(sim);
+    await sim.evict();
+    const answers = await sim.settle(Promise.all(names.map((name) => ann.room.hands[name].grab(name))));
+    expect(answers).toEqual(names.map((target) => ({ ok: true, target })));
+    const late = await enter(sim);
+    raise(1.5);
+    await sim.run(400);
+    for (const [index, name] of names.entries()) {
+      expect(late.room.objects.get(name)?.heldWith).toEqual([name]);
+      expectNear(late.room.objects.get(name)?.position, place(index, 1.5));
+    }
   });
 
   test('turning one off and on does not disturb another', async () => {

@@ -4,6 +4,7 @@ import { expect, test } from 'vitest';
 import { angleBetween, type Quat, RADIANS_PER_DEGREE } from '../../../shared/math/vectors.ts';
 import { BitReader, BitWriter, MalformedError } from '../../../shared/wire/bits.ts';
 import { pose } from '../../../shared/wire/codecs.ts';
+import { BEND_BITS, FINGERS, HAND_WORDS, PALM_BITS, TIP_BITS, UNKNOWN } from '../../../shared/wire/fingers.ts';
 import { HEAD, hasSlot, newPacket, type Packet, PacketCoder } from '../../../shared/wire/packets.ts';
 
 const seeded = { seed: 7, numRuns: 100 };
@@ -16,6 +17,13 @@ const anyPose = fc.record({
     .filter((parts) => Math.hypot(...parts) > 0.01)
     .map(unit),
 });
+const anyWord = (index: number) => {
+  const largest = 2 ** (index < FINGERS ? 3 * TIP_BITS + BEND_BITS : 3 * PALM_BITS) - 1;
+  return fc.oneof(fc.constantFrom(UNKNOWN, 0, largest), fc.nat(largest));
+};
+const anyHand = fc
+  .tuple(...Array.from({ length: HAND_WORDS }, (_, index) => anyWord(index)))
+  .map((words) => Int32Array.from(words));
 const anyPacket = fc.record({
   gapMs: fc.oneof(fc.constantFrom(0, 33, 34), fc.nat(400), fc.nat(2 ** 28)),
   epoch: fc.constantFrom(1, 1, 1, 900),
@@ -23,6 +31,8 @@ const anyPacket = fc.record({
   active: fc.oneof(fc.constant(3), fc.nat(255)),
   tracked: fc.oneof({ arbitrary: fc.constant(0x103), weight: 4 }, { arbitrary: fc.nat(511), weight: 1 }),
   poses: fc.array(anyPose, { minLength: 9, maxLength: 9 }),
+  fingered: fc.constantFrom(3, 3, 3, 0, 1, 2),
+  fingers: fc.tuple(anyHand, anyHand),
 });
 const anyStream = fc.array(anyPacket, { minLength: 1, maxLength: 12 });
 
@@ -43,8 +53,8 @@ function decode(coder: PacketCoder, bytes: Uint8Array): Packet {
 test('any stream comes back with positions to the nearest millimetre and rotations within 0.25 degrees', async () => {
   const property = fc.property(anyStream, (stream) => {
     const [writer, reader] = [new PacketCoder(), new PacketCoder()];
-    for (const { poses, ...header } of stream) {
-      const read = decode(reader, encode(writer, { ...header, poses }));
+    for (const { poses, fingers, ...header } of stream) {
+      const read = decode(reader, encode(writer, { ...header, poses, fingers }));
       expect(read).toMatchObject(header);
       for (const [slot, sent] of poses.entries()) {
         const got = read.poses[slot];
@@ -76,6 +86,25 @@ test('a reader takes a stream up from saved state, and coding it again loses not
         poses.map(({ position, rotation }) => [...position, ...rotation.map(Math.abs)]);
       expect(positions(decode(listener, encode(relay, read)))).toEqual(positions(read));
     }
+  });
+  await fc.assert(property, { ...seeded, numRuns: 40 });
+});
+
+test('fingertips arrive in every packet, and the rest of a hand that keeps still within three', async () => {
+  const property = fc.property(anyStream, (stream) => {
+    const [writer, reader] = [new PacketCoder(), new PacketCoder()];
+    const expectWords = (sent: Packet, count: number) => {
+      const read = decode(reader, encode(writer, sent));
+      for (const [hand, words] of sent.fingers.entries()) {
+        if (!hasSlot(sent.fingered, hand)) continue;
+        const known = (_: number, index: number) => index < count && words[index] !== UNKNOWN;
+        expect(read.fingers[hand]?.filter(known)).toEqual(words.filter(known));
+      }
+    };
+    for (const packet of stream) expectWords(packet, FINGERS);
+    const last = stream.at(-1) as Packet;
+    for (const count of [FINGERS, FINGERS, HAND_WORDS]) expectWords(last, count);
+    expect(writer.owesFingers(last)).toBe(false);
   });
   await fc.assert(property, { ...seeded, numRuns: 40 });
 });
