@@ -62,6 +62,7 @@ function locate(scene: Scene, object: SceneObject, hand: Pose, dragged: Readonly
 /** Moves a held handle's travel with the hands on it. */
 export function dragHandle(scene: Scene, object: SceneObject, claim: Claim, hands: readonly Pose[]): void {
   const handle = object.kind.handle as Handle;
+  if (handle.bothHands && claim.grips.length < 2) return;
   let change = 0;
   for (const grip of claim.grips) {
     const coordinate = dragCoordinate(scene, object, hands[grip.source] as Pose, grip);

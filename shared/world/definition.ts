@@ -62,6 +62,8 @@ export interface HandleDefinition {
   readonly detents?: readonly number[];
   /** It returns to 0 when let go. A button always does. */
   readonly spring?: boolean;
+  /** It moves only while both of the holder's hands are on it. Needs `grab.hands` of 2. */
+  readonly bothHands?: boolean;
 }
 
 /** A place where an object seats when it is let go nearby. */

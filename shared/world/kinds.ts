@@ -63,6 +63,7 @@ const kindFields = record({
       range: optional(range),
       detents: orElse(listOf(finite), []),
       spring: orElse(flag, false),
+      bothHands: orElse(flag, false),
     }),
   ),
   sockets: orElse(named(record({ ...holsterFields, reserve: orElse(flag, false) })), {}),
@@ -120,6 +121,7 @@ function checkHandle(handle: Handle, grab: Grab | null, path: string): void {
   }
   if (handle.type === 'button' && low !== 0) expected(`${path}.handle.range`, 'a range from 0', handle.range);
   if (handle.type === 'button' && grab) expected(`${path}.grab`, 'nothing, since a button is pushed', grab);
+  if (handle.bothHands && grab?.hands !== 2) expected(`${path}.grab.hands`, '2, for bothHands', grab?.hands);
   listOf(numberFrom(low, high))(handle.detents, `${path}.handle.detents`);
 }
 

@@ -126,6 +126,28 @@ describe('a handle', () => {
     expect(object('part').travel).toBeCloseTo(5, 1);
   });
 
+  it('with bothHands stands still under one hand, before and after two have turned it', async () => {
+    const world = worldWith(wheel({ bothHands: true }, { hands: 2 }));
+    const { sim, ann, object, takeAt, letGo } = await stage(world, { latencyMs: 60 });
+    const expectTravel = async (travel) => {
+      await sim.run(400);
+      for (const part of [object('part'), ann.room.objects.get('part')]) expect(part.travel).toBeCloseTo(travel, 1);
+    };
+    await takeAt(ann, 'right', 'part', rim(0));
+    await sweep(ann, rim, 0, 1, 300);
+    await expectTravel(0);
+    await takeAt(ann, 'left', 'part', rim(4));
+    await ann.during(600, (t) => ann.pose({ right: at(rim(1 + 2 * t)), left: at(rim(4 + 2 * t)) }));
+    await letGo();
+    await expectTravel(2);
+    await sweep(ann, rim, 6, 7, 300, 'left');
+    await expectTravel(2);
+  });
+
+  it('with bothHands must allow two hands', () => {
+    expect(() => worldWith(wheel({ bothHands: true }))).toThrow('kinds.part.grab.hands: expected 2, for bothHands');
+  });
+
   it('that is taken at its axis is turned by the wrist, like a knob', async () => {
     const { sim, ann, object, takeAt, agree } = await stage(worldWith(wheel()));
     await takeAt(ann, 'right', 'part', plus(HUB, [0, 0, 0.03]));
