@@ -151,7 +151,7 @@ test('custom properties make objects, kinds and spawn points that can be played 
   add('Start', { size: [50, 50, 50], at: [0, 0, 20], extras: { spawn: 'True' } });
   const { level, printed } = await importLevel(await save(at('marked.glb')), '--scale', '0.01');
 
-  expect(printed).toContain('your world must define that kind');
+  expect(printed).toContain('Your world must define these kinds, which have no mesh: torch.');
   expect(level.spawns).toEqual([[0, 0, 0.2]]);
   expect(level.kinds.crate).toMatchObject({ shape: { type: 'hull' }, body: { mass: 2 }, tags: ['wood', 'loot'] });
   expect(level.kinds.orb).toEqual({ shape: sphere(0.1) });

@@ -28,13 +28,14 @@ export interface Furnishing {
 export function addObjects(level: Furnishing, marked: readonly MarkedObject[], toRoom: mat4, notes: string[]): void {
   const ids = new Set(level.objects.keys());
   const placed = marked.map((object) => place(object, toRoom, ids));
+  const shapeless: string[] = [];
   for (const kind of new Set(placed.map(({ marks }) => marks.kind as string))) {
     if (level.kinds.has(kind))
       throw new InputError(`the kind "${kind}" is the scenery's. Pick another, or use --name.`);
     const members = placed.filter(({ marks }) => marks.kind === kind);
     const model = members.find(({ triangles }) => triangles.length > 0);
     if (model) level.kinds.set(kind, kindOf(model, agreedSettings(kind, members)));
-    else notes.push(`No object of the kind "${kind}" has a mesh, so your world must define that kind.`);
+    else shapeless.push(kind);
 
     for (const member of members) {
       const scale = model && member.triangles.length > 0 ? scaleFrom(model, member, notes) : 1;
@@ -48,6 +49,8 @@ export function addObjects(level: Furnishing, marked: readonly MarkedObject[], t
       });
     }
   }
+  if (shapeless.length > 0)
+    notes.push(`Your world must define these kinds, which have no mesh: ${shapeless.join(', ')}.`);
 }
 
 function place(object: MarkedObject, toRoom: mat4, ids: Set<string>): Placed {
