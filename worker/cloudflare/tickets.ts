@@ -28,8 +28,8 @@ const MAX_ACCOUNT_LENGTH = 256;
 // A ticket travels in a URL, and an admission in a socket's attachment. Both hold 16 KB.
 const MAX_DATA_BYTES = 4096;
 
-/** Signs a ticket with the Worker's `TICKET_SECRET`. Call it on your backend, never in a page. */
-export async function signTicket(ticket: Ticket, secret: string): Promise<string> {
+/** Signs a ticket with the Worker's `TICKET_SECRET`. Call it on your backend, never in a page. Rejects if it is unset. */
+export async function signTicket(ticket: Ticket, secret: string | undefined): Promise<string> {
   const { lifetimeMs = 300_000, overflow } = ticket;
   const room = roomName(ticket.room);
   if (room === null) throw new TypeError(`ticket.room: got ${describe(ticket.room)}. ${ROOM_NAME_RULE}`);
@@ -88,7 +88,7 @@ function optionalText(value: unknown, maxLength: number, path: string): string |
 }
 
 /** Given a string, Hono takes any that contains PUBLIC or PRIVATE for a PEM key. */
-function keyFrom(secret: string): Promise<CryptoKey> {
+function keyFrom(secret: string | undefined): Promise<CryptoKey> {
   if (typeof secret !== 'string' || secret.length < MIN_SECRET_LENGTH) {
     throw new TypeError(`The ticket secret must be a string of at least ${MIN_SECRET_LENGTH} characters.`);
   }
