@@ -71,7 +71,7 @@ export class HandInput {
 
   /** Buttons beyond trigger and squeeze have no events. The indices are those of the `xr-standard` mapping. */
   poll(): void {
-    const buttons = this.source && isController(this.source) ? this.source.gamepad?.buttons : undefined;
+    const buttons = this.source && standardButtons(this.source);
     if (!buttons) return;
     this.buttons.set('stick', buttons[3]?.pressed === true);
     this.buttons.set('primary', buttons[4]?.pressed === true);
@@ -80,7 +80,8 @@ export class HandInput {
 
   /** Axis 0 is to the right and 1 is backwards. A touchpad stands in for a missing stick. */
   stick(axis: 0 | 1): number {
-    const axes = this.source?.gamepad?.axes;
+    // The axes of a touch on a screen are its place.
+    const axes = this.source?.targetRayMode === 'tracked-pointer' ? this.source.gamepad?.axes : undefined;
     return axes?.[axes.length > 2 ? axis + 2 : axis] || 0;
   }
 
@@ -92,9 +93,18 @@ export class HandInput {
 
 function ignore(): void {}
 
-/** Whether it has a squeeze button. Tracked hands may have a gamepad too. */
+/** Tracked hands may have a gamepad too. */
+function standardButtons({ hand, gamepad }: XRInputSource): readonly GamepadButton[] | null {
+  return !hand && gamepad?.mapping === 'xr-standard' ? gamepad.buttons : null;
+}
+
+function isGeneric(profile: string): boolean {
+  return profile.startsWith('generic-trigger');
+}
+
+/** Whether it has a squeeze button. One that lacks it may still list a placeholder, which only its profile gives away. */
 export function isController(source: XRInputSource): boolean {
-  return !source.hand && source.gamepad?.mapping === 'xr-standard' && source.gamepad.buttons.length > 1;
+  return (standardButtons(source)?.length ?? 0) > 1 && (source.profiles.find(isGeneric)?.includes('squeeze') ?? true);
 }
 
 function isTransient(source: XRInputSource): boolean {

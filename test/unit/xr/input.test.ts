@@ -27,6 +27,35 @@ describe('controllers', () => {
     expect(vec3.distance(releases[0].linear, [0, 2, -3])).toBeLessThan(0.15);
   });
 
+  test('one with only a placeholder for a squeeze button grabs with its trigger', async () => {
+    const { run, right, ball } = await wearHeadset();
+    vi.spyOn(right.inputSource, 'profiles', 'get').mockReturnValue(['oculus-go', 'generic-trigger-touchpad']);
+    right.updateButtonValue('trigger', 1);
+    await run(400);
+    expect(ball.heldBy).not.toBeNull();
+    right.updateButtonValue('trigger', 0);
+    await run(100);
+    expect(ball.heldBy).toBeNull();
+  });
+
+  test('nothing pulses with haptics off', async () => {
+    const { lift, right, ball } = await wearHeadset({ haptics: false });
+    await lift();
+    expect([ball.heldBy !== null, lastPulse(right)]).toEqual([true, null]);
+  });
+
+  test.each([
+    ['tracked-pointer', 0.5],
+    ['screen', 0],
+  ])("a %s source's axes walk the player %f m in a second at a moveSpeed of 0.5", async (mode, metres) => {
+    const { run, left, rig } = await wearHeadset({ moveSpeed: 0.5 });
+    vi.spyOn(left.inputSource, 'targetRayMode', 'get').mockReturnValue(mode);
+    const before = rig[14];
+    left.updateAxes('thumbstick', 0, 1);
+    await run(1000);
+    expect(rig[14] - before).toBeCloseTo(metres, 1);
+  });
+
   test('the trigger works what is held, or what the pointing ray is on, and never grabs', async () => {
     const { room, run, lift, left, right, interactions } = await wearHeadset();
     await lift(left);
