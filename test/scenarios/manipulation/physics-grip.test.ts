@@ -152,3 +152,18 @@ describe('a physics grip', () => {
     expect(ball.position[1]).toBeCloseTo(0.05, 2);
   });
 });
+
+it.each([
+  [0.04, 0.04, 0],
+  [0.1, 0.04, 0.04],
+  [0.1, 0.1, 0],
+  [0.4, 0.18, 0.18],
+])(
+  'with an ownerPredictionTolerance of %f, a crate that is pushed %f m into a wall is shown %f m into it',
+  async (ownerPredictionTolerance, pushed, shown) => {
+    const { sim, ann } = await lifted(crateWith({ ownerPredictionTolerance }), {});
+    await ann.move('right', [0, 1.4, -0.4 - pushed], 400);
+    await sim.run(600);
+    expect(ann.room.objects.get('crate').position[2]).toBeCloseTo(-0.6 - shown, 2);
+  },
+);

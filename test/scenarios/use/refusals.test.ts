@@ -48,6 +48,18 @@ describe('the tolerances', () => {
     expect(await ann.press()).toEqual(OK);
   });
 
+  test("a kind's facingDeg and the world's holdToleranceMs replace the defaults", async () => {
+    const world = { limits: { holdToleranceMs: 100 } };
+    const { ann } = await bench({ facingDeg: 40, holdMs: 500 }, { world, latencyMs: 0 });
+    await ann.stand(1, 0, 21);
+    expect(await ann.press()).toEqual(refused('BadAngle'));
+    await ann.stand(1, 0, 19);
+    ann.link.stall(130, 'up');
+    expect(await ann.press()).toEqual(refused('HoldTooShort'));
+    ann.link.stall(90, 'up');
+    expect(await ann.press()).toEqual(OK);
+  });
+
   test.each([
     [290, OK],
     [330, refused('HoldTooShort')],
