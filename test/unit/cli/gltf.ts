@@ -82,7 +82,7 @@ export async function trianglesByThree(path: string): Promise<number[][][]> {
       const matrix = new Matrix4();
       if (object.isInstancedMesh) object.getMatrixAt(copy, matrix);
       matrix.premultiply(object.matrixWorld);
-      const corner = (at) => new Vector3().fromBufferAttribute(attributes.position, index ? index.getX(at) : at);
+      const corner = (at) => object.getVertexPosition(index ? index.getX(at) : at, new Vector3());
       for (let at = 0; at < (index ?? attributes.position).count; at += 3) {
         const order = matrix.determinant() < 0 ? [0, 2, 1] : [0, 1, 2];
         triangles.push(

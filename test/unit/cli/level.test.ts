@@ -78,6 +78,17 @@ describe('triangles agree with three.js, and a dropped ball rests on the floor',
           .setMode(mode);
       }
     },
+    'morphed.glb'({ document, accessor, add }) {
+      const shifts = accessor('VEC3', new Float32Array([0, 1, 0, 0, 2, 0, 0, 0, 0, 0, 0, 1]));
+      const mesh = add('Blind', { geometry: new PlaneGeometry(), at: [5, 1, 3] }).getMesh();
+      mesh
+        .setWeights([0.5])
+        .listPrimitives()[0]
+        .addTarget(document.createPrimitiveTarget().setAttribute('POSITION', shifts));
+      add('Raised blind', { at: [7, 1, 3] })
+        .setMesh(mesh)
+        .setWeights([1]);
+    },
     'instanced.glb'({ document, accessor, add }) {
       const batch = document.createExtension(EXTMeshGPUInstancing).createInstancedMesh();
       batch.setAttribute('TRANSLATION', accessor('VEC3', new Float32Array([2, 0, 0, 4, 0, 1])));
@@ -104,6 +115,12 @@ describe('triangles agree with three.js, and a dropped ball rests on the floor',
       });
     }
   });
+});
+
+test('a later minor version of glTF is read', async () => {
+  const file = await newLevel().save(at('later.gltf'));
+  writeFileSync(file, JSON.stringify({ ...JSON.parse(readFileSync(file)), asset: { version: '2.1' } }));
+  expect((await importLevel(file)).level.kinds.scenery.shape.indices).toHaveLength(36);
 });
 
 test('textures need not be there', async () => {
@@ -204,6 +221,7 @@ describe('a bad file gets a message that names the cause, and nothing is written
     ['bad.glb', /is empty/, () => edit('bad.glb', () => '')],
     ['bad.gltf', /not a glTF file. It is JSON/, () => editJson(() => ({ name: 'package' }))],
     ['bad.gltf', /is glTF 1.0/, () => editJson((json) => ({ ...json, asset: { version: '1.0' } }))],
+    ['bad.gltf', /is glTF 2.1/, () => editJson((json) => ({ ...json, asset: { version: '2.1', minVersion: '2.1' } }))],
     ['bad.gltf', /extension EXT_odd/, () => editJson((json) => ({ ...json, extensionsRequired: ['EXT_odd'] }))],
     ['bad.gltf', /is damaged/, () => editJson((json) => ({ ...json, bufferViews: [] }))],
     ['bad.gltf', /no triangles/, () => editJson((json) => ({ ...json, scenes: [{ nodes: [] }] }))],

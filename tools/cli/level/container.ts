@@ -72,7 +72,10 @@ function parseJson(path: string, bytes: Buffer): GLTF.IGLTF {
   }
   const version = json.asset?.version;
   if (version === undefined) throw new InputError(`${path} is not a glTF file. It is JSON with no "asset.version".`);
-  if (version !== '2.0') throw new InputError(`${path} is glTF ${version}. Export it as glTF 2.0.`);
+  // A later minor version reads as 2.0, unless it says that it needs more.
+  const needed = json.asset.minVersion ?? (/^2\.\d+$/.test(version) ? '2.0' : version);
+  if (needed !== '2.0') throw new InputError(`${path} is glTF ${needed}. Export it as glTF 2.0.`);
+  json.asset.version = needed;
   return json;
 }
 

@@ -33,11 +33,12 @@ export function triangleCount(node: Node): number {
 /** A node's own triangles, moved by `toRoom`. */
 export function trianglesOf(node: Node, toRoom: mat4): Triangle[] {
   const triangles: Triangle[] = [];
+  const weights = node.getWeights().length > 0 ? node.getWeights() : (node.getMesh()?.getWeights() ?? []);
   for (const instance of instancesOf(node)) {
     const matrix = mat4.multiply(instance, toRoom, instance);
     const mirrored = mat4.determinant(matrix) < 0;
     for (const primitive of node.getMesh()?.listPrimitives() ?? []) {
-      const points = pointsOf(primitive, matrix);
+      const points = pointsOf(primitive, weights, matrix);
       const indices = primitive.getIndices();
       const corner = (at: number): Vec3 => {
         const point = points[indices ? indices.getScalar(at) : at];
@@ -98,10 +99,16 @@ function cornersOf(mode: number, i: number): number[] {
   return [3 * i, 3 * i + 1, 3 * i + 2];
 }
 
-function pointsOf(primitive: Primitive, matrix: mat4): Vec3[] {
+/** `weights` are those that its morph targets have while nothing animates them. */
+function pointsOf(primitive: Primitive, weights: readonly number[], matrix: mat4): Vec3[] {
+  const morphs = primitive.listTargets().map((target) => target.getAttribute('POSITION'));
   const positions = primitive.getAttribute('POSITION');
   return Array.from({ length: positions?.getCount() ?? 0 }, (_, i) => {
     const point = positions!.getElement(i, newVec3());
+    for (const [index, morph] of morphs.entries()) {
+      const weight = weights[index];
+      if (morph && weight) vec3.scaleAndAdd(point, point, morph.getElement(i, newVec3()), weight);
+    }
     return vec3.transformMat4(point, point, matrix) as Vec3;
   });
 }
