@@ -1,8 +1,8 @@
-import { defineWorld } from 'handhold';
+import { box, defineWorld } from 'handhold';
 import { describe, expect, it } from 'vitest';
-import { stage } from '../manipulation/stage.ts';
+import { onFloor, stage } from '../manipulation/stage.ts';
 import { plus, start } from '../support.ts';
-import { recorder, SEAT, said, world } from './game.ts';
+import { BALL, recorder, SEAT, said, world } from './game.ts';
 
 describe('rules hear', () => {
   it('of the start once in the life of a room, and of players coming and going', async () => {
@@ -159,4 +159,13 @@ describe('typed messages', () => {
     await agree();
     expect([sim.server.objects.size - before, sim.server.claimed]).toEqual([1, []]);
   });
+});
+
+it('onGrab fires for the first hand on an object, and not for the second', async () => {
+  const kinds = { bar: { shape: box(0.6, 0.1, 0.1), grab: { hands: 2 } } };
+  const { heard, rules } = recorder('onGrab');
+  const { ann, object } = await stage(onFloor({ kinds, objects: { bar: { kind: 'bar', position: BALL } } }), { rules });
+  for (const hand of ['right', 'left']) await ann.take('bar', hand);
+  expect(object('bar').heldWith).toEqual(['right', 'left']);
+  expect(heard).toMatchObject([['onGrab', { source: 'right' }]]);
 });

@@ -46,6 +46,20 @@ describe('the object is freed, with no change of state,', () => {
     expect([onServer().usedBy, onServer().state, ann.trace.events]).toEqual([null, 'up', INTERRUPTED]);
   });
 
+  test('when its user has been idle for idleTimeoutMs, so that the room sleeps', async () => {
+    const { sim, ann, onServer } = await bench(coded(), { world: { limits: { idleTimeoutMs: 3000 } } });
+    await ann.press();
+    await sim.run(2800);
+    expect(onServer().usedBy).toBe(ann.id);
+    await sim.run(2000);
+    expect([onServer().usedBy, onServer().state, ann.trace.events, sim.asleep]).toEqual([
+      null,
+      'up',
+      INTERRUPTED,
+      true,
+    ]);
+  });
+
   test('when maxDurationMs has passed since the hold, even if the use is uninterruptible', async () => {
     const { sim, ann, onServer } = await bench({ ...coded(), holdMs: 500, maxDurationMs: 1000, interruptible: false });
     await ann.press();
