@@ -13,6 +13,7 @@ const WIND_UP_SECONDS = 0.9;
 const PLACING_SECONDS = 0.3;
 /** The waiting hand points at the middle of the view, this far off. */
 const OTHER_AIM = 6;
+const HAND_WIDTH = 0.08;
 const STILL = { linear: [0, 0, 0], angular: [0, 0, 0] };
 const goal = new Vector3();
 const offset = new Vector3();
@@ -90,6 +91,7 @@ export class Hands {
       this.active = arm === this.left ? this.right : this.left;
       this.#noteHelper();
     }
+    if (handle?.bothHands && arm.hand.held && !this.other.hand.held) this.#joinDrag(object);
   }
 
   windUp(): void {
@@ -111,6 +113,7 @@ export class Hands {
   }
 
   interrupt(): void {
+    if (this.#drag && this.together) void this.other.hand.release(STILL);
     if (this.#drag) void this.#drag.arm.hand.release(STILL);
     this.#drag = null;
     this.#windUp = null;
@@ -220,6 +223,21 @@ export class Hands {
     goal.copy(place).sub(offset.fromArray(held.position)).add(this.active.position);
     const direct = kindOf(this.#room, held).grab?.mode !== 'physics';
     this.active.moveTo(goal, direct && placing.seconds >= PLACING_SECONDS ? 1 : share);
+  }
+
+  /** Puts the other hand beside the one that drags, where it then keeps its place. */
+  #joinDrag(object: RoomObject): void {
+    const { active, other } = this;
+    other.moveTo(
+      offset
+        .set(other.side * HAND_WIDTH, 0, 0)
+        .applyQuaternion(this.#body.facing)
+        .add(active.position),
+    );
+    other.turnTo(active.rotation);
+    this.#send();
+    void other.hand.grab(object.id);
+    this.#noteHelper();
   }
 
   #noteHelper(): void {

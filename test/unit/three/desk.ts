@@ -7,9 +7,9 @@ import { world } from '../../../demo/world.ts';
 const WIDTH = 1280;
 const HEIGHT = 720;
 
-/** The demo's room, played through pages that have a mouse and a keyboard but draw nothing. */
-export async function openDesks(latencyMs = 40, frameHz = 90) {
-  const sim = await simulate(world, { rules, seed: 1, frameHz });
+/** A room, by default the demo's, played through pages that have a mouse and a keyboard but draw nothing. */
+export async function openDesks(latencyMs = 40, frameHz = 90, game = { world, rules }) {
+  const sim = await simulate(game.world, { rules: game.rules, seed: 1, frameHz });
   const views = [];
   const run = (ms, each?) =>
     sim.run(ms, (nowMs) => {

@@ -1,4 +1,5 @@
 import { vec3 } from 'gl-matrix';
+import { box, defineWorld } from 'handhold';
 import { expect, test } from 'vitest';
 import { openDesks } from './desk.ts';
 
@@ -62,6 +63,28 @@ test.each([-2.5, -1.2])('standing at z = %d, dragging turns a wheel and pulls a 
   await run(200);
   expect(server('drawer').travel).toBeCloseTo(0.3, 1);
   expect([...desk.refusals, ...other.refusals]).toEqual([]);
+});
+
+test.each([-0.2, 1.5])('standing at z = %d, a drag puts both hands on a wheel that needs them', async (z) => {
+  const handle = { type: 'wheel', axis: [0, 0, 1], bothHands: true };
+  const world = defineWorld({
+    kinds: { floor: { shape: box(9, 0.2, 9) }, valve: { shape: box(0.6, 0.12, 0.05), grab: { hands: 2 }, handle } },
+    objects: { floor: { kind: 'floor', position: [0, -0.1, 0] }, valve: { kind: 'valve', position: [0, 1.3, -1] } },
+  });
+  const { run, sit, server } = await openDesks(40, 90, { world });
+  const desk = await sit([0, z]);
+  const end = (angle) => [0.25 * Math.cos(angle), 1.3 + 0.25 * Math.sin(angle), -0.975];
+  desk.hover(end(0));
+  desk.down();
+  for (let step = 1; step <= 60; step++) {
+    desk.hover(end(step / 10));
+    await run(25);
+  }
+  await run(100);
+  desk.up();
+  await run(200);
+  expect(server('valve')).toMatchObject({ heldBy: null, travel: expect.closeTo(6, 0.5) });
+  expect(desk.refusals).toEqual([]);
 });
 
 test('a click that just misses a thin object takes it', async () => {
