@@ -5,7 +5,8 @@ import { readAll } from './project.ts';
 const block = (code: string) => `\`\`\`ts\n${code}\n\`\`\`\n`;
 
 test('every TypeScript block in the README and the docs compiles', () => {
-  const pages = readAll('README.md', 'docs/**/*.md');
+  // The tutorial quotes parts of files, which tutorial.test.ts compiles whole.
+  const { 'docs/tutorial.md': _, ...pages } = readAll('README.md', 'docs/**/*.md');
   expect(Object.entries(pages).flatMap(([page, text]) => blocksOf(page, text))).not.toEqual([]);
   expect(compileBlocks(pages)).toEqual([]);
 });

@@ -1,0 +1,122 @@
+import assert from 'node:assert/strict';
+import { test } from 'node:test';
+import type { Room } from 'handhold/client';
+import { type Simulation, simulate } from 'handhold/testing';
+import { rules } from './rules.ts';
+import { world } from './world.ts';
+
+type Sim = Simulation<typeof world>;
+type Client = Room<typeof world>;
+
+async function start(): Promise<{ sim: Sim; ann: Client; bob: Client }> {
+  const sim = await simulate(world, { rules });
+  const ann = await sim.join({ ticket: { account: 'Ann' }, latencyMs: 30 });
+  const bob = await sim.join({ ticket: { account: 'Bob' }, latencyMs: 80, clientChecks: false });
+  return { sim, ann, bob };
+}
+
+/** Faces -Z. */
+function pose(player: Client, [x, z]: [number, number], right?: number[], left?: number[]): void {
+  const rotation = [0, 0, 0, 1];
+  player.setPose({
+    head: { position: [x, 1.6, z], rotation },
+    right: right && { position: right, rotation },
+    left: left && { position: left, rotation },
+  });
+}
+
+/** Walks there in a straight line, which walls can block. */
+async function walk(sim: Sim, player: Client, to: [number, number], right?: number[], left?: number[]): Promise<void> {
+  pose(player, to, right, left);
+  await sim.run(1000);
+}
+
+/** Takes Bob to the hall, for the tests that do not need the door. */
+async function startInHall(): ReturnType<typeof start> {
+  const game = await start();
+  game.sim.server.players.get(game.bob.me.id)?.teleport([0, 0, -0.8]);
+  await game.sim.run(300);
+  return game;
+}
+
+test('the key changes hands only when it is offered, and opens the door', async () => {
+  const { sim, ann, bob } = await start();
+  await walk(sim, bob, [2, 1]);
+  assert.deepEqual(await sim.settle(bob.use('door')), { ok: false, reason: 'ConditionFailed' });
+
+  await walk(sim, ann, [-1, 1.7], [-1, 0.95, 1.2]);
+  await sim.settle(ann.hands.right.grab('key'));
+  await walk(sim, ann, [-0.6, 2], [0, 1.3, 2]);
+  await walk(sim, bob, [0.6, 2], [0.05, 1.3, 2]);
+  assert.deepEqual(await sim.settle(bob.hands.right.grab('key')), { ok: false, reason: 'Claimed' });
+
+  await sim.settle(ann.hands.right.offer(bob.me.id));
+  await sim.settle(bob.hands.right.grab('key'));
+  await walk(sim, bob, [2, 1], [2, 1.2, 0.6]);
+  await sim.settle(bob.use('door'));
+  await sim.run(1000);
+  assert.equal(ann.objects.get('door')?.state, 'open');
+  assert.equal(ann.data.score, 100);
+});
+
+test('the valve raises the gate, but only under two hands', async () => {
+  const { sim, ann, bob } = await startInHall();
+  const end = (angle: number): number[] => [0.25 * Math.cos(angle), 1.2 + 0.25 * Math.sin(angle), -0.3];
+  async function halfTurn(): Promise<void> {
+    const startMs = sim.nowMs;
+    await sim.run(1000, (nowMs) => {
+      const angle = (Math.PI * (nowMs - startMs)) / 1000;
+      pose(bob, [0, -0.8], end(angle), end(angle + Math.PI));
+    });
+    await walk(sim, bob, [0, -0.8], end(Math.PI), end(0));
+  }
+
+  await walk(sim, bob, [0, -0.8], end(0), end(Math.PI));
+  assert.ok((await sim.settle(bob.hands.right.grab('valve'))).ok);
+  await halfTurn();
+  assert.equal(ann.objects.get('gate')?.travel, 0);
+
+  await walk(sim, bob, [0, -0.8], end(0), end(Math.PI));
+  await sim.settle(bob.hands.left.grab('valve'));
+  await halfTurn();
+  await walk(sim, ann, [-2, 1]);
+  await walk(sim, ann, [-2, -1]);
+  assert.ok(sim.server.players.get(ann.me.id)!.head.position[2] < -0.9);
+  assert.deepEqual(ann.data, { score: 100, solved: ['valve'] });
+});
+
+test('the code on the note opens the exit for good, and a wrong one costs points', async () => {
+  const { sim, ann, bob } = await startInHall();
+  const clues: string[] = [];
+  for (const player of [ann, bob]) player.on('message', ({ payload }) => clues.push(payload.code));
+  await walk(sim, ann, [-1, 1.6]);
+  await sim.settle(ann.use('note'));
+  await walk(sim, bob, [1, -3]);
+  assert.equal(clues.length, 1);
+
+  for (const code of ['0000', ...clues]) {
+    await sim.settle(bob.use('keypad'));
+    await sim.settle(bob.tell('keypad', 'digits', { code }));
+    await sim.run(300);
+  }
+  sim.crash();
+  await sim.run(5000);
+  assert.equal(sim.server.objects.get('exit')?.travel.toFixed(1), '1.2');
+  assert.deepEqual(sim.server.data, { score: 90, solved: ['keypad'] });
+});
+
+test('nobody teleports through the hatch', async () => {
+  const { sim, ann } = await start();
+  await walk(sim, ann, [-0.4, 2]);
+  assert.deepEqual(await sim.settle(ann.teleport([3, 0, 2])), { ok: false, reason: 'Unavailable' });
+  assert.ok((await sim.settle(ann.teleport([-3, 0, 2]))).ok);
+});
+
+test('a newcomer gets the empty cell', async () => {
+  const { sim, bob } = await start();
+  bob.leave();
+  await sim.run(300);
+  const cy = await sim.join({ ticket: { account: 'Cy' } });
+  await sim.run(300);
+  assert.ok(sim.server.players.get(cy.me.id)!.head.position[0] > 0);
+});

@@ -1,0 +1,41 @@
+import { box, defineWorld } from 'handhold';
+import { level } from './level.ts';
+
+const doorway = box(1.2, 2.6, 0.1);
+
+export const world = defineWorld({
+  ...level,
+  kinds: {
+    ...level.kinds,
+    door: {
+      shape: doorway,
+      use: {
+        state: 'locked',
+        actions: { locked: { next: 'open', durationMs: 500, prompt: 'Unlock' } },
+        usableIf: [({ held }) => held.some(({ kind }) => kind === 'key')],
+        shapes: { open: null },
+      },
+    },
+    valve: {
+      shape: box(0.6, 0.12, 0.05),
+      grab: { hands: 2 },
+      handle: { type: 'wheel', axis: [0, 0, 1], range: [0, Math.PI], bothHands: true },
+    },
+    gate: { shape: doorway, handle: { type: 'slider', axis: [0, 1, 0], range: [0, 2.2] } },
+    note: { shape: box(0.2, 0.3, 0.02), use: { state: 'pinned', actions: { pinned: { prompt: 'Read' } } } },
+    keypad: {
+      shape: box(0.2, 0.3, 0.05),
+      use: {
+        state: 'locked',
+        maxDurationMs: 60_000,
+        actions: { locked: { next: 'open', code: 'askCode', runOn: 'server', prompt: 'Enter the code' } },
+      },
+    },
+    exit: { shape: doorway, handle: { type: 'slider', axis: [1, 0, 0], range: [0, 1.2] } },
+  },
+  objects: { ...level.objects, valve: { ...level.objects.valve, drives: 'gate' } },
+  data: { score: 0, solved: [] },
+  playerData: { cell: -1 },
+  messages: { toObject: { digits: { code: 'string' } }, toClient: { clue: { code: 'string' } } },
+  limits: { maxPlayers: 2 },
+});
