@@ -10,6 +10,7 @@ import { soak } from './soak/run.ts';
 /** Seeds that once failed, with what they found. */
 const KEPT: [number, string][] = [
   [10, 'a head that ignored its correction kept the room awake'],
+  [341, 'a forced eviction left idle clients connected to nothing'],
   [37, 'the physics engine panicked'],
   [19, 'a clock set back and a crash left a ghost for an hour'],
 ];

@@ -137,7 +137,10 @@ export async function simulate<W extends World>(
     async evict(): Promise<void> {
       for (const untilMs = clock.nowMs + MAX_EVICTION_WAIT_MS; !host.asleep && clock.nowMs < untilMs; )
         await frame(undefined);
+      const forced = !host.asleep;
       host.evict();
+      // The platform never leaves clients connected to a room that it stopped in mid-tick, so they are told at once.
+      if (forced) host.start();
     },
     async crash(): Promise<void> {
       crash();
