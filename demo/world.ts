@@ -10,7 +10,6 @@ import { holster } from './stations/holster/world.ts';
 import { panel } from './stations/panel/world.ts';
 import { piston } from './stations/piston/world.ts';
 import { rifle } from './stations/rifle/world.ts';
-import { robot } from './stations/robot/world.ts';
 import { safe } from './stations/safe/world.ts';
 import { scanner } from './stations/scanner/world.ts';
 import { spear } from './stations/spear/world.ts';

@@ -96,7 +96,7 @@ function apply(client: Client, next: DownRecord, whole: boolean): void {
       return events.emit('moved', { position: next.floor, cause });
     }
     case 'corrected':
-      client.sender.placeEyes(next.eyes);
+      client.sender.placeEyes(next.eyes, true);
       return events.emit('corrected', { position: next.eyes });
     case 'answer':
       return client.prediction.answer(next.refusal);

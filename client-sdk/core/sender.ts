@@ -43,6 +43,8 @@ export class Sender {
   #movingUntilMs = 0;
   #neededUntilMs = 0;
   #owed = false;
+  /** The head has not moved since a correction. Streaming it again would only earn another, for ever. */
+  #stuck = false;
   #layout = 0;
   #unacknowledged = 0;
 
@@ -64,7 +66,8 @@ export class Sender {
   }
 
   /** Where the room last had the eyes. */
-  placeEyes(eyes: ReadonlyVec3): void {
+  placeEyes(eyes: ReadonlyVec3, corrected = false): void {
+    this.#stuck = corrected;
     vec3.copy((this.#packet.poses[HEAD] as MutablePose).position, eyes);
     vec3.copy(this.#lastHead, eyes);
   }
@@ -108,6 +111,7 @@ export class Sender {
     const { me, input, nowMs, online, hidden, world } = this.#client;
     const layout = this.#masks();
     let moved = input.headTracked && this.#stillness.moved(HEAD, me.head);
+    if (moved) this.#stuck = false;
     for (const source of me.sources)
       if (source.tracked && this.#stillness.moved(source.index, source.raw)) moved = true;
     for (const hand of this.fingers) if (hand.moved()) moved = true;
@@ -159,7 +163,8 @@ export class Sender {
     const packet = this.#packet;
     const head = packet.poses[HEAD] as MutablePose;
     const step = vec3.distance(head.position, me.head.position);
-    if (step > EYES_BURST) this.need(Math.min(3000, (1000 * step) / world.limits.maxMoveSpeed));
+    if (step > EYES_BURST && !this.#stuck)
+      this.need(Math.min(3000, (1000 * step) / world.limits.maxMoveSpeed));
     this.#masks();
     packet.gapMs = Math.max(0, Math.round(nowMs) - this.#stampMs);
     packet.epoch = me.epoch;
