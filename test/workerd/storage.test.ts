@@ -71,3 +71,13 @@ test("a game's distant timer is an alarm, set once however often the room wakes"
   ann.room.send('ring', { delayMs: 1_800_000 });
   await eventually(() => expect(writes).toHaveLength(1));
 });
+
+test('a timer that is due later than any alarm can be leaves the room running', async () => {
+  const logs = captureLogs();
+  const ann = await server.join('never');
+  ann.room.send('ring', { delayMs: Number.MAX_SAFE_INTEGER });
+  await eventually(() => expect(ann.room.data.armed).toBe(true));
+  const alarm = () => runInDurableObject(env.ROOMS.getByName('never'), (_room, { storage }) => storage.getAlarm());
+  await eventually(async () => expect(await alarm()).toBeGreaterThan(Date.now() + 86_400_000));
+  expect(logs.join()).not.toContain('roomFailed');
+});

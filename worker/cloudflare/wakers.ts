@@ -1,3 +1,6 @@
+/** The runtime throws for a date after 2189. */
+const LAST_ALARM_MS = Date.UTC(2189, 0);
+
 /** The two things that call a room back: a timer, which keeps it in memory, and an alarm, which does not. */
 export class Wakers {
   readonly #storage: DurableObjectStorage;
@@ -27,7 +30,7 @@ export class Wakers {
   }
 
   wakeAt(wakeMs: number | null): void {
-    const alarmMs = wakeMs === null ? null : Math.ceil(wakeMs);
+    const alarmMs = wakeMs === null ? null : Math.min(Math.ceil(wakeMs), LAST_ALARM_MS);
     if (alarmMs === this.#alarmMs) return;
     this.#alarmMs = alarmMs;
     // A write that fails resets the object, and nothing sent after it gets out, so there is nothing to wait for.
