@@ -58,8 +58,6 @@ export function resetObject(client: Client, object: ShownObject): void {
 /** `whole` is true inside a snapshot, where nothing is drawn late. */
 export function applyObject(client: Client, record: RecordOf<'object'>, whole: boolean): void {
   const { scene, world, me, events } = client;
-  if (Math.min(record.rest?.scale ?? 1, record.claim?.scale ?? 1) <= 0)
-    throw new MalformedError('a scale is not positive');
   const kind = world.kinds[record.kind ?? -1];
   const known = scene.get(record.index);
   const object =
