@@ -32,9 +32,10 @@ export class Reporter {
 
   report(players: number): void {
     this.#players = players;
-    const { name } = this.#ctx.id;
     // One at a time, so that reports cannot overtake each other.
-    if (players === this.#told || this.#sending || !name || !this.#env.DIRECTORY) return;
+    if (players === this.#told || this.#sending || !this.#env.DIRECTORY) return;
+    const { name } = this.#ctx.id;
+    if (!name) return;
     // A retry rides on the room's other work. A timer of its own would keep the room awake.
     if (this.#failed?.players === players && Date.now() < this.#failed.atMs + RETRY_MS) return;
     this.#ctx.waitUntil(this.#send(name, players));

@@ -21,7 +21,9 @@ const MAX_ABSENT_GUESTS = 1000;
 const MAX_HOSTED_PLAYERS = 100;
 
 export function seatsTaken({ players }: Room): number {
-  return [...players.values()].filter(({ key }) => key === null).length;
+  let seats = 0;
+  for (const { key } of players.values()) if (key === null) seats++;
+  return seats;
 }
 
 export function addHostedPlayer(room: Room, key: string, name: string, floor: ReadonlyVec3 | null): LivePlayer {

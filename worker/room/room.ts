@@ -4,7 +4,7 @@ import { assemble, prepare } from './assembly.ts';
 import { OUT_OF_DATE, writeAttachment } from './connections/attachments.ts';
 import { interrupt, refuse, release } from './connections/closing.ts';
 import { newConnection } from './connections/connection.ts';
-import { allowForStall, receive } from './connections/receiving.ts';
+import { allowForStall, isPoseAlone, receive } from './connections/receiving.ts';
 import type { Admission, RoomCore, RoomOptions, RoomOutput, SocketId } from './host.ts';
 import { dropPlayer, removePlayer, seatsTaken } from './players.ts';
 import { postponeDeadlines } from './poses/deadlines.ts';
@@ -15,6 +15,15 @@ import { needsTicks, tick } from './tick.ts';
 /** A room that is later than this skips the time instead of simulating it. */
 const MAX_CATCH_UP_MS = 3 * TICK_MS;
 const SWEEP_MS = 500;
+/** Nearer to its rest than this, a room has to look at whether a pose should keep it awake. */
+const SURELY_AWAKE_MS = 800;
+const NO_WORK: Omit<RoomOutput, 'nextTickMs' | 'nextWakeMs'> = {
+  saves: new Map(),
+  attachments: new Map(),
+  sends: [],
+  closes: [],
+  logs: [],
+};
 const MAX_UNGREETED = 64;
 const MAX_TICKET_DATA_BYTES = 8192;
 
@@ -32,6 +41,9 @@ class Core implements RoomCore {
   #nextTickMs: number | null = null;
   #sweptMs = -Infinity;
   #restedRevision = -1;
+  /** The last call left nothing that the host must do before the next tick. */
+  #canWait = false;
+  #wakeMs: number | null = null;
   #sends: RoomOutput['sends'][number][] = [];
   /** Sockets whose attachments are behind. */
   readonly #touched = new Set<SocketId>();
@@ -71,6 +83,10 @@ class Core implements RoomCore {
     if (room.changes.removals.length > 0) this.#send(false);
     this.#touched.add(socket);
     receive(room, connection, message, () => prepare(room));
+    // Nearly every message is a pose, which leaves nothing to do that the coming tick will not.
+    const ticksOn = this.#nextTickMs !== null && room.awakeUntilMs - room.nowMs > SURELY_AWAKE_MS;
+    this.#canWait =
+      ticksOn && isPoseAlone(message) && room.changes.isEmpty && this.#sends.length === 0 && !connection.closing;
   }
 
   disconnect(socket: SocketId, nowMs: number): void {
@@ -109,6 +125,10 @@ class Core implements RoomCore {
 
   drain(): RoomOutput {
     const room = this.#room;
+    const canWait = this.#canWait;
+    this.#canWait = false;
+    if (canWait)
+      return { ...NO_WORK, nextTickMs: (this.#nextTickMs as number) - this.#skewMs, nextWakeMs: this.#wakeMs };
     for (const connection of room.connections.values()) {
       if (connection.backlog.hasOverflowed(room.nowMs))
         interrupt(room, connection, 'TooSlow', 'the client is too far behind in its reading');
@@ -144,6 +164,7 @@ class Core implements RoomCore {
     this.#touched.clear();
     const sends = this.#sends;
     this.#sends = [];
+    this.#wakeMs = this.#nextWakeMs(ticking);
     return {
       saves: room.saver.collect(),
       attachments,
@@ -151,7 +172,7 @@ class Core implements RoomCore {
       closes,
       logs: room.journal.drain(room.nowMs),
       nextTickMs: this.#nextTickMs === null ? null : this.#nextTickMs - this.#skewMs,
-      nextWakeMs: this.#nextWakeMs(ticking),
+      nextWakeMs: this.#wakeMs,
     };
   }
 
@@ -162,6 +183,7 @@ class Core implements RoomCore {
   /** Brings the clock up to date and does what has come due, other than ticks. `alive` has just been heard from. */
   #enter(hostMs: number, alive?: SocketId): Room {
     const room = this.#room;
+    this.#canWait = false;
     this.#skewMs = Math.max(this.#skewMs, room.nowMs - hostMs);
     room.nowMs = hostMs + this.#skewMs;
     const lostMs = this.#nextTickMs === null ? 0 : room.nowMs - this.#nextTickMs - MAX_CATCH_UP_MS;

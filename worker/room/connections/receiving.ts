@@ -55,6 +55,10 @@ export function receive(room: Room, connection: Connection, message: Uint8Array 
   }
 }
 
+export function isPoseAlone(message: Uint8Array | string): boolean {
+  return typeof message !== 'string' && ((message[0] as number) & 1) === 0;
+}
+
 function dispatch(room: Room, connection: Connection, player: LivePlayer, reader: BitReader): void {
   const message = reader.readFlag() ? upstream.read(reader) : null;
   if (!message || message.type === 'request') connection.decoder.read(reader, packet);
