@@ -163,8 +163,7 @@ export class Sender {
     const packet = this.#packet;
     const head = packet.poses[HEAD] as MutablePose;
     const step = vec3.distance(head.position, me.head.position);
-    if (step > EYES_BURST && !this.#stuck)
-      this.need(Math.min(3000, (1000 * step) / world.limits.maxMoveSpeed));
+    if (step > EYES_BURST && !this.#stuck) this.need(Math.min(3000, (1000 * step) / world.limits.maxMoveSpeed));
     this.#masks();
     packet.gapMs = Math.max(0, Math.round(nowMs) - this.#stampMs);
     packet.epoch = me.epoch;
