@@ -6,7 +6,7 @@ export interface Data {
 }
 
 export const MAX_DATA_BYTES = 16_384;
-export const MAX_DATA_DEPTH = 32;
+const MAX_DATA_DEPTH = 32;
 
 /** A frozen deep copy, so that the caller cannot change stored state afterwards. Throws on what JSON would lose. */
 export function copyJson(value: unknown, path: string): Json {

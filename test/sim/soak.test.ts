@@ -11,7 +11,7 @@ import { soak } from './soak/run.ts';
 const KEPT: [number, string][] = [
   [10, 'a head that ignored its correction kept the room awake'],
   [341, 'a forced eviction left idle clients connected to nothing'],
-  [37, 'the physics engine panicked'],
+  [37, 'removing a fixed body made the physics engine panic'],
   [19, 'a clock set back and a crash left a ghost for an hour'],
 ];
 

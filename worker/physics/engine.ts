@@ -22,6 +22,8 @@ import { type Rapier, readRotation, readVector, toRotation, toVector } from './r
 const STEPS_PER_TICK = 2;
 const TICK_S = TICK_MS / 1000;
 const STEP_S = TICK_S / STEPS_PER_TICK;
+const GRAVEYARD: ReadonlyVec3 = [0, -1e5, 0];
+const MAX_BURIED = 256;
 const INSTANT_S = 1e-5;
 const LANDING_SPEED = 0.1;
 
@@ -50,6 +52,7 @@ export class Engine<Item extends Subject> {
   /** Bodies that the room moved in the last tick, and those that it moved only in the one before. */
   #carried = new Set<Body<Item>>();
   #paused = new Set<Body<Item>>();
+  #buried = 0;
 
   constructor(rapier: Rapier, gravity: ReadonlyVec3) {
     this.#rapier = rapier;
@@ -68,6 +71,11 @@ export class Engine<Item extends Subject> {
     return this.#carried.size > 0;
   }
 
+  /** It holds so many bodies that are out of play that a new engine would be leaner. */
+  get cluttered(): boolean {
+    return this.#buried > MAX_BURIED;
+  }
+
   modeOf(item: Item): BodyOptions['mode'] | undefined {
     return this.#bodies.get(item)?.options.mode;
   }
@@ -76,7 +84,8 @@ export class Engine<Item extends Subject> {
   put(item: Item, options: BodyOptions | null): void {
     const old = this.#bodies.get(item);
     if (old) {
-      this.#world.removeRigidBody(old.rigid);
+      if (old.options.mode === 'fixed') this.#bury(old.rigid);
+      else this.#world.removeRigidBody(old.rigid);
       this.#bodies.delete(item);
       this.#active.delete(old);
     }
@@ -173,6 +182,14 @@ export class Engine<Item extends Subject> {
   free(): void {
     this.#events.free();
     this.#world.free();
+  }
+
+  /** After a fixed body is removed, Rapier 0.20 can panic when something fast comes by. So it is only put out of play. */
+  #bury(rigid: RigidBody): void {
+    rigid.setTranslation(toVector(GRAVEYARD), false);
+    rigid.setEnabled(false);
+    rigid.userData = undefined;
+    this.#buried++;
   }
 
   #step(step: number, carried: ReadonlySet<Body<Item>>): void {

@@ -1,7 +1,7 @@
 import { availableParallelism } from 'node:os';
 import { parseArgs } from 'node:util';
 import { isMainThread, parentPort, Worker, workerData } from 'node:worker_threads';
-import { type Outcome, PANIC, soak } from './run.ts';
+import { type Outcome, soak } from './run.ts';
 
 const USAGE = 'Usage: npm run soak -- [--seeds 1000] [--from 1] [--threads N] [--trace]';
 
@@ -35,7 +35,6 @@ async function main(): Promise<void> {
   let passed = 0;
   const take = ({ seed, failure, counts }: Outcome): void => {
     for (const [name, count] of Object.entries(counts)) totals[name] = (totals[name] ?? 0) + count;
-    if (counts[PANIC]) console.log(`Seed ${seed}: the physics engine panicked and was rebuilt`);
     if (!failure) return void passed++;
     console.log(`Seed ${seed} failed "${failure.checker}" at ${failure.atMs} ms: ${failure.message}`);
     console.log(`  Replay: npm run soak -- --from ${seed} --seeds 1 --trace`);
@@ -54,9 +53,7 @@ async function main(): Promise<void> {
   const counts = Object.entries(totals).map(([name, count]) => `${name} ${count}`);
   const seconds = ((performance.now() - startMs) / 1000).toFixed(0);
   console.log(counts.sort().join(', '));
-  console.log(
-    `Soak: ${passed} of ${seeds} seeds passed (${from} to ${from + seeds - 1}) in ${seconds} s, with ${totals[PANIC] ?? 0} physics panics`,
-  );
+  console.log(`Soak: ${passed} of ${seeds} seeds passed (${from} to ${from + seeds - 1}) in ${seconds} s`);
   process.exitCode = passed === seeds ? 0 : 1;
 }
 

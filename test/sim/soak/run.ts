@@ -10,9 +10,6 @@ const FRAME_HZ = 20;
 /** Time enough to notice a dead connection, back off, resume, go idle and let things roll to a stop. */
 const MAX_HEALING_MS = 90_000;
 
-/** The name in `counts` for a panic of the physics engine. A second one in a run is a failure. */
-export const PANIC = 'physics panic';
-
 export interface Outcome {
   readonly seed: number;
   readonly failure: { readonly checker: Checker; readonly message: string; readonly atMs: number } | null;
@@ -106,11 +103,7 @@ class Run {
   async #check(): Promise<void> {
     this.requests.check(this.#sim.nowMs, this.#fail);
     await this.#witness.check(this.#sim.storage, this.#fail);
-    // Rapier itself panics now and then. The room must rebuild it and pass every other check, and the run says so.
-    const errors = this.#sim.logs.filter(({ level }) => level === 'error');
-    const panic = errors.find(({ event, error }) => event === 'physicsFailed' && error === 'unreachable');
-    if (panic) this.requests.counts[PANIC] = 1;
-    const error = errors.find((entry) => entry !== panic);
+    const error = this.#sim.logs.find(({ level }) => level === 'error');
     if (error) this.#fail('no harm', JSON.stringify(error));
   }
 

@@ -5,7 +5,7 @@ import { sweepEyes } from '../poses/eyes.ts';
 import type { LiveObject, Room } from '../state.ts';
 
 /** Every change of an object's pose goes through here, so that its children and the eyes it meets keep up. */
-export function changePose(room: Room, object: LiveObject, change: () => void, jump = false): void {
+function changePose(room: Room, object: LiveObject, change: () => void, jump = false): void {
   const sweeps = !jump && room.scene.solids.has(object) && room.world.limits.wallChecks;
   const before = sweeps ? newPlacement(object) : null;
   if (jump) {

@@ -124,6 +124,7 @@ export class Simulation {
 
   #prepare(driven: Iterable<LiveObject>): Engine<LiveObject> {
     const { scene, world, rewind, nowMs } = this.#room;
+    if (this.#engine?.cluttered) this.free();
     const fresh = !this.#engine;
     if (!this.#engine) {
       this.#engine = new Engine(this.#rapier, world.gravity);
