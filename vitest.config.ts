@@ -16,6 +16,8 @@ const timeouts = { testTimeout: 60_000, hookTimeout: 60_000 };
 
 export default defineConfig({
   test: {
+    // Rooms log every join and refusal, which matters only when a test fails.
+    silent: 'passed-only',
     projects: [
       {
         resolve,
