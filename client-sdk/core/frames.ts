@@ -1,8 +1,9 @@
 import { newSample } from '../../shared/math/history.ts';
 import { objectId, playerId } from '../../shared/scene/scene.ts';
 import { BitReader, MalformedError } from '../../shared/wire/bits.ts';
-import { type DownRecord, FRAME_TIME_BITS, FRAME_TIME_SPAN, record } from '../../shared/wire/downstream.ts';
+import { type DownRecord, FRAME_TIME_BITS, FRAME_TIME_SPAN, record, wireTime } from '../../shared/wire/downstream.ts';
 import { MotionCoder } from '../../shared/wire/motion.ts';
+import { sameData } from '../../shared/world/json.ts';
 import { TICK_MS } from '../../shared/world/limits.ts';
 import { readPayload } from '../../shared/world/messages.ts';
 import type { RoomEvents } from './api.ts';
@@ -31,7 +32,7 @@ export function readFrame(client: Client, bytes: Uint8Array): void {
 
 /** Only the low bits travel. The local clock says how many times they have gone round. */
 function readTime(client: Client, low: number): void {
-  const stepMs = (((low - client.roomMs) % FRAME_TIME_SPAN) + FRAME_TIME_SPAN) % FRAME_TIME_SPAN;
+  const stepMs = wireTime(low - client.roomMs);
   const rounds = Math.max(0, Math.round((client.nowMs - client.roomHeardMs - stepMs) / FRAME_TIME_SPAN));
   client.roomMs += stepMs + rounds * FRAME_TIME_SPAN;
   client.roomHeardMs = client.nowMs;
@@ -64,7 +65,7 @@ function applySnapshot(client: Client, records: readonly DownRecord[]): void {
   for (const object of missing) if (scene.objects.has(object.index)) removeObject(client, object);
   if (!findPlayer(client, client.me.number)) throw new MalformedError('the snapshot leaves this player out');
   for (const [object, data] of dataBefore) {
-    const same = data === object.confirmed.data || JSON.stringify(data) === JSON.stringify(object.confirmed.data);
+    const same = sameData(data, object.confirmed.data);
     if (!same && scene.objects.has(object.index)) events.emit('dataChanged', { id: object.id });
   }
 }
@@ -104,7 +105,7 @@ function apply(client: Client, next: DownRecord, whole: boolean): void {
       client.sender.pace = next;
       return;
     case 'room':
-      if (JSON.stringify(client.data) !== JSON.stringify(next.data)) events.emit('dataChanged', { id: null });
+      if (!sameData(client.data, next.data)) events.emit('dataChanged', { id: null });
       client.data = next.data;
       return;
     case 'player':

@@ -7,7 +7,7 @@ import { playerId } from '../../shared/scene/scene.ts';
 import { type BitReader, MalformedError } from '../../shared/wire/bits.ts';
 import type { RecordOf } from '../../shared/wire/downstream.ts';
 import { HEAD, hasSlot, newPacket, PacketCoder } from '../../shared/wire/packets.ts';
-import type { Data } from '../../shared/world/json.ts';
+import { type Data, sameData } from '../../shared/world/json.ts';
 import { TICK_MS } from '../../shared/world/limits.ts';
 import { RemoteFingers } from './fingers/remote.ts';
 import { Playout } from './playout.ts';
@@ -34,8 +34,7 @@ export function applyPlayer(client: Client, record: RecordOf<'player'>): void {
   const event = { player: player.view };
   if (!known) client.events.emit('playerJoined', event);
   else if (player.away !== away) client.events.emit(player.away ? 'playerDropped' : 'playerResumed', event);
-  if (known && JSON.stringify(data) !== JSON.stringify(player.data))
-    client.events.emit('dataChanged', { id: player.view.id });
+  if (known && !sameData(data, player.data)) client.events.emit('dataChanged', { id: player.view.id });
   // Someone who was alone has not been streaming.
   if (record.stream) client.sender.owe();
 }

@@ -3,7 +3,7 @@ import type { Player } from '../../shared/api/views.ts';
 import { castRay } from '../../shared/scene/rays.ts';
 import { playerNumber } from '../../shared/scene/scene.ts';
 import type { AnyStep } from '../../shared/use/run.ts';
-import type { Data } from '../../shared/world/json.ts';
+import { type Data, jsonBytes } from '../../shared/world/json.ts';
 import { MAX_MESSAGE_BYTES } from '../../shared/world/limits.ts';
 import { packMessage } from '../../shared/world/messages.ts';
 import type { Room, RoomStats } from './api.ts';
@@ -146,7 +146,7 @@ export function createRoomView(client: Client, shell: Shell): Room {
 
 /** The room would close the connection over it. */
 function checkSize(type: string, { payload }: { payload: Data }): void {
-  const bytes = new TextEncoder().encode(JSON.stringify(payload)).length;
+  const bytes = jsonBytes(payload);
   const limit = MAX_MESSAGE_BYTES - ENVELOPE_BYTES;
   if (bytes > limit)
     throw new RangeError(`${type}: MessageTooLarge: ${bytes} bytes as JSON, and the limit is ${limit}`);

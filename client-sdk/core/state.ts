@@ -5,6 +5,7 @@ import type { MutablePose, Placement } from '../../shared/math/pose.ts';
 import type { Quat, Vec3 } from '../../shared/math/vectors.ts';
 import type { Scene } from '../../shared/scene/scene.ts';
 import type { ObjectState, SceneObject, ScenePlayer, SceneSource } from '../../shared/scene/state.ts';
+import { wireTime } from '../../shared/wire/downstream.ts';
 import type { MotionCoder } from '../../shared/wire/motion.ts';
 import type { PacketCoder } from '../../shared/wire/packets.ts';
 import type { CompiledWorld, Start } from '../../shared/world/compiled.ts';
@@ -138,4 +139,9 @@ export interface Client {
 export function findPlayer({ players }: Client, number: number | null | undefined): ShownPlayer | undefined {
   for (const player of players) if (player.number === number) return player;
   return undefined;
+}
+
+/** The room time that is being drawn, for a request. It is capped because with no tick yet it is Infinity. */
+export function seenTime({ playout, roomMs }: Client): number {
+  return wireTime(Math.min(playout.timeMs, roomMs + 1000));
 }

@@ -156,3 +156,8 @@ export function reshape(object: SceneObject): void {
 function colliderIn(kind: Kind, state: string | null): Collider {
   return (state !== null && kind.colliders.get(state)) || kind.collider;
 }
+
+/** A handle's mount when it has no parent. */
+export function fixedAt(offset: Pose): Mount {
+  return { object: null, player: null, socket: null, offset };
+}

@@ -27,6 +27,11 @@ import {
 export const FRAME_TIME_BITS = 16;
 export const FRAME_TIME_SPAN: number = 2 ** FRAME_TIME_BITS;
 
+/** A time as it travels. */
+export function wireTime(timeMs: number): number {
+  return ((Math.round(timeMs) % FRAME_TIME_SPAN) + FRAME_TIME_SPAN) % FRAME_TIME_SPAN;
+}
+
 const index = uint();
 const source = bits(3);
 const amount = fixed(10_000);

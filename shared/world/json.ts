@@ -11,7 +11,7 @@ const MAX_DATA_DEPTH = 32;
 /** A frozen deep copy, so that the caller cannot change stored state afterwards. Throws on what JSON would lose. */
 export function copyJson(value: unknown, path: string): Json {
   const copy = copyLevel(value, path, 0);
-  const bytes = new TextEncoder().encode(JSON.stringify(copy)).length;
+  const bytes = jsonBytes(copy);
   if (bytes > MAX_DATA_BYTES) {
     throw new RangeError(`${path}: DataTooLarge: ${bytes} bytes as JSON, and the limit is ${MAX_DATA_BYTES}`);
   }
@@ -37,6 +37,15 @@ function copyLevel(value: unknown, path: string, depth: number): Json {
   return Object.freeze(
     Object.fromEntries(entries.map(([key, item]) => [key, copyLevel(item, `${path}.${key}`, depth + 1)])),
   );
+}
+
+/** The size that limits are set on: UTF-8 bytes, not characters. */
+export function jsonBytes(value: unknown): number {
+  return new TextEncoder().encode(JSON.stringify(value)).length;
+}
+
+export function sameData(a: Data, b: Data): boolean {
+  return a === b || JSON.stringify(a) === JSON.stringify(b);
 }
 
 export function isPlainObject(value: unknown): value is Record<string, unknown> {

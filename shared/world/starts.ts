@@ -1,6 +1,6 @@
 import { newPose, poseToRoom } from '../math/pose.ts';
 import { newVec3 } from '../math/vectors.ts';
-import type { Mount } from '../scene/state.ts';
+import { fixedAt, type Mount } from '../scene/state.ts';
 import type { Start } from './compiled.ts';
 import { expected, named, offsetFields, oneOf, optional, orElse, pick, record, scale, text, vector } from './fields.ts';
 import { copyData } from './json.ts';
@@ -55,7 +55,7 @@ export function compileStarts(objects: readonly Listed[], kinds: readonly Kind[]
     else if (object.parent === null) expected(`${path}.parent`, "the id of the socket's object", undefined);
 
     const pose = newPose({ ...object, position: newVec3(object.position ?? undefined) });
-    let mount: Mount | null = kind.handle && { object: null, player: null, socket: null, offset: newPose(pose) };
+    let mount: Mount | null = kind.handle && fixedAt(newPose(pose));
     if (object.parent !== null) {
       const parent = compile(indexOf(object.parent, `${path}.parent`), [...waiting, index]);
       mount =

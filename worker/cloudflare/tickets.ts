@@ -1,5 +1,5 @@
 import { sign, verify } from 'hono/jwt';
-import { copyData, type Data, describe } from '../../shared/world/json.ts';
+import { copyData, type Data, describe, jsonBytes } from '../../shared/world/json.ts';
 import { MAX_NAME_LENGTH } from '../../shared/world/limits.ts';
 import type { Admission } from '../room/host.ts';
 import { firstInstance, ROOM_NAME_RULE, roomName } from './names.ts';
@@ -69,7 +69,7 @@ export async function readTicket(token: string, secret: string, room: string): P
 
 export function toAdmission(from: { account?: unknown; name?: unknown; data?: unknown }, path: string): Admission {
   const data = copyData(from.data ?? {}, `${path}.data`);
-  const bytes = new TextEncoder().encode(JSON.stringify(data)).length;
+  const bytes = jsonBytes(data);
   if (bytes > MAX_DATA_BYTES) {
     throw new RangeError(`${path}.data: ${bytes} bytes as JSON, and the limit is ${MAX_DATA_BYTES}`);
   }

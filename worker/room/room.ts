@@ -1,4 +1,5 @@
 import type { ServerRoom } from '../../shared/api/server.ts';
+import { jsonBytes } from '../../shared/world/json.ts';
 import { DEAD_CONNECTION_MS, TICK_MS } from '../../shared/world/limits.ts';
 import { assemble, prepare } from './assembly.ts';
 import { OUT_OF_DATE, writeAttachment } from './connections/attachments.ts';
@@ -67,7 +68,7 @@ class Core implements RoomCore {
     const connection = newConnection(socket, admission, room.nowMs);
     room.connections.set(socket, connection);
     this.#touched.add(socket);
-    if (new TextEncoder().encode(JSON.stringify(admission)).length > MAX_TICKET_DATA_BYTES) {
+    if (jsonBytes(admission) > MAX_TICKET_DATA_BYTES) {
       refuse(room, connection, 'Unauthorized', `a ticket may carry at most ${MAX_TICKET_DATA_BYTES} bytes`);
     }
     const ungreeted = [...room.connections.values()].filter(({ player, closing }) => !player && !closing);

@@ -7,10 +7,10 @@ import { aimAt } from '../../../shared/grab/search.ts';
 import { solveGrips } from '../../../shared/grab/solve.ts';
 import { newPlacement } from '../../../shared/math/pose.ts';
 import { ANYONE, type Claim } from '../../../shared/scene/state.ts';
-import { FRAME_TIME_SPAN } from '../../../shared/wire/downstream.ts';
+import { wireTime } from '../../../shared/wire/downstream.ts';
 import type { RequestOf } from '../../../shared/wire/upstream.ts';
 import type { Intent } from '../prediction.ts';
-import type { Client, LocalSource, ShownObject } from '../state.ts';
+import { type Client, type LocalSource, type ShownObject, seenTime } from '../state.ts';
 import { findFocus } from './focus.ts';
 
 export function grab(client: Client, source: LocalSource, id: string | undefined): Promise<Answer<string>> {
@@ -92,7 +92,7 @@ function begin(
   source: LocalSource,
   id: string | undefined,
 ): { attempt: Attempt<ShownObject>; intent: Intent; sighting: Omit<RequestOf<'grab'>, 'type'> } {
-  const { scene, me, prediction, playout, roomMs } = client;
+  const { scene, me, prediction } = client;
   const object = id === undefined ? (source.held ?? inFocus(client, source)) : (scene.byId.get(id) ?? null);
   const aim = object && object !== source.held ? aimAt(scene, me, source, source.aim, object, id === undefined) : null;
   const flight = object?.flight;
@@ -113,9 +113,7 @@ function begin(
       source: source.index,
       object: object?.index ?? null,
       aim,
-      seenMs:
-        Math.round(flight ? flight.timeMs : Math.min(playout.timeMs, roomMs + 1000) + FRAME_TIME_SPAN) %
-        FRAME_TIME_SPAN,
+      seenMs: flight ? wireTime(flight.timeMs) : seenTime(client),
       sinceRelease: !!flight,
     },
   };

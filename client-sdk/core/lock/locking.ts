@@ -5,9 +5,9 @@ import { chooseSwitch } from '../../../shared/lock/switching.ts';
 import { allTargets, findTarget } from '../../../shared/lock/targets.ts';
 import { refId, refOf } from '../../../shared/scene/refs.ts';
 import { playerId } from '../../../shared/scene/scene.ts';
-import { FRAME_TIME_SPAN, type RecordOf } from '../../../shared/wire/downstream.ts';
+import type { RecordOf } from '../../../shared/wire/downstream.ts';
 import type { RoomEvents } from '../api.ts';
-import { type Client, findPlayer, type ShownPlayer } from '../state.ts';
+import { type Client, findPlayer, type ShownPlayer, seenTime } from '../state.ts';
 
 const WATCH_MS = 200;
 /** A candidate that the room's pool still lacks after this long is one that its rules veto. */
@@ -137,17 +137,16 @@ export class Locking {
 
   /** `expected` is what the room should answer with: the pick, or its substitute. */
   #request(id: string | null, ref: number | null, expected: Candidate | undefined): Promise<Answer<string>> {
-    const { scene, prediction, checks, playout, roomMs } = this.#client;
+    const { scene, prediction, checks } = this.#client;
     const intent = { type: 'lock', source: null, target: id } as const;
     if (!expected && checks) return prediction.refuse(intent, 'NoTarget');
-    const seenMs = Math.round(Math.min(playout.timeMs, roomMs + 1000) + FRAME_TIME_SPAN) % FRAME_TIME_SPAN;
     return prediction.submit(
       {
         ...intent,
         lockTarget: checks ? expected?.ref : (ref ?? this.target),
         outcome: () => refId(scene, this.#me.lockTarget),
       },
-      { type: 'lock', target: ref, seenMs },
+      { type: 'lock', target: ref, seenMs: seenTime(this.#client) },
     );
   }
 }

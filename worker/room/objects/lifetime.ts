@@ -1,7 +1,7 @@
 import { noVelocity, type Velocity } from '../../../shared/grab/throws.ts';
 import { newPose, type Placement } from '../../../shared/math/pose.ts';
 import { spawnedStart } from '../../../shared/scene/scene.ts';
-import { startingObject } from '../../../shared/scene/state.ts';
+import { fixedAt, startingObject } from '../../../shared/scene/state.ts';
 import type { Start } from '../../../shared/world/compiled.ts';
 import type { Data } from '../../../shared/world/json.ts';
 import type { Kind } from '../../../shared/world/kinds.ts';
@@ -27,7 +27,7 @@ export function addObject(room: Room, start: Start): LiveObject {
 }
 
 export function startAt(room: Room, index: number, kind: Kind, at: Placement): Start {
-  const mount = kind.handle && { object: null, player: null, socket: null, offset: newPose(at) };
+  const mount = kind.handle && fixedAt(newPose(at));
   return { ...spawnedStart(room.world, index, kind), ...at, mount };
 }
 

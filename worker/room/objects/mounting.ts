@@ -3,7 +3,7 @@ import { isTaken } from '../../../shared/grab/sockets.ts';
 import { keepOnNearSide } from '../../../shared/grab/solve.ts';
 import { newPose } from '../../../shared/math/pose.ts';
 import { hasParent, mountPose, socketOf } from '../../../shared/scene/mounts.ts';
-import { type Mount, reservation } from '../../../shared/scene/state.ts';
+import { fixedAt, type Mount, reservation } from '../../../shared/scene/state.ts';
 import type { LiveObject, LivePlayer, Room } from '../state.ts';
 import { announcePose, followParent, halt } from './placing.ts';
 
@@ -35,7 +35,7 @@ export function detach(room: Room, object: LiveObject): void {
   mountPose(offset, room.scene, mount, head);
   // A holster may be poking through a wall.
   if (head) keepOnNearSide(object, room.scene, object, mount.player ?? 0, head.position);
-  setMount(room, object, object.kind.handle && { object: null, player: null, socket: null, offset });
+  setMount(room, object, object.kind.handle && fixedAt(offset));
   if (claim && claim.parent !== null && claim.parent === mount.object) room.ledger.unlink(object);
   else if (claim && claim.parent === null && claim.grips.length === 0) room.ledger.end(object, 'Cancelled');
   announceMount(room, object);

@@ -1,5 +1,5 @@
 import { BitWriter } from '../../../shared/wire/bits.ts';
-import { type DownRecord, FRAME_TIME_BITS, FRAME_TIME_SPAN, record } from '../../../shared/wire/downstream.ts';
+import { type DownRecord, FRAME_TIME_BITS, record, wireTime } from '../../../shared/wire/downstream.ts';
 import { MotionCoder } from '../../../shared/wire/motion.ts';
 import type { Connection } from '../connections/connection.ts';
 import type { LiveObject, Room } from '../state.ts';
@@ -16,7 +16,7 @@ export function sendFrames(
   isTick: boolean,
   send: (connection: Connection, bytes: Uint8Array) => void,
 ): void {
-  // Most calls follow a pose, which changes nothing that cannot wait for the tick.
+  // Poses alone wait for the tick.
   if (!isTick && room.changes.pace && room.changes.isEmpty && !isAnyoneWaiting(room)) return;
   updatePace(room, isTick);
   writeRecords(shared.clear(), changedState(room));
@@ -32,7 +32,7 @@ export function sendFrames(
     const ticks = !whole && !backlog.lagging && (hasMotion || speakers.some((speaker) => speaker !== player));
     if (!whole && !ticks && shared.length + own.length === 0) continue;
 
-    frame.clear().write(Math.round(room.tickMs) % FRAME_TIME_SPAN, FRAME_TIME_BITS);
+    frame.clear().write(wireTime(room.tickMs), FRAME_TIME_BITS);
     if (whole) snapshot ??= writeRecords(new BitWriter(), wholeState(room));
     frame.append(whole && snapshot ? snapshot : shared);
     writeRecords(frame, own.splice(0));

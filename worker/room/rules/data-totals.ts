@@ -1,4 +1,4 @@
-import type { Data } from '../../../shared/world/json.ts';
+import { type Data, jsonBytes } from '../../../shared/world/json.ts';
 import type { DataHolder, Room } from '../state.ts';
 
 /** A snapshot is one message, and Cloudflare drops one of 32 MiB unannounced. Rooms also share 128 MB of memory. */
@@ -13,7 +13,7 @@ export type Holding = DataHolder & { readonly start?: { readonly data: Data } };
 const sizes = new WeakMap<Data, number>();
 
 function sizeOf(data: Data): number {
-  const size = sizes.get(data) ?? new TextEncoder().encode(JSON.stringify(data)).length;
+  const size = sizes.get(data) ?? jsonBytes(data);
   sizes.set(data, size);
   return size;
 }

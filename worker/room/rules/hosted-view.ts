@@ -12,7 +12,7 @@ import { refId, refOf } from '../../../shared/scene/refs.ts';
 import { playerNumber } from '../../../shared/scene/scene.ts';
 import { ANYONE } from '../../../shared/scene/state.ts';
 import { chooseAction } from '../../../shared/use/check.ts';
-import { FRAME_TIME_SPAN } from '../../../shared/wire/downstream.ts';
+import { wireTime } from '../../../shared/wire/downstream.ts';
 import { HEAD, hasSlot, newPacket, type Packet } from '../../../shared/wire/packets.ts';
 import type { Request } from '../../../shared/wire/upstream.ts';
 import * as field from '../../../shared/world/fields.ts';
@@ -111,7 +111,7 @@ export class HostedPlayerView extends ServerPlayerView implements HostedPlayer {
   }
 
   get #seenMs(): number {
-    return Math.round(this.#room.tickMs) % FRAME_TIME_SPAN;
+    return wireTime(this.#room.tickMs);
   }
 
   #hand(source: LiveSource): HostedHand {

@@ -7,7 +7,7 @@ import { clampLength, type Numbers, ORIGIN, type ReadonlyVec3 } from '../../../s
 import { bodyOf, hasParent, mountPose } from '../../../shared/scene/mounts.ts';
 import { ObjectView } from '../../../shared/scene/object-view.ts';
 import { playerNumber } from '../../../shared/scene/scene.ts';
-import { isHeld, type Mount } from '../../../shared/scene/state.ts';
+import { fixedAt, isHeld, type Mount } from '../../../shared/scene/state.ts';
 import * as field from '../../../shared/world/fields.ts';
 import { matchesTags } from '../../../shared/world/tags.ts';
 import { damage, destroy } from '../objects/lifetime.ts';
@@ -122,7 +122,7 @@ export class ServerObjectView extends ObjectView implements ServerObject {
     detach(room, object);
     object.scale = scale;
     if (object.kind.handle) {
-      setMount(room, object, { object: null, player: null, socket: null, offset: pose });
+      setMount(room, object, fixedAt(pose));
       room.changes.object(object, 'mount');
       followParent(room, object, true);
     } else {

@@ -1,7 +1,7 @@
 import { limitTravel } from '../../../shared/grab/handles.ts';
 import { isTaken, seatMount } from '../../../shared/grab/sockets.ts';
 import { copyPlacement, newPose, type Placement } from '../../../shared/math/pose.ts';
-import { type Mount, reshape } from '../../../shared/scene/state.ts';
+import { fixedAt, type Mount, reshape } from '../../../shared/scene/state.ts';
 import { addObject, startAt } from '../objects/lifetime.ts';
 import { setMount } from '../objects/mounting.ts';
 import type { LiveObject, Room } from '../state.ts';
@@ -102,7 +102,7 @@ function restoreMount(room: Room, object: LiveObject, row: ObjectRow | undefined
     (wanted.player === null || players.has(wanted.player)) &&
     !scene.isWithin(scene.get(wanted.object), object) &&
     (wanted.socket === null || !isTaken(scene, wanted));
-  const fixed = object.kind.handle && { object: null, player: null, socket: null, offset: newPose(object.start) };
+  const fixed = object.kind.handle && fixedAt(newPose(object.start));
   setMount(room, object, fits ? wanted : fixed);
   if (row && wanted === undefined) saver.aside.keep(object, row, 'mount');
   if (fits || !wanted) return true;

@@ -3,7 +3,7 @@ import { newVec3 } from '../../../shared/math/vectors.ts';
 import { socketOf } from '../../../shared/scene/mounts.ts';
 import { objectId } from '../../../shared/scene/scene.ts';
 import { isHeld, startingState } from '../../../shared/scene/state.ts';
-import { copyData, type Data, MAX_DATA_BYTES } from '../../../shared/world/json.ts';
+import { copyData, type Data, jsonBytes, MAX_DATA_BYTES } from '../../../shared/world/json.ts';
 import type { DataHolder, LiveObject, LivePlayer, Room } from '../state.ts';
 import {
   type ObjectRow,
@@ -29,7 +29,7 @@ export function mergeData(base: Data, stored: StoredData | undefined): Data {
   const kept = Object.entries(base).filter(([key]) => !stored.removed.includes(key));
   const merged = (): Data => Object.freeze({ ...Object.fromEntries(kept), ...values });
   // Keys that a deploy adds give way to stored ones, since no client accepts data over the limit.
-  while (new TextEncoder().encode(JSON.stringify(merged())).length > MAX_DATA_BYTES) kept.pop();
+  while (jsonBytes(merged()) > MAX_DATA_BYTES) kept.pop();
   return merged();
 }
 
