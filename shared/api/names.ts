@@ -2,11 +2,12 @@ import type { ReadonlyVec3 } from '../math/vectors.ts';
 import type { World } from '../world/definition.ts';
 import type { Data, Json } from '../world/json.ts';
 
+// A branded plain string could be compared with any literal, and so with a typo.
 declare const brand: unique symbol;
 /** A player's id, such as `@3`. It is the same after a resume. */
-export type PlayerId = string & { readonly [brand]: 'player' };
+export type PlayerId = `@${string}` & { readonly [brand]: 'player' };
 /** The id of an object that the rules spawned, such as `#12`. It is never used again. */
-export type SpawnedId = string & { readonly [brand]: 'spawned' };
+export type SpawnedId = `#${string}` & { readonly [brand]: 'spawned' };
 
 type Part<T, Key extends string> = Key extends keyof T ? NonNullable<T[Key]> : Record<never, never>;
 type Names<T> = keyof T & string;

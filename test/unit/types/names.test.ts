@@ -3,7 +3,7 @@ import { joinRoom, type PoseInput } from 'handhold/client';
 import { simulate } from 'handhold/testing';
 import { expect, expectTypeOf, test } from 'vitest';
 
-// `npm run typecheck` enforces this file: an expected error that does not occur is itself an error.
+// test/package/types.test.ts compiles this file: an expected error that does not occur is itself an error.
 
 const world = defineWorld({
   kinds: {
@@ -64,6 +64,8 @@ async function client(id: PlayerId, head: PoseInput, left: PoseInput | null, rig
   room.hands.right.offer('ball');
   // @ts-expect-error no such object
   if (room.hands.right.held === 'bal') room.leave();
+  // @ts-expect-error no such object or player
+  if (room.me.lockTarget === 'drones') room.leave();
   // @ts-expect-error no such source
   room.hands.gaze.grab();
   // @ts-expect-error no such event
@@ -85,6 +87,8 @@ function rules() {
       expect(() => room.spawn('crat', { position: [0, 1, 0] })).toThrow('crat');
       // @ts-expect-error no such kind
       if (object.kind === 'bal') object.destroy();
+      // @ts-expect-error no such object
+      if (object.id === 'bal') object.destroy();
     },
   });
 }
