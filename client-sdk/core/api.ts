@@ -1,6 +1,4 @@
 import type {
-  KindName,
-  KindOf,
   MessageType,
   ObjectId,
   Payload,
@@ -8,11 +6,12 @@ import type {
   RoomData,
   SourceName,
   TargetId,
-  WorldObjectId,
 } from '../../shared/api/names.ts';
 import type { Answer, CancelReason, CloseReason, Refusal, ReleaseReason } from '../../shared/api/reasons.ts';
-import type { Step, StepContext } from '../../shared/api/steps.ts';
+import type { Step } from '../../shared/api/steps.ts';
 import type {
+  ById,
+  Objects,
   Player,
   PoseInput,
   Poses,
@@ -63,15 +62,6 @@ export interface Hand<W extends World = World> {
   offer(to?: PlayerId): Promise<Answer<ObjectId<W>>>;
 }
 
-/** An object of any of the world's kinds. Checking `kind` narrows it. */
-export type AnyObject<W extends World> = { [Kind in KindName<W>]: RoomObject<W, Kind> }[KindName<W>];
-
-/** The room's objects by id. */
-export interface Objects<W extends World> extends ReadonlyMap<ObjectId<W>, AnyObject<W>> {
-  get<Id extends WorldObjectId<W>>(id: Id): RoomObject<W, KindOf<W, Id>> | undefined;
-  get(id: ObjectId<W>): AnyObject<W> | undefined;
-}
-
 /** A message from the game's rules. Checking `type` narrows it. */
 export type ClientMessage<W extends World> = {
   [Type in MessageType<W, 'toClient'>]: { readonly type: Type; readonly payload: Payload<W, 'toClient', Type> };
@@ -100,8 +90,8 @@ export interface RoomEvents<W extends World = World> extends UseEvents<W>, LockE
   pressed: { object: ObjectId<W>; player: PlayerId };
   /** Fires in `update()`, on the frame that shows it. `speed` is how fast the two closed. */
   impact: { object: ObjectId<W>; other: ObjectId<W>; position: ReadonlyVec3; speed: number };
-  spawned: { object: AnyObject<W> };
-  destroyed: { object: AnyObject<W> };
+  spawned: { object: RoomObject<W> };
+  destroyed: { object: RoomObject<W> };
   /** The data of an object, a player or, with a null id, the room. */
   dataChanged: { id: ObjectId<W> | PlayerId | null };
   message: ClientMessage<W>;
@@ -131,7 +121,7 @@ export interface Room<W extends World = World> {
   readonly status: 'connected' | 'reconnecting' | 'closed';
   readonly me: Player<W>;
   /** Includes `me`. */
-  readonly players: ReadonlyMap<PlayerId, Player<W>>;
+  readonly players: ById<W, PlayerId, Player<W>>;
   readonly objects: Objects<W>;
   readonly data: RoomData<W>;
   readonly hands: { readonly [Name in SourceName<W>]: Hand<W> } & Readonly<Record<'left' | 'right', Hand<W>>>;
@@ -165,7 +155,7 @@ export interface Room<W extends World = World> {
     payload: Payload<W, 'toObject', Type>,
   ): Promise<Answer<ObjectId<W>>>;
   /** Registers this client's code for the steps that name it in `code`. */
-  addStep(code: string, create: () => Step<StepContext<AnyObject<W>, Player<W>>>): void;
+  addStep(code: string, create: () => Step<W>): void;
   /** What this player could lock on to, as the room last said. */
   readonly pool: readonly TargetId<W>[];
   /** Locks on to the target named, or the best. The answer names the one that the room chose. */
@@ -174,7 +164,7 @@ export interface Room<W extends World = World> {
   switchTarget(to?: SwitchTo): Promise<Answer<TargetId<W>>>;
   unlock(): Promise<Answer>;
   /** Against the poses that are drawn. */
-  castRay(origin: Numbers, direction: Numbers, options?: RayOptions<W>): RayHit<AnyObject<W>> | null;
+  castRay(origin: Numbers, direction: Numbers, options?: RayOptions<W>): RayHit<RoomObject<W>> | null;
   /** Sends one of the world's `toServer` messages. Returns false, and sends nothing, while offline. */
   send<Type extends MessageType<W, 'toServer'>>(type: Type, payload: Payload<W, 'toServer', Type>): boolean;
   /** Returns a function that removes the listener. */

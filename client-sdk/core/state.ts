@@ -30,7 +30,6 @@ export type Hold = Readonly<Pick<ObjectState, 'claim' | 'mount'>>;
 /** Its own state is the confirmed one with pending requests laid over it, and its pose is the one to draw. */
 export interface ShownObject extends SceneObject {
   readonly start: Start;
-  readonly view: RoomObject;
   readonly confirmed: ObjectState;
   /** The last pose that the room gave exactly. */
   readonly rest: Placement & { travel: number };
@@ -139,6 +138,11 @@ export interface Client {
 export function findPlayer({ players }: Client, number: number | null | undefined): ShownPlayer | undefined {
   for (const player of players) if (player.number === number) return player;
   return undefined;
+}
+
+/** The local player, as the room has told of them. There is one from the first frame on. */
+export function ownPlayer(client: Client): ShownPlayer {
+  return findPlayer(client, client.me.number) as ShownPlayer;
 }
 
 /** The room time that is being drawn, for a request. It is capped because with no tick yet it is Infinity. */

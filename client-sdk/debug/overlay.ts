@@ -1,4 +1,3 @@
-import type { World } from '../../shared/world/definition.ts';
 import type { Room } from '../core/api.ts';
 import { internalsOf } from '../internals.ts';
 import { type Control, createControls } from './controls.ts';
@@ -39,8 +38,7 @@ export interface Overlay {
 const PAINT_MS = 250;
 
 /** Shows the state of a room's connection, sources and claims, with controls that make the network worse. */
-export function openOverlay<W extends World>(typedRoom: Room<W>, options: OverlayOptions = {}): Overlay {
-  const room = typedRoom as unknown as Room;
+export function openOverlay(room: Room, options: OverlayOptions = {}): Overlay {
   const { parent = document.body } = options;
   const { client, conditions } = internalsOf(room);
   const network = new SlowNetwork(conditions);

@@ -1,15 +1,15 @@
 import { Group, type Object3D, type PerspectiveCamera, type WebGLRenderer } from 'three';
 import type { ObjectId } from '../../shared/api/names.ts';
-import type { Player } from '../../shared/api/views.ts';
+import type { Player, RoomObject } from '../../shared/api/views.ts';
 import type { World } from '../../shared/world/definition.ts';
-import type { AnyObject, Hand, Room } from '../core/api.ts';
+import type { Hand, Room } from '../core/api.ts';
 import { connectXR, type XRConnection, type XROptions } from '../webxr/index.ts';
 import { type Avatar, Avatars } from './avatars.ts';
 import { Desktop, type DesktopControls, type DesktopOptions } from './desktop/controls.ts';
 import { plainFigure } from './figure.ts';
 import { Guides } from './guides.ts';
 import { Highlight } from './highlight.ts';
-import { type MeshMaker, ObjectMeshes } from './objects.ts';
+import { ObjectMeshes } from './objects.ts';
 
 /** What `showRoom` draws with, and how it behaves. */
 export interface ViewOptions<W extends World = World> extends XROptions<W>, DesktopOptions<W> {
@@ -18,7 +18,7 @@ export interface ViewOptions<W extends World = World> extends XROptions<W>, Desk
   readonly scene: Object3D;
   readonly camera: PerspectiveCamera;
   /** Asked once for each object, spawned ones too. `undefined` gets a plain mesh of its shape, and null nothing. */
-  readonly mesh?: (object: AnyObject<W>) => Object3D | null | undefined;
+  readonly mesh?: (object: RoomObject<W>) => Object3D | null | undefined;
   /** Asked once for each player. `plain` makes the default avatar, to change or add to. */
   readonly avatar?: (player: Player<W>, plain: () => Avatar) => Avatar;
   /** Whether what is in focus or prompted gets an outline. Default true. */
@@ -53,7 +53,7 @@ export function showRoom<W extends World>(typedRoom: Room<W>, typedOptions: View
   const { renderer, scene, camera, avatar = (_player, plain): Avatar => plain() } = options;
   const root = new Group();
   const rig = new Group();
-  const objects = new ObjectMeshes(room, root, options.mesh as MeshMaker | undefined);
+  const objects = new ObjectMeshes(room, root, options.mesh);
   const avatars = new Avatars(room, root, (player) => avatar(player, () => plainFigure(player)));
   const highlights = { left: new Highlight(), right: new Highlight(), prompt: new Highlight() };
   const guides = new Guides();

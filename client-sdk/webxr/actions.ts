@@ -2,7 +2,7 @@ import type { Room } from '../core/api.ts';
 
 /** Whether `interact` does anything to an object. */
 export function interacts(room: Room, id: string | null): boolean {
-  const kind = room.world.definition.kinds[room.objects.get(id ?? '')?.kind ?? ''];
+  const kind = room.world.definition.kinds[room.objects.get(id)?.kind ?? ''];
   return kind?.interact === true || kind?.handle?.type === 'button';
 }
 

@@ -3,7 +3,7 @@ import type { Room } from 'handhold/client';
 import type { DesktopControls } from 'handhold/three';
 import { isTyping } from '../stations/safe/keypad.ts';
 import { type DemoWorld, world } from '../world.ts';
-import { nameOf, ownerOf, type Thing } from './words.ts';
+import { nameOf, ownerOf } from './words.ts';
 
 /** What to do with each kind once it is in the hand. */
 const ADVICE: { readonly [Kind in KindName<DemoWorld>]?: string } = {
@@ -50,8 +50,7 @@ export function prompt(
   const pointed = focus !== null && focus === room.prompt?.object;
   const use = pointed || hand.held === 'key' ? usePrompt(room, pointed ? '[Click]' : '[E]') : '';
   if (use) return { name: '', text: use };
-  const id = hand.held ?? focus;
-  const object = id ? (room.objects.get(id) as Thing | undefined) : undefined;
+  const object = room.objects.get(hand.held ?? focus);
   if (!object) return { name: '', text: idlePrompt(room) };
   if (hand.held) {
     const usual = '[Click] puts it down or tosses it · hold to throw harder · [G] offers it';

@@ -1,4 +1,4 @@
-import type { ObjectId, RoomObject } from 'handhold';
+import type { RoomObject } from 'handhold';
 import type { Room, RoomEvents } from 'handhold/client';
 import type { DemoWorld } from '../world.ts';
 
@@ -9,11 +9,11 @@ export function nameOf(object: Thing | undefined): string {
 }
 
 export function ownerOf(room: Room<DemoWorld>, object: Thing | undefined): string {
-  return (object?.claimedBy && room.players.get(object.claimedBy)?.name) || 'Someone else';
+  return room.players.get(object?.claimedBy ?? null)?.name || 'Someone else';
 }
 
 export function refusal(room: Room<DemoWorld>, { reason, request, target }: RoomEvents<DemoWorld>['rejected']): string {
-  const object = target ? (room.objects.get(target as ObjectId<DemoWorld>) as Thing | undefined) : undefined;
+  const object = room.objects.get(target);
   const teleport = request === 'teleport';
   switch (reason) {
     case 'Claimed':

@@ -3,8 +3,8 @@ import type { World } from '../world/definition.ts';
 import type { Data, Json } from '../world/json.ts';
 import type { MessageType, Payload, SourceName, StateName, TargetId } from './names.ts';
 import type { LockReason, ReleaseReason } from './reasons.ts';
-import type { AnyServerObject, ServerPlayer, ServerRoom } from './server.ts';
-import type { ObjectMessage, Step, StepContext } from './steps.ts';
+import type { ServerObject, ServerPlayer, ServerRoom } from './server.ts';
+import type { ObjectMessage, ServerStep } from './steps.ts';
 
 /** What each `on…` rule is told. */
 export interface RuleEvents<W extends World = World> {
@@ -22,20 +22,20 @@ export interface RuleEvents<W extends World = World> {
   onRelease: HandEvent<W> & { reason: ReleaseReason; linear: ReadonlyVec3; angular: ReadonlyVec3 };
   onInteract: HandEvent<W>;
   /** A button went down. */
-  onPress: { object: AnyServerObject<W>; player: ServerPlayer<W> };
+  onPress: { object: ServerObject<W>; player: ServerPlayer<W> };
   /** A handle moved. At most once a tick. */
-  onTravel: { object: AnyServerObject<W>; travel: number };
+  onTravel: { object: ServerObject<W>; travel: number };
   /** It was seated, stuck in something or attached by the rules. */
   onAttach: AttachEvent<W>;
   onDetach: AttachEvent<W>;
   onImpact: ImpactEvent<W>;
-  onDestroy: { object: AnyServerObject<W>; cause: 'damage' | 'rules' };
+  onDestroy: { object: ServerObject<W>; cause: 'damage' | 'rules' };
   onUseStarted: UseEvent<W> & { id: number };
   onActionStarted: UseEvent<W> & { id: number };
   /** The object is free again, and unless `interrupted` is in its next state. */
   onUseFinished: UseEvent<W> & { id: number; interrupted: boolean };
-  onStateChanged: { object: AnyServerObject<W>; state: StateName<W>; previous: StateName<W> };
-  onObjectMessage: { object: AnyServerObject<W>; player: ServerPlayer<W>; message: ObjectMessage<W> };
+  onStateChanged: { object: ServerObject<W>; state: StateName<W>; previous: StateName<W> };
+  onObjectMessage: { object: ServerObject<W>; player: ServerPlayer<W>; message: ObjectMessage<W> };
   /** A lock began, moved or ended. */
   onLockChanged: {
     player: ServerPlayer<W>;
@@ -62,18 +62,18 @@ export interface RuleQuestions<W extends World = World> {
   canImpact: ImpactEvent<W>;
   canUse: UseEvent<W>;
   /** One of the filters, so it is asked about every candidate five times a second. Keep it quick, and change nothing. */
-  canLock: { player: ServerPlayer<W>; target: AnyServerObject<W> | ServerPlayer<W> };
+  canLock: { player: ServerPlayer<W>; target: ServerObject<W> | ServerPlayer<W> };
   canTeleport: { player: ServerPlayer<W>; position: ReadonlyVec3 };
 }
 
 interface HandEvent<W extends World> {
-  object: AnyServerObject<W>;
+  object: ServerObject<W>;
   player: ServerPlayer<W>;
   source: SourceName<W>;
 }
 
 interface UseEvent<W extends World> {
-  object: AnyServerObject<W>;
+  object: ServerObject<W>;
   player: ServerPlayer<W>;
   side: number;
   /** The state that the action was chosen for. */
@@ -81,17 +81,17 @@ interface UseEvent<W extends World> {
 }
 
 interface AttachEvent<W extends World> {
-  object: AnyServerObject<W>;
+  object: ServerObject<W>;
   /** One of `parent` and `player` is set. */
-  parent: AnyServerObject<W> | null;
+  parent: ServerObject<W> | null;
   player: ServerPlayer<W> | null;
   socket: string | null;
 }
 
 interface ImpactEvent<W extends World> {
   /** The faster of the two. */
-  object: AnyServerObject<W>;
-  other: AnyServerObject<W>;
+  object: ServerObject<W>;
+  other: ServerObject<W>;
   position: ReadonlyVec3;
   /** How fast the two closed, in m/s. */
   speed: number;
@@ -106,9 +106,7 @@ export type Rules<W extends World = World> = {
   /** The version of the game's own stored data. Default 0. Raise it to have `onMigrate` called once. */
   readonly dataVersion?: number;
   /** Makes the server's code for each step that the world names in `code`. */
-  readonly steps?: Readonly<
-    Record<string, (room: ServerRoom<W>) => Step<StepContext<AnyServerObject<W>, ServerPlayer<W>>, ObjectMessage<W>>>
-  >;
+  readonly steps?: Readonly<Record<string, (room: ServerRoom<W>) => ServerStep<W>>>;
   /** A handler for each of the world's `toServer` messages. */
   readonly messages?: {
     readonly [Type in MessageType<W, 'toServer'>]?: (

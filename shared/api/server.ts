@@ -19,7 +19,7 @@ import type {
   WorldObjectId,
 } from './names.ts';
 import type { CancelReason } from './reasons.ts';
-import type { Player, RayHit, RayOptions, RoomObject } from './views.ts';
+import type { ById, ObjectOfKind, Player, RayHit, RayOptions } from './views.ts';
 
 /** How data is kept. */
 export interface DataOptions {
@@ -45,20 +45,23 @@ export interface SpawnOptions<W extends World = World, Kind extends KindName<W> 
   readonly angular?: Numbers;
 }
 
-/** An object, as game rules see it. Once it is destroyed, its methods do nothing. */
-export interface ServerObject<W extends World = World, Kind extends KindName<W> = KindName<W>>
-  extends RoomObject<W, Kind> {
+/** An object, as game rules see it. Checking `kind` narrows it. Once it is destroyed, its methods do nothing. */
+export type ServerObject<W extends World = World, Kind extends KindName<W> = KindName<W>> = {
+  [Each in Kind]: ServerObjectOfKind<W, Each, StateName<W, Each>, KindData<W, Each>>;
+}[Kind];
+
+interface ServerObjectOfKind<W extends World, Kind, State, OwnData> extends ObjectOfKind<W, Kind, State, OwnData> {
   readonly destroyed: boolean;
   /** In m/s. Zero unless it moves freely. */
   readonly velocity: ReadonlyVec3;
   /** What is attached to it or seated in its sockets. */
-  readonly attached: readonly AnyServerObject<W>[];
+  readonly attached: readonly ServerObject<W>[];
   /** Sets the keys given. `undefined` removes a key. */
-  setData(patch: Partial<KindData<W, Kind>>, options?: DataOptions): void;
+  setData(patch: Partial<OwnData>, options?: DataOptions): void;
   /** Turning it off ends any grip. */
   setGrabbable(grabbable: boolean): void;
   /** A use that is under way goes on, and still commits its own `next`. */
-  setState(state: StateName<W, Kind>): void;
+  setState(state: State): void;
   setUsable(usable: boolean): void;
   /** Takes effect at once, even during a use. */
   setOwner(player: PlayerId | null): void;
@@ -87,14 +90,11 @@ export interface ServerObject<W extends World = World, Kind extends KindName<W> 
   destroy(): void;
 }
 
-/** An object of any of the world's kinds. Checking `kind` narrows it. */
-export type AnyServerObject<W extends World> = { [Kind in KindName<W>]: ServerObject<W, Kind> }[KindName<W>];
-
 /** A player, as game rules see one. Poses are the accepted ones, and the head is at the eyes. */
 export interface ServerPlayer<W extends World = World> extends Player<W> {
   /** The player that the ticket names, or null for a guest. */
   readonly account: string | null;
-  held(source: SourceName<W>): AnyServerObject<W> | null;
+  held(source: SourceName<W>): ServerObject<W> | null;
   limits(source: SourceName<W>): SourceLimits;
   /** Overrides the world's limits for one source. `undefined` takes an override back. */
   setLimits(source: SourceName<W>, limits: Partial<SourceLimits>): void;
@@ -117,23 +117,22 @@ export interface ServerPlayer<W extends World = World> extends Player<W> {
 }
 
 /** The room's objects by id. */
-export interface ServerObjects<W extends World> extends ReadonlyMap<ObjectId<W>, AnyServerObject<W>> {
+type ServerObjects<W extends World> = {
   get<Id extends WorldObjectId<W>>(id: Id): ServerObject<W, KindOf<W, Id>> | undefined;
-  get(id: ObjectId<W>): AnyServerObject<W> | undefined;
-}
+} & ById<W, ObjectId<W>, ServerObject<W>>;
 
 /** The room, as game rules see it. */
 export interface ServerRoom<W extends World = World> {
   /** The room's clock, which never runs backwards. */
   readonly nowMs: number;
   readonly objects: ServerObjects<W>;
-  readonly players: ReadonlyMap<PlayerId, ServerPlayer<W>>;
+  readonly players: ById<W, PlayerId, ServerPlayer<W>>;
   /** Those of `players` that live on the server, by the key that they were added under. */
   readonly hostedPlayers: ReadonlyMap<string, HostedPlayer<W>>;
   /** Adds a player that lives on the server, or returns the one that has this key. */
   addPlayer(key: string, options?: HostedOptions): HostedPlayer<W>;
   /** Every object that someone has a claim on. */
-  readonly claimed: readonly AnyServerObject<W>[];
+  readonly claimed: readonly ServerObject<W>[];
   readonly data: RoomData<W>;
   /** Sets the keys given. `undefined` removes a key. */
   setData(patch: Partial<RoomData<W>>, options?: DataOptions): void;
@@ -147,7 +146,7 @@ export interface ServerRoom<W extends World = World> {
   /** Calls `onTimer` once, even across a sleep or a restart. Replaces a timer of the same name. */
   setTimer(name: string, delayMs: number, data?: Json): void;
   clearTimer(name: string): void;
-  castRay(origin: Numbers, direction: Numbers, options?: RayOptions<W>): RayHit<AnyServerObject<W>> | null;
+  castRay(origin: Numbers, direction: Numbers, options?: RayOptions<W>): RayHit<ServerObject<W>> | null;
   broadcast<Type extends MessageType<W, 'toClient'>>(type: Type, payload: Payload<W, 'toClient', Type>): void;
   /** Keeps `onTick` running for at least this long. */
   stayAwake(durationMs: number): void;

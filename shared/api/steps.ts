@@ -1,18 +1,19 @@
 import type { ReadonlyVec3 } from '../math/vectors.ts';
 import type { World } from '../world/definition.ts';
-import type { MessageType, Payload } from './names.ts';
+import type { MessageType, Payload, StateName } from './names.ts';
+import type { ServerObject, ServerPlayer } from './server.ts';
 import type { Player, RoomObject } from './views.ts';
 
 /** What step code is told about the use that it runs in. Each use has its own. */
-export interface StepContext<Item = RoomObject, User = Player> {
-  readonly object: Item;
-  readonly player: User;
+export interface StepContext<W extends World = World> {
+  readonly object: RoomObject<W>;
+  readonly player: Player<W>;
   /** The side's index. */
   readonly side: number;
   /** The state that the action was chosen for. */
-  readonly action: string;
+  readonly action: StateName<W>;
   /** The state that it leads to. */
-  readonly next: string | null;
+  readonly next: StateName<W> | null;
   /** Rises with each use of this player. */
   readonly id: number;
   /** On the `server`, `predicting` on the user's machine, or only `showing` on another. */
@@ -29,18 +30,30 @@ export interface StepContext<Item = RoomObject, User = Player> {
   interrupt(): void;
 }
 
+/** The same on the server, where the object and the player can be changed. */
+export interface ServerStepContext<W extends World = World> extends Omit<StepContext<W>, 'object' | 'player'> {
+  readonly object: ServerObject<W>;
+  readonly player: ServerPlayer<W>;
+}
+
 /** A message from an object's user. Checking `type` narrows it. */
 export type ObjectMessage<W extends World> = {
   [Type in MessageType<W, 'toObject'>]: { readonly type: Type; readonly payload: Payload<W, 'toObject', Type> };
 }[MessageType<W, 'toObject'>];
 
-/** The code of an approach or an action. */
-export interface Step<Context = StepContext, Message = never> {
+interface StepCode<Context> {
   start?(context: Context): void;
   /** On each frame or tick. */
   update?(context: Context): void;
-  /** On the server only. */
-  message?(context: Context, message: Message): void;
   /** Exactly once. An interruption has an approach `aborted` and an action `interrupted`. */
   end?(context: Context, outcome: 'finished' | 'aborted' | 'interrupted'): void;
+}
+
+/** The code of an approach or an action, on a client. */
+export type Step<W extends World = World> = StepCode<StepContext<W>>;
+
+/** The code of an approach or an action, in the rules. */
+export interface ServerStep<W extends World = World> extends StepCode<ServerStepContext<W>> {
+  /** For each `tell` from the user. */
+  message?(context: ServerStepContext<W>, message: ObjectMessage<W>): void;
 }

@@ -1,10 +1,25 @@
 import type { Pose } from '../math/pose.ts';
 import type { Numbers, ReadonlyQuat, ReadonlyVec3 } from '../math/vectors.ts';
 import type { World } from '../world/definition.ts';
-import type { KindData, KindName, ObjectId, PlayerData, PlayerId, SourceName, StateName, TargetId } from './names.ts';
+import type {
+  KindData,
+  KindName,
+  KindOf,
+  ObjectId,
+  PlayerData,
+  PlayerId,
+  SourceName,
+  StateName,
+  TargetId,
+  WorldObjectId,
+} from './names.ts';
 
-/** An object, as clients and rules both read it. On a client, the pose is the one to draw. */
-export interface RoomObject<W extends World = World, Kind extends KindName<W> = KindName<W>> {
+/** An object, as clients and rules both read it. Checking `kind` narrows it. On a client, the pose is the one to draw. */
+export type RoomObject<W extends World = World, Kind extends KindName<W> = KindName<W>> = {
+  [Each in Kind]: ObjectOfKind<W, Each, StateName<W, Each>, KindData<W, Each>>;
+}[Kind];
+
+export interface ObjectOfKind<W extends World, Kind, State, OwnData> {
   readonly id: ObjectId<W>;
   readonly kind: Kind;
   /** Its kind's. */
@@ -31,21 +46,21 @@ export interface RoomObject<W extends World = World, Kind extends KindName<W> = 
   /** Null unless the kind has `damage`. */
   readonly health: number | null;
   /** Null unless the kind has `use`. */
-  readonly state: StateName<W, Kind> | null;
+  readonly state: State | null;
   readonly usable: boolean;
   readonly usedBy: PlayerId | null;
   /** The use that is under way. `action` is the state that it began in. */
   readonly use: {
     readonly id: number;
     readonly side: number;
-    readonly action: StateName<W, Kind>;
-    readonly next: StateName<W, Kind> | null;
+    readonly action: State;
+    readonly next: State | null;
     readonly phase: 'moving' | 'acting';
   } | null;
   /** Its user during a use, and otherwise whoever the rules have named. */
   readonly ownedBy: PlayerId | null;
   readonly targetable: boolean;
-  readonly data: KindData<W, Kind>;
+  readonly data: OwnData;
 }
 
 /** A player, as clients and rules both read one. */
@@ -70,6 +85,17 @@ export interface Player<W extends World = World> {
   readonly targetable: boolean;
   readonly data: PlayerData<W>;
 }
+
+/** Things by id. A lookup also takes null, another sort of id, or a string that was kept in data, but not a typo. */
+export interface ById<W extends World, Id extends TargetId<W>, Item> extends ReadonlyMap<Id, Item> {
+  get<Text extends string>(id: TargetId<W> | null | (string extends Text ? Text : never)): Item | undefined;
+  has<Text extends string>(id: TargetId<W> | null | (string extends Text ? Text : never)): boolean;
+}
+
+/** The room's objects by id. */
+export type Objects<W extends World> = {
+  get<Id extends WorldObjectId<W>>(id: Id): RoomObject<W, KindOf<W, Id>> | undefined;
+} & ById<W, ObjectId<W>, RoomObject<W>>;
 
 /** What a ray may hit. */
 export interface RayOptions<W extends World = World> {

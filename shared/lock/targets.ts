@@ -1,4 +1,4 @@
-import type { Player, RoomObject } from '../api/views.ts';
+import type { Player } from '../api/views.ts';
 import { type Placement, pointToRoom } from '../math/pose.ts';
 import { newVec3 } from '../math/vectors.ts';
 import { objectRef, playerRef, refParts } from '../scene/refs.ts';
@@ -6,18 +6,17 @@ import type { Scene } from '../scene/scene.ts';
 import type { SceneObject } from '../scene/state.ts';
 import type { Target } from './candidates.ts';
 
-type Viewed = SceneObject & { readonly view: RoomObject };
 interface Person {
   readonly number: number;
   readonly view: Player;
 }
 
-export function objectTarget(object: Viewed, at: Placement = object): Target {
+export function objectTarget(object: SceneObject, at: Placement = object): Target {
   const point = pointToRoom(newVec3(), at, object.kind.target?.point ?? [0, 0, 0], at.scale);
   return { ref: objectRef(object.index), view: object.view, object, point, targetable: object.targetable };
 }
 
-export function allTargets(scene: Scene<Viewed>, players: Iterable<Person>): Target[] {
+export function allTargets(scene: Scene, players: Iterable<Person>): Target[] {
   const targets = [...scene.targets].map((object) => objectTarget(object));
   for (const { number, view } of scene.world.lock?.players ? players : []) {
     targets.push({
@@ -31,7 +30,7 @@ export function allTargets(scene: Scene<Viewed>, players: Iterable<Person>): Tar
   return targets;
 }
 
-export function findTarget(scene: Scene<Viewed>, players: Iterable<Person>, ref: number | null): Target | undefined {
+export function findTarget(scene: Scene, players: Iterable<Person>, ref: number | null): Target | undefined {
   const object = ref === null ? null : scene.get(refParts(ref).object);
   if (object) return object.kind.target ? objectTarget(object) : undefined;
   return allTargets(scene, players).find((target) => target.ref === ref);

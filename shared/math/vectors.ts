@@ -2,7 +2,9 @@
 export type Vec3 = [number, number, number];
 /** A rotation as x, y, z, w. */
 export type Quat = [number, number, number, number];
+/** What the API gives for a position or a velocity. */
 export type ReadonlyVec3 = Readonly<Vec3>;
+/** What the API gives for a rotation. */
 export type ReadonlyQuat = Readonly<Quat>;
 /** An array, a typed array or a gl-matrix value. */
 export type Numbers = ArrayLike<number>;

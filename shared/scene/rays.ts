@@ -36,12 +36,12 @@ export function firstHit<Item extends SceneObject>(
 }
 
 /** The public ray query of both sides. */
-export function castRay<View>(
-  scene: Scene<SceneObject & { readonly view: View }>,
+export function castRay<Item extends SceneObject>(
+  scene: Scene<Item>,
   origin: Numbers,
   direction: Numbers,
   options: { maxDistance?: number; solid?: boolean; ignore?: readonly string[] } = {},
-): Hit<View> | null {
+): Hit<Item['view']> | null {
   const hit = firstHit(
     options.solid ? scene.solids : scene.objects.values(),
     field.vector(origin, 'castRay origin'),

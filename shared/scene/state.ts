@@ -1,3 +1,4 @@
+import type { RoomObject } from '../api/views.ts';
 import type { Collider } from '../math/collider.ts';
 import { newPlacement, type Placement, type Pose } from '../math/pose.ts';
 import type { ReadonlyVec3 } from '../math/vectors.ts';
@@ -75,6 +76,8 @@ export interface SceneObject extends ObjectState, Placement {
   readonly index: number;
   readonly id: string;
   readonly kind: Kind;
+  /** As the game sees it. */
+  readonly view: RoomObject;
   /** For its state. */
   collider: Collider;
   travel: number;
@@ -121,7 +124,7 @@ export function startingState({ kind, mount, data, state }: Start): ObjectState 
   };
 }
 
-export function startingObject(start: Start): SceneObject {
+export function startingObject(start: Start): Omit<SceneObject, 'view'> {
   const { index, id, kind } = start;
   return {
     index,

@@ -1,4 +1,5 @@
 import type { Step, StepContext } from '../api/steps.ts';
+import type { Player } from '../api/views.ts';
 import { pointToRoom } from '../math/pose.ts';
 import { newVec3 } from '../math/vectors.ts';
 import { type Claim, isHeld, type SceneObject, type Use } from '../scene/state.ts';
@@ -7,15 +8,16 @@ import type { Action, Approach, Side } from '../world/use-fields.ts';
 export type Role = StepContext['role'];
 export type StepName = 'approach' | 'action';
 type Settings = Action | Approach;
-export type AnyStep = Step<StepContext<unknown, unknown>, unknown>;
+/** A client's step code or the rules'. */
+export type AnyStep = Step & { message?(context: StepContext, message: unknown): void };
 
 /** What one machine gives a run. Anything that calls game code may find the run ended when it returns. */
 export interface RunHost {
   readonly role: Role;
   /** The user lives on the server, which then leads every step. */
   readonly serverLeadsAll: boolean;
-  readonly object: SceneObject & { readonly view: unknown };
-  readonly playerView: unknown;
+  readonly object: SceneObject;
+  readonly playerView: Player;
   now(): number;
   /** The code registered under a name, made afresh. */
   create(code: string): AnyStep | undefined;
@@ -34,7 +36,7 @@ export interface RunHost {
 interface Running {
   readonly settings: Settings;
   readonly code: AnyStep | undefined;
-  readonly context: StepContext<unknown, unknown>;
+  readonly context: StepContext;
 }
 
 /** Step code that an object keeps from one use to the next. */
@@ -172,7 +174,7 @@ export class Run {
     return instances.get(code);
   }
 
-  #context(name: StepName): StepContext<unknown, unknown> {
+  #context(name: StepName): StepContext {
     const run = this;
     const host = this.#host;
     const startedMs = host.now();

@@ -174,9 +174,10 @@ export interface WorldDefinition<Kind extends string = string, Id extends string
   };
 }
 
-/** What `defineWorld` returns. */
-export interface World<Definition extends WorldDefinition = WorldDefinition> {
-  readonly definition: Definition;
+/** What `defineWorld` returns. A plain `World`, and so a plain `Room` or `Player`, stands for that of any game. */
+// biome-ignore lint/suspicious/noExplicitAny: ids are both given and taken, so only `any` fits every game's.
+export interface World<Definition extends WorldDefinition = any> {
+  readonly definition: unknown extends Definition ? WorldDefinition : Definition;
   /** With the defaults filled in. */
   readonly limits: Limits;
   /** Of the world's data. Client and server must agree on it. */

@@ -1,4 +1,4 @@
-import { type Answer, box, type Player, type World } from 'handhold';
+import { type Answer, box, type ObjectId, type Player, type World } from 'handhold';
 import type { PoseInput, Poses, Room, RoomEvents } from 'handhold/client';
 import { type SimulatedJoinOptions, type SimulateOptions, type Simulation, simulate } from 'handhold/testing';
 import { expect, onTestFinished } from 'vitest';
@@ -114,7 +114,7 @@ export class Actor<W extends World> {
   }
 
   /** Puts the hand on the object, grabs it, and waits for the answer and the cooldown. */
-  async take(id: Parameters<Room<W>['objects']['get']>[0], hand: 'left' | 'right' = 'right'): Promise<Answer<string>> {
+  async take(id: ObjectId<W>, hand: 'left' | 'right' = 'right'): Promise<Answer<string>> {
     this.pose({ [hand]: at(this.room.objects.get(id)?.position ?? [0, 0, 0]) });
     const answer = await this.sim.settle(this.room.hands[hand].grab(id));
     await this.sim.run(100);

@@ -1,5 +1,6 @@
 import type { PlayerId } from '../../../shared/api/names.ts';
 import type { Refusal } from '../../../shared/api/reasons.ts';
+import type { Player } from '../../../shared/api/views.ts';
 import { playerId } from '../../../shared/scene/scene.ts';
 import type { Use } from '../../../shared/scene/state.ts';
 import { actionOf } from '../../../shared/use/check.ts';
@@ -8,7 +9,7 @@ import { MalformedError } from '../../../shared/wire/bits.ts';
 import type { RecordOf } from '../../../shared/wire/downstream.ts';
 import type { RequestOf } from '../../../shared/wire/upstream.ts';
 import type { Intent } from '../prediction.ts';
-import { type Client, findPlayer, type ShownObject } from '../state.ts';
+import { type Client, findPlayer, ownPlayer, type ShownObject } from '../state.ts';
 
 type News = RecordOf<'useStarted' | 'actionStarted' | 'useFinished'>;
 
@@ -31,7 +32,7 @@ export class Runs {
    * News of an object waits while the player's own use of it is unanswered, so that a loser's copy ends before the
    * winner's starts.
    */
-  #waiting: (readonly [News, ShownObject, unknown])[] = [];
+  #waiting: (readonly [News, ShownObject, Player])[] = [];
 
   constructor(client: Client) {
     this.#client = client;
@@ -57,7 +58,7 @@ export class Runs {
       forced: false,
       owns: object.kind.use?.owned ?? true,
     };
-    const run = this.#create(object, use, findPlayer(this.#client, me.number)?.view);
+    const run = this.#create(object, use, ownPlayer(this.#client).view);
     const own: Own = { run, object, binding: !object.kind.use?.interruptible, answered: false };
     this.own = own;
     return {
@@ -86,7 +87,7 @@ export class Runs {
     const use = news.type === 'useStarted' ? news.use : null;
     if (use && !actionOf(object, use)) throw new MalformedError('a use has no action');
     // Found now, because the player may be in the same frame's list of departures.
-    const user = use && findPlayer(this.#client, use.player)?.view;
+    const user = findPlayer(this.#client, use?.player)?.view as Player;
     events.defer(() => this.#follow(news, object, user));
   }
 
@@ -106,7 +107,7 @@ export class Runs {
     });
   }
 
-  #follow(news: News, object: ShownObject, user: unknown): void {
+  #follow(news: News, object: ShownObject, user: Player): void {
     const { own } = this;
     const run = this.#followed.get(object);
     if ((own?.object === object && !own.answered) || this.#waiting.some(([, target]) => target === object)) {
@@ -121,7 +122,7 @@ export class Runs {
     }
   }
 
-  #begin(use: Use, object: ShownObject, user: unknown): void {
+  #begin(use: Use, object: ShownObject, user: Player): void {
     const { own } = this;
     const { me } = this.#client;
     const isMine = use.player === me.number;
@@ -140,7 +141,7 @@ export class Runs {
     run.start();
   }
 
-  #create(object: ShownObject, use: Use, playerView: unknown): Run {
+  #create(object: ShownObject, use: Use, playerView: Player): Run {
     const client = this.#client;
     const { me, events } = client;
     const isMine = use.player === me.number;

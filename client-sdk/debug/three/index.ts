@@ -1,5 +1,4 @@
 import type { Object3D, WebGLRenderer } from 'three';
-import type { World } from '../../../shared/world/definition.ts';
 import type { Room } from '../../core/api.ts';
 import { type Overlay, type OverlayOptions, openOverlay } from '../overlay.ts';
 import { GhostMeshes } from './ghost-meshes.ts';
@@ -15,7 +14,7 @@ export interface ThreeOverlayOptions extends OverlayOptions {
 }
 
 /** Opens the overlay on the page, and also draws it in the headset and its ghosts in a three.js scene. */
-export function showOverlay<W extends World>(room: Room<W>, options: ThreeOverlayOptions): Overlay {
+export function showOverlay(room: Room, options: ThreeOverlayOptions): Overlay {
   const { renderer, scene, camera } = options;
   const overlay = openOverlay(room, options);
   const { update, dispose } = overlay;

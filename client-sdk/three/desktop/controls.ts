@@ -194,7 +194,7 @@ export class Desktop implements DesktopControls {
     this.#point();
     this.#pressed = event.button === 0;
     if (this.#pressed && this.#taken('grab', true)) return;
-    const object = this.#room.objects.get(this.focus ?? '');
+    const object = this.#room.objects.get(this.focus);
     if (this.#pressed && this.hand.held && !object) this.#hands.windUp();
     else if (!this.#pressed || !object) this.#looking = true;
     else if (this.hand.held) this.#use.press('grab', object.id);

@@ -56,7 +56,7 @@ export class Hands {
   }
 
   get held(): RoomObject | undefined {
-    return this.#room.objects.get(this.active.hand.held ?? '');
+    return this.#room.objects.get(this.active.hand.held);
   }
 
   get together(): boolean {
@@ -86,7 +86,7 @@ export class Hands {
     );
     this.#send();
     void arm.hand.grab(object.id);
-    if (handle) this.#drag = new HandleDrag(arm, object, handle, this.#room.objects.get(object.attachedTo ?? ''), spot);
+    if (handle) this.#drag = new HandleDrag(arm, object, handle, this.#room.objects.get(object.attachedTo), spot);
     else if (this.left.hand.held === object.id && this.right.hand.held === object.id) {
       this.active = arm === this.left ? this.right : this.left;
       this.#noteHelper();

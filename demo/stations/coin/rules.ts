@@ -1,4 +1,4 @@
-import type { ObjectId, Rules } from 'handhold';
+import type { Rules } from 'handhold';
 import type { DemoWorld } from '../../world.ts';
 
 const RETURN_MS = 20_000;
@@ -11,7 +11,7 @@ export const coin: Rules<DemoWorld> = {
     room.setTimer(`coin ${object.id}`, RETURN_MS, object.id);
   },
   onTimer(room, { name, data }) {
-    const object = name.startsWith('coin ') ? room.objects.get(data as ObjectId<DemoWorld>) : undefined;
+    const object = name.startsWith('coin ') ? room.objects.get(String(data)) : undefined;
     if (object?.kind === 'coin') object.setState('there');
   },
 };

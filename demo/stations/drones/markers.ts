@@ -1,4 +1,4 @@
-import type { ObjectId, PlayerId, TargetId } from 'handhold';
+import type { PlayerId, TargetId } from 'handhold';
 import type { Room } from 'handhold/client';
 import { Group, MathUtils, Mesh, MeshBasicMaterial, type Object3D, RingGeometry, Vector3 } from 'three';
 import { mergeGeometries } from 'three/addons/utils/BufferGeometryUtils.js';
@@ -29,7 +29,7 @@ export function showMarkers(room: Room<DemoWorld>, scene: Object3D): (timeMs: nu
   scene.add(soft, hard);
 
   function place(marker: Object3D, target: TargetId<DemoWorld> | null): void {
-    const object = target ? room.objects.get(target as ObjectId<DemoWorld>) : undefined;
+    const object = room.objects.get(target);
     marker.visible = object !== undefined;
     if (!object) return;
     marker.position.fromArray(object.position);

@@ -1,10 +1,9 @@
 import { quat, vec3 } from 'gl-matrix';
-import type { HostedPlayer, Pose, Quat, Vec3 } from 'handhold';
+import type { HostedPlayer, Quat, ReadonlyVec3, Vec3 } from 'handhold';
 import type { DemoWorld } from '../../world.ts';
 import { POINTING } from '../parts.ts';
 import { robot } from './world.ts';
 
-type Point = Pose['position'];
 export type Side = 'left' | 'right';
 
 export const GRAVITY = 9.81;
@@ -15,19 +14,19 @@ export function beside(side: Side, out: number, up: number, forwards: number): V
   return [EYES[0] + (side === 'left' ? out : -out), EYES[1] + up, EYES[2] + forwards];
 }
 
-export function flown(from: Point, velocity: Point, seconds: number): Vec3 {
+export function flown(from: ReadonlyVec3, velocity: ReadonlyVec3, seconds: number): Vec3 {
   const point = vec3.scaleAndAdd([0, 0, 0], from, velocity, seconds) as Vec3;
   point[1] -= (GRAVITY * seconds * seconds) / 2;
   return point;
 }
 
 /** The velocity of an easy lob between two points. */
-export function lob(from: Point, to: Point): Vec3 {
+export function lob(from: ReadonlyVec3, to: ReadonlyVec3): Vec3 {
   const seconds = 0.4 + vec3.distance(from, to) / 10;
   return vec3.scale([0, 0, 0], vec3.subtract([0, 0, 0], to, flown(from, [0, 0, 0], seconds)), 1 / seconds) as Vec3;
 }
 
-function facing(point: Point): Quat {
+function facing(point: ReadonlyVec3): Quat {
   const [x, y, z] = vec3.subtract([0, 0, 0], point, EYES) as Vec3;
   const rotation = quat.rotateY([0, 0, 0, 1], [0, 0, 0, 1], Math.atan2(-x, -z));
   return quat.rotateX(rotation, rotation, Math.atan2(y, Math.hypot(x, z)) / 2) as Quat;
@@ -36,8 +35,8 @@ function facing(point: Point): Quat {
 /** Moves head and hands a share of the way to a stance. Returns false, and sends nothing, once they are there. */
 export function ease(
   player: HostedPlayer<DemoWorld>,
-  gaze: Point,
-  hands: Partial<Record<Side, Point>>,
+  gaze: ReadonlyVec3,
+  hands: Partial<Record<Side, ReadonlyVec3>>,
   share: number,
 ): boolean {
   const wanted = facing(gaze);

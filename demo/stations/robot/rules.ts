@@ -1,5 +1,5 @@
 import { vec3 } from 'gl-matrix';
-import type { AnyServerObject, HostedPlayer, PlayerId, Rules, ServerRoom, Vec3 } from 'handhold';
+import type { HostedPlayer, Rules, ServerObject, ServerRoom, Vec3 } from 'handhold';
 import type { DemoWorld } from '../../world.ts';
 import { TOP } from '../parts.ts';
 import { beside, EYES, ease, flown, lob, type Side } from './moves.ts';
@@ -15,14 +15,14 @@ const WIND_UP_MS = 900;
 const SWING_MS = 130;
 const SIDES = ['left', 'right'] as const;
 
-function isForVisitor(room: Room, ball: AnyServerObject<DemoWorld>, point: Vec3): boolean {
+function isForVisitor(room: Room, ball: ServerObject<DemoWorld>, point: Vec3): boolean {
   return [...room.players.values()].some(
     ({ id, hosted, head }) => !hosted && id !== ball.data.thrower && vec3.distance(head.position, point) < 1.5 * REACH,
   );
 }
 
 /** Where and when a ball that is on its way will first be within reach. */
-function nextCatch(room: Room): { ball: AnyServerObject<DemoWorld>; point: Vec3; seconds: number } | null {
+function nextCatch(room: Room): { ball: ServerObject<DemoWorld>; point: Vec3; seconds: number } | null {
   for (let seconds = 0; seconds < 0.6; seconds += 1 / 30) {
     for (const ball of room.objects.values()) {
       if (ball.kind !== 'ball' || ball.claimedBy) continue;
@@ -46,8 +46,8 @@ function watchForBalls(room: Room, robot: Robot): boolean {
 }
 
 /** To whoever threw the ball or, if they have gone, onto the table. */
-function throwBack(room: Room, robot: Robot, side: Side, ball: AnyServerObject<DemoWorld>): boolean {
-  const partner = room.players.get(ball.data.thrower as PlayerId);
+function throwBack(room: Room, robot: Robot, side: Side, ball: ServerObject<DemoWorld>): boolean {
+  const partner = room.players.get(String(ball.data.thrower));
   const to = partner && !partner.away ? (vec3.add([0, 0, 0], partner.head.position, [0, -0.3, 0]) as Vec3) : TABLE;
   const heldMs = room.nowMs - Number(room.secrets.robotCaughtMs ?? 0);
   if (heldMs < WIND_UP_MS) ease(robot, to, { [side]: beside(side, 0.38, -0.6, -0.15) }, 0.15);

@@ -1,14 +1,13 @@
-import type { AnyServerObject, Rules, ServerRoom } from 'handhold';
-import { type DemoWorld, world } from '../../world.ts';
+import type { Rules, ServerObject, ServerRoom } from 'handhold';
+import type { DemoWorld } from '../../world.ts';
 import { RAIL } from './world.ts';
 
 const SPEED = 0.6;
 /** Long enough for the last throw to land and be seen to ride along. */
 const RUN_ON_MS = 4000;
 
-function isWeapon(object: AnyServerObject<DemoWorld>): boolean {
-  const kind = world.definition.kinds[object.kind];
-  return 'tags' in kind && (kind.tags as readonly string[]).includes('weapon');
+function isWeapon(object: ServerObject<DemoWorld>): boolean {
+  return object.tags.includes('weapon');
 }
 
 export function countHit(room: ServerRoom<DemoWorld>): void {

@@ -1,4 +1,4 @@
-import type { AnyObject, Room } from '../../../client-sdk/index.ts';
+import type { Room, RoomObject } from '../../../client-sdk/index.ts';
 import type { Answer } from '../../../shared/index.ts';
 import type { Dice } from './dice.ts';
 import type { Yard } from './game.ts';
@@ -88,15 +88,15 @@ export class Bot {
     return roll < 0.92 ? this.#lock() : this.#wander();
   }
 
-  #objects(): AnyObject<Yard>[] {
+  #objects(): RoomObject<Yard>[] {
     return [...this.room.objects.values()];
   }
 
-  #any(...kinds: string[]): AnyObject<Yard> {
+  #any(...kinds: string[]): RoomObject<Yard> {
     return this.#dice.pick(this.#objects().filter(({ kind }) => kinds.includes(kind)));
   }
 
-  *#goTo({ position }: AnyObject<Yard>): Plan {
+  *#goTo({ position }: RoomObject<Yard>): Plan {
     const within = (value: number): number => Math.max(-5, Math.min(5, value));
     this.#yaw = 0;
     this.#goal = [within(position[0]), position[1] < 0.7 ? 0.8 : 1.6, within(position[2] + 0.5)];
@@ -104,7 +104,7 @@ export class Bot {
     yield Math.min(1500, (1000 * distance) / WALK_SPEED) + 150;
   }
 
-  *#carry(object: AnyObject<Yard>): Plan {
+  *#carry(object: RoomObject<Yard>): Plan {
     const dice = this.#dice;
     const sides = dice.chance(0.2) ? SIDES : [dice.pick(SIDES)];
     for (const side of sides) this.#reaching[side] = () => object.position;
@@ -140,7 +140,7 @@ export class Bot {
     }
   }
 
-  *#press(object: AnyObject<Yard>): Plan {
+  *#press(object: RoomObject<Yard>): Plan {
     const side = this.#dice.pick(SIDES);
     this.#reaching[side] = () => object.position;
     yield* this.#goTo(object);
@@ -148,7 +148,7 @@ export class Bot {
     this.#reaching[side] = null;
   }
 
-  *#use(object: AnyObject<Yard>): Plan {
+  *#use(object: RoomObject<Yard>): Plan {
     yield* this.#goTo(object);
     this.#track('use', this.room.use(object.id));
     yield this.#dice.between(50, 900);

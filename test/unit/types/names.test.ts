@@ -1,5 +1,17 @@
-import { box, defineRules, defineWorld, type PlayerId, sphere } from 'handhold';
-import { joinRoom, type PoseInput } from 'handhold/client';
+import {
+  box,
+  defineRules,
+  defineWorld,
+  type Player,
+  type PlayerId,
+  type RoomObject,
+  type ServerObject,
+  type ServerRoom,
+  type ServerStep,
+  type Step,
+  sphere,
+} from 'handhold';
+import { joinRoom, type PoseInput, type Room } from 'handhold/client';
 import { simulate } from 'handhold/testing';
 import { expect, expectTypeOf, test } from 'vitest';
 
@@ -48,6 +60,18 @@ async function client(id: PlayerId, head: PoseInput, left: PoseInput | null, rig
   room.on('moved', ({ position }) => position[0]);
   room.send('chat', { text: 'hello' });
 
+  // Helpers that suit any game take the plain types.
+  expectTypeOf(room).toExtend<Room>();
+  expectTypeOf(room.me).toExtend<Player>();
+  expectTypeOf(room.objects.get('ball')!).toExtend<RoomObject>();
+
+  // A lookup takes whatever another part of the API gives, and ids that were kept as data.
+  room.objects.get(room.me.lockTarget);
+  room.players.get(room.objects.get('ball')!.heldBy);
+  room.players.has(String(room.data.winner));
+  const kept = room.objects.get(String(room.data.prize));
+  if (kept?.kind === 'ball') expectTypeOf(kept.data.bounces).toEqualTypeOf<number>();
+
   // @ts-expect-error no such object
   room.hands.right.grab('bal');
   // @ts-expect-error no such object
@@ -79,6 +103,10 @@ async function client(id: PlayerId, head: PoseInput, left: PoseInput | null, rig
 }
 
 function rules() {
+  expectTypeOf<ServerRoom<typeof world>>().toExtend<ServerRoom>();
+  expectTypeOf<ServerObject<typeof world, 'ball'>>().toExtend<ServerObject>();
+  expectTypeOf<ServerObject<typeof world>>().toExtend<RoomObject<typeof world>>();
+  expectTypeOf<Step<typeof world>>().toExtend<ServerStep<typeof world>>();
   return defineRules(world, {
     onGrab(room, { object }) {
       if (object.kind === 'ball') object.setData({ bounces: object.data.bounces + 1 });
