@@ -1,6 +1,6 @@
 export { combineRules } from './api/combine.ts';
-export type { HostedPlayer } from './api/hosted.ts';
 export type { KindName, ObjectId, PlayerId, SourceName, SpawnedId, StateName, TargetId } from './api/names.ts';
+export type { Npc } from './api/npc.ts';
 export type { Answer, CancelReason, CloseReason, LockReason, Refusal, ReleaseReason } from './api/reasons.ts';
 export { defineRules, type RuleEvents, type RuleQuestions, type Rules } from './api/rules.ts';
 export type { ServerObject, ServerPlayer, ServerRoom } from './api/server.ts';

@@ -25,7 +25,7 @@ export function applyPlayer(client: Client, record: RecordOf<'player'>): void {
   const { away, data } = player;
   player.name = record.name ?? player.name;
   player.away = record.away ?? away;
-  player.hosted = record.hosted ?? player.hosted;
+  player.npc = record.npc ?? player.npc;
   Object.assign(player, record.lock);
   player.data = record.data ?? data;
   if (record.stream) takeUpStream(player, record.stream);
@@ -105,8 +105,8 @@ function addPlayer(client: Client, number: number): ShownPlayer {
     get name(): string {
       return player.name;
     },
-    get hosted(): boolean {
-      return player.hosted;
+    get npc(): boolean {
+      return player.npc;
     },
     get away(): boolean {
       return player.away;
@@ -138,7 +138,7 @@ function addPlayer(client: Client, number: number): ShownPlayer {
     view,
     name: '',
     away: false,
-    hosted: false,
+    npc: false,
     lockTarget: null,
     softTarget: null,
     targetable: true,

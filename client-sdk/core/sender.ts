@@ -88,7 +88,7 @@ export class Sender {
 
   get hasAudience(): boolean {
     const { me, players } = this.#client;
-    for (const player of players) if (player.number !== me.number && !player.away && !player.hosted) return true;
+    for (const player of players) if (player.number !== me.number && !player.away && !player.npc) return true;
     return false;
   }
 

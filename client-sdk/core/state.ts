@@ -49,7 +49,7 @@ export interface ShownPlayer {
   name: string;
   away: boolean;
   /** It lives on the server. */
-  hosted: boolean;
+  npc: boolean;
   lockTarget: number | null;
   softTarget: number | null;
   targetable: boolean;

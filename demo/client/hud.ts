@@ -42,7 +42,7 @@ export function showHud(room: Room<DemoWorld>, view: RoomView<DemoWorld>, camera
     coins = room.me.data.coins;
     notify(coins === 1 ? 'You have a coin.' : `You have ${coins} coins.`);
   });
-  room.on('playerJoined', ({ player }) => player.hosted || notify(`${player.name} is here.`));
+  room.on('playerJoined', ({ player }) => player.npc || notify(`${player.name} is here.`));
   room.on('playerLeft', ({ player }) => notify(`${player.name} has left.`));
   room.on('dropped', () => notify('The connection was lost. Trying again…', Infinity));
   room.on('resumed', () => notify('You are back.'));
@@ -64,7 +64,7 @@ export function showHud(room: Room<DemoWorld>, view: RoomView<DemoWorld>, camera
     if (timeMs - refreshedMs < REFRESH_MS) return;
     refreshedMs = timeMs;
     element('notice').classList.toggle('shown', timeMs < noticeUntilMs);
-    const size = [...room.players.values()].filter(({ hosted }) => !hosted).length;
+    const size = [...room.players.values()].filter(({ npc }) => !npc).length;
     const company = size === 1 ? 'Just you' : `${size} players`;
     const link = offline ? 'in this page' : `${Math.round(room.stats.roundTripMs)} ms`;
     if (room.status === 'connected') showStatus('connected', `${company} · ${link}`);

@@ -28,7 +28,7 @@ function play(room: Room<DemoWorld>, stage: Stage): void {
     },
     onButton: (button, down, hand): boolean => down && keypad.press(button, hand),
     avatar(player, plain): Avatar {
-      if (player.hosted) return robotAvatar(plain());
+      if (player.npc) return robotAvatar(plain());
       const avatar = plain();
       avatar.body?.add(holsterLoop());
       return avatar;

@@ -2,7 +2,6 @@ import type { Numbers, ReadonlyVec3 } from '../math/vectors.ts';
 import type { World } from '../world/definition.ts';
 import type { Data, Json } from '../world/json.ts';
 import type { SourceLimits } from '../world/limits.ts';
-import type { HostedOptions, HostedPlayer } from './hosted.ts';
 import type {
   KindData,
   KindName,
@@ -18,6 +17,7 @@ import type {
   TargetId,
   WorldObjectId,
 } from './names.ts';
+import type { Npc, NpcOptions } from './npc.ts';
 import type { CancelReason } from './reasons.ts';
 import type { ById, ObjectOfKind, Player, RayHit, RayOptions } from './views.ts';
 
@@ -128,9 +128,9 @@ export interface ServerRoom<W extends World = World> {
   readonly objects: ServerObjects<W>;
   readonly players: ById<W, PlayerId, ServerPlayer<W>>;
   /** Those of `players` that live on the server, by the key that they were added under. */
-  readonly hostedPlayers: ReadonlyMap<string, HostedPlayer<W>>;
-  /** Adds a player that lives on the server, or returns the one that has this key. */
-  addPlayer(key: string, options?: HostedOptions): HostedPlayer<W>;
+  readonly npcs: ReadonlyMap<string, Npc<W>>;
+  /** Adds an NPC, or returns the one that has this key. */
+  addNpc(key: string, options?: NpcOptions): Npc<W>;
   /** Every object that someone has a claim on. */
   readonly claimed: readonly ServerObject<W>[];
   readonly data: RoomData<W>;

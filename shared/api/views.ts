@@ -68,8 +68,8 @@ export interface Player<W extends World = World> {
   readonly id: PlayerId;
   /** Chosen by the player. Show it as text, never as markup. */
   readonly name: string;
-  /** True for a player that lives on the server. */
-  readonly hosted: boolean;
+  /** True for a player that the rules added, who lives on the server. */
+  readonly npc: boolean;
   /** True while the connection is down and the seat is kept. */
   readonly away: boolean;
   readonly head: Pose;

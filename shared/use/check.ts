@@ -27,7 +27,7 @@ export interface User {
   readonly tolerances: Tolerances;
   /** The server skips conditions that are client-only. */
   readonly isClient: boolean;
-  /** A server player skips the distance, angle and hold checks. */
+  /** An NPC skips the distance, angle and hold checks. */
   readonly isExempt: boolean;
   context(object: SceneObject): ConditionContext;
   conditionThrew?(error: unknown): void;

@@ -94,7 +94,7 @@ export const record = union({
     {
       name: text(1024),
       /** Whether it lives on the server. */
-      hosted: flag,
+      npc: flag,
       away: flag,
       lock: struct({ lockTarget: ref, softTarget: ref, targetable: flag }),
       data,

@@ -175,7 +175,7 @@ describeInChromium('the demo, served by workerd', () => {
     });
     await click(await ballIn(ann));
     await ann.until(() => room.server.objects.get('ball').heldBy === room.me.id);
-    await click(await ann.page.evaluate(() => [...room.server.hostedPlayers.get('robot').head.position]));
+    await click(await ann.page.evaluate(() => [...room.server.npcs.get('robot').head.position]));
     await ann.until(() => holders.includes('Robot'));
 
     await ann.page.evaluate(() => {

@@ -53,11 +53,11 @@ export const rules = defineRules(world, {
     cover: (room) => room.objects.get('screen').move({ position: [0, 1.6, -5] }),
     destroy: (room, { payload }) => room.objects.get(payload.id).destroy(),
     robotGrabs(room, { payload: { hand } }) {
-      const robot = room.addPlayer('robot');
+      const robot = room.addNpc('robot');
       robot.setPose({ [hand]: room.objects.get('lamp') });
       const answer = robot.hands[hand].grab('lamp');
       room.setData({ robot: answer.ok ? robot.id : answer.reason });
     },
-    robotDrops: (room) => room.addPlayer('robot').hands.right.release(),
+    robotDrops: (room) => room.addNpc('robot').hands.right.release(),
   },
 });

@@ -86,7 +86,7 @@ export function conformance(open: () => Promise<Stage>) {
       expect([ann.hands.right.held, events]).toMatchObject([null, [{ player: ann.me.id, reason: 'Passed' }]]);
     });
 
-    test('a server player and a client exclude each other, in both orders', async () => {
+    test('an NPC and a client exclude each other, in both orders', async () => {
       const { bob, everyone, grab, until } = await meet();
       bob.send('robotGrabs', { hand: 'right' });
       expect(await grab(bob, 'lamp', 'left')).toEqual(refused('Claimed'));

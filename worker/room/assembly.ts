@@ -97,7 +97,8 @@ function reopen(room: Room): void {
   }
   const latestMs = room.nowMs + room.world.limits.awayTimeoutMs;
   for (const player of room.players.values()) {
-    if (!player.connection && player.key === null && player.awayUntilMs === null) dropPlayer(room, player, room.nowMs);
+    if (!player.connection && player.npcKey === null && player.awayUntilMs === null)
+      dropPlayer(room, player, room.nowMs);
     // The clock has been set back since the player dropped.
     else if ((player.awayUntilMs ?? 0) > latestMs) {
       player.awayUntilMs = latestMs;

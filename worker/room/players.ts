@@ -18,20 +18,20 @@ const NEVER = -1e15;
 /** A guest who has been gone longer than this many others comes back as a new player. */
 const MAX_ABSENT_GUESTS = 1000;
 
-const MAX_HOSTED_PLAYERS = 100;
+const MAX_NPCS = 100;
 
 export function seatsTaken({ players }: Room): number {
   let seats = 0;
-  for (const { key } of players.values()) if (key === null) seats++;
+  for (const { npcKey } of players.values()) if (npcKey === null) seats++;
   return seats;
 }
 
-export function addHostedPlayer(room: Room, key: string, name: string, floor: ReadonlyVec3 | null): LivePlayer {
-  if (room.players.size - seatsTaken(room) >= MAX_HOSTED_PLAYERS)
-    throw new RangeError(`TooManyPlayers: the limit for server players is ${MAX_HOSTED_PLAYERS}`);
+export function addNpc(room: Room, key: string, name: string, floor: ReadonlyVec3 | null): LivePlayer {
+  if (room.players.size - seatsTaken(room) >= MAX_NPCS)
+    throw new RangeError(`TooManyNpcs: the limit for NPCs is ${MAX_NPCS}`);
   if ([...name].length > MAX_NAME_LENGTH)
     throw new RangeError(`InvalidName: a name has at most ${MAX_NAME_LENGTH} characters`);
-  const player = createPlayer(room, { ...newPlayerRow(room, null, floor), key, name });
+  const player = createPlayer(room, { ...newPlayerRow(room, null, floor), npcKey: key, name });
   room.changes.player(player, 'joined');
   room.saver.player(player);
   return player;
@@ -46,7 +46,7 @@ export function newPlayerRow(room: Room, account: string | null, at: ReadonlyVec
     number: room.counts.nextPlayer++,
     name: '',
     account,
-    key: null,
+    npcKey: null,
     token: null,
     targetable: true,
     seated: true,
@@ -89,8 +89,8 @@ export function createPlayer(room: Room, row: PlayerRow): LivePlayer {
     number: row.number,
     name: row.name,
     account: row.account,
-    key: row.key,
-    local: row.key !== null,
+    npcKey: row.npcKey,
+    local: row.npcKey !== null,
     token: row.token,
     targetable: row.targetable,
     lockTarget: null,
@@ -102,7 +102,7 @@ export function createPlayer(room: Room, row: PlayerRow): LivePlayer {
     view: null as unknown as LivePlayer['view'],
     connection: null,
     awayUntilMs: row.awayUntilMs,
-    left: false,
+    gone: false,
     head: { ...newPose(eyes), wireRotation: newQuat() },
     floor: newVec3(row.floor),
     sources,
@@ -158,8 +158,8 @@ export function dropPlayer(room: Room, player: LivePlayer, sinceMs: number): voi
 
 /** Frees the seat and everything that the player had. The player has no connection by now. */
 export function removePlayer(room: Room, player: LivePlayer, revokeToken: boolean): void {
-  if (player.left) return;
-  player.left = true;
+  if (player.gone) return;
+  player.gone = true;
   for (const child of [...player.children]) detach(room, child);
   for (const object of [...player.claims]) room.ledger.end(object, 'Cancelled');
   room.locks.set(player, null, 'Cancelled');
@@ -171,7 +171,7 @@ export function removePlayer(room: Room, player: LivePlayer, revokeToken: boolea
   if (revokeToken) player.token = null;
   remember(room, player);
   room.journal.log('info', 'left', { player: player.view.id });
-  if (player.key === null) room.rules.tell('onLeave', { player: player.view });
+  if (player.npcKey === null) room.rules.tell('onLeave', { player: player.view });
 }
 
 /** Keeps what a player who has left needs to come back, if they can. */

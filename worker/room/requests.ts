@@ -72,7 +72,7 @@ export function handleRequest(
   stayAwake(room);
   // Rules hear of what the poses caused first, so that a failure below is this request's own.
   room.rules.flush();
-  if (player.left) return 'Disconnected';
+  if (player.gone) return 'Disconnected';
   const refusal = run(MECHANICS[request.type] as Mechanic<Request['type'], object>, {
     room,
     player,
@@ -101,7 +101,7 @@ function run<Type extends Request['type']>(mechanic: Mechanic<Type, object>, ask
   let plan = mechanic.check(asked);
   if (typeof plan === 'string') return plan;
   const { revision } = room.changes;
-  if (mechanic.allowed?.(asked, plan) === false || player.left) return 'Unavailable';
+  if (mechanic.allowed?.(asked, plan) === false || player.gone) return 'Unavailable';
   // A veto is game code, and may have changed what was checked.
   if (room.changes.revision !== revision) plan = mechanic.check(asked);
   if (typeof plan === 'string') return plan;

@@ -71,8 +71,8 @@ export interface LiveSource extends SceneSource, MutablePose {
 export interface LivePlayer extends ScenePlayer, DataHolder {
   readonly view: ServerPlayer;
   readonly account: string | null;
-  /** The name that the rules gave a server player. Null for one with a client. */
-  readonly key: string | null;
+  /** The name that the rules gave an NPC. Null for one with a client. */
+  readonly npcKey: string | null;
   /** No network lies between it and the room, so it is never timed out for silence. */
   local: boolean;
   name: string;
@@ -80,7 +80,8 @@ export interface LivePlayer extends ScenePlayer, DataHolder {
   connection: Connection | null;
   /** When an away player loses the seat. */
   awayUntilMs: number | null;
-  left: boolean;
+  /** The seat has been given up. Rules may still hold its view. */
+  gone: boolean;
 
   readonly head: MutablePose & { readonly wireRotation: Quat };
   readonly floor: Vec3;
@@ -109,7 +110,7 @@ export interface LivePlayer extends ScenePlayer, DataHolder {
   readonly children: Set<LiveObject>;
 }
 
-/** Everything that the room's parts share. `room.ts` builds it. */
+/** Everything that the room's parts share. `assembly.ts` builds it. */
 export interface Room extends DataHolder {
   readonly world: CompiledWorld;
   readonly scene: Scene<LiveObject>;

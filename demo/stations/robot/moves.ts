@@ -1,5 +1,5 @@
 import { quat, vec3 } from 'gl-matrix';
-import type { HostedPlayer, Quat, ReadonlyVec3, Vec3 } from 'handhold';
+import type { Npc, Quat, ReadonlyVec3, Vec3 } from 'handhold';
 import type { DemoWorld } from '../../world.ts';
 import { POINTING } from '../parts.ts';
 import { robot } from './world.ts';
@@ -34,7 +34,7 @@ function facing(point: ReadonlyVec3): Quat {
 
 /** Moves head and hands a share of the way to a stance. Returns false, and sends nothing, once they are there. */
 export function ease(
-  player: HostedPlayer<DemoWorld>,
+  player: Npc<DemoWorld>,
   gaze: ReadonlyVec3,
   hands: Partial<Record<Side, ReadonlyVec3>>,
   share: number,

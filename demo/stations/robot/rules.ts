@@ -1,12 +1,12 @@
 import { vec3 } from 'gl-matrix';
-import type { HostedPlayer, Rules, ServerObject, ServerRoom, Vec3 } from 'handhold';
+import type { Npc, Rules, ServerObject, ServerRoom, Vec3 } from 'handhold';
 import type { DemoWorld } from '../../world.ts';
 import { TOP } from '../parts.ts';
 import { beside, EYES, ease, flown, lob, type Side } from './moves.ts';
 import { robot as station } from './world.ts';
 
 type Room = ServerRoom<DemoWorld>;
-type Robot = HostedPlayer<DemoWorld>;
+type Robot = Npc<DemoWorld>;
 
 const CHEST = beside('left', 0, -0.3, 0);
 const TABLE: Vec3 = [0, TOP, 0];
@@ -17,7 +17,7 @@ const SIDES = ['left', 'right'] as const;
 
 function isForVisitor(room: Room, ball: ServerObject<DemoWorld>, point: Vec3): boolean {
   return [...room.players.values()].some(
-    ({ id, hosted, head }) => !hosted && id !== ball.data.thrower && vec3.distance(head.position, point) < 1.5 * REACH,
+    ({ id, npc, head }) => !npc && id !== ball.data.thrower && vec3.distance(head.position, point) < 1.5 * REACH,
   );
 }
 
@@ -59,16 +59,16 @@ function throwBack(room: Room, robot: Robot, side: Side, ball: ServerObject<Demo
 /** It moves only while a ball is on its way or in its hand, so that an idle room can hibernate. */
 export const robot: Rules<DemoWorld> = {
   onJoin(room) {
-    if (room.hostedPlayers.has('robot')) return;
-    const player = room.addPlayer('robot', { name: 'Robot', position: station.home });
+    if (room.npcs.has('robot')) return;
+    const player = room.addNpc('robot', { name: 'Robot', position: station.home });
     player.setPose({ head: { position: EYES, rotation: [0, 1, 0, 0] } });
     watchForBalls(room, player);
   },
   onRelease(_room, { object, player }) {
-    if (object.kind === 'ball' && !player.hosted) object.setData({ thrower: player.id }, { transient: true });
+    if (object.kind === 'ball' && !player.npc) object.setData({ thrower: player.id }, { transient: true });
   },
   onTick(room, { deltaMs }) {
-    const player = room.hostedPlayers.get('robot');
+    const player = room.npcs.get('robot');
     if (!player) return;
     const side = SIDES.find((name) => player.held(name));
     const ball = side && player.held(side);

@@ -30,8 +30,8 @@ describe('players', () => {
 
   it('on the server number 100, and take no seat', async () => {
     const sim = await start(world);
-    for (let i = 0; i < 100; i++) sim.server.addPlayer(`npc${i}`);
-    expect(() => sim.server.addPlayer('one more')).toThrow('TooManyPlayers');
+    for (let i = 0; i < 100; i++) sim.server.addNpc(`npc${i}`);
+    expect(() => sim.server.addNpc('one more')).toThrow('TooManyNpcs');
     expect((await sim.join()).players.size).toBe(101);
   });
 

@@ -43,7 +43,7 @@ describe.each(ROUND_TRIPS)('at %i ms round trip', (roundTripMs) => {
       const { sim, run, holder, observer, join, server, finish } = await visit(roundTripMs, [0.2, 1]);
       // It plays just as well in a room that has hibernated.
       await sim.evict();
-      const robot = sim.server.hostedPlayers.get('robot');
+      const robot = sim.server.npcs.get('robot');
       const holders = [];
       observer.room.on('grabbed', ({ player }) => holders.push(player));
       await holder.take('right', 'ball');

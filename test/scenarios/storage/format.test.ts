@@ -36,7 +36,7 @@ describe.each(Array.from({ length: STORAGE_VERSION }, (_, i) => i + 1))('a room 
     expect(ann.hands.left.limits.maxThrowSpeed).toBe(3);
     expectNear(bob.players.get(ann.me.id)?.head.position, [2, 1.6, 3]);
     expect([ann.data, sim.server.secrets]).toEqual([{ round: 4 }, { code: [1, 2, 3] }]);
-    expect(sim.server.hostedPlayers.get('guard')?.name).toBe('Guard');
+    expect(sim.server.npcs.get('guard')?.name).toBe('Guard');
 
     const { objects } = ann;
     const [seated, carried, chest, sword, spawned] = ['seated', 'carried', 'chest', 'sword', '#2'].map((id) =>

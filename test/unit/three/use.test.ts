@@ -73,7 +73,7 @@ test('V locks and unlocks, and the brackets switch targets', async () => {
 test("a ball that is tossed to the demo's robot comes back to the hand", async () => {
   const { sim, run, sit, server } = await openDesks();
   const desk = await sit([0.2, 1.5]);
-  const robot = sim.server.hostedPlayers.get('robot');
+  const robot = sim.server.npcs.get('robot');
   await desk.click('ball');
   await desk.click(robot.head.position);
   await run(400);

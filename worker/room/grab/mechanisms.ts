@@ -161,7 +161,7 @@ export class Mechanisms {
   }
 
   #depth(button: LiveObject, player: LivePlayer): number {
-    if (player.left || player.awayUntilMs !== null || (button.claim?.player ?? player.number) !== player.number)
+    if (player.gone || player.awayUntilMs !== null || (button.claim?.player ?? player.number) !== player.number)
       return 0;
     let depth = 0;
     for (const source of player.sources) {

@@ -89,7 +89,7 @@ export class Locks {
     }
     for (const player of [...room.players.values()]) {
       if (player.lockTarget !== null) this.#checkHeld(player, due);
-      if (due && !player.left) this.#refreshPool(player);
+      if (due && !player.gone) this.#refreshPool(player);
     }
   }
 

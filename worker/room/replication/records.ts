@@ -94,7 +94,7 @@ function playerRecord(player: LivePlayer, fields: ReadonlySet<PlayerField>): Rec
     type: 'player',
     number: player.number,
     name: joined ? player.name : undefined,
-    hosted: joined ? player.key !== null : undefined,
+    npc: joined ? player.npcKey !== null : undefined,
     lock: joined || fields.has('lock') ? player : undefined,
     away: joined || fields.has('away') ? player.awayUntilMs !== null : undefined,
     data: joined || fields.has('data') ? player.data : undefined,

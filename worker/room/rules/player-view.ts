@@ -21,7 +21,7 @@ import { patchData } from './data.ts';
 export class ServerPlayerView implements ServerPlayer {
   readonly id: PlayerId;
   readonly account: string | null;
-  readonly hosted: boolean;
+  readonly npc: boolean;
   readonly head: Pose;
   readonly #room: Room;
   readonly #player: LivePlayer;
@@ -32,7 +32,7 @@ export class ServerPlayerView implements ServerPlayer {
     this.#player = player;
     this.id = playerId(player.number);
     this.account = player.account;
-    this.hosted = player.key !== null;
+    this.npc = player.npcKey !== null;
     this.head = { position: player.head.position, rotation: player.head.rotation };
     this.#poses = player.sources.map(({ position, rotation }) => ({ position, rotation }));
   }
@@ -101,7 +101,7 @@ export class ServerPlayerView implements ServerPlayer {
 
   setData(patch: unknown, options?: DataOptions): void {
     const { send, save } = patchData(this.#room, this.#player, patch, options);
-    if (send && !this.#player.left) this.#room.changes.player(this.#player, 'data');
+    if (send && !this.#player.gone) this.#room.changes.player(this.#player, 'data');
     if (save) this.#save();
   }
 
@@ -110,7 +110,7 @@ export class ServerPlayerView implements ServerPlayer {
     const object = this.#room.scene.byId.get(id);
     if (
       !object ||
-      player.left ||
+      player.gone ||
       player.awayUntilMs !== null ||
       (object.claim?.player ?? player.number) !== player.number
     )
@@ -129,7 +129,7 @@ export class ServerPlayerView implements ServerPlayer {
   setTargetable(targetable: boolean): void {
     if (field.flag(targetable, 'targetable') === this.#player.targetable) return;
     this.#player.targetable = targetable;
-    if (!this.#player.left) this.#room.changes.player(this.#player, 'lock');
+    if (!this.#player.gone) this.#room.changes.player(this.#player, 'lock');
     this.#save();
   }
 
@@ -137,14 +137,14 @@ export class ServerPlayerView implements ServerPlayer {
     const { scene, players, locks, world, nowMs } = this.#room;
     const target = id === null || !world.lock ? null : findTarget(scene, players.values(), refOf(scene, id));
     if (id !== null && !target) field.expected('setLock', 'a target in this room, or null', id);
-    if (this.#player.left) return;
+    if (this.#player.gone) return;
     this.#player.activeMs = nowMs;
     locks.set(this.#player, target?.ref ?? null, target ? 'Chosen' : 'Cancelled');
   }
 
   teleport(point: Numbers): void {
     const floor = field.vector(point, 'teleport');
-    if (!this.#player.left) jumpTo(this.#room, this.#player, floor, [floor[0], floor[1] + EYE_HEIGHT, floor[2]]);
+    if (!this.#player.gone) jumpTo(this.#room, this.#player, floor, [floor[0], floor[1] + EYE_HEIGHT, floor[2]]);
   }
 
   send(type: string, payload: unknown): void {
@@ -169,7 +169,7 @@ export class ServerPlayerView implements ServerPlayer {
 
   /** `onLeave` may still change a player, for their return. */
   #save(): void {
-    if (this.#player.left) remember(this.#room, this.#player);
+    if (this.#player.gone) remember(this.#room, this.#player);
     else this.#room.saver.player(this.#player);
   }
 }

@@ -1,12 +1,12 @@
-import type { HostedPlayer } from '../../../shared/api/hosted.ts';
 import type { PlayerId } from '../../../shared/api/names.ts';
+import type { Npc } from '../../../shared/api/npc.ts';
 import type { ServerObject, ServerPlayer, ServerRoom } from '../../../shared/api/server.ts';
 import { castRay } from '../../../shared/scene/rays.ts';
 import * as field from '../../../shared/world/fields.ts';
 import { copyJson, type Data } from '../../../shared/world/json.ts';
 import { packMessage } from '../../../shared/world/messages.ts';
 import { spawn } from '../objects/lifetime.ts';
-import { addHostedPlayer } from '../players.ts';
+import { addNpc } from '../players.ts';
 import { SECRET } from '../saving/format.ts';
 import { type Room, stayAwake } from '../state.ts';
 import { patchData, patched } from './data.ts';
@@ -20,24 +20,21 @@ const spawnOptions = field.record({
   angular: field.offsetFields.position,
 });
 
-const hostedOptions = field.record({ name: field.optional(field.text), position: field.optional(field.vector) });
+const npcOptions = field.record({ name: field.optional(field.text), position: field.optional(field.vector) });
 
 export function createRoomView(
   room: Room,
   objects: ReadonlyMap<string, ServerObject>,
   players: ReadonlyMap<PlayerId, ServerPlayer>,
-  hostedPlayers: ReadonlyMap<string, HostedPlayer>,
+  npcs: ReadonlyMap<string, Npc>,
 ): ServerRoom {
   return {
     objects,
     players,
-    hostedPlayers,
-    addPlayer(key, options = {}): HostedPlayer {
-      const { name, position } = hostedOptions(options, 'addPlayer');
-      return (
-        hostedPlayers.get(field.text(key, 'addPlayer key')) ??
-        (addHostedPlayer(room, key, name ?? key, position).view as HostedPlayer)
-      );
+    npcs,
+    addNpc(key, options = {}): Npc {
+      const { name, position } = npcOptions(options, 'addNpc');
+      return npcs.get(field.text(key, 'addNpc key')) ?? (addNpc(room, key, name ?? key, position).view as Npc);
     },
     get nowMs(): number {
       return room.nowMs;

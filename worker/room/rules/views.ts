@@ -1,9 +1,9 @@
-import type { HostedPlayer } from '../../../shared/api/hosted.ts';
 import type { PlayerId } from '../../../shared/api/names.ts';
+import type { Npc } from '../../../shared/api/npc.ts';
 import type { ServerObject, ServerPlayer, ServerRoom } from '../../../shared/api/server.ts';
 import type { LiveObject, LivePlayer, Room } from '../state.ts';
 import { DataTotals } from './data-totals.ts';
-import { HostedPlayerView } from './hosted-view.ts';
+import { NpcView } from './npc-view.ts';
 import { ServerObjectView } from './object-view.ts';
 import { ServerPlayerView } from './player-view.ts';
 import { createRoomView } from './room-view.ts';
@@ -15,13 +15,12 @@ export class Views {
   readonly #room: Room;
   readonly #objects = new Map<string, ServerObject>();
   readonly #players = new Map<PlayerId, ServerPlayer>();
-
-  readonly #hosted = new Map<string, HostedPlayer>();
+  readonly #npcs = new Map<string, Npc>();
 
   constructor(room: Room) {
     this.#room = room;
     this.dataTotals = new DataTotals(room);
-    this.room = createRoomView(room, this.#objects, this.#players, this.#hosted);
+    this.room = createRoomView(room, this.#objects, this.#players, this.#npcs);
   }
 
   addObject(object: LiveObject): ServerObject {
@@ -36,16 +35,15 @@ export class Views {
   }
 
   addPlayer(player: LivePlayer): ServerPlayer {
-    const view =
-      player.key === null ? new ServerPlayerView(this.#room, player) : new HostedPlayerView(this.#room, player);
-    if (view instanceof HostedPlayerView) this.#hosted.set(player.key as string, view);
+    const view = player.npcKey === null ? new ServerPlayerView(this.#room, player) : new NpcView(this.#room, player);
+    if (view instanceof NpcView) this.#npcs.set(player.npcKey as string, view);
     this.#players.set(view.id, view);
     return view;
   }
 
   removePlayer(player: LivePlayer): void {
     this.#players.delete(player.view.id);
-    if (player.key !== null) this.#hosted.delete(player.key);
+    if (player.npcKey !== null) this.#npcs.delete(player.npcKey);
     this.#room.locks.targetRemoved();
   }
 }

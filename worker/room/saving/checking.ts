@@ -91,7 +91,7 @@ const playerRow = record({
   number: count,
   name: text,
   account: orNull(text),
-  key: orNull(text),
+  npcKey: orNull(text),
   token: orNull(text),
   targetable: flag,
   seated: flag,
@@ -109,7 +109,7 @@ const checkpointRow = record({
 const transientRow = record({
   data: listOf(pair(text, copyData)),
   links: listOf(pair(text, text)),
-  hosted: listOf(pair(text, posesByName)),
+  npcs: listOf(pair(text, posesByName)),
   buttons: listOf(pair(text, finite)),
 });
 const timerRow = record({ dueMs: finite, data: copyJson });

@@ -87,8 +87,8 @@ export interface PlayerRow {
   readonly number: number;
   readonly name: string;
   readonly account: string | null;
-  /** A server player's name among the rules. */
-  readonly key: string | null;
+  /** An NPC's name among the rules. */
+  readonly npcKey: string | null;
   readonly token: string | null;
   readonly targetable: boolean;
   readonly seated: boolean;
@@ -105,12 +105,12 @@ export interface CheckpointRow {
   readonly eyes: readonly (readonly [player: number, ReadonlyVec3])[];
 }
 
-/** What must outlast a sleep. After a restart only `hosted` is used. */
+/** What must outlast a sleep. After a restart only `npcs` is used. */
 export interface TransientRow {
   readonly data: readonly (readonly [key: string, Data])[];
   readonly links: readonly (readonly [child: string, parent: string])[];
-  /** Server players' poses, which no socket keeps. */
-  readonly hosted: readonly (readonly [key: string, Record<string, Pose | null>])[];
+  /** NPCs' poses, which no socket keeps. */
+  readonly npcs: readonly (readonly [key: string, Record<string, Pose | null>])[];
   readonly buttons: readonly (readonly [id: string, travel: number])[];
 }
 

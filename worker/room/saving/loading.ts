@@ -5,7 +5,7 @@ import type { LiveObject, Room } from '../state.ts';
 import type { Stored } from './checking.ts';
 import { loadObjects } from './loading-objects.ts';
 import { mergeData, setStoredData } from './rows.ts';
-import { restoreHosted, restoreLinks, restoreTransients } from './transients.ts';
+import { restoreLinks, restoreNpcs, restoreTransients } from './transients.ts';
 
 /** Builds the room's state from the world and from what was stored. */
 export function load(room: Room, stored: Stored): void {
@@ -39,7 +39,7 @@ export function finishLoading(room: Room, { transient }: Stored, slept: boolean)
   const { scene, players } = room;
   room.saver.transientText = transient ? JSON.stringify(transient) : null;
   if (transient && slept) restoreTransients(room, transient);
-  if (transient) restoreHosted(room, transient, slept);
+  if (transient) restoreNpcs(room, transient, slept);
 
   const place = (object: LiveObject): void => {
     if (object.mount) followMount(object, scene, object.mount, players.get(object.mount.player ?? 0)?.head);

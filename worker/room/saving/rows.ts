@@ -95,7 +95,7 @@ export function objectRow(room: Room, object: LiveObject): ObjectRow | null {
 }
 
 export function playerRow({ world, saver }: Room, player: LivePlayer): PlayerRow {
-  const { number, name, account, key, token, targetable, awayUntilMs } = player;
+  const { number, name, account, npcKey, token, targetable, awayUntilMs } = player;
   const sources = player.sources
     .map(({ index, enabled, overrides }) => ({ name: world.sources[index] as string, enabled, overrides }))
     .filter(({ enabled, overrides }) => !enabled || Object.keys(overrides).length > 0);
@@ -104,10 +104,10 @@ export function playerRow({ world, saver }: Room, player: LivePlayer): PlayerRow
     number,
     name,
     account,
-    key,
+    npcKey,
     token,
     targetable,
-    seated: !player.left,
+    seated: !player.gone,
     awayUntilMs,
     eyes: newVec3(player.head.position),
     floor: newVec3(player.floor),

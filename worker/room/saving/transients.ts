@@ -17,7 +17,7 @@ export function transientRow(room: Room): TransientRow | undefined {
       const parent = scene.get(child.claim?.parent);
       return parent ? [[child.id, parent.id] as const] : [];
     }),
-    hosted: [...room.rules.views.room.hostedPlayers].map(([key, player]) => [
+    npcs: [...room.rules.views.room.npcs].map(([key, player]) => [
       key,
       Object.fromEntries(
         ['head', ...world.sources].map((name) => {
@@ -39,11 +39,11 @@ export function restoreTransients(room: Room, row: TransientRow): void {
 }
 
 /** Also after a restart, unless the stored eyes show that the player has moved on since the row was written. */
-export function restoreHosted(room: Room, row: TransientRow, slept: boolean): void {
-  for (const [key, poses] of row.hosted) {
-    const hosted = room.rules.views.room.hostedPlayers.get(key);
-    if (hosted && poses.head && (slept || vec3.distance(hosted.head.position, poses.head.position) < SAME_PLACE))
-      hosted.setPose(poses);
+export function restoreNpcs(room: Room, row: TransientRow, slept: boolean): void {
+  for (const [key, poses] of row.npcs) {
+    const npc = room.rules.views.room.npcs.get(key);
+    if (npc && poses.head && (slept || vec3.distance(npc.head.position, poses.head.position) < SAME_PLACE))
+      npc.setPose(poses);
   }
 }
 

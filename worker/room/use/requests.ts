@@ -90,7 +90,7 @@ function userOf(room: Room, player: LivePlayer): User {
     player,
     tolerances: room.world.limits,
     isClient: false,
-    isExempt: player.key !== null,
+    isExempt: player.npcKey !== null,
     context: (object) => ({
       object: (object as LiveObject).view,
       player: player.view,

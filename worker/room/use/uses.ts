@@ -74,7 +74,7 @@ export class Uses {
     const { maxDurationMs = 0, owned = true, interruptible = true } = object.kind.use ?? {};
     this.interrupt(player);
     this.#holds.delete(player);
-    const id = choice.id + (choice.forced && player.key === null ? KEYS_IN_FLIGHT : 0);
+    const id = choice.id + (choice.forced && player.npcKey === null ? KEYS_IN_FLIGHT : 0);
     player.lastUseKey = id;
     player.lastNumber = Math.max(player.lastNumber, id);
     player.activeMs = room.nowMs;
@@ -115,13 +115,13 @@ export class Uses {
   #createRun(player: LivePlayer, object: LiveObject, use: Use): Run {
     const room = this.#room;
     const { rules, ledger, changes } = room;
-    const hosted = player.key !== null;
+    const npc = player.npcKey !== null;
     const event = (): RuleEvents['onUseStarted'] => {
       return { object: object.view, player: player.view, id: use.id, side: use.side, action: run.action.name };
     };
     const host: RunHost = {
       role: 'server',
-      serverLeadsAll: hosted,
+      serverLeadsAll: npc,
       object,
       playerView: player.view,
       now: () => room.nowMs,
@@ -131,8 +131,8 @@ export class Uses {
         if (name === 'useStarted') return rules.tellNow('onUseStarted', event());
         if (name === 'actionStarted') return rules.tellNow('onActionStarted', event());
         const { place, outcome } = run;
-        // A server player has no rig for an approach to move.
-        if (name === 'approachEnded' && place && hosted && !player.left && outcome !== 'interrupted') {
+        // An NPC has no rig for an approach to move.
+        if (name === 'approachEnded' && place && npc && !player.gone && outcome !== 'interrupted') {
           jumpTo(room, player, place, [place[0], place[1] + EYE_HEIGHT, place[2]]);
         }
         return true;

@@ -42,10 +42,10 @@ const STANCE = { head: at([0, 1.6, -1], yaw(1)), left: at([-0.3, 1.2, -1]), righ
 
 /** The robot stands a metre in front of Ann, with the cup between them. */
 async function meet(rules = {}, join = { latencyMs: 30 }) {
-  const onStart = (room) => room.addPlayer('robot', { name: 'Robby', position: [0, 0, -1] }).setPose(STANCE);
+  const onStart = (room) => room.addNpc('robot', { name: 'Robby', position: [0, 0, -1] }).setPose(STANCE);
   const sim = await start(world, { rules: { onStart, ...rules } });
   const ann = await enter(sim, join);
-  const robot = () => sim.server.hostedPlayers.get('robot');
+  const robot = () => sim.server.npcs.get('robot');
   const { id } = robot();
   const take = (object) => {
     robot().setPose({ right: at(sim.server.objects.get(object).position) });
@@ -59,13 +59,13 @@ function expectStance(player) {
   expect(Math.abs(player.head.rotation[1])).toBeCloseTo(Math.sin(0.5), 2);
 }
 
-describe('a server player', () => {
+describe('an NPC', () => {
   test('is seen like any other, takes no seat, and leaves when kicked', async () => {
     const { sim, ann, robot, id, take } = await meet();
     const bob = await enter(sim);
     expect(bob.room.players.get(id)).toMatchObject({ name: 'Robby', away: false });
     expectStance(bob.room.players.get(id));
-    expect(sim.server.addPlayer('robot')).toBe(robot());
+    expect(sim.server.addNpc('robot')).toBe(robot());
 
     const [kept, left] = [robot(), ann.log('playerLeft')];
     take('cup');
@@ -81,7 +81,7 @@ describe('a server player', () => {
     let x = 0;
     const onTick = (room) => {
       x -= 1 / 30;
-      room.hostedPlayers.get('robot').setPose({ head: at([x, 1.6, -1]), left: null, right: null });
+      room.npcs.get('robot').setPose({ head: at([x, 1.6, -1]), left: null, right: null });
     };
     const { sim, ann, id } = await meet({ onTick });
     sim.server.stayAwake(100);
@@ -112,14 +112,14 @@ describe('a server player', () => {
       /setPose\.head\.position/,
     );
     expect(() => robot().setPose({ tail: at([0, 0, 0]) })).toThrow(/setPose.*tail/);
-    expect(() => sim.server.addPlayer('other', { position: [0, 0] })).toThrow(/addPlayer\.position/);
-    expect(() => sim.server.addPlayer('x'.repeat(65))).toThrow(/InvalidName/);
+    expect(() => sim.server.addNpc('other', { position: [0, 0] })).toThrow(/addNpc\.position/);
+    expect(() => sim.server.addNpc('x'.repeat(65))).toThrow(/InvalidName/);
     expectStance(robot());
     expect(sim.server.players.size).toBe(2);
   });
 });
 
-describe("a server player's hands", () => {
+describe("an NPC's hands", () => {
   test('focus by touch and by pointing, and take what is in focus', async () => {
     const { sim, ann, robot, id } = await meet();
     const [grabbed, interacted] = [ann.log('grabbed'), ann.log('interacted')];
@@ -160,7 +160,7 @@ describe("a server player's hands", () => {
 
   test('catch a throw, and throw it back', async () => {
     const onTick = (room) => {
-      const [robot, ball] = [room.hostedPlayers.get('robot'), room.objects.get('ball')];
+      const [robot, ball] = [room.npcs.get('robot'), room.objects.get('ball')];
       if (ball.heldBy || ball.velocity[2] > -1 || distance(ball.position, robot.head.position) > 0.7) return;
       robot.setPose({ right: at(ball.position) });
       robot.hands.right.grab('ball');
@@ -197,7 +197,7 @@ describe("a server player's hands", () => {
   });
 
   test('that win with a hand which nobody has seen yet leave the object in place on every frame', async () => {
-    const { sim, ann, robot, take } = await meet({ onStart: (room) => room.addPlayer('robot') }, { latencyMs: 15 });
+    const { sim, ann, robot, take } = await meet({ onStart: (room) => room.addNpc('robot') }, { latencyMs: 15 });
     await sim.run(2000);
     ann.pose({ right: at(CUP) });
     expect(take('cup')).toEqual(ok('cup'));
@@ -232,7 +232,7 @@ describe("a server player's hands", () => {
   });
 });
 
-describe("a server player's uses and locks", () => {
+describe("an NPC's uses and locks", () => {
   test('a use skips distance, angle and hold, but not conditions', async () => {
     const { sim, ann, robot, id } = await meet();
     robot().setPose({ head: at([0, 1.6, -1], yaw(Math.PI)) });
@@ -290,9 +290,9 @@ describe("a server player's uses and locks", () => {
   });
 });
 
-describe('a room with a server player', () => {
+describe('a room with an NPC', () => {
   test('sleeps though its rules pose it on every tick, and a lone visitor does not stream to it', async () => {
-    const { sim, ann } = await meet({ onTick: (room) => room.hostedPlayers.get('robot').setPose(STANCE) });
+    const { sim, ann } = await meet({ onTick: (room) => room.npcs.get('robot').setPose(STANCE) });
     await sim.run(3000);
     const sent = ann.link.messagesUp;
     await ann.move('right', [0.3, 1.6, -0.2], 1000);

@@ -1,5 +1,5 @@
 import { vec3 } from 'gl-matrix';
-import type { HostedHand, HostedPlayer } from '../../../shared/api/hosted.ts';
+import type { Npc, NpcHand } from '../../../shared/api/npc.ts';
 import { type Answer, cancelledAs, type Refusal, type ReleaseReason } from '../../../shared/api/reasons.ts';
 import type { PoseInput, Poses, SwitchTo, Throw } from '../../../shared/api/views.ts';
 import { aimAt, searchFocus } from '../../../shared/grab/search.ts';
@@ -22,8 +22,8 @@ import { type LivePlayer, type LiveSource, type Room, stayAwake } from '../state
 import { ServerPlayerView } from './player-view.ts';
 
 /** Stands in for a client: it writes the packets and requests that one would, and hands them to the same pipeline. */
-export class HostedPlayerView extends ServerPlayerView implements HostedPlayer {
-  readonly hands: HostedPlayer['hands'];
+export class NpcView extends ServerPlayerView implements Npc {
+  readonly hands: Npc['hands'];
   readonly #room: Room;
   readonly #player: LivePlayer;
   readonly #packet = newPacket();
@@ -52,7 +52,7 @@ export class HostedPlayerView extends ServerPlayerView implements HostedPlayer {
       const index = names.indexOf(field.oneOf(...names)(name, 'setPose'));
       return { slot: name === 'head' ? HEAD : index, pose: pose && checkPose(pose, `setPose.${name}`) };
     });
-    if (player.left) return;
+    if (player.gone) return;
     const packet = this.#nextPacket();
     for (const { slot, pose } of checked) {
       packet.tracked = pose ? packet.tracked | (1 << slot) : packet.tracked & ~(1 << slot);
@@ -114,7 +114,7 @@ export class HostedPlayerView extends ServerPlayerView implements HostedPlayer {
     return wireTime(this.#room.tickMs);
   }
 
-  #hand(source: LiveSource): HostedHand {
+  #hand(source: LiveSource): NpcHand {
     const { scene } = this.#room;
     const player = this.#player;
     const aim = (): Ray =>
@@ -168,12 +168,12 @@ export class HostedPlayerView extends ServerPlayerView implements HostedPlayer {
   }
 
   #refuse(reason: Refusal): Answer<never> {
-    return { ok: false, reason: this.#player.left ? 'Disconnected' : reason };
+    return { ok: false, reason: this.#player.gone ? 'Disconnected' : reason };
   }
 
   #ask<Target>(request: Request, target: () => Target): Answer<Target> {
     const player = this.#player;
-    if (player.left) return { ok: false, reason: 'Disconnected' };
+    if (player.gone) return { ok: false, reason: 'Disconnected' };
     const { lastNumber } = ('source' in request && player.sources[request.source]) || player;
     const reason = handleRequest(this.#room, player, lastNumber + 1, request, this.#nextPacket());
     return reason ? { ok: false, reason } : { ok: true, target: target() };

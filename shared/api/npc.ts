@@ -5,8 +5,8 @@ import type { Answer, CancelReason } from './reasons.ts';
 import type { ServerPlayer } from './server.ts';
 import type { Poses, SwitchTo, Throw } from './views.ts';
 
-/** One of a server player's sources. It is checked like any other, and answered at once. */
-export interface HostedHand<W extends World = World> {
+/** One of an NPC's sources. It is checked like any other, and answered at once. */
+export interface NpcHand<W extends World = World> {
   readonly held: ObjectId<W> | null;
   readonly focus: ObjectId<W> | null;
   grab(id?: ObjectId<W>): Answer<ObjectId<W>>;
@@ -18,10 +18,8 @@ export interface HostedHand<W extends World = World> {
 }
 
 /** A player that lives on the server. It takes no seat, and stays until it is kicked. */
-export interface HostedPlayer<W extends World = World> extends ServerPlayer<W> {
-  readonly hands: { readonly [Name in SourceName<W>]: HostedHand<W> } & Readonly<
-    Record<'left' | 'right', HostedHand<W>>
-  >;
+export interface Npc<W extends World = World> extends ServerPlayer<W> {
+  readonly hands: { readonly [Name in SourceName<W>]: NpcHand<W> } & Readonly<Record<'left' | 'right', NpcHand<W>>>;
   /** The best first. */
   readonly pool: readonly TargetId<W>[];
   /** Parts that are left out stay as they are, and null is untracked. Walls and the speed limit apply. */
@@ -38,8 +36,8 @@ export interface HostedPlayer<W extends World = World> extends ServerPlayer<W> {
   unlock(): Answer;
 }
 
-/** How a server player starts. */
-export interface HostedOptions {
+/** How an NPC starts. */
+export interface NpcOptions {
   /** Default: the key. */
   readonly name?: string;
   /** A point on the floor. Default: the next spawn point. */
