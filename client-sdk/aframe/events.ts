@@ -33,9 +33,9 @@ const EVENTS: Record<keyof RoomEvents, 0> = {
   holdCleared: 0,
   approachStarted: 0,
   approachEnded: 0,
-  targetAcquired: 0,
-  targetChanged: 0,
-  targetLost: 0,
+  locked: 0,
+  targetSwitched: 0,
+  unlocked: 0,
 };
 
 interface About {

@@ -56,7 +56,7 @@ export interface UseEvents<W extends World> {
 
 /** Events about locks. They are confirmed, and the same on every client. */
 export interface LockEvents<W extends World> {
-  targetAcquired: { player: PlayerId; target: TargetId<W>; reason: LockReason };
-  targetChanged: { player: PlayerId; target: TargetId<W>; previous: TargetId<W>; reason: LockReason };
-  targetLost: { player: PlayerId; previous: TargetId<W>; reason: LockReason };
+  locked: { player: PlayerId; target: TargetId<W>; reason: LockReason };
+  targetSwitched: { player: PlayerId; target: TargetId<W>; previous: TargetId<W>; reason: LockReason };
+  unlocked: { player: PlayerId; previous: TargetId<W>; reason: LockReason };
 }

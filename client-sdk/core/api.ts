@@ -19,14 +19,14 @@ import type {
   RayOptions,
   RoomObject,
   SwitchTo,
-  Throw,
+  Velocities,
 } from '../../shared/api/views.ts';
 import type { Numbers, ReadonlyVec3 } from '../../shared/math/vectors.ts';
 import type { World } from '../../shared/world/definition.ts';
 import type { SourceLimits } from '../../shared/world/limits.ts';
 import type { LockEvents, Prompt, UseEvents, Using } from './api-use.ts';
 
-export type { PoseInput, Poses, Throw };
+export type { PoseInput, Poses, Velocities };
 
 /** More about one frame's poses. */
 export interface FrameOptions {
@@ -53,7 +53,7 @@ export interface Hand<W extends World = World> {
   /** Takes the object named, or the one in focus. */
   grab(id?: ObjectId<W>): Promise<Answer<ObjectId<W>>>;
   /** Lets go, with the measured throw unless one is given. */
-  release(velocity?: Throw): Promise<Answer<ObjectId<W>>>;
+  release(velocity?: Velocities): Promise<Answer<ObjectId<W>>>;
   /** Lets go with no throw. */
   cancel(reason?: CancelReason): Promise<Answer<ObjectId<W>>>;
   /** Triggers the held object, or else the one named or in focus. */
@@ -71,7 +71,7 @@ export type ClientMessage<W extends World> = {
 export interface RoomEvents<W extends World = World> extends UseEvents<W>, LockEvents<W> {
   /** A request was refused, here or by the server. `target` is null if nothing was in focus. */
   rejected: {
-    request: 'grab' | 'release' | 'interact' | 'offer' | 'teleport' | 'use' | 'tell' | 'lock' | 'unlock';
+    request: 'grab' | 'release' | 'interact' | 'offer' | 'teleport' | 'use' | 'cancelUse' | 'tell' | 'lock' | 'unlock';
     reason: Refusal;
     source: SourceName<W> | null;
     target: TargetId<W> | null;
@@ -146,8 +146,8 @@ export interface Room<W extends World = World> {
   readonly using: Using<W>;
   /** Uses the object named, or the one in the prompt. Holds for its `holdMs`, and resolves with the room's answer. */
   use(id?: ObjectId<W>): Promise<Answer<ObjectId<W>>>;
-  /** Gives up the hold, or interrupts the use. False if the use is one that the player may not end. */
-  cancelUse(): boolean;
+  /** Gives up the hold, or interrupts the use. A use that the player may not end gives `Occupied`. */
+  cancelUse(): Promise<Answer<ObjectId<W>>>;
   /** Sends one of the world's `toObject` messages to an object that this player is using. */
   tell<Type extends MessageType<W, 'toObject'>>(
     id: ObjectId<W>,
@@ -157,7 +157,7 @@ export interface Room<W extends World = World> {
   /** Registers this client's code for the steps that name it in `code`. */
   addStep(code: string, create: () => Step<W>): void;
   /** What this player could lock on to, as the room last said. */
-  readonly pool: readonly TargetId<W>[];
+  readonly lockPool: readonly TargetId<W>[];
   /** Locks on to the target named, or the best. The answer names the one that the room chose. */
   lock(id?: TargetId<W>): Promise<Answer<TargetId<W>>>;
   /** Default `next`. */

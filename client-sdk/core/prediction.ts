@@ -2,6 +2,7 @@ import type { Answer, Refusal } from '../../shared/api/reasons.ts';
 import { reservation, reshape } from '../../shared/scene/state.ts';
 import { MalformedError } from '../../shared/wire/bits.ts';
 import type { Request } from '../../shared/wire/upstream.ts';
+import type { RoomEvents } from './api.ts';
 import type { Client, LocalSource, ShownObject } from './state.ts';
 
 /** A request, with what this client expects of it. */
@@ -146,15 +147,15 @@ export class Prediction {
 
   #refusal({ type, source, target }: Intent, reason: Refusal): Answer<never> {
     const { events, world } = this.#client;
-    // Ending what has already ended is nothing to tell a player about.
-    if (type !== 'hold' && type !== 'step' && (type !== 'release' || reason === 'Unavailable')) {
-      events.emit('rejected', {
-        request: type,
-        reason,
-        source: source && (world.sources[source.index] as string),
-        target,
-      });
-    }
+    const request = reportedAs(type, reason);
+    if (request)
+      events.emit('rejected', { request, reason, source: source && (world.sources[source.index] as string), target });
     return { ok: false, reason };
   }
+}
+
+/** Null for a refusal that is nothing to tell a player about, such as of ending what has already ended. */
+function reportedAs(type: Intent['type'], reason: Refusal): RoomEvents['rejected']['request'] | null {
+  if (type === 'step') return reason === 'Occupied' ? 'cancelUse' : null;
+  return type === 'hold' || (type === 'release' && reason !== 'Unavailable') ? null : type;
 }

@@ -126,7 +126,7 @@ export function createRoomView(client: Client, shell: Shell): Room {
       );
     },
     addStep: (code, create) => void runs.steps.set(code, create as () => AnyStep),
-    get pool(): readonly string[] {
+    get lockPool(): readonly string[] {
       return locking.pool;
     },
     lock: (id) => act(() => locking.lock(id)),

@@ -1,4 +1,5 @@
 import type { Room } from '../core/api.ts';
+import type { Button } from './buttons.ts';
 
 /** Whether `interact` does anything to an object. */
 export function interacts(room: Room, id: string | null): boolean {
@@ -39,13 +40,17 @@ export class UseButton {
 }
 
 /** Locks, unlocks or switches. False if the button has nothing to do with a lock just now. */
-export function workLock(room: Room, button: string): boolean {
+export function workLock(room: Room, button: Button): boolean {
   const { lockTarget } = room.me;
   const { lock, kinds } = room.world.definition;
   if (button === 'secondary' && (lock || Object.values(kinds).some(({ target }) => target))) {
     void (lockTarget ? room.unlock() : room.lock());
-  } else if ((button === 'left' || button === 'right') && lockTarget && room.pool.some((id) => id !== lockTarget)) {
-    void room.switchTarget(button === 'left' ? 'previous' : 'next');
+  } else if (
+    (button === 'flickLeft' || button === 'flickRight') &&
+    lockTarget &&
+    room.lockPool.some((id) => id !== lockTarget)
+  ) {
+    void room.switchTarget(button === 'flickLeft' ? 'previous' : 'next');
   } else return false;
   return true;
 }

@@ -2,8 +2,8 @@ import type { World } from '../../shared/world/definition.ts';
 import type { Hand, Room } from '../core/api.ts';
 import { interacts, UseButton, workLock } from './actions.ts';
 
-/** An input by its meaning. `left` and `right` are sideways flicks of the right stick. */
-export type Button = 'grab' | 'interact' | 'primary' | 'secondary' | 'stick' | 'left' | 'right';
+/** An input by its meaning. The flicks are of the right stick. */
+export type Button = 'grab' | 'interact' | 'primary' | 'secondary' | 'stick' | 'flickLeft' | 'flickRight';
 
 /** Hears each press and release. Returning true from a press takes it, so that its usual action does not run. */
 export type ButtonListener<W extends World = World> = (button: Button, down: boolean, hand: Hand<W>) => unknown;

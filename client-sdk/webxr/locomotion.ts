@@ -52,7 +52,7 @@ export class Locomotion {
   readonly glide: Glide;
   readonly #room: Room;
   readonly #options: LocomotionOptions;
-  #flick: 'left' | 'right' | 'forward' | null = null;
+  #flick: 'flickLeft' | 'flickRight' | 'forward' | null = null;
 
   constructor(room: Room, options: LocomotionOptions) {
     this.#room = room;
@@ -80,11 +80,11 @@ export class Locomotion {
     const y = input.stick(1);
     if (x * x + y * y < CENTRED * CENTRED) {
       if (aim.count > 0 && aim.valid) void this.#room.teleport(aim.points[aim.count - 1] as Vec3);
-      if (this.#flick === 'left' || this.#flick === 'right') input.buttons.set(this.#flick, false);
+      if (this.#flick === 'flickLeft' || this.#flick === 'flickRight') input.buttons.set(this.#flick, false);
       this.stop();
     } else if (!this.#flick && y < -FLICK && teleport) this.#flick = 'forward';
     else if (!this.#flick && Math.abs(x) > FLICK) {
-      this.#flick = x < 0 ? 'left' : 'right';
+      this.#flick = x < 0 ? 'flickLeft' : 'flickRight';
       if (!input.buttons.set(this.#flick, true) || snapTurnDeg === 0) return false;
       turnRig(rig, head, -Math.sign(x) * snapTurnDeg * RADIANS_PER_DEGREE);
       return true;

@@ -79,7 +79,7 @@ export function playSounds(room: Room<DemoWorld>): void {
   room.on('stateChanged', ({ object, state }) => {
     play(state === 'taken' || state === 'passed' ? CHIME : LATCH, room.objects.get(object)?.position, 0.6);
   });
-  for (const name of ['targetAcquired', 'targetChanged'] as const) {
+  for (const name of ['locked', 'targetSwitched'] as const) {
     room.on(name, ({ player }) => player === room.me.id && play(CLICK, room.me.head.position, 0.3));
   }
   room.on('destroyed', ({ object }) => object.kind === 'crate' && play(CRASH, object.position, 1));

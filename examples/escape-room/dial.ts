@@ -21,12 +21,12 @@ export function createDial(room: Room<typeof world>): Dial {
     text: () => (isOpen() ? `Code: ${code}[${digit}]` : null),
     onButton(button, down) {
       if (!down || !isOpen()) return false;
-      if (button === 'left') digit = (digit + 9) % 10;
-      else if (button === 'right') digit = (digit + 1) % 10;
+      if (button === 'flickLeft') digit = (digit + 9) % 10;
+      else if (button === 'flickRight') digit = (digit + 1) % 10;
       else if (button === 'interact') {
         code += digit;
         if (code.length === 4) void room.tell('keypad', 'digits', { code });
-      } else room.cancelUse();
+      } else void room.cancelUse();
       return true;
     },
   };

@@ -22,7 +22,7 @@ export const rules = defineRules(world, {
     return from[0] * to[0] > 0 || Math.max(from[2], to[2]) < 0;
   },
 
-  onUseFinished(room, { object, player, interrupted }) {
+  onUseFinish(room, { object, player, interrupted }) {
     if (object.id === 'note' && !interrupted) player.send('clue', { code: String(room.secrets.code) });
   },
 
@@ -36,7 +36,7 @@ export const rules = defineRules(world, {
     }),
   },
 
-  onStateChanged(room, { object }) {
+  onStateChange(room, { object }) {
     solve(room, object.id);
     if (object.id === 'keypad') room.objects.get('exit')?.setTravel(1.2, 1000);
   },

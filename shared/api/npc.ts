@@ -3,7 +3,7 @@ import type { World } from '../world/definition.ts';
 import type { MessageType, ObjectId, Payload, PlayerId, SourceName, TargetId } from './names.ts';
 import type { Answer, CancelReason } from './reasons.ts';
 import type { ServerPlayer } from './server.ts';
-import type { Poses, SwitchTo, Throw } from './views.ts';
+import type { Poses, SwitchTo, Velocities } from './views.ts';
 
 /** One of an NPC's sources. It is checked like any other, and answered at once. */
 export interface NpcHand<W extends World = World> {
@@ -11,7 +11,7 @@ export interface NpcHand<W extends World = World> {
   readonly focus: ObjectId<W> | null;
   grab(id?: ObjectId<W>): Answer<ObjectId<W>>;
   /** With no velocity it drops. */
-  release(velocity?: Throw): Answer<ObjectId<W>>;
+  release(velocity?: Velocities): Answer<ObjectId<W>>;
   cancel(reason?: CancelReason): Answer<ObjectId<W>>;
   interact(id?: ObjectId<W>): Answer<ObjectId<W>>;
   offer(to?: PlayerId): Answer<ObjectId<W>>;
@@ -21,7 +21,7 @@ export interface NpcHand<W extends World = World> {
 export interface Npc<W extends World = World> extends ServerPlayer<W> {
   readonly hands: { readonly [Name in SourceName<W>]: NpcHand<W> } & Readonly<Record<'left' | 'right', NpcHand<W>>>;
   /** The best first. */
-  readonly pool: readonly TargetId<W>[];
+  readonly lockPool: readonly TargetId<W>[];
   /** Parts that are left out stay as they are, and null is untracked. Walls and the speed limit apply. */
   setPose(poses: Poses<W>): void;
   /** Skips the distance, angle and hold checks. The server leads every step. */

@@ -12,7 +12,7 @@ export interface RuleEvents<W extends World = World> {
   onStart: Record<never, never>;
   /** The room was stored under a lower `dataVersion`. If this throws, the room stays closed and untouched. */
   onMigrate: { from: number };
-  onJoin: { player: ServerPlayer<W>; ticket: Data };
+  onJoin: { player: ServerPlayer<W>; ticketData: Data };
   onDrop: { player: ServerPlayer<W> };
   onResume: { player: ServerPlayer<W> };
   onLeave: { player: ServerPlayer<W> };
@@ -30,19 +30,15 @@ export interface RuleEvents<W extends World = World> {
   onDetach: AttachEvent<W>;
   onImpact: ImpactEvent<W>;
   onDestroy: { object: ServerObject<W>; cause: 'damage' | 'rules' };
-  onUseStarted: UseEvent<W> & { id: number };
-  onActionStarted: UseEvent<W> & { id: number };
+  onUseStart: UseEvent<W> & { id: number };
+  onActionStart: UseEvent<W> & { id: number };
   /** The object is free again, and unless `interrupted` is in its next state. */
-  onUseFinished: UseEvent<W> & { id: number; interrupted: boolean };
-  onStateChanged: { object: ServerObject<W>; state: StateName<W>; previous: StateName<W> };
-  onObjectMessage: { object: ServerObject<W>; player: ServerPlayer<W>; message: ObjectMessage<W> };
-  /** A lock began, moved or ended. */
-  onLockChanged: {
-    player: ServerPlayer<W>;
-    target: TargetId<W> | null;
-    previous: TargetId<W> | null;
-    reason: LockReason;
-  };
+  onUseFinish: UseEvent<W> & { id: number; interrupted: boolean };
+  onStateChange: { object: ServerObject<W>; state: StateName<W>; previous: StateName<W> };
+  onTell: { object: ServerObject<W>; player: ServerPlayer<W>; message: ObjectMessage<W> };
+  onLock: { player: ServerPlayer<W>; target: TargetId<W>; reason: LockReason };
+  onTargetSwitch: { player: ServerPlayer<W>; target: TargetId<W>; previous: TargetId<W>; reason: LockReason };
+  onUnlock: { player: ServerPlayer<W>; previous: TargetId<W>; reason: LockReason };
   onTimer: { name: string; data: Json };
   /** Thirty times a second while the room is awake. */
   onTick: { deltaMs: number };
@@ -50,8 +46,8 @@ export interface RuleEvents<W extends World = World> {
 
 /** What each `can…` rule is asked. */
 export interface RuleQuestions<W extends World = World> {
-  /** `ticket` is the data in the player's ticket, and empty for a guest. */
-  canJoin: { name: string; account: string | null; ticket: Data };
+  /** `ticketData` is empty for a guest. */
+  canJoin: { name: string; account: string | null; ticketData: Data };
   canGrab: HandEvent<W>;
   /** About an intended release only. A refusal leaves the object in the hand. */
   canRelease: HandEvent<W>;

@@ -19,7 +19,7 @@ import type {
 } from './names.ts';
 import type { Npc, NpcOptions } from './npc.ts';
 import type { CancelReason } from './reasons.ts';
-import type { ById, ObjectOfKind, Player, RayHit, RayOptions } from './views.ts';
+import type { ById, ObjectOfKind, Player, RayHit, RayOptions, Velocities } from './views.ts';
 
 /** How data is kept. */
 export interface DataOptions {
@@ -34,15 +34,11 @@ export interface MoveOptions {
 }
 
 /** Where and how a spawned object starts. */
-export interface SpawnOptions<W extends World = World, Kind extends KindName<W> = KindName<W>> {
+export interface SpawnOptions<W extends World = World, Kind extends KindName<W> = KindName<W>> extends Velocities {
   readonly position: Numbers;
   readonly rotation?: Numbers;
   readonly scale?: number;
   readonly data?: Partial<KindData<W, Kind>>;
-  /** In m/s. */
-  readonly linear?: Numbers;
-  /** In rad/s. */
-  readonly angular?: Numbers;
 }
 
 /** An object, as game rules see it. Checking `kind` narrows it. Once it is destroyed, its methods do nothing. */
@@ -52,8 +48,8 @@ export type ServerObject<W extends World = World, Kind extends KindName<W> = Kin
 
 interface ServerObjectOfKind<W extends World, Kind, State, OwnData> extends ObjectOfKind<W, Kind, State, OwnData> {
   readonly destroyed: boolean;
-  /** In m/s. Zero unless it moves freely. */
-  readonly velocity: ReadonlyVec3;
+  /** In m/s and rad/s. Zero unless it moves freely. */
+  readonly velocity: { readonly linear: ReadonlyVec3; readonly angular: ReadonlyVec3 };
   /** What is attached to it or seated in its sockets. */
   readonly attached: readonly ServerObject<W>[];
   /** Sets the keys given. `undefined` removes a key. */
@@ -68,15 +64,15 @@ interface ServerObjectOfKind<W extends World, Kind, State, OwnData> extends Obje
   /** False is for the dead too: locks on it end with no grace. */
   setTargetable(targetable: boolean): void;
   /** Turning a grip point off ends the grip on it. */
-  setGripPoint(name: string, enabled: boolean): void;
+  setGripPointEnabled(name: string, enabled: boolean): void;
   /** Sends a handle to this travel, at once or over `durationMs`. Ends any grip. */
   setTravel(travel: number, durationMs?: number): void;
   /** Puts it somewhere at once, at rest, free of any grip or parent. */
   move(to: MoveOptions & { readonly scale?: number }): void;
   /** From `onTick`: has an object with no body travel here within the tick. Clients draw it smoothly. */
   steer(to: MoveOptions): void;
-  /** Adds to a body's velocities, in m/s and rad/s, and frees it from any parent. */
-  push(linear: Numbers, angular?: Numbers): void;
+  /** Adds to a body's velocity, and frees it from any parent. */
+  push(velocity: Velocities): void;
   /** Has it follow an object or a player: where it is now, or seated in a socket or holster. False if it cannot. */
   attach(parent: ObjectId<W> | PlayerId, socket?: string): boolean;
   detach(): void;
@@ -104,7 +100,7 @@ export interface ServerPlayer<W extends World = World> extends Player<W> {
   setData(patch: Partial<PlayerData<W>>, options?: DataOptions): void;
   /** Starts a use that the player cannot end, wherever they are. False if the object is taken or has no action. */
   startUse(object: ObjectId<W>, side?: number): boolean;
-  interruptUse(): void;
+  cancelUse(): void;
   /** False is for the dead too: locks on the player end with no grace. */
   setTargetable(targetable: boolean): void;
   /** Locks the player on to any target, with no filters until the next check, or with null releases the lock. */
@@ -137,7 +133,7 @@ export interface ServerRoom<W extends World = World> {
   /** Sets the keys given. `undefined` removes a key. */
   setData(patch: Partial<RoomData<W>>, options?: DataOptions): void;
   /** Stored objects that the world no longer has a place for. They come back if it does again. */
-  readonly setAside: readonly { readonly id: string; readonly kind: string; readonly data: Data }[];
+  readonly keptAside: readonly { readonly id: string; readonly kind: string; readonly data: Data }[];
   /** Stored and never sent. */
   readonly secrets: Data;
   /** `undefined` removes it. */

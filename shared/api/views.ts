@@ -130,8 +130,8 @@ export interface PoseInput {
 /** One frame's poses. Null, missing or unusable means untracked. */
 export type Poses<W extends World = World> = { readonly [Name in 'head' | SourceName<W>]?: PoseInput | null };
 
-/** A throw's velocities in room space, in m/s and rad/s. */
-export interface Throw {
+/** In room space, in m/s and rad/s. One that is left out is zero. */
+export interface Velocities {
   readonly linear?: Numbers;
   readonly angular?: Numbers;
 }

@@ -7,9 +7,8 @@ import type { Scene } from '../scene/scene.ts';
 import { firstSolid } from '../scene/sight.ts';
 import type { SceneObject } from '../scene/state.ts';
 import type { Data } from '../world/json.ts';
+import type { LockSettings } from '../world/lock-fields.ts';
 import { matchesTags } from '../world/tags.ts';
-
-type LockSettings = NonNullable<Scene['world']['lock']>;
 
 /** The soft lock moves only to a candidate that scores this much better. */
 const HYSTERESIS = 0.1;
@@ -35,7 +34,7 @@ export interface Seeker {
   readonly tolerance: number;
   /** The rules' veto. */
   allows?(target: Target): boolean;
-  filterThrew?(error: unknown): void;
+  conditionThrew?(error: unknown): void;
 }
 
 export interface Candidate {
@@ -52,13 +51,13 @@ export type Fault = Extract<LockReason, 'TargetInvalid' | 'OutOfRange' | 'OutOfS
 export function faultOf(scene: Scene, seeker: Seeker, target: Target): Fault | null {
   const settings = scene.world.lock as LockSettings;
   if (!isEligible(settings, seeker, target)) return 'TargetInvalid';
-  if (vec3.distance(seeker.head.position, target.point) > settings.range + seeker.tolerance) return 'OutOfRange';
+  if (vec3.distance(seeker.head.position, target.point) > settings.distance + seeker.tolerance) return 'OutOfRange';
   return firstSolid(scene, seeker.head.position, target.point, seeker.number, target.object) ? 'OutOfSight' : null;
 }
 
 /** Null unless it can be acquired now. */
 export function candidateOf(scene: Scene, seeker: Seeker, target: Target): Candidate | null {
-  const { coneDeg, range, weights } = scene.world.lock as LockSettings;
+  const { coneDeg, distance: range, weights } = scene.world.lock as LockSettings;
   const local = viewOf(seeker.head, target.point);
   const distance = vec3.length(local);
   const angleDeg = vec3.angle(local, FORWARD) / RADIANS_PER_DEGREE;
@@ -87,15 +86,16 @@ function viewOf(head: Pose, point: ReadonlyVec3): Vec3 {
   return directionToLocal(newVec3(), head, vec3.subtract(newVec3(), point, head.position) as Vec3);
 }
 
-function isEligible({ tags, teamKey, filter }: LockSettings, seeker: Seeker, target: Target): boolean {
+function isEligible({ tags, teamKey, targetableIf }: LockSettings, seeker: Seeker, target: Target): boolean {
   if (!target.targetable || target.view === seeker.view || (target.object && !matchesTags(target.object.kind, tags)))
     return false;
   const team = teamKey === null ? null : (seeker.view.data[teamKey] ?? null);
   if (team !== null && team === target.view.data[teamKey as string]) return false;
   try {
-    if (filter && !filter({ player: seeker.view, target: target.view, data: seeker.data })) return false;
+    for (const test of targetableIf)
+      if (!test({ player: seeker.view, target: target.view, data: seeker.data })) return false;
   } catch (error) {
-    seeker.filterThrew?.(error);
+    seeker.conditionThrew?.(error);
     return false;
   }
   return seeker.allows?.(target) ?? true;

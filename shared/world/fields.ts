@@ -124,6 +124,11 @@ export const offsetFields: { position: Field<Vec3>; rotation: Field<Quat> } = {
   rotation: orElse(rotation, [0, 0, 0, 1]),
 };
 
+export const velocityFields: { linear: Field<Vec3>; angular: Field<Vec3> } = {
+  linear: offsetFields.position,
+  angular: offsetFields.position,
+};
+
 export const scale: Field<number> = numberFrom(0.01, 1000);
 
 export function callback<T>(): Field<T> {

@@ -10,10 +10,18 @@ export interface TargetDefinition {
   readonly priority?: number;
 }
 
+/** A pure test that the client and the server both run. One that throws has failed. */
+export type TargetCondition = (context: {
+  readonly player: Player;
+  readonly target: RoomObject | Player;
+  /** The room's data. */
+  readonly data: Data;
+}) => boolean;
+
 /** How lock-on works in a world. */
 export interface LockDefinition {
-  /** Default 20. */
-  readonly range?: number;
+  /** From the eyes to the target's `point`. Default 20. */
+  readonly distance?: number;
   /** The view cone that a target is acquired in, in all. Default 90. */
   readonly coneDeg?: number;
   /** How much being central (1), near (0.5) and of high priority (1) each count. */
@@ -23,17 +31,12 @@ export interface LockDefinition {
   /** What happens to a lock whose target is lost. Default `release`. */
   readonly whenLost?: 'release' | 'switch';
   /** What `lock()` with no id does while locked: take the best `other` (default), or the `next` to the right. */
-  readonly again?: 'other' | 'next';
+  readonly whenLocked?: 'other' | 'next';
   /** Whether players are targets. Default true. */
   readonly players?: boolean;
   /** Only kinds with one of these tags or names are targets. */
   readonly tags?: readonly string[];
   /** A key of data. A target with the same value under it as the player is on their team, and left out. */
   readonly teamKey?: string;
-  /** The game's own pure test, which both sides run. */
-  readonly filter?: (context: {
-    readonly player: Player;
-    readonly target: RoomObject | Player;
-    readonly data: Data;
-  }) => boolean;
+  readonly targetableIf?: readonly TargetCondition[];
 }

@@ -13,20 +13,20 @@ import {
   record,
   text,
 } from './fields.ts';
-import type { LockDefinition } from './lock-definition.ts';
+import type { TargetCondition } from './lock-definition.ts';
 
 export const targetField = record({ point: offsetFields.position, priority: orElse(finite, 0) });
 
 export const lockField = record({
-  range: orElse(positive, 20),
+  distance: orElse(positive, 20),
   coneDeg: orElse(numberFrom(1, 360), 90),
   weights: orElse(record({ angle: orElse(finite, 1), distance: orElse(finite, 0.5), priority: orElse(finite, 1) }), {}),
   graceMs: orElse(nonNegative, 1000),
   whenLost: orElse(oneOf('release', 'switch'), 'release'),
-  again: orElse(oneOf('other', 'next'), 'other'),
+  whenLocked: orElse(oneOf('other', 'next'), 'other'),
   players: orElse(flag, true),
   tags: optional(listOf(text)),
   teamKey: optional(text),
-  filter: optional(callback<NonNullable<LockDefinition['filter']>>()),
+  targetableIf: orElse(listOf(callback<TargetCondition>()), []),
 });
 export type LockSettings = ReturnType<typeof lockField>;

@@ -124,7 +124,7 @@ export function conformance(open: () => Promise<Stage>) {
       expect(answers).toEqual(expect.arrayContaining([ok('crank'), refused('Occupied')]));
       const winner = answers[0].ok ? bob : ann;
       await everyone((client) => expect(client.objects.get('crank').usedBy).toBe(winner.me.id));
-      expect(winner.cancelUse()).toBe(true);
+      expect(await settle(winner.cancelUse())).toEqual(ok('crank'));
       await everyone((client) => expect(client.objects.get('crank')).toMatchObject({ state: 'slack', usedBy: null }));
     });
   });
@@ -132,9 +132,9 @@ export function conformance(open: () => Promise<Stage>) {
   describe('locking', () => {
     test('a lock shows at once, and ten quick switches end on the last', async () => {
       const { ann, bob, everyone, log, settle } = await meet();
-      const events = log(ann, 'targetChanged');
+      const events = log(ann, 'targetSwitched');
       bob.send('destroy', { id: 'friend' });
-      await everyone((client) => expect([client.objects.has('friend'), client.pool.length]).toEqual([false, 3]));
+      await everyone((client) => expect([client.objects.has('friend'), client.lockPool.length]).toEqual([false, 3]));
       const asked = [bob.lock('left')];
       const chosen = Array.from({ length: 11 }, (_, i) => ['left', 'middle', 'right'][i % 3]);
       for (const id of chosen) {
@@ -159,14 +159,14 @@ export function conformance(open: () => Promise<Stage>) {
       ['Destroyed', 'destroy', { id: 'middle' }],
     ])('everyone sees a target lost as %s', async (reason, message, payload) => {
       const { ann, bob, everyone, log, settle } = await meet();
-      const logs = [ann, bob].map((client) => log(client, 'targetAcquired', 'targetChanged', 'targetLost'));
+      const logs = [ann, bob].map((client) => log(client, 'locked', 'targetSwitched', 'unlocked'));
       await settle(bob.lock('middle'));
       bob.send(message, payload);
       const player = bob.me.id;
       await everyone((_, i) =>
         expect(logs[i]).toEqual([
-          { name: 'targetAcquired', player, target: 'middle', reason: 'Chosen' },
-          { name: 'targetLost', player, previous: 'middle', reason },
+          { name: 'locked', player, target: 'middle', reason: 'Chosen' },
+          { name: 'unlocked', player, previous: 'middle', reason },
         ]),
       );
     });
@@ -190,7 +190,7 @@ export function conformance(open: () => Promise<Stage>) {
     const { ann, bob, grab, log, settle, until } = await meet();
     const answers = [await grab(bob, 'lamp'), await settle(bob.use('crank')), await settle(bob.lock('middle'))];
     expect(answers).toEqual([ok('lamp'), ok('crank'), ok('middle')]);
-    const events = log(ann, 'targetLost');
+    const events = log(ann, 'unlocked');
     bob.leave();
     await until(() => expect(ann.players.size).toBe(1));
     expect(events).toMatchObject([{ previous: 'middle', reason: 'Cancelled' }]);

@@ -5,7 +5,7 @@ import { limitThrow, noVelocity, type Velocity } from '../../../shared/grab/thro
 import { isFiniteVector, type Numbers, newVec3, type Vec3 } from '../../../shared/math/vectors.ts';
 import { playerNumber } from '../../../shared/scene/scene.ts';
 import { ANYONE, type Claim, isHeld, type Mount, reservation } from '../../../shared/scene/state.ts';
-import type { Throw } from '../api.ts';
+import type { Velocities } from '../api.ts';
 import { Flight } from '../flight.ts';
 import { type Client, findPlayer, type LocalSource, type ShownObject } from '../state.ts';
 import { withGripsIn } from './taking.ts';
@@ -14,7 +14,7 @@ export function release(
   client: Client,
   source: LocalSource,
   reason: ReleaseReason,
-  given?: Throw,
+  given?: Velocities,
 ): Promise<Answer<string>> {
   const { scene, me, prediction, picture } = client;
   const object = source.held ?? scene.get(source.wanted?.object);
@@ -67,7 +67,12 @@ export function offer(client: Client, source: LocalSource, to: string | undefine
   );
 }
 
-function askedThrow({ input }: Client, source: LocalSource, object: ShownObject, given: Throw | undefined): Velocity {
+function askedThrow(
+  { input }: Client,
+  source: LocalSource,
+  object: ShownObject,
+  given: Velocities | undefined,
+): Velocity {
   const finite = (value: Numbers | undefined): Vec3 => newVec3(isFiniteVector(value, 3) ? value : undefined);
   return given
     ? { linear: finite(given.linear), angular: finite(given.angular) }

@@ -1,6 +1,7 @@
 import type { Answer } from '../../../shared/api/reasons.ts';
 import type { Player, SwitchTo } from '../../../shared/api/views.ts';
 import { bearingOf, type Candidate, poolOf } from '../../../shared/lock/candidates.ts';
+import { describeChange } from '../../../shared/lock/changes.ts';
 import { chooseSwitch } from '../../../shared/lock/switching.ts';
 import { allTargets, findTarget } from '../../../shared/lock/targets.ts';
 import { refId, refOf } from '../../../shared/scene/refs.ts';
@@ -38,7 +39,7 @@ export class Locking {
 
   lock(id: string | undefined): Promise<Answer<string>> {
     const { scene, world } = this.#client;
-    if (id === undefined && this.target !== null) return this.switchTo(world.lock?.again ?? 'other');
+    if (id === undefined && this.target !== null) return this.switchTo(world.lock?.whenLocked ?? 'other');
     const candidates = this.#candidates();
     const agreed = this.#agreed(candidates);
     const pool = agreed.length > 0 ? agreed : candidates;
@@ -70,15 +71,8 @@ export class Locking {
     }
     const player = findPlayer(this.#client, record.player);
     if (player) this.#told.set(player, record.target);
-    const [target, previous] = [refId(scene, record.target), refId(scene, record.previous)];
-    const name = target === null ? 'targetLost' : previous === null ? 'targetAcquired' : 'targetChanged';
-    const event = {
-      player: playerId(record.player),
-      reason: record.reason,
-      ...(target && { target }),
-      ...(previous && { previous }),
-    };
-    events.emit(name, event as RoomEvents[typeof name]);
+    const { name, ids } = describeChange(scene, record.target, record.previous);
+    events.emit(name, { player: playerId(record.player), ...ids, reason: record.reason } as RoomEvents[typeof name]);
   }
 
   /** Call on every frame. */

@@ -59,13 +59,11 @@ export class Pressing {
     });
   }
 
-  /** False if there is a use that the player may not end. */
-  cancel(): boolean {
-    const { own } = this.#client.runs;
+  cancel(): Promise<Answer<string>> {
+    const { hold } = this;
     this.clearHold('HoldTooShort');
-    if (this.#isBound()) return false;
-    own?.run.end(true, true);
-    return true;
+    const { runs } = this.#client;
+    return hold && !runs.own ? Promise.resolve({ ok: true, target: hold.object.id }) : runs.cancel();
   }
 
   clearHold(reason: Refusal): void {

@@ -1,5 +1,5 @@
 import type { PlayerId } from '../../../shared/api/names.ts';
-import type { Refusal } from '../../../shared/api/reasons.ts';
+import type { Answer, Refusal } from '../../../shared/api/reasons.ts';
 import type { Player } from '../../../shared/api/views.ts';
 import { playerId } from '../../../shared/scene/scene.ts';
 import type { Use } from '../../../shared/scene/state.ts';
@@ -19,6 +19,8 @@ interface Own {
   /** The player may not end it. */
   readonly binding: boolean;
   answered: boolean;
+  /** The room's answer to this player's word that it has ended. */
+  ending?: Promise<Answer<string>>;
 }
 
 /** The uses that run on this machine: the player's own, ahead of the room, and others' as the room tells of them. */
@@ -77,6 +79,13 @@ export class Runs {
           for (const held of this.#waiting.splice(0)) this.#follow(...held);
         }),
     };
+  }
+
+  cancel(): Promise<Answer<string>> {
+    const { own } = this;
+    if (own && !own.binding) own.run.end(true, true);
+    const intent = { type: 'step', source: null, target: own?.object.id ?? null } as const;
+    return own?.ending ?? this.#client.prediction.refuse(intent, own ? 'Occupied' : 'ObjectInvalid');
   }
 
   hear(news: News): void {
@@ -163,7 +172,7 @@ export class Runs {
         return true;
       },
       acting: (led) => {
-        if (led) this.#report(run, object, 'approach');
+        if (led) void this.#report(run, object, 'approach');
         else if (isMine) client.prediction.refresh(object);
       },
       ending: (interrupted, led) => {
@@ -171,7 +180,7 @@ export class Runs {
         if (own?.run !== run) return;
         this.own = null;
         // Only step code can interrupt a use that the player may not.
-        if (led) this.#report(run, object, interrupted ? (own.binding ? 'abort' : 'cancel') : 'action');
+        if (led) own.ending = this.#report(run, object, interrupted ? (own.binding ? 'abort' : 'cancel') : 'action');
       },
       ended: (interrupted) => events.fire('useFinished', { ...event(), interrupted, refused: run.refused }),
     };
@@ -179,7 +188,7 @@ export class Runs {
     return run;
   }
 
-  #report(run: Run, object: ShownObject, ended: RequestOf<'step'>['ended']): void {
+  #report(run: Run, object: ShownObject, ended: RequestOf<'step'>['ended']): Promise<Answer<string>> {
     const { me, prediction } = this.#client;
     const overlay = (shown: ShownObject): void => {
       const { use } = shown;
@@ -188,7 +197,7 @@ export class Runs {
       if (ended === 'action') shown.state = run.action.next ?? shown.state;
       if (!shown.use) shown.claim = claimAfterUse(shown);
     };
-    void prediction.submit(
+    return prediction.submit(
       { type: 'step', source: null, target: object.id, object, overlay },
       { type: 'step', id: run.use.id, ended },
     );

@@ -34,8 +34,8 @@ const BUTTON_KEYS: Readonly<Record<string, Button>> = {
   KeyG: 'primary',
   KeyV: 'secondary',
   KeyC: 'stick',
-  BracketLeft: 'left',
-  BracketRight: 'right',
+  BracketLeft: 'flickLeft',
+  BracketRight: 'flickRight',
 };
 const RADIANS_PER_PIXEL = 0.004;
 const spot = new Vector3();

@@ -15,7 +15,7 @@ export const bow: Rules<DemoWorld> = {
     const [arrow] = object.attached;
     if (!arrow) return;
     const speed = (FULL_SPEED * object.travel) / FULL_DRAW;
-    arrow.push(vec3.transformQuat([0, 0, 0], [0, 0, -speed], object.rotation));
+    arrow.push({ linear: vec3.transformQuat([0, 0, 0], [0, 0, -speed], object.rotation) });
     room.setTimer('reload', RELOAD_MS, arrow.id);
   },
   // Nocks the next arrow that nobody has, so that an archer need not fetch each one.

@@ -4,7 +4,7 @@ import type { DemoWorld } from '../../world.ts';
 const RETURN_MS = 20_000;
 
 export const coin: Rules<DemoWorld> = {
-  onUseFinished(room, { object, player, interrupted }) {
+  onUseFinish(room, { object, player, interrupted }) {
     if (object.kind !== 'coin' || interrupted) return;
     player.setData({ coins: player.data.coins + 1 });
     // A timer is an alarm, so the room can hibernate meanwhile.

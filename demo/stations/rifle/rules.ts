@@ -25,7 +25,7 @@ export const rifle: Rules<DemoWorld> = {
     if (hit.object.kind === 'target') countHit(room);
     else if (hit.object.health !== null) hit.object.damage(DAMAGE);
     else if (hit.object.grabbable && !hit.object.attachedTo && hasBody(hit.object.kind)) {
-      hit.object.push(vec3.scaleAndAdd([0, 0, 0], [0, 1, 0], forward, KICK));
+      hit.object.push({ linear: vec3.scaleAndAdd([0, 0, 0], [0, 1, 0], forward, KICK) });
     }
   },
 };

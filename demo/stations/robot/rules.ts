@@ -26,7 +26,7 @@ function nextCatch(room: Room): { ball: ServerObject<DemoWorld>; point: Vec3; se
   for (let seconds = 0; seconds < 0.6; seconds += 1 / 30) {
     for (const ball of room.objects.values()) {
       if (ball.kind !== 'ball' || ball.claimedBy) continue;
-      const { position, velocity } = ball;
+      const [position, velocity] = [ball.position, ball.velocity.linear];
       const closing = velocity[0] * (CHEST[0] - position[0]) + velocity[2] * (CHEST[2] - position[2]) > 0.1;
       const point = flown(position, velocity, seconds);
       if (closing && vec3.distance(point, CHEST) < REACH && !isForVisitor(room, ball, point))

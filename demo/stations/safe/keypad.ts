@@ -40,7 +40,7 @@ export function workKeypad(
   }
 
   function type(key: string): void {
-    if (key === '×') room.cancelUse();
+    if (key === '×') void room.cancelUse();
     else if (key === '←') entry.digits = entry.digits.slice(0, -1);
     else if (/^\d$/.test(key)) entry.digits += key;
     if (entry.digits.length < DIGITS) return;

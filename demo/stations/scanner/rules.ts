@@ -2,7 +2,7 @@ import type { Rules } from 'handhold';
 import type { DemoWorld } from '../../world.ts';
 
 export const scanner: Rules<DemoWorld> = {
-  onStateChanged(room, { object, state }) {
+  onStateChange(room, { object, state }) {
     if (object.kind === 'scanner') room.objects.get('glass')?.setState(state === 'passed' ? 'open' : 'shut');
   },
 };

@@ -30,9 +30,9 @@ export function benchGame({ players = PLAYERS, objects = OBJECTS } = {}) {
     onTick(room) {
       for (let i = 0; i < room.data.juggled; i++) {
         const crate = room.objects.get(ids[i]);
-        if (crate.position[1] > 0.6 || crate.velocity[1] > 1) continue;
-        const spin = Math.hypot(...crate.velocity) < 0.1 ? [1, 2, 3] : undefined;
-        crate.push([0, 4 + 2 * room.random() - crate.velocity[1], 0], spin);
+        if (crate.position[1] > 0.6 || crate.velocity.linear[1] > 1) continue;
+        const spin = Math.hypot(...crate.velocity.linear) < 0.1 ? [1, 2, 3] : undefined;
+        crate.push({ linear: [0, 4 + 2 * room.random() - crate.velocity.linear[1], 0], angular: spin });
       }
     },
   });

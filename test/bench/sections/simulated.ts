@@ -40,7 +40,7 @@ export async function thrown({ motions }) {
       await sim.run(FRAME_MS, move);
       const before = link.bytesDown;
       const up = 4 + within(2);
-      if (throwing) crate().push([within(6), up, within(6)], [within(8), within(8), within(8)]);
+      if (throwing) crate().push({ linear: [within(6), up, within(6)], angular: [within(8), within(8), within(8)] });
       // Until it is back at the height that it left, well above anything that it could hit.
       flightsMs[i] = (2000 * up) / 9.81;
       await sim.run(flightsMs[i], move);

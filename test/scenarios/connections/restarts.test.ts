@@ -45,7 +45,7 @@ describe('a sleeping room', () => {
     const engines = vi.spyOn(rapier.World.prototype, 'free');
     const cycle = async (times: number): Promise<number> => {
       for (let i = 0; i < times; i++) {
-        sim.server.objects.get('crate')?.push([0, 0.2, 0]);
+        sim.server.objects.get('crate')?.push({ linear: [0, 0.2, 0] });
         await sim.evict();
       }
       return memory.buffer.byteLength;
@@ -122,7 +122,7 @@ describe('a physics engine that fails', () => {
       const sim = await start(world, { frameHz: 30 });
       const ann = await enter(sim);
       await ann.take('mug');
-      sim.server.objects.get('ball')?.push([2, 5, 0]);
+      sim.server.objects.get('ball')?.push({ linear: [2, 5, 0] });
       await sim.run(300);
       if (fails) vi.spyOn(rapier.World.prototype, 'step').mockImplementationOnce(panic);
       await sim.run(10_000);
@@ -137,7 +137,7 @@ describe('a physics engine that fails', () => {
     const sim = await start(world, { frameHz: 30 });
     const ann = await enter(sim);
     vi.spyOn(rapier.World.prototype, 'step').mockImplementation(panic);
-    sim.server.objects.get('ball')?.push([2, 5, 0]);
+    sim.server.objects.get('ball')?.push({ linear: [2, 5, 0] });
     expect(await ann.take('mug')).toMatchObject({ ok: true });
     await sim.settle(ann.right.release());
     await sim.run(3000);

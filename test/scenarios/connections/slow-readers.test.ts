@@ -18,7 +18,7 @@ describe('a client that reads slowly', () => {
   it('misses poses and motion but no answer or message, and then catches up', async () => {
     const { sim, ann, slow, heard } = await withSlowReader(6000, 80);
     const answer = slow.room.teleport([2, 0, 2]);
-    sim.server.objects.get('ball')?.push([1, 2, 0]);
+    sim.server.objects.get('ball')?.push({ linear: [1, 2, 0] });
     const [slowBefore, annBefore] = [slow.link.messagesDown, ann.link.messagesDown];
     await ann.walk([-2, 0, 1], 3000);
     expect(slow.link.messagesDown - slowBefore).toBeLessThan(5);

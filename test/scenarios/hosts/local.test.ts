@@ -244,7 +244,7 @@ describe.each([
   });
 
   test('meets the same door as online: tickets, vetoes, seats and kicks', async () => {
-    const room = await host({ rules: { canJoin: (_server, { ticket }) => !ticket.banned } });
+    const room = await host({ rules: { canJoin: (_server, { ticketData }) => !ticketData.banned } });
     const reason = (joining) => joining.catch((error) => error.reason);
     expect(await reason(invite(room, channels(), {}, { account: 'eve', data: { banned: true } }))).toBe('Refused');
     expect(() => room.accept(channels()[0], { account: 'host' })).toThrow(/hosting player's/);

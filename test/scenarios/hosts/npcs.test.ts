@@ -161,7 +161,7 @@ describe("an NPC's hands", () => {
   test('catch a throw, and throw it back', async () => {
     const onTick = (room) => {
       const [robot, ball] = [room.npcs.get('robot'), room.objects.get('ball')];
-      if (ball.heldBy || ball.velocity[2] > -1 || distance(ball.position, robot.head.position) > 0.7) return;
+      if (ball.heldBy || ball.velocity.linear[2] > -1 || distance(ball.position, robot.head.position) > 0.7) return;
       robot.setPose({ right: at(ball.position) });
       robot.hands.right.grab('ball');
     };
@@ -178,7 +178,7 @@ describe("an NPC's hands", () => {
     expectNear(ball.position, ann.room.players.get(id).right.position, 0.07);
 
     expect(robot().hands.right.release({ linear: [0, 3, 6] })).toEqual(ok('ball'));
-    expectNear(sim.server.objects.get('ball').velocity, [0, 3, 6], 0.01);
+    expectNear(sim.server.objects.get('ball').velocity.linear, [0, 3, 6], 0.01);
     let nearest = Infinity;
     await sim.run(1000, () => (nearest = Math.min(nearest, distance(ball.position, ann.where('head')))));
     expect(nearest).toBeLessThan(0.6);
@@ -246,7 +246,7 @@ describe("an NPC's uses and locks", () => {
 
   test('an approach puts it in place, and it can tell the object only while it uses it', async () => {
     const heard = [];
-    const { sim, ann, robot, id } = await meet({ onObjectMessage: (_room, { message }) => heard.push(message) });
+    const { sim, ann, robot, id } = await meet({ onTell: (_room, { message }) => heard.push(message) });
     expect([robot().tell('desk', 'type', { text: 'early' }), robot().use('desk')]).toEqual([
       refused('NotOwner'),
       ok('desk'),
@@ -254,7 +254,7 @@ describe("an NPC's uses and locks", () => {
     await sim.run(600);
     expectNear(ann.room.players.get(id).head.position, [-8, 1.6, 9]);
     expect(robot().tell('desk', 'type', { text: 'hello' })).toEqual(ok('desk'));
-    robot().interruptUse();
+    robot().cancelUse();
     await sim.run(100);
     expect([heard, ann.room.objects.get('desk').usedBy]).toEqual([
       [{ type: 'type', payload: { text: 'hello' } }],
@@ -277,13 +277,13 @@ describe("an NPC's uses and locks", () => {
 
   test('a lock passes the same filters, switches, and loses a hidden target', async () => {
     const { sim, ann, robot, id } = await meet();
-    expect([robot().pool, robot().lock('north')]).toEqual([['northwest'], ok('northwest')]);
+    expect([robot().lockPool, robot().lock('north')]).toEqual([['northwest'], ok('northwest')]);
     robot().setPose({ head: at([0, 1.6, -1], yaw(-0.15)) });
-    expect([robot().pool, robot().lock('hidden')]).toEqual([['north', 'northwest'], ok('north')]);
+    expect([robot().lockPool, robot().lock('hidden')]).toEqual([['north', 'northwest'], ok('north')]);
     expect([robot().switchTarget([-1, 0]), robot().lock()]).toEqual([ok('northwest'), ok('north')]);
     await sim.run(300);
     expect(ann.room.players.get(id)).toMatchObject({ lockTarget: 'north', softTarget: 'north' });
-    const lost = ann.log('targetLost');
+    const lost = ann.log('unlocked');
     sim.server.objects.get('north').move({ position: [6, 1.6, -1] });
     await sim.run(1400);
     expect(lost).toEqual([{ player: id, previous: 'north', reason: 'OutOfSight' }]);

@@ -40,13 +40,13 @@ export async function stand(world, { rules, ...join } = {}) {
 }
 
 export const face = (actor, degrees) => actor.pose({ head: at(actor.where('head'), yaw((-degrees * Math.PI) / 180)) });
-export const pool = (actor) => [...actor.room.pool].sort();
+export const pool = (actor) => [...actor.room.lockPool].sort();
 export const locked = (target) => ({ ok: true, target });
 
 /** Fills with every lock event that this client hears. */
 export function lockLog(actor) {
   const events = [];
-  for (const name of ['targetAcquired', 'targetChanged', 'targetLost'])
+  for (const name of ['locked', 'targetSwitched', 'unlocked'])
     actor.room.on(name, (event) => events.push({ name, ...event }));
   return events;
 }

@@ -17,8 +17,8 @@ async function holding(lock = {}, objects = TRIO, options = {}) {
   };
   return { sim, ann, bob, move, expectEverywhere };
 }
-const lost = (reason) => ({ name: 'targetLost', previous: 'middle', reason });
-const changed = (target, reason) => ({ name: 'targetChanged', target, previous: 'middle', reason });
+const lost = (reason) => ({ name: 'unlocked', previous: 'middle', reason });
+const changed = (target, reason) => ({ name: 'targetSwitched', target, previous: 'middle', reason });
 
 const LAPSES = [
   ['OutOfSight', 'screen', screen(0).position, PARKED],
@@ -124,18 +124,19 @@ describe('a world that switches', () => {
 describe('a held lock', () => {
   test('gives the rules and every client the same events', async () => {
     const heard = [];
-    const onLockChanged = (_room, { target, previous, reason }) => heard.push([previous, target, reason]);
-    const { sim, ann, expectEverywhere } = await holding({}, TRIO, { rules: { onLockChanged } });
+    const note = (name) => [name, (_room, { player, ...event }) => heard.push([name, player.id, event])];
+    const rules = Object.fromEntries(['onLock', 'onTargetSwitch', 'onUnlock'].map(note));
+    const { sim, ann, expectEverywhere } = await holding({}, TRIO, { rules });
     await sim.settle(ann.room.lock('middle'));
     await sim.settle(ann.room.switchTarget());
     await sim.settle(ann.room.unlock());
     await sim.settle(ann.room.unlock());
     await sim.run(200);
-    expectEverywhere(null, changed('right', 'Chosen'), { name: 'targetLost', previous: 'right', reason: 'Unlocked' });
+    expectEverywhere(null, changed('right', 'Chosen'), { name: 'unlocked', previous: 'right', reason: 'Unlocked' });
     expect(heard).toEqual([
-      [null, 'middle', 'Chosen'],
-      ['middle', 'right', 'Chosen'],
-      ['right', null, 'Unlocked'],
+      ['onLock', ann.id, { target: 'middle', reason: 'Chosen' }],
+      ['onTargetSwitch', ann.id, { target: 'right', previous: 'middle', reason: 'Chosen' }],
+      ['onUnlock', ann.id, { previous: 'right', reason: 'Unlocked' }],
     ]);
   });
 
@@ -148,7 +149,7 @@ describe('a held lock', () => {
     expect(() => ann.onServer.setLock('floor')).toThrow(/setLock.*floor/);
     ann.onServer.setLock(null);
     await sim.run(200);
-    expectEverywhere(null, changed('left', 'Chosen'), { name: 'targetLost', previous: 'left', reason: 'Cancelled' });
+    expectEverywhere(null, changed('left', 'Chosen'), { name: 'unlocked', previous: 'left', reason: 'Cancelled' });
   });
 
   test('is seen by a late joiner from the first frame', async () => {
@@ -241,7 +242,7 @@ describe('players as targets', () => {
     await sim.settle(ann.room.lock());
     end(bob);
     await sim.run(250);
-    expect(events.slice(1)).toEqual([{ name: 'targetLost', player: ann.id, previous, reason }]);
+    expect(events.slice(1)).toEqual([{ name: 'unlocked', player: ann.id, previous, reason }]);
     expect([pool(ann), await ann.room.lock(previous)]).toEqual([[], refused('NoTarget')]);
   });
 

@@ -13,7 +13,7 @@ describe('a pick', () => {
     expect([await shown(sim, 180, () => ann.room.me.lockTarget), events]).toEqual([['left'], []]);
     expect(await shown(sim, 500, () => ann.room.me.lockTarget)).toEqual(['left']);
     expect(await answer).toEqual(locked('left'));
-    expect(events).toEqual([{ name: 'targetAcquired', player: ann.id, target: 'left', reason: 'Chosen' }]);
+    expect(events).toEqual([{ name: 'locked', player: ann.id, target: 'left', reason: 'Chosen' }]);
   });
 
   const INVALID = {
@@ -102,8 +102,8 @@ describe('a pick', () => {
   });
 
   test('whose listener in the rules throws is refused, and leaves no lock', async () => {
-    const onLockChanged = (_room, { target }) => target === 'left' && target.nothing.here;
-    const { sim, ann } = await stand(field(TRIO), { rules: { onLockChanged } });
+    const onLock = (_room, { target }) => target === 'left' && target.nothing.here;
+    const { sim, ann } = await stand(field(TRIO), { rules: { onLock } });
     expect(await sim.settle(ann.room.lock('left'))).toEqual(refused('Unavailable'));
     expect([ann.room.me.lockTarget, ann.onServer.lockTarget]).toEqual([null, null]);
   });
@@ -129,7 +129,7 @@ describe('switching', () => {
     ['previous goes left and wraps', {}, thrice('previous'), ['left', 'right', 'middle']],
     ['other takes the best of the rest', {}, thrice('other'), ['right', 'middle', 'right']],
     ['locking again tries another', {}, thrice('again'), ['right', 'middle', 'right']],
-    ['locking again cycles if the world says so', { again: 'next' }, thrice('again'), ['right', 'left', 'middle']],
+    ['locking again cycles if the world says so', { whenLocked: 'next' }, thrice('again'), ['right', 'left', 'middle']],
   ])('%s', async (_, lock, presses, expected) => {
     expect(await visits(field(TRIO, lock), 'middle', presses)).toEqual(expected);
   });

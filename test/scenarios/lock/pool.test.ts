@@ -8,7 +8,7 @@ describe('filters', () => {
     ['20 m', {}, bearing(0, 19.9), bearing(5, 20.1)],
     ['a cone of 90 degrees', {}, bearing(44), bearing(-46)],
     ['the same cone upwards', {}, [0, 1.6 + 9.6, -10], [0, 1.6 + 10.4, -10]],
-    ['its own range', { range: 5 }, bearing(0, 4.9), bearing(5, 5.1)],
+    ['its own distance', { distance: 5 }, bearing(0, 4.9), bearing(5, 5.1)],
     ['its own cone', { coneDeg: 300 }, bearing(149), bearing(-151)],
   ])('a world takes candidates within %s', async (_, lock, inside, outside) => {
     const { ann } = await stand(field({ inside: drone(inside), outside: drone(outside) }, lock));
@@ -64,9 +64,9 @@ describe('filters', () => {
     expect(pool(ann)).toEqual(['blue', 'stray']);
   });
 
-  test("the world's filter follows the room's data, even in a resting room", async () => {
-    const filter = ({ target, data }) => target.id === data.wanted;
-    const { sim, ann } = await stand(field(TRIO, { filter }, { data: { wanted: 'left' } }));
+  test("the world's conditions follow the room's data, even in a resting room", async () => {
+    const targetableIf = [() => true, ({ target, data }) => target.id === data.wanted];
+    const { sim, ann } = await stand(field(TRIO, { targetableIf }, { data: { wanted: 'left' } }));
     await sim.run(3000);
     expect([pool(ann), sim.asleep]).toEqual([['left'], true]);
     sim.server.setData({ wanted: 'right' });
@@ -75,7 +75,7 @@ describe('filters', () => {
   });
 
   test.each([
-    ['lock.filter', (fail) => [{ filter: fail }, {}]],
+    ['lock.targetableIf', (fail) => [{ targetableIf: [fail] }, {}]],
     ['canLock', (fail) => [{}, { canLock: (_room, event) => fail(event) }]],
   ])('a %s that throws has said no, and is logged', async (rule, arrange) => {
     const [lock, rules] = arrange(({ target }) => target.id !== 'middle' || target.nothing.here);

@@ -88,7 +88,7 @@ describe('grip points', () => {
     await takeAt(ann, 'right', 'sword', [0, 1.2, -0.2]);
     await takeAt(ann, 'left', 'sword', [0, 1.2, -0.8]);
     const released = ann.log('released');
-    object('sword').setGripPoint('hilt', false);
+    object('sword').setGripPointEnabled('hilt', false);
     await agree();
     expect(released).toMatchObject([{ source: 'right', reason: 'Cancelled' }]);
     expectNear(object('sword').position, START);
@@ -97,11 +97,11 @@ describe('grip points', () => {
 
   it('that are off are skipped, even after a restart, and with none left it cannot be taken', async () => {
     const { sim, ann, object, takeAt, survive } = await stage(swordWith({ points: POINTS }), { clientChecks: false });
-    object('sword').setGripPoint('hilt', false);
+    object('sword').setGripPointEnabled('hilt', false);
     await survive();
     await takeAt(ann, 'right', 'sword', [0, 1.2, -0.2]);
     expect(degreesBetween(object('sword').rotation, yaw(Math.PI))).toBeLessThan(0.25);
-    object('sword').setGripPoint('blade', false);
+    object('sword').setGripPointEnabled('blade', false);
     await sim.run(300);
     expect(await ann.take('sword')).toEqual(refused('Unavailable'));
     expect(ann.right.focus).toBeNull();

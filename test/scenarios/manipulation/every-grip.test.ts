@@ -150,7 +150,7 @@ describe.each(Object.entries(GRIPS))('a %s grip', (_, [grab, hands]) => {
     expectEverywhere('brick', plus(up, [0, 0, 6]));
     await sim.settle(ann.room.teleport([5, 0, 6]));
     await release();
-    expect(Math.hypot(object('brick').velocity[0], object('brick').velocity[2])).toBeLessThan(0.05);
+    expect(Math.hypot(object('brick').velocity.linear[0], object('brick').velocity.linear[2])).toBeLessThan(0.05);
     expectNear(object('brick').position, plus(up, [5, 0, 6]), 0.1);
   });
 
@@ -164,7 +164,7 @@ describe.each(Object.entries(GRIPS))('a %s grip', (_, [grab, hands]) => {
     await sim.run(12);
     expectNear(ann.room.objects.get('brick').position, [0, 1.35, 0.5], 0.02);
     expect(await release()).toMatchObject(hands.map(() => ({ ok: true })));
-    expect(Math.hypot(object('brick').velocity[0], object('brick').velocity[2])).toBeLessThan(0.05);
+    expect(Math.hypot(object('brick').velocity.linear[0], object('brick').velocity.linear[2])).toBeLessThan(0.05);
     expectNear(object('brick').position, [0, 1.35, 0.5], 0.1);
   });
 
@@ -178,7 +178,7 @@ describe.each(Object.entries(GRIPS))('a %s grip', (_, [grab, hands]) => {
       last = brick.position[2];
     };
     await sim.settle(Promise.all(hands.map((hand) => ann[hand].release())), sample);
-    expect(object('brick').velocity[2]).toBeCloseTo(4, 0);
+    expect(object('brick').velocity.linear[2]).toBeCloseTo(4, 0);
     await sim.run(250, sample);
     expect(back).toBeLessThan(0.002);
     await rest();

@@ -106,7 +106,7 @@ describe('two hands', () => {
     expect(object('bar').heldWith).toEqual(['left']);
     expectEverywhere('bar', MIDDLE);
     await letGo(ann, 'left', { linear: [0, 0, -5] });
-    expectNear(object('bar').velocity, [0, 0, -5], 0.05);
+    expectNear(object('bar').velocity.linear, [0, 0, -5], 0.05);
   });
 
   it('are refused by a one-hand kind, and another player cannot be the second', async () => {

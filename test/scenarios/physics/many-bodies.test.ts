@@ -28,7 +28,7 @@ async function rested() {
 test('in a room of many bodies, a fast ball knocks down a far tower and stirs nothing that it passes', async () => {
   const { sim, ann, where } = await rested();
   const impacts = ann.log('impact');
-  sim.server.objects.get('ball').push([0, 0, -25]);
+  sim.server.objects.get('ball').push({ linear: [0, 0, -25] });
   await sim.run(1000);
   expect(impacts[0]).toMatchObject({ object: 'ball', other: 'tower2' });
   expect(where('tower2')[2]).toBeLessThan(-16);
@@ -37,10 +37,10 @@ test('in a room of many bodies, a fast ball knocks down a far tower and stirs no
 
 test('far bodies that the rules move, push or destroy behave while something else is in flight', async () => {
   const { sim, where } = await rested();
-  sim.server.objects.get('ball').push([0, 0, 1]);
+  sim.server.objects.get('ball').push({ linear: [0, 0, 1] });
   await sim.run(200);
   sim.server.objects.get('tower0').destroy();
-  sim.server.objects.get('block599').push([0, 4, 0]);
+  sim.server.objects.get('block599').push({ linear: [0, 4, 0] });
   sim.server.objects.get('block19').move({ position: [21, 1, -19] });
   await sim.run(300);
   expect(where('block599')[1]).toBeGreaterThan(0.5);

@@ -45,7 +45,7 @@ describe('a stack', () => {
     const { object, rest, positions } = await stacked();
     const before = positions();
     for (let round = 0; round < 15; round++) {
-      object('b4').push([0, 0, 0]);
+      object('b4').push({ linear: [0, 0, 0] });
       await rest();
     }
     for (const [i, position] of positions().entries()) expectNear(position, before[i], 0.005);
@@ -157,7 +157,7 @@ describe('an object that leaves the world', () => {
       onFloor({ kinds, objects: { ball: { kind: 'ball', position: home } }, bounds }),
     );
     for (let round = 0; round < 2; round++) {
-      object('ball').push([12, 4, 0]);
+      object('ball').push({ linear: [12, 4, 0] });
       const xs = [];
       await sim.run(1500, () => xs.push(ann.room.objects.get('ball').position[0]));
       const back = xs.findIndex((x, i) => x < xs[i - 1] - 0.01);
@@ -173,7 +173,7 @@ describe('an object that leaves the world', () => {
       ball: { kind: 'ball', parent: 'hook', socket: 'seat' },
     };
     const { object, survive } = await stage(onFloor({ kinds, objects, bounds }));
-    object('ball').push([12, 4, 0]);
+    object('ball').push({ linear: [12, 4, 0] });
     await survive();
     expect(object('ball')).toMatchObject({ attachedTo: 'hook', socket: 'seat' });
   });

@@ -15,13 +15,13 @@ test('scenery that has come and gone hundreds of times in one flight stops nothi
   const sim = await start(world);
   const ball = sim.server.objects.get('ball');
   sim.server.spawn('pane', { position: [0, 1, -20] });
-  ball.push([0, 0, -2]);
+  ball.push({ linear: [0, 0, -2] });
   for (let round = 0; round < 15; round++) {
     const panes = Array.from({ length: 20 }, (_, i) => sim.server.spawn('pane', { position: [0, 1, -8 - i / 2] }));
     await sim.run(70);
     for (const pane of panes) pane.destroy();
   }
-  ball.push([0, 0, -18]);
+  ball.push({ linear: [0, 0, -18] });
   let farthest = 0;
   await sim.run(1500, () => {
     farthest = Math.min(farthest, ball.position[2]);

@@ -104,7 +104,7 @@ describe.each(Object.entries(SURFACES))('on %s', (_, shape) => {
     await sim.run(600);
     const beyond = bodies.filter(({ position }) => position[2] < -2);
     expect(beyond.map(({ kind, position }) => `${kind} at ${position}`)).toEqual([]);
-    expect(bodies.filter(({ velocity }) => velocity[2] < -5)).toEqual([]);
+    expect(bodies.filter(({ velocity }) => velocity.linear[2] < -5)).toEqual([]);
   });
 });
 
@@ -131,7 +131,7 @@ describe('a body', () => {
       const body = sim.server.spawn(kind, { position: [0, height, 0], rotation, linear: [0, 0, 3] });
       await untilAsleep(sim, kind === 'bouncy' ? 40_000 : 15_000);
       expect(body.position[2]).toBeGreaterThan(0.5);
-      expect([...body.velocity]).toEqual([0, 0, 0]);
+      expect([...body.velocity.linear]).toEqual([0, 0, 0]);
     },
   );
 

@@ -131,5 +131,5 @@ test.each([true, false])('a snap turn keeps the grip and launches nothing (annou
   expect(ann.right.held).toBe('ball');
   await ann.during(1, () => turn(0, [0, 1.2, -0.5]));
   await sim.settle(ann.right.release());
-  expect(Math.hypot(...(sim.server.objects.get('ball')?.velocity ?? [9]))).toBeLessThan(0.4);
+  expect(Math.hypot(...(sim.server.objects.get('ball')?.velocity.linear ?? [9]))).toBeLessThan(0.4);
 });

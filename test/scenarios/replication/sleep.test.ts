@@ -65,7 +65,7 @@ describe('a still room', () => {
   test('comes back after a ball is rolled hard across the floor', async () => {
     const sim = await start(world);
     sim.server.objects.get('ball')?.move({ position: [0, 0.05, 1] });
-    sim.server.objects.get('ball')?.push([6, 0, 0], [0, 60, -60]);
+    sim.server.objects.get('ball')?.push({ linear: [6, 0, 0], angular: [0, 60, -60] });
     await sim.run(12_000);
     expect(sim.asleep).toBe(true);
     expect(sim.server.objects.get('ball')?.position[0]).toBeGreaterThan(1);

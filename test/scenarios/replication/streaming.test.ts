@@ -26,7 +26,7 @@ test('a joiner has players, poses, holders and data before its first frame', asy
 test('a resting object is exact to 0.1 mm and 0.25 degrees', async () => {
   const sim = await start(world);
   const ann = await enter(sim, { latencyMs: 40 });
-  sim.server.objects.get('stick')?.push([1.234, 4, 0.77], [5, 3, 1]);
+  sim.server.objects.get('stick')?.push({ linear: [1.234, 4, 0.77], angular: [5, 3, 1] });
   await sim.run(8000);
   const truth = sim.server.objects.get('stick');
   for (const room of [ann.room, await sim.join()]) {
@@ -114,7 +114,7 @@ describe('interpolation', () => {
     expect(Math.abs(delayMs - usual.delayMs)).toBeLessThan(35);
     expect(Math.abs(bob.room.stats.interpolationDelayMs - objectDelayMs)).toBeLessThan(15);
     expect(slowest).toBeGreaterThan(0.5);
-    sim.server.objects.get('ball')?.push([0, 9, 0]);
+    sim.server.objects.get('ball')?.push({ linear: [0, 9, 0] });
     await sim.run(300);
     expect(bob.room.objects.get('ball')?.position[1]).toBeGreaterThan(2);
   });
@@ -144,7 +144,7 @@ test('a slow reader misses motion but no answer, slows nobody, and is brought up
   for (let second = 0; second < 8; second++) {
     answers.push(slow.right.interact('orb'));
     for (const object of sim.server.objects.values())
-      if (object.kind === 'ball') object.push([0, 9, 0], [second, 9, 3]);
+      if (object.kind === 'ball') object.push({ linear: [0, 9, 0], angular: [second, 9, 3] });
     await ann.during(1000, (share) => ann.pose({ head: at([0, 1.6, second + share], yaw(share)) }));
     expectNear(bob.room.players.get(ann.id)?.head.position, ann.where('head'), 0.15);
   }

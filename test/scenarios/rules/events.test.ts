@@ -18,7 +18,7 @@ describe('rules hear', () => {
     await sim.run(50_000);
     expect(heard).toEqual([
       ['onStart', {}],
-      ['onJoin', { player, ticket: { role: 'host' } }],
+      ['onJoin', { player, ticketData: { role: 'host' } }],
       ...['onDrop', 'onResume', 'onDrop', 'onLeave'].map((name) => [name, { player }]),
     ]);
   });
@@ -102,7 +102,7 @@ describe('rules hear', () => {
     const froms = [];
     const onMigrate = (room, { from }) => {
       froms.push(from);
-      room.objects.get('ball').setData(room.setAside.find(({ id }) => id === 'other').data);
+      room.objects.get('ball').setData(room.keptAside.find(({ id }) => id === 'other').data);
     };
     const sim = await start(next, { storage: old.storage, rules: { dataVersion: 2, onMigrate } });
     await sim.run(100);

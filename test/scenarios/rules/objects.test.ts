@@ -35,7 +35,7 @@ describe('rules can', () => {
     ball.setData({ colour: 'x' });
     ball.setGrabbable(false);
     ball.move({ position: [0, 0, 0] });
-    ball.push([1, 0, 0]);
+    ball.push({ linear: [1, 0, 0] });
     for (const method of ['detach', 'unlink', 'cancel']) ball[method]();
     drawer.setTravel(0.2, 100);
     rock.damage(1);
@@ -63,12 +63,12 @@ describe('rules can', () => {
     const { sim, object } = await stage(world);
     const ball = object('ball');
     ball.attach('rack', 'top');
-    ball.push([0, 1, 0]);
+    ball.push({ linear: [0, 1, 0] });
     await sim.run(200);
-    ball.push([2, 0, 0]);
+    ball.push({ linear: [2, 0, 0] });
     await sim.run(200);
     expect(ball.attachedTo).toBeNull();
-    expectNear(ball.velocity, [2, 1, 0], 0.01);
+    expectNear(ball.velocity.linear, [2, 1, 0], 0.01);
   });
 
   it('steer scenery, which clients draw smoothly and which lets the room rest once it stops', async () => {
@@ -183,13 +183,13 @@ it('a call with a bad argument names it and changes nothing', async () => {
     [() => sim.server.spawn('ball', { position: [0, Number.NaN, 0] }), /position/],
     [() => sim.server.spawn('ball', { position: BALL, scale: 0 }), /scale/],
     [() => object('ball').move({ position: BALL, rotation: [0, 0, 0, 0] }), /rotation/],
-    [() => object('ball').push([Infinity, 0, 0]), /linear/],
+    [() => object('ball').push({ linear: [Infinity, 0, 0] }), /linear/],
     [() => object('ball').steer({ position: BALL }), /body/],
     [() => object('ball').setTravel(1), /handle/],
     [() => object('ball').damage(1), /damage/],
-    [() => object('ball').setGripPoint('hilt', false), /hilt/],
+    [() => object('ball').setGripPointEnabled('hilt', false), /hilt/],
     [() => object('ball').attach('rack', 'side'), /side/],
-    [() => object('rack').push([1, 0, 0]), /body/],
+    [() => object('rack').push({ linear: [1, 0, 0] }), /body/],
     [() => object('ball').setData({ colour: 'x'.repeat(20_000) }), /data/],
     [() => sim.server.setData({ score: 1, when: new Date(0) }), /when/],
     [() => sim.server.setSecret('code', () => 1), /secret/],

@@ -15,7 +15,7 @@ describe('rules can', () => {
     expect([(await ann.take('rock', 'left')).ok, (await ann.take('rock')).ok]).toEqual([false, true]);
     expect(await sim.settle(ann.right.interact())).toEqual(refused('Cooldown'));
     await letGo(ann, 'right', { linear: [0, 9, 0] });
-    expect(object('rock').velocity[1]).toBeLessThanOrEqual(2);
+    expect(object('rock').velocity.linear[1]).toBeLessThanOrEqual(2);
     ann.onServer.setLimits('right', { maxThrowSpeed: undefined });
     await sim.run(200);
     expect(ann.right.limits).toMatchObject({ ...limits, maxThrowSpeed: 25 });

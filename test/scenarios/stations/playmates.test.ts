@@ -16,7 +16,7 @@ describe.each(ROUND_TRIPS)('at %i ms round trip', (roundTripMs) => {
     expect([holder.room.me.softTarget, places()]).toEqual(['drone1', start]);
 
     const changes = [];
-    observer.room.on('targetChanged', ({ previous, reason }) => changes.push([previous, reason]));
+    observer.room.on('targetSwitched', ({ previous, reason }) => changes.push([previous, reason]));
     const locking = holder.room.lock();
     expect(holder.room.me.lockTarget).toBe('drone1');
     await holder.ask(locking);

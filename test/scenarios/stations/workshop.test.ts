@@ -64,7 +64,7 @@ describe.each(ROUND_TRIPS)('at %i ms round trip', (roundTripMs) => {
     const lamps = ['redButton', 'amberButton', 'greenButton'].map((id) => late.room.objects.get(id).data.lit);
     expect(lamps).toEqual([true, false, true]);
 
-    server('ball').push([2, 2, 0]);
+    server('ball').push({ linear: [2, 2, 0] });
     server('gem').move({ position: [0, 1, 2] });
     await run(1000);
     await holder.ask(holder.room.hands.right.interact('tidyButton'));

@@ -84,7 +84,7 @@ describe('a deploy with a changed world', () => {
       gem.move({ position: [x, 1, 7] });
     }
     const between = await deploy(before, without);
-    expect(between.server.setAside).toEqual([
+    expect(between.server.keptAside).toEqual([
       { id: 'gem', kind: 'gem', data: { x: 0 } },
       { id: '#1', kind: 'gem', data: { x: 1 } },
     ]);
@@ -96,12 +96,12 @@ describe('a deploy with a changed world', () => {
       expect(get(after, id).data).toEqual({ x });
       expectNear(get(after, id).position, [x, 0.05, 7], BOUNCE);
     }
-    expect(after.server.setAside).toEqual([]);
+    expect(after.server.keptAside).toEqual([]);
   });
 
   it("never lets an older checkpoint's pose overtake a row that was set aside", async () => {
     const before = await deploy(null, first);
-    get(before, 'gem').push([1, 2, 0]);
+    get(before, 'gem').push({ linear: [1, 2, 0] });
     await before.run(6000);
     get(before, 'gem').move({ position: [8, 0.05, 8] });
     const between = await start(version({ objects: { gem: undefined } }), { storage: before.storage });
@@ -150,7 +150,7 @@ describe('a deploy with a changed world', () => {
     const before = await deploy(null, first);
     get(before, 'gem').damage(3);
     get(before, 'gem').setTargetable(false);
-    get(before, 'gem').setGripPoint('side', false);
+    get(before, 'gem').setGripPointEnabled('side', false);
     get(before, 'gem').setGrabbable(false);
     const between = await deploy(before, version({ kinds: { gem: { shape } } }));
     get(between, 'gem').setData({ dusty: true });

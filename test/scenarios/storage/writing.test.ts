@@ -121,7 +121,7 @@ describe('poses', () => {
 
   it('are written before sleep, exactly', async () => {
     const sim = await start(world);
-    sim.server.objects.get('ball')?.push([1, 1, 0]);
+    sim.server.objects.get('ball')?.push({ linear: [1, 1, 0] });
     while (!sim.asleep) await sim.run(30);
     const { position, rotation } = sim.server.objects.get('ball') ?? {};
     await sim.crash();

@@ -98,17 +98,17 @@ export async function bench(use: UseOptions = {}, { rules = {}, world, kind, lat
     rules: {
       ...rules,
       steps: { approach: server.step('approach'), action: server.step('action'), ...rules.steps },
-      onUseStarted(room, event) {
+      onUseStart(room, event) {
         server.events.push('useStarted');
-        rules.onUseStarted?.(room, event);
+        rules.onUseStart?.(room, event);
       },
-      onActionStarted(room, event) {
+      onActionStart(room, event) {
         server.events.push('actionStarted');
-        rules.onActionStarted?.(room, event);
+        rules.onActionStart?.(room, event);
       },
-      onUseFinished(room, event) {
+      onUseFinish(room, event) {
         server.finished(event);
-        rules.onUseFinished?.(room, event);
+        rules.onUseFinish?.(room, event);
       },
     },
   });

@@ -43,9 +43,9 @@ test.each(SEEDS)(
       rules: {
         steps: { step: code('server') },
         canUse: () => random() < 0.9,
-        onUseStarted: (_room, { player, id }) => note('server', player.id, id, 'S'),
-        onActionStarted: (_room, { player, id }) => note('server', player.id, id, 'A'),
-        onUseFinished: (_room, { player, id }) => note('server', player.id, id, 'F'),
+        onUseStart: (_room, { player, id }) => note('server', player.id, id, 'S'),
+        onActionStart: (_room, { player, id }) => note('server', player.id, id, 'A'),
+        onUseFinish: (_room, { player, id }) => note('server', player.id, id, 'F'),
       },
     });
     const players = [];
@@ -68,7 +68,7 @@ test.each(SEEDS)(
       const object = sim.server.objects.get(id)!;
       const rare = [
         () => onServer.startUse(id),
-        () => onServer.interruptUse(),
+        () => onServer.cancelUse(),
         () => object.setState(pick(['up', 'down'])),
         () => object.cancel(),
         () => room.cancelUse(),

@@ -112,12 +112,27 @@ test("neither walking away, an observer's interrupt(), the usable flag nor a sta
   expect([onServer().state, bob.trace.events]).toEqual(['down', FINISHED]);
 });
 
+test('cancelling answers with the object of a hold or a use, and tells nobody if there was neither', async () => {
+  const { sim, ann, onServer } = await bench({ ...timed(1000), holdMs: 200 });
+  expect(await ann.room.cancelUse()).toEqual(refused('ObjectInvalid'));
+  const rejections = ann.log('rejected');
+  void ann.room.use('thing');
+  expect(await ann.room.cancelUse()).toEqual({ ok: true, target: 'thing' });
+  await sim.settle(ann.room.use('thing'));
+  expect(await sim.settle(ann.room.cancelUse())).toEqual({ ok: true, target: 'thing' });
+  expect(onServer().usedBy).toBeNull();
+  expect(await ann.room.cancelUse()).toEqual(refused('ObjectInvalid'));
+  expect(rejections).toMatchObject([{ request: 'use', reason: 'HoldTooShort' }]);
+});
+
 test('an uninterruptible use cannot be cancelled or replaced', async () => {
   const { sim, cheat, onServer } = await bench({ ...timed(1000), interruptible: false });
   const eve = await cheat();
   await eve.press();
   await sim.run(100);
-  expect(eve.room.cancelUse()).toBe(false);
+  const rejections = eve.log('rejected');
+  expect(await eve.room.cancelUse()).toEqual(refused('Occupied'));
+  expect(rejections).toEqual([{ request: 'cancelUse', reason: 'Occupied', source: null, target: 'thing' }]);
   expect(await eve.press('lever')).toEqual(refused('Occupied'));
   eve.forge({ type: 'step', id: onServer().use?.id, ended: 'cancel' });
   expect(await eve.press('lever')).toEqual(refused('Occupied'));
@@ -205,13 +220,10 @@ describe('code on the server', () => {
   } as const;
 
   test.each([
-    ['onUseStarted', ['useStarted', 'useFinished interrupted']],
-    [
-      'onActionStarted',
-      ['useStarted', 'approach runs', 'approach finished', 'actionStarted', 'useFinished interrupted'],
-    ],
+    ['onUseStart', ['useStarted', 'useFinished interrupted']],
+    ['onActionStart', ['useStarted', 'approach runs', 'approach finished', 'actionStarted', 'useFinished interrupted']],
   ] as const)('that destroys the object in %s leaves no further step to run', async (rule, expected) => {
-    const rules: Rules = { [rule]: ((_room, { object }) => object.destroy()) satisfies Rules['onUseStarted'] };
+    const rules: Rules = { [rule]: ((_room, { object }) => object.destroy()) satisfies Rules['onUseStart'] };
     const { sim, ann, server } = await bench(steps, { rules });
     await ann.press();
     await sim.run(100);
@@ -225,7 +237,7 @@ describe('code on the server', () => {
       rules: {
         steps: {
           approach: () => ({
-            start: ({ player }) => player.interruptUse(),
+            start: ({ player }) => player.cancelUse(),
             end: (_context, outcome) => void outcomes.push(outcome),
           }),
         },
@@ -252,7 +264,7 @@ describe('code on the server', () => {
       {},
       {
         rules: {
-          onUseFinished(_room, { object, player }) {
+          onUseFinish(_room, { object, player }) {
             takers.push(player.id);
             object.destroy();
           },
@@ -266,8 +278,8 @@ describe('code on the server', () => {
 
   test.each<[string, Rules]>([
     ['canUse', { canUse: fail }],
-    ['onUseStarted', { onUseStarted: fail }],
-    ['onActionStarted', { onActionStarted: fail }],
+    ['onUseStart', { onUseStart: fail }],
+    ['onActionStart', { onActionStart: fail }],
     ['a step', { steps: { action: () => ({ start: fail }) } }],
   ])('that throws in %s refuses the use and is logged', async (_name, rules) => {
     const { sim, ann, onServer } = await bench(coded({ durationMs: 200 }), { rules });
@@ -283,7 +295,7 @@ describe('code on the server', () => {
   });
 
   test('that throws after the state is committed does not turn the answer into a refusal', async () => {
-    const { ann } = await bench(steps, { rules: { onUseFinished: fail } });
+    const { ann } = await bench(steps, { rules: { onUseFinish: fail } });
     expect(await ann.press()).toEqual(OK);
     expect(ann.thing.state).toBe('down');
   });
@@ -306,7 +318,7 @@ describe('a use that the rules start', () => {
     expect(ann.onServer.startUse('thing')).toBe(true);
     expect(bob.onServer.startUse('thing')).toBe(false);
     await sim.run(100);
-    expect(ann.room.cancelUse()).toBe(false);
+    expect(await ann.room.cancelUse()).toEqual(refused('Occupied'));
     expect(await ann.press('lever')).toEqual(refused('Occupied'));
     await sim.run(600);
     for (const { events } of [ann.trace, server, bob.trace]) expect(events).toEqual(FINISHED);
@@ -338,7 +350,7 @@ describe('a use that the rules start', () => {
     const { sim, ann, server } = await bench(coded());
     const player = ann.onServer;
     player.startUse('thing');
-    player.interruptUse();
+    player.cancelUse();
     await sim.run(100);
     expect([server.events, ann.trace.events]).toEqual([['useStarted', 'useFinished interrupted'], INTERRUPTED]);
   });

@@ -48,7 +48,7 @@ describe('a code lock', () => {
   test('takes messages from its user only, and only during the use', async () => {
     const heard: string[] = [];
     const { sim, ann, cheat, onServer } = await bench(LOCK, {
-      rules: { ...lockRules, onObjectMessage: (_room, { player }) => void heard.push(player.id) },
+      rules: { ...lockRules, onTell: (_room, { player }) => void heard.push(player.id) },
     });
     const eve = await cheat();
     const tell = (code = CODE, id = 'thing') => sim.settle(eve.room.tell(id, 'digits', { code }));

@@ -80,7 +80,7 @@ test.each(cases)(
     ] as const) {
       for (const [who, interrupt] of Object.entries({
         user: () => ann.room.cancelUse(),
-        rules: () => ann.onServer.interruptUse(),
+        rules: () => ann.onServer.cancelUse(),
       })) {
         expect(await ann.press()).toEqual(OK);
         await sim.run(afterMs);

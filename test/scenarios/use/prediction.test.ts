@@ -130,7 +130,7 @@ describe('at a 300 ms round trip', () => {
     void ann.room.use('thing');
     await sim.run(250);
     expect(ann.thing.state).toBe('down');
-    ann.onServer.interruptUse();
+    ann.onServer.cancelUse();
     await sim.run(400);
     expect([ann.thing.state, ann.thing.usedBy, ann.room.using.phase]).toEqual(['up', null, 'none']);
   });
@@ -155,7 +155,7 @@ test('change events fire only for a real change', async () => {
   const told: string[] = [];
   const { sim, ann, onServer } = await bench(
     {},
-    { rules: { onStateChanged: (_room, { previous, state }) => void told.push(`${previous} ${state}`) } },
+    { rules: { onStateChange: (_room, { previous, state }) => void told.push(`${previous} ${state}`) } },
   );
   const [states, flags] = [ann.log('stateChanged'), ann.log('usableChanged')];
   for (const [state, usable] of [

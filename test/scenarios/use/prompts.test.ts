@@ -188,7 +188,7 @@ test('an open door stops blocking sight, reach and movement', async () => {
   const passes = async () => {
     const results = [(await eve.press('lever')).ok, (await eve.take('cup')).ok];
     onServer('ball').move({ position: [2, 0.5, -0.5] });
-    onServer('ball').push([0, 0, -4]);
+    onServer('ball').push({ linear: [0, 0, -4] });
     await eve.walk([0, 0, -1.2], 500);
     await sim.run(100);
     results.push(eve.onServer.head.position[2] < -1, onServer('ball').position[2] < -1);

@@ -191,7 +191,7 @@ describe('keys', () => {
 
   test('they rise across a resume, an eviction, a crash, a reload and a use that the rules start', async () => {
     const ids: number[] = [];
-    const { sim, ann, join } = await bench({}, { rules: { onUseStarted: (_room, { id }) => void ids.push(id) } });
+    const { sim, ann, join } = await bench({}, { rules: { onUseStart: (_room, { id }) => void ids.push(id) } });
     for (const upset of [
       () => ann.link.cut(),
       () => sim.evict(),

@@ -34,7 +34,7 @@ test('states are inferred for each kind, and typos fail to compile', async () =>
   expectTypeOf<StateName<W, 'rock'>>().toBeNever();
 
   const rules = defineRules(world, {
-    onStateChanged: (_room, { state }) => void expectTypeOf(state).toEqualTypeOf<StateName<W>>(),
+    onStateChange: (_room, { state }) => void expectTypeOf(state).toEqualTypeOf<StateName<W>>(),
     steps: {
       lock: () => ({ message: (_step, { payload }) => void expectTypeOf(payload.code).toEqualTypeOf<string>() }),
     },

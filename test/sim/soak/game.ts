@@ -81,14 +81,14 @@ export function gameRules(audit: (room: ServerRoom<Yard>) => void, ticks: boolea
     },
     onDestroy: (room) => room.setData({ melted: room.data.melted + 1 }),
     onTimer: (room) => room.setData({ rung: room.data.rung + 1 }),
-    onStateChanged(_room, { object }) {
+    onStateChange(_room, { object }) {
       if (object.kind === 'lever' || object.kind === 'lamp') object.setData({ flips: object.data.flips + 1 });
     },
     messages: { say: (room, { payload }) => room.setData({ said: payload.text }, { transient: true }) },
     onGrab: audit,
     onRelease: audit,
     onAttach: audit,
-    onUseStarted: audit,
+    onUseStart: audit,
     onLeave: audit,
     onResume: audit,
     // A tick rule keeps the room awake after messages and timers, so some runs go without.

@@ -73,7 +73,7 @@ test('a throw after turning round goes the way the hand went', async () => {
 });
 
 test('a game can take the flick for itself', async () => {
-  const { room, run, right } = await wearHeadset({ onButton: (button) => button === 'right' });
+  const { room, run, right } = await wearHeadset({ onButton: (button) => button === 'flickRight' });
   right.updateAxes('thumbstick', 1, 0);
   await run(100);
   expect(room.me.head.rotation[1]).toBeCloseTo(0, 5);

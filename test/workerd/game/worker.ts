@@ -3,7 +3,7 @@ import { defineDirectory, defineRoom, roomApp } from 'handhold/worker';
 import { world } from './world.ts';
 
 const rules = defineRules(world, {
-  onJoin: (_room, { player, ticket }) => player.setData({ ticket, account: player.account }),
+  onJoin: (_room, { player, ticketData }) => player.setData({ ticket: ticketData, account: player.account }),
   onDrop: (room) => room.setData({ drops: room.data.drops + 1 }),
   onLeave: (room) => room.setData({ leaves: room.data.leaves + 1 }),
   onTimer: (room) => room.setData({ rang: room.data.rang + 1 }),

@@ -30,7 +30,7 @@ export function admit(room: Room, connection: Connection, reader: BitReader, pre
         );
   }
 
-  const { account, data: ticket, name: givenName, local = false } = connection.admission as Admission;
+  const { account, data: ticketData, name: givenName, local = false } = connection.admission as Admission;
   const name = (givenName ?? asked.name).normalize('NFC').trim();
   if ([...name].length > MAX_NAME_LENGTH || /\p{Cc}/u.test(name)) {
     return refuse(
@@ -52,7 +52,7 @@ export function admit(room: Room, connection: Connection, reader: BitReader, pre
       return refuse(room, connection, 'RoomFull', `all ${world.limits.maxPlayers} seats are taken`);
     }
     prepare();
-    if (!room.rules.ask('canJoin', { name, account, ticket })) {
+    if (!room.rules.ask('canJoin', { name, account, ticketData })) {
       return refuse(room, connection, 'Refused', "the game's rules do not let this player in");
     }
     room.saver.started = true;
@@ -67,7 +67,7 @@ export function admit(room: Room, connection: Connection, reader: BitReader, pre
   player.local = local;
   connectPlayer(room, player, connection, known ? 'resume' : 'spawn');
   room.journal.log('info', joins ? 'joined' : 'resumed', { player: player.view.id, name: player.name, account });
-  if (joins) room.rules.tell('onJoin', { player: player.view, ticket });
+  if (joins) room.rules.tell('onJoin', { player: player.view, ticketData });
   else room.rules.tell('onResume', { player: player.view });
 }
 

@@ -1,13 +1,15 @@
 import type { LockReason } from '../../../shared/api/reasons.ts';
+import type { RuleEvents } from '../../../shared/api/rules.ts';
 import type { ServerObject, ServerPlayer } from '../../../shared/api/server.ts';
 import { type Candidate, faultOf, poolOf, type Seeker } from '../../../shared/lock/candidates.ts';
+import { describeChange } from '../../../shared/lock/changes.ts';
 import { allTargets, findTarget } from '../../../shared/lock/targets.ts';
-import { refId } from '../../../shared/scene/refs.ts';
 import type { LivePlayer, Room } from '../state.ts';
 
 const CHECK_MS = 200;
 /** The pool is sent whole whenever it changes, and nobody cycles through more than this. */
 const MAX_POOL = 32;
+const RULES = { locked: 'onLock', targetSwitched: 'onTargetSwitch', unlocked: 'onUnlock' } as const;
 
 interface Watch {
   /** What the player was last told, joined. Null after a wake, when that is not known. */
@@ -38,7 +40,7 @@ export class Locks {
       data,
       tolerance,
       allows: ({ view }) => rules.ask('canLock', { player: player.view, target: view as ServerObject | ServerPlayer }),
-      filterThrew: (error) => journal.failure('ruleFailed', error, { rule: 'lock.filter' }),
+      conditionThrew: (error) => journal.failure('ruleFailed', error, { rule: 'lock.targetableIf' }),
     };
   }
 
@@ -56,12 +58,8 @@ export class Locks {
     this.#watch(player).lostMs = null;
     room.changes.player(player, 'lock');
     room.changes.event({ type: 'lockChanged', player: player.number, target, previous, reason });
-    room.rules.tell('onLockChanged', {
-      player: player.view,
-      target: refId(room.scene, target),
-      previous: refId(room.scene, previous),
-      reason,
-    });
+    const { name, ids } = describeChange(room.scene, target, previous);
+    room.rules.tell(RULES[name], { player: player.view, ...ids, reason } as RuleEvents['onTargetSwitch']);
   }
 
   /** A client that has just arrived knows no pool. */

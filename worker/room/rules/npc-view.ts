@@ -1,13 +1,13 @@
 import { vec3 } from 'gl-matrix';
 import type { Npc, NpcHand } from '../../../shared/api/npc.ts';
 import { type Answer, cancelledAs, type Refusal, type ReleaseReason } from '../../../shared/api/reasons.ts';
-import type { PoseInput, Poses, SwitchTo, Throw } from '../../../shared/api/views.ts';
+import type { PoseInput, Poses, SwitchTo, Velocities } from '../../../shared/api/views.ts';
 import { aimAt, searchFocus } from '../../../shared/grab/search.ts';
 import { bearingOf } from '../../../shared/lock/candidates.ts';
 import { chooseSwitch } from '../../../shared/lock/switching.ts';
 import { findTarget } from '../../../shared/lock/targets.ts';
 import { copyPose, type MutablePose, type Ray } from '../../../shared/math/pose.ts';
-import { FORWARD, newVec3, ORIGIN, type Vec3 } from '../../../shared/math/vectors.ts';
+import { FORWARD, newVec3, type Vec3 } from '../../../shared/math/vectors.ts';
 import { refId, refOf } from '../../../shared/scene/refs.ts';
 import { playerNumber } from '../../../shared/scene/scene.ts';
 import { ANYONE } from '../../../shared/scene/state.ts';
@@ -39,7 +39,7 @@ export class NpcView extends ServerPlayerView implements Npc {
     this.hands = Object.fromEntries(hands);
   }
 
-  get pool(): string[] {
+  get lockPool(): string[] {
     return this.#room.locks.pool(this.#player).map(({ ref }) => refId(this.#room.scene, ref) as string);
   }
 
@@ -87,7 +87,7 @@ export class NpcView extends ServerPlayerView implements Npc {
 
   lock(id?: string): Answer<string> {
     const { scene, world, locks } = this.#room;
-    if (id === undefined && this.lockTarget !== null) return this.switchTarget(world.lock?.again ?? 'other');
+    if (id === undefined && this.lockTarget !== null) return this.switchTarget(world.lock?.whenLocked ?? 'other');
     return this.#lockOn(id === undefined ? (locks.pool(this.#player)[0]?.ref ?? null) : refOf(scene, id));
   }
 
@@ -136,8 +136,8 @@ export class NpcView extends ServerPlayerView implements Npc {
       };
       return this.#ask({ type, ...sighting }, () => object?.id as string);
     };
-    const letGo = (reason: ReleaseReason, { linear = ORIGIN, angular = ORIGIN }: Throw = {}): Answer<string> => {
-      const velocity = { linear: field.vector(linear, 'linear'), angular: field.vector(angular, 'angular') };
+    const letGo = (reason: ReleaseReason, given: Velocities = {}): Answer<string> => {
+      const velocity = field.record(field.velocityFields)(given, 'release');
       const object = source.held;
       const grip = object?.claim?.grips.find((held) => held.source === source.index)?.number;
       if (!object || grip === undefined) return this.#refuse('InvalidTarget');

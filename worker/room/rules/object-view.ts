@@ -1,9 +1,10 @@
 import { vec3 } from 'gl-matrix';
 import { type CancelReason, cancelledAs } from '../../../shared/api/reasons.ts';
 import type { DataOptions, MoveOptions, ServerObject } from '../../../shared/api/server.ts';
+import type { Velocities } from '../../../shared/api/views.ts';
 import { isTaken, seatMount } from '../../../shared/grab/sockets.ts';
 import { newPose, type Pose, poseToLocal } from '../../../shared/math/pose.ts';
-import { clampLength, type Numbers, ORIGIN, type ReadonlyVec3 } from '../../../shared/math/vectors.ts';
+import { clampLength } from '../../../shared/math/vectors.ts';
 import { bodyOf, hasParent, mountPose } from '../../../shared/scene/mounts.ts';
 import { ObjectView } from '../../../shared/scene/object-view.ts';
 import { playerNumber } from '../../../shared/scene/scene.ts';
@@ -35,8 +36,9 @@ export class ServerObjectView extends ObjectView implements ServerObject {
     return this.#object.destroyed;
   }
 
-  get velocity(): ReadonlyVec3 {
-    return this.#object.linear;
+  get velocity(): ServerObject['velocity'] {
+    const { linear, angular } = this.#object;
+    return { linear, angular };
   }
 
   get attached(): ServerObject[] {
@@ -82,10 +84,10 @@ export class ServerObjectView extends ObjectView implements ServerObject {
     this.#setFlag('owner', id === null ? null : playerNumber(id));
   }
 
-  setGripPoint(name: string, enabled: boolean): void {
+  setGripPointEnabled(name: string, enabled: boolean): void {
     const room = this.#room;
     const object = this.#object;
-    const { points } = this.#needs('grab', 'setGripPoint');
+    const { points } = this.#needs('grab', 'setGripPointEnabled');
     const point = points.indexOf(field.pick(points, name, 'grip point'));
     const closed = field.flag(enabled, 'enabled')
       ? object.closedPoints & ~(1 << point)
@@ -142,9 +144,9 @@ export class ServerObjectView extends ObjectView implements ServerObject {
     if (!this.destroyed && !isHeld(object) && !hasParent(object.mount)) this.#room.steering.steer(object, pose);
   }
 
-  push(linear: Numbers, angular: Numbers = ORIGIN): void {
+  push(velocity: Velocities): void {
     const object = this.#object;
-    const added = { linear: field.vector(linear, 'linear'), angular: field.vector(angular, 'angular') };
+    const added = field.record(field.velocityFields)(velocity, 'push');
     this.#needs('body', 'push');
     if (this.destroyed || isHeld(object)) return;
     detach(this.#room, object);

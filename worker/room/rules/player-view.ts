@@ -122,7 +122,7 @@ export class ServerPlayerView implements ServerPlayer {
     return true;
   }
 
-  interruptUse(): void {
+  cancelUse(): void {
     this.#room.uses.interrupt(this.#player);
   }
 

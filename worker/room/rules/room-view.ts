@@ -16,8 +16,7 @@ const spawnOptions = field.record({
   rotation: field.offsetFields.rotation,
   scale: field.orElse(field.scale, 1),
   data: (value) => value,
-  linear: field.offsetFields.position,
-  angular: field.offsetFields.position,
+  ...field.velocityFields,
 });
 
 const npcOptions = field.record({ name: field.optional(field.text), position: field.optional(field.vector) });
@@ -48,7 +47,7 @@ export function createRoomView(
     get secrets(): Data {
       return room.secrets;
     },
-    get setAside(): ServerRoom['setAside'] {
+    get keptAside(): ServerRoom['keptAside'] {
       return room.saver.aside.rows.map(({ id, kind, data }) => ({ id, kind, data: data?.values ?? {} }));
     },
     setData(patch, options): void {

@@ -116,7 +116,7 @@ export class Uses {
     const room = this.#room;
     const { rules, ledger, changes } = room;
     const npc = player.npcKey !== null;
-    const event = (): RuleEvents['onUseStarted'] => {
+    const event = (): RuleEvents['onUseStart'] => {
       return { object: object.view, player: player.view, id: use.id, side: use.side, action: run.action.name };
     };
     const host: RunHost = {
@@ -128,8 +128,8 @@ export class Uses {
       create: (code) => (rules.step(code) as ((room: ServerRoom) => AnyStep) | undefined)?.(rules.views.room),
       guard: (name, code) => rules.attempt(name, code),
       emit(name): boolean {
-        if (name === 'useStarted') return rules.tellNow('onUseStarted', event());
-        if (name === 'actionStarted') return rules.tellNow('onActionStarted', event());
+        if (name === 'useStarted') return rules.tellNow('onUseStart', event());
+        if (name === 'actionStarted') return rules.tellNow('onActionStart', event());
         const { place, outcome } = run;
         // An NPC has no rig for an approach to move.
         if (name === 'approachEnded' && place && npc && !player.gone && outcome !== 'interrupted') {
@@ -148,7 +148,7 @@ export class Uses {
         changes.event({ type: 'useFinished', object: object.index, interrupted });
         if (!interrupted && run.action.next !== null) setState(room, object, run.action.next);
       },
-      ended: (interrupted) => void rules.tellNow('onUseFinished', { ...event(), interrupted }),
+      ended: (interrupted) => void rules.tellNow('onUseFinish', { ...event(), interrupted }),
     };
     const run = new Run(host, use);
     return run;
