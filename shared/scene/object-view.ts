@@ -5,98 +5,97 @@ import type { Data } from '../world/json.ts';
 import { socketOf } from './mounts.ts';
 import { objectId, playerId, type Scene } from './scene.ts';
 import { ANYONE, isHeld, ownerOf, type SceneObject } from './state.ts';
+import { INSIDE, View } from './view.ts';
 
-/** An object under its public names. It reads through, so it is never out of date. */
-export class ObjectView implements RoomObject {
+/** An object under its public names. */
+export class ObjectView<Item extends SceneObject = SceneObject>
+  extends View<{ scene: Scene; object: Item }>
+  implements RoomObject
+{
   readonly id: string;
   readonly kind: string;
   readonly position: ReadonlyVec3;
   readonly rotation: ReadonlyQuat;
-  readonly #scene: Scene;
-  readonly #object: SceneObject;
 
-  constructor(scene: Scene, object: SceneObject) {
-    this.#scene = scene;
-    this.#object = object;
+  constructor(scene: Scene, object: Item) {
+    super({ scene, object });
     this.id = object.id;
     this.kind = object.kind.name;
     this.position = object.position;
     this.rotation = object.rotation;
   }
 
-  /** For logs and test reports, which do not see getters. */
-  toJSON(): object {
-    const getters = Object.entries(Object.getOwnPropertyDescriptors(ObjectView.prototype)).filter(([, { get }]) => get);
-    return { ...this, ...Object.fromEntries(getters.map(([name]) => [name, this[name as keyof this]])) };
-  }
-
   get tags(): readonly string[] {
-    return this.#object.kind.tags;
+    return this[INSIDE]().object.kind.tags;
   }
 
   get scale(): number {
-    return this.#object.scale;
+    return this[INSIDE]().object.scale;
   }
 
   get heldBy(): PlayerId | null {
-    return isHeld(this.#object) ? this.claimedBy : null;
+    return isHeld(this[INSIDE]().object) ? this.claimedBy : null;
   }
 
   get heldWith(): readonly string[] {
-    return this.#object.claim?.grips.map((grip) => this.#scene.world.sources[grip.source] as string) ?? [];
+    const { scene, object } = this[INSIDE]();
+    return object.claim?.grips.map((grip) => scene.world.sources[grip.source] as string) ?? [];
   }
 
   get claimedBy(): PlayerId | null {
-    return this.#object.claim && playerId(this.#object.claim.player);
+    const { claim } = this[INSIDE]().object;
+    return claim && playerId(claim.player);
   }
 
   get linkedTo(): string | null {
-    const parent = this.#object.claim?.parent ?? null;
-    return parent === null ? null : objectId(this.#scene.world, parent);
+    const parent = this[INSIDE]().object.claim?.parent ?? null;
+    return parent === null ? null : objectId(this[INSIDE]().scene.world, parent);
   }
 
   get offeredTo(): PlayerId | 'anyone' | null {
-    const offer = this.#object.claim?.offer ?? null;
+    const offer = this[INSIDE]().object.claim?.offer ?? null;
     return offer === null ? null : offer === ANYONE ? 'anyone' : playerId(offer);
   }
 
   get attachedTo(): string | null {
-    const { mount } = this.#object;
+    const { mount } = this[INSIDE]().object;
     if (!mount) return null;
     if (mount.player !== null) return playerId(mount.player);
-    return mount.object === null ? null : objectId(this.#scene.world, mount.object);
+    return mount.object === null ? null : objectId(this[INSIDE]().scene.world, mount.object);
   }
 
   get socket(): string | null {
-    return socketOf(this.#scene, this.#object.mount)?.name ?? null;
+    const { scene, object } = this[INSIDE]();
+    return socketOf(scene, object.mount)?.name ?? null;
   }
 
   get grabbable(): boolean {
-    return this.#object.grabbable;
+    return this[INSIDE]().object.grabbable;
   }
 
   get travel(): number {
-    return this.#object.travel;
+    return this[INSIDE]().object.travel;
   }
 
   get health(): number | null {
-    return this.#object.health;
+    return this[INSIDE]().object.health;
   }
 
   get state(): string | null {
-    return this.#object.state;
+    return this[INSIDE]().object.state;
   }
 
   get usable(): boolean {
-    return this.#object.usable;
+    return this[INSIDE]().object.usable;
   }
 
   get usedBy(): PlayerId | null {
-    return this.#object.use && playerId(this.#object.use.player);
+    const { use } = this[INSIDE]().object;
+    return use && playerId(use.player);
   }
 
   get use(): RoomObject['use'] {
-    const { use, kind } = this.#object;
+    const { use, kind } = this[INSIDE]().object;
     const action = use && kind.use?.sides[use.side]?.actions[use.action];
     if (!use || !action) return null;
     return {
@@ -109,15 +108,15 @@ export class ObjectView implements RoomObject {
   }
 
   get ownedBy(): PlayerId | null {
-    const owner = ownerOf(this.#object);
+    const owner = ownerOf(this[INSIDE]().object);
     return owner === null ? null : playerId(owner);
   }
 
   get targetable(): boolean {
-    return this.#object.targetable;
+    return this[INSIDE]().object.targetable;
   }
 
   get data(): Data {
-    return this.#object.data;
+    return this[INSIDE]().object.data;
   }
 }

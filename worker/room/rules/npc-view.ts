@@ -11,6 +11,7 @@ import { FORWARD, newVec3, type Vec3 } from '../../../shared/math/vectors.ts';
 import { refId, refOf } from '../../../shared/scene/refs.ts';
 import { playerNumber } from '../../../shared/scene/scene.ts';
 import { ANYONE } from '../../../shared/scene/state.ts';
+import { INSIDE } from '../../../shared/scene/view.ts';
 import { chooseAction } from '../../../shared/use/check.ts';
 import { wireTime } from '../../../shared/wire/downstream.ts';
 import { HEAD, hasSlot, newPacket, type Packet } from '../../../shared/wire/packets.ts';
@@ -40,7 +41,8 @@ export class NpcView extends ServerPlayerView implements Npc {
   }
 
   get lockPool(): string[] {
-    return this.#room.locks.pool(this.#player).map(({ ref }) => refId(this.#room.scene, ref) as string);
+    const { room, player } = this[INSIDE]();
+    return room.locks.pool(player).map(({ ref }) => refId(room.scene, ref) as string);
   }
 
   setPose(poses: Poses): void {

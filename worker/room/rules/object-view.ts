@@ -9,6 +9,7 @@ import { bodyOf, hasParent, mountPose } from '../../../shared/scene/mounts.ts';
 import { ObjectView } from '../../../shared/scene/object-view.ts';
 import { playerNumber } from '../../../shared/scene/scene.ts';
 import { fixedAt, isHeld, type Mount } from '../../../shared/scene/state.ts';
+import { INSIDE } from '../../../shared/scene/view.ts';
 import * as field from '../../../shared/world/fields.ts';
 import { matchesTags } from '../../../shared/world/tags.ts';
 import { damage, destroy } from '../objects/lifetime.ts';
@@ -22,7 +23,7 @@ import { patchData } from './data.ts';
 const MAX_SPEED = 100;
 
 /** Each method checks its arguments before it changes anything. */
-export class ServerObjectView extends ObjectView implements ServerObject {
+export class ServerObjectView extends ObjectView<LiveObject> implements ServerObject {
   readonly #room: Room;
   readonly #object: LiveObject;
 
@@ -33,16 +34,16 @@ export class ServerObjectView extends ObjectView implements ServerObject {
   }
 
   get destroyed(): boolean {
-    return this.#object.destroyed;
+    return this[INSIDE]().object.destroyed;
   }
 
   get velocity(): ServerObject['velocity'] {
-    const { linear, angular } = this.#object;
+    const { linear, angular } = this[INSIDE]().object;
     return { linear, angular };
   }
 
   get attached(): ServerObject[] {
-    return [...this.#object.children].map((child) => child.view);
+    return [...this[INSIDE]().object.children].map((child) => child.view);
   }
 
   setData(patch: unknown, options?: DataOptions): void {

@@ -5,6 +5,7 @@ import type { Pose } from '../../../shared/math/pose.ts';
 import type { Numbers } from '../../../shared/math/vectors.ts';
 import { refId, refOf } from '../../../shared/scene/refs.ts';
 import { playerId } from '../../../shared/scene/scene.ts';
+import { INSIDE, View } from '../../../shared/scene/view.ts';
 import { chooseAction } from '../../../shared/use/check.ts';
 import * as field from '../../../shared/world/fields.ts';
 import type { Data } from '../../../shared/world/json.ts';
@@ -18,47 +19,55 @@ import { settingsRecord } from '../replication/records.ts';
 import type { LivePlayer, LiveSource, Room } from '../state.ts';
 import { patchData } from './data.ts';
 
-export class ServerPlayerView implements ServerPlayer {
+interface Inside {
+  readonly room: Room;
+  readonly player: LivePlayer;
+  /** By source. */
+  readonly poses: readonly Pose[];
+}
+
+export class ServerPlayerView extends View<Inside> implements ServerPlayer {
   readonly id: PlayerId;
   readonly account: string | null;
   readonly npc: boolean;
   readonly head: Pose;
   readonly #room: Room;
   readonly #player: LivePlayer;
-  readonly #poses: readonly Pose[];
 
   constructor(room: Room, player: LivePlayer) {
+    super({ room, player, poses: player.sources.map(({ position, rotation }) => ({ position, rotation })) });
     this.#room = room;
     this.#player = player;
     this.id = playerId(player.number);
     this.account = player.account;
     this.npc = player.npcKey !== null;
     this.head = { position: player.head.position, rotation: player.head.rotation };
-    this.#poses = player.sources.map(({ position, rotation }) => ({ position, rotation }));
   }
 
   get name(): string {
-    return this.#player.name;
+    return this[INSIDE]().player.name;
   }
 
   get away(): boolean {
-    return this.#player.awayUntilMs !== null;
+    return this[INSIDE]().player.awayUntilMs !== null;
   }
 
   get data(): Data {
-    return this.#player.data;
+    return this[INSIDE]().player.data;
   }
 
   get lockTarget(): string | null {
-    return refId(this.#room.scene, this.#player.lockTarget);
+    const { room, player } = this[INSIDE]();
+    return refId(room.scene, player.lockTarget);
   }
 
   get softTarget(): string | null {
-    return refId(this.#room.scene, this.#player.softTarget);
+    const { room, player } = this[INSIDE]();
+    return refId(room.scene, player.softTarget);
   }
 
   get targetable(): boolean {
-    return this.#player.targetable;
+    return this[INSIDE]().player.targetable;
   }
 
   get left(): Pose | null {
@@ -70,20 +79,20 @@ export class ServerPlayerView implements ServerPlayer {
   }
 
   pose(name: string): Pose | null {
-    const source = this.#source(name);
-    return source.present ? (this.#poses[source.index] as Pose) : null;
+    const source = sourceNamed(this[INSIDE](), name);
+    return source.present ? (this[INSIDE]().poses[source.index] as Pose) : null;
   }
 
   held(name: string): ServerObject | null {
-    return this.#source(name).held?.view ?? null;
+    return sourceNamed(this[INSIDE](), name).held?.view ?? null;
   }
 
   limits(name: string): SourceLimits {
-    return this.#source(name).limits;
+    return sourceNamed(this[INSIDE](), name).limits;
   }
 
   setLimits(name: string, limits: Partial<SourceLimits>): void {
-    const source = this.#source(name);
+    const source = sourceNamed(this[INSIDE](), name);
     const entries = Object.entries({ ...source.overrides, ...limits }).filter(([, value]) => value !== undefined);
     for (const [key, value] of entries)
       field.numberFrom(0, 1e6)(value, field.oneOf(...SOURCE_LIMIT_NAMES)(key, 'limit'));
@@ -93,7 +102,7 @@ export class ServerPlayerView implements ServerPlayer {
   }
 
   setSourceEnabled(name: string, enabled: boolean): void {
-    const source = this.#source(name);
+    const source = sourceNamed(this[INSIDE](), name);
     source.enabled = field.flag(enabled, 'enabled');
     if (!enabled) turnOff(this.#room, this.#player, source);
     this.#settingsChanged();
@@ -157,11 +166,6 @@ export class ServerPlayerView implements ServerPlayer {
     else removePlayer(this.#room, this.#player, true);
   }
 
-  #source(name: string): LiveSource {
-    const { sources } = this.#room.world;
-    return this.#player.sources[sources.indexOf(field.oneOf(...sources)(name, 'source'))] as LiveSource;
-  }
-
   #settingsChanged(): void {
     this.#room.changes.tell(this.#player, settingsRecord(this.#player));
     this.#save();
@@ -172,4 +176,9 @@ export class ServerPlayerView implements ServerPlayer {
     if (this.#player.gone) remember(this.#room, this.#player);
     else this.#room.saver.player(this.#player);
   }
+}
+
+function sourceNamed({ room, player }: Inside, name: string): LiveSource {
+  const { sources } = room.world;
+  return player.sources[sources.indexOf(field.oneOf(...sources)(name, 'source'))] as LiveSource;
 }
