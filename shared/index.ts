@@ -1,8 +1,8 @@
 export { combineRules } from './api/combine.ts';
-export type { KindName, ObjectId, PlayerId, SourceName, SpawnedId, StateName, TargetId } from './api/names.ts';
+export type { KindName, ObjectId, PlayerId, SourceName, StateName, TargetId } from './api/names.ts';
 export type { Npc } from './api/npc.ts';
-export type { Answer, CancelReason, CloseReason, LockReason, Refusal, ReleaseReason } from './api/reasons.ts';
-export { defineRules, type RuleEvents, type RuleQuestions, type Rules } from './api/rules.ts';
+export type { Answer, CloseReason, LockReason, Refusal, ReleaseReason } from './api/reasons.ts';
+export { defineRules, type Rules } from './api/rules.ts';
 export type { ServerObject, ServerPlayer, ServerRoom } from './api/server.ts';
 export type { ServerStep, Step } from './api/steps.ts';
 export type { Player, RoomObject } from './api/views.ts';
@@ -12,6 +12,5 @@ export { defineWorld } from './world/define.ts';
 export type { KindDefinition, ObjectDefinition, World, WorldDefinition } from './world/definition.ts';
 export { hull } from './world/hull.ts';
 export type { Data, Json } from './world/json.ts';
-export type { Limits, SourceLimits } from './world/limits.ts';
 export { box, capsule, compound, cylinder, mesh, type Shape, sphere } from './world/shapes.ts';
 export type { ConditionContext } from './world/use-definition.ts';

@@ -12,7 +12,7 @@ import {
   Vector3,
 } from 'three';
 import type { PoseInput } from '../core/api.ts';
-import type { TeleportAim } from '../webxr/index.ts';
+import type { TeleportAim } from '../webxr/locomotion.ts';
 
 const MAX_DOTS = 32;
 const UP = new Vector3(0, 1, 0);

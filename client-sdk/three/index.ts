@@ -1,4 +1,4 @@
 export type { Avatar } from './avatars.ts';
-export type { DesktopControls, DesktopOptions } from './desktop/controls.ts';
+export type { DesktopControls } from './desktop/controls.ts';
 export { shapeGeometry } from './geometry.ts';
 export { type RoomView, showRoom, type ViewOptions } from './view.ts';

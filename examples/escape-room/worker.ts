@@ -1,4 +1,5 @@
-import { defineRoom, roomApp, signTicket } from 'handhold/worker';
+import { signTicket } from 'handhold/tickets';
+import { defineRoom, roomApp } from 'handhold/worker';
 import { rules } from './rules.ts';
 import { world } from './world.ts';
 

@@ -91,12 +91,19 @@ export function isVisible(scene: Scene, user: User, object: SceneObject): boolea
     use !== null &&
     object.usable &&
     object.use === null &&
+    hasAction(use, object.state) &&
     (object.claim?.player ?? player.number) === player.number &&
     isInRange(player, object, use, EXACT) &&
     facingDeg(player, object, use) <= use.facingDeg / 2 &&
     isInSight(scene, player, object, use) &&
     passes(user, object, use.visibleIf)
   );
+}
+
+/** A door that stays open for good has nothing more to offer, and a prompt would only mislead. */
+function hasAction({ sides }: UseSettings, state: string | null): boolean {
+  for (const { actions } of sides) for (const { name } of actions) if (name === state) return true;
+  return false;
 }
 
 /** The side and action to ask for. If none fits, the nearest miss, so that the check names what is wrong. */

@@ -62,13 +62,13 @@ export interface SideDefinition {
 export interface UseDefinition {
   /** The first state. */
   readonly state: string;
-  /** Short for one side all round. */
+  /** Short for one side all round. With neither this nor `sides`, only the rules change its state. */
   readonly actions?: SideDefinition['actions'];
   readonly approach?: ApproachDefinition;
   readonly sides?: readonly SideDefinition[];
   /** States that only the rules set, and that nothing else here names. */
   readonly states?: readonly string[];
-  /** Default true. */
+  /** Default: true if it has an action. */
   readonly usable?: boolean;
   /** From the eyes to `point`. Default 1.8. */
   readonly distance?: number;

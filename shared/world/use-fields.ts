@@ -1,5 +1,4 @@
-import type { Collider } from '../math/collider.ts';
-import { createCollider } from '../math/collider.ts';
+import { type Collider, createCollider } from '../math/collider.ts';
 import { ORIGIN } from '../math/vectors.ts';
 import {
   callback,
@@ -55,7 +54,7 @@ const useFields = record({
     listOf(record({ directionDeg: orElse(finite, 0), widthDeg: optional(numberFrom(0, 360)), actions, approach }), 1),
   ),
   states: orElse(listOf(text), []),
-  usable: orElse(flag, true),
+  usable: optional(flag),
   distance: orElse(positive, 1.8),
   facingDeg: orElse(numberFrom(0, 360), 120),
   point: offsetFields.position,
@@ -82,17 +81,20 @@ export interface Side {
   readonly actions: readonly Action[];
   readonly approach: Approach | null;
 }
-export type UseSettings = Omit<ReturnType<typeof useFields>, 'actions' | 'approach' | 'sides'> & { sides: Side[] };
+export type UseSettings = Omit<ReturnType<typeof useFields>, 'actions' | 'approach' | 'sides' | 'usable'> & {
+  sides: Side[];
+  usable: boolean;
+};
 
 export const useField: Field<UseSettings> = (value, path) => {
   const { actions: own, approach: ownApproach, sides: listed, ...use } = useFields(value, path);
-  if (listed ? own || ownApproach : !own) expected(path, 'either `actions` and `approach`, or `sides`', value);
+  if (listed && (own || ownApproach)) expected(path, 'either `actions` and `approach`, or `sides`', value);
   const given = listed ?? [{ directionDeg: 0, widthDeg: null, actions: own ?? [], approach: ownApproach }];
   const sides = given.map((side) => ({ ...side, widthDeg: side.widthDeg ?? 360 / given.length }));
   const mentioned = sides.flatMap((side) => side.actions.flatMap(({ name, next }) => [name, next ?? name]));
   const states = [...new Set([use.state, ...mentioned, ...use.states])];
   for (const { name } of use.shapes) oneOf(...states)(name, `${path}.shapes`);
-  return { ...use, sides, states };
+  return { ...use, sides, states, usable: use.usable ?? mentioned.length > 0 };
 };
 
 const NO_SHAPE: Collider = {

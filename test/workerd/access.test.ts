@@ -1,5 +1,6 @@
 import { env } from 'cloudflare:workers';
-import { roomApp, signTicket } from 'handhold/worker';
+import { signTicket } from 'handhold/tickets';
+import { roomApp } from 'handhold/worker';
 import { sign } from 'hono/jwt';
 import { describe, expect, test } from 'vitest';
 import { eventually } from './game/player.ts';

@@ -1,6 +1,6 @@
 import { runInDurableObject } from 'cloudflare:test';
 import { env } from 'cloudflare:workers';
-import { signTicket } from 'handhold/worker';
+import { signTicket } from 'handhold/tickets';
 import { expect, test } from 'vitest';
 import { eventually } from './game/player.ts';
 import { serve, watched } from './inside.ts';
@@ -45,7 +45,7 @@ test('inspecting shows players, claims, data and counters, and no token', async 
     asleep: false,
     players: [{ id: ann.room.me.id, name: 'Ann', account: null, away: false }],
     objects: 305,
-    claimed: [{ id: 'cup', heldBy: ann.room.me.id }],
+    claimed: [{ id: 'cup', claimedBy: ann.room.me.id, heldBy: ann.room.me.id, usedBy: null }],
     data: { score: 1 },
   });
   expect(Math.max(...Object.values(body.counters))).toBeGreaterThan(0);

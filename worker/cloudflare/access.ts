@@ -1,7 +1,7 @@
 import type { Data } from '../../shared/world/json.ts';
 import type { Admission } from '../room/host.ts';
 import type { RoomBindings } from './bindings.ts';
-import { Refusal } from './refusal.ts';
+import { RouteError } from './route-error.ts';
 import { MIN_SECRET_LENGTH, readTicket, toAdmission } from './tickets.ts';
 
 /** Someone whom a game's own check lets in. The fields are those of a ticket. */
@@ -44,7 +44,7 @@ export function requireOrigin(request: Request, origins: readonly string[]): voi
   const own = new URL(request.url);
   // The second form is a local server behind a tunnel that ends TLS.
   if (origin === own.origin || origin === `https://${own.host}`) return;
-  throw new Refusal(403, 'ForbiddenOrigin', `This page's origin is not in the Worker's \`origins\`: ${origin}`);
+  throw new RouteError(403, 'ForbiddenOrigin', `This page's origin is not in the Worker's \`origins\`: ${origin}`);
 }
 
 export function ticketOf(request: Request): string | null {
@@ -80,6 +80,6 @@ export async function requireAdmission<Env extends RoomBindings>(
   throw unauthorized('Nobody can get in: give the Worker a TICKET_SECRET, or roomApp `guests: true` or `admit`.');
 }
 
-function unauthorized(message: string): Refusal {
-  return new Refusal(401, 'Unauthorized', message);
+function unauthorized(message: string): RouteError {
+  return new RouteError(401, 'Unauthorized', message);
 }

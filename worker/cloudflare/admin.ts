@@ -1,9 +1,9 @@
 import { type Context, Hono } from 'hono';
 import { timingSafeEqual } from 'hono/utils/buffer';
 import { isPlainObject } from '../../shared/world/json.ts';
-import { type Outcome, type Placement, type RoomBindings, type Row, roomStub } from './bindings.ts';
+import { type Outcome, type Placement, type RoomBindings, type RoomStub, type Row, roomStub } from './bindings.ts';
 import { askDirectory } from './directory.ts';
-import { Refusal } from './refusal.ts';
+import { RouteError } from './route-error.ts';
 import { MIN_SECRET_LENGTH } from './tickets.ts';
 
 type Locate = (c: Context) => { name: string; placement: Placement };
@@ -13,7 +13,7 @@ const EXPORT_FORMAT = 'handhold-room';
 export function adminRoutes(locate: Locate, directory: Placement): Hono<{ Bindings: RoomBindings }> {
   const routes = new Hono<{ Bindings: RoomBindings }>();
 
-  function room(c: Context): ReturnType<typeof roomStub> {
+  function room(c: Context): RoomStub {
     const { name, placement } = locate(c);
     return roomStub(c.env, name, placement);
   }
@@ -27,31 +27,33 @@ export function adminRoutes(locate: Locate, directory: Placement): Hono<{ Bindin
   routes.get('/', async (c) => c.json({ rooms: await askDirectory(c.env, directory, 'list') }));
 
   routes.get('/:name', async (c) => {
-    const details: object = opened(await room(c).inspect());
+    const details: object = opened(await room(c).handholdCall('inspect', []));
     return c.json({ name: locate(c).name, ...details });
   });
 
   routes.post('/:name/kick', async (c) => {
     const { player, message } = await bodyOf(c);
     if (typeof player !== 'string' || (message !== undefined && typeof message !== 'string')) {
-      throw new Refusal(400, 'Malformed', 'Expected { "player": an id or account, "message": optional text }.');
+      throw new RouteError(400, 'Malformed', 'Expected { "player": an id or account, "message": optional text }.');
     }
-    const kicked = opened(await room(c).kick(player, message));
-    if (kicked.length === 0) throw new Refusal(404, 'NotFound', 'No player in this room has that id or account.');
+    const kicked = opened(await room(c).handholdCall('kick', [player, message]));
+    if (kicked.length === 0) throw new RouteError(404, 'NotFound', 'No player in this room has that id or account.');
     return c.json({ kicked });
   });
 
   routes.post('/:name/reset', async (c) => {
-    opened(await room(c).replaceRows([]));
+    opened(await room(c).handholdCall('replaceRows', [[]]));
     return c.json({ rows: 0 });
   });
 
-  routes.get('/:name/export', async (c) => c.json(toExport(locate(c).name, await room(c).exportRows())));
+  routes.get('/:name/export', async (c) =>
+    c.json(toExport(locate(c).name, await room(c).handholdCall('exportRows', []))),
+  );
 
   routes.post('/:name/import', async (c) => {
     const rows = fromExport(await bodyOf(c));
-    const outcome = await room(c).replaceRows(rows);
-    if ('problem' in outcome) throw new Refusal(422, 'InvalidImport', outcome.problem);
+    const outcome = await room(c).handholdCall('replaceRows', [rows]);
+    if ('problem' in outcome) throw new RouteError(422, 'InvalidImport', outcome.problem);
     return c.json({ rows: rows.length });
   });
 
@@ -61,21 +63,21 @@ export function adminRoutes(locate: Locate, directory: Placement): Hono<{ Bindin
 async function requireSecret(secret: string | undefined, authorization = ''): Promise<void> {
   if (!secret || secret.length < MIN_SECRET_LENGTH) {
     const message = `Admin routes are off until the Worker has an ADMIN_SECRET of at least ${MIN_SECRET_LENGTH} characters.`;
-    throw new Refusal(404, 'NotFound', message);
+    throw new RouteError(404, 'NotFound', message);
   }
   const given = /^Bearer +(.+)$/i.exec(authorization)?.[1] ?? '';
   if (await timingSafeEqual(secret, given)) return;
-  throw new Refusal(401, 'Unauthorized', 'Admin routes need the header "Authorization: Bearer <ADMIN_SECRET>".');
+  throw new RouteError(401, 'Unauthorized', 'Admin routes need the header "Authorization: Bearer <ADMIN_SECRET>".');
 }
 
 async function bodyOf(c: Context): Promise<Record<string, unknown>> {
   const body: unknown = await c.req.json().catch(() => null);
-  if (!isPlainObject(body)) throw new Refusal(400, 'Malformed', 'The body must be a JSON object.');
+  if (!isPlainObject(body)) throw new RouteError(400, 'Malformed', 'The body must be a JSON object.');
   return body;
 }
 
 function opened<Value>(outcome: Outcome<Value>): Value {
-  if ('problem' in outcome) throw new Refusal(500, 'StorageUnreadable', outcome.problem);
+  if ('problem' in outcome) throw new RouteError(500, 'StorageUnreadable', outcome.problem);
   return outcome.value;
 }
 
@@ -95,10 +97,14 @@ function toExport(room: string, stored: readonly Row[]): object {
 
 function fromExport({ format, rows, damaged }: Record<string, unknown>): Row[] {
   if (format !== EXPORT_FORMAT || !isPlainObject(rows)) {
-    throw new Refusal(422, 'InvalidImport', `Expected an export: { "format": "${EXPORT_FORMAT}", "rows": { … } }.`);
+    throw new RouteError(422, 'InvalidImport', `Expected an export: { "format": "${EXPORT_FORMAT}", "rows": { … } }.`);
   }
   if (damaged !== undefined) {
-    throw new Refusal(422, 'InvalidImport', 'Repair the rows under "damaged" and move them to "rows", or delete them.');
+    throw new RouteError(
+      422,
+      'InvalidImport',
+      'Repair the rows under "damaged" and move them to "rows", or delete them.',
+    );
   }
   return Object.entries(rows).map(([key, value]) => [key, JSON.stringify(value)]);
 }

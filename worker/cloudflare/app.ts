@@ -5,7 +5,7 @@ import { admissionRequest, type Placement, type RoomBindings, roomStub } from '.
 import { askDirectory } from './directory.ts';
 import { errorText, log } from './log.ts';
 import { ROOM_NAME_RULE, roomName } from './names.ts';
-import { isUpgrade, Refusal, refuse } from './refusal.ts';
+import { isUpgrade, RouteError, refuse } from './route-error.ts';
 
 /** Who gets in, which rooms are shown, and where rooms run. */
 export interface RoomAppOptions<Env = RoomBindings> extends AccessOptions<Env> {
@@ -26,7 +26,7 @@ export function roomApp<Env extends RoomBindings = RoomBindings>(
 
   function locate(c: Context): { name: string; placement: Placement } {
     const name = roomName(c.req.param('name'));
-    if (name === null) throw new Refusal(400, 'InvalidName', ROOM_NAME_RULE);
+    if (name === null) throw new RouteError(400, 'InvalidName', ROOM_NAME_RULE);
     const hint = typeof locationHint === 'function' ? locationHint(name) : locationHint;
     return { name, placement: { jurisdiction, locationHint: hint } };
   }
@@ -44,7 +44,7 @@ export function roomApp<Env extends RoomBindings = RoomBindings>(
   routes.get('/rooms/:name', allowOrigin, async (c) => {
     const { name, placement } = locate(c);
     const admission = await requireAdmission(options, c.req.raw, c.env as Env, name);
-    if (!isUpgrade(c.req.raw)) throw new Refusal(426, 'UpgradeRequired', 'Connect to a room with a WebSocket.');
+    if (!isUpgrade(c.req.raw)) throw new RouteError(426, 'UpgradeRequired', 'Connect to a room with a WebSocket.');
     return roomStub(c.env, name, placement).fetch(admissionRequest(admission));
   });
 
@@ -58,12 +58,12 @@ export function roomApp<Env extends RoomBindings = RoomBindings>(
     await requireAdmission(options, c.req.raw, c.env as Env, name);
     const wanted = { name, locationHint: placement.locationHint };
     const seat = await askDirectory(c.env, placement, 'seat', wanted).catch((error: unknown) => {
-      if (error instanceof Refusal) throw error;
+      if (error instanceof RouteError) throw error;
       // The room itself still works, and will say so if it is full.
       log(name, { level: 'warn', event: 'directoryUnreachable', error: errorText(error) });
       return name;
     });
-    if (seat === null) throw new Refusal(409, 'RoomFull', 'Every instance of this room is full.');
+    if (seat === null) throw new RouteError(409, 'RoomFull', 'Every instance of this room is full.');
     return c.json({ name: seat });
   });
 
@@ -71,13 +71,13 @@ export function roomApp<Env extends RoomBindings = RoomBindings>(
 
   // Mounted, so that the error handler covers these routes and none that a game adds.
   return new Hono<{ Bindings: Env }>()
-    .notFound((c) => refuse(c.req.raw, new Refusal(404, 'NotFound', 'Nothing is here. Rooms are at /rooms/<name>.')))
+    .notFound((c) => refuse(c.req.raw, new RouteError(404, 'NotFound', 'Nothing is here. Rooms are at /rooms/<name>.')))
     .route('/', routes);
 }
 
 function answerError(error: Error, c: Context): Response {
   const room = roomName(c.req.param('name'));
-  if (error instanceof Refusal) {
+  if (error instanceof RouteError) {
     log(room, { level: 'warn', event: 'requestRefused', reason: error.reason, message: error.message });
     return refuse(c.req.raw, error);
   }
@@ -85,5 +85,5 @@ function answerError(error: Error, c: Context): Response {
   const ticket = ticketOf(c.req.raw);
   const text = ticket ? errorText(error).replaceAll(ticket, '[ticket]') : errorText(error);
   log(room, { level: 'error', event: 'requestFailed', error: text });
-  return refuse(c.req.raw, new Refusal(503, 'Unavailable', "The server failed. The cause is in the Worker's log."));
+  return refuse(c.req.raw, new RouteError(503, 'Unavailable', "The server failed. The cause is in the Worker's log."));
 }

@@ -1,6 +1,6 @@
 import type { Data } from '../../shared/world/json.ts';
 import type { Admission } from '../room/host.ts';
-import { Refusal } from './refusal.ts';
+import { RouteError } from './route-error.ts';
 
 /** What Handhold reads from a Worker's environment. */
 export interface RoomBindings {
@@ -41,16 +41,20 @@ export interface RoomCalls {
   replaceRows(rows: Row[]): Outcome<null>;
 }
 
-type RoomStub = Pick<DurableObjectStub, 'fetch'> & {
-  [Name in keyof RoomCalls]: (...args: Parameters<RoomCalls[Name]>) => Promise<ReturnType<RoomCalls[Name]>>;
-};
+export interface RoomStub {
+  fetch(request: Request): Promise<Response>;
+  handholdCall<Name extends keyof RoomCalls>(
+    name: Name,
+    args: Parameters<RoomCalls[Name]>,
+  ): Promise<ReturnType<RoomCalls[Name]>>;
+}
 
 export function within(namespace: DurableObjectNamespace, { jurisdiction }: Placement): DurableObjectNamespace {
   return jurisdiction ? namespace.jurisdiction(jurisdiction) : namespace;
 }
 
 export function roomStub(env: RoomBindings, name: string, placement: Placement): RoomStub {
-  if (!env.ROOMS) throw new Refusal(500, 'Refused', 'The Worker has no Durable Object binding named ROOMS.');
+  if (!env.ROOMS) throw new RouteError(500, 'Refused', 'The Worker has no Durable Object binding named ROOMS.');
   const { locationHint } = placement;
   return within(env.ROOMS, placement).getByName(name, locationHint && { locationHint }) as unknown as RoomStub;
 }

@@ -4,7 +4,7 @@ import { proxyDurable } from 'itty-durable/proxy-durable.js';
 import { type Census, type Placement, type RoomBindings, roomStub, within } from './bindings.ts';
 import { errorText, log } from './log.ts';
 import { instanceName, MAX_INSTANCE } from './names.ts';
-import { Refusal } from './refusal.ts';
+import { RouteError } from './route-error.ts';
 
 export interface Listing extends Census {
   readonly name: string;
@@ -99,7 +99,7 @@ export function defineDirectory({
     ask(name: string, locationHint?: Placement['locationHint']): Promise<Census> {
       const { id, env } = this.state as DurableObjectState & { env: RoomBindings };
       const jurisdiction = id.jurisdiction as Placement['jurisdiction'];
-      return roomStub(env, name, { jurisdiction, locationHint }).census();
+      return roomStub(env, name, { jurisdiction, locationHint }).handholdCall('census', []);
     }
 
     /** Silence may only be sleep, so a room is dropped on its own word alone. */
@@ -130,7 +130,7 @@ export async function askDirectory<Method extends keyof DirectoryCalls>(
   ...[argument]: Parameters<DirectoryCalls[Method]>
 ): Promise<Awaited<ReturnType<DirectoryCalls[Method]>>> {
   if (!env.DIRECTORY) {
-    throw new Refusal(501, 'NoDirectory', 'The Worker has no Durable Object binding named DIRECTORY.');
+    throw new RouteError(501, 'NoDirectory', 'The Worker has no Durable Object binding named DIRECTORY.');
   }
   const stub = proxyDurable(within(env.DIRECTORY, placement), { parse: true }).get('directory');
   // Arguments travel in a header, which has no place for names in other scripts.

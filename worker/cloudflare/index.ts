@@ -1,6 +1,4 @@
-export type { AccessOptions, Visitor } from './access.ts';
 export { type RoomAppOptions, roomApp } from './app.ts';
 export type { RoomBindings } from './bindings.ts';
 export { defineDirectory } from './directory.ts';
 export { defineRoom } from './room-object.ts';
-export { signTicket, type Ticket } from './tickets.ts';

@@ -1,10 +1,12 @@
 import { DurableObject } from 'cloudflare:workers';
 import type { Rules } from '../../shared/api/rules.ts';
+import { compiled } from '../../shared/world/compiled.ts';
 import type { World } from '../../shared/world/definition.ts';
-import type { Data } from '../../shared/world/json.ts';
-import { admissionIn, type Census, type Outcome, type RoomBindings, type RoomCalls, type Row } from './bindings.ts';
+import { checkRules } from '../room/rules/checking.ts';
+import { admissionIn, type RoomBindings, type RoomCalls } from './bindings.ts';
 import { Host } from './host.ts';
-import { Refusal, refuse } from './refusal.ts';
+import { roomCalls } from './room-calls.ts';
+import { RouteError, refuse } from './route-error.ts';
 
 /** The Durable Object class for a world's rooms: `export class Room extends defineRoom(world, rules) {}`. */
 export function defineRoom<W extends World>(
@@ -15,13 +17,16 @@ export function defineRoom<W extends World>(
   env: RoomBindings,
 ) => DurableObject<RoomBindings> {
   if (!world?.limits) throw new TypeError('defineRoom: expected the world that defineWorld returned');
+  // Now, so that a mistake fails the deploy and not the first join.
+  checkRules(compiled(world), rules as Rules | undefined);
 
-  return class extends DurableObject<RoomBindings> implements RoomCalls {
+  return class extends DurableObject<RoomBindings> {
     readonly #host = new Host(this.ctx, this.env, world, rules as Rules | undefined);
+    readonly #calls = roomCalls(this.#host, world.limits.maxPlayers);
 
     override fetch(request: Request): Response {
       const admission = admissionIn(request);
-      if (!admission) return refuse(request, new Refusal(401, 'Unauthorized', 'Rooms are entered through roomApp.'));
+      if (!admission) return refuse(request, new RouteError(401, 'Unauthorized', 'Rooms are entered through roomApp.'));
       const { 0: client, 1: server } = new WebSocketPair();
       // Wake first, or the new socket would pass for one that had been open all along.
       this.#host.run(() => null);
@@ -56,47 +61,9 @@ export function defineRoom<W extends World>(
       if ('problem' in outcome) throw new Error(outcome.problem);
     }
 
-    census(): Census {
-      const outcome = this.#host.run((core, nowMs) => {
-        core.advance(nowMs);
-        return core.headCount;
-      });
-      return { players: 'value' in outcome ? outcome.value : 0, maxPlayers: world.limits.maxPlayers };
-    }
-
-    inspect(): Outcome<Data> {
-      const { asleep } = this.#host.wakers;
-      return this.#host.run((core, nowMs) => {
-        const room = core.open(nowMs);
-        const players = [...room.players.values()];
-        return {
-          asleep,
-          players: players.map(({ id, name, account, away, data }) => ({ id, name, account, away, data })),
-          objects: room.objects.size,
-          claimed: room.claimed.map(({ id, heldBy }) => ({ id, heldBy })),
-          data: room.data,
-          counters: { ...core.counters },
-        };
-      });
-    }
-
-    kick(player: string, message: string | undefined): Outcome<string[]> {
-      return this.#host.run((core, nowMs) => {
-        const players = [...core.open(nowMs).players.values()];
-        const kicked = players.filter(({ id, account }) => id === player || account === player);
-        for (const each of kicked) each.kick(message);
-        return kicked.map(({ id }) => id);
-      });
-    }
-
-    /** This works for a room that cannot open, too, which is when its rows are most wanted. */
-    exportRows(): Row[] {
-      this.#host.run((core) => core.checkpoint());
-      return this.#host.rows.read();
-    }
-
-    replaceRows(rows: Row[]): Outcome<null> {
-      return this.#host.replace(rows);
+    /** Its name and its being the only one leave a game's subclass free to have methods of its own. */
+    handholdCall(name: keyof RoomCalls, args: unknown[]): unknown {
+      return Reflect.apply(this.#calls[name], this.#calls, args);
     }
   };
 }

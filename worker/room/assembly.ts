@@ -1,6 +1,5 @@
 import { Scene } from '../../shared/scene/scene.ts';
 import { compiled } from '../../shared/world/compiled.ts';
-import { finite } from '../../shared/world/fields.ts';
 import { restoreSocket } from './connections/attachments.ts';
 import { Grips } from './grab/grips.ts';
 import { Mechanisms } from './grab/mechanisms.ts';
@@ -13,6 +12,7 @@ import { Simulation } from './objects/simulation.ts';
 import { Steering } from './objects/steering.ts';
 import { dropPlayer } from './players.ts';
 import { Changes } from './replication/changes.ts';
+import { checkRules } from './rules/checking.ts';
 import { RuleRunner } from './rules/runner.ts';
 import { Timers } from './rules/timers.ts';
 import { checkRows } from './saving/checking.ts';
@@ -25,8 +25,7 @@ import { Uses } from './use/uses.ts';
 /** Builds a room's parts and fills them from storage and from the sockets that stayed open. */
 export function assemble(options: RoomOptions): Room {
   const world = compiled(options.world);
-  // Stored as it is, so a value that is no number would make the room unreadable.
-  finite(options.rules?.dataVersion ?? 0, 'rules.dataVersion');
+  checkRules(world, options.rules);
   const { rows, rewrites } = openRows(options.rows);
   const stored = checkRows(rows);
   const room = {

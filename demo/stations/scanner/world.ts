@@ -18,7 +18,7 @@ export const scanner = {
     // Only the rules change its state.
     glass: {
       shape: box(0.34, 0.42, 0.02),
-      use: { state: 'shut', states: ['open'], usable: false, actions: {}, shapes: { open: null } },
+      use: { state: 'shut', states: ['open'], shapes: { open: null } },
     },
   },
   objects: {

@@ -1,4 +1,3 @@
-import type { RuleEvents } from 'handhold';
 import { describe, expect, test } from 'vitest';
 import { at, copy, distance, enter, expectNear, plus, start, type Triple, yaw } from '../support.ts';
 import { table } from './table.ts';
@@ -7,7 +6,7 @@ const world = table();
 const HAND: Triple = [0, 1.4, 0];
 
 async function holding(id: 'ball' | 'sandbag' | 'hover' = 'ball', latencyMs = 75, jitterMs = 0, frameHz = 90) {
-  const thrown: Pick<RuleEvents['onRelease'], 'linear' | 'angular'>[] = [];
+  const thrown = [];
   const sim = await start(world, {
     frameHz,
     rules: {

@@ -1,4 +1,4 @@
-import { box, defineWorld, type RuleEvents } from 'handhold';
+import { box, defineWorld } from 'handhold';
 import { expect, test } from 'vitest';
 import { at, distance, enter, expectNear, FLOOR, FLOOR_KIND, refused, start, yaw } from '../support.ts';
 import { enterForger } from './forge.ts';
@@ -101,7 +101,7 @@ test('an observer draws the player and what is held at one end or the other, nev
 });
 
 test.each([0, 12, 25, 45, 90, 120])('a release %i ms after asking to teleport launches nothing', async (delayMs) => {
-  const releases: RuleEvents['onRelease'][] = [];
+  const releases = [];
   const sim = await start(world, { rules: { onRelease: (_room, event) => void releases.push(event as never) } });
   const ann = await enter(sim, { latencyMs: 40 });
   await ann.take('ball');

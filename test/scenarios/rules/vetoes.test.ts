@@ -189,3 +189,8 @@ describe.each(['canImpact', 'onImpact', 'canAttach'])('%s, about a dart that hit
     }
   });
 });
+
+it('rules with a misspelt name are turned down, since such a veto would never refuse', async () => {
+  await expect(start(world, { rules: { canGrap: () => false } })).rejects.toThrow(/rules\.canGrap: unknown.*canGrab/);
+  await expect(start(world, { rules: { messages: { sya() {} } } })).rejects.toThrow(/rules\.messages.*"say".*"sya"/);
+});

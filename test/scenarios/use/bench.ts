@@ -1,12 +1,4 @@
-import {
-  box,
-  defineWorld,
-  type KindDefinition,
-  type Rules,
-  type StepContext,
-  type World,
-  type WorldDefinition,
-} from 'handhold';
+import { box, defineWorld, type KindDefinition, type Rules, type World, type WorldDefinition } from 'handhold';
 import type { SimulatedJoinOptions } from 'handhold/testing';
 import { enterForger } from '../poses/forge.ts';
 import { type Actor, at, enter, FLOOR, FLOOR_KIND, start, yaw } from '../support.ts';
@@ -46,15 +38,15 @@ export function benchWorld(
 /** What one machine ran, in order, and the newest context of each step. */
 export class Trace {
   readonly events: string[] = [];
-  readonly contexts: Record<string, StepContext> = {};
+  readonly contexts = {};
 
   step(name: string) {
     return () => ({
-      start: (context: StepContext) => {
+      start: (context) => {
         this.contexts[name] = context;
         this.events.push(`${name} runs`);
       },
-      end: (_context: StepContext, outcome: string) => void this.events.push(`${name} ${outcome}`),
+      end: (_context, outcome: string) => void this.events.push(`${name} ${outcome}`),
     });
   }
 

@@ -38,6 +38,26 @@ describe('the prompt', () => {
     expect(await sim.settle(ann.room.use())).toEqual({ ok: true, target: 'lever' });
   });
 
+  test('leaves an object whose state has no action', async () => {
+    const { sim, ann, onServer } = await bench({ actions: { up: { next: 'down' } }, priority: 1 });
+    const log = ann.log('visibilityChanged');
+    await sim.settle(ann.room.use());
+    await sim.run(100);
+    expect([ann.room.prompt?.object, log]).toEqual(['lever', [{ object: 'thing', visible: false, usable: false }]]);
+    onServer().setState('up');
+    await sim.run(100);
+    expect(ann.room.prompt?.object).toBe('thing');
+  });
+
+  test('never goes to a kind with no actions, whose states only the rules set', async () => {
+    const { sim, ann, onServer } = await bench({ actions: undefined, states: ['down'], priority: 1 });
+    onServer().setState('down');
+    await sim.run(100);
+    expect(ann.room.objects.get('thing')).toMatchObject({ state: 'down', usable: false });
+    expect(ann.room.prompt?.object).toBe('lever');
+    expect(await ann.room.use('thing')).toEqual(refused('NoActionForState'));
+  });
+
   test('objects become and stop being visible and usable', async () => {
     const { sim, ann, bob, onServer } = await bench({
       ...coded(),

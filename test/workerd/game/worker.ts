@@ -37,6 +37,11 @@ export class Room extends defineRoom(world, rules) {
     return super.alarm();
   }
 
+  /** A game's own method, named as one of the admin routes is. */
+  kick() {
+    throw new Error('the game’s own kick');
+  }
+
   #trace(event) {
     if (this.env.TRACE) console.log(JSON.stringify({ event, room: this.ctx.id.name }));
   }

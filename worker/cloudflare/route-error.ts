@@ -1,10 +1,10 @@
 import type { CloseReason } from '../../shared/api/reasons.ts';
 import { closeText, FINAL_CLOSE_CODE, RETRY_CLOSE_CODE } from '../../shared/wire/closing.ts';
 
-type Reason = CloseReason | 'NotFound' | 'NoDirectory' | 'Unavailable' | 'InvalidImport' | 'UpgradeRequired';
+type Reason = CloseReason | 'NoDirectory' | 'Unavailable' | 'InvalidImport' | 'UpgradeRequired';
 
 /** Thrown by a route to answer with a named error. */
-export class Refusal extends Error {
+export class RouteError extends Error {
   readonly status: number;
   readonly reason: Reason;
 
@@ -20,7 +20,7 @@ export function isUpgrade(request: Request): boolean {
 }
 
 /** A browser cannot read the HTTP answer to a failed upgrade, so a socket is opened just to be closed with a reason. */
-export function refuse(request: Request, { status, reason, message }: Refusal): Response {
+export function refuse(request: Request, { status, reason, message }: RouteError): Response {
   if (!isUpgrade(request)) return Response.json({ error: reason, message }, { status });
   const { 0: client, 1: server } = new WebSocketPair();
   server.accept();

@@ -1,0 +1,49 @@
+import type { Data } from '../../shared/world/json.ts';
+import type { Census, Outcome, RoomCalls, Row } from './bindings.ts';
+import type { Host } from './host.ts';
+
+/** A room's answers to the admin routes and the directory. */
+export function roomCalls(host: Host, maxPlayers: number): RoomCalls {
+  return {
+    census(): Census {
+      const outcome = host.run((core, nowMs) => {
+        core.advance(nowMs);
+        return core.headCount;
+      });
+      return { players: 'value' in outcome ? outcome.value : 0, maxPlayers };
+    },
+
+    inspect(): Outcome<Data> {
+      const { asleep } = host.wakers;
+      return host.run((core, nowMs) => {
+        const room = core.open(nowMs);
+        const players = [...room.players.values()];
+        return {
+          asleep,
+          players: players.map(({ id, name, account, npc, away, data }) => ({ id, name, account, npc, away, data })),
+          objects: room.objects.size,
+          claimed: room.claimed.map(({ id, claimedBy, heldBy, usedBy }) => ({ id, claimedBy, heldBy, usedBy })),
+          data: room.data,
+          counters: { ...core.counters },
+        };
+      });
+    },
+
+    kick(player, message): Outcome<string[]> {
+      return host.run((core, nowMs) => {
+        const players = [...core.open(nowMs).players.values()];
+        const kicked = players.filter(({ id, account }) => id === player || account === player);
+        for (const each of kicked) each.kick(message);
+        return kicked.map(({ id }) => id);
+      });
+    },
+
+    /** This works for a room that cannot open, too, which is when its rows are most wanted. */
+    exportRows(): Row[] {
+      host.run((core) => core.checkpoint());
+      return host.rows.read();
+    },
+
+    replaceRows: (rows) => host.replace(rows),
+  };
+}
