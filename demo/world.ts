@@ -1,4 +1,4 @@
-import { defineWorld } from 'handhold';
+import { defineWorld, type Place } from 'handhold';
 import { bow } from './stations/bow/world.ts';
 import { coin } from './stations/coin/world.ts';
 import { courtyard } from './stations/courtyard/world.ts';
@@ -18,6 +18,12 @@ import { target } from './stations/target/world.ts';
 import { toys } from './stations/toys/world.ts';
 import { valve } from './stations/valve/world.ts';
 import { vault } from './stations/vault/world.ts';
+
+/** So that everyone starts facing one another too. */
+function facingTable(x: number, z: number): Place {
+  const half = Math.atan2(x, z) / 2;
+  return { position: [x, 0, z], rotation: [0, Math.sin(half), 0, Math.cos(half)] };
+}
 
 export const world = defineWorld({
   kinds: {
@@ -68,12 +74,12 @@ export const world = defineWorld({
   playerData: coin.playerData,
   messages: { toClient: { ...rifle.toClient, ...safe.toClient }, toObject: safe.toObject },
   spawns: [
-    [0.2, 0, 1.5],
-    [-0.3, 0, -1.5],
-    [1.9, 0, 0.5],
-    [-1.9, 0, -0.4],
-    [-1.4, 0, 1.5],
-    [1.3, 0, -1.4],
+    facingTable(0.2, 1.5),
+    facingTable(-0.3, -1.5),
+    facingTable(1.9, 0.5),
+    facingTable(-1.9, -0.4),
+    facingTable(-1.4, 1.5),
+    facingTable(1.3, -1.4),
   ],
   // What goes over a wall comes straight back.
   bounds: { min: [-7, -1, -7.5], max: [7, 40, 5.5] },

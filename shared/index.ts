@@ -12,5 +12,6 @@ export { defineWorld } from './world/define.ts';
 export type { KindDefinition, ObjectDefinition, World, WorldDefinition } from './world/definition.ts';
 export { hull } from './world/hull.ts';
 export type { Data, Json } from './world/json.ts';
+export type { Place } from './world/places.ts';
 export { box, capsule, compound, cylinder, mesh, type Shape, sphere } from './world/shapes.ts';
 export type { ConditionContext } from './world/use-definition.ts';

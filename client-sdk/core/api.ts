@@ -21,7 +21,7 @@ import type {
   SwitchTo,
   Velocities,
 } from '../../shared/api/views.ts';
-import type { Numbers, ReadonlyVec3 } from '../../shared/math/vectors.ts';
+import type { Numbers, ReadonlyQuat, ReadonlyVec3 } from '../../shared/math/vectors.ts';
 import type { World } from '../../shared/world/definition.ts';
 import type { SourceLimits } from '../../shared/world/limits.ts';
 import type { LockEvents, Prompt, UseEvents, Using } from './api-use.ts';
@@ -77,10 +77,11 @@ export interface RoomEvents<W extends World = World> extends UseEvents<W>, LockE
     target: TargetId<W> | null;
   };
   /**
-   * Put the rig's head over this point on the floor. After a resume, keep the rig's height.
+   * Put the rig's head over this point on the floor and, if there is a `rotation`, turn it to face that way.
+   * After a resume, keep the rig's height.
    * A listener added before the first `update()` is told of the spawn at once.
    */
-  moved: { position: ReadonlyVec3; cause: 'spawn' | 'resume' | 'teleport' };
+  moved: { position: ReadonlyVec3; rotation: ReadonlyQuat | null; cause: 'spawn' | 'resume' | 'teleport' };
   /** The head went where the eyes could not follow. Move the rig so that the head is back at `position`. */
   corrected: { position: ReadonlyVec3 };
   grabbed: { object: ObjectId<W>; player: PlayerId; source: SourceName<W> };

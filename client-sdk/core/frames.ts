@@ -92,9 +92,9 @@ function apply(client: Client, next: DownRecord, whole: boolean): void {
       // To a page that has only just loaded, even a resume is an arrival.
       const cause = me.epoch === 0 ? 'spawn' : next.cause;
       me.epoch = next.epoch;
-      client.input.relocate(next.eyes, next.floor);
+      client.input.relocate(next.eyes, next.floor, next.rotation);
       client.sender.placeEyes(next.eyes);
-      return events.emit('moved', { position: next.floor, cause });
+      return events.emit('moved', { position: next.floor, rotation: next.rotation, cause });
     }
     case 'corrected':
       client.sender.placeEyes(next.eyes, true);

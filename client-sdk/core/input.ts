@@ -1,12 +1,14 @@
 import { quat, vec3 } from 'gl-matrix';
 import { noVelocity, type Velocity } from '../../shared/grab/throws.ts';
-import { copyPose, type MutablePose, newPose } from '../../shared/math/pose.ts';
+import { carryPoint, copyPose, type MutablePose, newPose, turnToFace } from '../../shared/math/pose.ts';
 import {
   angleBetween,
   FORWARD,
   isFiniteVector,
+  newQuat,
   newVec3,
   RADIANS_PER_DEGREE,
+  type ReadonlyQuat,
   type ReadonlyVec3,
   type Vec3,
 } from '../../shared/math/vectors.ts';
@@ -107,14 +109,18 @@ export class Input {
   }
 
   /** Carries the standing poses to where the room has put the player, until the game gives new ones. */
-  relocate(eyes: ReadonlyVec3, floor: ReadonlyVec3): void {
-    const { me } = this.#client;
-    const shift = vec3.subtract(newVec3(), eyes, me.head.position) as Vec3;
-    if (this.headTracked) shift[1] = floor[1] - me.floor[1];
-    vec3.copy(me.floor, floor);
-    vec3.add(me.head.position, me.head.position, shift);
-    for (const source of me.sources) {
-      for (const point of [source.position, source.raw.position, source.aim.origin]) vec3.add(point, point, shift);
+  relocate(eyes: ReadonlyVec3, floor: ReadonlyVec3, facing: ReadonlyQuat | null): void {
+    const { head, sources, floor: ground } = this.#client.me;
+    const from = newVec3(head.position);
+    const turn = facing ? turnToFace(head.rotation, facing) : newQuat();
+    vec3.copy(head.position, eyes);
+    if (this.headTracked) head.position[1] = from[1] + floor[1] - ground[1];
+    vec3.copy(ground, floor);
+    quat.multiply(head.rotation, turn, head.rotation);
+    for (const { position, rotation, raw, aim } of sources) {
+      for (const point of [position, raw.position, aim.origin]) carryPoint(point, from, head.position, turn);
+      for (const each of [rotation, raw.rotation]) quat.multiply(each, turn, each);
+      vec3.transformQuat(aim.direction, aim.direction, turn);
     }
     this.#jump();
   }

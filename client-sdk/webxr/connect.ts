@@ -1,13 +1,13 @@
 /// <reference types="webxr" preserve="true" />
 import { vec3 } from 'gl-matrix';
 import { newPose } from '../../shared/math/pose.ts';
-import { clamp, newVec3, type ReadonlyVec3 } from '../../shared/math/vectors.ts';
+import { clamp, newVec3, type ReadonlyQuat, type ReadonlyVec3 } from '../../shared/math/vectors.ts';
 import type { World } from '../../shared/world/definition.ts';
 import type { Hand, PoseInput, Room } from '../core/api.ts';
 import { type ButtonListener, HandButtons } from './buttons.ts';
 import { HandInput, inputFor, isController } from './inputs.ts';
 import { Locomotion, type LocomotionOptions, type TeleportAim } from './locomotion.ts';
-import { type RigMatrix, readTransform, shiftRig } from './rig.ts';
+import { faceRig, type RigMatrix, readTransform, shiftRig } from './rig.ts';
 
 /** How `connectXR` behaves. */
 export interface XROptions<W extends World = World> extends LocomotionOptions {
@@ -53,6 +53,8 @@ export function connectXR<W extends World>(typedRoom: Room<W>, options: XROption
   let listening = new AbortController();
   /** Where the next tracked frame must put the head, and which height goes with it. */
   let anchor: { position: ReadonlyVec3; height: 'floor' | 'eyes' | 'keep' } | null = null;
+  /** The way that it must also face the head. */
+  let facing: ReadonlyQuat | null = null;
   let fade = 0;
 
   function stayPut(): void {
@@ -65,7 +67,8 @@ export function connectXR<W extends World>(typedRoom: Room<W>, options: XROption
 
   const subscriptions = [
     ...locomotion.glide.subscriptions,
-    room.on('moved', ({ position, cause }) => {
+    room.on('moved', ({ position, rotation, cause }) => {
+      facing = rotation ?? facing;
       anchor = { position: newVec3(position), height: cause === 'resume' ? 'keep' : 'floor' };
       if (cause === 'teleport') fade = 1;
     }),
@@ -157,7 +160,8 @@ export function connectXR<W extends World>(typedRoom: Room<W>, options: XROption
       vec3.subtract(shift, position, head.position);
       if (height !== 'eyes') shift[1] = height === 'floor' ? position[1] - (rig[13] as number) : 0;
       shiftRig(rig, head.position, shift);
-      anchor = null;
+      if (facing) faceRig(rig, head, facing);
+      anchor = facing = null;
       timing.jumped = true;
     }
     locomotion.walk(left, rig, head, seconds);

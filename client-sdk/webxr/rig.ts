@@ -1,6 +1,6 @@
 import { quat, vec3 } from 'gl-matrix';
-import type { MutablePose } from '../../shared/math/pose.ts';
-import { newQuat, newVec3, type ReadonlyVec3, type Vec3 } from '../../shared/math/vectors.ts';
+import { type MutablePose, turnToFace } from '../../shared/math/pose.ts';
+import { newQuat, newVec3, type ReadonlyQuat, type ReadonlyVec3, type Vec3 } from '../../shared/math/vectors.ts';
 
 /** From the reference space to the room: 16 numbers in column-major order, with no scale. */
 export type RigMatrix = number[] | Float32Array | Float64Array;
@@ -26,6 +26,12 @@ export function turnRig(rig: RigMatrix, head: ReadonlyVec3, angle: number): void
     rig[i] = column[0] + x * cosine + z * sine;
     rig[i + 2] = column[2] - x * sine + z * cosine;
   }
+}
+
+/** Turns the rig about the head, so that the head faces the way of a level rotation. */
+export function faceRig(rig: RigMatrix, head: MutablePose, facing: ReadonlyQuat): void {
+  const [, y, , w] = turnToFace(head.rotation, facing);
+  turnRig(rig, head.position, 2 * Math.atan2(y, w));
 }
 
 export function readTransform(out: MutablePose, transform: XRRigidTransform, rig: RigMatrix): void {

@@ -36,8 +36,6 @@ function play(room: Room<DemoWorld>, stage: Stage): void {
   });
   const keypad = workKeypad(room, view);
   scene.add(myHolster);
-  // Everyone starts facing the table, and so one another.
-  view.rig.rotation.y = Math.atan2(view.rig.position.x, view.rig.position.z);
   camera.rotation.x = -0.16;
   playSounds(room);
   const steps = [

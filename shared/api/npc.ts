@@ -1,5 +1,5 @@
-import type { Numbers } from '../math/vectors.ts';
 import type { World } from '../world/definition.ts';
+import type { Place } from '../world/places.ts';
 import type { MessageType, ObjectId, Payload, PlayerId, SourceName, TargetId } from './names.ts';
 import type { Answer, CancelReason } from './reasons.ts';
 import type { ServerPlayer } from './server.ts';
@@ -40,6 +40,6 @@ export interface Npc<W extends World = World> extends ServerPlayer<W> {
 export interface NpcOptions {
   /** Default: the key. */
   readonly name?: string;
-  /** A point on the floor. Default: the next spawn point. */
-  readonly position?: Numbers;
+  /** Default: the next of the world's spawns. */
+  readonly place?: Place;
 }

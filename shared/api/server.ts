@@ -2,6 +2,7 @@ import type { Numbers, ReadonlyVec3 } from '../math/vectors.ts';
 import type { World } from '../world/definition.ts';
 import type { Data, Json } from '../world/json.ts';
 import type { SourceLimits } from '../world/limits.ts';
+import type { Place } from '../world/places.ts';
 import type {
   KindData,
   KindName,
@@ -105,8 +106,8 @@ export interface ServerPlayer<W extends World = World> extends Player<W> {
   setTargetable(targetable: boolean): void;
   /** Locks the player on to any target, with no filters until the next check, or with null releases the lock. */
   setLock(target: TargetId<W> | null): void;
-  /** To any point on the floor, with no checks. */
-  teleport(point: Numbers): void;
+  /** To anywhere, with no checks. */
+  teleport(place: Place): void;
   send<Type extends MessageType<W, 'toClient'>>(type: Type, payload: Payload<W, 'toClient', Type>): void;
   /** Removes the player and revokes the resume token. */
   kick(message?: string): void;

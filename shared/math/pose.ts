@@ -1,5 +1,5 @@
 import { quat, vec3 } from 'gl-matrix';
-import { newQuat, newVec3, type Quat, type ReadonlyQuat, type ReadonlyVec3, type Vec3 } from './vectors.ts';
+import { newQuat, newVec3, type Quat, type ReadonlyQuat, type ReadonlyVec3, type Vec3, yawOf } from './vectors.ts';
 
 /** Where something is and how it is turned. */
 export interface Pose {
@@ -77,4 +77,15 @@ export function poseToRoom(out: MutablePose, frame: Pose, local: Pose, scale = 1
 export function poseToLocal(out: MutablePose, frame: Pose, pose: Pose, scale = 1): void {
   pointToLocal(out.position, frame, pose.position, scale);
   quat.multiply(out.rotation, quat.conjugate(inverse, frame.rotation), pose.rotation);
+}
+
+/** The turn about +Y that makes a rotation face the way of a level one. */
+export function turnToFace(rotation: ReadonlyQuat, level: ReadonlyQuat): Quat {
+  const turn = yawOf(newQuat(), rotation);
+  return quat.multiply(turn, level, quat.conjugate(turn, turn)) as Quat;
+}
+
+/** Carries a point along as its frame jumps from one place to another and turns. */
+export function carryPoint(point: Vec3, from: ReadonlyVec3, to: ReadonlyVec3, turn: ReadonlyQuat): void {
+  vec3.add(point, to, vec3.transformQuat(point, vec3.subtract(point, point, from), turn));
 }

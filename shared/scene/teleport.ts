@@ -2,6 +2,7 @@ import { vec3 } from 'gl-matrix';
 import type { Refusal } from '../api/reasons.ts';
 import { FORWARD, newVec3, type ReadonlyVec3, UP, type Vec3 } from '../math/vectors.ts';
 import { EYE_HEIGHT, MAX_COORDINATE, TELEPORT_INTERVAL_MS } from '../world/limits.ts';
+import { eyesAbove } from '../world/places.ts';
 import type { Scene } from './scene.ts';
 import { isWalledOff, NOBODY, newBlock } from './sight.ts';
 import type { ScenePlayer } from './state.ts';
@@ -21,7 +22,7 @@ export function checkTeleport(
   if (sinceLastMs < TELEPORT_INTERVAL_MS) return 'Cooldown';
   const eyes = player.head.position;
   const ankle = vec3.scaleAndAdd(newVec3(), point, UP, ANKLE_HEIGHT) as Vec3;
-  const top = vec3.scaleAndAdd(newVec3(), point, UP, EYE_HEIGHT) as Vec3;
+  const top = eyesAbove(point);
   // A player's height is not travel: the rise counts only beyond what standing and crouching explain.
   const rise = Math.max(0, point[1] - eyes[1], eyes[1] - point[1] - 2 * EYE_HEIGHT);
   const distance = Math.hypot(point[0] - eyes[0], rise, point[2] - eyes[2]);

@@ -12,6 +12,7 @@ import {
   oneOf,
   pose,
   positive,
+  rotation,
   struct,
   text,
   uint,
@@ -81,7 +82,13 @@ export const record = union({
   snapshot: struct({}),
   welcome: struct({ player: index, token: text(128), numbers: list(index, MAX_SOURCES + 1) }),
   settings: struct({ sources: list(sourceSettings, MAX_SOURCES) }),
-  moved: struct({ epoch: index, floor: point, eyes: point, cause: oneOf(['spawn', 'resume', 'teleport']) }),
+  moved: struct({
+    epoch: index,
+    floor: point,
+    eyes: point,
+    rotation: nullable(rotation(16)),
+    cause: oneOf(['spawn', 'resume', 'teleport']),
+  }),
   corrected: struct({ eyes: point }),
   /** Requests are answered in order, so this is about the oldest one that is still open. */
   answer: struct({ refusal: nullable(oneOf(REFUSALS)) }),

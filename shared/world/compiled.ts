@@ -6,6 +6,7 @@ import type { Data } from './json.ts';
 import type { Kind, Socket } from './kinds.ts';
 import type { LockSettings } from './lock-fields.ts';
 import type { MessageKind } from './messages.ts';
+import type { Spot } from './places.ts';
 
 /** How an object begins. The pose is in room space, whatever its parent. */
 export interface Start extends Pose {
@@ -23,7 +24,7 @@ export interface Start extends Pose {
 export interface CompiledWorld extends World {
   readonly kinds: readonly Kind[];
   readonly starts: readonly Start[];
-  readonly spawns: readonly ReadonlyVec3[];
+  readonly spawns: readonly Spot[];
   readonly gravity: ReadonlyVec3;
   readonly bounds: { readonly min: ReadonlyVec3; readonly max: ReadonlyVec3 };
   readonly sources: readonly string[];

@@ -23,6 +23,7 @@ import { compileKind, holsterFields, kindField } from './kinds.ts';
 import { MAX_SOURCES } from './limits.ts';
 import { lockField } from './lock-fields.ts';
 import { messageField } from './messages.ts';
+import { placeField, type Spot } from './places.ts';
 import { compileStarts, objectsField } from './starts.ts';
 
 const BOUNDS_MARGIN = 50;
@@ -61,7 +62,7 @@ const messagesField = orElse(named(messageField), {});
 const worldField = record({
   kinds: named(kindField),
   objects: objectsField,
-  spawns: orElse(listOf(vector, 1), [[0, 0, 0]]),
+  spawns: orElse(listOf(placeField, 1), [[0, 0, 0]]),
   limits: orElse(limitsField, {}),
   gravity: orElse(vector, [0, -9.81, 0]),
   bounds: optional(record({ min: vector, max: vector })),
@@ -121,11 +122,11 @@ export function defineWorld<
   return world;
 }
 
-function boundsAround(starts: readonly Start[], spawns: readonly Vec3[]): { min: Vec3; max: Vec3 } {
-  const min = newVec3(spawns[0]);
-  const max = newVec3(spawns[0]);
+function boundsAround(starts: readonly Start[], spawns: readonly Spot[]): { min: Vec3; max: Vec3 } {
+  const min = newVec3(spawns[0]?.position);
+  const max = newVec3(spawns[0]?.position);
   const spheres = [
-    ...spawns.map((position) => ({ position, radius: 0 })),
+    ...spawns.map(({ position }) => ({ position, radius: 0 })),
     ...starts.map(({ position, kind, scale }) => ({ position, radius: kind.collider.radius * scale })),
   ];
   for (const { position, radius } of spheres) {

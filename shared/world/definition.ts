@@ -2,6 +2,7 @@ import type { Numbers } from '../math/vectors.ts';
 import type { Data } from './json.ts';
 import type { Limits } from './limits.ts';
 import type { LockDefinition, TargetDefinition } from './lock-definition.ts';
+import type { Place } from './places.ts';
 import type { Shape } from './shapes.ts';
 import type { UseDefinition } from './use-definition.ts';
 
@@ -146,8 +147,8 @@ export type FieldType = 'string' | 'number' | 'boolean' | 'vec3' | 'json';
 export interface WorldDefinition<Kind extends string = string, Id extends string = string> {
   readonly kinds: Readonly<Record<string, KindDefinition>>;
   readonly objects: Readonly<Record<string, ObjectDefinition<Kind, Id>>>;
-  /** Points on the floor, used in turn. Default: the origin. */
-  readonly spawns?: readonly Numbers[];
+  /** Used in turn. Default: the origin. */
+  readonly spawns?: readonly Place[];
   readonly limits?: Partial<Limits>;
   /** Default `[0, -9.81, 0]`. */
   readonly gravity?: Numbers;

@@ -1,7 +1,8 @@
 import { newPose } from '../../shared/math/pose.ts';
-import { newQuat, newVec3, type ReadonlyVec3 } from '../../shared/math/vectors.ts';
+import { newQuat, newVec3 } from '../../shared/math/vectors.ts';
 import { Stillness } from '../../shared/scene/samples.ts';
-import { EYE_HEIGHT, MAX_NAME_LENGTH } from '../../shared/world/limits.ts';
+import { MAX_NAME_LENGTH } from '../../shared/world/limits.ts';
+import { eyesAbove, type Spot } from '../../shared/world/places.ts';
 import type { Connection } from './connections/connection.ts';
 import { detach } from './objects/mounting.ts';
 import { MOVE_BURST } from './poses/packets.ts';
@@ -26,42 +27,51 @@ export function seatsTaken({ players }: Room): number {
   return seats;
 }
 
-export function addNpc(room: Room, key: string, name: string, floor: ReadonlyVec3 | null): LivePlayer {
+export function addNpc(room: Room, key: string, name: string, place: Spot | null): LivePlayer {
   if (room.players.size - seatsTaken(room) >= MAX_NPCS)
     throw new RangeError(`TooManyNpcs: the limit for NPCs is ${MAX_NPCS}`);
   if ([...name].length > MAX_NAME_LENGTH)
     throw new RangeError(`InvalidName: a name has at most ${MAX_NAME_LENGTH} characters`);
-  const player = createPlayer(room, { ...newPlayerRow(room, null, floor), npcKey: key, name });
+  const player = newPlayer(room, { npcKey: key, name }, place ?? nextSpawn(room));
   room.changes.player(player, 'joined');
   room.saver.player(player);
   return player;
 }
 
-export function newPlayerRow(room: Room, account: string | null, at: ReadonlyVec3 | null = null): PlayerRow {
-  const { spawns } = room.world;
-  const floor = at ?? (spawns[room.counts.nextSpawn++ % spawns.length] as ReadonlyVec3);
-  room.saver.meta();
-  return {
+export function nextSpawn({ world: { spawns }, counts }: Room): Spot {
+  return spawns[counts.nextSpawn++ % spawns.length] as Spot;
+}
+
+/** Seats a player who has never been here, telling nobody. */
+export function newPlayer(
+  room: Room,
+  who: Partial<Pick<PlayerRow, 'account' | 'npcKey' | 'name'>>,
+  at: Spot,
+): LivePlayer {
+  const row: PlayerRow = {
     revision: 0,
     number: room.counts.nextPlayer++,
     name: '',
-    account,
+    account: null,
     npcKey: null,
     token: null,
     targetable: true,
     seated: true,
     awayUntilMs: null,
-    eyes: [floor[0], floor[1] + EYE_HEIGHT, floor[2]],
-    floor,
+    eyes: eyesAbove(at.position),
+    floor: at.position,
     data: { values: {}, removed: [] },
     sources: [],
+    ...who,
   };
+  room.saver.meta();
+  return createPlayer(room, row, at.rotation ?? undefined);
 }
 
 /** Seats a player, telling nobody. */
-export function createPlayer(room: Room, row: PlayerRow): LivePlayer {
+export function createPlayer(room: Room, row: PlayerRow, rotation = newQuat()): LivePlayer {
   const { world, nowMs } = room;
-  const eyes = { position: row.eyes, rotation: newQuat() };
+  const eyes = { position: row.eyes, rotation };
   const sources = world.sources.map((name, index): LiveSource => {
     const { enabled = true, overrides = {} } = row.sources.find((source) => source.name === name) ?? {};
     return {
@@ -103,7 +113,7 @@ export function createPlayer(room: Room, row: PlayerRow): LivePlayer {
     connection: null,
     awayUntilMs: row.awayUntilMs,
     gone: false,
-    head: { ...newPose(eyes), wireRotation: newQuat() },
+    head: { ...newPose(eyes), wireRotation: newQuat(rotation) },
     floor: newVec3(row.floor),
     sources,
     stamps: new Stamps(nowMs),
@@ -124,7 +134,8 @@ export function createPlayer(room: Room, row: PlayerRow): LivePlayer {
   return player;
 }
 
-export function connectPlayer(room: Room, player: LivePlayer, connection: Connection, cause: 'spawn' | 'resume'): void {
+/** `spawn` is null for a player who has been here before. */
+export function connectPlayer(room: Room, player: LivePlayer, connection: Connection, spawn: Spot | null): void {
   connection.player = player;
   player.connection = connection;
   player.awayUntilMs = null;
@@ -141,7 +152,7 @@ export function connectPlayer(room: Room, player: LivePlayer, connection: Connec
   room.changes.player(player, 'joined');
   room.changes.tell(player, { type: 'welcome', player: player.number, token: player.token, numbers });
   room.changes.tell(player, settingsRecord(player));
-  raiseEpoch(room, player, cause);
+  raiseEpoch(room, player, spawn ? 'spawn' : 'resume', spawn?.rotation ?? null);
   room.saver.player(player);
 }
 

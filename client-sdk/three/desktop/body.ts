@@ -33,13 +33,15 @@ export class Body {
     this.#rig = rig;
     this.#camera = camera;
     camera.position.set(0, EYE_HEIGHT, 0);
-    // For a view made after the spawn was announced.
+    // For a view made after the spawn was announced, or after a headset has had the head.
     rig.position.fromArray(room.me.head.position).y -= EYE_HEIGHT;
+    rig.quaternion.fromArray(yawOf(newQuat(), room.me.head.rotation));
     this.#glide = new Glide(room);
     this.#subscriptions = [
       ...this.#glide.subscriptions,
-      room.on('moved', ({ position: [x, y, z], cause }) => {
+      room.on('moved', ({ position: [x, y, z], rotation, cause }) => {
         rig.position.set(x, cause === 'resume' ? rig.position.y : y, z);
+        if (rotation) rig.quaternion.fromArray(rotation);
         this.#jump(cause === 'teleport');
       }),
       room.on('corrected', ({ position }) => {
@@ -53,7 +55,6 @@ export class Body {
   /** Carries on from where a headset left the head. */
   takeOver(floorY: number): void {
     this.#rig.position.y = floorY;
-    this.#rig.quaternion.fromArray(yawOf(newQuat(), this.#room.me.head.rotation));
     this.#camera.rotation.set(0, 0, 0);
     this.#jump(false);
   }

@@ -60,8 +60,7 @@ function throwBack(room: Room, robot: Robot, side: Side, ball: ServerObject<Demo
 export const robot: Rules<DemoWorld> = {
   onJoin(room) {
     if (room.npcs.has('robot')) return;
-    const player = room.addNpc('robot', { name: 'Robot', position: station.home });
-    player.setPose({ head: { position: EYES, rotation: [0, 1, 0, 0] } });
+    const player = room.addNpc('robot', { name: 'Robot', place: { position: station.home, rotation: [0, 1, 0, 0] } });
     watchForBalls(room, player);
   },
   onRelease(_room, { object, player }) {

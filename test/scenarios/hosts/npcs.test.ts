@@ -42,7 +42,7 @@ const STANCE = { head: at([0, 1.6, -1], yaw(1)), left: at([-0.3, 1.2, -1]), righ
 
 /** The robot stands a metre in front of Ann, with the cup between them. */
 async function meet(rules = {}, join = { latencyMs: 30 }) {
-  const onStart = (room) => room.addNpc('robot', { name: 'Robby', position: [0, 0, -1] }).setPose(STANCE);
+  const onStart = (room) => room.addNpc('robot', { name: 'Robby', place: [0, 0, -1] }).setPose(STANCE);
   const sim = await start(world, { rules: { onStart, ...rules } });
   const ann = await enter(sim, join);
   const robot = () => sim.server.npcs.get('robot');
@@ -112,7 +112,7 @@ describe('an NPC', () => {
       /setPose\.head\.position/,
     );
     expect(() => robot().setPose({ tail: at([0, 0, 0]) })).toThrow(/setPose.*tail/);
-    expect(() => sim.server.addNpc('other', { position: [0, 0] })).toThrow(/addNpc\.position/);
+    expect(() => sim.server.addNpc('other', { place: [0, 0] })).toThrow(/addNpc\.place/);
     expect(() => sim.server.addNpc('x'.repeat(65))).toThrow(/InvalidName/);
     expectStance(robot());
     expect(sim.server.players.size).toBe(2);

@@ -15,7 +15,7 @@ describe('the eyes', () => {
       const room = await sim.join();
       const moves: unknown[] = [];
       room.on('moved', (event) => moves.push(event));
-      expect(moves).toEqual([{ position: [x, y, z], cause: 'spawn' }]);
+      expect(moves).toEqual([{ position: [x, y, z], rotation: null, cause: 'spawn' }]);
       expectNear(sim.server.players.get(room.me.id)?.head.position, [x, y + 1.6, z]);
       expectNear(room.me.head.position, [x, y + 1.6, z]);
     }

@@ -15,7 +15,7 @@ test('a teleport moves the eyes, and packets already on their way do not drag th
   await sim.run(110);
   await sim.run(600, () => expectNear(ann.onServer.head.position, [5, 1.6, 5]));
   expect((await answer).ok).toBe(true);
-  expect(moves).toEqual([{ position: [5, 0, 5], cause: 'teleport' }]);
+  expect(moves).toEqual([{ position: [5, 0, 5], rotation: null, cause: 'teleport' }]);
   expect(ann.right.held).toBe('orb');
   expectNear(sim.server.objects.get('orb')?.position, [5.3, 1.2, 4.6]);
 });
@@ -132,4 +132,34 @@ test.each([true, false])('a snap turn keeps the grip and launches nothing (annou
   await ann.during(1, () => turn(0, [0, 1.2, -0.5]));
   await sim.settle(ann.right.release());
   expect(Math.hypot(...(sim.server.objects.get('ball')?.velocity.linear ?? [9]))).toBeLessThan(0.4);
+});
+
+const WEST = [0, Math.SQRT1_2, 0, Math.SQRT1_2];
+const closeTo = (values) => values.map((value) => expect.closeTo(value, 3));
+
+test('a spawn can face a player, and only its turn about the vertical counts', async () => {
+  const lookingDownWest = [-0.5, 0.5, 0.5, 0.5];
+  const spawns = [{ position: [1, 0, 2], rotation: lookingDownWest }];
+  const sim = await start(defineWorld({ kinds: {}, objects: {}, spawns }));
+  const [ann, bob] = [await sim.join(), await sim.join()];
+  const moves = [];
+  bob.on('moved', (event) => moves.push(event));
+  expect(moves).toEqual([{ position: [1, 0, 2], rotation: closeTo(WEST), cause: 'spawn' }]);
+  for (const player of [bob.me, bob.players.get(ann.me.id), sim.server.addNpc('robot')])
+    expect(player.head.rotation).toEqual(closeTo(WEST));
+});
+
+test('the rules can turn a player as they move them, and the hands and what they hold come round', async () => {
+  const sim = await start(world);
+  const ann = await sim.join({ latencyMs: 50 });
+  ann.setPose({ head: at([0, 1.6, 0]), right: at([0.3, 1.2, -0.4]) });
+  await sim.settle(ann.hands.right.grab('orb'));
+  sim.server.players.get(ann.me.id).teleport({ position: [5, 0, 5], rotation: WEST });
+  expectNear(sim.server.objects.get('orb').position, [4.6, 1.2, 4.7]);
+  await sim.run(500, () => expectNear(sim.server.objects.get('orb').position, [4.6, 1.2, 4.7]));
+  expectNear(ann.objects.get('orb').position, [4.6, 1.2, 4.7]);
+  expect(ann.me.head.rotation).toEqual(closeTo(WEST));
+  expect(() => sim.server.players.get(ann.me.id).teleport({ position: [0, 0, 0], rotation: [0, 0, 0, 0] })).toThrow(
+    'teleport.rotation',
+  );
 });

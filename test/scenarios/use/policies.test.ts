@@ -167,7 +167,7 @@ test.each(POLICIES)(
       actions: { up: { durationMs: 100, runOn } },
       holdMs: 1000,
     });
-    const robot = sim.server.addNpc('robot', { position: [5, 0, -5] });
+    const robot = sim.server.addNpc('robot', { place: [5, 0, -5] });
     expect(robot.use('thing')).toEqual(OK);
     await sim.run(400);
     expect(bob.trace.events).toEqual(['useStarted', 'actionStarted', 'useFinished']);

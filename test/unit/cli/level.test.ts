@@ -166,10 +166,14 @@ test('custom properties make objects, kinds and spawn points that can be played 
   add('Orb', { ...crate, at: [2, 0.1, 0], extras: { kind: 'orb', shape: 'sphere', data: '{"worth":5}' } });
   add('Torch', { at: [0, 200, 0], extras: { kind: 'torch' } });
   add('Start', { size: [50, 50, 50], at: [0, 0, 20], extras: { spawn: 'True' } });
+  add('Turned start', { at: [0, 0, 40], turn: QUARTER_TURN, extras: { spawn: 1 } });
   const { level, printed } = await importLevel(await save(at('marked.glb')), '--scale', '0.01');
 
   expect(printed).toContain('Your world must define these kinds, which have no mesh: torch.');
-  expect(level.spawns).toEqual([[0, 0, 0.2]]);
+  expect(level.spawns).toEqual([
+    [0, 0, 0.2],
+    { position: [0, 0, 0.4], rotation: QUARTER_TURN.map((part) => expect.closeTo(part)) },
+  ]);
   expect(level.kinds.crate).toMatchObject({ shape: { type: 'hull' }, body: { mass: 2 }, tags: ['wood', 'loot'] });
   expect(level.kinds.orb).toEqual({ shape: sphere(0.1) });
   expect(level.objects).toEqual({

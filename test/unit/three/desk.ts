@@ -32,7 +32,7 @@ export async function openDesks(latencyMs = 40, frameHz = 90, game = { world, ru
     const refusals = [];
     room.on('rejected', ({ reason }) => refusals.push(reason));
     views.push(view);
-    sim.server.players.get(room.me.id).teleport([x, 0, z]);
+    sim.server.players.get(room.me.id).teleport({ position: [x, 0, z], rotation: [0, 0, 0, 1] });
     camera.rotation.x = -0.3;
     await run(500);
 

@@ -1,5 +1,7 @@
 import { vec3 } from 'gl-matrix';
 import { box, defineWorld } from 'handhold';
+import { showRoom } from 'handhold/three';
+import { PerspectiveCamera, Scene, Vector3 } from 'three';
 import { expect, test } from 'vitest';
 import { openDesks } from './desk.ts';
 
@@ -188,4 +190,15 @@ test('a page that is left alone lets the room sleep', async () => {
   await sit([1, 2]);
   await run(5000);
   expect(sim.asleep).toBe(true);
+});
+
+test('a spawn that has a rotation faces the view that way', async () => {
+  const { sim } = await openDesks();
+  const room = await sim.join();
+  await sim.run(100);
+  const camera = new PerspectiveCamera();
+  const canvas = Object.assign(new EventTarget(), { style: {}, ownerDocument: { defaultView: new EventTarget() } });
+  showRoom(room, { renderer: { domElement: canvas, xr: {} }, scene: new Scene(), camera });
+  const towardsTable = camera.getWorldPosition(new Vector3()).setY(0).negate().normalize();
+  expect(camera.getWorldDirection(new Vector3()).angleTo(towardsTable)).toBeLessThan(0.001);
 });

@@ -21,6 +21,20 @@ test('the rig starts with the head over the spawn point, wherever the player sta
   expect([...eyes(worn)]).toEqual(near([-5, 1.4, -5]));
 });
 
+test('a move with a rotation turns the rig until the head faces that way, however the player stands', async () => {
+  const worn = await wearHeadset();
+  worn.headset.device.position.set(-0.6, 1.6, 0.5);
+  worn.headset.device.quaternion.set(0, Math.sin(0.4), 0, Math.cos(0.4));
+  await worn.run(300);
+  const player = worn.sim.server.players.get(worn.room.me.id);
+  player.teleport({ position: [0, 0, 0], rotation: [0, 1, 0, 0] });
+  // A second move before the next frame keeps the turn.
+  player.teleport([-5, 0, -5]);
+  await worn.run(400);
+  expect([...eyes(worn)]).toEqual(near([-5, 1.6, -5]));
+  expect(vec3.transformQuat([], [0, 0, -1], player.head.rotation)).toEqual(near([0, 0, 1]));
+});
+
 test('the left stick walks the way the head faces, and stops short of a wall', async () => {
   const worn = await wearHeadset();
   const corrections = [];

@@ -2,13 +2,13 @@ import { existsSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { basename, dirname } from 'node:path';
 import type { Node } from '@gltf-transform/core';
 import { mat4 } from 'gl-matrix';
-import { newVec3, type Vec3 } from '../../../shared/math/vectors.ts';
+import { newQuat, newVec3, type Vec3, yawOf } from '../../../shared/math/vectors.ts';
 import { defineWorld } from '../../../shared/world/define.ts';
 import type { WorldDefinition } from '../../../shared/world/definition.ts';
 import { mesh, sphere } from '../../../shared/world/shapes.ts';
 import { counted, InputError, numberOption, parseCommand } from '../arguments.ts';
 import { findFloor } from './floor.ts';
-import { boundsOf, nameOf, newMatrix, rounded, triangleCount, trianglesOf, weld } from './geometry.ts';
+import { boundsOf, nameOf, newMatrix, rotationOf, rounded, triangleCount, trianglesOf, weld } from './geometry.ts';
 import { FIRST_WORDS, moduleText } from './module.ts';
 import { addObjects, type Furnishing } from './objects.ts';
 import { readScene } from './read.ts';
@@ -31,7 +31,7 @@ scenery. Textures are not read, and need not be there.
 
 Custom properties on a node ("extras"):
   ignore               Leave it out
-  spawn                Players arrive here
+  spawn                Players arrive here, and face along its -Z if it is turned
   kind                 It is an object of this kind. With that: shape, mass, grab, interact, tags, data`;
 
 export async function run(args: string[]): Promise<void> {
@@ -79,9 +79,8 @@ function buildLevel(survey: Survey, toRoom: mat4, name: string): { level: WorldD
   if (collapsed > 0) leftOut.push(`${counted(collapsed, 'triangle')} with an edge under 0.1 mm`);
   addObjects(parts, survey.objects, toRoom, notes);
 
-  const marked = survey.spawns.map((node) => mat4.getTranslation(newVec3(), matrixOf(node, toRoom)) as Vec3);
-  const points = marked.length > 0 ? marked : [findFloor(triangles) ?? newVec3()];
-  const spawns = points.map((point) => point.map((value) => rounded(value)));
+  const marked = survey.spawns.map((node) => placeOf(matrixOf(node, toRoom)));
+  const spawns = marked.length > 0 ? marked : [(findFloor(triangles) ?? newVec3()).map((value) => rounded(value))];
   if (marked.length === 0) notes.push('No node has the property "spawn", so the spawn point is a guess.');
 
   const objects = [...parts.objects].filter(([, { kind }]) => indices.length === 0 || kind !== name);
@@ -89,12 +88,19 @@ function buildLevel(survey: Survey, toRoom: mat4, name: string): { level: WorldD
   const findings = [
     `Scenery   ${counted(indices.length / 3, 'triangle')} from ${counted(scenery.length, 'mesh', 'meshes')}, ${size}`,
     `Objects   ${listed(objects.map(([id, { kind }]) => `${id} (${kind})`))}`,
-    `Spawns    ${listed(spawns.map((point) => `[${point.join(', ')}]`))}`,
+    `Spawns    ${listed(spawns.map((place) => `[${('position' in place ? place.position : place).join(', ')}]`))}`,
     `Left out  ${listed(leftOut)}`,
     ...notes.map((note) => `Note      ${note}`),
   ];
   const level = { kinds: Object.fromEntries(parts.kinds), objects: Object.fromEntries(parts.objects), spawns };
   return { level, findings };
+}
+
+/** A node that is not turned about the vertical leaves players facing as they were. */
+function placeOf(matrix: mat4): number[] | { position: number[]; rotation: number[] } {
+  const position = (mat4.getTranslation(newVec3(), matrix) as Vec3).map((value) => rounded(value));
+  const rotation = yawOf(newQuat(), rotationOf(matrix)).map((value) => rounded(value, 1e6));
+  return rotation[1] === 0 ? position : { position, rotation };
 }
 
 function requireOurs(out: string): void {

@@ -1,7 +1,7 @@
 import { type Node, Primitive } from '@gltf-transform/core';
 import type { InstancedMesh } from '@gltf-transform/extensions';
-import { mat4, vec3 } from 'gl-matrix';
-import { newVec3, type Vec3 } from '../../../shared/math/vectors.ts';
+import { mat4, quat, vec3 } from 'gl-matrix';
+import { newQuat, newVec3, type Quat, type Vec3 } from '../../../shared/math/vectors.ts';
 import { MAX_COORDINATE } from '../../../shared/world/limits.ts';
 import { InputError } from '../arguments.ts';
 
@@ -121,4 +121,14 @@ function instancesOf(node: Node): mat4[] {
     const [rotation, translation] = [part('ROTATION', [0, 0, 0, 1]), part('TRANSLATION', [0, 0, 0])];
     return mat4.fromRotationTranslationScale(newMatrix(), rotation, translation, part('SCALE', [1, 1, 1]));
   });
+}
+
+/** Y is kept and Z squared up to it, so that a sheared or mirrored matrix still gives a true rotation. */
+export function rotationOf(matrix: mat4): Quat {
+  const y = vec3.normalize(newVec3(), [matrix[4], matrix[5], matrix[6]]);
+  const x = vec3.cross(newVec3(), y, [matrix[8], matrix[9], matrix[10]]);
+  if (vec3.length(x) === 0) return newQuat();
+  const z = vec3.cross(newVec3(), vec3.normalize(x, x), y);
+  const rotation = quat.fromMat3(newQuat(), [...x, ...y, ...z]);
+  return quat.normalize(rotation, rotation) as Quat;
 }

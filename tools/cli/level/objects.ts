@@ -1,10 +1,10 @@
-import { mat4, quat, vec3 } from 'gl-matrix';
-import { newQuat, newVec3, type Quat, type Vec3 } from '../../../shared/math/vectors.ts';
+import { mat4, vec3 } from 'gl-matrix';
+import { newVec3, type Quat, type Vec3 } from '../../../shared/math/vectors.ts';
 import type { KindDefinition, ObjectDefinition } from '../../../shared/world/definition.ts';
 import { hull } from '../../../shared/world/hull.ts';
 import { box, compound, mesh, type Shape, sphere } from '../../../shared/world/shapes.ts';
 import { InputError } from '../arguments.ts';
-import { boundsOf, nameOf, newMatrix, rounded, type Triangle, trianglesOf, weld } from './geometry.ts';
+import { boundsOf, nameOf, newMatrix, rotationOf, rounded, type Triangle, trianglesOf, weld } from './geometry.ts';
 import type { KindMarks } from './marks.ts';
 import type { MarkedObject } from './survey.ts';
 
@@ -67,16 +67,6 @@ function place(object: MarkedObject, toRoom: mat4, ids: Set<string>): Placed {
   for (let copy = 2; ids.has(id); copy++) id = `${wanted}-${copy}`;
   ids.add(id);
   return { ...object, id, position, rotation, triangles };
-}
-
-/** Y is kept and Z squared up to it, so that a sheared or mirrored matrix still gives a true rotation. */
-function rotationOf(matrix: mat4): Quat {
-  const y = vec3.normalize(newVec3(), [matrix[4], matrix[5], matrix[6]]);
-  const x = vec3.cross(newVec3(), y, [matrix[8], matrix[9], matrix[10]]);
-  if (vec3.length(x) === 0) return newQuat();
-  const z = vec3.cross(newVec3(), vec3.normalize(x, x), y);
-  const rotation = quat.fromMat3(newQuat(), [...x, ...y, ...z]);
-  return quat.normalize(rotation, rotation) as Quat;
 }
 
 function agreedSettings(kind: string, members: readonly Placed[]): KindMarks {

@@ -1,8 +1,9 @@
 import { type BitReader, MalformedError } from '../../../shared/wire/bits.ts';
 import { greeting, HELLO_MARK, hello, PROTOCOL_VERSION } from '../../../shared/wire/upstream.ts';
 import { MAX_NAME_LENGTH } from '../../../shared/world/limits.ts';
+import type { Spot } from '../../../shared/world/places.ts';
 import type { Admission } from '../host.ts';
-import { connectPlayer, createPlayer, newPlayerRow, seatsTaken } from '../players.ts';
+import { connectPlayer, createPlayer, newPlayer, nextSpawn, seatsTaken } from '../players.ts';
 import type { PlayerRow } from '../saving/format.ts';
 import type { LivePlayer, Room } from '../state.ts';
 import { refuse, release } from './closing.ts';
@@ -47,6 +48,7 @@ export function admit(room: Room, connection: Connection, reader: BitReader, pre
 
   let player = known && players.get(known.number);
   const joins = !player;
+  let spawn: Spot | null = null;
   if (!player) {
     if (seatsTaken(room) >= world.limits.maxPlayers) {
       return refuse(room, connection, 'RoomFull', `all ${world.limits.maxPlayers} seats are taken`);
@@ -56,7 +58,8 @@ export function admit(room: Room, connection: Connection, reader: BitReader, pre
       return refuse(room, connection, 'Refused', "the game's rules do not let this player in");
     }
     room.saver.started = true;
-    player = createPlayer(room, (known as PlayerRow | undefined) ?? newPlayerRow(room, account));
+    spawn = known ? null : nextSpawn(room);
+    player = spawn ? newPlayer(room, { account }, spawn) : createPlayer(room, known as PlayerRow);
   } else if (player.connection) {
     const old = player.connection;
     release(old);
@@ -65,7 +68,7 @@ export function admit(room: Room, connection: Connection, reader: BitReader, pre
   if (name || joins) player.name = name || player.name || `Player ${player.number}`;
   connection.admission = null;
   player.local = local;
-  connectPlayer(room, player, connection, known ? 'resume' : 'spawn');
+  connectPlayer(room, player, connection, spawn);
   room.journal.log('info', joins ? 'joined' : 'resumed', { player: player.view.id, name: player.name, account });
   if (joins) room.rules.tell('onJoin', { player: player.view, ticketData });
   else room.rules.tell('onResume', { player: player.view });

@@ -1,9 +1,10 @@
-import { vec3 } from 'gl-matrix';
-import { newPose } from '../../../shared/math/pose.ts';
-import { newVec3, type ReadonlyVec3, type Vec3 } from '../../../shared/math/vectors.ts';
+import { quat, vec3 } from 'gl-matrix';
+import { carryPoint, newPose, turnToFace } from '../../../shared/math/pose.ts';
+import { newQuat, newVec3, type Vec3 } from '../../../shared/math/vectors.ts';
 import { judgeSample } from '../../../shared/scene/samples.ts';
 import { checkTeleport } from '../../../shared/scene/teleport.ts';
 import type { RecordOf } from '../../../shared/wire/downstream.ts';
+import { eyesAbove, type Spot } from '../../../shared/world/places.ts';
 import type { Mechanic } from '../requests.ts';
 import type { LivePlayer, Room } from '../state.ts';
 
@@ -14,32 +15,43 @@ export const teleport: Mechanic<'teleport', Vec3> = {
     room.rules.ask('canTeleport', { player: player.view, position: request.point }),
   apply({ room, player, request }, eyes): undefined {
     player.teleportedMs = player.stamps.nowMs;
-    jumpTo(room, player, request.point, eyes);
+    jumpTo(room, player, { position: request.point, rotation: null }, eyes);
   },
 };
 
 /** Puts a player somewhere else at once. Hands and what they hold come along. */
-export function jumpTo(room: Room, player: LivePlayer, floor: ReadonlyVec3, eyes: ReadonlyVec3): void {
-  const shift = vec3.subtract(newVec3(), eyes, player.head.position);
-  vec3.copy(player.head.position, eyes);
-  vec3.copy(player.floor, floor);
-  for (const source of player.sources) {
+export function jumpTo(room: Room, player: LivePlayer, spot: Spot, eyes = eyesAbove(spot.position)): void {
+  const { head, sources } = player;
+  const from = newVec3(head.position);
+  const turn = spot.rotation ? turnToFace(head.rotation, spot.rotation) : newQuat();
+  vec3.copy(head.position, eyes);
+  vec3.copy(player.floor, spot.position);
+  for (const { rotation, wireRotation } of [head, ...sources]) {
+    quat.multiply(rotation, turn, rotation);
+    quat.multiply(wireRotation, turn, wireRotation);
+  }
+  for (const source of sources) {
     const carried = newPose(source);
-    vec3.add(carried.position, carried.position, shift);
+    carryPoint(carried.position, from, eyes, turn);
     vec3.copy(source.position, eyes);
     judgeSample(room.scene, player.number, eyes, carried, source.limits.maxOriginDistance, source);
   }
   player.stream.changed(true);
   room.grips.bringAlong(player);
   room.saver.player(player);
-  raiseEpoch(room, player, 'teleport');
+  raiseEpoch(room, player, 'teleport', spot.rotation);
 }
 
 /**
  * Tells the client where it is. Until its packets say that it knows, they cannot drag the eyes back.
  * The burst is not refilled, or reconnecting over and over would be a way to travel.
  */
-export function raiseEpoch(room: Room, player: LivePlayer, cause: RecordOf<'moved'>['cause']): void {
+export function raiseEpoch(
+  room: Room,
+  player: LivePlayer,
+  cause: RecordOf<'moved'>['cause'],
+  rotation: Spot['rotation'],
+): void {
   const eyes = newVec3(player.head.position);
   player.epoch++;
   player.correctAtMs = null;
@@ -48,6 +60,7 @@ export function raiseEpoch(room: Room, player: LivePlayer, cause: RecordOf<'move
     epoch: player.epoch,
     floor: [eyes[0], player.floor[1], eyes[2]],
     eyes,
+    rotation,
     cause,
   });
 }

@@ -2,15 +2,15 @@ import type { PlayerId } from '../../../shared/api/names.ts';
 import type { DataOptions, ServerObject, ServerPlayer } from '../../../shared/api/server.ts';
 import { findTarget } from '../../../shared/lock/targets.ts';
 import type { Pose } from '../../../shared/math/pose.ts';
-import type { Numbers } from '../../../shared/math/vectors.ts';
 import { refId, refOf } from '../../../shared/scene/refs.ts';
 import { playerId } from '../../../shared/scene/scene.ts';
 import { INSIDE, View } from '../../../shared/scene/view.ts';
 import { chooseAction } from '../../../shared/use/check.ts';
 import * as field from '../../../shared/world/fields.ts';
 import type { Data } from '../../../shared/world/json.ts';
-import { EYE_HEIGHT, SOURCE_LIMIT_NAMES, type SourceLimits } from '../../../shared/world/limits.ts';
+import { SOURCE_LIMIT_NAMES, type SourceLimits } from '../../../shared/world/limits.ts';
 import { packMessage } from '../../../shared/world/messages.ts';
+import { type Place, placeField } from '../../../shared/world/places.ts';
 import { refuse } from '../connections/closing.ts';
 import { remember, removePlayer } from '../players.ts';
 import { turnOff } from '../poses/packets.ts';
@@ -151,9 +151,9 @@ export class ServerPlayerView extends View<Inside> implements ServerPlayer {
     locks.set(this.#player, target?.ref ?? null, target ? 'Chosen' : 'Cancelled');
   }
 
-  teleport(point: Numbers): void {
-    const floor = field.vector(point, 'teleport');
-    if (!this.#player.gone) jumpTo(this.#room, this.#player, floor, [floor[0], floor[1] + EYE_HEIGHT, floor[2]]);
+  teleport(place: Place): void {
+    const spot = placeField(place, 'teleport');
+    if (!this.#player.gone) jumpTo(this.#room, this.#player, spot);
   }
 
   send(type: string, payload: unknown): void {

@@ -5,6 +5,7 @@ import { castRay } from '../../../shared/scene/rays.ts';
 import * as field from '../../../shared/world/fields.ts';
 import { copyJson, type Data } from '../../../shared/world/json.ts';
 import { packMessage } from '../../../shared/world/messages.ts';
+import { placeField } from '../../../shared/world/places.ts';
 import { spawn } from '../objects/lifetime.ts';
 import { addNpc } from '../players.ts';
 import { SECRET } from '../saving/format.ts';
@@ -19,7 +20,7 @@ const spawnOptions = field.record({
   ...field.velocityFields,
 });
 
-const npcOptions = field.record({ name: field.optional(field.text), position: field.optional(field.vector) });
+const npcOptions = field.record({ name: field.optional(field.text), place: field.optional(placeField) });
 
 export function createRoomView(
   room: Room,
@@ -32,8 +33,8 @@ export function createRoomView(
     players,
     npcs,
     addNpc(key, options = {}): Npc {
-      const { name, position } = npcOptions(options, 'addNpc');
-      return npcs.get(field.text(key, 'addNpc key')) ?? (addNpc(room, key, name ?? key, position).view as Npc);
+      const { name, place } = npcOptions(options, 'addNpc');
+      return npcs.get(field.text(key, 'addNpc key')) ?? (addNpc(room, key, name ?? key, place).view as Npc);
     },
     get nowMs(): number {
       return room.nowMs;

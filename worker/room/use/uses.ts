@@ -3,7 +3,7 @@ import type { ServerRoom } from '../../../shared/api/server.ts';
 import { reservation, type Use } from '../../../shared/scene/state.ts';
 import { isInRange } from '../../../shared/use/check.ts';
 import { type AnyStep, claimAfterUse, Run, type RunHost } from '../../../shared/use/run.ts';
-import { EYE_HEIGHT, TICK_MS } from '../../../shared/world/limits.ts';
+import { TICK_MS } from '../../../shared/world/limits.ts';
 import { jumpTo } from '../poses/teleport.ts';
 import { type LiveObject, type LivePlayer, type Room, stayAwake } from '../state.ts';
 import { setState } from './states.ts';
@@ -133,7 +133,7 @@ export class Uses {
         const { place, outcome } = run;
         // An NPC has no rig for an approach to move.
         if (name === 'approachEnded' && place && npc && !player.gone && outcome !== 'interrupted') {
-          jumpTo(room, player, place, [place[0], place[1] + EYE_HEIGHT, place[2]]);
+          jumpTo(room, player, { position: place, rotation: null });
         }
         return true;
       },
