@@ -1,5 +1,6 @@
+export type { PoseInput, Poses } from '../shared/api/views.ts';
 export type { Channel } from '../shared/wire/channel.ts';
-export type { Hand, JoinOptions, PoseInput, Poses, Room, RoomEvents } from './core/api.ts';
-export type { Prompt } from './core/api-use.ts';
+export type { Hand, JoinOptions, Prompt, Room } from './core/api.ts';
+export type { RoomEvents } from './core/api-events.ts';
 export { joinRoom } from './join.ts';
 export { JoinError } from './transport.ts';

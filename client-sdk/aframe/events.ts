@@ -1,4 +1,5 @@
-import type { Room, RoomEvents } from '../core/api.ts';
+import type { Room } from '../core/api.ts';
+import type { RoomEvents } from '../core/api-events.ts';
 import type { RoomView } from '../three/view.ts';
 import type { Entity, SceneElement } from './host.ts';
 

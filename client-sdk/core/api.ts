@@ -7,13 +7,12 @@ import type {
   SourceName,
   TargetId,
 } from '../../shared/api/names.ts';
-import type { Answer, CancelReason, CloseReason, Refusal, ReleaseReason } from '../../shared/api/reasons.ts';
+import type { Answer, CancelReason } from '../../shared/api/reasons.ts';
 import type { Step } from '../../shared/api/steps.ts';
 import type {
   ById,
   Objects,
   Player,
-  PoseInput,
   Poses,
   RayHit,
   RayOptions,
@@ -21,12 +20,10 @@ import type {
   SwitchTo,
   Velocities,
 } from '../../shared/api/views.ts';
-import type { Numbers, ReadonlyQuat, ReadonlyVec3 } from '../../shared/math/vectors.ts';
+import type { Numbers } from '../../shared/math/vectors.ts';
 import type { World } from '../../shared/world/definition.ts';
 import type { SourceLimits } from '../../shared/world/limits.ts';
-import type { LockEvents, Prompt, UseEvents, Using } from './api-use.ts';
-
-export type { PoseInput, Poses, Velocities };
+import type { RoomEvents } from './api-events.ts';
 
 /** More about one frame's poses. */
 export interface FrameOptions {
@@ -62,49 +59,23 @@ export interface Hand<W extends World = World> {
   offer(to?: PlayerId): Promise<Answer<ObjectId<W>>>;
 }
 
-/** A message from the game's rules. Checking `type` narrows it. */
-export type ClientMessage<W extends World> = {
-  [Type in MessageType<W, 'toClient'>]: { readonly type: Type; readonly payload: Payload<W, 'toClient', Type> };
-}[MessageType<W, 'toClient'>];
+/** The usable object that is highlighted. */
+export interface Prompt<W extends World = World> {
+  readonly object: ObjectId<W>;
+  /** False if it is visible but a press would be refused. */
+  readonly usable: boolean;
+  /** The action's `prompt`. */
+  readonly text: string | null;
+  readonly holdMs: number;
+}
 
-/** What `room.on` can listen for. */
-export interface RoomEvents<W extends World = World> extends UseEvents<W>, LockEvents<W> {
-  /** A request was refused, here or by the server. `target` is null if nothing was in focus. */
-  rejected: {
-    request: 'grab' | 'release' | 'interact' | 'offer' | 'teleport' | 'use' | 'cancelUse' | 'tell' | 'lock' | 'unlock';
-    reason: Refusal;
-    source: SourceName<W> | null;
-    target: TargetId<W> | null;
-  };
-  /**
-   * Put the rig's head over this point on the floor and, if there is a `rotation`, turn it to face that way.
-   * After a resume, keep the rig's height.
-   * A listener added before the first `update()` is told of the spawn at once.
-   */
-  moved: { position: ReadonlyVec3; rotation: ReadonlyQuat | null; cause: 'spawn' | 'resume' | 'teleport' };
-  /** The head went where the eyes could not follow. Move the rig so that the head is back at `position`. */
-  corrected: { position: ReadonlyVec3 };
-  grabbed: { object: ObjectId<W>; player: PlayerId; source: SourceName<W> };
-  released: { object: ObjectId<W>; player: PlayerId; source: SourceName<W>; reason: ReleaseReason };
-  interacted: { object: ObjectId<W>; player: PlayerId };
-  /** A button went down. */
-  pressed: { object: ObjectId<W>; player: PlayerId };
-  /** Fires in `update()`, on the frame that shows it. `speed` is how fast the two closed. */
-  impact: { object: ObjectId<W>; other: ObjectId<W>; position: ReadonlyVec3; speed: number };
-  spawned: { object: RoomObject<W> };
-  destroyed: { object: RoomObject<W> };
-  /** The data of an object, a player or, with a null id, the room. */
-  dataChanged: { id: ObjectId<W> | PlayerId | null };
-  message: ClientMessage<W>;
-  playerJoined: { player: Player<W> };
-  playerDropped: { player: Player<W> };
-  playerResumed: { player: Player<W> };
-  playerLeft: { player: Player<W> };
-  /** This client's connection was lost, and it is dialling again. */
-  dropped: Record<never, never>;
-  resumed: Record<never, never>;
-  /** The connection has ended for good. */
-  closed: { reason: CloseReason; message: string };
+/** Where the local player's own use has got to. */
+export interface Using<W extends World = World> {
+  /** `pending` waits for a step that only the server runs, and `ending` for the server to confirm the end. */
+  readonly phase: 'none' | 'holding' | 'pending' | 'moving' | 'acting' | 'ending';
+  readonly object: ObjectId<W> | null;
+  /** Of the hold, from 0 to 1. */
+  readonly progress: number;
 }
 
 /** Figures about the connection. */

@@ -14,6 +14,7 @@ import { Prediction } from './prediction.ts';
 import { Sender } from './sender.ts';
 import { type Client, findPlayer } from './state.ts';
 import { Pressing } from './use/pressing.ts';
+import { Prompts } from './use/prompts.ts';
 import { Runs } from './use/runs.ts';
 
 /** A frame that comes this little before focus is due is nearer to it than the next frame. */
@@ -45,6 +46,7 @@ export function createClient(world: CompiledWorld, checks: boolean, token: strin
   client.sender = new Sender(client);
   client.prediction = new Prediction(client);
   client.picture = new Picture(client);
+  client.prompts = new Prompts(client);
   client.pressing = new Pressing(client);
   client.runs = new Runs(client);
   client.locking = new Locking(client);
@@ -105,7 +107,7 @@ export function update(client: Client): void {
   if (client.nowMs >= client.focusDueMs - EARLY_MS) {
     client.focusDueMs = client.nowMs + 1000 / client.world.limits.focusHz;
     updateFocus(client);
-    client.pressing.updatePrompts();
+    client.prompts.update();
   }
   client.pressing.updateHold();
   client.runs.update();

@@ -1,4 +1,4 @@
-import type { RoomEvents } from './api.ts';
+import type { RoomEvents } from './api-events.ts';
 
 type Name = keyof RoomEvents;
 type Listener = (event: never) => void;

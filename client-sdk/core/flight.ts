@@ -1,5 +1,5 @@
 import { quat, vec3 } from 'gl-matrix';
-import { approach, restingTravel, SETTLE_MS, settleSpeed } from '../../shared/grab/handles.ts';
+import { moveTowards, restingTravel, SETTLE_MS, settleSpeed } from '../../shared/grab/handles.ts';
 import { falls, type Velocity } from '../../shared/grab/throws.ts';
 import { nearestOnCollider, rayToCollider } from '../../shared/math/collider.ts';
 import { copyPlacement, newPlacement, type Placement, pointToRoom } from '../../shared/math/pose.ts';
@@ -59,7 +59,11 @@ export class Flight {
     const frameMs = Math.min(MAX_STEP_MS, nowMs - this.#drawnMs);
     this.#drawnMs = nowMs;
     if (kind.handle)
-      this.travel = approach(this.travel, restingTravel(kind.handle, this.travel), settleSpeed(kind.handle) * frameMs);
+      this.travel = moveTowards(
+        this.travel,
+        restingTravel(kind.handle, this.travel),
+        settleSpeed(kind.handle) * frameMs,
+      );
     if (this.#hit || !falls(kind) || frameMs <= 0) return;
 
     const stepMs = frameMs * (1 - MAX_SLOWING * smoothstep(SLOWING_FROM_MS, SLOWING_BY_MS, nowMs - this.#releasedMs));

@@ -6,7 +6,7 @@ import { MotionCoder } from '../../shared/wire/motion.ts';
 import { sameData } from '../../shared/world/json.ts';
 import { TICK_MS } from '../../shared/world/limits.ts';
 import { readPayload } from '../../shared/world/messages.ts';
-import type { RoomEvents } from './api.ts';
+import type { RoomEvents } from './api-events.ts';
 import { addObject, addSample, applyObject, holdStill, removeObject, resetObject } from './replica-objects.ts';
 import { applyPlayer, readPlayerPacket, removePlayer } from './replica-players.ts';
 import { type Client, findPlayer, type ShownObject } from './state.ts';

@@ -1,4 +1,5 @@
 import { quat, vec3 } from 'gl-matrix';
+import type { PoseInput, Poses } from '../../shared/api/views.ts';
 import { noVelocity, type Velocity } from '../../shared/grab/throws.ts';
 import { carryPoint, copyPose, type MutablePose, newPose, turnToFace } from '../../shared/math/pose.ts';
 import {
@@ -14,7 +15,8 @@ import {
 } from '../../shared/math/vectors.ts';
 import { judgeSample } from '../../shared/scene/samples.ts';
 import type { CompiledWorld } from '../../shared/world/compiled.ts';
-import type { FrameOptions, PoseInput, Poses } from './api.ts';
+import type { FrameOptions } from './api.ts';
+import { OwnFingers } from './fingers/own.ts';
 import type { Client, LocalPlayer, LocalSource } from './state.ts';
 import { ThrowMeter } from './throw-meter.ts';
 
@@ -46,10 +48,9 @@ export function newLocalPlayer(world: CompiledWorld): LocalPlayer {
       focus: null,
       wanted: null,
       lastNumber: 0,
-      lastRequestMs: -Infinity,
     }),
   );
-  return { number: 0, head: newPose(), floor: newVec3(), sources, epoch: 0, lastNumber: 0, teleportedMs: -Infinity };
+  return { number: 0, head: newPose(), floor: newVec3(), sources, epoch: 0, lastNumber: 0 };
 }
 
 /** The local player's poses, as the game gives them and as the room should take them. */
@@ -57,12 +58,15 @@ export class Input {
   headTracked = false;
   /** Since the last packet. */
   jumped = false;
+  /** By source. Empty in a world without `fingers`. */
+  readonly fingers: readonly OwnFingers[];
   readonly #client: Client;
   #setMs = -Infinity;
   #updatesSinceSet = 0;
 
   constructor(client: Client) {
     this.#client = client;
+    this.fingers = client.world.fingers ? [new OwnFingers(), new OwnFingers()] : [];
   }
 
   set(poses: Poses, frame: FrameOptions | undefined): void {
@@ -75,6 +79,7 @@ export class Input {
     for (const source of me.sources) {
       const pose = (poses as Record<string, PoseInput | null | undefined>)[world.sources[source.index] as string];
       source.tracked = readPose(source.raw, pose);
+      this.fingers[source.index]?.set(source.raw, pose?.joints);
       if (source.tracked) {
         readAim(source, pose?.aim);
         source.meter.add(timeMs, source.raw);

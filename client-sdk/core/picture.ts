@@ -13,10 +13,10 @@ import { smoothstep } from '../../shared/math/vectors.ts';
 import { followMount, hasParent, mountPose } from '../../shared/scene/mounts.ts';
 import type { Claim, Mount } from '../../shared/scene/state.ts';
 import { HEAD, hasSlot } from '../../shared/wire/packets.ts';
-import type { RoomEvents } from './api.ts';
+import type { RoomEvents } from './api-events.ts';
 import { type Drawn, Easing } from './easing.ts';
 import type { Flight } from './flight.ts';
-import { type Client, findPlayer, type Hold, type ShownObject } from './state.ts';
+import { type Client, findPlayer, type ShownObject, type Tether } from './state.ts';
 
 const BLEND_MS = 60;
 const MAX_WAITING_IMPACTS = 64;
@@ -54,7 +54,7 @@ export class Picture {
 
   animate(object: ShownObject): void {
     if (this.#animated.has(object)) return;
-    const { mount } = object.holds[0] as Hold;
+    const { mount } = object.tethers[0] as Tether;
     this.#animated.set(object, { claim: null, mount, flight: null, frame: -1, blend: 0, easing: new Easing() });
   }
 
@@ -116,11 +116,11 @@ export class Picture {
     if (!writer || writer.frame === this.#frame) return;
     writer.frame = this.#frame;
     const { scene, playout, me } = this.#client;
-    const { holds, kind } = object;
-    while (holds[1] && holds[1].fromMs <= playout.timeMs) holds.shift();
-    const hold = object.predicted ? object : (holds[0] as Hold);
-    const claim = hold.claim?.grips.length && this.#hasHands(hold.claim) ? hold.claim : null;
-    const { mount } = hold;
+    const { tethers, kind } = object;
+    while (tethers[1] && tethers[1].fromMs <= playout.timeMs) tethers.shift();
+    const tether = object.predicted ? object : (tethers[0] as Tether);
+    const claim = tether.claim?.grips.length && this.#hasHands(tether.claim) ? tether.claim : null;
+    const { mount } = tether;
     const parent = scene.get(mount?.object);
     if (parent) this.#draw(parent, snap);
 
@@ -147,8 +147,8 @@ export class Picture {
     if (kind.handle && mount) followMount(object, scene, mount, undefined);
     const newest = object.history?.newest;
     const streams = (newest && newest.timeMs > playout.timeMs) || this.#client.moving.has(object);
-    const follows = hold.claim?.grips.length || flight || hasParent(mount) || kind.handle?.type === 'button';
-    if (!streams && !follows && !writer.easing.active && holds.length === 1) {
+    const follows = tether.claim?.grips.length || flight || hasParent(mount) || kind.handle?.type === 'button';
+    if (!streams && !follows && !writer.easing.active && tethers.length === 1) {
       this.#animated.delete(object);
       object.history = null;
     }

@@ -2,7 +2,7 @@ import type { Answer, Refusal } from '../../shared/api/reasons.ts';
 import { reservation, reshape } from '../../shared/scene/state.ts';
 import { MalformedError } from '../../shared/wire/bits.ts';
 import type { Request } from '../../shared/wire/upstream.ts';
-import type { RoomEvents } from './api.ts';
+import type { RoomEvents } from './api-events.ts';
 import type { Client, LocalSource, ShownObject } from './state.ts';
 
 /** A request, with what this client expects of it. */
@@ -22,7 +22,11 @@ export interface Intent {
   readonly answered?: (refusal: Refusal | null) => void;
 }
 
+/** A source has one for its grabs and interactions. The player has one for each other type of request. */
+type Cooldown = LocalSource | Intent['type'];
+
 interface Pending extends Intent {
+  readonly stampMs: number;
   readonly resolve: (answer: Answer<string | null>) => void;
 }
 
@@ -34,6 +38,8 @@ export class Prediction {
   /** Let go of while offline. Shown so until the room can be told. */
   readonly #unsent: Intent[] = [];
   readonly #stale = new Set<ShownObject>();
+  /** The stamp of the last accepted request that each cooldown runs from. */
+  readonly #acceptedMs = new Map<Cooldown, number>();
 
   constructor(client: Client) {
     this.#client = client;
@@ -53,13 +59,19 @@ export class Prediction {
     return undefined;
   }
 
+  /** Since the last request that a cooldown counts: one that is accepted or still pending. */
+  sinceLastMs(cooldown: Cooldown): number {
+    const pending = this.#pending.findLast((intent) => cooldownOf(intent) === cooldown);
+    return Math.round(this.#client.nowMs) - (pending?.stampMs ?? this.#acceptedMs.get(cooldown) ?? -Infinity);
+  }
+
   /** The number that the next request of this source, or of the player, will have. */
   nextNumber(source: LocalSource | null): number {
     return (source ?? this.#client.me).lastNumber + 1;
   }
 
   submit<Target>(intent: Intent, request: Request): Promise<Answer<Target>> {
-    const { sender, me, online } = this.#client;
+    const { sender, me, online, nowMs } = this.#client;
     if (!online) {
       if (intent.type === 'release') this.#unsent.push(intent);
       intent.answered?.('Disconnected');
@@ -68,7 +80,7 @@ export class Prediction {
     }
     sender.send({ type: 'request', number: ++(intent.source ?? me).lastNumber, request });
     return new Promise((resolve) => {
-      this.#pending.push({ ...intent, resolve: resolve as Pending['resolve'] });
+      this.#pending.push({ ...intent, stampMs: Math.round(nowMs), resolve: resolve as Pending['resolve'] });
       this.refresh(intent.object);
     });
   }
@@ -83,6 +95,7 @@ export class Prediction {
     const pending = this.#pending.shift();
     if (!pending) throw new MalformedError('an answer to no request');
     if (refusal === 'Disconnected' && pending.type === 'release') this.#unsent.push(pending);
+    if (!refusal) this.#acceptedMs.set(cooldownOf(pending), pending.stampMs);
     if (pending.object) this.invalidate(pending.object);
     pending.answered?.(refusal);
     pending.resolve(
@@ -152,6 +165,10 @@ export class Prediction {
       events.emit('rejected', { request, reason, source: source && (world.sources[source.index] as string), target });
     return { ok: false, reason };
   }
+}
+
+function cooldownOf({ type, source }: Intent): Cooldown {
+  return source && (type === 'grab' || type === 'interact') ? source : type;
 }
 
 /** Null for a refusal that is nothing to tell a player about, such as of ending what has already ended. */

@@ -7,10 +7,10 @@ import { MalformedError } from '../../shared/wire/bits.ts';
 import type { RecordOf } from '../../shared/wire/downstream.ts';
 import type { Start } from '../../shared/world/compiled.ts';
 import { TICK_MS } from '../../shared/world/limits.ts';
-import { type Client, findPlayer, type Hold, type ShownObject } from './state.ts';
+import { type Client, findPlayer, type ShownObject, type Tether } from './state.ts';
 
 /** Changes of hand that may wait for the picture, should no frames be drawn. */
-const MAX_HOLDS = 8;
+const MAX_TETHERS = 8;
 
 export function addObject(client: Client, start: Start): ShownObject {
   const confirmed = startingState(start);
@@ -19,7 +19,7 @@ export function addObject(client: Client, start: Start): ShownObject {
     confirmed,
     rest: { ...newPlacement(start), travel: 0 },
     history: null,
-    holds: [{ claim: null, mount: start.mount, fromMs: -Infinity }],
+    tethers: [{ claim: null, mount: start.mount, fromMs: -Infinity }],
     predicted: false,
     flight: null,
     lag: 0,
@@ -51,7 +51,7 @@ export function resetObject(client: Client, object: ShownObject): void {
   object.rest.travel = 0;
   object.history = null;
   object.flight = null;
-  noteHold(object, -Infinity);
+  noteTether(object, -Infinity);
   client.prediction.invalidate(object);
 }
 
@@ -87,7 +87,7 @@ export function applyObject(client: Client, record: RecordOf<'object'>, whole: b
   }
   if (confirmed.claim !== before.claim || confirmed.mount !== before.mount) {
     const takenMs = whole || !known ? null : shownTakingMs(client, before, confirmed);
-    noteHold(object, takenMs ?? (atOnce ? -Infinity : client.roomMs));
+    noteTether(object, takenMs ?? (atOnce ? -Infinity : client.roomMs));
   }
   client.prediction.invalidate(object);
   if (known) return;
@@ -96,7 +96,7 @@ export function applyObject(client: Client, record: RecordOf<'object'>, whole: b
 }
 
 /** If another player's hand has just taken it: the room time at which that hand is drawn where it did so. */
-function shownTakingMs(client: Client, before: Hold, after: Hold): number | null {
+function shownTakingMs(client: Client, before: Tether, after: Tether): number | null {
   const taker = findPlayer(client, after.claim?.player);
   const had = before.claim?.player === after.claim?.player ? (before.claim?.grips.length ?? 0) : 0;
   if (!taker || taker.number === client.me.number || (after.claim?.grips.length ?? 0) <= had) return null;
@@ -132,7 +132,7 @@ export function addSample(object: ShownObject, timeMs: number, pose: Pose, value
   object.history.add(timeMs, pose, value, jump);
 }
 
-function noteHold({ holds, confirmed }: ShownObject, fromMs: number): void {
-  if (fromMs === -Infinity) holds.length = 0;
-  if (holds.push({ claim: confirmed.claim, mount: confirmed.mount, fromMs }) > MAX_HOLDS) holds.shift();
+function noteTether({ tethers, confirmed }: ShownObject, fromMs: number): void {
+  if (fromMs === -Infinity) tethers.length = 0;
+  if (tethers.push({ claim: confirmed.claim, mount: confirmed.mount, fromMs }) > MAX_TETHERS) tethers.shift();
 }

@@ -1,19 +1,14 @@
-import type { Answer } from '../../shared/api/reasons.ts';
 import type { Player } from '../../shared/api/views.ts';
 import { castRay } from '../../shared/scene/rays.ts';
-import { playerNumber } from '../../shared/scene/scene.ts';
 import type { AnyStep } from '../../shared/use/run.ts';
-import { type Data, jsonBytes } from '../../shared/world/json.ts';
-import { MAX_MESSAGE_BYTES } from '../../shared/world/limits.ts';
-import { packMessage } from '../../shared/world/messages.ts';
+import type { Data } from '../../shared/world/json.ts';
 import type { Room, RoomStats } from './api.ts';
 import { refresh, update } from './client.ts';
+import { jointsOf } from './fingers/joints.ts';
 import { createHand } from './grab/hand.ts';
-import { type Client, findPlayer, type LocalSource } from './state.ts';
+import { send, tell } from './messages.ts';
+import { type Client, type LocalSource, ownPlayer } from './state.ts';
 import { teleport } from './teleport.ts';
-
-/** The most that a message needs besides its payload, poses included. */
-const ENVELOPE_BYTES = 512;
 
 /** Runs one of the game's requests at the current time, with this frame's poses. */
 export type Act = <Result>(action: () => Result) => Result;
@@ -47,7 +42,7 @@ export function createRoomView(client: Client, shell: Shell): Room {
       refresh(client);
       return action();
     });
-  const { pressing, runs, locking, prediction, sender } = client;
+  const { prompts, pressing, runs, locking, sender } = client;
   const hands = world.sources.map((name, index) => [name, createHand(client, me.sources[index] as LocalSource, act)]);
   const frame = (): void => {
     sender.cadence.roundTripIs(shell.stats.roundTripMs);
@@ -63,7 +58,7 @@ export function createRoomView(client: Client, shell: Shell): Room {
       return shell.status;
     },
     get me(): Player {
-      return findPlayer(client, me.number)?.view as Player;
+      return ownPlayer(client).view;
     },
     get data(): Data {
       return client.data;
@@ -80,21 +75,12 @@ export function createRoomView(client: Client, shell: Shell): Room {
     setPose(poses, frame): void {
       shell.enter();
       client.input.set(poses, frame);
-      sender.fingers[0]?.set((me.sources[0] as LocalSource).raw, poses.left?.joints);
-      sender.fingers[1]?.set((me.sources[1] as LocalSource).raw, poses.right?.joints);
     },
     update: () => client.reenter(frame),
     teleport: (point) => act(() => teleport(client, point)),
-    joints(id, name): Float32Array | null {
-      const player = findPlayer(client, playerNumber(id));
-      const hand = name === 'left' ? 0 : 1;
-      const pose = player?.view.pose(name);
-      if (!player || !pose) return null;
-      if (player.number !== me.number) return player.fingers[hand]?.read(pose, player.playout.timeMs) ?? null;
-      return sender.fingers[hand]?.tracked ? sender.fingers[hand].inRoom : null;
-    },
+    joints: (id, hand) => jointsOf(client, id, hand),
     get prompt(): Room['prompt'] {
-      return pressing.prompt;
+      return prompts.current;
     },
     using: {
       get phase(): Room['using']['phase'] {
@@ -109,22 +95,7 @@ export function createRoomView(client: Client, shell: Shell): Room {
     },
     use: (id) => act(() => pressing.use(id)),
     cancelUse: () => act(() => pressing.cancel()),
-    tell(id, type, payload): Promise<Answer<string>> {
-      const object = client.scene.byId.get(id);
-      const message = packMessage(world.toObject, type, payload);
-      const intent = { type: 'tell', source: null, target: id } as const;
-      const refusal = !object
-        ? 'ObjectInvalid'
-        : object.use?.owns && object.use.player === me.number
-          ? null
-          : 'NotOwner';
-      checkSize(type, message);
-      return act(() =>
-        refusal && client.checks
-          ? prediction.refuse(intent, refusal)
-          : prediction.submit(intent, { ...message, type: 'tell', object: object?.index ?? null }),
-      );
-    },
+    tell: (id, type, payload) => act(() => tell(client, id, type, payload)),
     addStep: (code, create) => void runs.steps.set(code, create as () => AnyStep),
     get lockPool(): readonly string[] {
       return locking.pool;
@@ -133,21 +104,8 @@ export function createRoomView(client: Client, shell: Shell): Room {
     switchTarget: (to = 'next') => act(() => locking.switchTo(to)),
     unlock: () => act(() => locking.unlock()),
     castRay: (origin, direction, options) => castRay(client.scene, origin, direction, options),
-    send(type, payload): boolean {
-      const message = packMessage(world.toServer, type, payload);
-      checkSize(type, message);
-      if (client.online) act(() => client.sender.send(message));
-      return client.online;
-    },
+    send: (type, payload) => client.reenter(() => send(client, type, payload)),
     on: (name, listener) => client.events.on(name, listener),
     leave: () => shell.leave(),
   };
-}
-
-/** The room would close the connection over it. */
-function checkSize(type: string, { payload }: { payload: Data }): void {
-  const bytes = jsonBytes(payload);
-  const limit = MAX_MESSAGE_BYTES - ENVELOPE_BYTES;
-  if (bytes > limit)
-    throw new RangeError(`${type}: MessageTooLarge: ${bytes} bytes as JSON, and the limit is ${limit}`);
 }

@@ -9,7 +9,6 @@ import { HEAD, newPacket, PacketCoder } from '../../shared/wire/packets.ts';
 import { ACK_BYTES, type Upstream, upstream } from '../../shared/wire/upstream.ts';
 import { Cadence } from './cadence.ts';
 import { packHand } from './fingers/model.ts';
-import { OwnFingers } from './fingers/own.ts';
 import type { Client } from './state.ts';
 
 /** Streaming outlasts movement by this much, so that others are left with the exact final pose. */
@@ -29,8 +28,6 @@ export class Sender {
   /** For the shell to send. */
   readonly outgoing: Uint8Array<ArrayBuffer>[] = [];
   readonly cadence = new Cadence();
-  /** Empty in a world without `fingers`. */
-  readonly fingers: readonly OwnFingers[];
   /** 0 is the world's own rate. */
   pace = { holdingHz: 0, otherHz: 0 };
   readonly #client: Client;
@@ -50,7 +47,6 @@ export class Sender {
 
   constructor(client: Client) {
     this.#client = client;
-    this.fingers = client.world.fingers ? [new OwnFingers(), new OwnFingers()] : [];
   }
 
   /** For a new socket, before its first frame. */
@@ -114,7 +110,7 @@ export class Sender {
     if (moved) this.#stuck = false;
     for (const source of me.sources)
       if (source.tracked && this.#stillness.moved(source.index, source.raw)) moved = true;
-    for (const hand of this.fingers) if (hand.moved()) moved = true;
+    for (const hand of input.fingers) if (hand.moved()) moved = true;
     if (moved || layout !== this.#layout) this.#movingUntilMs = nowMs + TRAIL_MS;
     this.#layout = layout;
     const hz = (this.#isHolding() ? this.pace.holdingHz : this.pace.otherHz) || world.limits.poseHz;
@@ -153,7 +149,7 @@ export class Sender {
       if (source.enabled) packet.active |= 1 << source.index;
       if (!source.enabled || !source.tracked) continue;
       packet.tracked |= 1 << source.index;
-      if (this.fingers[source.index]?.tracked) packet.fingered |= 1 << source.index;
+      if (input.fingers[source.index]?.tracked) packet.fingered |= 1 << source.index;
     }
     return (((packet.tracked << HEAD) | packet.active) << 2) | packet.fingered;
   }
@@ -170,7 +166,7 @@ export class Sender {
     packet.jumped = input.jumped;
     copyPose(head, me.head);
     for (const source of me.sources) copyPose(packet.poses[source.index] as MutablePose, source.raw);
-    for (const [hand, { tracked, inHand }] of this.fingers.entries())
+    for (const [hand, { tracked, inHand }] of input.fingers.entries())
       if (tracked) packHand(packet.fingers[hand] as Int32Array, inHand);
     this.#coder.write(this.#writer, packet);
     this.#stampMs = Math.round(nowMs);

@@ -22,10 +22,11 @@ import type { Prediction } from './prediction.ts';
 import type { Sender } from './sender.ts';
 import type { ThrowMeter } from './throw-meter.ts';
 import type { Pressing } from './use/pressing.ts';
+import type { Prompts } from './use/prompts.ts';
 import type { Runs } from './use/runs.ts';
 
-/** What decides an object's pose. */
-export type Hold = Readonly<Pick<ObjectState, 'claim' | 'mount'>>;
+/** What an object follows: a hand, or a parent. */
+export type Tether = Readonly<Pick<ObjectState, 'claim' | 'mount'>>;
 
 /** Its own state is the confirmed one with pending requests laid over it, and its pose is the one to draw. */
 export interface ShownObject extends SceneObject {
@@ -34,8 +35,8 @@ export interface ShownObject extends SceneObject {
   /** The last pose that the room gave exactly. */
   readonly rest: Placement & { travel: number };
   history: History | null;
-  /** Confirmed holds, oldest first. Others' changes are drawn as late as their hands are. */
-  readonly holds: (Hold & { readonly fromMs: number })[];
+  /** Confirmed tethers, oldest first. Others' changes are drawn as late as their hands are. */
+  readonly tethers: (Tether & { readonly fromMs: number })[];
   /** Whether a pending request is laid over it. */
   predicted: boolean;
   flight: Flight | null;
@@ -85,7 +86,6 @@ export interface LocalSource extends SceneSource, MutablePose {
   /** The grab that the game has made and not let go of. */
   wanted: { readonly object: number; readonly number: number } | null;
   lastNumber: number;
-  lastRequestMs: number;
 }
 
 export interface LocalPlayer extends ScenePlayer {
@@ -96,7 +96,6 @@ export interface LocalPlayer extends ScenePlayer {
   epoch: number;
   /** Of the last request that no source made. */
   lastNumber: number;
-  teleportedMs: number;
 }
 
 /** Everything that the client's parts share. */
@@ -128,6 +127,7 @@ export interface Client {
   readonly sender: Sender;
   readonly prediction: Prediction;
   readonly picture: Picture;
+  readonly prompts: Prompts;
   readonly pressing: Pressing;
   readonly runs: Runs;
   readonly locking: Locking;

@@ -9,13 +9,7 @@ export function teleport(client: Client, to: Numbers): Promise<Answer> {
   const intent = { type: 'teleport', source: null, target: null } as const;
   if (!isFiniteVector(to, 3)) return prediction.refuse(intent, 'NotReachable');
   const point = newVec3(to);
-  const stampMs = Math.round(client.nowMs);
-  const checked = checkTeleport(scene, me, point, stampMs - me.teleportedMs);
+  const checked = checkTeleport(scene, me, point, prediction.sinceLastMs('teleport'));
   if (typeof checked === 'string' && client.checks) return prediction.refuse(intent, checked);
-  const before = me.teleportedMs;
-  me.teleportedMs = stampMs;
-  const answered = (refusal: string | null): void => {
-    if (refusal && me.teleportedMs === stampMs) me.teleportedMs = before;
-  };
-  return prediction.submit({ ...intent, answered }, { type: 'teleport', point });
+  return prediction.submit(intent, { type: 'teleport', point });
 }

@@ -1,7 +1,8 @@
 import { vec3 } from 'gl-matrix';
 import type { Refusal } from '../../shared/api/reasons.ts';
 import type { Limits, SourceLimits } from '../../shared/world/limits.ts';
-import type { Room, RoomEvents } from '../core/api.ts';
+import type { Room } from '../core/api.ts';
+import type { RoomEvents } from '../core/api-events.ts';
 import { type Client, findPlayer, type LocalSource, type ShownObject } from '../core/state.ts';
 
 /** Whether the room takes a source's pose, and if not, why. */

@@ -11,7 +11,7 @@ import {
   SphereGeometry,
   Vector3,
 } from 'three';
-import type { PoseInput } from '../core/api.ts';
+import type { PoseInput } from '../../shared/api/views.ts';
 import type { TeleportAim } from '../webxr/locomotion.ts';
 
 const MAX_DOTS = 32;

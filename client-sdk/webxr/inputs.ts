@@ -1,7 +1,7 @@
 import { vec3 } from 'gl-matrix';
+import type { PoseInput } from '../../shared/api/views.ts';
 import { newPose } from '../../shared/math/pose.ts';
 import { FORWARD, newVec3 } from '../../shared/math/vectors.ts';
-import type { PoseInput } from '../core/api.ts';
 import type { HandButtons } from './buttons.ts';
 import { type RigMatrix, readTransform } from './rig.ts';
 

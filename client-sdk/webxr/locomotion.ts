@@ -1,4 +1,5 @@
 import { vec3 } from 'gl-matrix';
+import type { PoseInput } from '../../shared/api/views.ts';
 import type { MutablePose } from '../../shared/math/pose.ts';
 import {
   newQuat,
@@ -8,7 +9,7 @@ import {
   type Vec3,
   yawOf,
 } from '../../shared/math/vectors.ts';
-import type { PoseInput, Room } from '../core/api.ts';
+import type { Room } from '../core/api.ts';
 import { Glide } from './glide.ts';
 import type { HandInput } from './inputs.ts';
 import { type RigMatrix, shiftRig, turnRig } from './rig.ts';

@@ -10,7 +10,8 @@ export interface Attempt<Item extends SceneObject = SceneObject> {
   readonly source: SceneSource;
   readonly object: Item | null;
   readonly number: number;
-  readonly stampMs: number;
+  /** Since this source's last accepted request. */
+  readonly sinceLastMs: number;
   /** False if the packet that came with it was thrown out. */
   readonly hasPose: boolean;
   /** Absent when the client found the object by touch. */
@@ -51,8 +52,8 @@ export function checkInteract(scene: Scene, attempt: Attempt): Refusal | null {
   return source.held || search(scene, attempt, object) ? null : 'NotReachable';
 }
 
-function checkSource({ source, object, number, stampMs, hasPose }: Attempt): Refusal | null {
-  if (stampMs - source.lastRequestMs < source.limits.minActionIntervalMs) return 'Cooldown';
+function checkSource({ source, object, number, sinceLastMs, hasPose }: Attempt): Refusal | null {
+  if (sinceLastMs < source.limits.minActionIntervalMs) return 'Cooldown';
   if (!object) return 'InvalidTarget';
   if (!hasPose || !source.valid) return 'InvalidPose';
   return number > source.lastNumber ? null : 'HandBusy';

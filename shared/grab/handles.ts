@@ -93,7 +93,7 @@ export function settleSpeed(handle: Handle): number {
   return (handle.range ? handle.range[1] - handle.range[0] : TURN) / SETTLE_MS;
 }
 
-export function approach(value: number, goal: number, step: number): number {
+export function moveTowards(value: number, goal: number, step: number): number {
   return Math.abs(goal - value) <= step ? goal : value + Math.sign(goal - value) * step;
 }
 

@@ -1,16 +1,19 @@
 import type { SwitchTo } from '../api/views.ts';
+import type { Pose } from '../math/pose.ts';
 import { isFiniteVector } from '../math/vectors.ts';
-import type { Candidate } from './candidates.ts';
+import { bearingOf, type Candidate, type Target } from './candidates.ts';
 
 /** A stick reaches candidates within about 70 degrees of where it points. */
 const MIN_ALIGNMENT = 0.35;
 
-/** The candidate to switch to, from a pool that has the best first. `current` need not be in it. */
+/** The candidate to switch to, from a pool that has the best first. The `held` target need not be in it. */
 export function chooseSwitch(
   pool: readonly Candidate[],
-  current: Pick<Candidate, 'ref' | 'x' | 'y'> | null,
+  head: Pose,
+  held: Target | undefined,
   to: SwitchTo,
 ): Candidate | undefined {
+  const current = held && { ref: held.ref, ...bearingOf(head, held.point) };
   const others = pool.filter(({ ref }) => ref !== current?.ref);
   if (!current || to === 'other') return others[0];
   if (to === 'next' || to === 'previous') {

@@ -95,7 +95,6 @@ export interface SceneSource extends Pose {
   readonly held: SceneObject | null;
   /** Of the last accepted request. */
   readonly lastNumber: number;
-  readonly lastRequestMs: number;
 }
 
 /** A player as the checks see one. */

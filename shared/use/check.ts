@@ -1,11 +1,13 @@
 import { vec3 } from 'gl-matrix';
 import type { Refusal } from '../api/reasons.ts';
+import type { Player } from '../api/views.ts';
 import { rayToCollider } from '../math/collider.ts';
 import { pointToLocal, pointToRoom } from '../math/pose.ts';
 import { FORWARD, newQuat, newVec3, RADIANS_PER_DEGREE, yawOf } from '../math/vectors.ts';
 import type { Scene } from '../scene/scene.ts';
 import { isWalledOff, newBlock } from '../scene/sight.ts';
 import { isHeld, type SceneObject, type ScenePlayer } from '../scene/state.ts';
+import type { Data } from '../world/json.ts';
 import type { Limits } from '../world/limits.ts';
 import type { ConditionContext } from '../world/use-definition.ts';
 import type { Action, Side, UseSettings } from '../world/use-fields.ts';
@@ -24,12 +26,14 @@ export const EXACT: Tolerances = {
 /** Who is asking, with what either side knows about them. */
 export interface User {
   readonly player: ScenePlayer;
+  readonly view: Player;
+  /** The room's. */
+  readonly data: Data;
   readonly tolerances: Tolerances;
   /** The server skips conditions that are client-only. */
   readonly isClient: boolean;
   /** An NPC skips the distance, angle and hold checks. */
   readonly isExempt: boolean;
-  context(object: SceneObject): ConditionContext;
   conditionThrew?(error: unknown): void;
 }
 
@@ -109,9 +113,10 @@ function hasAction({ sides }: UseSettings, state: string | null): boolean {
 /** The side and action to ask for. If none fits, the nearest miss, so that the check names what is wrong. */
 export function chooseAction(
   player: ScenePlayer,
-  object: SceneObject,
+  object: SceneObject | null,
   anySide = false,
 ): { side: number; action: number } {
+  if (!object) return { side: 0, action: 0 };
   let best = { side: 0, action: 0, rank: -1 };
   for (const [index, side] of (object.kind.use?.sides ?? []).entries()) {
     const action = side.actions.findIndex(({ name }) => name === object.state);
@@ -119,6 +124,11 @@ export function chooseAction(
     if (rank > best.rank) best = { side: index, action: Math.max(0, action), rank };
   }
   return best;
+}
+
+/** Whether this player may `tell` it things. */
+export function isOwnedByUser({ use }: SceneObject, player: number): boolean {
+  return use?.player === player && use.owns;
 }
 
 export function actionOf(
@@ -166,11 +176,16 @@ function isInSight(scene: Scene, { head, number }: ScenePlayer, object: SceneObj
 function passes(user: User, object: SceneObject, conditions: UseSettings['usableIf']): boolean {
   try {
     for (const { test, clientOnly } of conditions) {
-      if ((user.isClient || !clientOnly) && !test(user.context(object))) return false;
+      if ((user.isClient || !clientOnly) && !test(contextOf(user, object))) return false;
     }
     return true;
   } catch (error) {
     user.conditionThrew?.(error);
     return false;
   }
+}
+
+function contextOf({ player, view, data }: User, object: SceneObject): ConditionContext {
+  const held = new Set(player.sources.flatMap((source) => source.held?.view ?? []));
+  return { object: object.view, player: view, held: [...held], data };
 }

@@ -1,11 +1,11 @@
 import type { Answer, ReleaseReason } from '../../../shared/api/reasons.ts';
+import type { Velocities } from '../../../shared/api/views.ts';
 import { claimWithoutGrip } from '../../../shared/grab/claims.ts';
 import { findSeat } from '../../../shared/grab/sockets.ts';
 import { limitThrow, noVelocity, type Velocity } from '../../../shared/grab/throws.ts';
 import { isFiniteVector, type Numbers, newVec3, type Vec3 } from '../../../shared/math/vectors.ts';
 import { playerNumber } from '../../../shared/scene/scene.ts';
 import { ANYONE, type Claim, isHeld, type Mount, reservation } from '../../../shared/scene/state.ts';
-import type { Velocities } from '../api.ts';
 import { Flight } from '../flight.ts';
 import { type Client, findPlayer, type LocalSource, type ShownObject } from '../state.ts';
 import { withGripsIn } from './taking.ts';

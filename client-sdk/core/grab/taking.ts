@@ -32,15 +32,12 @@ export function grab(client: Client, source: LocalSource, id: string | undefined
     solveGrips(target, object, claim, me.sources);
     object.lag = vec3.distance(target.position, object.position);
   }
-  const restoreCooldown = startCooldown(client, source);
   const answer = prediction.submit<string>(
     {
       ...intent,
       overlay: claim ? (shown) => overlayGrab(shown, claim, source.index) : undefined,
       answered(refusal): void {
-        if (!refusal) return;
-        restoreCooldown();
-        if (source.wanted?.number === number) source.wanted = null;
+        if (refusal && source.wanted?.number === number) source.wanted = null;
       },
     },
     { type: 'grab', ...sighting },
@@ -53,11 +50,7 @@ export function interact(client: Client, source: LocalSource, id: string | undef
   const { attempt, intent, sighting } = begin(client, 'interact', source, id);
   const refusal = checkInteract(client.scene, attempt);
   if (refusal && client.checks) return client.prediction.refuse(intent, refusal);
-  const restoreCooldown = startCooldown(client, source);
-  return client.prediction.submit(
-    { ...intent, answered: (refused) => refused && restoreCooldown() },
-    { type: 'interact', ...sighting },
-  );
+  return client.prediction.submit(intent, { type: 'interact', ...sighting });
 }
 
 function overlayGrab(object: ShownObject, claim: Claim, source: number): void {
@@ -77,15 +70,6 @@ export function withGripsIn(claim: Claim, current: Claim | null, alsoSource?: nu
   return grips.length === claim.grips.length ? claim : { ...claim, grips };
 }
 
-/** Returns a function that takes it back, since only accepted requests count. */
-function startCooldown({ nowMs }: Client, source: LocalSource): () => void {
-  const before = source.lastRequestMs;
-  source.lastRequestMs = Math.round(nowMs);
-  return () => {
-    if (source.lastRequestMs === Math.round(nowMs)) source.lastRequestMs = before;
-  };
-}
-
 function begin(
   client: Client,
   type: 'grab' | 'interact',
@@ -102,7 +86,7 @@ function begin(
       source,
       object,
       number: prediction.nextNumber(source),
-      stampMs: Math.round(client.nowMs),
+      sinceLastMs: prediction.sinceLastMs(source),
       hasPose: true,
       aim,
       seen: object ? [newPlacement(object)] : [],

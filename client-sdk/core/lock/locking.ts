@@ -1,14 +1,14 @@
 import type { Answer } from '../../../shared/api/reasons.ts';
-import type { Player, SwitchTo } from '../../../shared/api/views.ts';
-import { bearingOf, type Candidate, poolOf } from '../../../shared/lock/candidates.ts';
+import type { SwitchTo } from '../../../shared/api/views.ts';
+import { type Candidate, poolOf } from '../../../shared/lock/candidates.ts';
 import { describeChange } from '../../../shared/lock/changes.ts';
 import { chooseSwitch } from '../../../shared/lock/switching.ts';
 import { allTargets, findTarget } from '../../../shared/lock/targets.ts';
 import { refId, refOf } from '../../../shared/scene/refs.ts';
 import { playerId } from '../../../shared/scene/scene.ts';
 import type { RecordOf } from '../../../shared/wire/downstream.ts';
-import type { RoomEvents } from '../api.ts';
-import { type Client, findPlayer, type ShownPlayer, seenTime } from '../state.ts';
+import type { RoomEvents } from '../api-events.ts';
+import { type Client, findPlayer, ownPlayer, type ShownPlayer, seenTime } from '../state.ts';
 
 const WATCH_MS = 200;
 /** A candidate that the room's pool still lacks after this long is one that its rules veto. */
@@ -50,8 +50,7 @@ export class Locking {
   switchTo(to: SwitchTo): Promise<Answer<string>> {
     const { scene, players, me, prediction } = this.#client;
     const held = findTarget(scene, players, this.target);
-    const current = held ? { ref: held.ref, ...bearingOf(me.head, held.point) } : null;
-    const pick = chooseSwitch(this.#agreed(this.#candidates()), current, to);
+    const pick = chooseSwitch(this.#agreed(this.#candidates()), me.head, held, to);
     if (!pick) return prediction.refuse({ type: 'lock', source: null, target: null }, 'NoTarget');
     return this.#request(refId(scene, pick.ref), pick.ref, pick);
   }
@@ -120,12 +119,12 @@ export class Locking {
   }
 
   get #me(): ShownPlayer {
-    return findPlayer(this.#client, this.#client.me.number) as ShownPlayer;
+    return ownPlayer(this.#client);
   }
 
   #candidates(): Candidate[] {
     const { scene, players, me, data, world } = this.#client;
-    const seeker = { number: me.number, head: me.head, view: this.#me.view as Player, data, tolerance: 0 };
+    const seeker = { number: me.number, head: me.head, view: this.#me.view, data, tolerance: 0 };
     return world.lock ? poolOf(scene, seeker, allTargets(scene, players), this.#me.softTarget) : [];
   }
 

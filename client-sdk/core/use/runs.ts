@@ -40,6 +40,11 @@ export class Runs {
     this.#client = client;
   }
 
+  /** The player is in a use that they may not end. */
+  get isBound(): boolean {
+    return this.own?.binding === true;
+  }
+
   get phase(): 'none' | 'pending' | 'moving' | 'acting' | 'ending' {
     const { own } = this;
     if (!own) return this.#client.prediction.awaits(null, 'step') ? 'ending' : 'none';

@@ -1,7 +1,7 @@
 import {
-  approach,
   dragHandle,
   limitTravel,
+  moveTowards,
   pressDepth,
   restingTravel,
   settleSpeed,
@@ -123,7 +123,7 @@ export class Mechanisms {
   tick(): void {
     const room = this.#room;
     for (const [object, goal] of [...this.#goals]) {
-      object.travel = approach(object.travel, goal.travel, goal.speed * TICK_MS);
+      object.travel = moveTowards(object.travel, goal.travel, goal.speed * TICK_MS);
       this.#moved(object);
       if (object.travel !== goal.travel) continue;
       this.#goals.delete(object);

@@ -111,7 +111,7 @@ function attemptOf({
     source,
     object,
     number,
-    stampMs: player.stamps.nowMs,
+    sinceLastMs: player.stamps.nowMs - source.lastRequestMs,
     hasPose: packet === 'taken',
     aim: request.aim && unitRay(request.aim.origin, request.aim.direction),
     seen: object ? room.rewind.seen(object, player.number, request) : [],

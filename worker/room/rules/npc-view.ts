@@ -3,7 +3,6 @@ import type { Npc, NpcHand } from '../../../shared/api/npc.ts';
 import { type Answer, cancelledAs, type Refusal, type ReleaseReason } from '../../../shared/api/reasons.ts';
 import type { PoseInput, Poses, SwitchTo, Velocities } from '../../../shared/api/views.ts';
 import { aimAt, searchFocus } from '../../../shared/grab/search.ts';
-import { bearingOf } from '../../../shared/lock/candidates.ts';
 import { chooseSwitch } from '../../../shared/lock/switching.ts';
 import { findTarget } from '../../../shared/lock/targets.ts';
 import { copyPose, type MutablePose, type Ray } from '../../../shared/math/pose.ts';
@@ -74,8 +73,8 @@ export class NpcView extends ServerPlayerView implements Npc {
   }
 
   use(id: string): Answer<string> {
-    const object = this.#room.scene.byId.get(id);
-    const choice = object ? chooseAction(this.#player, object, true) : { side: 0, action: 0 };
+    const object = this.#room.scene.byId.get(id) ?? null;
+    const choice = chooseAction(this.#player, object, true);
     return this.#ask({ type: 'use', object: object?.index ?? null, ...choice }, () => id);
   }
 
@@ -96,11 +95,7 @@ export class NpcView extends ServerPlayerView implements Npc {
   switchTarget(to: SwitchTo = 'next'): Answer<string> {
     const { scene, players, locks } = this.#room;
     const held = findTarget(scene, players.values(), this.#player.lockTarget);
-    const pick = chooseSwitch(
-      locks.pool(this.#player),
-      held ? { ref: held.ref, ...bearingOf(this.head, held.point) } : null,
-      to,
-    );
+    const pick = chooseSwitch(locks.pool(this.#player), this.head, held, to);
     return pick ? this.#lockOn(pick.ref) : this.#refuse('NoTarget');
   }
 

@@ -1,6 +1,5 @@
 import type { Refusal } from '../../../shared/api/reasons.ts';
-import { ownerOf } from '../../../shared/scene/state.ts';
-import { actionOf, checkUse, type User } from '../../../shared/use/check.ts';
+import { actionOf, checkUse, isOwnedByUser, type User } from '../../../shared/use/check.ts';
 import { isLedBy } from '../../../shared/use/run.ts';
 import type { Data } from '../../../shared/world/json.ts';
 import { readPayload } from '../../../shared/world/messages.ts';
@@ -73,9 +72,7 @@ export const tell: Mechanic<'tell', { current: Underway; type: string; payload: 
     const object = room.scene.get(request.object);
     const current = room.uses.underway.get(player);
     if (!object) return 'ObjectInvalid';
-    return current?.object === object && object.use?.owns && ownerOf(object) === player.number
-      ? { current, ...message }
-      : 'NotOwner';
+    return current?.object === object && isOwnedByUser(object, player.number) ? { current, ...message } : 'NotOwner';
   },
   apply({ room, player }, { current, ...message }): () => void {
     room.rules.tell('onTell', { object: current.object.view, player: player.view, message: message as never });
@@ -91,12 +88,8 @@ function userOf(room: Room, player: LivePlayer): User {
     tolerances: room.world.limits,
     isClient: false,
     isExempt: player.npcKey !== null,
-    context: (object) => ({
-      object: (object as LiveObject).view,
-      player: player.view,
-      held: [...new Set(player.sources.flatMap(({ held }) => held?.view ?? []))],
-      data: room.data,
-    }),
+    view: player.view,
+    data: room.data,
     conditionThrew: (error) => room.journal.failure('ruleFailed', error, { rule: 'condition' }),
   };
 }

@@ -1,0 +1,98 @@
+import type {
+  MessageType,
+  ObjectId,
+  Payload,
+  PlayerId,
+  SourceName,
+  StateName,
+  TargetId,
+} from '../../shared/api/names.ts';
+import type { CloseReason, LockReason, Refusal, ReleaseReason } from '../../shared/api/reasons.ts';
+import type { Player, RoomObject } from '../../shared/api/views.ts';
+import type { ReadonlyQuat, ReadonlyVec3 } from '../../shared/math/vectors.ts';
+import type { World } from '../../shared/world/definition.ts';
+import type { Prompt } from './api.ts';
+
+/** A message from the game's rules. Checking `type` narrows it. */
+type ClientMessage<W extends World> = {
+  [Type in MessageType<W, 'toClient'>]: { readonly type: Type; readonly payload: Payload<W, 'toClient', Type> };
+}[MessageType<W, 'toClient'>];
+
+/** What `room.on` can listen for. */
+export interface RoomEvents<W extends World = World> extends UseEvents<W>, LockEvents<W> {
+  /** A request was refused, here or by the server. `target` is null if nothing was in focus. */
+  rejected: {
+    request: 'grab' | 'release' | 'interact' | 'offer' | 'teleport' | 'use' | 'cancelUse' | 'tell' | 'lock' | 'unlock';
+    reason: Refusal;
+    source: SourceName<W> | null;
+    target: TargetId<W> | null;
+  };
+  /**
+   * Put the rig's head over this point on the floor and, if there is a `rotation`, turn it to face that way.
+   * After a resume, keep the rig's height.
+   * A listener added before the first `update()` is told of the spawn at once.
+   */
+  moved: { position: ReadonlyVec3; rotation: ReadonlyQuat | null; cause: 'spawn' | 'resume' | 'teleport' };
+  /** The head went where the eyes could not follow. Move the rig so that the head is back at `position`. */
+  corrected: { position: ReadonlyVec3 };
+  grabbed: { object: ObjectId<W>; player: PlayerId; source: SourceName<W> };
+  released: { object: ObjectId<W>; player: PlayerId; source: SourceName<W>; reason: ReleaseReason };
+  interacted: { object: ObjectId<W>; player: PlayerId };
+  /** A button went down. */
+  pressed: { object: ObjectId<W>; player: PlayerId };
+  /** Fires in `update()`, on the frame that shows it. `speed` is how fast the two closed. */
+  impact: { object: ObjectId<W>; other: ObjectId<W>; position: ReadonlyVec3; speed: number };
+  spawned: { object: RoomObject<W> };
+  destroyed: { object: RoomObject<W> };
+  /** The data of an object, a player or, with a null id, the room. */
+  dataChanged: { id: ObjectId<W> | PlayerId | null };
+  message: ClientMessage<W>;
+  playerJoined: { player: Player<W> };
+  playerDropped: { player: Player<W> };
+  playerResumed: { player: Player<W> };
+  playerLeft: { player: Player<W> };
+  /** This client's connection was lost, and it is dialling again. */
+  dropped: Record<never, never>;
+  resumed: Record<never, never>;
+  /** The connection has ended for good. */
+  closed: { reason: CloseReason; message: string };
+}
+
+interface UseNews<W extends World> {
+  object: ObjectId<W>;
+  player: PlayerId;
+  id: number;
+  side: number;
+  /** The state that the action was chosen for. */
+  action: StateName<W>;
+}
+
+interface ApproachEvent<W extends World> {
+  object: ObjectId<W>;
+  /** The approach's `to`, in room space. */
+  place: ReadonlyVec3 | null;
+  durationMs: number | null;
+}
+
+/** Events about uses. The player's own fire as they are predicted. */
+interface UseEvents<W extends World> {
+  useStarted: UseNews<W>;
+  actionStarted: UseNews<W>;
+  useFinished: UseNews<W> & { interrupted: boolean; refused: boolean };
+  /** The state that is shown has changed: by prediction, by the room's word, or back after a refusal. */
+  stateChanged: { object: ObjectId<W>; state: StateName<W>; previous: StateName<W> };
+  usableChanged: { object: ObjectId<W>; usable: boolean };
+  /** The rest are about the local player only. */
+  promptChanged: { prompt: Prompt<W> | null };
+  visibilityChanged: { object: ObjectId<W>; visible: boolean; usable: boolean };
+  holdCleared: { object: ObjectId<W>; reason: Refusal };
+  approachStarted: ApproachEvent<W>;
+  approachEnded: ApproachEvent<W>;
+}
+
+/** Events about locks. They are confirmed, and the same on every client. */
+interface LockEvents<W extends World> {
+  locked: { player: PlayerId; target: TargetId<W>; reason: LockReason };
+  targetSwitched: { player: PlayerId; target: TargetId<W>; previous: TargetId<W>; reason: LockReason };
+  unlocked: { player: PlayerId; previous: TargetId<W>; reason: LockReason };
+}
