@@ -45,7 +45,7 @@ describe('a minute of faults', () => {
 describe('the checkers', () => {
   const { end } = Ledger.prototype;
   const { event, object } = Changes.prototype;
-  const { tell } = RuleRunner.prototype;
+  const { notify } = RuleRunner.prototype;
   const { tick } = Simulation.prototype;
   const bugs: [string, string, RegExp, () => unknown][] = [
     [
@@ -79,8 +79,8 @@ describe('the checkers', () => {
       'a request takes effect twice',
       /presses confirmed/,
       () =>
-        vi.spyOn(RuleRunner.prototype, 'tell').mockImplementation(function (this: RuleRunner, name, told) {
-          for (let times = name === 'onInteract' ? 2 : 1; times > 0; times--) tell.call(this, name, told);
+        vi.spyOn(RuleRunner.prototype, 'notify').mockImplementation(function (this: RuleRunner, name, told) {
+          for (let times = name === 'onInteract' ? 2 : 1; times > 0; times--) notify.call(this, name, told);
         }),
     ],
     [

@@ -112,6 +112,14 @@ export function createBody<Item extends Subject>(
   return body;
 }
 
+export function bodyOf<Item extends Subject>(rigid: RigidBody | null): Body<Item> | undefined {
+  return rigid?.userData as Body<Item> | undefined;
+}
+
+export function isDynamic({ options }: Body): boolean {
+  return options.mode === 'free' || options.mode === 'driven';
+}
+
 const here = newPose();
 const arm = newVec3();
 const wanted: Velocity = { linear: newVec3(), angular: newVec3() };

@@ -1,14 +1,16 @@
-import type { Collider, EventQueue, RigidBody, World } from '@dimforge/rapier3d-simd-compat';
+import type { EventQueue, RigidBody, World } from '@dimforge/rapier3d-simd-compat';
 import { vec3 } from 'gl-matrix';
-import { blendPoses, copyPose, newPose, type Pose, pointToRoom } from '../../shared/math/pose.ts';
+import { blendPoses, copyPose, newPose, type Pose } from '../../shared/math/pose.ts';
 import { newVec3, type ReadonlyVec3, turnBetween, type Vec3 } from '../../shared/math/vectors.ts';
 import { TICK_MS } from '../../shared/world/limits.ts';
 import {
   type Body,
   type BodyOptions,
+  bodyOf,
   createBody,
   damp,
   drive,
+  isDynamic,
   readPose,
   readVelocity,
   resistRolling,
@@ -17,7 +19,8 @@ import {
   sweepIfFast,
 } from './bodies.ts';
 import { slicesNeeded } from './crossings.ts';
-import { type Rapier, readRotation, readVector, toRotation, toVector } from './rapier.ts';
+import { type Rapier, readVector, toRotation, toVector } from './rapier.ts';
+import { measureTouch, type Touch } from './touches.ts';
 
 const STEPS_PER_TICK = 2;
 const TICK_S = TICK_MS / 1000;
@@ -26,15 +29,6 @@ const GRAVEYARD: ReadonlyVec3 = [0, -1e5, 0];
 const MAX_BURIED = 256;
 const INSTANT_S = 1e-5;
 const LANDING_SPEED = 0.1;
-
-/** Two things began to touch. `item` is the faster. */
-export interface Touch<Item> {
-  readonly item: Item;
-  readonly other: Item;
-  readonly position: Vec3;
-  /** How fast they closed. */
-  readonly speed: number;
-}
 
 const between = newPose();
 const arm = newVec3();
@@ -235,54 +229,8 @@ export class Engine<Item extends Subject> {
     for (const [firstHandle, secondHandle] of pairs) {
       const first = this.#world.getCollider(firstHandle);
       const second = this.#world.getCollider(secondHandle);
-      const touch = first && second && this.#measure(first, second);
+      const touch = first && second && measureTouch<Item>(this.#world, first, second);
       if (touch) this.#touches.push(touch);
     }
   }
-
-  #measure(first: Collider, second: Collider): Touch<Item> | null {
-    const a = bodyOf<Item>(first.parent());
-    const b = bodyOf<Item>(second.parent());
-    if (!a || !b || (isStill(a) && isStill(b))) return null;
-    const position = readPose(between, isDynamic(a) ? a : b).position.slice() as Vec3;
-    const normal = newVec3();
-    this.#world.contactPair(first, second, (manifold, flipped) => {
-      const local = manifold.numContacts() > 0 ? manifold.localContactPoint1(0) : null;
-      if (!local) return;
-      const owner = flipped ? second : first;
-      readVector(between.position, owner.translation());
-      readRotation(between.rotation, owner.rotation());
-      pointToRoom(position, between, readVector(arm, local));
-      vec3.scale(normal, readVector(normal, manifold.normal()), flipped ? -1 : 1);
-    });
-    let speed = 0;
-    let firstIsFaster = isDynamic(a);
-    for (const step of [0, 1] as const) {
-      const towards = vec3.dot(velocityAt(a, step, position), normal);
-      const against = -vec3.dot(velocityAt(b, step, position), normal);
-      if (towards + against <= speed) continue;
-      speed = towards + against;
-      firstIsFaster = towards >= against;
-    }
-    return { item: (firstIsFaster ? a : b).item, other: (firstIsFaster ? b : a).item, position, speed };
-  }
-}
-
-function bodyOf<Item extends Subject>(rigid: RigidBody | null): Body<Item> | undefined {
-  return rigid?.userData as Body<Item> | undefined;
-}
-
-function isDynamic({ options }: Body): boolean {
-  return options.mode === 'free' || options.mode === 'driven';
-}
-
-function isStill({ recent }: Body): boolean {
-  return recent.every(({ linear, angular }) => vec3.squaredLength(linear) + vec3.squaredLength(angular) === 0);
-}
-
-function velocityAt(body: Body, step: 0 | 1, point: ReadonlyVec3): Vec3 {
-  const { linear, angular } = body.recent[step];
-  vec3.subtract(arm, point, readPose(between, body).position);
-  vec3.add(arm, linear, vec3.cross(arm, angular, arm));
-  return arm;
 }

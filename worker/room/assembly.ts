@@ -10,13 +10,14 @@ import { Locks } from './lock/locks.ts';
 import { Rewind } from './objects/rewind.ts';
 import { Simulation } from './objects/simulation.ts';
 import { Steering } from './objects/steering.ts';
-import { dropPlayer } from './players.ts';
+import { reopen } from './opening.ts';
 import { Changes } from './replication/changes.ts';
 import { checkRules } from './rules/checking.ts';
+import { DataTotals } from './rules/data-totals.ts';
 import { RuleRunner } from './rules/runner.ts';
 import { Timers } from './rules/timers.ts';
 import { checkRows } from './saving/checking.ts';
-import { openRows, StorageError } from './saving/format.ts';
+import { openRows } from './saving/format.ts';
 import { finishLoading, load } from './saving/loading.ts';
 import { Saver } from './saving/saver.ts';
 import type { Room } from './state.ts';
@@ -47,6 +48,7 @@ export function assemble(options: RoomOptions): Room {
   } as { -readonly [Part in keyof Room]: Room[Part] };
   room.saver = new Saver(room);
   room.rules = new RuleRunner(room, options.rules);
+  room.dataTotals = new DataTotals(room);
   room.timers = new Timers(room);
   room.ledger = new Ledger(room);
   room.rewind = new Rewind(room);
@@ -68,50 +70,4 @@ export function assemble(options: RoomOptions): Room {
   finishLoading(room, stored, slept);
   if (rows.size > 0) reopen(room);
   return room;
-}
-
-/** Runs `onStart` in a room that has never run. What it does waits in memory until someone is let in. */
-export function prepare(room: Room): void {
-  if (room.saver.worldHashes.length > 0) return;
-  room.saver.dataVersion = room.rules.dataVersion;
-  adoptWorld(room);
-  room.rules.tell('onStart', {});
-  room.rules.flush();
-}
-
-function reopen(room: Room): void {
-  const { saver, rules } = room;
-  const from = saver.dataVersion;
-  if (from > rules.dataVersion) {
-    throw new StorageError(`the game's data is of version ${from}, and these rules are of ${rules.dataVersion}`);
-  }
-  saver.started = true;
-  adoptWorld(room);
-  if (from < rules.dataVersion) {
-    rules.tell('onMigrate', { from });
-    if (!rules.flush())
-      throw new StorageError(`onMigrate failed: ${room.journal.drain(0).findLast(({ error }) => error)?.error}`);
-    saver.dataVersion = rules.dataVersion;
-    saver.meta();
-  }
-  const latestMs = room.nowMs + room.world.limits.awayTimeoutMs;
-  for (const player of room.players.values()) {
-    if (!player.connection && player.npcKey === null && player.awayUntilMs === null)
-      dropPlayer(room, player, room.nowMs);
-    // The clock has been set back since the player dropped.
-    else if ((player.awayUntilMs ?? 0) > latestMs) {
-      player.awayUntilMs = latestMs;
-      saver.player(player);
-    }
-  }
-}
-
-function adoptWorld(room: Room): void {
-  if (!room.saver.adoptWorld()) return;
-  // In a new world anything may have lost what it stood on.
-  for (const object of room.scene.objects.values()) {
-    room.simulation.wake(object);
-    if (room.simulation.awake.has(object)) room.saver.poseChanged(object);
-  }
-  room.saver.checkpoint();
 }

@@ -80,7 +80,7 @@ export function handleRequest(
     request,
     packet,
   });
-  room.changes.tell(player, { type: 'answer', refusal });
+  room.changes.sendTo(player, { type: 'answer', refusal });
   room.journal.count('requests');
   // A step that ends after its use did is no news.
   if (refusal && request.type !== 'step') {

@@ -1,21 +1,17 @@
 import type { ServerRoom } from '../../shared/api/server.ts';
-import { jsonBytes } from '../../shared/world/json.ts';
-import { DEAD_CONNECTION_MS, TICK_MS } from '../../shared/world/limits.ts';
-import { assemble, prepare } from './assembly.ts';
-import { OUT_OF_DATE, writeAttachment } from './connections/attachments.ts';
-import { interrupt, refuse, release } from './connections/closing.ts';
-import { newConnection } from './connections/connection.ts';
-import { allowForStall, isPoseAlone, receive } from './connections/receiving.ts';
+import { assemble } from './assembly.ts';
+import { Clock } from './clock.ts';
+import { closeSilent, closeSlowReaders, socketClosed, socketOpened } from './connections/lifetime.ts';
+import { Outbox } from './connections/outbox.ts';
+import { isPoseAlone, receive } from './connections/receiving.ts';
 import type { Admission, RoomCore, RoomOptions, RoomOutput, SocketId } from './host.ts';
-import { dropPlayer, removePlayer, seatsTaken } from './players.ts';
-import { postponeDeadlines } from './poses/deadlines.ts';
-import { sendFrames } from './replication/frames.ts';
+import { startOnce } from './opening.ts';
+import { seatsTaken } from './players/creating.ts';
+import { freeExpiredSeats, nextSeatExpiryMs } from './players/presence.ts';
 import type { Room } from './state.ts';
 import { needsTicks, tick } from './tick.ts';
 
-/** A room that is later than this skips the time instead of simulating it. */
-const MAX_CATCH_UP_MS = 3 * TICK_MS;
-const SWEEP_MS = 500;
+const SILENCE_CHECK_MS = 500;
 /** Nearer to its rest than this, a room has to look at whether a pose should keep it awake. */
 const SURELY_AWAKE_MS = 800;
 const NO_WORK: Omit<RoomOutput, 'nextTickMs' | 'nextWakeMs'> = {
@@ -25,34 +21,30 @@ const NO_WORK: Omit<RoomOutput, 'nextTickMs' | 'nextWakeMs'> = {
   closes: [],
   logs: [],
 };
-const MAX_UNGREETED = 64;
-const MAX_TICKET_DATA_BYTES = 8192;
 
 /** Throws a `StorageError` if the stored rows cannot be read. */
 export function createRoom(options: RoomOptions): RoomCore {
   return new Core(options);
 }
 
-/** Turns a host's calls into the room's time, and the room's changes into work for the host. */
+/** Orders what the room's parts do for each of a host's calls. */
 class Core implements RoomCore {
   readonly #room: Room;
-  readonly #lastKeepAliveMs: RoomOptions['lastKeepAliveMs'];
-  /** The room's clock less the host's. It grows when the host's jumps back. */
-  #skewMs = 0;
-  #nextTickMs: number | null = null;
-  #sweptMs = -Infinity;
+  readonly #clock: Clock;
+  readonly #outbox: Outbox;
+  readonly #keptAliveMs: (socket: SocketId) => number;
+  #silenceCheckedMs = -Infinity;
   #restedRevision = -1;
   /** The last call left nothing that the host must do before the next tick. */
   #canWait = false;
   #wakeMs: number | null = null;
-  #sends: RoomOutput['sends'][number][] = [];
-  /** Sockets whose attachments are behind. */
-  readonly #touched = new Set<SocketId>();
 
   constructor(options: RoomOptions) {
+    const { lastKeepAliveMs } = options;
     this.#room = assemble(options);
-    this.#lastKeepAliveMs = options.lastKeepAliveMs;
-    this.#skewMs = this.#room.nowMs - options.nowMs;
+    this.#clock = new Clock(this.#room, options.nowMs);
+    this.#outbox = new Outbox(this.#room);
+    this.#keptAliveMs = (socket) => this.#clock.toRoom(lastKeepAliveMs(socket) ?? -Infinity);
   }
 
   get headCount(): number {
@@ -64,55 +56,39 @@ class Core implements RoomCore {
   }
 
   connect(socket: SocketId, admission: Admission, nowMs: number): void {
-    const room = this.#enter(nowMs);
-    const connection = newConnection(socket, admission, room.nowMs);
-    room.connections.set(socket, connection);
-    this.#touched.add(socket);
-    if (jsonBytes(admission) > MAX_TICKET_DATA_BYTES) {
-      refuse(room, connection, 'Unauthorized', `a ticket may carry at most ${MAX_TICKET_DATA_BYTES} bytes`);
-    }
-    const ungreeted = [...room.connections.values()].filter(({ player, closing }) => !player && !closing);
-    for (const oldest of ungreeted.slice(0, -MAX_UNGREETED))
-      interrupt(room, oldest, 'Busy', 'too many sockets have sent no hello');
+    socketOpened(this.#enter(nowMs), socket, admission);
+    this.#outbox.touch(socket);
   }
 
   receive(socket: SocketId, message: Uint8Array | string, nowMs: number): void {
     const room = this.#enter(nowMs, socket);
+    const outbox = this.#outbox;
     const connection = room.connections.get(socket);
     if (!connection || connection.closing) return;
     // A departure must be told before the same player's return, which may be this message.
-    if (room.changes.removals.length > 0) this.#send(false);
-    this.#touched.add(socket);
-    receive(room, connection, message, () => prepare(room));
+    if (room.changes.removals.length > 0) outbox.writeFrames(false);
+    outbox.touch(socket);
+    receive(room, connection, message);
     // Nearly every message is a pose, which leaves nothing to do that the coming tick will not.
-    const ticksOn = this.#nextTickMs !== null && room.awakeUntilMs - room.nowMs > SURELY_AWAKE_MS;
-    this.#canWait =
-      ticksOn && isPoseAlone(message) && room.changes.isEmpty && this.#sends.length === 0 && !connection.closing;
+    const ticksOn = this.#clock.ticking && room.awakeUntilMs - room.nowMs > SURELY_AWAKE_MS;
+    this.#canWait = ticksOn && isPoseAlone(message) && room.changes.isEmpty && !outbox.hasFrames && !connection.closing;
   }
 
   disconnect(socket: SocketId, nowMs: number): void {
-    const room = this.#enter(nowMs, socket);
-    const connection = room.connections.get(socket);
-    if (!connection) return;
-    const { player } = connection;
-    release(connection);
-    room.connections.delete(socket);
-    if (player) dropPlayer(room, player, room.nowMs);
+    socketClosed(this.#enter(nowMs, socket), socket);
   }
 
   advance(nowMs: number): void {
     const room = this.#enter(nowMs);
-    // Timers may fire a fraction early.
-    while (this.#nextTickMs !== null && this.#nextTickMs <= room.nowMs + 1) {
-      tick(room, this.#nextTickMs);
-      this.#nextTickMs += TICK_MS;
-      this.#send(true);
+    for (let timeMs = this.#clock.takeTick(); timeMs !== null; timeMs = this.#clock.takeTick()) {
+      tick(room, timeMs);
+      this.#outbox.writeFrames(true);
     }
   }
 
   start(nowMs: number): void {
     const room = this.#enter(nowMs);
-    prepare(room);
+    startOnce(room);
     room.saver.started = true;
   }
 
@@ -126,53 +102,26 @@ class Core implements RoomCore {
 
   drain(): RoomOutput {
     const room = this.#room;
-    const canWait = this.#canWait;
-    this.#canWait = false;
-    if (canWait)
-      return { ...NO_WORK, nextTickMs: (this.#nextTickMs as number) - this.#skewMs, nextWakeMs: this.#wakeMs };
-    for (const connection of room.connections.values()) {
-      if (connection.backlog.hasOverflowed(room.nowMs))
-        interrupt(room, connection, 'TooSlow', 'the client is too far behind in its reading');
+    const clock = this.#clock;
+    if (this.#canWait) {
+      this.#canWait = false;
+      return { ...NO_WORK, nextTickMs: clock.nextTickMs, nextWakeMs: this.#wakeMs };
     }
-    room.rules.flush();
-    // A ticking room looks at its locks anyway.
-    const settling =
-      !needsTicks(room) &&
-      (room.locks.stale || this.#nextTickMs !== null || room.changes.revision !== this.#restedRevision);
-    if (settling) room.locks.update(true);
-    room.rules.flush();
+    closeSlowReaders(room);
+    this.#finishChanges();
     const changed = room.changes.roomData || room.changes.revision !== this.#restedRevision;
-    this.#send(false);
+    this.#outbox.writeFrames(false);
 
-    const wasTicking = this.#nextTickMs !== null;
-    const ticking = needsTicks(room);
-    this.#nextTickMs = ticking ? (this.#nextTickMs ?? room.tickMs + TICK_MS) : null;
-    if (wasTicking !== ticking) for (const socket of room.connections.keys()) this.#touched.add(socket);
-    if ((wasTicking && !ticking) || room.nowMs >= (room.saver.checkpointDueMs ?? Infinity)) room.saver.checkpoint();
-    if (!ticking && (wasTicking || changed)) this.#rest();
-
-    const closes = [...room.connections.values()].flatMap(({ socket, closing }) =>
-      closing ? [{ socket, ...closing }] : [],
-    );
-    for (const { socket } of closes) {
-      room.connections.delete(socket);
-      this.#touched.add(socket);
-    }
-    const attachments = new Map<SocketId, string>();
-    for (const socket of ticking && wasTicking ? closes.map((close) => close.socket) : this.#touched) {
-      attachments.set(socket, ticking ? OUT_OF_DATE : writeAttachment(room, socket));
-    }
-    this.#touched.clear();
-    const sends = this.#sends;
-    this.#sends = [];
-    this.#wakeMs = this.#nextWakeMs(ticking);
+    const wasTicking = clock.ticking;
+    clock.ticking = needsTicks(room);
+    if (!clock.ticking && (wasTicking || changed)) this.#rest(wasTicking);
+    if (room.nowMs >= (room.saver.checkpointDueMs ?? Infinity)) room.saver.checkpoint();
+    this.#wakeMs = this.#nextWakeMs();
     return {
+      ...this.#outbox.take(wasTicking, clock.ticking),
       saves: room.saver.collect(),
-      attachments,
-      sends,
-      closes,
       logs: room.journal.drain(room.nowMs),
-      nextTickMs: this.#nextTickMs === null ? null : this.#nextTickMs - this.#skewMs,
+      nextTickMs: clock.nextTickMs,
       nextWakeMs: this.#wakeMs,
     };
   }
@@ -185,65 +134,40 @@ class Core implements RoomCore {
   #enter(hostMs: number, alive?: SocketId): Room {
     const room = this.#room;
     this.#canWait = false;
-    this.#skewMs = Math.max(this.#skewMs, room.nowMs - hostMs);
-    room.nowMs = hostMs + this.#skewMs;
-    const lostMs = this.#nextTickMs === null ? 0 : room.nowMs - this.#nextTickMs - MAX_CATCH_UP_MS;
-    if (this.#nextTickMs === null) {
-      room.tickMs = room.nowMs;
-    } else if (lostMs > 0) {
-      this.#nextTickMs += lostMs;
-      room.tickMs += lostMs;
-      for (const player of room.players.values()) postponeDeadlines(player, lostMs);
-      for (const connection of room.connections.values()) allowForStall(room, connection, lostMs);
+    this.#clock.set(hostMs);
+    if (room.nowMs - this.#silenceCheckedMs >= SILENCE_CHECK_MS) {
+      this.#silenceCheckedMs = room.nowMs;
+      closeSilent(room, alive, this.#keptAliveMs);
     }
-    if (room.nowMs - this.#sweptMs >= SWEEP_MS) this.#sweep(alive);
-    for (const player of room.players.values()) {
-      if (player.awayUntilMs !== null && player.awayUntilMs <= room.nowMs) removePlayer(room, player, false);
-    }
+    freeExpiredSeats(room);
     room.rules.flush();
     if (room.saver.started) room.timers.fireDue();
     return room;
   }
 
-  #sweep(alive: SocketId | undefined): void {
+  /** Lets the rules hear of everything. With no tick to come, locks and pools are brought up to date too. */
+  #finishChanges(): void {
     const room = this.#room;
-    this.#sweptMs = room.nowMs;
-    for (const connection of room.connections.values()) {
-      if (
-        connection.socket === alive ||
-        connection.player?.local ||
-        room.nowMs - connection.heardMs < DEAD_CONNECTION_MS
-      )
-        continue;
-      const keptAliveMs = connection.player
-        ? (this.#lastKeepAliveMs(connection.socket) ?? -Infinity) + this.#skewMs
-        : -Infinity;
-      const deadMs = Math.max(connection.heardMs, keptAliveMs) + DEAD_CONNECTION_MS;
-      if (deadMs <= room.nowMs) interrupt(room, connection, 'Silent', 'nothing has been heard from the client', deadMs);
-    }
+    room.rules.flush();
+    const stale = room.locks.stale || this.#clock.ticking || room.changes.revision !== this.#restedRevision;
+    if (!needsTicks(room) && stale) room.locks.update(true);
+    room.rules.flush();
   }
 
-  #send(isTick: boolean): void {
-    const { journal } = this.#room;
-    sendFrames(this.#room, isTick, ({ socket }, bytes) => {
-      this.#sends.push({ socket, bytes });
-      this.#touched.add(socket);
-      journal.count('messagesOut');
-      journal.count('bytesOut', bytes.length);
-    });
+  /** Leaves nothing in memory alone, since the room may now be evicted. */
+  #rest(wasTicking: boolean): void {
+    const { saver, simulation, changes } = this.#room;
+    if (wasTicking) saver.checkpoint();
+    simulation.free();
+    saver.saveTransients();
+    this.#restedRevision = changes.revision;
   }
 
-  #rest(): void {
-    this.#room.simulation.free();
-    this.#room.saver.saveTransients();
-    this.#restedRevision = this.#room.changes.revision;
-  }
-
-  #nextWakeMs(ticking: boolean): number | null {
-    const room = this.#room;
+  #nextWakeMs(): number | null {
+    const { timers, saver } = this.#room;
     // A ticking room writes its own checkpoints, and an alarm for each would double their cost.
-    let next = Math.min(room.timers.nextDueMs, ticking ? Infinity : (room.saver.checkpointDueMs ?? Infinity));
-    for (const { awayUntilMs } of room.players.values()) next = Math.min(next, awayUntilMs ?? Infinity);
-    return next === Infinity || !room.saver.started ? null : Math.ceil(next - this.#skewMs);
+    const checkpointMs = this.#clock.ticking ? Infinity : (saver.checkpointDueMs ?? Infinity);
+    const next = Math.min(timers.nextDueMs, checkpointMs, nextSeatExpiryMs(this.#room));
+    return next === Infinity || !saver.started ? null : Math.ceil(this.#clock.toHost(next));
   }
 }

@@ -20,6 +20,7 @@ import type { Steering } from './objects/steering.ts';
 import type { Stamps } from './poses/stamps.ts';
 import type { Changes } from './replication/changes.ts';
 import type { PlayerStream } from './replication/player-stream.ts';
+import type { DataTotals } from './rules/data-totals.ts';
 import type { RuleRunner } from './rules/runner.ts';
 import type { Timers } from './rules/timers.ts';
 import type { PlayerRow } from './saving/format.ts';
@@ -131,6 +132,7 @@ export interface Room extends DataHolder {
   readonly changes: Changes;
   readonly saver: Saver;
   readonly rules: RuleRunner;
+  readonly dataTotals: DataTotals;
   readonly timers: Timers;
   readonly ledger: Ledger;
   readonly rewind: Rewind;

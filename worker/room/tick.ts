@@ -7,7 +7,7 @@ import { type Room, stayAwake } from './state.ts';
 export function tick(room: Room, timeMs: number): void {
   for (const player of room.players.values()) enforceDeadlines(room, player);
   room.uses.tick();
-  room.rules.tell('onTick', { deltaMs: TICK_MS });
+  room.rules.notify('onTick', { deltaMs: TICK_MS });
   room.rules.flush();
   room.steering.tick();
   room.mechanisms.tick();

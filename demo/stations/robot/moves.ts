@@ -6,7 +6,7 @@ import { robot } from './world.ts';
 
 export type Side = 'left' | 'right';
 
-export const GRAVITY = 9.81;
+const GRAVITY = 9.81;
 export const EYES: Vec3 = [robot.home[0], 1.6, robot.home[2]];
 
 /** A point given from the robot's eyes as it faces +Z: out to one side, up and forwards. */

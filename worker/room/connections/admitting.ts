@@ -1,77 +1,62 @@
+import type { CloseReason } from '../../../shared/api/reasons.ts';
 import { type BitReader, MalformedError } from '../../../shared/wire/bits.ts';
 import { greeting, HELLO_MARK, hello, PROTOCOL_VERSION } from '../../../shared/wire/upstream.ts';
-import { MAX_NAME_LENGTH } from '../../../shared/world/limits.ts';
-import type { Spot } from '../../../shared/world/places.ts';
 import type { Admission } from '../host.ts';
-import { connectPlayer, createPlayer, newPlayer, nextSpawn, seatsTaken } from '../players.ts';
+import { startOnce } from '../opening.ts';
+import { createPlayer, isValidName, NAME_RULE, newPlayer, nextSpawn, seatsTaken } from '../players/creating.ts';
+import { connectPlayer } from '../players/presence.ts';
 import type { PlayerRow } from '../saving/format.ts';
 import type { LivePlayer, Room } from '../state.ts';
-import { refuse, release } from './closing.ts';
+import { closeForGood, separate } from './closing.ts';
 import type { Connection } from './connection.ts';
 
-/** Reads a socket's first message, and seats its player or says why not. `prepare` runs `onStart` if need be. */
-export function admit(room: Room, connection: Connection, reader: BitReader, prepare: () => void): void {
-  const { world, players } = room;
+/** Reads a socket's first message, and seats its player or says why not. */
+export function admit(room: Room, connection: Connection, reader: BitReader): void {
+  const turnAway = (reason: CloseReason, message: string): void => closeForGood(room, connection, reason, message);
   const { mark, version } = greeting.read(reader);
   if (mark !== HELLO_MARK) throw new MalformedError('the first message is not a hello');
   if (version !== PROTOCOL_VERSION) {
     const reason = version < PROTOCOL_VERSION ? 'ClientOutOfDate' : 'ServerOutOfDate';
-    return refuse(room, connection, reason, `the client speaks protocol ${version} and the server ${PROTOCOL_VERSION}`);
+    return turnAway(reason, `the client speaks protocol ${version} and the server ${PROTOCOL_VERSION}`);
   }
   const asked = hello.read(reader);
   reader.finish();
+  const { world, players } = room;
   if (asked.worldHash !== world.hash) {
     return room.saver.knewWorld(asked.worldHash)
-      ? refuse(room, connection, 'ClientOutOfDate', "the client has an earlier world than the server's; reload it")
-      : refuse(
-          room,
-          connection,
-          'WorldMismatch',
-          "the client's world is new to the server; deploy it, or reload the client",
-        );
+      ? turnAway('ClientOutOfDate', "the client has an earlier world than the server's; reload it")
+      : turnAway('WorldMismatch', "the client's world is new to the server; deploy it, or reload the client");
   }
 
   const { account, data: ticketData, name: givenName, local = false } = connection.admission as Admission;
   const name = (givenName ?? asked.name).normalize('NFC').trim();
-  if ([...name].length > MAX_NAME_LENGTH || /\p{Cc}/u.test(name)) {
-    return refuse(
-      room,
-      connection,
-      'InvalidName',
-      `a name has at most ${MAX_NAME_LENGTH} characters and no control codes`,
-    );
-  }
+  if (!isValidName(name)) return turnAway('InvalidName', NAME_RULE);
   const known = findKnown(room, account, asked.token);
-  if (asked.token !== null && !known) {
-    return refuse(room, connection, 'Unauthorized', 'the resume token is revoked, or is not for this player and room');
-  }
+  if (asked.token !== null && !known)
+    return turnAway('Unauthorized', 'the resume token is revoked, or is not for this player and room');
 
-  let player = known && players.get(known.number);
-  const joins = !player;
-  let spawn: Spot | null = null;
-  if (!player) {
-    if (seatsTaken(room) >= world.limits.maxPlayers) {
-      return refuse(room, connection, 'RoomFull', `all ${world.limits.maxPlayers} seats are taken`);
-    }
-    prepare();
-    if (!room.rules.ask('canJoin', { name, account, ticketData })) {
-      return refuse(room, connection, 'Refused', "the game's rules do not let this player in");
-    }
+  const seated = known && players.get(known.number);
+  if (seated?.connection) {
+    const old = seated.connection;
+    separate(old);
+    closeForGood(room, old, 'Replaced', 'this player has connected from somewhere else');
+  } else if (!seated) {
+    const { maxPlayers } = world.limits;
+    if (seatsTaken(room) >= maxPlayers) return turnAway('RoomFull', `all ${maxPlayers} seats are taken`);
+    startOnce(room);
+    if (!room.rules.ask('canJoin', { name, account, ticketData }))
+      return turnAway('Refused', "the game's rules do not let this player in");
     room.saver.started = true;
-    spawn = known ? null : nextSpawn(room);
-    player = spawn ? newPlayer(room, { account }, spawn) : createPlayer(room, known as PlayerRow);
-  } else if (player.connection) {
-    const old = player.connection;
-    release(old);
-    refuse(room, old, 'Replaced', 'this player has connected from somewhere else');
   }
-  if (name || joins) player.name = name || player.name || `Player ${player.number}`;
-  connection.admission = null;
+  const spawn = known ? null : nextSpawn(room);
+  const player = seated ?? (spawn ? newPlayer(room, { account }, spawn) : createPlayer(room, known as PlayerRow));
+  player.name = name || player.name || `Player ${player.number}`;
   player.local = local;
+  connection.admission = null;
   connectPlayer(room, player, connection, spawn);
-  room.journal.log('info', joins ? 'joined' : 'resumed', { player: player.view.id, name: player.name, account });
-  if (joins) room.rules.tell('onJoin', { player: player.view, ticketData });
-  else room.rules.tell('onResume', { player: player.view });
+  room.journal.log('info', seated ? 'resumed' : 'joined', { player: player.view.id, name: player.name, account });
+  if (seated) room.rules.notify('onResume', { player: player.view });
+  else room.rules.notify('onJoin', { player: player.view, ticketData });
 }
 
 function findKnown(room: Room, account: string | null, token: string | null): LivePlayer | PlayerRow | undefined {

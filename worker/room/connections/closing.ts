@@ -1,7 +1,7 @@
 import type { CloseReason } from '../../../shared/api/reasons.ts';
 import { playerId } from '../../../shared/scene/scene.ts';
 import { closeText, FINAL_CLOSE_CODE, RETRY_CLOSE_CODE } from '../../../shared/wire/closing.ts';
-import { dropPlayer, removePlayer } from '../players.ts';
+import { dropPlayer, removePlayer } from '../players/presence.ts';
 import type { Room } from '../state.ts';
 import type { Connection } from './connection.ts';
 
@@ -9,14 +9,14 @@ import type { Connection } from './connection.ts';
 type Setback = 'Silent' | 'TooSlow' | 'Restarted' | 'Busy';
 
 /** Closes a connection for good. Its player, if it still has one, leaves. */
-export function refuse(room: Room, connection: Connection, reason: CloseReason, message: string): void {
+export function closeForGood(room: Room, connection: Connection, reason: CloseReason, message: string): void {
   const { player } = connection;
   close(room, connection, FINAL_CLOSE_CODE, reason, message);
   if (player) removePlayer(room, player, reason === 'Left' || reason === 'Kicked');
 }
 
 /** Closes a connection but keeps its player's seat. */
-export function interrupt(
+export function closeForNow(
   room: Room,
   connection: Connection,
   reason: Setback,
@@ -28,7 +28,8 @@ export function interrupt(
   if (player) dropPlayer(room, player, sinceMs);
 }
 
-export function release(connection: Connection): void {
+/** Parts a connection from its player, so that nothing which happens to one now touches the other. */
+export function separate(connection: Connection): void {
   if (connection.player) connection.player.connection = null;
   connection.player = null;
 }
@@ -38,5 +39,5 @@ function close(room: Room, connection: Connection, code: number, reason: string,
   const player = connection.player && playerId(connection.player.number);
   room.journal.log(reason === 'Left' || reason === 'Replaced' ? 'info' : 'warn', 'closed', { reason, message, player });
   connection.closing = { code, reason: closeText(reason, message) };
-  release(connection);
+  separate(connection);
 }

@@ -7,7 +7,7 @@ import { readPayload } from '../../../shared/world/messages.ts';
 import { handlePoses, handleRequest } from '../requests.ts';
 import { type LivePlayer, type Room, stayAwake } from '../state.ts';
 import { admit } from './admitting.ts';
-import { refuse } from './closing.ts';
+import { closeForGood } from './closing.ts';
 import type { Connection } from './connection.ts';
 
 /** The rate limit leaves room for everything that a stall this long can have held back. */
@@ -25,7 +25,7 @@ export function allowForStall(room: Room, connection: Connection, stallMs: numbe
 }
 
 /** Handles one message. Whatever is wrong with it harms only its own connection. */
-export function receive(room: Room, connection: Connection, message: Uint8Array | string, prepare: () => void): void {
+export function receive(room: Room, connection: Connection, message: Uint8Array | string): void {
   const { maxMessagesPerSecond } = room.world.limits;
   const drained = (Math.max(0, room.nowMs - connection.heardMs) / 1000) * maxMessagesPerSecond;
   const { recentMessages } = connection;
@@ -34,10 +34,10 @@ export function receive(room: Room, connection: Connection, message: Uint8Array 
   room.journal.count('messagesIn');
   room.journal.count('bytesIn', message.length);
   if (connection.recentMessages > maxMessagesPerSecond * BURST_SECONDS) {
-    return refuse(room, connection, 'TooManyMessages', `the limit is ${maxMessagesPerSecond} a second`);
+    return closeForGood(room, connection, 'TooManyMessages', `the limit is ${maxMessagesPerSecond} a second`);
   }
   if (message.length > MAX_MESSAGE_BYTES) {
-    return refuse(
+    return closeForGood(
       room,
       connection,
       'MessageTooLarge',
@@ -48,10 +48,10 @@ export function receive(room: Room, connection: Connection, message: Uint8Array 
     if (typeof message === 'string') throw new MalformedError('messages are binary');
     const reader = new BitReader(message);
     if (connection.player) dispatch(room, connection, connection.player, reader);
-    else admit(room, connection, reader, prepare);
+    else admit(room, connection, reader);
   } catch (error) {
     if (!(error instanceof MalformedError)) throw error;
-    refuse(room, connection, 'Malformed', error.message);
+    closeForGood(room, connection, 'Malformed', error.message);
   }
 }
 
@@ -75,7 +75,7 @@ function dispatch(room: Room, connection: Connection, player: LivePlayer, reader
     case 'ack':
       return connection.backlog.acknowledged();
     case 'leave':
-      return refuse(room, connection, 'Left', 'the player left');
+      return closeForGood(room, connection, 'Left', 'the player left');
   }
 }
 

@@ -5,7 +5,7 @@ import { announcePose, moveObject } from '../objects/placing.ts';
 import type { LiveObject, Room } from '../state.ts';
 
 /** Returns a function that gives the object back to where, and to whom, it belonged, as far as that still can be. */
-export function remember(room: Room, object: LiveObject): () => void {
+export function wayBack(room: Room, object: LiveObject): () => void {
   const { claim, mount } = object;
   const pose = newPose(object);
   const links = linksFrom(room, object);

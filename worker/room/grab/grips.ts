@@ -135,11 +135,11 @@ export class Grips {
     const hand = (grips: readonly Grip[]): LiveSource => player.sources[(grips[0] as Grip).source] as LiveSource;
     if (isHeld(object) && !isHeld({ claim: before })) {
       this.#take(player, object);
-      room.rules.tell('onGrab', handEvent(room, player, { source: hand(begun), object }));
+      room.rules.notify('onGrab', handEvent(room, player, { source: hand(begun), object }));
     } else if (!isHeld(object) && isHeld({ claim: before })) {
       const { linear, angular } = this.#throw?.object === object ? this.#throw.velocity : noVelocity();
       this.#leave(object, { linear, angular });
-      room.rules.tell('onRelease', {
+      room.rules.notify('onRelease', {
         ...handEvent(room, player, { source: hand(ended), object }),
         reason,
         linear,

@@ -5,7 +5,7 @@ import { firstHit } from '../../../shared/scene/rays.ts';
 import { isHeld } from '../../../shared/scene/state.ts';
 import { TICK_MS } from '../../../shared/world/limits.ts';
 import { matchesTags } from '../../../shared/world/tags.ts';
-import type { Touch } from '../../physics/engine.ts';
+import type { Touch } from '../../physics/touches.ts';
 import { damage } from '../objects/lifetime.ts';
 import { attach, attachEvent } from '../objects/mounting.ts';
 import type { LiveObject, Room } from '../state.ts';
@@ -37,7 +37,7 @@ function allowImpact(room: Room, { item, other, position, speed }: Touch<LiveObj
 
 function applyImpact(room: Room, { item, other, position, speed }: Touch<LiveObject>, send: boolean): void {
   if (send) room.changes.event({ type: 'impact', object: item.index, other: other.index, position, speed });
-  room.rules.tell('onImpact', { object: item.view, other: other.view, position, speed });
+  room.rules.notify('onImpact', { object: item.view, other: other.view, position, speed });
   for (const object of [item, other]) {
     const settings = object.kind.damage;
     if (settings && speed > settings.minSpeed) damage(room, object, (speed - settings.minSpeed) * settings.perSpeed);

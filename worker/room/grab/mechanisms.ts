@@ -137,7 +137,7 @@ export class Mechanisms {
     for (const object of this.#travelled) {
       this.#streaming.add(object);
       room.changes.motion(object);
-      room.rules.tell('onTravel', { object: object.view, travel: object.travel });
+      room.rules.notify('onTravel', { object: object.view, travel: object.travel });
     }
     this.#travelled.clear();
   }
@@ -171,7 +171,7 @@ export class Mechanisms {
   }
 
   #pressed(button: LiveObject, player: LivePlayer): () => void {
-    this.#room.rules.tell('onPress', { object: button.view, player: player.view });
+    this.#room.rules.notify('onPress', { object: button.view, player: player.view });
     return this.#room.changes.event({ type: 'pressed', object: button.index, player: player.number });
   }
 

@@ -10,7 +10,7 @@ import { ANYONE, type Claim } from '../../../shared/scene/state.ts';
 import { detach } from '../objects/mounting.ts';
 import type { Asked, Mechanic } from '../requests.ts';
 import type { LiveObject, LivePlayer, LiveSource, Room } from '../state.ts';
-import { remember } from './giving-back.ts';
+import { wayBack } from './giving-back.ts';
 
 interface Act {
   readonly source: LiveSource;
@@ -28,7 +28,7 @@ export const grab: Mechanic<'grab', Act & Reached> = {
   apply(asked, plan): () => void {
     const { room, player, number } = asked;
     const { source, object } = plan;
-    const restore = remember(room, object);
+    const restore = wayBack(room, object);
     const stampMs = accept(asked, source);
     if (!object.kind.handle) detach(room, object);
     room.ledger.set(object, claimWithGrip(room.scene, player, source, number, object, plan), 'Passed');
@@ -51,7 +51,7 @@ export const interact: Mechanic<'interact', Act> = {
     const { room, player } = asked;
     const stampMs = accept(asked, act.source);
     const withdraw = room.changes.event({ type: 'interacted', object: act.object.index, player: player.number });
-    room.rules.tell('onInteract', handEvent(room, player, act));
+    room.rules.notify('onInteract', handEvent(room, player, act));
     const untap = act.object.kind.handle?.type === 'button' ? room.mechanisms.tap(act.object, player) : null;
     return () => {
       act.source.lastRequestMs = stampMs;

@@ -59,7 +59,7 @@ export class Locks {
     room.changes.player(player, 'lock');
     room.changes.event({ type: 'lockChanged', player: player.number, target, previous, reason });
     const { name, ids } = describeChange(room.scene, target, previous);
-    room.rules.tell(RULES[name], { player: player.view, ...ids, reason } as RuleEvents['onTargetSwitch']);
+    room.rules.notify(RULES[name], { player: player.view, ...ids, reason } as RuleEvents['onTargetSwitch']);
   }
 
   /** A client that has just arrived knows no pool. */
@@ -116,7 +116,7 @@ export class Locks {
     player.softTarget = soft;
     // In a fixed order, so that a change of rank alone costs no bytes.
     const refs = best.map(({ ref }) => ref).sort((a, b) => a - b);
-    if (refs.join() !== watch.pool) changes.tell(player, { type: 'pool', refs });
+    if (refs.join() !== watch.pool) changes.sendTo(player, { type: 'pool', refs });
     watch.pool = refs.join();
   }
 

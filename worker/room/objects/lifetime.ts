@@ -68,9 +68,10 @@ export function destroy(room: Room, object: LiveObject, cause: 'damage' | 'rules
   room.rewind.forget(object);
   room.scene.remove(object);
   room.rules.views.removeObject(object);
+  if (object.kind.target) room.locks.targetRemoved();
   room.changes.gone(object);
   room.saver.object(object);
-  room.rules.tell('onDestroy', { object: object.view, cause });
+  room.rules.notify('onDestroy', { object: object.view, cause });
 }
 
 export function damage(room: Room, object: LiveObject, amount: number): void {

@@ -15,7 +15,7 @@ export function attach(room: Room, object: LiveObject, mount: Mount): void {
   followParent(room, object, true);
   announceMount(room, object);
   reserve(room, object);
-  room.rules.tell('onAttach', attachEvent(room, object, mount));
+  room.rules.notify('onAttach', attachEvent(room, object, mount));
 }
 
 /** Whether a mount from the past still has its parent and a free socket, and makes no cycle. */
@@ -29,7 +29,7 @@ export function canMount({ scene, players }: Room, object: LiveObject, mount: Mo
 export function detach(room: Room, object: LiveObject): void {
   const { mount, claim } = object;
   if (!hasParent(mount)) return;
-  room.rules.tell('onDetach', attachEvent(room, object, mount));
+  room.rules.notify('onDetach', attachEvent(room, object, mount));
   const offset = newPose();
   const head = room.players.get(mount.player ?? 0)?.head;
   mountPose(offset, room.scene, mount, head);

@@ -18,7 +18,7 @@ export function enforceDeadlines(room: Room, player: LivePlayer): void {
   }
   if (player.correctAtMs !== null && nowMs >= player.correctAtMs) {
     player.correctAtMs = null;
-    room.changes.tell(player, { type: 'corrected', eyes: player.head.position });
+    room.changes.sendTo(player, { type: 'corrected', eyes: player.head.position });
   }
 }
 

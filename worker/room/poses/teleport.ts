@@ -55,7 +55,7 @@ export function raiseEpoch(
   const eyes = newVec3(player.head.position);
   player.epoch++;
   player.correctAtMs = null;
-  room.changes.tell(player, {
+  room.changes.sendTo(player, {
     type: 'moved',
     epoch: player.epoch,
     floor: [eyes[0], player.floor[1], eyes[2]],

@@ -70,7 +70,7 @@ export class Changes {
   }
 
   /** For one player, after everything that the others get. */
-  tell(player: LivePlayer, record: DownRecord): void {
+  sendTo(player: LivePlayer, record: DownRecord): void {
     player.connection?.own.push(record);
     this.revision++;
   }

@@ -26,7 +26,7 @@ export function patchData(
   if (!outcome.send && !outcome.save) return outcome;
   const storedData = outcome.save ? stored : holder.storedData;
   const next = { storedData, data: text === storedText ? storedData : data };
-  room.rules.views.dataTotals.allow(holder, { ...next, start: holder.start });
+  room.dataTotals.allow(holder, { ...next, start: holder.start });
   Object.assign(holder, next);
   return outcome;
 }

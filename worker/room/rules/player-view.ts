@@ -11,8 +11,8 @@ import type { Data } from '../../../shared/world/json.ts';
 import { SOURCE_LIMIT_NAMES, type SourceLimits } from '../../../shared/world/limits.ts';
 import { packMessage } from '../../../shared/world/messages.ts';
 import { type Place, placeField } from '../../../shared/world/places.ts';
-import { refuse } from '../connections/closing.ts';
-import { remember, removePlayer } from '../players.ts';
+import { closeForGood } from '../connections/closing.ts';
+import { keepForReturn, removePlayer } from '../players/presence.ts';
 import { turnOff } from '../poses/packets.ts';
 import { jumpTo } from '../poses/teleport.ts';
 import { settingsRecord } from '../replication/records.ts';
@@ -157,23 +157,23 @@ export class ServerPlayerView extends View<Inside> implements ServerPlayer {
   }
 
   send(type: string, payload: unknown): void {
-    this.#room.changes.tell(this.#player, packMessage(this.#room.world.toClient, type, payload));
+    this.#room.changes.sendTo(this.#player, packMessage(this.#room.world.toClient, type, payload));
   }
 
   kick(message = 'removed from the room'): void {
     const { connection } = this.#player;
-    if (connection) refuse(this.#room, connection, 'Kicked', String(message));
+    if (connection) closeForGood(this.#room, connection, 'Kicked', String(message));
     else removePlayer(this.#room, this.#player, true);
   }
 
   #settingsChanged(): void {
-    this.#room.changes.tell(this.#player, settingsRecord(this.#player));
+    this.#room.changes.sendTo(this.#player, settingsRecord(this.#player));
     this.#save();
   }
 
   /** `onLeave` may still change a player, for their return. */
   #save(): void {
-    if (this.#player.gone) remember(this.#room, this.#player);
+    if (this.#player.gone) keepForReturn(this.#room, this.#player);
     else this.#room.saver.player(this.#player);
   }
 }

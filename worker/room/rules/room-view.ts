@@ -7,7 +7,7 @@ import { copyJson, type Data } from '../../../shared/world/json.ts';
 import { packMessage } from '../../../shared/world/messages.ts';
 import { placeField } from '../../../shared/world/places.ts';
 import { spawn } from '../objects/lifetime.ts';
-import { addNpc } from '../players.ts';
+import { addNpc } from '../players/creating.ts';
 import { SECRET } from '../saving/format.ts';
 import { type Room, stayAwake } from '../state.ts';
 import { patchData, patched } from './data.ts';
@@ -68,7 +68,7 @@ export function createRoomView(
       const kind = field.pick(room.world.kinds, name, 'spawn kind');
       const { position, rotation, scale, data, linear, angular } = spawnOptions(options, 'spawn');
       const first = data === undefined ? kind.data : patched(kind.data, data, 'spawn.data');
-      room.rules.views.dataTotals.allow(null, { data: first, storedData: first, start: kind });
+      room.dataTotals.allow(null, { data: first, storedData: first, start: kind });
       return spawn(room, kind, { position, rotation, scale }, first, { linear, angular }).view as never;
     },
     setTimer(name, delayMs, data = null): void {
@@ -83,7 +83,7 @@ export function createRoomView(
     broadcast(type, payload): void {
       // To each in turn, so that it keeps its place among the messages that one player is sent.
       const message = packMessage(room.world.toClient, type, payload);
-      for (const player of room.players.values()) room.changes.tell(player, message);
+      for (const player of room.players.values()) room.changes.sendTo(player, message);
     },
     stayAwake: (durationMs) => stayAwake(room, field.nonNegative(durationMs, 'durationMs')),
     random: () => room.random(),

@@ -40,13 +40,13 @@ export class RuleRunner {
     return verdict !== false && verdict !== FAILED;
   }
 
-  tell<Name extends keyof RuleEvents>(name: Name, event: RuleEvents[Name]): void {
+  notify<Name extends keyof RuleEvents>(name: Name, event: RuleEvents[Name]): void {
     const rule = this.#rules[name] as Rule | undefined;
     if (rule) this.#queue.push({ name, run: this.#bind(rule, event) });
   }
 
   /** For a use, which must know whether a listener has ended it before it goes on. False if the rule failed. */
-  tellNow<Name extends keyof RuleEvents>(name: Name, event: RuleEvents[Name]): boolean {
+  notifyNow<Name extends keyof RuleEvents>(name: Name, event: RuleEvents[Name]): boolean {
     const rule = this.#rules[name] as Rule | undefined;
     return !rule || this.attempt(name, this.#bind(rule, event));
   }

@@ -39,7 +39,7 @@ export class Timers {
       // An earlier one may have cleared or replaced it.
       if (this.pending.get(name) !== timer) continue;
       this.clear(name);
-      room.rules.tell('onTimer', { name, data: timer.data });
+      room.rules.notify('onTimer', { name, data: timer.data });
       room.rules.flush();
     }
     if (room.rules.has('onTick')) stayAwake(room);

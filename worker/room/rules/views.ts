@@ -2,8 +2,7 @@ import type { PlayerId } from '../../../shared/api/names.ts';
 import type { Npc } from '../../../shared/api/npc.ts';
 import type { ServerObject, ServerPlayer, ServerRoom } from '../../../shared/api/server.ts';
 import type { LiveObject, LivePlayer, Room } from '../state.ts';
-import { DataTotals } from './data-totals.ts';
-import { NpcView } from './npc-view.ts';
+import { NpcView } from './npc/view.ts';
 import { ServerObjectView } from './object-view.ts';
 import { ServerPlayerView } from './player-view.ts';
 import { createRoomView } from './room-view.ts';
@@ -11,7 +10,6 @@ import { createRoomView } from './room-view.ts';
 /** The room, its objects and its players, as the game's rules see them. */
 export class Views {
   readonly room: ServerRoom;
-  readonly dataTotals: DataTotals;
   readonly #room: Room;
   readonly #objects = new Map<string, ServerObject>();
   readonly #players = new Map<PlayerId, ServerPlayer>();
@@ -19,7 +17,6 @@ export class Views {
 
   constructor(room: Room) {
     this.#room = room;
-    this.dataTotals = new DataTotals(room);
     this.room = createRoomView(room, this.#objects, this.#players, this.#npcs);
   }
 
@@ -31,7 +28,6 @@ export class Views {
 
   removeObject(object: LiveObject): void {
     this.#objects.delete(object.id);
-    if (object.kind.target) this.#room.locks.targetRemoved();
   }
 
   addPlayer(player: LivePlayer): ServerPlayer {
@@ -44,6 +40,5 @@ export class Views {
   removePlayer(player: LivePlayer): void {
     this.#players.delete(player.view.id);
     if (player.npcKey !== null) this.#npcs.delete(player.npcKey);
-    this.#room.locks.targetRemoved();
   }
 }

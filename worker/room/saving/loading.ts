@@ -1,6 +1,6 @@
 import { followMount } from '../../../shared/scene/mounts.ts';
 import { reserve } from '../objects/mounting.ts';
-import { createPlayer } from '../players.ts';
+import { createPlayer } from '../players/creating.ts';
 import type { LiveObject, Room } from '../state.ts';
 import type { Stored } from './checking.ts';
 import { loadObjects } from './loading-objects.ts';

@@ -75,7 +75,7 @@ export const tell: Mechanic<'tell', { current: Underway; type: string; payload: 
     return current?.object === object && isOwnedByUser(object, player.number) ? { current, ...message } : 'NotOwner';
   },
   apply({ room, player }, { current, ...message }): () => void {
-    room.rules.tell('onTell', { object: current.object.view, player: player.view, message: message as never });
+    room.rules.notify('onTell', { object: current.object.view, player: player.view, message: message as never });
     room.rules.later(() => current.run.deliver(message));
     // There is nothing to take back, but the sender should know that a handler failed.
     return () => {};

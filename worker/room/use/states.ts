@@ -16,5 +16,5 @@ export function setState(room: Room, object: LiveObject, state: string): void {
   }
   room.changes.object(object, 'state');
   room.saver.object(object);
-  room.rules.tell('onStateChange', { object: object.view, state, previous });
+  room.rules.notify('onStateChange', { object: object.view, state, previous });
 }

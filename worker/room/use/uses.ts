@@ -128,8 +128,8 @@ export class Uses {
       create: (code) => (rules.step(code) as ((room: ServerRoom) => AnyStep) | undefined)?.(rules.views.room),
       guard: (name, code) => rules.attempt(name, code),
       emit(name): boolean {
-        if (name === 'useStarted') return rules.tellNow('onUseStart', event());
-        if (name === 'actionStarted') return rules.tellNow('onActionStart', event());
+        if (name === 'useStarted') return rules.notifyNow('onUseStart', event());
+        if (name === 'actionStarted') return rules.notifyNow('onActionStart', event());
         const { place, outcome } = run;
         // An NPC has no rig for an approach to move.
         if (name === 'approachEnded' && place && npc && !player.gone && outcome !== 'interrupted') {
@@ -148,7 +148,7 @@ export class Uses {
         changes.event({ type: 'useFinished', object: object.index, interrupted });
         if (!interrupted && run.action.next !== null) setState(room, object, run.action.next);
       },
-      ended: (interrupted) => void rules.tellNow('onUseFinish', { ...event(), interrupted }),
+      ended: (interrupted) => void rules.notifyNow('onUseFinish', { ...event(), interrupted }),
     };
     const run = new Run(host, use);
     return run;

@@ -1,0 +1,133 @@
+import { newPose } from '../../../shared/math/pose.ts';
+import { newQuat, newVec3 } from '../../../shared/math/vectors.ts';
+import { Stillness } from '../../../shared/scene/samples.ts';
+import { MAX_NAME_LENGTH } from '../../../shared/world/limits.ts';
+import { eyesAbove, type Spot } from '../../../shared/world/places.ts';
+import { MOVE_BURST } from '../poses/packets.ts';
+import { Stamps } from '../poses/stamps.ts';
+import { PlayerStream } from '../replication/player-stream.ts';
+import type { PlayerRow } from '../saving/format.ts';
+import { mergeData } from '../saving/rows.ts';
+import type { LivePlayer, LiveSource, Room } from '../state.ts';
+
+/** Before any time stamp, and unlike -Infinity it survives JSON. */
+const NEVER = -1e15;
+const MAX_NPCS = 100;
+
+export const NAME_RULE = `a name has at most ${MAX_NAME_LENGTH} characters and no control codes`;
+
+export function isValidName(name: string): boolean {
+  return [...name].length <= MAX_NAME_LENGTH && !/\p{Cc}/u.test(name);
+}
+
+export function seatsTaken({ players }: Room): number {
+  let seats = 0;
+  for (const { npcKey } of players.values()) if (npcKey === null) seats++;
+  return seats;
+}
+
+export function addNpc(room: Room, key: string, name: string, place: Spot | null): LivePlayer {
+  if (room.players.size - seatsTaken(room) >= MAX_NPCS)
+    throw new RangeError(`TooManyNpcs: the limit for NPCs is ${MAX_NPCS}`);
+  if (!isValidName(name)) throw new RangeError(`InvalidName: ${NAME_RULE}`);
+  const player = newPlayer(room, { npcKey: key, name }, place ?? nextSpawn(room));
+  room.changes.player(player, 'joined');
+  room.saver.player(player);
+  return player;
+}
+
+export function nextSpawn({ world: { spawns }, counts }: Room): Spot {
+  return spawns[counts.nextSpawn++ % spawns.length] as Spot;
+}
+
+/** Seats a player who has never been here, telling nobody. */
+export function newPlayer(
+  room: Room,
+  who: Partial<Pick<PlayerRow, 'account' | 'npcKey' | 'name'>>,
+  at: Spot,
+): LivePlayer {
+  const row: PlayerRow = {
+    revision: 0,
+    number: room.counts.nextPlayer++,
+    name: '',
+    account: null,
+    npcKey: null,
+    token: null,
+    targetable: true,
+    seated: true,
+    awayUntilMs: null,
+    eyes: eyesAbove(at.position),
+    floor: at.position,
+    data: { values: {}, removed: [] },
+    sources: [],
+    ...who,
+  };
+  room.saver.meta();
+  return createPlayer(room, row, at.rotation ?? undefined);
+}
+
+/** Seats a player, telling nobody. */
+export function createPlayer(room: Room, row: PlayerRow, rotation = newQuat()): LivePlayer {
+  const { world, nowMs } = room;
+  const eyes = { position: row.eyes, rotation };
+  const sources = world.sources.map((name, index): LiveSource => {
+    const { enabled = true, overrides = {} } = row.sources.find((source) => source.name === name) ?? {};
+    return {
+      ...newPose(eyes),
+      wireRotation: newQuat(),
+      index,
+      enabled,
+      overrides,
+      limits: { ...world.limits, ...overrides },
+      raw: newPose(eyes),
+      valid: false,
+      present: false,
+      held: null,
+      lastNumber: 0,
+      lastRequestMs: NEVER,
+      overreach: 0,
+      contactMs: nowMs,
+      untrackedMs: null,
+    };
+  });
+  const unknown = row.sources.filter(({ name }) => !world.sources.includes(name));
+  if (unknown.length > 0) room.saver.aside.sources.set(row.number, unknown);
+  const data = mergeData(world.playerData, row.data);
+  const player = {
+    number: row.number,
+    name: row.name,
+    account: row.account,
+    npcKey: row.npcKey,
+    local: row.npcKey !== null,
+    token: row.token,
+    targetable: row.targetable,
+    lockTarget: null,
+    softTarget: null,
+    lastUseKey: 0,
+    usedMs: NEVER,
+    data,
+    storedData: data,
+    view: null as unknown as LivePlayer['view'],
+    connection: null,
+    awayUntilMs: row.awayUntilMs,
+    gone: false,
+    head: { ...newPose(eyes), wireRotation: newQuat(rotation) },
+    floor: newVec3(row.floor),
+    sources,
+    stamps: new Stamps(nowMs),
+    stream: new PlayerStream(),
+    stillness: new Stillness(),
+    epoch: 0,
+    burst: MOVE_BURST,
+    correctAtMs: null,
+    activeMs: nowMs,
+    teleportedMs: NEVER,
+    lastNumber: 0,
+    claims: new Set(),
+    children: new Set(),
+  } satisfies LivePlayer as LivePlayer & { view: LivePlayer['view'] };
+  player.view = room.rules.views.addPlayer(player);
+  room.absent.delete(row.number);
+  room.players.set(row.number, player);
+  return player;
+}

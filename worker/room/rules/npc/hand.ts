@@ -1,0 +1,53 @@
+import type { NpcHand } from '../../../../shared/api/npc.ts';
+import { type Answer, cancelledAs, type ReleaseReason } from '../../../../shared/api/reasons.ts';
+import type { Velocities } from '../../../../shared/api/views.ts';
+import { aimAt, searchFocus } from '../../../../shared/grab/search.ts';
+import { playerNumber } from '../../../../shared/scene/scene.ts';
+import { ANYONE } from '../../../../shared/scene/state.ts';
+import * as field from '../../../../shared/world/fields.ts';
+import type { LiveObject, LivePlayer, LiveSource, Room } from '../../state.ts';
+
+import type { StandIn } from './stand-in.ts';
+
+export function createHand({ scene }: Room, player: LivePlayer, source: LiveSource, standIn: StandIn): NpcHand {
+  const focus = (): LiveObject | null => searchFocus(scene, player, source, standIn.aimOf(source), null);
+
+  function take(type: 'grab' | 'interact', id: string | undefined): Answer<string> {
+    const object = id === undefined ? (source.held ?? focus()) : scene.byId.get(id);
+    const aim =
+      object && object !== source.held
+        ? aimAt(scene, player, source, standIn.aimOf(source), object, id === undefined)
+        : null;
+    const sighting = { source: source.index, object: object?.index ?? null, aim, seenMs: standIn.seenMs };
+    return standIn.ask({ type, ...sighting, sinceRelease: false }, () => object?.id as string);
+  }
+
+  function letGo(reason: ReleaseReason, given: Velocities = {}): Answer<string> {
+    const velocity = field.record(field.velocityFields)(given, 'release');
+    const object = source.held;
+    const grip = object?.claim?.grips.find((held) => held.source === source.index)?.number;
+    if (!object || grip === undefined) return standIn.refuse('InvalidTarget');
+    const request = { source: source.index, object: object.index, grip, reason, ...velocity };
+    return standIn.ask({ type: 'release', ...request }, () => object.id);
+  }
+
+  return {
+    get held(): string | null {
+      return source.held?.id ?? null;
+    },
+    get focus(): string | null {
+      return focus()?.id ?? null;
+    },
+    grab: (id) => take('grab', id),
+    interact: (id) => take('interact', id),
+    release: (velocity) => letGo('Released', velocity),
+    cancel: (reason) => letGo(cancelledAs(reason)),
+    offer(id): Answer<string> {
+      const object = source.held;
+      if (!object) return standIn.refuse('InvalidTarget');
+      // An id that is no player's becomes its own, which the room refuses.
+      const to = id === undefined ? ANYONE : playerNumber(id) || player.number;
+      return standIn.ask({ type: 'offer', source: source.index, object: object.index, to }, () => object.id);
+    },
+  };
+}
