@@ -1,6 +1,9 @@
+import * as handhold from 'handhold';
 import { expect, test } from 'vitest';
+import { findWorld, registerWorld } from '../../client-sdk/aframe/worlds.ts';
 import { blocksOf, compileBlocks } from './doc-blocks.ts';
-import { readAll } from './project.ts';
+import { brokenLinks } from './doc-links.ts';
+import { read, readAll } from './project.ts';
 
 const block = (code: string) => `\`\`\`ts\n${code}\n\`\`\`\n`;
 
@@ -26,4 +29,18 @@ test('planted mistakes are reported by page and line', () => {
     expect.stringMatching(/^docs\/own.md:8: .*'trim'/),
     expect.stringMatching(/^docs\/worker.md:4: .*'guest'/),
   ]);
+});
+
+test("the A-Frame page's script registers the world that its scene names", () => {
+  const page = read('docs/aframe.md');
+  new Function('Handhold', /<script>([\s\S]*?)<\/script>/.exec(page)[1])({ ...handhold, registerWorld });
+  const { world } = findWorld(/handhold="world: (\w+)/.exec(page)[1]);
+  expect(world.definition.objects).toHaveProperty(/handhold-object="(\w+)"/.exec(page)[1]);
+});
+
+test('every link leads to a file and a heading that exist, and the README lists every page', () => {
+  const pages = readAll('README.md', 'docs/**/*.md');
+  expect(brokenLinks(pages)).toEqual([]);
+  expect(Object.keys(pages).filter((page) => !pages['README.md'].includes(`(${page})`))).toEqual(['README.md']);
+  expect(brokenLinks({ 'a.md': '# A b\n[1](#a-b) [2](#c) [3](gone.md)' })).toEqual(['a.md: (#c)', 'a.md: (gone.md)']);
 });

@@ -41,8 +41,12 @@ beforeAll(() => {
       export class Room extends defineRoom(world, { onStart: (room) => room.objects.get('ball')?.destroy() }) {}
       export class Directory extends defineDirectory() {}
       export default roomApp({ guests: true }).get('/health', (c) => c.text('ok'));`,
-    'wrangler.toml': read('test/workerd/game/wrangler.toml'),
+    // The manual's own, so that its samples are known to deploy.
+    'wrangler.toml': read('docs/deploying.md')
+      .match(/(?<=^```toml\n)[^`]*/gm)
+      .join('\n'),
   });
+  mkdirSync(join(game, 'public'));
 });
 
 afterAll(() => rmSync(game, { recursive: true }));
