@@ -35,6 +35,12 @@ export const flag: Field<boolean> = (value, path) =>
 export const text: Field<string> = (value, path) =>
   typeof value === 'string' ? value : expected(path, 'a string', value);
 
+/** Part of a stored row's key. That is kept as UTF-8, which cannot hold half a character. */
+export const rowName: Field<string> = (value, path) =>
+  typeof value === 'string' && /^\P{Surrogate}{0,256}$/u.test(value)
+    ? value
+    : expected(path, 'a string of at most 256 whole characters', value);
+
 export const vector: Field<Vec3> = (value, path) => {
   if (!isFiniteVector(value, 3)) return expected(path, 'three finite numbers', value);
   const result = newVec3(value);

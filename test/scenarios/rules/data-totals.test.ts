@@ -32,3 +32,31 @@ it('transient data stops at 1 MiB in all, and so fits the row that keeps it thro
   expect(() => sim.server.setData({ text }, { transient: true })).toThrow('TooMuchData');
   expect(racks.filter(({ id }) => sim.server.objects.get(id).data.text === text).length).toBe(65);
 });
+
+it('secrets stop at 4 MiB in all, also after a restart, and a full room can still replace or remove one', async () => {
+  const sim = await start(world);
+  await enter(sim);
+  for (let index = 0; index < 261; index++) sim.server.setSecret(`s${index}`, text);
+  await sim.crash();
+  const room = sim.server;
+  expect(() => room.setSecret('more', text)).toThrow("TooMuchData: the room's secrets would be");
+  expect(room.secrets).not.toHaveProperty('more');
+  room.setSecret('s0', text.toUpperCase());
+  room.setSecret('s1', undefined);
+  room.setSecret('more', text);
+  expect([Object.keys(room.secrets).length, room.secrets.s0[0], room.secrets.more]).toEqual([261, 'X', text]);
+});
+
+it.each([
+  ['a number', 7],
+  ['over 256 characters', 'x'.repeat(257)],
+  ['half an emoji', '🔑'.slice(0, 1)],
+])("%s is refused as a secret's key and as a timer's name", async (_, name) => {
+  const sim = await start(world);
+  await enter(sim);
+  expect(() => sim.server.setSecret(name, 1)).toThrow('secret key');
+  expect(() => sim.server.setTimer(name, 60_000)).toThrow('timer name');
+  sim.server.setSecret('🔑'.repeat(256), 1);
+  await sim.crash();
+  expect([...sim.storage.keys()].filter((key) => /^(secret|timer):/.test(key))).toEqual([`secret:${'🔑'.repeat(256)}`]);
+});

@@ -8,9 +8,9 @@ import { packMessage } from '../../../shared/world/messages.ts';
 import { placeField } from '../../../shared/world/places.ts';
 import { spawn } from '../objects/lifetime.ts';
 import { addNpc } from '../players/creating.ts';
-import { SECRET } from '../saving/format.ts';
 import { type Room, stayAwake } from '../state.ts';
 import { patchData, patched } from './data.ts';
+import { setSecret } from './secrets.ts';
 
 const spawnOptions = field.record({
   position: field.vector,
@@ -57,13 +57,7 @@ export function createRoomView(
       room.locks.stale = true;
       if (save) room.saver.roomData();
     },
-    setSecret(key, value): void {
-      const others = Object.entries(room.secrets).filter(([name]) => name !== field.text(key, 'secret key'));
-      const copy = value === undefined ? undefined : copyJson(value, 'secret');
-      room.secrets = Object.freeze(Object.fromEntries(copy === undefined ? others : [...others, [key, copy]]));
-      room.saver.row(SECRET + key, () => copy);
-      room.locks.stale = true;
-    },
+    setSecret: (key, value) => setSecret(room, key, value),
     spawn(name, options): never {
       const kind = field.pick(room.world.kinds, name, 'spawn kind');
       const { position, rotation, scale, data, linear, angular } = spawnOptions(options, 'spawn');
@@ -73,7 +67,7 @@ export function createRoomView(
     },
     setTimer(name, delayMs, data = null): void {
       room.timers.set(
-        field.text(name, 'timer name'),
+        field.rowName(name, 'timer name'),
         field.nonNegative(delayMs, 'delayMs'),
         copyJson(data, 'timer data'),
       );
