@@ -105,7 +105,7 @@ export class Picture {
       player.playout.advance(nowMs, this.#frameMs);
       for (let slot = 0; slot <= HEAD; slot++) {
         const history = player.histories[slot];
-        if (!hasSlot(player.tracked, slot) || !history?.newest) continue;
+        if (!hasSlot(player.tracked, slot) || !history || history.isEmpty) continue;
         copyPose(player.poses[slot] as MutablePose, history.read(sample, player.playout));
       }
     }
@@ -145,8 +145,7 @@ export class Picture {
     copyPlacement(object, is);
     object.travel = is.travel;
     if (kind.handle && mount) followMount(object, scene, mount, undefined);
-    const newest = object.history?.newest;
-    const streams = (newest && newest.timeMs > playout.timeMs) || this.#client.moving.has(object);
+    const streams = object.history?.goesPast(playout) || this.#client.moving.has(object);
     const follows = tether.claim?.grips.length || flight || hasParent(mount) || kind.handle?.type === 'button';
     if (!streams && !follows && !writer.easing.active && tethers.length === 1) {
       this.#animated.delete(object);
@@ -157,7 +156,7 @@ export class Picture {
   /** A claim is told at once, but a hand that has only just appeared comes with the next tick. */
   #hasHands({ player, grips }: Claim): boolean {
     const holder = player === this.#client.me.number ? undefined : findPlayer(this.#client, player);
-    for (const { source } of grips) if (holder && !holder.histories[source]?.newest) return false;
+    for (const { source } of grips) if (holder && holder.histories[source]?.isEmpty !== false) return false;
     return true;
   }
 

@@ -84,7 +84,7 @@ function takeUpStream(player: ShownPlayer, { coder, poses }: NonNullable<RecordO
 
 function startAt(player: ShownPlayer, slot: number, pose: Pose): void {
   const history = player.histories[slot] as History;
-  history.samples.length = 0;
+  history.clear();
   history.add(player.stampMs, pose, 0, false);
   copyPose(player.poses[slot] as MutablePose, pose);
 }

@@ -1,6 +1,6 @@
 import { vec3 } from 'gl-matrix';
 import { noVelocity, type Velocity } from '../../shared/grab/throws.ts';
-import { History } from '../../shared/math/history.ts';
+import { History, newSample } from '../../shared/math/history.ts';
 import type { Pose } from '../../shared/math/pose.ts';
 import { newVec3, type ReadonlyVec3, turnBetween } from '../../shared/math/vectors.ts';
 
@@ -9,6 +9,8 @@ const WINDOW_MS = 20;
 /** A step this fast, and this many times the one before, is tracking finding the hand again. */
 const SNAP_SPEED = 25;
 const SNAP_RATIO = 3;
+
+const previous = newSample();
 
 /** Measures how a source is moving, at frame rate. */
 export class ThrowMeter {
@@ -23,9 +25,9 @@ export class ThrowMeter {
   }
 
   add(timeMs: number, pose: Pose): void {
-    const last = this.#history.newest;
+    const last = this.#history.newest(previous);
     if (last && timeMs < last.timeMs) {
-      this.#history.samples.length = 0;
+      this.#history.clear();
       this.reset();
     } else if (last && this.#sinceMs < Infinity) {
       const distance = vec3.distance(last.position, pose.position);
@@ -41,7 +43,7 @@ export class ThrowMeter {
   /** The velocity of a point that the source carries. */
   measure(point: ReadonlyVec3): Velocity {
     const velocity = noVelocity();
-    const recent = this.#history.samples.filter(({ timeMs }) => timeMs >= this.#sinceMs);
+    const recent = this.#history.since(this.#sinceMs);
     const to = recent.at(-1);
     const from = to && (recent.findLast(({ timeMs }) => to.timeMs - timeMs >= WINDOW_MS) ?? recent[0]);
     if (!to || !from || from === to) return velocity;

@@ -33,7 +33,7 @@ const MIN_ANGLE = 2 * RADIANS_PER_DEGREE;
 const placed = newPlacement();
 
 function newestPoses(player: ShownPlayer): Pose[] {
-  return player.poses.map((drawn, slot) => player.histories[slot]?.newest ?? drawn);
+  return player.poses.map((drawn, slot) => player.histories[slot]?.newest() ?? drawn);
 }
 
 /** False for what this player carries: the room works that out from poses which it does not send back. */
@@ -53,9 +53,9 @@ function placeAsServer(out: Placement, client: Client, object: ShownObject): boo
   }
   if (parent && !placeAsServer(out, client, parent)) return false;
   if (mount && parent) poseToRoom(out, out, mount.offset, out.scale);
-  else copyPose(out, mount?.offset ?? history?.newest ?? rest);
+  else copyPose(out, mount?.offset ?? history?.newest() ?? rest);
   out.scale = rest.scale;
-  if (kind.handle) applyTravel(out, kind.handle, history?.newest?.value ?? rest.travel, out.scale);
+  if (kind.handle) applyTravel(out, kind.handle, history?.newest()?.value ?? rest.travel, out.scale);
   return true;
 }
 
@@ -88,7 +88,7 @@ export function findGhosts(client: Client): Ghost[] {
       continue;
     }
     for (const [slot, drawn] of player.poses.entries()) {
-      const newest = player.histories[slot]?.newest;
+      const newest = player.histories[slot]?.newest();
       if (!newest || !hasSlot(player.tracked, slot) || !differs(newest, drawn)) continue;
       if (slot === HEAD) add(id, 'head', HEAD_SHAPE, newest);
       else add(id, world.sources[slot] as string, SOURCE_SHAPE, newest);

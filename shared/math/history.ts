@@ -1,47 +1,79 @@
-import { copyPose, type MutablePose, newPose, type Pose } from './pose.ts';
+import { type MutablePose, newPose, type Pose } from './pose.ts';
 
 export interface Sample extends MutablePose {
   timeMs: number;
   /** One more number that moves with the pose, such as a handle's travel. */
   value: number;
-  /** It was not reached by moving, so nothing is drawn on the way to it. */
-  jump: boolean;
 }
 
 const CAPACITY = 20;
+// Where the parts of one sample lie.
+const TIME = 0;
+const POSITION = 1;
+const ROTATION = 4;
+const VALUE = 8;
+const JUMP = 9;
+const SIZE = 10;
+const UNUSED = new Float64Array(0);
 
 export function newSample(): Sample {
-  return { ...newPose(), timeMs: 0, value: 0, jump: false };
+  return { ...newPose(), timeMs: 0, value: 0 };
 }
+
+const resting = newSample();
+const offsetOf = (index: number): number => (index % CAPACITY) * SIZE;
 
 /** The last few timed poses of one thing. Clients draw from it and the server rewinds in it. */
 export class History {
-  /** Oldest first. */
-  readonly samples: Sample[] = [];
+  /** One flat ring: a frame reads hundreds of these, and samples kept as objects miss the processor's cache. */
+  #ring = UNUSED;
+  #added = 0;
 
-  get newest(): Sample | undefined {
-    return this.samples[this.samples.length - 1];
+  get isEmpty(): boolean {
+    return this.#added === 0;
   }
 
-  /** A sample that is no later than the newest replaces it. */
+  clear(): void {
+    this.#added = 0;
+  }
+
+  /** Whether there is a sample later than this. */
+  goesPast(clock: { readonly timeMs: number }): boolean {
+    return !this.isEmpty && (this.#ring[offsetOf(this.#added - 1) + TIME] as number) > clock.timeMs;
+  }
+
+  newest(out = newSample()): Sample | null {
+    return this.isEmpty ? null : this.#copy(out, this.#added - 1);
+  }
+
+  /** Copies of the samples from this time on, oldest first. */
+  since(timeMs: number): Sample[] {
+    const samples: Sample[] = [];
+    for (let index = Math.max(0, this.#added - CAPACITY); index < this.#added; index++)
+      if ((this.#ring[offsetOf(index) + TIME] as number) >= timeMs) samples.push(this.#copy(newSample(), index));
+    return samples;
+  }
+
+  /**
+   * A sample that is no later than the newest replaces it.
+   * With `jump` it was not reached by moving, so nothing is drawn on the way to it.
+   */
   add(timeMs: number, pose: Pose, value: number, jump: boolean): void {
-    let sample = this.newest;
-    if (sample && timeMs <= sample.timeMs) {
-      sample.jump ||= jump;
-    } else {
-      sample = this.samples.length < CAPACITY ? newSample() : (this.samples.shift() as Sample);
-      sample.timeMs = timeMs;
-      sample.jump = jump;
-      this.samples.push(sample);
-    }
-    copyPose(sample, pose);
-    sample.value = value;
+    if (this.#ring === UNUSED) this.#ring = new Float64Array(CAPACITY * SIZE);
+    const ring = this.#ring;
+    const replaces = !this.isEmpty && timeMs <= (ring[offsetOf(this.#added - 1) + TIME] as number);
+    if (!replaces) this.#added++;
+    const at = offsetOf(this.#added - 1);
+    if (!replaces) ring[at + TIME] = timeMs;
+    if (!replaces || jump) ring[at + JUMP] = Number(jump);
+    for (let i = 0; i < 3; i++) ring[at + POSITION + i] = pose.position[i] as number;
+    for (let i = 0; i < 4; i++) ring[at + ROTATION + i] = pose.rotation[i] as number;
+    ring[at + VALUE] = value;
   }
 
   /** Notes that nothing moved until this time, so that the next sample is not spread over the pause. */
   restUntil(timeMs: number): void {
-    const newest = this.newest;
-    if (newest && newest.timeMs < timeMs) this.add(timeMs, newest, newest.value, false);
+    if (this.newest(resting) && resting.timeMs < timeMs) this.add(timeMs, resting, resting.value, false);
   }
 
   /**
@@ -49,27 +81,43 @@ export class History {
    * This runs for everything that moves on every frame, so no fraction is passed to or from a call, which would box it.
    */
   read(out: Sample, clock: { readonly timeMs: number }, aheadMs = 0): Sample {
-    const { samples } = this;
-    let next = samples.length - 1;
-    while (next > 0 && (samples[next - 1] as Sample).timeMs > clock.timeMs) next--;
-    const to = samples[next] as Sample;
-    const from = samples[Math.max(0, next - 1)] as Sample;
-    const at = Math.min(clock.timeMs, to.timeMs + aheadMs);
-    const t = from === to || to.jump ? Number(at >= to.timeMs) : (at - from.timeMs) / (to.timeMs - from.timeMs);
-    for (let i = 0; i < 3; i++)
-      out.position[i] =
-        (to.position[i] as number) + ((from.position[i] as number) - (to.position[i] as number)) * (1 - t);
-    out.value = to.value + (from.value - to.value) * (1 - t);
+    const ring = this.#ring;
+    const oldest = Math.max(0, this.#added - CAPACITY);
+    let next = this.#added - 1;
+    while (next > oldest && (ring[offsetOf(next - 1) + TIME] as number) > clock.timeMs) next--;
+    const to = offsetOf(next);
+    const from = offsetOf(Math.max(oldest, next - 1));
+    const fromMs = ring[from + TIME] as number;
+    const toMs = ring[to + TIME] as number;
+    const at = Math.min(clock.timeMs, toMs + aheadMs);
+    const t = from === to || ring[to + JUMP] ? Number(at >= toMs) : (at - fromMs) / (toMs - fromMs);
+    for (let i = 0; i < 3; i++) {
+      const end = ring[to + POSITION + i] as number;
+      out.position[i] = end + ((ring[from + POSITION + i] as number) - end) * (1 - t);
+    }
+    const value = ring[to + VALUE] as number;
+    out.value = value + ((ring[from + VALUE] as number) - value) * (1 - t);
 
     let cosine = 0;
-    for (let i = 0; i < 4; i++) cosine += (from.rotation[i] as number) * (to.rotation[i] as number);
+    for (let i = ROTATION; i < ROTATION + 4; i++) cosine += (ring[from + i] as number) * (ring[to + i] as number);
     const angle = Math.acos(Math.min(1, Math.abs(cosine)));
     const sine = Math.sin(angle);
     const straight = sine < 1e-3;
     const fromShare = straight ? 1 - t : Math.sin((1 - t) * angle) / sine;
     const toShare = (straight ? t : Math.sin(t * angle) / sine) * (cosine < 0 ? -1 : 1);
     for (let i = 0; i < 4; i++)
-      out.rotation[i] = (from.rotation[i] as number) * fromShare + (to.rotation[i] as number) * toShare;
+      out.rotation[i] =
+        (ring[from + ROTATION + i] as number) * fromShare + (ring[to + ROTATION + i] as number) * toShare;
+    return out;
+  }
+
+  #copy(out: Sample, index: number): Sample {
+    const ring = this.#ring;
+    const at = offsetOf(index);
+    out.timeMs = ring[at + TIME] as number;
+    for (let i = 0; i < 3; i++) out.position[i] = ring[at + POSITION + i] as number;
+    for (let i = 0; i < 4; i++) out.rotation[i] = ring[at + ROTATION + i] as number;
+    out.value = ring[at + VALUE] as number;
     return out;
   }
 }

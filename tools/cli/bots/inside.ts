@@ -50,5 +50,5 @@ export function observe(client: Client, receive: () => void, onPose: OnPose): vo
 }
 
 function newest({ tracked, histories }: ShownPlayer, slot: number): Pose | null {
-  return hasSlot(tracked, slot) ? (histories[slot]?.samples.at(-1) ?? null) : null;
+  return hasSlot(tracked, slot) ? (histories[slot]?.newest() ?? null) : null;
 }

@@ -37,9 +37,8 @@ export class Rewind {
     const { tickMs } = this.#room;
     for (const object of this.moved) this.#histories.get(object)?.add(tickMs, object, 0, false);
     this.moved.clear();
-    for (const [object, history] of this.#histories) {
-      if ((history.newest?.timeMs ?? 0) < tickMs - KEEP_MS) this.#histories.delete(object);
-    }
+    const kept = { timeMs: tickMs - KEEP_MS };
+    for (const [object, history] of this.#histories) if (!history.goesPast(kept)) this.#histories.delete(object);
   }
 
   /** The places where a player may have been seeing an object, the likeliest first. */
@@ -62,8 +61,7 @@ export class Rewind {
     const timeMs = clamp(sinceRelease ? object.releasedMs + seenMs : nowMs - behindMs, earliestMs, nowMs);
     const poses = [history.read(newSample(), { timeMs }, simulation.awake.has(root) ? TICK_MS : 0)];
     // What a hand carries is drawn on that player's own time line, which the request does not give.
-    const recent =
-      carrier === undefined ? [] : history.samples.filter((sample) => sample.timeMs >= earliestMs).reverse();
+    const recent = carrier === undefined ? [] : history.since(earliestMs).reverse();
     const seen = [...poses, ...recent].map((pose) => newPlacement({ ...pose, scale: object.scale }));
     return carrier === undefined && !object.kind.handle ? seen : [...seen, newPlacement(object)];
   }
