@@ -96,6 +96,8 @@ const collectGarbage: () => void = runInNewContext('gc');
 
 /** Heap and buffers that are still reachable. */
 export function bytesInUse(): number {
+  // Dead buffers are freed on another thread, which the next collection waits for.
+  collectGarbage();
   collectGarbage();
   const { heapUsed, arrayBuffers } = process.memoryUsage();
   return heapUsed + arrayBuffers;
