@@ -38,7 +38,6 @@ export function assemble(options: RoomOptions): Room {
     data: world.data,
     storedData: world.data,
     secrets: {},
-    secretsBytes: null,
     counts: { nextObject: 0, nextPlayer: 1, nextSpawn: 0 },
     random: options.random,
     nowMs: options.nowMs,

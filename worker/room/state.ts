@@ -120,8 +120,6 @@ export interface Room extends DataHolder {
   readonly absent: Map<number, PlayerRow>;
   readonly connections: Map<string, Connection>;
   secrets: Data;
-  /** Null until one is set, so that waking does not have to count them. */
-  secretsBytes: number | null;
   readonly counts: { nextObject: number; nextPlayer: number; nextSpawn: number };
   readonly random: () => number;
 
