@@ -135,6 +135,8 @@ export const velocityFields: { linear: Field<Vec3>; angular: Field<Vec3> } = {
   angular: offsetFields.position,
 };
 
+export const velocity: Field<{ linear: Vec3; angular: Vec3 }> = record(velocityFields);
+
 export const scale: Field<number> = numberFrom(0.01, 1000);
 
 export function callback<T>(): Field<T> {

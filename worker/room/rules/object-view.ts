@@ -147,7 +147,7 @@ export class ServerObjectView extends ObjectView<LiveObject> implements ServerOb
 
   push(velocity: Velocities): void {
     const object = this.#object;
-    const added = field.record(field.velocityFields)(velocity, 'push');
+    const added = field.velocity(velocity, 'push');
     this.#needs('body', 'push');
     if (this.destroyed || isHeld(object)) return;
     detach(this.#room, object);

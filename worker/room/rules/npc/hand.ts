@@ -6,7 +6,6 @@ import { playerNumber } from '../../../../shared/scene/scene.ts';
 import { ANYONE } from '../../../../shared/scene/state.ts';
 import * as field from '../../../../shared/world/fields.ts';
 import type { LiveObject, LivePlayer, LiveSource, Room } from '../../state.ts';
-
 import type { StandIn } from './stand-in.ts';
 
 export function createHand({ scene }: Room, player: LivePlayer, source: LiveSource, standIn: StandIn): NpcHand {
@@ -23,7 +22,7 @@ export function createHand({ scene }: Room, player: LivePlayer, source: LiveSour
   }
 
   function letGo(reason: ReleaseReason, given: Velocities = {}): Answer<string> {
-    const velocity = field.record(field.velocityFields)(given, 'release');
+    const velocity = field.velocity(given, 'release');
     const object = source.held;
     const grip = object?.claim?.grips.find((held) => held.source === source.index)?.number;
     if (!object || grip === undefined) return standIn.refuse('InvalidTarget');

@@ -9,7 +9,6 @@ import { chooseAction } from '../../../../shared/use/check.ts';
 import { packMessage } from '../../../../shared/world/messages.ts';
 import type { LivePlayer, Room } from '../../state.ts';
 import { ServerPlayerView } from '../player-view.ts';
-
 import { createHand } from './hand.ts';
 import { StandIn } from './stand-in.ts';
 
