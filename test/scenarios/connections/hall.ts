@@ -1,9 +1,9 @@
-import { box, defineWorld, type Limits, sphere, type World } from 'handhold';
+import { box, defineWorld, sphere, type World } from 'handhold';
 import type { Simulation } from 'handhold/testing';
 import { FLOOR, FLOOR_KIND } from '../support.ts';
 
 /** A ball and a slow lever within reach of the spawn point. */
-export function hall(limits: Partial<Limits> = {}) {
+export function hall(limits = {}) {
   return defineWorld({
     kinds: {
       floor: FLOOR_KIND,

@@ -1,4 +1,4 @@
-import { box, defineWorld, type KindDefinition, type Limits, sphere } from 'handhold';
+import { box, defineWorld, type KindDefinition, sphere } from 'handhold';
 import { expect, test } from 'vitest';
 import { enterForger } from '../poses/forge.ts';
 import { at, enter, refused, start } from '../support.ts';
@@ -13,7 +13,7 @@ const kinds = {
 } satisfies Record<string, KindDefinition>;
 
 /** Objects by their kind and their place from the right hand, which points along -Z. */
-async function scene(things: Record<string, [keyof typeof kinds, number, number]>, limits: Partial<Limits> = {}) {
+async function scene(things: Record<string, [keyof typeof kinds, number, number]>, limits = {}) {
   const objects = Object.fromEntries(
     Object.entries(things).map(([id, [kind, x, z]]) => [id, { kind, position: [0.25 + x, 1.2, -0.2 + z] }]),
   );

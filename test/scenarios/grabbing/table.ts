@@ -1,8 +1,8 @@
-import { box, defineWorld, type Limits, sphere } from 'handhold';
+import { box, defineWorld, sphere } from 'handhold';
 import { FLOOR, FLOOR_KIND } from '../support.ts';
 
 /** A table in front of the spawn point, and a wall whose near face is at z = -8. Orbs stay where they are put. */
-export function table(limits: Partial<Limits> = {}) {
+export function table(limits = {}) {
   return defineWorld({
     kinds: {
       floor: FLOOR_KIND,

@@ -1,8 +1,8 @@
-import { box, defineWorld, type Limits, sphere } from 'handhold';
+import { box, defineWorld, sphere } from 'handhold';
 import { FLOOR, FLOOR_KIND } from '../support.ts';
 
 /** Open ground, with a wall across it whose near face is at z = -1.95. Orbs stay where they are put. */
-export function yard(limits: Partial<Limits> = {}) {
+export function yard(limits = {}) {
   return defineWorld({
     kinds: {
       floor: FLOOR_KIND,

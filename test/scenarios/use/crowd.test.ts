@@ -1,4 +1,3 @@
-import type { StepContext } from 'handhold';
 import { expect, test } from 'vitest';
 import { seededRandom } from '../../../tools/simulator/clock.ts';
 import { enter, start } from '../support.ts';
@@ -35,8 +34,8 @@ test.each(SEEDS)(
       lives.set(key, (lives.get(key) ?? '') + letter);
     };
     const code = (machine: string) => () => ({
-      start: ({ player, id }: StepContext) => note(machine, player.id, id, '('),
-      end: ({ player, id }: StepContext) => note(machine, player.id, id, ')'),
+      start: ({ player, id }) => note(machine, player.id, id, '('),
+      end: ({ player, id }) => note(machine, player.id, id, ')'),
     });
     const sim = await start(world, {
       seed,

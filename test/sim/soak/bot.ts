@@ -1,5 +1,5 @@
-import type { Room, RoomObject } from '../../../client-sdk/index.ts';
-import type { Answer } from '../../../shared/index.ts';
+import type { Room } from '../../../client-sdk/index.ts';
+import type { Answer, RoomObject } from '../../../shared/index.ts';
 import type { Dice } from './dice.ts';
 import type { Yard } from './game.ts';
 
