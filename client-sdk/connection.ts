@@ -8,6 +8,7 @@ import type { JoinOptions, Room, RoomStats } from './core/api.ts';
 import { createClient, disconnect, receive, sayHello } from './core/client.ts';
 import { createRoomView, type Shell } from './core/room-view.ts';
 import type { Client } from './core/state.ts';
+import { DeployWait } from './deploy-wait.ts';
 import { type Conditions, keepInternals, underConditions } from './internals.ts';
 import { JoinError, type Socket, type Transport } from './transport.ts';
 
@@ -52,6 +53,7 @@ class Connection implements Shell {
   readonly #transport: Transport;
   readonly #conditions: Conditions = { delay: null };
   readonly #options: JoinOptions;
+  readonly #deployWait = new DeployWait();
   #joining: { resolve(room: Room): void; reject(error: JoinError): void } | null;
   #socket: Socket | null = null;
   #cancelTimer: (() => void) | null = null;
@@ -134,7 +136,7 @@ class Connection implements Shell {
         close: current((code, text) => {
           if (code !== FINAL_CLOSE_CODE) return this.#lost(text || `the socket closed with code ${code}`);
           const { reason, message } = parseCloseText(text);
-          this.#end(reason, message);
+          this.#refused(reason, message);
         }),
       });
     } catch (error) {
@@ -193,6 +195,17 @@ class Connection implements Shell {
     const delayMs =
       Math.min(MAX_RETRY_MS, FIRST_RETRY_MS * 2 ** this.#failures++) * (0.5 + this.#transport.random() / 2);
     this.#after(delayMs, () => this.dial());
+  }
+
+  #refused(reason: CloseReason, message: string): void {
+    const { onWaiting } = this.#options;
+    // A client that has been in the room is not ahead of it: the room was rolled back, and the page must reload.
+    const delayMs = this.#joining && onWaiting ? this.#deployWait.nextDelayMs(reason, this.#client.nowMs) : null;
+    if (delayMs === null) return this.#end(reason, message);
+    this.#hangUp('reconnecting');
+    this.#failures = 0;
+    this.#after(delayMs * (0.5 + this.#transport.random() / 2), () => this.dial());
+    onWaiting?.({ reason, message });
   }
 
   #end(reason: CloseReason, message: string): void {

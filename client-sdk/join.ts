@@ -15,10 +15,17 @@ export async function joinRoom<W extends World>(
   to: string | URL | Channel,
   options: JoinOptions = {},
 ): Promise<Room<W>> {
-  const dial = typeof to === 'object' && to && 'addEventListener' in to ? dialChannel(to) : dialUrl(to);
-  const room = await connect(world, { ...realTime, dial }, options);
+  const local = typeof to === 'object' && to && 'addEventListener' in to;
+  const dial = local ? dialChannel(to) : dialUrl(to);
+  // No deploy reaches a local host, and a script is better served by a prompt error.
+  const waits = !local && typeof document !== 'undefined';
+  const room = await connect(world, { ...realTime, dial }, waits ? { onWaiting: warnOfWait, ...options } : options);
   followVisibility(room as Pick<Room, 'hidden' | 'on'>);
   return room;
+}
+
+function warnOfWait({ message }: { message: string }): void {
+  console.warn(`joinRoom: waiting for a deploy to reach the room: ${message}`);
 }
 
 function dialUrl(url: string | URL): Transport['dial'] {

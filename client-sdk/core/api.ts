@@ -7,7 +7,7 @@ import type {
   SourceName,
   TargetId,
 } from '../../shared/api/names.ts';
-import type { Answer, CancelReason } from '../../shared/api/reasons.ts';
+import type { Answer, CancelReason, CloseReason } from '../../shared/api/reasons.ts';
 import type { Step } from '../../shared/api/steps.ts';
 import type {
   ById,
@@ -151,4 +151,9 @@ export interface JoinOptions {
   /** A signed ticket, or a function that fetches a fresh one for each connection. */
   readonly ticket?: string | (() => string | Promise<string>);
   readonly resumeToken?: string;
+  /**
+   * Called each time that the room turns out to run older code than this client, as it may just after a deploy. The
+   * client keeps trying for six minutes. A page that joins by URL waits even without this, and warns in its console.
+   */
+  readonly onWaiting?: (why: { readonly reason: CloseReason; readonly message: string }) => void;
 }
