@@ -1,4 +1,4 @@
-import type { RigidBody, World } from '@dimforge/rapier3d-simd-compat';
+import type { ColliderDesc, Collider as Piece, RigidBody, World } from '@dimforge/rapier3d-simd-compat';
 import { quat, vec3 } from 'gl-matrix';
 import type { Velocity } from '../../shared/grab/throws.ts';
 import type { Collider } from '../../shared/math/collider.ts';
@@ -36,6 +36,8 @@ export interface Body<Item extends Subject = Subject> {
   readonly item: Item;
   readonly rigid: RigidBody;
   readonly options: BodyOptions;
+  /** Adds a collider with the body's surface and groups. Those of a mesh come later, as they are needed. */
+  readonly attach: (piece: ColliderDesc) => Piece;
   /** Where it was when the tick began. */
   readonly from: MutablePose;
   /** Its velocities before this step and the one before. An impact is reported up to a step late. */
@@ -80,7 +82,7 @@ export function createBody<Item extends Subject>(
   const rigid = world.createRigidBody(description);
 
   const group = mode === 'held' || mode === 'driven' ? HELD_GROUP : 1;
-  const colliders = describeColliders(rapier, item.collider.shape, item.scale).map((piece) => {
+  const attach = (piece: ColliderDesc): Piece => {
     // A body that is pressed against a wall would chatter if it could bounce.
     piece.setFriction(settings?.friction ?? 0.6).setRestitution(mode === 'driven' ? 0 : (settings?.restitution ?? 0));
     piece.setRestitutionCombineRule(rapier.CoefficientCombineRule.Max);
@@ -88,13 +90,15 @@ export function createBody<Item extends Subject>(
     if (dynamic || mode === 'held') piece.setActiveEvents(rapier.ActiveEvents.COLLISION_EVENTS);
     if (mode === 'held') piece.setActiveCollisionTypes(HELD_COLLISION_TYPES);
     return world.createCollider(piece, rigid);
-  });
+  };
+  const colliders = describeColliders(rapier, item.collider.shape, item.scale).map(attach);
 
   const recent = (): Velocity => ({ linear: newVec3(item.linear), angular: newVec3(item.angular) });
   const body: Body<Item> = {
     item,
     rigid,
     options,
+    attach,
     from: newPose(item),
     recent: [recent(), recent()],
     bullet: false,

@@ -19,6 +19,7 @@ import {
   sweepIfFast,
 } from './bodies.ts';
 import { slicesNeeded } from './crossings.ts';
+import { Meshes } from './meshes.ts';
 import { type Rapier, readVector, toRotation, toVector } from './rapier.ts';
 import { measureTouch, type Touch } from './touches.ts';
 
@@ -39,6 +40,7 @@ export class Engine<Item extends Subject> {
   readonly #gravity: ReadonlyVec3;
   readonly #world: World;
   readonly #events: EventQueue;
+  readonly #meshes: Meshes;
   readonly #bodies = new Map<Item, Body<Item>>();
   readonly #touches: Touch<Item>[] = [];
   /** Dynamic bodies that are awake. */
@@ -53,6 +55,7 @@ export class Engine<Item extends Subject> {
     this.#gravity = gravity;
     this.#world = new rapier.World(toVector(gravity));
     this.#events = new rapier.EventQueue(true);
+    this.#meshes = new Meshes(rapier, gravity);
     // The defaults suit crates. Things held in a hand are a few centimetres across.
     this.#world.lengthUnit = 0.25;
     // At the default of 30, each block of a stack sinks a millimetre into the next.
@@ -78,6 +81,7 @@ export class Engine<Item extends Subject> {
   put(item: Item, options: BodyOptions | null): void {
     const old = this.#bodies.get(item);
     if (old) {
+      this.#meshes.remove(old);
       if (old.options.mode === 'fixed') this.#bury(old.rigid);
       else this.#world.removeRigidBody(old.rigid);
       this.#bodies.delete(item);
@@ -87,6 +91,7 @@ export class Engine<Item extends Subject> {
     const body = createBody(this.#rapier, this.#world, item, options);
     body.rigid.userData = body;
     this.#bodies.set(item, body);
+    this.#meshes.add(body);
     if (options.awake) this.#active.add(body);
   }
 
@@ -96,6 +101,7 @@ export class Engine<Item extends Subject> {
    * stands on. So contacts are found, everything sleeps, and then what moves is woken.
    */
   settle(): void {
+    this.#meshes.cover([], []);
     this.#world.timestep = INSTANT_S;
     this.#world.step(this.#events);
     // A body that has just arrived at something begins its touch in this step, and would not report it again.
@@ -133,6 +139,7 @@ export class Engine<Item extends Subject> {
     report: (item: Item, pose: Pose, awake: boolean) => void,
   ): Touch<Item>[] {
     const carried = this.#prepare(moved);
+    this.#meshes.cover(this.#active, carried);
     const flights = new Map<Body<Item>, Vec3>();
     for (const body of this.#active) {
       if (body.gyration) resistRolling(body);
