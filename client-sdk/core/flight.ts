@@ -96,7 +96,7 @@ export class Flight {
     if (length === 0) return 1;
     vec3.scale(heading, vec3.subtract(heading, to, from), 1 / length);
     let share = 1;
-    for (const other of scene.objects.values()) {
+    for (const other of scene.shapes.along(from, heading, length, radius)) {
       if ((other.claim && !other.kind.solid) || scene.isWithin(other, object)) continue;
       const hit = rayToCollider(other.collider, other, from, heading, length + radius, found);
       if (hit > 0 && hit < Infinity) share = Math.min(share, Math.max(0, hit - radius) / length);

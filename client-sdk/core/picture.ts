@@ -145,6 +145,7 @@ export class Picture {
     copyPlacement(object, is);
     object.travel = is.travel;
     if (kind.handle && mount) followMount(object, scene, mount, undefined);
+    else scene.moved(object);
     const streams = object.history?.goesPast(playout) || this.#client.moving.has(object);
     const follows = tether.claim?.grips.length || flight || hasParent(mount) || kind.handle?.type === 'button';
     if (!streams && !follows && !writer.easing.active && tethers.length === 1) {

@@ -132,6 +132,7 @@ export class Prediction {
     for (const { object, state: previous, usable } of before) {
       const { id, state } = object;
       reshape(object);
+      scene.remounted(object);
       if (state !== null && previous !== null && state !== previous)
         events.emit('stateChanged', { object: id, state, previous });
       if (object.usable !== usable) events.emit('usableChanged', { object: id, usable: object.usable });

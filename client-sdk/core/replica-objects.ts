@@ -92,6 +92,7 @@ export function applyObject(client: Client, record: RecordOf<'object'>, whole: b
   client.prediction.invalidate(object);
   if (known) return;
   copyPlacement(object, object.rest);
+  scene.moved(object);
   events.emit('spawned', { object: object.view });
 }
 

@@ -15,7 +15,7 @@ const HUB_RADIUS = 0.02;
 const KNOB_RADIUS = 0.04;
 const LEVER = 0.15;
 const FINGER_RADIUS = 0.02;
-const MAX_PRESS_OVERSHOOT = 0.1;
+export const MAX_PRESS_OVERSHOOT = 0.1;
 /** A wheel with no range stops here, where its travel still fits the wire. */
 const MAX_TRAVEL = 100_000;
 /** A free handle crosses its whole range in this time. */

@@ -9,7 +9,7 @@ import type { SceneObject, ScenePlayer, SceneSource } from '../scene/state.ts';
 /** What the server allows beyond the client's own search. */
 export const REACH_TOLERANCE = 0.05;
 /** How far from the source or the eyes an aim ray may start. */
-const MAX_AIM_OFFSET = 0.3;
+export const MAX_AIM_OFFSET = 0.3;
 const MAX_INSET = 0.02;
 
 /** Where a source meets an object. Callers keep one and reuse it. */

@@ -6,7 +6,7 @@ import type { Scene } from '../scene/scene.ts';
 import type { SceneObject, ScenePlayer, SceneSource } from '../scene/state.ts';
 import { matchesTags } from '../world/tags.ts';
 import { hasInteraction, hasRoomFor } from './check.ts';
-import { newContact, pointsAt, touches } from './reach.ts';
+import { MAX_AIM_OFFSET, newContact, pointsAt, touches } from './reach.ts';
 
 const contact = newContact();
 
@@ -19,41 +19,27 @@ export function searchFocus<Item extends SceneObject>(
   tags: readonly string[] | null,
 ): Item | null {
   if (!source.valid || source.held) return null;
-  let touched: Item | null = null;
-  let pointed: Item | null = null;
-  let nearest = Infinity;
-  let first = Infinity;
-  for (const object of scene.objects.values()) {
-    if (!isNear(scene, source, aim, object)) continue;
-    const usable = hasRoomFor(object, player.number) || hasInteraction(object);
-    if (!usable || !matchesTags(object.kind, tags)) continue;
-    if (touches(scene, player, source, object, object, 0, contact) && contact.distance < nearest) {
-      touched = object;
-      nearest = contact.distance;
-    } else if (
-      !touched &&
-      pointsAt(scene, player, source, aim, object, object, 0, contact) &&
-      contact.distance < first
-    ) {
-      pointed = object;
-      first = contact.distance;
-    }
+  const { nearRadius, rayReach } = scene.world.limits;
+  let found: Item | null = null;
+  let least = Infinity;
+  for (const object of scene.shapes.near(source.position, nearRadius)) {
+    if (!isWanted(object, player, tags) || !touches(scene, player, source, object, object, 0, contact)) continue;
+    if (contact.distance >= least) continue;
+    found = object;
+    least = contact.distance;
   }
-  return touched ?? pointed;
+  if (found) return found;
+  for (const object of scene.shapes.along(aim.origin, aim.direction, rayReach + MAX_AIM_OFFSET)) {
+    if (!isWanted(object, player, tags) || !pointsAt(scene, player, source, aim, object, object, 0, contact)) continue;
+    if (contact.distance >= least) continue;
+    found = object;
+    least = contact.distance;
+  }
+  return found;
 }
 
-/** A quick no for nearly everything, by the sphere round each object. */
-function isNear({ world }: Scene, { position }: SceneSource, { origin, direction }: Ray, object: SceneObject): boolean {
-  const radius = object.collider.radius * object.scale + 1e-6;
-  const at = object.position;
-  const touch = radius + world.limits.nearRadius;
-  if ((at[0] - position[0]) ** 2 + (at[1] - position[1]) ** 2 + (at[2] - position[2]) ** 2 <= touch * touch)
-    return true;
-  const x = at[0] - origin[0];
-  const y = at[1] - origin[1];
-  const z = at[2] - origin[2];
-  const along = Math.max(0, x * direction[0] + y * direction[1] + z * direction[2]);
-  return x * x + y * y + z * z - along * along <= radius * radius;
+function isWanted(object: SceneObject, player: ScenePlayer, tags: readonly string[] | null): boolean {
+  return (hasRoomFor(object, player.number) || hasInteraction(object)) && matchesTags(object.kind, tags);
 }
 
 /** Null if it is within touch. Otherwise the hand's own ray or, for a named object, one that is aimed at it. */

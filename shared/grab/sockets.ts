@@ -24,7 +24,7 @@ export function findSeat(scene: Scene, player: ScenePlayer, object: SceneObject,
       const mount = seatMount(parent ? parent.index : null, parent ? null : player.number, sockets, index);
       mountPose(seat, scene, mount, player.head);
       const distance = vec3.distance(seat.position, object.position);
-      if (distance > socket.radius || distance >= least || isTaken(scene, mount)) continue;
+      if (distance > socket.radius || distance >= least || scene.isTaken(mount)) continue;
       if (isWalledOff(scene, object.position, seat.position, player.number, parent)) continue;
       nearest = mount;
       least = distance;
@@ -32,7 +32,7 @@ export function findSeat(scene: Scene, player: ScenePlayer, object: SceneObject,
   }
 
   consider(scene.world.holsters, null);
-  for (const parent of scene.withSockets) {
+  for (const parent of scene.withSockets.near(object.position, 0)) {
     const isOthers = parent.claim !== null && parent.claim.player !== player.number;
     if (!isOthers && !scene.isWithin(parent, object)) consider(parent.kind.sockets, parent);
   }
@@ -46,11 +46,4 @@ export function seatMount(
   socket: number,
 ): Mount {
   return { object, player, socket, offset: newPose(sockets[socket]) };
-}
-
-export function isTaken(scene: Scene, seat: Mount): boolean {
-  for (const { mount } of scene.objects.values()) {
-    if (mount?.socket === seat.socket && mount.object === seat.object && mount.player === seat.player) return true;
-  }
-  return false;
 }

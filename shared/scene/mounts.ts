@@ -47,6 +47,7 @@ export function isTurning(handle: Handle): boolean {
 export function followMount(object: SceneObject, scene: Scene, mount: Mount, head: Pose | undefined): void {
   mountPose(object, scene, mount, head);
   if (object.kind.handle) applyTravel(object, object.kind.handle, object.travel, object.scale);
+  scene.moved(object);
 }
 
 export function socketOf(scene: Scene, mount: Mount | null): Socket | null {

@@ -3,6 +3,7 @@ import { rayToCollider } from '../math/collider.ts';
 import { type Numbers, newVec3, type ReadonlyVec3, type Vec3 } from '../math/vectors.ts';
 import * as field from '../world/fields.ts';
 import type { Scene } from './scene.ts';
+import type { SpatialIndex } from './spatial-index.ts';
 import type { SceneObject } from './state.ts';
 
 export interface Hit<Item> {
@@ -13,7 +14,7 @@ export interface Hit<Item> {
 }
 
 export function firstHit<Item extends SceneObject>(
-  objects: Iterable<Item>,
+  index: SpatialIndex<Item>,
   origin: ReadonlyVec3,
   direction: ReadonlyVec3,
   max: number,
@@ -23,7 +24,7 @@ export function firstHit<Item extends SceneObject>(
   const found = newVec3();
   let first: Item | null = null;
   let distance = max;
-  for (const object of objects) {
+  for (const object of index.along(origin, direction, max)) {
     const hit = rayToCollider(object.collider, object, origin, direction, distance, found);
     if (hit === Infinity || skip(object)) continue;
     first = object;
@@ -43,7 +44,7 @@ export function castRay<Item extends SceneObject>(
   options: { maxDistance?: number; solid?: boolean; ignore?: readonly string[] } = {},
 ): Hit<Item['view']> | null {
   const hit = firstHit(
-    options.solid ? scene.solids : scene.objects.values(),
+    options.solid ? scene.solids : scene.shapes,
     field.vector(origin, 'castRay origin'),
     field.direction(direction, 'castRay direction'),
     options.maxDistance ?? 100,

@@ -38,7 +38,7 @@ export function firstSolid<Item extends SceneObject>(
   vec3.scale(direction, vec3.subtract(direction, to, from), 1 / distance);
   distance += OVERSHOOT;
   let first: Item | null = null;
-  for (const solid of scene.solids) {
+  for (const solid of scene.solids.along(from, direction, distance)) {
     // A use is a claim too, but a door that is only being used stays solid.
     if (solid === except || (solid.claim?.player === holder && (!solid.use || isHeld(solid)))) continue;
     const hit = rayToCollider(solid.collider, solid, from, direction, distance, block.normal);

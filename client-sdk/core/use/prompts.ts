@@ -17,12 +17,13 @@ export class Prompts {
 
   update(): void {
     const { scene, me, events } = this.#client;
-    for (const object of this.#visible.keys()) if (!scene.usables.has(object)) this.#note(object, false, false);
-    if (scene.usables.size === 0 && !this.current) return;
+    const near = scene.usables.near(me.head.position, 0);
+    for (const object of this.#visible.keys()) if (!near.includes(object)) this.#note(object, false, false);
+    if (near.length === 0 && !this.current) return;
     const user = userOf(this.#client);
     let best: ShownObject | null = null;
     let bestRank = -Infinity;
-    for (const object of scene.usables) {
+    for (const object of near) {
       const visible = isVisible(scene, user, object);
       const usable = visible && checkOwnUse(this.#client, object, false) === null;
       this.#note(object, visible, usable);

@@ -70,7 +70,7 @@ function stick(room: Room, object: LiveObject, heading: Vec3, speed: number): bo
     const root = scene.rootOf(other);
     return root === object || isHeld(root) || !!root.mount?.player;
   };
-  const hit = firstHit(scene.objects.values(), tip, heading, reach, skip);
+  const hit = firstHit(scene.shapes, tip, heading, reach, skip);
   if (!hit || !matchesTags(hit.object.kind, embed.into)) return false;
 
   const touch = { item: object, other: hit.object, position: hit.position, speed };

@@ -1,6 +1,7 @@
 import {
   dragHandle,
   limitTravel,
+  MAX_PRESS_OVERSHOOT,
   moveTowards,
   pressDepth,
   restingTravel,
@@ -28,6 +29,8 @@ interface Goal {
 export class Mechanisms {
   /** Buttons that a hand is holding down. */
   readonly #down = new Set<LiveObject>();
+  /** Buttons that are not all the way out. */
+  readonly #sunk = new Set<LiveObject>();
   readonly #room: Room;
   readonly #goals = new Map<LiveObject, Goal>();
   readonly #travelled = new Set<LiveObject>();
@@ -97,13 +100,18 @@ export class Mechanisms {
   keepPressed(button: LiveObject | undefined, travel: number): void {
     if (!button?.kind.handle) return;
     button.travel = travel;
+    this.#sunk.add(button);
     if (travel > UP * limitTravel(button.kind.handle, Infinity)) this.#down.add(button);
   }
 
   /** After a player's hands have moved, or gone. */
   feelButtons(player: LivePlayer): void {
     const { scene, players } = this.#room;
-    for (const button of scene.buttons) {
+    if (scene.buttons.size === 0) return;
+    const buttons = new Set(this.#sunk);
+    for (const { present, position } of player.sources)
+      if (present) for (const button of scene.buttons.near(position, MAX_PRESS_OVERSHOOT)) buttons.add(button);
+    for (const button of buttons) {
       const own = this.#depth(button, player);
       if (own === 0 && (button.travel === 0 || this.#goals.get(button)?.returns)) continue;
       const handle = button.kind.handle as Handle;
@@ -117,7 +125,8 @@ export class Mechanisms {
   }
 
   forget(object: LiveObject): void {
-    for (const set of [this.#goals, this.#travelled, this.#streaming, this.#down, this.#drivers]) set.delete(object);
+    for (const set of [this.#goals, this.#travelled, this.#streaming, this.#down, this.#sunk, this.#drivers])
+      set.delete(object);
   }
 
   tick(): void {
@@ -179,6 +188,8 @@ export class Mechanisms {
     const room = this.#room;
     if (!this.#streaming.has(object) && !this.#travelled.has(object)) room.simulation.disturbAround(object);
     this.#travelled.add(object);
+    if (object.travel === 0) this.#sunk.delete(object);
+    else if (object.kind.handle?.type === 'button') this.#sunk.add(object);
     followParent(room, object);
     markDisplaced(room, object);
     const next = this.#drivenBy(object);

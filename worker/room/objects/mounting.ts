@@ -1,5 +1,4 @@
 import type { RuleEvents } from '../../../shared/api/rules.ts';
-import { isTaken } from '../../../shared/grab/sockets.ts';
 import { keepOnNearSide } from '../../../shared/grab/solve.ts';
 import { newPose } from '../../../shared/math/pose.ts';
 import { hasParent, mountPose, socketOf } from '../../../shared/scene/mounts.ts';
@@ -20,7 +19,7 @@ export function attach(room: Room, object: LiveObject, mount: Mount): void {
 
 /** Whether a mount from the past still has its parent and a free socket, and makes no cycle. */
 export function canMount({ scene, players }: Room, object: LiveObject, mount: Mount | null): mount is Mount {
-  if (!hasParent(mount) || (mount.socket !== null && isTaken(scene, mount))) return false;
+  if (!hasParent(mount) || (mount.socket !== null && scene.isTaken(mount))) return false;
   const parent = scene.get(mount.object);
   return parent ? !scene.isWithin(parent, object) : players.has(mount.player ?? 0);
 }
@@ -45,6 +44,7 @@ export function detach(room: Room, object: LiveObject): void {
 export function setMount(room: Room, object: LiveObject, mount: Mount | null): void {
   parentOf(room, object.mount)?.children.delete(object);
   object.mount = mount;
+  room.scene.remounted(object);
   parentOf(room, mount)?.children.add(object);
 }
 

@@ -16,6 +16,7 @@ function changePose(room: Room, object: LiveObject, change: () => void, jump = f
     room.rewind.willMove(object);
   }
   change();
+  room.scene.moved(object);
   if (before) for (const player of room.players.values()) sweepEyes(room.scene, player.head.position, object, before);
   for (const child of object.children) followParent(room, child, jump);
 }

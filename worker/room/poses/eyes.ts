@@ -8,7 +8,9 @@ import type { SceneObject } from '../../../shared/scene/state.ts';
 
 const RADIUS = 0.05;
 const LOOK_AHEAD = 1;
+/** These bound the work for one packet. The second is shared by all detours, since one that fails costs no allowance. */
 const MAX_STEPS = 400;
+const MAX_DETOUR_STEPS = 100;
 /** Side steps that are tried when the eyes are caught on an edge, such as a door frame. */
 const DETOURS = [0.2, 0.4];
 const MAX_DETOUR_GAP = 1.5;
@@ -20,12 +22,13 @@ const outward = newVec3();
 /** Moves the eyes towards the head, round solids and never through them. Returns how far they went. */
 export function followHead(scene: Scene, eyes: Vec3, head: ReadonlyVec3, allowance: number): number {
   if (!scene.world.limits.wallChecks) return stepTowards(eyes, head, allowance);
-  const travelled = slide(scene, eyes, head, allowance);
+  const travelled = slide(scene, eyes, head, allowance, { steps: MAX_STEPS });
   const gap = vec3.distance(eyes, head);
   if (gap <= 2 * RADIUS || gap > MAX_DETOUR_GAP || allowance - travelled < gap) return travelled;
 
   const sideways = vec3.subtract(newVec3(), head, eyes) as Vec3;
   vec3.normalize(sideways, vec3.cross(sideways, sideways, UP));
+  const budget = { steps: MAX_DETOUR_STEPS };
   for (const size of DETOURS) {
     for (const [across, up] of [
       [size, 0],
@@ -38,10 +41,12 @@ export function followHead(scene: Scene, eyes: Vec3, head: ReadonlyVec3, allowan
         point[1] + up,
         point[2] + sideways[2] * across,
       ];
+      // One ray rules out a plain wall, which is what a head is usually in.
+      if (firstSolid(scene, shift(eyes), shift(head), NOBODY, null)) continue;
       const scout = newVec3(eyes);
       let total = travelled;
       for (const waypoint of [shift(eyes), shift(head), head])
-        total += slide(scene, scout, waypoint, allowance - total);
+        total += slide(scene, scout, waypoint, allowance - total, budget);
       if (vec3.distance(scout, head) > 2 * RADIUS) continue;
       vec3.copy(eyes, scout);
       return total;
@@ -62,9 +67,9 @@ export function sweepEyes(scene: Scene, eyes: Vec3, solid: SceneObject, before: 
   if (!firstSolid(scene, eyes, carried, NOBODY, solid)) vec3.copy(eyes, carried);
 }
 
-function slide(scene: Scene, eyes: Vec3, goal: ReadonlyVec3, allowance: number): number {
+function slide(scene: Scene, eyes: Vec3, goal: ReadonlyVec3, allowance: number, budget: { steps: number }): number {
   let travelled = 0;
-  for (let step = 0; step < MAX_STEPS; step++) {
+  for (let step = 0; budget.steps-- > 0; step++) {
     const gap = vec3.distance(eyes, goal);
     const wanted = Math.min(gap, allowance - travelled, LOOK_AHEAD);
     if (wanted < 1e-7) break;
@@ -110,7 +115,7 @@ function stepTowards(eyes: Vec3, goal: ReadonlyVec3, most: number): number {
 /** The distance to the nearest solid, up to `max`. Leaves its nearest point in `surface`. */
 function clearance(scene: Scene, point: ReadonlyVec3, max: number): number {
   let least = max;
-  for (const solid of scene.solids)
+  for (const solid of scene.solids.near(point, max))
     least = Math.min(least, nearestOnCollider(solid.collider, solid, point, least, surface));
   return least;
 }

@@ -2,7 +2,7 @@ import { vec3 } from 'gl-matrix';
 import { type CancelReason, cancelledAs } from '../../../shared/api/reasons.ts';
 import type { DataOptions, MoveOptions, ServerObject } from '../../../shared/api/server.ts';
 import type { Velocities } from '../../../shared/api/views.ts';
-import { isTaken, seatMount } from '../../../shared/grab/sockets.ts';
+import { seatMount } from '../../../shared/grab/sockets.ts';
 import { newPose, type Pose, poseToLocal } from '../../../shared/math/pose.ts';
 import { clampLength } from '../../../shared/math/vectors.ts';
 import { bodyOf, hasParent, mountPose } from '../../../shared/scene/mounts.ts';
@@ -223,7 +223,7 @@ export class ServerObjectView extends ObjectView<LiveObject> implements ServerOb
     const sockets = parent?.kind.sockets ?? world.holsters;
     const socket = field.pick(sockets, socketName, 'socket');
     const seat = seatMount(ids.object, ids.player, sockets, sockets.indexOf(socket));
-    return matchesTags(object.kind, socket.accepts) && !isTaken(scene, seat) ? seat : null;
+    return matchesTags(object.kind, socket.accepts) && !scene.isTaken(seat) ? seat : null;
   }
 
   #setFlag<Flag extends 'usable' | 'targetable' | 'owner'>(flag: Flag, value: LiveObject[Flag]): void {

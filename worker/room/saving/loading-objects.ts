@@ -1,5 +1,5 @@
 import { limitTravel } from '../../../shared/grab/handles.ts';
-import { isTaken, seatMount } from '../../../shared/grab/sockets.ts';
+import { seatMount } from '../../../shared/grab/sockets.ts';
 import { copyPlacement, newPose, type Placement } from '../../../shared/math/pose.ts';
 import { fixedAt, type Mount, reshape } from '../../../shared/scene/state.ts';
 import { addObject, startAt } from '../objects/lifetime.ts';
@@ -24,6 +24,8 @@ export function loadObjects(room: Room, stored: Stored): void {
     if (pose) restorePose(object, pose);
     if (awake) restless.add(object);
     object.mount = null;
+    scene.moved(object);
+    scene.remounted(object);
   }
   saver.aside.poses.push(...checkpointed);
 
@@ -101,7 +103,7 @@ function restoreMount(room: Room, object: LiveObject, row: ObjectRow | undefined
     (wanted.object === null || scene.objects.has(wanted.object)) &&
     (wanted.player === null || players.has(wanted.player)) &&
     !scene.isWithin(scene.get(wanted.object), object) &&
-    (wanted.socket === null || !isTaken(scene, wanted));
+    (wanted.socket === null || !scene.isTaken(wanted));
   const fixed = object.kind.handle && fixedAt(newPose(object.start));
   setMount(room, object, fits ? wanted : fixed);
   if (row && wanted === undefined) saver.aside.keep(object, row, 'mount');
