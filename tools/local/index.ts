@@ -48,10 +48,10 @@ export async function hostRoom<W extends World>(
     rules: options.rules as Rules | undefined,
     rapier: await loadRapier(),
     rows,
-    now: () => Date.now(),
+    clock: { now: () => Date.now(), setTimer },
+    timeOfDay: () => Date.now(),
+    setAlarm: setTimer,
     random: () => (crypto.getRandomValues(new Uint32Array(1))[0] as number) / 2 ** 32,
-    // A longer delay overflows. The room only asks again.
-    setTimer: (delayMs, run) => realTime.setTimer(Math.min(Math.ceil(delayMs), 2 ** 30), run),
     log,
     dispatch: (handler) => handler(),
   });
@@ -101,6 +101,11 @@ export async function hostRoom<W extends World>(
       return host.open();
     },
   }) as LocalRoom<W>;
+}
+
+function setTimer(delayMs: number, run: () => void): () => void {
+  // A longer delay overflows. The room only asks again.
+  return realTime.setTimer(Math.min(Math.ceil(delayMs), 2 ** 30), run);
 }
 
 /** Each side hears the other as soon as its own code has returned, which is still before the next frame. */

@@ -3,15 +3,14 @@ import type { Room } from '../../client-sdk/core/api.ts';
 import type { Rules } from '../../shared/api/rules.ts';
 import type { ServerRoom } from '../../shared/api/server.ts';
 import type { World } from '../../shared/world/definition.ts';
-import { Host } from '../../worker/local/host.ts';
+import { Host, type Surroundings } from '../../worker/local/host.ts';
 import { loadRapier } from '../../worker/local/rapier.ts';
 import type { LogEntry } from '../../worker/room/host.ts';
 import type { SimulateOptions, Simulation } from './api.ts';
 import { seededRandom, VirtualClock } from './clock.ts';
 import { SimulatedLink } from './link.ts';
+import { Runtime } from './runtime.ts';
 
-/** A realistic time of day, so that code which takes time for a small number shows up. */
-const EPOCH_MS = 1_800_000_000_000;
 const MAX_LOGS = 10_000;
 const MAX_SETTLE_MS = 120_000;
 const MAX_EVICTION_WAIT_MS = 15_000;
@@ -27,28 +26,20 @@ export async function simulate<W extends World>(
   const random = seededRandom(options.seed ?? 1);
   const rows = new Map(options.storage);
   const logs: LogEntry[] = [];
-  let epochMs = EPOCH_MS;
-  let frozenUntilMs = 0;
-  /** Handlers that a stalled room has yet to run. One queue keeps them in order, however stalls overlap. */
-  const waiting: (() => void)[] = [];
-  const thaw = (): void => {
-    if (clock.nowMs >= frozenUntilMs) for (const handler of waiting.splice(0)) handler();
-  };
-  const dispatch = (handler: () => void): void => {
-    waiting.push(handler);
-    thaw();
-  };
-  const host = new Host({
+  const runtime = new Runtime(clock);
+  const around: { -readonly [Part in keyof Surroundings]: Surroundings[Part] } = {
     world,
     rules: options.rules as Rules | undefined,
     rapier: await loadRapier(),
     rows,
-    now: () => Math.round((clock.nowMs + epochMs) * 8) / 8,
+    clock: runtime,
+    timeOfDay: () => runtime.timeOfDay(),
+    setAlarm: (delayMs, run) => runtime.setAlarm(delayMs, run),
     random,
-    setTimer: (delayMs, run) => clock.at(clock.nowMs + Math.max(delayMs, 1 / 16), run),
     log: (entry) => void logs.splice(0, logs.push(entry) - MAX_LOGS),
-    dispatch,
-  });
+    dispatch: (handler) => runtime.dispatch(handler),
+  };
+  const host = new Host(around);
   const crash = (): void => {
     host.evict();
     host.closeSockets(1006, '');
@@ -107,7 +98,7 @@ export async function simulate<W extends World>(
     logs,
     totals: host.totals,
     settle,
-    async join({ clientChecks = true, ticket, world: clientWorld = world, ...rest } = {}): Promise<Room<W>> {
+    async join({ clientChecks = true, ticket, world: clientWorld = around.world, ...rest } = {}): Promise<Room<W>> {
       const link = new SimulatedLink(clock, host, random, rest);
       const admission = { account: ticket?.account ?? null, name: null, data: ticket?.data ?? {} };
       const joining = connect(
@@ -145,13 +136,10 @@ export async function simulate<W extends World>(
     async crash(): Promise<void> {
       crash();
     },
-    stallServer(durationMs): void {
-      frozenUntilMs = Math.max(frozenUntilMs, clock.nowMs + durationMs);
-      clock.at(frozenUntilMs, thaw);
-    },
+    stallServer: (durationMs) => runtime.stall(durationMs),
     jumpClock(byMs): void {
-      epochMs += byMs;
-      host.clockJumped(byMs);
+      runtime.epochMs += byMs;
+      host.clockJumped();
     },
     dispose: crash,
   };

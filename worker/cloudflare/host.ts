@@ -35,6 +35,7 @@ export class Host {
 
   /** Every call into the core goes through here. */
   run<Value>(step: (core: RoomCore, nowMs: number) => Value): Outcome<Value> {
+    this.wakers.tick.releaseClock();
     try {
       if (!this.#core) {
         this.#core = this.#build(this.rows.read(), this.sockets.states());
@@ -83,7 +84,7 @@ export class Host {
     for (const { socket, bytes } of output.sends) this.sockets.send(socket, bytes);
     for (const { socket, code, reason } of output.closes) this.sockets.close(socket, code, reason);
     for (const entry of output.logs) log(this.#name, entry);
-    this.wakers.tickAt(output.nextTickMs);
+    this.wakers.tick.set(output.nextTickMs);
     this.wakers.wakeAt(output.nextWakeMs);
     this.#reporter.report(core.headCount);
   }
@@ -103,7 +104,7 @@ export class Host {
   #drop(code: number, reason: string): void {
     const core = this.#core;
     this.#core = null;
-    this.wakers.tickAt(null);
+    this.wakers.tick.set(null);
     this.sockets.closeAll(code, reason);
     core?.dispose();
   }

@@ -1,17 +1,25 @@
+import { type HandlerClock, TickTimer } from '../room/tick-timer.ts';
+
 /** The runtime throws for a date after 2189. */
 const LAST_ALARM_MS = Date.UTC(2189, 0);
 
+const RUNTIME_CLOCK: HandlerClock = {
+  now: () => Date.now(),
+  setTimer(delayMs, run): () => void {
+    const timer = setTimeout(run, Math.ceil(delayMs));
+    return () => clearTimeout(timer);
+  },
+};
+
 /** The two things that call a room back: a timer, which keeps it in memory, and an alarm, which does not. */
 export class Wakers {
+  readonly tick: TickTimer;
   readonly #storage: DurableObjectStorage;
-  readonly #onTick: () => void;
-  #timer: ReturnType<typeof setTimeout> | null = null;
-  #tickMs: number | null = null;
   #alarmMs: number | null = null;
 
   constructor(ctx: DurableObjectState, onTick: () => void) {
     this.#storage = ctx.storage;
-    this.#onTick = onTick;
+    this.tick = new TickTimer(RUNTIME_CLOCK, onTick);
     // Setting an alarm is a billed write, so find out whether the right one is already set.
     void ctx.blockConcurrencyWhile(async () => {
       this.#alarmMs = await ctx.storage.getAlarm();
@@ -19,14 +27,7 @@ export class Wakers {
   }
 
   get asleep(): boolean {
-    return this.#tickMs === null;
-  }
-
-  tickAt(tickMs: number | null): void {
-    if (tickMs === this.#tickMs) return;
-    if (this.#timer !== null) clearTimeout(this.#timer);
-    this.#tickMs = tickMs;
-    this.#timer = tickMs === null ? null : setTimeout(() => this.#tick(), Math.max(0, Math.ceil(tickMs - Date.now())));
+    return this.tick.asleep;
   }
 
   wakeAt(wakeMs: number | null): void {
@@ -39,10 +40,5 @@ export class Wakers {
 
   alarmRang(): void {
     this.#alarmMs = null;
-  }
-
-  #tick(): void {
-    this.#timer = this.#tickMs = null;
-    this.#onTick();
   }
 }

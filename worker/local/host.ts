@@ -6,6 +6,7 @@ import type { Rapier } from '../physics/rapier.ts';
 import type { Admission, LogEntry, RoomCore } from '../room/host.ts';
 import { createRoom } from '../room/room.ts';
 import { StorageError } from '../room/saving/format.ts';
+import { type HandlerClock, TickTimer } from '../room/tick-timer.ts';
 
 /** The room's end of one socket. */
 export interface Peer {
@@ -24,39 +25,41 @@ export interface Surroundings {
   readonly rules: Rules | undefined;
   readonly rapier: Rapier;
   readonly rows: RowStore;
-  /** The time of day. */
-  now(): number;
+  /** Its timers run as handlers, with no need of `dispatch`. */
+  readonly clock: HandlerClock;
+  /** For alarms and keep-alives, which go on while `clock` is held back. */
+  timeOfDay(): number;
+  /** Returns a function that cancels the alarm. */
+  setAlarm(delayMs: number, run: () => void): () => void;
   random(): number;
-  /** Returns a function that cancels the timer. */
-  setTimer(delayMs: number, run: () => void): () => void;
   log(entry: LogEntry): void;
   /** Runs a handler, now or later. */
   dispatch(handler: () => void): void;
 }
-
-type Timer = 'tick' | 'wake';
 
 /** Does for a room what a Durable Object does, in this process. */
 export class Host {
   readonly totals = { calls: 0, rowsWritten: 0 };
   readonly #around: Surroundings;
   readonly #sockets = new Map<string, { peer: Peer; attachment: string | null; keptAliveMs: number | null }>();
-  readonly #timers: Record<Timer, { atMs: number; cancel: () => void } | null> = { tick: null, wake: null };
+  readonly #tick: TickTimer;
+  #alarm: { atMs: number; cancel: () => void } | null = null;
   #room: RoomCore | null = null;
   #nextSocket = 0;
   #opened = false;
 
   constructor(around: Surroundings) {
     this.#around = around;
+    this.#tick = new TickTimer(around.clock, () => this.#handle(() => this.#advance()));
   }
 
   get asleep(): boolean {
     this.flush();
-    return this.#timers.tick === null;
+    return this.#tick.asleep;
   }
 
   start(): void {
-    this.#wake().start(this.#around.now());
+    this.#wake().start(this.#around.clock.now());
     this.#drain();
   }
 
@@ -64,7 +67,7 @@ export class Host {
   open(): ServerRoom {
     this.flush();
     this.#opened = true;
-    return this.#wake().open(this.#around.now());
+    return this.#wake().open(this.#around.clock.now());
   }
 
   /** Carries out what was done through `open`, or through a view that was kept from it. */
@@ -74,7 +77,7 @@ export class Host {
 
   /** Keeps a resting room's clock right for views that were kept from `open`. */
   touch(): void {
-    if (this.#opened && this.#timers.tick === null) this.#room?.open(this.#around.now());
+    if (this.#opened && this.#tick.asleep) this.#room?.open(this.#around.clock.now());
   }
 
   connect(peer: Peer, admission: Admission): string {
@@ -83,7 +86,7 @@ export class Host {
       try {
         const room = this.#wake();
         this.#sockets.set(socket, { peer, attachment: null, keptAliveMs: null });
-        room.connect(socket, admission, this.#around.now());
+        room.connect(socket, admission, this.#around.clock.now());
       } catch (error) {
         if (!(error instanceof StorageError)) throw error;
         peer.close(FINAL_CLOSE_CODE, closeText('StorageUnreadable', error.message));
@@ -95,8 +98,10 @@ export class Host {
   receive(socket: string, data: Uint8Array | string): void {
     const entry = this.#sockets.get(socket);
     if (data !== PING)
-      return this.#call(() => this.#sockets.has(socket) && this.#wake().receive(socket, data, this.#around.now()));
-    if (entry) entry.keptAliveMs = this.#around.now();
+      return this.#call(
+        () => this.#sockets.has(socket) && this.#wake().receive(socket, data, this.#around.clock.now()),
+      );
+    if (entry) entry.keptAliveMs = this.#around.timeOfDay();
     entry?.peer.message(PONG);
   }
 
@@ -105,7 +110,7 @@ export class Host {
       if (!this.#sockets.has(socket)) return;
       const room = this.#wake();
       this.#sockets.delete(socket);
-      room.disconnect(socket, this.#around.now());
+      room.disconnect(socket, this.#around.clock.now());
     });
   }
 
@@ -115,7 +120,7 @@ export class Host {
     this.#room?.dispose();
     this.#room = null;
     this.#opened = false;
-    this.#schedule('tick', null);
+    this.#tick.set(null);
   }
 
   closeSockets(code: number, reason: string): void {
@@ -129,19 +134,18 @@ export class Host {
     this.flush();
     this.closeSockets(FINAL_CLOSE_CODE, reason);
     // Their seats run out from now, and not from whenever the room is next opened.
-    for (const socket of sockets) this.#room?.disconnect(socket, this.#around.now());
+    for (const socket of sockets) this.#room?.disconnect(socket, this.#around.clock.now());
     this.#room?.checkpoint();
     if (this.#room) this.#drain();
     this.evict();
-    this.#schedule('wake', null);
+    this.#setAlarm(null);
   }
 
   /** A timer runs on a steady clock, but an alarm is set for a time of day. */
-  clockJumped(byMs: number): void {
-    const { tick, wake } = this.#timers;
-    if (tick) tick.atMs += byMs;
-    this.#schedule('wake', null);
-    this.#schedule('wake', wake?.atMs ?? null);
+  clockJumped(): void {
+    const atMs = this.#alarm?.atMs ?? null;
+    this.#setAlarm(null);
+    this.#setAlarm(atMs);
   }
 
   #wake(): RoomCore {
@@ -154,17 +158,24 @@ export class Host {
       random,
       sockets: [...this.#sockets].map(([socket, { attachment }]) => [socket, attachment] as const),
       lastKeepAliveMs: (socket) => this.#sockets.get(socket)?.keptAliveMs ?? null,
-      nowMs: this.#around.now(),
+      nowMs: this.#around.clock.now(),
     });
     return this.#room;
   }
 
   #call(handler: () => void): void {
-    this.#around.dispatch(() => {
-      this.totals.calls++;
-      handler();
-      if (this.#room) this.#drain();
-    });
+    this.#around.dispatch(() => this.#handle(handler));
+  }
+
+  #handle(handler: () => void): void {
+    this.#tick.releaseClock();
+    this.totals.calls++;
+    handler();
+    if (this.#room) this.#drain();
+  }
+
+  #advance(): void {
+    this.#wake().advance(this.#around.clock.now());
   }
 
   #drain(): void {
@@ -183,23 +194,22 @@ export class Host {
       this.#sockets.delete(socket);
     }
     for (const entry of output.logs) log(entry);
-    this.#schedule('tick', output.nextTickMs);
-    this.#schedule('wake', output.nextWakeMs);
+    this.#tick.set(output.nextTickMs);
+    this.#setAlarm(output.nextWakeMs);
   }
 
-  #schedule(name: Timer, atMs: number | null): void {
-    const timer = this.#timers[name];
-    if (timer?.atMs === atMs) return;
-    timer?.cancel();
-    this.#timers[name] = null;
+  #setAlarm(atMs: number | null): void {
+    if (this.#alarm?.atMs === atMs) return;
+    this.#alarm?.cancel();
+    this.#alarm = null;
     if (atMs === null) return;
-    const cancel = this.#around.setTimer(Math.max(0, atMs - this.#around.now()), () =>
+    const cancel = this.#around.setAlarm(Math.max(0, atMs - this.#around.timeOfDay()), () =>
       this.#call(() => {
-        if (this.#timers[name]?.cancel !== cancel) return;
-        this.#timers[name] = null;
-        this.#wake().advance(this.#around.now());
+        if (this.#alarm?.cancel !== cancel) return;
+        this.#alarm = null;
+        this.#advance();
       }),
     );
-    this.#timers[name] = { atMs, cancel };
+    this.#alarm = { atMs, cancel };
   }
 }
