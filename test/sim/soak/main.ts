@@ -1,19 +1,32 @@
 import { availableParallelism } from 'node:os';
 import { parseArgs } from 'node:util';
 import { isMainThread, parentPort, Worker, workerData } from 'node:worker_threads';
+import { playScene, type SceneOutcome } from '../scenes/run.ts';
 import { type Outcome, soak } from './run.ts';
 
-const USAGE = 'Usage: npm run soak -- [--seeds 1000] [--from 1] [--threads N] [--trace]';
+const USAGE = 'Usage: npm run soak -- [--only faults|scenes] [--seeds 1000] [--from 1] [--threads N] [--trace]';
+const RUNS = { faults: soak, scenes: playScene };
+
+type Kind = keyof typeof RUNS;
+
+interface Flags {
+  readonly kinds: readonly Kind[];
+  readonly seeds: number;
+  readonly from: number;
+  readonly threads: number;
+  readonly trace: boolean;
+}
 
 function whole(text: string, name: string, least: number): number {
   if (/^\d{1,9}$/.test(text) && Number(text) >= least) return Number(text);
   throw new TypeError(`--${name}: expected a whole number of at least ${least}, got "${text}"`);
 }
 
-function readFlags(): { seeds: number; from: number; threads: number; trace: boolean } {
+function readFlags(): Flags {
   try {
     const { values } = parseArgs({
       options: {
+        only: { type: 'string' },
         seeds: { type: 'string', default: '1000' },
         from: { type: 'string', default: '1' },
         threads: { type: 'string', default: String(availableParallelism()) },
@@ -21,28 +34,41 @@ function readFlags(): { seeds: number; from: number; threads: number; trace: boo
       },
     });
     const [seeds, threads] = [whole(values.seeds, 'seeds', 1), whole(values.threads, 'threads', 1)];
-    return { seeds, from: whole(values.from, 'from', 0), threads: Math.min(threads, seeds), trace: values.trace };
+    const kinds = (Object.keys(RUNS) as Kind[]).filter((kind) => kind === (values.only ?? kind));
+    if (kinds.length === 0) throw new TypeError(`--only: expected faults or scenes, got "${values.only}"`);
+    return {
+      kinds,
+      seeds,
+      from: whole(values.from, 'from', 0),
+      threads: Math.min(threads, seeds),
+      trace: values.trace,
+    };
   } catch (error) {
     console.error(`${(error as Error).message}\n${USAGE}`);
     return process.exit(2);
   }
 }
 
-async function main(): Promise<void> {
-  const { seeds, from, threads, trace } = readFlags();
+async function runAll(kind: Kind, { seeds, from, threads, trace }: Flags): Promise<void> {
   const startMs = performance.now();
   const totals: Record<string, number> = {};
   let passed = 0;
-  const take = ({ seed, failure, counts }: Outcome): void => {
+  const take = ({ seed, failure, counts }: Outcome | SceneOutcome): void => {
     for (const [name, count] of Object.entries(counts)) totals[name] = (totals[name] ?? 0) + count;
     if (!failure) return void passed++;
     console.log(`Seed ${seed} failed "${failure.checker}" at ${failure.atMs} ms: ${failure.message}`);
-    console.log(`  Replay: npm run soak -- --from ${seed} --seeds 1 --trace`);
+    console.log(`  Replay: npm run soak -- --only ${kind} --from ${seed} --seeds 1 --trace`);
   };
   if (trace || threads === 1) {
-    for (let seed = from; seed < from + seeds; seed++) take(await soak(seed, trace ? { trace: console.log } : {}));
+    for (let seed = from; seed < from + seeds; seed++)
+      take(await RUNS[kind](seed, trace ? { trace: console.log } : {}));
   } else {
-    const shares = Array.from({ length: threads }, (_, i) => ({ first: from + i, end: from + seeds, step: threads }));
+    const shares = Array.from({ length: threads }, (_, i) => ({
+      kind,
+      first: from + i,
+      end: from + seeds,
+      step: threads,
+    }));
     const workers = shares.map((share) => new Worker(new URL(import.meta.url), { workerData: share }));
     await Promise.all(
       workers.map(
@@ -53,11 +79,14 @@ async function main(): Promise<void> {
   const counts = Object.entries(totals).map(([name, count]) => `${name} ${count}`);
   const seconds = ((performance.now() - startMs) / 1000).toFixed(0);
   console.log(counts.sort().join(', '));
-  console.log(`Soak: ${passed} of ${seeds} seeds passed (${from} to ${from + seeds - 1}) in ${seconds} s`);
-  process.exitCode = passed === seeds ? 0 : 1;
+  console.log(`Soak of ${kind}: ${passed} of ${seeds} seeds passed (${from} to ${from + seeds - 1}) in ${seconds} s`);
+  if (passed < seeds) process.exitCode = 1;
 }
 
-if (isMainThread) await main();
-else
+if (isMainThread) {
+  const flags = readFlags();
+  for (const kind of flags.kinds) await runAll(kind, flags);
+} else {
   for (let seed = workerData.first; seed < workerData.end; seed += workerData.step)
-    parentPort?.postMessage(await soak(seed));
+    parentPort?.postMessage(await RUNS[workerData.kind as Kind](seed));
+}

@@ -1,0 +1,46 @@
+import type { ReadonlyVec3 } from '../../../shared/index.ts';
+import { AXES, gapTo, toLocal } from './geometry.ts';
+import { SLOP } from './passing.ts';
+import type { Fail, Step } from './samples.ts';
+import { FLOOR_HALF, isSolid, type Scene } from './scene.ts';
+
+/** The default bounds, for a level of this size. */
+const FAR = 50 + 2 * FLOOR_HALF;
+/** No scenery is lower. */
+const LOWEST = -0.5;
+
+function isOutside({ bounds }: Scene, point: ReadonlyVec3): boolean {
+  return AXES.some((i) => !(point[i] >= (bounds?.min[i] ?? -FAR) && point[i] <= (bounds?.max[i] ?? FAR)));
+}
+
+/** A return to the start is right for what left the level, and must not hide a fall through the floor. */
+export function checkReturns(steps: readonly Step[], fail: Fail): void {
+  for (const step of steps) {
+    const { from, returned, physical } = step;
+    const [x, y, z] = from.position;
+    const far = Math.hypot(x - step.to.position[0], z - step.to.position[2]) > 1.5;
+    const overFloor = Math.max(Math.abs(x), Math.abs(z)) < FLOOR_HALF - 2 && y > 0 && y < 5;
+    const carried = steps.some((other) => other !== step && other.returned);
+    if (returned && physical && !from.heldBy && far && overFloor && !carried)
+      fail('in the level', `${step.id} went back to its start from the middle of the level`, step);
+  }
+}
+
+/** Once the room sleeps, every object is where a player can get it. */
+export function checkLevel(scene: Scene, steps: readonly Step[], fail: Fail): void {
+  for (const { id, role } of scene.pieces.values())
+    if (role === 'thing' && !steps.some((step) => step.id === id)) fail('in the level', `${id} is gone`);
+  for (const step of steps) {
+    const { id, piece, to } = step;
+    if (isSolid(piece)) continue;
+    if (isOutside(scene, to.position)) fail('in the level', `${id} ended outside the bounds`, step);
+    if (to.position[1] + piece.form.radius < LOWEST - 0.5) fail('in the level', `${id} ended under the level`, step);
+    if (!step.physical) continue;
+    for (const solid of steps) {
+      if (!isSolid(solid.piece) || solid.piece.role === 'steered') continue;
+      const { blocks } = solid.piece.form;
+      if (to.cores.every((core) => blocks.some((block) => gapTo(block, toLocal(solid.to, core)) < -SLOP)))
+        fail('in the level', `${id} ended buried in ${solid.id}`, step, solid);
+    }
+  }
+}

@@ -1,0 +1,177 @@
+import { quat } from 'gl-matrix';
+import { defineWorld, type ServerRoom, type Vec3, type WorldDefinition } from '../../../shared/index.ts';
+import { newQuat, UP } from '../../../shared/math/vectors.ts';
+import { type Simulation, simulate } from '../../../tools/simulator/index.ts';
+import { Dice } from '../soak/dice.ts';
+import { play } from './acts.ts';
+import { Bot, FRAME_HZ, type Stage } from './bot.ts';
+import { show, toRoom, turn } from './geometry.ts';
+import { checkLevel, checkReturns } from './level.ts';
+import { Passing } from './passing.ts';
+import { type Checker, describeStep, type Fail, Sampler, TICK_S } from './samples.ts';
+import { describe, type Piece, Scene } from './scene.ts';
+import { Sealed } from './sealed.ts';
+
+const PLAY_MS = 6000;
+const MAX_SETTLING_MS = 60_000;
+/** How far a steered object goes to each side. */
+const STROKE = 0.8;
+
+export interface SceneOutcome {
+  readonly seed: number;
+  readonly failure: { readonly checker: Checker; readonly message: string; readonly atMs: number } | null;
+  /** Acts, and answers by request and outcome. */
+  readonly counts: Readonly<Record<string, number>>;
+}
+
+interface SceneOptions {
+  /** Hears what happens, a line at a time. */
+  readonly trace?: (line: string) => void;
+  /** Only a failure whose message matches counts. */
+  readonly only?: RegExp;
+  /** Gives the room another world than the one that it is judged by. */
+  readonly tamper?: (definition: WorldDefinition) => WorldDefinition;
+}
+
+/** Builds one seed's scene, lets two bots loose in it, and waits for it to sleep. */
+export async function playScene(seed: number, options: SceneOptions = {}): Promise<SceneOutcome> {
+  const run = new Run(seed, options);
+  await run.play(seed);
+  return { seed, failure: run.failure, counts: run.counts };
+}
+
+class Run implements Stage {
+  failure: SceneOutcome['failure'] = null;
+  readonly counts: Record<string, number> = {};
+  readonly dice: Dice;
+  readonly scene: Scene;
+  server!: ServerRoom;
+  readonly #options: SceneOptions;
+  readonly #sampler: Sampler;
+  readonly #sealed: Sealed;
+  readonly #passing = new Passing();
+  readonly #bots: Bot[] = [];
+  readonly #steered = new Map<Piece, { phase: number; speed: number; spins: boolean }>();
+  #sim!: Simulation;
+  #unseenTick = false;
+
+  constructor(seed: number, options: SceneOptions) {
+    this.#options = options;
+    this.dice = new Dice(seed);
+    this.scene = new Scene(this.dice);
+    this.#sampler = new Sampler(this.scene);
+    this.#sealed = new Sealed(this.scene);
+    for (const piece of this.scene.pieces.values()) options.trace?.(describe(piece));
+  }
+
+  note(event: string, detail = ''): void {
+    this.counts[event] = (this.counts[event] ?? 0) + 1;
+    this.#options.trace?.(`${Math.round(this.#sim.nowMs)} ${event} ${detail}`);
+  }
+
+  shoot(position: Vec3, linear: Vec3): void {
+    const { id } = this.server.spawn('shot', { position, linear });
+    this.#sampler.spawned(id, position);
+    this.note('shot', `${id} from ${show(position)} at ${show(linear)}`);
+  }
+
+  steer(piece: Piece, speed: number): void {
+    if (this.#steered.has(piece)) return;
+    this.#steered.set(piece, { phase: 0, speed, spins: this.dice.chance(0.3) });
+    this.server.stayAwake(100);
+    this.note('steer', `${piece.id} at ${speed} m/s`);
+  }
+
+  readonly #fail: Fail = (checker, message, ...steps) => {
+    if (this.failure || this.#options.only?.test(message) === false) return;
+    const detail = [message, ...steps.map(describeStep)].join('\n    ');
+    this.failure = { checker, message: detail, atMs: Math.round(this.#sim.nowMs) };
+  };
+
+  async play(seed: number): Promise<void> {
+    const { definition } = this.scene;
+    const world = defineWorld(this.#options.tamper?.(definition) ?? definition);
+    const sim = await simulate(world, { rules: { onTick: () => this.#onTick() }, seed, frameHz: FRAME_HZ });
+    this.#sim = sim;
+    try {
+      this.server = sim.server;
+      for (const prisoner of [false, this.scene.prisoner]) await this.#join(prisoner);
+      const plans = this.#bots.map(play);
+      for (const untilMs = sim.nowMs + PLAY_MS; sim.nowMs < untilMs && !this.failure; ) {
+        await sim.run(100, () => {
+          this.#afterTick();
+          for (const plan of plans) plan.next();
+          for (const bot of this.#bots) bot.send();
+          this.#checkPlayers();
+        });
+      }
+      if (!this.failure) await this.#settle();
+      const error = sim.logs.find(({ level }) => level === 'error');
+      if (error) this.#fail('no error', JSON.stringify(error));
+    } catch (error) {
+      this.#fail('no error', (error as Error).stack ?? String(error));
+    } finally {
+      sim.dispose();
+    }
+  }
+
+  async #join(prisoner: boolean): Promise<void> {
+    const link = { latencyMs: this.dice.pick([0, 15, 40]), jitterMs: this.dice.pick([0, 0, 10]) };
+    const client = await this.#sim.join({ ...link, clientChecks: this.dice.chance(0.5) });
+    // A tick ends by sending, and by the next frame a pose may have moved what is held.
+    this.#sim.link(client).tap = (direction) => void (direction === 'down' && this.#afterTick());
+    this.#bots.push(new Bot(client, this, prisoner));
+  }
+
+  /** Steered objects go once to each side and back, or turn once round. */
+  #onTick(): void {
+    this.#unseenTick = true;
+    for (const [piece, motion] of this.#steered) {
+      const { start, form, id } = piece;
+      motion.phase = Math.min(2 * Math.PI, motion.phase + (motion.speed * TICK_S) / Math.max(STROKE, form.radius));
+      const rotation = quat.multiply(newQuat(), start.rotation, turn(UP, motion.phase));
+      const position = toRoom(start, [0, 0, STROKE * Math.sin(motion.phase)]);
+      this.server.objects.get(id)?.steer(motion.spins ? { rotation } : { position });
+      if (motion.phase === 2 * Math.PI) this.#steered.delete(piece);
+    }
+  }
+
+  #afterTick(): void {
+    if (!this.#unseenTick) return;
+    this.#unseenTick = false;
+    const { server } = this;
+    const jumping = this.#bots.filter(({ jumpingUntilMs }) => jumpingUntilMs > server.nowMs);
+    this.#sampler.read(server, new Set(jumping.map(({ client }) => client.me.id)));
+    const { steps } = this.#sampler;
+    this.#passing.check(server, steps, this.#fail);
+    this.#sealed.checkThings(server, steps, this.#fail);
+    checkReturns(steps, this.#fail);
+    this.#checkPlayers();
+  }
+
+  #checkPlayers(): void {
+    // The prisoner is in the room before its client knows its id.
+    if (this.#bots.length < 2) return;
+    const prisoner = this.#bots.find((bot) => bot.prisoner)?.client.me.id ?? null;
+    this.#sealed.checkPlayers(this.server, prisoner, this.#fail);
+  }
+
+  /** The bots let go, and then stand and watch or leave. */
+  async #settle(): Promise<void> {
+    const sim = this.#sim;
+    const watch = (): void => this.#afterTick();
+    for (const { client } of this.#bots) void client.hands.right.release();
+    do await sim.run(400, watch);
+    while (this.#steered.size > 0);
+    if (this.dice.chance(0.5)) for (const { client } of this.#bots) client.leave();
+    this.note('last input');
+    const untilMs = sim.nowMs + MAX_SETTLING_MS;
+    do await sim.run(500, watch);
+    while (!sim.asleep && sim.nowMs < untilMs && !this.failure);
+    const moving = this.#sampler.steps.filter(({ to }) => [...to.linear, ...to.angular].some(Boolean));
+    if (!sim.asleep)
+      return this.#fail('asleep', `the room is awake ${MAX_SETTLING_MS} ms after its last input`, ...moving);
+    this.#sampler.read(this.server, new Set());
+    checkLevel(this.scene, this.#sampler.steps, this.#fail);
+  }
+}

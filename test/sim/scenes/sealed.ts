@@ -1,0 +1,86 @@
+import type { Pose, ReadonlyVec3, ServerRoom, Vec3 } from '../../../shared/index.ts';
+import { AXES, gapTo, show, toLocal, toRoom, towards } from './geometry.ts';
+import { isPinned, SLOP } from './passing.ts';
+import type { Fail, Step } from './samples.ts';
+import type { Scene, Seal } from './scene.ts';
+
+/** A hand this far past a surface is taken to rest on it. */
+const HAND_SINK = 0.1;
+
+/** Whether a point is more than `margin` past the far face of the walls, for one that belongs inside or outside. */
+function isAcross(seal: Seal, at: Pose, point: ReadonlyVec3, inside: boolean, margin: number): boolean {
+  const gap = gapTo(seal.inner, toLocal(at, point));
+  return inside ? gap > seal.thickness * Math.sqrt(3) + margin : gap < -margin;
+}
+
+/** Nothing gets into or out of a closed space. That needs no knowledge of paths, so it holds at any speed. */
+export class Sealed {
+  readonly #scene: Scene;
+  /** Pairs of a carried box and a thing that had a fair way through its walls, and are not judged again. */
+  readonly #excused = new Set<string>();
+
+  constructor(scene: Scene) {
+    this.#scene = scene;
+  }
+
+  checkPlayers(room: ServerRoom, prisoner: string | null, fail: Fail): void {
+    const { vault } = this.#scene;
+    const at = vault.piece.start;
+    for (const player of room.players.values()) {
+      const inside = player.id === prisoner;
+      const way = inside ? 'out of' : 'into';
+      const sink = Math.max(0, HAND_SINK - vault.thickness) + SLOP;
+      for (const part of ['head', 'left', 'right'] as const) {
+        const point = player[part]?.position;
+        if (!point || !isAcross(vault, at, point, inside, part === 'head' ? 0 : sink)) continue;
+        const where = `${show(toLocal(at, point))} in its frame, within ${show(vault.inner.half)}`;
+        fail('sealed', `the ${part} of ${player.id} got ${way} the vault (${vault.piece.form.text}): ${where}`);
+      }
+      for (const side of ['left', 'right'] as const) {
+        const held = player.held(side);
+        if (held && vault.contents.some(({ id }) => id === held.id) !== inside)
+          fail('sealed', `${player.id} took ${held.id} through a wall of the vault`);
+      }
+    }
+    if (!prisoner && room.objects.get('vase')?.health !== 1)
+      fail('sealed', 'the vase in the vault was struck from outside');
+  }
+
+  checkThings(room: ServerRoom, steps: readonly Step[], fail: Fail): void {
+    for (const seal of this.#scene.seals) {
+      const walls = steps.find(({ id }) => id === seal.piece.id) as Step;
+      const moves = seal !== this.#scene.vault;
+      for (const thing of steps) {
+        if (thing === walls || (thing.piece.role !== 'thing' && thing.piece.role !== 'shot')) continue;
+        const key = `${walls.id} ${thing.id}`;
+        if (walls.piece.role === 'drawer' && thing.to.heldBy && seal.contents.includes(thing.piece))
+          fail('sealed', `${thing.to.heldBy} took ${thing.id} through a wall of ${walls.id}`, thing, walls);
+        if (moves && this.#hasExcuse(room, walls, thing)) this.#excused.add(key);
+        if (this.#excused.has(key)) continue;
+        const inside = seal.contents.includes(thing.piece);
+        // A direct grip may poke part of a thing through a wall, but never the middle of every part.
+        if (thing.to.cores.every((core) => isAcross(seal, walls.to, core, inside, SLOP)))
+          fail('sealed', `${thing.id} got ${inside ? 'out of' : 'into'} ${walls.id}`, thing, walls);
+      }
+    }
+  }
+
+  #hasExcuse(room: ServerRoom, walls: Step, thing: Step): boolean {
+    const seal = this.#scene.seals.find(({ piece }) => piece === walls.piece) as Seal;
+    const inside = seal.contents.includes(thing.piece);
+    const isBy = (end: 'from' | 'to'): boolean =>
+      gapTo(seal.inner, toLocal(walls[end], thing[end].position)) < seal.thickness + thing.piece.form.radius;
+    if (inside && (thing.returned || walls.returned)) return true;
+    if (!isBy('from') && !isBy('to')) return false;
+    // A box can land on a thing, or move over one that physics does not move. A carried box does not stop hands.
+    if (!inside && (walls.jumped || thing.jumped || !thing.physical)) return true;
+    if (walls.piece.role === 'thing' && thing.to.heldBy) return true;
+    if (walls.sweep < SLOP / 10) return false;
+    const origin = walls.from.position;
+    const ways = AXES.flatMap((axis) => [-1, 1].map((side) => AXES.map((each) => (each === axis ? side : 0)) as Vec3));
+    if (!inside) return ways.some((way) => isPinned(room, thing, walls, towards(origin, toRoom(walls.from, way))));
+    // Only what reaches into the box can press its contents against it.
+    const options = { maxDistance: walls.piece.form.radius + walls.sweep, solid: true, ignore: [walls.id] };
+    return walls.piece.role === 'thing' && ways.some((way) => room.castRay(origin, way, options));
+  }
+}
