@@ -1,5 +1,5 @@
 import { afterEach, describe, expect, it, vi } from 'vitest';
-import { compound, sphere, type WorldDefinition } from '../../shared/index.ts';
+import { box, compound, sphere, type WorldDefinition } from '../../shared/index.ts';
 import { Simulation } from '../../worker/room/objects/simulation.ts';
 import { playScene } from './scenes/run.ts';
 
@@ -33,12 +33,19 @@ describe('the checkers of scenes', () => {
   const bounds =
     (half: number, height = half): Tamper =>
     (world) => ({ ...world, bounds: { min: [-half, -height, -half], max: [half, height, half] } });
+  const cellar = (): Tamper => (world) => ({
+    ...world,
+    kinds: { ...world.kinds, cellar: { shape: box(24, 0.2, 24) } },
+    objects: { ...world.objects, cellar: { kind: 'cellar', position: [0, -7, 0] } },
+  });
   /** Leaves nothing of a kind but a speck, far below. */
   const without =
     (name: string): Tamper =>
     (world) => {
       const shape = compound([{ shape: sphere(0.01), position: [0, -7, 0] }]);
-      return world.kinds[name] ? { ...world, kinds: { ...world.kinds, [name]: { ...world.kinds[name], shape } } } : world;
+      return world.kinds[name]
+        ? { ...world, kinds: { ...world.kinds, [name]: { ...world.kinds[name], shape } } }
+        : world;
     };
 
   const bugs: [string, string, RegExp, () => Tamper | undefined][] = [
@@ -47,7 +54,7 @@ describe('the checkers of scenes', () => {
     ['no passing', 'the floor stops nothing', /other side of part 0 of floor/, () => without('floor')],
     ['no passing', 'held things push nothing', /went untouched through part \d of thing/, frozen],
     ['in the level', 'the bounds are ignored', /ended outside the bounds/, () => bounds(1000)],
-    ['in the level', 'the level is taken to go on below', /ended under the level/, () => without('slope')],
+    ['in the level', 'the level is taken to go on below', /ended under the level/, cellar],
     ['in the level', 'things are sent back for no reason', /went back to its start/, () => bounds(7, 2.5)],
     ['in the level', 'a gate closes over things', /ended buried in gate/, () => without('gate')],
     ['sealed', 'walls do not stop eyes', /the head of \S+ got into/, noWalls],

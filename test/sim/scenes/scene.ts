@@ -1,5 +1,5 @@
 import { quat } from 'gl-matrix';
-import { type KindDefinition, type Pose, type Vec3, type WorldDefinition } from '../../../shared/index.ts';
+import type { KindDefinition, Pose, Vec3, WorldDefinition } from '../../../shared/index.ts';
 import { newQuat, ORIGIN, UP } from '../../../shared/math/vectors.ts';
 import type { Dice } from '../soak/dice.ts';
 import { anySize, ball, FORMS, hollow, sheets, slab, wallsRound } from './forms.ts';
