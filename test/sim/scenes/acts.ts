@@ -8,7 +8,8 @@ import { FLOOR_HALF, type Piece } from './scene.ts';
 const MAX_SWING = 15;
 const MAX_THROW = 25;
 
-const poseOf = (bot: Bot, { id }: Piece): Pose => bot.stage.server.objects.get(id) as Pose;
+/** A prisoner may have broken the vase. */
+const poseOf = (bot: Bot, { id, start }: Piece): Pose => bot.stage.server.objects.get(id) ?? start;
 const swingSpeed = (bot: Bot): number =>
   bot.stage.dice.pick([1.5, 4, 8, MAX_SWING, bot.stage.dice.between(2, MAX_SWING)]);
 

@@ -1,5 +1,5 @@
 import { quat } from 'gl-matrix';
-import { defineWorld, type ServerRoom, type Vec3, type WorldDefinition } from '../../../shared/index.ts';
+import { defineWorld, type Rules, type ServerRoom, type Vec3, type WorldDefinition } from '../../../shared/index.ts';
 import { newQuat, UP } from '../../../shared/math/vectors.ts';
 import { type Simulation, simulate } from '../../../tools/simulator/index.ts';
 import { Dice } from '../soak/dice.ts';
@@ -52,6 +52,7 @@ class Run implements Stage {
   readonly #passing = new Passing();
   readonly #bots: Bot[] = [];
   readonly #steered = new Map<Piece, { phase: number; speed: number; spins: boolean }>();
+  readonly #notes: string[] = [];
   #sim!: Simulation;
   #unseenTick = false;
 
@@ -66,7 +67,9 @@ class Run implements Stage {
 
   note(event: string, detail = ''): void {
     this.counts[event] = (this.counts[event] ?? 0) + 1;
-    this.#options.trace?.(`${Math.round(this.#sim.nowMs)} ${event} ${detail}`);
+    const line = `${Math.round(this.#sim.nowMs)} ${event} ${detail}`.trim();
+    this.#notes.push(line);
+    this.#options.trace?.(line);
   }
 
   shoot(position: Vec3, linear: Vec3): void {
@@ -84,14 +87,21 @@ class Run implements Stage {
 
   readonly #fail: Fail = (checker, message, ...steps) => {
     if (this.failure || this.#options.only?.test(message) === false) return;
-    const detail = [message, ...steps.map(describeStep)].join('\n    ');
+    const detail = [message, ...steps.map(describeStep), `after ${this.#notes.slice(-6).join('; ')}`].join('\n    ');
     this.failure = { checker, message: detail, atMs: Math.round(this.#sim.nowMs) };
   };
 
   async play(seed: number): Promise<void> {
     const { definition } = this.scene;
     const world = defineWorld(this.#options.tamper?.(definition) ?? definition);
-    const sim = await simulate(world, { rules: { onTick: () => this.#onTick() }, seed, frameHz: FRAME_HZ });
+    const rules: Rules = {
+      onTick: () => this.#onTick(),
+      onImpact: (_room, { object, other, speed }) => {
+        if ([object.id, other.id].includes('vase'))
+          this.note('vase hit', `${object.id} on ${other.id} at ${show([speed])}`);
+      },
+    };
+    const sim = await simulate(world, { rules, seed, frameHz: FRAME_HZ });
     this.#sim = sim;
     try {
       this.server = sim.server;
