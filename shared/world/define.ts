@@ -42,7 +42,8 @@ const limitsField = record({
   maxMoveSpeed: orElse(numberFrom(0, Infinity), 10),
   wallChecks: orElse(flag, true),
   maxTeleportDistance: orElse(nonNegative, 15),
-  maxRewindMs: orElse(numberFrom(0, 600), 300),
+  // A 400 ms round trip, jitter both ways and the playout delay. It is also all that a History holds at 30 Hz.
+  maxRewindMs: orElse(numberFrom(0, 600), 600),
   idleTimeoutMs: orElse(positive, 60_000),
   awayTimeoutMs: orElse(nonNegative, 30_000),
   distanceToleranceScale: orElse(nonNegative, 0.5),

@@ -153,7 +153,7 @@ describe.each([0, 20])('at 150 ms round trip with %i ms of jitter', (jitterMs) =
   );
 });
 
-describe.each([50, 75, 100])('at %i ms each way, by reaching for what the client shows', (latencyMs) => {
+describe.each([50, 100, 200])('at %i ms each way, by reaching for what the client shows', (latencyMs) => {
   test.each([
     ['another player catches a falling ball', 'bob', [0, 0, 0], 0],
     ['another player catches a fast ball', 'bob', [12, 2, 0], 5],
@@ -172,7 +172,8 @@ describe.each([50, 75, 100])('at %i ms each way, by reaching for what the client
       catcher.pose({ left: at(seen) });
       answer = catcher.left.grab('ball');
     });
-    expect(await answer).toEqual({ ok: true, target: 'ball' });
+    expect(await sim.settle(answer)).toEqual({ ok: true, target: 'ball' });
+    await sim.run(latencyMs);
     for (const room of [sim.server, players.ann.room, players.bob.room])
       expectNear(room.objects.get('ball')?.position, catcher.where('left'), 0.05);
   });

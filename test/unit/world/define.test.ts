@@ -100,7 +100,7 @@ test('limits have their documented defaults', () => {
     rayReach: 3,
     maxMoveSpeed: 10,
     maxTeleportDistance: 15,
-    maxRewindMs: 300,
+    maxRewindMs: 600,
     maxPlayers: 32,
     maxObjects: 10_000,
     maxTriangles: 200_000,

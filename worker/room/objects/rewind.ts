@@ -5,7 +5,10 @@ import { FRAME_TIME_SPAN } from '../../../shared/wire/downstream.ts';
 import { TICK_MS } from '../../../shared/world/limits.ts';
 import type { LiveObject, Room } from '../state.ts';
 
+/** Longer than any rewind. */
 const KEEP_MS = 1000;
+/** How much further back than loose objects a client may draw another player's hands. */
+const MAX_HAND_DELAY_MS = 300;
 
 /** Remembers where moving objects were, so that a request is judged by what its player saw. */
 export class Rewind {
@@ -61,7 +64,8 @@ export class Rewind {
     const timeMs = clamp(sinceRelease ? object.releasedMs + seenMs : nowMs - behindMs, earliestMs, nowMs);
     const poses = [history.read(newSample(), { timeMs }, simulation.awake.has(root) ? TICK_MS : 0)];
     // What a hand carries is drawn on that player's own time line, which the request does not give.
-    const recent = carrier === undefined ? [] : history.since(earliestMs).reverse();
+    const recent =
+      carrier === undefined ? [] : history.since(Math.max(earliestMs, timeMs - MAX_HAND_DELAY_MS)).reverse();
     const seen = [...poses, ...recent].map((pose) => newPlacement({ ...pose, scale: object.scale }));
     return carrier === undefined && !object.kind.handle ? seen : [...seen, newPlacement(object)];
   }
