@@ -1,14 +1,16 @@
-import { spawnSync } from 'node:child_process';
+import { execFile, spawnSync } from 'node:child_process';
 import { cpSync, existsSync, mkdirSync, mkdtempSync, readdirSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
-import { dirname, join } from 'node:path';
-import { afterAll, beforeAll, expect, test } from 'vitest';
+import { delimiter, dirname, join } from 'node:path';
+import { promisify } from 'node:util';
+import { afterAll, beforeAll, describe, expect, test } from 'vitest';
 import { tscPath } from '../../tools/scripts/tsc.js';
 import { entryPoints, read, root } from './project.ts';
 
 const manifest = JSON.parse(read('package.json'));
 const wrangler = join(root, 'node_modules/wrangler/bin/wrangler.js');
 const game = mkdtempSync(join(tmpdir(), 'handhold-game-'));
+const GAME_TOOLS = ['three', '@cloudflare/workers-types', '@types/node', '@types/three'];
 const installed = join(game, 'node_modules/handhold');
 
 function node(cwd: string, ...args: string[]) {
@@ -24,7 +26,7 @@ function write(files: Record<string, string>) {
 beforeAll(() => {
   expect(node(root, 'tools/scripts/build.js', join(installed, 'dist'))).toEqual({ status: 0, output: '' });
   cpSync(join(root, 'package.json'), join(installed, 'package.json'));
-  for (const name of [...Object.keys(manifest.dependencies), 'three', '@cloudflare/workers-types']) {
+  for (const name of [...Object.keys(manifest.dependencies), ...GAME_TOOLS]) {
     const link = join(game, 'node_modules', name);
     mkdirSync(dirname(link), { recursive: true });
     symlinkSync(join(root, 'node_modules', name), link, 'junction');
@@ -79,7 +81,7 @@ test("the built declarations infer a game's ids, so a typo fails to compile", ()
   const compilerOptions = { strict: true, noEmit: true, skipLibCheck: true, allowImportingTsExtensions: true };
   const environment = { module: 'nodenext', lib: ['es2023'], types: ['@cloudflare/workers-types'] };
   write({
-    'tsconfig.json': JSON.stringify({ compilerOptions: { ...compilerOptions, ...environment } }),
+    'tsconfig.json': JSON.stringify({ compilerOptions: { ...compilerOptions, ...environment }, include: ['*.ts'] }),
     'typo.ts': `import { joinRoom } from 'handhold/client';
       import { world } from './world.ts';
       const room = await joinRoom(world, 'wss://example.com/rooms/a');
@@ -104,4 +106,33 @@ test('the dry run fails when the Worker does not export its room class', () => {
   const { status, output } = node(game, wrangler, 'deploy', 'empty.ts', '--dry-run');
   expect(output).toContain('not exported');
   expect(status).toBe(1);
+});
+
+// The first release's games, which must work unchanged. The escape room is laid over the starter, as its tutorial says.
+describe.each([
+  ['starter', ['starter']],
+  ['escape room', ['starter', 'escape-room']],
+])('the released %s', (name, layers) => {
+  // Inside the game's folder, so that it finds the built package.
+  const folder = join(game, `released ${name}`);
+  const env = { ...process.env, PATH: join(root, 'node_modules/.bin') + delimiter + process.env.PATH };
+  const run = (...args: string[]) =>
+    promisify(execFile)(process.execPath, args, { cwd: folder, env }).catch(({ stdout, stderr }) =>
+      expect.fail(stdout + stderr),
+    );
+
+  beforeAll(() => {
+    for (const layer of layers) cpSync(join(root, 'test/fixtures/released', layer), folder, { recursive: true });
+  });
+
+  test('compiles', () => Promise.all([run(tscPath), run(tscPath, '-p', 'tsconfig.worker.json')]));
+
+  test('passes its tests', async () => {
+    expect((await run('--test', '--test-reporter=tap', 'game.test.ts')).stdout).toMatch(/^# pass [1-9]/m);
+  });
+
+  test('builds its page and its Worker with its own wrangler.toml', async () => {
+    await run(wrangler, 'deploy', '--dry-run', '--outdir', 'out');
+    expect(['out/worker.js', 'public/build/client.js'].filter((path) => !existsSync(join(folder, path)))).toEqual([]);
+  });
 });
