@@ -12,7 +12,7 @@ import { offerVR } from './enter-vr.ts';
 import { showHud } from './hud.ts';
 import { findSeat, offerRooms, offline, playerName } from './lobby.ts';
 import { looks } from './looks.ts';
-import { element, showFailure } from './page.ts';
+import { element, showFailure, showStatus } from './page.ts';
 import { playSounds } from './sounds.ts';
 import { type Stage, setStage } from './stage.ts';
 import { showTracers } from './tracers.ts';
@@ -67,7 +67,10 @@ async function enter(name: string): Promise<Room<DemoWorld>> {
   const seat = await findSeat();
   offerRooms(seat, name);
   if (offline) return (await import('./offline.ts')).hostOffline(name);
-  return joinRoom(world, `${location.origin.replace(/^http/, 'ws')}/rooms/${encodeURIComponent(seat)}`, { name });
+  return joinRoom(world, `${location.origin.replace(/^http/, 'ws')}/rooms/${encodeURIComponent(seat)}`, {
+    name,
+    onWaiting: () => showStatus('connecting', 'Waiting for the room to be updated…'),
+  });
 }
 
 async function start(): Promise<void> {

@@ -26,7 +26,10 @@ resize();
 // Try /?room=attic&name=Ann
 const query = new URLSearchParams(location.search);
 const address = `/rooms/${encodeURIComponent(query.get('room') ?? 'lobby')}`;
-const room = await joinRoom(world, address, { name: query.get('name') ?? 'Guest' }).catch((error: Error) => {
+function onWaiting(): void {
+  status.textContent = 'Waiting for the room to be updated…';
+}
+const room = await joinRoom(world, address, { name: query.get('name') ?? 'Guest', onWaiting }).catch((error: Error) => {
   status.textContent = error.message;
   throw error;
 });
