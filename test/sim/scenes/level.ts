@@ -13,14 +13,18 @@ function isOutside({ bounds }: Scene, point: ReadonlyVec3): boolean {
   return AXES.some((i) => !(point[i] >= (bounds?.min[i] ?? -FAR) && point[i] <= (bounds?.max[i] ?? FAR)));
 }
 
+/** Whether it is where the room may send its contents home. */
+export function isLost(scene: Scene, { to }: Step): boolean {
+  return isOutside(scene, to.position) || to.position[1] < 0 || Math.hypot(...to.position) > 50;
+}
+
 /** A return to the start is right for what left the level, and must not hide a fall through the floor. */
 export function checkReturns(steps: readonly Step[], fail: Fail): void {
   for (const step of steps) {
-    const { from, returned, physical } = step;
+    const { from, returned, physical, carried } = step;
     const [x, y, z] = from.position;
     const far = Math.hypot(x - step.to.position[0], z - step.to.position[2]) > 1.5;
     const overFloor = Math.max(Math.abs(x), Math.abs(z)) < FLOOR_HALF - 2 && y > 0 && y < 5;
-    const carried = steps.some((other) => other !== step && other.returned);
     if (returned && physical && !from.heldBy && far && overFloor && !carried)
       fail('in the level', `${step.id} went back to its start from the middle of the level`, step);
   }

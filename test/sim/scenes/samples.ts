@@ -33,6 +33,8 @@ export interface Step {
   readonly returned: boolean;
   /** It may have got there by no path: a grab, a release, a return, or a jump of whoever carries it. */
   jumped: boolean;
+  /** It lay in or on something that jumped. */
+  carried: boolean;
 }
 
 export function describeStep({ id, piece, from, to }: Step): string {
@@ -79,13 +81,16 @@ export class Sampler {
       const returned = loose && home && distance > 0.03 && !heldBy;
       const jumped = returned || from.heldBy !== heldBy || (!!heldBy && jumping.has(heldBy));
       const physical = falls(piece) && (!heldBy || piece.kind.grab?.mode === 'physics');
-      this.steps.push({ id, piece, from, to, sweep, physical, returned, jumped });
+      this.steps.push({ id, piece, from, to, sweep, physical, returned, jumped, carried: false });
     }
     // A container takes its contents along.
     for (const carrier of this.steps.filter(({ jumped, sweep }) => jumped && sweep > 0.001)) {
       for (const step of this.steps) {
         const reach = carrier.piece.form.radius + step.piece.form.radius + 0.05;
-        if (step.physical && vec3.distance(step.from.position, carrier.from.position) < reach) step.jumped = true;
+        if (step === carrier || !step.physical || vec3.distance(step.from.position, carrier.from.position) > reach)
+          continue;
+        step.jumped = true;
+        step.carried = true;
       }
     }
   }

@@ -1,11 +1,13 @@
 import type { Pose, ReadonlyVec3, ServerRoom, Vec3 } from '../../../shared/index.ts';
 import { AXES, gapTo, show, toLocal, toRoom, towards } from './geometry.ts';
+import { isLost } from './level.ts';
 import { isPinned, SLOP } from './passing.ts';
 import type { Fail, Step } from './samples.ts';
 import type { Scene, Seal } from './scene.ts';
 
 /** A hand this far past a surface is taken to rest on it. */
 const HAND_SINK = 0.1;
+const WAYS = AXES.flatMap((axis) => [-1, 1].map((side) => AXES.map((each) => (each === axis ? side : 0)) as Vec3));
 
 /** Whether a point is more than `margin` past the far face of the walls, for one that belongs inside or outside. */
 function isAcross(seal: Seal, at: Pose, point: ReadonlyVec3, inside: boolean, margin: number): boolean {
@@ -55,7 +57,7 @@ export class Sealed {
         const key = `${walls.id} ${thing.id}`;
         if (walls.piece.role === 'drawer' && thing.to.heldBy && seal.contents.includes(thing.piece))
           fail('sealed', `${thing.to.heldBy} took ${thing.id} through a wall of ${walls.id}`, thing, walls);
-        if (moves && this.#hasExcuse(room, walls, thing)) this.#excused.add(key);
+        if (moves && this.#hasExcuse(room, seal, walls, thing, steps)) this.#excused.add(key);
         if (this.#excused.has(key)) continue;
         const inside = seal.contents.includes(thing.piece);
         // A direct grip may poke part of a thing through a wall, but never the middle of every part.
@@ -65,22 +67,32 @@ export class Sealed {
     }
   }
 
-  #hasExcuse(room: ServerRoom, walls: Step, thing: Step): boolean {
-    const seal = this.#scene.seals.find(({ piece }) => piece === walls.piece) as Seal;
+  #hasExcuse(room: ServerRoom, seal: Seal, walls: Step, thing: Step, steps: readonly Step[]): boolean {
     const inside = seal.contents.includes(thing.piece);
-    const isBy = (end: 'from' | 'to'): boolean =>
-      gapTo(seal.inner, toLocal(walls[end], thing[end].position)) < seal.thickness + thing.piece.form.radius;
-    if (inside && (thing.returned || walls.returned)) return true;
-    if (!isBy('from') && !isBy('to')) return false;
-    // A box can land on a thing, or move over one that physics does not move. A carried box does not stop hands.
-    if (!inside && (walls.jumped || thing.jumped || !thing.physical)) return true;
-    if (walls.piece.role === 'thing' && thing.to.heldBy) return true;
-    if (walls.sweep < SLOP / 10) return false;
-    const origin = walls.from.position;
-    const ways = AXES.flatMap((axis) => [-1, 1].map((side) => AXES.map((each) => (each === axis ? side : 0)) as Vec3));
-    if (!inside) return ways.some((way) => isPinned(room, thing, walls, towards(origin, toRoom(walls.from, way))));
-    // Only what reaches into the box can press its contents against it.
-    const options = { maxDistance: walls.piece.form.radius + walls.sweep, solid: true, ignore: [walls.id] };
-    return walls.piece.role === 'thing' && ways.some((way) => room.castRay(origin, way, options));
+    const carried = walls.piece.role === 'thing';
+    const isBy = (other: Step): boolean =>
+      (['from', 'to'] as const).some(
+        (end) => gapTo(seal.inner, toLocal(walls[end], other[end].position)) < seal.thickness + other.piece.form.radius,
+      );
+    if (inside && (thing.returned || walls.returned || isLost(this.#scene, walls))) return true;
+    if (!isBy(thing)) return false;
+    if (!inside) {
+      // A box can land on a thing, or move over one that physics does not move. A carried box does not stop hands.
+      if (walls.jumped || thing.jumped || !thing.physical || (carried && thing.to.heldBy)) return true;
+      const pinned = (way: Vec3): boolean =>
+        isPinned(room, thing, walls, towards(walls.from.position, toRoom(walls.from, way)));
+      return walls.sweep > SLOP / 10 && WAYS.some(pinned);
+    }
+    if (!carried) return false;
+    // Whatever reaches into a carried box can press its contents against it.
+    const intrudes = (other: Step): boolean =>
+      other !== walls && (other.to.heldBy ? isBy(other) : !other.physical && pokesInto(other, walls));
+    return steps.some(intrudes);
   }
+}
+
+function pokesInto({ piece, from, to, sweep }: Step, walls: Step): boolean {
+  const reach = walls.piece.form.radius + sweep + (walls.jumped ? 0 : walls.sweep);
+  const points = [toLocal(from, walls.from.position), toLocal(to, walls.to.position)];
+  return piece.form.blocks.some((block) => points.some((point) => gapTo(block, point) < reach));
 }
