@@ -99,7 +99,7 @@ export class Input {
         source.tracked &&
         source.enabled &&
         source.allowed &&
-        judgeSample(scene, me.number, me.head.position, source.raw, source.limits.maxOriginDistance, source) ===
+        judgeSample(scene, source.held, me.head.position, source.raw, source.limits.maxOriginDistance, source) ===
           'accepted';
     }
   }

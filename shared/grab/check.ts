@@ -74,7 +74,7 @@ function search(scene: Scene, { player, source, aim, seen, tolerance }: Attempt,
   const contact = newContact();
   for (const at of seen) {
     if (aim && pointsAt(scene, player, source, aim, object, at, tolerance, contact)) return { contact, at };
-    if (touches(scene, player, source, object, at, tolerance, contact)) return { contact, at };
+    if (touches(scene, source, object, at, tolerance, contact)) return { contact, at };
   }
   return null;
 }

@@ -2,7 +2,7 @@ import { quat, vec3 } from 'gl-matrix';
 import { type MutablePose, newPose, type Pose, pointToLocal, pointToRoom, poseToLocal } from '../math/pose.ts';
 import { newVec3 } from '../math/vectors.ts';
 import type { Scene } from '../scene/scene.ts';
-import { firstSolid } from '../scene/sight.ts';
+import { firstSolid, NOBODY } from '../scene/sight.ts';
 import type { Claim, Grip, SceneObject, ScenePlayer, SceneSource } from '../scene/state.ts';
 import type { Reached } from './check.ts';
 import { addLever, dragCoordinate } from './handles.ts';
@@ -29,7 +29,7 @@ export function claimWithGrip(
 /** A hand that has sunk into a door rests on it only until it holds that door. */
 function poseOnceHeld(scene: Scene, player: ScenePlayer, source: SceneSource, object: SceneObject): Pose {
   const { raw } = source;
-  return firstSolid(scene, player.head.position, raw.position, player.number, null) === object ? raw : source;
+  return scene.isWithin(firstSolid(scene, player.head.position, raw.position, NOBODY, null), object) ? raw : source;
 }
 
 /** The claim once one hand has left. With no hand left, only a link keeps it. */

@@ -5,7 +5,7 @@ import { clamp, newVec3, type ReadonlyVec3, type Vec3 } from '../math/vectors.ts
 import { isTurning, mountPose } from '../scene/mounts.ts';
 import type { Scene } from '../scene/scene.ts';
 import { isWalledOff } from '../scene/sight.ts';
-import type { Claim, Grip, Mount, SceneObject } from '../scene/state.ts';
+import type { Claim, Grip, Mount, SceneObject, SceneSource } from '../scene/state.ts';
 import type { Handle } from '../world/kinds.ts';
 
 const TURN = 2 * Math.PI;
@@ -98,7 +98,7 @@ export function moveTowards(value: number, goal: number, step: number): number {
 }
 
 /** How far a hand at this pose pushes a button in. */
-export function pressDepth(scene: Scene, button: SceneObject, player: number, hand: Pose): number {
+export function pressDepth(scene: Scene, button: SceneObject, _player: number, hand: SceneSource): number {
   const handle = button.kind.handle as Handle;
   const full = limitTravel(handle, Infinity);
   const back = full + MAX_PRESS_OVERSHOOT;
@@ -115,5 +115,7 @@ export function pressDepth(scene: Scene, button: SceneObject, player: number, ha
   const distance = rayToCollider(button.collider, rest, point, across, back + FINGER_RADIUS, work);
   if (distance === Infinity || distance === 0) return 0;
   vec3.scaleAndAdd(point, point, across, distance);
-  return isWalledOff(scene, hand.position, point, player, button) ? 0 : Math.min(full, back + FINGER_RADIUS - distance);
+  const carried = hand.held?.kind.handle ? null : hand.held;
+  const hidden = isWalledOff(scene, hand.position, point, carried, button);
+  return hidden ? 0 : Math.min(full, back + FINGER_RADIUS - distance);
 }

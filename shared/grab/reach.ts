@@ -3,7 +3,7 @@ import { nearestOnCollider, rayToCollider } from '../math/collider.ts';
 import type { Placement, Ray } from '../math/pose.ts';
 import { newVec3, type ReadonlyVec3, type Vec3 } from '../math/vectors.ts';
 import type { Scene } from '../scene/scene.ts';
-import { isWalledOff } from '../scene/sight.ts';
+import { isWalledOff, NOBODY } from '../scene/sight.ts';
 import type { SceneObject, ScenePlayer, SceneSource } from '../scene/state.ts';
 
 /** What the server allows beyond the client's own search. */
@@ -29,7 +29,6 @@ const probe = newVec3();
 /** Whether the object, placed `at`, is within touch with nothing solid in between. */
 export function touches(
   scene: Scene,
-  player: ScenePlayer,
   source: SceneSource,
   object: SceneObject,
   at: Placement,
@@ -42,7 +41,7 @@ export function touches(
   out.distance = nearestOnCollider(object.collider, at, source.position, reach, out.point);
   if (out.distance === Infinity) return false;
   vec3.normalize(inward, vec3.subtract(inward, out.point, source.position));
-  return out.distance <= 0 || isClearTo(scene, player, source, object, at, out.point);
+  return out.distance <= 0 || isClearTo(scene, source, object, at, out.point);
 }
 
 /** Whether the object, placed `at`, is on the aim ray and in reach, with nothing solid between it and the hand. */
@@ -74,7 +73,7 @@ export function pointsAt(
   const inReach =
     reachesFrom(source.position, aim, out.point, reach, tolerance) ||
     reachesFrom(player.head.position, aim, out.point, reach, tolerance);
-  return inReach && isClearTo(scene, player, source, object, at, out.point);
+  return inReach && isClearTo(scene, source, object, at, out.point);
 }
 
 function reachesFrom(start: ReadonlyVec3, aim: Ray, point: ReadonlyVec3, reach: number, tolerance: number): boolean {
@@ -101,12 +100,11 @@ function grazes(aim: Ray, object: SceneObject, at: Placement, reach: number, tol
 /** The line ends a little inside the object, since one that leans on a thin wall has its surface in that wall. */
 function isClearTo(
   scene: Scene,
-  player: ScenePlayer,
   source: SceneSource,
   object: SceneObject,
   at: Placement,
   point: ReadonlyVec3,
 ): boolean {
   vec3.scaleAndAdd(probe, point, inward, Math.min(MAX_INSET, (object.collider.coreRadius * at.scale) / 2));
-  return !isWalledOff(scene, source.position, probe, player.number, object);
+  return !isWalledOff(scene, source.position, probe, NOBODY, object);
 }

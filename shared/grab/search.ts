@@ -23,7 +23,7 @@ export function searchFocus<Item extends SceneObject>(
   let found: Item | null = null;
   let least = Infinity;
   for (const object of scene.shapes.near(source.position, nearRadius)) {
-    if (!isWanted(object, player, tags) || !touches(scene, player, source, object, object, 0, contact)) continue;
+    if (!isWanted(object, player, tags) || !touches(scene, source, object, object, 0, contact)) continue;
     if (contact.distance >= least) continue;
     found = object;
     least = contact.distance;
@@ -51,7 +51,7 @@ export function aimAt(
   object: SceneObject,
   ownRayOnly: boolean,
 ): Ray | null {
-  if (touches(scene, player, source, object, object, 0, contact)) return null;
+  if (touches(scene, source, object, object, 0, contact)) return null;
   const own = { origin: newVec3(aim.origin), direction: newVec3(aim.direction) };
   if (ownRayOnly) return own;
   const towards = (point: ReadonlyVec3): Ray => ({

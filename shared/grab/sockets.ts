@@ -25,7 +25,7 @@ export function findSeat(scene: Scene, player: ScenePlayer, object: SceneObject,
       mountPose(seat, scene, mount, player.head);
       const distance = vec3.distance(seat.position, object.position);
       if (distance > socket.radius || distance >= least || scene.isTaken(mount)) continue;
-      if (isWalledOff(scene, object.position, seat.position, player.number, parent)) continue;
+      if (isWalledOff(scene, object.position, seat.position, object, parent)) continue;
       nearest = mount;
       least = distance;
     }

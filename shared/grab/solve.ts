@@ -60,11 +60,11 @@ export function keepOnNearSide(
   out: Placement,
   scene: Scene,
   object: SceneObject,
-  player: number,
+  _player: number,
   hand: ReadonlyVec3,
 ): void {
   pointToRoom(work, out, object.collider.core, out.scale);
-  if (!isWalledOff(scene, hand, work, player, object, block)) return;
+  if (!isWalledOff(scene, hand, work, object, null, block)) return;
   // Back along the line, which is known to be clear; the surface's normal might lead into another wall.
   const back = Math.min(block.distance, 0.01);
   vec3.lerp(now, hand, block.point, block.distance > 0 ? 1 - back / block.distance : 0);

@@ -4,7 +4,7 @@ import type { Player, RoomObject } from '../api/views.ts';
 import { directionToLocal, type Pose } from '../math/pose.ts';
 import { FORWARD, newVec3, RADIANS_PER_DEGREE, type ReadonlyVec3, type Vec3 } from '../math/vectors.ts';
 import type { Scene } from '../scene/scene.ts';
-import { firstSolid } from '../scene/sight.ts';
+import { firstSolid, NOBODY } from '../scene/sight.ts';
 import type { SceneObject } from '../scene/state.ts';
 import type { Data } from '../world/json.ts';
 import type { LockSettings } from '../world/lock-fields.ts';
@@ -52,7 +52,7 @@ export function faultOf(scene: Scene, seeker: Seeker, target: Target): Fault | n
   const settings = scene.world.lock as LockSettings;
   if (!isEligible(settings, seeker, target)) return 'TargetInvalid';
   if (vec3.distance(seeker.head.position, target.point) > settings.distance + seeker.tolerance) return 'OutOfRange';
-  return firstSolid(scene, seeker.head.position, target.point, seeker.number, target.object) ? 'OutOfSight' : null;
+  return firstSolid(scene, seeker.head.position, target.point, NOBODY, target.object) ? 'OutOfSight' : null;
 }
 
 /** Null unless it can be acquired now. */

@@ -3,6 +3,7 @@ import { copyPose, type MutablePose, newPose, type Pose } from '../math/pose.ts'
 import { angleBetween, newVec3, RADIANS_PER_DEGREE, type ReadonlyVec3 } from '../math/vectors.ts';
 import type { Scene } from './scene.ts';
 import { isWalledOff, newBlock } from './sight.ts';
+import type { SceneObject } from './state.ts';
 
 /** Real hands sink into virtual tables and door handles. */
 const MAX_SINK = 0.1;
@@ -18,7 +19,7 @@ export type Verdict = 'accepted' | 'unusable' | 'walledOff';
 /** Judges one tracked sample against the eyes. Only an accepted one is written to `out`. */
 export function judgeSample(
   scene: Scene,
-  player: number,
+  held: SceneObject | null,
   eyes: ReadonlyVec3,
   sample: Pose,
   maxDistance: number,
@@ -28,11 +29,11 @@ export function judgeSample(
   const distance = vec3.distance(eyes, position);
   if (!(distance <= maxDistance + ROUNDING) || !(quat.squaredLength(rotation) > 0.25)) return 'unusable';
   vec3.copy(resting, position);
-  if (isWalledOff(scene, eyes, position, player, null, block)) {
+  if (isWalledOff(scene, eyes, position, held, null, block)) {
     const depth = vec3.dot(vec3.subtract(resting, block.point, position), block.normal);
     if (depth > MAX_SINK + ROUNDING || block.distance === 0) return 'walledOff';
     vec3.scaleAndAdd(resting, position, block.normal, depth + RESTING_GAP);
-    if (isWalledOff(scene, eyes, resting, player, null)) {
+    if (isWalledOff(scene, eyes, resting, held, null)) {
       // In a corner, straight out of one surface is behind another.
       if (distance - block.distance > MAX_SINK + ROUNDING) return 'walledOff';
       vec3.lerp(resting, eyes, block.point, Math.max(0, 1 - RESTING_GAP / block.distance));

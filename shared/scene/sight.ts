@@ -2,7 +2,7 @@ import { vec3 } from 'gl-matrix';
 import { rayToCollider } from '../math/collider.ts';
 import { newVec3, type ReadonlyVec3, type Vec3 } from '../math/vectors.ts';
 import type { Scene } from './scene.ts';
-import { isHeld, type SceneObject } from './state.ts';
+import type { SceneObject } from './state.ts';
 
 /** Where a line was stopped. Callers keep one and reuse it. */
 export interface Block {
@@ -15,8 +15,8 @@ export function newBlock(): Block {
   return { distance: 0, point: newVec3(), normal: newVec3() };
 }
 
-/** For a line that no player's holdings are left out of. */
-export const NOBODY = -1;
+/** For a line that is no holding hand's, and so leaves out nothing that is held. */
+export const NOBODY = null;
 
 /** A point exactly on a sheet counts as past it, or rounding could put it in sight of both sides. */
 const OVERSHOOT = 1e-7;
@@ -24,12 +24,15 @@ const OVERSHOOT = 1e-7;
 const direction = newVec3();
 const unused = newBlock();
 
-/** The first solid between two points, leaving out `except` and whatever player number `holder` holds. */
+/**
+ * The first solid between two points, leaving out `except`, and `held` with whatever follows it.
+ * Only the line of the hand that holds a solid may leave it out. To the holder's eyes and other hand it is a wall.
+ */
 export function firstSolid<Item extends SceneObject>(
   scene: Scene<Item>,
   from: ReadonlyVec3,
   to: ReadonlyVec3,
-  holder: number,
+  held: SceneObject | null,
   except: SceneObject | null,
   block: Block = unused,
 ): Item | null {
@@ -39,8 +42,7 @@ export function firstSolid<Item extends SceneObject>(
   distance += OVERSHOOT;
   let first: Item | null = null;
   for (const solid of scene.solids.along(from, direction, distance)) {
-    // A use is a claim too, but a door that is only being used stays solid.
-    if (solid === except || (solid.claim?.player === holder && (!solid.use || isHeld(solid)))) continue;
+    if (solid === except || (held && scene.isWithin(solid, held))) continue;
     const hit = rayToCollider(solid.collider, solid, from, direction, distance, block.normal);
     if (hit === Infinity) continue;
     distance = hit;
@@ -56,9 +58,9 @@ export function isWalledOff(
   scene: Scene,
   from: ReadonlyVec3,
   to: ReadonlyVec3,
-  holder: number,
+  held: SceneObject | null,
   except: SceneObject | null,
   block?: Block,
 ): boolean {
-  return scene.world.limits.wallChecks && firstSolid(scene, from, to, holder, except, block) !== null;
+  return scene.world.limits.wallChecks && firstSolid(scene, from, to, held, except, block) !== null;
 }

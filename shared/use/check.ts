@@ -5,7 +5,7 @@ import { rayToCollider } from '../math/collider.ts';
 import { pointToLocal, pointToRoom } from '../math/pose.ts';
 import { FORWARD, newQuat, newVec3, RADIANS_PER_DEGREE, yawOf } from '../math/vectors.ts';
 import type { Scene } from '../scene/scene.ts';
-import { isWalledOff, newBlock } from '../scene/sight.ts';
+import { isWalledOff, NOBODY, newBlock } from '../scene/sight.ts';
 import { isHeld, type SceneObject, type ScenePlayer } from '../scene/state.ts';
 import type { Data } from '../world/json.ts';
 import type { Limits } from '../world/limits.ts';
@@ -165,9 +165,9 @@ function isOnSide({ head }: ScenePlayer, object: SceneObject, side: Side, tolera
   return Math.abs(turns - Math.round(turns)) * 360 <= side.widthDeg / 2 + tolerances.angleToleranceDeg + SEAM_DEG;
 }
 
-function isInSight(scene: Scene, { head, number }: ScenePlayer, object: SceneObject, use: UseSettings): boolean {
+function isInSight(scene: Scene, { head }: ScenePlayer, object: SceneObject, use: UseSettings): boolean {
   pointToRoom(point, object, use.point, object.scale);
-  if (!use.lineOfSight || !isWalledOff(scene, head.position, point, number, object, block)) return true;
+  if (!use.lineOfSight || !isWalledOff(scene, head.position, point, NOBODY, object, block)) return true;
   // A switch is often set into a wall, so seeing its face is enough.
   vec3.normalize(point, vec3.subtract(point, point, head.position));
   return rayToCollider(object.collider, object, head.position, point, block.distance - 0.002, work) < Infinity;

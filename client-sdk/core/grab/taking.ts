@@ -110,7 +110,6 @@ function inFocus(client: Client, source: LocalSource): ShownObject | null {
   const contact = newContact();
   const stands =
     focus &&
-    (touches(scene, me, source, focus, focus, 0, contact) ||
-      pointsAt(scene, me, source, aim, focus, focus, 0, contact));
+    (touches(scene, source, focus, focus, 0, contact) || pointsAt(scene, me, source, aim, focus, focus, 0, contact));
   return stands ? focus : (findFocus(client, source) ?? focus);
 }

@@ -9,6 +9,7 @@ import type { Touch } from '../../physics/touches.ts';
 import { damage } from '../objects/lifetime.ts';
 import { attach, attachEvent } from '../objects/mounting.ts';
 import type { LiveObject, Room } from '../state.ts';
+import { isThroughWall } from './poking.ts';
 
 /** Gentler touches are not impacts. */
 const MIN_SPEED = 0.5;
@@ -24,7 +25,7 @@ export function reportImpacts(room: Room, touches: readonly Touch<LiveObject>[])
   for (const touch of touches.filter(({ speed }) => speed >= MIN_SPEED).sort((a, b) => b.speed - a.speed)) {
     // A compound touches with several pieces at once.
     const pair = [touch.item.index, touch.other.index].sort().join();
-    if (seen.has(pair)) continue;
+    if (seen.has(pair) || isThroughWall(room.scene, touch)) continue;
     seen.add(pair);
     if (allowImpact(room, touch)) applyImpact(room, touch, sent++ < MAX_SENT_PER_TICK);
   }
@@ -74,6 +75,7 @@ function stick(room: Room, object: LiveObject, heading: Vec3, speed: number): bo
   if (!hit || !matchesTags(hit.object.kind, embed.into)) return false;
 
   const touch = { item: object, other: hit.object, position: hit.position, speed };
+  if (isThroughWall(scene, touch)) return false;
   const offset = newPose(object);
   vec3.scaleAndAdd(offset.position, offset.position, heading, hit.distance + embed.depth);
   poseToLocal(offset, hit.object, offset, hit.object.scale);

@@ -7,6 +7,8 @@ import { firstSolid, NOBODY } from '../../../shared/scene/sight.ts';
 import type { SceneObject } from '../../../shared/scene/state.ts';
 
 const RADIUS = 0.05;
+/** Eyes are never shoved nearer to a wall than this, or rounding could put them beyond a thin one. */
+const MIN_GAP = 0.01;
 const LOOK_AHEAD = 1;
 /** These bound the work for one packet. The second is shared by all detours, since one that fails costs no allowance. */
 const MAX_STEPS = 400;
@@ -18,6 +20,7 @@ const MAX_DETOUR_GAP = 1.5;
 const surface = newVec3();
 const last = newVec3();
 const outward = newVec3();
+const unused = newVec3();
 
 /** Moves the eyes towards the head, round solids and never through them. Returns how far they went. */
 export function followHead(scene: Scene, eyes: Vec3, head: ReadonlyVec3, allowance: number): number {
@@ -64,7 +67,20 @@ export function sweepEyes(scene: Scene, eyes: Vec3, solid: SceneObject, before: 
   const hit = rayToCollider(solid.collider, solid, carried, outward, distance, surface);
   if (hit === Infinity) return;
   vec3.scaleAndAdd(carried, carried, outward, Math.max(0, hit - RADIUS));
-  if (!firstSolid(scene, eyes, carried, NOBODY, solid)) vec3.copy(eyes, carried);
+  if (canShove(scene, eyes, carried, solid)) vec3.copy(eyes, carried);
+}
+
+/** Whether the eyes can be put at `to` without meeting any solid but `pusher` and those that they are already in. */
+function canShove(scene: Scene, eyes: ReadonlyVec3, to: ReadonlyVec3, pusher: SceneObject | null): boolean {
+  const length = vec3.distance(eyes, to);
+  vec3.normalize(outward, vec3.subtract(outward, to, eyes));
+  for (const solid of scene.solids.along(eyes, outward, length, MIN_GAP)) {
+    const gap = nearestOnCollider(solid.collider, solid, eyes, MIN_GAP, unused);
+    if (solid === pusher || gap <= 0) continue;
+    if (rayToCollider(solid.collider, solid, eyes, outward, length, unused) < Infinity) return false;
+    if (nearestOnCollider(solid.collider, solid, to, MIN_GAP, unused) < gap - 1e-9) return false;
+  }
+  return true;
 }
 
 function slide(scene: Scene, eyes: Vec3, goal: ReadonlyVec3, allowance: number, budget: { steps: number }): number {
@@ -78,7 +94,7 @@ function slide(scene: Scene, eyes: Vec3, goal: ReadonlyVec3, allowance: number, 
       travelled += stepTowards(eyes, goal, wanted);
     } else if (clear <= 0) {
       // Something closed on the eyes, or a spawn point lies inside it.
-      pushOut(eyes, clear);
+      travelled += leaveSolid(scene, eyes, goal, Math.min(wanted, RADIUS), clear);
       if (step > 3) break;
     } else {
       // A step shorter than the clearance cannot cross a surface.
@@ -89,6 +105,18 @@ function slide(scene: Scene, eyes: Vec3, goal: ReadonlyVec3, allowance: number, 
     }
   }
   return travelled;
+}
+
+/** Leaves a solid by its nearest face or, if a wall backs that, heads through it for the goal. Returns the way walked. */
+function leaveSolid(scene: Scene, eyes: Vec3, goal: ReadonlyVec3, length: number, clear: number): number {
+  let walked = 0;
+  pushOut(vec3.copy(last, eyes) as Vec3, clear);
+  if (!canShove(scene, eyes, last, null)) {
+    walked = stepTowards(vec3.copy(last, eyes) as Vec3, goal, length);
+    if (!canShove(scene, eyes, last, null)) return 0;
+  }
+  vec3.copy(eyes, last);
+  return walked;
 }
 
 /** False, with the eyes left where they were, if the way is too narrow. */

@@ -64,7 +64,7 @@ function takeSample(room: Room, player: LivePlayer, source: LiveSource, packet: 
   const sample = packet.poses[source.index] as Pose;
   const verdict = judgeSample(
     room.scene,
-    player.number,
+    source.held,
     player.head.position,
     sample,
     source.limits.maxOriginDistance,

@@ -34,7 +34,7 @@ export function jumpTo(room: Room, player: LivePlayer, spot: Spot, eyes = eyesAb
     const carried = newPose(source);
     carryPoint(carried.position, from, eyes, turn);
     vec3.copy(source.position, eyes);
-    judgeSample(room.scene, player.number, eyes, carried, source.limits.maxOriginDistance, source);
+    judgeSample(room.scene, source.held, eyes, carried, source.limits.maxOriginDistance, source);
   }
   player.stream.changed(true);
   room.grips.bringAlong(player);
