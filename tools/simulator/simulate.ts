@@ -75,6 +75,12 @@ export async function simulate<W extends World>(
     return promise;
   }
 
+  async function deploy(newWorld: World, newRules?: Rules<W>): Promise<void> {
+    crash();
+    around.world = newWorld;
+    if (newRules) around.rules = newRules as unknown as Rules;
+  }
+
   function entryOf(client: Room<W>): { link: SimulatedLink; running: boolean } {
     const entry = clients.get(client);
     if (!entry) throw new TypeError("expected a client from this simulation's join()");
@@ -136,6 +142,7 @@ export async function simulate<W extends World>(
     async crash(): Promise<void> {
       crash();
     },
+    ...{ deploy },
     stallServer: (durationMs) => runtime.stall(durationMs),
     jumpClock(byMs): void {
       runtime.epochMs += byMs;

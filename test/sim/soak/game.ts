@@ -63,6 +63,12 @@ export const world = defineWorld({
 });
 export type Yard = typeof world;
 
+/** The same yard under another hash, as a deploy brings. */
+export function nextWorld({ definition, limits }: Yard): Yard {
+  const changed = { ...definition, limits: { ...definition.limits, maxObjects: limits.maxObjects + 1 } };
+  return defineWorld(changed) as unknown as Yard;
+}
+
 export function coinsIn(room: ServerRoom<Yard>) {
   return [...room.objects.values()].filter(({ kind }) => kind === 'coin');
 }

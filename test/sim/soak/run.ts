@@ -1,10 +1,10 @@
 import { JoinError } from '../../../client-sdk/index.ts';
-import { type Simulation, simulate } from '../../../tools/simulator/index.ts';
+import { type SimulatedJoinOptions, type Simulation, simulate } from '../../../tools/simulator/index.ts';
 import { differences } from './agreement.ts';
 import { Bot } from './bot.ts';
 import { type Checker, checkLedger, type Fail, Requests, Witness, watchOwners } from './checkers.ts';
 import { Dice } from './dice.ts';
-import { gameRules, world, type Yard } from './game.ts';
+import { gameRules, nextWorld, world, type Yard } from './game.ts';
 
 const FRAME_HZ = 20;
 /** Time enough to notice a dead connection, back off, resume, go idle and let things roll to a stop. */
@@ -39,6 +39,8 @@ class Run {
   readonly #dice: Dice;
   readonly #bots: Bot[] = [];
   #sim!: Simulation<Yard>;
+  /** What a page that is loaded now has. */
+  #world = world;
   /** When the last stall or outage is over. */
   #troubleUntilMs = 0;
 
@@ -80,10 +82,10 @@ class Run {
     this.#trace(`${Math.round(this.#sim.nowMs)} ${event} ${JSON.stringify(detail)}`);
   }
 
-  async #join(honest: boolean, resumeToken?: string): Promise<Bot> {
+  async #join(honest: boolean, resumeToken?: string, onWaiting?: SimulatedJoinOptions['onWaiting']): Promise<Bot> {
     const dice = this.#dice;
     const link = { latencyMs: dice.pick([0, 15, 50, 120]), jitterMs: dice.pick([0, 5, 40]) };
-    const room = await this.#sim.join({ ...link, clientChecks: honest, resumeToken });
+    const room = await this.#sim.join({ ...link, clientChecks: honest, resumeToken, world: this.#world, onWaiting });
     const { id } = room.me;
     this.#note('joined', { id, honest, ...link });
     watchOwners(room, this.#fail);
@@ -91,7 +93,9 @@ class Run {
     for (const event of ['dropped', 'resumed'] as const) room.on(event, () => this.#note(event, id));
     room.on('closed', ({ reason, message }) => {
       this.#note('closed', { id, reason });
-      if (honest && reason !== 'Left') this.#fail('no harm', `${id} is honest and was closed: ${reason}: ${message}`);
+      const outdated = reason === 'ClientOutOfDate' && room.world !== this.#world;
+      if (honest && reason !== 'Left' && !outdated)
+        this.#fail('no harm', `${id} is honest and was closed: ${reason}: ${message}`);
     });
     room.on('resumed', () => room.me.id === id || this.#fail('nothing lost', `${id} came back as ${room.me.id}`));
     return new Bot(room, honest, dice, (request, answer) => {
@@ -130,13 +134,14 @@ class Run {
         for (let left = dice.pick([1, 5, 2000]); left > 0; left--) link.inject(dice.bytes(1 + dice.below(12)));
       },
       leave: () => room.leave(),
+      lateDeploy: () => this.#deployLate(bot),
       rejoin: () => this.#rejoin(bot),
     };
     const usual = ['stall', 'stall', 'cut', 'cut', 'crash', 'serverStall', 'clockJump', 'eviction'] as const;
     const closed = room.status === 'closed';
     const fault = closed
       ? 'rejoin'
-      : dice.pick([...usual, bot.honest ? dice.pick(['leave', 'stall'] as const) : 'garbage']);
+      : dice.pick([...usual, bot.honest ? dice.pick(['leave', 'stall', 'lateDeploy'] as const) : 'garbage']);
     this.#note(fault, { id: room.me.id, durationMs });
     this.requests.counts[fault] = (this.requests.counts[fault] ?? 0) + 1;
     this.#troubleUntilMs = Math.max(this.#troubleUntilMs, sim.nowMs + durationMs);
@@ -150,6 +155,28 @@ class Run {
       this.#bots[this.#bots.indexOf(bot)] = await this.#join(bot.honest, token);
     } catch (error) {
       if (bot.honest || !(error instanceof JoinError) || error.reason !== 'Unauthorized') throw error;
+    }
+  }
+
+  /** A new page comes before its room has the new code. After the deploy, the other pages reload. */
+  async #deployLate(bot: Bot): Promise<void> {
+    const old = this.#bots.filter((each) => each !== bot && each.honest && each.room.status !== 'closed');
+    let refusals = 1 + this.#dice.below(3);
+    bot.room.leave();
+    this.#world = nextWorld(this.#world);
+    this.#bots[this.#bots.indexOf(bot)] = await this.#join(true, undefined, () => {
+      if (--refusals === 0) void this.#sim.deploy(this.#world);
+    });
+    for (const each of old) {
+      const { me, resumeToken } = each.room;
+      while (each.room.status !== 'closed' && !this.failure) {
+        await this.#sim.run(500);
+        if (this.#sim.nowMs > this.#troubleUntilMs + MAX_HEALING_MS)
+          this.#fail('clients agree', `${me.id} was never told of the deploy`);
+      }
+      const reloaded = await this.#join(true, resumeToken);
+      if (reloaded.room.me.id !== me.id) this.#fail('nothing lost', `${me.id} came back as ${reloaded.room.me.id}`);
+      this.#bots[this.#bots.indexOf(each)] = reloaded;
     }
   }
 
