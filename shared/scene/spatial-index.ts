@@ -11,6 +11,7 @@ interface Entry<Item> {
   readonly item: Item;
   readonly size: number;
   readonly margin: number;
+  radius: number;
   cell: Cell<Item>;
   /** Its place in the cell's entries. */
   slot: number;
@@ -61,7 +62,7 @@ export class SpatialIndex<Item extends Located> {
 
   /** The item's sphere has a radius of `size` times its scale, plus `margin`. */
   add(item: Item, size: number, margin = 0): void {
-    const entry = { item, size, margin, cell: this.#root, slot: 0 };
+    const entry = { item, size, margin, radius: size * item.scale + margin, cell: this.#root, slot: 0 };
     this.#entries.set(item, entry);
     insert(this.#root, entry);
   }
@@ -77,8 +78,9 @@ export class SpatialIndex<Item extends Located> {
     const entry = this.#entries.get(item);
     if (!entry) return;
     const { cell } = entry;
-    const couldSink = cell.children !== null && radiusOf(entry) <= cell.half / 2;
-    if (!couldSink && fits(entry, cell.centre, 2 * cell.half)) return;
+    entry.radius = entry.size * item.scale + entry.margin;
+    const couldSink = cell.children !== null && entry.radius <= cell.half / 2;
+    if (!couldSink && offsetIn(cell, item) + entry.radius <= 2 * cell.half) return;
     remove(entry);
     insert(this.#root, entry);
   }
@@ -114,7 +116,7 @@ export class SpatialIndex<Item extends Located> {
       const z = item.position[2] - from[2];
       const along = Math.min(length, Math.max(0, x * direction[0] + y * direction[1] + z * direction[2]));
       const gap = (x - direction[0] * along) ** 2 + (y - direction[1] * along) ** 2 + (z - direction[2] * along) ** 2;
-      if (!(gap <= (radiusOf(entry) + query.radius) ** 2)) continue;
+      if (!(gap <= (entry.radius + query.radius) ** 2)) continue;
       let at = query.count++;
       for (; at > 0 && at < FEW && (found[at - 1] as Item).index > item.index; at--) found[at] = found[at - 1] as Item;
       found[at] = item;
@@ -146,21 +148,20 @@ function newCell<Item>(parent: Cell<Item> | null, centre: Vec3, half: number): C
   return { parent, centre, half, entries: [], children: null, count: 0 };
 }
 
-function radiusOf({ item, size, margin }: Entry<Located>): number {
-  return size * item.scale + margin;
-}
-
-function fits(entry: Entry<Located>, centre: ReadonlyVec3, half: number): boolean {
-  const [x, y, z] = entry.item.position;
-  return Math.max(Math.abs(x - centre[0]), Math.abs(y - centre[1]), Math.abs(z - centre[2])) + radiusOf(entry) <= half;
+/** How far the item's centre is from the cell's, along the axis on which that is farthest. */
+function offsetIn({ centre }: Cell<unknown>, { position }: Located): number {
+  return Math.max(
+    Math.abs(position[0] - centre[0]),
+    Math.abs(position[1] - centre[1]),
+    Math.abs(position[2] - centre[2]),
+  );
 }
 
 /** What is too large for any other cell, or outside them all, stays in the root, which every query reads. */
 function insert<Item extends Located>(cell: Cell<Item>, entry: Entry<Item>): void {
   const { centre, half, children, entries } = cell;
-  const radius = radiusOf(entry);
   cell.count++;
-  if (children && radius <= half / 2 && fits(entry, centre, half + radius)) {
+  if (children && entry.radius <= half / 2 && offsetIn(cell, entry.item) <= half) {
     const { position } = entry.item;
     const octant = +(position[0] > centre[0]) + 2 * +(position[1] > centre[1]) + 4 * +(position[2] > centre[2]);
     children[octant] ??= childOf(cell, octant);
