@@ -1,14 +1,12 @@
 import { type Context, Hono } from 'hono';
 import { timingSafeEqual } from 'hono/utils/buffer';
 import { isPlainObject } from '../../shared/world/json.ts';
-import { type Outcome, type Placement, type RoomBindings, type RoomStub, type Row, roomStub } from './bindings.ts';
+import { type Outcome, type Placement, type RoomBindings, type RoomStub, roomStub } from './bindings.ts';
 import { askDirectory } from './directory.ts';
 import { RouteError } from './route-error.ts';
 import { MIN_SECRET_LENGTH } from './tickets.ts';
 
 type Locate = (c: Context) => { name: string; placement: Placement };
-
-const EXPORT_FORMAT = 'handhold-room';
 
 export function adminRoutes(locate: Locate, directory: Placement): Hono<{ Bindings: RoomBindings }> {
   const routes = new Hono<{ Bindings: RoomBindings }>();
@@ -42,19 +40,20 @@ export function adminRoutes(locate: Locate, directory: Placement): Hono<{ Bindin
   });
 
   routes.post('/:name/reset', async (c) => {
-    opened(await room(c).handholdCall('replaceRows', [[]]));
+    await room(c).handholdCall('reset', []);
     return c.json({ rows: 0 });
   });
 
   routes.get('/:name/export', async (c) =>
-    c.json(toExport(locate(c).name, await room(c).handholdCall('exportRows', []))),
+    c.body(await room(c).handholdCall('exportFile', [locate(c).name]), 200, { 'Content-Type': 'application/json' }),
   );
 
   routes.post('/:name/import', async (c) => {
-    const rows = fromExport(await bodyOf(c));
-    const outcome = await room(c).handholdCall('replaceRows', [rows]);
-    if ('problem' in outcome) throw new RouteError(422, 'InvalidImport', outcome.problem);
-    return c.json({ rows: rows.length });
+    const outcome = await room(c).handholdCall('importFile', [c.req.raw.body ?? new Blob([]).stream()]);
+    if ('rows' in outcome) return c.json({ rows: outcome.rows });
+    throw outcome.malformed
+      ? new RouteError(400, 'Malformed', outcome.problem)
+      : new RouteError(422, 'InvalidImport', outcome.problem);
   });
 
   return routes;
@@ -79,32 +78,4 @@ async function bodyOf(c: Context): Promise<Record<string, unknown>> {
 function opened<Value>(outcome: Outcome<Value>): Value {
   if ('problem' in outcome) throw new RouteError(500, 'StorageUnreadable', outcome.problem);
   return outcome.value;
-}
-
-function toExport(room: string, stored: readonly Row[]): object {
-  const rows: [string, unknown][] = [];
-  const damaged: Row[] = [];
-  for (const [key, text] of stored) {
-    try {
-      rows.push([key, JSON.parse(text)]);
-    } catch {
-      damaged.push([key, text]);
-    }
-  }
-  const whole = { format: EXPORT_FORMAT, room, rows: Object.fromEntries(rows) };
-  return damaged.length > 0 ? { ...whole, damaged: Object.fromEntries(damaged) } : whole;
-}
-
-function fromExport({ format, rows, damaged }: Record<string, unknown>): Row[] {
-  if (format !== EXPORT_FORMAT || !isPlainObject(rows)) {
-    throw new RouteError(422, 'InvalidImport', `Expected an export: { "format": "${EXPORT_FORMAT}", "rows": { … } }.`);
-  }
-  if (damaged !== undefined) {
-    throw new RouteError(
-      422,
-      'InvalidImport',
-      'Repair the rows under "damaged" and move them to "rows", or delete them.',
-    );
-  }
-  return Object.entries(rows).map(([key, value]) => [key, JSON.stringify(value)]);
 }

@@ -36,9 +36,11 @@ export interface RoomCalls {
   inspect(): Outcome<Data>;
   /** Takes a player's id or account, and gives the ids of those removed. */
   kick(player: string, message: string | undefined): Outcome<string[]>;
-  exportRows(): Row[];
-  /** With no rows, this is a reset. */
-  replaceRows(rows: Row[]): Outcome<null>;
+  /** Streamed, as is an import, because one call carries at most 32 MiB. */
+  exportFile(name: string): ReadableStream<Uint8Array>;
+  /** Gives the number of rows. */
+  importFile(body: ReadableStream<Uint8Array>): Promise<{ rows: number } | { problem: string; malformed: boolean }>;
+  reset(): Promise<void>;
 }
 
 export interface RoomStub {
@@ -46,7 +48,7 @@ export interface RoomStub {
   handholdCall<Name extends keyof RoomCalls>(
     name: Name,
     args: Parameters<RoomCalls[Name]>,
-  ): Promise<ReturnType<RoomCalls[Name]>>;
+  ): Promise<Awaited<ReturnType<RoomCalls[Name]>>>;
 }
 
 export function within(namespace: DurableObjectNamespace, { jurisdiction }: Placement): DurableObjectNamespace {

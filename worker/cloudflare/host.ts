@@ -3,7 +3,8 @@ import { closeText, FINAL_CLOSE_CODE, RETRY_CLOSE_CODE } from '../../shared/wire
 import type { World } from '../../shared/world/definition.ts';
 import type { RoomCore, RoomOptions } from '../room/host.ts';
 import { createRoom } from '../room/room.ts';
-import { StorageError } from '../room/saving/format.ts';
+import { checkDeparted } from '../room/saving/checking.ts';
+import { DEPARTED, META, type MetaRow, parseRow, StorageError } from '../room/saving/format.ts';
 import type { Outcome, RoomBindings, Row } from './bindings.ts';
 import { errorText, log } from './log.ts';
 import { loadRapier } from './rapier.ts';
@@ -38,7 +39,8 @@ export class Host {
     this.wakers.tick.releaseClock();
     try {
       if (!this.#core) {
-        this.#core = this.#build(this.rows.read(), this.sockets.states());
+        // A room that does not open keeps its rows as they were, even if reading them began a migration.
+        this.#core = this.rows.transaction(() => this.#build(this.rows.readForWaking(), this.sockets.states()));
         this.#reporter.assume(this.#core.headCount);
       }
       const value = step(this.#core, Date.now());
@@ -49,18 +51,22 @@ export class Host {
     }
   }
 
-  /** Swaps the stored room for another, but only one that has been seen to open. */
-  replace(rows: readonly Row[]): Outcome<null> {
-    try {
-      this.#build(rows, []).dispose();
-      this.rows.replace(rows);
-    } catch (error) {
-      return { problem: error instanceof Error ? error.message : String(error) };
-    }
-    log(this.#name, { level: 'warn', event: rows.length > 0 ? 'imported' : 'reset' });
-    this.#drop(FINAL_CLOSE_CODE, closeText('Kicked', 'An administrator reset the room.'));
-    this.#reporter.forget();
-    return this.run(() => null);
+  /** Swaps the stored room for another, but only one that has been seen to open. Gives its number of rows. */
+  replace(pages: AsyncIterable<Row[]> | Iterable<Row[]>): Promise<number> {
+    const check = (): void => {
+      this.#build(this.rows.readForWaking(), []).dispose();
+      let meta: MetaRow | undefined;
+      for (const [key, text] of this.rows.withPrefix(DEPARTED)) {
+        meta ??= parseRow(META, this.rows.get(META)) as MetaRow;
+        checkDeparted(key, text, meta.nextPlayer);
+      }
+    };
+    return this.rows.replace(pages, check, (count) => {
+      log(this.#name, { level: 'warn', event: count > 0 ? 'imported' : 'reset' });
+      this.#drop(FINAL_CLOSE_CODE, closeText('Kicked', 'An administrator reset the room.'));
+      this.#reporter.forget();
+      this.run(() => null);
+    });
   }
 
   #build(rows: RoomOptions['rows'], sockets: RoomOptions['sockets']): RoomCore {
@@ -69,6 +75,7 @@ export class Host {
       rules: this.#rules,
       rapier: loadRapier(),
       rows,
+      readRow: (key) => this.rows.get(key),
       sockets,
       lastKeepAliveMs: (id) => this.sockets.lastKeepAliveMs(id),
       random: secureRandom,

@@ -1,6 +1,8 @@
 import type { Data } from '../../shared/world/json.ts';
-import type { Census, Outcome, RoomCalls, Row } from './bindings.ts';
+import type { Census, Outcome, RoomCalls } from './bindings.ts';
+import { readExport, writeExport } from './export-file.ts';
 import type { Host } from './host.ts';
+import { RouteError } from './route-error.ts';
 
 /** A room's answers to the admin routes and the directory. */
 export function roomCalls(host: Host, maxPlayers: number): RoomCalls {
@@ -39,11 +41,19 @@ export function roomCalls(host: Host, maxPlayers: number): RoomCalls {
     },
 
     /** This works for a room that cannot open, too, which is when its rows are most wanted. */
-    exportRows(): Row[] {
+    exportFile(name): ReadableStream<Uint8Array> {
       host.run((core) => core.checkpoint());
-      return host.rows.read();
+      return writeExport(name, host.rows.pages());
     },
 
-    replaceRows: (rows) => host.replace(rows),
+    importFile: (body) =>
+      host.replace(readExport(body)).then(
+        (rows) => ({ rows }),
+        (error: Error) => ({ problem: error.message, malformed: error instanceof RouteError && error.status === 400 }),
+      ),
+
+    async reset(): Promise<void> {
+      await host.replace([]);
+    },
   };
 }

@@ -7,6 +7,7 @@ import type { Admission, LogEntry, RoomCore } from '../room/host.ts';
 import { createRoom } from '../room/room.ts';
 import { StorageError } from '../room/saving/format.ts';
 import { type HandlerClock, TickTimer } from '../room/tick-timer.ts';
+import { IndexedRows } from './rows.ts';
 
 /** The room's end of one socket. */
 export interface Peer {
@@ -20,11 +21,15 @@ export interface RowStore extends Iterable<readonly [string, string]> {
   delete(key: string): unknown;
 }
 
+export interface ReadableRows extends RowStore {
+  get(key: string): string | undefined;
+}
+
 export interface Surroundings {
   readonly world: World;
   readonly rules: Rules | undefined;
   readonly rapier: Rapier;
-  readonly rows: RowStore;
+  readonly rows: ReadableRows;
   /** Its timers run as handlers, with no need of `dispatch`. */
   readonly clock: HandlerClock;
   /** For alarms and keep-alives, which go on while `clock` is held back. */
@@ -42,6 +47,7 @@ export class Host {
   readonly totals = { calls: 0, rowsWritten: 0 };
   readonly #around: Surroundings;
   readonly #sockets = new Map<string, { peer: Peer; attachment: string | null; keptAliveMs: number | null }>();
+  readonly #rows: IndexedRows;
   readonly #tick: TickTimer;
   #alarm: { atMs: number; cancel: () => void } | null = null;
   #room: RoomCore | null = null;
@@ -50,6 +56,7 @@ export class Host {
 
   constructor(around: Surroundings) {
     this.#around = around;
+    this.#rows = new IndexedRows(around.rows);
     this.#tick = new TickTimer(around.clock, () => this.#handle(() => this.#advance()));
   }
 
@@ -149,12 +156,13 @@ export class Host {
   }
 
   #wake(): RoomCore {
-    const { world, rules, rapier, rows, random } = this.#around;
+    const { world, rules, rapier, random } = this.#around;
     this.#room ??= createRoom({
       world,
       rules,
       rapier,
-      rows,
+      rows: this.#rows.readForWaking(),
+      readRow: (key) => this.#rows.get(key),
       random,
       sockets: [...this.#sockets].map(([socket, { attachment }]) => [socket, attachment] as const),
       lastKeepAliveMs: (socket) => this.#sockets.get(socket)?.keptAliveMs ?? null,
@@ -179,12 +187,9 @@ export class Host {
   }
 
   #drain(): void {
-    const { rows, log } = this.#around;
+    const { log } = this.#around;
     const output = (this.#room as RoomCore).drain();
-    for (const [key, value] of output.saves) {
-      if (value === null) rows.delete(key);
-      else rows.set(key, value);
-    }
+    this.#rows.write(output.saves);
     this.totals.rowsWritten += output.saves.size;
     for (const [socket, attachment] of output.attachments)
       Object.assign(this.#sockets.get(socket) ?? {}, { attachment });

@@ -11,6 +11,7 @@ import { Rewind } from './objects/rewind.ts';
 import { Simulation } from './objects/simulation.ts';
 import { Steering } from './objects/steering.ts';
 import { reopen } from './opening.ts';
+import { Departed } from './players/departed.ts';
 import { Changes } from './replication/changes.ts';
 import { checkRules } from './rules/checking.ts';
 import { DataTotals } from './rules/data-totals.ts';
@@ -33,7 +34,6 @@ export function assemble(options: RoomOptions): Room {
     world,
     scene: new Scene(world),
     players: new Map(),
-    absent: new Map(),
     connections: new Map(),
     data: world.data,
     storedData: world.data,
@@ -47,6 +47,7 @@ export function assemble(options: RoomOptions): Room {
     changes: new Changes(),
   } as { -readonly [Part in keyof Room]: Room[Part] };
   room.saver = new Saver(room);
+  room.departed = new Departed(room, options.readRow);
   room.rules = new RuleRunner(room, options.rules);
   room.dataTotals = new DataTotals(room);
   room.timers = new Timers(room);

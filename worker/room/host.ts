@@ -23,8 +23,10 @@ export interface RoomOptions {
   readonly world: World;
   readonly rules: Rules | undefined;
   readonly rapier: Rapier;
-  /** Everything that earlier outputs saved, as key and JSON text. */
+  /** Everything that earlier outputs saved, as key and JSON text, but for the rows of departed players. */
   readonly rows: Iterable<readonly [string, string]>;
+  /** Reads one of those rows, whose keys begin with `DEPARTED`. */
+  readonly readRow: (key: string) => string | undefined;
   /** Sockets that stayed open, each with the last attachment that an output gave it. */
   readonly sockets: Iterable<readonly [SocketId, string | null]>;
   /** When the host last answered a socket's keep-alive, on the clock of `nowMs`. */

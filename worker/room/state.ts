@@ -17,13 +17,14 @@ import type { Locks } from './lock/locks.ts';
 import type { Rewind } from './objects/rewind.ts';
 import type { Simulation } from './objects/simulation.ts';
 import type { Steering } from './objects/steering.ts';
+import type { Departed } from './players/departed.ts';
 import type { Stamps } from './poses/stamps.ts';
 import type { Changes } from './replication/changes.ts';
 import type { PlayerStream } from './replication/player-stream.ts';
 import type { DataTotals } from './rules/data-totals.ts';
 import type { RuleRunner } from './rules/runner.ts';
 import type { Timers } from './rules/timers.ts';
-import type { PlayerRow } from './saving/format.ts';
+import type { Spent } from './saving/format.ts';
 import type { Saver } from './saving/saver.ts';
 import type { Uses } from './use/uses.ts';
 
@@ -81,6 +82,9 @@ export interface LivePlayer extends ScenePlayer, DataHolder {
   connection: Connection | null;
   /** When an away player loses the seat. */
   awayUntilMs: number | null;
+  /** When the last connection began. */
+  connectedMs: number;
+  spent: Spent;
   /** The seat has been given up. Rules may still hold its view. */
   gone: boolean;
 
@@ -116,8 +120,7 @@ export interface Room extends DataHolder {
   readonly world: CompiledWorld;
   readonly scene: Scene<LiveObject>;
   readonly players: Map<number, LivePlayer>;
-  /** Players who have left and may come back under the same id. */
-  readonly absent: Map<number, PlayerRow>;
+  readonly departed: Departed;
   readonly connections: Map<string, Connection>;
   secrets: Data;
   readonly counts: { nextObject: number; nextPlayer: number; nextSpawn: number };

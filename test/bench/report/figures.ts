@@ -74,6 +74,9 @@ export function figuresOf(results): Figure[] {
   add('Waking with 3,000 objects', 'ms', scale?.manyWakeMs);
 
   source = 'workerd';
+  const { waking } = results;
+  add('Waking with no departed accounts', 'ms', waking?.noneMs);
+  add('Waking with 100,000, against that', 'times', waking && waking.manyMs / waking.noneMs, { most: 1.5 });
   add('100 players, ticks received', 'Hz', crowd?.tickHz, { least: TICK_HZ - 0.5 });
   add('100 players, messages to the room', 'a second', crowd?.messagesIn, { under: 1000 });
   add('100 players, down each', 'kB/s', inThousands(crowd?.bytesDown), { under: 20 });

@@ -30,7 +30,7 @@ export async function wireCores({ world, rules }, motions: Motion[], rows = new 
 
   const lastKeepAliveMs = (socket: string) => keptAliveMs.get(socket) ?? null;
   const options = { world, rules, rapier, rows, sockets: [], lastKeepAliveMs, random: seededRandom(1) };
-  const core = timed(() => createRoom({ ...options, nowMs: EPOCH_MS }));
+  const core = timed(() => createRoom({ ...options, readRow: (key) => rows.get(key), nowMs: EPOCH_MS }));
   const soon = (task: () => void) => clock.at(clock.nowMs, task);
   let cancelTimer = () => {};
 

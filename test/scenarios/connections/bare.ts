@@ -16,11 +16,13 @@ export function helloFor(world: World, name = ''): Uint8Array {
 /** A room's core with no SDK and no host, for what neither would do. It has not been started. */
 export async function bareRoom<W extends World>(world: W, rules?: Rules<W>) {
   let nowMs = 1_800_000_000_000;
+  const rows = new Map<string, string | null>();
   const core = createRoom({
     world,
     rules: rules as Rules,
     rapier: await loadRapier(),
     rows: [],
+    readRow: (key) => rows.get(key) ?? undefined,
     sockets: [],
     lastKeepAliveMs: () => null,
     random: Math.random,
@@ -29,7 +31,9 @@ export async function bareRoom<W extends World>(world: W, rules?: Rules<W>) {
   onTestFinished(() => core.dispose());
   const call = (step: (core: RoomCore, nowMs: number) => void): RoomOutput => {
     step(core, nowMs);
-    return core.drain();
+    const output = core.drain();
+    for (const [key, text] of output.saves) rows.set(key, text);
+    return output;
   };
   const open = (socket: string, account: string | null = null, data: Data = {}): RoomOutput =>
     call(() => core.connect(socket, { account, name: null, data }, nowMs));

@@ -74,10 +74,10 @@ describe('rows that cannot be read', () => {
     ['no version', edited('meta', { version: undefined }), /no format version/],
     ['no meta row', new Map([...fixture().storage].filter(([key]) => key !== 'meta')), /"meta" is missing/],
     ['a counter that would give an id twice', edited('meta', { nextObject: 1 }), /#2/],
-    ['a counter that would give a player twice', edited('meta', { nextPlayer: 2 }), /player:2/],
+    ['a counter that would give a player twice', edited('meta', { nextPlayer: 2 }), /player:3/],
     ['a row under the wrong key', edited(chest, { id: 'sword' }), /another object/],
     ['a zero rotation', edited(chest, { pose: [0, 0, 0, 0, 0, 0, 0, 1, 0] }), /chest.*pose/],
-    ["an absent player's data", edited('player:2', { data: 5 }), /player:2.*data/],
+    ["a seated player's data", edited('player:1', { data: 5 }), /player:1.*data/],
   ])('are refused by name: %s', async (_, storage, message) => {
     const error = await simulate(vault, { rules, storage }).catch((thrown) => thrown);
     expect([error.name, error.message]).toEqual(['StorageError', expect.stringMatching(message)]);

@@ -5,7 +5,7 @@ import type { Admission } from '../host.ts';
 import { startOnce } from '../opening.ts';
 import { createPlayer, isValidName, NAME_RULE, newPlayer, nextSpawn, seatsTaken } from '../players/creating.ts';
 import { connectPlayer } from '../players/presence.ts';
-import type { PlayerRow } from '../saving/format.ts';
+import { type PlayerRow, StorageError } from '../saving/format.ts';
 import type { LivePlayer, Room } from '../state.ts';
 import { closeForGood, separate } from './closing.ts';
 import type { Connection } from './connection.ts';
@@ -32,6 +32,7 @@ export function admit(room: Room, connection: Connection, reader: BitReader): vo
   const name = (givenName ?? asked.name).normalize('NFC').trim();
   if (!isValidName(name)) return turnAway('InvalidName', NAME_RULE);
   const known = findKnown(room, account, asked.token);
+  if (known instanceof StorageError) return turnAway('StorageUnreadable', known.message);
   if (asked.token !== null && !known)
     return turnAway('Unauthorized', 'the resume token is revoked, or is not for this player and room');
 
@@ -59,12 +60,22 @@ export function admit(room: Room, connection: Connection, reader: BitReader): vo
   else room.rules.notify('onJoin', { player: player.view, ticketData });
 }
 
-function findKnown(room: Room, account: string | null, token: string | null): LivePlayer | PlayerRow | undefined {
+type Known = LivePlayer | PlayerRow;
+
+/** A damaged row is given as its error, since it keeps only its own player out. */
+function findKnown(room: Room, account: string | null, token: string | null): Known | StorageError | undefined {
   if (token === null && account === null) return undefined;
-  return [...room.players.values(), ...room.absent.values()].find(
-    (known) =>
-      known.account === account && (token === null || (known.token !== null && sameSecret(known.token, token))),
-  );
+  const matches = (known: Known): boolean =>
+    known.account === account && (token === null || (known.token !== null && sameSecret(known.token, token)));
+  const inMemory = [...room.players.values(), ...room.departed.passersBy.values()].find(matches);
+  if (inMemory) return inMemory;
+  try {
+    const row = room.departed.find(account, token);
+    return row && matches(row) ? row : undefined;
+  } catch (error) {
+    if (error instanceof StorageError) return error;
+    throw error;
+  }
 }
 
 /** Takes as long wherever the two differ. */

@@ -110,6 +110,8 @@ export function createPlayer(room: Room, row: PlayerRow, rotation = newQuat()): 
     view: null as unknown as LivePlayer['view'],
     connection: null,
     awayUntilMs: row.awayUntilMs,
+    connectedMs: row.connectedMs ?? NEVER,
+    spent: row.spent ?? { dials: 0, rows: 0, atMs: nowMs },
     gone: false,
     head: { ...newPose(eyes), wireRotation: newQuat(rotation) },
     floor: newVec3(row.floor),
@@ -127,7 +129,7 @@ export function createPlayer(room: Room, row: PlayerRow, rotation = newQuat()): 
     children: new Set(),
   } satisfies LivePlayer as LivePlayer & { view: LivePlayer['view'] };
   player.view = room.rules.views.addPlayer(player);
-  room.absent.delete(row.number);
+  if (!row.seated) room.departed.remove(row);
   room.players.set(row.number, player);
   return player;
 }

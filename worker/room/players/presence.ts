@@ -3,17 +3,14 @@ import type { Connection } from '../connections/connection.ts';
 import { detach } from '../objects/mounting.ts';
 import { raiseEpoch } from '../poses/teleport.ts';
 import { settingsRecord } from '../replication/records.ts';
-import { playerRow } from '../saving/rows.ts';
 import type { LivePlayer, Room } from '../state.ts';
-
-/** A guest who has been gone longer than this many others comes back as a new player. */
-const MAX_ABSENT_GUESTS = 1000;
 
 /** `spawn` is null for a player who has been here before. */
 export function connectPlayer(room: Room, player: LivePlayer, connection: Connection, spawn: Spot | null): void {
   connection.player = player;
   player.connection = connection;
   player.awayUntilMs = null;
+  player.connectedMs = room.nowMs;
   player.stamps.nowMs = room.nowMs;
   // The client ended its own copy when the old connection went.
   room.uses.interrupt(player);
@@ -56,7 +53,7 @@ export function removePlayer(room: Room, player: LivePlayer, revokeToken: boolea
   room.locks.targetRemoved();
   room.changes.left(player);
   if (revokeToken) player.token = null;
-  keepForReturn(room, player);
+  room.departed.keep(player);
   room.journal.log('info', 'left', { player: player.view.id });
   if (player.npcKey === null) room.rules.notify('onLeave', { player: player.view });
 }
@@ -71,16 +68,4 @@ export function nextSeatExpiryMs({ players }: Room): number {
   let next = Infinity;
   for (const { awayUntilMs } of players.values()) next = Math.min(next, awayUntilMs ?? Infinity);
   return next;
-}
-
-/** Keeps what a player who has left needs to come back, if they can. */
-export function keepForReturn(room: Room, player: LivePlayer): void {
-  if (room.players.has(player.number)) return;
-  if (player.token !== null || player.account !== null) room.absent.set(player.number, playerRow(room, player));
-  room.saver.player(player);
-  const guests = [...room.absent.values()].filter((row) => row.account === null);
-  for (const oldest of guests.slice(0, -MAX_ABSENT_GUESTS)) {
-    room.absent.delete(oldest.number);
-    room.saver.player(oldest);
-  }
 }

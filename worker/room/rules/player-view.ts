@@ -12,7 +12,7 @@ import { SOURCE_LIMIT_NAMES, type SourceLimits } from '../../../shared/world/lim
 import { packMessage } from '../../../shared/world/messages.ts';
 import { type Place, placeField } from '../../../shared/world/places.ts';
 import { closeForGood } from '../connections/closing.ts';
-import { keepForReturn, removePlayer } from '../players/presence.ts';
+import { removePlayer } from '../players/presence.ts';
 import { turnOff } from '../poses/packets.ts';
 import { jumpTo } from '../poses/teleport.ts';
 import { settingsRecord } from '../replication/records.ts';
@@ -173,7 +173,7 @@ export class ServerPlayerView extends View<Inside> implements ServerPlayer {
 
   /** `onLeave` may still change a player, for their return. */
   #save(): void {
-    if (this.#player.gone) keepForReturn(this.#room, this.#player);
+    if (this.#player.gone) this.#room.departed.keep(this.#player);
     else this.#room.saver.player(this.#player);
   }
 }

@@ -4,6 +4,8 @@ import { SOURCE_LIMIT_NAMES } from '../../../shared/world/limits.ts';
 import {
   CHECKPOINT,
   type CheckpointRow,
+  DEPARTED,
+  departedKey,
   META,
   type MetaRow,
   OBJECT,
@@ -96,6 +98,8 @@ const playerRow = record({
   targetable: flag,
   seated: flag,
   awayUntilMs: orNull(finite),
+  connectedMs: optional(finite),
+  spent: optional(record({ dials: nonNegative, rows: nonNegative, atMs: finite })),
   eyes: listOf(finite, 3, 3),
   floor: listOf(finite, 3, 3),
   data,
@@ -119,13 +123,32 @@ export function checkRows(rows: Rows): Stored {
   const stored: Stored = { objects: new Map(), players: [], secrets: new Map(), timers: new Map() };
   // The counters come first, because other rows are held against them.
   for (const key of rows.size > 0 ? new Set([META, ...rows.keys()]) : []) {
-    try {
-      take(stored, key, rows.get(key));
-    } catch (error) {
-      throw new StorageError(`row ${JSON.stringify(key)} cannot be read: ${(error as Error).message}`);
-    }
+    naming(key, () => take(stored, key, rows.get(key)));
   }
   return stored;
+}
+
+/** Throws a `StorageError` if a departed player's row is damaged. */
+export function checkDeparted(key: string, text: string, nextPlayer: number): PlayerRow {
+  return naming(key, () => checkPlayer(JSON.parse(text), nextPlayer, (row) => key === departedKey(row) && !row.seated));
+}
+
+function naming<Value>(key: string, check: () => Value): Value {
+  try {
+    return check();
+  } catch (error) {
+    // A guest's key holds their resume token, which must stay out of logs.
+    const name = key.startsWith(`${DEPARTED}["guest"`) ? 'of a departed guest' : JSON.stringify(key);
+    throw new StorageError(`row ${name} cannot be read: ${(error as Error).message}`);
+  }
+}
+
+function checkPlayer(value: unknown, nextPlayer: number, isInPlace: (row: PlayerRow) => boolean): PlayerRow {
+  playerRow(value, 'value');
+  const row = value as PlayerRow;
+  if (!isInPlace(row)) throw new Error('it is the row of another player');
+  field.integerFrom(1, nextPlayer - 1)(row.number, 'number');
+  return row;
 }
 
 function take(stored: Stored, key: string, value: unknown): void {
@@ -141,10 +164,7 @@ function take(stored: Stored, key: string, value: unknown): void {
   else if (key.startsWith(SECRET)) stored.secrets.set(key.slice(SECRET.length), copyJson(value, 'value'));
   else if (key.startsWith(TIMER)) stored.timers.set(key.slice(TIMER.length), timerRow(value, 'value'));
   else if (key.startsWith(PLAYER)) {
-    const row = checked<PlayerRow>(playerRow);
-    if (key !== PLAYER + row.number) throw new Error('it is the row of another player');
-    field.integerFrom(1, nextPlayer - 1)(row.number, 'number');
-    stored.players.push(row);
+    stored.players.push(checkPlayer(value, nextPlayer, ({ number }) => key === PLAYER + number));
   } else if (key.startsWith(OBJECT)) {
     const row = checked<ObjectRow>(objectRow);
     if (key !== objectKey(row.kind, row.id)) throw new Error('it is the row of another object');

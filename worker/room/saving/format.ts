@@ -12,7 +12,7 @@ export class StorageError extends Error {
 export type Rows = Map<string, unknown>;
 
 /** The step at index n turns rows of version n + 1 into version n + 2, in place. */
-const MIGRATIONS: readonly ((rows: Rows) => void)[] = [];
+const MIGRATIONS: readonly ((rows: Rows) => void)[] = [moveDeparted];
 export const STORAGE_VERSION: number = MIGRATIONS.length + 1;
 
 export const META = 'meta';
@@ -21,12 +21,34 @@ export const CHECKPOINT = 'checkpoint';
 export const TRANSIENT = 'transient';
 export const OBJECT = 'object:';
 export const PLAYER = 'player:';
+/** Rows with this prefix are not read on waking. */
+export const DEPARTED = 'departed:';
 export const SECRET = 'secret:';
 export const TIMER = 'timer:';
 
 /** The kind is part of the key, so an object that a deploy gives another kind leaves its old row untouched. */
 export function objectKey(kind: string, id: string): string {
   return OBJECT + JSON.stringify([kind, id]);
+}
+
+/** The key of a player who has left: by account, or for a guest by resume token. Null if they cannot come back. */
+export function departedKey({ account, token }: Pick<PlayerRow, 'account' | 'token'>): string | null {
+  if (account !== null) return DEPARTED + JSON.stringify(['account', account]);
+  return token === null ? null : DEPARTED + JSON.stringify(['guest', token]);
+}
+
+/** Where a row of format 1 goes in format 2, or null if it stays. */
+export function movedKey(key: string, value: unknown): string | null {
+  const row = value as PlayerRow | null;
+  return row?.seated === false && key === PLAYER + row.number ? departedKey(row) : null;
+}
+
+/** Format 1 kept departed players among the seated. */
+function moveDeparted(rows: Rows): void {
+  for (const [key, row] of rows) {
+    const moved = movedKey(key, row);
+    if (moved !== null && !rows.has(moved)) rows.set(moved, row).delete(key);
+  }
 }
 
 export interface MetaRow {
@@ -82,6 +104,13 @@ export interface ObjectRow extends PoseEntry {
   readonly data?: StoredData;
 }
 
+/** What counts against a player's limits, as of `atMs`. It is stored, so that waiting for an eviction resets nothing. */
+export interface Spent {
+  readonly dials: number;
+  readonly rows: number;
+  readonly atMs: number;
+}
+
 export interface PlayerRow {
   readonly revision: number;
   readonly number: number;
@@ -93,6 +122,9 @@ export interface PlayerRow {
   readonly targetable: boolean;
   readonly seated: boolean;
   readonly awayUntilMs: number | null;
+  /** When the last connection began. Absent from rows that format 1 wrote, as is `spent`. */
+  readonly connectedMs?: number;
+  readonly spent?: Spent;
   readonly eyes: ReadonlyVec3;
   readonly floor: ReadonlyVec3;
   readonly data: StoredData;
@@ -149,14 +181,15 @@ export function openRows(
     }
   }
   rows.set(META, { ...(rows.get(META) as MetaRow), version: current });
-  for (const key of new Set([...texts.keys(), ...rows.keys()])) {
+  // Deletions go last, so that a store with no transactions never loses a row that moves.
+  for (const key of new Set([...rows.keys(), ...texts.keys()])) {
     const text = rows.has(key) ? JSON.stringify(rows.get(key)) : null;
     if (text !== texts.get(key)) rewrites.set(key, text);
   }
   return { rows, rewrites };
 }
 
-function parseRow(key: string, text: string | undefined): unknown {
+export function parseRow(key: string, text: string | undefined): unknown {
   try {
     return JSON.parse(text as string);
   } catch {

@@ -30,7 +30,7 @@ function loadPlayers(room: Room, { players, checkpoint }: Stored): void {
   for (const row of players.sort((a, b) => a.number - b.number)) {
     const eyes = (row.revision < (checkpoint?.revision ?? 0) && laterEyes.get(row.number)) || row.eyes;
     if (row.seated) createPlayer(room, { ...row, eyes });
-    else room.absent.set(row.number, row);
+    else room.departed.passersBy.set(row.number, row);
   }
 }
 

@@ -95,7 +95,7 @@ export function objectRow(room: Room, object: LiveObject): ObjectRow | null {
 }
 
 export function playerRow({ world, saver }: Room, player: LivePlayer): PlayerRow {
-  const { number, name, account, npcKey, token, targetable, awayUntilMs } = player;
+  const { number, name, account, npcKey, token, targetable, awayUntilMs, connectedMs, spent } = player;
   const sources = player.sources
     .map(({ index, enabled, overrides }) => ({ name: world.sources[index] as string, enabled, overrides }))
     .filter(({ enabled, overrides }) => !enabled || Object.keys(overrides).length > 0);
@@ -109,6 +109,8 @@ export function playerRow({ world, saver }: Room, player: LivePlayer): PlayerRow
     targetable,
     seated: !player.gone,
     awayUntilMs,
+    connectedMs,
+    spent,
     eyes: newVec3(player.head.position),
     floor: newVec3(player.floor),
     data: diffData(world.playerData, player.storedData),

@@ -44,6 +44,11 @@ export class Saver {
     this.#pending.set(key, read);
   }
 
+  /** Reads a row that is waiting for the next transaction. Undefined if it is not. */
+  unwritten(key: string): (() => unknown) | undefined {
+    return this.#pending.get(key);
+  }
+
   meta(): void {
     this.row(META, (): MetaRow => {
       return {
@@ -70,7 +75,7 @@ export class Saver {
     const room = this.#room;
     this.row(PLAYER + number, () => {
       const player = room.players.get(number);
-      return player ? playerRow(room, player) : room.absent.get(number);
+      return player ? playerRow(room, player) : room.departed.passersBy.get(number);
     });
   }
 

@@ -1,0 +1,71 @@
+import { checkDeparted } from '../saving/checking.ts';
+import { departedKey, type PlayerRow } from '../saving/format.ts';
+import { playerRow } from '../saving/rows.ts';
+import type { LivePlayer, Room } from '../state.ts';
+
+/** A passer-by who has been gone longer than this many others comes back as a new player. */
+const MAX_PASSERS_BY = 1000;
+/** A guest with no data, whose last connection was shorter than this, is a passer-by. */
+const BRIEF_VISIT_MS = 10_000;
+
+/** Keeps players who have left, so that they can come back under the same id. Their rows are read on demand. */
+export class Departed {
+  /** By player number, oldest first. These alone are read on waking, and these alone are ever forgotten. */
+  readonly passersBy = new Map<number, PlayerRow>();
+  readonly #room: Room;
+  readonly #readRow: (key: string) => string | undefined;
+
+  constructor(room: Room, readRow: (key: string) => string | undefined) {
+    this.#room = room;
+    this.#readRow = readRow;
+  }
+
+  /** The row of an account, or else of a guest's token. Throws a `StorageError` if that row is damaged. */
+  find(account: string | null, token: string | null): PlayerRow | undefined {
+    const key = departedKey({ account, token });
+    if (key === null) return undefined;
+    const { saver, counts } = this.#room;
+    const unwritten = saver.unwritten(key);
+    if (unwritten) return unwritten() as PlayerRow | undefined;
+    const text = this.#readRow(key);
+    return text === undefined ? undefined : checkDeparted(key, text, counts.nextPlayer);
+  }
+
+  /** Call when a player has left, and again when the rules change them afterwards. */
+  keep(player: LivePlayer): void {
+    const { players, saver } = this.#room;
+    if (players.has(player.number)) return;
+    const row = playerRow(this.#room, player);
+    const key = departedKey(row);
+    if (key !== null && isPassing(this.#room, player, row) && !this.find(row.account, row.token)) {
+      this.passersBy.set(row.number, row);
+    } else if (key !== null) {
+      this.passersBy.delete(row.number);
+      saver.row(key, () => row);
+    }
+    saver.player(player);
+    for (const oldest of this.passersBy.values()) {
+      if (this.passersBy.size <= MAX_PASSERS_BY) break;
+      this.passersBy.delete(oldest.number);
+      saver.player(oldest);
+    }
+  }
+
+  /** Call when a player who had left takes a seat. */
+  remove(row: PlayerRow): void {
+    const { saver } = this.#room;
+    // The new row goes first, for a store that has no transactions.
+    saver.player(row);
+    if (!this.passersBy.delete(row.number)) saver.row(departedKey(row) as string, () => undefined);
+  }
+}
+
+/** How long a player's last connection lasted. */
+export function visitMs({ world, nowMs }: Room, { connectedMs, awayUntilMs }: LivePlayer): number {
+  return (awayUntilMs === null ? nowMs : awayUntilMs - world.limits.awayTimeoutMs) - connectedMs;
+}
+
+function isPassing(room: Room, player: LivePlayer, { account, data }: PlayerRow): boolean {
+  const hasData = Object.keys(data.values).length + data.removed.length > 0;
+  return account === null && !hasData && visitMs(room, player) < BRIEF_VISIT_MS;
+}
