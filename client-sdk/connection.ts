@@ -152,6 +152,7 @@ class Connection implements Shell {
     this.stats.bytesDown += data.length;
     // A hidden tab may run its timers only once a minute, but it still gets its messages.
     this.#keepAlive(2 * KEEP_ALIVE_MS);
+    const before = client.pieces;
     try {
       receive(client, data);
     } catch (error) {
@@ -159,9 +160,16 @@ class Connection implements Shell {
       return this.#end('Malformed', `the room sent something that is not a frame: ${error.message}`);
     }
     if (this.status === 'connected') return;
+    if (!before) this.stats.roundTripMs = client.nowMs - this.#pingedMs;
+    if (client.online) this.#welcomed();
+    const pieces = before ?? client.pieces;
+    if (pieces) this.#options.onProgress?.({ loadedBytes: pieces.loadedBytes, totalBytes: pieces.totalBytes });
+  }
+
+  #welcomed(): void {
+    const client = this.#client;
     this.status = 'connected';
     this.#failures = 0;
-    this.stats.roundTripMs = client.nowMs - this.#pingedMs;
     if (!this.#joining) return client.events.emit('resumed', {});
     client.events.keepEarly();
     this.#joining.resolve(keepInternals(createRoomView(client, this), { client, conditions: this.#conditions }));

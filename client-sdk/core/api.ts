@@ -151,6 +151,8 @@ export interface JoinOptions {
   /** A signed ticket, or a function that fetches a fresh one for each connection. */
   readonly ticket?: string | (() => string | Promise<string>);
   readonly resumeToken?: string;
+  /** Called as the state of a room arrives, on joining and on resuming, if it is over 8 KiB. */
+  readonly onProgress?: (progress: { readonly loadedBytes: number; readonly totalBytes: number }) => void;
   /**
    * Called each time that the room turns out to run older code than this client, as it may just after a deploy. The
    * client keeps trying for six minutes. A page that joins by URL waits even without this, and warns in its console.

@@ -1,7 +1,9 @@
 import { Scene } from '../../shared/scene/scene.ts';
 import { BitWriter, MalformedError } from '../../shared/wire/bits.ts';
+import { digestsOf, playerKey, ROOM_KEY } from '../../shared/wire/digests.ts';
 import { greeting, HELLO_MARK, hello, PROTOCOL_VERSION } from '../../shared/wire/upstream.ts';
 import type { CompiledWorld } from '../../shared/world/compiled.ts';
+import type { Data } from '../../shared/world/json.ts';
 import { Events } from './events.ts';
 import { readFrame } from './frames.ts';
 import { updateFocus } from './grab/focus.ts';
@@ -38,6 +40,7 @@ export function createClient(world: CompiledWorld, checks: boolean, token: strin
     focusDueMs: 0,
     roomMs: 0,
     roomHeardMs: nowMs,
+    pieces: null,
     playout: new Playout(),
     moving: new Map(),
     events: new Events(),
@@ -55,19 +58,35 @@ export function createClient(world: CompiledWorld, checks: boolean, token: strin
 }
 
 /** A socket has opened. */
-export function sayHello({ sender, world, token }: Client, name: string): void {
+export function sayHello(client: Client, name: string): void {
+  const { sender, world, token } = client;
   const writer = new BitWriter();
   greeting.write(writer, { mark: HELLO_MARK, version: PROTOCOL_VERSION });
-  hello.write(writer, { worldHash: world.hash, name, token });
+  hello.write(writer, { worldHash: world.hash, name, token, known: digestsOf(receivedData(client)) });
   sender.restart();
   sender.outgoing.push(writer.toBytes());
 }
 
+/** The data that came from the room, and not from the world. */
+function* receivedData({ data, world, players, scene }: Client): Iterable<[number, Data]> {
+  if (data !== world.data) yield [ROOM_KEY, data];
+  for (const player of players) yield [playerKey(player.number), player.data];
+  for (const { index, confirmed, start } of scene.objects.values())
+    if (confirmed.data !== start.data) yield [index, confirmed.data];
+}
+
+/** Takes a frame, or a piece of one. */
 export function receive(client: Client, bytes: Uint8Array): void {
   const wasOnline = client.online;
-  readAsSelf(client, bytes);
+  const frame = client.pieces ? client.pieces.add(bytes) : bytes;
+  // However long a frame takes to arrive, the room's time in it has not gone round.
+  if (client.pieces) client.roomHeardMs = client.nowMs;
+  if (frame) {
+    client.pieces = null;
+    readAsSelf(client, frame);
+  }
   client.sender.received(bytes.length);
-  if (wasOnline) return;
+  if (wasOnline || !client.online) return;
   // The room may have kept a grip that the game has let go of, or was told that it never got.
   for (const source of client.me.sources) if (source.held && !source.wanted) void release(client, source, 'Cancelled');
 }
@@ -78,7 +97,7 @@ function readAsSelf(client: Client, bytes: Uint8Array): void {
   const { number } = me;
   try {
     readFrame(client, bytes);
-    if (!findPlayer(client, me.number)) throw new MalformedError('the frame leaves this player out');
+    if (!client.pieces && !findPlayer(client, me.number)) throw new MalformedError('the frame leaves this player out');
   } catch (error) {
     me.number = number;
     client.players = players;
@@ -88,6 +107,7 @@ function readAsSelf(client: Client, bytes: Uint8Array): void {
 
 export function disconnect(client: Client): void {
   client.online = false;
+  client.pieces = null;
   client.sender.outgoing.length = 0;
   client.prediction.disconnected();
   client.pressing.clearHold('Disconnected');

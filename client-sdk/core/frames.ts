@@ -1,12 +1,14 @@
 import { newSample } from '../../shared/math/history.ts';
 import { objectId, playerId } from '../../shared/scene/scene.ts';
 import { BitReader, MalformedError } from '../../shared/wire/bits.ts';
+import { bucketOf, ROOM_KEY } from '../../shared/wire/digests.ts';
 import { type DownRecord, FRAME_TIME_BITS, FRAME_TIME_SPAN, record, wireTime } from '../../shared/wire/downstream.ts';
 import { MotionCoder } from '../../shared/wire/motion.ts';
 import { sameData } from '../../shared/world/json.ts';
 import { TICK_MS } from '../../shared/world/limits.ts';
 import { readPayload } from '../../shared/world/messages.ts';
 import type { RoomEvents } from './api-events.ts';
+import { Pieces } from './pieces.ts';
 import { addObject, addSample, applyObject, holdStill, removeObject, resetObject } from './replica-objects.ts';
 import { applyPlayer, readPlayerPacket, removePlayer } from './replica-players.ts';
 import { type Client, findPlayer, type ShownObject } from './state.ts';
@@ -19,14 +21,21 @@ export function readFrame(client: Client, bytes: Uint8Array): void {
   readTime(client, reader.read(FRAME_TIME_BITS));
   const records: DownRecord[] = [];
   while (reader.readFlag()) records.push(record.read(reader));
-  const whole = records[0]?.type === 'snapshot';
-  if (whole) applySnapshot(client, records);
+  const [first] = records;
+  if (first?.type === 'pieces') {
+    client.pieces = new Pieces(first.bytes);
+    client.token = first.token ?? client.token;
+    return;
+  }
+  const whole = first?.type === 'snapshot';
+  if (whole) applySnapshot(client, records, new Set(first.kept));
   else if (!client.online) throw new MalformedError('the first frame is not a snapshot');
   else for (const next of records) apply(client, next, false);
   for (const next of records) if (next.type === 'object' && next.mount) checkAncestry(client, next.index);
   client.prediction.recompute();
   if (whole) client.picture.redrawAll();
-  if (reader.readFlag()) readTick(client, reader);
+  if (reader.readFlag())
+    readTick(client, reader, TICK_MS * (records.find((next) => next.type === 'skipped')?.ticks ?? 0));
   reader.finish();
 }
 
@@ -38,7 +47,7 @@ function readTime(client: Client, low: number): void {
   client.roomHeardMs = client.nowMs;
 }
 
-function applySnapshot(client: Client, records: readonly DownRecord[]): void {
+function applySnapshot(client: Client, records: readonly DownRecord[], kept: ReadonlySet<number>): void {
   const { scene, world, events } = client;
   const objects = new Set(records.flatMap((next) => (next.type === 'object' ? [next.index] : [])));
   const players = new Set(records.flatMap((next) => (next.type === 'player' ? [next.number] : [])));
@@ -50,8 +59,10 @@ function applySnapshot(client: Client, records: readonly DownRecord[]): void {
   }
   const missing: ShownObject[] = [];
   for (const object of scene.objects.values()) {
+    const { data } = object.confirmed;
     if (object.index < world.starts.length || objects.has(object.index)) resetObject(client, object);
     else missing.push(object);
+    if (kept.has(bucketOf(object.index))) object.confirmed.data = data;
   }
   for (const player of client.players) if (!players.has(player.number)) removePlayer(client, player);
   client.moving.clear();
@@ -59,7 +70,8 @@ function applySnapshot(client: Client, records: readonly DownRecord[]): void {
   client.playout.observe(client.roomMs, TICK_MS, client.nowMs);
   client.playout.advance(client.nowMs, 0);
 
-  if (!records.some((next) => next.type === 'room')) apply(client, { type: 'room', data: world.data }, true);
+  if (!kept.has(bucketOf(ROOM_KEY)) && !records.some((next) => next.type === 'room'))
+    apply(client, { type: 'room', data: world.data }, true);
   for (const next of records) apply(client, next, true);
   // Last, so that the frame's events can still name them.
   for (const object of missing) if (scene.objects.has(object.index)) removeObject(client, object);
@@ -133,6 +145,7 @@ function apply(client: Client, next: DownRecord, whole: boolean): void {
     case 'moving': {
       const object = objectAt(client, next.index);
       const coder = new MotionCoder(object.kind, next.coder);
+      client.moving.delete(object);
       client.moving.set(object, coder);
       return takeMotion(client, object, coder);
     }
@@ -144,6 +157,8 @@ function apply(client: Client, next: DownRecord, whole: boolean): void {
     case 'lockChanged':
       return client.locking.hear(next);
     case 'snapshot':
+    case 'pieces':
+    case 'skipped':
       return;
     default:
       return emitEvent(client, next);
@@ -173,12 +188,12 @@ function emitEvent({ world, events, picture }: Client, next: EventRecord): void 
   events.emit(type, { ...fields, ...source, object, player: playerId(next.player) } as RoomEvents[typeof type]);
 }
 
-function readTick(client: Client, reader: BitReader): void {
+function readTick(client: Client, reader: BitReader, skippedMs: number): void {
   const { moving, roomMs } = client;
-  client.playout.observe(roomMs, TICK_MS, client.nowMs);
+  client.playout.observe(roomMs, TICK_MS, client.nowMs, skippedMs);
   client.sender.cadence.tickHeard(roomMs, client.nowMs);
   for (const player of client.players) {
-    if (player.number !== client.me.number && reader.readFlag()) readPlayerPacket(client, player, reader);
+    if (player.number !== client.me.number && reader.readFlag()) readPlayerPacket(client, player, reader, skippedMs);
   }
   for (const [object, coder] of moving) {
     coder.read(reader);
@@ -189,7 +204,7 @@ function readTick(client: Client, reader: BitReader): void {
     const coder = new MotionCoder(object.kind);
     coder.read(reader);
     moving.set(object, coder);
-    holdStill(object, roomMs - TICK_MS);
+    holdStill(object, roomMs - TICK_MS - skippedMs);
     takeMotion(client, object, coder);
   }
 }

@@ -32,10 +32,13 @@ export class Playout {
     return this.#offsetMs - this.#leastLagMs || 0;
   }
 
-  /** `gapMs` is since the sample before, which is when the picture began to need this one. */
-  observe(stampMs: number, gapMs: number, nowMs: number): void {
+  /**
+   * `gapMs` is since the sample before, which is when the picture began to need this one. Samples that a slow link
+   * was not sent add `skippedMs` to that.
+   */
+  observe(stampMs: number, gapMs: number, nowMs: number, skippedMs = 0): void {
     // One long gap is a sender that stood still for a moment, and no reason to draw it late from now on.
-    const intervalMs = Math.min(gapMs, Math.max(this.#paceMs, TICK_MS) + TICK_MS);
+    const intervalMs = Math.min(gapMs, Math.max(this.#paceMs, TICK_MS) + TICK_MS) + skippedMs;
     this.#paceMs = Math.min(gapMs, this.#paceMs + TICK_MS / 2);
     const arrivals = this.#arrivals;
     const lags = this.#lags;

@@ -45,19 +45,20 @@ export function removePlayer(client: Client, player: ShownPlayer): void {
   client.events.emit('playerLeft', { player: player.view });
 }
 
-export function readPlayerPacket(client: Client, player: ShownPlayer, reader: BitReader): void {
+export function readPlayerPacket(client: Client, player: ShownPlayer, reader: BitReader, skippedMs: number): void {
   player.coder.read(reader, packet);
   const { gapMs } = packet;
-  const intervalMs = gapMs > PAUSE_MS ? TICK_MS : gapMs;
+  const paused = gapMs > PAUSE_MS + skippedMs;
+  const intervalMs = paused ? TICK_MS + skippedMs : gapMs;
   player.stampMs += gapMs;
-  if (gapMs > 0) player.playout.observe(player.stampMs, intervalMs, client.nowMs);
+  if (gapMs > 0) player.playout.observe(player.stampMs, Math.max(0, intervalMs - skippedMs), client.nowMs, skippedMs);
   for (let slot = 0; slot <= HEAD; slot++) {
     if (!hasSlot(packet.tracked, slot)) continue;
     const history = player.histories[slot] as History;
     const pose = packet.poses[slot] as MutablePose;
     quat.normalize(pose.rotation, pose.rotation);
     if (!hasSlot(player.tracked, slot)) startAt(player, slot, pose);
-    else if (gapMs > PAUSE_MS) history.restUntil(player.stampMs - intervalMs);
+    else if (paused) history.restUntil(player.stampMs - intervalMs);
     history.add(player.stampMs, pose, 0, packet.jumped);
   }
   player.tracked = packet.tracked;

@@ -6,8 +6,9 @@ import { isWalledOff, NOBODY } from '../../shared/scene/sight.ts';
 import { BitWriter } from '../../shared/wire/bits.ts';
 import { UNKNOWN } from '../../shared/wire/fingers.ts';
 import { HEAD, newPacket, PacketCoder } from '../../shared/wire/packets.ts';
-import { ACK_BYTES, type Upstream, upstream } from '../../shared/wire/upstream.ts';
+import { ACK_BYTES, hasPacket, type Upstream, upstream } from '../../shared/wire/upstream.ts';
 import { Cadence } from './cadence.ts';
+import { Downlink } from './downlink.ts';
 import { packHand } from './fingers/model.ts';
 import type { Client } from './state.ts';
 
@@ -15,6 +16,8 @@ import type { Client } from './state.ts';
 const TRAIL_MS = 300;
 /** All that the room needs from a user who stands still is a sign of life. */
 const HEARTBEAT_MS = 2000;
+/** A client whose last packet is no older than this is about to send another. */
+const STREAMING_MS = 100;
 const LONE_STEP = 0.5;
 /** How many frames ahead a lone player looks for scenery that would cut the line from the last sample. */
 const LOOK_AHEAD_FRAMES = 4;
@@ -43,7 +46,7 @@ export class Sender {
   /** The head has not moved since a correction. Streaming it again would only earn another, for ever. */
   #stuck = false;
   #layout = 0;
-  #unacknowledged = 0;
+  #downlink = new Downlink();
 
   constructor(client: Client) {
     this.#client = client;
@@ -52,7 +55,7 @@ export class Sender {
   /** For a new socket, before its first frame. */
   restart(): void {
     this.#coder = new PacketCoder();
-    this.#unacknowledged = 0;
+    this.#downlink = new Downlink();
     this.outgoing.length = 0;
   }
 
@@ -88,10 +91,13 @@ export class Sender {
     return false;
   }
 
+  /** Messages are billed, so an acknowledgement waits for the next packet if one is coming. */
   received(bytes: number): void {
-    for (this.#unacknowledged += bytes; this.#unacknowledged >= ACK_BYTES; this.#unacknowledged -= ACK_BYTES) {
-      this.send({ type: 'ack' });
-    }
+    const { roomMs, nowMs, online } = this.#client;
+    const downlink = this.#downlink;
+    downlink.received(bytes, roomMs, nowMs);
+    const canWait = online && nowMs - this.#stampMs <= STREAMING_MS && downlink.unacknowledged < 2 * ACK_BYTES;
+    if (downlink.isAckDue && !canWait) this.send({ type: 'ack', ack: downlink.takeAck(), withPacket: false });
   }
 
   /** Null sends the poses alone. */
@@ -99,7 +105,7 @@ export class Sender {
     const writer = this.#writer.clear();
     writer.writeFlag(message !== null);
     if (message) upstream.write(writer, message);
-    if (!message || message.type === 'request') this.#writePacket();
+    if (hasPacket(message)) this.#writePacket();
     this.outgoing.push(writer.toBytes());
   }
 
@@ -116,7 +122,7 @@ export class Sender {
     const hz = (this.#isHolding() ? this.pace.holdingHz : this.pace.otherHz) || world.limits.poseHz;
     if (this.cadence.isDue(nowMs, hz) && online && !hidden && this.#isWorthSending()) {
       this.cadence.spend();
-      this.send(null);
+      this.send(this.#downlink.isAckDue ? { type: 'ack', ack: this.#downlink.takeAck(), withPacket: true } : null);
     }
     vec3.copy(this.#lastHead, me.head.position);
   }

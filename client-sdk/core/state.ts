@@ -17,6 +17,7 @@ import type { Flight } from './flight.ts';
 import type { Input } from './input.ts';
 import type { Locking } from './lock/locking.ts';
 import type { Picture } from './picture.ts';
+import type { Pieces } from './pieces.ts';
 import type { Playout } from './playout.ts';
 import type { Prediction } from './prediction.ts';
 import type { Sender } from './sender.ts';
@@ -119,6 +120,8 @@ export interface Client {
   /** The room's time in the last frame, and when that came. */
   roomMs: number;
   roomHeardMs: number;
+  /** The large frame that is arriving. */
+  pieces: Pieces | null;
   readonly playout: Playout;
   readonly moving: Map<ShownObject, MotionCoder>;
 

@@ -20,6 +20,7 @@ import {
   type ValueOf,
   vector,
 } from './codecs.ts';
+import { BUCKETS, bucket } from './digests.ts';
 
 /**
  * A frame is the low bits of the room's time; then records, each after a set bit; then a bit that says
@@ -27,6 +28,11 @@ import {
  */
 export const FRAME_TIME_BITS = 16;
 export const FRAME_TIME_SPAN: number = 2 ** FRAME_TIME_BITS;
+
+/** A larger frame is sent in pieces of this size, so that a slow link is never taken for a silent one. */
+export const PIECE_BYTES = 8192;
+/** Movement is not drawn across a longer gap than this. */
+export const MAX_SKIPPED_TICKS = 30;
 
 /** A time as it travels. */
 export function wireTime(timeMs: number): number {
@@ -78,8 +84,13 @@ const sourceSettings = struct({
 });
 
 export const record = union({
-  /** What follows in this frame is everything: whatever it leaves out is as the world starts. */
-  snapshot: struct({}),
+  /** What follows in this frame is everything: whatever it leaves out is as the world starts, but for data in `kept`. */
+  snapshot: struct({ kept: list(bucket, BUCKETS) }),
+  /**
+   * Alone in its frame: the next messages are the pieces of one frame. Before a welcome it has the resume token, so
+   * that a client which is cut off halfway comes back to the same seat.
+   */
+  pieces: struct({ bytes: index }, { token: text(128) }),
   welcome: struct({ player: index, token: text(128), numbers: list(index, MAX_SOURCES + 1) }),
   settings: struct({ sources: list(sourceSettings, MAX_SOURCES) }),
   moved: struct({
@@ -92,6 +103,9 @@ export const record = union({
   corrected: struct({ eyes: point }),
   /** Requests are answered in order, so this is about the oldest one that is still open. */
   answer: struct({ refusal: nullable(oneOf(REFUSALS)) }),
+
+  /** How many ticks before this frame's were left out, because the link is slow. Things moved on meanwhile. */
+  skipped: struct({ ticks: uint(MAX_SKIPPED_TICKS) }),
 
   /** The pose rates for those who hold something and for the rest. 0 is the world's own. */
   pace: struct({ holdingHz: fixed(1), otherHz: fixed(1) }),
@@ -134,7 +148,7 @@ export const record = union({
   /** In a snapshot: objects that differ from the world only in their pose. Each index counts on from the last. */
   placed: struct({ objects: list(struct({ skip: index, pose: restingPose }), 2 ** 20) }),
   gone: struct({ index }),
-  /** In a snapshot: the state of a moving object's coder. */
+  /** The state of a moving object's coder. The object goes to the end of the order in which samples come. */
   moving: struct({ index, coder: integers }),
 
   grabbed: struct({ object: index, player: index, source }),

@@ -124,6 +124,14 @@ export class PacketCoder {
     }
   }
 
+  /** A writer that carries on from here by itself. */
+  fork(): PacketCoder {
+    const copy = new PacketCoder();
+    copy.restore(this.save());
+    copy.#restarts = this.#restarts;
+    return copy;
+  }
+
   /** What a reader needs to take the stream up from here. */
   save(): number[][] {
     const tracks = this.#tracks.filter((_, slot) => hasSlot(this.#tracked, slot));

@@ -1,15 +1,19 @@
 import { RELEASE_REASONS } from '../api/reasons.ts';
 import { bits, data, flag, nullable, oneOf, struct, text, uint, union, type ValueOf, vector } from './codecs.ts';
+import { digests } from './digests.ts';
 
 /** Raised whenever the meaning of any bit changes, in either direction. */
-export const PROTOCOL_VERSION = 1;
+export const PROTOCOL_VERSION = 2;
 export const HELLO_MARK = 0x48;
-/** A client says so each time it has read this much more. That is how a room knows a slow reader. */
+/** A client acknowledges each time it has read this much more, and sooner only if frames are queuing. */
 export const ACK_BYTES = 16_384;
 
 /** How a socket's first message starts. No version of the protocol may change this. */
 export const greeting = struct({ mark: bits(8), version: bits(16) });
-export const hello = struct({ worldHash: uint(2 ** 32), name: text(1024), token: nullable(text(128)) });
+export const hello = struct(
+  { worldHash: uint(2 ** 32), name: text(1024), token: nullable(text(128)) },
+  { known: digests },
+);
 
 const source = bits(3);
 
@@ -48,12 +52,26 @@ const request = union({
 export type Request = ValueOf<typeof request>;
 export type RequestOf<Type extends Request['type']> = Extract<Request, { type: Type }>;
 
-/** A message's first bit says whether one of these follows. A packet comes after a request, or else alone. */
+const ack = struct(
+  /** Read since the last acknowledgement. */
+  { bytes: uint() },
+  {
+    /** Frames are queuing. `readMs` is the low bits of the room time at which the last of those bytes left the queue. */
+    queue: struct({ bytesPerSecond: uint(), readMs: bits(16) }),
+  },
+);
+export type Ack = ValueOf<typeof ack>;
+
+/** A message's first bit says whether one of these follows. A packet may come after it, or else comes alone. */
 export const upstream = union({
   // The room numbers its own uses on from a client's, so those must leave room.
   request: struct({ number: uint(2 ** 30), request }),
   message: struct({ kind: uint(), payload: data }),
-  ack: struct({}),
+  ack: struct({ ack, withPacket: flag }),
   leave: struct({}),
 });
 export type Upstream = ValueOf<typeof upstream>;
+
+export function hasPacket(message: Upstream | null): boolean {
+  return !message || message.type === 'request' || (message.type === 'ack' && message.withPacket);
+}

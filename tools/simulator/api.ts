@@ -21,6 +21,8 @@ export interface LinkOptions {
   readonly latencyMs?: number;
   /** Each message is up to this much later still. */
   readonly jitterMs?: number;
+  /** What the link can carry towards the client. More waits in a queue. Default `Infinity`. */
+  readonly downBytesPerSecond?: number;
 }
 
 /** How a simulated client joins. */
@@ -37,6 +39,7 @@ export interface SimulatedJoinOptions extends LinkOptions, Omit<JoinOptions, 'ti
 export interface Link {
   latencyMs: number;
   jitterMs: number;
+  downBytesPerSecond: number;
   /** Totals, without keep-alives. */
   readonly bytesUp: number;
   readonly bytesDown: number;
@@ -48,6 +51,8 @@ export interface Link {
   stall(durationMs: number, direction?: 'up' | 'down'): void;
   /** Drops the socket and whatever is on its way. Dials fail for `durationMs`, by default 1000. */
   cut(durationMs?: number): void;
+  /** As from Wi-Fi to mobile: open sockets carry nothing more and neither end is told, but a new dial works. */
+  changeNetwork(): void;
   /** Sends the room a message that the SDK did not write. */
   inject(data: Uint8Array | string): void;
 }

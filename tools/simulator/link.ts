@@ -9,27 +9,33 @@ const DEFAULT_OUTAGE_MS = 1000;
 
 /** One direction of a socket. As over TCP, what is late holds up everything behind it. */
 class Pipe {
-  readonly #queue: { readonly dueMs: number; readonly deliver: () => void }[] = [];
+  readonly #queue: { readonly dueMs: number; readonly bytes: number; readonly deliver: () => void }[] = [];
   readonly #clock: VirtualClock;
   readonly #stalledUntilMs: () => number;
+  readonly #bytesPerSecond: () => number;
+  #broken = false;
 
-  constructor(clock: VirtualClock, stalledUntilMs: () => number) {
+  constructor(clock: VirtualClock, stalledUntilMs: () => number, bytesPerSecond: () => number = () => Infinity) {
     this.#clock = clock;
     this.#stalledUntilMs = stalledUntilMs;
+    this.#bytesPerSecond = bytesPerSecond;
   }
 
-  push(delayMs: number, deliver: () => void): void {
-    if (this.#queue.push({ dueMs: this.#clock.nowMs + delayMs, deliver }) === 1) this.#wait();
+  push(delayMs: number, deliver: () => void, bytes = 0): void {
+    if (!this.#broken && this.#queue.push({ dueMs: this.#clock.nowMs + delayMs, bytes, deliver }) === 1) this.#wait();
   }
 
-  clear(): void {
+  /** Loses what is on its way, and all that follows. */
+  break(): void {
+    this.#broken = true;
     this.#queue.length = 0;
   }
 
   #wait(): void {
     const next = this.#queue[0];
     if (!next) return;
-    this.#clock.at(Math.max(next.dueMs, this.#stalledUntilMs()), () => {
+    const startMs = Math.max(next.dueMs, this.#stalledUntilMs(), this.#clock.nowMs);
+    this.#clock.at(startMs + (1000 * next.bytes) / this.#bytesPerSecond(), () => {
       if (this.#queue[0] !== next) return;
       if (this.#clock.nowMs < this.#stalledUntilMs()) return this.#wait();
       this.#queue.shift();
@@ -37,6 +43,13 @@ class Pipe {
       next.deliver();
     });
   }
+}
+
+interface LinkSocket extends Socket {
+  /** Carries nothing more. */
+  silence(): void;
+  /** The same, and both ends are told. */
+  sever(): void;
 }
 
 /** One client's network. It outlives the sockets that go over it. */
@@ -53,7 +66,11 @@ export class SimulatedLink implements Link {
   readonly #random: () => number;
   readonly #stalledUntilMs = { up: 0, down: 0 };
   #downUntilMs = 0;
-  #current: (Socket & { sever(): void }) | null = null;
+  #downBytesPerSecond = Infinity;
+  /** Those that may still carry something. A client that doubts its socket dials a second. */
+  readonly #sockets = new Set<LinkSocket>();
+  /** The one that the client last sent on. */
+  #current: LinkSocket | null = null;
 
   constructor(clock: VirtualClock, host: Host, random: () => number, options: LinkOptions) {
     this.#clock = clock;
@@ -61,6 +78,17 @@ export class SimulatedLink implements Link {
     this.#random = random;
     this.latencyMs = options.latencyMs ?? 0;
     this.jitterMs = options.jitterMs ?? 0;
+    this.downBytesPerSecond = options.downBytesPerSecond ?? Infinity;
+  }
+
+  get downBytesPerSecond(): number {
+    return this.#downBytesPerSecond;
+  }
+
+  set downBytesPerSecond(rate: number) {
+    if (!(rate > 0))
+      throw new RangeError(`downBytesPerSecond: expected a number above 0, got ${rate}; stall() stops a link`);
+    this.#downBytesPerSecond = rate;
   }
 
   stall(durationMs: number, direction?: 'up' | 'down'): void {
@@ -71,7 +99,11 @@ export class SimulatedLink implements Link {
 
   cut(durationMs: number = DEFAULT_OUTAGE_MS): void {
     this.#downUntilMs = this.#clock.nowMs + durationMs;
-    this.#current?.sever();
+    for (const socket of this.#sockets) socket.sever();
+  }
+
+  changeNetwork(): void {
+    for (const socket of this.#sockets) socket.silence();
   }
 
   inject(data: Uint8Array | string): void {
@@ -80,16 +112,22 @@ export class SimulatedLink implements Link {
 
   dial(admission: Admission, events: SocketEvents): Socket {
     const up = new Pipe(this.#clock, () => this.#stalledUntilMs.up);
-    const down = new Pipe(this.#clock, () => this.#stalledUntilMs.down);
+    const down = new Pipe(
+      this.#clock,
+      () => this.#stalledUntilMs.down,
+      () => this.#downBytesPerSecond,
+    );
     const delay = (): number => this.latencyMs + this.jitterMs * this.#random();
     let socket: string | null = null;
     let open = true;
 
     const hangUp = (): void => {
+      this.#sockets.delete(current);
       if (socket !== null) this.#host.disconnect(socket);
     };
-    const current = {
+    const current: LinkSocket = {
       send: (data: Uint8Array | string): void => {
+        if (open) this.#current = current;
         const passed = open ? this.#pass('up', data) : null;
         if (passed !== null) up.push(delay(), () => socket !== null && this.#host.receive(socket, passed));
       },
@@ -97,17 +135,21 @@ export class SimulatedLink implements Link {
         if (open) up.push(delay(), hangUp);
         open = false;
       },
-      sever: (): void => {
+      silence: (): void => {
         open = false;
-        up.clear();
-        down.clear();
+        up.break();
+        down.break();
+        this.#sockets.delete(current);
+      },
+      sever: (): void => {
+        current.silence();
         this.#clock.at(this.#clock.nowMs, () => {
           hangUp();
           events.close(1006, '');
         });
       },
     };
-    this.#current = current;
+    this.#sockets.add(current);
     if (this.#clock.nowMs < this.#downUntilMs) {
       current.sever();
       return current;
@@ -118,7 +160,7 @@ export class SimulatedLink implements Link {
         {
           message: (data) => {
             const passed = open ? this.#pass('down', data) : null;
-            if (passed !== null) down.push(delay(), () => events.message(passed));
+            if (passed !== null) down.push(delay(), () => events.message(passed), passed.length);
           },
           close: (code, reason) => down.push(delay(), () => events.close(code, reason)),
         },

@@ -2,7 +2,7 @@ import type { World } from 'handhold';
 import type { SimulatedJoinOptions, Simulation } from 'handhold/testing';
 import { BitReader, BitWriter } from '../../../shared/wire/bits.ts';
 import { newPacket, type Packet, PacketCoder } from '../../../shared/wire/packets.ts';
-import { type Request, upstream } from '../../../shared/wire/upstream.ts';
+import { hasPacket, type Request, upstream } from '../../../shared/wire/upstream.ts';
 import { Actor } from '../support.ts';
 
 export interface Outgoing {
@@ -23,14 +23,16 @@ export class Forger<W extends World> extends Actor<W> {
       if (direction === 'down') return undefined;
       const reader = new BitReader(bytes);
       const message = reader.readFlag() ? upstream.read(reader) : null;
-      if (message && message.type !== 'request') return undefined;
-      const outgoing = { packet: newPacket(), number: message?.number ?? 0, request: message?.request ?? null };
+      if (!hasPacket(message)) return undefined;
+      const asked = message?.type === 'request' ? message : null;
+      const outgoing = { packet: newPacket(), number: asked?.number ?? 0, request: asked?.request ?? null };
       decoder.read(reader, outgoing.packet);
       this.edit?.(outgoing);
       const { packet, number, request } = outgoing;
       const writer = new BitWriter();
-      writer.writeFlag(request !== null);
-      if (request) upstream.write(writer, { type: 'request', number, request });
+      const forged = request ? ({ type: 'request', number, request } as const) : asked ? null : message;
+      writer.writeFlag(forged !== null);
+      if (forged) upstream.write(writer, forged);
       encoder.write(writer, packet);
       return writer.toBytes();
     };

@@ -1,3 +1,4 @@
+import { setImmediate } from 'node:timers/promises';
 import type { Room } from 'handhold/client';
 import { expect, it } from 'vitest';
 import { connect } from '../../../client-sdk/connection.ts';
@@ -9,6 +10,9 @@ import { Dice } from '../soak/dice.ts';
 import { world, type Yard } from '../soak/game.ts';
 import { bytesInUse, MESSAGES, mutate, nonsense, recordPlay, SEED } from './corpus.ts';
 
+/** A frame may announce more pieces than will ever come. */
+const FRAMES_A_SOCKET = 100;
+
 function senselessFrame(dice: Dice): Uint8Array {
   const writer = new BitWriter();
   writer.write(dice.below(2 ** FRAME_TIME_BITS), FRAME_TIME_BITS);
@@ -18,6 +22,17 @@ function senselessFrame(dice: Dice): Uint8Array {
   }
   writer.write(0, 2);
   return writer.toBytes();
+}
+
+/** The same frame in two pieces. */
+function cutUp(bytes: Uint8Array, dice: Dice): Uint8Array[] {
+  const writer = new BitWriter();
+  writer.write((bytes[0] ?? 0) | ((bytes[1] ?? 0) << 8), FRAME_TIME_BITS);
+  writer.writeFlag(true);
+  record.write(writer, { type: 'pieces', bytes: bytes.length });
+  writer.write(0, 2);
+  const at = dice.below(bytes.length);
+  return [writer.toBytes(), bytes.slice(0, at), bytes.slice(at)];
 }
 
 /** What a game does each frame. Returns a sum of all that it would draw. */
@@ -59,14 +74,18 @@ it(`a client takes ${MESSAGES} random and mutated frames, and goes on or closes 
       const real = frames[index % frames.length] as Uint8Array;
       nowMs += 33;
       if (index >= firstBad) sent++;
-      events.message(index < firstBad ? real : dice.chance(0.5) ? senselessFrame(dice) : mutate(real, dice));
+      const bytes = index < firstBad ? real : dice.chance(0.5) ? senselessFrame(dice) : mutate(real, dice);
+      for (const message of dice.chance(0.1) ? cutUp(bytes, dice) : [bytes]) events.message(message);
     };
     deliver(0);
-    const room = await joining;
+    // A first frame may say that pieces follow, and then there is no room yet.
+    const turn = setImmediate();
+    const room = await Promise.race([joining, turn]);
+    await turn;
     sockets++;
     if (!room) continue;
     room.on('closed', ({ reason }) => reasons.add(reason));
-    for (let index = 1; room.status !== 'closed'; index++) {
+    for (let index = 1; room.status !== 'closed' && index < FRAMES_A_SOCKET; index++) {
       deliver(index);
       // Also after the close, since a game's frames do not stop at once.
       if (index >= firstBad && !Number.isFinite(play(room)))

@@ -4,7 +4,7 @@ import { simulate } from 'handhold/testing';
 import { BitReader, BitWriter, MalformedError } from '../../../shared/wire/bits.ts';
 import type { Codec } from '../../../shared/wire/codecs.ts';
 import { newPacket, type Packet, PacketCoder } from '../../../shared/wire/packets.ts';
-import { type Upstream, upstream } from '../../../shared/wire/upstream.ts';
+import { hasPacket, type Upstream, upstream } from '../../../shared/wire/upstream.ts';
 import { Bot } from '../soak/bot.ts';
 import { Dice } from '../soak/dice.ts';
 import { gameRules, world } from '../soak/game.ts';
@@ -34,7 +34,7 @@ export async function recordPlay(): Promise<Corpus> {
       if (direction === 'down') return undefined;
       const reader = new BitReader(bytes);
       const entry = { message: reader.readFlag() ? upstream.read(reader) : null, packet: newPacket() };
-      if (!entry.message || entry.message.type === 'request') decoder.read(reader, entry.packet);
+      if (hasPacket(entry.message)) decoder.read(reader, entry.packet);
       if (entry.message || dice.chance(0.1)) corpus.up.push(entry);
       return undefined;
     };

@@ -2,7 +2,7 @@ import { expect, it } from 'vitest';
 import { connect } from '../../../client-sdk/connection.ts';
 import { BitWriter } from '../../../shared/wire/bits.ts';
 import { PacketCoder } from '../../../shared/wire/packets.ts';
-import { upstream } from '../../../shared/wire/upstream.ts';
+import { hasPacket, upstream } from '../../../shared/wire/upstream.ts';
 import { VirtualClock } from '../../../tools/simulator/clock.ts';
 import { SimulatedLink } from '../../../tools/simulator/link.ts';
 import { Host } from '../../../worker/local/host.ts';
@@ -24,7 +24,7 @@ function compose({ up }: Corpus, dice: Dice, number: number): Uint8Array {
   const writer = new BitWriter();
   writer.writeFlag(message !== null);
   if (message) upstream.write(writer, message.type === 'request' ? { ...message, number } : message);
-  if (!message || message.type === 'request') new PacketCoder().write(writer, { ...packet, epoch: 1 });
+  if (hasPacket(message)) new PacketCoder().write(writer, { ...packet, epoch: 1 });
   return senseless ? writer.toBytes() : mutate(writer.toBytes(), dice);
 }
 
@@ -43,7 +43,10 @@ it(`a room takes ${MESSAGES} random and mutated messages, and another player not
   };
   const rules = gameRules((room) => checkLedger(room, (...problem) => problems.push(problem)), false);
   const host = new Host({
-    ...time,
+    clock: time,
+    timeOfDay: time.now,
+    setAlarm: time.setTimer,
+    random: time.random,
     world,
     rules: rules as never,
     rapier: await loadRapier(),

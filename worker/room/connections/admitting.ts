@@ -54,6 +54,7 @@ export function admit(room: Room, connection: Connection, reader: BitReader): vo
   player.name = name || player.name || `Player ${player.number}`;
   player.local = local;
   connection.admission = null;
+  connection.viewer.known = asked.known ?? [];
   connectPlayer(room, player, connection, spawn);
   room.journal.log('info', seated ? 'resumed' : 'joined', { player: player.view.id, name: player.name, account });
   if (seated) room.rules.notify('onResume', { player: player.view });

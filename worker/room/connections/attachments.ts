@@ -3,8 +3,8 @@ import { copyPose, type Pose } from '../../../shared/math/pose.ts';
 import type { Quat } from '../../../shared/math/vectors.ts';
 import { PROTOCOL_VERSION } from '../../../shared/wire/upstream.ts';
 import type { Admission, SocketId } from '../host.ts';
+import type { SavedViewer } from '../replication/viewer.ts';
 import type { LivePlayer, LiveSource, Room } from '../state.ts';
-import type { Backlog } from './backlog.ts';
 import { closeForNow } from './closing.ts';
 import { newConnection } from './connection.ts';
 
@@ -20,7 +20,7 @@ interface Attachment {
   readonly admission: Admission | null;
   readonly heardMs: number;
   readonly recentMessages: number;
-  readonly backlog: Pick<Backlog, 'lagging' | 'wantsSnapshot' | 'unread' | 'excused' | 'overSinceMs'>;
+  readonly viewer: SavedViewer;
   readonly decoder: number[][];
   readonly player: null | {
     readonly number: number;
@@ -41,14 +41,14 @@ function buildOf(room: Room): string {
 export function writeAttachment(room: Room, socket: SocketId): string {
   const connection = room.connections.get(socket);
   if (!connection) return OUT_OF_DATE;
-  const { admission, heardMs, recentMessages, backlog, decoder, player } = connection;
+  const { admission, heardMs, recentMessages, viewer, decoder, player } = connection;
   const attachment: Attachment = {
     build: buildOf(room),
     savedMs: room.nowMs,
     admission,
     heardMs,
     recentMessages,
-    backlog,
+    viewer: viewer.save(),
     decoder: decoder.save(),
     player: player && {
       number: player.number,
@@ -84,7 +84,7 @@ export function restoreSocket(room: Room, socket: SocketId, text: string | null)
     return null;
   }
   connection.recentMessages = saved.recentMessages;
-  Object.assign(connection.backlog, saved.backlog);
+  connection.viewer.restore(saved.viewer);
   connection.decoder.restore(saved.decoder);
   if (!player || !saved.player) return saved.savedMs;
 

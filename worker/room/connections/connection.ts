@@ -1,8 +1,8 @@
 import type { DownRecord } from '../../../shared/wire/downstream.ts';
 import { PacketCoder } from '../../../shared/wire/packets.ts';
 import type { Admission, SocketId } from '../host.ts';
+import { Viewer } from '../replication/viewer.ts';
 import type { LivePlayer } from '../state.ts';
-import { Backlog } from './backlog.ts';
 
 /** One socket. It has a player from its hello until it is closed or replaced. */
 export interface Connection {
@@ -11,7 +11,7 @@ export interface Connection {
   admission: Admission | null;
   player: LivePlayer | null;
   readonly decoder: PacketCoder;
-  readonly backlog: Backlog;
+  readonly viewer: Viewer;
   /** Records for this client alone, waiting for the next frame. */
   readonly own: DownRecord[];
   heardMs: number;
@@ -27,7 +27,7 @@ export function newConnection(socket: SocketId, admission: Admission | null, now
     admission,
     player: null,
     decoder: new PacketCoder(),
-    backlog: new Backlog(),
+    viewer: new Viewer(),
     own: [],
     heardMs: nowMs,
     recentMessages: 0,

@@ -41,7 +41,7 @@ export function closeSilent(room: Room, alive: SocketId | undefined, keptAliveMs
 
 export function closeSlowReaders(room: Room): void {
   for (const connection of room.connections.values()) {
-    if (connection.backlog.hasOverflowed(room.nowMs))
+    if (connection.viewer.backlog.hasOverflowed(room.nowMs))
       closeForNow(room, connection, 'TooSlow', 'the client is too far behind in its reading');
   }
 }

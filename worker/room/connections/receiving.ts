@@ -1,6 +1,6 @@
 import { BitReader, MalformedError } from '../../../shared/wire/bits.ts';
 import { newPacket } from '../../../shared/wire/packets.ts';
-import { upstream } from '../../../shared/wire/upstream.ts';
+import { hasPacket, upstream } from '../../../shared/wire/upstream.ts';
 import type { Data } from '../../../shared/world/json.ts';
 import { MAX_MESSAGE_BYTES } from '../../../shared/world/limits.ts';
 import { readPayload } from '../../../shared/world/messages.ts';
@@ -61,7 +61,7 @@ export function isPoseAlone(message: Uint8Array | string): boolean {
 
 function dispatch(room: Room, connection: Connection, player: LivePlayer, reader: BitReader): void {
   const message = reader.readFlag() ? upstream.read(reader) : null;
-  if (!message || message.type === 'request') connection.decoder.read(reader, packet);
+  if (hasPacket(message)) connection.decoder.read(reader, packet);
   reader.finish();
   switch (message?.type) {
     case undefined:
@@ -73,7 +73,9 @@ function dispatch(room: Room, connection: Connection, player: LivePlayer, reader
     case 'message':
       return deliver(room, player, readPayload(room.world.toServer, message));
     case 'ack':
-      return connection.backlog.acknowledged();
+      connection.viewer.backlog.acknowledged(message.ack, room.nowMs);
+      if (message.withPacket) handlePoses(room, player, packet);
+      return;
     case 'leave':
       return closeForGood(room, connection, 'Left', 'the player left');
   }

@@ -1,13 +1,26 @@
 import { BitWriter } from '../../../shared/wire/bits.ts';
-import { type DownRecord, FRAME_TIME_BITS, record, wireTime } from '../../../shared/wire/downstream.ts';
-import { MotionCoder } from '../../../shared/wire/motion.ts';
+import {
+  type DownRecord,
+  FRAME_TIME_BITS,
+  MAX_SKIPPED_TICKS,
+  PIECE_BYTES,
+  record,
+  wireTime,
+} from '../../../shared/wire/downstream.ts';
 import type { Connection } from '../connections/connection.ts';
-import type { LiveObject, Room } from '../state.ts';
+import { type Room, stayAwake } from '../state.ts';
+import { writeMotion } from './motion.ts';
 import { paceOf } from './pace.ts';
-import { changedState, wholeState } from './records.ts';
+import { changedState, sharedCoders, wholeState } from './records.ts';
+import { ThinStream } from './thin-stream.ts';
+import type { Viewer } from './viewer.ts';
+
+/** A link that has taken every tick for this long goes back to the shared stream, which costs the room less. */
+const RECOVERED_MS = 15_000;
 
 const shared = new BitWriter();
 const motion = new BitWriter();
+const thinTick = new BitWriter();
 const frame = new BitWriter();
 
 /** Writes one frame for each client that has anything to hear. An answer is in the same frame as what it changed. */
@@ -16,42 +29,91 @@ export function sendFrames(
   isTick: boolean,
   send: (connection: Connection, bytes: Uint8Array) => void,
 ): void {
+  const { changes, nowMs } = room;
   // Poses alone wait for the tick.
-  if (!isTick && room.changes.pace && room.changes.isEmpty && !isAnyoneWaiting(room)) return;
+  if (!isTick && changes.pace && changes.isEmpty && !isAnyoneWaiting(room)) return;
   updatePace(room, isTick);
   writeRecords(shared.clear(), changedState(room));
   const players = isTick ? [...room.players.values()].sort((a, b) => a.number - b.number) : [];
   const speakers = players.filter((player) => player.stream.encode(player));
-  const hasMotion = isTick && writeMotion(room);
-  let snapshot: BitWriter | null = null;
+  if (isTick) {
+    writeMotion(motion.clear(), changes.moving, changes.starting);
+    changes.starting.clear();
+  }
+  const hasMotion = isTick && changes.moving.size > 0;
 
   for (const connection of room.connections.values()) {
-    const { player, own, backlog } = connection;
+    const { player, own, viewer } = connection;
     if (!player) continue;
-    const whole = backlog.wantsSnapshot;
-    const ticks = !whole && !backlog.lagging && (hasMotion || speakers.some((speaker) => speaker !== player));
-    if (!whole && !ticks && shared.length + own.length === 0) continue;
-
-    frame.clear().write(wireTime(room.tickMs), FRAME_TIME_BITS);
-    if (whole) snapshot ??= writeRecords(new BitWriter(), wholeState(room));
-    frame.append(whole && snapshot ? snapshot : shared);
-    writeRecords(frame, own.splice(0));
-    frame.writeFlag(false);
-    frame.writeFlag(ticks);
-    if (ticks) {
-      for (const other of players) if (other !== player) frame.append(other.stream.bits);
-      frame.append(motion);
+    const { backlog, thin, isSnapshotDue: whole } = viewer;
+    let ticks = isTick && !viewer.wantsSnapshot;
+    thin?.follow(speakers, player);
+    if (!thin) {
+      ticks &&= hasMotion || speakers.some((speaker) => speaker !== player);
+    } else if (backlog.isBusy(nowMs)) {
+      thin.skippedMs = nowMs;
+      if (isTick) thin.skippedTicks = Math.min(thin.skippedTicks + 1, MAX_SKIPPED_TICKS);
+      ticks = false;
+    } else if (ticks && nowMs - thin.skippedMs >= RECOVERED_MS) {
+      for (const next of sharedCoders(room)) own.push(next);
+      viewer.thin = backlog.budget = null;
+      ticks = false;
+    } else if (ticks) {
+      ticks = thin.writeTick(thinTick.clear(), players, player);
+      if (ticks && thin.skippedTicks > 0) own.push({ type: 'skipped', ticks: thin.skippedTicks });
+      thin.skippedTicks = 0;
     }
-    const bytes = frame.toBytes();
-    backlog.sent(bytes.length);
-    send(connection, bytes);
+
+    if (whole || ticks || shared.length + own.length > 0) {
+      startFrame(room);
+      if (whole) writeRecords(frame, wholeState(room, viewer.known));
+      else frame.append(shared);
+      writeRecords(frame, own.splice(0));
+      frame.writeFlag(false);
+      frame.writeFlag(ticks);
+      if (ticks && thin) {
+        frame.append(thinTick);
+      } else if (ticks) {
+        for (const other of players) if (other !== player) frame.append(other.stream.bits);
+        frame.append(motion);
+      }
+      for (const bytes of toMessages(room, whole ? player.token : null)) {
+        backlog.sent(bytes.length, whole, nowMs);
+        send(connection, bytes);
+      }
+    }
+    if (whole) Object.assign(viewer, { wantsSnapshot: false, known: [], thin: null });
+    if (!viewer.wantsSnapshot && (backlog.isBlocked || backlog.budget)) viewer.thin ??= new ThinStream(room);
+    if (isOwedTick(viewer)) stayAwake(room);
   }
-  room.changes.clear();
+  changes.clear();
 }
 
-function isAnyoneWaiting({ connections }: Room): boolean {
-  for (const { own, backlog, player } of connections.values())
-    if (own.length > 0 || (player && backlog.wantsSnapshot)) return true;
+function startFrame({ tickMs }: Room): BitWriter {
+  frame.clear().write(wireTime(tickMs), FRAME_TIME_BITS);
+  return frame;
+}
+
+/** The frame that has been written: as it is, or announced and cut into pieces. */
+function toMessages(room: Room, token: string | null): Uint8Array[] {
+  const bytes = frame.toBytes();
+  if (bytes.length <= PIECE_BYTES) return [bytes];
+  writeRecords(startFrame(room), [{ type: 'pieces', bytes: bytes.length, token: token ?? undefined }]).write(0, 2);
+  const messages = [frame.toBytes()];
+  for (let at = 0; at < bytes.length; at += PIECE_BYTES) messages.push(bytes.slice(at, at + PIECE_BYTES));
+  return messages;
+}
+
+/** Poses were held back, and the link will take them without the client saying more. */
+function isOwedTick({ thin, backlog }: Viewer): boolean {
+  return thin !== null && !backlog.isBlocked && thin.isBehind;
+}
+
+function isAnyoneWaiting({ connections, nowMs, awakeUntilMs }: Room): boolean {
+  for (const { own, viewer, player } of connections.values()) {
+    if (own.length > 0 || (player && viewer.isSnapshotDue)) return true;
+    if (nowMs >= awakeUntilMs && isOwedTick(viewer)) return true;
+  }
   return false;
 }
 
@@ -71,22 +133,4 @@ function writeRecords(writer: BitWriter, records: Iterable<DownRecord>): BitWrit
     record.write(writer, next);
   }
   return writer;
-}
-
-/** Objects that were already moving need no names. New ones follow, each after a set bit. */
-function writeMotion({ changes }: Room): boolean {
-  const write = (object: LiveObject, coder: MotionCoder): void =>
-    coder.write(motion, object, object.kind.handle ? object.travel : object.lag);
-  motion.clear();
-  for (const [object, coder] of changes.moving) write(object, coder);
-  for (const object of changes.starting) {
-    const coder = new MotionCoder(object.kind);
-    changes.moving.set(object, coder);
-    motion.writeFlag(true);
-    motion.writeUint(object.index);
-    write(object, coder);
-  }
-  motion.writeFlag(false);
-  changes.starting.clear();
-  return changes.moving.size > 0;
 }

@@ -10,9 +10,11 @@ export class PlayerStream {
   /** This tick's bits: whether there is a packet, and then the packet. */
   readonly bits = new BitWriter();
   pending = false;
-  readonly #coder = new PacketCoder();
+  #coder = new PacketCoder();
   readonly #packet = newPacket();
   #stampMs: number | null = null;
+  /** Of the last packet written. */
+  #jumped = false;
 
   changed(jumped: boolean): void {
     this.pending = true;
@@ -23,6 +25,20 @@ export class PlayerStream {
   takeFingers({ fingered, fingers }: Packet): void {
     this.#packet.fingered = fingered;
     for (const [hand, words] of fingers.entries()) if (hasSlot(fingered, hand)) this.#packet.fingers[hand]?.set(words);
+  }
+
+  /** A stream that carries on from here for one listener, who may then be sent fewer packets. */
+  fork(): PlayerStream {
+    const copy = new PlayerStream();
+    copy.#coder = this.#coder.fork();
+    copy.#stampMs = this.#stampMs;
+    return copy;
+  }
+
+  /** Takes note of the packet that the shared stream has just written. */
+  follow(shared: PlayerStream): void {
+    this.changed(shared.#jumped);
+    this.takeFingers(shared.#packet);
   }
 
   /** Returns whether there was anything new. */
@@ -43,6 +59,7 @@ export class PlayerStream {
     packet.gapMs = Math.max(0, stampMs - (this.#stampMs ?? stampMs - 1000));
     this.#coder.write(this.bits, packet);
     this.#stampMs = stampMs;
+    this.#jumped = packet.jumped;
     packet.jumped = false;
     this.pending = this.#coder.owesFingers(packet);
     return true;

@@ -1,5 +1,7 @@
 import { startingState } from '../../../shared/scene/state.ts';
+import { bucketOf, type Digests, digestsOf, playerKey, ROOM_KEY } from '../../../shared/wire/digests.ts';
 import type { DownRecord, RecordOf } from '../../../shared/wire/downstream.ts';
+import type { Data } from '../../../shared/world/json.ts';
 import type { LiveObject, LivePlayer, Room } from '../state.ts';
 import type { ObjectField, PlayerField } from './changes.ts';
 
@@ -16,17 +18,22 @@ export function* changedState(room: Room): Iterable<DownRecord> {
   yield* changes.removals;
 }
 
-/** Only what differs from the world, which the client has too. */
-export function* wholeState(room: Room): Iterable<DownRecord> {
+/** Only what differs from the world, which the client has too, and none of the data that it says it has. */
+export function* wholeState(room: Room, known: Digests): Iterable<DownRecord> {
   const { world, scene, changes } = room;
-  yield { type: 'snapshot' };
+  const kept = unchangedBuckets(room, known);
+  const isKept = (key: number): boolean => kept.has(bucketOf(key));
+  yield { type: 'snapshot', kept: [...kept] };
   if (changes.pace?.otherHz) yield changes.pace;
-  if (room.data !== world.data) yield { type: 'room', data: room.data };
-  for (const player of room.players.values()) yield playerRecord(player, new Set(['joined']));
+  if (room.data !== world.data && !isKept(ROOM_KEY)) yield { type: 'room', data: room.data };
+  for (const player of room.players.values()) {
+    const joined = playerRecord(player, new Set(['joined']));
+    yield isKept(playerKey(player.number)) ? { ...joined, data: undefined } : joined;
+  }
   const placed: RecordOf<'placed'>['objects'][number][] = [];
   let nextIndex = 0;
   for (const object of scene.objects.values()) {
-    const fields = differences(room, object);
+    const fields = differences(room, object).filter((field) => field !== 'data' || !isKept(object.index));
     if (
       fields.join() === 'rest' &&
       !object.kind.handle &&
@@ -40,9 +47,33 @@ export function* wholeState(room: Room): Iterable<DownRecord> {
     }
   }
   if (placed.length > 0) yield { type: 'placed', objects: placed };
-  for (const [{ index }, coder] of changes.moving) yield { type: 'moving', index, coder: [...coder.track.state] };
+  yield* motionCoders(room);
   yield* changes.events;
   for (const { index } of world.starts) if (!scene.objects.has(index)) yield { type: 'gone', index };
+}
+
+/** Puts a client that has had a thin stream back in step with the shared coders. */
+export function* sharedCoders(room: Room): Iterable<DownRecord> {
+  for (const player of room.players.values())
+    yield { type: 'player', number: player.number, stream: player.stream.describe(player) };
+  yield* motionCoders(room);
+}
+
+function* motionCoders({ changes }: Room): Iterable<DownRecord> {
+  for (const [{ index }, coder] of changes.moving) yield { type: 'moving', index, coder: [...coder.track.state] };
+}
+
+function unchangedBuckets(room: Room, known: Digests): Set<number> {
+  const theirs = new Map(known.map(({ bucket, hash }) => [bucket, hash]));
+  const ours = known.length > 0 ? digestsOf(sentData(room)) : [];
+  return new Set(ours.filter(({ bucket, hash }) => theirs.get(bucket) === hash).map(({ bucket }) => bucket));
+}
+
+/** The data that a full snapshot holds. */
+function* sentData({ data, world, players, scene }: Room): Iterable<[number, Data]> {
+  if (data !== world.data) yield [ROOM_KEY, data];
+  for (const player of players.values()) yield [playerKey(player.number), player.data];
+  for (const object of scene.objects.values()) if (object.data !== object.start.data) yield [object.index, object.data];
 }
 
 export function settingsRecord(player: LivePlayer): DownRecord {
