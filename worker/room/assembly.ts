@@ -1,5 +1,6 @@
 import { Scene } from '../../shared/scene/scene.ts';
 import { compiled } from '../../shared/world/compiled.ts';
+import { BusyWatch } from './busy-watch.ts';
 import { restoreSocket } from './connections/attachments.ts';
 import { Grips } from './grab/grips.ts';
 import { Mechanisms } from './grab/mechanisms.ts';
@@ -62,6 +63,7 @@ export function assemble(options: RoomOptions): Room {
 
   for (const [key, text] of rewrites) room.saver.row(key, () => (text === null ? undefined : JSON.parse(text)));
   load(room, stored);
+  room.busyWatch = new BusyWatch(room, stored.busy);
   let slept = false;
   for (const [socket, attachment] of options.sockets) {
     const savedMs = restoreSocket(room, socket, attachment);

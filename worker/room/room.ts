@@ -116,6 +116,7 @@ class Core implements RoomCore {
     clock.ticking = needsTicks(room);
     if (!clock.ticking && (wasTicking || changed)) this.#rest(wasTicking);
     if (room.nowMs >= (room.saver.checkpointDueMs ?? Infinity)) room.saver.checkpoint();
+    if (room.saver.started) room.busyWatch.update(clock.ticking);
     this.#wakeMs = this.#nextWakeMs();
     return {
       ...this.#outbox.take(wasTicking, clock.ticking),

@@ -8,6 +8,7 @@ import type { SceneObject, ScenePlayer, SceneSource } from '../../shared/scene/s
 import type { CompiledWorld, Start } from '../../shared/world/compiled.ts';
 import type { Data } from '../../shared/world/json.ts';
 import type { SourceLimits } from '../../shared/world/limits.ts';
+import type { BusyWatch } from './busy-watch.ts';
 import type { Connection } from './connections/connection.ts';
 import type { Grips } from './grab/grips.ts';
 import type { Mechanisms } from './grab/mechanisms.ts';
@@ -137,6 +138,7 @@ export interface Room extends DataHolder {
   readonly rules: RuleRunner;
   readonly dataTotals: DataTotals;
   readonly timers: Timers;
+  readonly busyWatch: BusyWatch;
   readonly ledger: Ledger;
   readonly rewind: Rewind;
   readonly simulation: Simulation;

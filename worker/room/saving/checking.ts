@@ -2,6 +2,8 @@ import * as field from '../../../shared/world/fields.ts';
 import { copyData, copyJson, type Json } from '../../../shared/world/json.ts';
 import { SOURCE_LIMIT_NAMES } from '../../../shared/world/limits.ts';
 import {
+  BUSY,
+  type BusyRow,
   CHECKPOINT,
   type CheckpointRow,
   DEPARTED,
@@ -30,6 +32,7 @@ export interface Stored {
   room?: StoredData;
   checkpoint?: CheckpointRow;
   transient?: TransientRow;
+  busy?: BusyRow;
   /** By row key. */
   readonly objects: Map<string, ObjectRow>;
   readonly players: PlayerRow[];
@@ -116,6 +119,7 @@ const transientRow = record({
   npcs: listOf(pair(text, posesByName)),
   buttons: listOf(pair(text, finite)),
 });
+const busyRow = record({ sinceMs: finite, warned: flag });
 const timerRow = record({ dueMs: finite, data: copyJson });
 
 /** Throws a `StorageError` that names the first damaged row. Rows with other keys are left alone. */
@@ -161,6 +165,7 @@ function take(stored: Stored, key: string, value: unknown): void {
   else if (key === ROOM) stored.room = checked(data);
   else if (key === CHECKPOINT) stored.checkpoint = checked(checkpointRow);
   else if (key === TRANSIENT) stored.transient = checked(transientRow);
+  else if (key === BUSY) stored.busy = checked(busyRow);
   else if (key.startsWith(SECRET)) stored.secrets.set(key.slice(SECRET.length), copyJson(value, 'value'));
   else if (key.startsWith(TIMER)) stored.timers.set(key.slice(TIMER.length), timerRow(value, 'value'));
   else if (key.startsWith(PLAYER)) {

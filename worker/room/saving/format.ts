@@ -19,6 +19,7 @@ export const META = 'meta';
 export const ROOM = 'room';
 export const CHECKPOINT = 'checkpoint';
 export const TRANSIENT = 'transient';
+export const BUSY = 'busy';
 export const OBJECT = 'object:';
 export const PLAYER = 'player:';
 /** Rows with this prefix are not read on waking. */
@@ -149,6 +150,12 @@ export interface TransientRow {
 export interface TimerRow {
   readonly dueMs: number;
   readonly data: Json;
+}
+
+/** Since when the room has been running with nobody in it. */
+export interface BusyRow {
+  readonly sinceMs: number;
+  readonly warned: boolean;
 }
 
 /** Parses stored rows and brings them up to date. `rewrites` is what to save so that storage matches. */
