@@ -55,8 +55,7 @@ export function figuresOf(results): Figure[] {
   both('Frames that the bots dropped', '%', (side) => side.droppedFramePercent);
 
   source = 'esbuild';
-  add('Client and WebXR, gzipped', 'kB', inThousands(bundle?.sdk), { most: 25 }, inThousands(bundle?.peer));
-  add('The same with defineWorld', 'kB', inThousands(bundle?.withWorld));
+  add('Client size, gzipped', 'kB', inThousands(bundle?.sdk), { most: 25 }, inThousands(bundle?.peer));
 
   source = 'simulator';
   add('A thrown object, each tick', 'B', thrown?.bytesPerTick, { most: 6 });

@@ -18,12 +18,16 @@ async function gzippedBytes(resolveDir: string, contents: string) {
   return gzipSync(outputFiles[0].contents, { level: 9 }).length;
 }
 
+/** Every page defines its world, so that code counts with the client's. */
+const PAGE = `
+  export { box, defineWorld, sphere } from 'handhold';
+  export * from 'handhold/client';
+  export * from 'handhold/webxr';`;
+
 export async function bundle() {
-  const sdk = "export * from 'handhold/client'; export * from 'handhold/webxr';";
   installPeer();
   return {
-    sdk: await gzippedBytes(root, sdk),
-    withWorld: await gzippedBytes(root, `${sdk} export { box, defineWorld, sphere } from 'handhold';`),
+    sdk: await gzippedBytes(root, PAGE),
     peer: await gzippedBytes(PEER_FOLDER, "export { Client } from '@colyseus/sdk';"),
   };
 }
