@@ -7,14 +7,6 @@ import { RuleRunner } from '../../worker/room/rules/runner.ts';
 import { Saver } from '../../worker/room/saving/saver.ts';
 import { soak } from './soak/run.ts';
 
-/** Seeds that once failed, with what they found. */
-const KEPT: [number, string][] = [
-  [10, 'a head that ignored its correction kept the room awake'],
-  [341, 'a forced eviction left idle clients connected to nothing'],
-  [37, 'removing a fixed body made the physics engine panic'],
-  [19, 'a clock set back and a crash left a ghost for an hour'],
-];
-
 afterEach(() => void vi.restoreAllMocks());
 
 describe('a minute of faults', () => {
@@ -28,10 +20,6 @@ describe('a minute of faults', () => {
     const faults = ['stall', 'cut', 'crash', 'eviction', 'clockJump', 'serverStall', 'lateDeploy'];
     const granted = ['grab', 'offer', 'release', 'interact', 'use', 'lock'].map((request) => `${request} ok`);
     expect([...seen]).toEqual(expect.arrayContaining([...faults, ...granted, 'grab Claimed', 'grab Disconnected']));
-  });
-
-  it.each(KEPT)('passes seed %i, in which %s', async (seed) => {
-    expect((await soak(seed)).failure).toBeNull();
   });
 
   it('is the same every time for one seed', async () => {

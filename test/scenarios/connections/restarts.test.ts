@@ -74,6 +74,30 @@ describe('a restart', () => {
     expect(fired).toEqual([{ name: 'bell', data: { n: 1 } }]);
   });
 
+  it('frees an away seat on time, though the clock was set back an hour', async () => {
+    const sim = await start(world, { frameHz: 10 });
+    const [ann, bob] = [await enter(sim), await enter(sim)];
+    ann.link.cut(600_000);
+    await sim.run(1000);
+    sim.jumpClock(-3_600_000);
+    await sim.crash();
+    await sim.run(20_000);
+    expect(bob.room.players.has(ann.id)).toBe(true);
+    await sim.run(20_000);
+    expect([sim.server.players.has(ann.id), bob.room.players.has(ann.id)]).toEqual([false, false]);
+  });
+
+  it('that is forced on a busy room brings back clients that had nothing to send', async () => {
+    const sim = await start(world, { frameHz: 10 });
+    const ann = await enter(sim);
+    const statuses = new Set<string>();
+    sim.server.stayAwake(60_000);
+    await sim.evict();
+    await sim.run(3000, () => statuses.add(ann.room.status));
+    expect([...statuses]).toContain('reconnecting');
+    expect([ann.room.status, closings(sim)]).toEqual(['connected', ['Restarted']]);
+  });
+
   it('in mid-hold and mid-use leaves no claim, and commits nothing', async () => {
     const sim = await start(world);
     const [ann, bob] = [await enter(sim, { latencyMs: 30 }), await enter(sim)];
