@@ -15,6 +15,8 @@ export interface Collider {
   readonly core: ReadonlyVec3;
   readonly coreRadius: number;
   readonly triangles: number;
+  /** Of a compound. */
+  readonly parts?: readonly (Pose & { readonly collider: Collider })[];
 }
 
 export function createCollider(shape: Shape): Collider {
@@ -75,6 +77,7 @@ function compoundCollider(shape: Shape, parts: readonly (Pose & { collider: Coll
   const thickest = parts.reduce((best, part) => (part.collider.coreRadius > best.collider.coreRadius ? part : best));
   return {
     shape,
+    parts,
     radius: parts.reduce((most, part) => Math.max(most, vec3.length(part.position) + part.collider.radius), 0),
     core: pointToRoom(newVec3(), thickest, thickest.collider.core),
     coreRadius: thickest.collider.coreRadius,

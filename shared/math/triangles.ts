@@ -2,10 +2,10 @@ import { vec3 } from 'gl-matrix';
 import { AXES, type Geometry, startsInside } from './primitives.ts';
 import { clamp, type Numbers, newVec3, type ReadonlyVec3, type Vec3 } from './vectors.ts';
 
-interface Branch {
+export interface Branch {
   readonly min: Vec3;
   readonly max: Vec3;
-  /** A range of `order`. */
+  /** A range of slots, which are places in `order`. */
   readonly start: number;
   readonly end: number;
   low: Branch | null;
@@ -40,12 +40,12 @@ export class Triangles implements Geometry {
   }
 
   ray(origin: ReadonlyVec3, direction: ReadonlyVec3, max: number, normal: Vec3): number {
-    const distance = this.#ray(this.#root(), origin, direction, max, normal);
+    const distance = this.#ray(this.root(), origin, direction, max, normal);
     return distance < max ? distance : Infinity;
   }
 
   nearest(point: ReadonlyVec3, max: number, out: Vec3): number {
-    const distance = this.#nearest(this.#root(), point, max, out);
+    const distance = this.#nearest(this.root(), point, max, out);
     return distance < max ? distance : Infinity;
   }
 
@@ -60,16 +60,21 @@ export class Triangles implements Geometry {
     return farthest;
   }
 
-  #root(): Branch {
+  root(): Branch {
     this.#tree ??= this.#build(0, this.#order.length, 0);
     return this.#tree;
   }
 
+  /** Reads the corners of the triangle in a slot. */
+  read(slot: number, first: Vec3, second: Vec3, third: Vec3): void {
+    const index = (this.#order[slot] as number) * 3;
+    this.#corner(first, index);
+    this.#corner(second, index + 1);
+    this.#corner(third, index + 2);
+  }
+
   #load(slot: number): void {
-    const first = (this.#order[slot] as number) * 3;
-    this.#corner(a, first);
-    this.#corner(b, first + 1);
-    this.#corner(c, first + 2);
+    this.read(slot, a, b, c);
     vec3.subtract(ab, b, a);
     vec3.subtract(ac, c, a);
   }
@@ -114,7 +119,7 @@ export class Triangles implements Geometry {
   }
 
   #ray(branch: Branch, origin: ReadonlyVec3, direction: ReadonlyVec3, max: number, normal: Vec3): number {
-    if (!rayMeetsBranch(branch, origin, direction, max)) return max;
+    if (!rayMeetsBranch(branch, origin, direction, max, SEAM)) return max;
     if (branch.low && branch.high) {
       return this.#ray(branch.high, origin, direction, this.#ray(branch.low, origin, direction, max, normal), normal);
     }
@@ -163,12 +168,18 @@ export function hullGeometry(triangles: Triangles): Geometry {
   };
 }
 
-function rayMeetsBranch(branch: Branch, origin: ReadonlyVec3, direction: ReadonlyVec3, max: number): boolean {
+export function rayMeetsBranch(
+  branch: Branch,
+  origin: ReadonlyVec3,
+  direction: ReadonlyVec3,
+  max: number,
+  margin: number,
+): boolean {
   let enter = 0;
   let exit = max;
   for (const axis of AXES) {
-    const low = (branch.min[axis] - SEAM - origin[axis]) / direction[axis];
-    const high = (branch.max[axis] + SEAM - origin[axis]) / direction[axis];
+    const low = (branch.min[axis] - margin - origin[axis]) / direction[axis];
+    const high = (branch.max[axis] + margin - origin[axis]) / direction[axis];
     enter = Math.max(enter, Math.min(low, high));
     exit = Math.min(exit, Math.max(low, high));
   }

@@ -1,11 +1,23 @@
 import type { ColliderDesc } from '@dimforge/rapier3d-simd-compat';
+import type { Collider } from '../../shared/math/collider.ts';
 import { newPose, type Pose, poseToRoom } from '../../shared/math/pose.ts';
 import { newQuat, newVec3 } from '../../shared/math/vectors.ts';
 import type { Shape } from '../../shared/world/shapes.ts';
 import { type Rapier, toRotation } from './rapier.ts';
 
-/** A shape as Rapier colliders, one for each piece. */
+/** The pieces that are not compounds, each with its pose in the whole. */
+export function piecesOf(collider: Collider, scale: number, at: Pose = newPose()): (Pose & { collider: Collider })[] {
+  if (!collider.parts) return [{ ...at, collider }];
+  return collider.parts.flatMap((part) => {
+    const pose = newPose();
+    poseToRoom(pose, at, part, scale);
+    return piecesOf(part.collider, scale, pose);
+  });
+}
+
+/** A shape as Rapier colliders, one for each piece. Meshes are left out, since they are given in patches. */
 export function describeColliders(rapier: Rapier, shape: Shape, scale: number, at: Pose = newPose()): ColliderDesc[] {
+  if (shape.type === 'mesh') return [];
   if (shape.type === 'compound') {
     return shape.parts.flatMap((part) => {
       const pose = newPose();
@@ -21,7 +33,7 @@ export function describeColliders(rapier: Rapier, shape: Shape, scale: number, a
 }
 
 function describePiece(rapier: Rapier, shape: Exclude<Shape, { type: 'compound' }>, scale: number): ColliderDesc {
-  const { ColliderDesc: Desc, TriMeshFlags } = rapier;
+  const { ColliderDesc: Desc } = rapier;
   const half = scale / 2;
   switch (shape.type) {
     case 'box':
@@ -32,14 +44,7 @@ function describePiece(rapier: Rapier, shape: Exclude<Shape, { type: 'compound' 
       return Desc.capsule(shape.height * half - shape.radius * scale, shape.radius * scale);
     case 'cylinder':
       return Desc.cylinder(shape.height * half, shape.radius * scale);
-    case 'hull':
+    default:
       return Desc.convexHull(Float32Array.from(shape.vertices, (value) => value * scale)) as ColliderDesc;
-    case 'mesh':
-      // Not FIX_INTERNAL_EDGES: it makes triangles one-sided, and levels are wound every which way.
-      return Desc.trimesh(
-        Float32Array.from(shape.vertices, (value) => value * scale),
-        Uint32Array.from(shape.indices),
-        TriMeshFlags.MERGE_DUPLICATE_VERTICES,
-      );
   }
 }

@@ -1,0 +1,61 @@
+import type { ColliderDesc, Shape as RapierShape } from '@dimforge/rapier3d-simd-compat';
+import { vec3 } from 'gl-matrix';
+import type { Collider } from '../../shared/math/collider.ts';
+import { newQuat, newVec3, ORIGIN } from '../../shared/math/vectors.ts';
+import { type Body, isDynamic } from './bodies.ts';
+import { piecesOf } from './colliders.ts';
+import { type Rapier, toRotation, toVector } from './rapier.ts';
+
+const EVERYTHING = 0xffff;
+const MESH = 0x8000;
+const STAND_IN = 0x4000;
+/** Rapier's groups: what a collider is in the high half, and what it meets in the low. */
+export const PATCH_GROUPS: number = ((MESH << 16) | EVERYTHING) >>> 0;
+const STAND_IN_GROUPS = (STAND_IN << 16) | MESH;
+/** Of a cylinder's radius and height. A box of this much lies well inside it. */
+const CORE = { across: 0.67, along: 0.9 };
+
+/**
+ * Gives a loose body's cylinders and hulls a second form, which alone meets meshes. Call once for every body of an
+ * engine that has a mesh, before it is given any patch.
+ */
+export function addStandIns(rapier: Rapier, body: Body): void {
+  const { item, rigid } = body;
+  const pieces = piecesOf(item.collider, item.scale).filter(({ collider }) => collider.triangles === 0);
+  for (const [index, { collider, position, rotation }] of pieces.entries()) {
+    const standIn = isDynamic(body) ? describeStandIn(rapier, collider, item.scale) : null;
+    const original = rigid.collider(index);
+    original.setCollisionGroups(original.collisionGroups() & ~(standIn ? STAND_IN | MESH : STAND_IN));
+    if (!standIn) continue;
+    standIn.setTranslation(...position).setRotation(toRotation(rotation));
+    body.attach(standIn.setDensity(0)).setCollisionGroups(STAND_IN_GROUPS);
+  }
+}
+
+function describeStandIn(rapier: Rapier, { shape, core }: Collider, scale: number): ColliderDesc | null {
+  const { ColliderDesc: Desc } = rapier;
+  const shapes: RapierShape[] = [];
+  if (shape.type === 'cylinder') {
+    // Rapier's sweep of a cylinder stalls on triangles that it only slides over. In a compound, it sweeps just the box.
+    const [radius, half] = [shape.radius * scale, (shape.height * scale) / 2];
+    shapes.push(Desc.cylinder(half, radius).shape);
+    shapes.push(Desc.cuboid(CORE.across * radius, CORE.along * half, CORE.across * radius).shape);
+  } else if (shape.type === 'hull') {
+    // A smooth patch bears on four corners of one face of a hull, which need not be the lowest. So each face is a piece.
+    const corner = (at: number): number[] => {
+      const first = 3 * (shape.indices[at] as number);
+      return [0, 1, 2].map((axis) => (shape.vertices[first + axis] as number) * scale);
+    };
+    const middle = vec3.scale(newVec3(), core, scale);
+    for (let at = 0; at < shape.indices.length; at += 3) {
+      const points = Float32Array.of(...corner(at), ...corner(at + 1), ...corner(at + 2), ...middle);
+      shapes.push((Desc.convexHull(points) as ColliderDesc).shape);
+    }
+  } else return null;
+  const upright = toRotation(newQuat());
+  return Desc.compound(
+    shapes,
+    shapes.map(() => toVector(ORIGIN)),
+    shapes.map(() => upright),
+  );
+}
