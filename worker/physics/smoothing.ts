@@ -10,9 +10,11 @@ type Corners = readonly [Vec3, Vec3, Vec3];
 const TOLERANCE = 0.001;
 const FIN_WIDTH = 0.001;
 /** Undersides are lowered out of reach of what stands above, which Rapier would now and then take to be below them. */
-const DROP = 0.007;
-/** A face is an underside if its normal rises less than this. */
-const UNDERSIDE = -0.1;
+const UNDERSIDE_DROP = 0.007;
+/** Walls are lowered a little, or a flat thing would clip the top of one that ends under its floor. */
+const WALL_DROP = 0.001;
+/** A face is a wall if its normal rises or falls less than this. */
+const WALL_RISE = 0.1;
 /** No wedge is sharper than this, since Rapier goes by the sum of its two normals. */
 const MAX_WEDGE = (2 * Math.PI) / 3;
 /** Where fewer faces meet, their wedges cover the point between them. */
@@ -113,7 +115,8 @@ export class Smoothed {
 
   /** `normals` are those of the faces that the triangle stands for or between. */
   #add(corners: readonly ReadonlyVec3[], normals: readonly ReadonlyVec3[]): void {
-    const drop = normals.every((normal) => vec3.dot(normal, this.#up) < UNDERSIDE) ? DROP * this.#metre : 0;
+    const rise = Math.max(...normals.map((normal) => vec3.dot(normal, this.#up)));
+    const drop = (rise < -WALL_RISE ? UNDERSIDE_DROP : rise < WALL_RISE ? WALL_DROP : 0) * this.#metre;
     for (const corner of corners) this.points.push(plus(corner, this.#up, -drop));
   }
 }

@@ -39,7 +39,7 @@ async function expectSmooth(sim) {
     for (const run of runs) run.heights.push(run.thing.position[1] - run.height);
   });
   for (const { kind, thing, x, z, heights } of runs) {
-    expect(Math.max(...heights), `${kind} hops`).toBeLessThan(0.002);
+    expect(Math.max(...heights), `${kind} hops`).toBeLessThan(0.001);
     // A spinning ball sinks as far into a box.
     expect(Math.min(...heights), `${kind} sinks`).toBeGreaterThan(-0.004);
     expect(Math.abs(thing.position[0] * z - thing.position[2] * x), `${kind} veers`).toBeLessThan(0.03);
