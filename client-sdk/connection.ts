@@ -10,13 +10,18 @@ import { createRoomView, type Shell } from './core/room-view.ts';
 import type { Client } from './core/state.ts';
 import { DeployWait } from './deploy-wait.ts';
 import { type Conditions, keepInternals, underConditions } from './internals.ts';
-import { JoinError, type Socket, type Transport } from './transport.ts';
+import { Spare } from './spare.ts';
+import { JoinError, type Socket, type SocketEvents, type Transport } from './transport.ts';
 
 const FIRST_RETRY_MS = 200;
 const MAX_RETRY_MS = 8000;
 /** Before the first welcome. After it, the client never gives up. */
 const MAX_JOIN_ATTEMPTS = 4;
-const WATCH_MS = 1000;
+const WATCH_MS = 500;
+/** A keep-alive this much later than a round trip puts the socket in doubt. */
+const DOUBT_MS = 1000;
+/** A longer round trip was measured across a stall. */
+const MAX_ROUND_TRIP_MS = 2000;
 
 /** Joins a room over any transport, and keeps the connection up. */
 export function connect<W extends World>(
@@ -56,11 +61,14 @@ class Connection implements Shell {
   readonly #deployWait = new DeployWait();
   #joining: { resolve(room: Room): void; reject(error: JoinError): void } | null;
   #socket: Socket | null = null;
+  #spare: Spare | null = null;
   #cancelTimer: (() => void) | null = null;
   /** Rises with every dial, so that an old socket's late events are ignored. */
   #attempt = 0;
   #failures = 0;
   #heardMs = 0;
+  /** When the socket last carried more than a keep-alive, either way. */
+  #usedMs = 0;
   #pingedMs = 0;
   /** When each unanswered keep-alive was sent. */
   #pings: number[] = [];
@@ -85,6 +93,7 @@ class Connection implements Shell {
     const { sender, events, playout } = this.#client;
     for (const bytes of sender.outgoing) {
       this.stats.bytesUp += bytes.length;
+      this.#usedMs = this.#client.nowMs;
       this.#socket?.send(bytes);
     }
     sender.outgoing.length = 0;
@@ -101,23 +110,35 @@ class Connection implements Shell {
   }
 
   dial(): void {
-    const attempt = ++this.#attempt;
-    const { ticket } = this.#options;
+    const attempt = this.#begin();
+    this.#withTicket(
+      (ticket) => {
+        if (attempt !== this.#attempt) return;
+        try {
+          this.#socket = this.#transport.dial(ticket, this.#eventsOf(attempt));
+        } catch (error) {
+          this.#end('Unreachable', (error as Error).message);
+        }
+      },
+      (error) => attempt === this.#attempt && this.#lost(`the ticket could not be fetched: ${error}`),
+    );
+  }
+
+  #begin(): number {
     this.enter();
     this.#heardMs = this.#client.nowMs;
     this.#pings = [];
     this.#watch();
-    if (typeof ticket !== 'function') return this.#open(attempt, ticket);
-    Promise.resolve()
-      .then(ticket)
-      .then(
-        (fresh) => this.#open(attempt, fresh),
-        (error) => attempt === this.#attempt && this.#lost(`the ticket could not be fetched: ${error}`),
-      );
+    return ++this.#attempt;
   }
 
-  #open(attempt: number, ticket: string | undefined): void {
-    if (attempt !== this.#attempt) return;
+  #withTicket(use: (ticket: string | undefined) => void, failed: (error: unknown) => void): void {
+    const { ticket } = this.#options;
+    if (typeof ticket === 'function') Promise.resolve().then(ticket).then(use, failed);
+    else use(ticket);
+  }
+
+  #eventsOf(attempt: number): SocketEvents {
     const current =
       <Args extends unknown[]>(handle: (...args: Args) => void): ((...args: Args) => void) =>
       (...args) => {
@@ -126,29 +147,29 @@ class Connection implements Shell {
         handle(...args);
         this.exit();
       };
-    try {
-      this.#socket = this.#transport.dial(ticket, {
-        open: current(() => {
-          this.#pingedMs = this.#client.nowMs;
-          sayHello(this.#client, this.#options.name ?? '');
-        }),
-        message: current((data) => this.#message(data)),
-        close: current((code, text) => {
-          if (code !== FINAL_CLOSE_CODE) return this.#lost(text || `the socket closed with code ${code}`);
-          const { reason, message } = parseCloseText(text);
-          this.#refused(reason, message);
-        }),
-      });
-    } catch (error) {
-      this.#end('Unreachable', (error as Error).message);
-    }
+    return {
+      open: current(() => this.#greet()),
+      message: current((data) => this.#message(data)),
+      close: current((code, text) => {
+        if (code !== FINAL_CLOSE_CODE) return this.#lost(text || `the socket closed with code ${code}`);
+        const { reason, message } = parseCloseText(text);
+        this.#refused(reason, message);
+      }),
+    };
+  }
+
+  #greet(): void {
+    this.#pingedMs = this.#client.nowMs;
+    sayHello(this.#client, this.#options.name ?? '');
   }
 
   #message(data: Uint8Array | string): void {
     const client = this.#client;
     this.#heardMs = client.nowMs;
+    this.#closeSpare();
     if (data === PONG) this.stats.roundTripMs = client.nowMs - (this.#pings.shift() ?? client.nowMs);
     if (typeof data === 'string') return;
+    this.#usedMs = client.nowMs;
     this.stats.bytesDown += data.length;
     // A hidden tab may run its timers only once a minute, but it still gets its messages.
     this.#keepAlive(2 * KEEP_ALIVE_MS);
@@ -182,9 +203,42 @@ class Connection implements Shell {
       // A throttled tab may not have asked for a long time, so silence counts only once it has.
       const unanswered = !online || nowMs - (this.#pings[0] ?? nowMs) >= KEEP_ALIVE_MS;
       if (unanswered && nowMs - this.#heardMs >= DEAD_CONNECTION_MS) return this.#lost('the room has gone silent');
+      if (this.#spare?.isReady) return this.#moveTo(this.#spare);
+      // A dial wakes the room, so a socket that was idle is never doubted.
+      if (online && this.#transport.manySockets && this.#usedMs >= this.#heardMs) this.#doubt();
       this.#keepAlive(KEEP_ALIVE_MS - WATCH_MS / 2);
       this.#watch();
     });
+  }
+
+  /** Asks a socket that has gone quiet in use for a sign of life, and dials a spare if none comes. */
+  #doubt(): void {
+    const { nowMs } = this.#client;
+    const [askedMs] = this.#pings;
+    if (nowMs - this.#heardMs < WATCH_MS) return;
+    if (askedMs === undefined) return this.#keepAlive(0);
+    const dueMs = Math.max(askedMs, this.#heardMs) + Math.min(this.stats.roundTripMs, MAX_ROUND_TRIP_MS) + DOUBT_MS;
+    if (nowMs < dueMs || (this.#spare && !this.#spare.isSpent)) return;
+    this.#closeSpare();
+    const spare = new Spare(this.#transport);
+    this.#spare = spare;
+    this.#withTicket(
+      (ticket) => spare.dial(ticket),
+      () => spare.fail(),
+    );
+  }
+
+  #moveTo(spare: Spare): void {
+    this.#spare = null;
+    this.#client.events.emit('dropped', {});
+    this.#hangUp('reconnecting');
+    this.#socket = spare.adopt(this.#eventsOf(this.#begin()));
+    this.#greet();
+  }
+
+  #closeSpare(): void {
+    this.#spare?.close();
+    this.#spare = null;
   }
 
   #keepAlive(afterMs: number): void {
@@ -228,6 +282,7 @@ class Connection implements Shell {
     this.status = status;
     this.#attempt++;
     this.#cancelTimer?.();
+    this.#closeSpare();
     this.#socket?.close();
     this.#socket = null;
     disconnect(this.#client);

@@ -19,7 +19,8 @@ export async function joinRoom<W extends World>(
   const dial = local ? dialChannel(to) : dialUrl(to);
   // No deploy reaches a local host, and a script is better served by a prompt error.
   const waits = !local && typeof document !== 'undefined';
-  const room = await connect(world, { ...realTime, dial }, waits ? { onWaiting: warnOfWait, ...options } : options);
+  const transport = { ...realTime, dial, manySockets: !local };
+  const room = await connect(world, transport, waits ? { onWaiting: warnOfWait, ...options } : options);
   followVisibility(room as Pick<Room, 'hidden' | 'on'>);
   return room;
 }

@@ -19,6 +19,8 @@ export interface Transport {
   random(): number;
   /** Returns a function that cancels the timer. */
   setTimer(delayMs: number, run: () => void): () => void;
+  /** Whether a dial leaves earlier sockets open. A channel carries one at a time. */
+  readonly manySockets?: boolean;
   dial(ticket: string | undefined, events: SocketEvents): Socket;
 }
 

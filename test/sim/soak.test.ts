@@ -17,7 +17,17 @@ describe('a minute of faults', () => {
       expect(failure, `replay with: npm run soak -- --from ${seed} --seeds 1 --trace`).toBeNull();
       for (const name of Object.keys(counts)) seen.add(name);
     }
-    const faults = ['stall', 'cut', 'crash', 'eviction', 'clockJump', 'serverStall', 'lateDeploy'];
+    const faults = [
+      'stall',
+      'cut',
+      'crash',
+      'eviction',
+      'clockJump',
+      'serverStall',
+      'lateDeploy',
+      'narrowLink',
+      'networkChange',
+    ];
     const granted = ['grab', 'offer', 'release', 'interact', 'use', 'lock'].map((request) => `${request} ok`);
     expect([...seen]).toEqual(expect.arrayContaining([...faults, ...granted, 'grab Claimed', 'grab Disconnected']));
   });

@@ -113,6 +113,7 @@ export async function simulate<W extends World>(
           now: () => clock.nowMs,
           random,
           setTimer: (delayMs, run) => clock.at(clock.nowMs + delayMs, run),
+          manySockets: true,
           dial: (_ticket, events) => link.dial(admission, events),
         },
         rest,

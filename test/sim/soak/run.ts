@@ -1,4 +1,5 @@
 import { JoinError } from '../../../client-sdk/index.ts';
+import { DEAD_CONNECTION_MS } from '../../../shared/world/limits.ts';
 import { type SimulatedJoinOptions, type Simulation, simulate } from '../../../tools/simulator/index.ts';
 import { differences } from './agreement.ts';
 import { Bot } from './bot.ts';
@@ -121,6 +122,10 @@ class Run {
     const faults = {
       stall: () => link.stall(durationMs, dice.pick(['up', 'down', undefined])),
       cut: () => link.cut(durationMs),
+      narrowLink: () => {
+        link.downBytesPerSecond = dice.pick([400, 1000, 3000, Infinity]);
+      },
+      networkChange: () => link.changeNetwork(),
       crash: () => sim.crash(),
       serverStall: () => sim.stallServer(Math.min(durationMs, 5000)),
       clockJump: () => sim.jumpClock(dice.pick([-1, 1]) * dice.pick([durationMs, 70_000, 3_600_000])),
@@ -138,13 +143,21 @@ class Run {
       rejoin: () => this.#rejoin(bot),
     };
     const usual = ['stall', 'stall', 'cut', 'cut', 'crash', 'serverStall', 'clockJump', 'eviction'] as const;
+    const ofLink = dice.pick(['narrowLink', 'networkChange'] as const);
     const closed = room.status === 'closed';
     const fault = closed
       ? 'rejoin'
-      : dice.pick([...usual, bot.honest ? dice.pick(['leave', 'stall', 'lateDeploy'] as const) : 'garbage']);
+      : dice.pick([
+          ...usual,
+          ofLink,
+          ofLink,
+          bot.honest ? dice.pick(['leave', 'stall', 'lateDeploy'] as const) : 'garbage',
+        ]);
     this.#note(fault, { id: room.me.id, durationMs });
     this.requests.counts[fault] = (this.requests.counts[fault] ?? 0) + 1;
     this.#troubleUntilMs = Math.max(this.#troubleUntilMs, sim.nowMs + durationMs);
+    if (fault === 'networkChange')
+      this.#troubleUntilMs = Math.max(this.#troubleUntilMs, sim.nowMs + DEAD_CONNECTION_MS);
     await faults[fault]();
   }
 
