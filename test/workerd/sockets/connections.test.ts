@@ -1,4 +1,4 @@
-import { afterAll, describe, expect, test } from 'vitest';
+import { afterAll, describe, expect, test, vi } from 'vitest';
 import { eventually, pause } from '../game/player.ts';
 import { startGame } from './server.ts';
 
@@ -89,4 +89,17 @@ test.concurrent.each([
 
 test.concurrent('a client hears why the Worker turned it away', async () => {
   await expect(game.join('vault', game, { ticket: 'forged' })).rejects.toMatchObject({ reason: 'Unauthorized' });
+});
+
+test.concurrent('a player whose socket stops carrying anything resumes on a spare, long before it is given up', async () => {
+  const line = await game.line();
+  const ann = await game.join('moved', line);
+  const { id } = ann.room.me;
+  expect(await ann.grab('cup')).toMatchObject({ ok: true });
+  const resumed = vi.fn();
+  ann.room.on('resumed', resumed);
+  line.silence();
+  await eventually(() => expect(resumed).toHaveBeenCalledOnce(), 10_000);
+  expect([ann.room.me.id, ann.room.players.size, ann.room.hands.right.held]).toEqual([id, 1, null]);
+  expect(await ann.grab('cup')).toMatchObject({ ok: true });
 });
