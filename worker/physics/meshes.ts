@@ -15,6 +15,8 @@ const SLACK = 0.1;
 const DRIVEN_TRAVEL = 20 * TICK_S;
 /** Of the patches that one body could reach, those nearest to its path are smooth. The rest are plain. */
 const MAX_SMOOTH = 32;
+/** In m/s. A body this slow catches on nothing, so plain patches will do for it. */
+const STILL_SPEED = 0.02;
 /** Patches that nothing can reach are kept up to this number, since bodies come back. */
 const MAX_SPARE = 48;
 
@@ -24,13 +26,16 @@ interface Cover {
   /** -1 when it must be looked at again. */
   reach: number;
   patches: Patch[];
+  /** The nearest of them were made smooth. */
+  smooth: boolean;
 }
 
 const next = newVec3();
 
 /**
  * Gives an engine only those patches of its meshes that a body could reach in the coming tick, so that a room pays
- * for what moves in it and not for the size of its level. A sleeping body keeps the patches round it.
+ * for what moves in it and not for the size of its level. A sleeping body keeps the patches round it, which are
+ * made smooth only once something moves on them.
  */
 export class Meshes {
   readonly #rapier: Rapier;
@@ -58,7 +63,7 @@ export class Meshes {
     const { mode } = body.options;
     this.#unready.add(body);
     if (mode !== 'fixed' && mode !== 'moved') {
-      this.#covers.set(body, { centre: newVec3(), reach: -1, patches: [] });
+      this.#covers.set(body, { centre: newVec3(), reach: -1, patches: [], smooth: false });
       this.#stale.add(body);
     }
     if (body.item.collider.triangles === 0) return;
@@ -97,7 +102,8 @@ export class Meshes {
     }
     const knocks = this.#knocks(travels);
     for (const body of new Set([...travels.keys(), ...knocks.keys(), ...this.#stale])) {
-      this.#update(body, (travels.get(body) ?? 0) + (knocks.get(body) ?? 0));
+      const moves = knocks.has(body) || body.options.mode === 'driven' || speedOf(body) > STILL_SPEED;
+      this.#update(body, (travels.get(body) ?? 0) + (knocks.get(body) ?? 0), moves && isDynamic(body));
     }
     this.#stale.clear();
     for (const patch of this.#spare) {
@@ -108,9 +114,8 @@ export class Meshes {
 
   /** In any direction, since it may bounce, and its spin may turn into travel. */
   #travelOf(body: Body): number {
-    const { linear, angular, kind } = body.item;
-    const fall = this.#fall * Math.abs(kind.body?.gravityScale ?? 1);
-    const travel = (vec3.length(linear) + vec3.length(angular) * radiusOf(body) + fall) * TICK_S;
+    const fall = this.#fall * Math.abs(body.item.kind.body?.gravityScale ?? 1);
+    const travel = (speedOf(body) + fall) * TICK_S;
     return body.options.mode === 'driven' ? Math.max(travel, DRIVEN_TRAVEL) : travel;
   }
 
@@ -139,13 +144,14 @@ export class Meshes {
     return knocks;
   }
 
-  #update(body: Body, travel: number): void {
+  #update(body: Body, travel: number, smooth: boolean): void {
     const cover = this.#covers.get(body);
     if (!cover) return;
     const { position, linear } = body.item;
     const needed = radiusOf(body) + travel + MARGIN;
     const spare = cover.reach - needed - vec3.distance(cover.centre, position);
-    if (spare >= 0 && cover.reach < needed + 3 * SLACK) return;
+    if (spare >= 0 && cover.reach < needed + 3 * SLACK && (cover.smooth || !smooth)) return;
+    cover.smooth = smooth;
     vec3.copy(cover.centre, position);
     cover.reach = needed + SLACK;
     vec3.scaleAndAdd(next, position, linear, TICK_S);
@@ -156,7 +162,7 @@ export class Meshes {
     for (const [rank, patch] of patches.entries()) {
       patch.users++;
       this.#spare.delete(patch);
-      patch.mesh.load(patch, isDynamic(body) && rank < MAX_SMOOTH);
+      patch.mesh.load(patch, smooth && rank < MAX_SMOOTH);
     }
     for (const patch of cover.patches) this.#release(patch);
     cover.patches = patches;
@@ -179,6 +185,11 @@ export class Meshes {
     this.#spare.delete(patch);
     patch.mesh.unload(patch);
   }
+}
+
+/** Of its fastest point, at most. */
+function speedOf(body: Body): number {
+  return vec3.length(body.item.linear) + vec3.length(body.item.angular) * radiusOf(body);
 }
 
 function radiusOf({ item }: Body): number {
