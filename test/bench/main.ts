@@ -11,13 +11,13 @@ import { overloadOf } from './rooms/watch.ts';
 import { bundle } from './sections/bundle.ts';
 import { rows, scale } from './sections/cores.ts';
 import { faultsOf, runSide, snapshotsOf, summarise } from './sections/duel.ts';
-import { crowd, rooms } from './sections/growth.ts';
+import { crowd, level, rooms } from './sections/growth.ts';
 import { idle, stepping, thrown, update } from './sections/simulated.ts';
 import { waking } from './sections/waking.ts';
 
 const SIDES = ['handhold', 'peer'];
 const snapshot = async () => ({ handhold: await snapshotsOf('handhold'), peer: await snapshotsOf('peer') });
-const OTHERS = { update, snapshot, bundle, thrown, idle, rows, scale, waking, stepping, crowd, rooms };
+const OTHERS = { update, snapshot, bundle, thrown, idle, rows, scale, waking, stepping, crowd, rooms, level };
 const SECTIONS = [...SIDES, ...Object.keys(OTHERS)];
 
 const HELP = `Usage: npm run bench -- [options]

@@ -90,6 +90,9 @@ export function figuresOf(results): Figure[] {
   add('20 rooms of 8, frames that the bots dropped', '%', rooms?.droppedFramePercent);
   add('20 rooms of 8, heap and WebAssembly', 'MB', inThousands(rooms?.firstBytes, 2));
   add('A second 20, against that', 'times', rooms && rooms.secondBytes / rooms.firstBytes, { most: 1.05 });
+  add('10 rooms on 200,000 triangles, heap and WebAssembly', 'MB', inThousands(results.level?.bytes, 2), {
+    under: 100,
+  });
 
   source = 'worked out';
   if (handhold && rows) {

@@ -1,12 +1,28 @@
-import { box, defineRules, defineWorld } from '../../../shared/index.ts';
+import { box, defineRules, defineWorld, mesh } from '../../../shared/index.ts';
 import { CRATE_SIZE, crateStart, FLOOR_SIZE, OBJECTS, PLAYERS, scatteredCrates, spawnPoint } from './layout.ts';
 
+/** Ground in place of the floor: level where the crates stand, and bumpy beyond. It has at most this many triangles. */
+function terrain(triangles: number) {
+  const cells = Math.floor(Math.sqrt(triangles / 2));
+  const [vertices, indices] = [[], []];
+  for (let z = 0; z <= cells; z++) {
+    for (let x = 0; x <= cells; x++) {
+      const [east, south] = [(x / cells - 0.5) * FLOOR_SIZE, (z / cells - 0.5) * FLOOR_SIZE];
+      const bump = Math.hypot(east, south) < FLOOR_SIZE / 6 ? 0 : 0.02 * Math.sin(x) * Math.sin(z);
+      vertices.push(east, 0.1 + bump, south);
+      const [here, below] = [z * (cells + 1) + x, (z + 1) * (cells + 1) + x];
+      if (x < cells && z < cells) indices.push(here, below, here + 1, here + 1, below, below + 1);
+    }
+  }
+  return mesh(vertices, indices);
+}
+
 /** Handhold's side of the benchmark. Every limit but the number of seats has its default. */
-export function benchGame({ players = PLAYERS, objects = OBJECTS } = {}) {
+export function benchGame({ players = PLAYERS, objects = OBJECTS, triangles = 0 } = {}) {
   const ids = Array.from({ length: objects }, (_, i) => `crate${i}`);
   const world = defineWorld({
     kinds: {
-      floor: { shape: box(FLOOR_SIZE, 0.2, FLOOR_SIZE) },
+      floor: { shape: triangles > 0 ? terrain(triangles) : box(FLOOR_SIZE, 0.2, FLOOR_SIZE) },
       crate: { shape: box(CRATE_SIZE, CRATE_SIZE, CRATE_SIZE), body: { mass: 1 }, grab: {} },
     },
     objects: {

@@ -12,7 +12,7 @@ WebAssembly.Instance = new Proxy(WebAssembly.Instance, {
   },
 });
 
-const { world, rules } = benchGame({ players: env.PLAYERS });
+const { world, rules } = benchGame({ players: env.PLAYERS, triangles: env.TRIANGLES });
 
 export class Room extends defineRoom(world, rules) {}
 

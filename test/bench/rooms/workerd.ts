@@ -11,7 +11,7 @@ const NAME = 'bench';
 const LOOPBACK = { host: '127.0.0.1', port: 0 };
 
 /** The benchmark's Worker in real workerd. The inspector costs CPU, so it is on only where memory is measured. */
-export async function startHandhold(players: number, { inspect = false } = {}) {
+export async function startHandhold(players: number, { inspect = false, triangles = 0 } = {}) {
   Object.assign(process.env, OFFLINE_ENV);
   const folder = mkdtempSync(join(tmpdir(), 'handhold-bench-'));
   await build({
@@ -40,7 +40,7 @@ export async function startHandhold(players: number, { inspect = false } = {}) {
       compatibilityDate: '2026-12-01',
       compatibilityFlags: ['no_web_socket_compression'],
       durableObjects: { ROOMS: { className: 'Room', useSQLite: true } },
-      bindings: { PLAYERS: players },
+      bindings: { PLAYERS: players, TRIANGLES: triangles },
       resourcePersistencePath: join(folder, 'state'),
       ...LOOPBACK,
       // Miniflare's front end would relay every message, and deflate it.

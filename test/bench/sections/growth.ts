@@ -1,5 +1,6 @@
-// Many players and many rooms, in real workerd.
+// Many players, many rooms and a large level, in real workerd.
 import { setTimeout as sleep } from 'node:timers/promises';
+import { internalsOf } from '../../../client-sdk/internals.ts';
 import { MAX_ERROR_DEG, MAX_ERROR_MM } from '../../../tools/cli/bots/trail.ts';
 import { benchGame } from '../rooms/game.ts';
 import { joinPlayer } from '../rooms/player.ts';
@@ -9,6 +10,7 @@ import { CROWD } from './simulated.ts';
 
 const ROOMS = 20;
 const SEATS = 8;
+const LEVEL = { rooms: 10, seats: 2, triangles: 200_000, juggled: 4 };
 /** workerd drops an object after ten idle seconds. */
 const EVICTION_MS = 13_000;
 
@@ -90,6 +92,27 @@ export async function rooms({ seconds, motions }) {
       crossed: first.crossed + second.crossed,
       slowestHz: Math.min(first.slowestHz, second.slowestHz),
     };
+  } finally {
+    await server.stop();
+  }
+}
+
+export async function level({ seconds, motions }) {
+  const { seats, triangles, juggled } = LEVEL;
+  const { world } = benchGame({ players: seats, triangles });
+  const server = await startHandhold(seats, { inspect: true, triangles });
+  try {
+    const filled = [];
+    for (let i = 0; i < LEVEL.rooms; i++) filled.push(await fill(server, world, `level-${i}`, motions(seats), 1));
+    const bots = filled.flatMap((room) => room.bots);
+    for (const room of filled) room.bots[0].room.send('juggle', { count: juggled });
+    const audiences = filled.map(({ audience }) => audience);
+    const played = await play(bots, audiences, server.pid, seconds);
+    const still = filled.filter((room) => room.bots.every((bot) => internalsOf(bot.room).client.moving.size === 0));
+    const bytes = await server.memoryBytes({ collect: true });
+    for (const bot of bots) bot.leave();
+    if (still.length > 0) throw new Error(`nothing moves in ${still.length} of the rooms`);
+    return { bytes, cpuPercent: played.cpuPercent, slowestHz: Math.min(...played.rooms.map(({ tickHz }) => tickHz)) };
   } finally {
     await server.stop();
   }
