@@ -1,0 +1,85 @@
+import { globSync } from 'node:fs';
+import { join } from 'node:path';
+import { capsule, defineWorld, sphere } from 'handhold';
+import { describe, expect, test } from 'vitest';
+import { run } from '../../../tools/cli/level/command.ts';
+import { printedBy, scratchFolder } from '../../unit/cli/command.ts';
+import { copy, distance, plus, start } from '../support.ts';
+
+const scenes = process.env.HANDHOLD_SCENES;
+const folder = scratchFolder();
+const RADIUS = 0.0213;
+const RUN = 1;
+const KINDS = {
+  golfBall: { shape: sphere(RADIUS), body: { mass: 0.046, restitution: 0.6 } },
+  droppedStick: { shape: capsule(0.01, 0.4), body: { mass: 0.05 } },
+};
+
+async function worldOf(file) {
+  const out = join(folder, `${encodeURIComponent(file).replaceAll('%', '-')}.ts`);
+  await printedBy(run, join(scenes, file), '--out', out);
+  const { level } = await import(out);
+  return { level, world: defineWorld({ ...level, kinds: { ...level.kinds, ...KINDS } }) };
+}
+
+/** Starts and headings of stretches that are level to 0.2 mm and clear, looked for from each triangle that lies flat. */
+function flatRuns({ vertices, indices }, player) {
+  const runs = [];
+  const reach = (from, direction) => player.castRay(from, direction, { solid: true })?.distance ?? Infinity;
+  for (let at = 0; at < indices.length; at += 3) {
+    const [a, b, c] = indices.slice(at, at + 3).map((index) => vertices.slice(3 * index, 3 * index + 3));
+    if (Math.max(a[1], b[1], c[1]) - Math.min(a[1], b[1], c[1]) > 2e-4) continue;
+    const from = plus([0, RADIUS, 0], plus(plus(a, b), c), 1 / 3);
+    if (runs.some((other) => distance(other.from, from) < RUN)) continue;
+    const isFlat = (heading) =>
+      [-RADIUS, 0, RADIUS].every((aside) => {
+        const origin = plus(plus(from, [heading[2], 0, -heading[0]], aside), heading, -2 * RADIUS);
+        const under = (step) => reach(plus(origin, heading, (1.2 * RUN * step) / 100), [0, -1, 0]);
+        if (reach(origin, heading) < 1.2 * RUN || reach(origin, [0, 1, 0]) < 0.1) return false;
+        return [100, ...Array(100).keys()].every((step) => Math.abs(under(step) - RADIUS) < 2e-4);
+      });
+    const heading = [0.3, 1.5, 2.7, 3.9, 5.1].map((angle) => [Math.cos(angle), 0, Math.sin(angle)]).find(isFlat);
+    if (heading && runs.push({ from, heading }) === 8) break;
+  }
+  return runs;
+}
+
+describe.runIf(scenes)('on the levels under HANDHOLD_SCENES', { timeout: 120_000 }, () => {
+  const files = scenes ? globSync('**/*.{gltf,glb}', { cwd: scenes }) : [];
+
+  test.for(files)('%s: a ball rolls across flat floors without hopping', async (file, { skip }) => {
+    const { level, world } = await worldOf(file);
+    const sim = await start(world);
+    const runs = flatRuns(level.kinds.scenery.shape, await sim.join());
+    if (runs.length === 0) skip('it has no flat floor');
+    for (const { from, heading } of runs) {
+      const ball = sim.server.spawn('golfBall', { position: from });
+      await sim.run(300);
+      ball.push({ linear: plus([0, 0, 0], heading, 3) });
+      const path = [];
+      await sim.run(800, () => path.push(copy(ball.position)));
+      const within = path.filter((point) => distance(point, from) < RUN);
+      expect(within.length, `stops short from ${from}`).toBeLessThan(path.length);
+      expect(Math.max(...within.map(([, y]) => y - from[1])), `hops from ${from}`).toBeLessThan(0.001);
+      const last = within.at(-1);
+      expect(distance(last, plus(from, heading, distance(last, from))), `veers from ${from}`).toBeLessThan(0.02);
+      ball.destroy();
+    }
+  });
+
+  test.for(files)('%s: dropped sticks stay on the level and let the room sleep', async (file) => {
+    const { level, world } = await worldOf(file);
+    const sim = await start(world);
+    const sticks = [
+      [0.3, 0.1, 0.3, 0.9],
+      [0.5, 0.5, 0.5, 0.5],
+      [0.1, 0.7, 0.7, 0.1],
+    ].map((rotation, i) =>
+      sim.server.spawn('droppedStick', { position: plus(level.spawns[0], [0, 0.5 + 0.5 * i, 0]), rotation }),
+    );
+    do await sim.run(1000);
+    while (!sim.asleep && sim.nowMs < 60_000);
+    expect(sim.asleep).toBe(true);
+    for (const stick of sticks) expect(Math.abs(stick.position[1] - level.spawns[0][1])).toBeLessThan(0.5);
+  });
+});
