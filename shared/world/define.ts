@@ -56,6 +56,7 @@ const limitsField = record({
   maxTriangles: orElse(integerFrom(0, 10_000_000), 200_000),
   messageBudget: orElse(numberFrom(1, Infinity), 1000),
   maxMessagesPerSecond: orElse(positive, 120),
+  maxRowsPerHour: orElse(positive, 36_000),
 });
 
 const messagesField = orElse(named(messageField), {});
@@ -84,6 +85,8 @@ export function defineWorld<
   const Definition extends WorldDefinition<NamesIn<Definition['kinds']>, NamesIn<Definition['objects']>>,
 >(definition: Definition): World<Definition> {
   const checked = worldField(definition, '');
+  // Only the room reads that limit, so changing it outdates no page.
+  const { maxRowsPerHour: _, ...sharedLimits } = checked.limits;
   const { limits, spawns } = checked;
   if (checked.objects.length > limits.maxObjects) {
     expected('objects', `at most ${limits.maxObjects} (limits.maxObjects)`, checked.objects.length);
@@ -106,7 +109,7 @@ export function defineWorld<
   const world: CompiledWorld & World<Definition> = {
     definition,
     limits,
-    hash: hashData(checked),
+    hash: hashData({ ...checked, limits: sharedLimits }),
     kinds,
     starts,
     spawns,

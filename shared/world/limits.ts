@@ -49,6 +49,8 @@ export interface Limits extends SourceLimits {
   readonly messageBudget: number;
   /** From one client. */
   readonly maxMessagesPerSecond: number;
+  /** Rows that one player may make the room write. */
+  readonly maxRowsPerHour: number;
 }
 
 export const SOURCE_LIMIT_NAMES = [

@@ -1,7 +1,9 @@
 import { type Context, Hono, type Next } from 'hono';
+import type { Admission } from '../room/host.ts';
 import { type AccessOptions, checkOrigins, requireAdmission, requireOrigin, ticketOf } from './access.ts';
 import { adminRoutes } from './admin.ts';
 import { admissionRequest, type Placement, type RoomBindings, roomStub } from './bindings.ts';
+import { limitDials } from './dial-limits.ts';
 import { askDirectory } from './directory.ts';
 import { errorText, log } from './log.ts';
 import { ROOM_NAME_RULE, roomName } from './names.ts';
@@ -31,6 +33,10 @@ export function roomApp<Env extends RoomBindings = RoomBindings>(
     return { name, placement: { jurisdiction, locationHint: hint } };
   }
 
+  async function admit(c: Context, name: string): Promise<Admission> {
+    return limitDials(c.req.raw, c.env, name, await requireAdmission(options, c.req.raw, c.env as Env, name));
+  }
+
   async function allowOrigin(c: Context, next: Next): Promise<void> {
     requireOrigin(c.req.raw, origins);
     await next();
@@ -43,7 +49,7 @@ export function roomApp<Env extends RoomBindings = RoomBindings>(
 
   routes.get('/rooms/:name', allowOrigin, async (c) => {
     const { name, placement } = locate(c);
-    const admission = await requireAdmission(options, c.req.raw, c.env as Env, name);
+    const admission = await admit(c, name);
     if (!isUpgrade(c.req.raw)) throw new RouteError(426, 'UpgradeRequired', 'Connect to a room with a WebSocket.');
     return roomStub(c.env, name, placement).fetch(admissionRequest(admission));
   });
@@ -55,8 +61,9 @@ export function roomApp<Env extends RoomBindings = RoomBindings>(
 
   routes.post('/rooms/:name/seat', allowOrigin, async (c) => {
     const { name, placement } = locate(c);
-    await requireAdmission(options, c.req.raw, c.env as Env, name);
-    const wanted = { name, locationHint: placement.locationHint };
+    const { account, address } = await admit(c, name);
+    const caller = account === null ? `address ${address}` : `account ${account}`;
+    const wanted = { name, caller, locationHint: placement.locationHint };
     const seat = await askDirectory(c.env, placement, 'seat', wanted).catch((error: unknown) => {
       if (error instanceof RouteError) throw error;
       // The room itself still works, and will say so if it is full.

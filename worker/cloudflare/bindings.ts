@@ -10,6 +10,9 @@ export interface RoomBindings {
   /** The class that extends `defineDirectory`. */
   // biome-ignore lint/suspicious/noExplicitAny: as above.
   readonly DIRECTORY?: DurableObjectNamespace<any>;
+  /** Rate limiting bindings, asked about each dial and seat request before a Durable Object hears of it. */
+  readonly ACCOUNT_DIALS?: RateLimit;
+  readonly ADDRESS_DIALS?: RateLimit;
   readonly TICKET_SECRET?: string;
   readonly ADMIN_SECRET?: string;
 }

@@ -5,6 +5,7 @@ import { type Census, type Placement, type RoomBindings, roomStub, within } from
 import { errorText, log } from './log.ts';
 import { instanceName, MAX_INSTANCE } from './names.ts';
 import { RouteError } from './route-error.ts';
+import { SeatPromises } from './seat-promises.ts';
 
 export interface Listing extends Census {
   readonly name: string;
@@ -18,14 +19,12 @@ interface DirectoryCalls {
   report(listing: Listing): Promise<void>;
   list(): Promise<Listing[]>;
   /** Null if every instance is full. */
-  seat(wanted: { name: string; locationHint: Placement['locationHint'] }): Promise<string | null>;
+  seat(wanted: { name: string; caller: string; locationHint: Placement['locationHint'] }): Promise<string | null>;
 }
 
 // itty-durable keeps all state in one value of at most 2 MB, and an entry takes up to 330 bytes.
 const MAX_ROOMS = 5000;
 const MAX_ASKED_AT_ONCE = 20;
-/** Long enough to connect. Until then a promised seat counts as taken, so that a crowd is spread over instances. */
-const PROMISE_MS = 10_000;
 
 /**
  * The Durable Object class that lists rooms and finds seats: `export class Directory extends defineDirectory() {}`.
@@ -41,7 +40,8 @@ export function defineDirectory({
 ) => DurableObject {
   return class extends createDurable() {
     rooms = new Map<string, Entry>();
-    promised: { name: string; untilMs: number }[] = [];
+    /** Not worth a write: they run out in the time that it takes an idle object to be evicted. */
+    promises = new SeatPromises();
     /** All rooms share one world, so the last one heard from speaks for those that are empty. */
     maxPlayers = 0;
 
@@ -56,8 +56,7 @@ export function defineDirectory({
     }
 
     async report(listing: Listing): Promise<void> {
-      let arrivals = listing.players - (this.rooms.get(listing.name)?.players ?? 0);
-      this.promised = this.promised.filter(({ name }) => name !== listing.name || arrivals-- <= 0);
+      this.promises.kept(listing.name, listing.players - (this.rooms.get(listing.name)?.players ?? 0));
       this.note(listing);
       await this.persist();
     }
@@ -71,14 +70,11 @@ export function defineDirectory({
     async seat(wanted: Parameters<DirectoryCalls['seat']>[0]): Promise<string | null> {
       await this.askSilentRooms();
       if (this.maxPlayers === 0) this.maxPlayers = (await this.ask(wanted.name, wanted.locationHint)).maxPlayers;
-      // Promises are not worth a write: they run out in the time that it takes an idle object to be evicted.
-      this.promised = this.promised.filter(({ untilMs }) => untilMs > Date.now());
-      const promised = new Map<string, number>();
-      for (const { name } of this.promised) promised.set(name, (promised.get(name) ?? 0) + 1);
+      const promised = this.promises.takenFor(wanted.caller, Date.now());
       for (let instance = 1; instance <= MAX_INSTANCE; instance++) {
         const name = instanceName(wanted.name, instance);
         if ((this.rooms.get(name)?.players ?? 0) + (promised.get(name) ?? 0) >= this.maxPlayers) continue;
-        this.promised.push({ name, untilMs: Date.now() + PROMISE_MS });
+        this.promises.add(wanted.caller, name, this.maxPlayers, Date.now());
         return name;
       }
       return null;

@@ -1,7 +1,7 @@
 import type { CloseReason } from '../../shared/api/reasons.ts';
 import { closeText, FINAL_CLOSE_CODE, RETRY_CLOSE_CODE } from '../../shared/wire/closing.ts';
 
-type Reason = CloseReason | 'NoDirectory' | 'Unavailable' | 'InvalidImport' | 'UpgradeRequired';
+type Reason = CloseReason | 'NoDirectory' | 'Unavailable' | 'TooManyDials' | 'InvalidImport' | 'UpgradeRequired';
 
 /** Thrown by a route to answer with a named error. */
 export class RouteError extends Error {
@@ -24,6 +24,7 @@ export function refuse(request: Request, { status, reason, message }: RouteError
   if (!isUpgrade(request)) return Response.json({ error: reason, message }, { status });
   const { 0: client, 1: server } = new WebSocketPair();
   server.accept();
-  server.close(reason === 'Unavailable' ? RETRY_CLOSE_CODE : FINAL_CLOSE_CODE, closeText(reason, message));
+  const passing = reason === 'Unavailable' || reason === 'TooManyDials';
+  server.close(passing ? RETRY_CLOSE_CODE : FINAL_CLOSE_CODE, closeText(reason, message));
   return new Response(null, { status: 101, webSocket: client });
 }

@@ -12,6 +12,7 @@ import { Rewind } from './objects/rewind.ts';
 import { Simulation } from './objects/simulation.ts';
 import { Steering } from './objects/steering.ts';
 import { reopen } from './opening.ts';
+import { Allowances } from './players/allowances.ts';
 import { Departed } from './players/departed.ts';
 import { Changes } from './replication/changes.ts';
 import { checkRules } from './rules/checking.ts';
@@ -48,6 +49,7 @@ export function assemble(options: RoomOptions): Room {
     changes: new Changes(),
   } as { -readonly [Part in keyof Room]: Room[Part] };
   room.saver = new Saver(room);
+  room.allowances = new Allowances(room, stored.addresses);
   room.departed = new Departed(room, options.readRow);
   room.rules = new RuleRunner(room, options.rules);
   room.dataTotals = new DataTotals(room);

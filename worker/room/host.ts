@@ -14,6 +14,8 @@ export interface Admission {
   /** Overrides the name that the client asks for. */
   readonly name: string | null;
   readonly data: Data;
+  /** Stands for the client's network address, if the host knows it. */
+  readonly address?: string;
   /** The player is in the host's own process, so silence does not mean that they have gone. */
   readonly local?: boolean;
 }
@@ -72,7 +74,7 @@ export interface RoomCore {
   open(nowMs: number): ServerRoom;
   /** Saves the poses that have changed since the last checkpoint, as before an export. */
   checkpoint(): void;
-  /** Seats taken, away players included. */
+  /** Seats that a newcomer cannot have, those of away players included. */
   readonly headCount: number;
   /** Totals since this instance was built: messages, bytes, ticks, rows, refusals by reason and so on. */
   readonly counters: Readonly<Record<string, number>>;

@@ -1,13 +1,13 @@
 import type { ServerRoom } from '../../shared/api/server.ts';
 import { assemble } from './assembly.ts';
 import { Clock } from './clock.ts';
+import { closeForNow } from './connections/closing.ts';
 import { closeSilent, closeSlowReaders, socketClosed, socketOpened } from './connections/lifetime.ts';
 import { Outbox } from './connections/outbox.ts';
 import { isPoseAlone, receive } from './connections/receiving.ts';
 import type { Admission, RoomCore, RoomOptions, RoomOutput, SocketId } from './host.ts';
 import { startOnce } from './opening.ts';
-import { seatsTaken } from './players/creating.ts';
-import { freeExpiredSeats, nextSeatExpiryMs } from './players/presence.ts';
+import { freeExpiredSeats, nextSeatExpiryMs, seatsHeld } from './players/presence.ts';
 import type { Room } from './state.ts';
 import { needsTicks, tick } from './tick.ts';
 
@@ -48,7 +48,7 @@ class Core implements RoomCore {
   }
 
   get headCount(): number {
-    return seatsTaken(this.#room);
+    return seatsHeld(this.#room);
   }
 
   get counters(): Readonly<Record<string, number>> {
@@ -68,6 +68,8 @@ class Core implements RoomCore {
     // A departure must be told before the same player's return, which may be this message.
     if (room.changes.removals.length > 0) outbox.writeFrames(false);
     outbox.touch(socket);
+    const excess = connection.player && room.allowances.heardFrom(connection.player, connection.admission?.address);
+    if (excess) return closeForNow(room, connection, excess.reason, excess.message);
     receive(room, connection, message);
     // Nearly every message is a pose, which leaves nothing to do that the coming tick will not.
     const ticksOn = this.#clock.ticking && room.awakeUntilMs - room.nowMs > SURELY_AWAKE_MS;
@@ -135,6 +137,7 @@ class Core implements RoomCore {
   #enter(hostMs: number, alive?: SocketId): Room {
     const room = this.#room;
     this.#canWait = false;
+    room.allowances.payer = undefined;
     this.#clock.set(hostMs);
     if (room.nowMs - this.#silenceCheckedMs >= SILENCE_CHECK_MS) {
       this.#silenceCheckedMs = room.nowMs;

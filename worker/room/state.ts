@@ -18,6 +18,7 @@ import type { Locks } from './lock/locks.ts';
 import type { Rewind } from './objects/rewind.ts';
 import type { Simulation } from './objects/simulation.ts';
 import type { Steering } from './objects/steering.ts';
+import type { Allowances } from './players/allowances.ts';
 import type { Departed } from './players/departed.ts';
 import type { Stamps } from './poses/stamps.ts';
 import type { Changes } from './replication/changes.ts';
@@ -122,6 +123,7 @@ export interface Room extends DataHolder {
   readonly scene: Scene<LiveObject>;
   readonly players: Map<number, LivePlayer>;
   readonly departed: Departed;
+  readonly allowances: Allowances;
   readonly connections: Map<string, Connection>;
   secrets: Data;
   readonly counts: { nextObject: number; nextPlayer: number; nextSpawn: number };

@@ -3,11 +3,11 @@ import { type BitReader, MalformedError } from '../../../shared/wire/bits.ts';
 import { greeting, HELLO_MARK, hello, PROTOCOL_VERSION } from '../../../shared/wire/upstream.ts';
 import type { Admission } from '../host.ts';
 import { startOnce } from '../opening.ts';
-import { createPlayer, isValidName, NAME_RULE, newPlayer, nextSpawn, seatsTaken } from '../players/creating.ts';
-import { connectPlayer } from '../players/presence.ts';
+import { createPlayer, isValidName, NAME_RULE, newPlayer, nextSpawn } from '../players/creating.ts';
+import { connectPlayer, makeRoom, seatsHeld } from '../players/presence.ts';
 import { type PlayerRow, StorageError } from '../saving/format.ts';
 import type { LivePlayer, Room } from '../state.ts';
-import { closeForGood, separate } from './closing.ts';
+import { closeForGood, closeForNow, separate } from './closing.ts';
 import type { Connection } from './connection.ts';
 
 /** Reads a socket's first message, and seats its player or says why not. */
@@ -21,20 +21,24 @@ export function admit(room: Room, connection: Connection, reader: BitReader): vo
   }
   const asked = hello.read(reader);
   reader.finish();
-  const { world, players } = room;
+  const { world, players, allowances } = room;
   if (asked.worldHash !== world.hash) {
     return room.saver.knewWorld(asked.worldHash)
       ? turnAway('ClientOutOfDate', "the client has an earlier world than the server's; reload it")
       : turnAway('WorldMismatch', "the client's world is new to the server; deploy it, or reload the client");
   }
 
-  const { account, data: ticketData, name: givenName, local = false } = connection.admission as Admission;
+  const { account, data: ticketData, name: givenName, local = false, address } = connection.admission as Admission;
   const name = (givenName ?? asked.name).normalize('NFC').trim();
   if (!isValidName(name)) return turnAway('InvalidName', NAME_RULE);
   const known = findKnown(room, account, asked.token);
   if (known instanceof StorageError) return turnAway('StorageUnreadable', known.message);
   if (asked.token !== null && !known)
     return turnAway('Unauthorized', 'the resume token is revoked, or is not for this player and room');
+
+  const isNewGuest = !known && account === null;
+  const excess = known && !local && allowances.checkReturn(known.spent);
+  if (excess) return closeForNow(room, connection, excess.reason, excess.message);
 
   const seated = known && players.get(known.number);
   if (seated?.connection) {
@@ -43,17 +47,22 @@ export function admit(room: Room, connection: Connection, reader: BitReader): vo
     closeForGood(room, old, 'Replaced', 'this player has connected from somewhere else');
   } else if (!seated) {
     const { maxPlayers } = world.limits;
-    if (seatsTaken(room) >= maxPlayers) return turnAway('RoomFull', `all ${maxPlayers} seats are taken`);
+    if (seatsHeld(room) >= maxPlayers) return turnAway('RoomFull', `all ${maxPlayers} seats are taken`);
+    // A player who has a seat is never kept from it by others at the same address.
+    const crowding = allowances.dialFrom(address, isNewGuest);
+    if (crowding) return closeForNow(room, connection, crowding.reason, crowding.message);
     startOnce(room);
     if (!room.rules.ask('canJoin', { name, account, ticketData }))
       return turnAway('Refused', "the game's rules do not let this player in");
     room.saver.started = true;
+    makeRoom(room);
   }
   const spawn = known ? null : nextSpawn(room);
   const player = seated ?? (spawn ? newPlayer(room, { account }, spawn) : createPlayer(room, known as PlayerRow));
   player.name = name || player.name || `Player ${player.number}`;
   player.local = local;
-  connection.admission = null;
+  connection.admission = address === undefined ? null : { account: null, name: null, data: {}, address };
+  allowances.connected(player, address, isNewGuest);
   connection.viewer.known = asked.known ?? [];
   connectPlayer(room, player, connection, spawn);
   room.journal.log('info', seated ? 'resumed' : 'joined', { player: player.view.id, name: player.name, account });

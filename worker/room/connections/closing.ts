@@ -1,12 +1,13 @@
 import type { CloseReason } from '../../../shared/api/reasons.ts';
 import { playerId } from '../../../shared/scene/scene.ts';
 import { closeText, FINAL_CLOSE_CODE, RETRY_CLOSE_CODE } from '../../../shared/wire/closing.ts';
+import type { Excess } from '../players/allowances.ts';
 import { dropPlayer, removePlayer } from '../players/presence.ts';
 import type { Room } from '../state.ts';
 import type { Connection } from './connection.ts';
 
 /** After these the client dials again and resumes. */
-type Setback = 'Silent' | 'TooSlow' | 'Restarted' | 'Busy';
+type Setback = 'Silent' | 'TooSlow' | 'Restarted' | 'Busy' | Excess['reason'];
 
 /** Closes a connection for good. Its player, if it still has one, leaves. */
 export function closeForGood(room: Room, connection: Connection, reason: CloseReason, message: string): void {

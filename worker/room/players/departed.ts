@@ -60,12 +60,13 @@ export class Departed {
   }
 }
 
-/** How long a player's last connection lasted. */
-export function visitMs({ world, nowMs }: Room, { connectedMs, awayUntilMs }: LivePlayer): number {
-  return (awayUntilMs === null ? nowMs : awayUntilMs - world.limits.awayTimeoutMs) - connectedMs;
+/** Whether this is a guest whose last connection was short. */
+export function isBriefGuest({ world, nowMs }: Room, { account, connectedMs, awayUntilMs }: LivePlayer): boolean {
+  const endedMs = awayUntilMs === null ? nowMs : awayUntilMs - world.limits.awayTimeoutMs;
+  return account === null && endedMs - connectedMs < BRIEF_VISIT_MS;
 }
 
-function isPassing(room: Room, player: LivePlayer, { account, data }: PlayerRow): boolean {
+function isPassing(room: Room, player: LivePlayer, { data }: PlayerRow): boolean {
   const hasData = Object.keys(data.values).length + data.removed.length > 0;
-  return account === null && !hasData && visitMs(room, player) < BRIEF_VISIT_MS;
+  return !hasData && isBriefGuest(room, player);
 }

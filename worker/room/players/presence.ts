@@ -4,6 +4,8 @@ import { detach } from '../objects/mounting.ts';
 import { raiseEpoch } from '../poses/teleport.ts';
 import { settingsRecord } from '../replication/records.ts';
 import type { LivePlayer, Room } from '../state.ts';
+import { seatsTaken } from './creating.ts';
+import { isBriefGuest } from './departed.ts';
 
 /** `spawn` is null for a player who has been here before. */
 export function connectPlayer(room: Room, player: LivePlayer, connection: Connection, spawn: Spot | null): void {
@@ -56,6 +58,31 @@ export function removePlayer(room: Room, player: LivePlayer, revokeToken: boolea
   room.departed.keep(player);
   room.journal.log('info', 'left', { player: player.view.id });
   if (player.npcKey === null) room.rules.notify('onLeave', { player: player.view });
+}
+
+/**
+ * Away guests who give up their seats to newcomers, earliest first. Those who dropped soon after dialling may all be
+ * one client, so between them they keep one seat.
+ */
+function yieldingSeats(room: Room): LivePlayer[] {
+  const brief = [...room.players.values()].filter(
+    (player) => player.awayUntilMs !== null && isBriefGuest(room, player),
+  );
+  return brief.sort((a, b) => (a.awayUntilMs as number) - (b.awayUntilMs as number)).slice(0, -1);
+}
+
+/** Seats that a newcomer cannot have. */
+export function seatsHeld(room: Room): number {
+  let away = 0;
+  for (const { awayUntilMs } of room.players.values()) if (awayUntilMs !== null) away++;
+  // A host asks after every message.
+  return seatsTaken(room) - (away > 1 ? yieldingSeats(room).length : 0);
+}
+
+/** Frees a seat if all are taken. Whoever loses it can still come back with their token. */
+export function makeRoom(room: Room): void {
+  const excess = seatsTaken(room) + 1 - room.world.limits.maxPlayers;
+  if (excess > 0) for (const player of yieldingSeats(room).slice(0, excess)) removePlayer(room, player, false);
 }
 
 export function freeExpiredSeats(room: Room): void {

@@ -53,7 +53,9 @@ export class RuleRunner {
 
   /** Queues work that calls game code. */
   later(run: () => unknown): void {
-    this.#queue.push({ name: 'steps', run });
+    const { allowances } = this.#room;
+    const { payer } = allowances;
+    this.#queue.push({ name: 'steps', run: () => allowances.paidBy(payer, run) });
   }
 
   /** Runs game code now. False if it failed. */
@@ -91,7 +93,9 @@ export class RuleRunner {
   }
 
   #bind(rule: Rule, event: object): () => unknown {
-    return () => rule.call(this.#rules, this.views.room, event as never);
+    const { allowances } = this.#room;
+    const payer = allowances.payerFor(event);
+    return () => allowances.paidBy(payer, () => rule.call(this.#rules, this.views.room, event as never));
   }
 
   #fail(name: string, error: unknown): void {

@@ -2,6 +2,8 @@ import * as field from '../../../shared/world/fields.ts';
 import { copyData, copyJson, type Json } from '../../../shared/world/json.ts';
 import { SOURCE_LIMIT_NAMES } from '../../../shared/world/limits.ts';
 import {
+  ADDRESSES,
+  type AddressesRow,
   BUSY,
   type BusyRow,
   CHECKPOINT,
@@ -33,6 +35,7 @@ export interface Stored {
   checkpoint?: CheckpointRow;
   transient?: TransientRow;
   busy?: BusyRow;
+  addresses?: AddressesRow;
   /** By row key. */
   readonly objects: Map<string, ObjectRow>;
   readonly players: PlayerRow[];
@@ -91,6 +94,7 @@ const objectRow = record({
   data: optional(data),
 });
 const overrides = record(Object.fromEntries(SOURCE_LIMIT_NAMES.map((name) => [name, optional(nonNegative)])));
+const spent = record({ dials: nonNegative, rows: nonNegative, atMs: finite });
 const playerRow = record({
   revision: nonNegative,
   number: count,
@@ -102,7 +106,7 @@ const playerRow = record({
   seated: flag,
   awayUntilMs: orNull(finite),
   connectedMs: optional(finite),
-  spent: optional(record({ dials: nonNegative, rows: nonNegative, atMs: finite })),
+  spent: optional(spent),
   eyes: listOf(finite, 3, 3),
   floor: listOf(finite, 3, 3),
   data,
@@ -166,6 +170,7 @@ function take(stored: Stored, key: string, value: unknown): void {
   else if (key === CHECKPOINT) stored.checkpoint = checked(checkpointRow);
   else if (key === TRANSIENT) stored.transient = checked(transientRow);
   else if (key === BUSY) stored.busy = checked(busyRow);
+  else if (key === ADDRESSES) stored.addresses = checked(listOf(pair(text, spent)));
   else if (key.startsWith(SECRET)) stored.secrets.set(key.slice(SECRET.length), copyJson(value, 'value'));
   else if (key.startsWith(TIMER)) stored.timers.set(key.slice(TIMER.length), timerRow(value, 'value'));
   else if (key.startsWith(PLAYER)) {

@@ -20,6 +20,7 @@ export const ROOM = 'room';
 export const CHECKPOINT = 'checkpoint';
 export const TRANSIENT = 'transient';
 export const BUSY = 'busy';
+export const ADDRESSES = 'addresses';
 export const OBJECT = 'object:';
 export const PLAYER = 'player:';
 /** Rows with this prefix are not read on waking. */
@@ -111,6 +112,9 @@ export interface Spent {
   readonly rows: number;
   readonly atMs: number;
 }
+
+/** The same for addresses, by their digests. */
+export type AddressesRow = readonly (readonly [address: string, spent: Spent])[];
 
 export interface PlayerRow {
   readonly revision: number;

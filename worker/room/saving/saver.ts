@@ -39,8 +39,9 @@ export class Saver {
     this.#room = room;
   }
 
-  /** The value is read when the transaction is made. Undefined deletes the row. */
-  row(key: string, read: () => unknown): void {
+  /** The value is read when the transaction is made. Undefined deletes the row. `object` is the one whose row it is. */
+  row(key: string, read: () => unknown, object?: LiveObject): void {
+    if (!this.#pending.has(key)) this.#room.allowances.charge(object);
     this.#pending.set(key, read);
   }
 
@@ -65,10 +66,11 @@ export class Saver {
   }
 
   object(object: LiveObject): void {
-    this.row(keyOf(object), () => {
+    const read = (): unknown => {
       if (object.displaced) this.checkpointed.delete(object);
       return objectRow(this.#room, object) ?? undefined;
-    });
+    };
+    this.row(keyOf(object), read, object);
   }
 
   player({ number }: { readonly number: number }): void {
@@ -101,8 +103,12 @@ export class Saver {
     return true;
   }
 
+  /** A checkpoint has everyone's changes, so it counts against nobody. */
   checkpoint(): void {
-    if (this.checkpointDueMs === null) return;
+    if (this.checkpointDueMs !== null) this.#room.allowances.paidBy(null, () => this.#checkpoint());
+  }
+
+  #checkpoint(): void {
     this.checkpointDueMs = null;
     const room = this.#room;
     for (const object of this.checkpointed) if (object.destroyed) this.checkpointed.delete(object);
@@ -134,6 +140,7 @@ export class Saver {
   /** One transaction. */
   collect(): Map<string, string | null> {
     const saves = new Map<string, string | null>();
+    this.#room.allowances.settle();
     if (!this.started || this.#pending.size === 0) return saves;
     const pending = this.#pending;
     this.#pending = new Map();
