@@ -27,6 +27,7 @@ describe('a minute of faults', () => {
       'lateDeploy',
       'narrowLink',
       'networkChange',
+      'redial',
     ];
     const granted = ['grab', 'offer', 'release', 'interact', 'use', 'lock'].map((request) => `${request} ok`);
     expect([...seen]).toEqual(expect.arrayContaining([...faults, ...granted, 'grab Claimed', 'grab Disconnected']));

@@ -6,6 +6,7 @@ import { Bot } from './bot.ts';
 import { type Checker, checkLedger, type Fail, Requests, Witness, watchOwners } from './checkers.ts';
 import { Dice } from './dice.ts';
 import { gameRules, nextWorld, world, type Yard } from './game.ts';
+import { redial } from './redialling.ts';
 
 const FRAME_HZ = 20;
 /** Time enough to notice a dead connection, back off, resume, go idle and let things roll to a stop. */
@@ -138,6 +139,7 @@ class Run {
         this.requests.excuse(room.me.id);
         for (let left = dice.pick([1, 5, 2000]); left > 0; left--) link.inject(dice.bytes(1 + dice.below(12)));
       },
+      redial: () => redial(sim, this.#world, dice.chance(0.5), this.#fail),
       leave: () => room.leave(),
       lateDeploy: () => this.#deployLate(bot),
       rejoin: () => this.#rejoin(bot),
@@ -151,6 +153,7 @@ class Run {
           ...usual,
           ofLink,
           ofLink,
+          'redial',
           bot.honest ? dice.pick(['leave', 'stall', 'lateDeploy'] as const) : 'garbage',
         ]);
     this.#note(fault, { id: room.me.id, durationMs });

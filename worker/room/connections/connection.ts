@@ -7,7 +7,7 @@ import type { LivePlayer } from '../state.ts';
 /** One socket. It has a player from its hello until it is closed or replaced. */
 export interface Connection {
   readonly socket: SocketId;
-  /** Needed only until the hello. */
+  /** After the hello, only its address is kept. */
   admission: Admission | null;
   player: LivePlayer | null;
   readonly decoder: PacketCoder;
