@@ -211,7 +211,8 @@ function readTick(client: Client, reader: BitReader, skippedMs: number): void {
 
 function takeMotion(client: Client, object: ShownObject, coder: MotionCoder): void {
   coder.get(sample);
-  addSample(object, client.roomMs, sample, sample.value, false);
+  if (object.ride?.untilMs === Infinity) object.ride.history.add(client.roomMs, sample, 0, false);
+  else addSample(object, client.roomMs, sample, sample.value, false);
   if (object.confirmed.claim?.player === client.me.number) object.lag = sample.value;
   client.picture.animate(object);
 }

@@ -8,6 +8,7 @@ import {
   type MutablePose,
   newPlacement,
   type Pose,
+  poseToRoom,
 } from '../../shared/math/pose.ts';
 import { smoothstep } from '../../shared/math/vectors.ts';
 import { followMount, hasParent, mountPose } from '../../shared/scene/mounts.ts';
@@ -16,7 +17,7 @@ import { HEAD, hasSlot } from '../../shared/wire/packets.ts';
 import type { RoomEvents } from './api-events.ts';
 import { type Drawn, Easing } from './easing.ts';
 import type { Flight } from './flight.ts';
-import { type Client, findPlayer, type ShownObject, type Tether } from './state.ts';
+import { type Client, findPlayer, type Ride, type ShownObject, type Tether } from './state.ts';
 
 const BLEND_MS = 60;
 const MAX_WAITING_IMPACTS = 64;
@@ -27,6 +28,7 @@ interface Writer {
   claim: Claim | null;
   mount: Mount | null;
   flight: Flight | null;
+  ride: Ride | null;
   frame: number;
   /** How much of the server's pose the holder of a physics grip is shown. */
   blend: number;
@@ -55,7 +57,15 @@ export class Picture {
   animate(object: ShownObject): void {
     if (this.#animated.has(object)) return;
     const { mount } = object.tethers[0] as Tether;
-    this.#animated.set(object, { claim: null, mount, flight: null, frame: -1, blend: 0, easing: new Easing() });
+    this.#animated.set(object, {
+      claim: null,
+      mount,
+      flight: null,
+      ride: null,
+      frame: -1,
+      blend: 0,
+      easing: new Easing(),
+    });
   }
 
   forget(object: ShownObject): void {
@@ -121,25 +131,29 @@ export class Picture {
     const tether = object.predicted ? object : (tethers[0] as Tether);
     const claim = tether.claim?.grips.length && this.#hasHands(tether.claim) ? tether.claim : null;
     const { mount } = tether;
-    const parent = scene.get(mount?.object);
+    if (object.ride && object.ride.untilMs <= playout.timeMs) object.ride = null;
+    const { ride } = object;
+    const parent = scene.get(mount?.object ?? ride?.carrier);
     if (parent) this.#draw(parent, snap);
 
     object.flight?.advance(scene, this.#client.nowMs);
     if (claim || (mount && !kind.handle) || object.flight?.isCaughtUpBy(playout.timeMs)) object.flight = null;
     const { flight } = object;
-    const changed = claim !== writer.claim || mount !== writer.mount || flight !== writer.flight;
+    const changed =
+      claim !== writer.claim || mount !== writer.mount || flight !== writer.flight || ride !== writer.ride;
     if (changed && claim?.player === me.number && writer.claim?.player !== me.number) {
       object.pull = object.travel;
       writer.blend = this.#blendFor(object);
     }
-    if (changed && !snap) this.#evaluate(was, object, writer, writer.claim, writer.mount, writer.flight);
+    if (changed && !snap) this.#evaluate(was, object, writer, writer.claim, writer.mount, writer.flight, writer.ride);
     if (claim) writer.blend += (this.#blendFor(object) - writer.blend) * (1 - Math.exp(-this.#frameMs / BLEND_MS));
-    this.#evaluate(is, object, writer, claim, mount, flight);
+    this.#evaluate(is, object, writer, claim, mount, flight, ride);
     if (snap) writer.easing.clear();
     else if (changed) writer.easing.add(was, is);
     writer.claim = claim;
     writer.mount = mount;
     writer.flight = flight;
+    writer.ride = ride;
     if (writer.easing.active) writer.easing.apply(is, this.#frameMs);
 
     copyPlacement(object, is);
@@ -147,7 +161,7 @@ export class Picture {
     if (kind.handle && mount) followMount(object, scene, mount, undefined);
     else scene.moved(object);
     const streams = object.history?.goesPast(playout) || this.#client.moving.has(object);
-    const follows = tether.claim?.grips.length || flight || hasParent(mount) || kind.handle?.type === 'button';
+    const follows = tether.claim?.grips.length || flight || ride || hasParent(mount) || kind.handle?.type === 'button';
     if (!streams && !follows && !writer.easing.active && tethers.length === 1) {
       this.#animated.delete(object);
       object.history = null;
@@ -174,12 +188,16 @@ export class Picture {
     claim: Claim | null,
     mount: Mount | null,
     flight: Flight | null,
+    ride: Ride | null,
   ): void {
     const { scene, me, playout } = this.#client;
     const { kind, rest, history } = object;
     copyPlacement(out, flight?.pose ?? rest);
     out.travel = (flight ?? rest).travel;
-    if (!flight && history) {
+    const under = scene.get(ride?.carrier);
+    if (!flight && ride && under) {
+      poseToRoom(out, under, ride.history.read(sample, playout));
+    } else if (!flight && history) {
       history.read(sample, playout);
       if (kind.handle) out.travel = sample.value;
       else copyPose(out, sample);
@@ -217,7 +235,7 @@ export class Picture {
     const { scene, me, sender } = this.#client;
     let depth = 0;
     for (const source of me.sources)
-      if (source.valid) depth = Math.max(depth, pressDepth(scene, button, me.number, source));
+      if (source.valid) depth = Math.max(depth, pressDepth(scene, button, me.head.position, source));
     if (depth > 0 && sender.isMoving) sender.need();
     return depth;
   }

@@ -22,6 +22,7 @@ export function addObject(client: Client, start: Start): ShownObject {
     tethers: [{ claim: null, mount: start.mount, fromMs: -Infinity }],
     predicted: false,
     flight: null,
+    ride: null,
     lag: 0,
     view: null as unknown as ShownObject['view'],
   });
@@ -51,6 +52,7 @@ export function resetObject(client: Client, object: ShownObject): void {
   object.rest.travel = 0;
   object.history = null;
   object.flight = null;
+  object.ride = null;
   noteTether(object, -Infinity);
   client.prediction.invalidate(object);
 }
@@ -84,6 +86,12 @@ export function applyObject(client: Client, record: RecordOf<'object'>, whole: b
     const followed =
       !object.kind.handle && (before.mount !== null || (isHeld(before) && object.kind.grab?.mode !== 'physics'));
     applyRest(client, object, record.rest, followed, whole || !known || (followed && atOnce));
+  }
+  if (record.ride) {
+    object.ride = { carrier: record.ride.carrier, history: new History(), untilMs: Infinity };
+    object.ride.history.add(client.roomMs, record.ride.offset, 0, false);
+  } else if (record.ride === null && object.ride) {
+    object.ride.untilMs = client.roomMs;
   }
   if (confirmed.claim !== before.claim || confirmed.mount !== before.mount) {
     const takenMs = whole || !known ? null : shownTakingMs(client, before, confirmed);
@@ -124,6 +132,7 @@ function applyRest(
 
 /** Notes that the object was where it last rested until this time. */
 export function holdStill(object: ShownObject, untilMs: number): void {
+  object.ride?.history.restUntil(untilMs);
   if (object.history) object.history.restUntil(untilMs);
   else addSample(object, untilMs, object.rest, object.rest.travel, false);
 }

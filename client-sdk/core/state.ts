@@ -29,6 +29,14 @@ import type { Runs } from './use/runs.ts';
 /** What an object follows: a hand, or a parent. */
 export type Tether = Readonly<Pick<ObjectState, 'claim' | 'mount'>>;
 
+/** A loose object's poses on something that is carried. They are in the carrier's frame. */
+export interface Ride {
+  readonly carrier: number;
+  readonly history: History;
+  /** The room time at which it came off. */
+  untilMs: number;
+}
+
 /** Its own state is the confirmed one with pending requests laid over it, and its pose is the one to draw. */
 export interface ShownObject extends SceneObject {
   readonly start: Start;
@@ -41,6 +49,7 @@ export interface ShownObject extends SceneObject {
   /** Whether a pending request is laid over it. */
   predicted: boolean;
   flight: Flight | null;
+  ride: Ride | null;
   /** How far a physics grip's body is behind this player's hand. */
   lag: number;
 }

@@ -98,7 +98,7 @@ export function moveTowards(value: number, goal: number, step: number): number {
 }
 
 /** How far a hand at this pose pushes a button in. */
-export function pressDepth(scene: Scene, button: SceneObject, _player: number, hand: SceneSource): number {
+export function pressDepth(scene: Scene, button: SceneObject, eyes: ReadonlyVec3, hand: SceneSource): number {
   const handle = button.kind.handle as Handle;
   const full = limitTravel(handle, Infinity);
   const back = full + MAX_PRESS_OVERSHOOT;
@@ -115,7 +115,10 @@ export function pressDepth(scene: Scene, button: SceneObject, _player: number, h
   const distance = rayToCollider(button.collider, rest, point, across, back + FINGER_RADIUS, work);
   if (distance === Infinity || distance === 0) return 0;
   vec3.scaleAndAdd(point, point, across, distance);
+  // A hand can be behind a lid that it holds, that it has let go of, or that has shut over it.
   const carried = hand.held?.kind.handle ? null : hand.held;
-  const hidden = isWalledOff(scene, hand.position, point, carried, button);
+  const hidden =
+    isWalledOff(scene, hand.position, point, carried, button) ||
+    isWalledOff(scene, eyes, hand.position, carried, button);
   return hidden ? 0 : Math.min(full, back + FINGER_RADIUS - distance);
 }

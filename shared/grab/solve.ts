@@ -56,13 +56,7 @@ export function solveGrips(out: Placement, object: SceneObject, claim: Claim, ha
 }
 
 /** Keeps the object's core on the hand's side of every wall, so that it cannot be carried or let go beyond one. */
-export function keepOnNearSide(
-  out: Placement,
-  scene: Scene,
-  object: SceneObject,
-  _player: number,
-  hand: ReadonlyVec3,
-): void {
+export function keepOnNearSide(out: Placement, scene: Scene, object: SceneObject, hand: ReadonlyVec3): void {
   pointToRoom(work, out, object.collider.core, out.scale);
   if (!isWalledOff(scene, hand, work, object, null, block)) return;
   // Back along the line, which is known to be clear; the surface's normal might lead into another wall.
@@ -80,5 +74,5 @@ export function followGrips(
   hands: readonly Pose[],
 ): void {
   solveGrips(out, object, claim, hands);
-  keepOnNearSide(out, scene, object, claim.player, (hands[(claim.grips[0] as Grip).source] as Pose).position);
+  keepOnNearSide(out, scene, object, (hands[(claim.grips[0] as Grip).source] as Pose).position);
 }

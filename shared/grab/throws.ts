@@ -12,6 +12,11 @@ export function noVelocity(): Velocity {
   return { linear: [0, 0, 0], angular: [0, 0, 0] };
 }
 
+export function halt({ linear, angular }: Velocity): void {
+  vec3.zero(linear);
+  vec3.zero(angular);
+}
+
 /** Whether it falls when it is let go. */
 export function falls(kind: Kind): boolean {
   return kind.body !== null && kind.grab?.release !== 'stay';

@@ -19,7 +19,7 @@ export function newBlock(): Block {
 export const NOBODY = null;
 
 /** A point exactly on a sheet counts as past it, or rounding could put it in sight of both sides. */
-const OVERSHOOT = 1e-7;
+export const OVERSHOOT = 1e-7;
 
 const direction = newVec3();
 const unused = newBlock();

@@ -134,6 +134,8 @@ export const record = union({
       use: nullable(use),
       state: index,
       mount: nullable(mount),
+      /** While it lies on something that is carried, its motion is in that carrier's frame. */
+      ride: nullable(struct({ carrier: index, offset })),
       flags: struct({
         grabbable: flag,
         usable: flag,

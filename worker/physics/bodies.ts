@@ -1,7 +1,7 @@
 import type { ColliderDesc, Collider as Piece, RigidBody, World } from '@dimforge/rapier3d-simd-compat';
 import { quat, vec3 } from 'gl-matrix';
-import type { Velocity } from '../../shared/grab/throws.ts';
-import type { Collider } from '../../shared/math/collider.ts';
+import { noVelocity, type Velocity } from '../../shared/grab/throws.ts';
+import { type Collider, createCollider } from '../../shared/math/collider.ts';
 import { type MutablePose, newPose, type Placement, type Pose } from '../../shared/math/pose.ts';
 import {
   clampLength,
@@ -13,6 +13,7 @@ import {
   type Vec3,
 } from '../../shared/math/vectors.ts';
 import type { Kind } from '../../shared/world/kinds.ts';
+import { TICK_MS } from '../../shared/world/limits.ts';
 import { describeColliders } from './colliders.ts';
 import { type Rapier, readRotation, readVector, toRotation, toVector } from './rapier.ts';
 
@@ -28,8 +29,16 @@ export interface BodyOptions {
   readonly awake: boolean;
   /** It has hit nothing since it was let go. */
   readonly flying: boolean;
-  /** It passes through held things, which it may still overlap. */
-  readonly ghost: boolean;
+  /** Where the room's motion of it starts from in the coming tick, if that is not where it is. */
+  readonly from?: Pose;
+}
+
+/** What the engine's parts ask about the scene. */
+export interface Surroundings<Item extends Subject> {
+  /** The bodies whose items' bounding spheres come within `radius` of a point. */
+  near(point: ReadonlyVec3, radius: number): Body<Item>[];
+  /** Whether a wall lies between a held item's hand and a point on it, when the item is at a pose. */
+  reachesThroughWall(held: Item, at: Pose, point: ReadonlyVec3): boolean;
 }
 
 export interface Body<Item extends Subject = Subject> {
@@ -38,19 +47,31 @@ export interface Body<Item extends Subject = Subject> {
   readonly options: BodyOptions;
   /** Adds a collider with the body's surface and groups. Those of a mesh come later, as they are needed. */
   readonly attach: (piece: ColliderDesc) => Piece;
+  /** Its colliders as they are now. */
+  readonly pieces: readonly Piece[];
+  /** The velocity that the room moves it at in this tick. */
+  readonly sweep: Velocity;
   /** Where it was when the tick began. */
   readonly from: MutablePose;
   /** Its velocities before this step and the one before. An impact is reported up to a step late. */
   readonly recent: [Velocity, Velocity];
   bullet: boolean;
-  /** About how far it is from its surface to its middle, the thinnest way. */
-  depth: number;
+  filtered: boolean;
+  /** It is being brought to rest. */
+  braked: boolean;
+  /** Half the thickness of its thinnest part. */
+  readonly depth: number;
   /** Its radii of gyration and their axes, once it is damped. */
   gyration: { readonly radii: ReadonlyVec3; readonly axes: ReadonlyQuat } | null;
 }
 
-const EVERYTHING = 0xffff;
-const HELD_GROUP = 2;
+export const TICK_S: number = TICK_MS / 1000;
+export const STEPS_PER_TICK = 2;
+export const STEP_S: number = TICK_S / STEPS_PER_TICK;
+/** Rapier sees a contact from this far away, at the engine's unit of length. */
+export const CONTACT_MARGIN = 0.005;
+
+const FILTER_CONTACT_PAIRS = 1;
 /** Rapier's DEFAULT, with kinematic against fixed and against kinematic added. */
 const HELD_COLLISION_TYPES = 15 | 8704 | 52224;
 /** Spin is what keeps a ball rolling, so it is damped far harder than travel. */
@@ -59,8 +80,10 @@ const ANGULAR_DAMPING = 2.5;
 /** In m/s². About what a slope of one degree gives. */
 const ROLLING_RESISTANCE = 0.25;
 const MAX_ROLLING_DAMPING = 200;
+const BRAKED_DAMPING = 2;
+/** Rapier can miss a contact for this far after its sweep has stopped a body, so a thinner body has to look ahead. */
+const LOOK_AHEAD = 0.0125;
 const BULLET_SPEED = 1;
-const MIN_DEPTH = 0.005;
 const MAX_DRIVE_SPEED = 20;
 
 export function createBody<Item extends Subject>(
@@ -74,19 +97,18 @@ export function createBody<Item extends Subject>(
   const dynamic = mode === 'free' || mode === 'driven';
   const { RigidBodyDesc: Desc } = rapier;
   const description = dynamic ? Desc.dynamic() : mode === 'fixed' ? Desc.fixed() : Desc.kinematicPositionBased();
-  description.setTranslation(...item.position).setRotation(toRotation(item.rotation));
+  const from = newPose(options.from ?? item);
+  description.setTranslation(...from.position).setRotation(toRotation(from.rotation));
   if (dynamic) {
     description.setGravityScale(settings?.gravityScale ?? 1);
     description.setCanSleep(mode === 'free');
   }
   const rigid = world.createRigidBody(description);
 
-  const group = mode === 'held' || mode === 'driven' ? HELD_GROUP : 1;
   const attach = (piece: ColliderDesc): Piece => {
     // A body that is pressed against a wall would chatter if it could bounce.
     piece.setFriction(settings?.friction ?? 0.6).setRestitution(mode === 'driven' ? 0 : (settings?.restitution ?? 0));
     piece.setRestitutionCombineRule(rapier.CoefficientCombineRule.Max);
-    piece.setCollisionGroups((group << 16) | (options.ghost ? EVERYTHING & ~HELD_GROUP : EVERYTHING));
     if (dynamic || mode === 'held') piece.setActiveEvents(rapier.ActiveEvents.COLLISION_EVENTS);
     if (mode === 'held') piece.setActiveCollisionTypes(HELD_COLLISION_TYPES);
     return world.createCollider(piece, rigid);
@@ -99,21 +121,37 @@ export function createBody<Item extends Subject>(
     rigid,
     options,
     attach,
-    from: newPose(item),
+    get pieces(): Piece[] {
+      return item.collider.triangles > 0
+        ? Array.from({ length: rigid.numColliders() }, (_, i) => rigid.collider(i))
+        : colliders;
+    },
+    sweep: noVelocity(),
+    from,
     recent: [recent(), recent()],
     bullet: false,
-    depth: 0,
+    filtered: false,
+    braked: false,
+    depth: depthOf(item.collider) * item.scale,
     gyration: null,
   };
   if (!dynamic || !settings) return body;
   const volume = colliders.reduce((sum, collider) => sum + collider.volume(), 0);
-  // Exact for a ball, close for a plate, and too small for a rod.
-  body.depth = Math.max(MIN_DEPTH, (0.75 * volume) / (Math.PI * (item.collider.radius * item.scale) ** 2));
   for (const collider of colliders) collider.setDensity(settings.mass / volume);
   rigid.recomputeMassPropertiesFromColliders();
   if (mode === 'free' && !options.flying) damp(body);
   if (options.awake) setVelocity(body, item);
   return body;
+}
+
+const depths = new WeakMap<Collider, number>();
+
+function depthOf(collider: Collider): number {
+  const { shape, coreRadius } = collider;
+  if (shape.type !== 'compound' || collider.triangles > 0) return coreRadius;
+  const depth = depths.get(collider) ?? Math.min(...shape.parts.map((part) => depthOf(createCollider(part.shape))));
+  depths.set(collider, depth);
+  return depth;
 }
 
 export function bodyOf<Item extends Subject>(rigid: RigidBody | null): Body<Item> | undefined {
@@ -122,6 +160,14 @@ export function bodyOf<Item extends Subject>(rigid: RigidBody | null): Body<Item
 
 export function isDynamic({ options }: Body): boolean {
   return options.mode === 'free' || options.mode === 'driven';
+}
+
+export function isHeld({ options }: Body): boolean {
+  return options.mode === 'held' || options.mode === 'driven';
+}
+
+export function radiusOf({ item }: Body): number {
+  return item.collider.radius * item.scale;
 }
 
 const here = newPose();
@@ -134,27 +180,45 @@ export function damp(body: Body): void {
   const { rigid, item } = body;
   const radii = readVector(newVec3(), rigid.principalInertia()).map((inertia) => Math.sqrt(inertia / rigid.mass()));
   body.gyration = { radii: newVec3(radii), axes: readRotation(newQuat(), rigid.principalInertiaLocalFrame()) };
-  rigid.setLinearDamping((item.kind.body?.damping ?? 1) * LINEAR_DAMPING);
+  rigid.setLinearDamping((item.kind.body?.damping ?? 1) * LINEAR_DAMPING + (body.braked ? BRAKED_DAMPING : 0));
   resistRolling(body);
+}
+
+/** Takes away a body's bounce and damps it hard, or gives it back its kind's settings. */
+export function brake(body: Body, braked: boolean): void {
+  body.braked = braked;
+  for (const piece of body.pieces) piece.setRestitution(braked ? 0 : (body.item.kind.body?.restitution ?? 0));
+  damp(body);
 }
 
 /**
  * Call on each tick. Rapier's contacts feed a little energy to a rolling capsule or cylinder, so with plain damping
  * one creeps on for ever. This adds a steady brake, which is weak about a long axis so that a pole still topples.
  */
-export function resistRolling({ rigid, item, gyration }: Body): void {
+export function resistRolling({ rigid, item, gyration, braked }: Body): void {
   if (!gyration) return;
   quat.conjugate(turn, quat.multiply(turn, item.rotation, gyration.axes));
   const rimSpeed = vec3.length(vec3.multiply(arm, vec3.transformQuat(arm, item.angular, turn), gyration.radii));
-  const brake = Math.min(MAX_ROLLING_DAMPING, ROLLING_RESISTANCE / rimSpeed);
-  rigid.setAngularDamping((item.kind.body?.damping ?? 1) * ANGULAR_DAMPING + brake);
+  const resistance = Math.min(MAX_ROLLING_DAMPING, ROLLING_RESISTANCE / rimSpeed);
+  rigid.setAngularDamping(
+    (item.kind.body?.damping ?? 1) * ANGULAR_DAMPING + resistance + (braked ? BRAKED_DAMPING : 0),
+  );
+}
+
+/** Has Rapier ask about the body's contacts. That is kept for when it matters, since a filtered contact is less steady. */
+export function filterContacts(body: Body, filtered: boolean): void {
+  if (!filtered && !body.filtered) return;
+  body.filtered = filtered;
+  for (const piece of body.pieces) piece.setActiveHooks(filtered ? FILTER_CONTACT_PAIRS : 0);
 }
 
 /** Call before each step. Rapier does not sweep one bullet against another, so only fast bodies may be bullets. */
-export function sweepIfFast(body: Body): void {
-  const fast = vec3.length(body.recent[0].linear) > BULLET_SPEED;
-  if (fast !== body.bullet) body.rigid.enableCcd(fast);
+export function sweepIfFast(body: Body, linear: ReadonlyVec3): void {
+  const fast = vec3.length(linear) > Math.min(BULLET_SPEED, (body.depth + CONTACT_MARGIN) / STEP_S);
+  if (fast === body.bullet) return;
   body.bullet = fast;
+  body.rigid.enableCcd(fast);
+  if (body.depth < LOOK_AHEAD) body.rigid.setSoftCcdPrediction(fast ? LOOK_AHEAD : 0);
 }
 
 export function readPose(out: MutablePose, { rigid }: Body): MutablePose {

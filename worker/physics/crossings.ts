@@ -1,9 +1,7 @@
 import { vec3 } from 'gl-matrix';
 import { newVec3, type Vec3 } from '../../shared/math/vectors.ts';
-import type { Body } from './bodies.ts';
+import { type Body, CONTACT_MARGIN } from './bodies.ts';
 import { readVector } from './rapier.ts';
-
-const MAX_SLICES = 32;
 
 interface Path {
   readonly body: Body;
@@ -29,7 +27,7 @@ export function slicesNeeded(bodies: Iterable<Body>, stepS: number): number {
       slices = Math.max(slices, slicesFor(path, paths[next] as Path));
     }
   }
-  return Math.min(MAX_SLICES, slices);
+  return slices;
 }
 
 function pathOf(body: Body, stepS: number): Path {
@@ -42,7 +40,7 @@ function pathOf(body: Body, stepS: number): Path {
 
 function slicesFor(a: Path, b: Path): number {
   const length = vec3.length(vec3.subtract(closing, a.travel, b.travel));
-  const allowed = a.body.depth + b.body.depth;
+  const allowed = a.body.depth + b.body.depth + CONTACT_MARGIN;
   if (length <= allowed) return 1;
   const nearestAt = vec3.dot(vec3.subtract(gap, b.from, a.from), closing) / (length * length);
   if (nearestAt <= 0) return 1;

@@ -1,12 +1,13 @@
 import type { EventQueue, RigidBody, World } from '@dimforge/rapier3d-simd-compat';
 import { vec3 } from 'gl-matrix';
+import { halt, type Velocity } from '../../shared/grab/throws.ts';
 import { blendPoses, copyPose, newPose, type Pose } from '../../shared/math/pose.ts';
-import { newVec3, type ReadonlyVec3, turnBetween, type Vec3 } from '../../shared/math/vectors.ts';
-import { TICK_MS } from '../../shared/world/limits.ts';
+import { clamp, newVec3, type ReadonlyVec3, turnBetween, type Vec3 } from '../../shared/math/vectors.ts';
 import {
   type Body,
   type BodyOptions,
   bodyOf,
+  brake,
   createBody,
   damp,
   drive,
@@ -14,18 +15,26 @@ import {
   readPose,
   readVelocity,
   resistRolling,
+  STEP_S,
+  STEPS_PER_TICK,
   type Subject,
+  type Surroundings,
   setVelocity,
   sweepIfFast,
+  TICK_S,
 } from './bodies.ts';
 import { slicesNeeded } from './crossings.ts';
 import { Meshes } from './meshes.ts';
 import { type Rapier, readVector, toRotation, toVector } from './rapier.ts';
+import { Riders } from './riders.ts';
+import { Stacks } from './stacks.ts';
+import { Sweeps } from './sweeps.ts';
 import { measureTouch, type Touch } from './touches.ts';
 
-const STEPS_PER_TICK = 2;
-const TICK_S = TICK_MS / 1000;
-const STEP_S = TICK_S / STEPS_PER_TICK;
+/** A step's slices times the bodies in each. It bounds what a tick can cost, except that a few slices are always allowed. */
+const SLICE_BUDGET = 4000;
+const MIN_SLICES = 4;
+const MAX_SLICES = 128;
 const GRAVEYARD: ReadonlyVec3 = [0, -1e5, 0];
 const MAX_BURIED = 256;
 const INSTANT_S = 1e-5;
@@ -34,6 +43,23 @@ const LANDING_SPEED = 0.1;
 const between = newPose();
 const arm = newVec3();
 
+/** What the room is doing to its objects in one tick. */
+export interface Moves<Item> {
+  /** These travel to their own poses. */
+  readonly moved: Iterable<Item>;
+  readonly held: Iterable<Item>;
+  /** Where physics grips pull. */
+  readonly targets: ReadonlyMap<Item, Pose>;
+  /** The part of each mover's velocity that what lies on it should not feel, such as its holder's walking. */
+  readonly travel: ReadonlyMap<Item, ReadonlyVec3>;
+}
+
+/** What the engine asks the room. */
+export interface Setting<Item extends Subject> extends Omit<Surroundings<Item>, 'near'> {
+  readonly gravity: ReadonlyVec3;
+  near(point: ReadonlyVec3, radius: number): readonly Item[];
+}
+
 /** One Rapier world. It holds nothing that the room cannot give it again. */
 export class Engine<Item extends Subject> {
   readonly #rapier: Rapier;
@@ -41,6 +67,9 @@ export class Engine<Item extends Subject> {
   readonly #world: World;
   readonly #events: EventQueue;
   readonly #meshes: Meshes;
+  readonly #sweeps: Sweeps<Item>;
+  readonly #riders: Riders<Item>;
+  readonly #stacks: Stacks<Item>;
   readonly #bodies = new Map<Item, Body<Item>>();
   readonly #touches: Touch<Item>[] = [];
   /** Dynamic bodies that are awake. */
@@ -50,12 +79,20 @@ export class Engine<Item extends Subject> {
   #paused = new Set<Body<Item>>();
   #buried = 0;
 
-  constructor(rapier: Rapier, gravity: ReadonlyVec3) {
+  constructor(rapier: Rapier, { gravity, near, reachesThroughWall }: Setting<Item>) {
     this.#rapier = rapier;
     this.#gravity = gravity;
     this.#world = new rapier.World(toVector(gravity));
     this.#events = new rapier.EventQueue(true);
     this.#meshes = new Meshes(rapier, gravity);
+    const surroundings: Surroundings<Item> = {
+      near: (point, radius) => near(point, radius).flatMap((item) => this.#bodies.get(item) ?? []),
+      reachesThroughWall,
+    };
+    const up = vec3.normalize(newVec3(), vec3.negate(arm, gravity)) as Vec3;
+    this.#sweeps = new Sweeps(this.#world, surroundings);
+    this.#riders = new Riders(surroundings, up);
+    this.#stacks = new Stacks(surroundings, up);
     // The defaults suit crates. Things held in a hand are a few centimetres across.
     this.#world.lengthUnit = 0.25;
     // At the default of 30, each block of a stack sinks a millimetre into the next.
@@ -65,7 +102,7 @@ export class Engine<Item extends Subject> {
 
   /** What was moved in the last tick may have touches that only the next one reports. */
   get carrying(): boolean {
-    return this.#carried.size > 0;
+    return this.#carried.size > 0 || !this.#riders.isEmpty;
   }
 
   /** It holds so many bodies that are out of play that a new engine would be leaner. */
@@ -82,6 +119,9 @@ export class Engine<Item extends Subject> {
     const old = this.#bodies.get(item);
     if (old) {
       this.#meshes.remove(old);
+      this.#stacks.remove(old);
+      this.#riders.forget(item);
+      this.#sweeps.forgetPlace(item);
       if (old.options.mode === 'fixed') this.#bury(old.rigid);
       else this.#world.removeRigidBody(old.rigid);
       this.#bodies.delete(item);
@@ -92,6 +132,7 @@ export class Engine<Item extends Subject> {
     body.rigid.userData = body;
     this.#bodies.set(item, body);
     this.#meshes.add(body);
+    this.#stacks.add(body);
     if (options.awake) this.#active.add(body);
   }
 
@@ -102,13 +143,15 @@ export class Engine<Item extends Subject> {
    */
   settle(): void {
     this.#meshes.cover([], []);
+    this.#stacks.rank(this.#bodies.values());
     this.#world.timestep = INSTANT_S;
-    this.#world.step(this.#events);
+    this.#world.step(this.#events, this.#sweeps.hooks);
     // A body that has just arrived at something begins its touch in this step, and would not report it again.
     this.#collect();
     for (const body of this.#bodies.values()) if (body.options.mode !== 'fixed') body.rigid.sleep();
     // Sleep takes hold only in a step.
-    this.#world.step();
+    this.#world.step(this.#events, this.#sweeps.hooks);
+    this.#events.clear();
     for (const body of this.#active) setVelocity(body, body.item);
   }
 
@@ -129,30 +172,61 @@ export class Engine<Item extends Subject> {
     if (body) damp(body);
   }
 
-  /**
-   * Runs one tick. `moved` travel to their own poses and `targets` are pulled towards theirs.
-   * `report` hears of every dynamic body that was awake in it, with its velocities already written to the item.
-   */
+  brake(item: Item, braked: boolean): void {
+    const body = this.#bodies.get(item);
+    if (body && body.braked !== braked) brake(body, braked);
+  }
+
+  /** Call after putting in a body that may start inside held things, or has come out of `source`. */
+  letOut(item: Item, source: Item | null): void {
+    const body = this.#bodies.get(item);
+    if (body) this.#sweeps.letOut(body, source);
+  }
+
+  /** What rides on the item now. */
+  ridersOf(item: Item): Item[] {
+    const body = this.#bodies.get(item);
+    const lying = body ? [...this.#riders.lyingOn(body)].map((rider) => rider.item) : [];
+    return [...lying, ...[...this.#riders.all()].filter(([, carrier]) => carrier === item).map(([rider]) => rider)];
+  }
+
+  /** Each rider, with its carrier. */
+  get rides(): ReadonlyMap<Item, Item> {
+    return this.#riders.all();
+  }
+
+  /** Runs one tick. `report` hears of every dynamic body that was awake in it, with its velocities written to the item. */
   tick(
-    moved: Iterable<Item>,
-    targets: ReadonlyMap<Item, Pose>,
+    { moved, held, targets, travel }: Moves<Item>,
     report: (item: Item, pose: Pose, awake: boolean) => void,
   ): Touch<Item>[] {
-    const carried = this.#prepare(moved);
+    const bodiesOf = (...items: Item[]): Set<Body<Item>> =>
+      new Set(items.flatMap((item) => this.#bodies.get(item) ?? []));
+    const carried = new Set([...bodiesOf(...moved)].filter((body) => !isDynamic(body)));
+    const movers = new Set([...carried, ...this.#carried, ...bodiesOf(...held, ...this.#sweeps.passed)]);
+    for (const body of movers)
+      if (body.options.mode === 'free' || this.#bodies.get(body.item) !== body) movers.delete(body);
     this.#meshes.cover(this.#active, carried);
+    this.#riders.update(movers);
+    this.#startSweeps(carried);
+    this.#wakePiles(carried);
+    this.#stacks.rank(this.#active);
     const flights = new Map<Body<Item>, Vec3>();
+    let fastest = 0;
     for (const body of this.#active) {
+      fastest = Math.max(fastest, vec3.length(body.item.linear));
       if (body.gyration) resistRolling(body);
       else if (body.options.mode === 'free') flights.set(body, readVector(newVec3(), body.rigid.linvel()));
     }
+    this.#sweeps.watch(movers, fastest);
     for (let step = 0; step < STEPS_PER_TICK; step++) {
       for (const body of this.#active) {
-        body.recent.reverse();
-        if (!carried.has(body)) readVelocity(body.recent[0], body);
-        sweepIfFast(body);
+        readVelocity(body.recent.reverse()[0] as Velocity, body);
+        sweepIfFast(body, body.recent[0].linear);
         const target = targets.get(body.item);
         if (target) drive(body, target, TICK_S - step * STEP_S, STEP_S, this.#gravity);
       }
+      this.#riders.keepUp(this.#bodies, travel, STEP_S, this.#wake);
       this.#step(step, carried);
     }
 
@@ -166,17 +240,11 @@ export class Engine<Item extends Subject> {
     const reported = new Set([...this.#active, ...awake]);
     this.#active = awake;
     for (const body of reported) {
-      if (!isDynamic(body)) continue;
       readVelocity(body.item, body);
-      report(body.item, readPose(between, body), awake.has(body));
+      report(body.item, readPose(body.from, body), awake.has(body));
     }
     for (const body of carried) copyPose(body.from, body.item);
-    this.#paused = new Set([...this.#carried].filter((body) => !carried.has(body)));
-    this.#carried = carried;
-    for (const { linear, angular } of [...this.#paused].flatMap((body) => body.recent)) {
-      vec3.zero(linear);
-      vec3.zero(angular);
-    }
+    for (const { recent } of this.#paused) recent.forEach(halt);
     return this.#touches.splice(0);
   }
 
@@ -193,33 +261,68 @@ export class Engine<Item extends Subject> {
     this.#buried++;
   }
 
+  /** Takes one step, in as many slices as it needs and the budget allows. */
   #step(step: number, carried: ReadonlySet<Body<Item>>): void {
-    const slices = slicesNeeded(this.#active, STEP_S);
-    this.#world.timestep = STEP_S / slices;
-    for (let slice = 1; slice <= slices; slice++) {
+    const affordable = clamp(
+      Math.floor(SLICE_BUDGET / (this.#active.size + this.#sweeps.load)),
+      MIN_SLICES,
+      MAX_SLICES,
+    );
+    const longestS = STEP_S / slicesNeeded(this.#active, STEP_S);
+    for (let leftS = STEP_S, slices = 0; leftS > 0; slices++) {
+      const safeS = this.#sweeps.limit(Math.min(longestS, leftS), this.#wake);
+      // Equal parts of what is left, so that the last is never a sliver.
+      const parts = clamp(Math.ceil(leftS / safeS - 1e-6), 1, affordable - slices);
+      const seconds = leftS / parts;
+      leftS -= seconds;
       for (const body of carried) {
-        blendPoses(between, body.from, body.item, (step + slice / slices) / STEPS_PER_TICK);
+        blendPoses(between, body.from, body.item, (step + 1 - leftS / STEP_S) / STEPS_PER_TICK);
         body.rigid.setNextKinematicTranslation(toVector(between.position));
         body.rigid.setNextKinematicRotation(toRotation(between.rotation));
       }
-      this.#world.step(this.#events);
+      this.#world.timestep = seconds;
+      this.#world.step(this.#events, this.#sweeps.hooks);
+      this.#sweeps.advance(seconds);
       this.#collect();
     }
+    // The last slice has to be checked too.
+    if (step === STEPS_PER_TICK - 1) this.#sweeps.limit(STEP_S, this.#wake);
   }
 
-  #prepare(moved: Iterable<Item>): Set<Body<Item>> {
-    const carried = new Set<Body<Item>>();
-    for (const item of moved) {
-      const body = this.#bodies.get(item);
-      if (!body || isDynamic(body)) continue;
-      carried.add(body);
-      // A sample that just missed one tick must not make a swing in the next count double.
-      const seconds = this.#paused.has(body) ? 2 * TICK_S : TICK_S;
-      const [{ linear, angular }] = body.recent.reverse() as Body['recent'];
-      vec3.scale(linear, vec3.subtract(linear, item.position, body.from.position), 1 / seconds);
-      vec3.scale(angular, turnBetween(angular, body.from.rotation, item.rotation), 1 / seconds);
+  readonly #wake = (body: Body<Item>): void => {
+    if (this.#active.has(body)) return;
+    body.rigid.wakeUp();
+    this.#active.add(body);
+  };
+
+  /** Rapier lets a woken body fall for a step before it finds its contacts, and a card is thinner than that fall. */
+  #wakePiles(movers: Iterable<Body<Item>>): void {
+    const piled = this.#stacks.pilesToWake([...this.#active, ...movers]);
+    if (piled.length === 0) return;
+    for (const body of piled) {
+      body.rigid.wakeUp();
+      this.#active.add(body);
     }
-    return carried;
+    this.#world.timestep = INSTANT_S;
+    this.#world.step(this.#events, this.#sweeps.hooks);
+    this.#collect();
+  }
+
+  /** Works out the velocities of what the room moves in this tick, and of what it has stopped moving. */
+  #startSweeps(carried: Set<Body<Item>>): void {
+    for (const body of carried) {
+      const { item, from, sweep } = body;
+      vec3.scale(sweep.linear, vec3.subtract(sweep.linear, item.position, from.position), 1 / TICK_S);
+      vec3.scale(sweep.angular, turnBetween(sweep.angular, from.rotation, item.rotation), 1 / TICK_S);
+      // A sample that just missed one tick must not make a swing in the next count double.
+      const share = this.#paused.has(body) ? 0.5 : 1;
+      const [{ linear, angular }] = body.recent.reverse() as Body['recent'];
+      vec3.scale(linear, sweep.linear, share);
+      vec3.scale(angular, sweep.angular, share);
+    }
+    this.#paused = new Set([...this.#carried].filter((body) => !carried.has(body)));
+    for (const { sweep } of this.#paused) halt(sweep);
+    this.#carried = carried;
   }
 
   /** A body that was set down and rolled hits nothing, so the sign of landing is any force but gravity. */

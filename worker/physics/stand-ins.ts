@@ -1,8 +1,7 @@
 import type { ColliderDesc, Shape as RapierShape } from '@dimforge/rapier3d-simd-compat';
 import { vec3 } from 'gl-matrix';
 import type { Collider } from '../../shared/math/collider.ts';
-import { AXES } from '../../shared/math/primitives.ts';
-import { newQuat, newVec3, ORIGIN, type Vec3 } from '../../shared/math/vectors.ts';
+import { newQuat, newVec3, ORIGIN } from '../../shared/math/vectors.ts';
 import { type Body, isDynamic } from './bodies.ts';
 import { piecesOf } from './colliders.ts';
 import { type Rapier, toRotation, toVector } from './rapier.ts';
@@ -15,8 +14,6 @@ export const PATCH_GROUPS: number = ((MESH << 16) | EVERYTHING) >>> 0;
 const STAND_IN_GROUPS = (STAND_IN << 16) | MESH;
 /** Of a cylinder's radius and height. A box of this much lies well inside it. */
 const CORE = { across: 0.67, along: 0.9 };
-/** Each piece costs time on every step, so the whole hull stands for its smaller faces. */
-const MAX_FACES = 64;
 
 /**
  * Gives a loose body's cylinders and hulls a second form, which alone meets meshes. Call once for every body of an
@@ -44,22 +41,16 @@ function describeStandIn(rapier: Rapier, { shape, core }: Collider, scale: numbe
     shapes.push(Desc.cylinder(half, radius).shape);
     shapes.push(Desc.cuboid(CORE.across * radius, CORE.along * half, CORE.across * radius).shape);
   } else if (shape.type === 'hull') {
-    // A smooth patch bears on four corners of one face of a hull, which need not be the lowest. So wide faces are pieces.
-    const corner = (at: number): Vec3 => {
+    // A smooth patch bears on four corners of one face of a hull, which need not be the lowest. So each face is a piece.
+    const corner = (at: number): number[] => {
       const first = 3 * (shape.indices[at] as number);
-      return newVec3(AXES.map((axis) => (shape.vertices[first + axis] as number) * scale));
+      return [0, 1, 2].map((axis) => (shape.vertices[first + axis] as number) * scale);
     };
-    const faces = Array.from({ length: shape.indices.length / 3 }, (_, i) => {
-      const [a, b, c] = [corner(3 * i), corner(3 * i + 1), corner(3 * i + 2)];
-      return { corners: [...a, ...b, ...c], size: vec3.length(vec3.cross(b, vec3.sub(b, b, a), vec3.sub(c, c, a))) };
-    });
     const middle = vec3.scale(newVec3(), core, scale);
-    const pieces = faces
-      .sort((a, b) => b.size - a.size)
-      .slice(0, MAX_FACES)
-      .map(({ corners }) => Float32Array.of(...corners, ...middle));
-    if (faces.length > MAX_FACES) pieces.push(Float32Array.from(shape.vertices, (value) => value * scale));
-    for (const points of pieces) shapes.push((Desc.convexHull(points) as ColliderDesc).shape);
+    for (let at = 0; at < shape.indices.length; at += 3) {
+      const points = Float32Array.of(...corner(at), ...corner(at + 1), ...corner(at + 2), ...middle);
+      shapes.push((Desc.convexHull(points) as ColliderDesc).shape);
+    }
   } else return null;
   const upright = toRotation(newQuat());
   return Desc.compound(

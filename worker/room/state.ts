@@ -48,6 +48,8 @@ export interface LiveObject extends SceneObject, Velocity, DataHolder {
   releasedMs: number;
   /** How far a physics grip's body is behind the hand. */
   lag: number;
+  /** What it lies on while that is carried, and where on it. */
+  ride: { readonly carrier: number; readonly offset: MutablePose } | null;
 }
 
 export interface LiveSource extends SceneSource, MutablePose {

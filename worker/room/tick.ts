@@ -12,7 +12,7 @@ export function tick(room: Room, timeMs: number): void {
   room.steering.tick();
   room.mechanisms.tick();
   embedPoints(room);
-  const touches = room.simulation.tick(room.grips.targets);
+  const touches = room.simulation.tick(room.grips.held, room.grips.targets);
   room.grips.measureLag();
   room.tickMs = timeMs;
   room.rewind.record();
@@ -36,6 +36,6 @@ export function needsTicks(room: Room): boolean {
   for (const { stream, connection } of room.players.values()) {
     if (stream.pending && listeners > (connection ? 1 : 0)) stayAwake(room);
   }
-  const moving = simulation.awake.size + changes.moving.size + changes.starting.size > 0 || mechanisms.busy;
+  const moving = simulation.busy || changes.moving.size + changes.starting.size > 0 || mechanisms.busy;
   return waiting || moving || room.nowMs < room.awakeUntilMs;
 }

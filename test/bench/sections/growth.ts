@@ -112,7 +112,7 @@ export async function level({ seconds, motions }) {
     const bytes = await server.memoryBytes({ collect: true });
     for (const bot of bots) bot.leave();
     if (still.length > 0) throw new Error(`nothing moves in ${still.length} of the rooms`);
-    return { bytes, cpuPercent: played.cpuPercent };
+    return { bytes, cpuPercent: played.cpuPercent, slowestHz: Math.min(...played.rooms.map(({ tickHz }) => tickHz)) };
   } finally {
     await server.stop();
   }

@@ -96,6 +96,20 @@ describe.each(Object.keys(lids))('behind %s, while one hand holds it,', (name) =
   });
 });
 
+it('the hand that holds a lid keeps it from behind, but presses nothing there, even after letting go', async () => {
+  const { sim, ann, bob, object, takeAt, letGo } = await stage(vault('a sliding lid'));
+  const pressed = bob.log('pressed');
+  await takeAt(ann, 'left', 'lid', GRIP);
+  await ann.move('left', [-0.2, 1.3, -0.62], 300);
+  await sim.run(300);
+  expect([ann.left.valid, object('lid').heldBy]).toEqual([true, ann.id]);
+  await letGo(ann, 'left');
+  await ann.move('left', [-0.2, 1.3, -0.6], 300);
+  await sim.run(300);
+  expect(pressed).toEqual([]);
+  expect([object('button').travel, ann.room.objects.get('button').travel]).toEqual([0, 0]);
+});
+
 describe('a player who pulls a door flat onto their own eyes', () => {
   const sheet = mesh([-5, -5, 0, 5, -5, 0, 5, 5, 0, -5, 5, 0], [0, 1, 2, 0, 2, 3]);
   const walls = { sheet, thin: box(10, 10, 0.01), thick: box(10, 10, 0.3) };

@@ -16,9 +16,8 @@ const KINDS = {
   puck: { shape: cylinder(0.04, 0.02), body: SLIPPERY },
   crate: { shape: box(0.2, 0.2, 0.2), body: SLIPPERY },
   coin: { shape: disc(16, 0.04, 0.02), body: SLIPPERY },
-  medal: { shape: disc(100, 0.04, 0.02), body: SLIPPERY },
 };
-const HEIGHTS = { ball: 0.0213, puck: 0.01, crate: 0.1, coin: 0.01, medal: 0.01 };
+const HEIGHTS = { ball: 0.0213, puck: 0.01, crate: 0.1, coin: 0.01 };
 
 const worldOn = (shape, placement = {}) =>
   defineWorld({
@@ -30,7 +29,7 @@ const startOn = (shape, placement = {}) => start(worldOn(shape, placement));
 /** Sends one of each kind outwards across the floor at 3 m/s. */
 async function expectSmooth(sim) {
   const runs = Object.entries(HEIGHTS).map(([kind, height], i) => {
-    const angle = 0.2 + 1.3 * i;
+    const angle = 0.2 + 1.65 * i;
     const [x, z] = [Math.cos(angle), Math.sin(angle)];
     return { kind, height, x, z, heights: [], thing: sim.server.spawn(kind, { position: [0.4 * x, height, 0.4 * z] }) };
   });

@@ -160,8 +160,8 @@ describe('a client with its checks off takes nothing from far away', () => {
     const eve = await enterForger(sim);
     eve.pose({ right: at([-0.7, 0.85, 0]) });
     sim.server.objects.get('ball')?.push({ linear: [0, 5, 15] });
-    await sim.run(550);
-    for (const fields of [{ seenMs: Math.round(sim.server.nowMs - 550) % 65_536 }, { seenMs: 0, sinceRelease: true }]) {
+    await sim.run(750);
+    for (const fields of [{ seenMs: Math.round(sim.server.nowMs - 750) % 65_536 }, { seenMs: 0, sinceRelease: true }]) {
       eve.forge({ ...fields, aim: null });
       expect(await sim.settle(eve.right.grab('ball'))).toEqual(refused('NotReachable'));
     }

@@ -73,7 +73,8 @@ export class Bot {
     const { scene, server } = this.stage;
     if (gapTo(scene.vault.inner, toLocal(scene.vault.piece.start, point)) < 0 !== this.prisoner) return false;
     return [...server.objects.values()].every((object) => {
-      const piece = scene.pieces.get(object.kind) as Piece;
+      const piece = scene.pieces.get(object.kind);
+      if (!piece) return true;
       const local = toLocal(object, point);
       const closed = piece !== scene.vault.piece && scene.seals.some((seal) => seal.piece === piece);
       if (closed || !isSolid(piece)) return !(things || closed) || vec3.length(local) > piece.form.radius + radius;

@@ -60,7 +60,9 @@ export class Sampler {
     this.steps = [];
     for (const object of room.objects.values()) {
       const { id, heldBy, velocity } = object;
-      const piece = this.#scene.pieces.get(object.kind) as Piece;
+      const piece = this.#scene.pieces.get(object.kind);
+      // A planted bug may add scenery that the checkers are not to know of.
+      if (!piece) continue;
       const cores = piece.form.blocks.map(({ centre }) => toRoom(object, centre));
       const to = {
         ...newPose(object),

@@ -3,29 +3,37 @@ import type { ReleaseReason } from '../../../shared/api/reasons.ts';
 import { claimWithoutGrip } from '../../../shared/grab/claims.ts';
 import { findSeat } from '../../../shared/grab/sockets.ts';
 import { followGrips, solveGrips } from '../../../shared/grab/solve.ts';
-import { limitThrow, noVelocity, type Velocity } from '../../../shared/grab/throws.ts';
+import { halt, limitThrow, noVelocity, type Velocity } from '../../../shared/grab/throws.ts';
 import { newPlacement, type Placement } from '../../../shared/math/pose.ts';
-import { newVec3 } from '../../../shared/math/vectors.ts';
+import { newVec3, type Vec3 } from '../../../shared/math/vectors.ts';
 import { type Claim, type Grip, isHeld } from '../../../shared/scene/state.ts';
+import { jumpWithContents } from '../objects/containers.ts';
 import { attach, attachEvent, detach, reserve } from '../objects/mounting.ts';
-import { announcePose, followParent, halt, moveObject } from '../objects/placing.ts';
+import { announcePose, followParent, moveObject } from '../objects/placing.ts';
 import type { LiveObject, LivePlayer, LiveSource, Room } from '../state.ts';
 import { handEvent } from './requests.ts';
 
 /** Further than this between two packets is a tracking snap, which must not bat things away. */
-const MAX_SWEEP = 0.7;
+const MAX_STEP = 0.7;
+/** In metres a millisecond. When packets are further apart, a swing goes further between them. */
+const MAX_SWING_SPEED = 0.018;
+const MAX_PACKET_GAP_MS = 80;
 /** A physics grip that was this close behind comes along in a snap turn. */
 const KEEPING_UP = 0.15;
 /** In metres a tick. */
 const GAINING = 0.02;
 
 const solved = newPlacement();
+const walked = newVec3();
 
 /** Keeps held objects with their hands, and carries out what follows when a grip starts or ends. */
 export class Grips {
   /** Where each physics grip is pulling its object. */
   readonly targets = new Map<LiveObject, Placement & { closest: number; last: number }>();
+  readonly held = new Set<LiveObject>();
   readonly #room: Room;
+  /** As of each player's last packet. */
+  readonly #last = new WeakMap<LivePlayer, { readonly eyes: Vec3; stampMs: number }>();
   #throw: { object: LiveObject; velocity: Velocity } | null = null;
 
   constructor(room: Room) {
@@ -68,7 +76,20 @@ export class Grips {
     const room = this.#room;
     for (const child of player.children) followParent(room, child);
     // Handles come second, because they may be parts of what the other hand holds.
-    for (const object of player.claims) if (isHeld(object) && !object.kind.handle) this.#follow(player, object, jumped);
+    const last = this.#last.get(player) ?? { eyes: newVec3(player.head.position), stampMs: player.stamps.nowMs };
+    const maxStep = Math.max(
+      MAX_STEP,
+      MAX_SWING_SPEED * Math.min(MAX_PACKET_GAP_MS, player.stamps.nowMs - last.stampMs),
+    );
+    vec3.subtract(walked, player.head.position, last.eyes);
+    vec3.copy(last.eyes, player.head.position);
+    last.stampMs = player.stamps.nowMs;
+    this.#last.set(player, last);
+    for (const object of player.claims) {
+      if (!isHeld(object) || object.kind.handle) continue;
+      if (!jumped) room.simulation.walked(object, walked);
+      this.#follow(player, object, jumped, maxStep);
+    }
     for (const object of player.claims) if (isHeld(object) && object.kind.handle) room.mechanisms.drag(object, player);
     room.mechanisms.feelButtons(player);
   }
@@ -103,7 +124,7 @@ export class Grips {
     }
   }
 
-  #follow(player: LivePlayer, object: LiveObject, jumped: boolean): void {
+  #follow(player: LivePlayer, object: LiveObject, jumped: boolean, maxStep = MAX_STEP): void {
     const room = this.#room;
     const claim = object.claim as Claim;
     const target = this.targets.get(object);
@@ -112,13 +133,19 @@ export class Grips {
     // Each new scale is a new collider, so the body is left alone until the change is worth it.
     if (Math.round(solved.scale * 100) !== Math.round(object.scale * 100)) room.simulation.refresh(object);
     object.scale = solved.scale;
-    if (!target) {
-      if (jumped || vec3.distance(object.position, solved.position) > MAX_SWEEP) room.simulation.refresh(object);
-      moveObject(room, object, solved);
-    } else if (jumped && object.lag < KEEPING_UP) {
-      halt(object);
-      moveObject(room, object, solved, true);
+    room.scene.moved(object);
+    const step = vec3.distance(object.position, solved.position);
+    if (target) {
+      if (!jumped || object.lag >= KEEPING_UP) return;
+      jumpWithContents(room, object, solved);
+      room.rewind.forget(object);
       announcePose(room, object, true);
+    } else if (jumped) {
+      jumpWithContents(room, object, solved);
+    } else {
+      if (step > maxStep) room.simulation.disturbAround(object);
+      moveObject(room, object, solved);
+      if (step > maxStep) room.simulation.snapped(object);
     }
   }
 
@@ -155,6 +182,7 @@ export class Grips {
 
   #take(player: LivePlayer, object: LiveObject): void {
     const room = this.#room;
+    this.held.add(object);
     if (object.kind.handle) return room.mechanisms.seize(object);
     room.simulation.disturbAround(object);
     room.simulation.refresh(object);
@@ -162,7 +190,7 @@ export class Grips {
     if (this.targets.has(object)) return;
     halt(object);
     if (room.changes.isMoving(object)) announcePose(room, object);
-    this.#follow(player, object, false);
+    this.#follow(player, object, true);
   }
 
   #aim(player: LivePlayer, object: LiveObject): void {
@@ -175,12 +203,14 @@ export class Grips {
 
   #leave(object: LiveObject, { linear, angular }: Velocity): void {
     const room = this.#room;
+    this.held.delete(object);
     this.targets.delete(object);
     object.lag = 0;
     if (object.kind.handle) return room.mechanisms.settle(object);
     Object.assign(object, { linear: newVec3(linear), angular: newVec3(angular), releasedMs: room.tickMs });
     announcePose(room, object);
     room.simulation.loosen(object);
+    room.simulation.abandon(object);
   }
 }
 

@@ -83,6 +83,9 @@ export class Mechanisms {
       }
     }
     this.#send(object, travel, speed);
+    if (speed < Infinity) return;
+    // It has jumped, so it may now be on top of something.
+    for (let next: LiveObject | null = object; next; next = this.#drivenBy(next)) room.simulation.disturbAround(next);
   }
 
   /** Pushes a button all the way and lets it come back. Returns a function that takes the push back. */
@@ -174,7 +177,7 @@ export class Mechanisms {
       return 0;
     let depth = 0;
     for (const source of player.sources) {
-      if (source.present) depth = Math.max(depth, pressDepth(this.#room.scene, button, player.number, source));
+      if (source.present) depth = Math.max(depth, pressDepth(this.#room.scene, button, player.head.position, source));
     }
     return depth;
   }

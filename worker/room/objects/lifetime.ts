@@ -19,6 +19,7 @@ export function addObject(room: Room, start: Start): LiveObject {
     destroyed: false,
     releasedMs: 0,
     lag: 0,
+    ride: null,
     view: null as unknown as LiveObject['view'],
   });
   object.view = room.rules.views.addObject(object);
@@ -46,7 +47,7 @@ export function spawn(room: Room, kind: Kind, at: Placement, data: Data, velocit
   Object.assign(object, velocity, { data, storedData: data });
   room.changes.object(object, 'kind');
   announcePose(room, object, true);
-  room.simulation.loosen(object, true);
+  room.simulation.letOut(object, null);
   room.saver.object(object);
   room.saver.meta();
   return object;

@@ -1,10 +1,11 @@
 import type { RuleEvents } from '../../../shared/api/rules.ts';
 import { keepOnNearSide } from '../../../shared/grab/solve.ts';
+import { halt } from '../../../shared/grab/throws.ts';
 import { newPose } from '../../../shared/math/pose.ts';
 import { hasParent, mountPose, socketOf } from '../../../shared/scene/mounts.ts';
 import { fixedAt, type Mount, reservation } from '../../../shared/scene/state.ts';
 import type { LiveObject, LivePlayer, Room } from '../state.ts';
-import { announcePose, followParent, halt } from './placing.ts';
+import { announcePose, followParent } from './placing.ts';
 
 /** Has an object follow a parent. The caller has ended any grip and ruled out a cycle. */
 export function attach(room: Room, object: LiveObject, mount: Mount): void {
@@ -29,16 +30,18 @@ export function detach(room: Room, object: LiveObject): void {
   const { mount, claim } = object;
   if (!hasParent(mount)) return;
   room.rules.notify('onDetach', attachEvent(room, object, mount));
+  const parent = room.scene.get(mount.object);
   const offset = newPose();
   const head = room.players.get(mount.player ?? 0)?.head;
   mountPose(offset, room.scene, mount, head);
   // A holster may be poking through a wall.
-  if (head) keepOnNearSide(object, room.scene, object, mount.player ?? 0, head.position);
+  if (head) keepOnNearSide(object, room.scene, object, head.position);
   setMount(room, object, object.kind.handle && fixedAt(offset));
   if (claim && claim.parent !== null && claim.parent === mount.object) room.ledger.unlink(object);
   else if (claim && claim.parent === null && claim.grips.length === 0) room.ledger.end(object, 'Cancelled');
   announceMount(room, object);
-  room.simulation.loosen(object, true);
+  room.simulation.letOut(object, parent && room.scene.rootOf(parent));
+  if (head) room.simulation.abandon(object);
 }
 
 export function setMount(room: Room, object: LiveObject, mount: Mount | null): void {

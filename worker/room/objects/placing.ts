@@ -1,4 +1,3 @@
-import { vec3 } from 'gl-matrix';
 import { copyPose, newPlacement, type Pose } from '../../../shared/math/pose.ts';
 import { followMount } from '../../../shared/scene/mounts.ts';
 import { sweepEyes } from '../poses/eyes.ts';
@@ -11,9 +10,10 @@ function changePose(room: Room, object: LiveObject, change: () => void, jump = f
   if (jump) {
     room.rewind.forget(object);
     room.simulation.disturbAround(object, true);
-    room.simulation.refresh(object);
+    room.simulation.snapped(object);
   } else {
     room.rewind.willMove(object);
+    room.simulation.willMove(object);
   }
   change();
   room.scene.moved(object);
@@ -37,11 +37,6 @@ export function followParent(room: Room, object: LiveObject, jump = false): void
 export function markDisplaced(room: Room, object: LiveObject): void {
   object.displaced = true;
   room.saver.poseChanged(object);
-}
-
-export function halt(object: LiveObject): void {
-  vec3.zero(object.linear);
-  vec3.zero(object.angular);
 }
 
 /** Tells everyone the object's exact pose, which also ends its stream of motion. */

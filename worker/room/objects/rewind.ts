@@ -52,7 +52,7 @@ export class Rewind {
   ): Placement[] {
     const { nowMs, scene, world, simulation } = this.#room;
     const history = this.#histories.get(object);
-    const root = scene.rootOf(object);
+    const root = scene.rootOf(scene.get(object.ride?.carrier) ?? object);
     const carrier = root.claim?.grips.length || root.mount?.player ? root.claim?.player : undefined;
     const ownView = carrier === player && root.kind.grab?.mode !== 'physics';
     if (!history || ownView) return [newPlacement(object)];

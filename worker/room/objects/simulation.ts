@@ -1,65 +1,119 @@
-import { nearestOnCollider } from '../../../shared/math/collider.ts';
-import { newPose, type Pose, pointToRoom } from '../../../shared/math/pose.ts';
-import { newVec3 } from '../../../shared/math/vectors.ts';
-import { firstSolid, NOBODY, newBlock } from '../../../shared/scene/sight.ts';
+import { vec3 } from 'gl-matrix';
+import { halt } from '../../../shared/grab/throws.ts';
+import { nearestOnCollider, rayToCollider } from '../../../shared/math/collider.ts';
+import { directionToLocal, newPose, type Pose, pointToRoom } from '../../../shared/math/pose.ts';
+import { newVec3, type ReadonlyVec3, type Vec3 } from '../../../shared/math/vectors.ts';
+import { hasParent, isTurning } from '../../../shared/scene/mounts.ts';
+import { isWalledOff, OVERSHOOT } from '../../../shared/scene/sight.ts';
+import { isHeld } from '../../../shared/scene/state.ts';
+import { TICK_S } from '../../physics/bodies.ts';
 import { Engine } from '../../physics/engine.ts';
 import type { Rapier } from '../../physics/rapier.ts';
 import type { Touch } from '../../physics/touches.ts';
 import type { LiveObject, Room } from '../state.ts';
+import { updateRides } from './containers.ts';
 import { Dormant } from './dormant.ts';
-import { bodyOptions, isFree, isOnlySettling, isTrembling, type Motion, newMotion, notePose } from './motion.ts';
-import { attach, canMount } from './mounting.ts';
-import { announcePose, halt, moveObject } from './placing.ts';
+import { bodyOptions, isFree, isTooFarToSweep } from './motion.ts';
+import { announcePose, moveObject } from './placing.ts';
+import { digOut, isLost, isOutOfBounds, returnToStart } from './recovery.ts';
+import { isOnlySettling, Motion, mustStop } from './resting.ts';
 
-const GHOST_MS = 200;
-/** A weightless body may never meet anything, and must still be damped. */
-const MAX_FLIGHT_MS = 5000;
 const MAX_FAILURES = 3;
+/** A body this near to something may be resting on it. */
+const TOUCHING = 0.01;
 
 const from = newVec3();
 const to = newVec3();
-const block = newBlock();
+const unused = newVec3();
 
 /** Keeps a physics world in step with the room's objects, for as long as anything moves. */
 export class Simulation {
   /** Loose bodies that have not come to rest. */
   readonly awake = new Map<LiveObject, Motion>();
+  /** What the room has moved since the last tick, with where the coming one sweeps it from. */
+  readonly sweptFrom = new Map<LiveObject, Pose>();
   readonly #room: Room;
   readonly #rapier: Rapier;
+  readonly #down: Vec3;
   readonly #stale = new Set<LiveObject>();
   readonly #launched = new Set<LiveObject>();
+  /** New bodies that may be inside held things, each with what it has come out of. */
+  readonly #emerging = new Map<LiveObject, LiveObject | null>();
+  /** Objects that may have been left out of the level. */
+  readonly #abandoned = new Set<LiveObject>();
+  /** How fast the holders of objects have been walking since the last tick. */
+  readonly #travel = new Map<LiveObject, Vec3>();
   readonly #dormant = new Dormant();
+  #riding: ReadonlyMap<LiveObject, LiveObject> = new Map();
   /** Objects that fell out of the world and have not been moved by anyone since. */
   readonly #returned = new WeakSet<LiveObject>();
   #engine: Engine<LiveObject> | null = null;
   #failures = 0;
+  /** When a player or a rule last moved anything. */
+  #inputMs = 0;
 
   constructor(room: Room, rapier: Rapier) {
     this.#room = room;
     this.#rapier = rapier;
+    this.#down = vec3.normalize(newVec3(), room.world.gravity) as Vec3;
   }
 
-  /** Call when what moves the object has changed: its grip, mount or shape, or after a jump. */
+  get busy(): boolean {
+    return this.awake.size + this.#abandoned.size + this.#riding.size > 0;
+  }
+
+  /** Call when what moves the object has changed: its grip, mount or shape. */
   refresh(object: LiveObject): void {
     if (!isFree(object)) this.awake.delete(object);
     if (this.#engine) this.#stale.add(object);
     for (const child of object.children) this.refresh(child);
   }
 
+  /** Call before moving an object, so that it meets what is in its way. */
+  willMove(object: LiveObject): void {
+    const dynamic = isFree(object) || (isHeld(object) && object.kind.grab?.mode === 'physics');
+    if (!dynamic && !this.sweptFrom.has(object)) this.sweptFrom.set(object, newPose(object));
+  }
+
+  /** Call after a move that passed through nothing on its way. */
+  snapped(object: LiveObject): void {
+    this.sweptFrom.delete(object);
+    this.#travel.delete(object);
+    this.refresh(object);
+    for (const child of object.children) this.snapped(child);
+  }
+
+  /** Call when the holder of an object has walked. */
+  walked(object: LiveObject, step: ReadonlyVec3): void {
+    const travel = this.#travel.get(object) ?? newVec3();
+    this.#travel.set(object, vec3.scaleAndAdd(travel, travel, step, 1 / TICK_S) as Vec3);
+  }
+
   /** Sets the object off with its own velocities, if it is one that falls. */
-  loosen(object: LiveObject, ghost = false): void {
+  loosen(object: LiveObject): void {
     this.refresh(object);
     this.#returned.delete(object);
     if (!isFree(object)) return halt(object);
-    const motion = this.#wake(object);
-    motion.flying = true;
-    if (ghost) motion.ghostUntilMs = this.#room.nowMs + GHOST_MS;
+    this.#inputMs = this.#room.tickMs;
+    this.awake.set(object, new Motion(object, this.#inputMs, this.#inputMs, true));
+  }
+
+  /** Loosens an object that passes the held things that it starts inside, and `source`. */
+  letOut(object: LiveObject, source: LiveObject | null): void {
+    this.loosen(object);
+    if (isFree(object)) this.#emerging.set(object, source);
+  }
+
+  /** Call when a player has left an object somewhere. One that falls is checked when it comes to rest. */
+  abandon(object: LiveObject): void {
+    if (!object.kind.handle) this.#abandoned.add(object);
   }
 
   /** Wakes a body, with whatever velocities it has been given since the last tick. */
   wake(object: LiveObject): void {
     if (!isFree(object)) return;
-    this.#wake(object);
+    if (!this.awake.has(object)) this.#inputMs = this.#room.tickMs;
+    this.#motionOf(object);
     if (this.#engine) this.#launched.add(object);
   }
 
@@ -69,9 +123,9 @@ export class Simulation {
    */
   disturbAround(object: LiveObject, store = false): void {
     const { scene, saver } = this.#room;
-    for (const other of scene.objects.values()) {
+    for (const other of scene.shapes.near(object.position, object.collider.radius * object.scale + TOUCHING)) {
       if (other === object || !isFree(other)) continue;
-      const reach = other.collider.radius * other.scale + 0.01;
+      const reach = other.collider.radius * other.scale + TOUCHING;
       if (nearestOnCollider(object.collider, object, other.position, reach, to) === Infinity) continue;
       if (!this.awake.has(other)) this.wake(other);
       if (!store) continue;
@@ -83,32 +137,29 @@ export class Simulation {
 
   remove(object: LiveObject): void {
     this.disturbAround(object, true);
-    this.awake.delete(object);
-    if (this.#engine) this.#stale.add(object);
+    this.snapped(object);
   }
 
-  /** `targets` are where physics grips pull their objects. */
-  tick(targets: ReadonlyMap<LiveObject, Pose>): Touch<LiveObject>[] {
-    const { moved } = this.#room.rewind;
-    if (this.awake.size + targets.size + moved.size === 0 && !this.#engine?.carrying) return [];
-    try {
-      const engine = this.#prepare(targets.keys());
-      const reports: [LiveObject, Pose, boolean][] = [];
-      const touches = engine.tick(moved, targets, (object, pose, awake) =>
-        reports.push([object, newPose(pose), awake]),
-      );
-      for (const report of reports) this.#take(...report);
-      for (const [object, motion] of this.awake) motion.flying &&= !this.#engine?.isDamped(object);
-      this.#stopTrembling();
-      this.#failures = 0;
-      return touches;
-    } catch (error) {
-      this.#room.journal.failure('physicsFailed', error);
-      this.free();
-      // If every new engine fails too, stopping what moves is better than never resting.
-      if (++this.#failures >= MAX_FAILURES) for (const object of [...this.awake.keys()]) this.#rest(object);
-      return [];
-    }
+  /** The loose bodies that lie in or on an object. */
+  ridersOf(object: LiveObject): LiveObject[] {
+    return this.#withEngine([object], (engine) => engine.ridersOf(object)) ?? [];
+  }
+
+  /** `held` are the objects in hands, and `targets` are where physics grips pull theirs. */
+  tick(held: ReadonlySet<LiveObject>, targets: ReadonlyMap<LiveObject, Pose>): Touch<LiveObject>[] {
+    const { sweptFrom } = this;
+    this.#returnAbandoned();
+    for (const [object, start] of sweptFrom) if (isTooFarToSweep(start, object)) this.snapped(object);
+    const moves = sweptFrom.size + held.size > 0;
+    if (moves) this.#inputMs = this.#room.tickMs;
+    if (!moves && this.awake.size + this.#riding.size === 0 && !this.#engine?.carrying) return [];
+    const touches = this.#withEngine(held, (engine) => this.#step(engine, held, targets));
+    sweptFrom.clear();
+    this.#travel.clear();
+    const riding = this.#engine?.rides ?? new Map();
+    updateRides(this.#room, this.#riding, riding);
+    this.#riding = riding;
+    return touches ?? [];
   }
 
   free(): void {
@@ -118,39 +169,94 @@ export class Simulation {
       // An engine that has panicked cannot always be freed.
     }
     this.#engine = null;
-    this.#stale.clear();
-    this.#launched.clear();
-    this.#dormant.clear();
+    for (const kept of [this.#stale, this.#launched, this.#dormant, this.sweptFrom]) kept.clear();
   }
 
-  #prepare(driven: Iterable<LiveObject>): Engine<LiveObject> {
-    const { scene, world, rewind, nowMs } = this.#room;
-    if (this.#engine?.cluttered) this.free();
-    const fresh = !this.#engine;
-    if (!this.#engine) {
-      this.#engine = new Engine(this.#rapier, world.gravity);
-      for (const object of scene.objects.values()) {
-        const rests = isFree(object) && !this.awake.has(object);
-        if (!rests || !this.#dormant.keep(object, scene.objects.size)) this.#stale.add(object);
-      }
+  /** Null if the engine failed. `movers` may be about to meet bodies that it has not been given. */
+  #withEngine<Result>(movers: Iterable<LiveObject>, use: (engine: Engine<LiveObject>) => Result): Result | null {
+    try {
+      return use(this.#prepare(movers));
+    } catch (error) {
+      this.#room.journal.failure('physicsFailed', error);
+      this.free();
+      // If every new engine fails too, stopping what moves is better than never resting.
+      if (++this.#failures >= MAX_FAILURES) this.#forceRest([...this.awake.keys()]);
+      return null;
     }
-    const engine = this.#engine;
-    for (const [object, motion] of this.awake) {
-      if (motion.ghostUntilMs === 0 || motion.ghostUntilMs > nowMs) continue;
-      motion.ghostUntilMs = 0;
-      this.#stale.add(object);
-    }
-    for (const object of rewind.moved) if (engine.modeOf(object) === 'fixed') this.#stale.add(object);
+  }
+
+  #prepare(movers: Iterable<LiveObject>): Engine<LiveObject> {
+    const { scene } = this.#room;
+    const fresh = !this.#engine || this.#engine.cluttered;
+    const engine = this.#engine && !fresh ? this.#engine : this.#newEngine();
+    for (const object of this.sweptFrom.keys()) if (engine.modeOf(object) === 'fixed') this.#stale.add(object);
     for (const object of [...this.#stale, ...this.#launched]) if (this.#dormant.remove(object)) this.#stale.add(object);
     const near: LiveObject[] = [];
-    for (const object of [...this.awake.keys(), ...rewind.moved, ...driven]) this.#dormant.takeNear(object, near);
+    for (const object of [...this.awake.keys(), ...this.sweptFrom.keys(), ...movers])
+      this.#dormant.takeNear(object, near);
     for (const object of [...this.#stale, ...near])
-      engine.put(object, bodyOptions(this.#room, object, this.awake.get(object)));
+      engine.put(object, bodyOptions(scene, object, this.awake.get(object), this.sweptFrom.get(object)));
+    for (const [object, source] of this.#emerging) engine.letOut(object, source);
     if (fresh || near.length > 0) engine.settle();
     for (const object of this.#launched) if (this.awake.has(object)) engine.launch(object);
-    this.#stale.clear();
-    this.#launched.clear();
+    for (const done of [this.#stale, this.#launched, this.#emerging]) done.clear();
     return engine;
+  }
+
+  #newEngine(): Engine<LiveObject> {
+    const { scene, world } = this.#room;
+    this.#engine?.free();
+    this.#dormant.clear();
+    this.#engine = new Engine<LiveObject>(this.#rapier, {
+      gravity: world.gravity,
+      near: (point, radius) => scene.shapes.near(point, radius),
+      reachesThroughWall(object, at, point): boolean {
+        const grip = object.claim?.grips[0];
+        if (!grip) return false;
+        pointToRoom(from, at, directionToLocal(from, grip.offset, grip.offset.position), -1);
+        return isWalledOff(scene, from, point, object, null);
+      },
+    });
+    for (const object of scene.objects.values()) {
+      const rests = isFree(object) && !this.awake.has(object);
+      if (!rests || !this.#dormant.keep(object, scene.objects.size)) this.#stale.add(object);
+    }
+    return this.#engine;
+  }
+
+  #step(
+    engine: Engine<LiveObject>,
+    held: ReadonlySet<LiveObject>,
+    targets: ReadonlyMap<LiveObject, Pose>,
+  ): Touch<LiveObject>[] {
+    const { tickMs, connections } = this.#room;
+    for (const [object, start] of this.sweptFrom) {
+      const { handle } = object.kind;
+      if (handle ? isTurning(handle) : isHeld(object)) continue;
+      // A drawer or a cart takes its load along. Only level travel counts, so that a piston can still launch a ball.
+      const step = vec3.subtract(newVec3(), object.position, start.position) as Vec3;
+      this.walked(object, vec3.scaleAndAdd(step, step, this.#down, -vec3.dot(step, this.#down)) as Vec3);
+    }
+    const reports: [LiveObject, Pose, boolean][] = [];
+    const touches = engine.tick(
+      { moved: this.sweptFrom.keys(), held, targets, travel: this.#travel },
+      (object, pose, awake) => reports.push([object, newPose(pose), awake]),
+    );
+    for (const report of reports) this.#take(...report);
+    const isMover = (object: LiveObject): boolean => held.has(object) || this.sweptFrom.has(object);
+    for (const { item, other } of touches) {
+      if (isMover(item) || isMover(other)) for (const object of [item, other]) this.awake.get(object)?.pushed(tickMs);
+    }
+    for (const rider of engine.rides.keys()) this.awake.get(rider)?.pushed(tickMs);
+    for (const [object, motion] of this.#engine ? this.awake : []) {
+      if (motion.hasFlownTooLong(tickMs)) engine.damp(object);
+      motion.flying &&= !engine.isDamped(object);
+      engine.brake(object, motion.needsBraking(tickMs));
+    }
+    if (this.awake.size > 0 && mustStop(this.awake.values(), tickMs, this.#inputMs, connections.size > 0))
+      this.#forceRest([...this.awake.keys()]);
+    this.#failures = 0;
+    return touches;
   }
 
   #take(object: LiveObject, pose: Pose, awake: boolean): void {
@@ -161,16 +267,19 @@ export class Simulation {
       room.changes.motion(object);
     }
     if (!isFree(object)) return;
-    const motion = this.awake.get(object) ?? this.#wake(object);
-    const { min, max } = room.world.bounds;
-    if (pose.position.some((value, axis) => value < (min[axis] as number) || value > (max[axis] as number))) {
+    const motion = this.#motionOf(object);
+    if (isOutOfBounds(room.world, pose.position)) {
       this.#bringBack(object);
-    } else if (!awake) {
+    } else if (awake) {
+      motion.note(
+        pose,
+        object.angular,
+        vec3.scale(from, this.#down, Math.sign(object.kind.body?.gravityScale ?? 1)) as Vec3,
+        room.tickMs,
+      );
+    } else if (!digOut(room, object)) {
       this.#returned.delete(object);
       this.#rest(object);
-    } else {
-      notePose(motion, pose, room.tickMs);
-      if (motion.flying && room.tickMs - motion.wokeMs > MAX_FLIGHT_MS) this.#land(object);
     }
   }
 
@@ -181,55 +290,63 @@ export class Simulation {
     );
     pointToRoom(from, object, object.collider.core, object.scale);
     pointToRoom(to, pose, object.collider.core, object.scale);
-    const wall = sane ? firstSolid(this.#room.scene, from, to, NOBODY, null, block) : null;
+    const length = vec3.distance(from, to);
+    vec3.scale(to, vec3.subtract(to, to, from), 1 / length);
     // A solid that moved may have come to the body, and not the body to it.
-    if (sane && (!wall || block.distance === 0 || this.#room.rewind.moved.has(wall))) return false;
+    const crosses = (solid: LiveObject): boolean => {
+      const hit = rayToCollider(solid.collider, solid, from, to, length + OVERSHOOT, unused);
+      return hit > 0 && hit < Infinity && !this.sweptFrom.has(solid);
+    };
+    if (sane && !(length > 0 && this.#room.scene.solids.along(from, to, length).some(crosses))) return false;
     halt(object);
     this.refresh(object);
     return true;
   }
 
-  #wake(object: LiveObject): Motion {
-    const motion = newMotion(object, this.#room.tickMs, this.awake.get(object));
+  #motionOf(object: LiveObject): Motion {
+    const motion = this.awake.get(object) ?? new Motion(object, this.#room.tickMs, this.#inputMs, false);
     this.awake.set(object, motion);
     return motion;
   }
 
-  #land(object: LiveObject): void {
-    const motion = this.awake.get(object);
-    if (!motion?.flying) return;
-    motion.flying = false;
-    this.#engine?.damp(object);
-  }
-
   #rest(object: LiveObject): void {
-    this.#land(object);
+    const room = this.#room;
+    if (this.awake.get(object)?.flying) this.#engine?.damp(object);
+    this.#engine?.brake(object, false);
     this.awake.delete(object);
     halt(object);
-    if (this.#room.changes.isMoving(object)) announcePose(this.#room, object);
-    else this.#room.saver.poseChanged(object);
+    if (room.changes.isMoving(object)) {
+      announcePose(room, object);
+      this.abandon(object);
+    } else {
+      room.saver.poseChanged(object);
+    }
   }
 
   /** Only a new engine can start a body asleep. */
   #forceRest(objects: readonly LiveObject[]): void {
-    for (const object of objects) this.#rest(object);
+    for (const object of objects) {
+      digOut(this.#room, object);
+      this.#rest(object);
+    }
     this.free();
   }
 
-  /** All at once, since any that was left awake would wake the rest of its heap again. */
-  #stopTrembling(): void {
-    for (const motion of this.awake.values()) if (!isTrembling(motion, this.#room.tickMs)) return;
-    if (this.awake.size > 0) this.#forceRest([...this.awake.keys()]);
-  }
-
   #bringBack(object: LiveObject): void {
-    halt(object);
-    moveObject(this.#room, object, object.start, true);
-    announcePose(this.#room, object, true);
-    const { mount } = object.start;
-    if (canMount(this.#room, object, mount)) return attach(this.#room, object, mount);
+    returnToStart(this.#room, object);
+    if (!isFree(object)) return;
     // With nothing under its starting place it would fall for ever, so the second time it stays.
     if (this.#returned.has(object)) this.#forceRest([object]);
+    else this.wake(object);
     this.#returned.add(object);
+  }
+
+  #returnAbandoned(): void {
+    for (const object of this.#abandoned) {
+      if (this.awake.has(object)) continue;
+      this.#abandoned.delete(object);
+      const left = !object.destroyed && !isHeld(object) && !hasParent(object.mount);
+      if (left && isLost(this.#room.scene, object)) this.#bringBack(object);
+    }
   }
 }

@@ -2,7 +2,7 @@ import type { DownRecord, RecordOf } from '../../../shared/wire/downstream.ts';
 import type { MotionCoder } from '../../../shared/wire/motion.ts';
 import type { LiveObject, LivePlayer } from '../state.ts';
 
-export type ObjectField = 'kind' | 'rest' | 'jump' | 'claim' | 'use' | 'state' | 'mount' | 'flags' | 'data';
+export type ObjectField = 'kind' | 'rest' | 'jump' | 'claim' | 'use' | 'state' | 'mount' | 'ride' | 'flags' | 'data';
 export type PlayerField = 'joined' | 'away' | 'lock' | 'data';
 
 /** What clients have not been told yet. State is only marked here, and read when the frame is written. */

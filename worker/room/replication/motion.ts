@@ -9,7 +9,7 @@ export function writeMotion(
   starting: Iterable<LiveObject>,
 ): void {
   const write = (object: LiveObject, coder: MotionCoder): void =>
-    coder.write(writer, object, object.kind.handle ? object.travel : object.lag);
+    coder.write(writer, object.ride?.offset ?? object, object.kind.handle ? object.travel : object.lag);
   for (const [object, coder] of moving) write(object, coder);
   for (const object of starting) {
     const coder = new MotionCoder(object.kind);

@@ -90,6 +90,7 @@ function differences({ world }: Room, object: LiveObject): ObjectField[] {
     use: object.use !== null,
     state: object.state !== start.state,
     mount: object.mount !== (spawned ? null : start.mount),
+    ride: object.ride !== null,
     flags: FLAGS.some((flag) => object[flag] !== start[flag]),
     data: object.data !== start.data,
   };
@@ -114,6 +115,7 @@ function objectRecord(object: LiveObject, fields: ReadonlySet<ObjectField>): Rec
     use: fields.has('use') ? object.use : undefined,
     state: fields.has('state') ? kind.use?.states.indexOf(object.state as string) : undefined,
     mount: fields.has('mount') ? object.mount : undefined,
+    ride: fields.has('ride') ? object.ride : undefined,
     flags: fields.has('flags') ? object : undefined,
     data: fields.has('data') ? object.data : undefined,
   };

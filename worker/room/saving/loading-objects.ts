@@ -33,7 +33,10 @@ export function loadObjects(room: Room, stored: Stored): void {
   const objects = [...scene.objects.values()].map((object) => ({ object, row: stored.objects.get(keyOf(object)) }));
   objects.sort((a, b) => Number(a.row?.mount === undefined) - Number(b.row?.mount === undefined));
   for (const { object, row } of objects) if (!restoreMount(room, object, row)) restless.add(object);
-  for (const object of restless) room.simulation.wake(object);
+  for (const object of restless) {
+    room.simulation.wake(object);
+    room.simulation.abandon(object);
+  }
 }
 
 function addObjects(room: Room, rows: Stored['objects']): void {

@@ -1,0 +1,36 @@
+import type { ShapeContact } from '@dimforge/rapier3d-simd-compat';
+import { vec3 } from 'gl-matrix';
+import { newVec3, type ReadonlyVec3 } from '../../shared/math/vectors.ts';
+import type { Body } from './bodies.ts';
+import { readVector } from './rapier.ts';
+
+// These ask the shapes directly, so unlike Rapier's own contact pairs they need no step to have run.
+
+/** The cosine of the steepest surface that counts as bearing weight. */
+const MIN_SUPPORT = 0.3;
+
+const normal = newVec3();
+
+/** Contacts between the pieces of two bodies that are at most `within` apart. Normals point from `a` to `b`. */
+function* contactsOf(a: Body, b: Body, within: number): Iterable<ShapeContact> {
+  for (const first of a.pieces) {
+    for (const second of b.pieces) {
+      const contact = first.contactCollider(second, within);
+      if (contact) yield contact;
+    }
+  }
+}
+
+/** The nearest or deepest contact, if the bodies are at most `within` apart. */
+export function closestContact(a: Body, b: Body, within: number): ShapeContact | null {
+  let closest: ShapeContact | null = null;
+  for (const contact of contactsOf(a, b, within))
+    if (!closest || contact.distance < closest.distance) closest = contact;
+  return closest;
+}
+
+export function supports(lower: Body, upper: Body, up: ReadonlyVec3, within: number): boolean {
+  for (const contact of contactsOf(lower, upper, within))
+    if (vec3.dot(readVector(normal, contact.normal1), up) > MIN_SUPPORT) return true;
+  return false;
+}

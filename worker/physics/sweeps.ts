@@ -1,0 +1,275 @@
+import type { PhysicsHooks, ShapeContact, World } from '@dimforge/rapier3d-simd-compat';
+import { vec3 } from 'gl-matrix';
+import { noVelocity } from '../../shared/grab/throws.ts';
+import { rayToCollider } from '../../shared/math/collider.ts';
+import { newPlacement, pointToLocal, pointToRoom } from '../../shared/math/pose.ts';
+import { newVec3, ORIGIN, type ReadonlyVec3, type Vec3 } from '../../shared/math/vectors.ts';
+import {
+  type Body,
+  bodyOf,
+  CONTACT_MARGIN,
+  filterContacts,
+  isDynamic,
+  isHeld,
+  radiusOf,
+  readPose,
+  readVelocity,
+  type Subject,
+  type Surroundings,
+  setVelocity,
+  sweepIfFast,
+  TICK_S,
+} from './bodies.ts';
+import { closestContact } from './contacts.ts';
+import { findEscape, MAX_ESCAPE, type Placed } from './escapes.ts';
+import { readVector, toVector } from './rapier.ts';
+
+/** Contacts are soft, so a shallower overlap is no sign of a squeeze. */
+const MIN_SQUEEZE = 0.001;
+const STILL = 0.05;
+const ESCAPE_SPEED = 3;
+/** A body that has not got out by then is stuck, and must be left to rest. */
+const ESCAPE_S = 1.5;
+const CLEARING_S = 0.2;
+/** A held thing is checked for reaching through a wall from this far away. */
+const APPROACH = 0.02;
+/** The index has a held thing where it will be after this tick, and the engine has it where it is now. */
+const HAND_TRAVEL = 1;
+const COMPUTE_IMPULSE = 1;
+
+/** What is known of a loose body and a mover that are near each other. */
+interface Pair {
+  /** They pass through each other, until they are apart. */
+  passing: boolean;
+  /** Until then, a body that began in the mover also passes its other parts, as a shot passes a muzzle. */
+  clearingUntilS: number;
+  /** At the last look. Negative while they overlap. */
+  gap: number;
+  /** The body's core in the mover's frame, at the last look. */
+  core: Vec3 | null;
+  escape: { readonly velocity: Vec3; readonly untilS: number } | null;
+}
+
+const newPair = (): Pair => ({ passing: false, clearingUntilS: 0, gap: Infinity, core: null, escape: null });
+
+const moverAt = newPlacement() as Placed;
+const bodyAt = newPlacement() as Placed;
+const carried = newVec3();
+const normal = newVec3();
+const moverVelocity = noVelocity();
+const velocity = noVelocity();
+const arm = newVec3();
+const work = newVec3();
+
+/**
+ * Keeps loose bodies from passing through movers: what is held, and what the room is moving. Rapier sweeps only the
+ * loose body's own motion, so steps are cut short enough for each meeting to be seen as a shallow overlap.
+ */
+export class Sweeps<Item extends Subject> {
+  /** To pass to each step. */
+  readonly hooks: PhysicsHooks;
+  readonly #surroundings: Surroundings<Item>;
+  /** By mover, and then by loose body. They are kept by item, since a body may be made afresh. */
+  #pairs = new Map<Item, Map<Item, Pair>>();
+  #watched: { mover: Body<Item>; near: [Body<Item>, Pair][] }[] = [];
+  readonly #met = new Set<Body<Item>>();
+  #timeS = 0;
+
+  constructor(world: World, surroundings: Surroundings<Item>) {
+    this.#surroundings = surroundings;
+    const itemOf = (handle: number): Item => bodyOf<Item>(world.getRigidBody(handle))?.item as Item;
+    const passes = (mover: Item, loose: Item): boolean => this.#pairs.get(mover)?.get(loose)?.passing ?? false;
+    this.hooks = {
+      filterContactPair(_first, _second, firstBody, secondBody): number | null {
+        const [a, b] = [itemOf(firstBody), itemOf(secondBody)];
+        return passes(a, b) || passes(b, a) ? null : COMPUTE_IMPULSE;
+      },
+      filterIntersectionPair: () => true,
+    };
+  }
+
+  /** How many pairs each slice of this tick looks at. */
+  get load(): number {
+    return this.#watched.reduce((sum, { near }) => sum + near.length, 0);
+  }
+
+  /** Movers that something is passing through. They have to be watched even if they stand still. */
+  get passed(): Item[] {
+    return [...this.#pairs]
+      .filter(([, pairs]) => [...pairs.values()].some(({ passing }) => passing))
+      .map(([mover]) => mover);
+  }
+
+  /** Call when an item's body is made afresh, since it may have jumped. */
+  forgetPlace(item: Item): void {
+    for (const pair of this.#pairs.get(item)?.values() ?? []) pair.core = null;
+    for (const pairs of this.#pairs.values()) {
+      const pair = pairs.get(item);
+      if (pair) pair.core = null;
+    }
+  }
+
+  /** Lets a new body pass the held things that it starts inside, and `source`, which it has come out of. */
+  letOut(body: Body<Item>, source: Item | null): void {
+    for (const held of this.#surroundings.near(body.item.position, radiusOf(body) + HAND_TRAVEL)) {
+      if (!isHeld(held) || (held.item !== source && !closestContact(held, body, 0))) continue;
+      const pair = { ...newPair(), passing: true, clearingUntilS: this.#timeS + CLEARING_S };
+      this.#pairs.set(held.item, (this.#pairs.get(held.item) ?? new Map()).set(body.item, pair));
+      filterContacts(held, true);
+    }
+  }
+
+  /** Call before a tick, to find what the movers may meet in it. `fastest` is the speed of the fastest loose body. */
+  watch(movers: Iterable<Body<Item>>, fastest: number): void {
+    const before = this.#pairs;
+    this.#pairs = new Map();
+    this.#watched = [];
+    for (const mover of movers) {
+      const { item, from } = mover;
+      // What one mover hits may fly at twice its speed into another.
+      const travel = 2 * vec3.distance(from.position, item.position) + (vec3.length(item.linear) + fastest) * TICK_S;
+      const bodies = this.#surroundings.near(item.position, radiusOf(mover) + travel + APPROACH);
+      const near = bodies
+        .filter((body) => isDynamic(body) && body !== mover)
+        .map((body): [Body<Item>, Pair] => [body, before.get(item)?.get(body.item) ?? newPair()]);
+      if (near.length === 0) {
+        filterContacts(mover, false);
+        continue;
+      }
+      this.#pairs.set(item, new Map(near.map(([body, pair]) => [body.item, pair])));
+      this.#watched.push({ mover, near });
+    }
+  }
+
+  /** Call before each slice. Returns how long it may be, up to `mostS`. `wake` hears of bodies that are met. */
+  limit(mostS: number, wake: (body: Body<Item>) => void): number {
+    let seconds = mostS;
+    for (const { mover, near } of this.#watched) {
+      readPlacement(moverAt, mover);
+      if (isDynamic(mover)) readVelocity(moverVelocity, mover);
+      const { linear, angular } = isDynamic(mover) ? moverVelocity : mover.sweep;
+      for (const [body, pair] of near) {
+        readPlacement(bodyAt, body);
+        vec3.subtract(arm, bodyAt.position, moverAt.position);
+        vec3.add(carried, linear, vec3.cross(carried, angular, arm));
+        const apart = vec3.length(arm) - radiusOf(mover) - radiusOf(body);
+        this.#keepOnItsSide(mover, body, pair);
+        readVelocity(velocity, body);
+        // A ball's spin brings no part of it nearer.
+        const spinning = radiusOf(body) > body.depth ? vec3.distance(angular, velocity.angular) * radiusOf(body) : 0;
+        let speed = vec3.distance(carried, velocity.linear) + spinning;
+        const within = speed * mostS + APPROACH;
+        const contact = apart < within ? closestContact(mover, body, within) : null;
+        sweepIfFast(body, velocity.linear);
+
+        const pushing = contact ? vec3.dot(readVector(normal, contact.normal1), carried) : 0;
+        const touching = contact !== null && contact.distance < CONTACT_MARGIN;
+        const backing = touching && pushing > 0 ? this.#backingOf(mover, body, normal, pushing * mostS) : null;
+        this.#update(mover, body, pair, contact, backing, apart < 0);
+        if (pair.escape) wake(body);
+        if (!contact || pair.passing) continue;
+        // Rapier starts on a woken body's contacts a step late.
+        if (speed > STILL && contact.distance < 2 * speed * mostS) wake(body);
+        // A body that is driven against something keeps pace with the mover only by sinking into that.
+        if (backing) speed = Math.max(speed, pushing);
+        const clear = contact.distance > 0 ? Math.max(contact.distance, CONTACT_MARGIN / 2) : MIN_SQUEEZE;
+        seconds = Math.min(seconds, (clear + body.depth / 4) / speed);
+        if (vec3.length(carried) > STILL) this.#met.add(body);
+      }
+      filterContacts(
+        mover,
+        near.some(([, pair]) => pair.passing),
+      );
+    }
+    // Rapier would hold a bullet back at a mover that is keeping pace with it.
+    for (const body of this.#met) sweepIfFast(body, ORIGIN);
+    this.#met.clear();
+    return seconds;
+  }
+
+  /** Call after each slice. */
+  advance(seconds: number): void {
+    this.#timeS += seconds;
+  }
+
+  /** Soft contacts let a light body be squashed through a mover by a heavy one. It is put back as it was. */
+  #keepOnItsSide(mover: Body<Item>, body: Body<Item>, pair: Pair): void {
+    const core = pointToRoom(newVec3(), bodyAt, bodyAt.collider.core, bodyAt.scale);
+    const was = pair.core && pointToRoom(newVec3(), moverAt, pair.core);
+    pair.core = pointToLocal(newVec3(), moverAt, core);
+    if (!was || pair.passing || pair.gap > APPROACH || body.options.mode !== 'free') return;
+    const length = vec3.distance(core, was);
+    vec3.scale(work, vec3.subtract(work, core, was), 1 / length);
+    const hit = length > 0 ? rayToCollider(moverAt.collider, moverAt, was, work, length, normal) : 0;
+    if (hit === 0 || hit === Infinity) return;
+    const backing = this.#backingOf(mover, body, normal, length);
+    if (backing) return this.#squeezeOut(mover, pair, backing);
+    pointToLocal(pair.core, moverAt, was);
+    vec3.scaleAndAdd(bodyAt.position, bodyAt.position, work, -length);
+    body.rigid.setTranslation(toVector(bodyAt.position), true);
+    setVelocity(body, { linear: carried, angular: newVec3() });
+  }
+
+  /** The normal of a surface that keeps the body from giving way by `distance` in this direction. */
+  #backingOf(mover: Body<Item>, body: Body<Item>, direction: ReadonlyVec3, distance: number): Vec3 | null {
+    const core = pointToRoom(newVec3(), bodyAt, bodyAt.collider.core, bodyAt.scale);
+    const found = newVec3();
+    let nearest = radiusOf(body) + distance + CONTACT_MARGIN;
+    let backing: Vec3 | null = null;
+    for (const other of this.#obstacles(mover, core, nearest)) {
+      const hit = rayToCollider(other.collider, other, core, direction, nearest, found);
+      if (hit === Infinity) continue;
+      nearest = hit;
+      backing = found;
+    }
+    return backing;
+  }
+
+  #obstacles(mover: Body<Item>, point: ReadonlyVec3, radius: number): Item[] {
+    return this.#surroundings
+      .near(point, radius)
+      .flatMap((other) => (other === mover || isDynamic(other) ? [] : other.item));
+  }
+
+  /** Nothing can stop the mover, so it passes over the body, which slides out from under it if it can. */
+  #squeezeOut(mover: Body<Item>, pair: Pair, backing: ReadonlyVec3): void {
+    if (isDynamic(mover)) return;
+    const way = findEscape(bodyAt, moverAt, backing, this.#obstacles(mover, bodyAt.position, MAX_ESCAPE)) ?? newVec3();
+    vec3.scale(way, vec3.normalize(way, way), ESCAPE_SPEED);
+    pair.passing = true;
+    pair.escape = { velocity: way, untilS: this.#timeS + ESCAPE_S };
+  }
+
+  #update(
+    mover: Body<Item>,
+    body: Body<Item>,
+    pair: Pair,
+    contact: ShapeContact | null,
+    backing: ReadonlyVec3 | null,
+    close: boolean,
+  ): void {
+    const gap = contact?.distance ?? Infinity;
+    // The solver stops any approach that it can, so an overlap that goes on growing is a squeeze.
+    const sinking = pair.gap < 0 && gap < Math.min(pair.gap, -Math.max(MIN_SQUEEZE, body.depth / 3));
+    pair.gap = body.rigid.isSleeping() ? Math.max(gap, 0) : gap;
+    if (backing && sinking && !pair.passing) this.#squeezeOut(mover, pair, backing);
+    if (pair.escape) {
+      const over = gap > 0 || this.#timeS > pair.escape.untilS;
+      setVelocity(body, { linear: over ? newVec3() : pair.escape.velocity, angular: newVec3() });
+      if (over) pair.escape = null;
+    }
+    const clearing = close && this.#timeS < pair.clearingUntilS;
+    if (!clearing) pair.clearingUntilS = 0;
+    const walledOff =
+      contact !== null &&
+      isHeld(mover) &&
+      this.#surroundings.reachesThroughWall(mover.item, moverAt, readVector(work, contact.point1));
+    pair.passing = (pair.passing && gap <= 0) || clearing || walledOff;
+  }
+}
+
+function readPlacement(out: Placed, body: Body): void {
+  readPose(out, body);
+  out.scale = body.item.scale;
+  out.collider = body.item.collider;
+}
