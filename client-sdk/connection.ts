@@ -2,7 +2,7 @@ import type { CloseReason } from '../shared/api/reasons.ts';
 import { MalformedError } from '../shared/wire/bits.ts';
 import { FINAL_CLOSE_CODE, PING, PONG, parseCloseText } from '../shared/wire/closing.ts';
 import { compiled } from '../shared/world/compiled.ts';
-import type { World } from '../shared/world/definition.ts';
+import type { World } from '../shared/api/definition.ts';
 import { DEAD_CONNECTION_MS, KEEP_ALIVE_MS, MAX_NAME_LENGTH } from '../shared/world/limits.ts';
 import type { JoinOptions, Room, RoomStats } from './core/api.ts';
 import { createClient, disconnect, receive, sayHello } from './core/client.ts';

@@ -1,4 +1,4 @@
-import type { World } from '../../shared/world/definition.ts';
+import type { World } from '../../shared/api/definition.ts';
 import type { Room } from '../core/api.ts';
 import { type RoomView, showRoom } from '../three/view.ts';
 import { borrowCamera } from './camera.ts';

@@ -10,7 +10,7 @@ import type {
 import type { CloseReason, LockReason, Refusal, ReleaseReason } from '../../shared/api/reasons.ts';
 import type { Player, RoomObject } from '../../shared/api/views.ts';
 import type { ReadonlyQuat, ReadonlyVec3 } from '../../shared/math/vectors.ts';
-import type { World } from '../../shared/world/definition.ts';
+import type { World } from '../../shared/api/definition.ts';
 import type { Prompt } from './api.ts';
 
 /** A message from the game's rules. Checking `type` narrows it. */

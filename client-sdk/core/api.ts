@@ -21,7 +21,7 @@ import type {
   Velocities,
 } from '../../shared/api/views.ts';
 import type { Numbers } from '../../shared/math/vectors.ts';
-import type { World } from '../../shared/world/definition.ts';
+import type { World } from '../../shared/api/definition.ts';
 import type { SourceLimits } from '../../shared/world/limits.ts';
 import type { RoomEvents } from './api-events.ts';
 

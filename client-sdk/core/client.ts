@@ -5,19 +5,19 @@ import { greeting, HELLO_MARK, hello, PROTOCOL_VERSION } from '../../shared/wire
 import type { CompiledWorld } from '../../shared/world/compiled.ts';
 import type { Data } from '../../shared/world/json.ts';
 import { Events } from './events.ts';
-import { readFrame } from './frames.ts';
-import { updateFocus } from './grab/focus.ts';
-import { release } from './grab/letting-go.ts';
+import { readFrame } from './replica/frames.ts';
+import { updateFocus } from './mechanics/grab/focus.ts';
+import { release } from './mechanics/grab/release.ts';
 import { Input, newLocalPlayer } from './input.ts';
-import { Locking } from './lock/locking.ts';
-import { Picture } from './picture.ts';
-import { Playout } from './playout.ts';
+import { Locking } from './mechanics/lock/locking.ts';
+import { RenderPoses } from './render/render-poses.ts';
+import { Playout } from './render/playout.ts';
 import { Prediction } from './prediction.ts';
 import { Sender } from './sender.ts';
 import { type Client, findPlayer } from './state.ts';
-import { Pressing } from './use/pressing.ts';
-import { Prompts } from './use/prompts.ts';
-import { Runs } from './use/runs.ts';
+import { Pressing } from './mechanics/use/pressing.ts';
+import { Prompts } from './mechanics/use/prompts.ts';
+import { Runs } from './mechanics/use/runs.ts';
 
 /** A frame that comes this little before focus is due is nearer to it than the next frame. */
 const EARLY_MS = 4;
@@ -48,7 +48,7 @@ export function createClient(world: CompiledWorld, checks: boolean, token: strin
   client.input = new Input(client);
   client.sender = new Sender(client);
   client.prediction = new Prediction(client);
-  client.picture = new Picture(client);
+  client.picture = new RenderPoses(client);
   client.prompts = new Prompts(client);
   client.pressing = new Pressing(client);
   client.runs = new Runs(client);

@@ -1,6 +1,6 @@
 import { quat, vec3 } from 'gl-matrix';
 import type { PoseInput, Poses } from '../../shared/api/views.ts';
-import { noVelocity, type Velocity } from '../../shared/grab/throws.ts';
+import { noVelocity, type Velocity } from '../../shared/mechanics/grab/throws.ts';
 import { carryPoint, copyPose, type MutablePose, newPose, turnToFace } from '../../shared/math/pose.ts';
 import {
   angleBetween,

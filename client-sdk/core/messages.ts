@@ -1,5 +1,5 @@
 import type { Answer } from '../../shared/api/reasons.ts';
-import { isOwnedByUser } from '../../shared/use/check.ts';
+import { isOwnedByUser } from '../../shared/mechanics/use/check.ts';
 import { jsonBytes } from '../../shared/world/json.ts';
 import { MAX_MESSAGE_BYTES } from '../../shared/world/limits.ts';
 import { type MessageKind, packMessage } from '../../shared/world/messages.ts';

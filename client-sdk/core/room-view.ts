@@ -1,14 +1,14 @@
 import type { Player } from '../../shared/api/views.ts';
 import { castRay } from '../../shared/scene/rays.ts';
-import type { AnyStep } from '../../shared/use/run.ts';
+import type { AnyStep } from '../../shared/mechanics/use/run.ts';
 import type { Data } from '../../shared/world/json.ts';
 import type { Room, RoomStats } from './api.ts';
 import { refresh, update } from './client.ts';
 import { jointsOf } from './fingers/joints.ts';
-import { createHand } from './grab/hand.ts';
+import { createHand } from './mechanics/grab/hand.ts';
 import { send, tell } from './messages.ts';
 import { type Client, type LocalSource, ownPlayer } from './state.ts';
-import { teleport } from './teleport.ts';
+import { teleport } from './mechanics/teleport/index.ts';
 
 /** Runs one of the game's requests at the current time, with this frame's poses. */
 export type Act = <Result>(action: () => Result) => Result;

@@ -42,7 +42,7 @@ export class Sender {
   #stampMs = 0;
   #movingUntilMs = 0;
   #neededUntilMs = 0;
-  #owed = false;
+  #sendSoon = false;
   /** The head has not moved since a correction. Streaming it again would only earn another, for ever. */
   #stuck = false;
   #layout = 0;
@@ -61,7 +61,7 @@ export class Sender {
 
   welcomed(): void {
     this.#stampMs = Math.round(this.#client.nowMs);
-    this.owe();
+    this.sendSoon();
   }
 
   /** Where the room last had the eyes. */
@@ -72,8 +72,8 @@ export class Sender {
   }
 
   /** Sends one packet soon, moving or not. */
-  owe(): void {
-    this.#owed = true;
+  sendSoon(): void {
+    this.#sendSoon = true;
   }
 
   /** Streams for a while, seen or not, because the room itself needs to know. */
@@ -136,7 +136,7 @@ export class Sender {
     const { me, scene, input, nowMs, runs, locking } = this.#client;
     if (this.#isHolding() || nowMs < this.#neededUntilMs || locking.target !== null) return true;
     if (runs.own && (this.isMoving || nowMs - this.#stampMs >= HEARTBEAT_MS)) return true;
-    if (!this.isMoving && !this.#owed) return false;
+    if (!this.isMoving && !this.#sendSoon) return false;
     if (this.hasAudience) return true;
     if (!input.headTracked || !this.isMoving) return false;
     const sent = (this.#packet.poses[HEAD] as MutablePose).position;
@@ -177,7 +177,7 @@ export class Sender {
     this.#coder.write(this.#writer, packet);
     this.#stampMs = Math.round(nowMs);
     // A new hand takes several packets to describe. Noise alone must not keep them coming.
-    this.#owed = this.#coder.hands.some((hand) => hand?.words.includes(UNKNOWN));
+    this.#sendSoon = this.#coder.hands.some((hand) => hand?.words.includes(UNKNOWN));
     input.jumped = false;
   }
 }

@@ -13,21 +13,21 @@ import type { Data } from '../../shared/world/json.ts';
 import type { SourceLimits } from '../../shared/world/limits.ts';
 import type { Events } from './events.ts';
 import type { RemoteFingers } from './fingers/remote.ts';
-import type { Flight } from './flight.ts';
+import type { Flight } from './mechanics/grab/flight.ts';
 import type { Input } from './input.ts';
-import type { Locking } from './lock/locking.ts';
-import type { Picture } from './picture.ts';
-import type { Pieces } from './pieces.ts';
-import type { Playout } from './playout.ts';
+import type { Locking } from './mechanics/lock/locking.ts';
+import type { RenderPoses } from './render/render-poses.ts';
+import type { Pieces } from './replica/pieces.ts';
+import type { Playout } from './render/playout.ts';
 import type { Prediction } from './prediction.ts';
 import type { Sender } from './sender.ts';
 import type { ThrowMeter } from './throw-meter.ts';
-import type { Pressing } from './use/pressing.ts';
-import type { Prompts } from './use/prompts.ts';
-import type { Runs } from './use/runs.ts';
+import type { Pressing } from './mechanics/use/pressing.ts';
+import type { Prompts } from './mechanics/use/prompts.ts';
+import type { Runs } from './mechanics/use/runs.ts';
 
 /** What an object follows: a hand, or a parent. */
-export type Tether = Readonly<Pick<ObjectState, 'claim' | 'mount'>>;
+export type Attachment = Readonly<Pick<ObjectState, 'claim' | 'mount'>>;
 
 /** A loose object's poses on something that is carried. They are in the carrier's frame. */
 export interface Ride {
@@ -44,8 +44,8 @@ export interface ShownObject extends SceneObject {
   /** The last pose that the room gave exactly. */
   readonly rest: Placement & { travel: number };
   history: History | null;
-  /** Confirmed tethers, oldest first. Others' changes are drawn as late as their hands are. */
-  readonly tethers: (Tether & { readonly fromMs: number })[];
+  /** Confirmed attachments, oldest first. Others' changes are drawn as late as their hands are. */
+  readonly attachments: (Attachment & { readonly fromMs: number })[];
   /** Whether a pending request is laid over it. */
   predicted: boolean;
   flight: Flight | null;
@@ -138,7 +138,7 @@ export interface Client {
   readonly input: Input;
   readonly sender: Sender;
   readonly prediction: Prediction;
-  readonly picture: Picture;
+  readonly picture: RenderPoses;
   readonly prompts: Prompts;
   readonly pressing: Pressing;
   readonly runs: Runs;

@@ -1,5 +1,5 @@
 import { vec3 } from 'gl-matrix';
-import { noVelocity, type Velocity } from '../../shared/grab/throws.ts';
+import { noVelocity, type Velocity } from '../../shared/mechanics/grab/throws.ts';
 import { History, newSample } from '../../shared/math/history.ts';
 import type { Pose } from '../../shared/math/pose.ts';
 import { newVec3, type ReadonlyVec3, turnBetween } from '../../shared/math/vectors.ts';

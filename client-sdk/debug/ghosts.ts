@@ -1,5 +1,5 @@
 import { vec3 } from 'gl-matrix';
-import { followGrips } from '../../shared/grab/solve.ts';
+import { followGrips } from '../../shared/mechanics/grab/solve.ts';
 import {
   copyPlacement,
   copyPose,

@@ -1,7 +1,7 @@
 import { Group, type Object3D, type PerspectiveCamera, type WebGLRenderer } from 'three';
 import type { ObjectId } from '../../shared/api/names.ts';
 import type { Player, RoomObject } from '../../shared/api/views.ts';
-import type { World } from '../../shared/world/definition.ts';
+import type { World } from '../../shared/api/definition.ts';
 import type { Hand, Room } from '../core/api.ts';
 import { connectXR, type XRConnection, type XROptions } from '../webxr/index.ts';
 import { type Avatar, Avatars } from './avatars.ts';
@@ -17,9 +17,9 @@ export interface ViewOptions<W extends World = World> extends XROptions<W>, Desk
   /** Its space is the room's. */
   readonly scene: Object3D;
   readonly camera: PerspectiveCamera;
-  /** Asked once for each object, spawned ones too. `undefined` gets a plain mesh of its shape, and null nothing. */
+  /** RequestContext once for each object, spawned ones too. `undefined` gets a plain mesh of its shape, and null nothing. */
   readonly mesh?: (object: RoomObject<W>) => Object3D | null | undefined;
-  /** Asked once for each player. `plain` makes the default avatar, to change or add to. */
+  /** RequestContext once for each player. `plain` makes the default avatar, to change or add to. */
   readonly avatar?: (player: Player<W>, plain: () => Avatar) => Avatar;
   /** Whether what is in focus or prompted gets an outline. Default true. */
   readonly highlight?: boolean;

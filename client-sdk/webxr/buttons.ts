@@ -1,4 +1,4 @@
-import type { World } from '../../shared/world/definition.ts';
+import type { World } from '../../shared/api/definition.ts';
 import type { Hand, Room } from '../core/api.ts';
 import { interacts, UseButton, workLock } from './actions.ts';
 

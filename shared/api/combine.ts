@@ -1,4 +1,4 @@
-import type { World } from '../world/definition.ts';
+import type { World } from './definition.ts';
 import type { Rules } from './rules.ts';
 
 type Rule = (room: unknown, event: unknown) => unknown;

@@ -1,5 +1,5 @@
 import type { ReadonlyVec3 } from '../math/vectors.ts';
-import type { World } from '../world/definition.ts';
+import type { World } from './definition.ts';
 import type { Data, Json } from '../world/json.ts';
 
 // A branded plain string could be compared with any literal, and so with a typo.

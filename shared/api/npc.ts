@@ -1,4 +1,4 @@
-import type { World } from '../world/definition.ts';
+import type { World } from './definition.ts';
 import type { Place } from '../world/places.ts';
 import type { MessageType, ObjectId, Payload, PlayerId, SourceName, TargetId } from './names.ts';
 import type { Answer, CancelReason } from './reasons.ts';

@@ -1,5 +1,5 @@
 import type { ReadonlyVec3 } from '../math/vectors.ts';
-import type { World } from '../world/definition.ts';
+import type { World } from './definition.ts';
 import type { Data, Json } from '../world/json.ts';
 import type { MessageType, Payload, SourceName, StateName, TargetId } from './names.ts';
 import type { LockReason, ReleaseReason } from './reasons.ts';

@@ -1,5 +1,5 @@
 import type { ReadonlyVec3 } from '../math/vectors.ts';
-import type { World } from '../world/definition.ts';
+import type { World } from './definition.ts';
 import type { MessageType, Payload, StateName } from './names.ts';
 import type { ServerObject, ServerPlayer } from './server.ts';
 import type { Player, RoomObject } from './views.ts';

@@ -1,6 +1,6 @@
 import type { Pose } from '../math/pose.ts';
 import type { Numbers, ReadonlyQuat, ReadonlyVec3 } from '../math/vectors.ts';
-import type { World } from '../world/definition.ts';
+import type { World } from './definition.ts';
 import type {
   KindData,
   KindName,

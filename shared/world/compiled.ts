@@ -1,10 +1,10 @@
 import type { Pose } from '../math/pose.ts';
 import type { ReadonlyVec3 } from '../math/vectors.ts';
 import type { Mount } from '../scene/state.ts';
-import type { World } from './definition.ts';
+import type { World } from '../api/definition.ts';
 import type { Data } from './json.ts';
 import type { Kind, Socket } from './kinds.ts';
-import type { LockSettings } from './lock-fields.ts';
+import type { LockSettings } from '../mechanics/lock/definition.ts';
 import type { MessageKind } from './messages.ts';
 import type { Spot } from './places.ts';
 

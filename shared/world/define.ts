@@ -1,7 +1,7 @@
 import { vec3 } from 'gl-matrix';
 import { newVec3, type Vec3 } from '../math/vectors.ts';
 import type { CompiledWorld, Start } from './compiled.ts';
-import type { World, WorldDefinition } from './definition.ts';
+import type { World, WorldDefinition } from '../api/definition.ts';
 import {
   expected,
   flag,
@@ -21,7 +21,7 @@ import { hashData } from './hash.ts';
 import { copyData } from './json.ts';
 import { compileKind, holsterFields, kindField } from './kinds.ts';
 import { MAX_SOURCES } from './limits.ts';
-import { lockField } from './lock-fields.ts';
+import { lockField } from '../mechanics/lock/definition.ts';
 import { messageField } from './messages.ts';
 import { placeField, type Spot } from './places.ts';
 import { compileStarts, objectsField } from './starts.ts';

@@ -20,9 +20,9 @@ import {
   vector,
 } from './fields.ts';
 import { copyData } from './json.ts';
-import { targetField } from './lock-fields.ts';
+import { targetField } from '../mechanics/lock/definition.ts';
 import { shapeField } from './shape-fields.ts';
-import { collidersByState, useField } from './use-fields.ts';
+import { collidersByState, useField } from '../mechanics/use/definition.ts';
 
 const tags = optional(listOf(text));
 export const holsterFields = { ...offsetFields, accepts: tags, radius: orElse(positive, 0.15) };

@@ -6,7 +6,7 @@ import type { Rules } from '../../shared/api/rules.ts';
 import type { ServerRoom } from '../../shared/api/server.ts';
 import { type Channel, checkChannel } from '../../shared/wire/channel.ts';
 import { closeText } from '../../shared/wire/closing.ts';
-import type { World } from '../../shared/world/definition.ts';
+import type { World } from '../../shared/api/definition.ts';
 import type { Data } from '../../shared/world/json.ts';
 import { serveGuest } from '../../worker/local/guests.ts';
 import { Host, type RowStore } from '../../worker/local/host.ts';

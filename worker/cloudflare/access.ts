@@ -17,7 +17,7 @@ type Verdict = Visitor | false | null | undefined;
 export interface AccessOptions<Env = RoomBindings> {
   /** Lets in anyone who shows no ticket. */
   readonly guests?: boolean;
-  /** Asked first. A visitor admits, `false` or `null` refuses, and `undefined` leaves it to tickets and `guests`. */
+  /** RequestContext first. A visitor admits, `false` or `null` refuses, and `undefined` leaves it to tickets and `guests`. */
   readonly admit?: (attempt: {
     room: string;
     /** What the client gave as its ticket, unchecked. */

@@ -1,6 +1,6 @@
 import type { Rules } from '../../shared/api/rules.ts';
 import { closeText, FINAL_CLOSE_CODE, RETRY_CLOSE_CODE } from '../../shared/wire/closing.ts';
-import type { World } from '../../shared/world/definition.ts';
+import type { World } from '../../shared/api/definition.ts';
 import type { RoomCore, RoomOptions } from '../room/host.ts';
 import { createRoom } from '../room/room.ts';
 import { checkDeparted } from '../room/saving/checking.ts';

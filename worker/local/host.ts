@@ -1,7 +1,7 @@
 import type { Rules } from '../../shared/api/rules.ts';
 import type { ServerRoom } from '../../shared/api/server.ts';
 import { closeText, FINAL_CLOSE_CODE, PING, PONG } from '../../shared/wire/closing.ts';
-import type { World } from '../../shared/world/definition.ts';
+import type { World } from '../../shared/api/definition.ts';
 import type { Rapier } from '../physics/rapier.ts';
 import type { Admission, LogEntry, RoomCore } from '../room/host.ts';
 import { createRoom } from '../room/room.ts';

@@ -1,6 +1,6 @@
 import type { ColliderDesc, Collider as Piece, RigidBody, World } from '@dimforge/rapier3d-simd-compat';
 import { quat, vec3 } from 'gl-matrix';
-import { noVelocity, type Velocity } from '../../shared/grab/throws.ts';
+import { noVelocity, type Velocity } from '../../shared/mechanics/grab/throws.ts';
 import { type Collider, createCollider } from '../../shared/math/collider.ts';
 import { type MutablePose, newPose, type Placement, type Pose } from '../../shared/math/pose.ts';
 import {

@@ -2,15 +2,15 @@ import { Scene } from '../../shared/scene/scene.ts';
 import { compiled } from '../../shared/world/compiled.ts';
 import { BusyWatch } from './busy-watch.ts';
 import { restoreSocket } from './connections/attachments.ts';
-import { Grips } from './grab/grips.ts';
-import { Mechanisms } from './grab/mechanisms.ts';
+import { Grips } from './mechanics/grab/grips.ts';
+import { Handles } from './mechanics/handles/handles.ts';
 import type { RoomOptions } from './host.ts';
 import { Journal } from './journal.ts';
 import { Ledger } from './ledger.ts';
-import { Locks } from './lock/locks.ts';
+import { Locks } from './mechanics/lock/locks.ts';
 import { Rewind } from './objects/rewind.ts';
 import { Simulation } from './objects/simulation.ts';
-import { Steering } from './objects/steering.ts';
+import { Steering } from './mechanics/steering/index.ts';
 import { reopen } from './opening.ts';
 import { Allowances } from './players/allowances.ts';
 import { Departed } from './players/departed.ts';
@@ -24,7 +24,7 @@ import { openRows } from './saving/format.ts';
 import { finishLoading, load } from './saving/loading.ts';
 import { Saver } from './saving/saver.ts';
 import type { Room } from './state.ts';
-import { Uses } from './use/uses.ts';
+import { Uses } from './mechanics/use/uses.ts';
 
 /** Builds a room's parts and fills them from storage and from the sockets that stayed open. */
 export function assemble(options: RoomOptions): Room {
@@ -59,7 +59,7 @@ export function assemble(options: RoomOptions): Room {
   room.simulation = new Simulation(room, options.rapier);
   room.steering = new Steering(room);
   room.grips = new Grips(room);
-  room.mechanisms = new Mechanisms(room);
+  room.mechanisms = new Handles(room);
   room.uses = new Uses(room);
   room.locks = new Locks(room);
 

@@ -1,6 +1,6 @@
 import type { Rules } from '../../shared/api/rules.ts';
 import type { ServerRoom } from '../../shared/api/server.ts';
-import type { World } from '../../shared/world/definition.ts';
+import type { World } from '../../shared/api/definition.ts';
 import type { Data, Json } from '../../shared/world/json.ts';
 import type { Rapier } from '../physics/rapier.ts';
 

@@ -2,14 +2,14 @@ import type { Refusal } from '../../shared/api/reasons.ts';
 import { objectId, playerId } from '../../shared/scene/scene.ts';
 import type { Packet } from '../../shared/wire/packets.ts';
 import type { Request, RequestOf } from '../../shared/wire/upstream.ts';
-import { grab, interact, offer, release } from './grab/requests.ts';
-import { lock, unlock } from './lock/requests.ts';
+import { grab, interact, offer, release } from './mechanics/grab/requests.ts';
+import { lock, unlock } from './mechanics/lock/requests.ts';
 import { type PacketVerdict, takePacket } from './poses/packets.ts';
 import { teleport } from './poses/teleport.ts';
 import { type LivePlayer, type Room, stayAwake } from './state.ts';
-import { hold, step, tell, use } from './use/requests.ts';
+import { hold, step, tell, use } from './mechanics/use/requests.ts';
 
-export interface Asked<Type extends Request['type']> {
+export interface RequestContext<Type extends Request['type']> {
   readonly room: Room;
   readonly player: LivePlayer;
   readonly number: number;
@@ -20,14 +20,14 @@ export interface Asked<Type extends Request['type']> {
 /** What one kind of request brings to the pipeline. */
 export interface Mechanic<Type extends Request['type'], Plan extends object> {
   /** Changes nothing. */
-  check(asked: Asked<Type>): Refusal | Plan;
+  check(asked: RequestContext<Type>): Refusal | Plan;
   /** The game's veto. */
-  allowed?(asked: Asked<Type>, plan: Plan): boolean;
+  allowed?(asked: RequestContext<Type>, plan: Plan): boolean;
   /**
    * Cannot fail. If it returns a function, a rule that throws on hearing of it refuses the request through that,
    * unless the function returns false to say that it is too late.
    */
-  apply(asked: Asked<Type>, plan: Plan): (() => unknown) | undefined;
+  apply(asked: RequestContext<Type>, plan: Plan): (() => unknown) | undefined;
 }
 
 const MECHANICS: { [Type in Request['type']]: Mechanic<Type, object> } = {
@@ -96,7 +96,7 @@ export function handleRequest(
   return refusal;
 }
 
-function run<Type extends Request['type']>(mechanic: Mechanic<Type, object>, asked: Asked<Type>): Refusal | null {
+function run<Type extends Request['type']>(mechanic: Mechanic<Type, object>, asked: RequestContext<Type>): Refusal | null {
   const { room, player } = asked;
   let plan = mechanic.check(asked);
   if (typeof plan === 'string') return plan;

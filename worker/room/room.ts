@@ -1,7 +1,7 @@
 import type { ServerRoom } from '../../shared/api/server.ts';
 import { assemble } from './assembly.ts';
 import { Clock } from './clock.ts';
-import { closeForNow } from './connections/closing.ts';
+import { closeRetryable } from './connections/closing.ts';
 import { closeSilent, closeSlowReaders, socketClosed, socketOpened } from './connections/lifetime.ts';
 import { Outbox } from './connections/outbox.ts';
 import { isPoseAlone, receive } from './connections/receiving.ts';
@@ -69,7 +69,7 @@ class Core implements RoomCore {
     if (room.changes.removals.length > 0) outbox.writeFrames(false);
     outbox.touch(socket);
     const excess = connection.player && room.allowances.heardFrom(connection.player, connection.admission?.address);
-    if (excess) return closeForNow(room, connection, excess.reason, excess.message);
+    if (excess) return closeRetryable(room, connection, excess.reason, excess.message);
     receive(room, connection, message);
     // Nearly every message is a pose, which leaves nothing to do that the coming tick will not.
     const ticksOn = this.#clock.ticking && room.awakeUntilMs - room.nowMs > SURELY_AWAKE_MS;

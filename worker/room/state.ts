@@ -1,5 +1,5 @@
 import type { ServerObject, ServerPlayer } from '../../shared/api/server.ts';
-import type { Velocity } from '../../shared/grab/throws.ts';
+import type { Velocity } from '../../shared/mechanics/grab/throws.ts';
 import type { MutablePose } from '../../shared/math/pose.ts';
 import type { Quat, Vec3 } from '../../shared/math/vectors.ts';
 import type { Stillness } from '../../shared/scene/samples.ts';
@@ -10,14 +10,14 @@ import type { Data } from '../../shared/world/json.ts';
 import type { SourceLimits } from '../../shared/world/limits.ts';
 import type { BusyWatch } from './busy-watch.ts';
 import type { Connection } from './connections/connection.ts';
-import type { Grips } from './grab/grips.ts';
-import type { Mechanisms } from './grab/mechanisms.ts';
+import type { Grips } from './mechanics/grab/grips.ts';
+import type { Handles } from './mechanics/handles/handles.ts';
 import type { Journal } from './journal.ts';
 import type { Ledger } from './ledger.ts';
-import type { Locks } from './lock/locks.ts';
+import type { Locks } from './mechanics/lock/locks.ts';
 import type { Rewind } from './objects/rewind.ts';
 import type { Simulation } from './objects/simulation.ts';
-import type { Steering } from './objects/steering.ts';
+import type { Steering } from './mechanics/steering/index.ts';
 import type { Allowances } from './players/allowances.ts';
 import type { Departed } from './players/departed.ts';
 import type { Stamps } from './poses/stamps.ts';
@@ -28,7 +28,7 @@ import type { RuleRunner } from './rules/runner.ts';
 import type { Timers } from './rules/timers.ts';
 import type { Spent } from './saving/format.ts';
 import type { Saver } from './saving/saver.ts';
-import type { Uses } from './use/uses.ts';
+import type { Uses } from './mechanics/use/uses.ts';
 
 /** Something with a game's data on it. The two differ only by transient keys. */
 export interface DataHolder {
@@ -148,7 +148,7 @@ export interface Room extends DataHolder {
   readonly simulation: Simulation;
   readonly steering: Steering;
   readonly grips: Grips;
-  readonly mechanisms: Mechanisms;
+  readonly mechanisms: Handles;
   readonly uses: Uses;
   readonly locks: Locks;
 }

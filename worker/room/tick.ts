@@ -1,5 +1,5 @@
 import { TICK_MS } from '../../shared/world/limits.ts';
-import { embedPoints, reportImpacts } from './grab/impacts.ts';
+import { embedPoints, reportImpacts } from './mechanics/impacts/index.ts';
 import { enforceDeadlines, hasDeadline } from './poses/deadlines.ts';
 import { type Room, stayAwake } from './state.ts';
 

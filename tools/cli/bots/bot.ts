@@ -6,7 +6,7 @@ import { internalsOf } from '../../../client-sdk/internals.ts';
 import { realTime } from '../../../client-sdk/page.ts';
 import type { Socket, SocketEvents } from '../../../client-sdk/transport.ts';
 import { newVec3, type ReadonlyVec3 } from '../../../shared/math/vectors.ts';
-import type { World } from '../../../shared/world/definition.ts';
+import type { World } from '../../../shared/api/definition.ts';
 import { FRAME_MS } from './frames.ts';
 import { type OnPose, observe, skipPoses, stopDrawing } from './inside.ts';
 import { type Body, type Motion, standAt } from './motion.ts';

@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import { extname, resolve } from 'node:path';
 import { build, type Plugin } from 'esbuild';
-import type { World } from '../../../shared/world/definition.ts';
+import type { World } from '../../../shared/api/definition.ts';
 import { InputError } from '../arguments.ts';
 
 const USUAL_PLACES = ['world.ts', 'world.js', 'src/world.ts', 'src/world.js', 'demo/world.ts'];

@@ -4,7 +4,7 @@ import type { Node } from '@gltf-transform/core';
 import { mat4 } from 'gl-matrix';
 import { newQuat, newVec3, type Vec3, yawOf } from '../../../shared/math/vectors.ts';
 import { defineWorld } from '../../../shared/world/define.ts';
-import type { WorldDefinition } from '../../../shared/world/definition.ts';
+import type { WorldDefinition } from '../../../shared/api/definition.ts';
 import { mesh, sphere } from '../../../shared/world/shapes.ts';
 import { counted, InputError, numberOption, parseCommand } from '../arguments.ts';
 import { findFloor } from './floor.ts';

@@ -1,4 +1,4 @@
-import type { WorldDefinition } from '../../../shared/world/definition.ts';
+import type { WorldDefinition } from '../../../shared/api/definition.ts';
 
 export const FIRST_WORDS = '// Written by "handhold level"';
 /** A compiler checks every element of an array literal, and an engine parses JSON faster than code. */

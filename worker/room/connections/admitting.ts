@@ -7,12 +7,12 @@ import { createPlayer, isValidName, NAME_RULE, newPlayer, nextSpawn } from '../p
 import { connectPlayer, makeRoom, seatsHeld } from '../players/presence.ts';
 import { type PlayerRow, StorageError } from '../saving/format.ts';
 import type { LivePlayer, Room } from '../state.ts';
-import { closeForGood, closeForNow, separate } from './closing.ts';
+import { closeFinal, closeRetryable, separate } from './closing.ts';
 import type { Connection } from './connection.ts';
 
 /** Reads a socket's first message, and seats its player or says why not. */
 export function admit(room: Room, connection: Connection, reader: BitReader): void {
-  const turnAway = (reason: CloseReason, message: string): void => closeForGood(room, connection, reason, message);
+  const turnAway = (reason: CloseReason, message: string): void => closeFinal(room, connection, reason, message);
   const { mark, version } = greeting.read(reader);
   if (mark !== HELLO_MARK) throw new MalformedError('the first message is not a hello');
   if (version !== PROTOCOL_VERSION) {
@@ -38,19 +38,19 @@ export function admit(room: Room, connection: Connection, reader: BitReader): vo
 
   const isNewGuest = !known && account === null;
   const excess = known && !local && allowances.checkReturn(known.spent);
-  if (excess) return closeForNow(room, connection, excess.reason, excess.message);
+  if (excess) return closeRetryable(room, connection, excess.reason, excess.message);
 
   const seated = known && players.get(known.number);
   if (seated?.connection) {
     const old = seated.connection;
     separate(old);
-    closeForGood(room, old, 'Replaced', 'this player has connected from somewhere else');
+    closeFinal(room, old, 'Replaced', 'this player has connected from somewhere else');
   } else if (!seated) {
     const { maxPlayers } = world.limits;
     if (seatsHeld(room) >= maxPlayers) return turnAway('RoomFull', `all ${maxPlayers} seats are taken`);
     // A player who has a seat is never kept from it by others at the same address.
     const crowding = allowances.dialFrom(address, isNewGuest);
-    if (crowding) return closeForNow(room, connection, crowding.reason, crowding.message);
+    if (crowding) return closeRetryable(room, connection, crowding.reason, crowding.message);
     startOnce(room);
     if (!room.rules.ask('canJoin', { name, account, ticketData }))
       return turnAway('Refused', "the game's rules do not let this player in");

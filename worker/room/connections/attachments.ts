@@ -5,7 +5,7 @@ import { PROTOCOL_VERSION } from '../../../shared/wire/upstream.ts';
 import type { Admission, SocketId } from '../host.ts';
 import type { SavedViewer } from '../replication/viewer.ts';
 import type { LivePlayer, LiveSource, Room } from '../state.ts';
-import { closeForNow } from './closing.ts';
+import { closeRetryable } from './closing.ts';
 import { newConnection } from './connection.ts';
 
 /** Given to every socket while the room ticks, when no copy could be current. */
@@ -80,7 +80,7 @@ export function restoreSocket(room: Room, socket: SocketId, text: string | null)
   const connection = newConnection(socket, saved?.admission ?? null, saved?.heardMs ?? room.nowMs);
   room.connections.set(socket, connection);
   if (saved?.build !== buildOf(room) || (saved.player && (!player || player.connection))) {
-    closeForNow(room, connection, 'Restarted', 'the room has restarted');
+    closeRetryable(room, connection, 'Restarted', 'the room has restarted');
     return null;
   }
   connection.recentMessages = saved.recentMessages;

@@ -10,14 +10,14 @@ import type { Connection } from './connection.ts';
 type Setback = 'Silent' | 'TooSlow' | 'Restarted' | 'Busy' | Excess['reason'];
 
 /** Closes a connection for good. Its player, if it still has one, leaves. */
-export function closeForGood(room: Room, connection: Connection, reason: CloseReason, message: string): void {
+export function closeFinal(room: Room, connection: Connection, reason: CloseReason, message: string): void {
   const { player } = connection;
   close(room, connection, FINAL_CLOSE_CODE, reason, message);
   if (player) removePlayer(room, player, reason === 'Left' || reason === 'Kicked');
 }
 
 /** Closes a connection but keeps its player's seat. */
-export function closeForNow(
+export function closeRetryable(
   room: Room,
   connection: Connection,
   reason: Setback,

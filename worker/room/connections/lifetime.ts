@@ -3,7 +3,7 @@ import { DEAD_CONNECTION_MS } from '../../../shared/world/limits.ts';
 import type { Admission, SocketId } from '../host.ts';
 import { dropPlayer } from '../players/presence.ts';
 import type { Room } from '../state.ts';
-import { closeForGood, closeForNow, separate } from './closing.ts';
+import { closeFinal, closeRetryable, separate } from './closing.ts';
 import { newConnection } from './connection.ts';
 
 const MAX_UNGREETED = 64;
@@ -13,11 +13,11 @@ export function socketOpened(room: Room, socket: SocketId, admission: Admission)
   const connection = newConnection(socket, admission, room.nowMs);
   room.connections.set(socket, connection);
   if (jsonBytes(admission) > MAX_ADMISSION_BYTES) {
-    closeForGood(room, connection, 'Unauthorized', `a ticket may carry at most ${MAX_ADMISSION_BYTES} bytes`);
+    closeFinal(room, connection, 'Unauthorized', `a ticket may carry at most ${MAX_ADMISSION_BYTES} bytes`);
   }
   const ungreeted = [...room.connections.values()].filter(({ player, closing }) => !player && !closing);
   for (const oldest of ungreeted.slice(0, -MAX_UNGREETED))
-    closeForNow(room, oldest, 'Busy', 'too many sockets have sent no hello');
+    closeRetryable(room, oldest, 'Busy', 'too many sockets have sent no hello');
 }
 
 export function socketClosed(room: Room, socket: SocketId): void {
@@ -35,13 +35,13 @@ export function closeSilent(room: Room, alive: SocketId | undefined, keptAliveMs
     const { socket, player, heardMs } = connection;
     if (socket === alive || player?.local || room.nowMs - heardMs < DEAD_CONNECTION_MS) continue;
     const deadMs = Math.max(heardMs, player ? keptAliveMs(socket) : -Infinity) + DEAD_CONNECTION_MS;
-    if (deadMs <= room.nowMs) closeForNow(room, connection, 'Silent', 'nothing has been heard from the client', deadMs);
+    if (deadMs <= room.nowMs) closeRetryable(room, connection, 'Silent', 'nothing has been heard from the client', deadMs);
   }
 }
 
 export function closeSlowReaders(room: Room): void {
   for (const connection of room.connections.values()) {
     if (connection.viewer.backlog.hasOverflowed(room.nowMs))
-      closeForNow(room, connection, 'TooSlow', 'the client is too far behind in its reading');
+      closeRetryable(room, connection, 'TooSlow', 'the client is too far behind in its reading');
   }
 }

@@ -7,7 +7,7 @@ import { readPayload } from '../../../shared/world/messages.ts';
 import { handlePoses, handleRequest } from '../requests.ts';
 import { type LivePlayer, type Room, stayAwake } from '../state.ts';
 import { admit } from './admitting.ts';
-import { closeForGood } from './closing.ts';
+import { closeFinal } from './closing.ts';
 import type { Connection } from './connection.ts';
 
 /** The rate limit leaves room for everything that a stall this long can have held back. */
@@ -34,10 +34,10 @@ export function receive(room: Room, connection: Connection, message: Uint8Array 
   room.journal.count('messagesIn');
   room.journal.count('bytesIn', message.length);
   if (connection.recentMessages > maxMessagesPerSecond * BURST_SECONDS) {
-    return closeForGood(room, connection, 'TooManyMessages', `the limit is ${maxMessagesPerSecond} a second`);
+    return closeFinal(room, connection, 'TooManyMessages', `the limit is ${maxMessagesPerSecond} a second`);
   }
   if (message.length > MAX_MESSAGE_BYTES) {
-    return closeForGood(
+    return closeFinal(
       room,
       connection,
       'MessageTooLarge',
@@ -51,7 +51,7 @@ export function receive(room: Room, connection: Connection, message: Uint8Array 
     else admit(room, connection, reader);
   } catch (error) {
     if (!(error instanceof MalformedError)) throw error;
-    closeForGood(room, connection, 'Malformed', error.message);
+    closeFinal(room, connection, 'Malformed', error.message);
   }
 }
 
@@ -77,7 +77,7 @@ function dispatch(room: Room, connection: Connection, player: LivePlayer, reader
       if (message.withPacket) handlePoses(room, player, packet);
       return;
     case 'leave':
-      return closeForGood(room, connection, 'Left', 'the player left');
+      return closeFinal(room, connection, 'Left', 'the player left');
   }
 }
 

@@ -1,4 +1,4 @@
-import { noVelocity, type Velocity } from '../../../shared/grab/throws.ts';
+import { noVelocity, type Velocity } from '../../../shared/mechanics/grab/throws.ts';
 import { newPose, type Placement } from '../../../shared/math/pose.ts';
 import { spawnedStart } from '../../../shared/scene/scene.ts';
 import { fixedAt, startingObject } from '../../../shared/scene/state.ts';

@@ -1,5 +1,5 @@
 import { vec3 } from 'gl-matrix';
-import { falls } from '../../../shared/grab/throws.ts';
+import { falls } from '../../../shared/mechanics/grab/throws.ts';
 import type { Pose } from '../../../shared/math/pose.ts';
 import { hasParent } from '../../../shared/scene/mounts.ts';
 import type { Scene } from '../../../shared/scene/scene.ts';

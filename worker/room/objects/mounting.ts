@@ -1,6 +1,6 @@
 import type { RuleEvents } from '../../../shared/api/rules.ts';
-import { keepOnNearSide } from '../../../shared/grab/solve.ts';
-import { halt } from '../../../shared/grab/throws.ts';
+import { keepOnNearSide } from '../../../shared/mechanics/grab/solve.ts';
+import { halt } from '../../../shared/mechanics/grab/throws.ts';
 import { newPose } from '../../../shared/math/pose.ts';
 import { hasParent, mountPose, socketOf } from '../../../shared/scene/mounts.ts';
 import { fixedAt, type Mount, reservation } from '../../../shared/scene/state.ts';

@@ -1,5 +1,5 @@
 import { vec3 } from 'gl-matrix';
-import { halt } from '../../../shared/grab/throws.ts';
+import { halt } from '../../../shared/mechanics/grab/throws.ts';
 import { nearestOnCollider, rayToCollider } from '../../../shared/math/collider.ts';
 import { directionToLocal, newPose, type Pose, pointToRoom } from '../../../shared/math/pose.ts';
 import { newVec3, type ReadonlyVec3, type Vec3 } from '../../../shared/math/vectors.ts';

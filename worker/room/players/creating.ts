@@ -91,7 +91,7 @@ export function createPlayer(room: Room, row: PlayerRow, rotation = newQuat()): 
     };
   });
   const unknown = row.sources.filter(({ name }) => !world.sources.includes(name));
-  if (unknown.length > 0) room.saver.aside.sources.set(row.number, unknown);
+  if (unknown.length > 0) room.saver.orphans.sources.set(row.number, unknown);
   const data = mergeData(world.playerData, row.data);
   const player = {
     number: row.number,

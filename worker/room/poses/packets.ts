@@ -11,19 +11,19 @@ export const MOVE_BURST = 2;
 const APART = 0.2;
 const APART_MS = 500;
 
-/** `stale` is from before the last `moved`, and `senseless` was thrown out. */
-export type PacketVerdict = 'taken' | 'stale' | 'senseless';
+/** `stale` is from before the last `moved`, and `invalid` was thrown out. */
+export type PacketVerdict = 'taken' | 'stale' | 'invalid';
 
 /** Judges a packet's samples one by one. `acting` is the source whose request came with it. */
 export function takePacket(room: Room, player: LivePlayer, packet: Packet, acting: number | null): PacketVerdict {
   const passedMs = player.stamps.advance(packet.gapMs, room.nowMs);
   const sources = packet.tracked & ~(1 << HEAD);
-  const senseless =
+  const invalid =
     packet.active >= 1 << player.sources.length ||
     (sources & ~packet.active) !== 0 ||
     (packet.active | packet.tracked) === 0 ||
     (acting !== null && !hasSlot(packet.active, acting));
-  if (senseless) return 'senseless';
+  if (invalid) return 'invalid';
   for (const source of player.sources) if (hasSlot(packet.active, source.index)) source.contactMs = room.nowMs;
   if (packet.epoch !== player.epoch) return 'stale';
 

@@ -2,7 +2,7 @@ import { quat, vec3 } from 'gl-matrix';
 import { carryPoint, newPose, turnToFace } from '../../../shared/math/pose.ts';
 import { newQuat, newVec3, type Vec3 } from '../../../shared/math/vectors.ts';
 import { judgeSample } from '../../../shared/scene/samples.ts';
-import { checkTeleport } from '../../../shared/scene/teleport.ts';
+import { checkTeleport } from '../../../shared/mechanics/teleport/check.ts';
 import type { RecordOf } from '../../../shared/wire/downstream.ts';
 import { eyesAbove, type Spot } from '../../../shared/world/places.ts';
 import type { Mechanic } from '../requests.ts';

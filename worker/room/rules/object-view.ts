@@ -2,8 +2,8 @@ import { vec3 } from 'gl-matrix';
 import { type CancelReason, cancelledAs } from '../../../shared/api/reasons.ts';
 import type { DataOptions, MoveOptions, ServerObject } from '../../../shared/api/server.ts';
 import type { Velocities } from '../../../shared/api/views.ts';
-import { seatMount } from '../../../shared/grab/sockets.ts';
-import { halt } from '../../../shared/grab/throws.ts';
+import { socketMount } from '../../../shared/mechanics/grab/sockets.ts';
+import { halt } from '../../../shared/mechanics/grab/throws.ts';
 import { newPose, type Pose, poseToLocal } from '../../../shared/math/pose.ts';
 import { clampLength } from '../../../shared/math/vectors.ts';
 import { bodyOf, hasParent, mountPose } from '../../../shared/scene/mounts.ts';
@@ -17,7 +17,7 @@ import { damage, destroy } from '../objects/lifetime.ts';
 import { attach, detach, setMount } from '../objects/mounting.ts';
 import { announcePose, followParent, moveObject } from '../objects/placing.ts';
 import type { LiveObject, Room } from '../state.ts';
-import { setState } from '../use/states.ts';
+import { setState } from '../objects/states.ts';
 import { patchData } from './data.ts';
 
 /** The engine's own limit. */
@@ -223,7 +223,7 @@ export class ServerObjectView extends ObjectView<LiveObject> implements ServerOb
     }
     const sockets = parent?.kind.sockets ?? world.holsters;
     const socket = field.pick(sockets, socketName, 'socket');
-    const seat = seatMount(ids.object, ids.player, sockets, sockets.indexOf(socket));
+    const seat = socketMount(ids.object, ids.player, sockets, sockets.indexOf(socket));
     return matchesTags(object.kind, socket.accepts) && !scene.isTaken(seat) ? seat : null;
   }
 

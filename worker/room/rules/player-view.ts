@@ -1,17 +1,17 @@
 import type { PlayerId } from '../../../shared/api/names.ts';
 import type { DataOptions, ServerObject, ServerPlayer } from '../../../shared/api/server.ts';
-import { findTarget } from '../../../shared/lock/targets.ts';
+import { findTarget } from '../../../shared/mechanics/lock/targets.ts';
 import type { Pose } from '../../../shared/math/pose.ts';
 import { refId, refOf } from '../../../shared/scene/refs.ts';
 import { playerId } from '../../../shared/scene/scene.ts';
 import { INSIDE, View } from '../../../shared/scene/view.ts';
-import { chooseAction } from '../../../shared/use/check.ts';
+import { chooseAction } from '../../../shared/mechanics/use/check.ts';
 import * as field from '../../../shared/world/fields.ts';
 import type { Data } from '../../../shared/world/json.ts';
 import { SOURCE_LIMIT_NAMES, type SourceLimits } from '../../../shared/world/limits.ts';
 import { packMessage } from '../../../shared/world/messages.ts';
 import { type Place, placeField } from '../../../shared/world/places.ts';
-import { closeForGood } from '../connections/closing.ts';
+import { closeFinal } from '../connections/closing.ts';
 import { removePlayer } from '../players/presence.ts';
 import { turnOff } from '../poses/packets.ts';
 import { jumpTo } from '../poses/teleport.ts';
@@ -162,7 +162,7 @@ export class ServerPlayerView extends View<Inside> implements ServerPlayer {
 
   kick(message = 'removed from the room'): void {
     const { connection } = this.#player;
-    if (connection) closeForGood(this.#room, connection, 'Kicked', String(message));
+    if (connection) closeFinal(this.#room, connection, 'Kicked', String(message));
     else removePlayer(this.#room, this.#player, true);
   }
 

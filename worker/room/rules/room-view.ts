@@ -49,7 +49,7 @@ export function createRoomView(
       return room.secrets;
     },
     get keptAside(): ServerRoom['keptAside'] {
-      return room.saver.aside.rows.map(({ id, kind, data }) => ({ id, kind, data: data?.values ?? {} }));
+      return room.saver.orphans.rows.map(({ id, kind, data }) => ({ id, kind, data: data?.values ?? {} }));
     },
     setData(patch, options): void {
       const { send, save } = patchData(room, room, patch, options);

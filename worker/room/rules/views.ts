@@ -2,7 +2,7 @@ import type { PlayerId } from '../../../shared/api/names.ts';
 import type { Npc } from '../../../shared/api/npc.ts';
 import type { ServerObject, ServerPlayer, ServerRoom } from '../../../shared/api/server.ts';
 import type { LiveObject, LivePlayer, Room } from '../state.ts';
-import { NpcView } from './npc/view.ts';
+import { NpcView } from '../mechanics/npcs/view.ts';
 import { ServerObjectView } from './object-view.ts';
 import { ServerPlayerView } from './player-view.ts';
 import { createRoomView } from './room-view.ts';

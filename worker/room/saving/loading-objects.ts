@@ -1,5 +1,5 @@
-import { limitTravel } from '../../../shared/grab/handles.ts';
-import { seatMount } from '../../../shared/grab/sockets.ts';
+import { limitTravel } from '../../../shared/mechanics/handles/travel.ts';
+import { socketMount } from '../../../shared/mechanics/grab/sockets.ts';
 import { copyPlacement, newPose, type Placement } from '../../../shared/math/pose.ts';
 import { fixedAt, type Mount, reshape } from '../../../shared/scene/state.ts';
 import { addObject, startAt } from '../objects/lifetime.ts';
@@ -27,7 +27,7 @@ export function loadObjects(room: Room, stored: Stored): void {
     scene.moved(object);
     scene.remounted(object);
   }
-  saver.aside.poses.push(...checkpointed);
+  saver.orphans.poses.push(...checkpointed);
 
   // Stored mounts go first, so that an object which a deploy puts in a socket takes nobody's seat.
   const objects = [...scene.objects.values()].map((object) => ({ object, row: stored.objects.get(keyOf(object)) }));
@@ -51,7 +51,7 @@ function addObjects(room: Room, rows: Stored['objects']): void {
     if (row.destroyed) continue;
     if (kind && row.start)
       addObject(room, startAt(room, world.starts.length + numberOf(row) - 1, kind, placementOf(row.start)));
-    else if (!kind || scene.byId.get(row.id)?.kind !== kind) saver.aside.rows.push(row);
+    else if (!kind || scene.byId.get(row.id)?.kind !== kind) saver.orphans.rows.push(row);
   }
 }
 
@@ -90,11 +90,11 @@ function restoreState({ saver }: Room, object: LiveObject, row: ObjectRow): void
   const parts = { state: use, usable: use, targetable: target, grabbable: grab, health: damage };
   for (const field of Object.keys(parts) as (keyof typeof parts)[])
     if (row[field] !== undefined && (!parts[field] || row[field] !== object[field]))
-      saver.aside.keep(object, row, field);
+      saver.orphans.keep(object, row, field);
 
   const points = (row.closedPoints ?? []).map((name) => grab?.points.findIndex((point) => point.name === name) ?? -1);
   for (const point of points) if (point >= 0) object.closedPoints |= 1 << point;
-  if (points.includes(-1)) saver.aside.keep(object, row, 'closedPoints');
+  if (points.includes(-1)) saver.orphans.keep(object, row, 'closedPoints');
 }
 
 /** False if the object has lost its place. */
@@ -109,7 +109,7 @@ function restoreMount(room: Room, object: LiveObject, row: ObjectRow | undefined
     (wanted.socket === null || !scene.isTaken(wanted));
   const fixed = object.kind.handle && fixedAt(newPose(object.start));
   setMount(room, object, fits ? wanted : fixed);
-  if (row && wanted === undefined) saver.aside.keep(object, row, 'mount');
+  if (row && wanted === undefined) saver.orphans.keep(object, row, 'mount');
   if (fits || !wanted) return true;
   // It stays out for good, or a later wake would put it back from wherever it had got to.
   saver.object(object);
@@ -124,5 +124,5 @@ function resolveMount({ scene, world }: Room, stored: StoredMount): Mount | unde
   if (stored.socket === null) return { object, player: stored.player, socket: null, offset: newPose(stored.offset) };
   const sockets = parent?.kind.sockets ?? world.holsters;
   const socket = sockets.findIndex(({ name }) => name === stored.socket);
-  return socket < 0 ? undefined : seatMount(object, stored.player, sockets, socket);
+  return socket < 0 ? undefined : socketMount(object, stored.player, sockets, socket);
 }

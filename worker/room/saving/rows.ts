@@ -90,7 +90,7 @@ export function objectRow(room: Room, object: LiveObject): ObjectRow | null {
       : undefined,
     health: changed('health'),
     data: object.storedData === first.data ? undefined : diffData(first.data, object.storedData),
-    ...saver.aside.fieldsOf(object),
+    ...saver.orphans.fieldsOf(object),
   };
 }
 
@@ -114,6 +114,6 @@ export function playerRow({ world, saver }: Room, player: LivePlayer): PlayerRow
     eyes: newVec3(player.head.position),
     floor: newVec3(player.floor),
     data: diffData(world.playerData, player.storedData),
-    sources: [...sources, ...(saver.aside.sources.get(number) ?? [])],
+    sources: [...sources, ...(saver.orphans.sources.get(number) ?? [])],
   };
 }

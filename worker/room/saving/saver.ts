@@ -1,5 +1,5 @@
 import type { LiveObject, Room } from '../state.ts';
-import { Aside } from './aside.ts';
+import { OrphanedState } from './orphaned-state.ts';
 import {
   CHECKPOINT,
   type CheckpointRow,
@@ -27,7 +27,7 @@ export class Saver {
   worldHashes: readonly number[] = [];
   /** Objects whose pose the checkpoint has, or will have, instead of their own row. */
   readonly checkpointed = new Set<LiveObject>();
-  readonly aside = new Aside();
+  readonly orphans = new OrphanedState();
   /** The transient row as it is stored. */
   transientText: string | null = null;
   /** When the oldest unwritten pose has to be written. */
@@ -123,7 +123,7 @@ export class Saver {
       const entries = live.map((object) => [keyOf(object), poseEntry(room, object)] as const);
       return {
         revision: this.revision,
-        objects: [...entries.filter(([, entry]) => entry.pose || entry.awake), ...this.aside.poses],
+        objects: [...entries.filter(([, entry]) => entry.pose || entry.awake), ...this.orphans.poses],
         eyes: [...room.players.values()].map(({ number, head }) => [number, head.position]),
       };
     });

@@ -1,0 +1,109 @@
+import { quat, vec3 } from 'gl-matrix';
+import { moveTowards, restingTravel, SETTLE_MS, settleSpeed } from '../../../../shared/mechanics/handles/travel.ts';
+import { falls, type Velocity } from '../../../../shared/mechanics/grab/throws.ts';
+import { nearestOnCollider, rayToCollider } from '../../../../shared/math/collider.ts';
+import { copyPlacement, newPlacement, type Placement, pointToRoom } from '../../../../shared/math/pose.ts';
+import { newQuat, newVec3, rotationFromTurn, smoothstep } from '../../../../shared/math/vectors.ts';
+import type { Scene } from '../../../../shared/scene/scene.ts';
+import type { SceneObject } from '../../../../shared/scene/state.ts';
+import { TICK_MS } from '../../../../shared/world/limits.ts';
+
+/**
+ * A throw starts a round trip ahead of the room's own picture of it. It runs up to this much slow until
+ * that picture has caught up, because the only other way to meet is to go backwards.
+ */
+const MAX_SLOWING = 0.25;
+const SLOWING_FROM_MS = 100;
+const SLOWING_BY_MS = 400;
+const MAX_STEP_MS = 50;
+
+const next = newPlacement();
+const turn = newQuat();
+const from = newVec3();
+const to = newVec3();
+const heading = newVec3();
+const found = newVec3();
+
+/** What this player has just let go of, drawn ahead of the room until the room's own picture reaches it. */
+export class Flight {
+  readonly pose: Placement;
+  travel: number;
+  /** How far along it is. */
+  timeMs = 0;
+  /** The room's time at the release, once the room has answered. */
+  startMs: number | null = null;
+  readonly #object: SceneObject;
+  readonly #velocity: Velocity;
+  #drawnMs: number;
+  readonly #releasedMs: number;
+  #hit = false;
+
+  constructor(object: SceneObject, velocity: Velocity, nowMs: number) {
+    this.#object = object;
+    this.#velocity = { linear: newVec3(velocity.linear), angular: newVec3(velocity.angular) };
+    this.pose = newPlacement(object);
+    this.travel = object.travel;
+    this.#drawnMs = nowMs;
+    this.#releasedMs = nowMs;
+  }
+
+  isCaughtUpBy(playoutMs: number): boolean {
+    // The room's picture cuts the corner of a bounce. Joined before that tick, it would carry this one into the wall.
+    const flownMs = this.timeMs + (this.#hit ? TICK_MS : 0);
+    const leadMs = this.#object.kind.handle ? SETTLE_MS + 2 * TICK_MS : flownMs;
+    return this.startMs !== null && playoutMs >= this.startMs + leadMs;
+  }
+
+  advance(scene: Scene, nowMs: number): void {
+    const { kind } = this.#object;
+    const frameMs = Math.min(MAX_STEP_MS, nowMs - this.#drawnMs);
+    this.#drawnMs = nowMs;
+    if (kind.handle)
+      this.travel = moveTowards(
+        this.travel,
+        restingTravel(kind.handle, this.travel),
+        settleSpeed(kind.handle) * frameMs,
+      );
+    if (this.#hit || !falls(kind) || frameMs <= 0) return;
+
+    const stepMs = frameMs * (1 - MAX_SLOWING * smoothstep(SLOWING_FROM_MS, SLOWING_BY_MS, nowMs - this.#releasedMs));
+    const seconds = stepMs / 1000;
+    const { linear, angular } = this.#velocity;
+    const fall = (kind.body?.gravityScale ?? 1) * seconds;
+    copyPlacement(next, this.pose);
+    vec3.scaleAndAdd(next.position, next.position, linear, seconds);
+    vec3.scaleAndAdd(next.position, next.position, scene.world.gravity, (fall * seconds) / 2);
+    vec3.scaleAndAdd(linear, linear, scene.world.gravity, fall);
+    // The room turns a shaft into its flight, so the hand's spin would only have to be taken back.
+    if (!kind.embed) quat.multiply(next.rotation, rotationFromTurn(turn, angular, seconds), next.rotation);
+
+    const share = this.#clearShare(scene);
+    vec3.lerp(this.pose.position, this.pose.position, next.position, share);
+    quat.copy(this.pose.rotation, next.rotation);
+    this.timeMs += stepMs * share;
+    this.#hit = share < 1;
+  }
+
+  /** How much of the step to `next` can be taken before meeting anything. */
+  #clearShare(scene: Scene): number {
+    const object = this.#object;
+    const { embed } = object.kind;
+    const leading = embed?.tip ?? object.collider.core;
+    const radius = embed ? 0 : object.collider.coreRadius * next.scale;
+    pointToRoom(from, this.pose, leading, next.scale);
+    pointToRoom(to, next, leading, next.scale);
+    const length = vec3.distance(from, to);
+    if (length === 0) return 1;
+    vec3.scale(heading, vec3.subtract(heading, to, from), 1 / length);
+    let share = 1;
+    for (const other of scene.shapes.along(from, heading, length, radius)) {
+      if ((other.claim && !other.kind.solid) || scene.isWithin(other, object)) continue;
+      const hit = rayToCollider(other.collider, other, from, heading, length + radius, found);
+      if (hit > 0 && hit < Infinity) share = Math.min(share, Math.max(0, hit - radius) / length);
+      // A glancing approach sinks in long before the middle's path meets anything.
+      const gap = share < 1 ? Infinity : nearestOnCollider(other.collider, other, to, radius * 0.8, found);
+      if (gap < Infinity && gap < nearestOnCollider(other.collider, other, from, Infinity, found)) share = 0;
+    }
+    return share;
+  }
+}

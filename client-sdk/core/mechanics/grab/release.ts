@@ -1,0 +1,103 @@
+import type { Answer, ReleaseReason } from '../../../../shared/api/reasons.ts';
+import type { Velocities } from '../../../../shared/api/views.ts';
+import { claimWithoutGrip } from '../../../../shared/mechanics/grab/claims.ts';
+import { findSocket } from '../../../../shared/mechanics/grab/sockets.ts';
+import { limitThrow, noVelocity, type Velocity } from '../../../../shared/mechanics/grab/throws.ts';
+import { isFiniteVector, type Numbers, newVec3, type Vec3 } from '../../../../shared/math/vectors.ts';
+import { playerNumber } from '../../../../shared/scene/scene.ts';
+import { ANYONE, type Claim, isHeld, type Mount, reservation } from '../../../../shared/scene/state.ts';
+import { Flight } from './flight.ts';
+import { type Client, findPlayer, type LocalSource, type ShownObject } from '../../state.ts';
+import { withGripsIn } from './grab.ts';
+
+export function release(
+  client: Client,
+  source: LocalSource,
+  reason: ReleaseReason,
+  given?: Velocities,
+): Promise<Answer<string>> {
+  const { scene, me, prediction, picture } = client;
+  const object = source.held ?? scene.get(source.wanted?.object);
+  const grip = source.held?.claim?.grips.find((held) => held.source === source.index)?.number ?? source.wanted?.number;
+  const intent = { type: 'release', source, target: object?.id ?? null, object } as const;
+  const { wanted } = source;
+  source.wanted = null;
+  if (!object || grip === undefined) return prediction.refuse(intent, 'InvalidTarget');
+
+  const throws = reason === 'Released' && source.valid;
+  const asked = reason === 'Released' ? askedThrow(client, source, object, given) : noVelocity();
+  const velocity = throws ? { linear: newVec3(asked.linear), angular: newVec3(asked.angular) } : noVelocity();
+  const claim = source.held && object.claim && claimWithoutGrip(scene, me, object, object.claim, source.index);
+  const isLast = source.held !== null && !isHeld({ claim });
+  const seat = isLast && throws ? findSocket(scene, me, object, velocity.linear) : null;
+  limitThrow(velocity, object.kind, source.limits);
+  const flight = isLast && !seat ? new Flight(object, velocity, client.nowMs) : null;
+  if (flight) object.flight = flight;
+
+  const answer = prediction.submit<string>(
+    {
+      ...intent,
+      overlay: (shown) => overlayRelease(client, shown, source, grip, claim, seat),
+      answered(refusal): void {
+        if (flight && !refusal) flight.startMs = client.roomMs;
+        if (refusal === 'Unavailable') source.wanted ??= wanted;
+        if (refusal && refusal !== 'Disconnected' && object.flight === flight) object.flight = null;
+      },
+    },
+    { type: 'release', source: source.index, object: object.index, grip, reason, ...asked },
+  );
+  // The flight, or the other hand's new grip, starts from exactly what is drawn.
+  picture.redraw(object, !seat);
+  return answer;
+}
+
+export function offer(client: Client, source: LocalSource, to: string | undefined): Promise<Answer<string>> {
+  const { scene, me, prediction } = client;
+  const object = source.held ?? scene.get(source.wanted?.object);
+  const intent = { type: 'offer', source, target: object?.id ?? null, object } as const;
+  const number = to === undefined ? ANYONE : playerNumber(to);
+  const known = to === undefined || (number !== me.number && findPlayer(client, number) !== undefined);
+  if (!object || (!known && (client.checks || number === ANYONE))) return prediction.refuse(intent, 'InvalidTarget');
+  const overlay = (shown: ShownObject): void => {
+    if (shown.claim?.player === me.number && isHeld(shown)) shown.claim = { ...shown.claim, offer: number };
+  };
+  return prediction.submit(
+    { ...intent, overlay },
+    { type: 'offer', source: source.index, object: object.index, to: number },
+  );
+}
+
+function askedThrow(
+  { input }: Client,
+  source: LocalSource,
+  object: ShownObject,
+  given: Velocities | undefined,
+): Velocity {
+  const finite = (value: Numbers | undefined): Vec3 => newVec3(isFiniteVector(value, 3) ? value : undefined);
+  return given
+    ? { linear: finite(given.linear), angular: finite(given.angular) }
+    : input.measureThrow(source, object.position);
+}
+
+function overlayRelease(
+  { scene, me }: Client,
+  object: ShownObject,
+  source: LocalSource,
+  number: number,
+  after: Claim | null,
+  seat: Mount | null,
+): void {
+  const { claim } = object;
+  if (
+    claim?.player !== me.number ||
+    !claim.grips.some((grip) => grip.source === source.index && grip.number === number)
+  )
+    return;
+  const grips = claim.grips.filter((grip) => grip.source !== source.index);
+  const rebased = after && withGripsIn(after, claim);
+  if (grips.length > 0) object.claim = rebased?.grips.length === grips.length ? rebased : { ...claim, grips };
+  else object.claim = claim.parent === null ? null : { ...claim, grips, offer: null };
+  if (!seat || grips.length > 0 || scene.isWithin(scene.get(seat.object), object)) return;
+  object.mount = seat;
+  if (seat.player !== null) object.claim = reservation(object, me.number);
+}

@@ -1,0 +1,15 @@
+import type { Answer } from '../../../../shared/api/reasons.ts';
+import { isFiniteVector, type Numbers, newVec3 } from '../../../../shared/math/vectors.ts';
+import { checkTeleport } from '../../../../shared/mechanics/teleport/check.ts';
+import type { Client } from '../../state.ts';
+
+/** It is not predicted: the rig moves when the room says `moved`. */
+export function teleport(client: Client, to: Numbers): Promise<Answer> {
+  const { scene, me, prediction } = client;
+  const intent = { type: 'teleport', source: null, target: null } as const;
+  if (!isFiniteVector(to, 3)) return prediction.refuse(intent, 'NotReachable');
+  const point = newVec3(to);
+  const checked = checkTeleport(scene, me, point, prediction.sinceLastMs('teleport'));
+  if (typeof checked === 'string' && client.checks) return prediction.refuse(intent, checked);
+  return prediction.submit(intent, { type: 'teleport', point });
+}

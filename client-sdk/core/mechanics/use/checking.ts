@@ -1,0 +1,20 @@
+import type { Refusal } from '../../../../shared/api/reasons.ts';
+import { checkUse, chooseAction, EXACT, type User } from '../../../../shared/mechanics/use/check.ts';
+import { type Client, ownPlayer, type ShownObject } from '../../state.ts';
+
+export function userOf(client: Client): User {
+  const { me, data } = client;
+  return { player: me, view: ownPlayer(client).view, data, tolerances: EXACT, isClient: true, isExempt: false };
+}
+
+/** The room's check, with no tolerance and as if any hold were done. Only a press is subject to the cooldown. */
+export function checkOwnUse(client: Client, object: ShownObject | null, pressed: boolean): Refusal | null {
+  const { scene, me, prediction, runs } = client;
+  return checkUse(scene, userOf(client), {
+    ...chooseAction(me, object),
+    object,
+    sinceLastMs: pressed ? prediction.sinceLastMs('use') : Infinity,
+    busy: runs.isBound || !!object?.use,
+    heldMs: Infinity,
+  });
+}

@@ -1,0 +1,235 @@
+import { newSample } from '../../../shared/math/history.ts';
+import { objectId, playerId } from '../../../shared/scene/scene.ts';
+import { BitReader, MalformedError } from '../../../shared/wire/bits.ts';
+import { bucketOf, ROOM_KEY } from '../../../shared/wire/digests.ts';
+import { type DownRecord, FRAME_TIME_BITS, FRAME_TIME_SPAN, record, wireTime } from '../../../shared/wire/downstream.ts';
+import { MotionCoder } from '../../../shared/wire/motion.ts';
+import { sameData } from '../../../shared/world/json.ts';
+import { TICK_MS } from '../../../shared/world/limits.ts';
+import { readPayload } from '../../../shared/world/messages.ts';
+import type { RoomEvents } from '../api-events.ts';
+import { Pieces } from './pieces.ts';
+import { addObject, addSample, applyObject, holdStill, removeObject, resetObject } from './objects.ts';
+import { applyPlayer, readPlayerPacket, removePlayer } from './players.ts';
+import { type Client, findPlayer, type ShownObject } from '../state.ts';
+
+const sample = newSample();
+
+/** Applies one frame from the room to the confirmed state. Throws a `MalformedError` if it is not one. */
+export function readFrame(client: Client, bytes: Uint8Array): void {
+  const reader = new BitReader(bytes);
+  readTime(client, reader.read(FRAME_TIME_BITS));
+  const records: DownRecord[] = [];
+  while (reader.readFlag()) records.push(record.read(reader));
+  const [first] = records;
+  if (first?.type === 'pieces') {
+    client.pieces = new Pieces(first.bytes);
+    client.token = first.token ?? client.token;
+    return;
+  }
+  const whole = first?.type === 'snapshot';
+  if (whole) applySnapshot(client, records, new Set(first.kept));
+  else if (!client.online) throw new MalformedError('the first frame is not a snapshot');
+  else for (const next of records) apply(client, next, false);
+  for (const next of records) if (next.type === 'object' && next.mount) checkAncestry(client, next.index);
+  client.prediction.recompute();
+  if (whole) client.picture.redrawAll();
+  if (reader.readFlag())
+    readTick(client, reader, TICK_MS * (records.find((next) => next.type === 'skipped')?.ticks ?? 0));
+  reader.finish();
+}
+
+/** Only the low bits travel. The local clock says how many times they have gone round. */
+function readTime(client: Client, low: number): void {
+  const stepMs = wireTime(low - client.roomMs);
+  const rounds = Math.max(0, Math.round((client.nowMs - client.roomHeardMs - stepMs) / FRAME_TIME_SPAN));
+  client.roomMs += stepMs + rounds * FRAME_TIME_SPAN;
+  client.roomHeardMs = client.nowMs;
+}
+
+function applySnapshot(client: Client, records: readonly DownRecord[], kept: ReadonlySet<number>): void {
+  const { scene, world, events } = client;
+  const objects = new Set(records.flatMap((next) => (next.type === 'object' ? [next.index] : [])));
+  const players = new Set(records.flatMap((next) => (next.type === 'player' ? [next.number] : [])));
+  const gone = new Set(records.flatMap((next) => (next.type === 'gone' ? [next.index] : [])));
+  const dataBefore = new Map([...scene.objects.values()].map((object) => [object, object.confirmed.data]));
+  for (const start of world.starts) {
+    if (!scene.objects.has(start.index) && !gone.has(start.index))
+      events.emit('spawned', { object: addObject(client, start).view });
+  }
+  const missing: ShownObject[] = [];
+  for (const object of scene.objects.values()) {
+    const { data } = object.confirmed;
+    if (object.index < world.starts.length || objects.has(object.index)) resetObject(client, object);
+    else missing.push(object);
+    if (kept.has(bucketOf(object.index))) object.confirmed.data = data;
+  }
+  for (const player of client.players) if (!players.has(player.number)) removePlayer(client, player);
+  client.moving.clear();
+  client.sender.pace = { holdingHz: 0, otherHz: 0 };
+  client.playout.observe(client.roomMs, TICK_MS, client.nowMs);
+  client.playout.advance(client.nowMs, 0);
+
+  if (!kept.has(bucketOf(ROOM_KEY)) && !records.some((next) => next.type === 'room'))
+    apply(client, { type: 'room', data: world.data }, true);
+  for (const next of records) apply(client, next, true);
+  // Last, so that the frame's events can still name them.
+  for (const object of missing) if (scene.objects.has(object.index)) removeObject(client, object);
+  if (!findPlayer(client, client.me.number)) throw new MalformedError('the snapshot leaves this player out');
+  for (const [object, data] of dataBefore) {
+    const same = sameData(data, object.confirmed.data);
+    if (!same && scene.objects.has(object.index)) events.emit('dataChanged', { id: object.id });
+  }
+}
+
+function apply(client: Client, next: DownRecord, whole: boolean): void {
+  const { world, me, events, scene } = client;
+  switch (next.type) {
+    case 'welcome':
+      me.number = next.player;
+      client.token = next.token;
+      client.online = true;
+      for (const [index, counter] of [...me.sources, me].entries()) {
+        counter.lastNumber = Math.max(counter.lastNumber, next.numbers[index] ?? 0);
+      }
+      client.sender.welcomed();
+      return client.prediction.resumed();
+    case 'settings':
+      for (const source of me.sources) {
+        const { enabled, ...limits } = next.sources[source.index] ?? { enabled: true, ...world.limits };
+        Object.assign(source, { allowed: enabled, limits });
+      }
+      return;
+    case 'moved': {
+      // To a page that has only just loaded, even a resume is an arrival.
+      const cause = me.epoch === 0 ? 'spawn' : next.cause;
+      me.epoch = next.epoch;
+      client.input.relocate(next.eyes, next.floor, next.rotation);
+      client.sender.placeEyes(next.eyes);
+      return events.emit('moved', { position: next.floor, rotation: next.rotation, cause });
+    }
+    case 'corrected':
+      client.sender.placeEyes(next.eyes, true);
+      return events.emit('corrected', { position: next.eyes });
+    case 'answer':
+      return client.prediction.answer(next.refusal);
+    case 'pace':
+      client.sender.pace = next;
+      return;
+    case 'room':
+      if (!sameData(client.data, next.data)) events.emit('dataChanged', { id: null });
+      client.data = next.data;
+      return;
+    case 'player':
+      return applyPlayer(client, next);
+    case 'left': {
+      const player = findPlayer(client, next.number);
+      if (player && player.number !== me.number) removePlayer(client, player);
+      return;
+    }
+    case 'object':
+      return applyObject(client, next, whole);
+    case 'placed': {
+      let index = -1;
+      for (const { skip, pose } of next.objects) {
+        index += skip + 1;
+        applyObject(client, { type: 'object', index, rest: { jump: false, pose } }, whole);
+      }
+      return;
+    }
+    case 'gone': {
+      const object = scene.get(next.index);
+      if (object) removeObject(client, object);
+      return;
+    }
+    case 'moving': {
+      const object = objectAt(client, next.index);
+      const coder = new MotionCoder(object.kind, next.coder);
+      client.moving.delete(object);
+      client.moving.set(object, coder);
+      return takeMotion(client, object, coder);
+    }
+    case 'useStarted':
+    case 'actionStarted':
+    case 'useFinished':
+      return client.runs.hear(next);
+    case 'pool':
+    case 'lockChanged':
+      return client.locking.hear(next);
+    case 'snapshot':
+    case 'pieces':
+    case 'skipped':
+      return;
+    default:
+      return emitEvent(client, next);
+  }
+}
+
+type EventRecord = Extract<
+  DownRecord,
+  { type: 'grabbed' | 'released' | 'interacted' | 'pressed' | 'impact' | 'message' }
+>;
+
+function emitEvent({ world, events, picture }: Client, next: EventRecord): void {
+  if (next.type === 'message') {
+    return events.emit('message', readPayload(world.toClient, next) as RoomEvents['message']);
+  }
+  const object = objectId(world, next.object);
+  if (next.type === 'impact') {
+    return picture.delayImpact({
+      object,
+      other: objectId(world, next.other),
+      position: next.position,
+      speed: next.speed,
+    });
+  }
+  const { type, ...fields } = next;
+  const source = 'source' in next ? { source: world.sources[next.source] } : {};
+  events.emit(type, { ...fields, ...source, object, player: playerId(next.player) } as RoomEvents[typeof type]);
+}
+
+function readTick(client: Client, reader: BitReader, skippedMs: number): void {
+  const { moving, roomMs } = client;
+  client.playout.observe(roomMs, TICK_MS, client.nowMs, skippedMs);
+  client.sender.cadence.tickHeard(roomMs, client.nowMs);
+  for (const player of client.players) {
+    if (player.number !== client.me.number && reader.readFlag()) readPlayerPacket(client, player, reader, skippedMs);
+  }
+  for (const [object, coder] of moving) {
+    coder.read(reader);
+    takeMotion(client, object, coder);
+  }
+  while (reader.readFlag()) {
+    const object = objectAt(client, reader.readUint());
+    const coder = new MotionCoder(object.kind);
+    coder.read(reader);
+    moving.set(object, coder);
+    holdStill(object, roomMs - TICK_MS - skippedMs);
+    takeMotion(client, object, coder);
+  }
+}
+
+function takeMotion(client: Client, object: ShownObject, coder: MotionCoder): void {
+  coder.get(sample);
+  if (object.ride?.untilMs === Infinity) object.ride.history.add(client.roomMs, sample, 0, false);
+  else addSample(object, client.roomMs, sample, sample.value, false);
+  if (object.confirmed.claim?.player === client.me.number) object.lag = sample.value;
+  client.picture.animate(object);
+}
+
+function objectAt({ scene }: Client, index: number): ShownObject {
+  const object = scene.get(index);
+  if (!object) throw new MalformedError(`there is no object ${index}`);
+  return object;
+}
+
+/** A cycle of parents would hang every walk up them. */
+function checkAncestry({ scene }: Client, index: number): void {
+  const first = scene.get(index);
+  let steps = 0;
+  for (let object = first; object; object = scene.get(object.confirmed.mount?.object)) {
+    if (++steps <= scene.objects.size) continue;
+    object.confirmed.mount = null;
+    throw new MalformedError('objects are attached in a cycle');
+  }
+}

@@ -1,0 +1,158 @@
+import { quat } from 'gl-matrix';
+import type { Player } from '../../../shared/api/views.ts';
+import { History } from '../../../shared/math/history.ts';
+import { copyPose, type MutablePose, newPose, type Pose } from '../../../shared/math/pose.ts';
+import { refId } from '../../../shared/scene/refs.ts';
+import { playerId } from '../../../shared/scene/scene.ts';
+import { type BitReader, MalformedError } from '../../../shared/wire/bits.ts';
+import type { RecordOf } from '../../../shared/wire/downstream.ts';
+import { HEAD, hasSlot, newPacket, PacketCoder } from '../../../shared/wire/packets.ts';
+import { type Data, sameData } from '../../../shared/world/json.ts';
+import { TICK_MS } from '../../../shared/world/limits.ts';
+import { RemoteFingers } from '../fingers/remote.ts';
+import { Playout } from '../render/playout.ts';
+import { type Client, findPlayer, type ShownPlayer } from '../state.ts';
+
+/** A longer gap between two packets is a pause, not a slow movement. */
+const PAUSE_MS = 250;
+
+const packet = newPacket();
+
+export function applyPlayer(client: Client, record: RecordOf<'player'>): void {
+  const known = findPlayer(client, record.number);
+  if (!known && !record.stream) throw new MalformedError(`there is no player ${record.number}`);
+  const player = known ?? addPlayer(client, record.number);
+  const { away, data } = player;
+  player.name = record.name ?? player.name;
+  player.away = record.away ?? away;
+  player.npc = record.npc ?? player.npc;
+  Object.assign(player, record.lock);
+  player.data = record.data ?? data;
+  if (record.stream) takeUpStream(player, record.stream);
+  if (player.number === client.me.number && player.data === data) return;
+
+  const event = { player: player.view };
+  if (!known) client.events.emit('playerJoined', event);
+  else if (player.away !== away) client.events.emit(player.away ? 'playerDropped' : 'playerResumed', event);
+  if (known && !sameData(data, player.data)) client.events.emit('dataChanged', { id: player.view.id });
+  // Someone who was alone has not been streaming.
+  if (record.stream) client.sender.sendSoon();
+}
+
+export function removePlayer(client: Client, player: ShownPlayer): void {
+  client.players = client.players.filter((other) => other !== player);
+  client.playerViews.delete(player.view.id);
+  client.events.emit('playerLeft', { player: player.view });
+}
+
+export function readPlayerPacket(client: Client, player: ShownPlayer, reader: BitReader, skippedMs: number): void {
+  player.coder.read(reader, packet);
+  const { gapMs } = packet;
+  const paused = gapMs > PAUSE_MS + skippedMs;
+  const intervalMs = paused ? TICK_MS + skippedMs : gapMs;
+  player.stampMs += gapMs;
+  if (gapMs > 0) player.playout.observe(player.stampMs, Math.max(0, intervalMs - skippedMs), client.nowMs, skippedMs);
+  for (let slot = 0; slot <= HEAD; slot++) {
+    if (!hasSlot(packet.tracked, slot)) continue;
+    const history = player.histories[slot] as History;
+    const pose = packet.poses[slot] as MutablePose;
+    quat.normalize(pose.rotation, pose.rotation);
+    if (!hasSlot(player.tracked, slot)) startAt(player, slot, pose);
+    else if (paused) history.restUntil(player.stampMs - intervalMs);
+    history.add(player.stampMs, pose, 0, packet.jumped);
+  }
+  player.tracked = packet.tracked;
+  takeFingers(player, intervalMs);
+}
+
+function takeFingers({ fingers, coder, stampMs }: ShownPlayer, intervalMs: number): void {
+  for (let hand = 0; hand < fingers.length; hand++)
+    fingers[hand]?.add(coder.hands[hand]?.words ?? null, stampMs, intervalMs);
+}
+
+function takeUpStream(player: ShownPlayer, { coder, poses }: NonNullable<RecordOf<'player'>['stream']>): void {
+  player.coder.restore(coder);
+  takeFingers(player, 0);
+  player.playout = new Playout();
+  player.tracked = 0;
+  for (const [index, pose] of poses.entries()) {
+    const slot = index === 0 ? HEAD : index - 1;
+    if (!pose) continue;
+    player.tracked |= 1 << slot;
+    startAt(player, slot, pose);
+  }
+}
+
+function startAt(player: ShownPlayer, slot: number, pose: Pose): void {
+  const history = player.histories[slot] as History;
+  history.clear();
+  history.add(player.stampMs, pose, 0, false);
+  copyPose(player.poses[slot] as MutablePose, pose);
+}
+
+function addPlayer(client: Client, number: number): ShownPlayer {
+  const { me, world } = client;
+  const slots = { length: HEAD + 1 };
+  const pose = (name: string): Pose | null => {
+    const slot = world.sources.indexOf(name);
+    const own = me.sources[slot];
+    if (!own) return null;
+    if (number === me.number) return own.tracked && own.enabled ? own.raw : null;
+    return hasSlot(player.tracked, slot) ? (player.poses[slot] as Pose) : null;
+  };
+  const view: Player = {
+    id: playerId(number),
+    pose,
+    get name(): string {
+      return player.name;
+    },
+    get npc(): boolean {
+      return player.npc;
+    },
+    get away(): boolean {
+      return player.away;
+    },
+    get data(): Data {
+      return player.data;
+    },
+    get lockTarget(): string | null {
+      return refId(client.scene, number === me.number ? client.locking.target : player.lockTarget);
+    },
+    get softTarget(): string | null {
+      return refId(client.scene, player.softTarget);
+    },
+    get targetable(): boolean {
+      return player.targetable;
+    },
+    get head(): Pose {
+      return number === me.number ? me.head : (player.poses[HEAD] as Pose);
+    },
+    get left(): Pose | null {
+      return pose('left');
+    },
+    get right(): Pose | null {
+      return pose('right');
+    },
+  };
+  const player: ShownPlayer = {
+    number,
+    view,
+    name: '',
+    away: false,
+    npc: false,
+    lockTarget: null,
+    softTarget: null,
+    targetable: true,
+    data: world.playerData,
+    poses: Array.from(slots, () => newPose()),
+    tracked: 0,
+    histories: Array.from(slots, () => new History()),
+    fingers: world.fingers ? [new RemoteFingers(), new RemoteFingers()] : [],
+    coder: new PacketCoder(),
+    playout: new Playout(),
+    stampMs: 0,
+  };
+  client.players = [...client.players, player].sort((a, b) => a.number - b.number);
+  client.playerViews.set(view.id, view);
+  return player;
+}

@@ -1,0 +1,186 @@
+import type { Numbers } from '../math/vectors.ts';
+import type { Data } from '../world/json.ts';
+import type { Limits } from '../world/limits.ts';
+import type { LockDefinition, TargetDefinition } from './lock.ts';
+import type { Place } from '../world/places.ts';
+import type { Shape } from '../world/shapes.ts';
+import type { UseDefinition } from './use.ts';
+
+/** A pose in some object's own frame. Both parts default to that object's origin. */
+export interface OffsetDefinition {
+  readonly position?: Numbers;
+  readonly rotation?: Numbers;
+}
+
+/** Makes a kind fall, roll and collide. */
+export interface BodyDefinition {
+  readonly mass: number;
+  /** Default 0.6. */
+  readonly friction?: number;
+  /** From 0 to 1. Default 0.2. */
+  readonly restitution?: number;
+  /** How quickly it comes to rest once it has hit something. Default 1. Flight is not damped. */
+  readonly damping?: number;
+  /** Default 1. */
+  readonly gravityScale?: number;
+}
+
+/** Lets hands take a kind. */
+export interface GrabDefinition {
+  /** Default 1. */
+  readonly hands?: 1 | 2;
+  /** `direct` (default) follows the hand exactly. `physics` is pulled towards it, so walls stop it. */
+  readonly mode?: 'direct' | 'physics';
+  /** Default `any`. */
+  readonly by?: 'any' | 'touch' | 'ray';
+  /** Named hand poses on the object. The first hand snaps to the nearest. Without any, it holds where it touched. */
+  readonly points?: Readonly<Record<string, OffsetDefinition>>;
+  /** The smallest and largest scale that two hands can give it. */
+  readonly scale?: readonly [number, number];
+  /** `throw` (default), `drop` straight down, or `stay` where it is let go. A kind with no body stays. */
+  readonly release?: 'throw' | 'drop' | 'stay';
+  /** Whether the grab shows before the server has answered. Default true. */
+  readonly predict?: boolean;
+  /** A physics grip ends when it falls this much further behind than the closest it has been. Default 0.5. */
+  readonly breakDistance?: number;
+  /** The lag at which the holder of a physics grip sees only the server's pose. Default 0.1. */
+  readonly ownerPredictionTolerance?: number;
+  /** The pull of a physics grip, in newtons. Default 1000. */
+  readonly maxForce?: number;
+}
+
+/** Constrains a kind to one line or one axis. Travel is in metres, or in radians for a hinge or wheel. */
+export interface HandleDefinition {
+  /** A hand drags a hinge, slider or wheel. A button is pushed by touch or by `interact`. */
+  readonly type: 'hinge' | 'slider' | 'wheel' | 'button';
+  /** In the object's own frame. */
+  readonly axis: Numbers;
+  /** A point on the axis of a hinge or wheel. Default: the object's origin. */
+  readonly pivot?: Numbers;
+  /** The least and most travel, with 0 in between or at one end. Only a wheel can do without. */
+  readonly range?: readonly [number, number];
+  /** It settles on the nearest of these when let go. */
+  readonly detents?: readonly number[];
+  /** It returns to 0 when let go. A button always does. */
+  readonly spring?: boolean;
+  /** It moves only while both of the holder's hands are on it. Needs `grab.hands` of 2. */
+  readonly bothHands?: boolean;
+}
+
+/** A place where an object seats when it is let go nearby. */
+export interface SocketDefinition extends OffsetDefinition {
+  /** Tags or kind names. Default: anything. */
+  readonly accepts?: readonly string[];
+  /** How near the object's origin must be. Default 0.15. */
+  readonly radius?: number;
+  /** Whoever holds the socket's object also has a claim on what is seated in it. Default false. */
+  readonly reserve?: boolean;
+}
+
+/** Makes a kind stick where it hits point first. */
+export interface EmbedDefinition {
+  /** The point, in the object's own frame. It faces away from the origin. */
+  readonly tip: Numbers;
+  /** Default 3 m/s. */
+  readonly minSpeed?: number;
+  /** Between the way it points and the way it moves. Default 40. */
+  readonly maxAngleDeg?: number;
+  /** Default 0.04. */
+  readonly depth?: number;
+  /** Tags or kind names. Default: anything. */
+  readonly into?: readonly string[];
+}
+
+/** Makes a kind breakable. It is destroyed when its health is gone. */
+export interface DamageDefinition {
+  readonly health: number;
+  /** Slower impacts do no harm. Default 3 m/s. */
+  readonly minSpeed?: number;
+  /** Health lost for each m/s above `minSpeed`. Default 1. */
+  readonly perSpeed?: number;
+}
+
+/** What all objects of one kind have in common. */
+export interface KindDefinition {
+  readonly shape: Shape;
+  /** For filters. A kind's own name also counts as a tag. */
+  readonly tags?: readonly string[];
+  readonly body?: BodyDefinition;
+  /** Whether it stops eyes, hands and reach. Default: true for scenery and for all handles but buttons. */
+  readonly solid?: boolean;
+  readonly grab?: GrabDefinition;
+  /** Whether `interact` triggers it. */
+  readonly interact?: boolean;
+  readonly handle?: HandleDefinition;
+  readonly sockets?: Readonly<Record<string, SocketDefinition>>;
+  readonly embed?: EmbedDefinition;
+  readonly damage?: DamageDefinition;
+  readonly use?: UseDefinition;
+  readonly target?: TargetDefinition;
+  /** Each object's first data. */
+  readonly data?: Data;
+}
+
+/** An object that the room starts with. */
+export interface ObjectDefinition<Kind extends string = string, Id extends string = string> {
+  readonly kind: Kind;
+  /** In the room, or in the parent's frame. Only an object in a socket can do without. */
+  readonly position?: Numbers;
+  readonly rotation?: Numbers;
+  readonly scale?: number;
+  /** Laid over the kind's data. */
+  readonly data?: Data;
+  /** In place of the kind's first state. */
+  readonly state?: string;
+  /** It starts attached to this object. */
+  readonly parent?: Id;
+  /** The parent's socket that it starts in. */
+  readonly socket?: string;
+  /** Another handle, which goes through its range as this one goes through its own. */
+  readonly drives?: Id;
+}
+
+/** The type of one field of a message. */
+export type FieldType = 'string' | 'number' | 'boolean' | 'vec3' | 'json';
+
+/** Everything that both sides must agree on. */
+export interface WorldDefinition<Kind extends string = string, Id extends string = string> {
+  readonly kinds: Readonly<Record<string, KindDefinition>>;
+  readonly objects: Readonly<Record<string, ObjectDefinition<Kind, Id>>>;
+  /** Used in turn. Default: the origin. */
+  readonly spawns?: readonly Place[];
+  readonly limits?: Partial<Limits>;
+  /** Default `[0, -9.81, 0]`. */
+  readonly gravity?: Numbers;
+  /** A loose object that leaves this box returns to its starting place. Default: 50 m round everything. */
+  readonly bounds?: { readonly min: Numbers; readonly max: Numbers };
+  /** Up to six sources besides `left` and `right`, such as a gaze. */
+  readonly sources?: readonly string[];
+  /** Whether tracked hands' joints are sent to the other players. Default false. */
+  readonly fingers?: boolean;
+  /** Sockets on every player, placed from the eyes and turned with the head's yaw. */
+  readonly holsters?: Readonly<Record<string, Omit<SocketDefinition, 'reserve'>>>;
+  /** Lock-on is on if this is given or any kind has `target`. */
+  readonly lock?: LockDefinition;
+  /** The room's first data. */
+  readonly data?: Data;
+  /** Each player's first data. */
+  readonly playerData?: Data;
+  /** The game's own messages, each with its fields. Both ends check them. */
+  readonly messages?: {
+    readonly toServer?: Readonly<Record<string, Readonly<Record<string, FieldType>>>>;
+    readonly toClient?: Readonly<Record<string, Readonly<Record<string, FieldType>>>>;
+    /** From a user to the object that they are using. */
+    readonly toObject?: Readonly<Record<string, Readonly<Record<string, FieldType>>>>;
+  };
+}
+
+/** What `defineWorld` returns. A plain `World`, and so a plain `Room` or `Player`, stands for that of any game. */
+// biome-ignore lint/suspicious/noExplicitAny: ids are both given and taken, so only `any` fits every game's.
+export interface World<Definition extends WorldDefinition = any> {
+  readonly definition: unknown extends Definition ? WorldDefinition : Definition;
+  /** With the defaults filled in. */
+  readonly limits: Limits;
+  /** Of the world's data. Client and server must agree on it. */
+  readonly hash: number;
+}

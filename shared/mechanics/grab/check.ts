@@ -1,0 +1,80 @@
+import type { Refusal } from '../../api/reasons.ts';
+import type { Placement, Ray } from '../../math/pose.ts';
+import type { Scene } from '../../scene/scene.ts';
+import { ANYONE, type SceneObject, type ScenePlayer, type SceneSource } from '../../scene/state.ts';
+import { type Contact, newContact, pointsAt, touches } from './reach.ts';
+
+/** A grab or an interaction, with what either side knows about it. */
+export interface Attempt<Item extends SceneObject = SceneObject> {
+  readonly player: ScenePlayer;
+  readonly source: SceneSource;
+  readonly object: Item | null;
+  readonly number: number;
+  /** Since this source's last accepted request. */
+  readonly sinceLastMs: number;
+  /** False if the packet that came with it was thrown out. */
+  readonly hasPose: boolean;
+  /** Absent when the client found the object by touch. */
+  readonly aim: Ray | null;
+  /** Where the player may have been seeing the object. */
+  readonly seen: readonly Placement[];
+  readonly tolerance: number;
+}
+
+/** How a source got to an object. */
+export interface Reached {
+  readonly contact: Contact;
+  readonly at: Placement;
+}
+
+/** Gives the first reason that applies. The order is part of the API. */
+export function checkGrab(scene: Scene, attempt: Attempt): Refusal | Reached {
+  const { player, source, object } = attempt;
+  const refusal = checkSource(attempt);
+  if (refusal || !object) return refusal ?? 'InvalidTarget';
+  if (source.held) return 'HandBusy';
+  const { claim } = object;
+  if (claim && claim.player !== player.number && claim.offer !== ANYONE && claim.offer !== player.number) {
+    return 'Claimed';
+  }
+  if (!hasRoomFor(object, player.number)) return 'Unavailable';
+  return search(scene, attempt, object) ?? 'NotReachable';
+}
+
+/** Null lets it through. */
+export function checkInteract(scene: Scene, attempt: Attempt): Refusal | null {
+  const { player, source, object } = attempt;
+  const refusal = checkSource(attempt);
+  if (refusal || !object) return refusal ?? 'InvalidTarget';
+  if (source.held && source.held !== object) return 'HandBusy';
+  if (object.claim && object.claim.player !== player.number) return 'Claimed';
+  if (!hasInteraction(object)) return 'Unavailable';
+  return source.held || search(scene, attempt, object) ? null : 'NotReachable';
+}
+
+function checkSource({ source, object, number, sinceLastMs, hasPose }: Attempt): Refusal | null {
+  if (sinceLastMs < source.limits.minActionIntervalMs) return 'Cooldown';
+  if (!object) return 'InvalidTarget';
+  if (!hasPose || !source.valid) return 'InvalidPose';
+  return number > source.lastNumber ? null : 'HandBusy';
+}
+
+export function hasInteraction({ kind }: SceneObject): boolean {
+  return kind.interact || kind.handle?.type === 'button';
+}
+
+/** Whether a further hand of this player could take it, were it not another player's. */
+export function hasRoomFor({ kind: { grab }, grabbable, closedPoints, claim }: SceneObject, player: number): boolean {
+  if (!grab || !grabbable) return false;
+  if (grab.points.length > 0 && closedPoints === 2 ** grab.points.length - 1) return false;
+  return claim?.player !== player || claim.grips.length < grab.hands;
+}
+
+function search(scene: Scene, { player, source, aim, seen, tolerance }: Attempt, object: SceneObject): Reached | null {
+  const contact = newContact();
+  for (const at of seen) {
+    if (aim && pointsAt(scene, player, source, aim, object, at, tolerance, contact)) return { contact, at };
+    if (touches(scene, source, object, at, tolerance, contact)) return { contact, at };
+  }
+  return null;
+}

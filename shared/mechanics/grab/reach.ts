@@ -1,0 +1,110 @@
+import { vec3 } from 'gl-matrix';
+import { nearestOnCollider, rayToCollider } from '../../math/collider.ts';
+import type { Placement, Ray } from '../../math/pose.ts';
+import { newVec3, type ReadonlyVec3, type Vec3 } from '../../math/vectors.ts';
+import type { Scene } from '../../scene/scene.ts';
+import { isWalledOff, NOBODY } from '../../scene/sight.ts';
+import type { SceneObject, ScenePlayer, SceneSource } from '../../scene/state.ts';
+
+/** What the server allows beyond the client's own search. */
+export const REACH_TOLERANCE = 0.05;
+/** How far from the source or the eyes an aim ray may start. */
+export const MAX_AIM_OFFSET = 0.3;
+const MAX_INSET = 0.02;
+
+/** Where a source meets an object. Callers keep one and reuse it. */
+export interface Contact {
+  by: 'touch' | 'ray';
+  distance: number;
+  readonly point: Vec3;
+}
+
+export function newContact(): Contact {
+  return { by: 'touch', distance: 0, point: newVec3() };
+}
+
+const inward = newVec3();
+const probe = newVec3();
+
+/** Whether the object, placed `at`, is within touch with nothing solid in between. */
+export function touches(
+  scene: Scene,
+  source: SceneSource,
+  object: SceneObject,
+  at: Placement,
+  tolerance: number,
+  out: Contact,
+): boolean {
+  if (object.kind.grab?.by === 'ray') return false;
+  const reach = scene.world.limits.nearRadius + tolerance + 1e-9;
+  out.by = 'touch';
+  out.distance = nearestOnCollider(object.collider, at, source.position, reach, out.point);
+  if (out.distance === Infinity) return false;
+  vec3.normalize(inward, vec3.subtract(inward, out.point, source.position));
+  return out.distance <= 0 || isClearTo(scene, source, object, at, out.point);
+}
+
+/** Whether the object, placed `at`, is on the aim ray and in reach, with nothing solid between it and the hand. */
+export function pointsAt(
+  scene: Scene,
+  player: ScenePlayer,
+  source: SceneSource,
+  aim: Ray,
+  object: SceneObject,
+  at: Placement,
+  tolerance: number,
+  out: Contact,
+): boolean {
+  if (object.kind.grab?.by === 'touch') return false;
+  const reach = scene.world.limits.rayReach + tolerance;
+  out.by = 'ray';
+  out.distance = rayToCollider(object.collider, at, aim.origin, aim.direction, reach + MAX_AIM_OFFSET, inward);
+  if (out.distance === 0) {
+    // A ray from inside meets no surface, and its direction could lead back out through a wall.
+    nearestOnCollider(object.collider, at, aim.origin, Infinity, out.point);
+    vec3.normalize(inward, vec3.subtract(inward, aim.origin, out.point));
+  } else if (out.distance < Infinity) {
+    vec3.scaleAndAdd(out.point, aim.origin, aim.direction, out.distance);
+    vec3.negate(inward, inward);
+  } else if (tolerance === 0 || !grazes(aim, object, at, reach, tolerance, out)) {
+    return false;
+  }
+  // Reach counts from the hand or the eyes, so that starting the ray ahead of them gains nothing.
+  const inReach =
+    reachesFrom(source.position, aim, out.point, reach, tolerance) ||
+    reachesFrom(player.head.position, aim, out.point, reach, tolerance);
+  return inReach && isClearTo(scene, source, object, at, out.point);
+}
+
+function reachesFrom(start: ReadonlyVec3, aim: Ray, point: ReadonlyVec3, reach: number, tolerance: number): boolean {
+  return vec3.distance(start, aim.origin) <= MAX_AIM_OFFSET + tolerance && vec3.distance(start, point) <= reach;
+}
+
+/** Walks the ray in steps that cannot pass the surface, looking for a point within `tolerance` of it. */
+function grazes(aim: Ray, object: SceneObject, at: Placement, reach: number, tolerance: number, out: Contact): boolean {
+  const radius = object.collider.radius * at.scale + tolerance;
+  const middle = vec3.dot(vec3.subtract(probe, at.position, aim.origin), aim.direction);
+  for (let along = Math.max(0, middle - radius); along <= Math.min(reach, middle + radius); ) {
+    vec3.scaleAndAdd(probe, aim.origin, aim.direction, along);
+    const gap = nearestOnCollider(object.collider, at, probe, 1, out.point);
+    if (gap <= tolerance) {
+      out.distance = along;
+      vec3.normalize(inward, vec3.subtract(inward, out.point, probe));
+      return true;
+    }
+    along += Math.max(Math.min(gap, 1) - tolerance, tolerance / 8);
+  }
+  return false;
+}
+
+/** The line ends a little inside the object, since one that leans on a thin wall has its surface in that wall. */
+function isClearTo(
+  scene: Scene,
+  source: SceneSource,
+  object: SceneObject,
+  at: Placement,
+  point: ReadonlyVec3,
+): boolean {
+  vec3.scaleAndAdd(probe, point, inward, Math.min(MAX_INSET, (object.collider.coreRadius * at.scale) / 2));
+  return !isWalledOff(scene, source.position, probe, NOBODY, object);
+}

@@ -1,0 +1,70 @@
+import { vec3 } from 'gl-matrix';
+import { nearestOnCollider } from '../../math/collider.ts';
+import { pointToRoom, type Ray } from '../../math/pose.ts';
+import { newVec3, type ReadonlyVec3, type Vec3 } from '../../math/vectors.ts';
+import type { Scene } from '../../scene/scene.ts';
+import type { SceneObject, ScenePlayer, SceneSource } from '../../scene/state.ts';
+import { matchesTags } from '../../world/tags.ts';
+import { hasInteraction, hasRoomFor } from './check.ts';
+import { MAX_AIM_OFFSET, newContact, pointsAt, touches } from './reach.ts';
+
+const contact = newContact();
+
+/** The nearest object within touch, else the first along the ray. */
+export function searchFocus<Item extends SceneObject>(
+  scene: Scene<Item>,
+  player: ScenePlayer,
+  source: SceneSource,
+  aim: Ray,
+  tags: readonly string[] | null,
+): Item | null {
+  if (!source.valid || source.held) return null;
+  const { nearRadius, rayReach } = scene.world.limits;
+  let found: Item | null = null;
+  let least = Infinity;
+  for (const object of scene.shapes.near(source.position, nearRadius)) {
+    if (!isWanted(object, player, tags) || !touches(scene, source, object, object, 0, contact)) continue;
+    if (contact.distance >= least) continue;
+    found = object;
+    least = contact.distance;
+  }
+  if (found) return found;
+  for (const object of scene.shapes.along(aim.origin, aim.direction, rayReach + MAX_AIM_OFFSET)) {
+    if (!isWanted(object, player, tags) || !pointsAt(scene, player, source, aim, object, object, 0, contact)) continue;
+    if (contact.distance >= least) continue;
+    found = object;
+    least = contact.distance;
+  }
+  return found;
+}
+
+function isWanted(object: SceneObject, player: ScenePlayer, tags: readonly string[] | null): boolean {
+  return (hasRoomFor(object, player.number) || hasInteraction(object)) && matchesTags(object.kind, tags);
+}
+
+/** Null if it is within touch. Otherwise the hand's own ray or, for a named object, one that is aimed at it. */
+export function aimAt(
+  scene: Scene,
+  player: ScenePlayer,
+  source: SceneSource,
+  aim: Ray,
+  object: SceneObject,
+  ownRayOnly: boolean,
+): Ray | null {
+  if (touches(scene, source, object, object, 0, contact)) return null;
+  const own = { origin: newVec3(aim.origin), direction: newVec3(aim.direction) };
+  if (ownRayOnly) return own;
+  const towards = (point: ReadonlyVec3): Ray => ({
+    origin: newVec3(source.position),
+    direction: vec3.normalize(newVec3(), vec3.subtract(newVec3(), point, source.position)) as Vec3,
+  });
+  const middle = pointToRoom(newVec3(), object, object.collider.core, object.scale);
+  const nearest = newVec3(middle);
+  nearestOnCollider(object.collider, object, source.position, Infinity, nearest);
+  // A handle is taken by its near edge, because one taken at its axis cannot be turned.
+  const edge = vec3.lerp(nearest, nearest, middle, 0.02) as Vec3;
+  const aimed = object.kind.handle ? [towards(edge), towards(middle)] : [towards(middle), towards(edge)];
+  return (
+    [own, ...aimed].find((ray) => pointsAt(scene, player, source, ray, object, object, 0, contact)) ?? (aimed[0] as Ray)
+  );
+}

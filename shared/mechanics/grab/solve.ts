@@ -1,0 +1,78 @@
+import { quat, vec3 } from 'gl-matrix';
+import { directionToLocal, type Placement, type Pose, pointToRoom, poseToRoom } from '../../math/pose.ts';
+import { clamp, newQuat, newVec3, type ReadonlyVec3, rotationFromTurn, smoothstep } from '../../math/vectors.ts';
+import type { Scene } from '../../scene/scene.ts';
+import { isWalledOff, newBlock } from '../../scene/sight.ts';
+import type { Claim, Grip, SceneObject } from '../../scene/state.ts';
+
+// Between these distances apart, two hands gain their say over the direction.
+const TOUCHING = 0.02;
+const APART = 0.12;
+/** Past this the swing eases back to none, since at half a turn it has no one axis. */
+const MAX_SWING = (2 * Math.PI) / 3;
+
+const firstAnchor = newVec3();
+const secondAnchor = newVec3();
+const before = newVec3();
+const now = newVec3();
+const work = newVec3();
+const swing = newQuat();
+const block = newBlock();
+
+/** Where the grips want the object. It depends only on the claim and these poses, so any frame rate agrees. */
+export function solveGrips(out: Placement, object: SceneObject, claim: Claim, hands: readonly Pose[]): void {
+  const first = claim.grips[0] as Grip;
+  const second = claim.grips[1];
+  const primary = hands[first.source] as Pose;
+  poseToRoom(out, primary, first.offset);
+  out.scale = claim.scale;
+  if (!second) return;
+
+  // The anchors are the hands in the object's frame.
+  const secondary = hands[second.source] as Pose;
+  vec3.negate(firstAnchor, directionToLocal(firstAnchor, first.offset, first.offset.position));
+  vec3.negate(secondAnchor, directionToLocal(secondAnchor, second.offset, second.offset.position));
+  vec3.transformQuat(before, vec3.subtract(before, secondAnchor, firstAnchor), out.rotation);
+  vec3.subtract(now, secondary.position, primary.position);
+  const spanBefore = vec3.length(before);
+  const span = vec3.length(now);
+
+  const angle = Math.atan2(vec3.length(vec3.cross(work, before, now)), vec3.dot(before, now));
+  const eased = angle <= MAX_SWING ? angle : (MAX_SWING * (Math.PI - angle)) / (Math.PI - MAX_SWING);
+  vec3.normalize(work, work);
+  rotationFromTurn(swing, work, eased * smoothstep(TOUCHING, APART, Math.min(span, spanBefore)));
+  quat.multiply(out.rotation, swing, out.rotation);
+
+  const bounds = object.kind.grab?.scale;
+  if (bounds) {
+    const wanted = (claim.scale * Math.max(span, APART / 2)) / Math.max(spanBefore, APART / 2);
+    out.scale = clamp(wanted, Math.min(bounds[0], claim.scale), Math.max(bounds[1], claim.scale));
+  }
+  // A snapped grip stays in its hand, as a rifle does. Otherwise the hands share the object.
+  const share = first.point === null ? 0.5 : 0;
+  vec3.transformQuat(work, vec3.lerp(work, firstAnchor, secondAnchor, share), out.rotation);
+  vec3.scaleAndAdd(out.position, primary.position, now, share);
+  vec3.scaleAndAdd(out.position, out.position, work, -out.scale / claim.scale);
+}
+
+/** Keeps the object's core on the hand's side of every wall, so that it cannot be carried or let go beyond one. */
+export function keepOnNearSide(out: Placement, scene: Scene, object: SceneObject, hand: ReadonlyVec3): void {
+  pointToRoom(work, out, object.collider.core, out.scale);
+  if (!isWalledOff(scene, hand, work, object, null, block)) return;
+  // Back along the line, which is known to be clear; the surface's normal might lead into another wall.
+  const back = Math.min(block.distance, 0.01);
+  vec3.lerp(now, hand, block.point, block.distance > 0 ? 1 - back / block.distance : 0);
+  vec3.add(out.position, out.position, vec3.subtract(now, now, work));
+}
+
+/** A direct grip: the solution, on the near side of any wall. */
+export function followGrips(
+  out: Placement,
+  scene: Scene,
+  object: SceneObject,
+  claim: Claim,
+  hands: readonly Pose[],
+): void {
+  solveGrips(out, object, claim, hands);
+  keepOnNearSide(out, scene, object, (hands[(claim.grips[0] as Grip).source] as Pose).position);
+}

@@ -1,0 +1,220 @@
+import { vec3 } from 'gl-matrix';
+import type { ReleaseReason } from '../../../../shared/api/reasons.ts';
+import { claimWithoutGrip } from '../../../../shared/mechanics/grab/claims.ts';
+import { findSocket } from '../../../../shared/mechanics/grab/sockets.ts';
+import { followGrips, solveGrips } from '../../../../shared/mechanics/grab/solve.ts';
+import { halt, limitThrow, noVelocity, type Velocity } from '../../../../shared/mechanics/grab/throws.ts';
+import { newPlacement, type Placement } from '../../../../shared/math/pose.ts';
+import { newVec3, type Vec3 } from '../../../../shared/math/vectors.ts';
+import { type Claim, type Grip, isHeld } from '../../../../shared/scene/state.ts';
+import { jumpWithContents } from '../../objects/containers.ts';
+import { attach, attachEvent, detach, reserve } from '../../objects/mounting.ts';
+import { announcePose, followParent, moveObject } from '../../objects/placing.ts';
+import type { LiveObject, LivePlayer, LiveSource, Room } from '../../state.ts';
+import { handEvent } from './requests.ts';
+
+/** Further than this between two packets is a tracking snap, which must not bat things away. */
+const MAX_STEP = 0.7;
+/** In metres a millisecond. When packets are further apart, a swing goes further between them. */
+const MAX_SWING_SPEED = 0.018;
+const MAX_PACKET_GAP_MS = 80;
+/** A physics grip that was this close behind comes along in a snap turn. */
+const KEEPING_UP = 0.15;
+/** In metres a tick. */
+const GAINING = 0.02;
+
+const solved = newPlacement();
+const walked = newVec3();
+
+/** Keeps held objects with their hands, and carries out what follows when a grip starts or ends. */
+export class Grips {
+  /** Where each physics grip is pulling its object. */
+  readonly targets = new Map<LiveObject, Placement & { closest: number; last: number }>();
+  readonly held = new Set<LiveObject>();
+  readonly #room: Room;
+  /** As of each player's last packet. */
+  readonly #last = new WeakMap<LivePlayer, { readonly eyes: Vec3; stampMs: number }>();
+  #throw: { object: LiveObject; velocity: Velocity } | null = null;
+
+  constructor(room: Room) {
+    this.#room = room;
+    room.ledger.listen((object, before, reason) => this.#claimChanged(object, before, reason));
+  }
+
+  /** Ends one source's grip, if it has one. */
+  letGo(player: LivePlayer, source: LiveSource, reason: ReleaseReason, velocity: Velocity = noVelocity()): void {
+    const room = this.#room;
+    const object = source.held;
+    if (!object?.claim) return;
+    const claim = claimWithoutGrip(room.scene, player, object, object.claim, source.index);
+    if (isHeld({ claim })) return room.ledger.set(object, claim, reason);
+    const seat = reason === 'Released' ? findSocket(room.scene, player, object, velocity.linear) : null;
+    const { revision } = room.changes;
+    const seats = seat !== null && room.rules.ask('canAttach', attachEvent(room, object, seat));
+    // The veto may have changed anything, so then the seat has to be found again.
+    const mount =
+      seats && revision !== room.changes.revision ? findSocket(room.scene, player, object, velocity.linear) : seat;
+    if (source.held !== object) return;
+
+    limitThrow(velocity, object.kind, source.limits);
+    this.#throw = seats ? null : { object, velocity };
+    room.ledger.set(object, claimWithoutGrip(room.scene, player, object, object.claim, source.index), reason);
+    this.#throw = null;
+    if (seats && mount) attach(room, object, mount);
+    else reserve(room, object);
+  }
+
+  /** Ends every grip on an object, and leaves any link. */
+  dropAll(object: LiveObject, reason: ReleaseReason): void {
+    const { claim } = object;
+    if (!claim || !isHeld(object)) return;
+    this.#room.ledger.set(object, claim.parent === null ? null : { ...claim, grips: [], offer: null }, reason);
+  }
+
+  /** After a player's poses have changed. */
+  follow(player: LivePlayer, jumped: boolean): void {
+    const room = this.#room;
+    for (const child of player.children) followParent(room, child);
+    // Handles come second, because they may be parts of what the other hand holds.
+    const last = this.#last.get(player) ?? { eyes: newVec3(player.head.position), stampMs: player.stamps.nowMs };
+    const maxStep = Math.max(
+      MAX_STEP,
+      MAX_SWING_SPEED * Math.min(MAX_PACKET_GAP_MS, player.stamps.nowMs - last.stampMs),
+    );
+    vec3.subtract(walked, player.head.position, last.eyes);
+    vec3.copy(last.eyes, player.head.position);
+    last.stampMs = player.stamps.nowMs;
+    this.#last.set(player, last);
+    for (const object of player.claims) {
+      if (!isHeld(object) || object.kind.handle) continue;
+      if (!jumped) room.simulation.walked(object, walked);
+      this.#follow(player, object, jumped, maxStep);
+    }
+    for (const object of player.claims) if (isHeld(object) && object.kind.handle) room.mechanisms.drag(object, player);
+    room.mechanisms.feelButtons(player);
+  }
+
+  /** After a teleport. A handle that is fixed in the room cannot come. */
+  bringAlong(player: LivePlayer): void {
+    for (const source of player.sources) {
+      const object = source.held;
+      if (!object) continue;
+      if (!object.kind.handle) object.lag = 0;
+      else if (object.claim?.parent === null) this.letGo(player, source, 'Cancelled');
+    }
+    this.follow(player, true);
+  }
+
+  /** After the physics has run: measures each physics grip's lag, and breaks those that have too much. */
+  measureLag(): void {
+    const room = this.#room;
+    for (const [object, target] of this.targets) {
+      const claim = object.claim as Claim;
+      const { sources } = room.ledger.owner(claim);
+      object.lag = vec3.distance(object.position, target.position);
+      room.changes.motion(object);
+      // A hand that has gone on through the wall is still pulling, although its accepted pose has stopped.
+      const pull = object.lag + Math.max(...claim.grips.map((grip) => (sources[grip.source] as LiveSource).overreach));
+      const { last } = target;
+      Object.assign(target, { closest: Math.min(target.closest, pull), last: pull });
+      // A late burst of samples leaves the body far behind at once. That is no break if it then gains on the hand.
+      const gaining = pull < last - GAINING;
+      const tooFar = Math.min(pull, last) > target.closest + (object.kind.grab?.breakDistance ?? 0);
+      if (tooFar && !gaining) this.dropAll(object, 'Cancelled');
+    }
+  }
+
+  #follow(player: LivePlayer, object: LiveObject, jumped: boolean, maxStep = MAX_STEP): void {
+    const room = this.#room;
+    const claim = object.claim as Claim;
+    const target = this.targets.get(object);
+    if (target) solveGrips(target, object, claim, player.sources);
+    followGrips(solved, room.scene, object, claim, player.sources);
+    // Each new scale is a new collider, so the body is left alone until the change is worth it.
+    if (Math.round(solved.scale * 100) !== Math.round(object.scale * 100)) room.simulation.refresh(object);
+    object.scale = solved.scale;
+    room.scene.moved(object);
+    const step = vec3.distance(object.position, solved.position);
+    if (target) {
+      if (!jumped || object.lag >= KEEPING_UP) return;
+      jumpWithContents(room, object, solved);
+      room.rewind.forget(object);
+      announcePose(room, object, true);
+    } else if (jumped) {
+      jumpWithContents(room, object, solved);
+    } else {
+      if (step > maxStep) room.simulation.disturbAround(object);
+      moveObject(room, object, solved);
+      if (step > maxStep) room.simulation.snapped(object);
+    }
+  }
+
+  #claimChanged(object: LiveObject, before: Claim | null, reason: ReleaseReason): void {
+    const room = this.#room;
+    const { claim } = object;
+    const player = room.ledger.owner((claim ?? before) as Claim);
+    const ended = missingFrom(claim, before);
+    const begun = missingFrom(before, claim);
+    const ids = { object: object.index, player: player.number };
+    for (const { source } of ended) room.changes.event({ type: 'released', ...ids, source, reason });
+    for (const { source } of begun) room.changes.event({ type: 'grabbed', ...ids, source });
+
+    const hand = (grips: readonly Grip[]): LiveSource => player.sources[(grips[0] as Grip).source] as LiveSource;
+    if (isHeld(object) && !isHeld({ claim: before })) {
+      this.#take(player, object);
+      room.rules.notify('onGrab', handEvent(room, player, { source: hand(begun), object }));
+    } else if (!isHeld(object) && isHeld({ claim: before })) {
+      const { linear, angular } = this.#throw?.object === object ? this.#throw.velocity : noVelocity();
+      this.#leave(object, { linear, angular });
+      room.rules.notify('onRelease', {
+        ...handEvent(room, player, { source: hand(ended), object }),
+        reason,
+        linear,
+        angular,
+      });
+    } else if (isHeld(object) && ended.length + begun.length > 0) {
+      object.pull = object.travel;
+      this.#aim(player, object);
+    }
+    if (claim && !before) for (const child of object.children) reserve(room, child);
+    if (!claim && object.mount?.player === player.number && !object.destroyed) detach(room, object);
+  }
+
+  #take(player: LivePlayer, object: LiveObject): void {
+    const room = this.#room;
+    this.held.add(object);
+    if (object.kind.handle) return room.mechanisms.seize(object);
+    room.simulation.disturbAround(object);
+    room.simulation.refresh(object);
+    this.#aim(player, object);
+    if (this.targets.has(object)) return;
+    halt(object);
+    if (room.changes.isMoving(object)) announcePose(room, object);
+    this.#follow(player, object, true);
+  }
+
+  #aim(player: LivePlayer, object: LiveObject): void {
+    if (object.kind.grab?.mode !== 'physics' || object.kind.handle) return;
+    const target = { ...newPlacement(), closest: Infinity, last: 0 };
+    solveGrips(target, object, object.claim as Claim, player.sources);
+    object.lag = vec3.distance(object.position, target.position);
+    this.targets.set(object, target);
+  }
+
+  #leave(object: LiveObject, { linear, angular }: Velocity): void {
+    const room = this.#room;
+    this.held.delete(object);
+    this.targets.delete(object);
+    object.lag = 0;
+    if (object.kind.handle) return room.mechanisms.settle(object);
+    Object.assign(object, { linear: newVec3(linear), angular: newVec3(angular), releasedMs: room.tickMs });
+    announcePose(room, object);
+    room.simulation.loosen(object);
+    room.simulation.abandon(object);
+  }
+}
+
+/** The grips of `whole` that `other` lacks. */
+function missingFrom(other: Claim | null, whole: Claim | null): Grip[] {
+  return whole?.grips.filter(({ source }) => !other?.grips.some((grip) => grip.source === source)) ?? [];
+}

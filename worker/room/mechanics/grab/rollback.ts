@@ -1,0 +1,41 @@
+import { newPose, type Pose } from '../../../../shared/math/pose.ts';
+import { type Claim, isHeld, type Mount } from '../../../../shared/scene/state.ts';
+import { attach, canMount } from '../../objects/mounting.ts';
+import { announcePose, moveObject } from '../../objects/placing.ts';
+import type { LiveObject, Room } from '../../state.ts';
+
+/** Returns a function that gives the object back to where, and to whom, it belonged, as far as that still can be. */
+export function prepareRollback(room: Room, object: LiveObject): () => void {
+  const { claim, mount } = object;
+  const pose = newPose(object);
+  const links = linksFrom(room, object);
+  return () => {
+    if (claim && isHeld({ claim }) && hasHandsFor(room, object, claim)) {
+      room.ledger.set(object, { ...claim, parent: null });
+    } else {
+      room.ledger.end(object, 'Cancelled');
+      if (!object.kind.handle) putBack(room, object, pose, mount);
+    }
+    for (const [child, parent] of links) if (!child.destroyed) room.ledger.link(child, parent);
+  };
+}
+
+/** The object's own link and those of its descendants, parents first. */
+function linksFrom(room: Room, object: LiveObject): [LiveObject, LiveObject][] {
+  if (!object.claim) return [];
+  const parent = room.scene.get(object.claim.parent);
+  const children = [...room.ledger.owner(object.claim).claims].filter(({ claim }) => claim?.parent === object.index);
+  const below = children.flatMap((child) => linksFrom(room, child));
+  return parent ? [[object, parent], ...below] : below;
+}
+
+function hasHandsFor(room: Room, object: LiveObject, { player, grips }: Claim): boolean {
+  const owner = room.players.get(player);
+  return !!owner && grips.every(({ source }) => (owner.sources[source]?.held ?? object) === object);
+}
+
+function putBack(room: Room, object: LiveObject, pose: Pose, mount: Mount | null): void {
+  moveObject(room, object, pose, true);
+  announcePose(room, object, true);
+  if (canMount(room, object, mount)) attach(room, object, mount);
+}

@@ -1,0 +1,32 @@
+import { quat, vec3 } from 'gl-matrix';
+import type { Pose } from '../../../../shared/math/pose.ts';
+import type { LiveObject, Room } from '../../state.ts';
+import { announcePose, moveObject } from '../../objects/placing.ts';
+
+/** Objects that the rules move tick by tick. Each streams for as long as they keep moving it. */
+export class Steering {
+  readonly #room: Room;
+  #now = new Set<LiveObject>();
+  #before = new Set<LiveObject>();
+
+  constructor(room: Room) {
+    this.#room = room;
+  }
+
+  steer(object: LiveObject, to: Pose): void {
+    // Rules that steer to the same pose on every tick must not keep the room awake.
+    if (vec3.distance(object.position, to.position) < 2e-5 && quat.equals(object.rotation, to.rotation)) return;
+    if (!this.#before.has(object) && !this.#now.has(object)) this.#room.simulation.disturbAround(object);
+    moveObject(this.#room, object, to);
+    this.#room.changes.motion(object);
+    this.#now.add(object);
+  }
+
+  tick(): void {
+    for (const object of this.#before) {
+      if (!this.#now.has(object) && this.#room.changes.isMoving(object)) announcePose(this.#room, object);
+    }
+    this.#before = this.#now;
+    this.#now = new Set();
+  }
+}

@@ -1,0 +1,156 @@
+import type { RuleEvents } from '../../../../shared/api/rules.ts';
+import type { ServerRoom } from '../../../../shared/api/server.ts';
+import { reservation, type Use } from '../../../../shared/scene/state.ts';
+import { isInRange } from '../../../../shared/mechanics/use/check.ts';
+import { type AnyStep, claimAfterUse, Run, type RunHost } from '../../../../shared/mechanics/use/run.ts';
+import { TICK_MS } from '../../../../shared/world/limits.ts';
+import { jumpTo } from '../../poses/teleport.ts';
+import { type LiveObject, type LivePlayer, type Room, stayAwake } from '../../state.ts';
+import { setState } from '../../objects/states.ts';
+
+const SILENCE_MS = 10_000;
+/** How late the request that follows a hold may be, and still find the room awake. */
+const HOLD_SLACK_MS = 2000;
+/** More than a client has on its way. A use that the rules start must not share an id with one of those. */
+const KEYS_IN_FLIGHT = 256;
+
+export interface Underway {
+  readonly run: Run;
+  readonly object: LiveObject;
+  /** The player may not end it. */
+  readonly binding: boolean;
+  readonly deadlineMs: number;
+  /** When the step that moves it on began. */
+  stepStartedMs: number;
+  heardMs: number;
+  /** Counted in ticks, so that a stall of the room is not held against the player. */
+  silentMs: number;
+}
+
+/** The uses that are under way, one for each player at most, and the holds that lead to them. */
+export class Uses {
+  readonly underway = new Map<LivePlayer, Underway>();
+  readonly #room: Room;
+  /** `sinceMs` is null while the player is out of range. */
+  readonly #holds = new WeakMap<LivePlayer, { readonly object: LiveObject; sinceMs: number | null }>();
+
+  constructor(room: Room) {
+    this.#room = room;
+    if (!room.world.limits.serverValidation) {
+      room.journal.log('warn', 'validationOff', {
+        message: 'limits.serverValidation is false, so uses are hardly checked',
+      });
+    }
+    room.ledger.listen((object, before) => {
+      const player = before && !object.claim ? room.ledger.owner(before) : null;
+      if (player && this.underway.get(player)?.object === object) this.interrupt(player);
+    });
+  }
+
+  announceHold(player: LivePlayer, object: LiveObject): void {
+    this.#holds.set(player, { object, sinceMs: null });
+    this.watchHold(player);
+    // Hibernation would forget it.
+    stayAwake(this.#room, (object.kind.use?.holdMs ?? 0) + HOLD_SLACK_MS);
+  }
+
+  /** After the player has moved. */
+  watchHold(player: LivePlayer): void {
+    const hold = this.#holds.get(player);
+    const use = hold?.object.kind.use;
+    if (!hold || !use) return;
+    const inRange = isInRange(player, hold.object, use, this.#room.world.limits);
+    hold.sinceMs = inRange ? (hold.sinceMs ?? this.#room.nowMs) : null;
+  }
+
+  heldMs(player: LivePlayer, object: LiveObject | null): number | null {
+    const hold = this.#holds.get(player);
+    return hold && hold.object === object && hold.sinceMs !== null ? this.#room.nowMs - hold.sinceMs : null;
+  }
+
+  /** The object is free for this player, and any use that they had is ended here. */
+  start(player: LivePlayer, object: LiveObject, choice: Pick<Use, 'id' | 'side' | 'action' | 'forced'>): Run {
+    const room = this.#room;
+    const { maxDurationMs = 0, owned = true, interruptible = true } = object.kind.use ?? {};
+    this.interrupt(player);
+    this.#holds.delete(player);
+    const id = choice.id + (choice.forced && player.npcKey === null ? KEYS_IN_FLIGHT : 0);
+    player.lastUseKey = id;
+    player.lastNumber = Math.max(player.lastNumber, id);
+    player.activeMs = room.nowMs;
+    const use: Use = { ...choice, id, player: player.number, acting: false, owns: owned };
+    const run = this.#createRun(player, object, use);
+    this.underway.set(player, {
+      run,
+      object,
+      binding: use.forced || !interruptible,
+      deadlineMs: maxDurationMs > 0 ? room.nowMs + maxDurationMs : Infinity,
+      stepStartedMs: room.nowMs,
+      heardMs: room.nowMs,
+      silentMs: 0,
+    });
+    room.ledger.setUse(object, use, object.claim ?? reservation(object, player.number));
+    room.changes.event({ type: 'useStarted', object: object.index, use });
+    room.rules.later(() => run.start());
+    return run;
+  }
+
+  /** Frees the object now. Step code and the rules hear of it when the room is whole again. */
+  interrupt(player: LivePlayer): void {
+    this.underway.get(player)?.run.end(true, true, (task) => this.#room.rules.later(task));
+  }
+
+  tick(): void {
+    const { nowMs, world, rules } = this.#room;
+    for (const [player, current] of this.underway) {
+      const heardMs = player.connection?.heardMs ?? 0;
+      current.silentMs = player.local || heardMs > current.heardMs ? 0 : current.silentMs + TICK_MS;
+      current.heardMs = Math.max(current.heardMs, heardMs);
+      const idle = nowMs - player.activeMs > world.limits.idleTimeoutMs;
+      if (idle || current.silentMs >= SILENCE_MS || nowMs >= current.deadlineMs) this.interrupt(player);
+      else rules.later(() => current.run.update());
+    }
+  }
+
+  #createRun(player: LivePlayer, object: LiveObject, use: Use): Run {
+    const room = this.#room;
+    const { rules, ledger, changes } = room;
+    const npc = player.npcKey !== null;
+    const event = (): RuleEvents['onUseStart'] => {
+      return { object: object.view, player: player.view, id: use.id, side: use.side, action: run.action.name };
+    };
+    const host: RunHost = {
+      role: 'server',
+      serverLeadsAll: npc,
+      object,
+      playerView: player.view,
+      now: () => room.nowMs,
+      create: (code) => (rules.step(code) as ((room: ServerRoom) => AnyStep) | undefined)?.(rules.views.room),
+      guard: (name, code) => rules.attempt(name, code),
+      emit(name): boolean {
+        if (name === 'useStarted') return rules.notifyNow('onUseStart', event());
+        if (name === 'actionStarted') return rules.notifyNow('onActionStart', event());
+        const { place, outcome } = run;
+        // An NPC has no rig for an approach to move.
+        if (name === 'approachEnded' && place && npc && !player.gone && outcome !== 'interrupted') {
+          jumpTo(room, player, { position: place, rotation: null });
+        }
+        return true;
+      },
+      acting: () => {
+        (this.underway.get(player) as Underway).stepStartedMs = room.nowMs;
+        ledger.setUse(object, { ...(object.use as Use), acting: true }, object.claim);
+        if (run.approach && !run.approach.parallel) changes.event({ type: 'actionStarted', object: object.index });
+      },
+      ending: (interrupted) => {
+        this.underway.delete(player);
+        ledger.setUse(object, null, claimAfterUse(object));
+        changes.event({ type: 'useFinished', object: object.index, interrupted });
+        if (!interrupted && run.action.next !== null) setState(room, object, run.action.next);
+      },
+      ended: (interrupted) => void rules.notifyNow('onUseFinish', { ...event(), interrupted }),
+    };
+    const run = new Run(host, use);
+    return run;
+  }
+}
