@@ -1,13 +1,13 @@
+import type { World } from '../shared/api/definition.ts';
 import type { CloseReason } from '../shared/api/reasons.ts';
 import { MalformedError } from '../shared/wire/bits.ts';
 import { FINAL_CLOSE_CODE, PING, PONG, parseCloseText } from '../shared/wire/closing.ts';
 import { compiled } from '../shared/world/compiled.ts';
-import type { World } from '../shared/api/definition.ts';
 import { DEAD_CONNECTION_MS, KEEP_ALIVE_MS, MAX_NAME_LENGTH } from '../shared/world/limits.ts';
 import type { JoinOptions, Room, RoomStats } from './core/api.ts';
 import { createClient, disconnect, receive, sayHello } from './core/client.ts';
+import type { Client } from './core/core.ts';
 import { createRoomView, type Shell } from './core/room-view.ts';
-import type { Client } from './core/state.ts';
 import { DeployWait } from './deploy-wait.ts';
 import { type Conditions, keepInternals, underConditions } from './internals.ts';
 import { Spare } from './spare.ts';

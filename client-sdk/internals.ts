@@ -1,4 +1,4 @@
-import type { Client } from './core/state.ts';
+import type { Client } from './core/core.ts';
 import type { Transport } from './transport.ts';
 
 export interface Conditions {

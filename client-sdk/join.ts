@@ -1,5 +1,5 @@
-import type { Channel } from '../shared/wire/channel.ts';
 import type { World } from '../shared/api/definition.ts';
+import type { Channel } from '../shared/wire/channel.ts';
 import { dialChannel } from './channel.ts';
 import { connect } from './connection.ts';
 import type { JoinOptions, Room } from './core/api.ts';

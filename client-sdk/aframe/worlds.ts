@@ -1,5 +1,5 @@
-import type { Channel } from '../../shared/wire/channel.ts';
 import type { World } from '../../shared/api/definition.ts';
+import type { Channel } from '../../shared/wire/channel.ts';
 import type { JoinOptions } from '../core/api.ts';
 import type { ViewOptions } from '../three/view.ts';
 

@@ -1,3 +1,4 @@
+import type { World } from '../../shared/api/definition.ts';
 import type {
   MessageType,
   ObjectId,
@@ -10,7 +11,6 @@ import type {
 import type { CloseReason, LockReason, Refusal, ReleaseReason } from '../../shared/api/reasons.ts';
 import type { Player, RoomObject } from '../../shared/api/views.ts';
 import type { ReadonlyQuat, ReadonlyVec3 } from '../../shared/math/vectors.ts';
-import type { World } from '../../shared/api/definition.ts';
 import type { Prompt } from './api.ts';
 
 /** A message from the game's rules. Checking `type` narrows it. */

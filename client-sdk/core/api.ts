@@ -1,3 +1,4 @@
+import type { World } from '../../shared/api/definition.ts';
 import type {
   MessageType,
   ObjectId,
@@ -21,7 +22,6 @@ import type {
   Velocities,
 } from '../../shared/api/views.ts';
 import type { Numbers } from '../../shared/math/vectors.ts';
-import type { World } from '../../shared/api/definition.ts';
 import type { SourceLimits } from '../../shared/world/limits.ts';
 import type { RoomEvents } from './api-events.ts';
 

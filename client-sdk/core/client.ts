@@ -1,59 +1,20 @@
-import { Scene } from '../../shared/scene/scene.ts';
 import { BitWriter, MalformedError } from '../../shared/wire/bits.ts';
 import { digestsOf, playerKey, ROOM_KEY } from '../../shared/wire/digests.ts';
 import { greeting, HELLO_MARK, hello, PROTOCOL_VERSION } from '../../shared/wire/upstream.ts';
 import type { CompiledWorld } from '../../shared/world/compiled.ts';
 import type { Data } from '../../shared/world/json.ts';
-import { Events } from './events.ts';
+import { Client } from './core.ts';
+import { MECHANICS } from './mechanics/index.ts';
 import { readFrame } from './replica/frames.ts';
-import { updateFocus } from './mechanics/grab/focus.ts';
-import { release } from './mechanics/grab/release.ts';
-import { Input, newLocalPlayer } from './input.ts';
-import { Locking } from './mechanics/lock/locking.ts';
-import { RenderPoses } from './render/render-poses.ts';
-import { Playout } from './render/playout.ts';
-import { Prediction } from './prediction.ts';
-import { Sender } from './sender.ts';
-import { type Client, findPlayer } from './state.ts';
-import { Pressing } from './mechanics/use/pressing.ts';
-import { Prompts } from './mechanics/use/prompts.ts';
-import { Runs } from './mechanics/use/runs.ts';
+import { findPlayer } from './state.ts';
 
-/** A frame that comes this little before focus is due is nearer to it than the next frame. */
+/** A frame that comes this little before a search is due is nearer to it than the next frame. */
 const EARLY_MS = 4;
 
 /** The client's core. It reads no clock and does no I/O: a shell sets `nowMs` and sends `sender.outgoing`. */
 export function createClient(world: CompiledWorld, checks: boolean, token: string | null, nowMs: number): Client {
-  const client = {
-    world,
-    checks,
-    scene: new Scene(world),
-    objectViews: new Map(),
-    players: [] as Client['players'],
-    playerViews: new Map(),
-    me: newLocalPlayer(world),
-    data: world.data,
-    token,
-    online: false,
-    hidden: false,
-    nowMs,
-    focusDueMs: 0,
-    roomMs: 0,
-    roomHeardMs: nowMs,
-    pieces: null,
-    playout: new Playout(),
-    moving: new Map(),
-    events: new Events(),
-  } as { -readonly [Part in keyof Client]: Client[Part] };
-  client.input = new Input(client);
-  client.sender = new Sender(client);
-  client.prediction = new Prediction(client);
-  client.picture = new RenderPoses(client);
-  client.prompts = new Prompts(client);
-  client.pressing = new Pressing(client);
-  client.runs = new Runs(client);
-  client.locking = new Locking(client);
-  client.reenter = (action) => action();
+  const client = new Client(world, checks, token, nowMs);
+  for (const create of MECHANICS) client.mechanics.push(create(client));
   return client;
 }
 
@@ -86,9 +47,7 @@ export function receive(client: Client, bytes: Uint8Array): void {
     readAsSelf(client, frame);
   }
   client.sender.received(bytes.length);
-  if (wasOnline || !client.online) return;
-  // The room may have kept a grip that the game has let go of, or was told that it never got.
-  for (const source of client.me.sources) if (source.held && !source.wanted) void release(client, source, 'Cancelled');
+  if (!wasOnline && client.online) for (const mechanic of client.mechanics) mechanic.onConnect?.();
 }
 
 /** Everything relies on there being a `me`, also in the frames that a game draws after a bad message has closed it. */
@@ -110,28 +69,18 @@ export function disconnect(client: Client): void {
   client.pieces = null;
   client.sender.outgoing.length = 0;
   client.prediction.disconnected();
-  client.pressing.clearHold('Disconnected');
-  client.runs.disconnected();
-}
-
-/** Before a request, so that it is judged by this frame's poses even if `update` has not run yet. */
-export function refresh({ input, me, picture }: Client): void {
-  input.judge();
-  for (const { held } of me.sources) if (held) picture.redraw(held, false);
+  for (const mechanic of client.mechanics) mechanic.onDisconnect?.();
 }
 
 export function update(client: Client): void {
   client.events.forgetEarly();
   client.input.judge();
-  client.picture.update();
-  if (client.nowMs >= client.focusDueMs - EARLY_MS) {
-    client.focusDueMs = client.nowMs + 1000 / client.world.limits.focusHz;
-    updateFocus(client);
-    client.prompts.update();
+  client.renderPoses.update();
+  if (client.nowMs >= client.searchDueMs - EARLY_MS) {
+    client.searchDueMs = client.nowMs + 1000 / client.world.limits.focusHz;
+    for (const mechanic of client.mechanics) mechanic.search?.();
   }
-  client.pressing.updateHold();
-  client.runs.update();
-  client.locking.watch();
+  for (const mechanic of client.mechanics) mechanic.update?.();
   client.sender.update();
   client.input.updated();
 }

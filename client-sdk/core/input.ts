@@ -1,6 +1,5 @@
 import { quat, vec3 } from 'gl-matrix';
 import type { PoseInput, Poses } from '../../shared/api/views.ts';
-import { noVelocity, type Velocity } from '../../shared/mechanics/grab/throws.ts';
 import { carryPoint, copyPose, type MutablePose, newPose, turnToFace } from '../../shared/math/pose.ts';
 import {
   angleBetween,
@@ -13,12 +12,12 @@ import {
   type ReadonlyVec3,
   type Vec3,
 } from '../../shared/math/vectors.ts';
+import type { Velocity } from '../../shared/math/velocity.ts';
+import { noVelocity } from '../../shared/math/velocity.ts';
 import { judgeSample } from '../../shared/scene/samples.ts';
-import type { CompiledWorld } from '../../shared/world/compiled.ts';
 import type { FrameOptions } from './api.ts';
 import { OwnFingers } from './fingers/own.ts';
-import type { Client, LocalPlayer, LocalSource } from './state.ts';
-import { ThrowMeter } from './throw-meter.ts';
+import type { ClientState, LocalSource } from './state.ts';
 
 // No neck does either in one frame, so the rig has jumped even if the game did not say so.
 const JUMP_ANGLE = 15 * RADIANS_PER_DEGREE;
@@ -30,29 +29,6 @@ const STALE_MS = 250;
 
 const next = newPose();
 
-export function newLocalPlayer(world: CompiledWorld): LocalPlayer {
-  const sources = world.sources.map(
-    (_, index): LocalSource => ({
-      ...newPose(),
-      index,
-      raw: newPose(),
-      aim: { origin: newVec3(), direction: newVec3(FORWARD) },
-      meter: new ThrowMeter(),
-      tracked: false,
-      valid: false,
-      enabled: true,
-      allowed: true,
-      limits: world.limits,
-      tags: null,
-      held: null,
-      focus: null,
-      wanted: null,
-      lastNumber: 0,
-    }),
-  );
-  return { number: 0, head: newPose(), floor: newVec3(), sources, epoch: 0, lastNumber: 0 };
-}
-
 /** The local player's poses, as the game gives them and as the room should take them. */
 export class Input {
   headTracked = false;
@@ -60,11 +36,11 @@ export class Input {
   jumped = false;
   /** By source. Empty in a world without `fingers`. */
   readonly fingers: readonly OwnFingers[];
-  readonly #client: Client;
+  readonly #client: ClientState;
   #setMs = -Infinity;
   #updatesSinceSet = 0;
 
-  constructor(client: Client) {
+  constructor(client: ClientState) {
     this.#client = client;
     this.fingers = client.world.fingers ? [new OwnFingers(), new OwnFingers()] : [];
   }

@@ -1,9 +1,14 @@
 import type { Answer, Refusal } from '../../shared/api/reasons.ts';
-import { reservation, reshape } from '../../shared/scene/state.ts';
+import { OBJECT_FIELDS, PLAYER_FIELDS, standingClaim } from '../../shared/scene/field-table.ts';
+import type { ObjectState, PlayerState } from '../../shared/scene/state.ts';
+import { reshape } from '../../shared/scene/state.ts';
 import { MalformedError } from '../../shared/wire/bits.ts';
 import type { Request } from '../../shared/wire/upstream.ts';
 import type { RoomEvents } from './api-events.ts';
-import type { Client, LocalSource, ShownObject } from './state.ts';
+import type { RenderPoses } from './render/render-poses.ts';
+import type { Sender } from './sender.ts';
+import type { ClientState, LocalSource, ShownObject } from './state.ts';
+import { findPlayer } from './state.ts';
 
 /** A request, with what this client expects of it. */
 export interface Intent {
@@ -14,15 +19,21 @@ export interface Intent {
   readonly object?: ShownObject | null;
   /** Lays the likely outcome over the object's confirmed state. It is called afresh whenever that changes. */
   readonly overlay?: (object: ShownObject) => void;
-  /** The lock to show meanwhile. */
-  readonly lockTarget?: number | null;
+  /** The same for the local player's state. */
+  readonly overlaySelf?: (player: PlayerState) => void;
+  /** If it cannot be sent, its overlay stands until the room can be told. */
+  readonly outlastsDrop?: boolean;
+  /** The cooldown that it starts. Default: that of its type. */
+  readonly cooldown?: Cooldown;
+  /** The name that a refusal is reported under, or null for one that is nothing to tell a player. Default: its type. */
+  readonly reportAs?: (reason: Refusal) => RoomEvents['rejected']['request'] | null;
   /** The id to answer with, if the room may choose another. */
   readonly outcome?: () => string | null;
   /** Hears the answer before the game does. */
   readonly answered?: (refusal: Refusal | null) => void;
 }
 
-/** A source has one for its grabs and interactions. The player has one for each other type of request. */
+/** Each source has one that its requests share, and the player has one for each type of request. */
 type Cooldown = LocalSource | Intent['type'];
 
 interface Pending extends Intent {
@@ -32,31 +43,26 @@ interface Pending extends Intent {
 
 /** Pending requests. A refusal only takes one away, and what is shown is worked out again, so nothing is undone. */
 export class Prediction {
-  readonly #client: Client;
+  readonly #client: ClientState;
+  readonly #sender: Sender;
+  readonly #renderPoses: RenderPoses;
   /** In the order sent, which is the order answered. */
   readonly #pending: Pending[] = [];
-  /** Let go of while offline. Shown so until the room can be told. */
+  /** Requests that outlast a drop, and are shown until the room can be told. */
   readonly #unsent: Intent[] = [];
   readonly #stale = new Set<ShownObject>();
   /** The stamp of the last accepted request that each cooldown runs from. */
   readonly #acceptedMs = new Map<Cooldown, number>();
 
-  constructor(client: Client) {
+  constructor(client: ClientState, sender: Sender, renderPoses: RenderPoses) {
     this.#client = client;
+    this.#sender = sender;
+    this.#renderPoses = renderPoses;
   }
 
   awaits(source: LocalSource | null, type: Intent['type']): boolean {
     for (const pending of this.#pending) if (pending.source === source && pending.type === type) return true;
     return false;
-  }
-
-  /** The newest pending request of either type. */
-  last(type: Intent['type'], other: Intent['type']): Intent | undefined {
-    for (let i = this.#pending.length - 1; i >= 0; i--) {
-      const pending = this.#pending[i];
-      if (pending?.type === type || pending?.type === other) return pending;
-    }
-    return undefined;
   }
 
   /** Since the last request that a cooldown counts: one that is accepted or still pending. */
@@ -71,14 +77,14 @@ export class Prediction {
   }
 
   submit<Target>(intent: Intent, request: Request): Promise<Answer<Target>> {
-    const { sender, me, online, nowMs } = this.#client;
+    const { me, online, nowMs } = this.#client;
     if (!online) {
-      if (intent.type === 'release') this.#unsent.push(intent);
+      if (intent.outlastsDrop) this.#unsent.push(intent);
       intent.answered?.('Disconnected');
       this.refresh(intent.object);
       return this.refuse(intent, 'Disconnected');
     }
-    sender.send({ type: 'request', number: ++(intent.source ?? me).lastNumber, request });
+    this.#sender.send({ type: 'request', number: ++(intent.source ?? me).lastNumber, request });
     return new Promise((resolve) => {
       this.#pending.push({ ...intent, stampMs: Math.round(nowMs), resolve: resolve as Pending['resolve'] });
       this.refresh(intent.object);
@@ -94,7 +100,7 @@ export class Prediction {
   answer(refusal: Refusal | null): void {
     const pending = this.#pending.shift();
     if (!pending) throw new MalformedError('an answer to no request');
-    if (refusal === 'Disconnected' && pending.type === 'release') this.#unsent.push(pending);
+    if (refusal === 'Disconnected' && pending.outlastsDrop) this.#unsent.push(pending);
     if (!refusal) this.#acceptedMs.set(cooldownOf(pending), pending.stampMs);
     if (pending.object) this.invalidate(pending.object);
     pending.answered?.(refusal);
@@ -118,39 +124,36 @@ export class Prediction {
   }
 
   recompute(): void {
+    this.#recomputeSelf();
     if (this.#stale.size === 0) return;
-    const { me, scene, picture, events } = this.#client;
-    const before = [...this.#stale].map((object) => ({ object, state: object.state, usable: object.usable }));
+    const { me, scene, events, mechanics } = this.#client;
+    const shown = [...this.#stale].map((object) => ({ object, before: OBJECT_FIELDS.copy({} as ObjectState, object) }));
     for (const object of this.#stale) Object.assign(object, object.confirmed, { predicted: false });
     for (const { object, overlay } of [...this.#unsent, ...this.#pending]) {
       if (!object || !overlay || !this.#stale.has(object)) continue;
       object.predicted = true;
       overlay(object);
-      // As in the room's ledger, a use keeps its claim when the last hand lets go.
-      if (object.use) object.claim ??= reservation(object, object.use.player);
+      object.claim ??= standingClaim(object);
     }
-    for (const { object, state: previous, usable } of before) {
+    for (const { object, before } of shown) {
       const { id, state } = object;
       reshape(object);
       scene.remounted(object);
-      if (state !== null && previous !== null && state !== previous)
-        events.emit('stateChanged', { object: id, state, previous });
-      if (object.usable !== usable) events.emit('usableChanged', { object: id, usable: object.usable });
+      if (state !== null && before.state !== null && state !== before.state)
+        events.emit('stateChanged', { object: id, state, previous: before.state });
+      for (const mechanic of mechanics) mechanic.onShown?.(object, before);
     }
     for (const source of me.sources) if (source.held && this.#stale.has(source.held)) source.held = null;
     for (const object of this.#stale) {
       if (!scene.objects.has(object.index)) continue;
-      picture.animate(object);
+      this.#renderPoses.animate(object);
       if (object.claim?.player !== me.number) continue;
       for (const grip of object.claim.grips) {
         const source = me.sources[grip.source];
-        if (source) Object.assign(source, { held: object, focus: null });
+        if (source) source.held = object;
       }
     }
-    for (const source of me.sources) {
-      if (!source.held && !this.awaits(source, 'grab')) source.wanted = null;
-      if (source.focus && !scene.objects.has(source.focus.index)) source.focus = null;
-    }
+    for (const mechanic of mechanics) mechanic.onRecompute?.();
     this.#stale.clear();
   }
 
@@ -159,21 +162,22 @@ export class Prediction {
     this.recompute();
   }
 
-  #refusal({ type, source, target }: Intent, reason: Refusal): Answer<never> {
+  #recomputeSelf(): void {
+    const self = findPlayer(this.#client, this.#client.me.number);
+    if (!self) return;
+    PLAYER_FIELDS.copy(self, self.confirmed);
+    for (const { overlaySelf } of this.#pending) overlaySelf?.(self);
+  }
+
+  #refusal({ type, source, target, reportAs }: Intent, reason: Refusal): Answer<never> {
     const { events, world } = this.#client;
-    const request = reportedAs(type, reason);
+    const request = reportAs ? reportAs(reason) : (type as RoomEvents['rejected']['request']);
     if (request)
       events.emit('rejected', { request, reason, source: source && (world.sources[source.index] as string), target });
     return { ok: false, reason };
   }
 }
 
-function cooldownOf({ type, source }: Intent): Cooldown {
-  return source && (type === 'grab' || type === 'interact') ? source : type;
-}
-
-/** Null for a refusal that is nothing to tell a player about, such as of ending what has already ended. */
-function reportedAs(type: Intent['type'], reason: Refusal): RoomEvents['rejected']['request'] | null {
-  if (type === 'step') return reason === 'Occupied' ? 'cancelUse' : null;
-  return type === 'hold' || (type === 'release' && reason !== 'Unavailable') ? null : type;
+function cooldownOf({ type, cooldown }: Intent): Cooldown {
+  return cooldown ?? type;
 }

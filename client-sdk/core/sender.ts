@@ -10,12 +10,11 @@ import { ACK_BYTES, hasPacket, type Upstream, upstream } from '../../shared/wire
 import { Cadence } from './cadence.ts';
 import { Downlink } from './downlink.ts';
 import { packHand } from './fingers/model.ts';
-import type { Client } from './state.ts';
+import type { Input } from './input.ts';
+import type { ClientState } from './state.ts';
 
 /** Streaming outlasts movement by this much, so that others are left with the exact final pose. */
 const TRAIL_MS = 300;
-/** All that the room needs from a user who stands still is a sign of life. */
-const HEARTBEAT_MS = 2000;
 /** A client whose last packet is no older than this is about to send another. */
 const STREAMING_MS = 100;
 const LONE_STEP = 0.5;
@@ -33,7 +32,8 @@ export class Sender {
   readonly cadence = new Cadence();
   /** 0 is the world's own rate. */
   pace = { holdingHz: 0, otherHz: 0 };
-  readonly #client: Client;
+  readonly #client: ClientState;
+  readonly #input: Input;
   readonly #writer = new BitWriter();
   readonly #packet = newPacket();
   readonly #stillness = new Stillness();
@@ -48,8 +48,9 @@ export class Sender {
   #layout = 0;
   #downlink = new Downlink();
 
-  constructor(client: Client) {
+  constructor(client: ClientState, input: Input) {
     this.#client = client;
+    this.#input = input;
   }
 
   /** For a new socket, before its first frame. */
@@ -85,6 +86,10 @@ export class Sender {
     return this.#client.nowMs < this.#movingUntilMs;
   }
 
+  get sinceSentMs(): number {
+    return this.#client.nowMs - this.#stampMs;
+  }
+
   get hasAudience(): boolean {
     const { me, players } = this.#client;
     for (const player of players) if (player.number !== me.number && !player.away && !player.npc) return true;
@@ -110,7 +115,8 @@ export class Sender {
   }
 
   update(): void {
-    const { me, input, nowMs, online, hidden, world } = this.#client;
+    const { me, nowMs, online, hidden, world } = this.#client;
+    const input = this.#input;
     const layout = this.#masks();
     let moved = input.headTracked && this.#stillness.moved(HEAD, me.head);
     if (moved) this.#stuck = false;
@@ -133,9 +139,10 @@ export class Sender {
   }
 
   #isWorthSending(): boolean {
-    const { me, scene, input, nowMs, runs, locking } = this.#client;
-    if (this.#isHolding() || nowMs < this.#neededUntilMs || locking.target !== null) return true;
-    if (runs.own && (this.isMoving || nowMs - this.#stampMs >= HEARTBEAT_MS)) return true;
+    const { me, scene, nowMs, mechanics } = this.#client;
+    const input = this.#input;
+    if (this.#isHolding() || nowMs < this.#neededUntilMs) return true;
+    for (const mechanic of mechanics) if (mechanic.needsPoses?.()) return true;
     if (!this.isMoving && !this.#sendSoon) return false;
     if (this.hasAudience) return true;
     if (!input.headTracked || !this.isMoving) return false;
@@ -146,7 +153,8 @@ export class Sender {
 
   /** Fills the packet's masks, and returns a number that changes when they do. */
   #masks(): number {
-    const { me, input } = this.#client;
+    const { me } = this.#client;
+    const input = this.#input;
     const packet = this.#packet;
     packet.active = 0;
     packet.fingered = 0;
@@ -161,7 +169,8 @@ export class Sender {
   }
 
   #writePacket(): void {
-    const { me, input, nowMs, world } = this.#client;
+    const { me, nowMs, world } = this.#client;
+    const input = this.#input;
     const packet = this.#packet;
     const head = packet.poses[HEAD] as MutablePose;
     const step = vec3.distance(head.position, me.head.position);

@@ -2,29 +2,23 @@ import type { PlayerId } from '../../shared/api/names.ts';
 import type { Player, RoomObject } from '../../shared/api/views.ts';
 import type { History } from '../../shared/math/history.ts';
 import type { MutablePose, Placement } from '../../shared/math/pose.ts';
+import { newPose } from '../../shared/math/pose.ts';
 import type { Quat, Vec3 } from '../../shared/math/vectors.ts';
-import type { Scene } from '../../shared/scene/scene.ts';
-import type { ObjectState, SceneObject, ScenePlayer, SceneSource } from '../../shared/scene/state.ts';
+import { FORWARD, newVec3 } from '../../shared/math/vectors.ts';
+import { Scene } from '../../shared/scene/scene.ts';
+import type { ObjectState, PlayerState, SceneObject, ScenePlayer, SceneSource } from '../../shared/scene/state.ts';
 import { wireTime } from '../../shared/wire/downstream.ts';
 import type { MotionCoder } from '../../shared/wire/motion.ts';
 import type { PacketCoder } from '../../shared/wire/packets.ts';
 import type { CompiledWorld, Start } from '../../shared/world/compiled.ts';
 import type { Data } from '../../shared/world/json.ts';
 import type { SourceLimits } from '../../shared/world/limits.ts';
-import type { Events } from './events.ts';
+import { Events } from './events.ts';
 import type { RemoteFingers } from './fingers/remote.ts';
-import type { Flight } from './mechanics/grab/flight.ts';
-import type { Input } from './input.ts';
-import type { Locking } from './mechanics/lock/locking.ts';
-import type { RenderPoses } from './render/render-poses.ts';
+import type { ClientMechanic } from './mechanic.ts';
+import { Playout } from './render/playout.ts';
 import type { Pieces } from './replica/pieces.ts';
-import type { Playout } from './render/playout.ts';
-import type { Prediction } from './prediction.ts';
-import type { Sender } from './sender.ts';
-import type { ThrowMeter } from './throw-meter.ts';
-import type { Pressing } from './mechanics/use/pressing.ts';
-import type { Prompts } from './mechanics/use/prompts.ts';
-import type { Runs } from './mechanics/use/runs.ts';
+import { ThrowMeter } from './throw-meter.ts';
 
 /** What an object follows: a hand, or a parent. */
 export type Attachment = Readonly<Pick<ObjectState, 'claim' | 'mount'>>;
@@ -35,6 +29,14 @@ export interface Ride {
   readonly history: History;
   /** The room time at which it came off. */
   untilMs: number;
+}
+
+/** Motion that this client works out ahead of the room, and draws until the room's own account has caught up. */
+export interface Forecast {
+  readonly pose: Placement;
+  readonly travel: number;
+  advance(scene: Scene, nowMs: number): void;
+  isCaughtUpBy(playoutMs: number): boolean;
 }
 
 /** Its own state is the confirmed one with pending requests laid over it, and its pose is the one to draw. */
@@ -48,23 +50,21 @@ export interface ShownObject extends SceneObject {
   readonly attachments: (Attachment & { readonly fromMs: number })[];
   /** Whether a pending request is laid over it. */
   predicted: boolean;
-  flight: Flight | null;
-  ride: Ride | null;
+  forecast: Forecast | null;
+  riding: Ride | null;
   /** How far a physics grip's body is behind this player's hand. */
   lag: number;
 }
 
-export interface ShownPlayer {
+/** Its own state is the confirmed one, for the local player with pending requests laid over it. */
+export interface ShownPlayer extends PlayerState {
+  readonly confirmed: PlayerState;
   readonly number: number;
   readonly view: Player;
   name: string;
   away: boolean;
   /** It lives on the server. */
   npc: boolean;
-  lockTarget: number | null;
-  softTarget: number | null;
-  targetable: boolean;
-  data: Data;
   /** By slot: the sources, then the head. */
   readonly poses: readonly MutablePose[];
   /** One bit for each slot that has a pose. */
@@ -104,60 +104,84 @@ export interface LocalPlayer extends ScenePlayer {
   readonly floor: Vec3;
   readonly sources: readonly LocalSource[];
   epoch: number;
-  /** Of the last request that no source made. */
+  /** Sequence number of the last request that did not come from a hand. */
   lastNumber: number;
 }
 
-/** Everything that the client's parts share. */
-export interface Client {
+/** What a client holds in memory. `Client` adds the services that work on it. */
+export class ClientState {
   readonly world: CompiledWorld;
   /** Whether a request that the room would refuse is refused here, unsent. */
   readonly checks: boolean;
   readonly scene: Scene<ShownObject>;
-  readonly objectViews: Map<string, RoomObject>;
+  readonly objectViews = new Map<string, RoomObject>();
   /** In the order of their numbers, which is their order in a frame. */
-  players: ShownPlayer[];
-  readonly playerViews: Map<PlayerId, Player>;
+  players: ShownPlayer[] = [];
+  readonly playerViews = new Map<PlayerId, Player>();
   readonly me: LocalPlayer;
   data: Data;
   token: string | null;
-  online: boolean;
-  hidden: boolean;
+  online = false;
+  hidden = false;
 
   nowMs: number;
-  focusDueMs: number;
+  searchDueMs = 0;
   /** The room's time in the last frame, and when that came. */
-  roomMs: number;
+  roomMs = 0;
   roomHeardMs: number;
   /** The large frame that is arriving. */
-  pieces: Pieces | null;
-  readonly playout: Playout;
-  readonly moving: Map<ShownObject, MotionCoder>;
+  pieces: Pieces | null = null;
+  readonly playout = new Playout();
+  readonly moving = new Map<ShownObject, MotionCoder>();
 
-  readonly events: Events;
-  readonly input: Input;
-  readonly sender: Sender;
-  readonly prediction: Prediction;
-  readonly picture: RenderPoses;
-  readonly prompts: Prompts;
-  readonly pressing: Pressing;
-  readonly runs: Runs;
-  readonly locking: Locking;
-  /** Runs something at the current time and sends what it leads to. For step code, which may call back at any moment. */
-  reenter: <Result>(action: () => Result) => Result;
+  readonly events = new Events();
+  readonly mechanics: ClientMechanic[] = [];
+
+  constructor(world: CompiledWorld, checks: boolean, token: string | null, nowMs: number) {
+    this.world = world;
+    this.checks = checks;
+    this.scene = new Scene(world);
+    this.me = newLocalPlayer(world);
+    this.data = world.data;
+    this.token = token;
+    this.nowMs = this.roomHeardMs = nowMs;
+  }
 }
 
-export function findPlayer({ players }: Client, number: number | null | undefined): ShownPlayer | undefined {
+function newLocalPlayer(world: CompiledWorld): LocalPlayer {
+  const sources = world.sources.map(
+    (_, index): LocalSource => ({
+      ...newPose(),
+      index,
+      raw: newPose(),
+      aim: { origin: newVec3(), direction: newVec3(FORWARD) },
+      meter: new ThrowMeter(),
+      tracked: false,
+      valid: false,
+      enabled: true,
+      allowed: true,
+      limits: world.limits,
+      tags: null,
+      held: null,
+      focus: null,
+      wanted: null,
+      lastNumber: 0,
+    }),
+  );
+  return { number: 0, head: newPose(), floor: newVec3(), sources, epoch: 0, lastNumber: 0 };
+}
+
+export function findPlayer({ players }: ClientState, number: number | null | undefined): ShownPlayer | undefined {
   for (const player of players) if (player.number === number) return player;
   return undefined;
 }
 
 /** The local player, as the room has told of them. There is one from the first frame on. */
-export function ownPlayer(client: Client): ShownPlayer {
+export function ownPlayer(client: ClientState): ShownPlayer {
   return findPlayer(client, client.me.number) as ShownPlayer;
 }
 
 /** The room time that is being drawn, for a request. It is capped because with no tick yet it is Infinity. */
-export function seenTime({ playout, roomMs }: Client): number {
+export function seenTime({ playout, roomMs }: ClientState): number {
   return wireTime(Math.min(playout.timeMs, roomMs + 1000));
 }

@@ -1,8 +1,9 @@
 import { vec3 } from 'gl-matrix';
-import { noVelocity, type Velocity } from '../../shared/mechanics/grab/throws.ts';
 import { History, newSample } from '../../shared/math/history.ts';
 import type { Pose } from '../../shared/math/pose.ts';
 import { newVec3, type ReadonlyVec3, turnBetween } from '../../shared/math/vectors.ts';
+import type { Velocity } from '../../shared/math/velocity.ts';
+import { noVelocity } from '../../shared/math/velocity.ts';
 
 /** Two frames at 90 Hz. A longer average loses much of a real throw, which peaks as it is let go. */
 const WINDOW_MS = 20;

@@ -1,5 +1,4 @@
 import { vec3 } from 'gl-matrix';
-import { followGrips } from '../../shared/mechanics/grab/solve.ts';
 import {
   copyPlacement,
   copyPose,
@@ -9,10 +8,12 @@ import {
   poseToRoom,
 } from '../../shared/math/pose.ts';
 import { angleBetween, RADIANS_PER_DEGREE } from '../../shared/math/vectors.ts';
+import { followGrips } from '../../shared/mechanics/grab/solve.ts';
 import { applyTravel, mountPose } from '../../shared/scene/mounts.ts';
 import { HEAD, hasSlot } from '../../shared/wire/packets.ts';
 import { box, type Shape } from '../../shared/world/shapes.ts';
-import { type Client, findPlayer, type ShownObject, type ShownPlayer } from '../core/state.ts';
+import type { Client } from '../core/core.ts';
+import { findPlayer, type ShownObject, type ShownPlayer } from '../core/state.ts';
 
 /** Where the server last had something that is drawn elsewhere. */
 export interface Ghost extends Pose {
@@ -55,7 +56,7 @@ function placeAsServer(out: Placement, client: Client, object: ShownObject): boo
   if (mount && parent) poseToRoom(out, out, mount.offset, out.scale);
   else copyPose(out, mount?.offset ?? history?.newest() ?? rest);
   out.scale = rest.scale;
-  if (kind.handle) applyTravel(out, kind.handle, history?.newest()?.value ?? rest.travel, out.scale);
+  if (kind.joint) applyTravel(out, kind.joint, history?.newest()?.value ?? rest.travel, out.scale);
   return true;
 }
 
@@ -72,7 +73,7 @@ export function findGhosts(client: Client): Ghost[] {
 
   for (const object of scene.objects.values()) {
     const { confirmed } = object;
-    const atRest = !object.history && !object.predicted && !object.flight && !confirmed.claim && !confirmed.mount;
+    const atRest = !object.history && !object.predicted && !object.forecast && !confirmed.claim && !confirmed.mount;
     if (atRest || !placeAsServer(placed, client, object) || !differs(placed, object)) continue;
     const shape = world.definition.kinds[object.kind.name]?.shape;
     if (shape) add(object.id, null, shape, placed, placed.scale);

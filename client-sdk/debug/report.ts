@@ -3,7 +3,8 @@ import type { Refusal } from '../../shared/api/reasons.ts';
 import type { Limits, SourceLimits } from '../../shared/world/limits.ts';
 import type { Room } from '../core/api.ts';
 import type { RoomEvents } from '../core/api-events.ts';
-import { type Client, findPlayer, type LocalSource, type ShownObject } from '../core/state.ts';
+import type { Client } from '../core/core.ts';
+import { findPlayer, type LocalSource, type ShownObject } from '../core/state.ts';
 
 /** Whether the room takes a source's pose, and if not, why. */
 export type Validity = 'valid' | 'untracked' | 'turned off' | 'off by the rules' | 'out of reach' | 'behind a wall';

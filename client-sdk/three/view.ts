@@ -1,7 +1,7 @@
 import { Group, type Object3D, type PerspectiveCamera, type WebGLRenderer } from 'three';
+import type { World } from '../../shared/api/definition.ts';
 import type { ObjectId } from '../../shared/api/names.ts';
 import type { Player, RoomObject } from '../../shared/api/views.ts';
-import type { World } from '../../shared/api/definition.ts';
 import type { Hand, Room } from '../core/api.ts';
 import { connectXR, type XRConnection, type XROptions } from '../webxr/index.ts';
 import { type Avatar, Avatars } from './avatars.ts';

@@ -1,9 +1,9 @@
 /// <reference types="webxr" preserve="true" />
 import { vec3 } from 'gl-matrix';
+import type { World } from '../../shared/api/definition.ts';
 import type { PoseInput } from '../../shared/api/views.ts';
 import { newPose } from '../../shared/math/pose.ts';
 import { clamp, newVec3, type ReadonlyQuat, type ReadonlyVec3 } from '../../shared/math/vectors.ts';
-import type { World } from '../../shared/api/definition.ts';
 import type { Hand, Room } from '../core/api.ts';
 import { type ButtonListener, HandButtons } from './buttons.ts';
 import { HandInput, inputFor, isController } from './inputs.ts';

@@ -1,9 +1,9 @@
 import type { Numbers } from '../math/vectors.ts';
 import type { Data } from '../world/json.ts';
 import type { Limits } from '../world/limits.ts';
-import type { LockDefinition, TargetDefinition } from './lock.ts';
 import type { Place } from '../world/places.ts';
 import type { Shape } from '../world/shapes.ts';
+import type { LockDefinition, TargetDefinition } from './lock.ts';
 import type { UseDefinition } from './use.ts';
 
 /** A pose in some object's own frame. Both parts default to that object's origin. */

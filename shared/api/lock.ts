@@ -1,6 +1,6 @@
-import type { Player, RoomObject } from './views.ts';
 import type { Numbers } from '../math/vectors.ts';
 import type { Data } from '../world/json.ts';
+import type { Player, RoomObject } from './views.ts';
 
 /** Lets players lock on to a kind. */
 export interface TargetDefinition {

@@ -1,6 +1,6 @@
 import type { ReadonlyVec3 } from '../math/vectors.ts';
-import type { World } from './definition.ts';
 import type { Data, Json } from '../world/json.ts';
+import type { World } from './definition.ts';
 
 // A branded plain string could be compared with any literal, and so with a typo.
 declare const brand: unique symbol;

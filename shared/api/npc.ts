@@ -1,5 +1,5 @@
-import type { World } from './definition.ts';
 import type { Place } from '../world/places.ts';
+import type { World } from './definition.ts';
 import type { MessageType, ObjectId, Payload, PlayerId, SourceName, TargetId } from './names.ts';
 import type { Answer, CancelReason } from './reasons.ts';
 import type { ServerPlayer } from './server.ts';

@@ -1,6 +1,6 @@
 import type { ReadonlyVec3 } from '../math/vectors.ts';
-import type { World } from './definition.ts';
 import type { Data, Json } from '../world/json.ts';
+import type { World } from './definition.ts';
 import type { MessageType, Payload, SourceName, StateName, TargetId } from './names.ts';
 import type { LockReason, ReleaseReason } from './reasons.ts';
 import type { ServerObject, ServerPlayer, ServerRoom } from './server.ts';

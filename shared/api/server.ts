@@ -1,8 +1,8 @@
 import type { Numbers, ReadonlyVec3 } from '../math/vectors.ts';
-import type { World } from './definition.ts';
 import type { Data, Json } from '../world/json.ts';
 import type { SourceLimits } from '../world/limits.ts';
 import type { Place } from '../world/places.ts';
+import type { World } from './definition.ts';
 import type {
   KindData,
   KindName,

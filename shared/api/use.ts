@@ -1,7 +1,7 @@
-import type { Player, RoomObject } from './views.ts';
 import type { Numbers } from '../math/vectors.ts';
 import type { Data } from '../world/json.ts';
 import type { Shape } from '../world/shapes.ts';
+import type { Player, RoomObject } from './views.ts';
 
 /** What a condition may look at. Both sides have all of it. */
 export interface ConditionContext {

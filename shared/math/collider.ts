@@ -145,3 +145,13 @@ export function nearestOnCollider(collider: Collider, at: Placed, point: Readonl
   pointToRoom(out, at, localResult, at.scale);
   return distance;
 }
+
+/** Nothing meets it. */
+export const NO_SHAPE: Collider = {
+  shape: { type: 'compound', parts: [] },
+  geometry: { ray: () => Infinity, nearest: () => Infinity },
+  radius: 0,
+  core: ORIGIN,
+  coreRadius: 0,
+  triangles: 0,
+};

@@ -1,7 +1,7 @@
 import { quat, vec3 } from 'gl-matrix';
 import { copyPose, type MutablePose, newPose, type Pose, pointToRoom, poseToRoom } from '../math/pose.ts';
-import { rotationFromTurn, yawOf } from '../math/vectors.ts';
-import type { Handle, Socket } from '../world/kinds.ts';
+import { clamp, rotationFromTurn, yawOf } from '../math/vectors.ts';
+import type { Joint, Socket } from '../world/compiled.ts';
 import type { Scene } from './scene.ts';
 import type { Mount, SceneObject } from './state.ts';
 
@@ -27,26 +27,29 @@ export function bodyOf(head: Pose): Pose {
   return body;
 }
 
-/** Moves a handle's resting pose along its way. */
-export function applyTravel(pose: MutablePose, handle: Handle, travel: number, scale: number): void {
-  if (isTurning(handle)) {
-    rotationFromTurn(shift.rotation, handle.axis, travel);
-    vec3.subtract(shift.position, handle.pivot, vec3.transformQuat(shift.position, handle.pivot, shift.rotation));
+/** Moves a resting pose along its joint. */
+export function applyTravel(pose: MutablePose, joint: Joint, travel: number, scale: number): void {
+  if (joint.turns) {
+    rotationFromTurn(shift.rotation, joint.axis, travel);
+    vec3.subtract(shift.position, joint.pivot, vec3.transformQuat(shift.position, joint.pivot, shift.rotation));
     poseToRoom(pose, pose, shift, scale);
     quat.normalize(pose.rotation, pose.rotation);
   } else {
-    pointToRoom(pose.position, pose, handle.axis, travel);
+    pointToRoom(pose.position, pose, joint.axis, travel);
   }
 }
 
-export function isTurning(handle: Handle): boolean {
-  return handle.type === 'hinge' || handle.type === 'wheel';
+/** A joint with no range stops here, where its travel still fits the wire. */
+const MAX_TRAVEL = 100_000;
+
+export function limitTravel({ range }: Pick<Joint, 'range'>, travel: number): number {
+  return clamp(travel, range?.[0] ?? -MAX_TRAVEL, range?.[1] ?? MAX_TRAVEL);
 }
 
 /** Puts an object where its mount and travel say. */
 export function followMount(object: SceneObject, scene: Scene, mount: Mount, head: Pose | undefined): void {
   mountPose(object, scene, mount, head);
-  if (object.kind.handle) applyTravel(object, object.kind.handle, object.travel, object.scale);
+  if (object.kind.joint) applyTravel(object, object.kind.joint, object.travel, object.scale);
   scene.moved(object);
 }
 
@@ -58,4 +61,13 @@ export function socketOf(scene: Scene, mount: Mount | null): Socket | null {
 
 export function hasParent(mount: Mount | null): mount is Mount {
   return mount !== null && (mount.object !== null || mount.player !== null);
+}
+
+export function socketMount(
+  object: number | null,
+  player: number | null,
+  sockets: readonly Socket[],
+  socket: number,
+): Mount {
+  return { object, player, socket, offset: newPose(sockets[socket]) };
 }

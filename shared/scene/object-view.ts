@@ -1,17 +1,15 @@
 import type { PlayerId } from '../api/names.ts';
-import type { RoomObject } from '../api/views.ts';
 import type { ReadonlyQuat, ReadonlyVec3 } from '../math/vectors.ts';
+import { SCHEMAS } from '../mechanics/schemas.ts';
+import { merge } from '../merge.ts';
 import type { Data } from '../world/json.ts';
 import { socketOf } from './mounts.ts';
 import { objectId, playerId, type Scene } from './scene.ts';
-import { ANYONE, isHeld, ownerOf, type SceneObject } from './state.ts';
+import { ANYONE, isHeld, type SceneObject } from './state.ts';
 import { INSIDE, View } from './view.ts';
 
-/** An object under its public names. */
-export class ObjectView<Item extends SceneObject = SceneObject>
-  extends View<{ scene: Scene; object: Item }>
-  implements RoomObject
-{
+/** An object under its public names. The mechanics' getters are added below. */
+export class ObjectView<Item extends SceneObject = SceneObject> extends View<{ scene: Scene; object: Item }> {
   readonly id: string;
   readonly kind: string;
   readonly position: ReadonlyVec3;
@@ -69,54 +67,24 @@ export class ObjectView<Item extends SceneObject = SceneObject>
     return socketOf(scene, object.mount)?.name ?? null;
   }
 
-  get grabbable(): boolean {
-    return this[INSIDE]().object.grabbable;
-  }
-
   get travel(): number {
     return this[INSIDE]().object.travel;
-  }
-
-  get health(): number | null {
-    return this[INSIDE]().object.health;
   }
 
   get state(): string | null {
     return this[INSIDE]().object.state;
   }
 
-  get usable(): boolean {
-    return this[INSIDE]().object.usable;
-  }
-
-  get usedBy(): PlayerId | null {
-    const { use } = this[INSIDE]().object;
-    return use && playerId(use.player);
-  }
-
-  get use(): RoomObject['use'] {
-    const { use, kind } = this[INSIDE]().object;
-    const action = use && kind.use?.sides[use.side]?.actions[use.action];
-    if (!use || !action) return null;
-    return {
-      id: use.id,
-      side: use.side,
-      action: action.name,
-      next: action.next,
-      phase: use.acting ? 'acting' : 'moving',
-    };
-  }
-
-  get ownedBy(): PlayerId | null {
-    const owner = ownerOf(this[INSIDE]().object);
-    return owner === null ? null : playerId(owner);
-  }
-
-  get targetable(): boolean {
-    return this[INSIDE]().object.targetable;
-  }
-
   get data(): Data {
     return this[INSIDE]().object.data;
   }
+}
+
+for (const [name, read] of Object.entries(merge(SCHEMAS, 'objectView'))) {
+  Object.defineProperty(ObjectView.prototype, name, {
+    get(this: ObjectView): unknown {
+      const { object, scene } = this[INSIDE]();
+      return read(object, scene);
+    },
+  });
 }

@@ -1,26 +1,22 @@
 import type { PlayerId } from '../api/names.ts';
 import { newPlacement } from '../math/pose.ts';
-import type { CompiledWorld, Start } from '../world/compiled.ts';
-import type { Kind } from '../world/kinds.ts';
+import type { CompiledWorld, Kind, Start } from '../world/compiled.ts';
 import { SpatialIndex } from './spatial-index.ts';
 import type { Mount, SceneObject } from './state.ts';
+
+/** The radius of a kind's sphere in a spatial index, as `size` times the scale plus `margin`. Null leaves it out. */
+export type Measure = (kind: Kind) => { readonly size: number; readonly margin?: number } | null;
 
 /** The objects of one room, on either side, with the indexes that queries run over. */
 export class Scene<Item extends SceneObject = SceneObject> {
   readonly world: CompiledWorld;
   readonly objects = new Map<number, Item>();
   readonly byId = new Map<string, Item>();
+  /** Each index that is in use, with what it holds. */
+  readonly #indexes: { readonly measure: Measure; readonly index: SpatialIndex<Item> }[] = [];
   /** Every object, by a sphere that holds its shape in any state. */
-  readonly shapes = new SpatialIndex<Item>();
-  readonly solids = new SpatialIndex<Item>();
-  /** Their spheres also hold their travel. */
-  readonly buttons = new SpatialIndex<Item>();
-  /** By how far their sockets reach. */
-  readonly withSockets = new SpatialIndex<Item>();
-  /** By how far away they can be used. */
-  readonly usables = new SpatialIndex<Item>();
-  readonly targets = new Set<Item>();
-  readonly #indexes = [this.shapes, this.solids, this.buttons, this.withSockets, this.usables];
+  readonly shapes = this.indexOf(byShape);
+  readonly solids = this.indexOf((kind) => (kind.solid ? byShape(kind) : null));
   readonly #socketKeys = new Map<Item, string>();
   /** A count, because a prediction may put a second object in a socket. */
   readonly #occupants = new Map<string, number>();
@@ -29,34 +25,32 @@ export class Scene<Item extends SceneObject = SceneObject> {
     this.world = world;
   }
 
+  /** The spatial index of the objects that `measure` accepts. It is built on first use, so pass the same function. */
+  indexOf(measure: Measure): SpatialIndex<Item> {
+    for (const entry of this.#indexes) if (entry.measure === measure) return entry.index;
+    const index = new SpatialIndex<Item>();
+    this.#indexes.push({ measure, index });
+    for (const object of this.objects.values()) enter(index, measure, object);
+    return index;
+  }
+
   add(object: Item): void {
     this.objects.set(object.index, object);
     this.byId.set(object.id, object);
-    const { collider, colliders, solid, handle, sockets, use, target } = object.kind;
-    const size = largest([collider, ...colliders.values()], ({ radius }) => radius);
-    this.shapes.add(object, size);
-    if (solid) this.solids.add(object, size);
-    if (handle?.type === 'button') this.buttons.add(object, size, handle.range?.[1] ?? Infinity);
-    if (sockets.length > 0) {
-      const farthest = largest(sockets, ({ position }) => Math.hypot(...position));
-      const reach = largest(sockets, ({ radius }) => radius);
-      this.withSockets.add(object, farthest, reach);
-    }
-    if (use) this.usables.add(object, Math.hypot(...use.point), use.distance);
-    if (target) this.targets.add(object);
+    for (const { measure, index } of this.#indexes) enter(index, measure, object);
     this.remounted(object);
   }
 
   remove(object: Item): void {
     this.objects.delete(object.index);
     this.byId.delete(object.id);
-    for (const list of [...this.#indexes, this.targets]) list.delete(object);
+    for (const { index } of this.#indexes) index.delete(object);
     this.remounted(object);
   }
 
   /** Call after a change of the object's position or scale. */
   moved(object: Item): void {
-    for (const index of this.#indexes) index.update(object);
+    for (const { index } of this.#indexes) index.update(object);
   }
 
   /** Call after a change of the object's mount. */
@@ -104,8 +98,15 @@ function socketKey({ object, player, socket }: Mount): string {
   return `${object} ${player} ${socket}`;
 }
 
-function largest<Part>(parts: readonly Part[], measure: (part: Part) => number): number {
-  return Math.max(...parts.map(measure));
+export function byShape({ collider, colliders }: Kind): { size: number } {
+  let size = collider.radius;
+  for (const { radius } of colliders.values()) size = Math.max(size, radius);
+  return { size };
+}
+
+function enter<Item extends SceneObject>(index: SpatialIndex<Item>, measure: Measure, object: Item): void {
+  const sphere = measure(object.kind);
+  if (sphere) index.add(object, sphere.size, sphere.margin);
 }
 
 export function playerId(number: number): PlayerId {
@@ -129,8 +130,7 @@ export function spawnedStart(world: CompiledWorld, index: number, kind: Kind): S
     kind,
     ...newPlacement(),
     data: kind.data,
-    state: kind.use?.state ?? null,
+    state: kind.state,
     mount: null,
-    drives: null,
   };
 }

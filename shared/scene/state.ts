@@ -1,21 +1,20 @@
 import type { RoomObject } from '../api/views.ts';
 import type { Collider } from '../math/collider.ts';
-import { newPlacement, type Placement, type Pose } from '../math/pose.ts';
+import type { Placement, Pose } from '../math/pose.ts';
 import type { ReadonlyVec3 } from '../math/vectors.ts';
-import type { Start } from '../world/compiled.ts';
+import type { Kind } from '../world/compiled.ts';
 import type { Data } from '../world/json.ts';
-import type { Kind } from '../world/kinds.ts';
 import type { SourceLimits } from '../world/limits.ts';
 
 /** One source's hold on an object. */
 export interface Grip {
   readonly source: number;
-  /** Of the request that made it. */
+  /** Sequence number of the request that made it. */
   readonly number: number;
   readonly point: number | null;
-  /** The object in the hand's frame. For a handle, the position is the point that the hand drags. */
+  /** The object in the hand's frame. On a joint, the position is the point that the hand drags. */
   readonly offset: Pose;
-  /** For a handle: where along its way the hand would be at no travel. */
+  /** On a joint: where along its way the hand would be at no travel. */
   readonly phase: number;
 }
 
@@ -33,21 +32,7 @@ export interface Claim {
   readonly offer: number | null;
 }
 
-/** A use that is under way. Its player has the object's claim. It is replaced, never changed. */
-export interface Use {
-  readonly player: number;
-  /** The key of the request that made it. */
-  readonly id: number;
-  readonly side: number;
-  readonly action: number;
-  readonly acting: boolean;
-  /** The rules started it. */
-  readonly forced: boolean;
-  /** Its player owns the object for now. */
-  readonly owns: boolean;
-}
-
-/** What an object follows. A handle always has one; with neither parent, its offset is in room space. */
+/** What an object follows. One with a joint always has a mount; with neither parent, its offset is in room space. */
 export interface Mount {
   readonly object: number | null;
   readonly player: number | null;
@@ -55,21 +40,29 @@ export interface Mount {
   readonly offset: Pose;
 }
 
-/** What is replicated of an object, besides its pose. Prediction lays requests over a copy of it. */
+/** An object's state, besides its pose. Prediction lays requests over a copy of it. */
 export interface ObjectState {
   claim: Claim | null;
-  use: Use | null;
   mount: Mount | null;
+  /** What it lies on while that is carried, and where on it. Its motion is then sent in that carrier's frame. */
+  ride: { readonly carrier: number; readonly offset: Pose } | null;
   state: string | null;
-  usable: boolean;
-  targetable: boolean;
-  /** As the rules have named. */
-  owner: number | null;
-  grabbable: boolean;
-  /** One bit for each grip point that is turned off. */
-  closedPoints: number;
-  health: number | null;
   data: Data;
+}
+
+/** A player's state, besides poses and identity. All but `data` stay on the server. */
+export interface PlayerState {
+  data: Data;
+  /** Rises whenever the room moves the player. */
+  epoch: number;
+  /** How far the eyes may still go beyond their speed. */
+  burst: number;
+  /** When the player last moved or made a request. */
+  activeMs: number;
+  /** Sequence number of the last request that did not come from a hand. */
+  lastNumber: number;
+  /** No network lies between the player and the room, so silence never times them out. */
+  local: boolean;
 }
 
 export interface SceneObject extends ObjectState, Placement {
@@ -81,7 +74,7 @@ export interface SceneObject extends ObjectState, Placement {
   /** For its state. */
   collider: Collider;
   travel: number;
-  /** A held handle's travel before its limits, which keeps count of the hand's turns. */
+  /** A held joint's travel before its limits, which keeps count of the hand's turns. */
   pull: number;
 }
 
@@ -93,7 +86,7 @@ export interface SceneSource extends Pose {
   readonly valid: boolean;
   readonly limits: SourceLimits;
   readonly held: SceneObject | null;
-  /** Of the last accepted request. */
+  /** Sequence number of its last accepted request. */
   readonly lastNumber: number;
 }
 
@@ -107,36 +100,6 @@ export interface ScenePlayer {
   readonly sources: readonly SceneSource[];
 }
 
-export function startingState({ kind, mount, data, state }: Start): ObjectState {
-  return {
-    claim: null,
-    use: null,
-    mount,
-    state,
-    usable: kind.use?.usable ?? false,
-    targetable: kind.target !== null,
-    owner: null,
-    grabbable: kind.grab !== null,
-    closedPoints: 0,
-    health: kind.damage?.health ?? null,
-    data,
-  };
-}
-
-export function startingObject(start: Start): Omit<SceneObject, 'view'> {
-  const { index, id, kind } = start;
-  return {
-    index,
-    id,
-    kind,
-    collider: colliderIn(kind, start.state),
-    ...newPlacement(start),
-    travel: 0,
-    pull: 0,
-    ...startingState(start),
-  };
-}
-
 export function isHeld(state: Pick<ObjectState, 'claim'>): boolean {
   return state.claim !== null && state.claim.grips.length > 0;
 }
@@ -146,20 +109,16 @@ export function reservation(object: SceneObject, player: number): Claim {
   return { player, grips: [], scale: object.scale, parent: null, offer: null };
 }
 
-export function ownerOf({ use, owner }: ObjectState): number | null {
-  return use?.owns ? use.player : owner;
-}
-
 /** Call after a change of state. */
 export function reshape(object: SceneObject): void {
   object.collider = colliderIn(object.kind, object.state);
 }
 
-function colliderIn(kind: Kind, state: string | null): Collider {
+export function colliderIn(kind: Kind, state: string | null): Collider {
   return (state !== null && kind.colliders.get(state)) || kind.collider;
 }
 
-/** A handle's mount when it has no parent. */
+/** The mount of an object with a joint, when it has no parent. */
 export function fixedAt(offset: Pose): Mount {
   return { object: null, player: null, socket: null, offset };
 }

@@ -11,7 +11,7 @@ export interface Codec<T> {
 }
 export type ValueOf<C> = C extends Codec<infer T> ? T : never;
 type Fields = Record<string, Codec<unknown>>;
-type Values<F extends Fields> = { readonly [Key in keyof F]: ValueOf<F[Key]> };
+export type Values<F extends Fields> = { readonly [Key in keyof F]: ValueOf<F[Key]> };
 
 function within(value: number, max: number): number {
   if (value > max) throw new MalformedError(`${value} is over the limit of ${max}`);
@@ -181,3 +181,11 @@ export function rotation(bitsEach: number): Codec<ReadonlyQuat> {
 export function pose(rotationBits: number): Codec<Pose> {
   return struct({ position: vector(10_000), rotation: rotation(rotationBits) });
 }
+
+export const index: Codec<number> = uint();
+export const sourceIndex: Codec<number> = bits(3);
+export const amount: Codec<number> = fixed(10_000);
+/** To the millimetre. */
+export const point: Codec<ReadonlyVec3> = vector(1000);
+/** An error in an offset is multiplied by the object's length, so offsets are finer than resting poses. */
+export const offset: Codec<Pose> = pose(16);

@@ -1,15 +1,18 @@
-import { LOCK_REASONS, REFUSALS, RELEASE_REASONS } from '../api/reasons.ts';
-import type { Claim, Mount, Use } from '../scene/state.ts';
+import { REFUSALS } from '../api/reasons.ts';
+import { SCHEMAS } from '../mechanics/schemas.ts';
+import { merge } from '../merge.ts';
+import { OBJECT_FIELDS, PLAYER_FIELDS } from '../scene/field-table.ts';
 import { MAX_SOURCES } from '../world/limits.ts';
 import {
-  bits,
-  type Codec,
+  amount,
   data,
   fixed,
   flag,
+  index,
   list,
   nullable,
   oneOf,
+  point,
   pose,
   positive,
   rotation,
@@ -18,7 +21,6 @@ import {
   uint,
   union,
   type ValueOf,
-  vector,
 } from './codecs.ts';
 import { BUCKETS, bucket } from './digests.ts';
 
@@ -39,40 +41,8 @@ export function wireTime(timeMs: number): number {
   return ((Math.round(timeMs) % FRAME_TIME_SPAN) + FRAME_TIME_SPAN) % FRAME_TIME_SPAN;
 }
 
-const index = uint();
-const source = bits(3);
-const amount = fixed(10_000);
-const point = vector(1000);
 const integers = list(fixed(1), 64);
-// An error in an offset is multiplied by the object's length, so offsets are finer than resting poses.
-const offset = pose(16);
 const restingPose = pose(11);
-
-const claim: Codec<Claim> = struct({
-  player: index,
-  grips: list(struct({ source, number: index, point: nullable(bits(4)), offset, phase: amount }), 2),
-  scale: positive(amount),
-  parent: nullable(index),
-  offer: nullable(index),
-});
-
-const mount: Codec<Mount> = struct({
-  object: nullable(index),
-  player: nullable(index),
-  socket: nullable(index),
-  offset,
-});
-
-const use: Codec<Use> = struct({
-  player: index,
-  id: index,
-  side: index,
-  action: index,
-  acting: flag,
-  forced: flag,
-  owns: flag,
-});
-const ref = nullable(index);
 
 const sourceSettings = struct({
   enabled: flag,
@@ -117,8 +87,7 @@ export const record = union({
       /** Whether it lives on the server. */
       npc: flag,
       away: flag,
-      lock: struct({ lockTarget: ref, softTarget: ref, targetable: flag }),
-      data,
+      ...PLAYER_FIELDS.codecs,
       /** For someone who has not followed this player's stream. */
       stream: struct({ coder: list(integers, MAX_SOURCES + 5), poses: list(nullable(pose(12)), MAX_SOURCES + 1) }),
     },
@@ -130,21 +99,7 @@ export const record = union({
       kind: index,
       /** Also ends its motion. */
       rest: struct({ jump: flag }, { pose: restingPose, scale: positive(fixed(1000)), travel: amount }),
-      claim: nullable(claim),
-      use: nullable(use),
-      state: index,
-      mount: nullable(mount),
-      /** While it lies on something that is carried, its motion is in that carrier's frame. */
-      ride: nullable(struct({ carrier: index, offset })),
-      flags: struct({
-        grabbable: flag,
-        usable: flag,
-        targetable: flag,
-        owner: nullable(index),
-        closedPoints: index,
-        health: nullable(fixed(1000)),
-      }),
-      data,
+      ...OBJECT_FIELDS.codecs,
     },
   ),
   /** In a snapshot: objects that differ from the world only in their pose. Each index counts on from the last. */
@@ -153,18 +108,8 @@ export const record = union({
   /** The state of a moving object's coder. The object goes to the end of the order in which samples come. */
   moving: struct({ index, coder: integers }),
 
-  grabbed: struct({ object: index, player: index, source }),
-  released: struct({ object: index, player: index, source, reason: oneOf(RELEASE_REASONS) }),
-  interacted: struct({ object: index, player: index }),
-  pressed: struct({ object: index, player: index }),
-  impact: struct({ object: index, other: index, position: point, speed: fixed(100) }),
-  useStarted: struct({ object: index, use }),
-  /** Only after an approach that the action had to wait for. */
-  actionStarted: struct({ object: index }),
-  useFinished: struct({ object: index, interrupted: flag }),
-  lockChanged: struct({ player: index, target: ref, previous: ref, reason: oneOf(LOCK_REASONS) }),
-  pool: struct({ refs: list(index, 64) }),
   message: struct({ kind: index, payload: data }),
+  ...merge(SCHEMAS, 'records'),
 });
 export type DownRecord = ValueOf<typeof record>;
 export type RecordOf<Type extends DownRecord['type']> = Extract<DownRecord, { type: Type }>;

@@ -1,7 +1,7 @@
 import { quat } from 'gl-matrix';
 import type { Sample } from '../math/history.ts';
 import type { Pose } from '../math/pose.ts';
-import type { Kind } from '../world/kinds.ts';
+import type { Kind } from '../world/compiled.ts';
 import { TICK_MS } from '../world/limits.ts';
 import type { BitReader, BitWriter } from './bits.ts';
 import { POSE_CHANNELS, Track } from './track.ts';
@@ -11,8 +11,8 @@ const PER_METRE_LAG = 200;
 const GAP_MS = Math.round(TICK_MS);
 
 /**
- * One moving object's samples, one a tick. A handle sends only its travel. A kind with physics grips
- * also sends how far its body lags behind the hand.
+ * One moving object's samples, one a tick. One with a joint sends only its travel. A kind that is pulled
+ * after its holder also sends how far its body lags behind the hand.
  */
 export class MotionCoder {
   readonly track: Track;
@@ -21,7 +21,7 @@ export class MotionCoder {
 
   constructor(kind: Kind, state?: readonly number[]) {
     this.#kind = kind;
-    this.track = new Track(kind.handle ? 1 : POSE_CHANNELS + (kind.grab?.mode === 'physics' ? 1 : 0));
+    this.track = new Track(kind.joint ? 1 : POSE_CHANNELS + (kind.pullForce > 0 ? 1 : 0));
     if (!state) return;
     this.track.restore(state);
     this.#gapMs = GAP_MS;
@@ -29,7 +29,7 @@ export class MotionCoder {
 
   /** `value` is the travel or the lag. */
   write(writer: BitWriter, pose: Pose, value: number): void {
-    if (this.#kind.handle) {
+    if (this.#kind.joint) {
       this.track.set(0, value * PER_UNIT_TRAVEL);
     } else {
       this.track.setPose(pose);
@@ -47,7 +47,7 @@ export class MotionCoder {
   /** The last sample read. */
   get(out: Sample): Sample {
     const { values } = this.track;
-    if (this.#kind.handle) {
+    if (this.#kind.joint) {
       out.value = (values[0] as number) / PER_UNIT_TRAVEL;
     } else {
       this.track.getPose(out);

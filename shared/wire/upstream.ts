@@ -1,5 +1,6 @@
-import { RELEASE_REASONS } from '../api/reasons.ts';
-import { bits, data, flag, nullable, oneOf, struct, text, uint, union, type ValueOf, vector } from './codecs.ts';
+import { SCHEMAS } from '../mechanics/schemas.ts';
+import { merge } from '../merge.ts';
+import { bits, data, flag, nullable, struct, text, uint, union, type ValueOf } from './codecs.ts';
 import { digests } from './digests.ts';
 
 /** Raised whenever the meaning of any bit changes, in either direction. */
@@ -15,40 +16,7 @@ export const hello = struct(
   { known: digests },
 );
 
-const source = bits(3);
-
-/** What a grab or an interaction says about its object. */
-const sighting = {
-  source,
-  object: nullable(uint()),
-  aim: nullable(struct({ origin: vector(1000), direction: vector(4096) })),
-  /** The low bits of the room time that the player was seeing. */
-  seenMs: bits(16),
-  /** `seenMs` counts from the release instead, because the player was seeing a predicted throw. */
-  sinceRelease: flag,
-};
-
-const request = union({
-  grab: struct(sighting),
-  interact: struct(sighting),
-  release: struct({
-    source,
-    object: uint(),
-    /** The number of the grab that it ends. */
-    grip: uint(),
-    reason: oneOf(RELEASE_REASONS),
-    linear: vector(1000),
-    angular: vector(1000),
-  }),
-  offer: struct({ source, object: uint(), to: uint() }),
-  teleport: struct({ point: vector(1000) }),
-  hold: struct({ object: uint() }),
-  use: struct({ object: nullable(uint()), side: uint(), action: uint() }),
-  step: struct({ id: uint(), ended: oneOf(['approach', 'action', 'cancel', 'abort']) }),
-  tell: struct({ object: nullable(uint()), kind: uint(), payload: data }),
-  lock: struct({ target: nullable(uint()), seenMs: bits(16) }),
-  unlock: struct({}),
-});
+const request = union(merge(SCHEMAS, 'requests'));
 export type Request = ValueOf<typeof request>;
 export type RequestOf<Type extends Request['type']> = Extract<Request, { type: Type }>;
 

@@ -1,12 +1,63 @@
+import type { BodyDefinition, World } from '../api/definition.ts';
+import type { Collider } from '../math/collider.ts';
 import type { Pose } from '../math/pose.ts';
 import type { ReadonlyVec3 } from '../math/vectors.ts';
 import type { Mount } from '../scene/state.ts';
-import type { World } from '../api/definition.ts';
 import type { Data } from './json.ts';
-import type { Kind, Socket } from './kinds.ts';
-import type { LockSettings } from '../mechanics/lock/definition.ts';
 import type { MessageKind } from './messages.ts';
 import type { Spot } from './places.ts';
+import type { Shape } from './shapes.ts';
+
+export interface Socket extends Pose {
+  readonly name: string;
+  readonly accepts: readonly string[] | null;
+  readonly radius: number;
+  readonly reserve: boolean;
+}
+
+/** A kind's definition with every default filled in. */
+export interface KindSettings {
+  readonly shape: Shape;
+  readonly tags: readonly string[];
+  readonly body: Required<BodyDefinition> | null;
+  /** Null leaves it to the kind's other settings. */
+  readonly solid: boolean | null;
+  readonly sockets: readonly Socket[];
+  readonly data: Data;
+}
+
+/** Limits an object to sliding along one axis or turning about it. How far it has gone is its `travel`. */
+export interface Joint {
+  readonly turns: boolean;
+  readonly axis: ReadonlyVec3;
+  readonly pivot: ReadonlyVec3;
+  readonly range: readonly [number, number] | null;
+}
+
+/** What the core needs to know of a kind, whichever mechanic's settings it follows from. */
+export interface Traits {
+  readonly solid: boolean;
+  /** Whether players can carry it off. */
+  readonly portable: boolean;
+  /** Whether the physics moves it while it is neither held nor mounted. */
+  readonly falls: boolean;
+  /** The force that pulls it after its holder's hand. At 0 it follows the hand exactly. */
+  readonly pullForce: number;
+  /** Whether players can change its scale. */
+  readonly resizable: boolean;
+  readonly joint: Joint | null;
+  readonly states: readonly string[];
+  /** The first one. */
+  readonly state: string | null;
+  readonly collider: Collider;
+  /** For the states that have a shape of their own. */
+  readonly colliders: ReadonlyMap<string, Collider>;
+}
+
+export interface Kind extends Omit<KindSettings, 'solid'>, Traits {
+  readonly name: string;
+  readonly index: number;
+}
 
 /** How an object begins. The pose is in room space, whatever its parent. */
 export interface Start extends Pose {
@@ -17,7 +68,6 @@ export interface Start extends Pose {
   readonly data: Data;
   readonly state: string | null;
   readonly mount: Mount | null;
-  readonly drives: number | null;
 }
 
 /** A world in the form that the cores read. On the wire, things go by their index in these lists. */
@@ -35,8 +85,6 @@ export interface CompiledWorld extends World {
   readonly toServer: readonly MessageKind[];
   readonly toClient: readonly MessageKind[];
   readonly toObject: readonly MessageKind[];
-  /** Null in a world with no targets. */
-  readonly lock: LockSettings | null;
 }
 
 export function compiled(world: World): CompiledWorld {

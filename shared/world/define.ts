@@ -1,7 +1,10 @@
 import { vec3 } from 'gl-matrix';
-import { newVec3, type Vec3 } from '../math/vectors.ts';
-import type { CompiledWorld, Start } from './compiled.ts';
 import type { World, WorldDefinition } from '../api/definition.ts';
+import { newVec3, type Vec3 } from '../math/vectors.ts';
+import { DEFINITIONS } from '../mechanics/definitions.ts';
+import { merge } from '../merge.ts';
+import type { Start } from './compiled.ts';
+import { compiled } from './compiled.ts';
 import {
   expected,
   flag,
@@ -19,9 +22,8 @@ import {
 } from './fields.ts';
 import { hashData } from './hash.ts';
 import { copyData } from './json.ts';
-import { compileKind, holsterFields, kindField } from './kinds.ts';
+import { compileKind, holsterField, kindField } from './kinds.ts';
 import { MAX_SOURCES } from './limits.ts';
-import { lockField } from '../mechanics/lock/definition.ts';
 import { messageField } from './messages.ts';
 import { placeField, type Spot } from './places.ts';
 import { compileStarts, objectsField } from './starts.ts';
@@ -70,8 +72,8 @@ const worldField = record({
   bounds: optional(record({ min: vector, max: vector })),
   sources: orElse(listOf(text, 0, MAX_SOURCES - 2), []),
   fingers: orElse(flag, false),
-  holsters: orElse(named(record(holsterFields)), {}),
-  lock: optional(lockField),
+  holsters: orElse(named(holsterField), {}),
+  ...merge(DEFINITIONS, 'world'),
   data: orElse(copyData, {}),
   playerData: orElse(copyData, {}),
   messages: orElse(record({ toServer: messagesField, toClient: messagesField, toObject: messagesField }), {}),
@@ -87,12 +89,13 @@ export function defineWorld<
   const checked = worldField(definition, '');
   // Only the room reads that limit, so changing it outdates no page.
   const { maxRowsPerHour: _, ...sharedLimits } = checked.limits;
-  const { limits, spawns } = checked;
-  if (checked.objects.length > limits.maxObjects) {
-    expected('objects', `at most ${limits.maxObjects} (limits.maxObjects)`, checked.objects.length);
+  const { objects, messages, ...settings } = checked;
+  const { limits, spawns } = settings;
+  if (objects.length > limits.maxObjects) {
+    expected('objects', `at most ${limits.maxObjects} (limits.maxObjects)`, objects.length);
   }
   const kinds = checked.kinds.map(compileKind);
-  const starts = compileStarts(checked.objects, kinds);
+  const starts = compileStarts(objects, kinds);
   const triangles = starts.reduce((sum, start) => sum + start.kind.collider.triangles, 0);
   if (triangles > limits.maxTriangles) {
     expected('objects', `at most ${limits.maxTriangles} triangles (limits.maxTriangles)`, triangles);
@@ -106,24 +109,19 @@ export function defineWorld<
     expected('bounds.max', 'more than bounds.min on every axis', bounds.max);
   }
 
-  const world: CompiledWorld & World<Definition> = {
+  const world = {
+    ...settings,
+    ...messages,
     definition,
-    limits,
     hash: hashData({ ...checked, limits: sharedLimits }),
     kinds,
     starts,
-    spawns,
-    gravity: checked.gravity,
     bounds,
     sources,
-    fingers: checked.fingers,
     holsters: checked.holsters.map((holster) => ({ ...holster, reserve: true })),
-    lock: checked.lock ?? (kinds.some((kind) => kind.target) ? lockField({}, 'lock') : null),
-    data: checked.data,
-    playerData: checked.playerData,
-    ...checked.messages,
   };
-  return world;
+  for (const { finish } of DEFINITIONS) finish?.(compiled(world));
+  return world as World as World<Definition>;
 }
 
 function boundsAround(starts: readonly Start[], spawns: readonly Spot[]): { min: Vec3; max: Vec3 } {

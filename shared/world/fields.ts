@@ -21,6 +21,9 @@ export function integerFrom(min: number, max: number): Field<number> {
     Number.isInteger(value) ? numberFrom(min, max)(value, path) : expected(path, 'a whole number', value);
 }
 
+/** A counter or an id number. */
+export const count: Field<number> = integerFrom(0, 2 ** 31 - 1);
+
 export const finite: Field<number> = (value, path) =>
   Number.isFinite(value) ? (value as number) : expected(path, 'a finite number', value);
 
@@ -82,6 +85,10 @@ export function optional<T>(field: Field<T>): Field<T | null> {
   return (value, path) => (value === undefined ? null : field(value, path));
 }
 
+export function orNull<T>(field: Field<T>): Field<T | null> {
+  return (value, path) => (value === null ? null : field(value, path));
+}
+
 export function orElse<T>(field: Field<T>, fallback: unknown): Field<T> {
   return (value, path) => field(value === undefined ? fallback : value, path);
 }
@@ -92,6 +99,13 @@ export function listOf<T>(field: Field<T>, min = 0, max = Infinity): Field<T[]> 
     Array.isArray(value) && value.length >= min && value.length <= max
       ? Array.from(value, (item, i) => field(item, `${path}[${i}]`))
       : expected(path, what, value);
+}
+
+export function pair<A, B>(first: Field<A>, second: Field<B>): Field<[A, B]> {
+  return (value, path) => {
+    const [a, b] = listOf((item) => item, 2, 2)(value, path);
+    return [first(a, `${path}[0]`), second(b, `${path}[1]`)];
+  };
 }
 
 export const range: Field<[number, number]> = (value, path) => {

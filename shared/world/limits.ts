@@ -73,3 +73,7 @@ export const TELEPORT_INTERVAL_MS = 500;
 export const KEEP_ALIVE_MS = 3000;
 /** Silence after which either end gives a connection up. */
 export const DEAD_CONNECTION_MS = 14_000;
+/** How far the eyes may go at once, beyond their speed. */
+export const MOVE_BURST = 2;
+/** A time before any time stamp. Unlike -Infinity, it survives JSON. */
+export const NEVER = -1e15;

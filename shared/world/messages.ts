@@ -1,5 +1,5 @@
-import { MalformedError } from '../wire/bits.ts';
 import type { FieldType } from '../api/definition.ts';
+import { MalformedError } from '../wire/bits.ts';
 import { expected, type Field, finite, flag, oneOf, pick, record, text, vector } from './fields.ts';
 import { copyData, copyJson, type Data, isPlainObject } from './json.ts';
 

@@ -1,10 +1,11 @@
 import { newPose, poseToRoom } from '../math/pose.ts';
 import { newVec3 } from '../math/vectors.ts';
+import { DEFINITIONS } from '../mechanics/definitions.ts';
+import { merge } from '../merge.ts';
 import { fixedAt, type Mount } from '../scene/state.ts';
-import type { Start } from './compiled.ts';
+import type { Kind, Start } from './compiled.ts';
 import { expected, named, offsetFields, oneOf, optional, orElse, pick, record, scale, text, vector } from './fields.ts';
 import { copyData } from './json.ts';
-import type { Kind } from './kinds.ts';
 import { matchesTags } from './tags.ts';
 
 export const objectsField = named(
@@ -17,7 +18,7 @@ export const objectsField = named(
     state: optional(text),
     parent: optional(text),
     socket: optional(text),
-    drives: optional(text),
+    ...merge(DEFINITIONS, 'object'),
   }),
 );
 type Listed = ReturnType<typeof objectsField>[number];
@@ -55,7 +56,7 @@ export function compileStarts(objects: readonly Listed[], kinds: readonly Kind[]
     else if (object.parent === null) expected(`${path}.parent`, "the id of the socket's object", undefined);
 
     const pose = newPose({ ...object, position: newVec3(object.position ?? undefined) });
-    let mount: Mount | null = kind.handle && fixedAt(newPose(pose));
+    let mount: Mount | null = kind.joint && fixedAt(newPose(pose));
     if (object.parent !== null) {
       const parent = compile(indexOf(object.parent, `${path}.parent`), [...waiting, index]);
       mount =
@@ -64,31 +65,12 @@ export function compileStarts(objects: readonly Listed[], kinds: readonly Kind[]
           : seatIn(parent, object.socket, kind, `${path}.socket`);
       poseToRoom(pose, parent, mount.offset, parent.scale);
     }
-    const drives = object.drives === null ? null : indexOf(object.drives, `${path}.drives`);
     const data = copyData({ ...kind.data, ...object.data }, `${path}.data`);
-    const state =
-      object.state === null
-        ? (kind.use?.state ?? null)
-        : oneOf(...(kind.use?.states ?? []))(object.state, `${path}.state`);
-    starts[index] = { state, index, id, kind, ...pose, scale: object.scale, data, mount, drives };
+    const state = object.state === null ? kind.state : oneOf(...kind.states)(object.state, `${path}.state`);
+    starts[index] = { state, index, id, kind, ...pose, scale: object.scale, data, mount };
     return starts[index];
   }
 
   for (let index = 0; index < objects.length; index++) compile(index, []);
-  for (const start of starts) checkDrives(start, starts);
   return starts;
-}
-
-function checkDrives(first: Start, starts: readonly Start[]): void {
-  let driver = first;
-  for (let links = 0; driver.drives !== null; links++) {
-    const driven = starts[driver.drives] as Start;
-    const path = `objects.${driver.id}.drives`;
-    if (!driver.kind.handle?.range || !driven.kind.handle?.range) {
-      expected(path, 'both objects to be handles with a range', driven.id);
-    }
-    if (driven.kind.grab) expected(path, 'a handle without `grab`, since only one thing can move it', driven.id);
-    if (links > starts.length) expected(path, 'no cycle of drives', driven.id);
-    driver = driven;
-  }
 }

@@ -1,4 +1,4 @@
-import type { Kind } from './kinds.ts';
+import type { Kind } from './compiled.ts';
 
 /** No filter lets everything through. */
 export function matchesTags(kind: Kind, filter: readonly string[] | null): boolean {

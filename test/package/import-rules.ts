@@ -14,8 +14,15 @@ const LAYERS = [...Object.keys(MAY_IMPORT), 'tools', 'demo', 'examples'];
 const STATEMENT = /^(?:import|export)\s+(type\s+)?(?:[\w\s{},*$]*?\sfrom\s+)?'([^']+)'|\bimport\('([^']+)'\)/gm;
 
 const layerOf = (path: string) => LAYERS.find((layer) => path.startsWith(`${layer}/`));
-/** A mechanic's code is in folders or files that are named after it. */
-const mechanicOf = (path: string) => /\/(grab|use|lock)[/.-]/.exec(path)?.[1];
+const CORES = ['shared', 'worker/room', 'worker/physics', 'client-sdk/core'];
+/** The only files outside the mechanics' folders that import from them. */
+const LISTS = /\/mechanics\/\w+\.ts$|^worker\/room\/tick\.ts$/;
+/** A grip drags a handle, and an NPC makes the requests of a client. */
+const BUILDS_ON: Record<string, string[]> = { grab: ['handles'], npcs: ['grab', 'use', 'lock'] };
+
+export const mechanicOf = (path: string) => /\/mechanics\/(\w+)\//.exec(path)?.[1];
+export const isCore = (path: string) =>
+  CORES.includes(layerOf(path) as string) && !mechanicOf(path) && !LISTS.test(path);
 
 function importsOf(from: string, text: string) {
   return [...text.matchAll(STATEMENT)].flatMap(([, typeOnly, named, dynamic]) => {
@@ -35,7 +42,10 @@ function brokenRule(from: string, to: string, isPublic: boolean) {
   if (own === 'tools') return other === 'demo' || other === 'examples' ? `tools do not import the ${other}` : null;
   if (own !== other && !MAY_IMPORT[own].includes(other)) return `${own} does not import ${other}`;
   const [mine, theirs] = [mechanicOf(from), mechanicOf(to)];
-  return mine && theirs && mine !== theirs ? `${mine} does not import ${theirs}` : null;
+  if (theirs && isCore(from)) return `the core does not import ${theirs}`;
+  return mine && theirs && mine !== theirs && !BUILDS_ON[mine]?.includes(theirs)
+    ? `${mine} does not import ${theirs}`
+    : null;
 }
 
 export function wrongDirections(files: Record<string, string>) {
@@ -47,7 +57,20 @@ export function wrongDirections(files: Record<string, string>) {
   );
 }
 
-/** Cycles of types are harmless, and left out. */
+/** The largest group of files that all import one another, counting the imports of types. */
+export function largestCircle(files: Record<string, string>) {
+  const edges = new Map(Object.entries(files).map(([path, text]) => [path, importsOf(path, text).map(({ to }) => to)]));
+  const reach = new Map<string, Set<string>>();
+  for (const [path, imported] of edges) {
+    const reached = new Set(imported);
+    for (const next of reached) for (const further of edges.get(next) ?? []) reached.add(further);
+    reach.set(path, reached);
+  }
+  const circles = [...reach].map(([path, reached]) => [...reached].filter((other) => reach.get(other)?.has(path)));
+  return circles.sort((a, b) => b.length - a.length)[0];
+}
+
+/** Cycles of values. Those of types are harmless at run time, and left out. */
 export function cycles(files: Record<string, string>) {
   const found: string[] = [];
   const done = new Set<string>();

@@ -26,7 +26,7 @@ describe('the checkers of scenes', () => {
   const frozen = () => void vi.spyOn(Simulation.prototype, 'tick').mockImplementation(() => []);
   const throwing = () =>
     void vi.spyOn(Simulation.prototype, 'tick').mockImplementation(function (this: Simulation, ...given) {
-      if (this.awake.size > 1) throw new Error('planted');
+      if (this.busy) throw new Error('planted');
       return tick.apply(this, given);
     });
   const noWalls = (): Tamper => (world) => ({ ...world, limits: { wallChecks: false } });

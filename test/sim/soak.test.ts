@@ -109,7 +109,7 @@ describe('the checkers', () => {
       /planted/,
       () =>
         vi.spyOn(Simulation.prototype, 'tick').mockImplementation(function (this: Simulation, targets) {
-          if (this.awake.size > 1) throw new Error('planted');
+          if (this.busy) throw new Error('planted');
           return tick.call(this, targets);
         }),
     ],

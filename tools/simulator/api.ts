@@ -1,7 +1,7 @@
 import type { JoinOptions, Room } from '../../client-sdk/core/api.ts';
+import type { World } from '../../shared/api/definition.ts';
 import type { Rules } from '../../shared/api/rules.ts';
 import type { ServerRoom } from '../../shared/api/server.ts';
-import type { World } from '../../shared/api/definition.ts';
 import type { Data } from '../../shared/world/json.ts';
 import type { LogEntry } from '../../worker/room/host.ts';
 

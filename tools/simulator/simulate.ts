@@ -1,8 +1,8 @@
 import { connect } from '../../client-sdk/connection.ts';
 import type { Room } from '../../client-sdk/core/api.ts';
+import type { World } from '../../shared/api/definition.ts';
 import type { Rules } from '../../shared/api/rules.ts';
 import type { ServerRoom } from '../../shared/api/server.ts';
-import type { World } from '../../shared/api/definition.ts';
 import { Host, type Surroundings } from '../../worker/local/host.ts';
 import { loadRapier } from '../../worker/local/rapier.ts';
 import type { LogEntry } from '../../worker/room/host.ts';

@@ -1,6 +1,6 @@
+import type { World } from '../../shared/api/definition.ts';
 import type { Rules } from '../../shared/api/rules.ts';
 import { closeText, FINAL_CLOSE_CODE, RETRY_CLOSE_CODE } from '../../shared/wire/closing.ts';
-import type { World } from '../../shared/api/definition.ts';
 import type { RoomCore, RoomOptions } from '../room/host.ts';
 import { createRoom } from '../room/room.ts';
 import { checkDeparted } from '../room/saving/checking.ts';
@@ -84,6 +84,7 @@ export class Host {
   }
 
   #flush(core: RoomCore): void {
+    core.settle();
     const output = core.drain();
     // The runtime holds back everything sent after a write until that write is safe.
     this.rows.write(output.saves);

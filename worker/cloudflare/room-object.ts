@@ -1,7 +1,7 @@
 import { DurableObject } from 'cloudflare:workers';
+import type { World } from '../../shared/api/definition.ts';
 import type { Rules } from '../../shared/api/rules.ts';
 import { compiled } from '../../shared/world/compiled.ts';
-import type { World } from '../../shared/api/definition.ts';
 import { checkRules } from '../room/rules/checking.ts';
 import { admissionIn, type RoomBindings, type RoomCalls } from './bindings.ts';
 import { Host } from './host.ts';

@@ -1,7 +1,7 @@
+import type { World } from '../../shared/api/definition.ts';
 import type { Rules } from '../../shared/api/rules.ts';
 import type { ServerRoom } from '../../shared/api/server.ts';
 import { closeText, FINAL_CLOSE_CODE, PING, PONG } from '../../shared/wire/closing.ts';
-import type { World } from '../../shared/api/definition.ts';
 import type { Rapier } from '../physics/rapier.ts';
 import type { Admission, LogEntry, RoomCore } from '../room/host.ts';
 import { createRoom } from '../room/room.ts';
@@ -188,7 +188,9 @@ export class Host {
 
   #drain(): void {
     const { log } = this.#around;
-    const output = (this.#room as RoomCore).drain();
+    const room = this.#room as RoomCore;
+    room.settle();
+    const output = room.drain();
     this.#rows.write(output.saves);
     this.totals.rowsWritten += output.saves.size;
     for (const [socket, attachment] of output.attachments)

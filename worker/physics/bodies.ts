@@ -1,6 +1,5 @@
 import type { ColliderDesc, Collider as Piece, RigidBody, World } from '@dimforge/rapier3d-simd-compat';
 import { quat, vec3 } from 'gl-matrix';
-import { noVelocity, type Velocity } from '../../shared/mechanics/grab/throws.ts';
 import { type Collider, createCollider } from '../../shared/math/collider.ts';
 import { type MutablePose, newPose, type Placement, type Pose } from '../../shared/math/pose.ts';
 import {
@@ -12,7 +11,9 @@ import {
   turnBetween,
   type Vec3,
 } from '../../shared/math/vectors.ts';
-import type { Kind } from '../../shared/world/kinds.ts';
+import type { Velocity } from '../../shared/math/velocity.ts';
+import { noVelocity } from '../../shared/math/velocity.ts';
+import type { Kind } from '../../shared/world/compiled.ts';
 import { TICK_MS } from '../../shared/world/limits.ts';
 import { describeColliders } from './colliders.ts';
 import { type Rapier, readRotation, readVector, toRotation, toVector } from './rapier.ts';
@@ -244,7 +245,7 @@ export function setVelocity(body: Body, { linear, angular }: Velocity): void {
 /** Pulls a body towards a pose that it should reach in `withinS`, with no more than its kind's force. */
 export function drive(body: Body, target: Pose, withinS: number, stepS: number, gravity: ReadonlyVec3): void {
   const { kind, collider, scale } = body.item;
-  const acceleration = (kind.grab?.maxForce ?? 0) / (kind.body?.mass ?? 1);
+  const acceleration = kind.pullForce / (kind.body?.mass ?? 1);
   const [current] = body.recent;
   readPose(here, body);
   vec3.subtract(wanted.linear, target.position, here.position);

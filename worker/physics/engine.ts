@@ -1,8 +1,9 @@
 import type { EventQueue, RigidBody, World } from '@dimforge/rapier3d-simd-compat';
 import { vec3 } from 'gl-matrix';
-import { halt, type Velocity } from '../../shared/mechanics/grab/throws.ts';
 import { blendPoses, copyPose, newPose, type Pose } from '../../shared/math/pose.ts';
 import { clamp, newVec3, type ReadonlyVec3, turnBetween, type Vec3 } from '../../shared/math/vectors.ts';
+import type { Velocity } from '../../shared/math/velocity.ts';
+import { halt } from '../../shared/math/velocity.ts';
 import {
   type Body,
   type BodyOptions,

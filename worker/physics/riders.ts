@@ -1,6 +1,6 @@
 import { vec3 } from 'gl-matrix';
-import { noVelocity } from '../../shared/mechanics/grab/throws.ts';
 import { clamp, clampLength, newVec3, ORIGIN, type ReadonlyVec3, type Vec3 } from '../../shared/math/vectors.ts';
+import { noVelocity } from '../../shared/math/velocity.ts';
 import { type Body, isDynamic, radiusOf, readVelocity, type Subject, type Surroundings, TICK_S } from './bodies.ts';
 import { supports } from './contacts.ts';
 import { readVector, toVector } from './rapier.ts';

@@ -1,9 +1,9 @@
 import type { PhysicsHooks, ShapeContact, World } from '@dimforge/rapier3d-simd-compat';
 import { vec3 } from 'gl-matrix';
-import { noVelocity } from '../../shared/mechanics/grab/throws.ts';
 import { rayToCollider } from '../../shared/math/collider.ts';
 import { newPlacement, pointToLocal, pointToRoom } from '../../shared/math/pose.ts';
 import { newVec3, ORIGIN, type ReadonlyVec3, type Vec3 } from '../../shared/math/vectors.ts';
+import { noVelocity } from '../../shared/math/velocity.ts';
 import {
   type Body,
   bodyOf,

@@ -1,7 +1,7 @@
 import { TICK_MS } from '../../shared/world/limits.ts';
 import { allowForStall } from './connections/receiving.ts';
+import type { Room } from './core.ts';
 import { postponeDeadlines } from './poses/deadlines.ts';
-import type { Room } from './state.ts';
 
 /** A room that is later than this skips the time instead of simulating it. */
 const MAX_CATCH_UP_MS = 3 * TICK_MS;

@@ -1,6 +1,6 @@
+import type { World } from '../../shared/api/definition.ts';
 import type { Rules } from '../../shared/api/rules.ts';
 import type { ServerRoom } from '../../shared/api/server.ts';
-import type { World } from '../../shared/api/definition.ts';
 import type { Data, Json } from '../../shared/world/json.ts';
 import type { Rapier } from '../physics/rapier.ts';
 
@@ -59,7 +59,7 @@ export interface RoomOutput {
   readonly nextWakeMs: number | null;
 }
 
-/** The authority. It reads no clock and does no I/O: after any call, the host carries out `drain()`. */
+/** The authority. It reads no clock and does no I/O: after any call, the host calls `settle` and carries out `drain`. */
 export interface RoomCore {
   connect(socket: SocketId, admission: Admission, nowMs: number): void;
   /** Text is never valid here, but goes through the room so that it is refused by name. */
@@ -78,6 +78,9 @@ export interface RoomCore {
   readonly headCount: number;
   /** Totals since this instance was built: messages, bytes, ticks, rows, refusals by reason and so on. */
   readonly counters: Readonly<Record<string, number>>;
+  /** Finishes what the calls since the last one began: runs waiting rules, writes frames and decides whether to rest. */
+  settle(): void;
+  /** Hands over the work that has gathered for the host. */
   drain(): RoomOutput;
   /** Frees WebAssembly memory. For a host that drops a room which is still awake. */
   dispose(): void;

@@ -1,36 +1,30 @@
 import type { ReleaseReason } from '../../shared/api/reasons.ts';
-import { type Claim, reservation, type Use } from '../../shared/scene/state.ts';
-import type { LiveObject, LivePlayer, LiveSource, Room } from './state.ts';
+import { standingClaim } from '../../shared/scene/field-table.ts';
+import { type Claim, isHeld, reservation } from '../../shared/scene/state.ts';
+import type { LiveObject } from './objects/live-object.ts';
+import type { LivePlayer, LiveSource } from './players/live-player.ts';
+import type { RoomState } from './state.ts';
 
-/** Hears of a claim's change once the ledger is whole again. `reason` is for whatever ended with it. */
-export type ClaimListener = (object: LiveObject, before: Claim | null, reason: ReleaseReason) => void;
-
-/** Who has which object. Nothing else writes a claim, a use, a source's `held` or a player's `claims`. */
+/** Who has which object. Nothing else writes a claim, a source's `held` or a player's `claims`. */
 export class Ledger {
-  readonly #room: Room;
-  readonly #listeners: ClaimListener[] = [];
+  readonly #room: RoomState;
 
-  constructor(room: Room) {
+  constructor(room: RoomState) {
     this.#room = room;
-  }
-
-  listen(listener: ClaimListener): void {
-    this.#listeners.push(listener);
   }
 
   /** Starts, changes or, with null, ends a claim. Another player's claim is ended first. */
   set(object: LiveObject, claim: Claim | null, reason: ReleaseReason = 'Cancelled'): void {
-    // A use keeps its claim when the last hand or link lets go.
-    const next = claim ?? (object.use && reservation(object, object.use.player));
+    const next = claim ?? standingClaim(object);
     if (object.claim?.player !== next?.player) this.end(object, reason);
     if (next) this.#replace(object, next, reason);
   }
 
-  /** Starts, changes or ends a use, together with the claim that it stands on or leaves behind. */
-  setUse(object: LiveObject, use: Use | null, claim: Claim | null): void {
-    object.use = use;
-    this.#room.changes.object(object, 'use');
-    if (claim !== object.claim) this.set(object, claim);
+  /** Ends every grip on an object, and leaves any link. */
+  release(object: LiveObject, reason: ReleaseReason): void {
+    const { claim } = object;
+    if (!claim || !isHeld(object)) return;
+    this.set(object, claim.parent === null ? null : { ...claim, grips: [], offer: null }, reason);
   }
 
   /** Every claim ends here, and takes with it the claims that are linked to it. */
@@ -72,6 +66,6 @@ export class Ledger {
     else player.claims.delete(object);
     object.claim = claim;
     this.#room.changes.object(object, 'claim');
-    for (const listener of this.#listeners) listener(object, before, reason);
+    for (const mechanic of this.#room.mechanics) mechanic.onClaimChange?.(object, before, reason);
   }
 }

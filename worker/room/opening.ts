@@ -1,6 +1,6 @@
+import type { Room } from './core.ts';
 import { dropPlayer } from './players/presence.ts';
 import { StorageError } from './saving/format.ts';
-import type { Room } from './state.ts';
 
 /** Runs `onStart` in a room that has never run. What it does waits in memory until someone is let in. */
 export function startOnce(room: Room): void {
@@ -44,7 +44,7 @@ function adoptWorld(room: Room): void {
   // In a new world anything may have lost what it stood on.
   for (const object of room.scene.objects.values()) {
     room.simulation.wake(object);
-    if (room.simulation.awake.has(object)) room.saver.poseChanged(object);
+    if (room.awake.has(object)) room.saver.poseChanged(object);
   }
   room.saver.checkpoint();
 }

@@ -1,5 +1,7 @@
 import type { ServerRoom } from '../../shared/api/server.ts';
+import type { AssembledRoom } from './assembly.ts';
 import { assemble } from './assembly.ts';
+import type { BusyWatch } from './busy-watch.ts';
 import { Clock } from './clock.ts';
 import { closeRetryable } from './connections/closing.ts';
 import { closeSilent, closeSlowReaders, socketClosed, socketOpened } from './connections/lifetime.ts';
@@ -8,7 +10,7 @@ import { isPoseAlone, receive } from './connections/receiving.ts';
 import type { Admission, RoomCore, RoomOptions, RoomOutput, SocketId } from './host.ts';
 import { startOnce } from './opening.ts';
 import { freeExpiredSeats, nextSeatExpiryMs, seatsHeld } from './players/presence.ts';
-import type { Room } from './state.ts';
+import { ADDRESSES } from './saving/format.ts';
 import { needsTicks, tick } from './tick.ts';
 
 const SILENCE_CHECK_MS = 500;
@@ -24,12 +26,13 @@ const NO_WORK: Omit<RoomOutput, 'nextTickMs' | 'nextWakeMs'> = {
 
 /** Throws a `StorageError` if the stored rows cannot be read. */
 export function createRoom(options: RoomOptions): RoomCore {
-  return new Core(options);
+  return new HostedRoom(options);
 }
 
 /** Orders what the room's parts do for each of a host's calls. */
-class Core implements RoomCore {
-  readonly #room: Room;
+class HostedRoom implements RoomCore {
+  readonly #room: AssembledRoom;
+  readonly #busyWatch: BusyWatch;
   readonly #clock: Clock;
   readonly #outbox: Outbox;
   readonly #keptAliveMs: (socket: SocketId) => number;
@@ -41,7 +44,7 @@ class Core implements RoomCore {
 
   constructor(options: RoomOptions) {
     const { lastKeepAliveMs } = options;
-    this.#room = assemble(options);
+    ({ room: this.#room, busyWatch: this.#busyWatch } = assemble(options));
     this.#clock = new Clock(this.#room, options.nowMs);
     this.#outbox = new Outbox(this.#room);
     this.#keptAliveMs = (socket) => this.#clock.toRoom(lastKeepAliveMs(socket) ?? -Infinity);
@@ -95,38 +98,46 @@ class Core implements RoomCore {
   }
 
   open(nowMs: number): ServerRoom {
-    return this.#enter(nowMs).rules.views.room;
+    return this.#enter(nowMs).views.room;
   }
 
   checkpoint(): void {
     this.#room.saver.checkpoint();
   }
 
-  drain(): RoomOutput {
+  settle(): void {
+    if (this.#canWait) return;
     const room = this.#room;
     const clock = this.#clock;
-    if (this.#canWait) {
-      this.#canWait = false;
-      return { ...NO_WORK, nextTickMs: clock.nextTickMs, nextWakeMs: this.#wakeMs };
-    }
     closeSlowReaders(room);
     this.#finishChanges();
-    const changed = room.changes.roomData || room.changes.revision !== this.#restedRevision;
+    const changed = room.changes.revision !== this.#restedRevision;
     this.#outbox.writeFrames(false);
 
     const wasTicking = clock.ticking;
     clock.ticking = needsTicks(room);
     if (!clock.ticking && (wasTicking || changed)) this.#rest(wasTicking);
     if (room.nowMs >= (room.saver.checkpointDueMs ?? Infinity)) room.saver.checkpoint();
-    if (room.saver.started) room.busyWatch.update(clock.ticking);
+    if (room.saver.started) this.#busyWatch.update(clock.ticking);
+    const { players, addresses } = room.allowances.takeUnsaved();
+    for (const player of players) room.savePlayer(player);
+    if (addresses) room.saver.row(ADDRESSES, () => addresses);
     this.#wakeMs = this.#nextWakeMs();
-    return {
-      ...this.#outbox.take(wasTicking, clock.ticking),
-      saves: room.saver.collect(),
-      logs: room.journal.drain(room.nowMs),
-      nextTickMs: clock.nextTickMs,
-      nextWakeMs: this.#wakeMs,
-    };
+  }
+
+  drain(): RoomOutput {
+    const { saver, journal, nowMs } = this.#room;
+    const times = { nextTickMs: this.#clock.nextTickMs, nextWakeMs: this.#wakeMs };
+    if (!this.#canWait) {
+      return {
+        ...this.#outbox.take(this.#clock.ticking),
+        saves: saver.collect(),
+        logs: journal.drain(nowMs),
+        ...times,
+      };
+    }
+    this.#canWait = false;
+    return { ...NO_WORK, ...times };
   }
 
   dispose(): void {
@@ -134,7 +145,7 @@ class Core implements RoomCore {
   }
 
   /** Brings the clock up to date and does what has come due, other than ticks. `alive` has just been heard from. */
-  #enter(hostMs: number, alive?: SocketId): Room {
+  #enter(hostMs: number, alive?: SocketId): AssembledRoom {
     const room = this.#room;
     this.#canWait = false;
     room.allowances.payer = undefined;
@@ -149,16 +160,16 @@ class Core implements RoomCore {
     return room;
   }
 
-  /** Lets the rules hear of everything. With no tick to come, locks and pools are brought up to date too. */
+  /** Lets the rules hear of everything. With no tick to come, the mechanics bring themselves up to date too. */
   #finishChanges(): void {
     const room = this.#room;
     room.rules.flush();
-    const stale = room.locks.stale || this.#clock.ticking || room.changes.revision !== this.#restedRevision;
-    if (!needsTicks(room) && stale) room.locks.update(true);
+    const changed = this.#clock.ticking || room.changes.revision !== this.#restedRevision;
+    if (!needsTicks(room)) for (const mechanic of room.mechanics) mechanic.beforeSleep?.(changed);
     room.rules.flush();
   }
 
-  /** Leaves nothing in memory alone, since the room may now be evicted. */
+  /** Saves in-memory state before hibernation. */
   #rest(wasTicking: boolean): void {
     const { saver, simulation, changes } = this.#room;
     if (wasTicking) saver.checkpoint();

@@ -1,41 +1,43 @@
 import { TICK_MS } from '../../shared/world/limits.ts';
-import { embedPoints, reportImpacts } from './mechanics/impacts/index.ts';
+import type { AssembledRoom } from './assembly.ts';
+import type { Room } from './core.ts';
+import { embedPoints, reportImpacts } from './mechanics/impacts/impacts.ts';
 import { enforceDeadlines, hasDeadline } from './poses/deadlines.ts';
-import { type Room, stayAwake } from './state.ts';
 
 /** One tick, in order. */
-export function tick(room: Room, timeMs: number): void {
+export function tick(room: AssembledRoom, timeMs: number): void {
+  const { grips, handles, locks, steering, uses } = room.parts;
   for (const player of room.players.values()) enforceDeadlines(room, player);
-  room.uses.tick();
+  uses.tick();
   room.rules.notify('onTick', { deltaMs: TICK_MS });
   room.rules.flush();
-  room.steering.tick();
-  room.mechanisms.tick();
+  steering.tick();
+  handles.tick();
   embedPoints(room);
-  const touches = room.simulation.tick(room.grips.held, room.grips.targets);
-  room.grips.measureLag();
+  const touches = room.simulation.tick(grips.held, grips.targets);
+  grips.measureLag();
   room.tickMs = timeMs;
   room.rewind.record();
   reportImpacts(room, touches);
   room.rules.flush();
-  room.locks.update(false);
+  locks.update(false);
   room.rules.flush();
   room.journal.count('ticks');
 }
 
 /** Whether anything is changing. If not, the room holds no timer and may hibernate. */
 export function needsTicks(room: Room): boolean {
-  const { changes, simulation, mechanisms } = room;
+  const { changes, simulation, mechanics } = room;
   if (!room.saver.started) return false;
   let listeners = 0;
-  let waiting = room.uses.underway.size > 0;
+  let waiting = mechanics.some((mechanic) => mechanic.needsTicks?.());
   for (const player of room.players.values()) {
     if (player.connection) listeners++;
-    waiting ||= hasDeadline(player) || player.lockTarget !== null;
+    waiting ||= hasDeadline(player);
   }
   for (const { stream, connection } of room.players.values()) {
-    if (stream.pending && listeners > (connection ? 1 : 0)) stayAwake(room);
+    if (stream.pending && listeners > (connection ? 1 : 0)) room.stayAwake();
   }
-  const moving = simulation.busy || changes.moving.size + changes.starting.size > 0 || mechanisms.busy;
+  const moving = simulation.busy || changes.moving.size + changes.starting.size > 0;
   return waiting || moving || room.nowMs < room.awakeUntilMs;
 }

@@ -1,5 +1,6 @@
 import { playerNumber } from '../../../shared/scene/scene.ts';
-import { type Client, findPlayer } from '../state.ts';
+import type { Client } from '../core.ts';
+import { findPlayer } from '../state.ts';
 
 /** Anyone's joints in room space: the local player's as given, and others' as drawn. */
 export function jointsOf(client: Client, id: string, name: 'left' | 'right'): Float32Array | null {

@@ -1,17 +1,23 @@
 import { newSample } from '../../../shared/math/history.ts';
-import { objectId, playerId } from '../../../shared/scene/scene.ts';
 import { BitReader, MalformedError } from '../../../shared/wire/bits.ts';
 import { bucketOf, ROOM_KEY } from '../../../shared/wire/digests.ts';
-import { type DownRecord, FRAME_TIME_BITS, FRAME_TIME_SPAN, record, wireTime } from '../../../shared/wire/downstream.ts';
+import {
+  type DownRecord,
+  FRAME_TIME_BITS,
+  FRAME_TIME_SPAN,
+  record,
+  wireTime,
+} from '../../../shared/wire/downstream.ts';
 import { MotionCoder } from '../../../shared/wire/motion.ts';
 import { sameData } from '../../../shared/world/json.ts';
 import { TICK_MS } from '../../../shared/world/limits.ts';
 import { readPayload } from '../../../shared/world/messages.ts';
 import type { RoomEvents } from '../api-events.ts';
-import { Pieces } from './pieces.ts';
+import type { Client } from '../core.ts';
+import { findPlayer, type ShownObject } from '../state.ts';
 import { addObject, addSample, applyObject, holdStill, removeObject, resetObject } from './objects.ts';
+import { Pieces } from './pieces.ts';
 import { applyPlayer, readPlayerPacket, removePlayer } from './players.ts';
-import { type Client, findPlayer, type ShownObject } from '../state.ts';
 
 const sample = newSample();
 
@@ -33,7 +39,7 @@ export function readFrame(client: Client, bytes: Uint8Array): void {
   else for (const next of records) apply(client, next, false);
   for (const next of records) if (next.type === 'object' && next.mount) checkAncestry(client, next.index);
   client.prediction.recompute();
-  if (whole) client.picture.redrawAll();
+  if (whole) client.renderPoses.redrawAll();
   if (reader.readFlag())
     readTick(client, reader, TICK_MS * (records.find((next) => next.type === 'skipped')?.ticks ?? 0));
   reader.finish();
@@ -149,43 +155,15 @@ function apply(client: Client, next: DownRecord, whole: boolean): void {
       client.moving.set(object, coder);
       return takeMotion(client, object, coder);
     }
-    case 'useStarted':
-    case 'actionStarted':
-    case 'useFinished':
-      return client.runs.hear(next);
-    case 'pool':
-    case 'lockChanged':
-      return client.locking.hear(next);
+    case 'message':
+      return events.emit('message', readPayload(world.toClient, next) as RoomEvents['message']);
     case 'snapshot':
     case 'pieces':
     case 'skipped':
       return;
     default:
-      return emitEvent(client, next);
+      for (const { records } of client.mechanics) records?.[next.type]?.(next as never);
   }
-}
-
-type EventRecord = Extract<
-  DownRecord,
-  { type: 'grabbed' | 'released' | 'interacted' | 'pressed' | 'impact' | 'message' }
->;
-
-function emitEvent({ world, events, picture }: Client, next: EventRecord): void {
-  if (next.type === 'message') {
-    return events.emit('message', readPayload(world.toClient, next) as RoomEvents['message']);
-  }
-  const object = objectId(world, next.object);
-  if (next.type === 'impact') {
-    return picture.delayImpact({
-      object,
-      other: objectId(world, next.other),
-      position: next.position,
-      speed: next.speed,
-    });
-  }
-  const { type, ...fields } = next;
-  const source = 'source' in next ? { source: world.sources[next.source] } : {};
-  events.emit(type, { ...fields, ...source, object, player: playerId(next.player) } as RoomEvents[typeof type]);
 }
 
 function readTick(client: Client, reader: BitReader, skippedMs: number): void {
@@ -211,10 +189,10 @@ function readTick(client: Client, reader: BitReader, skippedMs: number): void {
 
 function takeMotion(client: Client, object: ShownObject, coder: MotionCoder): void {
   coder.get(sample);
-  if (object.ride?.untilMs === Infinity) object.ride.history.add(client.roomMs, sample, 0, false);
+  if (object.riding?.untilMs === Infinity) object.riding.history.add(client.roomMs, sample, 0, false);
   else addSample(object, client.roomMs, sample, sample.value, false);
   if (object.confirmed.claim?.player === client.me.number) object.lag = sample.value;
-  client.picture.animate(object);
+  client.renderPoses.animate(object);
 }
 
 function objectAt({ scene }: Client, index: number): ShownObject {

@@ -1,19 +1,22 @@
+import type { RoomObject } from '../../../shared/api/views.ts';
 import { History } from '../../../shared/math/history.ts';
 import { copyPlacement, copyPose, newPlacement, type Pose } from '../../../shared/math/pose.ts';
+import { OBJECT_FIELDS, startingObject } from '../../../shared/scene/field-table.ts';
 import { ObjectView } from '../../../shared/scene/object-view.ts';
 import { spawnedStart } from '../../../shared/scene/scene.ts';
-import { isHeld, startingObject, startingState } from '../../../shared/scene/state.ts';
+import { isHeld } from '../../../shared/scene/state.ts';
 import { MalformedError } from '../../../shared/wire/bits.ts';
 import type { RecordOf } from '../../../shared/wire/downstream.ts';
 import type { Start } from '../../../shared/world/compiled.ts';
 import { TICK_MS } from '../../../shared/world/limits.ts';
-import { type Client, findPlayer, type ShownObject, type Attachment } from '../state.ts';
+import type { Client } from '../core.ts';
+import { type Attachment, findPlayer, type ShownObject } from '../state.ts';
 
-/** Changes of hand that may wait for the picture, should no frames be drawn. */
+/** Changes of hand that may wait to be drawn, should no frames be drawn. */
 const MAX_ATTACHMENTS = 8;
 
 export function addObject(client: Client, start: Start): ShownObject {
-  const confirmed = startingState(start);
+  const confirmed = OBJECT_FIELDS.initial(start);
   const object = Object.assign(startingObject(start), {
     start,
     confirmed,
@@ -21,15 +24,15 @@ export function addObject(client: Client, start: Start): ShownObject {
     history: null,
     attachments: [{ claim: null, mount: start.mount, fromMs: -Infinity }],
     predicted: false,
-    flight: null,
-    ride: null,
+    forecast: null,
+    riding: null,
     lag: 0,
     view: null as unknown as ShownObject['view'],
   });
-  object.view = new ObjectView(client.scene, object);
+  object.view = new ObjectView(client.scene, object) as object as RoomObject;
   client.scene.add(object);
   client.objectViews.set(object.id, object.view);
-  if (start.mount) client.picture.animate(object);
+  if (start.mount) client.renderPoses.animate(object);
   return object;
 }
 
@@ -37,9 +40,10 @@ export function removeObject(client: Client, object: ShownObject): void {
   client.scene.remove(object);
   client.objectViews.delete(object.id);
   client.moving.delete(object);
-  client.picture.forget(object);
-  object.confirmed.claim = null;
-  object.confirmed.use = null;
+  client.renderPoses.forget(object);
+  for (const { key, lifetime, initial } of OBJECT_FIELDS.all) {
+    if (lifetime === 'memory') Object.assign(object.confirmed, { [key]: initial(object.start) });
+  }
   client.prediction.invalidate(object);
   client.events.emit('destroyed', { object: object.view });
 }
@@ -47,12 +51,12 @@ export function removeObject(client: Client, object: ShownObject): void {
 /** Before a snapshot, which says only what differs from this. */
 export function resetObject(client: Client, object: ShownObject): void {
   const { start } = object;
-  Object.assign(object.confirmed, startingState(start));
+  Object.assign(object.confirmed, OBJECT_FIELDS.initial(start));
   copyPlacement(object.rest, newPlacement(start));
   object.rest.travel = 0;
   object.history = null;
-  object.flight = null;
-  object.ride = null;
+  object.forecast = null;
+  object.riding = null;
   noteAttachment(object, -Infinity);
   client.prediction.invalidate(object);
 }
@@ -69,29 +73,23 @@ export function applyObject(client: Client, record: RecordOf<'object'>, whole: b
   const { confirmed } = object;
   const before = { ...confirmed };
 
-  if (record.claim !== undefined) confirmed.claim = record.claim;
-  if (record.use !== undefined) confirmed.use = record.use;
-  if (record.state !== undefined) confirmed.state = object.kind.use?.states[record.state] ?? confirmed.state;
-  if (record.mount !== undefined) confirmed.mount = record.mount;
-  if (record.flags) Object.assign(confirmed, record.flags);
-  if (record.data) confirmed.data = record.data;
+  OBJECT_FIELDS.copy(confirmed, record);
   if (record.data && known && !whole) events.emit('dataChanged', { id: object.id });
   if (confirmed.claim?.grips.some(({ source }) => source >= world.sources.length))
     throw new MalformedError('a grip has no source');
 
   const own = before.claim?.player === me.number || confirmed.claim?.player === me.number;
-  const atOnce = whole || !known || own || object.flight !== null;
+  const atOnce = whole || !known || own || object.forecast !== null;
   if (record.rest) {
     // While it followed something, its history stood still.
-    const followed =
-      !object.kind.handle && (before.mount !== null || (isHeld(before) && object.kind.grab?.mode !== 'physics'));
+    const followed = !object.kind.joint && (before.mount !== null || (isHeld(before) && object.kind.pullForce === 0));
     applyRest(client, object, record.rest, followed, whole || !known || (followed && atOnce));
   }
   if (record.ride) {
-    object.ride = { carrier: record.ride.carrier, history: new History(), untilMs: Infinity };
-    object.ride.history.add(client.roomMs, record.ride.offset, 0, false);
-  } else if (record.ride === null && object.ride) {
-    object.ride.untilMs = client.roomMs;
+    object.riding = { carrier: record.ride.carrier, history: new History(), untilMs: Infinity };
+    object.riding.history.add(client.roomMs, record.ride.offset, 0, false);
+  } else if (record.ride === null && object.riding) {
+    object.riding.untilMs = client.roomMs;
   }
   if (confirmed.claim !== before.claim || confirmed.mount !== before.mount) {
     const takenMs = whole || !known ? null : shownTakingMs(client, before, confirmed);
@@ -125,14 +123,14 @@ function applyRest(
   if (rest.pose) copyPose(object.rest, rest.pose);
   object.rest.scale = rest.scale ?? object.rest.scale;
   object.rest.travel = rest.travel ?? 0;
-  if (rest.jump) object.flight = null;
+  if (rest.jump) object.forecast = null;
   if (atOnce) object.history = null;
   addSample(object, client.roomMs, object.rest, object.rest.travel, rest.jump || followed);
 }
 
 /** Notes that the object was where it last rested until this time. */
 export function holdStill(object: ShownObject, untilMs: number): void {
-  object.ride?.history.restUntil(untilMs);
+  object.riding?.history.restUntil(untilMs);
   if (object.history) object.history.restUntil(untilMs);
   else addSample(object, untilMs, object.rest, object.rest.travel, false);
 }
@@ -144,5 +142,6 @@ export function addSample(object: ShownObject, timeMs: number, pose: Pose, value
 
 function noteAttachment({ attachments, confirmed }: ShownObject, fromMs: number): void {
   if (fromMs === -Infinity) attachments.length = 0;
-  if (attachments.push({ claim: confirmed.claim, mount: confirmed.mount, fromMs }) > MAX_ATTACHMENTS) attachments.shift();
+  if (attachments.push({ claim: confirmed.claim, mount: confirmed.mount, fromMs }) > MAX_ATTACHMENTS)
+    attachments.shift();
 }

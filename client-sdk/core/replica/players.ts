@@ -2,16 +2,18 @@ import { quat } from 'gl-matrix';
 import type { Player } from '../../../shared/api/views.ts';
 import { History } from '../../../shared/math/history.ts';
 import { copyPose, type MutablePose, newPose, type Pose } from '../../../shared/math/pose.ts';
-import { refId } from '../../../shared/scene/refs.ts';
+import { PLAYER_FIELDS } from '../../../shared/scene/field-table.ts';
+import { withPlayerGetters } from '../../../shared/scene/player-view.ts';
 import { playerId } from '../../../shared/scene/scene.ts';
 import { type BitReader, MalformedError } from '../../../shared/wire/bits.ts';
 import type { RecordOf } from '../../../shared/wire/downstream.ts';
 import { HEAD, hasSlot, newPacket, PacketCoder } from '../../../shared/wire/packets.ts';
 import { type Data, sameData } from '../../../shared/world/json.ts';
 import { TICK_MS } from '../../../shared/world/limits.ts';
+import type { Client } from '../core.ts';
 import { RemoteFingers } from '../fingers/remote.ts';
 import { Playout } from '../render/playout.ts';
-import { type Client, findPlayer, type ShownPlayer } from '../state.ts';
+import { findPlayer, type ShownPlayer } from '../state.ts';
 
 /** A longer gap between two packets is a pause, not a slow movement. */
 const PAUSE_MS = 250;
@@ -26,8 +28,8 @@ export function applyPlayer(client: Client, record: RecordOf<'player'>): void {
   player.name = record.name ?? player.name;
   player.away = record.away ?? away;
   player.npc = record.npc ?? player.npc;
-  Object.assign(player, record.lock);
-  player.data = record.data ?? data;
+  PLAYER_FIELDS.copy(player.confirmed, record);
+  PLAYER_FIELDS.copy(player, record);
   if (record.stream) takeUpStream(player, record.stream);
   if (player.number === client.me.number && player.data === data) return;
 
@@ -100,7 +102,7 @@ function addPlayer(client: Client, number: number): ShownPlayer {
     if (number === me.number) return own.tracked && own.enabled ? own.raw : null;
     return hasSlot(player.tracked, slot) ? (player.poses[slot] as Pose) : null;
   };
-  const view: Player = {
+  const view = {
     id: playerId(number),
     pose,
     get name(): string {
@@ -115,15 +117,6 @@ function addPlayer(client: Client, number: number): ShownPlayer {
     get data(): Data {
       return player.data;
     },
-    get lockTarget(): string | null {
-      return refId(client.scene, number === me.number ? client.locking.target : player.lockTarget);
-    },
-    get softTarget(): string | null {
-      return refId(client.scene, player.softTarget);
-    },
-    get targetable(): boolean {
-      return player.targetable;
-    },
     get head(): Pose {
       return number === me.number ? me.head : (player.poses[HEAD] as Pose);
     },
@@ -133,17 +126,15 @@ function addPlayer(client: Client, number: number): ShownPlayer {
     get right(): Pose | null {
       return pose('right');
     },
-  };
+  } as Player;
   const player: ShownPlayer = {
     number,
     view,
     name: '',
     away: false,
     npc: false,
-    lockTarget: null,
-    softTarget: null,
-    targetable: true,
-    data: world.playerData,
+    ...PLAYER_FIELDS.initial(world),
+    confirmed: PLAYER_FIELDS.initial(world),
     poses: Array.from(slots, () => newPose()),
     tracked: 0,
     histories: Array.from(slots, () => new History()),
@@ -152,6 +143,7 @@ function addPlayer(client: Client, number: number): ShownPlayer {
     playout: new Playout(),
     stampMs: 0,
   };
+  withPlayerGetters(view, player, client.scene);
   client.players = [...client.players, player].sort((a, b) => a.number - b.number);
   client.playerViews.set(view.id, view);
   return player;

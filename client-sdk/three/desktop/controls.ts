@@ -1,6 +1,6 @@
 import { MathUtils, type Object3D, type PerspectiveCamera, type Ray, Vector3 } from 'three';
-import type { ObjectId } from '../../../shared/api/names.ts';
 import type { World } from '../../../shared/api/definition.ts';
+import type { ObjectId } from '../../../shared/api/names.ts';
 import type { Hand, Room } from '../../core/api.ts';
 import { interacts, UseButton, workLock } from '../../webxr/actions.ts';
 import type { Button, ButtonListener } from '../../webxr/buttons.ts';

@@ -1,6 +1,6 @@
 import { type Camera, MathUtils, Matrix4, Quaternion, Vector2, Vector3 } from 'three';
-import type { RoomObject } from '../../../shared/api/views.ts';
 import type { HandleDefinition } from '../../../shared/api/definition.ts';
+import type { RoomObject } from '../../../shared/api/views.ts';
 import type { Arm } from './arm.ts';
 
 const PROBE = 0.002;

@@ -1,7 +1,7 @@
 import { Quaternion, Vector3 } from 'three';
+import type { KindDefinition } from '../../../shared/api/definition.ts';
 import type { RoomObject } from '../../../shared/api/views.ts';
 import { newQuat, newVec3, type Vec3, yawOf } from '../../../shared/math/vectors.ts';
-import type { KindDefinition } from '../../../shared/api/definition.ts';
 import type { Room } from '../../core/api.ts';
 import { shapeGeometry } from '../geometry.ts';
 import type { Cursor } from './cursor.ts';

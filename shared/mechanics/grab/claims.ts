@@ -4,8 +4,8 @@ import { newVec3 } from '../../math/vectors.ts';
 import type { Scene } from '../../scene/scene.ts';
 import { firstSolid, NOBODY } from '../../scene/sight.ts';
 import type { Claim, Grip, SceneObject, ScenePlayer, SceneSource } from '../../scene/state.ts';
-import type { Reached } from './check.ts';
 import { addLever, dragCoordinate } from '../handles/travel.ts';
+import type { Reached } from './check.ts';
 
 /** The claim that a granted grab leads to. The server applies it and the client predicts with it. */
 export function claimWithGrip(

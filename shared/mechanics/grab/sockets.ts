@@ -1,15 +1,24 @@
 import { vec3 } from 'gl-matrix';
 import { newPose } from '../../math/pose.ts';
 import type { ReadonlyVec3 } from '../../math/vectors.ts';
-import { mountPose } from '../../scene/mounts.ts';
-import type { Scene } from '../../scene/scene.ts';
+import { mountPose, socketMount } from '../../scene/mounts.ts';
+import type { Measure, Scene } from '../../scene/scene.ts';
 import { isWalledOff } from '../../scene/sight.ts';
 import type { Mount, SceneObject, ScenePlayer } from '../../scene/state.ts';
-import type { Socket } from '../../world/kinds.ts';
+import type { Socket } from '../../world/compiled.ts';
 import { matchesTags } from '../../world/tags.ts';
 
 /** A throw that happens to start beside a holster is still a throw. */
 const MAX_SEATING_SPEED = 2.5;
+
+/** Kinds with sockets, by how far those reach. */
+const bySockets: Measure = ({ sockets }) =>
+  sockets.length === 0
+    ? null
+    : {
+        size: Math.max(...sockets.map(({ position }) => Math.hypot(...position))),
+        margin: Math.max(...sockets.map(({ radius }) => radius)),
+      };
 
 /** The nearest free socket or holster that takes an object which this player lets go here. */
 export function findSocket(scene: Scene, player: ScenePlayer, object: SceneObject, linear: ReadonlyVec3): Mount | null {
@@ -32,18 +41,9 @@ export function findSocket(scene: Scene, player: ScenePlayer, object: SceneObjec
   }
 
   consider(scene.world.holsters, null);
-  for (const parent of scene.withSockets.near(object.position, 0)) {
+  for (const parent of scene.indexOf(bySockets).near(object.position, 0)) {
     const isOthers = parent.claim !== null && parent.claim.player !== player.number;
     if (!isOthers && !scene.isWithin(parent, object)) consider(parent.kind.sockets, parent);
   }
   return nearest;
-}
-
-export function socketMount(
-  object: number | null,
-  player: number | null,
-  sockets: readonly Socket[],
-  socket: number,
-): Mount {
-  return { object, player, socket, offset: newPose(sockets[socket]) };
 }

@@ -1,8 +1,8 @@
 import { quat, vec3 } from 'gl-matrix';
-import { directionToLocal, type Placement, type Pose, pointToRoom, poseToRoom } from '../../math/pose.ts';
-import { clamp, newQuat, newVec3, type ReadonlyVec3, rotationFromTurn, smoothstep } from '../../math/vectors.ts';
+import { directionToLocal, type Placement, type Pose, poseToRoom } from '../../math/pose.ts';
+import { clamp, newQuat, newVec3, rotationFromTurn, smoothstep } from '../../math/vectors.ts';
+import { keepOnNearSide } from '../../scene/near-side.ts';
 import type { Scene } from '../../scene/scene.ts';
-import { isWalledOff, newBlock } from '../../scene/sight.ts';
 import type { Claim, Grip, SceneObject } from '../../scene/state.ts';
 
 // Between these distances apart, two hands gain their say over the direction.
@@ -17,7 +17,6 @@ const before = newVec3();
 const now = newVec3();
 const work = newVec3();
 const swing = newQuat();
-const block = newBlock();
 
 /** Where the grips want the object. It depends only on the claim and these poses, so any frame rate agrees. */
 export function solveGrips(out: Placement, object: SceneObject, claim: Claim, hands: readonly Pose[]): void {
@@ -53,16 +52,6 @@ export function solveGrips(out: Placement, object: SceneObject, claim: Claim, ha
   vec3.transformQuat(work, vec3.lerp(work, firstAnchor, secondAnchor, share), out.rotation);
   vec3.scaleAndAdd(out.position, primary.position, now, share);
   vec3.scaleAndAdd(out.position, out.position, work, -out.scale / claim.scale);
-}
-
-/** Keeps the object's core on the hand's side of every wall, so that it cannot be carried or let go beyond one. */
-export function keepOnNearSide(out: Placement, scene: Scene, object: SceneObject, hand: ReadonlyVec3): void {
-  pointToRoom(work, out, object.collider.core, out.scale);
-  if (!isWalledOff(scene, hand, work, object, null, block)) return;
-  // Back along the line, which is known to be clear; the surface's normal might lead into another wall.
-  const back = Math.min(block.distance, 0.01);
-  vec3.lerp(now, hand, block.point, block.distance > 0 ? 1 - back / block.distance : 0);
-  vec3.add(out.position, out.position, vec3.subtract(now, now, work));
 }
 
 /** A direct grip: the solution, on the near side of any wall. */

@@ -1,12 +1,14 @@
 import { vec3 } from 'gl-matrix';
 import { rayToCollider } from '../../math/collider.ts';
 import { directionToLocal, newPlacement, type Pose, pointToLocal, pointToRoom } from '../../math/pose.ts';
-import { clamp, newVec3, type ReadonlyVec3, type Vec3 } from '../../math/vectors.ts';
-import { isTurning, mountPose } from '../../scene/mounts.ts';
-import type { Scene } from '../../scene/scene.ts';
+import { newVec3, type ReadonlyVec3, type Vec3 } from '../../math/vectors.ts';
+import { limitTravel, mountPose } from '../../scene/mounts.ts';
+import type { Measure, Scene } from '../../scene/scene.ts';
+import { byShape } from '../../scene/scene.ts';
 import { isWalledOff } from '../../scene/sight.ts';
 import type { Claim, Grip, Mount, SceneObject, SceneSource } from '../../scene/state.ts';
-import type { Handle } from '../../world/kinds.ts';
+import type { Handle } from './definition.ts';
+import { isTurning } from './definition.ts';
 
 const TURN = 2 * Math.PI;
 /** Nearer to the axis than this, a hand has no angle worth following. */
@@ -16,8 +18,6 @@ const KNOB_RADIUS = 0.04;
 const LEVER = 0.15;
 const FINGER_RADIUS = 0.02;
 export const MAX_PRESS_OVERSHOOT = 0.1;
-/** A wheel with no range stops here, where its travel still fits the wire. */
-const MAX_TRAVEL = 100_000;
 /** A free handle crosses its whole range in this time. */
 export const SETTLE_MS = 150;
 
@@ -76,10 +76,6 @@ export function dragHandle(scene: Scene, object: SceneObject, claim: Claim, hand
   if (isTurning(handle)) object.pull -= TURN * Math.trunc((object.pull - object.travel) / TURN);
 }
 
-export function limitTravel(handle: Handle, travel: number): number {
-  return clamp(travel, handle.range?.[0] ?? -MAX_TRAVEL, handle.range?.[1] ?? MAX_TRAVEL);
-}
-
 /** Where a handle goes when it is let go at this travel. */
 export function restingTravel(handle: Handle, travel: number): number {
   if (handle.spring || handle.type === 'button') return 0;
@@ -96,6 +92,10 @@ export function settleSpeed(handle: Handle): number {
 export function moveTowards(value: number, goal: number, step: number): number {
   return Math.abs(goal - value) <= step ? goal : value + Math.sign(goal - value) * step;
 }
+
+/** Buttons, by a sphere that also holds their travel. */
+export const byButton: Measure = (kind) =>
+  kind.handle?.type === 'button' ? { ...byShape(kind), margin: kind.handle.range?.[1] ?? Infinity } : null;
 
 /** How far a hand at this pose pushes a button in. */
 export function pressDepth(scene: Scene, button: SceneObject, eyes: ReadonlyVec3, hand: SceneSource): number {

@@ -7,8 +7,8 @@ import type { Scene } from '../../scene/scene.ts';
 import { firstSolid, NOBODY } from '../../scene/sight.ts';
 import type { SceneObject } from '../../scene/state.ts';
 import type { Data } from '../../world/json.ts';
-import type { LockSettings } from './definition.ts';
 import { matchesTags } from '../../world/tags.ts';
+import type { LockSettings } from './definition.ts';
 
 /** The soft lock moves only to a candidate that scores this much better. */
 const HYSTERESIS = 0.1;

@@ -2,7 +2,8 @@ import type { Player } from '../../api/views.ts';
 import { type Placement, pointToRoom } from '../../math/pose.ts';
 import { newVec3 } from '../../math/vectors.ts';
 import { objectRef, playerRef, refParts } from '../../scene/refs.ts';
-import type { Scene } from '../../scene/scene.ts';
+import type { Measure, Scene } from '../../scene/scene.ts';
+import { byShape } from '../../scene/scene.ts';
 import type { SceneObject } from '../../scene/state.ts';
 import type { Target } from './candidates.ts';
 
@@ -11,13 +12,15 @@ interface Person {
   readonly view: Player;
 }
 
+const byTarget: Measure = (kind) => kind.target && byShape(kind);
+
 export function objectTarget(object: SceneObject, at: Placement = object): Target {
   const point = pointToRoom(newVec3(), at, object.kind.target?.point ?? [0, 0, 0], at.scale);
   return { ref: objectRef(object.index), view: object.view, object, point, targetable: object.targetable };
 }
 
 export function allTargets(scene: Scene, players: Iterable<Person>): Target[] {
-  const targets = [...scene.targets].map((object) => objectTarget(object));
+  const targets = [...scene.indexOf(byTarget)].map((object) => objectTarget(object));
   for (const { number, view } of scene.world.lock?.players ? players : []) {
     targets.push({
       ref: playerRef(number),

@@ -1,11 +1,11 @@
 import { vec3 } from 'gl-matrix';
 import type { Refusal } from '../../api/reasons.ts';
 import { FORWARD, newVec3, type ReadonlyVec3, UP, type Vec3 } from '../../math/vectors.ts';
-import { EYE_HEIGHT, MAX_COORDINATE, TELEPORT_INTERVAL_MS } from '../../world/limits.ts';
-import { eyesAbove } from '../../world/places.ts';
 import type { Scene } from '../../scene/scene.ts';
 import { isWalledOff, NOBODY, newBlock } from '../../scene/sight.ts';
 import type { ScenePlayer } from '../../scene/state.ts';
+import { EYE_HEIGHT, MAX_COORDINATE, TELEPORT_INTERVAL_MS } from '../../world/limits.ts';
+import { eyesAbove } from '../../world/places.ts';
 
 const ANKLE_HEIGHT = 0.1;
 const HEADROOM = 0.1;

@@ -1,15 +1,15 @@
 import { vec3 } from 'gl-matrix';
 import type { Refusal } from '../../api/reasons.ts';
+import type { ConditionContext } from '../../api/use.ts';
 import type { Player } from '../../api/views.ts';
 import { rayToCollider } from '../../math/collider.ts';
 import { pointToLocal, pointToRoom } from '../../math/pose.ts';
 import { FORWARD, newQuat, newVec3, RADIANS_PER_DEGREE, yawOf } from '../../math/vectors.ts';
-import type { Scene } from '../../scene/scene.ts';
+import type { Measure, Scene } from '../../scene/scene.ts';
 import { isWalledOff, NOBODY, newBlock } from '../../scene/sight.ts';
 import { isHeld, type SceneObject, type ScenePlayer } from '../../scene/state.ts';
 import type { Data } from '../../world/json.ts';
 import type { Limits } from '../../world/limits.ts';
-import type { ConditionContext } from '../../api/use.ts';
 import type { Action, Side, UseSettings } from './definition.ts';
 
 export type Tolerances = Pick<
@@ -57,6 +57,9 @@ const point = newVec3();
 const work = newVec3();
 const yaw = newQuat();
 const block = newBlock();
+
+/** Usable kinds, by how far away they can be used. */
+export const byUseRange: Measure = ({ use }) => use && { size: Math.hypot(...use.point), margin: use.distance };
 
 /** Gives the first reason that applies. The order is part of the API. */
 export function checkUse(scene: Scene, user: User, attempt: UseAttempt): Refusal | null {

@@ -1,5 +1,7 @@
-import { type Collider, createCollider } from '../../math/collider.ts';
-import { ORIGIN } from '../../math/vectors.ts';
+import type { ConditionContext } from '../../api/use.ts';
+import { createCollider, NO_SHAPE } from '../../math/collider.ts';
+import type { MechanicDefinition } from '../../mechanic.ts';
+import type { Traits } from '../../world/compiled.ts';
 import {
   callback,
   expected,
@@ -21,7 +23,6 @@ import {
 } from '../../world/fields.ts';
 import { isPlainObject } from '../../world/json.ts';
 import { shapeField } from '../../world/shape-fields.ts';
-import type { ConditionContext } from '../../api/use.ts';
 
 type Test = (context: ConditionContext) => boolean;
 const condition: Field<{ test: Test; clientOnly: boolean }> = (value, path) =>
@@ -86,7 +87,7 @@ export type UseSettings = Omit<ReturnType<typeof useFields>, 'actions' | 'approa
   usable: boolean;
 };
 
-export const useField: Field<UseSettings> = (value, path) => {
+const useField: Field<UseSettings> = (value, path) => {
   const { actions: own, approach: ownApproach, sides: listed, ...use } = useFields(value, path);
   if (listed && (own || ownApproach)) expected(path, 'either `actions` and `approach`, or `sides`', value);
   const given = listed ?? [{ directionDeg: 0, widthDeg: null, actions: own ?? [], approach: ownApproach }];
@@ -97,15 +98,19 @@ export const useField: Field<UseSettings> = (value, path) => {
   return { ...use, sides, states, usable: use.usable ?? mentioned.length > 0 };
 };
 
-const NO_SHAPE: Collider = {
-  shape: { type: 'compound', parts: [] },
-  geometry: { ray: () => Infinity, nearest: () => Infinity },
-  radius: 0,
-  core: ORIGIN,
-  coreRadius: 0,
-  triangles: 0,
-};
-
-export function collidersByState(use: UseSettings | null): ReadonlyMap<string, Collider> {
-  return new Map(use?.shapes.map(({ name, shape }) => [name, shape ? createCollider(shape) : NO_SHAPE]));
+declare module '../../world/compiled.ts' {
+  interface KindSettings {
+    readonly use: UseSettings | null;
+  }
 }
+
+export const useDefinition: MechanicDefinition = {
+  kind: { use: optional(useField) },
+  traits({ use, body }, path): Partial<Traits> | undefined {
+    if (!use) return undefined;
+    const { states, state, shapes } = use;
+    if (body && shapes.length > 0) expected(`${path}.use.shapes`, 'no change of shape in a kind with a body', 'shapes');
+    const colliders = new Map(shapes.map(({ name, shape }) => [name, shape ? createCollider(shape) : NO_SHAPE]));
+    return { states, state, colliders };
+  },
+};

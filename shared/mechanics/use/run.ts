@@ -2,8 +2,9 @@ import type { Step, StepContext } from '../../api/steps.ts';
 import type { Player } from '../../api/views.ts';
 import { pointToRoom } from '../../math/pose.ts';
 import { newVec3 } from '../../math/vectors.ts';
-import { type Claim, isHeld, type SceneObject, type Use } from '../../scene/state.ts';
+import { type Claim, isHeld, type SceneObject } from '../../scene/state.ts';
 import type { Action, Approach, Side } from './definition.ts';
+import type { Use } from './schema.ts';
 
 export type Role = StepContext['role'];
 export type StepName = 'approach' | 'action';

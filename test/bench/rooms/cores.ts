@@ -37,6 +37,7 @@ export async function wireCores({ world, rules }, motions: Motion[], rows = new 
   function call(step: (roomMs: number) => void) {
     const output = timed(() => {
       step(EPOCH_MS + clock.nowMs);
+      core.settle();
       return core.drain();
     });
     const refusal = output.closes.find(({ reason }) => !reason.startsWith('Left'));

@@ -31,6 +31,7 @@ export async function bareRoom<W extends World>(world: W, rules?: Rules<W>, stor
   onTestFinished(() => core.dispose());
   const call = (step: (core: RoomCore, nowMs: number) => void): RoomOutput => {
     step(core, nowMs);
+    core.settle();
     const output = core.drain();
     for (const [key, text] of output.saves) {
       if (text === null) rows.delete(key);

@@ -1,12 +1,12 @@
 import { vec3 } from 'gl-matrix';
 import { connect } from '../../../client-sdk/connection.ts';
 import type { JoinOptions, Room } from '../../../client-sdk/core/api.ts';
-import type { Client } from '../../../client-sdk/core/state.ts';
+import type { Client } from '../../../client-sdk/core/core.ts';
 import { internalsOf } from '../../../client-sdk/internals.ts';
 import { realTime } from '../../../client-sdk/page.ts';
 import type { Socket, SocketEvents } from '../../../client-sdk/transport.ts';
-import { newVec3, type ReadonlyVec3 } from '../../../shared/math/vectors.ts';
 import type { World } from '../../../shared/api/definition.ts';
+import { newVec3, type ReadonlyVec3 } from '../../../shared/math/vectors.ts';
 import { FRAME_MS } from './frames.ts';
 import { type OnPose, observe, skipPoses, stopDrawing } from './inside.ts';
 import { type Body, type Motion, standAt } from './motion.ts';

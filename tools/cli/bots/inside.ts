@@ -1,7 +1,8 @@
 // What a bot needs of the client and a game does not. Real players have a processor each, and bots share one:
 // if each did all of a client's work, their own queue would be most of the latency that they measure.
 import type { Room } from '../../../client-sdk/core/api.ts';
-import type { Client, ShownPlayer } from '../../../client-sdk/core/state.ts';
+import type { Client } from '../../../client-sdk/core/core.ts';
+import type { ShownPlayer } from '../../../client-sdk/core/state.ts';
 import { internalsOf } from '../../../client-sdk/internals.ts';
 import type { Pose } from '../../../shared/math/pose.ts';
 import { HEAD, hasSlot } from '../../../shared/wire/packets.ts';
@@ -12,8 +13,8 @@ export type OnPose = (playerId: string, body: SeenBody, decodedMs: number) => vo
 const SKIP = Symbol('the rest of this frame');
 
 export function stopDrawing(client: Client): void {
-  client.picture.update = (): void => {};
-  client.focusDueMs = Infinity;
+  client.renderPoses.update = (): void => {};
+  client.searchDueMs = Infinity;
 }
 
 /** Has the client read each frame as far as its tick's time, and acknowledge the poses after that unread. */

@@ -1,6 +1,6 @@
 import { mat4, vec3 } from 'gl-matrix';
-import { newVec3, type Quat, type Vec3 } from '../../../shared/math/vectors.ts';
 import type { KindDefinition, ObjectDefinition } from '../../../shared/api/definition.ts';
+import { newVec3, type Quat, type Vec3 } from '../../../shared/math/vectors.ts';
 import { hull } from '../../../shared/world/hull.ts';
 import { box, compound, mesh, type Shape, sphere } from '../../../shared/world/shapes.ts';
 import { InputError } from '../arguments.ts';

@@ -1,14 +1,16 @@
 import type { CloseReason } from '../../../shared/api/reasons.ts';
 import { type BitReader, MalformedError } from '../../../shared/wire/bits.ts';
 import { greeting, HELLO_MARK, hello, PROTOCOL_VERSION } from '../../../shared/wire/upstream.ts';
+import type { Room } from '../core.ts';
 import type { Admission } from '../host.ts';
 import { startOnce } from '../opening.ts';
 import { createPlayer, isValidName, NAME_RULE, newPlayer, nextSpawn } from '../players/creating.ts';
+import type { LivePlayer } from '../players/live-player.ts';
 import { connectPlayer, makeRoom, seatsHeld } from '../players/presence.ts';
 import { type PlayerRow, StorageError } from '../saving/format.ts';
-import type { LivePlayer, Room } from '../state.ts';
-import { closeFinal, closeRetryable, separate } from './closing.ts';
+import { closeFinal, closeRetryable } from './closing.ts';
 import type { Connection } from './connection.ts';
+import { unlink } from './linking.ts';
 
 /** Reads a socket's first message, and seats its player or says why not. */
 export function admit(room: Room, connection: Connection, reader: BitReader): void {
@@ -43,7 +45,7 @@ export function admit(room: Room, connection: Connection, reader: BitReader): vo
   const seated = known && players.get(known.number);
   if (seated?.connection) {
     const old = seated.connection;
-    separate(old);
+    unlink(room, old);
     closeFinal(room, old, 'Replaced', 'this player has connected from somewhere else');
   } else if (!seated) {
     const { maxPlayers } = world.limits;
@@ -77,7 +79,7 @@ function findKnown(room: Room, account: string | null, token: string | null): Kn
   if (token === null && account === null) return undefined;
   const matches = (known: Known): boolean =>
     known.account === account && (token === null || (known.token !== null && sameSecret(known.token, token)));
-  const inMemory = [...room.players.values(), ...room.departed.passersBy.values()].find(matches);
+  const inMemory = [...room.players.values(), ...room.passersBy.values()].find(matches);
   if (inMemory) return inMemory;
   try {
     const row = room.departed.find(account, token);

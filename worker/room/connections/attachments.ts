@@ -1,15 +1,21 @@
 import { quat } from 'gl-matrix';
 import { copyPose, type Pose } from '../../../shared/math/pose.ts';
 import type { Quat } from '../../../shared/math/vectors.ts';
+import { PLAYER_FIELDS } from '../../../shared/scene/field-table.ts';
+import type { PlayerState } from '../../../shared/scene/state.ts';
 import { PROTOCOL_VERSION } from '../../../shared/wire/upstream.ts';
+import type { Room } from '../core.ts';
 import type { Admission, SocketId } from '../host.ts';
+import type { LivePlayer, LiveSource } from '../players/live-player.ts';
 import type { SavedViewer } from '../replication/viewer.ts';
-import type { LivePlayer, LiveSource, Room } from '../state.ts';
 import { closeRetryable } from './closing.ts';
 import { newConnection } from './connection.ts';
+import { link } from './linking.ts';
 
 /** Given to every socket while the room ticks, when no copy could be current. */
 export const OUT_OF_DATE = '';
+
+const KEPT_FIELDS = PLAYER_FIELDS.all.filter(({ lifetime }) => lifetime === 'hibernation');
 
 type SavedPose = Pose & { readonly wireRotation: Quat };
 
@@ -26,10 +32,7 @@ interface Attachment {
     readonly number: number;
     readonly head: SavedPose;
     readonly stampMs: number;
-    readonly state: Pick<
-      LivePlayer,
-      'epoch' | 'burst' | 'activeMs' | 'teleportedMs' | 'lastNumber' | 'lastUseKey' | 'usedMs' | 'local' | 'softTarget'
-    >;
+    readonly state: Partial<PlayerState>;
     readonly sources: (SavedPose & Pick<LiveSource, 'present' | 'valid' | 'lastNumber' | 'lastRequestMs'>)[];
   };
 }
@@ -54,17 +57,7 @@ export function writeAttachment(room: Room, socket: SocketId): string {
       number: player.number,
       head: player.head,
       stampMs: player.stamps.nowMs,
-      state: {
-        epoch: player.epoch,
-        burst: player.burst,
-        activeMs: player.activeMs,
-        teleportedMs: player.teleportedMs,
-        lastNumber: player.lastNumber,
-        lastUseKey: player.lastUseKey,
-        usedMs: player.usedMs,
-        local: player.local,
-        softTarget: player.softTarget,
-      },
+      state: Object.fromEntries(KEPT_FIELDS.map(({ key }) => [key, player[key]])),
       sources: player.sources.map(({ position, rotation, wireRotation, present, valid, lastNumber, lastRequestMs }) => {
         return { position, rotation, wireRotation, present, valid, lastNumber, lastRequestMs };
       }),
@@ -88,8 +81,8 @@ export function restoreSocket(room: Room, socket: SocketId, text: string | null)
   connection.decoder.restore(saved.decoder);
   if (!player || !saved.player) return saved.savedMs;
 
-  connection.player = player;
-  Object.assign(player, saved.player.state, { connection, awayUntilMs: null });
+  link(room, connection, player);
+  Object.assign(player, saved.player.state, { awayUntilMs: null });
   player.stamps.nowMs = saved.player.stampMs;
   restorePose(player.head, saved.player.head);
   for (const [index, { present, valid, lastNumber, lastRequestMs, ...pose }] of saved.player.sources.entries()) {

@@ -1,10 +1,11 @@
 import type { CloseReason } from '../../../shared/api/reasons.ts';
 import { playerId } from '../../../shared/scene/scene.ts';
 import { closeText, FINAL_CLOSE_CODE, RETRY_CLOSE_CODE } from '../../../shared/wire/closing.ts';
+import type { Room } from '../core.ts';
 import type { Excess } from '../players/allowances.ts';
 import { dropPlayer, removePlayer } from '../players/presence.ts';
-import type { Room } from '../state.ts';
 import type { Connection } from './connection.ts';
+import { unlink } from './linking.ts';
 
 /** After these the client dials again and resumes. */
 type Setback = 'Silent' | 'TooSlow' | 'Restarted' | 'Busy' | Excess['reason'];
@@ -29,16 +30,10 @@ export function closeRetryable(
   if (player) dropPlayer(room, player, sinceMs);
 }
 
-/** Parts a connection from its player, so that nothing which happens to one now touches the other. */
-export function separate(connection: Connection): void {
-  if (connection.player) connection.player.connection = null;
-  connection.player = null;
-}
-
 function close(room: Room, connection: Connection, code: number, reason: string, message: string): void {
   if (connection.closing) return;
   const player = connection.player && playerId(connection.player.number);
   room.journal.log(reason === 'Left' || reason === 'Replaced' ? 'info' : 'warn', 'closed', { reason, message, player });
   connection.closing = { code, reason: closeText(reason, message) };
-  separate(connection);
+  unlink(room, connection);
 }

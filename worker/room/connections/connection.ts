@@ -1,8 +1,7 @@
-import type { DownRecord } from '../../../shared/wire/downstream.ts';
 import { PacketCoder } from '../../../shared/wire/packets.ts';
 import type { Admission, SocketId } from '../host.ts';
+import type { LivePlayer } from '../players/live-player.ts';
 import { Viewer } from '../replication/viewer.ts';
-import type { LivePlayer } from '../state.ts';
 
 /** One socket. It has a player from its hello until it is closed or replaced. */
 export interface Connection {
@@ -12,8 +11,6 @@ export interface Connection {
   player: LivePlayer | null;
   readonly decoder: PacketCoder;
   readonly viewer: Viewer;
-  /** Records for this client alone, waiting for the next frame. */
-  readonly own: DownRecord[];
   heardMs: number;
   /** Messages that count against its rate, as of `heardMs`. Below zero after the room has stalled. */
   recentMessages: number;
@@ -27,8 +24,7 @@ export function newConnection(socket: SocketId, admission: Admission | null, now
     admission,
     player: null,
     decoder: new PacketCoder(),
-    viewer: new Viewer(),
-    own: [],
+    viewer: new Viewer(socket),
     heardMs: nowMs,
     recentMessages: 0,
     closing: null,

@@ -1,10 +1,11 @@
 import { jsonBytes } from '../../../shared/world/json.ts';
 import { DEAD_CONNECTION_MS } from '../../../shared/world/limits.ts';
+import type { Room } from '../core.ts';
 import type { Admission, SocketId } from '../host.ts';
 import { dropPlayer } from '../players/presence.ts';
-import type { Room } from '../state.ts';
-import { closeFinal, closeRetryable, separate } from './closing.ts';
+import { closeFinal, closeRetryable } from './closing.ts';
 import { newConnection } from './connection.ts';
+import { unlink } from './linking.ts';
 
 const MAX_UNGREETED = 64;
 const MAX_ADMISSION_BYTES = 8192;
@@ -24,7 +25,7 @@ export function socketClosed(room: Room, socket: SocketId): void {
   const connection = room.connections.get(socket);
   if (!connection) return;
   const { player } = connection;
-  separate(connection);
+  unlink(room, connection);
   room.connections.delete(socket);
   if (player) dropPlayer(room, player, room.nowMs);
 }
@@ -35,7 +36,8 @@ export function closeSilent(room: Room, alive: SocketId | undefined, keptAliveMs
     const { socket, player, heardMs } = connection;
     if (socket === alive || player?.local || room.nowMs - heardMs < DEAD_CONNECTION_MS) continue;
     const deadMs = Math.max(heardMs, player ? keptAliveMs(socket) : -Infinity) + DEAD_CONNECTION_MS;
-    if (deadMs <= room.nowMs) closeRetryable(room, connection, 'Silent', 'nothing has been heard from the client', deadMs);
+    if (deadMs <= room.nowMs)
+      closeRetryable(room, connection, 'Silent', 'nothing has been heard from the client', deadMs);
   }
 }
 

@@ -1,6 +1,6 @@
+import type { Room } from '../core.ts';
 import type { RoomOutput, SocketId } from '../host.ts';
 import { sendFrames } from '../replication/frames.ts';
-import type { Room } from '../state.ts';
 import { OUT_OF_DATE, writeAttachment } from './attachments.ts';
 
 /** Gathers what the host has to do with the sockets. */
@@ -9,6 +9,7 @@ export class Outbox {
   readonly #sends: RoomOutput['sends'][number][] = [];
   /** Sockets whose attachments are behind. */
   readonly #touched = new Set<SocketId>();
+  #ticking = false;
 
   constructor(room: Room) {
     this.#room = room;
@@ -25,7 +26,7 @@ export class Outbox {
 
   writeFrames(isTick: boolean): void {
     const { journal } = this.#room;
-    sendFrames(this.#room, isTick, ({ socket }, bytes) => {
+    sendFrames(this.#room, isTick, (socket, bytes) => {
       this.#sends.push({ socket, bytes });
       this.#touched.add(socket);
       journal.count('messagesOut');
@@ -34,9 +35,11 @@ export class Outbox {
   }
 
   /** Also forgets the connections that are closing. */
-  take(wasTicking: boolean, ticking: boolean): Pick<RoomOutput, 'attachments' | 'sends' | 'closes'> {
+  take(ticking: boolean): Pick<RoomOutput, 'attachments' | 'sends' | 'closes'> {
     const room = this.#room;
     const touched = this.#touched;
+    const wasTicking = this.#ticking;
+    this.#ticking = ticking;
     // While ticks go on, every attachment already says that it is out of date.
     if (wasTicking && ticking) touched.clear();
     else if (wasTicking !== ticking) for (const socket of room.connections.keys()) touched.add(socket);

@@ -4,8 +4,10 @@ import { hasPacket, upstream } from '../../../shared/wire/upstream.ts';
 import type { Data } from '../../../shared/world/json.ts';
 import { MAX_MESSAGE_BYTES } from '../../../shared/world/limits.ts';
 import { readPayload } from '../../../shared/world/messages.ts';
-import { handlePoses, handleRequest } from '../requests.ts';
-import { type LivePlayer, type Room, stayAwake } from '../state.ts';
+import type { Room } from '../core.ts';
+import type { LivePlayer } from '../players/live-player.ts';
+import { takePacket } from '../poses/packets.ts';
+import { handleRequest } from '../requests.ts';
 import { admit } from './admitting.ts';
 import { closeFinal } from './closing.ts';
 import type { Connection } from './connection.ts';
@@ -65,7 +67,7 @@ function dispatch(room: Room, connection: Connection, player: LivePlayer, reader
   reader.finish();
   switch (message?.type) {
     case undefined:
-      handlePoses(room, player, packet);
+      takePacket(room, player, packet);
       return;
     case 'request':
       handleRequest(room, player, message.number, message.request, packet);
@@ -74,7 +76,7 @@ function dispatch(room: Room, connection: Connection, player: LivePlayer, reader
       return deliver(room, player, readPayload(room.world.toServer, message));
     case 'ack':
       connection.viewer.backlog.acknowledged(message.ack, room.nowMs);
-      if (message.withPacket) handlePoses(room, player, packet);
+      if (message.withPacket) takePacket(room, player, packet);
       return;
     case 'leave':
       return closeFinal(room, connection, 'Left', 'the player left');
@@ -83,6 +85,6 @@ function dispatch(room: Room, connection: Connection, player: LivePlayer, reader
 
 function deliver(room: Room, player: LivePlayer, { type, payload }: { type: string; payload: Data }): void {
   player.activeMs = room.nowMs;
-  if (room.rules.has('onTick')) stayAwake(room);
+  if (room.rules.has('onTick')) room.stayAwake();
   room.rules.deliver(type, { player: player.view, payload });
 }

@@ -1,10 +1,11 @@
 import { vec3 } from 'gl-matrix';
-import { halt } from '../../../shared/mechanics/grab/throws.ts';
 import { rayToCollider } from '../../../shared/math/collider.ts';
 import { newPose, type Pose, pointToRoom, poseToLocal, poseToRoom } from '../../../shared/math/pose.ts';
 import { newVec3, type ReadonlyVec3, type Vec3 } from '../../../shared/math/vectors.ts';
+import { halt } from '../../../shared/math/velocity.ts';
 import { isWalledOff } from '../../../shared/scene/sight.ts';
-import type { LiveObject, Room } from '../state.ts';
+import type { Room } from '../core.ts';
+import type { LiveObject } from './live-object.ts';
 import { isFree } from './motion.ts';
 import { announcePose, moveObject } from './placing.ts';
 
@@ -41,26 +42,6 @@ export function jumpWithContents(room: Room, object: LiveObject, to: Pose): void
     simulation.wake(content);
     room.rewind.forget(content);
     announcePose(room, content, true);
-  }
-}
-
-/** Call after a tick, with each rider's carrier before and after it. Clients draw a rider from where they draw its carrier. */
-export function updateRides(
-  { changes }: Room,
-  before: ReadonlyMap<LiveObject, LiveObject>,
-  now: ReadonlyMap<LiveObject, LiveObject>,
-): void {
-  for (const rider of before.keys()) {
-    if (now.has(rider)) continue;
-    rider.ride = null;
-    if (!rider.destroyed) changes.object(rider, 'ride');
-  }
-  for (const [rider, carrier] of now) {
-    if (rider.ride?.carrier !== carrier.index) {
-      rider.ride = { carrier: carrier.index, offset: newPose() };
-      changes.object(rider, 'ride');
-    }
-    poseToLocal(rider.ride.offset, carrier, rider);
   }
 }
 

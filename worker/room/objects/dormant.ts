@@ -1,6 +1,6 @@
 import { vec3 } from 'gl-matrix';
 import { TICK_MS } from '../../../shared/world/limits.ts';
-import type { LiveObject } from '../state.ts';
+import type { LiveObject } from './live-object.ts';
 
 /** Up to this many objects, the engine simply has them all. */
 const FEW = 200;

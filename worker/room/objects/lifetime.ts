@@ -1,11 +1,13 @@
-import { noVelocity, type Velocity } from '../../../shared/mechanics/grab/throws.ts';
 import { newPose, type Placement } from '../../../shared/math/pose.ts';
+import type { Velocity } from '../../../shared/math/velocity.ts';
+import { noVelocity } from '../../../shared/math/velocity.ts';
+import { startingObject } from '../../../shared/scene/field-table.ts';
 import { spawnedStart } from '../../../shared/scene/scene.ts';
-import { fixedAt, startingObject } from '../../../shared/scene/state.ts';
-import type { Start } from '../../../shared/world/compiled.ts';
+import { fixedAt } from '../../../shared/scene/state.ts';
+import type { Kind, Start } from '../../../shared/world/compiled.ts';
 import type { Data } from '../../../shared/world/json.ts';
-import type { Kind } from '../../../shared/world/kinds.ts';
-import type { LiveObject, Room } from '../state.ts';
+import type { Room } from '../core.ts';
+import type { LiveObject } from './live-object.ts';
 import { detach, setMount } from './mounting.ts';
 import { announcePose } from './placing.ts';
 
@@ -19,16 +21,15 @@ export function addObject(room: Room, start: Start): LiveObject {
     destroyed: false,
     releasedMs: 0,
     lag: 0,
-    ride: null,
     view: null as unknown as LiveObject['view'],
   });
-  object.view = room.rules.views.addObject(object);
+  object.view = room.views.addObject(object);
   room.scene.add(object);
   return object;
 }
 
 export function startAt(room: Room, index: number, kind: Kind, at: Placement): Start {
-  const mount = kind.handle && fixedAt(newPose(at));
+  const mount = kind.joint && fixedAt(newPose(at));
   return { ...spawnedStart(room.world, index, kind), ...at, mount };
 }
 
@@ -50,6 +51,7 @@ export function spawn(room: Room, kind: Kind, at: Placement, data: Data, velocit
   room.simulation.letOut(object, null);
   room.saver.object(object);
   room.saver.meta();
+  for (const mechanic of room.mechanics) mechanic.onJump?.(object);
   return object;
 }
 
@@ -59,27 +61,17 @@ export function destroy(room: Room, object: LiveObject, cause: 'damage' | 'rules
   object.destroyed = true;
   room.ledger.end(object, 'Cancelled');
   for (const child of [...object.children]) {
-    const { body, grab, handle } = child.kind;
-    if (handle || !(body || grab)) destroy(room, child, cause);
+    const { body, portable, joint } = child.kind;
+    if (joint || !(body || portable)) destroy(room, child, cause);
     else detach(room, child);
   }
   setMount(room, object, null);
   room.simulation.remove(object);
-  room.mechanisms.forget(object);
   room.rewind.forget(object);
   room.scene.remove(object);
-  room.rules.views.removeObject(object);
-  if (object.kind.target) room.locks.targetRemoved();
+  room.views.removeObject(object);
+  for (const mechanic of room.mechanics) mechanic.onDestroy?.(object);
   room.changes.gone(object);
   room.saver.object(object);
   room.rules.notify('onDestroy', { object: object.view, cause });
-}
-
-export function damage(room: Room, object: LiveObject, amount: number): void {
-  const full = object.kind.damage?.health;
-  if (full === undefined || object.health === null || object.destroyed) return;
-  object.health = Math.min(full, Math.max(0, Math.round((object.health - amount) * 1000) / 1000));
-  room.changes.object(object, 'flags');
-  room.saver.object(object);
-  if (object.health === 0) destroy(room, object, 'damage');
 }

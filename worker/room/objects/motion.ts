@@ -1,11 +1,10 @@
 import { vec3 } from 'gl-matrix';
-import { falls } from '../../../shared/mechanics/grab/throws.ts';
 import type { Pose } from '../../../shared/math/pose.ts';
 import { hasParent } from '../../../shared/scene/mounts.ts';
 import type { Scene } from '../../../shared/scene/scene.ts';
 import { isHeld } from '../../../shared/scene/state.ts';
 import type { BodyOptions } from '../../physics/bodies.ts';
-import type { LiveObject } from '../state.ts';
+import type { LiveObject } from './live-object.ts';
 import type { Motion } from './resting.ts';
 
 /** Further than this in one tick is a jump, which bats nothing away. It is three ticks of the fastest swing. */
@@ -13,7 +12,7 @@ const MAX_SWEEP = 1.5;
 
 /** Whether nothing but the physics moves it. */
 export function isFree(object: LiveObject): boolean {
-  return falls(object.kind) && !object.destroyed && !isHeld(object) && !hasParent(object.mount);
+  return object.kind.falls && !object.destroyed && !isHeld(object) && !hasParent(object.mount);
 }
 
 export function isTooFarToSweep(from: Pose, to: Pose): boolean {
@@ -29,12 +28,10 @@ export function bodyOptions(
 ): BodyOptions | null {
   const root = scene.rootOf(object);
   // What rides on a loose object or a player would only push its own carrier about.
-  const rides = root.mount?.player || (root !== object && !root.kind.handle && (root.kind.body || root.kind.grab));
+  const rides = root.mount?.player || (root !== object && !root.kind.joint && (root.kind.body || root.kind.portable));
   if (object.destroyed || rides) return null;
   const options = { awake: !!motion, flying: motion?.flying ?? false };
   if (isFree(object)) return { ...options, mode: 'free' };
-  if (!isHeld(object) || object.kind.handle) return { ...options, from, mode: from ? 'moved' : 'fixed' };
-  return object.kind.grab?.mode === 'physics'
-    ? { ...options, mode: 'driven', awake: true }
-    : { ...options, from, mode: 'held' };
+  if (!isHeld(object) || object.kind.joint) return { ...options, from, mode: from ? 'moved' : 'fixed' };
+  return object.kind.pullForce > 0 ? { ...options, mode: 'driven', awake: true } : { ...options, from, mode: 'held' };
 }

@@ -1,7 +1,8 @@
 import { copyPose, newPlacement, type Pose } from '../../../shared/math/pose.ts';
 import { followMount } from '../../../shared/scene/mounts.ts';
+import type { Room } from '../core.ts';
 import { sweepEyes } from '../poses/eyes.ts';
-import type { LiveObject, Room } from '../state.ts';
+import type { LiveObject } from './live-object.ts';
 
 /** Every change of an object's pose goes through here, so that its children and the eyes it meets keep up. */
 function changePose(room: Room, object: LiveObject, change: () => void, jump = false): void {
@@ -14,6 +15,7 @@ function changePose(room: Room, object: LiveObject, change: () => void, jump = f
   } else {
     room.rewind.willMove(object);
     room.simulation.willMove(object);
+    for (const mechanic of room.mechanics) mechanic.beforeMove?.(object);
   }
   change();
   room.scene.moved(object);

@@ -1,12 +1,13 @@
 import { vec3 } from 'gl-matrix';
-import { halt } from '../../../shared/mechanics/grab/throws.ts';
 import { nearestOnCollider } from '../../../shared/math/collider.ts';
 import { pointToRoom } from '../../../shared/math/pose.ts';
 import { newVec3, type ReadonlyVec3, UP, type Vec3 } from '../../../shared/math/vectors.ts';
+import { halt } from '../../../shared/math/velocity.ts';
 import type { Scene } from '../../../shared/scene/scene.ts';
 import type { CompiledWorld } from '../../../shared/world/compiled.ts';
 import { findEscape, MAX_ESCAPE } from '../../physics/escapes.ts';
-import type { LiveObject, Room } from '../state.ts';
+import type { Room } from '../core.ts';
+import type { LiveObject } from './live-object.ts';
 import { attach, canMount } from './mounting.ts';
 import { announcePose, moveObject } from './placing.ts';
 

@@ -3,7 +3,8 @@ import { newPlacement, type Placement } from '../../../shared/math/pose.ts';
 import { clamp } from '../../../shared/math/vectors.ts';
 import { FRAME_TIME_SPAN } from '../../../shared/wire/downstream.ts';
 import { TICK_MS } from '../../../shared/world/limits.ts';
-import type { LiveObject, Room } from '../state.ts';
+import type { RoomState } from '../state.ts';
+import type { LiveObject } from './live-object.ts';
 
 /** Longer than any rewind. */
 const KEEP_MS = 1000;
@@ -14,10 +15,10 @@ const MAX_HAND_DELAY_MS = 300;
 export class Rewind {
   /** Objects that have moved since the last tick. */
   readonly moved = new Set<LiveObject>();
-  readonly #room: Room;
+  readonly #room: RoomState;
   readonly #histories = new Map<LiveObject, History>();
 
-  constructor(room: Room) {
+  constructor(room: RoomState) {
     this.#room = room;
   }
 
@@ -50,11 +51,11 @@ export class Rewind {
     player: number,
     { seenMs, sinceRelease }: { seenMs: number; sinceRelease: boolean },
   ): Placement[] {
-    const { nowMs, scene, world, simulation } = this.#room;
+    const { nowMs, scene, world, awake } = this.#room;
     const history = this.#histories.get(object);
     const root = scene.rootOf(scene.get(object.ride?.carrier) ?? object);
     const carrier = root.claim?.grips.length || root.mount?.player ? root.claim?.player : undefined;
-    const ownView = carrier === player && root.kind.grab?.mode !== 'physics';
+    const ownView = carrier === player && root.kind.pullForce === 0;
     if (!history || ownView) return [newPlacement(object)];
 
     const earliestMs = nowMs - world.limits.maxRewindMs;
@@ -62,11 +63,11 @@ export class Rewind {
       ((((Math.round(nowMs) - seenMs) % FRAME_TIME_SPAN) + FRAME_TIME_SPAN * 1.5) % FRAME_TIME_SPAN) -
       FRAME_TIME_SPAN / 2;
     const timeMs = clamp(sinceRelease ? object.releasedMs + seenMs : nowMs - behindMs, earliestMs, nowMs);
-    const poses = [history.read(newSample(), { timeMs }, simulation.awake.has(root) ? TICK_MS : 0)];
+    const poses = [history.read(newSample(), { timeMs }, awake.has(root) ? TICK_MS : 0)];
     // What a hand carries is drawn on that player's own time line, which the request does not give.
     const recent =
       carrier === undefined ? [] : history.since(Math.max(earliestMs, timeMs - MAX_HAND_DELAY_MS)).reverse();
     const seen = [...poses, ...recent].map((pose) => newPlacement({ ...pose, scale: object.scale }));
-    return carrier === undefined && !object.kind.handle ? seen : [...seen, newPlacement(object)];
+    return carrier === undefined && !object.kind.joint ? seen : [...seen, newPlacement(object)];
   }
 }

@@ -1,22 +1,23 @@
 import { vec3 } from 'gl-matrix';
-import { halt } from '../../../shared/mechanics/grab/throws.ts';
 import { nearestOnCollider, rayToCollider } from '../../../shared/math/collider.ts';
 import { directionToLocal, newPose, type Pose, pointToRoom } from '../../../shared/math/pose.ts';
 import { newVec3, type ReadonlyVec3, type Vec3 } from '../../../shared/math/vectors.ts';
-import { hasParent, isTurning } from '../../../shared/scene/mounts.ts';
+import { halt } from '../../../shared/math/velocity.ts';
+import { hasParent } from '../../../shared/scene/mounts.ts';
 import { isWalledOff, OVERSHOOT } from '../../../shared/scene/sight.ts';
 import { isHeld } from '../../../shared/scene/state.ts';
 import { TICK_S } from '../../physics/bodies.ts';
 import { Engine } from '../../physics/engine.ts';
 import type { Rapier } from '../../physics/rapier.ts';
 import type { Touch } from '../../physics/touches.ts';
-import type { LiveObject, Room } from '../state.ts';
-import { updateRides } from './containers.ts';
+import type { Room } from '../core.ts';
 import { Dormant } from './dormant.ts';
+import type { LiveObject } from './live-object.ts';
 import { bodyOptions, isFree, isTooFarToSweep } from './motion.ts';
 import { announcePose, moveObject } from './placing.ts';
 import { digOut, isLost, isOutOfBounds, returnToStart } from './recovery.ts';
 import { isOnlySettling, Motion, mustStop } from './resting.ts';
+import { updateRides } from './rides.ts';
 
 const MAX_FAILURES = 3;
 /** A body this near to something may be resting on it. */
@@ -28,11 +29,10 @@ const unused = newVec3();
 
 /** Keeps a physics world in step with the room's objects, for as long as anything moves. */
 export class Simulation {
-  /** Loose bodies that have not come to rest. */
-  readonly awake = new Map<LiveObject, Motion>();
   /** What the room has moved since the last tick, with where the coming one sweeps it from. */
   readonly sweptFrom = new Map<LiveObject, Pose>();
   readonly #room: Room;
+  readonly #awake: Room['awake'];
   readonly #rapier: Rapier;
   readonly #down: Vec3;
   readonly #stale = new Set<LiveObject>();
@@ -54,24 +54,25 @@ export class Simulation {
 
   constructor(room: Room, rapier: Rapier) {
     this.#room = room;
+    this.#awake = room.awake;
     this.#rapier = rapier;
     this.#down = vec3.normalize(newVec3(), room.world.gravity) as Vec3;
   }
 
   get busy(): boolean {
-    return this.awake.size + this.#abandoned.size + this.#riding.size > 0;
+    return this.#awake.size + this.#abandoned.size + this.#riding.size > 0;
   }
 
   /** Call when what moves the object has changed: its grip, mount or shape. */
   refresh(object: LiveObject): void {
-    if (!isFree(object)) this.awake.delete(object);
+    if (!isFree(object)) this.#awake.delete(object);
     if (this.#engine) this.#stale.add(object);
     for (const child of object.children) this.refresh(child);
   }
 
   /** Call before moving an object, so that it meets what is in its way. */
   willMove(object: LiveObject): void {
-    const dynamic = isFree(object) || (isHeld(object) && object.kind.grab?.mode === 'physics');
+    const dynamic = isFree(object) || (isHeld(object) && object.kind.pullForce > 0);
     if (!dynamic && !this.sweptFrom.has(object)) this.sweptFrom.set(object, newPose(object));
   }
 
@@ -80,6 +81,7 @@ export class Simulation {
     this.sweptFrom.delete(object);
     this.#travel.delete(object);
     this.refresh(object);
+    for (const mechanic of this.#room.mechanics) mechanic.onJump?.(object);
     for (const child of object.children) this.snapped(child);
   }
 
@@ -95,7 +97,7 @@ export class Simulation {
     this.#returned.delete(object);
     if (!isFree(object)) return halt(object);
     this.#inputMs = this.#room.tickMs;
-    this.awake.set(object, new Motion(object, this.#inputMs, this.#inputMs, true));
+    this.#awake.set(object, new Motion(object, this.#inputMs, this.#inputMs, true));
   }
 
   /** Loosens an object that passes the held things that it starts inside, and `source`. */
@@ -106,13 +108,13 @@ export class Simulation {
 
   /** Call when a player has left an object somewhere. One that falls is checked when it comes to rest. */
   abandon(object: LiveObject): void {
-    if (!object.kind.handle) this.#abandoned.add(object);
+    if (!object.kind.joint) this.#abandoned.add(object);
   }
 
   /** Wakes a body, with whatever velocities it has been given since the last tick. */
   wake(object: LiveObject): void {
     if (!isFree(object)) return;
-    if (!this.awake.has(object)) this.#inputMs = this.#room.tickMs;
+    if (!this.#awake.has(object)) this.#inputMs = this.#room.tickMs;
     this.#motionOf(object);
     if (this.#engine) this.#launched.add(object);
   }
@@ -127,7 +129,7 @@ export class Simulation {
       if (other === object || !isFree(other)) continue;
       const reach = other.collider.radius * other.scale + TOUCHING;
       if (nearestOnCollider(object.collider, object, other.position, reach, to) === Infinity) continue;
-      if (!this.awake.has(other)) this.wake(other);
+      if (!this.#awake.has(other)) this.wake(other);
       if (!store) continue;
       other.displaced = true;
       saver.object(other);
@@ -152,7 +154,7 @@ export class Simulation {
     for (const [object, start] of sweptFrom) if (isTooFarToSweep(start, object)) this.snapped(object);
     const moves = sweptFrom.size + held.size > 0;
     if (moves) this.#inputMs = this.#room.tickMs;
-    if (!moves && this.awake.size + this.#riding.size === 0 && !this.#engine?.carrying) return [];
+    if (!moves && this.#awake.size + this.#riding.size === 0 && !this.#engine?.carrying) return [];
     const touches = this.#withEngine(held, (engine) => this.#step(engine, held, targets));
     sweptFrom.clear();
     this.#travel.clear();
@@ -180,7 +182,7 @@ export class Simulation {
       this.#room.journal.failure('physicsFailed', error);
       this.free();
       // If every new engine fails too, stopping what moves is better than never resting.
-      if (++this.#failures >= MAX_FAILURES) this.#forceRest([...this.awake.keys()]);
+      if (++this.#failures >= MAX_FAILURES) this.#forceRest([...this.#awake.keys()]);
       return null;
     }
   }
@@ -192,13 +194,13 @@ export class Simulation {
     for (const object of this.sweptFrom.keys()) if (engine.modeOf(object) === 'fixed') this.#stale.add(object);
     for (const object of [...this.#stale, ...this.#launched]) if (this.#dormant.remove(object)) this.#stale.add(object);
     const near: LiveObject[] = [];
-    for (const object of [...this.awake.keys(), ...this.sweptFrom.keys(), ...movers])
+    for (const object of [...this.#awake.keys(), ...this.sweptFrom.keys(), ...movers])
       this.#dormant.takeNear(object, near);
     for (const object of [...this.#stale, ...near])
-      engine.put(object, bodyOptions(scene, object, this.awake.get(object), this.sweptFrom.get(object)));
+      engine.put(object, bodyOptions(scene, object, this.#awake.get(object), this.sweptFrom.get(object)));
     for (const [object, source] of this.#emerging) engine.letOut(object, source);
     if (fresh || near.length > 0) engine.settle();
-    for (const object of this.#launched) if (this.awake.has(object)) engine.launch(object);
+    for (const object of this.#launched) if (this.#awake.has(object)) engine.launch(object);
     for (const done of [this.#stale, this.#launched, this.#emerging]) done.clear();
     return engine;
   }
@@ -218,7 +220,7 @@ export class Simulation {
       },
     });
     for (const object of scene.objects.values()) {
-      const rests = isFree(object) && !this.awake.has(object);
+      const rests = isFree(object) && !this.#awake.has(object);
       if (!rests || !this.#dormant.keep(object, scene.objects.size)) this.#stale.add(object);
     }
     return this.#engine;
@@ -231,8 +233,8 @@ export class Simulation {
   ): Touch<LiveObject>[] {
     const { tickMs, connections } = this.#room;
     for (const [object, start] of this.sweptFrom) {
-      const { handle } = object.kind;
-      if (handle ? isTurning(handle) : isHeld(object)) continue;
+      const { joint } = object.kind;
+      if (joint ? joint.turns : isHeld(object)) continue;
       // A drawer or a cart takes its load along. Only level travel counts, so that a piston can still launch a ball.
       const step = vec3.subtract(newVec3(), object.position, start.position) as Vec3;
       this.walked(object, vec3.scaleAndAdd(step, step, this.#down, -vec3.dot(step, this.#down)) as Vec3);
@@ -245,16 +247,16 @@ export class Simulation {
     for (const report of reports) this.#take(...report);
     const isMover = (object: LiveObject): boolean => held.has(object) || this.sweptFrom.has(object);
     for (const { item, other } of touches) {
-      if (isMover(item) || isMover(other)) for (const object of [item, other]) this.awake.get(object)?.pushed(tickMs);
+      if (isMover(item) || isMover(other)) for (const object of [item, other]) this.#awake.get(object)?.pushed(tickMs);
     }
-    for (const rider of engine.rides.keys()) this.awake.get(rider)?.pushed(tickMs);
-    for (const [object, motion] of this.#engine ? this.awake : []) {
+    for (const rider of engine.rides.keys()) this.#awake.get(rider)?.pushed(tickMs);
+    for (const [object, motion] of this.#engine ? this.#awake : []) {
       if (motion.hasFlownTooLong(tickMs)) engine.damp(object);
       motion.flying &&= !engine.isDamped(object);
       engine.brake(object, motion.needsBraking(tickMs));
     }
-    if (this.awake.size > 0 && mustStop(this.awake.values(), tickMs, this.#inputMs, connections.size > 0))
-      this.#forceRest([...this.awake.keys()]);
+    if (this.#awake.size > 0 && mustStop(this.#awake.values(), tickMs, this.#inputMs, connections.size > 0))
+      this.#forceRest([...this.#awake.keys()]);
     this.#failures = 0;
     return touches;
   }
@@ -304,16 +306,16 @@ export class Simulation {
   }
 
   #motionOf(object: LiveObject): Motion {
-    const motion = this.awake.get(object) ?? new Motion(object, this.#room.tickMs, this.#inputMs, false);
-    this.awake.set(object, motion);
+    const motion = this.#awake.get(object) ?? new Motion(object, this.#room.tickMs, this.#inputMs, false);
+    this.#awake.set(object, motion);
     return motion;
   }
 
   #rest(object: LiveObject): void {
     const room = this.#room;
-    if (this.awake.get(object)?.flying) this.#engine?.damp(object);
+    if (this.#awake.get(object)?.flying) this.#engine?.damp(object);
     this.#engine?.brake(object, false);
-    this.awake.delete(object);
+    this.#awake.delete(object);
     halt(object);
     if (room.changes.isMoving(object)) {
       announcePose(room, object);
@@ -343,7 +345,7 @@ export class Simulation {
 
   #returnAbandoned(): void {
     for (const object of this.#abandoned) {
-      if (this.awake.has(object)) continue;
+      if (this.#awake.has(object)) continue;
       this.#abandoned.delete(object);
       const left = !object.destroyed && !isHeld(object) && !hasParent(object.mount);
       if (left && isLost(this.#room.scene, object)) this.#bringBack(object);

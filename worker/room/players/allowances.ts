@@ -1,5 +1,7 @@
-import { ADDRESSES, type AddressesRow, type Spent } from '../saving/format.ts';
-import type { LiveObject, LivePlayer, Room } from '../state.ts';
+import type { LiveObject } from '../objects/live-object.ts';
+import type { AddressesRow, Spent } from '../saving/format.ts';
+import type { RoomState } from '../state.ts';
+import type { LivePlayer } from './live-player.ts';
 
 const MINUTE_MS = 60_000;
 const HOUR_MS = 3_600_000;
@@ -22,21 +24,25 @@ export type Payer = LivePlayer | null | undefined;
 /** Limits the dials and the written rows of each player and address, as buckets that leak at the allowed rate. */
 export class Allowances {
   payer: Payer;
-  readonly #room: Room;
+  readonly #room: RoomState;
   readonly #rowsPerHour: number;
   readonly #addressDialsPerMinute: number;
   /** Least recently used first. `rows` is the most that one of its guests has spent, which a new guest takes over. */
-  readonly #addresses: Map<string, Spent>;
+  #addresses = new Map<string, Spent>();
   readonly #guestAddresses = new WeakMap<LivePlayer, string>();
   readonly #unsavedRows = new WeakMap<LivePlayer, number>();
   readonly #toSave = new Set<LivePlayer>();
   #unsavedDials = 0;
+  #addressesDue = false;
 
-  constructor(room: Room, addresses: AddressesRow = []) {
+  constructor(room: RoomState) {
     const { maxRowsPerHour, maxPlayers } = room.world.limits;
     this.#room = room;
     this.#rowsPerHour = maxRowsPerHour;
     this.#addressDialsPerMinute = Math.max(MIN_ADDRESS_DIALS_PER_MINUTE, 2 * maxPlayers);
+  }
+
+  restore(addresses: AddressesRow): void {
     this.#addresses = new Map(addresses);
   }
 
@@ -54,7 +60,7 @@ export class Allowances {
     if (spent.dials + 1 > this.#addressDialsPerMinute) return tooManyDials('address', this.#addressDialsPerMinute);
     if (isNewGuest && spent.rows > this.#rowsPerHour) return this.#tooManyWrites();
     this.#note(address, { ...spent, dials: spent.dials + 1 });
-    if (spent.dials >= SAVE_EVERY.dials && ++this.#unsavedDials >= SAVE_EVERY.dials) this.#saveAddresses();
+    if (spent.dials >= SAVE_EVERY.dials && ++this.#unsavedDials >= SAVE_EVERY.dials) this.#addressesDue = true;
     return null;
   }
 
@@ -110,16 +116,17 @@ export class Allowances {
     if (unsaved >= SAVE_EVERY.rows) this.#toSave.add(player);
   }
 
-  /** Call before each transaction. */
-  settle(): void {
-    const { saver, departed } = this.#room;
+  /** Call before each transaction. Returns the counts that are due to be saved. */
+  takeUnsaved(): { players: LivePlayer[]; addresses: AddressesRow | null } {
+    const players = [...this.#toSave];
+    const due = this.#addressesDue || players.some((player) => this.#guestAddresses.has(player));
     this.payer = undefined;
-    for (const player of this.#toSave) {
-      if (player.gone) departed.keep(player);
-      else saver.player(player);
-      if (this.#guestAddresses.has(player)) this.#saveAddresses();
-    }
     this.#toSave.clear();
+    this.#addressesDue = false;
+    if (!due) return { players, addresses: null };
+    this.#unsavedDials = 0;
+    const all = [...this.#addresses.keys()].map((address) => [address, this.#spentAt(address)] as const);
+    return { players, addresses: all.filter(([, { dials, rows }]) => dials + rows > 0) };
   }
 
   #holderOf(object: LiveObject | undefined): LivePlayer | null {
@@ -135,14 +142,6 @@ export class Allowances {
     addresses.delete(address);
     addresses.set(address, spent);
     if (addresses.size > MAX_ADDRESSES) addresses.delete(addresses.keys().next().value as string);
-  }
-
-  #saveAddresses(): void {
-    this.#unsavedDials = 0;
-    this.#room.saver.row(ADDRESSES, (): AddressesRow => {
-      const all = [...this.#addresses.keys()].map((address) => [address, this.#spentAt(address)] as const);
-      return all.filter(([, { dials, rows }]) => dials + rows > 0);
-    });
   }
 
   #drained(spent: Spent | undefined, dialsPerMinute: number): Spent {

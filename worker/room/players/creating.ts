@@ -1,18 +1,16 @@
 import { newPose } from '../../../shared/math/pose.ts';
 import { newQuat, newVec3 } from '../../../shared/math/vectors.ts';
+import { PLAYER_FIELDS } from '../../../shared/scene/field-table.ts';
 import { Stillness } from '../../../shared/scene/samples.ts';
-import { MAX_NAME_LENGTH } from '../../../shared/world/limits.ts';
+import { MAX_NAME_LENGTH, NEVER } from '../../../shared/world/limits.ts';
 import { eyesAbove, type Spot } from '../../../shared/world/places.ts';
-import { MOVE_BURST } from '../poses/packets.ts';
+import type { Room } from '../core.ts';
 import { Stamps } from '../poses/stamps.ts';
 import { PlayerStream } from '../replication/player-stream.ts';
+import { readFields } from '../saving/fields.ts';
 import type { PlayerRow } from '../saving/format.ts';
 import { mergeData } from '../saving/rows.ts';
-import type { LivePlayer, LiveSource, Room } from '../state.ts';
-
-/** Before any time stamp, and unlike -Infinity it survives JSON. */
-const NEVER = -1e15;
-const MAX_NPCS = 100;
+import type { LivePlayer, LiveSource } from './live-player.ts';
 
 export const NAME_RULE = `a name has at most ${MAX_NAME_LENGTH} characters and no control codes`;
 
@@ -24,16 +22,6 @@ export function seatsTaken({ players }: Room): number {
   let seats = 0;
   for (const { npcKey } of players.values()) if (npcKey === null) seats++;
   return seats;
-}
-
-export function addNpc(room: Room, key: string, name: string, place: Spot | null): LivePlayer {
-  if (room.players.size - seatsTaken(room) >= MAX_NPCS)
-    throw new RangeError(`TooManyNpcs: the limit for NPCs is ${MAX_NPCS}`);
-  if (!isValidName(name)) throw new RangeError(`InvalidName: ${NAME_RULE}`);
-  const player = newPlayer(room, { npcKey: key, name }, place ?? nextSpawn(room));
-  room.changes.player(player, 'joined');
-  room.saver.player(player);
-  return player;
 }
 
 export function nextSpawn({ world: { spawns }, counts }: Room): Spot {
@@ -53,7 +41,6 @@ export function newPlayer(
     account: null,
     npcKey: null,
     token: null,
-    targetable: true,
     seated: true,
     awayUntilMs: null,
     eyes: eyesAbove(at.position),
@@ -94,17 +81,14 @@ export function createPlayer(room: Room, row: PlayerRow, rotation = newQuat()): 
   if (unknown.length > 0) room.saver.orphans.sources.set(row.number, unknown);
   const data = mergeData(world.playerData, row.data);
   const player = {
+    ...PLAYER_FIELDS.initial(world),
+    ...readFields(PLAYER_FIELDS, row, world, world),
     number: row.number,
     name: row.name,
     account: row.account,
     npcKey: row.npcKey,
-    local: row.npcKey !== null,
     token: row.token,
-    targetable: row.targetable,
-    lockTarget: null,
-    softTarget: null,
-    lastUseKey: 0,
-    usedMs: NEVER,
+    local: row.npcKey !== null,
     data,
     storedData: data,
     view: null as unknown as LivePlayer['view'],
@@ -119,16 +103,12 @@ export function createPlayer(room: Room, row: PlayerRow, rotation = newQuat()): 
     stamps: new Stamps(nowMs),
     stream: new PlayerStream(),
     stillness: new Stillness(),
-    epoch: 0,
-    burst: MOVE_BURST,
     correctAtMs: null,
     activeMs: nowMs,
-    teleportedMs: NEVER,
-    lastNumber: 0,
     claims: new Set(),
     children: new Set(),
   } satisfies LivePlayer as LivePlayer & { view: LivePlayer['view'] };
-  player.view = room.rules.views.addPlayer(player);
+  player.view = room.views.addPlayer(player);
   if (!row.seated) room.departed.remove(row);
   room.players.set(row.number, player);
   return player;

@@ -1,7 +1,9 @@
 import { checkDeparted } from '../saving/checking.ts';
 import { departedKey, type PlayerRow } from '../saving/format.ts';
 import { playerRow } from '../saving/rows.ts';
-import type { LivePlayer, Room } from '../state.ts';
+import type { Saver } from '../saving/saver.ts';
+import type { RoomState } from '../state.ts';
+import type { LivePlayer } from './live-player.ts';
 
 /** A passer-by who has been gone longer than this many others comes back as a new player. */
 const MAX_PASSERS_BY = 1000;
@@ -10,13 +12,13 @@ const BRIEF_VISIT_MS = 10_000;
 
 /** Keeps players who have left, so that they can come back under the same id. Their rows are read on demand. */
 export class Departed {
-  /** By player number, oldest first. These alone are read on waking, and these alone are ever forgotten. */
-  readonly passersBy = new Map<number, PlayerRow>();
-  readonly #room: Room;
+  readonly #room: RoomState;
+  readonly #saver: Saver;
   readonly #readRow: (key: string) => string | undefined;
 
-  constructor(room: Room, readRow: (key: string) => string | undefined) {
+  constructor(room: RoomState, saver: Saver, readRow: (key: string) => string | undefined) {
     this.#room = room;
+    this.#saver = saver;
     this.#readRow = readRow;
   }
 
@@ -24,8 +26,8 @@ export class Departed {
   find(account: string | null, token: string | null): PlayerRow | undefined {
     const key = departedKey({ account, token });
     if (key === null) return undefined;
-    const { saver, counts } = this.#room;
-    const unwritten = saver.unwritten(key);
+    const { counts } = this.#room;
+    const unwritten = this.#saver.unwritten(key);
     if (unwritten) return unwritten() as PlayerRow | undefined;
     const text = this.#readRow(key);
     return text === undefined ? undefined : checkDeparted(key, text, counts.nextPlayer);
@@ -33,40 +35,41 @@ export class Departed {
 
   /** Call when a player has left, and again when the rules change them afterwards. */
   keep(player: LivePlayer): void {
-    const { players, saver } = this.#room;
+    const { players, passersBy } = this.#room;
+    const saver = this.#saver;
     if (players.has(player.number)) return;
-    const row = playerRow(this.#room, player);
+    const row = playerRow(this.#room, saver, player);
     const key = departedKey(row);
     if (key !== null && isPassing(this.#room, player, row) && !this.find(row.account, row.token)) {
-      this.passersBy.set(row.number, row);
+      passersBy.set(row.number, row);
     } else if (key !== null) {
-      this.passersBy.delete(row.number);
+      passersBy.delete(row.number);
       saver.row(key, () => row);
     }
     saver.player(player);
-    for (const oldest of this.passersBy.values()) {
-      if (this.passersBy.size <= MAX_PASSERS_BY) break;
-      this.passersBy.delete(oldest.number);
+    for (const oldest of passersBy.values()) {
+      if (passersBy.size <= MAX_PASSERS_BY) break;
+      passersBy.delete(oldest.number);
       saver.player(oldest);
     }
   }
 
   /** Call when a player who had left takes a seat. */
   remove(row: PlayerRow): void {
-    const { saver } = this.#room;
+    const saver = this.#saver;
     // The new row goes first, for a store that has no transactions.
     saver.player(row);
-    if (!this.passersBy.delete(row.number)) saver.row(departedKey(row) as string, () => undefined);
+    if (!this.#room.passersBy.delete(row.number)) saver.row(departedKey(row) as string, () => undefined);
   }
 }
 
 /** Whether this is a guest whose last connection was short. */
-export function isBriefGuest({ world, nowMs }: Room, { account, connectedMs, awayUntilMs }: LivePlayer): boolean {
+export function isBriefGuest({ world, nowMs }: RoomState, { account, connectedMs, awayUntilMs }: LivePlayer): boolean {
   const endedMs = awayUntilMs === null ? nowMs : awayUntilMs - world.limits.awayTimeoutMs;
   return account === null && endedMs - connectedMs < BRIEF_VISIT_MS;
 }
 
-function isPassing(room: Room, player: LivePlayer, { data }: PlayerRow): boolean {
+function isPassing(room: RoomState, player: LivePlayer, { data }: PlayerRow): boolean {
   const hasData = Object.keys(data.values).length + data.removed.length > 0;
   return !hasData && isBriefGuest(room, player);
 }

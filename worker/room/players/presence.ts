@@ -1,22 +1,21 @@
 import type { Spot } from '../../../shared/world/places.ts';
 import type { Connection } from '../connections/connection.ts';
+import { link } from '../connections/linking.ts';
+import type { Room } from '../core.ts';
 import { detach } from '../objects/mounting.ts';
 import { raiseEpoch } from '../poses/teleport.ts';
 import { settingsRecord } from '../replication/records.ts';
-import type { LivePlayer, Room } from '../state.ts';
 import { seatsTaken } from './creating.ts';
 import { isBriefGuest } from './departed.ts';
+import type { LivePlayer } from './live-player.ts';
 
 /** `spawn` is null for a player who has been here before. */
 export function connectPlayer(room: Room, player: LivePlayer, connection: Connection, spawn: Spot | null): void {
-  connection.player = player;
-  player.connection = connection;
+  link(room, connection, player);
   player.awayUntilMs = null;
   player.connectedMs = room.nowMs;
   player.stamps.nowMs = room.nowMs;
-  // The client ended its own copy when the old connection went.
-  room.uses.interrupt(player);
-  room.locks.resend(player);
+  for (const mechanic of room.mechanics) mechanic.onConnect?.(player);
   player.token ??= Array.from({ length: 4 }, () =>
     Math.floor(room.random() * 2 ** 32)
       .toString(36)
@@ -34,7 +33,7 @@ export function connectPlayer(room: Room, player: LivePlayer, connection: Connec
 export function dropPlayer(room: Room, player: LivePlayer, sinceMs: number): void {
   player.awayUntilMs = sinceMs + room.world.limits.awayTimeoutMs;
   player.correctAtMs = null;
-  room.mechanisms.feelButtons(player);
+  for (const mechanic of room.mechanics) mechanic.onDrop?.(player);
   room.changes.player(player, 'away');
   room.saver.player(player);
   room.journal.log('info', 'dropped', { player: player.view.id });
@@ -47,12 +46,9 @@ export function removePlayer(room: Room, player: LivePlayer, revokeToken: boolea
   player.gone = true;
   for (const child of [...player.children]) detach(room, child);
   for (const object of [...player.claims]) room.ledger.end(object, 'Cancelled');
-  room.locks.set(player, null, 'Cancelled');
-  for (const object of room.scene.objects.values()) if (object.owner === player.number) object.view.setOwner(null);
-  room.mechanisms.feelButtons(player);
+  for (const mechanic of room.mechanics) mechanic.onLeave?.(player);
   room.players.delete(player.number);
-  room.rules.views.removePlayer(player);
-  room.locks.targetRemoved();
+  room.views.removePlayer(player);
   room.changes.left(player);
   if (revokeToken) player.token = null;
   room.departed.keep(player);

@@ -1,4 +1,6 @@
-import type { LivePlayer, Room } from '../state.ts';
+import type { Room } from '../core.ts';
+import type { LivePlayer } from '../players/live-player.ts';
+import { loseSource } from './packets.ts';
 
 /** Ends what a player has been silent, untracked or still for too long to keep. */
 export function enforceDeadlines(room: Room, player: LivePlayer): void {
@@ -13,8 +15,8 @@ export function enforceDeadlines(room: Room, player: LivePlayer): void {
     }
     if (!source.held) continue;
     if (lost || (!player.local && nowMs - source.contactMs > source.limits.poseTimeoutMs))
-      room.grips.letGo(player, source, 'TrackingLost');
-    else if (nowMs - player.activeMs > idleTimeoutMs) room.grips.letGo(player, source, 'Cancelled');
+      loseSource(room, player, source, 'TrackingLost');
+    else if (nowMs - player.activeMs > idleTimeoutMs) loseSource(room, player, source, 'Cancelled');
   }
   if (player.correctAtMs !== null && nowMs >= player.correctAtMs) {
     player.correctAtMs = null;

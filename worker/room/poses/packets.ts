@@ -1,21 +1,27 @@
 import { quat, vec3 } from 'gl-matrix';
+import type { ReleaseReason } from '../../../shared/api/reasons.ts';
 import { copyPose, type Pose } from '../../../shared/math/pose.ts';
 import { newVec3 } from '../../../shared/math/vectors.ts';
 import { judgeSample } from '../../../shared/scene/samples.ts';
 import { HEAD, hasSlot, type Packet } from '../../../shared/wire/packets.ts';
-import type { LivePlayer, LiveSource, Room } from '../state.ts';
+import { MOVE_BURST } from '../../../shared/world/limits.ts';
+import type { Room } from '../core.ts';
+import type { PacketVerdict } from '../mechanic.ts';
+import { followParent } from '../objects/placing.ts';
+import type { LivePlayer, LiveSource } from '../players/live-player.ts';
 import { followHead } from './eyes.ts';
 
-export const MOVE_BURST = 2;
 /** Head and eyes that are this far apart for this long earn a correction. */
 const APART = 0.2;
 const APART_MS = 500;
 
-/** `stale` is from before the last `moved`, and `invalid` was thrown out. */
-export type PacketVerdict = 'taken' | 'stale' | 'invalid';
-
 /** Judges a packet's samples one by one. `acting` is the source whose request came with it. */
-export function takePacket(room: Room, player: LivePlayer, packet: Packet, acting: number | null): PacketVerdict {
+export function takePacket(
+  room: Room,
+  player: LivePlayer,
+  packet: Packet,
+  acting: number | null = null,
+): PacketVerdict {
   const passedMs = player.stamps.advance(packet.gapMs, room.nowMs);
   const sources = packet.tracked & ~(1 << HEAD);
   const invalid =
@@ -29,9 +35,20 @@ export function takePacket(room: Room, player: LivePlayer, packet: Packet, actin
 
   if (hasSlot(packet.tracked, HEAD)) takeHead(room, player, packet.poses[HEAD] as Pose, passedMs);
   for (const source of player.sources) takeSample(room, player, source, packet);
-  player.stream.changed(packet.jumped);
-  room.grips.follow(player, packet.jumped);
+  if (room.world.fingers) player.stream.takeFingers(packet);
+  posesChanged(room, player, packet.jumped);
   return 'taken';
+}
+
+/** Brings everything that follows a player up to date. */
+export function posesChanged(room: Room, player: LivePlayer, jumped: boolean): void {
+  player.stream.changed(jumped);
+  for (const child of player.children) followParent(room, child);
+  for (const mechanic of room.mechanics) mechanic.onPoses?.(player, jumped);
+}
+
+export function loseSource(room: Room, player: LivePlayer, source: LiveSource, reason: ReleaseReason): void {
+  if (source.held) for (const mechanic of room.mechanics) mechanic.onSourceLost?.(player, source, reason);
 }
 
 function takeHead(room: Room, player: LivePlayer, head: Pose, passedMs: number): void {
@@ -80,7 +97,7 @@ function takeSample(room: Room, player: LivePlayer, source: LiveSource, packet: 
 }
 
 export function turnOff(room: Room, player: LivePlayer, source: LiveSource): void {
-  room.grips.letGo(player, source, 'Cancelled');
+  loseSource(room, player, source, 'Cancelled');
   if (source.present) player.stream.changed(false);
   source.valid = false;
   source.present = false;

@@ -1,23 +1,12 @@
 import { quat, vec3 } from 'gl-matrix';
 import { carryPoint, newPose, turnToFace } from '../../../shared/math/pose.ts';
-import { newQuat, newVec3, type Vec3 } from '../../../shared/math/vectors.ts';
+import { newQuat, newVec3 } from '../../../shared/math/vectors.ts';
 import { judgeSample } from '../../../shared/scene/samples.ts';
-import { checkTeleport } from '../../../shared/mechanics/teleport/check.ts';
 import type { RecordOf } from '../../../shared/wire/downstream.ts';
 import { eyesAbove, type Spot } from '../../../shared/world/places.ts';
-import type { Mechanic } from '../requests.ts';
-import type { LivePlayer, Room } from '../state.ts';
-
-export const teleport: Mechanic<'teleport', Vec3> = {
-  check: ({ room, player, request }) =>
-    checkTeleport(room.scene, player, request.point, player.stamps.nowMs - player.teleportedMs),
-  allowed: ({ room, player, request }) =>
-    room.rules.ask('canTeleport', { player: player.view, position: request.point }),
-  apply({ room, player, request }, eyes): undefined {
-    player.teleportedMs = player.stamps.nowMs;
-    jumpTo(room, player, { position: request.point, rotation: null }, eyes);
-  },
-};
+import type { Room } from '../core.ts';
+import type { LivePlayer } from '../players/live-player.ts';
+import { posesChanged } from './packets.ts';
 
 /** Puts a player somewhere else at once. Hands and what they hold come along. */
 export function jumpTo(room: Room, player: LivePlayer, spot: Spot, eyes = eyesAbove(spot.position)): void {
@@ -36,8 +25,8 @@ export function jumpTo(room: Room, player: LivePlayer, spot: Spot, eyes = eyesAb
     vec3.copy(source.position, eyes);
     judgeSample(room.scene, source.held, eyes, carried, source.limits.maxOriginDistance, source);
   }
-  player.stream.changed(true);
-  room.grips.bringAlong(player);
+  for (const mechanic of room.mechanics) mechanic.onTeleport?.(player);
+  posesChanged(room, player, true);
   room.saver.player(player);
   raiseEpoch(room, player, 'teleport', spot.rotation);
 }

@@ -1,9 +1,11 @@
+import type { ObjectState, PlayerState } from '../../../shared/scene/state.ts';
 import type { DownRecord, RecordOf } from '../../../shared/wire/downstream.ts';
 import type { MotionCoder } from '../../../shared/wire/motion.ts';
-import type { LiveObject, LivePlayer } from '../state.ts';
+import type { LiveObject } from '../objects/live-object.ts';
+import type { LivePlayer } from '../players/live-player.ts';
 
-export type ObjectField = 'kind' | 'rest' | 'jump' | 'claim' | 'use' | 'state' | 'mount' | 'ride' | 'flags' | 'data';
-export type PlayerField = 'joined' | 'away' | 'lock' | 'data';
+export type ObjectField = keyof ObjectState | 'kind' | 'rest' | 'jump';
+export type PlayerField = keyof PlayerState | 'joined' | 'away';
 
 /** What clients have not been told yet. State is only marked here, and read when the frame is written. */
 export class Changes {
@@ -38,6 +40,7 @@ export class Changes {
   /** Streams the object's pose until `rest` is called. */
   motion(object: LiveObject): void {
     if (!this.moving.has(object)) this.starting.add(object);
+    this.revision++;
   }
 
   isMoving(object: LiveObject): boolean {
@@ -71,7 +74,7 @@ export class Changes {
 
   /** For one player, after everything that the others get. */
   sendTo(player: LivePlayer, record: DownRecord): void {
-    player.connection?.own.push(record);
+    player.connection?.viewer.own.push(record);
     this.revision++;
   }
 

@@ -7,11 +7,11 @@ import {
   record,
   wireTime,
 } from '../../../shared/wire/downstream.ts';
-import type { Connection } from '../connections/connection.ts';
-import { type Room, stayAwake } from '../state.ts';
+import type { SocketId } from '../host.ts';
+import type { RoomState } from '../state.ts';
 import { writeMotion } from './motion.ts';
 import { paceOf } from './pace.ts';
-import { changedState, sharedCoders, wholeState } from './records.ts';
+import { changedState, restrictedChanges, sharedCoders, wholeState } from './records.ts';
 import { ThinStream } from './thin-stream.ts';
 import type { Viewer } from './viewer.ts';
 
@@ -23,17 +23,18 @@ const motion = new BitWriter();
 const thinTick = new BitWriter();
 const frame = new BitWriter();
 
-/** Writes one frame for each client that has anything to hear. An answer is in the same frame as what it changed. */
+/** Writes one frame for each viewer that has anything to hear. An answer is in the same frame as what it changed. */
 export function sendFrames(
-  room: Room,
+  room: RoomState,
   isTick: boolean,
-  send: (connection: Connection, bytes: Uint8Array) => void,
+  send: (socket: SocketId, bytes: Uint8Array) => void,
 ): void {
   const { changes, nowMs } = room;
   // Poses alone wait for the tick.
   if (!isTick && changes.pace && changes.isEmpty && !isAnyoneWaiting(room)) return;
   updatePace(room, isTick);
   writeRecords(shared.clear(), changedState(room));
+  const restricted = restrictedChanges(room);
   const players = isTick ? [...room.players.values()].sort((a, b) => a.number - b.number) : [];
   const speakers = players.filter((player) => player.stream.encode(player));
   if (isTick) {
@@ -42,10 +43,10 @@ export function sendFrames(
   }
   const hasMotion = isTick && changes.moving.size > 0;
 
-  for (const connection of room.connections.values()) {
-    const { player, own, viewer } = connection;
-    if (!player) continue;
-    const { backlog, thin, isSnapshotDue: whole } = viewer;
+  for (const viewer of room.viewers) {
+    const { player, own, backlog, thin, isSnapshotDue: whole } = viewer;
+    const number = player?.number ?? null;
+    if (restricted.length > 0 && !whole) own.unshift(...restricted.flatMap((recordFor) => recordFor(number) ?? []));
     let ticks = isTick && !viewer.wantsSnapshot;
     thin?.follow(speakers, player);
     if (!thin) {
@@ -66,7 +67,7 @@ export function sendFrames(
 
     if (whole || ticks || shared.length + own.length > 0) {
       startFrame(room);
-      if (whole) writeRecords(frame, wholeState(room, viewer.known));
+      if (whole) writeRecords(frame, wholeState(room, number, viewer.known));
       else frame.append(shared);
       writeRecords(frame, own.splice(0));
       frame.writeFlag(false);
@@ -77,25 +78,26 @@ export function sendFrames(
         for (const other of players) if (other !== player) frame.append(other.stream.bits);
         frame.append(motion);
       }
-      for (const bytes of toMessages(room, whole ? player.token : null)) {
+      for (const bytes of toMessages(room, (whole && player?.token) || null)) {
         backlog.sent(bytes.length, whole, nowMs);
-        send(connection, bytes);
+        send(viewer.socket, bytes);
       }
     }
     if (whole) Object.assign(viewer, { wantsSnapshot: false, known: [], thin: null });
-    if (!viewer.wantsSnapshot && (backlog.isBlocked || backlog.budget)) viewer.thin ??= new ThinStream(room);
-    if (isOwedTick(viewer)) stayAwake(room);
+    if (!viewer.wantsSnapshot && (backlog.isBlocked || backlog.budget))
+      viewer.thin ??= new ThinStream(changes, room.players.values(), nowMs);
+    if (isOwedTick(viewer)) room.stayAwake();
   }
   changes.clear();
 }
 
-function startFrame({ tickMs }: Room): BitWriter {
+function startFrame({ tickMs }: RoomState): BitWriter {
   frame.clear().write(wireTime(tickMs), FRAME_TIME_BITS);
   return frame;
 }
 
 /** The frame that has been written: as it is, or announced and cut into pieces. */
-function toMessages(room: Room, token: string | null): Uint8Array[] {
+function toMessages(room: RoomState, token: string | null): Uint8Array[] {
   const bytes = frame.toBytes();
   if (bytes.length <= PIECE_BYTES) return [bytes];
   writeRecords(startFrame(room), [{ type: 'pieces', bytes: bytes.length, token: token ?? undefined }]).write(0, 2);
@@ -109,15 +111,15 @@ function isOwedTick({ thin, backlog }: Viewer): boolean {
   return thin !== null && !backlog.isBlocked && thin.isBehind;
 }
 
-function isAnyoneWaiting({ connections, nowMs, awakeUntilMs }: Room): boolean {
-  for (const { own, viewer, player } of connections.values()) {
-    if (own.length > 0 || (player && viewer.isSnapshotDue)) return true;
+function isAnyoneWaiting({ viewers, nowMs, awakeUntilMs }: RoomState): boolean {
+  for (const viewer of viewers) {
+    if (viewer.own.length > 0 || viewer.isSnapshotDue) return true;
     if (nowMs >= awakeUntilMs && isOwedTick(viewer)) return true;
   }
   return false;
 }
 
-function updatePace(room: Room, isTick: boolean): void {
+function updatePace(room: RoomState, isTick: boolean): void {
   const { changes } = room;
   if (changes.pace && !isTick && changes.players.size + changes.removals.length === 0) return;
   const pace = paceOf(room);

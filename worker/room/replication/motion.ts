@@ -1,6 +1,6 @@
 import type { BitWriter } from '../../../shared/wire/bits.ts';
 import { MotionCoder } from '../../../shared/wire/motion.ts';
-import type { LiveObject } from '../state.ts';
+import type { LiveObject } from '../objects/live-object.ts';
 
 /** Objects that were already moving need no names. New ones follow, each after a set bit, and are added to `moving`. */
 export function writeMotion(
@@ -9,7 +9,7 @@ export function writeMotion(
   starting: Iterable<LiveObject>,
 ): void {
   const write = (object: LiveObject, coder: MotionCoder): void =>
-    coder.write(writer, object.ride?.offset ?? object, object.kind.handle ? object.travel : object.lag);
+    coder.write(writer, object.ride?.offset ?? object, object.kind.joint ? object.travel : object.lag);
   for (const [object, coder] of moving) write(object, coder);
   for (const object of starting) {
     const coder = new MotionCoder(object.kind);

@@ -1,6 +1,6 @@
 import { clamp } from '../../../shared/math/vectors.ts';
 import type { RecordOf } from '../../../shared/wire/downstream.ts';
-import type { Room } from '../state.ts';
+import type { RoomState } from '../state.ts';
 
 /** Any slower, and a client could not tell a slow stream from a pause. */
 const MIN_HZ = 5;
@@ -8,7 +8,7 @@ const MIN_HZ = 5;
 const OTHER_MESSAGES = 1.2;
 
 /** The pose rates that keep a room within its budget of messages. Those who hold something are slowed last. */
-export function paceOf({ players, world }: Room): RecordOf<'pace'> {
+export function paceOf({ players, world }: RoomState): RecordOf<'pace'> {
   const { poseHz, messageBudget } = world.limits;
   let clients = 0;
   let holders = 0;

@@ -1,9 +1,18 @@
 import { quat, vec3 } from 'gl-matrix';
-import type { MutablePose } from '../../../shared/math/pose.ts';
+import type { MutablePose, Pose } from '../../../shared/math/pose.ts';
+import type { ReadonlyQuat } from '../../../shared/math/vectors.ts';
 import { BitWriter } from '../../../shared/wire/bits.ts';
 import type { RecordOf } from '../../../shared/wire/downstream.ts';
 import { HEAD, hasSlot, newPacket, type Packet, PacketCoder } from '../../../shared/wire/packets.ts';
-import type { LivePlayer } from '../state.ts';
+
+type WirePose = Pose & { readonly wireRotation: ReadonlyQuat };
+
+/** What the stream reads of its player. */
+interface Posed {
+  readonly head: WirePose;
+  readonly sources: readonly (WirePose & { readonly index: number; readonly present: boolean })[];
+  readonly stamps: { readonly nowMs: number };
+}
 
 /** One player's accepted poses, coded once for all listeners. */
 export class PlayerStream {
@@ -42,7 +51,7 @@ export class PlayerStream {
   }
 
   /** Returns whether there was anything new. */
-  encode(player: LivePlayer): boolean {
+  encode(player: Posed): boolean {
     const packet = this.#packet;
     const { tracked } = packet;
     let fresh = false;
@@ -66,7 +75,7 @@ export class PlayerStream {
   }
 
   /** For a client that takes the stream up from here. */
-  describe(player: LivePlayer): NonNullable<RecordOf<'player'>['stream']> {
+  describe(player: Posed): NonNullable<RecordOf<'player'>['stream']> {
     return {
       coder: this.#coder.save(),
       poses: [player.head, ...player.sources.map((source) => (source.present ? source : null))],
@@ -74,7 +83,7 @@ export class PlayerStream {
   }
 
   /** Returns whether it differs from what was last sent. */
-  #fill(slot: number, from: LivePlayer['head']): boolean {
+  #fill(slot: number, from: WirePose): boolean {
     const pose = this.#packet.poses[slot] as MutablePose;
     const same = vec3.exactEquals(pose.position, from.position) && quat.exactEquals(pose.rotation, from.wireRotation);
     vec3.copy(pose.position, from.position);

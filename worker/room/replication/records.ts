@@ -1,25 +1,55 @@
-import { startingState } from '../../../shared/scene/state.ts';
+import type { FieldTable } from '../../../shared/scene/field-table.ts';
+import { OBJECT_FIELDS, PLAYER_FIELDS } from '../../../shared/scene/field-table.ts';
 import { bucketOf, type Digests, digestsOf, playerKey, ROOM_KEY } from '../../../shared/wire/digests.ts';
 import type { DownRecord, RecordOf } from '../../../shared/wire/downstream.ts';
 import type { Data } from '../../../shared/world/json.ts';
-import type { LiveObject, LivePlayer, Room } from '../state.ts';
+import type { LiveObject } from '../objects/live-object.ts';
+import type { LivePlayer } from '../players/live-player.ts';
+import type { RoomState } from '../state.ts';
 import type { ObjectField, PlayerField } from './changes.ts';
 
-const FLAGS = ['grabbable', 'usable', 'targetable', 'owner', 'closedPoints', 'health'] as const;
+/** A change's record for one viewer, by that viewer's player number. Null if it is not in the audience. */
+type Restricted = (viewer: number | null) => DownRecord | null;
+/** Stands for all viewers at once, and so is in no restricted field's audience. */
+const EVERYONE = undefined;
 
-export function* changedState(room: Room): Iterable<DownRecord> {
+/** What has changed that everyone may see. It is coded once. */
+export function* changedState(room: RoomState): Iterable<DownRecord> {
   const { changes } = room;
   if (changes.roomData) yield { type: 'room', data: room.data };
-  for (const [player, fields] of changes.players) yield playerRecord(player, fields);
+  for (const [player, fields] of changes.players) yield playerRecord(player, fields, EVERYONE);
   for (const [object, fields] of changes.objects) {
-    yield objectRecord(object, fields.has('kind') ? new Set([...fields, ...differences(room, object)]) : fields);
+    const all = fields.has('kind') ? new Set([...fields, ...differences(room, object)]) : fields;
+    yield objectRecord(object, all, EVERYONE);
   }
   yield* changes.events;
   yield* changes.removals;
 }
 
+/** The changes to fields that have an audience of their own. */
+export function restrictedChanges({ changes }: RoomState): Restricted[] {
+  const found: Restricted[] = [];
+  for (const [player, fields] of changes.players) {
+    for (const { key, audience } of PLAYER_FIELDS.replicated) {
+      if (!audience || player.gone || !(fields.has(key) || fields.has('joined'))) continue;
+      found.push((viewer) =>
+        audience(player, viewer) ? { type: 'player', number: player.number, [key]: player[key] } : null,
+      );
+    }
+  }
+  for (const [object, fields] of changes.objects) {
+    for (const { key, audience } of OBJECT_FIELDS.replicated) {
+      if (!audience || object.destroyed || !fields.has(key)) continue;
+      found.push((viewer) =>
+        audience(object, viewer) ? { type: 'object', index: object.index, [key]: object[key] } : null,
+      );
+    }
+  }
+  return found;
+}
+
 /** Only what differs from the world, which the client has too, and none of the data that it says it has. */
-export function* wholeState(room: Room, known: Digests): Iterable<DownRecord> {
+export function* wholeState(room: RoomState, viewer: number | null, known: Digests): Iterable<DownRecord> {
   const { world, scene, changes } = room;
   const kept = unchangedBuckets(room, known);
   const isKept = (key: number): boolean => kept.has(bucketOf(key));
@@ -27,7 +57,7 @@ export function* wholeState(room: Room, known: Digests): Iterable<DownRecord> {
   if (changes.pace?.otherHz) yield changes.pace;
   if (room.data !== world.data && !isKept(ROOM_KEY)) yield { type: 'room', data: room.data };
   for (const player of room.players.values()) {
-    const joined = playerRecord(player, new Set(['joined']));
+    const joined = playerRecord(player, new Set(['joined']), viewer);
     yield isKept(playerKey(player.number)) ? { ...joined, data: undefined } : joined;
   }
   const placed: RecordOf<'placed'>['objects'][number][] = [];
@@ -36,14 +66,14 @@ export function* wholeState(room: Room, known: Digests): Iterable<DownRecord> {
     const fields = differences(room, object).filter((field) => field !== 'data' || !isKept(object.index));
     if (
       fields.join() === 'rest' &&
-      !object.kind.handle &&
+      !object.kind.joint &&
       object.scale === object.start.scale &&
       object.index >= nextIndex
     ) {
       placed.push({ skip: object.index - nextIndex, pose: object });
       nextIndex = object.index + 1;
     } else if (fields.length > 0) {
-      yield objectRecord(object, new Set(fields));
+      yield objectRecord(object, new Set(fields), viewer);
     }
   }
   if (placed.length > 0) yield { type: 'placed', objects: placed };
@@ -53,24 +83,24 @@ export function* wholeState(room: Room, known: Digests): Iterable<DownRecord> {
 }
 
 /** Puts a client that has had a thin stream back in step with the shared coders. */
-export function* sharedCoders(room: Room): Iterable<DownRecord> {
+export function* sharedCoders(room: RoomState): Iterable<DownRecord> {
   for (const player of room.players.values())
     yield { type: 'player', number: player.number, stream: player.stream.describe(player) };
   yield* motionCoders(room);
 }
 
-function* motionCoders({ changes }: Room): Iterable<DownRecord> {
+function* motionCoders({ changes }: RoomState): Iterable<DownRecord> {
   for (const [{ index }, coder] of changes.moving) yield { type: 'moving', index, coder: [...coder.track.state] };
 }
 
-function unchangedBuckets(room: Room, known: Digests): Set<number> {
+function unchangedBuckets(room: RoomState, known: Digests): Set<number> {
   const theirs = new Map(known.map(({ bucket, hash }) => [bucket, hash]));
   const ours = known.length > 0 ? digestsOf(sentData(room)) : [];
   return new Set(ours.filter(({ bucket, hash }) => theirs.get(bucket) === hash).map(({ bucket }) => bucket));
 }
 
 /** The data that a full snapshot holds. */
-function* sentData({ data, world, players, scene }: Room): Iterable<[number, Data]> {
+function* sentData({ data, world, players, scene }: RoomState): Iterable<[number, Data]> {
   if (data !== world.data) yield [ROOM_KEY, data];
   for (const player of players.values()) yield [playerKey(player.number), player.data];
   for (const object of scene.objects.values()) if (object.data !== object.start.data) yield [object.index, object.data];
@@ -80,57 +110,67 @@ export function settingsRecord(player: LivePlayer): DownRecord {
   return { type: 'settings', sources: player.sources.map(({ enabled, limits }) => ({ ...limits, enabled })) };
 }
 
-function differences({ world }: Room, object: LiveObject): ObjectField[] {
-  const start = startingState(object.start);
+function differences({ world }: RoomState, object: LiveObject): ObjectField[] {
   const spawned = object.index >= world.starts.length;
-  const differs: Record<Exclude<ObjectField, 'jump'>, boolean> = {
-    kind: spawned,
-    rest: spawned || object.displaced,
-    claim: object.claim !== null,
-    use: object.use !== null,
-    state: object.state !== start.state,
-    mount: object.mount !== (spawned ? null : start.mount),
-    ride: object.ride !== null,
-    flags: FLAGS.some((flag) => object[flag] !== start[flag]),
-    data: object.data !== start.data,
-  };
-  return (Object.keys(differs) as (keyof typeof differs)[]).filter((field) => differs[field]);
+  const fields: ObjectField[] = spawned ? ['kind', 'rest'] : object.displaced ? ['rest'] : [];
+  for (const { key, initial } of OBJECT_FIELDS.replicated) {
+    // A client cannot work out where a spawned object's joint was fixed.
+    const known = spawned && key === 'mount' ? null : initial(object.start);
+    if (object[key] !== known) fields.push(key);
+  }
+  return fields;
 }
 
-function objectRecord(object: LiveObject, fields: ReadonlySet<ObjectField>): RecordOf<'object'> {
+function objectRecord(
+  object: LiveObject,
+  fields: ReadonlySet<ObjectField>,
+  viewer?: number | null,
+): RecordOf<'object'> {
   const { kind } = object;
-  const scaled = object.scale !== 1 || object.start.scale !== 1 || kind.grab?.scale;
+  const scaled = object.scale !== 1 || object.start.scale !== 1 || kind.resizable;
   const rest = {
     jump: fields.has('jump'),
-    pose: kind.handle ? undefined : object,
+    pose: kind.joint ? undefined : object,
     scale: scaled ? object.scale : undefined,
-    travel: kind.handle ? object.travel : undefined,
+    travel: kind.joint ? object.travel : undefined,
   };
   return {
     type: 'object',
     index: object.index,
     kind: fields.has('kind') ? kind.index : undefined,
     rest: fields.has('rest') ? rest : undefined,
-    claim: fields.has('claim') ? object.claim : undefined,
-    use: fields.has('use') ? object.use : undefined,
-    state: fields.has('state') ? kind.use?.states.indexOf(object.state as string) : undefined,
-    mount: fields.has('mount') ? object.mount : undefined,
-    ride: fields.has('ride') ? object.ride : undefined,
-    flags: fields.has('flags') ? object : undefined,
-    data: fields.has('data') ? object.data : undefined,
+    ...visibleFields(OBJECT_FIELDS, object, fields, viewer),
   };
 }
 
-function playerRecord(player: LivePlayer, fields: ReadonlySet<PlayerField>): RecordOf<'player'> {
+function playerRecord(
+  player: LivePlayer,
+  fields: ReadonlySet<PlayerField>,
+  viewer?: number | null,
+): RecordOf<'player'> {
   const joined = fields.has('joined');
   return {
     type: 'player',
     number: player.number,
     name: joined ? player.name : undefined,
     npc: joined ? player.npcKey !== null : undefined,
-    lock: joined || fields.has('lock') ? player : undefined,
     away: joined || fields.has('away') ? player.awayUntilMs !== null : undefined,
-    data: joined || fields.has('data') ? player.data : undefined,
     stream: joined ? player.stream.describe(player) : undefined,
+    ...visibleFields(PLAYER_FIELDS, player, joined ? null : fields, viewer),
   };
+}
+
+/** Those of the `wanted` fields, or with null of all, that this viewer may see. */
+function visibleFields<State, Holder, Origin>(
+  table: FieldTable<State, Holder, Origin>,
+  holder: NoInfer<State & Holder>,
+  wanted: ReadonlySet<string> | null,
+  viewer: number | null | typeof EVERYONE,
+): Partial<State> {
+  const visible: Partial<State> = {};
+  for (const { key, audience } of table.replicated) {
+    const allowed = !audience || (viewer !== EVERYONE && audience(holder, viewer));
+    if (allowed && (!wanted || wanted.has(key))) visible[key] = holder[key];
+  }
+  return visible;
 }

@@ -1,6 +1,8 @@
 import type { BitWriter } from '../../../shared/wire/bits.ts';
 import { MotionCoder } from '../../../shared/wire/motion.ts';
-import type { LiveObject, LivePlayer, Room } from '../state.ts';
+import type { LiveObject } from '../objects/live-object.ts';
+import type { LivePlayer } from '../players/live-player.ts';
+import type { Changes } from './changes.ts';
 import { writeMotion } from './motion.ts';
 import { PlayerStream } from './player-stream.ts';
 
@@ -13,16 +15,16 @@ export class ThinStream {
   skippedMs: number;
   /** Since the last one that it was free for. */
   skippedTicks = 0;
-  readonly #room: Room;
+  readonly #changes: Changes;
   readonly #players = new Map<LivePlayer, PlayerStream>();
   readonly #moving = new Map<LiveObject, MotionCoder>();
 
   /** The viewer must have been sent everything that the shared coders have written. */
-  constructor(room: Room) {
-    this.#room = room;
-    this.skippedMs = room.nowMs;
-    for (const player of room.players.values()) this.#players.set(player, player.stream.fork());
-    for (const [object, { track }] of room.changes.moving)
+  constructor(changes: Changes, players: Iterable<LivePlayer>, nowMs: number) {
+    this.#changes = changes;
+    this.skippedMs = nowMs;
+    for (const player of players) this.#players.set(player, player.stream.fork());
+    for (const [object, { track }] of changes.moving)
       this.#moving.set(object, new MotionCoder(object.kind, [...track.state]));
   }
 
@@ -33,8 +35,8 @@ export class ThinStream {
   }
 
   /** Call for every frame, sent or not. Forgets the coders that its records make the client forget. */
-  follow(speakers: readonly LivePlayer[], self: LivePlayer): void {
-    const { changes } = this.#room;
+  follow(speakers: readonly LivePlayer[], self: LivePlayer | null): void {
+    const changes = this.#changes;
     for (const [object, fields] of changes.objects) if (fields.has('rest')) this.#moving.delete(object);
     for (const [player, fields] of changes.players) if (fields.has('joined')) this.#players.delete(player);
     if (changes.removals.length > 0) {
@@ -45,7 +47,7 @@ export class ThinStream {
   }
 
   /** Writes the latest of everything that has moved. Returns whether there was anything. */
-  writeTick(writer: BitWriter, players: readonly LivePlayer[], self: LivePlayer): boolean {
+  writeTick(writer: BitWriter, players: readonly LivePlayer[], self: LivePlayer | null): boolean {
     let fresh = false;
     for (const player of players) {
       if (player === self) continue;
@@ -53,7 +55,7 @@ export class ThinStream {
       if (stream.encode(player)) fresh = true;
       writer.append(stream.bits);
     }
-    const starting = [...this.#room.changes.moving.keys()].filter((object) => !this.#moving.has(object));
+    const starting = [...this.#changes.moving.keys()].filter((object) => !this.#moving.has(object));
     writeMotion(writer, this.#moving, starting);
     return fresh || this.#moving.size > 0;
   }

@@ -1,4 +1,7 @@
 import type { Digests } from '../../../shared/wire/digests.ts';
+import type { DownRecord } from '../../../shared/wire/downstream.ts';
+import type { SocketId } from '../host.ts';
+import type { LivePlayer } from '../players/live-player.ts';
 import { Backlog } from './backlog.ts';
 import type { ThinStream } from './thin-stream.ts';
 
@@ -8,14 +11,23 @@ export interface SavedViewer {
   readonly backlog: Pick<Backlog, 'unread' | 'excused' | 'overflow'>;
 }
 
-/** The state of one socket's stream of frames. */
+/** Whoever is sent frames: a socket, an audience and a budget of bytes. */
 export class Viewer {
+  readonly socket: SocketId;
+  /** The player whose own poses it is spared, and whose restricted fields it may see. */
+  player: LivePlayer | null = null;
+  /** Records for this viewer alone, waiting for the next frame. */
+  readonly own: DownRecord[] = [];
   readonly backlog = new Backlog();
   wantsSnapshot = true;
   /** From the hello: the data that the first snapshot may leave out. */
   known: Digests = [];
   /** Set while its link is too slow for the ticks that everyone else shares. */
   thin: ThinStream | null = null;
+
+  constructor(socket: SocketId) {
+    this.socket = socket;
+  }
 
   /** Whether a snapshot is to be sent now. */
   get isSnapshotDue(): boolean {

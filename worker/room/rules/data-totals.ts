@@ -1,5 +1,6 @@
 import { type Data, type Json, jsonBytes } from '../../../shared/world/json.ts';
-import type { DataHolder, Room } from '../state.ts';
+import type { DataHolder } from '../objects/live-object.ts';
+import type { RoomState } from '../state.ts';
 
 /** A snapshot is one message, and Cloudflare drops one of 32 MiB unannounced. Rooms also share 128 MB of memory. */
 const MAX_OBJECT_DATA_BYTES = 4 * 2 ** 20;
@@ -64,7 +65,7 @@ export class DataTotals {
   readonly #transient: Total;
   readonly #secrets: Total;
 
-  constructor(room: Room) {
+  constructor(room: RoomState) {
     const sum = (bytesOf: (holder: Holding) => number): number =>
       [room, ...room.players.values(), ...room.scene.objects.values()].reduce(
         (bytes, each) => bytes + bytesOf(each),

@@ -1,7 +1,7 @@
 import type { DataOptions } from '../../../shared/api/server.ts';
 import { expected } from '../../../shared/world/fields.ts';
 import { copyData, type Data, isPlainObject } from '../../../shared/world/json.ts';
-import type { Room } from '../state.ts';
+import type { Room } from '../core.ts';
 import type { Holding } from './data-totals.ts';
 
 export function patched(base: Data, patch: unknown, path: string): Data {

@@ -1,22 +1,20 @@
 import type { PlayerId } from '../../../shared/api/names.ts';
-import type { DataOptions, ServerObject, ServerPlayer } from '../../../shared/api/server.ts';
-import { findTarget } from '../../../shared/mechanics/lock/targets.ts';
+import type { DataOptions, ServerObject } from '../../../shared/api/server.ts';
 import type { Pose } from '../../../shared/math/pose.ts';
-import { refId, refOf } from '../../../shared/scene/refs.ts';
 import { playerId } from '../../../shared/scene/scene.ts';
 import { INSIDE, View } from '../../../shared/scene/view.ts';
-import { chooseAction } from '../../../shared/mechanics/use/check.ts';
 import * as field from '../../../shared/world/fields.ts';
 import type { Data } from '../../../shared/world/json.ts';
 import { SOURCE_LIMIT_NAMES, type SourceLimits } from '../../../shared/world/limits.ts';
 import { packMessage } from '../../../shared/world/messages.ts';
 import { type Place, placeField } from '../../../shared/world/places.ts';
 import { closeFinal } from '../connections/closing.ts';
+import type { Room } from '../core.ts';
+import type { LivePlayer, LiveSource } from '../players/live-player.ts';
 import { removePlayer } from '../players/presence.ts';
 import { turnOff } from '../poses/packets.ts';
 import { jumpTo } from '../poses/teleport.ts';
 import { settingsRecord } from '../replication/records.ts';
-import type { LivePlayer, LiveSource, Room } from '../state.ts';
 import { patchData } from './data.ts';
 
 interface Inside {
@@ -26,7 +24,7 @@ interface Inside {
   readonly poses: readonly Pose[];
 }
 
-export class ServerPlayerView extends View<Inside> implements ServerPlayer {
+export class ServerPlayerView extends View<Inside> {
   readonly id: PlayerId;
   readonly account: string | null;
   readonly npc: boolean;
@@ -54,20 +52,6 @@ export class ServerPlayerView extends View<Inside> implements ServerPlayer {
 
   get data(): Data {
     return this[INSIDE]().player.data;
-  }
-
-  get lockTarget(): string | null {
-    const { room, player } = this[INSIDE]();
-    return refId(room.scene, player.lockTarget);
-  }
-
-  get softTarget(): string | null {
-    const { room, player } = this[INSIDE]();
-    return refId(room.scene, player.softTarget);
-  }
-
-  get targetable(): boolean {
-    return this[INSIDE]().player.targetable;
   }
 
   get left(): Pose | null {
@@ -111,44 +95,7 @@ export class ServerPlayerView extends View<Inside> implements ServerPlayer {
   setData(patch: unknown, options?: DataOptions): void {
     const { send, save } = patchData(this.#room, this.#player, patch, options);
     if (send && !this.#player.gone) this.#room.changes.player(this.#player, 'data');
-    if (save) this.#save();
-  }
-
-  startUse(id: string, side?: number): boolean {
-    const player = this.#player;
-    const object = this.#room.scene.byId.get(id);
-    if (
-      !object ||
-      player.gone ||
-      player.awayUntilMs !== null ||
-      (object.claim?.player ?? player.number) !== player.number
-    )
-      return false;
-    const chosen = side ?? chooseAction(player, object, true).side;
-    const action = object.kind.use?.sides[chosen]?.actions.findIndex(({ name }) => name === object.state) ?? -1;
-    if (action < 0) return false;
-    this.#room.uses.start(player, object, { id: player.lastNumber + 1, side: chosen, action, forced: true });
-    return true;
-  }
-
-  cancelUse(): void {
-    this.#room.uses.interrupt(this.#player);
-  }
-
-  setTargetable(targetable: boolean): void {
-    if (field.flag(targetable, 'targetable') === this.#player.targetable) return;
-    this.#player.targetable = targetable;
-    if (!this.#player.gone) this.#room.changes.player(this.#player, 'lock');
-    this.#save();
-  }
-
-  setLock(id: string | null): void {
-    const { scene, players, locks, world, nowMs } = this.#room;
-    const target = id === null || !world.lock ? null : findTarget(scene, players.values(), refOf(scene, id));
-    if (id !== null && !target) field.expected('setLock', 'a target in this room, or null', id);
-    if (this.#player.gone) return;
-    this.#player.activeMs = nowMs;
-    locks.set(this.#player, target?.ref ?? null, target ? 'Chosen' : 'Cancelled');
+    if (save) this.#room.savePlayer(this.#player);
   }
 
   teleport(place: Place): void {
@@ -168,13 +115,7 @@ export class ServerPlayerView extends View<Inside> implements ServerPlayer {
 
   #settingsChanged(): void {
     this.#room.changes.sendTo(this.#player, settingsRecord(this.#player));
-    this.#save();
-  }
-
-  /** `onLeave` may still change a player, for their return. */
-  #save(): void {
-    if (this.#player.gone) this.#room.departed.keep(this.#player);
-    else this.#room.saver.player(this.#player);
+    this.#room.savePlayer(this.#player);
   }
 }
 

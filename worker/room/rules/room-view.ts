@@ -1,14 +1,12 @@
 import type { PlayerId } from '../../../shared/api/names.ts';
-import type { Npc } from '../../../shared/api/npc.ts';
 import type { ServerObject, ServerPlayer, ServerRoom } from '../../../shared/api/server.ts';
+import { merge } from '../../../shared/merge.ts';
 import { castRay } from '../../../shared/scene/rays.ts';
 import * as field from '../../../shared/world/fields.ts';
 import { copyJson, type Data } from '../../../shared/world/json.ts';
 import { packMessage } from '../../../shared/world/messages.ts';
-import { placeField } from '../../../shared/world/places.ts';
+import type { Room } from '../core.ts';
 import { spawn } from '../objects/lifetime.ts';
-import { addNpc } from '../players/creating.ts';
-import { type Room, stayAwake } from '../state.ts';
 import { patchData, patched } from './data.ts';
 import { setSecret } from './secrets.ts';
 
@@ -20,22 +18,14 @@ const spawnOptions = field.record({
   ...field.velocityFields,
 });
 
-const npcOptions = field.record({ name: field.optional(field.text), place: field.optional(placeField) });
-
 export function createRoomView(
   room: Room,
   objects: ReadonlyMap<string, ServerObject>,
   players: ReadonlyMap<PlayerId, ServerPlayer>,
-  npcs: ReadonlyMap<string, Npc>,
 ): ServerRoom {
-  return {
+  const view: Partial<ServerRoom> = {
     objects,
     players,
-    npcs,
-    addNpc(key, options = {}): Npc {
-      const { name, place } = npcOptions(options, 'addNpc');
-      return npcs.get(field.text(key, 'addNpc key')) ?? (addNpc(room, key, name ?? key, place).view as Npc);
-    },
     get nowMs(): number {
       return room.nowMs;
     },
@@ -54,7 +44,7 @@ export function createRoomView(
     setData(patch, options): void {
       const { send, save } = patchData(room, room, patch, options);
       room.changes.roomData ||= send;
-      room.locks.stale = true;
+      room.changes.revision++;
       if (save) room.saver.roomData();
     },
     setSecret: (key, value) => setSecret(room, key, value),
@@ -79,7 +69,11 @@ export function createRoomView(
       const message = packMessage(room.world.toClient, type, payload);
       for (const player of room.players.values()) room.changes.sendTo(player, message);
     },
-    stayAwake: (durationMs) => stayAwake(room, field.nonNegative(durationMs, 'durationMs')),
+    stayAwake: (durationMs) => room.stayAwake(field.nonNegative(durationMs, 'durationMs')),
     random: () => room.random(),
   };
+  return Object.defineProperties(
+    view,
+    Object.getOwnPropertyDescriptors(merge(room.mechanics, 'roomApi')),
+  ) as ServerRoom;
 }

@@ -1,8 +1,9 @@
+import type { Refusal } from '../../../shared/api/reasons.ts';
 import type { RuleEvents, RuleQuestions, Rules } from '../../../shared/api/rules.ts';
 import type { ServerPlayer, ServerRoom } from '../../../shared/api/server.ts';
 import type { Data } from '../../../shared/world/json.ts';
-import type { Room } from '../state.ts';
-import { Views } from './views.ts';
+import type { Allowances } from '../players/allowances.ts';
+import type { RoomState } from '../state.ts';
 
 /** Rules that keep causing each other's events are cut off here. */
 const MAX_EVENTS_AT_ONCE = 50_000;
@@ -12,17 +13,17 @@ type Rule = (room: ServerRoom, event: never) => unknown;
 
 /** Calls the game's rules. Events wait until the room is whole, so a rule never sees a half-made change. */
 export class RuleRunner {
-  readonly views: Views;
-  readonly #room: Room;
+  readonly #room: RoomState;
+  readonly #allowances: Allowances;
   readonly #rules: Rules;
   #queue: { name: string; run: () => unknown }[] = [];
   #failures = 0;
   #flushing = false;
 
-  constructor(room: Room, rules: Rules | undefined) {
+  constructor(room: RoomState, allowances: Allowances, rules: Rules | undefined) {
     this.#room = room;
     this.#rules = rules ?? {};
-    this.views = new Views(room);
+    this.#allowances = allowances;
   }
 
   get dataVersion(): number {
@@ -40,12 +41,28 @@ export class RuleRunner {
     return verdict !== false && verdict !== FAILED;
   }
 
+  /**
+   * Makes a plan and asks the rules about it. They are game code and may change anything, so if they changed the
+   * room, `check` is called again, with the plan that they approved.
+   */
+  approve<Plan extends object>(
+    check: (approved?: Plan) => Plan | Refusal,
+    ask: (plan: Plan) => boolean,
+  ): Plan | Refusal {
+    const { changes } = this.#room;
+    const plan = check();
+    if (typeof plan === 'string') return plan;
+    const { revision } = changes;
+    if (!ask(plan)) return 'Unavailable';
+    return changes.revision === revision ? plan : check(plan);
+  }
+
   notify<Name extends keyof RuleEvents>(name: Name, event: RuleEvents[Name]): void {
     const rule = this.#rules[name] as Rule | undefined;
     if (rule) this.#queue.push({ name, run: this.#bind(rule, event) });
   }
 
-  /** For a use, which must know whether a listener has ended it before it goes on. False if the rule failed. */
+  /** For a caller that must know what the rule did before it goes on. False if the rule failed. */
   notifyNow<Name extends keyof RuleEvents>(name: Name, event: RuleEvents[Name]): boolean {
     const rule = this.#rules[name] as Rule | undefined;
     return !rule || this.attempt(name, this.#bind(rule, event));
@@ -53,7 +70,7 @@ export class RuleRunner {
 
   /** Queues work that calls game code. */
   later(run: () => unknown): void {
-    const { allowances } = this.#room;
+    const allowances = this.#allowances;
     const { payer } = allowances;
     this.#queue.push({ name: 'steps', run: () => allowances.paidBy(payer, run) });
   }
@@ -93,9 +110,9 @@ export class RuleRunner {
   }
 
   #bind(rule: Rule, event: object): () => unknown {
-    const { allowances } = this.#room;
+    const allowances = this.#allowances;
     const payer = allowances.payerFor(event);
-    return () => allowances.paidBy(payer, () => rule.call(this.#rules, this.views.room, event as never));
+    return () => allowances.paidBy(payer, () => rule.call(this.#rules, this.#room.views.room, event as never));
   }
 
   #fail(name: string, error: unknown): void {

@@ -1,7 +1,7 @@
 import * as field from '../../../shared/world/fields.ts';
 import { copyJson, type Json } from '../../../shared/world/json.ts';
+import type { Room } from '../core.ts';
 import { SECRET } from '../saving/format.ts';
-import type { Room } from '../state.ts';
 
 /** Sets one secret, or removes it. Throws before it changes anything. */
 export function setSecret(room: Room, key: string, value: Json | undefined): void {
@@ -13,5 +13,5 @@ export function setSecret(room: Room, key: string, value: Json | undefined): voi
   else secrets.set(key, copy);
   room.secrets = Object.freeze(Object.fromEntries(secrets));
   room.saver.row(SECRET + key, () => copy);
-  room.locks.stale = true;
+  room.changes.revision++;
 }

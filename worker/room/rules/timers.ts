@@ -1,16 +1,22 @@
 import type { Json } from '../../../shared/world/json.ts';
 import { TIMER, type TimerRow } from '../saving/format.ts';
-import { type Room, stayAwake } from '../state.ts';
+import type { Saver } from '../saving/saver.ts';
+import type { RoomState } from '../state.ts';
+import type { RuleRunner } from './runner.ts';
 
 const MAX_TIMERS = 1000;
 
 /** The game's timers. One fires in the same transaction that deletes it, so it fires exactly once. */
 export class Timers {
   readonly pending = new Map<string, TimerRow>();
-  readonly #room: Room;
+  readonly #room: RoomState;
+  readonly #saver: Saver;
+  readonly #rules: RuleRunner;
 
-  constructor(room: Room) {
+  constructor(room: RoomState, saver: Saver, rules: RuleRunner) {
     this.#room = room;
+    this.#saver = saver;
+    this.#rules = rules;
   }
 
   get nextDueMs(): number {
@@ -39,13 +45,13 @@ export class Timers {
       // An earlier one may have cleared or replaced it.
       if (this.pending.get(name) !== timer) continue;
       this.clear(name);
-      room.rules.notify('onTimer', { name, data: timer.data });
-      room.rules.flush();
+      this.#rules.notify('onTimer', { name, data: timer.data });
+      this.#rules.flush();
     }
-    if (room.rules.has('onTick')) stayAwake(room);
+    if (this.#rules.has('onTick')) room.stayAwake();
   }
 
   #save(name: string): void {
-    this.#room.saver.row(TIMER + name, () => this.pending.get(name));
+    this.#saver.row(TIMER + name, () => this.pending.get(name));
   }
 }

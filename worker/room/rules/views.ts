@@ -1,27 +1,37 @@
 import type { PlayerId } from '../../../shared/api/names.ts';
-import type { Npc } from '../../../shared/api/npc.ts';
 import type { ServerObject, ServerPlayer, ServerRoom } from '../../../shared/api/server.ts';
-import type { LiveObject, LivePlayer, Room } from '../state.ts';
-import { NpcView } from '../mechanics/npcs/view.ts';
+import { merge } from '../../../shared/merge.ts';
+import { withPlayerGetters } from '../../../shared/scene/player-view.ts';
+import { INSIDE } from '../../../shared/scene/view.ts';
+import type { Room } from '../core.ts';
+import type { LiveObject } from '../objects/live-object.ts';
+import type { LivePlayer } from '../players/live-player.ts';
+import type { Views } from '../state.ts';
 import { ServerObjectView } from './object-view.ts';
 import { ServerPlayerView } from './player-view.ts';
 import { createRoomView } from './room-view.ts';
 
-/** The room, its objects and its players, as the game's rules see them. */
-export class Views {
+/** Makes the views that rules are given, with the mechanics' methods on them. */
+export class RuleViews implements Views {
   readonly room: ServerRoom;
   readonly #room: Room;
   readonly #objects = new Map<string, ServerObject>();
   readonly #players = new Map<PlayerId, ServerPlayer>();
-  readonly #npcs = new Map<string, Npc>();
+  // A class of the room's own, because the methods belong to this room's mechanics.
+  readonly #ObjectView = class ServerObject extends ServerObjectView {};
 
   constructor(room: Room) {
     this.#room = room;
-    this.room = createRoomView(room, this.#objects, this.#players, this.#npcs);
+    this.room = createRoomView(room, this.#objects, this.#players);
+    addMethods<ServerObjectView>(
+      this.#ObjectView.prototype,
+      merge(room.mechanics, 'objectApi'),
+      (view) => view[INSIDE]().object,
+    );
   }
 
   addObject(object: LiveObject): ServerObject {
-    const view = new ServerObjectView(this.#room, object);
+    const view = new this.#ObjectView(this.#room, object) as object as ServerObject;
     this.#objects.set(object.id, view);
     return view;
   }
@@ -31,14 +41,24 @@ export class Views {
   }
 
   addPlayer(player: LivePlayer): ServerPlayer {
-    const view = player.npcKey === null ? new ServerPlayerView(this.#room, player) : new NpcView(this.#room, player);
-    if (view instanceof NpcView) this.#npcs.set(player.npcKey as string, view);
+    const room = this.#room;
+    const [own] = room.mechanics.flatMap((mechanic) => mechanic.createPlayerView?.(player) ?? []);
+    const view = withPlayerGetters(own ?? new ServerPlayerView(room, player), player, room.scene) as ServerPlayer;
+    addMethods(view, merge(room.mechanics, 'playerApi'), () => player);
     this.#players.set(view.id, view);
     return view;
   }
 
   removePlayer(player: LivePlayer): void {
     this.#players.delete(player.view.id);
-    if (player.npcKey !== null) this.#npcs.delete(player.npcKey);
+  }
+}
+
+function addMethods<View>(target: View, methods: object, liveOf: (view: View) => unknown): void {
+  for (const [name, method] of Object.entries(methods)) {
+    function value(this: View, ...args: unknown[]): unknown {
+      return method(liveOf(this), ...args);
+    }
+    Object.defineProperty(target, name, { value, writable: true, configurable: true });
   }
 }

@@ -1,6 +1,10 @@
+import { merge } from '../../../shared/merge.ts';
+import { OBJECT_FIELDS, PLAYER_FIELDS } from '../../../shared/scene/field-table.ts';
 import * as field from '../../../shared/world/fields.ts';
 import { copyData, copyJson, type Json } from '../../../shared/world/json.ts';
 import { SOURCE_LIMIT_NAMES } from '../../../shared/world/limits.ts';
+import type { ServerMechanic } from '../mechanic.ts';
+import { fieldChecks } from './fields.ts';
 import {
   ADDRESSES,
   type AddressesRow,
@@ -44,29 +48,15 @@ export interface Stored {
 }
 
 type Check = field.Field<unknown>;
-const { finite, flag, listOf, nonNegative, optional, record, text } = field;
+const { count, finite, flag, listOf, nonNegative, optional, orNull, pair, record, text } = field;
 
-function orNull(check: Check): Check {
-  return (value, path) => value === null || check(value, path);
-}
-
-function pair(first: Check, second: Check): Check {
-  return (value, path) => {
-    const [a, b] = listOf((item) => item, 2, 2)(value, path);
-    return [first(a, `${path}[0]`), second(b, `${path}[1]`)];
-  };
-}
-
-const count = field.integerFrom(0, 2 ** 31 - 1);
 const data = record({ values: copyData, removed: listOf(text) });
 const pose: Check = (value, path) => {
   const numbers = listOf(finite, 9, 9)(value, path);
   return [field.rotation(numbers.slice(3, 7), path), field.positive(numbers[7], path)];
 };
 const poseFields = { pose: optional(pose), awake: optional(field.oneOf(true)) };
-const offset = record({ position: listOf(finite, 3, 3), rotation: field.rotation });
-const posesByName: Check = (value, path) =>
-  Object.entries(copyData(value, path)).map(([name, each]) => orNull(offset)(each, `${path}.${name}`));
+export const storedOffset = record({ position: listOf(finite, 3, 3), rotation: field.rotation });
 
 const metaRow = record({
   version: count,
@@ -83,14 +73,10 @@ const objectRow = record({
   destroyed: optional(field.oneOf(true)),
   ...poseFields,
   start: optional(pose),
-  mount: optional(orNull(record({ object: orNull(text), player: orNull(count), socket: orNull(text), offset }))),
-  state: optional(text),
-  usable: optional(flag),
-  targetable: optional(flag),
-  owner: optional(count),
-  grabbable: optional(flag),
-  closedPoints: optional(listOf(text)),
-  health: optional(nonNegative),
+  mount: optional(
+    orNull(record({ object: orNull(text), player: orNull(count), socket: orNull(text), offset: storedOffset })),
+  ),
+  ...fieldChecks(OBJECT_FIELDS),
   data: optional(data),
 });
 const overrides = record(Object.fromEntries(SOURCE_LIMIT_NAMES.map((name) => [name, optional(nonNegative)])));
@@ -102,7 +88,7 @@ const playerRow = record({
   account: orNull(text),
   npcKey: orNull(text),
   token: orNull(text),
-  targetable: flag,
+  ...fieldChecks(PLAYER_FIELDS),
   seated: flag,
   awayUntilMs: orNull(finite),
   connectedMs: optional(finite),
@@ -117,21 +103,15 @@ const checkpointRow = record({
   objects: listOf(pair(text, record(poseFields))),
   eyes: listOf(pair(count, listOf(finite, 3, 3))),
 });
-const transientRow = record({
-  data: listOf(pair(text, copyData)),
-  links: listOf(pair(text, text)),
-  npcs: listOf(pair(text, posesByName)),
-  buttons: listOf(pair(text, finite)),
-});
 const busyRow = record({ sinceMs: finite, warned: flag });
 const timerRow = record({ dueMs: finite, data: copyJson });
 
 /** Throws a `StorageError` that names the first damaged row. Rows with other keys are left alone. */
-export function checkRows(rows: Rows): Stored {
+export function checkRows(rows: Rows, mechanics: readonly ServerMechanic[]): Stored {
   const stored: Stored = { objects: new Map(), players: [], secrets: new Map(), timers: new Map() };
   // The counters come first, because other rows are held against them.
   for (const key of rows.size > 0 ? new Set([META, ...rows.keys()]) : []) {
-    naming(key, () => take(stored, key, rows.get(key)));
+    naming(key, () => take(stored, key, rows.get(key), mechanics));
   }
   return stored;
 }
@@ -139,6 +119,14 @@ export function checkRows(rows: Rows): Stored {
 /** Throws a `StorageError` if a departed player's row is damaged. */
 export function checkDeparted(key: string, text: string, nextPlayer: number): PlayerRow {
   return naming(key, () => checkPlayer(JSON.parse(text), nextPlayer, (row) => key === departedKey(row) && !row.seated));
+}
+
+function transientCheck(mechanics: readonly ServerMechanic[]): Check {
+  const parts = Object.entries(merge(mechanics, 'transients')).map(([key, { check }]) => [
+    key,
+    optional(listOf(check)),
+  ]);
+  return record({ data: listOf(pair(text, copyData)), links: listOf(pair(text, text)), ...Object.fromEntries(parts) });
 }
 
 function naming<Value>(key: string, check: () => Value): Value {
@@ -159,7 +147,7 @@ function checkPlayer(value: unknown, nextPlayer: number, isInPlace: (row: Player
   return row;
 }
 
-function take(stored: Stored, key: string, value: unknown): void {
+function take(stored: Stored, key: string, value: unknown, mechanics: readonly ServerMechanic[]): void {
   const checked = <Row>(check: Check): Row => {
     check(value, 'value');
     return value as Row;
@@ -168,7 +156,7 @@ function take(stored: Stored, key: string, value: unknown): void {
   if (key === META) stored.meta = checked(metaRow);
   else if (key === ROOM) stored.room = checked(data);
   else if (key === CHECKPOINT) stored.checkpoint = checked(checkpointRow);
-  else if (key === TRANSIENT) stored.transient = checked(transientRow);
+  else if (key === TRANSIENT) stored.transient = checked(transientCheck(mechanics));
   else if (key === BUSY) stored.busy = checked(busyRow);
   else if (key === ADDRESSES) stored.addresses = checked(listOf(pair(text, spent)));
   else if (key.startsWith(SECRET)) stored.secrets.set(key.slice(SECRET.length), copyJson(value, 'value'));

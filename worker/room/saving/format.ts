@@ -86,8 +86,13 @@ export interface StoredMount {
   readonly offset: Pose;
 }
 
+/** The stored fields of the field table, by key. */
+interface StoredFields {
+  readonly [key: string]: unknown;
+}
+
 /** Names stand where the room has indexes, because a deploy can renumber those. Absent fields are as the world starts. */
-export interface ObjectRow extends PoseEntry {
+export interface ObjectRow extends PoseEntry, StoredFields {
   /** Of this row and the checkpoint, the one with the higher revision has the pose. */
   readonly revision: number;
   readonly kind: string;
@@ -96,13 +101,6 @@ export interface ObjectRow extends PoseEntry {
   /** Where a spawned object began. */
   readonly start?: StoredPose;
   readonly mount?: StoredMount | null;
-  readonly state?: string;
-  readonly usable?: boolean;
-  readonly targetable?: boolean;
-  readonly owner?: number;
-  readonly grabbable?: boolean;
-  readonly closedPoints?: readonly string[];
-  readonly health?: number;
   readonly data?: StoredData;
 }
 
@@ -116,7 +114,7 @@ export interface Spent {
 /** The same for addresses, by their digests. */
 export type AddressesRow = readonly (readonly [address: string, spent: Spent])[];
 
-export interface PlayerRow {
+export interface PlayerRow extends StoredFields {
   readonly revision: number;
   readonly number: number;
   readonly name: string;
@@ -124,7 +122,6 @@ export interface PlayerRow {
   /** An NPC's name among the rules. */
   readonly npcKey: string | null;
   readonly token: string | null;
-  readonly targetable: boolean;
   readonly seated: boolean;
   readonly awayUntilMs: number | null;
   /** When the last connection began. Absent from rows that format 1 wrote, as is `spent`. */
@@ -142,13 +139,11 @@ export interface CheckpointRow {
   readonly eyes: readonly (readonly [player: number, ReadonlyVec3])[];
 }
 
-/** What must outlast a sleep. After a restart only `npcs` is used. */
+/** What must outlast a sleep. Mechanics add keys of their own. */
 export interface TransientRow {
+  readonly [key: string]: readonly unknown[] | undefined;
   readonly data: readonly (readonly [key: string, Data])[];
   readonly links: readonly (readonly [child: string, parent: string])[];
-  /** NPCs' poses, which no socket keeps. */
-  readonly npcs: readonly (readonly [key: string, Record<string, Pose | null>])[];
-  readonly buttons: readonly (readonly [id: string, travel: number])[];
 }
 
 export interface TimerRow {

@@ -1,11 +1,13 @@
-import { limitTravel } from '../../../shared/mechanics/handles/travel.ts';
-import { socketMount } from '../../../shared/mechanics/grab/sockets.ts';
 import { copyPlacement, newPose, type Placement } from '../../../shared/math/pose.ts';
+import { OBJECT_FIELDS } from '../../../shared/scene/field-table.ts';
+import { limitTravel, socketMount } from '../../../shared/scene/mounts.ts';
 import { fixedAt, type Mount, reshape } from '../../../shared/scene/state.ts';
+import type { Room } from '../core.ts';
 import { addObject, startAt } from '../objects/lifetime.ts';
+import type { LiveObject } from '../objects/live-object.ts';
 import { setMount } from '../objects/mounting.ts';
-import type { LiveObject, Room } from '../state.ts';
 import type { Stored } from './checking.ts';
+import { readFields, writeFields } from './fields.ts';
 import { type ObjectRow, objectKey, type PoseEntry, type StoredMount, type StoredPose } from './format.ts';
 import { keyOf, mergeData, setStoredData } from './rows.ts';
 
@@ -72,29 +74,22 @@ function placementOf([x, y, z, qx, qy, qz, qw, scale]: StoredPose): Placement {
 
 function restorePose(object: LiveObject, pose: StoredPose): void {
   copyPlacement(object, placementOf(pose));
-  if (object.kind.handle) object.travel = limitTravel(object.kind.handle, pose[8]);
+  if (object.kind.joint) object.travel = limitTravel(object.kind.joint, pose[8]);
   object.displaced = true;
 }
 
-/** Each field is taken as far as the kind has a place for it, and is otherwise kept aside. */
-function restoreState({ saver }: Room, object: LiveObject, row: ObjectRow): void {
-  const { grab, damage, use, target } = object.kind;
-  setStoredData(object, mergeData(object.start.data, row.data));
-  object.owner = row.owner ?? null;
-  if (row.state !== undefined && use?.states.includes(row.state)) object.state = row.state;
+/** Each field is taken as far as the kind has a place for it, and is otherwise kept as an orphan. */
+function restoreState({ saver, world }: Room, object: LiveObject, row: ObjectRow): void {
+  const { start } = object;
+  setStoredData(object, mergeData(start.data, row.data));
+  const read = readFields(OBJECT_FIELDS, row, start, world);
+  Object.assign(object, read);
   reshape(object);
-  if (use) object.usable = row.usable ?? object.usable;
-  if (target) object.targetable = row.targetable ?? object.targetable;
-  if (grab) object.grabbable = row.grabbable ?? object.grabbable;
-  if (damage) object.health = Math.min(damage.health, row.health ?? Infinity);
-  const parts = { state: use, usable: use, targetable: target, grabbable: grab, health: damage };
-  for (const field of Object.keys(parts) as (keyof typeof parts)[])
-    if (row[field] !== undefined && (!parts[field] || row[field] !== object[field]))
-      saver.orphans.keep(object, row, field);
-
-  const points = (row.closedPoints ?? []).map((name) => grab?.points.findIndex((point) => point.name === name) ?? -1);
-  for (const point of points) if (point >= 0) object.closedPoints |= 1 << point;
-  if (points.includes(-1)) saver.orphans.keep(object, row, 'closedPoints');
+  const again = writeFields(OBJECT_FIELDS, object, start, world, false);
+  for (const { key } of OBJECT_FIELDS.all) {
+    if (!(key in again) || row[key] === undefined) continue;
+    if (!(key in read) || JSON.stringify(again[key]) !== JSON.stringify(row[key])) saver.orphans.keep(object, row, key);
+  }
 }
 
 /** False if the object has lost its place. */
@@ -107,7 +102,7 @@ function restoreMount(room: Room, object: LiveObject, row: ObjectRow | undefined
     (wanted.player === null || players.has(wanted.player)) &&
     !scene.isWithin(scene.get(wanted.object), object) &&
     (wanted.socket === null || !scene.isTaken(wanted));
-  const fixed = object.kind.handle && fixedAt(newPose(object.start));
+  const fixed = object.kind.joint && fixedAt(newPose(object.start));
   setMount(room, object, fits ? wanted : fixed);
   if (row && wanted === undefined) saver.orphans.keep(object, row, 'mount');
   if (fits || !wanted) return true;

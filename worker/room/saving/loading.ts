@@ -1,11 +1,12 @@
 import { followMount } from '../../../shared/scene/mounts.ts';
+import type { Room } from '../core.ts';
+import type { LiveObject } from '../objects/live-object.ts';
 import { reserve } from '../objects/mounting.ts';
 import { createPlayer } from '../players/creating.ts';
-import type { LiveObject, Room } from '../state.ts';
 import type { Stored } from './checking.ts';
 import { loadObjects } from './loading-objects.ts';
 import { mergeData, setStoredData } from './rows.ts';
-import { restoreLinks, restoreNpcs, restoreTransients } from './transients.ts';
+import { restoreLinks, restoreTransients } from './transients.ts';
 
 /** Builds the room's state from the world and from what was stored. */
 export function load(room: Room, stored: Stored): void {
@@ -18,6 +19,7 @@ export function load(room: Room, stored: Stored): void {
   }
   for (const row of [checkpoint, ...stored.players, ...stored.objects.values()])
     saver.revision = Math.max(saver.revision, (row?.revision ?? 0) + 1);
+  room.allowances.restore(stored.addresses ?? []);
   setStoredData(room, mergeData(world.data, stored.room));
   room.secrets = Object.freeze(Object.fromEntries(stored.secrets));
   for (const [name, timer] of stored.timers) room.timers.pending.set(name, timer);
@@ -30,7 +32,7 @@ function loadPlayers(room: Room, { players, checkpoint }: Stored): void {
   for (const row of players.sort((a, b) => a.number - b.number)) {
     const eyes = (row.revision < (checkpoint?.revision ?? 0) && laterEyes.get(row.number)) || row.eyes;
     if (row.seated) createPlayer(room, { ...row, eyes });
-    else room.departed.passersBy.set(row.number, row);
+    else room.passersBy.set(row.number, row);
   }
 }
 
@@ -38,8 +40,7 @@ function loadPlayers(room: Room, { players, checkpoint }: Stored): void {
 export function finishLoading(room: Room, { transient }: Stored, slept: boolean): void {
   const { scene, players } = room;
   room.saver.transientText = transient ? JSON.stringify(transient) : null;
-  if (transient && slept) restoreTransients(room, transient);
-  if (transient) restoreNpcs(room, transient, slept);
+  if (transient) restoreTransients(room, transient, slept);
 
   const place = (object: LiveObject): void => {
     if (object.mount) followMount(object, scene, object.mount, players.get(object.mount.player ?? 0)?.head);
@@ -47,7 +48,8 @@ export function finishLoading(room: Room, { transient }: Stored, slept: boolean)
   };
   for (const object of scene.objects.values()) if (!scene.parentOf(object)) place(object);
   for (const player of players.values()) for (const child of player.children) reserve(room, child);
-  if (transient && slept) restoreLinks(room, transient);
+  if (transient && slept) restoreLinks(room, room.ledger, transient);
+  for (const mechanic of room.mechanics) mechanic.onLoad?.();
 
   // Clients that stayed connected know all of this already.
   room.changes.clear();

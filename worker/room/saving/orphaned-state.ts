@@ -1,8 +1,6 @@
-import type { LiveObject } from '../state.ts';
+import type { ObjectState } from '../../../shared/scene/state.ts';
+import type { LiveObject } from '../objects/live-object.ts';
 import type { ObjectRow, PlayerRow, PoseEntry } from './format.ts';
-
-/** The parts of an object's row that a deploy can leave without a meaning. */
-export type AsideField = 'state' | 'mount' | 'usable' | 'targetable' | 'grabbable' | 'closedPoints' | 'health';
 
 /** What is stored but has no place in this world. It is written back as it was, for a world that does have one. */
 export class OrphanedState {
@@ -11,19 +9,19 @@ export class OrphanedState {
   readonly poses: (readonly [string, PoseEntry])[] = [];
   /** Settings of sources that the world lacks, by player. */
   readonly sources = new Map<number, PlayerRow['sources']>();
-  readonly #fields = new WeakMap<LiveObject, Map<AsideField, { stored: unknown; standIn: unknown }>>();
+  readonly #fields = new WeakMap<LiveObject, Map<keyof ObjectState, { stored: unknown; substitute: unknown }>>();
 
   /** Keeps a field of the row for as long as the object keeps the value that now stands in for it. */
-  keep(object: LiveObject, row: ObjectRow, field: AsideField): void {
+  keep(object: LiveObject, row: ObjectRow, field: keyof ObjectState): void {
     const fields = this.#fields.get(object) ?? new Map();
-    this.#fields.set(object, fields.set(field, { stored: row[field], standIn: object[field] }));
+    this.#fields.set(object, fields.set(field, { stored: row[field], substitute: object[field] }));
   }
 
   /** To lay over the object's row. A field that has been set since is newer, and its old value is dropped. */
   fieldsOf(object: LiveObject): Partial<ObjectRow> {
     const fields = this.#fields.get(object);
     if (!fields) return {};
-    for (const [field, { standIn }] of fields) if (object[field] !== standIn) fields.delete(field);
+    for (const [field, { substitute }] of fields) if (object[field] !== substitute) fields.delete(field);
     return Object.fromEntries([...fields].map(([field, { stored }]) => [field, stored]));
   }
 }

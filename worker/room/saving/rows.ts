@@ -1,10 +1,14 @@
 import { newPose, type Placement } from '../../../shared/math/pose.ts';
 import { newVec3 } from '../../../shared/math/vectors.ts';
+import { OBJECT_FIELDS, PLAYER_FIELDS } from '../../../shared/scene/field-table.ts';
 import { socketOf } from '../../../shared/scene/mounts.ts';
 import { objectId } from '../../../shared/scene/scene.ts';
-import { isHeld, startingState } from '../../../shared/scene/state.ts';
+import { isHeld } from '../../../shared/scene/state.ts';
 import { copyData, type Data, jsonBytes, MAX_DATA_BYTES } from '../../../shared/world/json.ts';
-import type { DataHolder, LiveObject, LivePlayer, Room } from '../state.ts';
+import type { DataHolder, LiveObject } from '../objects/live-object.ts';
+import type { LivePlayer } from '../players/live-player.ts';
+import type { RoomState } from '../state.ts';
+import { writeFields } from './fields.ts';
 import {
   type ObjectRow,
   objectKey,
@@ -13,6 +17,13 @@ import {
   type StoredData,
   type StoredPose,
 } from './format.ts';
+import type { OrphanedState } from './orphaned-state.ts';
+
+/** What a row takes from the saver. */
+interface Writer {
+  readonly revision: number;
+  readonly orphans: OrphanedState;
+}
 
 export function keyOf({ kind, id }: LiveObject): string {
   return objectKey(kind.name, id);
@@ -51,24 +62,29 @@ function storedPose(
   ] as never;
 }
 
-export function poseEntry(room: Room, object: LiveObject): PoseEntry {
-  const awake = room.simulation.awake.has(object) || isHeld(object) || object.mount?.player;
+function finalTravel({ mechanics }: RoomState, object: LiveObject): number {
+  for (const mechanic of object.kind.joint ? mechanics : []) {
+    const travel = mechanic.finalTravel?.(object);
+    if (travel !== undefined) return travel;
+  }
+  return object.travel;
+}
+
+export function poseEntry(room: RoomState, object: LiveObject): PoseEntry {
+  const awake = room.awake.has(object) || isHeld(object) || object.mount?.player;
   return {
-    pose: object.displaced ? storedPose(object, room.mechanisms.finalTravel(object)) : undefined,
+    pose: object.displaced ? storedPose(object, finalTravel(room, object)) : undefined,
     awake: awake ? true : undefined,
   };
 }
 
 /** Null for a spawned object that is gone, which needs no row to stay gone. */
-export function objectRow(room: Room, object: LiveObject): ObjectRow | null {
-  const { world, scene, saver } = room;
+export function objectRow(room: RoomState, saver: Writer, object: LiveObject): ObjectRow | null {
+  const { world, scene } = room;
   const { kind, id, mount, start } = object;
   const spawned = object.index >= world.starts.length;
   const name = { revision: saver.revision, kind: kind.name, id };
   if (object.destroyed) return spawned ? null : { ...name, destroyed: true };
-  const first = startingState(start);
-  const changed = <Key extends keyof typeof first>(key: Key): NonNullable<(typeof first)[Key]> | undefined =>
-    object[key] === first[key] ? undefined : ((object as typeof first)[key] ?? undefined);
   const storedMount = mount && {
     object: mount.object === null ? null : objectId(world, mount.object),
     player: mount.player,
@@ -79,23 +95,15 @@ export function objectRow(room: Room, object: LiveObject): ObjectRow | null {
     ...name,
     ...(object.displaced ? poseEntry(room, object) : {}),
     start: spawned ? storedPose(start, 0) : undefined,
-    mount: mount === first.mount ? undefined : storedMount,
-    state: changed('state'),
-    usable: changed('usable'),
-    targetable: changed('targetable'),
-    owner: changed('owner'),
-    grabbable: changed('grabbable'),
-    closedPoints: object.closedPoints
-      ? kind.grab?.points.filter((_, index) => object.closedPoints & (1 << index)).map((point) => point.name)
-      : undefined,
-    health: changed('health'),
-    data: object.storedData === first.data ? undefined : diffData(first.data, object.storedData),
+    mount: mount === start.mount ? undefined : storedMount,
+    ...writeFields(OBJECT_FIELDS, object, start, world, true),
+    data: object.storedData === start.data ? undefined : diffData(start.data, object.storedData),
     ...saver.orphans.fieldsOf(object),
   };
 }
 
-export function playerRow({ world, saver }: Room, player: LivePlayer): PlayerRow {
-  const { number, name, account, npcKey, token, targetable, awayUntilMs, connectedMs, spent } = player;
+export function playerRow({ world }: RoomState, saver: Writer, player: LivePlayer): PlayerRow {
+  const { number, name, account, npcKey, token, awayUntilMs, connectedMs, spent } = player;
   const sources = player.sources
     .map(({ index, enabled, overrides }) => ({ name: world.sources[index] as string, enabled, overrides }))
     .filter(({ enabled, overrides }) => !enabled || Object.keys(overrides).length > 0);
@@ -106,7 +114,7 @@ export function playerRow({ world, saver }: Room, player: LivePlayer): PlayerRow
     account,
     npcKey,
     token,
-    targetable,
+    ...writeFields(PLAYER_FIELDS, player, world, world, false),
     seated: !player.gone,
     awayUntilMs,
     connectedMs,

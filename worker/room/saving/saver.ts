@@ -1,5 +1,6 @@
-import type { LiveObject, Room } from '../state.ts';
-import { OrphanedState } from './orphaned-state.ts';
+import type { LiveObject } from '../objects/live-object.ts';
+import type { Allowances } from '../players/allowances.ts';
+import type { RoomState } from '../state.ts';
 import {
   CHECKPOINT,
   type CheckpointRow,
@@ -10,6 +11,7 @@ import {
   STORAGE_VERSION,
   TRANSIENT,
 } from './format.ts';
+import { OrphanedState } from './orphaned-state.ts';
 import { diffData, keyOf, objectRow, playerRow, poseEntry } from './rows.ts';
 import { transientRow } from './transients.ts';
 
@@ -32,16 +34,18 @@ export class Saver {
   transientText: string | null = null;
   /** When the oldest unwritten pose has to be written. */
   checkpointDueMs: number | null = null;
-  readonly #room: Room;
+  readonly #room: RoomState;
+  readonly #allowances: Allowances;
   #pending = new Map<string, () => unknown>();
 
-  constructor(room: Room) {
+  constructor(room: RoomState, allowances: Allowances) {
     this.#room = room;
+    this.#allowances = allowances;
   }
 
   /** The value is read when the transaction is made. Undefined deletes the row. `object` is the one whose row it is. */
   row(key: string, read: () => unknown, object?: LiveObject): void {
-    if (!this.#pending.has(key)) this.#room.allowances.charge(object);
+    if (!this.#pending.has(key)) this.#allowances.charge(object);
     this.#pending.set(key, read);
   }
 
@@ -68,7 +72,7 @@ export class Saver {
   object(object: LiveObject): void {
     const read = (): unknown => {
       if (object.displaced) this.checkpointed.delete(object);
-      return objectRow(this.#room, object) ?? undefined;
+      return objectRow(this.#room, this, object) ?? undefined;
     };
     this.row(keyOf(object), read, object);
   }
@@ -77,7 +81,7 @@ export class Saver {
     const room = this.#room;
     this.row(PLAYER + number, () => {
       const player = room.players.get(number);
-      return player ? playerRow(room, player) : room.departed.passersBy.get(number);
+      return player ? playerRow(room, this, player) : room.passersBy.get(number);
     });
   }
 
@@ -105,7 +109,7 @@ export class Saver {
 
   /** A checkpoint has everyone's changes, so it counts against nobody. */
   checkpoint(): void {
-    if (this.checkpointDueMs !== null) this.#room.allowances.paidBy(null, () => this.#checkpoint());
+    if (this.checkpointDueMs !== null) this.#allowances.paidBy(null, () => this.#checkpoint());
   }
 
   #checkpoint(): void {
@@ -129,7 +133,7 @@ export class Saver {
     });
   }
 
-  /** Before an eviction becomes possible. */
+  /** Saves in-memory state before hibernation. */
   saveTransients(): void {
     const row = transientRow(this.#room);
     const text = row ? JSON.stringify(row) : null;
@@ -140,7 +144,6 @@ export class Saver {
   /** One transaction. */
   collect(): Map<string, string | null> {
     const saves = new Map<string, string | null>();
-    this.#room.allowances.settle();
     if (!this.started || this.#pending.size === 0) return saves;
     const pending = this.#pending;
     this.#pending = new Map();

@@ -1,12 +1,13 @@
 import { quat, vec3 } from 'gl-matrix';
-import { moveTowards, restingTravel, SETTLE_MS, settleSpeed } from '../../../../shared/mechanics/handles/travel.ts';
-import { falls, type Velocity } from '../../../../shared/mechanics/grab/throws.ts';
 import { nearestOnCollider, rayToCollider } from '../../../../shared/math/collider.ts';
 import { copyPlacement, newPlacement, type Placement, pointToRoom } from '../../../../shared/math/pose.ts';
 import { newQuat, newVec3, rotationFromTurn, smoothstep } from '../../../../shared/math/vectors.ts';
+import type { Velocity } from '../../../../shared/math/velocity.ts';
+import { moveTowards, restingTravel, SETTLE_MS, settleSpeed } from '../../../../shared/mechanics/handles/travel.ts';
 import type { Scene } from '../../../../shared/scene/scene.ts';
 import type { SceneObject } from '../../../../shared/scene/state.ts';
 import { TICK_MS } from '../../../../shared/world/limits.ts';
+import type { Forecast } from '../../state.ts';
 
 /**
  * A throw starts a round trip ahead of the room's own picture of it. It runs up to this much slow until
@@ -25,7 +26,7 @@ const heading = newVec3();
 const found = newVec3();
 
 /** What this player has just let go of, drawn ahead of the room until the room's own picture reaches it. */
-export class Flight {
+export class Flight implements Forecast {
   readonly pose: Placement;
   travel: number;
   /** How far along it is. */
@@ -64,7 +65,7 @@ export class Flight {
         restingTravel(kind.handle, this.travel),
         settleSpeed(kind.handle) * frameMs,
       );
-    if (this.#hit || !falls(kind) || frameMs <= 0) return;
+    if (this.#hit || !kind.falls || frameMs <= 0) return;
 
     const stepMs = frameMs * (1 - MAX_SLOWING * smoothstep(SLOWING_FROM_MS, SLOWING_BY_MS, nowMs - this.#releasedMs));
     const seconds = stepMs / 1000;

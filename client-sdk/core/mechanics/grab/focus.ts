@@ -1,5 +1,6 @@
 import { searchFocus } from '../../../../shared/mechanics/grab/search.ts';
-import type { Client, LocalSource, ShownObject } from '../../state.ts';
+import type { Client } from '../../core.ts';
+import type { LocalSource, ShownObject } from '../../state.ts';
 
 export function findFocus({ scene, me }: Client, source: LocalSource): ShownObject | null {
   return searchFocus(scene, me, source, source.aim, source.tags);

@@ -1,20 +1,22 @@
 import { vec3 } from 'gl-matrix';
 import type { Answer } from '../../../../shared/api/reasons.ts';
+import { newPlacement } from '../../../../shared/math/pose.ts';
 import { type Attempt, checkGrab, checkInteract } from '../../../../shared/mechanics/grab/check.ts';
 import { claimWithGrip } from '../../../../shared/mechanics/grab/claims.ts';
 import { newContact, pointsAt, touches } from '../../../../shared/mechanics/grab/reach.ts';
 import { aimAt } from '../../../../shared/mechanics/grab/search.ts';
 import { solveGrips } from '../../../../shared/mechanics/grab/solve.ts';
-import { newPlacement } from '../../../../shared/math/pose.ts';
 import { ANYONE, type Claim } from '../../../../shared/scene/state.ts';
 import { wireTime } from '../../../../shared/wire/downstream.ts';
 import type { RequestOf } from '../../../../shared/wire/upstream.ts';
+import type { Client } from '../../core.ts';
 import type { Intent } from '../../prediction.ts';
-import { type Client, type LocalSource, type ShownObject, seenTime } from '../../state.ts';
+import { type LocalSource, type ShownObject, seenTime } from '../../state.ts';
+import { Flight } from './flight.ts';
 import { findFocus } from './focus.ts';
 
 export function grab(client: Client, source: LocalSource, id: string | undefined): Promise<Answer<string>> {
-  const { scene, me, prediction, picture } = client;
+  const { scene, me, prediction, renderPoses } = client;
   const { attempt, intent, sighting } = begin(client, 'grab', source, id);
   const { object, number } = attempt;
   const checked = checkGrab(scene, attempt);
@@ -42,7 +44,7 @@ export function grab(client: Client, source: LocalSource, id: string | undefined
     },
     { type: 'grab', ...sighting },
   );
-  if (object && claim) picture.redraw(object, object.kind.grab?.mode === 'direct' || claim.grips.length > 1);
+  if (object && claim) renderPoses.redraw(object, object.kind.grab?.mode === 'direct' || claim.grips.length > 1);
   return answer;
 }
 
@@ -79,7 +81,7 @@ function begin(
   const { scene, me, prediction } = client;
   const object = id === undefined ? (source.held ?? inFocus(client, source)) : (scene.byId.get(id) ?? null);
   const aim = object && object !== source.held ? aimAt(scene, me, source, source.aim, object, id === undefined) : null;
-  const flight = object?.flight;
+  const flight = object?.forecast instanceof Flight ? object.forecast : null;
   return {
     attempt: {
       player: me,
@@ -92,7 +94,7 @@ function begin(
       seen: object ? [newPlacement(object)] : [],
       tolerance: 0,
     },
-    intent: { type, source, target: id ?? object?.id ?? null, object },
+    intent: { type, source, target: id ?? object?.id ?? null, object, cooldown: source },
     sighting: {
       source: source.index,
       object: object?.index ?? null,

@@ -1,12 +1,12 @@
 import { cancelledAs } from '../../../../shared/api/reasons.ts';
 import type { SourceLimits } from '../../../../shared/world/limits.ts';
 import type { Hand } from '../../api.ts';
-import type { Act } from '../../room-view.ts';
-import type { Client, LocalSource } from '../../state.ts';
-import { offer, release } from './release.ts';
+import type { Client } from '../../core.ts';
+import type { LocalSource } from '../../state.ts';
 import { grab, interact } from './grab.ts';
+import { offer, release } from './release.ts';
 
-export function createHand(client: Client, source: LocalSource, act: Act): Hand {
+export function createHand(client: Client, source: LocalSource): Hand {
   return {
     name: client.world.sources[source.index] as string,
     get held(): string | null {
@@ -25,7 +25,7 @@ export function createHand(client: Client, source: LocalSource, act: Act): Hand 
       return source.enabled && source.allowed;
     },
     set enabled(enabled: boolean) {
-      act(() => {
+      client.act(() => {
         if (!enabled && (source.held || source.wanted)) void release(client, source, 'Cancelled');
         if (!enabled) source.focus = null;
         source.enabled = enabled;
@@ -37,10 +37,10 @@ export function createHand(client: Client, source: LocalSource, act: Act): Hand 
     set tags(tags: readonly string[] | null) {
       source.tags = tags;
     },
-    grab: (id) => act(() => grab(client, source, id)),
-    release: (velocity) => act(() => release(client, source, 'Released', velocity)),
-    cancel: (reason) => act(() => release(client, source, cancelledAs(reason))),
-    interact: (id) => act(() => interact(client, source, id)),
-    offer: (to) => act(() => offer(client, source, to)),
+    grab: (id) => client.act(() => grab(client, source, id)),
+    release: (velocity) => client.act(() => release(client, source, 'Released', velocity)),
+    cancel: (reason) => client.act(() => release(client, source, cancelledAs(reason))),
+    interact: (id) => client.act(() => interact(client, source, id)),
+    offer: (to) => client.act(() => offer(client, source, to)),
   };
 }

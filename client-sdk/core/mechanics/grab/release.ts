@@ -1,13 +1,17 @@
 import type { Answer, ReleaseReason } from '../../../../shared/api/reasons.ts';
 import type { Velocities } from '../../../../shared/api/views.ts';
+import { isFiniteVector, type Numbers, newVec3, type Vec3 } from '../../../../shared/math/vectors.ts';
+import type { Velocity } from '../../../../shared/math/velocity.ts';
+import { noVelocity } from '../../../../shared/math/velocity.ts';
 import { claimWithoutGrip } from '../../../../shared/mechanics/grab/claims.ts';
 import { findSocket } from '../../../../shared/mechanics/grab/sockets.ts';
-import { limitThrow, noVelocity, type Velocity } from '../../../../shared/mechanics/grab/throws.ts';
-import { isFiniteVector, type Numbers, newVec3, type Vec3 } from '../../../../shared/math/vectors.ts';
+import { limitThrow } from '../../../../shared/mechanics/grab/throws.ts';
 import { playerNumber } from '../../../../shared/scene/scene.ts';
 import { ANYONE, type Claim, isHeld, type Mount, reservation } from '../../../../shared/scene/state.ts';
+import type { Client } from '../../core.ts';
+import type { Intent } from '../../prediction.ts';
+import { findPlayer, type LocalSource, type ShownObject } from '../../state.ts';
 import { Flight } from './flight.ts';
-import { type Client, findPlayer, type LocalSource, type ShownObject } from '../../state.ts';
 import { withGripsIn } from './grab.ts';
 
 export function release(
@@ -16,10 +20,18 @@ export function release(
   reason: ReleaseReason,
   given?: Velocities,
 ): Promise<Answer<string>> {
-  const { scene, me, prediction, picture } = client;
+  const { scene, me, prediction, renderPoses } = client;
   const object = source.held ?? scene.get(source.wanted?.object);
   const grip = source.held?.claim?.grips.find((held) => held.source === source.index)?.number ?? source.wanted?.number;
-  const intent = { type: 'release', source, target: object?.id ?? null, object } as const;
+  const intent: Intent = {
+    type: 'release',
+    source,
+    target: object?.id ?? null,
+    object,
+    outlastsDrop: true,
+    // Any other refusal means that the grip has already ended.
+    reportAs: (refusal) => (refusal === 'Unavailable' ? 'release' : null),
+  };
   const { wanted } = source;
   source.wanted = null;
   if (!object || grip === undefined) return prediction.refuse(intent, 'InvalidTarget');
@@ -32,7 +44,7 @@ export function release(
   const seat = isLast && throws ? findSocket(scene, me, object, velocity.linear) : null;
   limitThrow(velocity, object.kind, source.limits);
   const flight = isLast && !seat ? new Flight(object, velocity, client.nowMs) : null;
-  if (flight) object.flight = flight;
+  if (flight) object.forecast = flight;
 
   const answer = prediction.submit<string>(
     {
@@ -41,13 +53,13 @@ export function release(
       answered(refusal): void {
         if (flight && !refusal) flight.startMs = client.roomMs;
         if (refusal === 'Unavailable') source.wanted ??= wanted;
-        if (refusal && refusal !== 'Disconnected' && object.flight === flight) object.flight = null;
+        if (refusal && refusal !== 'Disconnected' && object.forecast === flight) object.forecast = null;
       },
     },
     { type: 'release', source: source.index, object: object.index, grip, reason, ...asked },
   );
   // The flight, or the other hand's new grip, starts from exactly what is drawn.
-  picture.redraw(object, !seat);
+  renderPoses.redraw(object, !seat);
   return answer;
 }
 

@@ -8,7 +8,9 @@ import { refId, refOf } from '../../../../shared/scene/refs.ts';
 import { playerId } from '../../../../shared/scene/scene.ts';
 import type { RecordOf } from '../../../../shared/wire/downstream.ts';
 import type { RoomEvents } from '../../api-events.ts';
-import { type Client, findPlayer, ownPlayer, type ShownPlayer, seenTime } from '../../state.ts';
+import type { Client } from '../../core.ts';
+import type { Intent } from '../../prediction.ts';
+import { findPlayer, ownPlayer, type ShownPlayer, seenTime } from '../../state.ts';
 
 const WATCH_MS = 200;
 /** A candidate that the room's pool still lacks after this long is one that its rules veto. */
@@ -16,9 +18,8 @@ const AGREE_MS = 1000;
 
 /** The local player's lock. What is shown is the last pending pick, or else the room's word. */
 export class Locking {
-  /** As the room last gave it. */
-  pool: readonly string[] = [];
   readonly #client: Client;
+  #pool: { readonly refs: readonly number[]; readonly ids: readonly string[] } = { refs: [], ids: [] };
   #watchedMs = -Infinity;
   #watched = '';
   /** Whether the head may have turned since the room was last sent it for the pool's sake. */
@@ -33,8 +34,15 @@ export class Locking {
   }
 
   get target(): number | null {
-    const pick = this.#client.prediction.last('lock', 'unlock');
-    return pick ? (pick.lockTarget ?? null) : this.#me.lockTarget;
+    return this.#me.lockTarget;
+  }
+
+  /** As the room last gave it. */
+  get pool(): readonly string[] {
+    const refs = this.#me.lockPool;
+    if (refs !== this.#pool.refs)
+      this.#pool = { refs, ids: refs.map((ref) => refId(this.#client.scene, ref) as string) };
+    return this.#pool.ids;
   }
 
   lock(id: string | undefined): Promise<Answer<string>> {
@@ -57,17 +65,13 @@ export class Locking {
 
   unlock(): Promise<Answer> {
     return this.#client.prediction.submit(
-      { type: 'unlock', source: null, target: null, lockTarget: null },
+      { type: 'unlock', source: null, target: null, overlaySelf: showLock(null) },
       { type: 'unlock' },
     );
   }
 
-  hear(record: RecordOf<'pool' | 'lockChanged'>): void {
+  hear(record: RecordOf<'lockChanged'>): void {
     const { scene, events } = this.#client;
-    if (record.type === 'pool') {
-      this.pool = record.refs.map((ref) => refId(scene, ref) as string);
-      return;
-    }
     const player = findPlayer(this.#client, record.player);
     if (player) this.#told.set(player, record.target);
     const { name, ids } = describeChange(scene, record.target, record.previous);
@@ -76,14 +80,14 @@ export class Locking {
 
   /** Call on every frame. */
   watch(): void {
-    const { world, scene, sender, nowMs } = this.#client;
+    const { world, sender, nowMs } = this.#client;
     if (!world.lock) return;
     this.#tellMissed();
     this.#turned ||= sender.isMoving;
     if (nowMs - this.#watchedMs < WATCH_MS) return;
     this.#watchedMs = nowMs;
     const refs = this.#candidates().map(({ ref }) => ref);
-    const missing = refs.filter((ref) => !this.pool.includes(refId(scene, ref) as string));
+    const missing = refs.filter((ref) => !this.#me.lockPool.includes(ref));
     this.#disputed = new Map(missing.map((ref) => [ref, this.#disputed.get(ref) ?? nowMs]));
 
     // A player who is alone does not stream, so the room may be judging by an old pose. It is sent a new one
@@ -99,7 +103,7 @@ export class Locking {
   /** A snapshot after a reconnect changes locks with no events, which would leave a game's markers standing. */
   #tellMissed(): void {
     for (const player of this.#client.players) {
-      const [target, previous] = [player.lockTarget, this.#told.get(player)];
+      const [target, previous] = [player.confirmed.lockTarget, this.#told.get(player)];
       if (previous === target) continue;
       if (previous === undefined) this.#told.set(player, target);
       else {
@@ -111,10 +115,9 @@ export class Locking {
 
   /** Leaves out what the rules veto. What has only just come into view is not in the room's pool yet, and stays. */
   #agreed(candidates: readonly Candidate[]): Candidate[] {
-    const { scene, nowMs } = this.#client;
+    const { nowMs } = this.#client;
     return candidates.filter(
-      ({ ref }) =>
-        nowMs - (this.#disputed.get(ref) ?? nowMs) < AGREE_MS || this.pool.includes(refId(scene, ref) as string),
+      ({ ref }) => nowMs - (this.#disputed.get(ref) ?? nowMs) < AGREE_MS || this.#me.lockPool.includes(ref),
     );
   }
 
@@ -136,10 +139,16 @@ export class Locking {
     return prediction.submit(
       {
         ...intent,
-        lockTarget: checks ? expected?.ref : (ref ?? this.target),
-        outcome: () => refId(scene, this.#me.lockTarget),
+        overlaySelf: showLock(checks ? (expected?.ref ?? null) : (ref ?? this.target)),
+        outcome: () => refId(scene, this.#me.confirmed.lockTarget),
       },
       { type: 'lock', target: ref, seenMs: seenTime(this.#client) },
     );
   }
+}
+
+function showLock(target: number | null): Intent['overlaySelf'] {
+  return (player) => {
+    player.lockTarget = target;
+  };
 }

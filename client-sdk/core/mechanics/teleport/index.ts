@@ -1,10 +1,15 @@
 import type { Answer } from '../../../../shared/api/reasons.ts';
 import { isFiniteVector, type Numbers, newVec3 } from '../../../../shared/math/vectors.ts';
 import { checkTeleport } from '../../../../shared/mechanics/teleport/check.ts';
-import type { Client } from '../../state.ts';
+import type { Client } from '../../core.ts';
+import type { ClientMechanic } from '../../mechanic.ts';
+
+export function createTeleport(client: Client): ClientMechanic {
+  return { api: { teleport: (point) => client.act(() => teleport(client, point)) } };
+}
 
 /** It is not predicted: the rig moves when the room says `moved`. */
-export function teleport(client: Client, to: Numbers): Promise<Answer> {
+function teleport(client: Client, to: Numbers): Promise<Answer> {
   const { scene, me, prediction } = client;
   const intent = { type: 'teleport', source: null, target: null } as const;
   if (!isFiniteVector(to, 3)) return prediction.refuse(intent, 'NotReachable');

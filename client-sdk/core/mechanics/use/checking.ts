@@ -1,6 +1,8 @@
 import type { Refusal } from '../../../../shared/api/reasons.ts';
 import { checkUse, chooseAction, EXACT, type User } from '../../../../shared/mechanics/use/check.ts';
-import { type Client, ownPlayer, type ShownObject } from '../../state.ts';
+import type { Client } from '../../core.ts';
+import { ownPlayer, type ShownObject } from '../../state.ts';
+import type { Runs } from './runs.ts';
 
 export function userOf(client: Client): User {
   const { me, data } = client;
@@ -8,8 +10,8 @@ export function userOf(client: Client): User {
 }
 
 /** The room's check, with no tolerance and as if any hold were done. Only a press is subject to the cooldown. */
-export function checkOwnUse(client: Client, object: ShownObject | null, pressed: boolean): Refusal | null {
-  const { scene, me, prediction, runs } = client;
+export function checkOwnUse(client: Client, runs: Runs, object: ShownObject | null, pressed: boolean): Refusal | null {
+  const { scene, me, prediction } = client;
   return checkUse(scene, userOf(client), {
     ...chooseAction(me, object),
     object,

@@ -1,8 +1,11 @@
 import type { Answer, Refusal } from '../../../../shared/api/reasons.ts';
 import { actionOf, chooseAction } from '../../../../shared/mechanics/use/check.ts';
+import type { Client } from '../../core.ts';
 import type { Intent } from '../../prediction.ts';
-import type { Client, ShownObject } from '../../state.ts';
+import type { ShownObject } from '../../state.ts';
 import { checkOwnUse } from './checking.ts';
+import type { Prompts } from './prompts.ts';
+import type { Runs } from './runs.ts';
 
 interface Hold {
   readonly object: ShownObject;
@@ -14,9 +17,13 @@ interface Hold {
 export class Pressing {
   hold: Hold | null = null;
   readonly #client: Client;
+  readonly #runs: Runs;
+  readonly #prompts: Prompts;
 
-  constructor(client: Client) {
+  constructor(client: Client, runs: Runs, prompts: Prompts) {
     this.#client = client;
+    this.#runs = runs;
+    this.#prompts = prompts;
   }
 
   get progress(): number {
@@ -27,13 +34,13 @@ export class Pressing {
   use(id: string | undefined): Promise<Answer<string>> {
     const client = this.#client;
     const { scene, prediction, checks } = client;
-    const object = id === undefined ? client.prompts.pick() : (scene.byId.get(id) ?? null);
+    const object = id === undefined ? this.#prompts.pick() : (scene.byId.get(id) ?? null);
     const intent: Intent = { type: 'use', source: null, target: id ?? object?.id ?? null, object };
-    const refusal = client.online ? checkOwnUse(client, object, true) : 'Disconnected';
+    const refusal = client.online ? checkOwnUse(client, this.#runs, object, true) : 'Disconnected';
     if (refusal && (checks || !client.online)) return prediction.refuse(intent, refusal);
     this.clearHold('HoldTooShort');
     if (!object?.kind.use?.holdMs || !checks) return this.#request(intent, refusal === null);
-    void prediction.submit({ ...intent, type: 'hold' }, { type: 'hold', object: object.index });
+    void prediction.submit({ ...intent, type: 'hold', reportAs: () => null }, { type: 'hold', object: object.index });
     return new Promise((resolve) => {
       this.hold = { object, startedMs: client.nowMs, resolve };
     });
@@ -42,7 +49,7 @@ export class Pressing {
   cancel(): Promise<Answer<string>> {
     const { hold } = this;
     this.clearHold('HoldTooShort');
-    const { runs } = this.#client;
+    const runs = this.#runs;
     return hold && !runs.own ? Promise.resolve({ ok: true, target: hold.object.id }) : runs.cancel();
   }
 
@@ -59,7 +66,7 @@ export class Pressing {
     const { hold } = this;
     if (!hold) return;
     const { object } = hold;
-    const refusal = checkOwnUse(this.#client, this.#client.scene.get(object.index), true);
+    const refusal = checkOwnUse(this.#client, this.#runs, this.#client.scene.get(object.index), true);
     if (refusal) return this.clearHold(refusal);
     if (this.progress < 1) return;
     this.hold = null;
@@ -67,7 +74,8 @@ export class Pressing {
   }
 
   #request(intent: Intent, predicts: boolean): Promise<Answer<string>> {
-    const { me, runs, prediction, checks } = this.#client;
+    const { me, prediction, checks } = this.#client;
+    const runs = this.#runs;
     const object = intent.object ?? null;
     // The old use's end goes out first. A listener of that end may start another, which then stands.
     if (!runs.isBound) runs.own?.run.end(true, true);

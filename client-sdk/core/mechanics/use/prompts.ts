@@ -1,23 +1,27 @@
-import { actionOf, chooseAction, gazeAngle, isVisible } from '../../../../shared/mechanics/use/check.ts';
+import { actionOf, byUseRange, chooseAction, gazeAngle, isVisible } from '../../../../shared/mechanics/use/check.ts';
 import type { UseSettings } from '../../../../shared/mechanics/use/definition.ts';
 import type { Prompt } from '../../api.ts';
-import type { Client, ShownObject } from '../../state.ts';
+import type { Client } from '../../core.ts';
+import type { ShownObject } from '../../state.ts';
 import { checkOwnUse, userOf } from './checking.ts';
+import type { Runs } from './runs.ts';
 
 /** Which usable objects the player can see, and which of them a press would take. */
 export class Prompts {
   current: Prompt | null = null;
   readonly #client: Client;
+  readonly #runs: Runs;
   /** Whether each visible object is usable. */
   readonly #visible = new Map<ShownObject, boolean>();
 
-  constructor(client: Client) {
+  constructor(client: Client, runs: Runs) {
     this.#client = client;
+    this.#runs = runs;
   }
 
   update(): void {
     const { scene, me, events } = this.#client;
-    const near = scene.usables.near(me.head.position, 0);
+    const near = scene.indexOf(byUseRange).near(me.head.position, 0);
     for (const object of this.#visible.keys()) if (!near.includes(object)) this.#note(object, false, false);
     if (near.length === 0 && !this.current) return;
     const user = userOf(this.#client);
@@ -25,7 +29,7 @@ export class Prompts {
     let bestRank = -Infinity;
     for (const object of near) {
       const visible = isVisible(scene, user, object);
-      const usable = visible && checkOwnUse(this.#client, object, false) === null;
+      const usable = visible && checkOwnUse(this.#client, this.#runs, object, false) === null;
       this.#note(object, visible, usable);
       if (!visible) continue;
       const use = object.kind.use as UseSettings;
@@ -56,7 +60,7 @@ export class Prompts {
     const highlighted = (): ShownObject | null =>
       (this.current && this.#client.scene.byId.get(this.current.object)) ?? null;
     const shown = highlighted();
-    if (shown && !shown.use && checkOwnUse(this.#client, shown, false) === null) return shown;
+    if (shown && !shown.use && checkOwnUse(this.#client, this.#runs, shown, false) === null) return shown;
     this.update();
     return highlighted() ?? shown;
   }

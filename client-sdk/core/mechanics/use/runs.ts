@@ -1,17 +1,21 @@
 import type { PlayerId } from '../../../../shared/api/names.ts';
 import type { Answer, Refusal } from '../../../../shared/api/reasons.ts';
 import type { Player } from '../../../../shared/api/views.ts';
-import { playerId } from '../../../../shared/scene/scene.ts';
-import type { Use } from '../../../../shared/scene/state.ts';
 import { actionOf } from '../../../../shared/mechanics/use/check.ts';
 import { type AnyStep, claimAfterUse, Run, type RunHost, runsOn } from '../../../../shared/mechanics/use/run.ts';
+import type { Use } from '../../../../shared/mechanics/use/schema.ts';
+import { playerId } from '../../../../shared/scene/scene.ts';
 import { MalformedError } from '../../../../shared/wire/bits.ts';
 import type { RecordOf } from '../../../../shared/wire/downstream.ts';
 import type { RequestOf } from '../../../../shared/wire/upstream.ts';
+import type { Client } from '../../core.ts';
 import type { Intent } from '../../prediction.ts';
-import { type Client, findPlayer, ownPlayer, type ShownObject } from '../../state.ts';
+import { findPlayer, ownPlayer, type ShownObject } from '../../state.ts';
 
 type News = RecordOf<'useStarted' | 'actionStarted' | 'useFinished'>;
+
+/** Any other refusal of a step means that its use has already ended. */
+const reportAs: Intent['reportAs'] = (reason) => (reason === 'Occupied' ? 'cancelUse' : null);
 
 interface Own {
   readonly run: Run;
@@ -89,7 +93,7 @@ export class Runs {
   cancel(): Promise<Answer<string>> {
     const { own } = this;
     if (own && !own.binding) own.run.end(true, true);
-    const intent = { type: 'step', source: null, target: own?.object.id ?? null } as const;
+    const intent = { type: 'step', source: null, target: own?.object.id ?? null, reportAs } as const;
     return own?.ending ?? this.#client.prediction.refuse(intent, own ? 'Occupied' : 'ObjectInvalid');
   }
 
@@ -203,7 +207,7 @@ export class Runs {
       if (!shown.use) shown.claim = claimAfterUse(shown);
     };
     return prediction.submit(
-      { type: 'step', source: null, target: object.id, object, overlay },
+      { type: 'step', source: null, target: object.id, object, overlay, reportAs },
       { type: 'step', id: run.use.id, ended },
     );
   }

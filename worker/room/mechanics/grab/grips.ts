@@ -1,17 +1,24 @@
 import { vec3 } from 'gl-matrix';
 import type { ReleaseReason } from '../../../../shared/api/reasons.ts';
+import { newPlacement, type Placement } from '../../../../shared/math/pose.ts';
+import { newVec3, type Vec3 } from '../../../../shared/math/vectors.ts';
+import type { Velocity } from '../../../../shared/math/velocity.ts';
+import { halt, noVelocity } from '../../../../shared/math/velocity.ts';
 import { claimWithoutGrip } from '../../../../shared/mechanics/grab/claims.ts';
 import { findSocket } from '../../../../shared/mechanics/grab/sockets.ts';
 import { followGrips, solveGrips } from '../../../../shared/mechanics/grab/solve.ts';
-import { halt, limitThrow, noVelocity, type Velocity } from '../../../../shared/mechanics/grab/throws.ts';
-import { newPlacement, type Placement } from '../../../../shared/math/pose.ts';
-import { newVec3, type Vec3 } from '../../../../shared/math/vectors.ts';
+import { limitThrow } from '../../../../shared/mechanics/grab/throws.ts';
 import { type Claim, type Grip, isHeld } from '../../../../shared/scene/state.ts';
+import type { Room } from '../../core.ts';
+import type { ServerMechanic } from '../../mechanic.ts';
 import { jumpWithContents } from '../../objects/containers.ts';
+import type { LiveObject } from '../../objects/live-object.ts';
 import { attach, attachEvent, detach, reserve } from '../../objects/mounting.ts';
-import { announcePose, followParent, moveObject } from '../../objects/placing.ts';
-import type { LiveObject, LivePlayer, LiveSource, Room } from '../../state.ts';
-import { handEvent } from './requests.ts';
+import { announcePose, moveObject } from '../../objects/placing.ts';
+import type { LivePlayer, LiveSource } from '../../players/live-player.ts';
+import type { Handles } from '../handles/handles.ts';
+import { grabObjectApi } from './api.ts';
+import { grabRequests, handEvent } from './requests.ts';
 
 /** Further than this between two packets is a tracking snap, which must not bat things away. */
 const MAX_STEP = 0.7;
@@ -27,18 +34,27 @@ const solved = newPlacement();
 const walked = newVec3();
 
 /** Keeps held objects with their hands, and carries out what follows when a grip starts or ends. */
-export class Grips {
+export class Grips implements ServerMechanic {
+  readonly requests: ServerMechanic['requests'];
+  readonly objectApi: ServerMechanic['objectApi'];
   /** Where each physics grip is pulling its object. */
   readonly targets = new Map<LiveObject, Placement & { closest: number; last: number }>();
   readonly held = new Set<LiveObject>();
   readonly #room: Room;
+  readonly #handles: Handles;
   /** As of each player's last packet. */
   readonly #last = new WeakMap<LivePlayer, { readonly eyes: Vec3; stampMs: number }>();
   #throw: { object: LiveObject; velocity: Velocity } | null = null;
 
-  constructor(room: Room) {
+  constructor(room: Room, handles: Handles) {
     this.#room = room;
-    room.ledger.listen((object, before, reason) => this.#claimChanged(object, before, reason));
+    this.#handles = handles;
+    this.requests = grabRequests(room, this, handles);
+    this.objectApi = grabObjectApi(room, this);
+  }
+
+  onSourceLost(player: LivePlayer, source: LiveSource, reason: ReleaseReason): void {
+    this.letGo(player, source, reason);
   }
 
   /** Ends one source's grip, if it has one. */
@@ -48,34 +64,23 @@ export class Grips {
     if (!object?.claim) return;
     const claim = claimWithoutGrip(room.scene, player, object, object.claim, source.index);
     if (isHeld({ claim })) return room.ledger.set(object, claim, reason);
-    const seat = reason === 'Released' ? findSocket(room.scene, player, object, velocity.linear) : null;
-    const { revision } = room.changes;
-    const seats = seat !== null && room.rules.ask('canAttach', attachEvent(room, object, seat));
-    // The veto may have changed anything, so then the seat has to be found again.
-    const mount =
-      seats && revision !== room.changes.revision ? findSocket(room.scene, player, object, velocity.linear) : seat;
+    const seat = room.rules.approve(
+      () => (reason === 'Released' && findSocket(room.scene, player, object, velocity.linear)) || 'NotReachable',
+      (mount) => room.rules.ask('canAttach', attachEvent(room, object, mount)),
+    );
+    const seats = typeof seat !== 'string';
     if (source.held !== object) return;
 
     limitThrow(velocity, object.kind, source.limits);
     this.#throw = seats ? null : { object, velocity };
     room.ledger.set(object, claimWithoutGrip(room.scene, player, object, object.claim, source.index), reason);
     this.#throw = null;
-    if (seats && mount) attach(room, object, mount);
+    if (seats) attach(room, object, seat);
     else reserve(room, object);
   }
 
-  /** Ends every grip on an object, and leaves any link. */
-  dropAll(object: LiveObject, reason: ReleaseReason): void {
-    const { claim } = object;
-    if (!claim || !isHeld(object)) return;
-    this.#room.ledger.set(object, claim.parent === null ? null : { ...claim, grips: [], offer: null }, reason);
-  }
-
-  /** After a player's poses have changed. */
-  follow(player: LivePlayer, jumped: boolean): void {
+  onPoses(player: LivePlayer, jumped: boolean): void {
     const room = this.#room;
-    for (const child of player.children) followParent(room, child);
-    // Handles come second, because they may be parts of what the other hand holds.
     const last = this.#last.get(player) ?? { eyes: newVec3(player.head.position), stampMs: player.stamps.nowMs };
     const maxStep = Math.max(
       MAX_STEP,
@@ -90,19 +95,18 @@ export class Grips {
       if (!jumped) room.simulation.walked(object, walked);
       this.#follow(player, object, jumped, maxStep);
     }
-    for (const object of player.claims) if (isHeld(object) && object.kind.handle) room.mechanisms.drag(object, player);
-    room.mechanisms.feelButtons(player);
+    // Handles come second, because they may be parts of what the other hand holds.
+    for (const object of player.claims) if (isHeld(object) && object.kind.handle) this.#handles.drag(object, player);
   }
 
-  /** After a teleport. A handle that is fixed in the room cannot come. */
-  bringAlong(player: LivePlayer): void {
+  /** A handle that is fixed in the room cannot come along. */
+  onTeleport(player: LivePlayer): void {
     for (const source of player.sources) {
       const object = source.held;
       if (!object) continue;
       if (!object.kind.handle) object.lag = 0;
       else if (object.claim?.parent === null) this.letGo(player, source, 'Cancelled');
     }
-    this.follow(player, true);
   }
 
   /** After the physics has run: measures each physics grip's lag, and breaks those that have too much. */
@@ -120,7 +124,7 @@ export class Grips {
       // A late burst of samples leaves the body far behind at once. That is no break if it then gains on the hand.
       const gaining = pull < last - GAINING;
       const tooFar = Math.min(pull, last) > target.closest + (object.kind.grab?.breakDistance ?? 0);
-      if (tooFar && !gaining) this.dropAll(object, 'Cancelled');
+      if (tooFar && !gaining) room.ledger.release(object, 'Cancelled');
     }
   }
 
@@ -149,7 +153,7 @@ export class Grips {
     }
   }
 
-  #claimChanged(object: LiveObject, before: Claim | null, reason: ReleaseReason): void {
+  onClaimChange(object: LiveObject, before: Claim | null, reason: ReleaseReason): void {
     const room = this.#room;
     const { claim } = object;
     const player = room.ledger.owner((claim ?? before) as Claim);
@@ -183,7 +187,7 @@ export class Grips {
   #take(player: LivePlayer, object: LiveObject): void {
     const room = this.#room;
     this.held.add(object);
-    if (object.kind.handle) return room.mechanisms.seize(object);
+    if (object.kind.handle) return this.#handles.seize(object);
     room.simulation.disturbAround(object);
     room.simulation.refresh(object);
     this.#aim(player, object);
@@ -206,7 +210,7 @@ export class Grips {
     this.held.delete(object);
     this.targets.delete(object);
     object.lag = 0;
-    if (object.kind.handle) return room.mechanisms.settle(object);
+    if (object.kind.handle) return this.#handles.settle(object);
     Object.assign(object, { linear: newVec3(linear), angular: newVec3(angular), releasedMs: room.tickMs });
     announcePose(room, object);
     room.simulation.loosen(object);

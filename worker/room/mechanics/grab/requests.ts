@@ -1,15 +1,19 @@
 import { vec3 } from 'gl-matrix';
 import { cancelledAs, type Refusal, type ReleaseReason } from '../../../../shared/api/reasons.ts';
 import type { RuleEvents } from '../../../../shared/api/rules.ts';
+import type { Ray } from '../../../../shared/math/pose.ts';
+import { newVec3, type ReadonlyVec3, type Vec3 } from '../../../../shared/math/vectors.ts';
 import { type Attempt, checkGrab, checkInteract, type Reached } from '../../../../shared/mechanics/grab/check.ts';
 import { claimWithGrip } from '../../../../shared/mechanics/grab/claims.ts';
 import { REACH_TOLERANCE } from '../../../../shared/mechanics/grab/reach.ts';
-import type { Ray } from '../../../../shared/math/pose.ts';
-import { newVec3, type ReadonlyVec3, type Vec3 } from '../../../../shared/math/vectors.ts';
 import { ANYONE, type Claim } from '../../../../shared/scene/state.ts';
+import type { Room } from '../../core.ts';
+import type { RequestContext, RequestHandler, ServerMechanic } from '../../mechanic.ts';
+import type { LiveObject } from '../../objects/live-object.ts';
 import { detach } from '../../objects/mounting.ts';
-import type { RequestContext, Mechanic } from '../../requests.ts';
-import type { LiveObject, LivePlayer, LiveSource, Room } from '../../state.ts';
+import type { LivePlayer, LiveSource } from '../../players/live-player.ts';
+import type { Handles } from '../handles/handles.ts';
+import type { Grips } from './grips.ts';
 import { prepareRollback } from './rollback.ts';
 
 interface Act {
@@ -17,92 +21,93 @@ interface Act {
   readonly object: LiveObject;
 }
 
-export const grab: Mechanic<'grab', Act & Reached> = {
-  check(asked): Refusal | (Act & Reached) {
-    const attempt = attemptOf(asked);
-    if (typeof attempt === 'string') return attempt;
-    const reached = checkGrab(asked.room.scene, attempt);
-    return typeof reached === 'string' ? reached : { ...reached, ...(attempt as Attempt & Act) };
-  },
-  allowed: ({ room, player }, act) => room.rules.ask('canGrab', handEvent(room, player, act)),
-  apply(asked, plan): () => void {
-    const { room, player, number } = asked;
-    const { source, object } = plan;
-    const restore = prepareRollback(room, object);
-    const stampMs = accept(asked, source);
-    if (!object.kind.handle) detach(room, object);
-    room.ledger.set(object, claimWithGrip(room.scene, player, source, number, object, plan), 'Passed');
-    return () => {
-      source.lastRequestMs = stampMs;
-      if (source.held === object) restore();
-    };
-  },
-};
+export function grabRequests(room: Room, grips: Pick<Grips, 'letGo'>, handles: Handles): ServerMechanic['requests'] {
+  const grab: RequestHandler<'grab', Act & Reached> = {
+    check(context): Refusal | (Act & Reached) {
+      const attempt = attemptOf(room, context);
+      if (typeof attempt === 'string') return attempt;
+      const reached = checkGrab(room.scene, attempt);
+      return typeof reached === 'string' ? reached : { ...reached, ...(attempt as Attempt & Act) };
+    },
+    allowed: ({ player }, act) => room.rules.ask('canGrab', handEvent(room, player, act)),
+    apply(context, plan): () => void {
+      const { player, number } = context;
+      const { source, object } = plan;
+      const restore = prepareRollback(room, object);
+      const stampMs = accept(context, source);
+      if (!object.kind.handle) detach(room, object);
+      room.ledger.set(object, claimWithGrip(room.scene, player, source, number, object, plan), 'Passed');
+      return () => {
+        source.lastRequestMs = stampMs;
+        if (source.held === object) restore();
+      };
+    },
+  };
 
-export const interact: Mechanic<'interact', Act> = {
-  check(asked): Refusal | Act {
-    const attempt = attemptOf(asked);
-    return typeof attempt === 'string'
-      ? attempt
-      : (checkInteract(asked.room.scene, attempt) ?? (attempt as Attempt & Act));
-  },
-  allowed: ({ room, player }, act) => room.rules.ask('canInteract', handEvent(room, player, act)),
-  apply(asked, act): () => void {
-    const { room, player } = asked;
-    const stampMs = accept(asked, act.source);
-    const withdraw = room.changes.event({ type: 'interacted', object: act.object.index, player: player.number });
-    room.rules.notify('onInteract', handEvent(room, player, act));
-    const untap = act.object.kind.handle?.type === 'button' ? room.mechanisms.tap(act.object, player) : null;
-    return () => {
-      act.source.lastRequestMs = stampMs;
-      withdraw();
-      untap?.();
-    };
-  },
-};
+  const interact: RequestHandler<'interact', Act> = {
+    check(context): Refusal | Act {
+      const attempt = attemptOf(room, context);
+      return typeof attempt === 'string' ? attempt : (checkInteract(room.scene, attempt) ?? (attempt as Attempt & Act));
+    },
+    allowed: ({ player }, act) => room.rules.ask('canInteract', handEvent(room, player, act)),
+    apply(context, act): () => void {
+      const { player } = context;
+      const stampMs = accept(context, act.source);
+      const withdraw = room.changes.event({ type: 'interacted', object: act.object.index, player: player.number });
+      room.rules.notify('onInteract', handEvent(room, player, act));
+      const untap = act.object.kind.handle?.type === 'button' ? handles.tap(act.object, player) : null;
+      return () => {
+        act.source.lastRequestMs = stampMs;
+        withdraw();
+        untap?.();
+      };
+    },
+  };
 
-export const release: Mechanic<'release', Act & { reason: ReleaseReason }> = {
-  check({ player, request, packet }): Refusal | (Act & { reason: ReleaseReason }) {
-    const source = player.sources[request.source];
-    const object = source?.held;
-    const quoted = object?.claim?.grips.some((grip) => grip.source === request.source && grip.number === request.grip);
-    if (!source || object?.index !== request.object || !quoted) return 'InvalidTarget';
-    if (request.reason !== 'Released') return { source, object, reason: cancelledAs(request.reason) };
-    return { source, object, reason: source.valid && packet !== 'invalid' ? 'Released' : 'TrackingLost' };
-  },
-  allowed: ({ room, player }, act) =>
-    act.reason !== 'Released' || room.rules.ask('canRelease', handEvent(room, player, act)),
-  apply({ room, player, request, packet }, { source, reason }): undefined {
-    // A stale packet's throw was measured somewhere that the player no longer is.
-    const throws = reason === 'Released' && packet === 'taken';
-    room.grips.letGo(
-      player,
-      source,
-      reason,
-      throws ? { linear: newVec3(request.linear), angular: newVec3(request.angular) } : undefined,
-    );
-  },
-};
+  const release: RequestHandler<'release', Act & { reason: ReleaseReason }> = {
+    check({ player, request, packet }): Refusal | (Act & { reason: ReleaseReason }) {
+      const source = player.sources[request.source];
+      const object = source?.held;
+      const quoted = object?.claim?.grips.some(
+        (grip) => grip.source === request.source && grip.number === request.grip,
+      );
+      if (!source || object?.index !== request.object || !quoted) return 'InvalidTarget';
+      if (request.reason !== 'Released') return { source, object, reason: cancelledAs(request.reason) };
+      return { source, object, reason: source.valid && packet !== 'invalid' ? 'Released' : 'TrackingLost' };
+    },
+    allowed: ({ player }, act) =>
+      act.reason !== 'Released' || room.rules.ask('canRelease', handEvent(room, player, act)),
+    apply({ player, request, packet }, { source, reason }): undefined {
+      // A stale packet's throw was measured somewhere that the player no longer is.
+      const throws = reason === 'Released' && packet === 'taken';
+      grips.letGo(
+        player,
+        source,
+        reason,
+        throws ? { linear: newVec3(request.linear), angular: newVec3(request.angular) } : undefined,
+      );
+    },
+  };
 
-export const offer: Mechanic<'offer', Act> = {
-  check({ room, player, request }): Refusal | Act {
-    const source = player.sources[request.source];
-    const object = source?.held;
-    const known = request.to === ANYONE || (request.to !== player.number && room.players.has(request.to));
-    return source && object?.index === request.object && known ? { source, object } : 'InvalidTarget';
-  },
-  apply({ room, request }, { object }): undefined {
-    room.ledger.set(object, { ...(object.claim as Claim), offer: request.to });
-  },
-};
+  const offer: RequestHandler<'offer', Act> = {
+    check({ player, request }): Refusal | Act {
+      const source = player.sources[request.source];
+      const object = source?.held;
+      const known = request.to === ANYONE || (request.to !== player.number && room.players.has(request.to));
+      return source && object?.index === request.object && known ? { source, object } : 'InvalidTarget';
+    },
+    apply({ request }, { object }): undefined {
+      room.ledger.set(object, { ...(object.claim as Claim), offer: request.to });
+    },
+  };
 
-function attemptOf({
-  room,
-  player,
-  number,
-  request,
-  packet,
-}: RequestContext<'grab'> | RequestContext<'interact'>): Attempt<LiveObject> | Refusal {
+  return { grab, interact, release, offer };
+}
+
+function attemptOf(
+  room: Room,
+  { player, number, request, packet }: RequestContext<'grab'> | RequestContext<'interact'>,
+): Attempt<LiveObject> | Refusal {
   const source = player.sources[request.source];
   const object = room.scene.get(request.object);
   if (!source) return object ? 'InvalidPose' : 'InvalidTarget';

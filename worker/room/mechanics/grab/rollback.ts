@@ -1,8 +1,9 @@
 import { newPose, type Pose } from '../../../../shared/math/pose.ts';
 import { type Claim, isHeld, type Mount } from '../../../../shared/scene/state.ts';
+import type { Room } from '../../core.ts';
+import type { LiveObject } from '../../objects/live-object.ts';
 import { attach, canMount } from '../../objects/mounting.ts';
 import { announcePose, moveObject } from '../../objects/placing.ts';
-import type { LiveObject, Room } from '../../state.ts';
 
 /** Returns a function that gives the object back to where, and to whom, it belonged, as far as that still can be. */
 export function prepareRollback(room: Room, object: LiveObject): () => void {

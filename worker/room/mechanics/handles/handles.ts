@@ -1,17 +1,23 @@
+import type { Handle } from '../../../../shared/mechanics/handles/definition.ts';
 import {
+  byButton,
   dragHandle,
-  limitTravel,
   MAX_PRESS_OVERSHOOT,
   moveTowards,
   pressDepth,
   restingTravel,
   settleSpeed,
 } from '../../../../shared/mechanics/handles/travel.ts';
+import { limitTravel } from '../../../../shared/scene/mounts.ts';
 import { type Claim, isHeld } from '../../../../shared/scene/state.ts';
-import type { Handle } from '../../../../shared/world/kinds.ts';
+import * as field from '../../../../shared/world/fields.ts';
 import { TICK_MS } from '../../../../shared/world/limits.ts';
+import type { Room } from '../../core.ts';
+import type { ServerMechanic, Transient } from '../../mechanic.ts';
+import type { LiveObject } from '../../objects/live-object.ts';
 import { announcePose, followParent, markDisplaced } from '../../objects/placing.ts';
-import type { LiveObject, LivePlayer, Room } from '../../state.ts';
+import type { LivePlayer } from '../../players/live-player.ts';
+import { settingsOf } from '../../rules/object-view.ts';
 
 // A button counts as down past the first share of its travel, and as up again only before the second.
 const DOWN = 0.7;
@@ -26,7 +32,28 @@ interface Goal {
 }
 
 /** Moves handles: with a hand, to where they rest, or where the rules send them. */
-export class Handles {
+export class Handles implements ServerMechanic {
+  readonly objectApi: ServerMechanic['objectApi'] = {
+    setTravel: (object, travel, durationMs = 0) => {
+      settingsOf(object, 'handle', 'setTravel');
+      const distance = Math.abs(field.finite(travel, 'travel') - object.travel);
+      const speed = field.nonNegative(durationMs, 'durationMs') > 0 ? distance / durationMs : Infinity;
+      if (object.destroyed) return;
+      this.#room.ledger.release(object, 'Cancelled');
+      this.#setTravel(object, travel, speed);
+      object.displaced = true;
+      this.#room.saver.object(object);
+    },
+  };
+  readonly transients: { buttons: Transient<[id: string, travel: number]> } = {
+    buttons: {
+      check: field.pair(field.text, field.finite),
+      save: () => [...this.#sunk].sort((a, b) => a.index - b.index).map(({ id, travel }) => [id, travel]),
+      restore: (entries, slept) => {
+        if (slept) for (const [id, travel] of entries) this.#keepPressed(this.#room.scene.byId.get(id), travel);
+      },
+    },
+  };
   /** Buttons that a hand is holding down. */
   readonly #down = new Set<LiveObject>();
   /** Buttons that are not all the way out. */
@@ -42,7 +69,7 @@ export class Handles {
     this.#room = room;
   }
 
-  get busy(): boolean {
+  needsTicks(): boolean {
     return this.#goals.size + this.#travelled.size + this.#streaming.size > 0;
   }
 
@@ -72,8 +99,8 @@ export class Handles {
     this.#send(object, restingTravel(handle, object.travel), settleSpeed(handle));
   }
 
-  /** For the rules. It is stored at once, together with all that it will move. */
-  send(object: LiveObject, travel: number, speed: number): void {
+  /** It is stored at once, together with all that it will move. */
+  #setTravel(object: LiveObject, travel: number, speed: number): void {
     const room = this.#room;
     if (travel !== this.finalTravel(object)) {
       for (let next: LiveObject | null = object; next; next = this.#drivenBy(next)) {
@@ -99,8 +126,20 @@ export class Handles {
     };
   }
 
+  onPoses(player: LivePlayer): void {
+    this.#feelButtons(player);
+  }
+
+  onDrop(player: LivePlayer): void {
+    this.#feelButtons(player);
+  }
+
+  onLeave(player: LivePlayer): void {
+    this.#feelButtons(player);
+  }
+
   /** For a button that a resting hand was in when the room fell asleep. */
-  keepPressed(button: LiveObject | undefined, travel: number): void {
+  #keepPressed(button: LiveObject | undefined, travel: number): void {
     if (!button?.kind.handle) return;
     button.travel = travel;
     this.#sunk.add(button);
@@ -108,12 +147,13 @@ export class Handles {
   }
 
   /** After a player's hands have moved, or gone. */
-  feelButtons(player: LivePlayer): void {
+  #feelButtons(player: LivePlayer): void {
     const { scene, players } = this.#room;
-    if (scene.buttons.size === 0) return;
+    const index = scene.indexOf(byButton);
+    if (index.size === 0) return;
     const buttons = new Set(this.#sunk);
     for (const { present, position } of player.sources)
-      if (present) for (const button of scene.buttons.near(position, MAX_PRESS_OVERSHOOT)) buttons.add(button);
+      if (present) for (const button of index.near(position, MAX_PRESS_OVERSHOOT)) buttons.add(button);
     for (const button of buttons) {
       const own = this.#depth(button, player);
       if (own === 0 && (button.travel === 0 || this.#goals.get(button)?.returns)) continue;
@@ -127,7 +167,7 @@ export class Handles {
     }
   }
 
-  forget(object: LiveObject): void {
+  onDestroy(object: LiveObject): void {
     for (const set of [this.#goals, this.#travelled, this.#streaming, this.#down, this.#sunk, this.#drivers])
       set.delete(object);
   }

@@ -4,31 +4,66 @@ import type { ServerObject, ServerPlayer } from '../../../../shared/api/server.t
 import { type Candidate, faultOf, poolOf, type Seeker } from '../../../../shared/mechanics/lock/candidates.ts';
 import { describeChange } from '../../../../shared/mechanics/lock/changes.ts';
 import { allTargets, findTarget } from '../../../../shared/mechanics/lock/targets.ts';
-import type { LivePlayer, Room } from '../../state.ts';
+import { refOf } from '../../../../shared/scene/refs.ts';
+import * as field from '../../../../shared/world/fields.ts';
+import type { Room } from '../../core.ts';
+import type { ServerMechanic } from '../../mechanic.ts';
+import type { LiveObject } from '../../objects/live-object.ts';
+import type { LivePlayer } from '../../players/live-player.ts';
+import { settingsOf } from '../../rules/object-view.ts';
+import { lockRequests } from './requests.ts';
 
 const CHECK_MS = 200;
 /** The pool is sent whole whenever it changes, and nobody cycles through more than this. */
 const MAX_POOL = 32;
 const RULES = { locked: 'onLock', targetSwitched: 'onTargetSwitch', unlocked: 'onUnlock' } as const;
 
+export type LockParts = Pick<
+  Room,
+  | 'world'
+  | 'scene'
+  | 'players'
+  | 'data'
+  | 'nowMs'
+  | 'rules'
+  | 'rewind'
+  | 'journal'
+  | 'changes'
+  | 'setObjectField'
+  | 'setPlayerField'
+>;
+
 interface Watch {
-  /** What the player was last told, joined. Null after a wake, when that is not known. */
-  pool: string | null;
+  /** False after a wake, when it is not known what clients were last told. */
+  told: boolean;
   /** When the target went out of sight or range. */
   lostMs: number | null;
 }
 
 /** Keeps every player's pool and soft lock current, and checks held locks. */
-export class Locks {
-  /** Something has changed that a resting room would otherwise never look at. */
-  stale = false;
-  readonly #room: Room;
+export class Locks implements ServerMechanic {
+  readonly requests: ServerMechanic['requests'];
+  readonly objectApi: ServerMechanic['objectApi'] = {
+    setTargetable: (object, targetable) => {
+      settingsOf(object, 'target', 'setTargetable');
+      this.#room.setObjectField(object, 'targetable', field.flag(targetable, 'targetable'));
+    },
+  };
+  readonly playerApi: ServerMechanic['playerApi'] = {
+    setTargetable: (player, targetable) =>
+      this.#room.setPlayerField(player, 'targetable', field.flag(targetable, 'targetable')),
+    setLock: (player, id) => this.#setLock(player, id),
+  };
+  /** A player has moved or arrived, which a resting room would otherwise never look at. */
+  #stale = false;
+  readonly #room: LockParts;
   readonly #watches = new WeakMap<LivePlayer, Watch>();
   #checkedMs = -Infinity;
   #sweepQueued = false;
 
-  constructor(room: Room) {
+  constructor(room: LockParts) {
     this.#room = room;
+    this.requests = lockRequests(room, this);
   }
 
   seeker(player: LivePlayer, tolerance = 0): Seeker {
@@ -54,22 +89,50 @@ export class Locks {
     const room = this.#room;
     const previous = player.lockTarget;
     if (target === previous) return;
-    player.lockTarget = target;
+    room.setPlayerField(player, 'lockTarget', target);
     this.#watch(player).lostMs = null;
-    room.changes.player(player, 'lock');
     room.changes.event({ type: 'lockChanged', player: player.number, target, previous, reason });
     const { name, ids } = describeChange(room.scene, target, previous);
     room.rules.notify(RULES[name], { player: player.view, ...ids, reason } as RuleEvents['onTargetSwitch']);
   }
 
-  /** A client that has just arrived knows no pool. */
-  resend(player: LivePlayer): void {
-    this.#watch(player).pool = null;
-    this.stale = true;
+  onConnect(): void {
+    this.#stale = true;
+  }
+
+  onPoses(): void {
+    this.#stale = true;
+  }
+
+  onLeave(player: LivePlayer): void {
+    this.set(player, null, 'Cancelled');
+    this.#targetRemoved();
+  }
+
+  onDestroy({ kind }: LiveObject): void {
+    if (kind.target) this.#targetRemoved();
+  }
+
+  needsTicks(): boolean {
+    for (const { lockTarget } of this.#room.players.values()) if (lockTarget !== null) return true;
+    return false;
+  }
+
+  beforeSleep(changed: boolean): void {
+    if (changed || this.#stale) this.update(true);
+  }
+
+  #setLock(player: LivePlayer, id: string | null): void {
+    const { scene, players, world, nowMs } = this.#room;
+    const target = id === null || !world.lock ? null : findTarget(scene, players.values(), refOf(scene, id));
+    if (id !== null && !target) field.expected('setLock', 'a target in this room, or null', id);
+    if (player.gone) return;
+    player.activeMs = nowMs;
+    this.set(player, target?.ref ?? null, target ? 'Chosen' : 'Cancelled');
   }
 
   /** Has locks and pools let go of what was removed in the frame that tells of it, so no client is left naming it. */
-  targetRemoved(): void {
+  #targetRemoved(): void {
     if (!this.#room.world.lock || this.#sweepQueued) return;
     this.#sweepQueued = true;
     this.#room.rules.later(() => this.update(true));
@@ -82,7 +145,7 @@ export class Locks {
     const due = now || room.nowMs - this.#checkedMs >= CHECK_MS - 1;
     if (due) {
       this.#checkedMs = room.nowMs;
-      this.stale = false;
+      this.#stale = false;
       this.#sweepQueued = false;
     }
     for (const player of [...room.players.values()]) {
@@ -108,20 +171,18 @@ export class Locks {
   }
 
   #refreshPool(player: LivePlayer): void {
-    const { changes } = this.#room;
+    const room = this.#room;
     const watch = this.#watch(player);
     const best = player.awayUntilMs === null ? this.pool(player).slice(0, MAX_POOL) : [];
-    const soft = best[0]?.ref ?? null;
-    if (soft !== player.softTarget || watch.pool === null) changes.player(player, 'lock');
-    player.softTarget = soft;
-    // In a fixed order, so that a change of rank alone costs no bytes.
     const refs = best.map(({ ref }) => ref).sort((a, b) => a - b);
-    if (refs.join() !== watch.pool) changes.sendTo(player, { type: 'pool', refs });
-    watch.pool = refs.join();
+    room.setPlayerField(player, 'softTarget', best[0]?.ref ?? null);
+    if (refs.join() !== player.lockPool.join()) room.setPlayerField(player, 'lockPool', refs);
+    if (!watch.told) room.changes.player(player, 'softTarget');
+    watch.told = true;
   }
 
   #watch(player: LivePlayer): Watch {
-    const watch = this.#watches.get(player) ?? { pool: null, lostMs: null };
+    const watch = this.#watches.get(player) ?? { told: false, lostMs: null };
     this.#watches.set(player, watch);
     return watch;
   }

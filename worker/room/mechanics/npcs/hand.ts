@@ -5,7 +5,9 @@ import { aimAt, searchFocus } from '../../../../shared/mechanics/grab/search.ts'
 import { playerNumber } from '../../../../shared/scene/scene.ts';
 import { ANYONE } from '../../../../shared/scene/state.ts';
 import * as field from '../../../../shared/world/fields.ts';
-import type { LiveObject, LivePlayer, LiveSource, Room } from '../../state.ts';
+import type { Room } from '../../core.ts';
+import type { LiveObject } from '../../objects/live-object.ts';
+import type { LivePlayer, LiveSource } from '../../players/live-player.ts';
 import type { NpcClient } from './npc-client.ts';
 
 export function createHand({ scene }: Room, player: LivePlayer, source: LiveSource, client: NpcClient): NpcHand {

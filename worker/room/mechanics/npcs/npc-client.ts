@@ -7,8 +7,10 @@ import { wireTime } from '../../../../shared/wire/downstream.ts';
 import { HEAD, hasSlot, newPacket, type Packet } from '../../../../shared/wire/packets.ts';
 import type { Request } from '../../../../shared/wire/upstream.ts';
 import * as field from '../../../../shared/world/fields.ts';
-import { handlePoses, handleRequest } from '../../requests.ts';
-import { type LivePlayer, type LiveSource, type Room, stayAwake } from '../../state.ts';
+import type { Room } from '../../core.ts';
+import type { LivePlayer, LiveSource } from '../../players/live-player.ts';
+import { takePacket } from '../../poses/packets.ts';
+import { handleRequest } from '../../requests.ts';
 
 /** Stands in for a client: it writes the packets and requests that one would, and hands them to the same pipeline. */
 export class NpcClient {
@@ -55,10 +57,10 @@ export class NpcClient {
     const taken = JSON.stringify([packet.epoch, packet.tracked, packet.poses]);
     if (taken === this.#taken) return;
     const eyes = newVec3(player.head.position);
-    handlePoses(room, player, packet);
+    takePacket(room, player, packet);
     // A walk that is led from `onTick` would otherwise stop in mid-stride. Poses that are being loaded are no walk.
     const moved = player.activeMs === room.nowMs && room.saver.started;
-    if (moved && [...room.players.values()].some(({ connection }) => connection)) stayAwake(room);
+    if (moved && [...room.players.values()].some(({ connection }) => connection)) room.stayAwake();
     const arrived = vec3.exactEquals(player.head.position, (packet.poses[HEAD] as MutablePose).position);
     this.#taken = arrived || vec3.exactEquals(eyes, player.head.position) ? taken : '';
   }

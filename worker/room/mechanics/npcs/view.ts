@@ -3,22 +3,24 @@ import type { Answer } from '../../../../shared/api/reasons.ts';
 import type { Poses, SwitchTo } from '../../../../shared/api/views.ts';
 import { chooseSwitch } from '../../../../shared/mechanics/lock/switching.ts';
 import { findTarget } from '../../../../shared/mechanics/lock/targets.ts';
-import { refId, refOf } from '../../../../shared/scene/refs.ts';
-import { INSIDE } from '../../../../shared/scene/view.ts';
 import { chooseAction } from '../../../../shared/mechanics/use/check.ts';
+import { refId, refOf } from '../../../../shared/scene/refs.ts';
 import { packMessage } from '../../../../shared/world/messages.ts';
-import type { LivePlayer, Room } from '../../state.ts';
+import type { Room } from '../../core.ts';
+import type { LivePlayer } from '../../players/live-player.ts';
 import { ServerPlayerView } from '../../rules/player-view.ts';
+import type { Locks } from '../lock/locks.ts';
 import { createHand } from './hand.ts';
 import { NpcClient } from './npc-client.ts';
 
-export class NpcView extends ServerPlayerView implements Npc {
+export class NpcView extends ServerPlayerView {
   readonly hands: Npc['hands'];
   readonly #room: Room;
   readonly #player: LivePlayer;
+  readonly #locks: Locks;
   readonly #client: NpcClient;
 
-  constructor(room: Room, player: LivePlayer) {
+  constructor(room: Room, locks: Locks, player: LivePlayer) {
     super(room, player);
     const client = new NpcClient(room, player);
     const hands = player.sources.map((source) => [
@@ -28,12 +30,13 @@ export class NpcView extends ServerPlayerView implements Npc {
     this.hands = Object.fromEntries(hands);
     this.#room = room;
     this.#player = player;
+    this.#locks = locks;
     this.#client = client;
-  }
-
-  get lockPool(): string[] {
-    const { room, player } = this[INSIDE]();
-    return room.locks.pool(player).map(({ ref }) => refId(room.scene, ref) as string);
+    // A getter of its own, since a test runner's copy of the view has no private fields.
+    Object.defineProperty(this, 'lockPool', {
+      get: () => locks.pool(player).map(({ ref }) => refId(room.scene, ref)),
+      enumerable: true,
+    });
   }
 
   setPose(poses: Poses): void {
@@ -55,15 +58,16 @@ export class NpcView extends ServerPlayerView implements Npc {
   }
 
   lock(id?: string): Answer<string> {
-    const { scene, world, locks } = this.#room;
-    if (id === undefined && this.lockTarget !== null) return this.switchTarget(world.lock?.whenLocked ?? 'other');
-    return this.#lockOn(id === undefined ? (locks.pool(this.#player)[0]?.ref ?? null) : refOf(scene, id));
+    const { scene, world } = this.#room;
+    if (id === undefined && this.#player.lockTarget !== null)
+      return this.switchTarget(world.lock?.whenLocked ?? 'other');
+    return this.#lockOn(id === undefined ? (this.#locks.pool(this.#player)[0]?.ref ?? null) : refOf(scene, id));
   }
 
   switchTarget(to: SwitchTo = 'next'): Answer<string> {
-    const { scene, players, locks } = this.#room;
+    const { scene, players } = this.#room;
     const held = findTarget(scene, players.values(), this.#player.lockTarget);
-    const pick = chooseSwitch(locks.pool(this.#player), this.head, held, to);
+    const pick = chooseSwitch(this.#locks.pool(this.#player), this.head, held, to);
     return pick ? this.#lockOn(pick.ref) : this.#client.refuse('NoTarget');
   }
 
@@ -72,6 +76,9 @@ export class NpcView extends ServerPlayerView implements Npc {
   }
 
   #lockOn(target: number | null): Answer<string> {
-    return this.#client.ask({ type: 'lock', target, seenMs: this.#client.seenMs }, () => this.lockTarget as string);
+    return this.#client.ask(
+      { type: 'lock', target, seenMs: this.#client.seenMs },
+      () => this.#player.view.lockTarget as string,
+    );
   }
 }

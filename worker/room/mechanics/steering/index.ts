@@ -1,10 +1,24 @@
 import { quat, vec3 } from 'gl-matrix';
 import type { Pose } from '../../../../shared/math/pose.ts';
-import type { LiveObject, Room } from '../../state.ts';
+import { hasParent } from '../../../../shared/scene/mounts.ts';
+import { isHeld } from '../../../../shared/scene/state.ts';
+import type { Room } from '../../core.ts';
+import type { ServerMechanic } from '../../mechanic.ts';
+import type { LiveObject } from '../../objects/live-object.ts';
 import { announcePose, moveObject } from '../../objects/placing.ts';
+import { poseFrom } from '../../rules/object-view.ts';
 
 /** Objects that the rules move tick by tick. Each streams for as long as they keep moving it. */
-export class Steering {
+export class Steering implements ServerMechanic {
+  readonly objectApi: ServerMechanic['objectApi'] = {
+    steer: (object, to) => {
+      const pose = poseFrom(object, to);
+      if (object.kind.body || object.kind.joint) {
+        throw new TypeError(`steer: ${object.id} has a body or is a handle; use push or setTravel`);
+      }
+      if (!object.destroyed && !isHeld(object) && !hasParent(object.mount)) this.#steer(object, pose);
+    },
+  };
   readonly #room: Room;
   #now = new Set<LiveObject>();
   #before = new Set<LiveObject>();
@@ -13,7 +27,7 @@ export class Steering {
     this.#room = room;
   }
 
-  steer(object: LiveObject, to: Pose): void {
+  #steer(object: LiveObject, to: Pose): void {
     // Rules that steer to the same pose on every tick must not keep the room awake.
     if (vec3.distance(object.position, to.position) < 2e-5 && quat.equals(object.rotation, to.rotation)) return;
     if (!this.#before.has(object) && !this.#now.has(object)) this.#room.simulation.disturbAround(object);

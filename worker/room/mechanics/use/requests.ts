@@ -3,84 +3,92 @@ import { actionOf, checkUse, isOwnedByUser, type User } from '../../../../shared
 import { isLedBy } from '../../../../shared/mechanics/use/run.ts';
 import type { Data } from '../../../../shared/world/json.ts';
 import { readPayload } from '../../../../shared/world/messages.ts';
-import type { Mechanic } from '../../requests.ts';
-import type { LiveObject, LivePlayer, Room } from '../../state.ts';
-import type { Underway } from './uses.ts';
+import type { Room } from '../../core.ts';
+import type { RequestHandler, ServerMechanic } from '../../mechanic.ts';
+import type { LiveObject } from '../../objects/live-object.ts';
+import type { LivePlayer } from '../../players/live-player.ts';
+import type { Underway, Uses } from './uses.ts';
 
-export const hold: Mechanic<'hold', LiveObject> = {
-  check: ({ room, request }) => room.scene.get(request.object) ?? 'ObjectInvalid',
-  apply({ room, player }, object): undefined {
-    room.uses.announceHold(player, object);
-  },
-};
+export function useRequests(room: Room, uses: Uses): ServerMechanic['requests'] {
+  const hold: RequestHandler<'hold', LiveObject> = {
+    check: ({ request }) => room.scene.get(request.object) ?? 'ObjectInvalid',
+    apply({ player }, object): undefined {
+      uses.announceHold(player, object);
+    },
+  };
 
-export const use: Mechanic<'use', LiveObject> = {
-  check({ room, player, number, request }): Refusal | LiveObject {
-    const object = room.scene.get(request.object);
-    const refusal = checkUse(room.scene, userOf(room, player), {
-      ...request,
-      object,
-      sinceLastMs: player.stamps.nowMs - player.usedMs,
-      busy: number <= player.lastUseKey || room.uses.underway.get(player)?.binding === true,
-      heldMs: room.uses.heldMs(player, object),
-    });
-    return refusal ?? (object as LiveObject);
-  },
-  allowed({ room, player, request }, object): boolean {
-    const action = actionOf(object, request)?.name as string;
-    return room.rules.ask('canUse', { object: object.view, player: player.view, side: request.side, action });
-  },
-  apply({ room, player, number, request }, object): () => boolean {
-    const before = player.usedMs;
-    player.usedMs = player.stamps.nowMs;
-    const run = room.uses.start(player, object, {
-      id: number,
-      side: request.side,
-      action: request.action,
-      forced: false,
-    });
-    return () => {
-      if (run.outcome === 'finished') return false;
-      player.usedMs = before;
-      if (!run.isOver) room.uses.interrupt(player);
-      return true;
-    };
-  },
-};
+  const use: RequestHandler<'use', LiveObject> = {
+    check({ player, number, request }): Refusal | LiveObject {
+      const object = room.scene.get(request.object);
+      const refusal = checkUse(room.scene, userOf(room, player), {
+        ...request,
+        object,
+        sinceLastMs: player.stamps.nowMs - player.usedMs,
+        busy: number <= player.lastUseKey || uses.underway.get(player)?.binding === true,
+        heldMs: uses.heldMs(player, object),
+      });
+      return refusal ?? (object as LiveObject);
+    },
+    allowed({ player, request }, object): boolean {
+      const action = actionOf(object, request)?.name as string;
+      return room.rules.ask('canUse', { object: object.view, player: player.view, side: request.side, action });
+    },
+    apply({ player, number, request }, object): () => boolean {
+      const before = player.usedMs;
+      player.usedMs = player.stamps.nowMs;
+      const run = uses.start(player, object, {
+        id: number,
+        side: request.side,
+        action: request.action,
+        forced: false,
+      });
+      return () => {
+        if (run.outcome === 'finished') return false;
+        player.usedMs = before;
+        if (!run.isOver) uses.interrupt(player);
+        return true;
+      };
+    },
+  };
 
-/** The user's word that a step has ended, that they give the use up, or that their step code has. */
-export const step: Mechanic<'step', Underway> = {
-  check({ room, player, request }): Refusal | Underway {
-    const current = room.uses.underway.get(player);
-    if (current?.run.use.id !== request.id) return 'ObjectInvalid';
-    return request.ended === 'cancel' && current.binding ? 'Occupied' : current;
-  },
-  apply({ room, player, request }, { run, stepStartedMs }): undefined {
-    // The server was the first to finish a predicted approach.
-    if (request.ended === 'approach' && run.acting) return;
-    const inTime = room.nowMs - stepStartedMs >= (run.current.durationMs ?? 0) - room.world.limits.holdToleranceMs;
-    const honest =
-      request.ended === (run.acting ? 'action' : 'approach') && isLedBy('predicting', run.current) && inTime;
-    if (!honest) room.uses.interrupt(player);
-    else room.rules.later(() => (run.acting ? run.end(false, false) : run.startAction(false)));
-  },
-};
+  /** The user's word that a step has ended, that they give the use up, or that their step code has. */
+  const step: RequestHandler<'step', Underway> = {
+    // A step that ends after its use did is no news.
+    quiet: true,
+    check({ player, request }): Refusal | Underway {
+      const current = uses.underway.get(player);
+      if (current?.run.use.id !== request.id) return 'ObjectInvalid';
+      return request.ended === 'cancel' && current.binding ? 'Occupied' : current;
+    },
+    apply({ player, request }, { run, stepStartedMs }): undefined {
+      // The server was the first to finish a predicted approach.
+      if (request.ended === 'approach' && run.acting) return;
+      const inTime = room.nowMs - stepStartedMs >= (run.current.durationMs ?? 0) - room.world.limits.holdToleranceMs;
+      const honest =
+        request.ended === (run.acting ? 'action' : 'approach') && isLedBy('predicting', run.current) && inTime;
+      if (!honest) uses.interrupt(player);
+      else room.rules.later(() => (run.acting ? run.end(false, false) : run.startAction(false)));
+    },
+  };
 
-export const tell: Mechanic<'tell', { current: Underway; type: string; payload: Data }> = {
-  check({ room, player, request }): Refusal | { current: Underway; type: string; payload: Data } {
-    const message = readPayload(room.world.toObject, request);
-    const object = room.scene.get(request.object);
-    const current = room.uses.underway.get(player);
-    if (!object) return 'ObjectInvalid';
-    return current?.object === object && isOwnedByUser(object, player.number) ? { current, ...message } : 'NotOwner';
-  },
-  apply({ room, player }, { current, ...message }): () => void {
-    room.rules.notify('onTell', { object: current.object.view, player: player.view, message: message as never });
-    room.rules.later(() => current.run.deliver(message));
-    // There is nothing to take back, but the sender should know that a handler failed.
-    return () => {};
-  },
-};
+  const tell: RequestHandler<'tell', { current: Underway; type: string; payload: Data }> = {
+    check({ player, request }): Refusal | { current: Underway; type: string; payload: Data } {
+      const message = readPayload(room.world.toObject, request);
+      const object = room.scene.get(request.object);
+      const current = uses.underway.get(player);
+      if (!object) return 'ObjectInvalid';
+      return current?.object === object && isOwnedByUser(object, player.number) ? { current, ...message } : 'NotOwner';
+    },
+    apply({ player }, { current, ...message }): () => void {
+      room.rules.notify('onTell', { object: current.object.view, player: player.view, message: message as never });
+      room.rules.later(() => current.run.deliver(message));
+      // There is nothing to take back, but the sender should know that a handler failed.
+      return () => {};
+    },
+  };
+
+  return { hold, use, step, tell };
+}
 
 function userOf(room: Room, player: LivePlayer): User {
   return {

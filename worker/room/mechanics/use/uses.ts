@@ -1,12 +1,19 @@
 import type { RuleEvents } from '../../../../shared/api/rules.ts';
 import type { ServerRoom } from '../../../../shared/api/server.ts';
-import { reservation, type Use } from '../../../../shared/scene/state.ts';
 import { isInRange } from '../../../../shared/mechanics/use/check.ts';
 import { type AnyStep, claimAfterUse, Run, type RunHost } from '../../../../shared/mechanics/use/run.ts';
+import type { Use } from '../../../../shared/mechanics/use/schema.ts';
+import type { Claim } from '../../../../shared/scene/state.ts';
+import { reservation } from '../../../../shared/scene/state.ts';
 import { TICK_MS } from '../../../../shared/world/limits.ts';
-import { jumpTo } from '../../poses/teleport.ts';
-import { type LiveObject, type LivePlayer, type Room, stayAwake } from '../../state.ts';
+import type { Room } from '../../core.ts';
+import type { ServerMechanic } from '../../mechanic.ts';
+import type { LiveObject } from '../../objects/live-object.ts';
 import { setState } from '../../objects/states.ts';
+import type { LivePlayer } from '../../players/live-player.ts';
+import { jumpTo } from '../../poses/teleport.ts';
+import { useApi } from './api.ts';
+import { useRequests } from './requests.ts';
 
 const SILENCE_MS = 10_000;
 /** How late the request that follows a hold may be, and still find the room awake. */
@@ -28,7 +35,10 @@ export interface Underway {
 }
 
 /** The uses that are under way, one for each player at most, and the holds that lead to them. */
-export class Uses {
+export class Uses implements ServerMechanic {
+  readonly requests: ServerMechanic['requests'];
+  readonly objectApi: ServerMechanic['objectApi'];
+  readonly playerApi: ServerMechanic['playerApi'];
   readonly underway = new Map<LivePlayer, Underway>();
   readonly #room: Room;
   /** `sinceMs` is null while the player is out of range. */
@@ -41,21 +51,37 @@ export class Uses {
         message: 'limits.serverValidation is false, so uses are hardly checked',
       });
     }
-    room.ledger.listen((object, before) => {
-      const player = before && !object.claim ? room.ledger.owner(before) : null;
-      if (player && this.underway.get(player)?.object === object) this.interrupt(player);
-    });
+    this.requests = useRequests(room, this);
+    ({ objectApi: this.objectApi, playerApi: this.playerApi } = useApi(room, this));
+  }
+
+  onClaimChange(object: LiveObject, before: Claim | null): void {
+    const player = before && !object.claim ? this.#room.ledger.owner(before) : null;
+    if (player && this.underway.get(player)?.object === object) this.interrupt(player);
+  }
+
+  /** The client ended its own copy when the old connection went. */
+  onConnect(player: LivePlayer): void {
+    this.interrupt(player);
+  }
+
+  onLeave({ number }: LivePlayer): void {
+    for (const object of this.#room.scene.objects.values()) if (object.owner === number) object.view.setOwner(null);
+  }
+
+  needsTicks(): boolean {
+    return this.underway.size > 0;
   }
 
   announceHold(player: LivePlayer, object: LiveObject): void {
     this.#holds.set(player, { object, sinceMs: null });
-    this.watchHold(player);
+    this.onPoses(player);
     // Hibernation would forget it.
-    stayAwake(this.#room, (object.kind.use?.holdMs ?? 0) + HOLD_SLACK_MS);
+    this.#room.stayAwake((object.kind.use?.holdMs ?? 0) + HOLD_SLACK_MS);
   }
 
-  /** After the player has moved. */
-  watchHold(player: LivePlayer): void {
+  /** A hold counts only while its player is in range. */
+  onPoses(player: LivePlayer): void {
     const hold = this.#holds.get(player);
     const use = hold?.object.kind.use;
     if (!hold || !use) return;
@@ -89,7 +115,7 @@ export class Uses {
       heardMs: room.nowMs,
       silentMs: 0,
     });
-    room.ledger.setUse(object, use, object.claim ?? reservation(object, player.number));
+    this.#setUse(object, use, object.claim ?? reservation(object, player.number));
     room.changes.event({ type: 'useStarted', object: object.index, use });
     room.rules.later(() => run.start());
     return run;
@@ -112,9 +138,17 @@ export class Uses {
     }
   }
 
+  /** Starts, changes or ends a use, together with the claim that it stands on or leaves behind. */
+  #setUse(object: LiveObject, use: Use | null, claim: Claim | null): void {
+    // Not `setObjectField`, because a use also ends while its object is being destroyed.
+    object.use = use;
+    this.#room.changes.object(object, 'use');
+    if (claim !== object.claim) this.#room.ledger.set(object, claim);
+  }
+
   #createRun(player: LivePlayer, object: LiveObject, use: Use): Run {
     const room = this.#room;
-    const { rules, ledger, changes } = room;
+    const { rules, changes } = room;
     const npc = player.npcKey !== null;
     const event = (): RuleEvents['onUseStart'] => {
       return { object: object.view, player: player.view, id: use.id, side: use.side, action: run.action.name };
@@ -125,7 +159,7 @@ export class Uses {
       object,
       playerView: player.view,
       now: () => room.nowMs,
-      create: (code) => (rules.step(code) as ((room: ServerRoom) => AnyStep) | undefined)?.(rules.views.room),
+      create: (code) => (rules.step(code) as ((room: ServerRoom) => AnyStep) | undefined)?.(room.views.room),
       guard: (name, code) => rules.attempt(name, code),
       emit(name): boolean {
         if (name === 'useStarted') return rules.notifyNow('onUseStart', event());
@@ -139,12 +173,12 @@ export class Uses {
       },
       acting: () => {
         (this.underway.get(player) as Underway).stepStartedMs = room.nowMs;
-        ledger.setUse(object, { ...(object.use as Use), acting: true }, object.claim);
+        this.#setUse(object, { ...(object.use as Use), acting: true }, object.claim);
         if (run.approach && !run.approach.parallel) changes.event({ type: 'actionStarted', object: object.index });
       },
       ending: (interrupted) => {
         this.underway.delete(player);
-        ledger.setUse(object, null, claimAfterUse(object));
+        this.#setUse(object, null, claimAfterUse(object));
         changes.event({ type: 'useFinished', object: object.index, interrupted });
         if (!interrupted && run.action.next !== null) setState(room, object, run.action.next);
       },

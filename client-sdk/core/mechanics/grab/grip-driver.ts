@@ -1,0 +1,60 @@
+import type { Pose } from '../../../../shared/math/pose.ts';
+import { blendPoses, copyPlacement, newPlacement } from '../../../../shared/math/pose.ts';
+import { smoothstep } from '../../../../shared/math/vectors.ts';
+import { followGrips, solveGrips } from '../../../../shared/mechanics/grab/solve.ts';
+import { dragHandle } from '../../../../shared/mechanics/handles/travel.ts';
+import type { Claim } from '../../../../shared/scene/state.ts';
+import type { PoseDriver } from '../../mechanic.ts';
+import type { ClientState, ShownObject } from '../../state.ts';
+import { findPlayer } from '../../state.ts';
+
+const BLEND_MS = 60;
+
+const solved = newPlacement();
+
+/** Draws a held object from the hands that are drawn. */
+export function createGripDriver(client: ClientState): PoseDriver<Claim> {
+  const { scene, me } = client;
+  /** How much of the server's pose the holder of a physics grip is shown. */
+  const blends = new WeakMap<ShownObject, number>();
+
+  /** A claim is told at once, but a hand that has only just appeared comes with the next tick. */
+  function hasHands({ player, grips }: Claim): boolean {
+    const holder = player === me.number ? undefined : findPlayer(client, player);
+    for (const { source } of grips) if (holder && holder.histories[source]?.isEmpty !== false) return false;
+    return true;
+  }
+
+  return {
+    causeOf: (_object, { claim }) => (claim?.grips.length && hasHands(claim) ? claim : null),
+    advance(object, claim, previous, frameMs): void {
+      if (claim.player !== me.number) return;
+      const isNew = previous?.player !== me.number;
+      if (isNew) object.pull = object.travel;
+      const { grab } = object.kind;
+      if (grab?.mode !== 'physics') return;
+      const wanted = smoothstep(grab.ownerPredictionTolerance / 2, grab.ownerPredictionTolerance, object.lag);
+      const blend = isNew ? wanted : (blends.get(object) ?? wanted);
+      blends.set(object, blend + (wanted - blend) * (1 - Math.exp(-frameMs / BLEND_MS)));
+    },
+    place(out, object, claim): void {
+      const own = claim.player === me.number;
+      const hands: readonly Pose[] | undefined = own ? me.sources : findPlayer(client, claim.player)?.poses;
+      if (object.kind.handle) {
+        if (!own) return;
+        dragHandle(scene, object, claim, me.sources);
+        out.travel = object.travel;
+      } else if (!hands) {
+        // Its holder has gone, and news of where it went is still being held back.
+        copyPlacement(out, object);
+      } else if (object.kind.grab?.mode !== 'physics') {
+        followGrips(out, scene, object, claim, hands);
+      } else {
+        if (own) followGrips(solved, scene, object, claim, hands);
+        else solveGrips(solved, object, claim, hands);
+        if (own) blendPoses(out, solved, out, blends.get(object) ?? 0);
+        out.scale = solved.scale;
+      }
+    },
+  };
+}

@@ -1,0 +1,18 @@
+import type { Client } from '../core.ts';
+import type { ClientMechanic } from '../mechanic.ts';
+import { createGrab } from './grab/index.ts';
+import { createHandles } from './handles/index.ts';
+import { createImpacts } from './impacts/index.ts';
+import { createLock } from './lock/index.ts';
+import { createTeleport } from './teleport/index.ts';
+import { createUse } from './use/index.ts';
+
+/** Hooks are called in this order. */
+export const MECHANICS: readonly ((client: Client) => ClientMechanic)[] = [
+  createGrab,
+  createHandles,
+  createImpacts,
+  createTeleport,
+  createUse,
+  createLock,
+];

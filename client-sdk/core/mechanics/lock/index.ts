@@ -1,0 +1,20 @@
+import type { Client } from '../../core.ts';
+import type { ClientMechanic } from '../../mechanic.ts';
+import { Locking } from './locking.ts';
+
+export function createLock(client: Client): ClientMechanic {
+  const locking = new Locking(client);
+  return {
+    api: {
+      get lockPool(): readonly string[] {
+        return locking.pool;
+      },
+      lock: (id) => client.act(() => locking.lock(id)),
+      switchTarget: (to = 'next') => client.act(() => locking.switchTo(to)),
+      unlock: () => client.act(() => locking.unlock()),
+    },
+    records: { lockChanged: (record) => locking.hear(record) },
+    update: () => locking.watch(),
+    needsPoses: () => locking.target !== null,
+  };
+}

@@ -1,0 +1,68 @@
+import type { Answer } from '../../../../shared/api/reasons.ts';
+import { isOwnedByUser } from '../../../../shared/mechanics/use/check.ts';
+import type { AnyStep } from '../../../../shared/mechanics/use/run.ts';
+import type { Room } from '../../api.ts';
+import type { Client } from '../../core.ts';
+import type { ClientMechanic } from '../../mechanic.ts';
+import { packChecked } from '../../messages.ts';
+import { Pressing } from './pressing.ts';
+import { Prompts } from './prompts.ts';
+import { Runs } from './runs.ts';
+
+/** All that the room needs from a user who stands still is a sign of life. */
+const HEARTBEAT_MS = 2000;
+
+export function createUse(client: Client): ClientMechanic {
+  const { sender, events } = client;
+  const runs = new Runs(client);
+  const prompts = new Prompts(client, runs);
+  const pressing = new Pressing(client, runs, prompts);
+  const hear: Runs['hear'] = (news) => runs.hear(news);
+  return {
+    api: {
+      get prompt(): Room['prompt'] {
+        return prompts.current;
+      },
+      using: {
+        get phase(): Room['using']['phase'] {
+          return pressing.hold ? 'holding' : runs.phase;
+        },
+        get object(): string | null {
+          return (pressing.hold ?? runs.own)?.object.id ?? null;
+        },
+        get progress(): number {
+          return pressing.progress;
+        },
+      },
+      use: (id) => client.act(() => pressing.use(id)),
+      cancelUse: () => client.act(() => pressing.cancel()),
+      tell: (id, type, payload) => client.act(() => tell(client, id, type, payload)),
+      addStep: (code, create) => void runs.steps.set(code, create as () => AnyStep),
+    },
+    records: { useStarted: hear, actionStarted: hear, useFinished: hear },
+    search: () => prompts.update(),
+    update(): void {
+      pressing.updateHold();
+      runs.update();
+    },
+    onShown({ id, usable }, before): void {
+      if (usable !== before.usable) events.emit('usableChanged', { object: id, usable });
+    },
+    onDisconnect(): void {
+      pressing.clearHold('Disconnected');
+      runs.disconnected();
+    },
+    needsPoses: () => runs.own !== null && (sender.isMoving || sender.sinceSentMs >= HEARTBEAT_MS),
+  };
+}
+
+/** To the object that the player is using. */
+function tell(client: Client, id: string, type: string, payload: unknown): Promise<Answer<string>> {
+  const { world, scene, me, prediction } = client;
+  const message = packChecked(world.toObject, type, payload);
+  const object = scene.byId.get(id);
+  const intent = { type: 'tell', source: null, target: id } as const;
+  if (client.checks && !object) return prediction.refuse(intent, 'ObjectInvalid');
+  if (client.checks && object && !isOwnedByUser(object, me.number)) return prediction.refuse(intent, 'NotOwner');
+  return prediction.submit(intent, { ...message, type: 'tell', object: object?.index ?? null });
+}

@@ -1,0 +1,68 @@
+import type { Player, RoomObject } from './api/views.ts';
+import type { Scene } from './scene/scene.ts';
+import type { ObjectState, PlayerState, SceneObject } from './scene/state.ts';
+import type { Codec } from './wire/codecs.ts';
+import type { CompiledWorld, KindSettings, Start, Traits } from './world/compiled.ts';
+import type { Field } from './world/fields.ts';
+
+// A mechanic adds its own members to `KindSettings`, `CompiledWorld`, `ObjectState`, `PlayerState`, `Requests` and
+// `Records` with `declare module`. That types them everywhere, and the core need not import it.
+
+/** What a mechanic adds to `defineWorld`. */
+export interface MechanicDefinition {
+  /** The keys that it adds to a kind, to one of the world's objects, and to the world itself. */
+  readonly kind?: Readonly<Record<string, Field<unknown>>>;
+  readonly object?: Readonly<Record<string, Field<unknown>>>;
+  readonly world?: Readonly<Record<string, Field<unknown>>>;
+  /** Checks a kind as a whole, and says how the core should treat it. */
+  traits?(kind: KindSettings, path: string): Partial<Traits> | undefined;
+  /** Checks and completes the world once everything else is in place. */
+  finish?(world: CompiledWorld): void;
+}
+
+/** One piece of an object's or a player's state. `Origin` is what its first value comes from. */
+export interface StateField<Value, Holder, Origin> {
+  initial(origin: Origin): Value;
+  /** Without one, the field stays on the server. */
+  readonly codec?: Codec<Value>;
+  /** Who is sent it, if not everyone. `viewer` is a player's number, or null for a viewer who is no player. */
+  audience?(holder: Holder, viewer: number | null): boolean;
+  /** What it outlasts: a restart, a sleep, or neither. Only a player's field can be kept for `hibernation`. */
+  readonly lifetime: 'stored' | 'hibernation' | 'memory';
+  /** Its form in a stored row. The core writes `mount` and `data` itself, because their forms refer to other rows. */
+  readonly row?: {
+    readonly check: Field<unknown>;
+    /** Default: the value as it is. Undefined leaves it out. */
+    write?(value: Value, origin: Origin, world: CompiledWorld): unknown;
+    /** Default: the stored value as it is. Undefined if this world has no place for it. */
+    read?(stored: never, origin: Origin, world: CompiledWorld): Value | undefined;
+  };
+}
+
+export type ObjectFields = {
+  readonly [Key in keyof ObjectState]: StateField<ObjectState[Key], SceneObject, Start>;
+};
+export type PlayerFields = {
+  readonly [Key in keyof PlayerState]: StateField<PlayerState[Key], PlayerState & { number: number }, CompiledWorld>;
+};
+
+/** The bodies of the mechanics' requests, by type. */
+// biome-ignore lint/suspicious/noEmptyInterface: the mechanics fill it.
+export interface Requests {}
+/** The bodies of the records that mechanics send to clients, by type. */
+// biome-ignore lint/suspicious/noEmptyInterface: the mechanics fill it.
+export interface Records {}
+
+type Getters<View, Holder> = { readonly [Key in keyof View]?: (holder: Holder, scene: Scene) => View[Key] };
+
+/** What both sides must know of a mechanic: its state, its messages, and how a game reads that state. */
+export interface MechanicSchema {
+  readonly objectFields?: Partial<ObjectFields>;
+  readonly playerFields?: Partial<PlayerFields>;
+  readonly requests?: { readonly [Type in keyof Requests]?: Codec<Requests[Type]> };
+  readonly records?: { readonly [Type in keyof Records]?: Codec<Records[Type]> };
+  readonly objectView?: Getters<RoomObject, SceneObject>;
+  readonly playerView?: Getters<Player, PlayerState>;
+  /** The player whose claim on an object stands even when no hand, link or holster keeps it. */
+  claimant?(object: ObjectState): number | null;
+}

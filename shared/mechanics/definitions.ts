@@ -1,0 +1,15 @@
+import type { MechanicDefinition } from '../mechanic.ts';
+import { grabDefinition } from './grab/definition.ts';
+import { handlesDefinition } from './handles/definition.ts';
+import { impactsDefinition } from './impacts/definition.ts';
+import { lockDefinition } from './lock/definition.ts';
+import { useDefinition } from './use/definition.ts';
+
+/** Where two give the same trait, the later one wins. */
+export const DEFINITIONS: readonly MechanicDefinition[] = [
+  grabDefinition,
+  handlesDefinition,
+  impactsDefinition,
+  useDefinition,
+  lockDefinition,
+];

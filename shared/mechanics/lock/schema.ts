@@ -1,0 +1,59 @@
+import { LOCK_REASONS } from '../../api/reasons.ts';
+import type { MechanicSchema } from '../../mechanic.ts';
+import { refId } from '../../scene/refs.ts';
+import { bits, flag, index, list, nullable, oneOf, struct, type Values } from '../../wire/codecs.ts';
+import * as field from '../../world/fields.ts';
+
+const ref = nullable(index);
+
+const requests = { lock: struct({ target: ref, seenMs: bits(16) }), unlock: struct({}) };
+
+const records = { lockChanged: struct({ player: index, target: ref, previous: ref, reason: oneOf(LOCK_REASONS) }) };
+
+declare module '../../mechanic.ts' {
+  interface Requests extends Values<typeof requests> {}
+  interface Records extends Values<typeof records> {}
+}
+
+declare module '../../scene/state.ts' {
+  interface ObjectState {
+    targetable: boolean;
+  }
+  interface PlayerState {
+    lockTarget: number | null;
+    softTarget: number | null;
+    /** The refs that the player could lock on to, in rising order, so that a change of rank alone costs no bytes. */
+    lockPool: readonly number[];
+    targetable: boolean;
+  }
+}
+
+export const lockSchema: MechanicSchema = {
+  requests,
+  records,
+  objectFields: {
+    targetable: {
+      initial: ({ kind }) => kind.target !== null,
+      codec: flag,
+      lifetime: 'stored',
+      row: { check: field.flag, read: (stored: boolean, { kind }) => (kind.target ? stored : undefined) },
+    },
+  },
+  playerFields: {
+    lockTarget: { initial: () => null, codec: ref, lifetime: 'memory' },
+    softTarget: { initial: () => null, codec: ref, lifetime: 'hibernation' },
+    lockPool: {
+      initial: () => [],
+      codec: list(index, 64),
+      audience: (player, viewer) => viewer === player.number,
+      lifetime: 'hibernation',
+    },
+    targetable: { initial: () => true, codec: flag, lifetime: 'stored', row: { check: field.flag } },
+  },
+  objectView: { targetable: (object) => object.targetable },
+  playerView: {
+    lockTarget: (player, scene) => refId(scene, player.lockTarget),
+    softTarget: (player, scene) => refId(scene, player.softTarget),
+    targetable: (player) => player.targetable,
+  },
+};

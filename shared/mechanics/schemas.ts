@@ -1,0 +1,17 @@
+import type { MechanicSchema } from '../mechanic.ts';
+import { grabSchema } from './grab/schema.ts';
+import { handlesSchema } from './handles/schema.ts';
+import { impactsSchema } from './impacts/schema.ts';
+import { lockSchema } from './lock/schema.ts';
+import { teleportSchema } from './teleport/schema.ts';
+import { useSchema } from './use/schema.ts';
+
+/** Their order sets the order of fields and types on the wire. */
+export const SCHEMAS: readonly MechanicSchema[] = [
+  grabSchema,
+  handlesSchema,
+  impactsSchema,
+  teleportSchema,
+  useSchema,
+  lockSchema,
+];

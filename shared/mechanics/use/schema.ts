@@ -1,0 +1,103 @@
+import type { PlayerId } from '../../api/names.ts';
+import type { RoomObject } from '../../api/views.ts';
+import type { MechanicSchema } from '../../mechanic.ts';
+import { playerId } from '../../scene/scene.ts';
+import { type Codec, data, flag, index, nullable, oneOf, struct, type Values } from '../../wire/codecs.ts';
+import * as field from '../../world/fields.ts';
+import { NEVER } from '../../world/limits.ts';
+
+/** A use that is under way. Its player has the object's claim. It is replaced, never changed. */
+export interface Use {
+  readonly player: number;
+  /** The key of the request that made it. */
+  readonly id: number;
+  readonly side: number;
+  readonly action: number;
+  readonly acting: boolean;
+  /** The rules started it. */
+  readonly forced: boolean;
+  /** Its player owns the object for now. */
+  readonly owns: boolean;
+}
+
+const use: Codec<Use> = struct({
+  player: index,
+  id: index,
+  side: index,
+  action: index,
+  acting: flag,
+  forced: flag,
+  owns: flag,
+});
+
+const requests = {
+  hold: struct({ object: index }),
+  use: struct({ object: nullable(index), side: index, action: index }),
+  step: struct({ id: index, ended: oneOf(['approach', 'action', 'cancel', 'abort']) }),
+  tell: struct({ object: nullable(index), kind: index, payload: data }),
+};
+
+const records = {
+  useStarted: struct({ object: index, use }),
+  /** Only after an approach that the action had to wait for. */
+  actionStarted: struct({ object: index }),
+  useFinished: struct({ object: index, interrupted: flag }),
+};
+
+declare module '../../mechanic.ts' {
+  interface Requests extends Values<typeof requests> {}
+  interface Records extends Values<typeof records> {}
+}
+
+declare module '../../scene/state.ts' {
+  interface ObjectState {
+    use: Use | null;
+    usable: boolean;
+    /** The player that the rules have named as its owner. */
+    owner: number | null;
+  }
+  interface PlayerState {
+    /** The id of the player's last use, and the time stamp of the last one that they asked for. */
+    lastUseKey: number;
+    usedMs: number;
+  }
+}
+
+export const useSchema: MechanicSchema = {
+  requests,
+  records,
+  objectFields: {
+    use: { initial: () => null, codec: nullable(use), lifetime: 'memory' },
+    usable: {
+      initial: ({ kind }) => kind.use?.usable ?? false,
+      codec: flag,
+      lifetime: 'stored',
+      row: { check: field.flag, read: (stored: boolean, { kind }) => (kind.use ? stored : undefined) },
+    },
+    owner: { initial: () => null, codec: nullable(index), lifetime: 'stored', row: { check: field.count } },
+  },
+  playerFields: {
+    lastUseKey: { initial: () => 0, lifetime: 'hibernation' },
+    usedMs: { initial: () => NEVER, lifetime: 'hibernation' },
+  },
+  claimant: (object) => object.use?.player ?? null,
+  objectView: {
+    usable: (object) => object.usable,
+    usedBy: (object) => object.use && playerId(object.use.player),
+    use({ use, kind }): RoomObject['use'] {
+      const action = use && kind.use?.sides[use.side]?.actions[use.action];
+      if (!use || !action) return null;
+      return {
+        id: use.id,
+        side: use.side,
+        action: action.name,
+        next: action.next,
+        phase: use.acting ? 'acting' : 'moving',
+      };
+    },
+    ownedBy({ use, owner }): PlayerId | null {
+      const player = use?.owns ? use.player : owner;
+      return player === null ? null : playerId(player);
+    },
+  },
+};

@@ -1,0 +1,115 @@
+import { newPlacement } from '../math/pose.ts';
+import type { ObjectFields, PlayerFields, StateField } from '../mechanic.ts';
+import { SCHEMAS } from '../mechanics/schemas.ts';
+import { merge } from '../merge.ts';
+import type { Codec } from '../wire/codecs.ts';
+import {
+  amount,
+  bits,
+  data,
+  index,
+  list,
+  nullable,
+  offset,
+  positive,
+  sourceIndex,
+  struct,
+  text,
+} from '../wire/codecs.ts';
+import type { CompiledWorld, Start } from '../world/compiled.ts';
+import * as field from '../world/fields.ts';
+import { MAX_DATA_BYTES } from '../world/json.ts';
+import { MOVE_BURST, NEVER } from '../world/limits.ts';
+import type { Claim, Mount, ObjectState, PlayerState, SceneObject } from './state.ts';
+import { colliderIn, reservation } from './state.ts';
+
+const claim: Codec<Claim> = struct({
+  player: index,
+  grips: list(struct({ source: sourceIndex, number: index, point: nullable(bits(4)), offset, phase: amount }), 2),
+  scale: positive(amount),
+  parent: nullable(index),
+  offer: nullable(index),
+});
+const mount: Codec<Mount> = struct({
+  object: nullable(index),
+  player: nullable(index),
+  socket: nullable(index),
+  offset,
+});
+
+const coreObjectFields: Partial<ObjectFields> = {
+  claim: { initial: () => null, codec: nullable(claim), lifetime: 'memory' },
+  mount: { initial: (start) => start.mount, codec: nullable(mount), lifetime: 'stored' },
+  ride: { initial: () => null, codec: nullable(struct({ carrier: index, offset })), lifetime: 'memory' },
+  state: {
+    initial: (start) => start.state,
+    codec: nullable(text(MAX_DATA_BYTES)),
+    lifetime: 'stored',
+    row: { check: field.text, read: (state: string, { kind }) => (kind.states.includes(state) ? state : undefined) },
+  },
+  data: { initial: (start) => start.data, codec: data, lifetime: 'stored' },
+};
+
+const corePlayerFields: Partial<PlayerFields> = {
+  data: { initial: (world) => world.playerData, codec: data, lifetime: 'stored' },
+  epoch: { initial: () => 0, lifetime: 'hibernation' },
+  burst: { initial: () => MOVE_BURST, lifetime: 'hibernation' },
+  activeMs: { initial: () => NEVER, lifetime: 'hibernation' },
+  lastNumber: { initial: () => 0, lifetime: 'hibernation' },
+  local: { initial: () => false, lifetime: 'hibernation' },
+};
+
+type Entry<State, Holder, Origin> = StateField<unknown, Holder, Origin> & { readonly key: keyof State & string };
+
+/** Every field of one sort of state. Records, rows, row checks, attachments and the replica all follow it. */
+export class FieldTable<State, Holder, Origin> {
+  readonly all: readonly Entry<State, Holder, Origin>[];
+  readonly byKey: Readonly<Record<keyof State, Entry<State, Holder, Origin>>>;
+  /** Those that some clients are sent. */
+  readonly replicated: readonly Entry<State, Holder, Origin>[];
+  readonly codecs: { readonly [Key in keyof State]: Codec<State[Key]> };
+
+  constructor(fields: { readonly [Key in keyof State]?: StateField<State[Key], Holder, Origin> }) {
+    this.all = Object.entries<object | undefined>(fields).map(([key, each]) => ({ ...each, key }) as never);
+    this.byKey = Object.fromEntries(this.all.map((each) => [each.key, each])) as never;
+    this.replicated = this.all.filter(({ codec }) => codec);
+    this.codecs = Object.fromEntries(this.replicated.map(({ key, codec }) => [key, codec])) as never;
+  }
+
+  initial(origin: Origin): State {
+    const state: Partial<Record<keyof State, unknown>> = {};
+    for (const { key, initial } of this.all) state[key] = initial(origin);
+    return state as State;
+  }
+
+  /** Copies the replicated fields that `from` has. */
+  copy<Out extends Partial<State>>(out: Out, from: Partial<State>): Out {
+    for (const { key } of this.replicated) if (from[key] !== undefined) (out as Partial<State>)[key] = from[key];
+    return out;
+  }
+}
+
+export const OBJECT_FIELDS = new FieldTable<ObjectState, SceneObject, Start>({
+  ...coreObjectFields,
+  ...merge(SCHEMAS, 'objectFields'),
+});
+
+export const PLAYER_FIELDS = new FieldTable<PlayerState, PlayerState & { number: number }, CompiledWorld>({
+  ...corePlayerFields,
+  ...merge(SCHEMAS, 'playerFields'),
+});
+
+export function startingObject(start: Start): Omit<SceneObject, 'view'> {
+  const { index, id, kind } = start;
+  const body = { index, id, kind, collider: colliderIn(kind, start.state), ...newPlacement(start), travel: 0, pull: 0 };
+  return Object.assign(body, OBJECT_FIELDS.initial(start));
+}
+
+/** The claim that a mechanic keeps on an object once the last hand, link or holster has let go. */
+export function standingClaim(object: SceneObject): Claim | null {
+  for (const { claimant } of SCHEMAS) {
+    const player = claimant?.(object) ?? null;
+    if (player !== null) return reservation(object, player);
+  }
+  return null;
+}

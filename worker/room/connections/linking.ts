@@ -1,0 +1,17 @@
+import type { LivePlayer } from '../players/live-player.ts';
+import type { RoomState } from '../state.ts';
+import type { Connection } from './connection.ts';
+
+/** Makes a connection a player's own, and starts its frames. */
+export function link(room: RoomState, connection: Connection, player: LivePlayer): void {
+  connection.player = connection.viewer.player = player;
+  player.connection = connection;
+  room.viewers.add(connection.viewer);
+}
+
+/** Parts a connection from its player, so that nothing which happens to one now touches the other. */
+export function unlink(room: RoomState, connection: Connection): void {
+  if (connection.player) connection.player.connection = null;
+  connection.player = null;
+  room.viewers.delete(connection.viewer);
+}

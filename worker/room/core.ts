@@ -1,0 +1,60 @@
+import { OBJECT_FIELDS, PLAYER_FIELDS } from '../../shared/scene/field-table.ts';
+import type { ObjectState, PlayerState } from '../../shared/scene/state.ts';
+import type { RoomOptions } from './host.ts';
+import { Ledger } from './ledger.ts';
+import type { LiveObject } from './objects/live-object.ts';
+import { Rewind } from './objects/rewind.ts';
+import { Simulation } from './objects/simulation.ts';
+import { Allowances } from './players/allowances.ts';
+import { Departed } from './players/departed.ts';
+import type { LivePlayer } from './players/live-player.ts';
+import { DataTotals } from './rules/data-totals.ts';
+import { RuleRunner } from './rules/runner.ts';
+import { Timers } from './rules/timers.ts';
+import { Saver } from './saving/saver.ts';
+import { RoomState } from './state.ts';
+
+/** The core: a room's state, and the services that every mechanic builds on. It names no mechanic. */
+export abstract class Room extends RoomState {
+  readonly allowances: Allowances = new Allowances(this);
+  readonly saver: Saver = new Saver(this, this.allowances);
+  readonly dataTotals = new DataTotals(this);
+  readonly ledger = new Ledger(this);
+  readonly rewind = new Rewind(this);
+  readonly departed: Departed;
+  readonly rules: RuleRunner;
+  readonly timers: Timers;
+  readonly simulation: Simulation;
+
+  constructor(options: RoomOptions) {
+    super(options);
+    this.departed = new Departed(this, this.saver, options.readRow);
+    this.rules = new RuleRunner(this, this.allowances, options.rules);
+    this.timers = new Timers(this, this.saver, this.rules);
+    this.simulation = new Simulation(this, options.rapier);
+  }
+
+  /** Sets one of an object's fields, and marks it to be sent and, if it is a stored one, saved. */
+  setObjectField<Key extends keyof ObjectState>(object: LiveObject, key: Key, value: LiveObject[Key]): void {
+    if (object.destroyed || object[key] === value) return;
+    const { codec, lifetime } = OBJECT_FIELDS.byKey[key];
+    object[key] = value;
+    if (codec) this.changes.object(object, key);
+    if (lifetime === 'stored') this.saver.object(object);
+  }
+
+  /** The same for a player's field. */
+  setPlayerField<Key extends keyof PlayerState>(player: LivePlayer, key: Key, value: LivePlayer[Key]): void {
+    if (player[key] === value) return;
+    const { codec, lifetime } = PLAYER_FIELDS.byKey[key];
+    player[key] = value;
+    if (codec && !player.gone) this.changes.player(player, key);
+    if (lifetime === 'stored') this.savePlayer(player);
+  }
+
+  /** Also saves a player who has left, since `onLeave` may change them for their return. */
+  savePlayer(player: LivePlayer): void {
+    if (player.gone) this.departed.keep(player);
+    else this.saver.player(player);
+  }
+}

@@ -1,0 +1,29 @@
+import * as field from '../../../../shared/world/fields.ts';
+import type { Room } from '../../core.ts';
+import type { ServerMechanic } from '../../mechanic.ts';
+import type { LiveSource } from '../../players/live-player.ts';
+import { settingsOf } from '../../rules/object-view.ts';
+import type { Grips } from './grips.ts';
+
+/** What rules can do about grips. */
+export function grabObjectApi(room: Room, grips: Pick<Grips, 'letGo'>): ServerMechanic['objectApi'] {
+  return {
+    setGrabbable(object, grabbable): void {
+      settingsOf(object, 'grab', 'setGrabbable');
+      room.setObjectField(object, 'grabbable', field.flag(grabbable, 'grabbable'));
+      if (!grabbable) room.ledger.release(object, 'Cancelled');
+    },
+    setGripPointEnabled(object, name, enabled): void {
+      const { points } = settingsOf(object, 'grab', 'setGripPointEnabled');
+      const point = points.indexOf(field.pick(points, name, 'grip point'));
+      const { closedPoints, claim } = object;
+      const closed = field.flag(enabled, 'enabled') ? closedPoints & ~(1 << point) : closedPoints | (1 << point);
+      room.setObjectField(object, 'closedPoints', closed);
+      if (enabled || !claim) return;
+      const owner = room.ledger.owner(claim);
+      for (const grip of claim.grips) {
+        if (grip.point === point) grips.letGo(owner, owner.sources[grip.source] as LiveSource, 'Cancelled');
+      }
+    },
+  };
+}

@@ -1,0 +1,28 @@
+import type { Room } from '../core.ts';
+import type { ServerMechanic } from '../mechanic.ts';
+import { Grips } from './grab/grips.ts';
+import { Handles } from './handles/handles.ts';
+import { createImpacts } from './impacts/impacts.ts';
+import { Locks } from './lock/locks.ts';
+import { createNpcs } from './npcs/index.ts';
+import { Steering } from './steering/index.ts';
+import { createTeleport } from './teleport/index.ts';
+import { Uses } from './use/uses.ts';
+
+/** Hooks are called in this order. */
+export function createMechanics(room: Room) {
+  const handles = new Handles(room);
+  const locks = new Locks(room);
+  return {
+    grips: new Grips(room, handles),
+    handles,
+    impacts: createImpacts(room),
+    steering: new Steering(room),
+    teleport: createTeleport(room),
+    uses: new Uses(room),
+    locks,
+    npcs: createNpcs(room, locks),
+  } satisfies Record<string, ServerMechanic>;
+}
+
+export type Mechanics = ReturnType<typeof createMechanics>;

@@ -1,0 +1,25 @@
+import type { ServerObject } from '../../../shared/api/server.ts';
+import type { Velocity } from '../../../shared/math/velocity.ts';
+import type { SceneObject } from '../../../shared/scene/state.ts';
+import type { Start } from '../../../shared/world/compiled.ts';
+import type { Data } from '../../../shared/world/json.ts';
+
+/** Something with a game's data on it. The two differ only by transient keys. */
+export interface DataHolder {
+  data: Data;
+  storedData: Data;
+}
+
+export interface LiveObject extends SceneObject, Velocity, DataHolder {
+  readonly start: Start;
+  readonly view: ServerObject;
+  /** What is mounted on it. */
+  readonly children: Set<LiveObject>;
+  /** Its pose may differ from its start. */
+  displaced: boolean;
+  destroyed: boolean;
+  /** When its last throw began, on the tick's clock. */
+  releasedMs: number;
+  /** How far a physics grip's body is behind the hand. */
+  lag: number;
+}
