@@ -42,6 +42,9 @@ export interface RoomEvents<W extends World = World> extends UseEvents<W>, LockE
   pressed: { object: ObjectId<W>; player: PlayerId };
   /** Fires in `update()`, on the frame that shows it. `speed` is how fast the two closed. */
   impact: { object: ObjectId<W>; other: ObjectId<W>; position: ReadonlyVec3; speed: number };
+  /** A player or an object went into a zone. */
+  entered: ZoneEvent<W>;
+  exited: ZoneEvent<W>;
   spawned: { object: RoomObject<W> };
   destroyed: { object: RoomObject<W> };
   /** The data of an object, a player or, with a null id, the room. */
@@ -57,6 +60,11 @@ export interface RoomEvents<W extends World = World> extends UseEvents<W>, LockE
   /** The connection has ended for good. */
   closed: { reason: CloseReason; message: string };
 }
+
+type ZoneEvent<W extends World> = { zone: ObjectId<W> } & (
+  | { player: PlayerId; object: null }
+  | { player: null; object: ObjectId<W> }
+);
 
 interface UseNews<W extends World> {
   object: ObjectId<W>;

@@ -135,6 +135,8 @@ export interface Room<W extends World = World> {
   /** Default `next`. */
   switchTarget(to?: SwitchTo): Promise<Answer<TargetId<W>>>;
   unlock(): Promise<Answer>;
+  /** What is in a zone, as the room last said. */
+  inside(zone: ObjectId<W>): { readonly players: readonly Player<W>[]; readonly objects: readonly RoomObject<W>[] };
   /** Against the poses that are drawn. */
   castRay(origin: Numbers, direction: Numbers, options?: RayOptions<W>): RayHit<RoomObject<W>> | null;
   /** Sends one of the world's `toServer` messages. Returns false, and sends nothing, while offline. */

@@ -85,7 +85,7 @@ export class ObjectMeshes {
     const kind = this.#room.world.definition.kinds[kindName];
     const shapes = kind?.use?.shapes ?? {};
     const shape = state !== null && Object.hasOwn(shapes, state) ? shapes[state] : kind?.shape;
-    if (!kind || !shape) return null;
+    if (!kind || !shape || kind.zone) return null;
     const name = `${kindName} ${state}`;
     let model = this.#plain.get(name);
     if (!model) {

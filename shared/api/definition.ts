@@ -100,6 +100,14 @@ export interface DamageDefinition {
   readonly perSpeed?: number;
 }
 
+/** Makes a kind a volume that blocks nothing, and reports what goes in and out. */
+export interface ZoneDefinition {
+  /** The tags or kind names of the objects that it notices. Default: all but solid ones. */
+  readonly tags?: readonly string[];
+  /** Whether it notices players. Default true. */
+  readonly players?: boolean;
+}
+
 /** What all objects of one kind have in common. */
 export interface KindDefinition {
   readonly shape: Shape;
@@ -117,6 +125,7 @@ export interface KindDefinition {
   readonly damage?: DamageDefinition;
   readonly use?: UseDefinition;
   readonly target?: TargetDefinition;
+  readonly zone?: ZoneDefinition;
   /** Each object's first data. */
   readonly data?: Data;
 }

@@ -25,6 +25,8 @@ export const RULE_NAMES: Record<keyof RuleEvents | keyof RuleQuestions, 0> = {
   onLock: 0,
   onTargetSwitch: 0,
   onUnlock: 0,
+  onEnter: 0,
+  onExit: 0,
   onTimer: 0,
   onTick: 0,
   canJoin: 0,

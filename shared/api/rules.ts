@@ -39,6 +39,10 @@ export interface RuleEvents<W extends World = World> {
   onLock: { player: ServerPlayer<W>; target: TargetId<W>; reason: LockReason };
   onTargetSwitch: { player: ServerPlayer<W>; target: TargetId<W>; previous: TargetId<W>; reason: LockReason };
   onUnlock: { player: ServerPlayer<W>; previous: TargetId<W>; reason: LockReason };
+  /** A player or an object went into a zone. */
+  onEnter: ZoneEvent<W>;
+  /** It came out, left the room or was destroyed. */
+  onExit: ZoneEvent<W>;
   onTimer: { name: string; data: Json };
   /** Thirty times a second while the room is awake. */
   onTick: { deltaMs: number };
@@ -83,6 +87,11 @@ interface AttachEvent<W extends World> {
   player: ServerPlayer<W> | null;
   socket: string | null;
 }
+
+type ZoneEvent<W extends World> = { zone: ServerObject<W> } & (
+  | { player: ServerPlayer<W>; object: null }
+  | { player: null; object: ServerObject<W> }
+);
 
 interface ImpactEvent<W extends World> {
   /** The faster of the two. */

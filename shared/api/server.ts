@@ -143,6 +143,11 @@ export interface ServerRoom<W extends World = World> {
   /** Calls `onTimer` once, even across a sleep or a restart. Replaces a timer of the same name. */
   setTimer(name: string, delayMs: number, data?: Json): void;
   clearTimer(name: string): void;
+  /** What is in a zone now. */
+  inside(zone: ObjectId<W>): {
+    readonly players: readonly ServerPlayer<W>[];
+    readonly objects: readonly ServerObject<W>[];
+  };
   castRay(origin: Numbers, direction: Numbers, options?: RayOptions<W>): RayHit<ServerObject<W>> | null;
   broadcast<Type extends MessageType<W, 'toClient'>>(type: Type, payload: Payload<W, 'toClient', Type>): void;
   /** Keeps `onTick` running for at least this long. */

@@ -4,6 +4,7 @@ import { handlesDefinition } from './handles/definition.ts';
 import { impactsDefinition } from './impacts/definition.ts';
 import { lockDefinition } from './lock/definition.ts';
 import { useDefinition } from './use/definition.ts';
+import { zonesDefinition } from './zones/definition.ts';
 
 /** Where two give the same trait, the later one wins. */
 export const DEFINITIONS: readonly MechanicDefinition[] = [
@@ -12,4 +13,5 @@ export const DEFINITIONS: readonly MechanicDefinition[] = [
   impactsDefinition,
   useDefinition,
   lockDefinition,
+  zonesDefinition,
 ];

@@ -5,6 +5,7 @@ import { impactsSchema } from './impacts/schema.ts';
 import { lockSchema } from './lock/schema.ts';
 import { teleportSchema } from './teleport/schema.ts';
 import { useSchema } from './use/schema.ts';
+import { zonesSchema } from './zones/schema.ts';
 
 /** Their order sets the order of fields and types on the wire. */
 export const SCHEMAS: readonly MechanicSchema[] = [
@@ -14,4 +15,5 @@ export const SCHEMAS: readonly MechanicSchema[] = [
   teleportSchema,
   useSchema,
   lockSchema,
+  zonesSchema,
 ];

@@ -6,7 +6,7 @@ import { enforceDeadlines, hasDeadline } from './poses/deadlines.ts';
 
 /** One tick, in order. */
 export function tick(room: AssembledRoom, timeMs: number): void {
-  const { grips, handles, locks, steering, uses } = room.parts;
+  const { grips, handles, locks, steering, uses, zones } = room.parts;
   for (const player of room.players.values()) enforceDeadlines(room, player);
   uses.tick();
   room.rules.notify('onTick', { deltaMs: TICK_MS });
@@ -18,6 +18,7 @@ export function tick(room: AssembledRoom, timeMs: number): void {
   grips.measureLag();
   room.tickMs = timeMs;
   room.rewind.record();
+  zones.tick(touches);
   reportImpacts(room, touches);
   room.rules.flush();
   locks.update(false);

@@ -6,6 +6,7 @@ import { createImpacts } from './impacts/index.ts';
 import { createLock } from './lock/index.ts';
 import { createTeleport } from './teleport/index.ts';
 import { createUse } from './use/index.ts';
+import { createZones } from './zones/index.ts';
 
 /** Hooks are called in this order. */
 export const MECHANICS: readonly ((client: Client) => ClientMechanic)[] = [
@@ -15,4 +16,5 @@ export const MECHANICS: readonly ((client: Client) => ClientMechanic)[] = [
   createTeleport,
   createUse,
   createLock,
+  createZones,
 ];

@@ -1,7 +1,7 @@
 import type { Room } from '../../../client-sdk/index.ts';
 import type { Answer, ServerRoom } from '../../../shared/index.ts';
 import { simulate } from '../../../tools/simulator/index.ts';
-import { coinsIn, world, type Yard } from './game.ts';
+import { coinsIn, gameRules, idsInside, world, type Yard, ZONES } from './game.ts';
 
 export type Checker = 'one owner' | 'settles once' | 'nothing lost' | 'clients agree' | 'asleep' | 'no harm';
 export type Fail = (checker: Checker, message: string) => void;
@@ -109,7 +109,7 @@ export class Witness {
 
   /** Opens a second room from the rows, which is what a crash at this moment would leave. */
   async check(storage: ReadonlyMap<string, string>, fail: Fail): Promise<void> {
-    const copy = await simulate(world, { storage });
+    const copy = await simulate(world, { storage, rules: gameRules(() => {}, false) });
     this.checkRoom(copy.server, fail);
     for (const { id, heldBy, usedBy } of copy.server.claimed)
       if (heldBy || usedBy) fail('one owner', `${id} is still taken after a restart`);
@@ -126,6 +126,10 @@ export class Witness {
     if (coins.length !== minted - melted || rung > minted)
       fail('nothing lost', `${coins.length} coins, with ${minted} minted, ${melted} melted and ${rung} timers rung`);
     for (const { id } of coins) if (this.#destroyed.has(id)) fail('nothing lost', `${id} is back from destruction`);
+    for (const zone of ZONES) {
+      const [inside, count] = [idsInside(room, zone), room.objects.get(zone)?.data.count];
+      if (inside.length !== count) fail('settles once', `${zone} has counted ${count} in, and holds ${inside}`);
+    }
     for (const id of ['lever', 'lamp'] as const) {
       const { state, data } = room.objects.get(id) ?? {};
       if (state !== (Number(data?.flips) % 2 === 0 ? 'up' : 'down'))

@@ -1,3 +1,4 @@
+import type { Room } from '../../../client-sdk/index.ts';
 import { box, defineRules, defineWorld, type Rules, type ServerRoom, sphere } from '../../../shared/index.ts';
 
 export const MAX_COINS = 6;
@@ -35,6 +36,8 @@ export const world = defineWorld({
       use: { state: 'up', holdMs: 200, actions: { up: { next: 'down', durationMs: 300 }, down: { next: 'up' } } },
     },
     drone: { shape: sphere(0.3), solid: false, target: {} },
+    pen: { shape: box(2, 1.5, 1.2), zone: {}, data: { count: 0 } },
+    halo: { shape: sphere(0.5), zone: { tags: ['ball', 'coin'] }, data: { count: 0 } },
   },
   objects: {
     floor: { kind: 'floor', position: [0, -0.1, 0] },
@@ -48,6 +51,8 @@ export const world = defineWorld({
     lever: { kind: 'lever', position: [1.5, 1.2, 0] },
     lamp: { kind: 'lamp', position: [-0.5, 1.3, -1.2] },
     drone: { kind: 'drone', position: [2, 2, -4] },
+    pen: { kind: 'pen', position: [0, 0.7, -0.9] },
+    halo: { kind: 'halo', parent: 'tray', position: [0, 0, 0] },
   },
   holsters: { hip: { position: [0.25, -0.6, 0], radius: 0.2, accepts: ['ball', 'coin'] } },
   spawns: [
@@ -67,6 +72,13 @@ export type Yard = typeof world;
 export function nextWorld({ definition, limits }: Yard): Yard {
   const changed = { ...definition, limits: { ...definition.limits, maxObjects: limits.maxObjects + 1 } };
   return defineWorld(changed) as unknown as Yard;
+}
+
+export const ZONES = ['pen', 'halo'] as const;
+
+export function idsInside(room: Pick<Room<Yard>, 'inside'>, zone: (typeof ZONES)[number]) {
+  const { players, objects } = room.inside(zone);
+  return [...players, ...objects].map(({ id }) => id).sort();
 }
 
 export function coinsIn(room: ServerRoom<Yard>) {
@@ -90,6 +102,8 @@ export function gameRules(audit: (room: ServerRoom<Yard>) => void, ticks: boolea
     onStateChange(_room, { object }) {
       if (object.kind === 'lever' || object.kind === 'lamp') object.setData({ flips: object.data.flips + 1 });
     },
+    onEnter: (_room, { zone }) => zone.setData({ count: Number(zone.data.count) + 1 }),
+    onExit: (_room, { zone }) => zone.setData({ count: Number(zone.data.count) - 1 }),
     messages: { say: (room, { payload }) => room.setData({ said: payload.text }, { transient: true }) },
     onGrab: audit,
     onRelease: audit,

@@ -18,7 +18,7 @@ test('a grab with its poses, and the frame that answers it, are these bytes', as
   expect((await sim.settle(ann.right.grab('orb'))).ok).toBe(true);
   expect({ version: PROTOCOL_VERSION, ...sent }).toMatchInlineSnapshot(`
     {
-      "down": "6f5019e0101248745997e4ffbf8ca9ff3f00a527006004210d00",
+      "down": "6f5019e0101248745997e4ffbf8ca9ff3f00a52700c008421a00",
       "up": "0990801294878181fcefdbfc01daf471000040482016f4a6bd05f00f403f00c40c00002024",
       "version": 2,
     }

@@ -8,6 +8,7 @@ import { createNpcs } from './npcs/index.ts';
 import { Steering } from './steering/index.ts';
 import { createTeleport } from './teleport/index.ts';
 import { Uses } from './use/uses.ts';
+import { Zones } from './zones/index.ts';
 
 /** Hooks are called in this order. */
 export function createMechanics(room: Room) {
@@ -21,6 +22,7 @@ export function createMechanics(room: Room) {
     teleport: createTeleport(room),
     uses: new Uses(room),
     locks,
+    zones: new Zones(room),
     npcs: createNpcs(room, locks),
   } satisfies Record<string, ServerMechanic>;
 }

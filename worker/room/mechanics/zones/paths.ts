@@ -1,0 +1,41 @@
+import type { Placement } from '../../../../shared/math/pose.ts';
+import { pointToLocal, pointToRoom } from '../../../../shared/math/pose.ts';
+import type { ReadonlyVec3 } from '../../../../shared/math/vectors.ts';
+import { newVec3 } from '../../../../shared/math/vectors.ts';
+import { firstMeeting, isInside } from '../../../../shared/mechanics/zones/volumes.ts';
+import type { SceneObject } from '../../../../shared/scene/state.ts';
+
+/** A subject's places in the room, first to last. With only one, the subject jumped there. */
+export type Path = readonly ReadonlyVec3[];
+
+/** The path as it looks from a zone that has itself moved from `before` meanwhile. */
+export function carried([start, ...rest]: Path, before: Placement, zone: Placement): Path {
+  const local = pointToLocal(newVec3(), before, start as ReadonlyVec3, before.scale);
+  return [pointToRoom(local, zone, local, zone.scale), ...rest];
+}
+
+/** Each way in or out along a path, with how far along it is: 0 at its start and 1 more for each leg. */
+export function* crossingsAlong(
+  zone: SceneObject,
+  path: Path,
+  height: number,
+  was: boolean,
+): Iterable<[entered: boolean, at: number]> {
+  if (path.length === 1) {
+    // Exits go first, so that a teleport from one zone to another leaves before it arrives.
+    if (isInside(zone, path[0] as ReadonlyVec3, height, was) !== was) yield [!was, was ? 0 : 1];
+    return;
+  }
+  let inside = was;
+  for (let leg = 0; leg + 1 < path.length; leg++) {
+    const [from, to] = [path[leg], path[leg + 1]] as [ReadonlyVec3, ReadonlyVec3];
+    const met = inside ? null : firstMeeting(zone, from, to, height);
+    const ends = isInside(zone, to, height, inside || met !== null);
+    const entry = met ?? 1;
+    if (!inside && (ends || met !== null)) yield [true, leg + entry];
+    if (!ends && (inside || met !== null)) {
+      yield [false, leg + Math.max(inside ? 0 : entry, 1 - (firstMeeting(zone, to, from, height) ?? 1))];
+    }
+    inside = ends;
+  }
+}
