@@ -67,7 +67,7 @@ export function connectXR<W extends World>(typedRoom: Room<W>, options: XROption
   }
 
   const subscriptions = [
-    ...locomotion.glide.subscriptions,
+    ...locomotion.walker.subscriptions,
     room.on('moved', ({ position, rotation, cause }) => {
       facing = rotation ?? facing;
       anchor = { position: newVec3(position), height: cause === 'resume' ? 'keep' : 'floor' };
@@ -161,6 +161,8 @@ export function connectXR<W extends World>(typedRoom: Room<W>, options: XROption
       vec3.subtract(shift, position, head.position);
       if (height !== 'eyes') shift[1] = height === 'floor' ? position[1] - (rig[13] as number) : 0;
       shiftRig(rig, head.position, shift);
+      if (height === 'floor') locomotion.walker.placed();
+      if (height === 'eyes') locomotion.walker.corrected(head.position, rig[13] as number, shift[1]);
       if (facing) faceRig(rig, head, facing);
       anchor = facing = null;
       timing.jumped = true;

@@ -10,10 +10,9 @@ import {
   yawOf,
 } from '../../shared/math/vectors.ts';
 import type { Room } from '../core/api.ts';
-import { Glide } from './glide.ts';
 import type { HandInput } from './inputs.ts';
-import { type RigMatrix, shiftRig, turnRig } from './rig.ts';
-import { fitStep } from './walk.ts';
+import { placeInRig, type RigMatrix, shiftRig, turnRig } from './rig.ts';
+import { Walker } from './walk.ts';
 
 /** How the sticks move the player. */
 export interface LocomotionOptions {
@@ -38,11 +37,14 @@ export interface TeleportAim {
 const DEAD_ZONE = 0.15;
 const FLICK = 0.7;
 const CENTRED = 0.3;
+/** How far the head may really go beyond the ground, as over a balcony's rail, before the player falls. */
+const MAX_LEAN = 0.6;
 const ARC_POINTS = 32;
 const ARC_STEP_SECONDS = 0.05;
 const ARC_SPEED = 8;
 
 const step = newVec3();
+const local = newVec3();
 const velocity = newVec3();
 const yaw = newQuat();
 const ray = { solid: true, maxDistance: 0 };
@@ -50,26 +52,26 @@ const ray = { solid: true, maxDistance: 0 };
 /** Walking, approaches, snap turns and teleports. */
 export class Locomotion {
   readonly aim = { count: 0, points: Array.from({ length: ARC_POINTS }, () => newVec3()), valid: false };
-  readonly glide: Glide;
+  readonly walker: Walker;
   readonly #room: Room;
   readonly #options: LocomotionOptions;
+  /** Where the head was in the play area when it last had ground under it. */
+  #stood: Vec3 | null = null;
   #flick: 'flickLeft' | 'flickRight' | 'forward' | null = null;
 
   constructor(room: Room, options: LocomotionOptions) {
     this.#room = room;
     this.#options = options;
-    this.glide = new Glide(room);
+    this.walker = new Walker(room);
   }
 
   walk(input: HandInput, rig: RigMatrix, head: MutablePose, seconds: number): void {
-    if (!this.glide.step(step, head.position, seconds)) {
-      const { moveSpeed = 2 } = this.#options;
-      const tilt = vec3.length(vec3.set(step, input.stick(0), 0, input.stick(1)));
-      if (tilt <= DEAD_ZONE || moveSpeed === 0) return;
-      const speed = (moveSpeed * (Math.min(1, tilt) - DEAD_ZONE)) / (1 - DEAD_ZONE);
-      vec3.transformQuat(step, vec3.scale(step, step, (speed * seconds) / tilt), yawOf(yaw, head.rotation));
-    }
-    fitStep(this.#room, head.position, rig[13] as number, step);
+    const { moveSpeed = 2 } = this.#options;
+    const tilt = vec3.length(vec3.set(step, input.stick(0), 0, input.stick(1)));
+    const speed = (moveSpeed * Math.max(0, Math.min(1, tilt) - DEAD_ZONE)) / (1 - DEAD_ZONE);
+    vec3.transformQuat(step, vec3.scale(step, step, (speed * seconds) / (tilt || 1)), yawOf(yaw, head.rotation));
+    if (moveSpeed > 0) this.#watchFooting(rig, head.position);
+    this.walker.move(step, head.position, rig[13] as number, seconds);
     shiftRig(rig, head.position, step);
   }
 
@@ -109,6 +111,17 @@ export class Locomotion {
       aim.valid = hit.normal[1] > 0.7;
       return;
     }
+  }
+
+  /** Notices a player who has really walked off an edge. */
+  #watchFooting(rig: RigMatrix, head: ReadonlyVec3): void {
+    placeInRig(local, rig, head);
+    this.#stood ??= newVec3(local);
+    if (!this.walker.isSupported(head, rig[13] as number)) {
+      if (Math.hypot(local[0] - this.#stood[0], local[2] - this.#stood[2]) <= MAX_LEAN) return;
+      this.walker.fall();
+    }
+    vec3.copy(this.#stood, local);
   }
 
   stop(): void {

@@ -3,8 +3,7 @@ import { newPose } from '../../../shared/math/pose.ts';
 import { newQuat, newVec3, yawOf } from '../../../shared/math/vectors.ts';
 import { EYE_HEIGHT } from '../../../shared/world/limits.ts';
 import type { Room } from '../../core/api.ts';
-import { Glide } from '../../webxr/glide.ts';
-import { fitStep } from '../../webxr/walk.ts';
+import { Walker } from '../../webxr/walk.ts';
 
 const MAX_PITCH = 1.4;
 const TURN_SPEED = 2;
@@ -21,31 +20,32 @@ export class Body {
   fade = 0;
   /** The room moved the player since this was last cleared. */
   jumped = false;
-  readonly #room: Room;
   readonly #rig: Object3D;
   readonly #camera: PerspectiveCamera;
-  readonly #glide: Glide;
+  readonly #walker: Walker;
   readonly #velocity = new Vector3();
   readonly #subscriptions: (() => void)[];
 
   constructor(room: Room, rig: Object3D, camera: PerspectiveCamera) {
-    this.#room = room;
     this.#rig = rig;
     this.#camera = camera;
     camera.position.set(0, EYE_HEIGHT, 0);
     // For a view made after the spawn was announced, or after a headset has had the head.
     rig.position.fromArray(room.me.head.position).y -= EYE_HEIGHT;
     rig.quaternion.fromArray(yawOf(newQuat(), room.me.head.rotation));
-    this.#glide = new Glide(room);
+    this.#walker = new Walker(room);
     this.#subscriptions = [
-      ...this.#glide.subscriptions,
+      ...this.#walker.subscriptions,
       room.on('moved', ({ position: [x, y, z], rotation, cause }) => {
         rig.position.set(x, cause === 'resume' ? rig.position.y : y, z);
+        if (cause !== 'resume') this.#walker.placed();
         if (rotation) rig.quaternion.fromArray(rotation);
         this.#jump(cause === 'teleport');
       }),
       room.on('corrected', ({ position }) => {
+        const before = rig.position.y;
         rig.position.fromArray(position).y -= camera.position.y;
+        this.#walker.corrected(position, rig.position.y, rig.position.y - before);
         this.#jump(true);
       }),
     ];
@@ -55,6 +55,7 @@ export class Body {
   /** Carries on from where a headset left the head. */
   takeOver(floorY: number): void {
     this.#rig.position.y = floorY;
+    this.#walker.placed();
     this.#camera.rotation.set(0, 0, 0);
     this.#jump(false);
   }
@@ -70,11 +71,14 @@ export class Body {
     this.look(axis('ArrowLeft', 'ArrowRight') * turn, axis('ArrowUp', 'ArrowDown') * turn);
     wish.set(axis('KeyA', 'KeyD'), 0, axis('KeyW', 'KeyS')).setLength(speed).applyAxisAngle(UP, this.#rig.rotation.y);
     this.#velocity.lerp(wish, 1 - Math.exp(-14 * seconds));
-    wish.copy(this.#velocity).multiplyScalar(seconds).toArray(step);
-    if (this.#glide.step(step, this.head.position, seconds) || this.#velocity.lengthSq() > 1e-4) {
-      fitStep(this.#room, this.head.position, this.#rig.position.y, step);
-      this.#rig.position.add(wish.fromArray(step));
-    }
+    wish
+      .copy(this.#velocity)
+      .multiplyScalar(this.#velocity.lengthSq() > 1e-4 ? seconds : 0)
+      .toArray(step);
+    // The game may have moved the rig since the last frame.
+    this.#measure();
+    this.#walker.move(step, this.head.position, this.#rig.position.y, seconds);
+    this.#rig.position.add(wish.fromArray(step));
     this.fade = Math.max(0, this.fade - seconds / FADE_SECONDS);
     this.#measure();
   }

@@ -4,6 +4,7 @@ import { capsule, defineWorld, sphere } from 'handhold';
 import { describe, expect, test } from 'vitest';
 import { run } from '../../../tools/cli/level/command.ts';
 import { printedBy, scratchFolder } from '../../unit/cli/command.ts';
+import { walkAtDesk, walkInHeadset } from '../../unit/xr/walkers.ts';
 import { copy, distance, plus, start } from '../support.ts';
 
 const scenes = process.env.HANDHOLD_SCENES;
@@ -65,6 +66,50 @@ describe.runIf(scenes)('on the levels under HANDHOLD_SCENES', { timeout: 120_000
       expect(distance(last, plus(from, heading, distance(last, from))), `veers from ${from}`).toBeLessThan(0.02);
       ball.destroy();
     }
+  });
+
+  describe.for([
+    ['in a headset', (world) => walkInHeadset(world, { eyeHeight: 1.85 })],
+    ['at a desk', walkAtDesk],
+  ] as const)('a player %s', ([, enter]) => {
+    test.for(files)('%s: roams for two minutes, on the ground and through nothing', async (file) => {
+      const player = await enter((await worldOf(file)).world);
+      const { room } = player;
+      const reach = (from, direction) => room.castRay(from, direction, { solid: true })?.distance ?? Infinity;
+      const [home, heights] = [player.feet(), []];
+      let [last, walked, stuckFor] = [home, 0, 0];
+      const check = () => {
+        const feet = player.feet();
+        const stride = distance(last, feet);
+        const waist = plus(last, [0, 1, 0]);
+        if (stride > 1e-5)
+          expect(reach(waist, plus(feet, last, -1)), `passes through at ${waist}`).toBeGreaterThan(stride);
+        heights.push(feet[1]);
+        [last, walked] = [feet, walked + stride];
+      };
+      for (let leg = 0; leg < 48; leg++) {
+        const before = walked;
+        // The golden angle spreads the headings, and the walk turns back from beyond the level's edge.
+        const away = plus(last, home, -1);
+        const lost = reach(room.me.head.position, [0, -1, 0]) === Infinity;
+        const angle = lost ? Math.atan2(-away[2], -away[0]) : 2.4 * leg;
+        await player.walk([Math.cos(angle), Math.sin(angle)], 1000 + 750 * (leg % 5), check);
+        await player.run(1500, check);
+        stuckFor = walked - before < 0.1 ? stuckFor + 1 : 0;
+        expect(stuckFor, `is stuck at ${last}`).toBeLessThan(5);
+        const drops = [...Array(9).keys()].map((i) =>
+          reach(
+            plus(plus(last, [0, 0.9, 0]), [Math.cos((i * Math.PI) / 4), 0, Math.sin((i * Math.PI) / 4)], i && 0.24),
+            [0, -1, 0],
+          ),
+        );
+        if (drops[0] < Infinity) expect(Math.min(...drops), `hovers at ${last}`).toBeLessThan(0.95);
+      }
+      console.log(
+        `${file}: walked ${walked.toFixed(0)} m, at heights of ${Math.min(...heights).toFixed(2)} to ${Math.max(...heights).toFixed(2)} m`,
+      );
+      expect(player.corrections).toEqual([]);
+    });
   });
 
   test.for(files)('%s: dropped sticks stay on the level and let the room sleep', async (file) => {

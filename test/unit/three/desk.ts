@@ -17,7 +17,8 @@ export async function openDesks(latencyMs = 40, frameHz = 90, game = { world, ru
       for (const view of views) view.update(nowMs);
     });
 
-  async function sit([x, z], options = {}) {
+  /** A null `place` leaves the player at the spawn point. */
+  async function sit(place, options = {}) {
     const room = await sim.join({ latencyMs });
     const page = new EventTarget();
     const canvas = Object.assign(new EventTarget(), {
@@ -32,7 +33,8 @@ export async function openDesks(latencyMs = 40, frameHz = 90, game = { world, ru
     const refusals = [];
     room.on('rejected', ({ reason }) => refusals.push(reason));
     views.push(view);
-    sim.server.players.get(room.me.id).teleport({ position: [x, 0, z], rotation: [0, 0, 0, 1] });
+    if (place)
+      sim.server.players.get(room.me.id).teleport({ position: [place[0], 0, place[1]], rotation: [0, 0, 0, 1] });
     camera.rotation.x = -0.3;
     await run(500);
 
@@ -68,6 +70,7 @@ export async function openDesks(latencyMs = 40, frameHz = 90, game = { world, ru
         desk.up();
         await run(600);
       },
+      press: (code, down) => fire(page, down ? 'keydown' : 'keyup', { code }),
       async key(code, holdMs = 50) {
         fire(page, 'keydown', { code });
         await run(holdMs);

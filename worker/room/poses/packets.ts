@@ -3,6 +3,7 @@ import type { ReleaseReason } from '../../../shared/api/reasons.ts';
 import { copyPose, type Pose } from '../../../shared/math/pose.ts';
 import { newVec3 } from '../../../shared/math/vectors.ts';
 import { judgeSample } from '../../../shared/scene/samples.ts';
+import { isWalledOff, NOBODY } from '../../../shared/scene/sight.ts';
 import { HEAD, hasSlot, type Packet } from '../../../shared/wire/packets.ts';
 import { MOVE_BURST } from '../../../shared/world/limits.ts';
 import type { Room } from '../core.ts';
@@ -11,7 +12,7 @@ import { followParent } from '../objects/placing.ts';
 import type { LivePlayer, LiveSource } from '../players/live-player.ts';
 import { followHead } from './eyes.ts';
 
-/** Head and eyes that are this far apart for this long earn a correction. */
+/** Head and eyes that are this far apart for this long earn a correction. So do any with a surface between them. */
 const APART = 0.2;
 const APART_MS = 500;
 
@@ -61,7 +62,9 @@ function takeHead(room: Room, player: LivePlayer, head: Pose, passedMs: number):
     quat.copy(player.head.wireRotation, head.rotation);
     quat.normalize(player.head.rotation, head.rotation);
   }
-  if (vec3.distance(eyes, head.position) <= APART) player.correctAtMs = null;
+  const apart =
+    vec3.distance(eyes, head.position) > APART || isWalledOff(room.scene, eyes, head.position, NOBODY, null);
+  if (!apart) player.correctAtMs = null;
   else player.correctAtMs ??= room.nowMs + APART_MS;
   if (!player.stillness.moved(HEAD, player.head)) return;
   player.activeMs = room.nowMs;
