@@ -25,7 +25,10 @@ export interface StateField<Value, Holder, Origin> {
   initial(origin: Origin): Value;
   /** Without one, the field stays on the server. */
   readonly codec?: Codec<Value>;
-  /** Who is sent it, if not everyone. `viewer` is a player's number, or null for a viewer who is no player. */
+  /**
+   * Who is sent it, if not everyone. `viewer` is a player's number, or null for a viewer who is no player. The others
+   * have its first value. Call `changes.audience` when an object's audience changes; a player's must not.
+   */
   audience?(holder: Holder, viewer: number | null): boolean;
   /** What it outlasts: a restart, a sleep, or neither. Only a player's field can be kept for `hibernation`. */
   readonly lifetime: 'stored' | 'hibernation' | 'memory';
@@ -36,6 +39,8 @@ export interface StateField<Value, Holder, Origin> {
     write?(value: Value, origin: Origin, world: CompiledWorld): unknown;
     /** Default: the stored value as it is. Undefined if this world has no place for it. */
     read?(stored: never, origin: Origin, world: CompiledWorld): Value | undefined;
+    /** A guest whose row has it is kept for good, as one with `data` is. */
+    readonly isGameData?: true;
   };
 }
 

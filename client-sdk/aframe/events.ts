@@ -18,6 +18,7 @@ const EVENTS: Record<keyof RoomEvents, 0> = {
   spawned: 0,
   destroyed: 0,
   dataChanged: 0,
+  privateChanged: 0,
   message: 0,
   playerJoined: 0,
   playerDropped: 0,

@@ -49,6 +49,8 @@ export interface RoomEvents<W extends World = World> extends UseEvents<W>, LockE
   destroyed: { object: RoomObject<W> };
   /** The data of an object, a player or, with a null id, the room. */
   dataChanged: { id: ObjectId<W> | PlayerId | null };
+  /** What this player is shown of an object's private data has changed, or the player's own has. */
+  privateChanged: { id: ObjectId<W> | PlayerId };
   message: ClientMessage<W>;
   playerJoined: { player: Player<W> };
   playerDropped: { player: Player<W> };

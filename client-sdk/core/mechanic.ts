@@ -1,9 +1,9 @@
 import type { Records } from '../../shared/mechanic.ts';
-import type { ObjectState } from '../../shared/scene/state.ts';
+import type { ObjectState, PlayerState } from '../../shared/scene/state.ts';
 import type { RecordOf } from '../../shared/wire/downstream.ts';
 import type { Room } from './api.ts';
 import type { Drawn } from './render/easing.ts';
-import type { Attachment, ShownObject } from './state.ts';
+import type { Attachment, ShownObject, ShownPlayer } from './state.ts';
 
 /** Places objects for drawing. Drivers are applied in order, each over the pose that those before it gave. */
 export interface PoseDriver<Cause = unknown> {
@@ -27,6 +27,8 @@ export interface ClientMechanic {
   update?(): void;
   /** An object's shown state has been worked out afresh. */
   onShown?(object: ShownObject, before: ObjectState): void;
+  /** A record about a known player has been applied. */
+  onPlayer?(player: ShownPlayer, before: PlayerState): void;
   /** Called after the last `onShown`, once each source knows what it holds. */
   onRecompute?(): void;
   /** The client has joined or resumed. */

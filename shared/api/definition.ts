@@ -128,6 +128,10 @@ export interface KindDefinition {
   readonly zone?: ZoneDefinition;
   /** Each object's first data. */
   readonly data?: Data;
+  /** The first values of data that only some players are shown. These values themselves are in every client. */
+  readonly private?: Data;
+  /** Whether whoever holds the object is shown its private data too. Default false. */
+  readonly showToHolder?: boolean;
 }
 
 /** An object that the room starts with. */
@@ -175,6 +179,8 @@ export interface WorldDefinition<Kind extends string = string, Id extends string
   readonly data?: Data;
   /** Each player's first data. */
   readonly playerData?: Data;
+  /** The first values of data that only its own player is sent. */
+  readonly playerPrivate?: Data;
   /** The game's own messages, each with its fields. Both ends check them. */
   readonly messages?: {
     readonly toServer?: Readonly<Record<string, Readonly<Record<string, FieldType>>>>;

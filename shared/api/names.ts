@@ -60,6 +60,14 @@ export type KindData<W extends World, Kind extends KindName<W>> = Declared<
   Part<W['definition']['kinds'][Kind], 'data'>
 >;
 
+type DeclaredIn<T, Key extends string> = Key extends keyof T ? Declared<NonNullable<T[Key]>> : null;
+/** These two are null where the world declares no private data. */
+export type PlayerPrivate<W extends World> = DeclaredIn<W['definition'], 'playerPrivate'>;
+export type KindPrivate<W extends World, Kind extends KindName<W>> = DeclaredIn<
+  W['definition']['kinds'][Kind],
+  'private'
+>;
+
 interface FieldValues {
   string: string;
   number: number;

@@ -7,11 +7,13 @@ import type {
   KindData,
   KindName,
   KindOf,
+  KindPrivate,
   MessageType,
   ObjectId,
   Payload,
   PlayerData,
   PlayerId,
+  PlayerPrivate,
   RoomData,
   SourceName,
   StateName,
@@ -44,10 +46,11 @@ export interface SpawnOptions<W extends World = World, Kind extends KindName<W> 
 
 /** An object, as game rules see it. Checking `kind` narrows it. Once it is destroyed, its methods do nothing. */
 export type ServerObject<W extends World = World, Kind extends KindName<W> = KindName<W>> = {
-  [Each in Kind]: ServerObjectOfKind<W, Each, StateName<W, Each>, KindData<W, Each>>;
+  [Each in Kind]: ServerObjectOfKind<W, Each, StateName<W, Each>, KindData<W, Each>, KindPrivate<W, Each>>;
 }[Kind];
 
-interface ServerObjectOfKind<W extends World, Kind, State, OwnData> extends ObjectOfKind<W, Kind, State, OwnData> {
+interface ServerObjectOfKind<W extends World, Kind, State, OwnData, Private>
+  extends ObjectOfKind<W, Kind, State, OwnData, Private> {
   readonly destroyed: boolean;
   /** In m/s and rad/s. Zero unless it moves freely. */
   readonly velocity: { readonly linear: ReadonlyVec3; readonly angular: ReadonlyVec3 };
@@ -55,6 +58,12 @@ interface ServerObjectOfKind<W extends World, Kind, State, OwnData> extends Obje
   readonly attached: readonly ServerObject<W>[];
   /** Sets the keys given. `undefined` removes a key. */
   setData(patch: Partial<OwnData>, options?: DataOptions): void;
+  /** Rules always see it, if the kind has any. */
+  readonly private: Private;
+  /** Sets the keys given. `undefined` gives a key its first value again. */
+  setPrivate(patch: Partial<Private>): void;
+  /** Says who is shown its private data, in place of whoever was. At first, nobody is. */
+  showTo(audience: 'everyone' | 'nobody' | readonly PlayerId[]): void;
   /** Turning it off ends any grip. */
   setGrabbable(grabbable: boolean): void;
   /** A use that is under way goes on, and still commits its own `next`. */
@@ -99,6 +108,10 @@ export interface ServerPlayer<W extends World = World> extends Player<W> {
   setSourceEnabled(source: SourceName<W>, enabled: boolean): void;
   /** Sets the keys given. `undefined` removes a key. */
   setData(patch: Partial<PlayerData<W>>, options?: DataOptions): void;
+  /** Rules always see it, if the world has `playerPrivate`. */
+  readonly private: PlayerPrivate<W>;
+  /** For this player alone. Sets the keys given. `undefined` gives a key its first value again. */
+  setPrivate(patch: Partial<PlayerPrivate<W>>): void;
   /** Starts a use that the player cannot end, wherever they are. False if the object is taken or has no action. */
   startUse(object: ObjectId<W>, side?: number): boolean;
   cancelUse(): void;

@@ -5,9 +5,11 @@ import type {
   KindData,
   KindName,
   KindOf,
+  KindPrivate,
   ObjectId,
   PlayerData,
   PlayerId,
+  PlayerPrivate,
   SourceName,
   StateName,
   TargetId,
@@ -16,10 +18,10 @@ import type {
 
 /** An object, as clients and rules both read it. Checking `kind` narrows it. On a client, the pose is the one to draw. */
 export type RoomObject<W extends World = World, Kind extends KindName<W> = KindName<W>> = {
-  [Each in Kind]: ObjectOfKind<W, Each, StateName<W, Each>, KindData<W, Each>>;
+  [Each in Kind]: ObjectOfKind<W, Each, StateName<W, Each>, KindData<W, Each>, KindPrivate<W, Each>>;
 }[Kind];
 
-export interface ObjectOfKind<W extends World, Kind, State, OwnData> {
+export interface ObjectOfKind<W extends World, Kind, State, OwnData, Private> {
   readonly id: ObjectId<W>;
   readonly kind: Kind;
   /** Its kind's. */
@@ -61,6 +63,8 @@ export interface ObjectOfKind<W extends World, Kind, State, OwnData> {
   readonly ownedBy: PlayerId | null;
   readonly targetable: boolean;
   readonly data: OwnData;
+  /** On a client, null unless it is shown to this player. Always null for a kind with no `private`. */
+  readonly private: Private | null;
 }
 
 /** A player, as clients and rules both read one. */
@@ -84,6 +88,8 @@ export interface Player<W extends World = World> {
   readonly softTarget: TargetId<W> | null;
   readonly targetable: boolean;
   readonly data: PlayerData<W>;
+  /** On a client, null for everyone but `me`. Always null in a world with no `playerPrivate`. */
+  readonly private: PlayerPrivate<W> | null;
 }
 
 /** Things by id. A lookup also takes null, another sort of id, or a string that was kept in data, but not a typo. */

@@ -3,6 +3,7 @@ import { grabDefinition } from './grab/definition.ts';
 import { handlesDefinition } from './handles/definition.ts';
 import { impactsDefinition } from './impacts/definition.ts';
 import { lockDefinition } from './lock/definition.ts';
+import { privateDefinition } from './private/definition.ts';
 import { useDefinition } from './use/definition.ts';
 import { zonesDefinition } from './zones/definition.ts';
 
@@ -14,4 +15,5 @@ export const DEFINITIONS: readonly MechanicDefinition[] = [
   useDefinition,
   lockDefinition,
   zonesDefinition,
+  privateDefinition,
 ];

@@ -3,6 +3,7 @@ import { grabSchema } from './grab/schema.ts';
 import { handlesSchema } from './handles/schema.ts';
 import { impactsSchema } from './impacts/schema.ts';
 import { lockSchema } from './lock/schema.ts';
+import { privateSchema } from './private/schema.ts';
 import { teleportSchema } from './teleport/schema.ts';
 import { useSchema } from './use/schema.ts';
 import { zonesSchema } from './zones/schema.ts';
@@ -16,4 +17,5 @@ export const SCHEMAS: readonly MechanicSchema[] = [
   useSchema,
   lockSchema,
   zonesSchema,
+  privateSchema,
 ];

@@ -2,12 +2,13 @@ import { SCHEMAS } from '../mechanics/schemas.ts';
 import { merge } from '../merge.ts';
 import type { Scene } from './scene.ts';
 import type { PlayerState } from './state.ts';
+import { UNLOGGED } from './view.ts';
 
 const GETTERS = Object.entries(merge(SCHEMAS, 'playerView'));
 
 /** Adds the mechanics' getters to a player's view. */
 export function withPlayerGetters<View extends object>(view: View, player: PlayerState, scene: Scene): View {
   for (const [name, read] of GETTERS)
-    Object.defineProperty(view, name, { get: () => read(player, scene), enumerable: true });
+    Object.defineProperty(view, name, { get: () => read(player, scene), enumerable: name !== UNLOGGED });
   return view;
 }

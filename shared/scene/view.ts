@@ -1,4 +1,6 @@
 export const INSIDE: unique symbol = Symbol('inside');
+/** The getter that logging a view leaves out. */
+export const UNLOGGED = 'private';
 
 /** Something of the room's under its public names. Its getters read through, so it is never out of date. */
 export class View<Inside> {
@@ -14,7 +16,7 @@ export class View<Inside> {
     const fields: Record<string, unknown> = {};
     for (let level = Object.getPrototypeOf(this); level !== View.prototype; level = Object.getPrototypeOf(level)) {
       for (const [name, { get }] of Object.entries(Object.getOwnPropertyDescriptors(level))) {
-        if (get) fields[name] = get.call(this);
+        if (get && name !== UNLOGGED) fields[name] = get.call(this);
       }
     }
     return { ...this, ...fields };

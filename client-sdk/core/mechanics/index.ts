@@ -4,6 +4,7 @@ import { createGrab } from './grab/index.ts';
 import { createHandles } from './handles/index.ts';
 import { createImpacts } from './impacts/index.ts';
 import { createLock } from './lock/index.ts';
+import { createPrivate } from './private/index.ts';
 import { createTeleport } from './teleport/index.ts';
 import { createUse } from './use/index.ts';
 import { createZones } from './zones/index.ts';
@@ -17,4 +18,5 @@ export const MECHANICS: readonly ((client: Client) => ClientMechanic)[] = [
   createUse,
   createLock,
   createZones,
+  createPrivate,
 ];

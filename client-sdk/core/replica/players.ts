@@ -28,8 +28,10 @@ export function applyPlayer(client: Client, record: RecordOf<'player'>): void {
   player.name = record.name ?? player.name;
   player.away = record.away ?? away;
   player.npc = record.npc ?? player.npc;
+  const before = { ...player.confirmed };
   PLAYER_FIELDS.copy(player.confirmed, record);
   PLAYER_FIELDS.copy(player, record);
+  if (known) for (const mechanic of client.mechanics) mechanic.onPlayer?.(player, before);
   if (record.stream) takeUpStream(player, record.stream);
   if (player.number === client.me.number && player.data === data) return;
 

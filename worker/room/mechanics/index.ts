@@ -5,6 +5,7 @@ import { Handles } from './handles/handles.ts';
 import { createImpacts } from './impacts/impacts.ts';
 import { Locks } from './lock/locks.ts';
 import { createNpcs } from './npcs/index.ts';
+import { createPrivate } from './private/index.ts';
 import { Steering } from './steering/index.ts';
 import { createTeleport } from './teleport/index.ts';
 import { Uses } from './use/uses.ts';
@@ -23,6 +24,7 @@ export function createMechanics(room: Room) {
     uses: new Uses(room),
     locks,
     zones: new Zones(room),
+    private: createPrivate(room),
     npcs: createNpcs(room, locks),
   } satisfies Record<string, ServerMechanic>;
 }

@@ -1,3 +1,4 @@
+import { PLAYER_FIELDS } from '../../../shared/scene/field-table.ts';
 import { checkDeparted } from '../saving/checking.ts';
 import { departedKey, type PlayerRow } from '../saving/format.ts';
 import { playerRow } from '../saving/rows.ts';
@@ -69,7 +70,9 @@ export function isBriefGuest({ world, nowMs }: RoomState, { account, connectedMs
   return account === null && endedMs - connectedMs < BRIEF_VISIT_MS;
 }
 
-function isPassing(room: RoomState, player: LivePlayer, { data }: PlayerRow): boolean {
-  const hasData = Object.keys(data.values).length + data.removed.length > 0;
+function isPassing(room: RoomState, player: LivePlayer, stored: PlayerRow): boolean {
+  const hasData =
+    Object.keys(stored.data.values).length + stored.data.removed.length > 0 ||
+    PLAYER_FIELDS.all.some(({ key, row }) => row?.isGameData && stored[key] !== undefined);
   return !hasData && isBriefGuest(room, player);
 }

@@ -6,6 +6,7 @@ import type { LivePlayer } from '../players/live-player.ts';
 
 export type ObjectField = keyof ObjectState | 'kind' | 'rest' | 'jump';
 export type PlayerField = keyof PlayerState | 'joined' | 'away';
+type Audience = (viewer: number | null) => boolean;
 
 /** What clients have not been told yet. State is only marked here, and read when the frame is written. */
 export class Changes {
@@ -16,6 +17,8 @@ export class Changes {
   pace: RecordOf<'pace'> | null = null;
   readonly objects = new Map<LiveObject, Set<ObjectField>>();
   readonly players = new Map<LivePlayer, Set<PlayerField>>();
+  /** For fields whose audience has changed: who was in it when the last frame was written. */
+  readonly audiences = new Map<LiveObject, Map<ObjectField, Audience>>();
   readonly events = new Set<DownRecord>();
   /** These go last, so that the events before them can still name what they remove. */
   readonly removals: DownRecord[] = [];
@@ -30,6 +33,13 @@ export class Changes {
   object(object: LiveObject, field: ObjectField): void {
     this.objects.set(object, (this.objects.get(object) ?? new Set<ObjectField>()).add(field));
     this.revision++;
+  }
+
+  /** Who may see a field is changing. Those who were in the audience, and no longer are, lose the value. */
+  audience(object: LiveObject, field: ObjectField, before: Audience): void {
+    const fields = this.audiences.get(object) ?? new Map<ObjectField, Audience>();
+    if (!fields.has(field)) this.audiences.set(object, fields.set(field, before));
+    this.object(object, field);
   }
 
   player(player: LivePlayer, field: PlayerField): void {
@@ -82,6 +92,7 @@ export class Changes {
     this.roomData = false;
     this.objects.clear();
     this.players.clear();
+    this.audiences.clear();
     this.events.clear();
     this.removals.length = 0;
   }

@@ -17,13 +17,21 @@ const EVERYONE = undefined;
 export function* changedState(room: RoomState): Iterable<DownRecord> {
   const { changes } = room;
   if (changes.roomData) yield { type: 'room', data: room.data };
-  for (const [player, fields] of changes.players) yield playerRecord(player, fields, EVERYONE);
+  for (const [player, fields] of changes.players)
+    if (isAnyPublic(PLAYER_FIELDS, fields)) yield playerRecord(player, fields, EVERYONE);
   for (const [object, fields] of changes.objects) {
-    const all = fields.has('kind') ? new Set([...fields, ...differences(room, object)]) : fields;
+    if (!isAnyPublic(OBJECT_FIELDS, fields)) continue;
+    const all = fields.has('kind') ? new Set([...fields, ...differences(room, object, EVERYONE)]) : fields;
     yield objectRecord(object, all, EVERYONE);
   }
   yield* changes.events;
   yield* changes.removals;
+}
+
+/** Even an empty record would tell everyone that something had changed. */
+function isAnyPublic<State, Holder, Origin>(table: FieldTable<State, Holder, Origin>, fields: Set<string>): boolean {
+  for (const key of fields) if (!table.byKey[key as keyof State]?.audience) return true;
+  return false;
 }
 
 /** The changes to fields that have an audience of their own. */
@@ -38,11 +46,14 @@ export function restrictedChanges({ changes }: RoomState): Restricted[] {
     }
   }
   for (const [object, fields] of changes.objects) {
-    for (const { key, audience } of OBJECT_FIELDS.replicated) {
+    for (const { key, audience, initial } of OBJECT_FIELDS.replicated) {
       if (!audience || object.destroyed || !fields.has(key)) continue;
-      found.push((viewer) =>
-        audience(object, viewer) ? { type: 'object', index: object.index, [key]: object[key] } : null,
-      );
+      const before = changes.audiences.get(object)?.get(key);
+      const recordOf = (value: unknown): DownRecord => ({ type: 'object', index: object.index, [key]: value });
+      found.push((viewer) => {
+        if (audience(object, viewer)) return recordOf(object[key]);
+        return before?.(viewer) ? recordOf(initial(object.start)) : null;
+      });
     }
   }
   return found;
@@ -63,7 +74,7 @@ export function* wholeState(room: RoomState, viewer: number | null, known: Diges
   const placed: RecordOf<'placed'>['objects'][number][] = [];
   let nextIndex = 0;
   for (const object of scene.objects.values()) {
-    const fields = differences(room, object).filter((field) => field !== 'data' || !isKept(object.index));
+    const fields = differences(room, object, viewer).filter((field) => field !== 'data' || !isKept(object.index));
     if (
       fields.join() === 'rest' &&
       !object.kind.joint &&
@@ -110,10 +121,11 @@ export function settingsRecord(player: LivePlayer): DownRecord {
   return { type: 'settings', sources: player.sources.map(({ enabled, limits }) => ({ ...limits, enabled })) };
 }
 
-function differences({ world }: RoomState, object: LiveObject): ObjectField[] {
+function differences({ world }: RoomState, object: LiveObject, viewer: number | null | typeof EVERYONE): ObjectField[] {
   const spawned = object.index >= world.starts.length;
   const fields: ObjectField[] = spawned ? ['kind', 'rest'] : object.displaced ? ['rest'] : [];
-  for (const { key, initial } of OBJECT_FIELDS.replicated) {
+  for (const { key, initial, audience } of OBJECT_FIELDS.replicated) {
+    if (audience && (viewer === EVERYONE || !audience(object, viewer))) continue;
     // A client cannot work out where a spawned object's joint was fixed.
     const known = spawned && key === 'mount' ? null : initial(object.start);
     if (object[key] !== known) fields.push(key);

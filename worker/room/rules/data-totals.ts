@@ -15,7 +15,7 @@ export type Holding = DataHolder & { readonly start?: { readonly data: Data } };
 
 const sizes = new WeakMap<Data, number>();
 
-function sizeOf(data: Data): number {
+export function sizeOf(data: Data): number {
   const size = sizes.get(data) ?? jsonBytes(data);
   sizes.set(data, size);
   return size;
@@ -35,7 +35,7 @@ function secretBytes(key: string, value: Json | undefined): number {
 }
 
 /** One sum of bytes, with its limit. */
-class Total {
+export class Total {
   readonly #what: string;
   readonly #limit: number;
   readonly #count: () => number;

@@ -1,0 +1,14 @@
+import type { Data } from '../../../../shared/world/json.ts';
+import type { Client } from '../../core.ts';
+import type { ClientMechanic } from '../../mechanic.ts';
+
+export function createPrivate({ events }: Client): ClientMechanic {
+  function compare(id: string, before: Data | null, after: Data | null): void {
+    if (before !== after && JSON.stringify(before) !== JSON.stringify(after)) events.emit('privateChanged', { id });
+  }
+
+  return {
+    onShown: (object, before) => compare(object.id, before.private, object.private),
+    onPlayer: (player, before) => compare(player.view.id, before.private, player.private),
+  };
+}
