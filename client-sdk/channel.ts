@@ -3,8 +3,8 @@ import { closeText, FINAL_CLOSE_CODE, RETRY_CLOSE_CODE } from '../shared/wire/cl
 import type { Transport } from './transport.ts';
 
 /** Dials a local host through a channel that the game has set up. */
-export function dialChannel(channel: Channel): Transport['dial'] {
-  checkChannel(channel, 'joinRoom');
+export function dialChannel(channel: Channel, caller: string): Transport['dial'] {
+  checkChannel(channel, caller);
   let dials = 0;
   return (_ticket, events) => {
     // Until the host repeats the greeting, whatever comes was meant for an earlier socket.

@@ -28,7 +28,7 @@ export function connect<W extends World>(
   world: W,
   transport: Transport,
   options: JoinOptions,
-  checks = true,
+  { checks = true, watching = false } = {},
 ): Promise<Room<W>> {
   return new Promise((resolve, reject) => {
     const name = String(options.name ?? '')
@@ -37,6 +37,7 @@ export function connect<W extends World>(
     if ([...name].length > MAX_NAME_LENGTH)
       throw new JoinError('InvalidName', `a name has at most ${MAX_NAME_LENGTH} characters`);
     const client = createClient(compiled(world), checks, options.resumeToken ?? null, transport.now());
+    client.watching = watching;
     new Connection(
       client,
       transport,

@@ -1,5 +1,6 @@
 import type { World } from '../shared/api/definition.ts';
 import type { Channel } from '../shared/wire/channel.ts';
+import { WATCH_PARAMETER } from '../shared/wire/upstream.ts';
 import { dialChannel } from './channel.ts';
 import { connect } from './connection.ts';
 import type { JoinOptions, Room } from './core/api.ts';
@@ -15,26 +16,35 @@ export async function joinRoom<W extends World>(
   to: string | URL | Channel,
   options: JoinOptions = {},
 ): Promise<Room<W>> {
-  const local = typeof to === 'object' && to && 'addEventListener' in to;
-  const dial = local ? dialChannel(to) : dialUrl(to);
-  // No deploy reaches a local host, and a script is better served by a prompt error.
-  const waits = !local && typeof document !== 'undefined';
-  const transport = { ...realTime, dial, manySockets: !local };
-  const room = await connect(world, transport, waits ? { onWaiting: warnOfWait, ...options } : options);
+  const { transport, defaults } = routeTo(to, false);
+  const room = await connect(world, transport, { ...defaults, ...options });
   followVisibility(room as Pick<Room, 'hidden' | 'on'>);
   return room;
 }
 
-function warnOfWait({ message }: { message: string }): void {
-  console.warn(`joinRoom: waiting for a deploy to reach the room: ${message}`);
+/** The real network to a room, and the options that go with it. */
+export function routeTo(
+  to: string | URL | Channel,
+  watching: boolean,
+): { transport: Transport; defaults: JoinOptions } {
+  const caller = watching ? 'watchRoom' : 'joinRoom';
+  const local = typeof to === 'object' && to && 'addEventListener' in to;
+  const dial = local ? dialChannel(to, caller) : dialUrl(to, caller, watching);
+  // No deploy reaches a local host, and a script is better served by a prompt error.
+  const waits = !local && typeof document !== 'undefined';
+  const onWaiting: JoinOptions['onWaiting'] = ({ message }) =>
+    console.warn(`${caller}: waiting for a deploy to reach the room: ${message}`);
+  return { transport: { ...realTime, dial, manySockets: !local }, defaults: waits ? { onWaiting } : {} };
 }
 
-function dialUrl(url: string | URL): Transport['dial'] {
+function dialUrl(url: string | URL, caller: string, watching: boolean): Transport['dial'] {
   const base = globalThis.location?.href;
   if (!url || !URL.canParse(url, base))
-    throw new TypeError(`joinRoom: expected a URL such as wss://host/rooms/lobby, got "${url}"`);
+    throw new TypeError(`${caller}: expected a URL such as wss://host/rooms/lobby, got "${url}"`);
   const address = new URL(url, base);
   address.protocol = address.protocol.replace('http', 'ws');
+  // The Worker chooses between the room and a relay before there is a hello to read.
+  if (watching) address.searchParams.set(WATCH_PARAMETER, '');
   return (ticket, events) => openSocket(address, ticket, events);
 }
 

@@ -21,9 +21,10 @@ export function createClient(world: CompiledWorld, checks: boolean, token: strin
 /** A socket has opened. */
 export function sayHello(client: Client, name: string): void {
   const { sender, world, token } = client;
+  const watching = client.watching || undefined;
   const writer = new BitWriter();
   greeting.write(writer, { mark: HELLO_MARK, version: PROTOCOL_VERSION });
-  hello.write(writer, { worldHash: world.hash, name, token, known: digestsOf(receivedData(client)) });
+  hello.write(writer, { worldHash: world.hash, name, token, known: digestsOf(receivedData(client)), watching });
   sender.restart();
   sender.outgoing.push(writer.toBytes());
 }
@@ -56,7 +57,8 @@ function readAsSelf(client: Client, bytes: Uint8Array): void {
   const { number } = me;
   try {
     readFrame(client, bytes);
-    if (!client.pieces && !findPlayer(client, me.number)) throw new MalformedError('the frame leaves this player out');
+    if (!client.pieces && !client.watching && !findPlayer(client, me.number))
+      throw new MalformedError('the frame leaves this player out');
   } catch (error) {
     me.number = number;
     client.players = players;
@@ -76,7 +78,7 @@ export function update(client: Client): void {
   client.events.forgetEarly();
   client.input.judge();
   client.renderPoses.update();
-  if (client.nowMs >= client.searchDueMs - EARLY_MS) {
+  if (!client.watching && client.nowMs >= client.searchDueMs - EARLY_MS) {
     client.searchDueMs = client.nowMs + 1000 / client.world.limits.focusHz;
     for (const mechanic of client.mechanics) mechanic.search?.();
   }

@@ -23,7 +23,7 @@ export interface ClientMechanic {
   readonly poseDriver?: PoseDriver;
   /** Called `focusHz` times a second, before `update`, to look for what the player could act on. */
   search?(): void;
-  /** Called on every frame, once the poses to draw are known. */
+  /** Called on every frame, once the poses to draw are known. A client that is `watching` has no own player. */
   update?(): void;
   /** An object's shown state has been worked out afresh. */
   onShown?(object: ShownObject, before: ObjectState): void;

@@ -11,7 +11,7 @@ import { Cadence } from './cadence.ts';
 import { Downlink } from './downlink.ts';
 import { packHand } from './fingers/model.ts';
 import type { Input } from './input.ts';
-import type { ClientState } from './state.ts';
+import { type ClientState, findPlayer } from './state.ts';
 
 /** Streaming outlasts movement by this much, so that others are left with the exact final pose. */
 const TRAIL_MS = 300;
@@ -23,6 +23,8 @@ const LOOK_AHEAD_FRAMES = 4;
 /** What the eyes can cover at once. After a longer step they need more packets to catch up with. */
 const EYES_BURST = 1.5;
 
+const FULL_PACE = { holdingHz: 0, otherHz: 0, highHz: 0 };
+
 const ahead = newVec3();
 
 /** Writes this client's messages, and decides when its poses are worth one. */
@@ -31,7 +33,9 @@ export class Sender {
   readonly outgoing: Uint8Array<ArrayBuffer>[] = [];
   readonly cadence = new Cadence();
   /** 0 is the world's own rate. */
-  pace = { holdingHz: 0, otherHz: 0 };
+  pace = FULL_PACE;
+  /** Whether the room has spectators. */
+  watched = false;
   readonly #client: ClientState;
   readonly #input: Input;
   readonly #writer = new BitWriter();
@@ -58,6 +62,12 @@ export class Sender {
     this.#coder = new PacketCoder();
     this.#downlink = new Downlink();
     this.outgoing.length = 0;
+  }
+
+  /** Before a snapshot, which says only what differs from this. */
+  resetPace(): void {
+    this.pace = FULL_PACE;
+    this.watched = false;
   }
 
   welcomed(): void {
@@ -93,15 +103,16 @@ export class Sender {
   get hasAudience(): boolean {
     const { me, players } = this.#client;
     for (const player of players) if (player.number !== me.number && !player.away && !player.npc) return true;
-    return false;
+    return this.watched;
   }
 
   /** Messages are billed, so an acknowledgement waits for the next packet if one is coming. */
   received(bytes: number): void {
-    const { roomMs, nowMs, online } = this.#client;
+    const { roomMs, nowMs, online, watching } = this.#client;
     const downlink = this.#downlink;
     downlink.received(bytes, roomMs, nowMs);
-    const canWait = online && nowMs - this.#stampMs <= STREAMING_MS && downlink.unacknowledged < 2 * ACK_BYTES;
+    const canWait =
+      online && !watching && nowMs - this.#stampMs <= STREAMING_MS && downlink.unacknowledged < 2 * ACK_BYTES;
     if (downlink.isAckDue && !canWait) this.send({ type: 'ack', ack: downlink.takeAck(), withPacket: false });
   }
 
@@ -115,7 +126,8 @@ export class Sender {
   }
 
   update(): void {
-    const { me, nowMs, online, hidden, world } = this.#client;
+    const { me, nowMs, online, hidden, world, watching } = this.#client;
+    if (watching) return;
     const input = this.#input;
     const layout = this.#masks();
     let moved = input.headTracked && this.#stillness.moved(HEAD, me.head);
@@ -125,12 +137,17 @@ export class Sender {
     for (const hand of input.fingers) if (hand.moved()) moved = true;
     if (moved || layout !== this.#layout) this.#movingUntilMs = nowMs + TRAIL_MS;
     this.#layout = layout;
-    const hz = (this.#isHolding() ? this.pace.holdingHz : this.pace.otherHz) || world.limits.poseHz;
+    const hz = this.#pacedHz() || world.limits.poseHz;
     if (this.cadence.isDue(nowMs, hz) && online && !hidden && this.#isWorthSending()) {
       this.cadence.spend();
       this.send(this.#downlink.isAckDue ? { type: 'ack', ack: this.#downlink.takeAck(), withPacket: true } : null);
     }
     vec3.copy(this.#lastHead, me.head.position);
+  }
+
+  #pacedHz(): number {
+    if (findPlayer(this.#client, this.#client.me.number)?.priority === 'high') return this.pace.highHz;
+    return this.#isHolding() ? this.pace.holdingHz : this.pace.otherHz;
   }
 
   #isHolding(): boolean {

@@ -123,6 +123,8 @@ export class ClientState {
   token: string | null;
   online = false;
   hidden = false;
+  /** A spectator's `me` is none of the players, and sends nothing. */
+  watching = false;
 
   nowMs: number;
   searchDueMs = 0;
@@ -168,7 +170,7 @@ function newLocalPlayer(world: CompiledWorld): LocalPlayer {
       lastNumber: 0,
     }),
   );
-  return { number: 0, head: newPose(), floor: newVec3(), sources, epoch: 0, lastNumber: 0 };
+  return { number: -1, head: newPose(), floor: newVec3(), sources, epoch: 0, lastNumber: 0 };
 }
 
 export function findPlayer({ players }: ClientState, number: number | null | undefined): ShownPlayer | undefined {
@@ -176,7 +178,7 @@ export function findPlayer({ players }: ClientState, number: number | null | und
   return undefined;
 }
 
-/** The local player, as the room has told of them. There is one from the first frame on. */
+/** The local player, as the room has told of them. There is one from the first frame on, unless `watching`. */
 export function ownPlayer(client: ClientState): ShownPlayer {
   return findPlayer(client, client.me.number) as ShownPlayer;
 }

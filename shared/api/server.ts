@@ -119,6 +119,9 @@ export interface ServerPlayer<W extends World = World> extends Player<W> {
   setTargetable(targetable: boolean): void;
   /** Locks the player on to any target, with no filters until the next check, or with null releases the lock. */
   setLock(target: TargetId<W> | null): void;
+  readonly priority: 'normal' | 'high';
+  /** A crowded room lowers everyone else's pose rate before that of a player with `high` priority. */
+  setPriority(priority: 'normal' | 'high'): void;
   /** To anywhere, with no checks. */
   teleport(place: Place): void;
   send<Type extends MessageType<W, 'toClient'>>(type: Type, payload: Payload<W, 'toClient', Type>): void;
@@ -137,6 +140,8 @@ export interface ServerRoom<W extends World = World> {
   readonly nowMs: number;
   readonly objects: ServerObjects<W>;
   readonly players: ById<W, PlayerId, ServerPlayer<W>>;
+  /** How many are watching. Relays report late, so with them it is a rough figure. */
+  readonly spectators: number;
   /** Those of `players` that live on the server, by the key that they were added under. */
   readonly npcs: ReadonlyMap<string, Npc<W>>;
   /** Adds an NPC, or returns the one that has this key. */

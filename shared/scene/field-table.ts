@@ -11,6 +11,7 @@ import {
   list,
   nullable,
   offset,
+  oneOf,
   positive,
   sourceIndex,
   struct,
@@ -37,6 +38,8 @@ const mount: Codec<Mount> = struct({
   offset,
 });
 
+export const PRIORITIES = ['normal', 'high'] as const;
+
 const coreObjectFields: Partial<ObjectFields> = {
   claim: { initial: () => null, codec: nullable(claim), lifetime: 'memory' },
   mount: { initial: (start) => start.mount, codec: nullable(mount), lifetime: 'stored' },
@@ -52,6 +55,12 @@ const coreObjectFields: Partial<ObjectFields> = {
 
 const corePlayerFields: Partial<PlayerFields> = {
   data: { initial: (world) => world.playerData, codec: data, lifetime: 'stored' },
+  priority: {
+    initial: () => 'normal',
+    codec: oneOf(PRIORITIES),
+    lifetime: 'stored',
+    row: { check: field.oneOf(...PRIORITIES), write: (priority) => (priority === 'normal' ? undefined : priority) },
+  },
   epoch: { initial: () => 0, lifetime: 'hibernation' },
   burst: { initial: () => MOVE_BURST, lifetime: 'hibernation' },
   activeMs: { initial: () => NEVER, lifetime: 'hibernation' },

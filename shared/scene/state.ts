@@ -50,9 +50,11 @@ export interface ObjectState {
   data: Data;
 }
 
-/** A player's state, besides poses and identity. All but `data` stay on the server. */
+/** A player's state, besides poses and identity. All but `data` and `priority` stay on the server. */
 export interface PlayerState {
   data: Data;
+  /** Those with high priority are the last whose pose rate a crowded room lowers. */
+  priority: 'normal' | 'high';
   /** Rises whenever the room moves the player. */
   epoch: number;
   /** How far the eyes may still go beyond their speed. */

@@ -77,8 +77,10 @@ export const record = union({
   /** How many ticks before this frame's were left out, because the link is slow. Things moved on meanwhile. */
   skipped: struct({ ticks: uint(MAX_SKIPPED_TICKS) }),
 
-  /** The pose rates for those who hold something and for the rest. 0 is the world's own. */
-  pace: struct({ holdingHz: fixed(1), otherHz: fixed(1) }),
+  /** The pose rates for those who hold something, for the rest, and for those with high priority. 0 is the world's own. */
+  pace: struct({ holdingHz: fixed(1), otherHz: fixed(1), highHz: fixed(1) }),
+  /** Whether there are spectators, for whom even a player who is alone must stream. */
+  watched: struct({ watched: flag }),
   room: struct({ data }),
   player: struct(
     { number: index },

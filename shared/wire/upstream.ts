@@ -1,11 +1,14 @@
 import { SCHEMAS } from '../mechanics/schemas.ts';
 import { merge } from '../merge.ts';
+import { type BitReader, MalformedError } from './bits.ts';
 import { bits, data, flag, nullable, struct, text, uint, union, type ValueOf } from './codecs.ts';
 import { digests } from './digests.ts';
 
 /** Raised whenever the meaning of any bit changes, in either direction. */
 export const PROTOCOL_VERSION = 2;
 export const HELLO_MARK = 0x48;
+/** In the URL of a spectator's dial. */
+export const WATCH_PARAMETER = 'handhold-watch';
 /** A client acknowledges each time it has read this much more, and sooner only if frames are queuing. */
 export const ACK_BYTES = 16_384;
 
@@ -13,7 +16,7 @@ export const ACK_BYTES = 16_384;
 export const greeting = struct({ mark: bits(8), version: bits(16) });
 export const hello = struct(
   { worldHash: uint(2 ** 32), name: text(1024), token: nullable(text(128)) },
-  { known: digests },
+  { known: digests, watching: flag },
 );
 
 const request = union(merge(SCHEMAS, 'requests'));
@@ -42,4 +45,13 @@ export type Upstream = ValueOf<typeof upstream>;
 
 export function hasPacket(message: Upstream | null): boolean {
   return !message || message.type === 'request' || (message.type === 'ack' && message.withPacket);
+}
+
+/** After its hello, a spectator may only acknowledge or leave. Gives null for leaving. */
+export function readFromSpectator(reader: BitReader): Ack | null {
+  const message = reader.readFlag() ? upstream.read(reader) : null;
+  if (message?.type !== 'leave' && (message?.type !== 'ack' || message.withPacket))
+    throw new MalformedError('a spectator cannot change anything');
+  reader.finish();
+  return message.type === 'ack' ? message.ack : null;
 }

@@ -32,8 +32,14 @@ export interface HostOptions<W extends World> {
 export interface LocalRoom<W extends World = World> extends Room<W> {
   /** The API that rules receive. Changes go out at once, or through a view that was kept, with the next `update()`. */
   readonly server: ServerRoom<W>;
-  /** Admits a guest, who passes the channel's other end to `joinRoom`. `ticket` is what the game vouches for. */
-  accept(channel: Channel, ticket?: { readonly account: string; readonly data?: Data }): void;
+  /**
+   * Admits a guest, who passes the channel's other end to `joinRoom`, or as a `spectator` to `watchRoom`. `ticket` is
+   * what the game vouches for.
+   */
+  accept(
+    channel: Channel,
+    ticket?: { readonly account?: string; readonly data?: Data; readonly spectator?: boolean },
+  ): void;
 }
 
 /** Runs a room, with its rules and physics, in this page or process, and joins it. */
@@ -82,7 +88,12 @@ export async function hostRoom<W extends World>(
     if (guests.has(channel)) throw new Error('accept: this channel has already been accepted');
     if (ticket?.account === HOST_ACCOUNT)
       throw new Error(`accept: the account "${HOST_ACCOUNT}" is the hosting player's`);
-    const admission = { account: ticket?.account ?? null, name: null, data: ticket?.data ?? {} };
+    const admission = {
+      account: ticket?.account ?? null,
+      name: null,
+      data: ticket?.data ?? {},
+      spectator: !!ticket?.spectator,
+    };
     guests.set(
       channel,
       serveGuest(host, channel, admission, () => guests.delete(channel)),

@@ -1,4 +1,5 @@
 import type { JoinOptions, Room } from '../../client-sdk/core/api.ts';
+import type { WatchedRoom, WatchOptions } from '../../client-sdk/core/watched-room.ts';
 import type { World } from '../../shared/api/definition.ts';
 import type { Rules } from '../../shared/api/rules.ts';
 import type { ServerRoom } from '../../shared/api/server.ts';
@@ -34,6 +35,9 @@ export interface SimulatedJoinOptions extends LinkOptions, Omit<JoinOptions, 'ti
   /** Joins with another world than the room's, as a page from before a deploy does. */
   readonly world?: World;
 }
+
+/** How a simulated spectator watches. */
+export type SimulatedWatchOptions = LinkOptions & Omit<WatchOptions, 'ticket'> & Pick<SimulatedJoinOptions, 'world'>;
 
 /** One client's network. */
 export interface Link {
@@ -73,13 +77,15 @@ export interface Simulation<W extends World = World> {
   readonly totals: { readonly calls: number; readonly rowsWritten: number };
   /** Runs until the client is in, and returns what `joinRoom` does. */
   join(options?: SimulatedJoinOptions): Promise<Room<W>>;
+  /** Runs until the spectator has the room's state, and returns what `watchRoom` does. */
+  watch(options?: SimulatedWatchOptions): Promise<WatchedRoom<W>>;
   /** On each frame: the callback, then every client's `update()`. */
   run(durationMs: number, onFrame?: (nowMs: number) => void): Promise<void>;
   /** Runs until the promise settles. */
   settle<T>(promise: Promise<T>, onFrame?: (nowMs: number) => void): Promise<T>;
-  link(client: Room<W>): Link;
+  link(client: Room<W> | WatchedRoom<W>): Link;
   /** Stops or restarts a client's frames. Its messages still arrive. */
-  setFrames(client: Room<W>, running: boolean): void;
+  setFrames(client: Room<W> | WatchedRoom<W>, running: boolean): void;
   /** Memory is lost and sockets stay. As on the platform, it waits for the room to sleep; after 15 s it is forced. */
   evict(): Promise<void>;
   /** Memory and sockets are lost, and clients reconnect. */

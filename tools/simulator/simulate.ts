@@ -1,11 +1,14 @@
 import { connect } from '../../client-sdk/connection.ts';
 import type { Room } from '../../client-sdk/core/api.ts';
+import type { WatchedRoom } from '../../client-sdk/core/watched-room.ts';
+import type { Transport } from '../../client-sdk/transport.ts';
+import { connectToWatch } from '../../client-sdk/watch.ts';
 import type { World } from '../../shared/api/definition.ts';
 import type { Rules } from '../../shared/api/rules.ts';
 import type { ServerRoom } from '../../shared/api/server.ts';
 import { Host, type Surroundings } from '../../worker/local/host.ts';
 import { loadRapier } from '../../worker/local/rapier.ts';
-import type { LogEntry } from '../../worker/room/host.ts';
+import type { Admission, LogEntry } from '../../worker/room/host.ts';
 import type { SimulateOptions, Simulation } from './api.ts';
 import { seededRandom, VirtualClock } from './clock.ts';
 import { SimulatedLink } from './link.ts';
@@ -44,7 +47,7 @@ export async function simulate<W extends World>(
     host.evict();
     host.closeSockets(1006, '');
   };
-  const clients = new Map<Room<W>, { link: SimulatedLink; running: boolean }>();
+  const clients = new Map<Room<W> | WatchedRoom<W>, { link: SimulatedLink; running: boolean }>();
   const frameMs = 1000 / (options.frameHz ?? 90);
   let frames = 0;
   host.start();
@@ -81,9 +84,28 @@ export async function simulate<W extends World>(
     if (newRules) around.rules = newRules as unknown as Rules;
   }
 
-  function entryOf(client: Room<W>): { link: SimulatedLink; running: boolean } {
+  function transportOver(link: SimulatedLink, admission: Admission): Transport {
+    return {
+      now: () => clock.nowMs,
+      random,
+      setTimer: (delayMs, run) => clock.at(clock.nowMs + delayMs, run),
+      manySockets: true,
+      dial: (_ticket, events) => link.dial(admission, events),
+    };
+  }
+
+  async function addClient<Client extends Room<W> | WatchedRoom<W>>(
+    link: SimulatedLink,
+    joining: Promise<Client>,
+  ): Promise<Client> {
+    const client = await settle(joining);
+    clients.set(client, { link, running: true });
+    return client;
+  }
+
+  function entryOf(client: Room<W> | WatchedRoom<W>): { link: SimulatedLink; running: boolean } {
     const entry = clients.get(client);
-    if (!entry) throw new TypeError("expected a client from this simulation's join()");
+    if (!entry) throw new TypeError("expected a client from this simulation's join() or watch()");
     return entry;
   }
 
@@ -107,21 +129,12 @@ export async function simulate<W extends World>(
     async join({ clientChecks = true, ticket, world: clientWorld = around.world, ...rest } = {}): Promise<Room<W>> {
       const link = new SimulatedLink(clock, host, random, rest);
       const admission = { account: ticket?.account ?? null, name: null, data: ticket?.data ?? {} };
-      const joining = connect(
-        clientWorld as W,
-        {
-          now: () => clock.nowMs,
-          random,
-          setTimer: (delayMs, run) => clock.at(clock.nowMs + delayMs, run),
-          manySockets: true,
-          dial: (_ticket, events) => link.dial(admission, events),
-        },
-        rest,
-        clientChecks,
-      );
-      const client = await settle(joining);
-      clients.set(client, { link, running: true });
-      return client;
+      return addClient(link, connect(clientWorld as W, transportOver(link, admission), rest, { checks: clientChecks }));
+    },
+    async watch({ world: clientWorld = around.world, ...rest } = {}): Promise<WatchedRoom<W>> {
+      const link = new SimulatedLink(clock, host, random, rest);
+      const admission = { account: null, name: null, data: {}, spectator: true };
+      return addClient(link, connectToWatch(clientWorld as W, transportOver(link, admission), rest));
     },
     async run(durationMs, onFrame): Promise<void> {
       const untilMs = clock.nowMs + durationMs;

@@ -1,3 +1,4 @@
+import { WATCH_PARAMETER } from '../../shared/wire/upstream.ts';
 import type { Data } from '../../shared/world/json.ts';
 import type { Admission } from '../room/host.ts';
 import type { RoomBindings } from './bindings.ts';
@@ -9,7 +10,10 @@ export interface Visitor {
   readonly account?: string;
   readonly name?: string;
   readonly data?: Data;
+  readonly spectator?: boolean;
 }
+
+const NO_WATCHING = 'Watching needs a ticket with `spectator: true`, or roomApp `spectators: true`.';
 
 type Verdict = Visitor | false | null | undefined;
 
@@ -17,11 +21,15 @@ type Verdict = Visitor | false | null | undefined;
 export interface AccessOptions<Env = RoomBindings> {
   /** Lets in anyone who shows no ticket. */
   readonly guests?: boolean;
-  /** RequestContext first. A visitor admits, `false` or `null` refuses, and `undefined` leaves it to tickets and `guests`. */
+  /** Lets anyone watch. Without it, only those may whose ticket says `spectator: true`. */
+  readonly spectators?: boolean;
+  /** Asked first. A visitor admits, `false` or `null` refuses, and `undefined` leaves it to tickets and `guests`. */
   readonly admit?: (attempt: {
     room: string;
     /** What the client gave as its ticket, unchecked. */
     ticket: string | null;
+    /** Whether the client asks to watch, and not to play. */
+    watching: boolean;
     request: Request;
     env: Env;
   }) => Verdict | Promise<Verdict>;
@@ -57,8 +65,22 @@ export async function requireAdmission<Env extends RoomBindings>(
   env: Env,
   room: string,
 ): Promise<Admission> {
+  const watching = new URL(request.url).searchParams.has(WATCH_PARAMETER);
+  const admission = await identify(options, request, env, room, watching);
+  if (!watching && admission.spectator) throw unauthorized('This ticket lets its holder watch, and not play.');
+  if (watching && !admission.spectator && options.spectators !== true) throw unauthorized(NO_WATCHING);
+  return watching ? { ...admission, spectator: true } : admission;
+}
+
+async function identify<Env extends RoomBindings>(
+  options: AccessOptions<Env>,
+  request: Request,
+  env: Env,
+  room: string,
+  watching: boolean,
+): Promise<Admission> {
   const ticket = ticketOf(request);
-  const verdict = await options.admit?.({ room, ticket, request, env });
+  const verdict = await options.admit?.({ room, ticket, watching, request, env });
   if (verdict === false || verdict === null) throw unauthorized("The game's own check refused this player.");
   if (typeof verdict === 'object') return toAdmission(verdict, 'admit()');
   if (verdict !== undefined)
@@ -75,7 +97,7 @@ export async function requireAdmission<Env extends RoomBindings>(
     if (typeof admission === 'string') throw unauthorized(admission);
     return admission;
   }
-  if (options.guests === true) return { account: null, name: null, data: {} };
+  if (options.guests === true || watching) return { account: null, name: null, data: {} };
   if (secret || options.admit) throw unauthorized('This room needs a ticket.');
   throw unauthorized('Nobody can get in: give the Worker a TICKET_SECRET, or roomApp `guests: true` or `admit`.');
 }

@@ -1,4 +1,5 @@
 import { sign, verify } from 'hono/jwt';
+import { flag } from '../../shared/world/fields.ts';
 import { copyData, type Data, describe, jsonBytes } from '../../shared/world/json.ts';
 import { MAX_NAME_LENGTH } from '../../shared/world/limits.ts';
 import type { Admission } from '../room/host.ts';
@@ -15,6 +16,8 @@ export interface Ticket {
   readonly data?: Data;
   /** Also admits to the room's overflow instances, such as `lobby~2`. */
   readonly overflow?: boolean;
+  /** Lets its holder watch, and not play. */
+  readonly spectator?: boolean;
   /** Default five minutes, and at most a day. It is checked on connecting; expiry closes no socket. */
   readonly lifetimeMs?: number;
 }
@@ -38,10 +41,14 @@ export async function signTicket(ticket: Ticket, secret: string | undefined): Pr
       `ticket.lifetimeMs: expected over 0 and up to ${MAX_LIFETIME_MS}, got ${describe(lifetimeMs)}`,
     );
   }
-  const { account, name, data } = toAdmission(ticket, 'ticket');
+  const { account, name, data, spectator } = toAdmission(ticket, 'ticket');
   if (account === null) throw new TypeError("ticket.account: expected the player's id, got nothing");
   const exp = Math.ceil((Date.now() + lifetimeMs) / 1000);
-  return sign({ aud: AUDIENCE, sub: account, room, exp, name, data, overflow }, await keyFrom(secret), 'HS256');
+  return sign(
+    { aud: AUDIENCE, sub: account, room, exp, name, data, overflow, spectator },
+    await keyFrom(secret),
+    'HS256',
+  );
 }
 
 /** What a ticket admits, or a sentence that says why it does not. The sentence never quotes the ticket. */
@@ -61,23 +68,32 @@ export async function readTicket(token: string, secret: string, room: string): P
   }
   if (typeof claims.sub !== 'string') return 'The ticket names no player.';
   try {
-    return toAdmission({ account: claims.sub, name: claims.name, data: claims.data }, 'ticket');
+    return toAdmission(
+      { account: claims.sub, name: claims.name, data: claims.data, spectator: claims.spectator },
+      'ticket',
+    );
   } catch {
-    return "The ticket's account, name or data is not valid.";
+    return "The ticket's account, name, data or spectator is not valid.";
   }
 }
 
-export function toAdmission(from: { account?: unknown; name?: unknown; data?: unknown }, path: string): Admission {
+export function toAdmission(
+  from: { account?: unknown; name?: unknown; data?: unknown; spectator?: unknown },
+  path: string,
+): Admission {
   const data = copyData(from.data ?? {}, `${path}.data`);
   const bytes = jsonBytes(data);
   if (bytes > MAX_DATA_BYTES) {
     throw new RangeError(`${path}.data: ${bytes} bytes as JSON, and the limit is ${MAX_DATA_BYTES}`);
   }
+  // Taken as false, a mistake such as "yes" would let a spectator play.
+  const spectator = flag(from.spectator ?? false, `${path}.spectator`);
   const name = typeof from.name === 'string' ? from.name.normalize('NFC') : from.name;
   return {
     account: optionalText(from.account, MAX_ACCOUNT_LENGTH, `${path}.account`),
     name: optionalText(name, MAX_NAME_LENGTH, `${path}.name`),
     data,
+    ...(spectator && { spectator }),
   };
 }
 

@@ -32,10 +32,13 @@ export function assemble(options: RoomOptions): { room: AssembledRoom; busyWatch
   let slept = false;
   for (const [socket, attachment] of options.sockets) {
     const savedMs = restoreSocket(room, socket, attachment);
-    slept ||= savedMs !== null && !!room.connections.get(socket)?.player;
+    slept ||= room.viewers.size > 0;
     room.nowMs = Math.max(room.nowMs, savedMs ?? 0);
   }
   finishLoading(room, stored, slept);
+  room.watched = room.spectatorCount > 0;
   if (rows.size > 0) reopen(room);
+  // A room that nobody has entered stores nothing, so it has forgotten whatever its spectators saw.
+  else for (const viewer of room.viewers) viewer.wantsSnapshot = true;
   return { room, busyWatch };
 }

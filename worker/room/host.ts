@@ -18,6 +18,8 @@ export interface Admission {
   readonly address?: string;
   /** The player is in the host's own process, so silence does not mean that they have gone. */
   readonly local?: boolean;
+  /** It may watch and not play. Without this, it may play and not watch. */
+  readonly spectator?: boolean;
 }
 
 /** What a room is rebuilt from. The constructor throws a `StorageError` if the rows cannot be read. */
@@ -76,6 +78,7 @@ export interface RoomCore {
   checkpoint(): void;
   /** Seats that a newcomer cannot have, those of away players included. */
   readonly headCount: number;
+  readonly spectatorCount: number;
   /** Totals since this instance was built: messages, bytes, ticks, rows, refusals by reason and so on. */
   readonly counters: Readonly<Record<string, number>>;
   /** Finishes what the calls since the last one began: runs waiting rules, writes frames and decides whether to rest. */

@@ -54,6 +54,10 @@ class HostedRoom implements RoomCore {
     return seatsHeld(this.#room);
   }
 
+  get spectatorCount(): number {
+    return this.#room.spectatorCount;
+  }
+
   get counters(): Readonly<Record<string, number>> {
     return this.#room.journal.counters;
   }

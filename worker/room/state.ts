@@ -42,6 +42,11 @@ export abstract class RoomState implements DataHolder {
   readonly connections = new Map<string, Connection>();
   /** Whoever is sent frames. */
   readonly viewers = new Set<Viewer>();
+  /** The spectators that the room serves itself, and how many more its relays have. */
+  readonly spectators = new Set<Connection>();
+  relayedSpectators = 0;
+  /** Whether there are any, as clients were last told. */
+  watched = false;
   data: Data;
   storedData: Data;
   secrets: Data = {};
@@ -61,6 +66,10 @@ export abstract class RoomState implements DataHolder {
     this.scene = new Scene(this.world);
     this.data = this.storedData = this.world.data;
     this.nowMs = this.tickMs = nowMs;
+  }
+
+  get spectatorCount(): number {
+    return this.spectators.size + this.relayedSpectators;
   }
 
   stayAwake(durationMs: number = LINGER_MS): void {

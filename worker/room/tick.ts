@@ -30,7 +30,7 @@ export function tick(room: AssembledRoom, timeMs: number): void {
 export function needsTicks(room: Room): boolean {
   const { changes, simulation, mechanics } = room;
   if (!room.saver.started) return false;
-  let listeners = 0;
+  let listeners = room.spectatorCount;
   let waiting = mechanics.some((mechanic) => mechanic.needsTicks?.());
   for (const player of room.players.values()) {
     if (player.connection) listeners++;

@@ -72,7 +72,9 @@ function applySnapshot(client: Client, records: readonly DownRecord[], kept: Rea
   }
   for (const player of client.players) if (!players.has(player.number)) removePlayer(client, player);
   client.moving.clear();
-  client.sender.pace = { holdingHz: 0, otherHz: 0 };
+  client.sender.resetPace();
+  // A spectator gets no welcome.
+  client.online ||= client.watching;
   client.playout.observe(client.roomMs, TICK_MS, client.nowMs);
   client.playout.advance(client.nowMs, 0);
 
@@ -81,7 +83,8 @@ function applySnapshot(client: Client, records: readonly DownRecord[], kept: Rea
   for (const next of records) apply(client, next, true);
   // Last, so that the frame's events can still name them.
   for (const object of missing) if (scene.objects.has(object.index)) removeObject(client, object);
-  if (!findPlayer(client, client.me.number)) throw new MalformedError('the snapshot leaves this player out');
+  if (!client.watching && !findPlayer(client, client.me.number))
+    throw new MalformedError('the snapshot leaves this player out');
   for (const [object, data] of dataBefore) {
     const same = sameData(data, object.confirmed.data);
     if (!same && scene.objects.has(object.index)) events.emit('dataChanged', { id: object.id });
@@ -122,6 +125,9 @@ function apply(client: Client, next: DownRecord, whole: boolean): void {
     case 'pace':
       client.sender.pace = next;
       return;
+    case 'watched':
+      client.sender.watched = next.watched;
+      return client.sender.sendSoon();
     case 'room':
       if (!sameData(client.data, next.data)) events.emit('dataChanged', { id: null });
       client.data = next.data;

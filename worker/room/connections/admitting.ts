@@ -1,6 +1,6 @@
 import type { CloseReason } from '../../../shared/api/reasons.ts';
-import { type BitReader, MalformedError } from '../../../shared/wire/bits.ts';
-import { greeting, HELLO_MARK, hello, PROTOCOL_VERSION } from '../../../shared/wire/upstream.ts';
+import type { BitReader } from '../../../shared/wire/bits.ts';
+import { MAX_DIRECT_SPECTATORS } from '../../../shared/world/limits.ts';
 import type { Room } from '../core.ts';
 import type { Admission } from '../host.ts';
 import { startOnce } from '../opening.ts';
@@ -10,25 +10,21 @@ import { connectPlayer, makeRoom, seatsHeld } from '../players/presence.ts';
 import { type PlayerRow, StorageError } from '../saving/format.ts';
 import { closeFinal, closeRetryable } from './closing.ts';
 import type { Connection } from './connection.ts';
-import { unlink } from './linking.ts';
+import { readHello } from './greeting.ts';
+import { linkSpectator, unlink } from './linking.ts';
 
 /** Reads a socket's first message, and seats its player or says why not. */
 export function admit(room: Room, connection: Connection, reader: BitReader): void {
   const turnAway = (reason: CloseReason, message: string): void => closeFinal(room, connection, reason, message);
-  const { mark, version } = greeting.read(reader);
-  if (mark !== HELLO_MARK) throw new MalformedError('the first message is not a hello');
-  if (version !== PROTOCOL_VERSION) {
-    const reason = version < PROTOCOL_VERSION ? 'ClientOutOfDate' : 'ServerOutOfDate';
-    return turnAway(reason, `the client speaks protocol ${version} and the server ${PROTOCOL_VERSION}`);
-  }
-  const asked = hello.read(reader);
-  reader.finish();
   const { world, players, allowances } = room;
-  if (asked.worldHash !== world.hash) {
-    return room.saver.knewWorld(asked.worldHash)
-      ? turnAway('ClientOutOfDate', "the client has an earlier world than the server's; reload it")
-      : turnAway('WorldMismatch', "the client's world is new to the server; deploy it, or reload the client");
-  }
+  const asked = readHello(reader, {
+    worldHash: world.hash,
+    spectator: connection.admission?.spectator === true,
+    knewWorld: (hash) => room.saver.knewWorld(hash),
+  });
+  if ('reason' in asked) return turnAway(asked.reason, asked.message);
+  connection.viewer.known = asked.known ?? [];
+  if (asked.watching) return admitSpectator(room, connection);
 
   const { account, data: ticketData, name: givenName, local = false, address } = connection.admission as Admission;
   const name = (givenName ?? asked.name).normalize('NFC').trim();
@@ -65,11 +61,19 @@ export function admit(room: Room, connection: Connection, reader: BitReader): vo
   player.local = local;
   connection.admission = address === undefined ? null : { account: null, name: null, data: {}, address };
   allowances.connected(player, address, isNewGuest);
-  connection.viewer.known = asked.known ?? [];
   connectPlayer(room, player, connection, spawn);
   room.journal.log('info', seated ? 'resumed' : 'joined', { player: player.view.id, name: player.name, account });
   if (seated) room.rules.notify('onResume', { player: player.view });
   else room.rules.notify('onJoin', { player: player.view, ticketData });
+}
+
+function admitSpectator(room: Room, connection: Connection): void {
+  if (room.spectators.size >= MAX_DIRECT_SPECTATORS) {
+    const message = `a room with no relays serves at most ${MAX_DIRECT_SPECTATORS} spectators`;
+    return closeFinal(room, connection, 'RoomFull', message);
+  }
+  connection.admission = { ...(connection.admission as Admission), data: {} };
+  linkSpectator(room, connection);
 }
 
 type Known = LivePlayer | PlayerRow;

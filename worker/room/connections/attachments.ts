@@ -10,7 +10,7 @@ import type { LivePlayer, LiveSource } from '../players/live-player.ts';
 import type { SavedViewer } from '../replication/viewer.ts';
 import { closeRetryable } from './closing.ts';
 import { newConnection } from './connection.ts';
-import { link } from './linking.ts';
+import { link, linkSpectator } from './linking.ts';
 
 /** Given to every socket while the room ticks, when no copy could be current. */
 export const OUT_OF_DATE = '';
@@ -28,6 +28,7 @@ interface Attachment {
   readonly recentMessages: number;
   readonly viewer: SavedViewer;
   readonly decoder: number[][];
+  readonly watching?: boolean;
   readonly player: null | {
     readonly number: number;
     readonly head: SavedPose;
@@ -53,6 +54,7 @@ export function writeAttachment(room: Room, socket: SocketId): string {
     recentMessages,
     viewer: viewer.save(),
     decoder: decoder.save(),
+    watching: room.spectators.has(connection) || undefined,
     player: player && {
       number: player.number,
       head: player.head,
@@ -79,6 +81,7 @@ export function restoreSocket(room: Room, socket: SocketId, text: string | null)
   connection.recentMessages = saved.recentMessages;
   connection.viewer.restore(saved.viewer);
   connection.decoder.restore(saved.decoder);
+  if (saved.watching) linkSpectator(room, connection);
   if (!player || !saved.player) return saved.savedMs;
 
   link(room, connection, player);

@@ -3,7 +3,7 @@ import type { Admission, SocketId } from '../host.ts';
 import type { LivePlayer } from '../players/live-player.ts';
 import { Viewer } from '../replication/viewer.ts';
 
-/** One socket. It has a player from its hello until it is closed or replaced. */
+/** One socket. It has a player, or is a spectator's, from its hello until it is closed or replaced. */
 export interface Connection {
   readonly socket: SocketId;
   /** After the hello, only its address is kept. */

@@ -16,7 +16,9 @@ export function socketOpened(room: Room, socket: SocketId, admission: Admission)
   if (jsonBytes(admission) > MAX_ADMISSION_BYTES) {
     closeFinal(room, connection, 'Unauthorized', `a ticket may carry at most ${MAX_ADMISSION_BYTES} bytes`);
   }
-  const ungreeted = [...room.connections.values()].filter(({ player, closing }) => !player && !closing);
+  const ungreeted = [...room.connections.values()].filter(
+    ({ viewer, closing }) => !room.viewers.has(viewer) && !closing,
+  );
   for (const oldest of ungreeted.slice(0, -MAX_UNGREETED))
     closeRetryable(room, oldest, 'Busy', 'too many sockets have sent no hello');
 }
@@ -33,9 +35,9 @@ export function socketClosed(room: Room, socket: SocketId): void {
 /** `alive` has just been heard from. Keep-alives never reach the room, so `keptAliveMs` asks the host. */
 export function closeSilent(room: Room, alive: SocketId | undefined, keptAliveMs: (socket: SocketId) => number): void {
   for (const connection of room.connections.values()) {
-    const { socket, player, heardMs } = connection;
+    const { socket, player, heardMs, viewer } = connection;
     if (socket === alive || player?.local || room.nowMs - heardMs < DEAD_CONNECTION_MS) continue;
-    const deadMs = Math.max(heardMs, player ? keptAliveMs(socket) : -Infinity) + DEAD_CONNECTION_MS;
+    const deadMs = Math.max(heardMs, room.viewers.has(viewer) ? keptAliveMs(socket) : -Infinity) + DEAD_CONNECTION_MS;
     if (deadMs <= room.nowMs)
       closeRetryable(room, connection, 'Silent', 'nothing has been heard from the client', deadMs);
   }

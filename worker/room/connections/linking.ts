@@ -9,9 +9,16 @@ export function link(room: RoomState, connection: Connection, player: LivePlayer
   room.viewers.add(connection.viewer);
 }
 
+/** Starts the frames of a connection that has no player. */
+export function linkSpectator(room: RoomState, connection: Connection): void {
+  room.spectators.add(connection);
+  room.viewers.add(connection.viewer);
+}
+
 /** Parts a connection from its player, so that nothing which happens to one now touches the other. */
 export function unlink(room: RoomState, connection: Connection): void {
   if (connection.player) connection.player.connection = null;
   connection.player = null;
+  room.spectators.delete(connection);
   room.viewers.delete(connection.viewer);
 }

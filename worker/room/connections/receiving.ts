@@ -1,6 +1,6 @@
 import { BitReader, MalformedError } from '../../../shared/wire/bits.ts';
 import { newPacket } from '../../../shared/wire/packets.ts';
-import { hasPacket, upstream } from '../../../shared/wire/upstream.ts';
+import { hasPacket, readFromSpectator, upstream } from '../../../shared/wire/upstream.ts';
 import type { Data } from '../../../shared/world/json.ts';
 import { MAX_MESSAGE_BYTES } from '../../../shared/world/limits.ts';
 import { readPayload } from '../../../shared/world/messages.ts';
@@ -50,6 +50,7 @@ export function receive(room: Room, connection: Connection, message: Uint8Array 
     if (typeof message === 'string') throw new MalformedError('messages are binary');
     const reader = new BitReader(message);
     if (connection.player) dispatch(room, connection, connection.player, reader);
+    else if (room.spectators.has(connection)) dispatchSpectator(room, connection, reader);
     else admit(room, connection, reader);
   } catch (error) {
     if (!(error instanceof MalformedError)) throw error;
@@ -81,6 +82,12 @@ function dispatch(room: Room, connection: Connection, player: LivePlayer, reader
     case 'leave':
       return closeFinal(room, connection, 'Left', 'the player left');
   }
+}
+
+function dispatchSpectator(room: Room, connection: Connection, reader: BitReader): void {
+  const ack = readFromSpectator(reader);
+  if (ack) connection.viewer.backlog.acknowledged(ack, room.nowMs);
+  else closeFinal(room, connection, 'Left', 'the spectator left');
 }
 
 function deliver(room: Room, player: LivePlayer, { type, payload }: { type: string; payload: Data }): void {

@@ -1,14 +1,8 @@
 import { BitWriter } from '../../../shared/wire/bits.ts';
-import {
-  type DownRecord,
-  FRAME_TIME_BITS,
-  MAX_SKIPPED_TICKS,
-  PIECE_BYTES,
-  record,
-  wireTime,
-} from '../../../shared/wire/downstream.ts';
+import { MAX_SKIPPED_TICKS } from '../../../shared/wire/downstream.ts';
 import type { SocketId } from '../host.ts';
 import type { RoomState } from '../state.ts';
+import { endRecords, startFrame, toMessages, writeRecords } from './framing.ts';
 import { writeMotion } from './motion.ts';
 import { paceOf } from './pace.ts';
 import { changedState, restrictedChanges, sharedCoders, wholeState } from './records.ts';
@@ -30,6 +24,7 @@ export function sendFrames(
   send: (socket: SocketId, bytes: Uint8Array) => void,
 ): void {
   const { changes, nowMs } = room;
+  updateWatched(room);
   // Poses alone wait for the tick.
   if (!isTick && changes.pace && changes.isEmpty && !isAnyoneWaiting(room)) return;
   updatePace(room, isTick);
@@ -47,6 +42,7 @@ export function sendFrames(
     const { player, own, backlog, thin, isSnapshotDue: whole } = viewer;
     const number = player?.number ?? null;
     if (restricted.length > 0 && !whole) own.unshift(...restricted.flatMap((recordFor) => recordFor(number) ?? []));
+    if (whole && room.watched) own.push({ type: 'watched', watched: true });
     let ticks = isTick && !viewer.wantsSnapshot;
     thin?.follow(speakers, player);
     if (!thin) {
@@ -66,19 +62,19 @@ export function sendFrames(
     }
 
     if (whole || ticks || shared.length + own.length > 0) {
-      startFrame(room);
+      startFrame(frame, room.tickMs);
       if (whole) writeRecords(frame, wholeState(room, number, viewer.known));
       else frame.append(shared);
       writeRecords(frame, own.splice(0));
-      frame.writeFlag(false);
-      frame.writeFlag(ticks);
+      endRecords(frame, ticks);
       if (ticks && thin) {
         frame.append(thinTick);
       } else if (ticks) {
         for (const other of players) if (other !== player) frame.append(other.stream.bits);
         frame.append(motion);
       }
-      for (const bytes of toMessages(room, (whole && player?.token) || null)) {
+      viewer.sink?.(frame.toBytes());
+      for (const bytes of viewer.sink ? [] : toMessages(frame.toBytes(), (whole && player?.token) || undefined)) {
         backlog.sent(bytes.length, whole, nowMs);
         send(viewer.socket, bytes);
       }
@@ -89,21 +85,6 @@ export function sendFrames(
     if (isOwedTick(viewer)) room.stayAwake();
   }
   changes.clear();
-}
-
-function startFrame({ tickMs }: RoomState): BitWriter {
-  frame.clear().write(wireTime(tickMs), FRAME_TIME_BITS);
-  return frame;
-}
-
-/** The frame that has been written: as it is, or announced and cut into pieces. */
-function toMessages(room: RoomState, token: string | null): Uint8Array[] {
-  const bytes = frame.toBytes();
-  if (bytes.length <= PIECE_BYTES) return [bytes];
-  writeRecords(startFrame(room), [{ type: 'pieces', bytes: bytes.length, token: token ?? undefined }]).write(0, 2);
-  const messages = [frame.toBytes()];
-  for (let at = 0; at < bytes.length; at += PIECE_BYTES) messages.push(bytes.slice(at, at + PIECE_BYTES));
-  return messages;
 }
 
 /** Poses were held back, and the link will take them without the client saying more. */
@@ -119,20 +100,19 @@ function isAnyoneWaiting({ viewers, nowMs, awakeUntilMs }: RoomState): boolean {
   return false;
 }
 
+function updateWatched(room: RoomState): void {
+  const watched = room.spectatorCount > 0;
+  if (watched !== room.watched) room.changes.event({ type: 'watched', watched });
+  room.watched = watched;
+}
+
 function updatePace(room: RoomState, isTick: boolean): void {
   const { changes } = room;
   if (changes.pace && !isTick && changes.players.size + changes.removals.length === 0) return;
   const pace = paceOf(room);
   // Clients that stayed through a sleep know the pace of a room where nothing is held, which is this one.
   const known = changes.pace ?? pace;
-  if (pace.holdingHz !== known.holdingHz || pace.otherHz !== known.otherHz) changes.event(pace);
+  if (pace.holdingHz !== known.holdingHz || pace.otherHz !== known.otherHz || pace.highHz !== known.highHz)
+    changes.event(pace);
   changes.pace = pace;
-}
-
-function writeRecords(writer: BitWriter, records: Iterable<DownRecord>): BitWriter {
-  for (const next of records) {
-    writer.writeFlag(true);
-    record.write(writer, next);
-  }
-  return writer;
 }

@@ -6,22 +6,30 @@ import type { RoomState } from '../state.ts';
 const MIN_HZ = 5;
 /** What each client is allowed a second for requests and acknowledgements. */
 const OTHER_MESSAGES = 1.2;
+/** The least of the budget that those with high priority have between them. */
+const HIGH_SHARE = 0.2;
 
-/** The pose rates that keep a room within its budget of messages. Those who hold something are slowed last. */
+/** The pose rates that keep a room within its budget. Last to be slowed are those with high priority, then holders. */
 export function paceOf({ players, world }: RoomState): RecordOf<'pace'> {
   const { poseHz, messageBudget } = world.limits;
-  let clients = 0;
+  let high = 0;
   let holders = 0;
+  let others = 0;
   for (const player of players.values()) {
     if (!player.connection) continue;
-    clients++;
-    if (player.sources.some(({ held }) => held)) holders++;
+    if (player.priority === 'high') high++;
+    else if (player.sources.some(({ held }) => held)) holders++;
+    else others++;
   }
-  const budget = messageBudget - clients * OTHER_MESSAGES;
-  if (clients * poseHz <= budget) return { type: 'pace', holdingHz: 0, otherHz: 0 };
+  const clients = high + holders + others;
+  const total = messageBudget - clients * OTHER_MESSAGES;
+  if (clients * poseHz <= total) return { type: 'pace', holdingHz: 0, otherHz: 0, highHz: 0 };
+  const share = (messages: number, among: number, leastHz: number): number =>
+    clamp(Math.floor(messages / Math.max(1, among)), leastHz, poseHz);
+  // A few keep the full rate even in a room that is over its budget at the lowest rate.
+  const highHz = share(Math.max(total - (holders + others) * MIN_HZ, total * HIGH_SHARE), high, MIN_HZ);
+  const budget = total - high * highHz;
   // One more holder than there is, because a grab speeds its client up before the room can answer.
-  const others = clients - holders;
-  const otherHz = clamp(Math.floor((budget - (holders + 1) * poseHz) / Math.max(1, others - 1)), MIN_HZ, poseHz);
-  const holdingHz = clamp(Math.floor((budget - others * otherHz) / Math.max(1, holders)), otherHz, poseHz);
-  return { type: 'pace', holdingHz, otherHz };
+  const otherHz = share(budget - (holders + 1) * poseHz, others - 1, MIN_HZ);
+  return { type: 'pace', holdingHz: share(budget - others * otherHz, holders, otherHz), otherHz, highHz };
 }

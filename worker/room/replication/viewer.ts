@@ -24,6 +24,8 @@ export class Viewer {
   known: Digests = [];
   /** Set while its link is too slow for the ticks that everyone else shares. */
   thin: ThinStream | null = null;
+  /** If set, it takes each frame whole, in place of the socket, and no budget applies. */
+  sink: ((frame: Uint8Array) => void) | null = null;
 
   constructor(socket: SocketId) {
     this.socket = socket;

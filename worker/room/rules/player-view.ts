@@ -1,6 +1,7 @@
 import type { PlayerId } from '../../../shared/api/names.ts';
 import type { DataOptions, ServerObject } from '../../../shared/api/server.ts';
 import type { Pose } from '../../../shared/math/pose.ts';
+import { PRIORITIES } from '../../../shared/scene/field-table.ts';
 import { playerId } from '../../../shared/scene/scene.ts';
 import { INSIDE, View } from '../../../shared/scene/view.ts';
 import * as field from '../../../shared/world/fields.ts';
@@ -96,6 +97,14 @@ export class ServerPlayerView extends View<Inside> {
     const { send, save } = patchData(this.#room, this.#player, patch, options);
     if (send && !this.#player.gone) this.#room.changes.player(this.#player, 'data');
     if (save) this.#room.savePlayer(this.#player);
+  }
+
+  get priority(): LivePlayer['priority'] {
+    return this[INSIDE]().player.priority;
+  }
+
+  setPriority(priority: unknown): void {
+    this.#room.setPlayerField(this.#player, 'priority', field.oneOf(...PRIORITIES)(priority, 'priority'));
   }
 
   teleport(place: Place): void {

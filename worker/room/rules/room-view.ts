@@ -29,6 +29,9 @@ export function createRoomView(
     get nowMs(): number {
       return room.nowMs;
     },
+    get spectators(): number {
+      return room.spectatorCount;
+    },
     get claimed(): ServerObject[] {
       return [...room.players.values()].flatMap((player) => [...player.claims].map((object) => object.view));
     },
@@ -67,7 +70,8 @@ export function createRoomView(
     broadcast(type, payload): void {
       // To each in turn, so that it keeps its place among the messages that one player is sent.
       const message = packMessage(room.world.toClient, type, payload);
-      for (const player of room.players.values()) room.changes.sendTo(player, message);
+      for (const viewer of room.viewers) viewer.own.push(message);
+      room.changes.revision++;
     },
     stayAwake: (durationMs) => room.stayAwake(field.nonNegative(durationMs, 'durationMs')),
     random: () => room.random(),

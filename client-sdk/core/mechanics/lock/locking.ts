@@ -83,6 +83,7 @@ export class Locking {
     const { world, sender, nowMs } = this.#client;
     if (!world.lock) return;
     this.#tellMissed();
+    if (this.#client.watching) return;
     this.#turned ||= sender.isMoving;
     if (nowMs - this.#watchedMs < WATCH_MS) return;
     this.#watchedMs = nowMs;
