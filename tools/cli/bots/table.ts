@@ -1,3 +1,4 @@
+import { legacyHookDecode } from '@exodus/bytes/encoding-lite.js';
 import { parse } from 'csv-parse/sync';
 import { InputError, readInput } from '../arguments.ts';
 
@@ -13,7 +14,8 @@ const COMMENT = /^#(?!N\/A|[A-Z/0]+[!?]|#{2,}[,;\t])#*\s*/;
 
 /** A CSV file as people save it. The header is the line with the most of `names`, and is put in lower case. */
 export function readTable(path: string, names: readonly string[]): { header: string[]; rows: Row[] } {
-  const lines = decode(readInput(path)).split(/\r*\n|\r/);
+  // This is the Encoding Standard's "decode": UTF-8, unless a byte-order mark says otherwise.
+  const lines = legacyHookDecode(readInput(path)).split(/\r*\n|\r/);
   if (lines[0]?.startsWith('PK\x03\x04')) throw new InputError(`${path} is a workbook or an archive. Save it as CSV.`);
   const namesIn = (line: string, delimiter: string | RegExp): number =>
     line.split(delimiter).filter((cell) => names.includes(cell.replaceAll('"', '').trim().toLowerCase())).length;
@@ -22,7 +24,10 @@ export function readTable(path: string, names: readonly string[]): { header: str
     .slice(0, MAX_TITLE_LINES)
     .map((line) => namesIn(line, /[,;|#\s]/) - (COMMENT.test(line) ? 0.5 : 0));
   const start = scores.indexOf(Math.max(1, ...scores));
-  if (start < 0) throw new InputError(`${path} has no header line. Expected the columns ${names.join(', ')}.`);
+  if (start < 0)
+    throw new InputError(
+      `${path} has no header line. Expected the columns ${names.join(', ')}, in UTF-8 or in UTF-16 with a byte-order mark.`,
+    );
   const first = (lines[start] as string).replace(COMMENT, '');
   lines[start] = first;
   const delimiter = DELIMITERS.reduce((best, next) => (namesIn(first, next) > namesIn(first, best) ? next : best));
@@ -51,13 +56,4 @@ export function readTable(path: string, names: readonly string[]): { header: str
   // A second header line, of units, has no digit in it.
   if (data[0] && !/\d|nan/i.test(data[0].cells.join())) data.shift();
   return { header: header.map((name) => name.toLowerCase()), rows: data };
-}
-
-/** The decoder drops a byte-order mark. Without one, UTF-16 shows in the zero half of its first character. */
-function decode(bytes: Buffer): string {
-  const [first, second] = bytes;
-  if ((first === 0xff && second === 0xfe) || (first !== 0 && second === 0))
-    return new TextDecoder('utf-16le').decode(bytes);
-  if ((first === 0xfe && second === 0xff) || first === 0) return new TextDecoder('utf-16be').decode(bytes);
-  return new TextDecoder().decode(bytes);
 }
