@@ -3,8 +3,9 @@ import { basename, join } from 'node:path';
 import { EXTMeshGPUInstancing, EXTMeshoptCompression, KHRDracoMeshCompression } from '@gltf-transform/extensions';
 import { defineWorld, sphere } from 'handhold';
 import { simulate } from 'handhold/testing';
+import { MeshoptEncoder } from 'meshoptimizer';
 import { BoxGeometry, PlaneGeometry } from 'three';
-import { describe, expect, test } from 'vitest';
+import { describe, expect, test, vi } from 'vitest';
 import { run } from '../../../tools/cli/level/command.ts';
 import { printedBy, scratchFolder } from './command.ts';
 import { newLevel, trianglesByThree } from './gltf.ts';
@@ -123,6 +124,49 @@ test('a later minor version of glTF is read', async () => {
   expect((await importLevel(file)).level.kinds.scenery.shape.indices).toHaveLength(36);
 });
 
+test('meshopt is read under its Khronos name, with the newer form of its bytes', async () => {
+  const source = awkwardLevel();
+  source.document.createExtension(EXTMeshoptCompression).setRequired(true);
+  const encode = MeshoptEncoder.encodeGltfBuffer.bind(MeshoptEncoder);
+  const newer = vi.spyOn(MeshoptEncoder, 'encodeGltfBuffer');
+  newer.mockImplementation((bytes, count, size, mode) => encode(bytes, count, size, mode, 1));
+  const file = await source.save(at('khronos.gltf'));
+  expect(newer.mock.results.map(({ value }) => value[0])).toContain(0xa1);
+  newer.mockRestore();
+  writeFileSync(file, readFileSync(file, 'utf8').replaceAll('EXT_meshopt', 'KHR_meshopt'));
+  const plain = await importLevel(await awkwardLevel().save(at('uncompressed.glb')));
+  const corners = ({ level }) => level.kinds.scenery.shape.vertices.toSorted();
+  expect(corners(await importLevel(file))).toEqual(corners(plain));
+});
+
+test.each([
+  [1, [], null],
+  [100, [], /1000 m across. If its units are centimetres, use --scale 0.01;/],
+  [1000, [], /units are millimetres, use --scale 0.001;/],
+  [1000, ['--scale', '0.1'], /units are centimetres, use --scale 0.001;/],
+  [1000, ['--scale', '0.001'], null],
+  [0.01, [], /only 0.10 m across. With --scale 100 it would be 10.0 m/],
+])('a 10 m floor at %f times its size, with %j, is warned of: %s', async (times, options, warning) => {
+  const source = newLevel();
+  source.document.getRoot().listNodes()[0].setScale([times, times, times]);
+  const { printed } = await importLevel(await source.save(at('units.glb')), ...options);
+  expect(printed.match(/^Warning.*/gm)).toEqual(warning && [expect.stringMatching(warning)]);
+});
+
+test('a level with no ground is warned of, until a spawn point is put on some', async () => {
+  const source = newLevel();
+  source.document.getRoot().listNodes()[0].setRotation(TILT);
+  const file = await source.save(at('tilted.glb'));
+  expect((await importLevel(file)).printed).toMatch(/Warning +Found no level ground.*--spawn=X,Y,Z/);
+  const { printed, level } = await importLevel(file, '--spawn=-1,0,2', '--spawn', '9,0,0');
+  expect(level.spawns).toEqual([
+    [-1, 0, 2],
+    [9, 0, 0],
+  ]);
+  expect(printed.match(/^Warning.*/gm)).toEqual([expect.stringContaining('no ground under [9, 0, 0].')]);
+  await expect(importLevel(file, '--spawn', '1,,2')).rejects.toThrow('--spawn: expected three numbers');
+});
+
 test('textures need not be there', async () => {
   const source = newLevel();
   const texture = source.document.createTexture().setImage(new Uint8Array(8)).setMimeType('image/png').setURI('a.png');
@@ -212,6 +256,8 @@ test.each([
 describe('a bad file gets a message that names the cause, and nothing is written', () => {
   const edit = (name, change) => writeFileSync(at(name), change(readFileSync(at(name))));
   const editJson = (change) => edit('bad.gltf', (bytes) => JSON.stringify(change(JSON.parse(bytes))));
+  const editNode = (changes, rest = {}) =>
+    editJson((json) => ({ ...json, ...rest, nodes: [{ ...json.nodes[0], ...changes }] }));
   const half = (bytes) => bytes.subarray(0, bytes.length / 2);
 
   test.each([
@@ -229,6 +275,14 @@ describe('a bad file gets a message that names the cause, and nothing is written
     ['bad.gltf', /extension EXT_odd/, () => editJson((json) => ({ ...json, extensionsRequired: ['EXT_odd'] }))],
     ['bad.gltf', /is damaged/, () => editJson((json) => ({ ...json, bufferViews: [] }))],
     ['bad.gltf', /no triangles/, () => editJson((json) => ({ ...json, scenes: [{ nodes: [] }] }))],
+    ['bad.gltf', /Floor \(skinned\). A skinned mesh moves/, () => editNode({ skin: 0 }, { skins: [{ joints: [0] }] })],
+    [
+      'bad.gltf',
+      /translation of node "Floor": expected 3 numbers, got \[0,null,0]/,
+      () => editNode({ translation: [0, null, 0] }),
+    ],
+    ['bad.gltf', /matrix of node "Floor": expected 16 numbers/, () => editNode({ matrix: Array(16).fill(null) })],
+    ['bad.gltf', /scale of node "Floor": expected 3 numbers, got null/, () => editNode({ scale: null })],
     ['bad.glb', /no such file/, () => rmSync(at('bad.glb'))],
   ])('%s: %s', async (name, message, spoil) => {
     await newLevel().save(at(name));

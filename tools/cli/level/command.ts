@@ -7,12 +7,13 @@ import { newQuat, newVec3, type Vec3, yawOf } from '../../../shared/math/vectors
 import { defineWorld } from '../../../shared/world/define.ts';
 import { mesh, sphere } from '../../../shared/world/shapes.ts';
 import { counted, InputError, numberOption, parseCommand } from '../arguments.ts';
-import { findFloor } from './floor.ts';
+import { findFloor, hasGround } from './floor.ts';
 import { boundsOf, nameOf, newMatrix, rotationOf, rounded, triangleCount, trianglesOf, weld } from './geometry.ts';
 import { FIRST_WORDS, moduleText } from './module.ts';
 import { addObjects, type Furnishing } from './objects.ts';
 import { readScene } from './read.ts';
 import { type Survey, surveyScene } from './survey.ts';
+import { checkUnits } from './warnings.ts';
 
 const DEFAULT_MAX_TRIANGLES = defineWorld({ kinds: {}, objects: {} }).limits.maxTriangles;
 const MAX_LISTED = 8;
@@ -25,6 +26,7 @@ scenery. Textures are not read, and need not be there.
   --out FILE           Where to write it, as .ts or .js (default level.ts)
   --exclude NAME       Leave out a node or mesh, with its children. * matches anything. Can be repeated
   --scale N            Multiply every length, such as by 0.01 for centimetres (default 1)
+  --spawn=X,Y,Z        A spawn point, in metres, in place of the file's own. Can be repeated
   --name NAME          The id and kind of the scenery (default scenery)
   --max-triangles N    Allow more triangles (default ${DEFAULT_MAX_TRIANGLES})
   --list               Print the scenery's meshes with their sizes, and write nothing
@@ -39,21 +41,22 @@ export async function run(args: string[]): Promise<void> {
     out: { type: 'string', default: 'level.ts' },
     exclude: { type: 'string', multiple: true, default: [] },
     scale: { type: 'string', default: '1' },
+    spawn: { type: 'string', multiple: true, default: [] },
     name: { type: 'string', default: 'scenery' },
     'max-triangles': { type: 'string', default: String(DEFAULT_MAX_TRIANGLES) },
     list: { type: 'boolean' },
   });
   const scale = numberOption('scale', values.scale, 0.0001, 10_000);
   const maxTriangles = numberOption('max-triangles', values['max-triangles'], 1, 10_000_000, true);
+  const spawns = values.spawn.map(spawnOption);
   const toRoom = mat4.fromScaling(newMatrix(), [scale, scale, scale]);
   const survey = surveyScene(await readScene(file), values.exclude);
   if (values.list) return listMeshes(survey.scenery, toRoom);
 
   requireOurs(values.out);
   requireFewEnough(file, survey.scenery, maxTriangles);
-  const { level, findings } = buildLevel(survey, toRoom, values.name);
-  if (Object.keys(level.objects).length === 0)
-    throw new InputError(`${file} has no triangles and no objects to import.`);
+  const { level, findings } = buildLevel(survey, toRoom, values.name, spawns);
+  if (Object.keys(level.objects).length === 0) throw nothingToImport(file, survey);
   const whole = { ...level, ...(maxTriangles !== DEFAULT_MAX_TRIANGLES && { limits: { maxTriangles } }) };
   check(file, whole);
   const text = moduleText(whole, basename(file), values.out.endsWith('ts'));
@@ -62,11 +65,31 @@ export async function run(args: string[]): Promise<void> {
   console.log([...findings, `Wrote ${values.out} (${Math.ceil(text.length / 1000)} kB).`].join('\n'));
 }
 
+function spawnOption(text: string): number[] {
+  const point = text.split(',').map((part) => (part.trim() === '' ? Number.NaN : Number(part)));
+  if (point.length === 3 && point.every(Number.isFinite)) return point;
+  throw new InputError(`--spawn: expected three numbers, such as --spawn=0,0,-2.5, got "${text}".`);
+}
+
+function nothingToImport(file: string, { leftOut, skinned }: Survey): InputError {
+  const causes = [
+    `${file} has no triangles and no objects to import.`,
+    leftOut.length > 0 && `Left out: ${listed(leftOut)}.`,
+    skinned > 0 && 'A skinned mesh moves with its skeleton, so it cannot be scenery. Export it without its skin.',
+  ];
+  return new InputError(causes.filter(Boolean).join(' '));
+}
+
 function matrixOf(node: Node, toRoom: mat4): mat4 {
   return mat4.multiply(newMatrix(), toRoom, node.getWorldMatrix());
 }
 
-function buildLevel(survey: Survey, toRoom: mat4, name: string): { level: WorldDefinition; findings: string[] } {
+function buildLevel(
+  survey: Survey,
+  toRoom: mat4,
+  name: string,
+  given: number[][],
+): { level: WorldDefinition; findings: string[] } {
   const { scenery, leftOut, notes } = survey;
   const parts: Furnishing = { kinds: new Map(), objects: new Map() };
   const triangles = scenery.flatMap((node) => trianglesOf(node, matrixOf(node, toRoom)));
@@ -79,18 +102,38 @@ function buildLevel(survey: Survey, toRoom: mat4, name: string): { level: WorldD
   if (collapsed > 0) leftOut.push(`${counted(collapsed, 'triangle')} with an edge under 0.1 mm`);
   addObjects(parts, survey.objects, toRoom, notes);
 
-  const marked = survey.spawns.map((node) => placeOf(matrixOf(node, toRoom)));
-  const spawns = marked.length > 0 ? marked : [(findFloor(triangles) ?? newVec3()).map((value) => rounded(value))];
-  if (marked.length === 0) notes.push('No node has the property "spawn", so the spawn point is a guess.');
+  const chosen = given.length > 0 ? given : survey.spawns.map((node) => placeOf(matrixOf(node, toRoom)));
+  const guess = chosen.length > 0 ? null : findFloor(triangles);
+  const spawns = chosen.length > 0 ? chosen : [(guess ?? newVec3()).map((value) => rounded(value))];
+  const points = spawns.map((place) => ('position' in place ? place.position : place));
+  const groundless: string[] = [];
+  if (guess) notes.push('No node has the property "spawn", so the spawn point is a guess.');
+  else if (chosen.length === 0) {
+    groundless.push(
+      'Found no level ground with 2 m of headroom, so players arrive at the origin. ' +
+        'Check that +Y is up, and give a spawn point with --spawn=X,Y,Z.',
+    );
+  } else {
+    // A floor may be marked as an object.
+    const furniture = survey.objects.flatMap(({ meshes }) => meshes);
+    const all = [...triangles, ...furniture.flatMap((node) => trianglesOf(node, matrixOf(node, toRoom)))];
+    const floating = points.filter((point) => !hasGround(all, point)).map(pointText);
+    if (floating.length > 0)
+      groundless.push(
+        `Found no ground under ${listed(floating)}. Move the spawn point, or give one with --spawn=X,Y,Z.`,
+      );
+  }
 
   const objects = [...parts.objects].filter(([, { kind }]) => indices.length === 0 || kind !== name);
-  const size = sizeText(boundsOf(triangles).size);
+  const { size } = boundsOf(triangles);
+  const warnings = [checkUnits(size, toRoom[0]), ...groundless];
   const findings = [
-    `Scenery   ${counted(indices.length / 3, 'triangle')} from ${counted(scenery.length, 'mesh', 'meshes')}, ${size}`,
+    `Scenery   ${counted(indices.length / 3, 'triangle')} from ${counted(scenery.length, 'mesh', 'meshes')}, ${sizeText(size)}`,
     `Objects   ${listed(objects.map(([id, { kind }]) => `${id} (${kind})`))}`,
-    `Spawns    ${listed(spawns.map((place) => `[${('position' in place ? place.position : place).join(', ')}]`))}`,
+    `Spawns    ${listed(points.map(pointText))}`,
     `Left out  ${listed(leftOut)}`,
     ...notes.map((note) => `Note      ${note}`),
+    ...warnings.flatMap((warning) => (warning ? [`Warning   ${warning}`] : [])),
   ];
   const level = { kinds: Object.fromEntries(parts.kinds), objects: Object.fromEntries(parts.objects), spawns };
   return { level, findings };
@@ -135,6 +178,10 @@ function listMeshes(scenery: readonly Node[], toRoom: mat4): void {
     const size = sizeText(boundsOf(trianglesOf(node, matrixOf(node, toRoom))).size);
     console.log(`${counted(triangleCount(node), 'triangle').padStart(18)}  ${size.padEnd(28)}  ${nameOf(node)}`);
   }
+}
+
+function pointText(point: readonly number[]): string {
+  return `[${point.join(', ')}]`;
 }
 
 function sizeText(size: Vec3): string {

@@ -10,6 +10,8 @@ const NEAR_ZERO = 0.5;
 const MAX_TRIES = 100;
 /** Surfaces this close are one, such as a rug and the boards under it. */
 const SAME_HEIGHT = 0.02;
+/** A spawn point this far under the ground is within a step of it. */
+const SUNKEN = 0.4;
 /** Round numbers lie on the edge between two triangles, where one surface would count twice. */
 const OFF_EDGE = 1e-6;
 
@@ -45,6 +47,13 @@ export function findFloor(triangles: readonly Triangle[]): Vec3 | null {
     first ??= [x, nearest.y, z];
   }
   return first;
+}
+
+/** Whether any surface lies under a point, or hardly above it. */
+export function hasGround(triangles: readonly Triangle[], [x = 0, y = 0, z = 0]: readonly number[]): boolean {
+  return triangles.some(
+    (corners) => (heightAt(corners, x + OFF_EDGE, z + Math.PI * OFF_EDGE) ?? Infinity) <= y + SUNKEN,
+  );
 }
 
 function toFace(corners: Triangle): Face {

@@ -44,7 +44,7 @@ export function trianglesOf(node: Node, toRoom: mat4): Triangle[] {
         const point = points[indices ? indices.getScalar(at) : at];
         if (point?.every((value) => Math.abs(value) <= MAX_COORDINATE)) return point;
         const fault = point
-          ? `a vertex at ${point.join(', ')}; the limit is ${MAX_COORDINATE} m`
+          ? `a vertex at ${point.join(', ')}; the limit is ${MAX_COORDINATE} m. If its units are not metres, use --scale`
           : 'a bad vertex index';
         throw new InputError(`the mesh "${nameOf(node)}" has ${fault}.`);
       };

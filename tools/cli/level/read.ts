@@ -12,13 +12,17 @@ import { readContainer } from './container.ts';
 
 const EXTENSIONS = [EXTMeshGPUInstancing, EXTMeshoptCompression, KHRDracoMeshCompression, KHRMeshQuantization];
 const ONLY_LOOKS = /material|texture|light|animation|visibility|xmp|audio/i;
+const KHR_MESHOPT = 'KHR_meshopt_compression';
+const TRANSFORM_LENGTHS = { translation: 3, rotation: 4, scale: 3, matrix: 16 };
 
 /** The scene that a viewer would show, without its looks. */
 export async function readScene(path: string): Promise<Scene> {
   let scene: Scene | undefined;
   try {
     const container = readContainer(path);
+    renameMeshopt(container.json);
     keepGeometry(path, container.json);
+    checkTransforms(path, container.json);
     const usesDraco = container.json.extensionsUsed?.includes(KHRDracoMeshCompression.EXTENSION_NAME);
     await MeshoptDecoder.ready;
     const io = new NodeIO()
@@ -36,6 +40,30 @@ export async function readScene(path: string): Promise<Scene> {
   }
   if (!scene) throw new InputError(`${path} has no scene.`);
   return scene;
+}
+
+/** The library knows only the older name. The JSON is the same, and the decoder reads the bytes of both. */
+function renameMeshopt(json: GLTF.IGLTF): void {
+  const { EXTENSION_NAME } = EXTMeshoptCompression;
+  for (const list of ['extensionsUsed', 'extensionsRequired'] as const)
+    json[list] = json[list]?.map((name) => (name === KHR_MESHOPT ? EXTENSION_NAME : name));
+  for (const { extensions } of [...(json.buffers ?? []), ...(json.bufferViews ?? [])])
+    if (extensions?.[KHR_MESHOPT]) extensions[EXTENSION_NAME] = extensions[KHR_MESHOPT];
+}
+
+/** Exporters write NaN as null, which arithmetic would take for 0. */
+function checkTransforms(path: string, json: GLTF.IGLTF): void {
+  for (const [index, node] of (json.nodes ?? []).entries()) {
+    for (const [key, length] of Object.entries(TRANSFORM_LENGTHS)) {
+      const value: unknown = node[key as keyof typeof TRANSFORM_LENGTHS];
+      if (value === undefined || (Array.isArray(value) && value.length === length && value.every(Number.isFinite)))
+        continue;
+      const name = node.name ? `"${node.name}"` : `number ${index}`;
+      throw new InputError(
+        `${path}: the ${key} of node ${name}: expected ${length} numbers, got ${JSON.stringify(value).slice(0, 200)}.`,
+      );
+    }
+  }
 }
 
 function keepGeometry(path: string, json: GLTF.IGLTF): void {

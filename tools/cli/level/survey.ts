@@ -17,10 +17,12 @@ export interface Survey {
   readonly spawns: Node[];
   readonly leftOut: string[];
   readonly notes: string[];
+  /** How many of the meshes that were left out have a skin. */
+  skinned: number;
 }
 
 export function surveyScene(scene: Scene, exclude: readonly string[]): Survey {
-  const survey: Survey = { scenery: [], objects: [], spawns: [], leftOut: [], notes: [] };
+  const survey: Survey = { scenery: [], objects: [], spawns: [], leftOut: [], notes: [], skinned: 0 };
   const patterns = exclude.map(toPattern);
   const matches = (pattern: RegExp, node: Node): boolean =>
     pattern.test(nameOf(node)) || pattern.test(node.getMesh()?.getName() ?? '');
@@ -41,8 +43,10 @@ export function surveyScene(scene: Scene, exclude: readonly string[]): Survey {
     if (marks.kind !== undefined) survey.objects.push({ node, marks, meshes });
     else if (stray)
       survey.notes.push(`"${nameOf(node)}" has the property "${stray}", which does nothing without "kind".`);
-    if (node.getSkin()) survey.leftOut.push(`${nameOf(node)} (skinned)`);
-    else if (triangleCount(node) > 0) meshes.push(node);
+    if (node.getSkin()) {
+      survey.leftOut.push(`${nameOf(node)} (skinned)`);
+      survey.skinned++;
+    } else if (triangleCount(node) > 0) meshes.push(node);
     else if (node.getMesh()) survey.leftOut.push(`${nameOf(node)} (no triangles)`);
     for (const child of node.listChildren()) visit(child, meshes);
   }
