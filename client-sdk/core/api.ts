@@ -8,7 +8,7 @@ import type {
   SourceName,
   TargetId,
 } from '../../shared/api/names.ts';
-import type { Answer, CancelReason, CloseReason } from '../../shared/api/reasons.ts';
+import type { Answer, CancelReason, CloseReason, Reply } from '../../shared/api/reasons.ts';
 import type { Step } from '../../shared/api/steps.ts';
 import type {
   ById,
@@ -141,6 +141,8 @@ export interface Room<W extends World = World> {
   castRay(origin: Numbers, direction: Numbers, options?: RayOptions<W>): RayHit<RoomObject<W>> | null;
   /** Sends one of the world's `toServer` messages. Returns false, and sends nothing, while offline. */
   send<Type extends MessageType<W, 'toServer'>>(type: Type, payload: Payload<W, 'toServer', Type>): boolean;
+  /** Asks one of the world's `questions`. By the time of the reply, the state shows what answering it changed. */
+  ask<Type extends MessageType<W, 'questions'>>(type: Type, payload: Payload<W, 'questions', Type>): Promise<Reply>;
   /** Returns a function that removes the listener. */
   on<Name extends keyof RoomEvents<W>>(name: Name, listener: (event: RoomEvents<W>[Name]) => void): () => void;
   leave(): void;

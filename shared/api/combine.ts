@@ -1,24 +1,45 @@
 import type { World } from './definition.ts';
 import type { Rules } from './rules.ts';
+import type { Tasks } from './tasks.ts';
 
 type Rule = (room: unknown, event: unknown) => unknown;
 
 /** Makes one set of rules from several. Each hears every event and message, in order, and any one can refuse. */
-export function combineRules<W extends World>(...sets: readonly Rules<W>[]): Rules<W> {
-  const steps: Record<string, unknown> = {};
-  for (const [name, step] of sets.flatMap((set) => Object.entries(set.steps ?? {}))) {
-    if (Object.hasOwn(steps, name)) throw new TypeError(`combineRules: two sets of rules have a step called ${name}`);
-    steps[name] = step;
-  }
+export function combineRules<W extends World, T extends Tasks = Tasks>(...sets: readonly Rules<W, T>[]): Rules<W, T> {
   return {
     ...chain(sets, (name) => name.startsWith('can')),
     messages: chain(
       sets.map((set) => set.messages ?? {}),
       () => false,
     ),
-    steps,
+    steps: gather(
+      sets.map((set) => set.steps),
+      'a step',
+    ),
+    answers: gather(
+      sets.map((set) => set.answers),
+      'an answer',
+    ),
+    calls: gather(
+      sets.map((set) => set.calls),
+      'a call',
+    ),
+    validators: gather(
+      sets.map((set) => set.validators),
+      'a validator',
+    ),
     dataVersion: Math.max(0, ...sets.map((set) => set.dataVersion ?? 0)),
-  } as Rules<W>;
+  } as Rules<W, T>;
+}
+
+/** For the parts of which there can be only one to a name. */
+function gather(parts: readonly (object | undefined)[], what: string): object {
+  const all = new Map<string, unknown>();
+  for (const [name, each] of parts.flatMap((part) => Object.entries(part ?? {}))) {
+    if (all.has(name)) throw new TypeError(`combineRules: two sets of rules have ${what} called ${name}`);
+    all.set(name, each);
+  }
+  return Object.fromEntries(all);
 }
 
 function chain(sets: readonly object[], isVeto: (name: string) => boolean): Record<string, Rule> {

@@ -187,6 +187,8 @@ export interface WorldDefinition<Kind extends string = string, Id extends string
     readonly toClient?: Readonly<Record<string, Readonly<Record<string, FieldType>>>>;
     /** From a user to the object that they are using. */
     readonly toObject?: Readonly<Record<string, Readonly<Record<string, FieldType>>>>;
+    /** What a client may `ask`, for `rules.answers` to reply to. */
+    readonly questions?: Readonly<Record<string, Readonly<Record<string, FieldType>>>>;
   };
 }
 

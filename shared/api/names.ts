@@ -60,7 +60,9 @@ export type KindData<W extends World, Kind extends KindName<W>> = Declared<
   Part<W['definition']['kinds'][Kind], 'data'>
 >;
 
-type DeclaredIn<T, Key extends string> = Key extends keyof T ? Declared<NonNullable<T[Key]>> : null;
+type DeclaredIn<T, Key extends string> = Key extends keyof T
+  ? Declared<NonNullable<T[Key]>> | (undefined extends T[Key] ? null : never)
+  : null;
 /** These two are null where the world declares no private data. */
 export type PlayerPrivate<W extends World> = DeclaredIn<W['definition'], 'playerPrivate'>;
 export type KindPrivate<W extends World, Kind extends KindName<W>> = DeclaredIn<
@@ -76,7 +78,7 @@ interface FieldValues {
   json: Json;
 }
 type Messages<W extends World, To extends string> = Part<Part<W['definition'], 'messages'>, To>;
-type Recipient = 'toServer' | 'toClient' | 'toObject';
+type Recipient = 'toServer' | 'toClient' | 'toObject' | 'questions';
 export type MessageType<W extends World, To extends Recipient> = Names<Messages<W, To>>;
 export type Payload<W extends World, To extends Recipient, Type extends MessageType<W, To>> = {
   readonly [Field in keyof Messages<W, To>[Type]]: FieldValues[Messages<W, To>[Type][Field] & keyof FieldValues];

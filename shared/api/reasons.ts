@@ -1,3 +1,5 @@
+import type { Json } from '../world/json.ts';
+
 export const REFUSALS = [
   'Cooldown',
   'InvalidTarget',
@@ -55,6 +57,9 @@ export type LockReason = (typeof LOCK_REASONS)[number];
 /** How a request ended. A refusal is a value, never an exception. */
 export type Answer<Target = null> =
   { readonly ok: true; readonly target: Target } | { readonly ok: false; readonly reason: Refusal };
+
+/** How a question ended. */
+export type Reply = { readonly ok: true; readonly reply: Json } | { readonly ok: false; readonly reason: Refusal };
 
 /** Why a connection ended for good, or never began. */
 export type CloseReason =

@@ -28,6 +28,7 @@ export const RULE_NAMES: Record<keyof RuleEvents | keyof RuleQuestions, 0> = {
   onEnter: 0,
   onExit: 0,
   onTimer: 0,
+  onTaskDone: 0,
   onTick: 0,
   canJoin: 0,
   canGrab: 0,

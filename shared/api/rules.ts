@@ -5,9 +5,11 @@ import type { MessageType, Payload, SourceName, StateName, TargetId } from './na
 import type { LockReason, ReleaseReason } from './reasons.ts';
 import type { ServerObject, ServerPlayer, ServerRoom } from './server.ts';
 import type { ObjectMessage, ServerStep } from './steps.ts';
+import type { TaskDone, Tasks } from './tasks.ts';
+import type { Validator } from './validators.ts';
 
 /** What each `on…` rule is told. */
-export interface RuleEvents<W extends World = World> {
+export interface RuleEvents<W extends World = World, T extends Tasks = Tasks> {
   /** Once in a room's life, before its first player joins. */
   onStart: Record<never, never>;
   /** The room was stored under a lower `dataVersion`. If this throws, the room stays closed and untouched. */
@@ -44,6 +46,8 @@ export interface RuleEvents<W extends World = World> {
   /** It came out, left the room or was destroyed. */
   onExit: ZoneEvent<W>;
   onTimer: { name: string; data: Json };
+  /** A task has succeeded, or has failed for good. */
+  onTaskDone: TaskDone<T>;
   /** Thirty times a second while the room is awake. */
   onTick: { deltaMs: number };
 }
@@ -103,25 +107,49 @@ interface ImpactEvent<W extends World> {
 }
 
 /** A game's server code. Every rule is optional and synchronous. A `can…` rule refuses by returning false. */
-export type Rules<W extends World = World> = {
-  readonly [Name in keyof RuleEvents<W>]?: (room: ServerRoom<W>, event: RuleEvents<W>[Name]) => void;
+export type Rules<W extends World = World, T extends Tasks = Tasks> = {
+  readonly [Name in keyof RuleEvents<W>]?: (room: ServerRoom<W, T>, event: RuleEvents<W, T>[Name]) => void;
 } & {
-  readonly [Name in keyof RuleQuestions<W>]?: (room: ServerRoom<W>, event: RuleQuestions<W>[Name]) => boolean;
+  readonly [Name in keyof RuleQuestions<W>]?: (room: ServerRoom<W, T>, event: RuleQuestions<W>[Name]) => boolean;
 } & {
   /** The version of the game's own stored data. Default 0. Raise it to have `onMigrate` called once. */
   readonly dataVersion?: number;
   /** Makes the server's code for each step that the world names in `code`. */
-  readonly steps?: Readonly<Record<string, (room: ServerRoom<W>) => ServerStep<W>>>;
+  readonly steps?: Readonly<Record<string, (room: ServerRoom<W, T>) => ServerStep<W>>>;
   /** A handler for each of the world's `toServer` messages. */
   readonly messages?: {
     readonly [Type in MessageType<W, 'toServer'>]?: (
-      room: ServerRoom<W>,
+      room: ServerRoom<W, T>,
       event: { player: ServerPlayer<W>; payload: Payload<W, 'toServer', Type> },
     ) => void;
   };
+  /** A handler for each of the world's `questions`. It returns the reply, as JSON. */
+  readonly answers?: {
+    readonly [Type in MessageType<W, 'questions'>]?: (
+      room: ServerRoom<W, T>,
+      event: { player: ServerPlayer<W>; payload: Payload<W, 'questions', Type> },
+    ) => unknown;
+  };
+  /** What `callRoom` can run. Each returns JSON, and may declare a narrower type for its payload. */
+  readonly calls?: Readonly<Record<string, Call<ServerRoom<W, T>>['handle']>>;
+  /** Standard Schemas for what clients send, by its name. Handlers get the value that the schema gives. */
+  readonly validators?: Validators<W, 'toServer'> & Validators<W, 'toObject'> & Validators<W, 'questions'>;
 };
 
-/** Types a game's rules against its world. */
-export function defineRules<W extends World>(_world: W, rules: NoInfer<Rules<W>>): Rules<W> {
+/** A method, because the compiler lets a method's parameters be narrowed. */
+interface Call<Room> {
+  handle(room: Room, event: { payload: Json }): unknown;
+}
+
+/** A schema drops the keys that it does not list, so it must list all that the world does. */
+type Validators<W extends World, To extends 'toServer' | 'toObject' | 'questions'> = {
+  readonly [Type in MessageType<W, To>]?: Validator<{ readonly [Field in keyof Payload<W, To, Type>]: unknown }>;
+};
+
+/** Types a game's rules against its world and, as `defineRules<typeof world, typeof tasks>`, against its tasks. */
+export function defineRules<W extends World, T extends Tasks = Tasks>(
+  _world: W,
+  rules: NoInfer<Rules<W, T>>,
+): Rules<W, T> {
   return rules;
 }

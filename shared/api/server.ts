@@ -22,6 +22,7 @@ import type {
 } from './names.ts';
 import type { Npc, NpcOptions } from './npc.ts';
 import type { CancelReason } from './reasons.ts';
+import type { TaskInput, TaskOptions, Tasks } from './tasks.ts';
 import type { ById, ObjectOfKind, Player, RayHit, RayOptions, Velocities } from './views.ts';
 
 /** How data is kept. */
@@ -135,7 +136,9 @@ type ServerObjects<W extends World> = {
 } & ById<W, ObjectId<W>, ServerObject<W>>;
 
 /** The room, as game rules see it. */
-export interface ServerRoom<W extends World = World> {
+export interface ServerRoom<W extends World = World, T extends Tasks = Tasks> {
+  /** The name that players join it by, such as `lobby` or `lobby~2`. */
+  readonly name: string;
   /** The room's clock, which never runs backwards. */
   readonly nowMs: number;
   readonly objects: ServerObjects<W>;
@@ -161,6 +164,8 @@ export interface ServerRoom<W extends World = World> {
   /** Calls `onTimer` once, even across a sleep or a restart. Replaces a timer of the same name. */
   setTimer(name: string, delayMs: number, data?: Json): void;
   clearTimer(name: string): void;
+  /** Has a task run at least once, even across a restart, and `onTaskDone` called exactly once. Returns its id. */
+  startTask<Name extends keyof T & string>(name: Name, input: TaskInput<T[Name]>, options?: TaskOptions): string;
   /** What is in a zone now. */
   inside(zone: ObjectId<W>): {
     readonly players: readonly ServerPlayer<W>[];

@@ -4,6 +4,7 @@ import { handlesSchema } from './handles/schema.ts';
 import { impactsSchema } from './impacts/schema.ts';
 import { lockSchema } from './lock/schema.ts';
 import { privateSchema } from './private/schema.ts';
+import { questionsSchema } from './questions/schema.ts';
 import { teleportSchema } from './teleport/schema.ts';
 import { useSchema } from './use/schema.ts';
 import { zonesSchema } from './zones/schema.ts';
@@ -18,4 +19,5 @@ export const SCHEMAS: readonly MechanicSchema[] = [
   lockSchema,
   zonesSchema,
   privateSchema,
+  questionsSchema,
 ];

@@ -1,7 +1,7 @@
 import { quat } from 'gl-matrix';
 import type { Pose } from '../math/pose.ts';
 import { clamp, newQuat, type ReadonlyQuat, type ReadonlyVec3 } from '../math/vectors.ts';
-import { copyData, type Data, MAX_DATA_BYTES } from '../world/json.ts';
+import { copyData, copyJson, type Data, type Json, MAX_DATA_BYTES } from '../world/json.ts';
 import { type BitReader, type BitWriter, MalformedError, unzigzag, zigzag } from './bits.ts';
 
 /** One description of a value, for both writing and reading. Reading checks every range. */
@@ -133,17 +133,23 @@ export function text(maxBytes: number): Codec<string> {
 }
 
 const dataText = text(MAX_DATA_BYTES);
-export const data: Codec<Data> = {
-  write: (writer, value) => dataText.write(writer, JSON.stringify(value)),
-  read(reader): Data {
-    const json = dataText.read(reader);
-    try {
-      return copyData(JSON.parse(json), 'data');
-    } catch (error) {
-      throw new MalformedError(error instanceof SyntaxError ? 'data is not JSON' : (error as Error).message);
-    }
-  },
-};
+
+function checkedJson<T>(copy: (value: unknown, path: string) => T): Codec<T> {
+  return {
+    write: (writer, value) => dataText.write(writer, JSON.stringify(value)),
+    read(reader): T {
+      const source = dataText.read(reader);
+      try {
+        return copy(JSON.parse(source), 'data');
+      } catch (error) {
+        throw new MalformedError(error instanceof SyntaxError ? 'data is not JSON' : (error as Error).message);
+      }
+    },
+  };
+}
+
+export const data: Codec<Data> = checkedJson(copyData);
+export const json: Codec<Json> = checkedJson(copyJson);
 
 export function vector(perUnit: number): Codec<ReadonlyVec3> {
   const part = fixed(perUnit);

@@ -85,6 +85,7 @@ export interface CompiledWorld extends World {
   readonly toServer: readonly MessageKind[];
   readonly toClient: readonly MessageKind[];
   readonly toObject: readonly MessageKind[];
+  readonly questions: readonly MessageKind[];
 }
 
 export function compiled(world: World): CompiledWorld {

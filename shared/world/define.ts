@@ -76,7 +76,10 @@ const worldField = record({
   ...merge(DEFINITIONS, 'world'),
   data: orElse(copyData, {}),
   playerData: orElse(copyData, {}),
-  messages: orElse(record({ toServer: messagesField, toClient: messagesField, toObject: messagesField }), {}),
+  messages: orElse(
+    record({ toServer: messagesField, toClient: messagesField, toObject: messagesField, questions: messagesField }),
+    {},
+  ),
 });
 
 /** Any name while `T` is unknown, as it is in the compiler's first pass over a definition with an inline callback. */

@@ -5,9 +5,10 @@ import type { Socket, SocketEvents } from '../../client-sdk/transport.ts';
 import type { World } from '../../shared/api/definition.ts';
 import type { Rules } from '../../shared/api/rules.ts';
 import type { ServerRoom } from '../../shared/api/server.ts';
+import type { Tasks } from '../../shared/api/tasks.ts';
 import { type Channel, checkChannel } from '../../shared/wire/channel.ts';
 import { closeText } from '../../shared/wire/closing.ts';
-import type { Data } from '../../shared/world/json.ts';
+import type { Data, Json } from '../../shared/world/json.ts';
 import { serveGuest } from '../../worker/local/guests.ts';
 import { Host, type RowStore } from '../../worker/local/host.ts';
 import { loadRapier } from '../../worker/local/rapier.ts';
@@ -18,8 +19,14 @@ import type { LogEntry } from '../../worker/room/host.ts';
 const HOST_ACCOUNT = 'host';
 
 /** How to run a room here. */
-export interface HostOptions<W extends World> {
-  readonly rules?: Rules<W>;
+export interface HostOptions<W extends World, T extends Tasks = Tasks> {
+  readonly rules?: Rules<W, NoInfer<T>>;
+  /** They run here, so their code is in this page. */
+  readonly tasks?: T;
+  /** What tasks get as `env`. */
+  readonly env?: unknown;
+  /** What rules read as `room.name`. Default `room`. */
+  readonly roomName?: string;
   /** The hosting player's. */
   readonly name?: string;
   /** Where the room keeps its rows, as key and JSON text. Pass the same one again to carry on. Default: a new `Map`. */
@@ -32,6 +39,8 @@ export interface HostOptions<W extends World> {
 export interface LocalRoom<W extends World = World> extends Room<W> {
   /** The API that rules receive. Changes go out at once, or through a view that was kept, with the next `update()`. */
   readonly server: ServerRoom<W>;
+  /** What `callRoom` does. */
+  call(type: string, payload?: unknown): Promise<Json>;
   /**
    * Admits a guest, who passes the channel's other end to `joinRoom`, or as a `spectator` to `watchRoom`. `ticket` is
    * what the game vouches for.
@@ -43,15 +52,18 @@ export interface LocalRoom<W extends World = World> extends Room<W> {
 }
 
 /** Runs a room, with its rules and physics, in this page or process, and joins it. */
-export async function hostRoom<W extends World>(
+export async function hostRoom<W extends World, T extends Tasks = Tasks>(
   world: W,
-  options: HostOptions<NoInfer<W>> = {},
+  options: HostOptions<NoInfer<W>, T> = {},
 ): Promise<LocalRoom<W>> {
   const log = options.log ?? ((entry) => entry.level !== 'info' && console[entry.level](entry));
   const rows = forgivingRows(options.storage ?? new Map<string, string>(), log);
   const host = new Host({
     world,
     rules: options.rules as Rules | undefined,
+    tasks: options.tasks,
+    env: options.env,
+    roomName: options.roomName,
     rapier: await loadRapier(),
     rows,
     clock: { now: () => Date.now(), setTimer },
@@ -99,13 +111,17 @@ export async function hostRoom<W extends World>(
       serveGuest(host, channel, admission, () => guests.delete(channel)),
     );
   };
+  const call: LocalRoom['call'] = async (type, payload) => {
+    checkOpen();
+    return host.call(type, payload);
+  };
   const { update: draw } = room;
   const update = (): void => {
     host.touch();
     host.flush();
     draw();
   };
-  return Object.defineProperty(Object.assign(room, { accept, update }), 'server', {
+  return Object.defineProperty(Object.assign(room, { accept, call, update }), 'server', {
     get(): ServerRoom {
       checkOpen();
       queueMicrotask(() => host.flush());

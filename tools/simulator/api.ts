@@ -3,12 +3,19 @@ import type { WatchedRoom, WatchOptions } from '../../client-sdk/core/watched-ro
 import type { World } from '../../shared/api/definition.ts';
 import type { Rules } from '../../shared/api/rules.ts';
 import type { ServerRoom } from '../../shared/api/server.ts';
-import type { Data } from '../../shared/world/json.ts';
+import type { Tasks } from '../../shared/api/tasks.ts';
+import type { Data, Json } from '../../shared/world/json.ts';
 import type { LogEntry } from '../../worker/room/host.ts';
 
 /** How a simulation begins. */
-export interface SimulateOptions<W extends World> {
-  readonly rules?: Rules<W>;
+export interface SimulateOptions<W extends World, T extends Tasks = Tasks> {
+  readonly rules?: Rules<W, NoInfer<T>>;
+  /** Their time-outs and retries go by the virtual clock. */
+  readonly tasks?: T;
+  /** What tasks get as `env`. */
+  readonly env?: unknown;
+  /** What rules read as `room.name`. Default `room`. */
+  readonly roomName?: string;
   /** The same seed gives the same run. Default 1. */
   readonly seed?: number;
   /** Frames a second. Default 90. */
@@ -83,6 +90,8 @@ export interface Simulation<W extends World = World> {
   run(durationMs: number, onFrame?: (nowMs: number) => void): Promise<void>;
   /** Runs until the promise settles. */
   settle<T>(promise: Promise<T>, onFrame?: (nowMs: number) => void): Promise<T>;
+  /** What `callRoom` does. */
+  call(type: string, payload?: unknown): Promise<Json>;
   link(client: Room<W> | WatchedRoom<W>): Link;
   /** Stops or restarts a client's frames. Its messages still arrive. */
   setFrames(client: Room<W> | WatchedRoom<W>, running: boolean): void;

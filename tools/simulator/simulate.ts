@@ -6,6 +6,7 @@ import { connectToWatch } from '../../client-sdk/watch.ts';
 import type { World } from '../../shared/api/definition.ts';
 import type { Rules } from '../../shared/api/rules.ts';
 import type { ServerRoom } from '../../shared/api/server.ts';
+import type { Tasks } from '../../shared/api/tasks.ts';
 import { Host, type Surroundings } from '../../worker/local/host.ts';
 import { loadRapier } from '../../worker/local/rapier.ts';
 import type { Admission, LogEntry } from '../../worker/room/host.ts';
@@ -21,9 +22,9 @@ const MAX_EVICTION_WAIT_MS = 15_000;
 const MICROTASK_TURNS = 6;
 
 /** Starts a room on a virtual clock. */
-export async function simulate<W extends World>(
+export async function simulate<W extends World, T extends Tasks = Tasks>(
   world: W,
-  options: SimulateOptions<NoInfer<W>> = {},
+  options: SimulateOptions<NoInfer<W>, T> = {},
 ): Promise<Simulation<W>> {
   const clock = new VirtualClock();
   const random = seededRandom(options.seed ?? 1);
@@ -33,6 +34,9 @@ export async function simulate<W extends World>(
   const around: { -readonly [Part in keyof Surroundings]: Surroundings[Part] } = {
     world,
     rules: options.rules as Rules | undefined,
+    tasks: options.tasks,
+    env: options.env,
+    roomName: options.roomName,
     rapier: await loadRapier(),
     rows,
     clock: runtime,
@@ -126,6 +130,7 @@ export async function simulate<W extends World>(
     logs,
     totals: host.totals,
     settle,
+    call: (type, payload) => settle(host.call(type, payload)),
     async join({ clientChecks = true, ticket, world: clientWorld = around.world, ...rest } = {}): Promise<Room<W>> {
       const link = new SimulatedLink(clock, host, random, rest);
       const admission = { account: ticket?.account ?? null, name: null, data: ticket?.data ?? {} };

@@ -7,30 +7,27 @@ import { limitDials } from './dial-limits.ts';
 import { askDirectory } from './directory.ts';
 import { errorText, log } from './log.ts';
 import { ROOM_NAME_RULE, roomName } from './names.ts';
+import { noteApp, type PlacementOptions, placementOf } from './placing.ts';
 import { isUpgrade, RouteError, refuse } from './route-error.ts';
 
 /** Who gets in, which rooms are shown, and where rooms run. */
-export interface RoomAppOptions<Env = RoomBindings> extends AccessOptions<Env> {
+export interface RoomAppOptions<Env = RoomBindings> extends AccessOptions<Env>, PlacementOptions {
   /** Which rooms `GET /rooms` shows. Default: all of them with `guests: true`, and otherwise none. */
   readonly listed?: boolean | ((room: string) => boolean);
-  /** Where a room should start. It counts only the first time that a room is used. */
-  readonly locationHint?: DurableObjectLocationHint | ((room: string) => DurableObjectLocationHint | undefined);
-  /** Keeps rooms and the directory inside a jurisdiction. Changing it gives every name a new, empty room. */
-  readonly jurisdiction?: DurableObjectJurisdiction;
 }
 
 /** A Hono app with sockets at `/rooms/:name`, the directory's routes and the admin routes. Add your own to it. */
 export function roomApp<Env extends RoomBindings = RoomBindings>(
   options: RoomAppOptions<Env> = {},
 ): Hono<{ Bindings: Env }> {
-  const { origins = [], listed = options.guests === true, locationHint, jurisdiction } = options;
+  const { origins = [], listed = options.guests === true, jurisdiction } = options;
   checkOrigins(origins);
+  noteApp(options);
 
   function locate(c: Context): { name: string; placement: Placement } {
     const name = roomName(c.req.param('name'));
     if (name === null) throw new RouteError(400, 'InvalidName', ROOM_NAME_RULE);
-    const hint = typeof locationHint === 'function' ? locationHint(name) : locationHint;
-    return { name, placement: { jurisdiction, locationHint: hint } };
+    return { name, placement: placementOf(options, name) };
   }
 
   async function admit(c: Context, name: string): Promise<Admission> {

@@ -44,6 +44,8 @@ export interface RoomCalls {
   /** Gives the number of rows. */
   importFile(body: ReadableStream<Uint8Array>): Promise<{ rows: number } | { problem: string; malformed: boolean }>;
   reset(): Promise<void>;
+  /** Runs a handler in `rules.calls`. The payload and the reply are JSON text. */
+  call(type: string, payload: string): Outcome<string>;
 }
 
 export interface RoomStub {

@@ -1,10 +1,13 @@
 import type { World } from '../../shared/api/definition.ts';
 import type { Rules } from '../../shared/api/rules.ts';
+import type { Tasks } from '../../shared/api/tasks.ts';
 import { closeText, FINAL_CLOSE_CODE, RETRY_CLOSE_CODE } from '../../shared/wire/closing.ts';
 import type { RoomCore, RoomOptions } from '../room/host.ts';
 import { createRoom } from '../room/room.ts';
 import { checkDeparted } from '../room/saving/checking.ts';
 import { DEPARTED, META, type MetaRow, parseRow, StorageError } from '../room/saving/format.ts';
+import { EVICTED } from '../room/state.ts';
+import { TaskRunner } from '../room/task-runner.ts';
 import type { Outcome, RoomBindings, Row } from './bindings.ts';
 import { errorText, log } from './log.ts';
 import { loadRapier } from './rapier.ts';
@@ -22,9 +25,11 @@ export class Host {
   readonly #world: World;
   readonly #rules: Rules | undefined;
   readonly #reporter: Reporter;
+  readonly #tasks: TaskRunner;
   #core: RoomCore | null = null;
 
-  constructor(ctx: DurableObjectState, env: RoomBindings, world: World, rules: Rules | undefined) {
+  constructor(ctx: DurableObjectState, env: RoomBindings, world: World, rules: Rules | undefined, tasks?: Tasks) {
+    this.#tasks = new TaskRunner(tasks, env);
     this.sockets = new Sockets(ctx);
     this.rows = new Rows(ctx.storage);
     this.wakers = new Wakers(ctx, () => this.run((core, nowMs) => core.advance(nowMs)));
@@ -73,6 +78,9 @@ export class Host {
     return createRoom({
       world: this.#world,
       rules: this.#rules,
+      name: this.#name ?? '',
+      taskNames: this.#tasks.names,
+      onLateChange: () => this.#lateChange(),
       rapier: loadRapier(),
       rows,
       readRow: (key) => this.rows.get(key),
@@ -81,6 +89,13 @@ export class Host {
       random: secureRandom,
       nowMs: Date.now(),
     });
+  }
+
+  #lateChange(): void {
+    // An object is not told of its eviction, but its storage refuses it from then on.
+    if (!this.rows.isReachable()) throw new Error(EVICTED);
+    queueMicrotask(() => this.run(() => null));
+    this.#core?.open(Date.now());
   }
 
   #flush(core: RoomCore): void {
@@ -94,6 +109,7 @@ export class Host {
     for (const entry of output.logs) log(this.#name, entry);
     this.wakers.tick.set(output.nextTickMs);
     this.wakers.wakeAt(output.nextWakeMs);
+    this.#tasks.carryOut(output, (run, outcome) => this.run((room, nowMs) => room.finishTask(run, outcome, nowMs)));
     this.#reporter.report(core.headCount);
   }
 
@@ -115,6 +131,7 @@ export class Host {
     this.wakers.tick.set(null);
     this.sockets.closeAll(code, reason);
     core?.dispose();
+    this.#tasks.abortAll();
   }
 }
 

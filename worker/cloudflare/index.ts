@@ -1,4 +1,5 @@
 export { type RoomAppOptions, roomApp } from './app.ts';
 export type { RoomBindings } from './bindings.ts';
+export { callRoom } from './call-room.ts';
 export { defineDirectory } from './directory.ts';
 export { defineRoom } from './room-object.ts';

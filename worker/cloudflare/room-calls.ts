@@ -1,10 +1,10 @@
-import type { Data } from '../../shared/world/json.ts';
+import { copyJson, type Data } from '../../shared/world/json.ts';
 import type { Census, Outcome, RoomCalls } from './bindings.ts';
 import { readExport, writeExport } from './export-file.ts';
 import type { Host } from './host.ts';
 import { RouteError } from './route-error.ts';
 
-/** A room's answers to the admin routes and the directory. */
+/** A room's answers to the admin routes, the directory and `callRoom`. */
 export function roomCalls(host: Host, maxPlayers: number): RoomCalls {
   return {
     census(): Census {
@@ -51,6 +51,13 @@ export function roomCalls(host: Host, maxPlayers: number): RoomCalls {
         (rows) => ({ rows }),
         (error: Error) => ({ problem: error.message, malformed: error instanceof RouteError && error.status === 400 }),
       ),
+
+    call(type, text): Outcome<string> {
+      const payload = copyJson(JSON.parse(text), 'payload');
+      const ran = host.run((core, nowMs) => core.call(type, payload, nowMs));
+      const outcome = 'value' in ran ? ran.value : ran;
+      return 'value' in outcome ? { value: JSON.stringify(outcome.value) } : outcome;
+    },
 
     async reset(): Promise<void> {
       await host.replace([]);

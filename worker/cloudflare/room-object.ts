@@ -1,17 +1,20 @@
 import { DurableObject } from 'cloudflare:workers';
 import type { World } from '../../shared/api/definition.ts';
 import type { Rules } from '../../shared/api/rules.ts';
+import type { Tasks } from '../../shared/api/tasks.ts';
 import { compiled } from '../../shared/world/compiled.ts';
 import { checkRules } from '../room/rules/checking.ts';
+import { checkTasks } from '../room/task-runner.ts';
 import { admissionIn, type RoomBindings, type RoomCalls } from './bindings.ts';
 import { Host } from './host.ts';
 import { roomCalls } from './room-calls.ts';
 import { RouteError, refuse } from './route-error.ts';
 
 /** The Durable Object class for a world's rooms: `export class Room extends defineRoom(world, rules) {}`. */
-export function defineRoom<W extends World>(
+export function defineRoom<W extends World, T extends Tasks = Tasks>(
   world: W,
-  rules?: NoInfer<Rules<W>>,
+  rules?: NoInfer<Rules<W, T>>,
+  options: { readonly tasks?: T } = {},
 ): new (
   ctx: DurableObjectState,
   env: RoomBindings,
@@ -19,9 +22,10 @@ export function defineRoom<W extends World>(
   if (!world?.limits) throw new TypeError('defineRoom: expected the world that defineWorld returned');
   // Now, so that a mistake fails the deploy and not the first join.
   checkRules(compiled(world), rules as Rules | undefined);
+  checkTasks(options.tasks);
 
   return class extends DurableObject<RoomBindings> {
-    readonly #host = new Host(this.ctx, this.env, world, rules as Rules | undefined);
+    readonly #host = new Host(this.ctx, this.env, world, rules as Rules | undefined, options.tasks);
     readonly #calls = roomCalls(this.#host, world.limits.maxPlayers);
 
     override fetch(request: Request): Response {

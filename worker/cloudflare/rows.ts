@@ -42,6 +42,15 @@ export class Rows {
     return this.#select('key = ?', [key])[0]?.[1];
   }
 
+  /** False once the object has been evicted, and for code that runs on behalf of another object or a request. */
+  isReachable(): boolean {
+    try {
+      return this.#storage.sql.exec('SELECT 1').toArray().length > 0;
+    } catch {
+      return false;
+    }
+  }
+
   /** All or nothing: if `work` throws, its writes are undone. */
   transaction<Value>(work: () => Value): Value {
     return this.#storage.transactionSync(work);

@@ -1,11 +1,14 @@
 import type { World } from '../../shared/api/definition.ts';
 import type { Rules } from '../../shared/api/rules.ts';
 import type { ServerRoom } from '../../shared/api/server.ts';
+import type { Tasks } from '../../shared/api/tasks.ts';
 import { closeText, FINAL_CLOSE_CODE, PING, PONG } from '../../shared/wire/closing.ts';
+import { copyJson, type Json } from '../../shared/world/json.ts';
 import type { Rapier } from '../physics/rapier.ts';
 import type { Admission, LogEntry, RoomCore } from '../room/host.ts';
 import { createRoom } from '../room/room.ts';
 import { StorageError } from '../room/saving/format.ts';
+import { TaskRunner } from '../room/task-runner.ts';
 import { type HandlerClock, TickTimer } from '../room/tick-timer.ts';
 import { IndexedRows } from './rows.ts';
 
@@ -28,6 +31,10 @@ export interface ReadableRows extends RowStore {
 export interface Surroundings {
   readonly world: World;
   readonly rules: Rules | undefined;
+  readonly tasks?: Tasks;
+  /** For the tasks. */
+  readonly env?: unknown;
+  readonly roomName?: string;
   readonly rapier: Rapier;
   readonly rows: ReadableRows;
   /** Its timers run as handlers, with no need of `dispatch`. */
@@ -49,6 +56,7 @@ export class Host {
   readonly #sockets = new Map<string, { peer: Peer; attachment: string | null; keptAliveMs: number | null }>();
   readonly #rows: IndexedRows;
   readonly #tick: TickTimer;
+  readonly #tasks: TaskRunner;
   #alarm: { atMs: number; cancel: () => void } | null = null;
   #room: RoomCore | null = null;
   #nextSocket = 0;
@@ -57,6 +65,7 @@ export class Host {
   constructor(around: Surroundings) {
     this.#around = around;
     this.#rows = new IndexedRows(around.rows);
+    this.#tasks = new TaskRunner(around.tasks, around.env);
     this.#tick = new TickTimer(around.clock, () => this.#handle(() => this.#advance()));
   }
 
@@ -75,6 +84,18 @@ export class Host {
     this.flush();
     this.#opened = true;
     return this.#wake().open(this.#around.clock.now());
+  }
+
+  /** Runs a handler in `rules.calls`. */
+  call(type: string, value: unknown = null): Promise<Json> {
+    return new Promise((resolve, reject) => {
+      const payload = copyJson(value, 'call payload');
+      this.#call(() => {
+        const outcome = this.#wake().call(type, payload, this.#around.clock.now());
+        if ('problem' in outcome) reject(new Error(outcome.problem));
+        else resolve(outcome.value);
+      });
+    });
   }
 
   /** Carries out what was done through `open`, or through a view that was kept from it. */
@@ -128,6 +149,7 @@ export class Host {
     this.#room = null;
     this.#opened = false;
     this.#tick.set(null);
+    this.#tasks.abortAll();
   }
 
   closeSockets(code: number, reason: string): void {
@@ -160,6 +182,9 @@ export class Host {
     this.#room ??= createRoom({
       world,
       rules,
+      name: this.#around.roomName,
+      taskNames: this.#tasks.names,
+      onLateChange: () => this.#lateChange(),
       rapier,
       rows: this.#rows.readForWaking(),
       readRow: (key) => this.#rows.get(key),
@@ -169,6 +194,12 @@ export class Host {
       nowMs: this.#around.clock.now(),
     });
     return this.#room;
+  }
+
+  #lateChange(): void {
+    this.#opened = true;
+    this.#room?.open(this.#around.clock.now());
+    queueMicrotask(() => this.flush());
   }
 
   #call(handler: () => void): void {
@@ -203,6 +234,10 @@ export class Host {
     for (const entry of output.logs) log(entry);
     this.#tick.set(output.nextTickMs);
     this.#setAlarm(output.nextWakeMs);
+    this.#tasks.carryOut(output, (run, outcome) =>
+      // A stalled room may be evicted before it gets to this.
+      this.#call(() => this.#room === room && room.finishTask(run, outcome, this.#around.clock.now())),
+    );
   }
 
   #setAlarm(atMs: number | null): void {

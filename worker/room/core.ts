@@ -10,6 +10,7 @@ import { Departed } from './players/departed.ts';
 import type { LivePlayer } from './players/live-player.ts';
 import { DataTotals } from './rules/data-totals.ts';
 import { RuleRunner } from './rules/runner.ts';
+import { TaskQueue } from './rules/tasks.ts';
 import { Timers } from './rules/timers.ts';
 import { Saver } from './saving/saver.ts';
 import { RoomState } from './state.ts';
@@ -24,6 +25,7 @@ export abstract class Room extends RoomState {
   readonly departed: Departed;
   readonly rules: RuleRunner;
   readonly timers: Timers;
+  readonly tasks: TaskQueue;
   readonly simulation: Simulation;
 
   constructor(options: RoomOptions) {
@@ -31,6 +33,7 @@ export abstract class Room extends RoomState {
     this.departed = new Departed(this, this.saver, options.readRow);
     this.rules = new RuleRunner(this, this.allowances, options.rules);
     this.timers = new Timers(this, this.saver, this.rules);
+    this.tasks = new TaskQueue(this, this.saver, this.rules, options.taskNames ?? []);
     this.simulation = new Simulation(this, options.rapier);
   }
 

@@ -26,6 +26,15 @@ export interface Admission {
 export interface RoomOptions {
   readonly world: World;
   readonly rules: Rules | undefined;
+  /** What rules read as `room.name`. */
+  readonly name?: string;
+  /** The tasks that the host can run. */
+  readonly taskNames?: readonly string[];
+  /**
+   * Game code is about to change the room from outside any call of the host's, as from a promise. The host calls
+   * `open` now, and `settle` and `drain` once that code has returned.
+   */
+  readonly onLateChange?: () => void;
   readonly rapier: Rapier;
   /** Everything that earlier outputs saved, as key and JSON text, but for the rows of departed players. */
   readonly rows: Iterable<readonly [string, string]>;
@@ -46,6 +55,19 @@ export interface LogEntry {
   readonly [field: string]: Json;
 }
 
+/** One attempt at a task. */
+export interface TaskRun {
+  readonly id: string;
+  readonly name: string;
+  readonly input: Json;
+  readonly attempt: number;
+}
+
+export type TaskOutcome = { readonly result: Json } | { readonly error: string; readonly final: boolean };
+
+/** What a handler returned, or why it did not. */
+export type HandlerOutcome = { readonly value: Json } | { readonly problem: string };
+
 /** What the host must do, in the order of these fields. */
 export interface RoomOutput {
   /** One transaction. A null value deletes the row. */
@@ -55,6 +77,9 @@ export interface RoomOutput {
   readonly sends: readonly { readonly socket: SocketId; readonly bytes: Uint8Array }[];
   readonly closes: readonly { readonly socket: SocketId; readonly code: number; readonly reason: string }[];
   readonly logs: readonly LogEntry[];
+  /** The ids of tasks whose attempts are to be aborted. */
+  readonly timedOut: readonly string[];
+  readonly taskRuns: readonly TaskRun[];
   /** When to call `advance` from a timer. Null lets the room hibernate. */
   readonly nextTickMs: number | null;
   /** When to call `advance` from an alarm. It changes seldom, because setting an alarm is a billed write. */
@@ -74,6 +99,9 @@ export interface RoomCore {
   start(nowMs: number): void;
   /** The API that rules receive, for a host that inspects or changes the room itself. */
   open(nowMs: number): ServerRoom;
+  /** Runs a handler in `rules.calls`. The host passes the outcome on only after the next saves are safe. */
+  call(type: string, payload: Json, nowMs: number): HandlerOutcome;
+  finishTask(run: TaskRun, outcome: TaskOutcome, nowMs: number): void;
   /** Saves the poses that have changed since the last checkpoint, as before an export. */
   checkpoint(): void;
   /** Seats that a newcomer cannot have, those of away players included. */
@@ -85,6 +113,6 @@ export interface RoomCore {
   settle(): void;
   /** Hands over the work that has gathered for the host. */
   drain(): RoomOutput;
-  /** Frees WebAssembly memory. For a host that drops a room which is still awake. */
+  /** For a host that drops the room. Frees WebAssembly memory, and has any later change throw. */
   dispose(): void;
 }

@@ -1,4 +1,5 @@
 import type { ServerRoom } from '../../shared/api/server.ts';
+import { describe, type Json } from '../../shared/world/json.ts';
 import type { AssembledRoom } from './assembly.ts';
 import { assemble } from './assembly.ts';
 import type { BusyWatch } from './busy-watch.ts';
@@ -7,7 +8,16 @@ import { closeRetryable } from './connections/closing.ts';
 import { closeSilent, closeSlowReaders, socketClosed, socketOpened } from './connections/lifetime.ts';
 import { Outbox } from './connections/outbox.ts';
 import { isPoseAlone, receive } from './connections/receiving.ts';
-import type { Admission, RoomCore, RoomOptions, RoomOutput, SocketId } from './host.ts';
+import type {
+  Admission,
+  HandlerOutcome,
+  RoomCore,
+  RoomOptions,
+  RoomOutput,
+  SocketId,
+  TaskOutcome,
+  TaskRun,
+} from './host.ts';
 import { startOnce } from './opening.ts';
 import { freeExpiredSeats, nextSeatExpiryMs, seatsHeld } from './players/presence.ts';
 import { ADDRESSES } from './saving/format.ts';
@@ -22,6 +32,8 @@ const NO_WORK: Omit<RoomOutput, 'nextTickMs' | 'nextWakeMs'> = {
   sends: [],
   closes: [],
   logs: [],
+  timedOut: [],
+  taskRuns: [],
 };
 
 /** Throws a `StorageError` if the stored rows cannot be read. */
@@ -105,6 +117,18 @@ class HostedRoom implements RoomCore {
     return this.#enter(nowMs).views.room;
   }
 
+  call(type: string, payload: Json, nowMs: number): HandlerOutcome {
+    const room = this.#room;
+    if (!room.rules.handles('calls', type)) return { problem: `rules.calls has no handler called ${describe(type)}` };
+    this.start(nowMs);
+    if (room.rules.has('onTick')) room.stayAwake();
+    return room.rules.respond('calls', type, { payload });
+  }
+
+  finishTask(run: TaskRun, outcome: TaskOutcome, nowMs: number): void {
+    this.#enter(nowMs).tasks.finish(run, outcome);
+  }
+
   checkpoint(): void {
     this.#room.saver.checkpoint();
   }
@@ -113,6 +137,7 @@ class HostedRoom implements RoomCore {
     if (this.#canWait) return;
     const room = this.#room;
     const clock = this.#clock;
+    room.phase = 'called';
     closeSlowReaders(room);
     this.#finishChanges();
     const changed = room.changes.revision !== this.#restedRevision;
@@ -126,17 +151,20 @@ class HostedRoom implements RoomCore {
     const { players, addresses } = room.allowances.takeUnsaved();
     for (const player of players) room.savePlayer(player);
     if (addresses) room.saver.row(ADDRESSES, () => addresses);
+    if (room.saver.started) room.tasks.runDue();
     this.#wakeMs = this.#nextWakeMs();
   }
 
   drain(): RoomOutput {
-    const { saver, journal, nowMs } = this.#room;
+    const { saver, journal, tasks, nowMs } = this.#room;
+    this.#room.phase = 'idle';
     const times = { nextTickMs: this.#clock.nextTickMs, nextWakeMs: this.#wakeMs };
     if (!this.#canWait) {
       return {
         ...this.#outbox.take(this.#clock.ticking),
         saves: saver.collect(),
         logs: journal.drain(nowMs),
+        ...tasks.take(),
         ...times,
       };
     }
@@ -145,6 +173,7 @@ class HostedRoom implements RoomCore {
   }
 
   dispose(): void {
+    this.#room.phase = 'disposed';
     this.#room.simulation.free();
   }
 
@@ -152,6 +181,7 @@ class HostedRoom implements RoomCore {
   #enter(hostMs: number, alive?: SocketId): AssembledRoom {
     const room = this.#room;
     this.#canWait = false;
+    room.phase = 'called';
     room.allowances.payer = undefined;
     this.#clock.set(hostMs);
     if (room.nowMs - this.#silenceCheckedMs >= SILENCE_CHECK_MS) {
@@ -161,6 +191,7 @@ class HostedRoom implements RoomCore {
     freeExpiredSeats(room);
     room.rules.flush();
     if (room.saver.started) room.timers.fireDue();
+    room.tasks.expire();
     return room;
   }
 
@@ -183,10 +214,10 @@ class HostedRoom implements RoomCore {
   }
 
   #nextWakeMs(): number | null {
-    const { timers, saver } = this.#room;
+    const { timers, tasks, saver } = this.#room;
     // A ticking room writes its own checkpoints, and an alarm for each would double their cost.
     const checkpointMs = this.#clock.ticking ? Infinity : (saver.checkpointDueMs ?? Infinity);
-    const next = Math.min(timers.nextDueMs, checkpointMs, nextSeatExpiryMs(this.#room));
+    const next = Math.min(timers.nextDueMs, tasks.nextDueMs, checkpointMs, nextSeatExpiryMs(this.#room));
     return next === Infinity || !saver.started ? null : Math.ceil(this.#clock.toHost(next));
   }
 }

@@ -17,6 +17,9 @@ import type { PlayerRow } from './saving/format.ts';
 /** Ticks go on this long after the last sign of life, so that a pause in play does not cost a rebuild. */
 const LINGER_MS = 1000;
 
+export const EVICTED =
+  'RoomEvicted: this room is no longer in memory, so the change would be lost. Use startTask for work that takes time';
+
 /** The room, its objects and its players, as the game's rules see them. */
 export interface Views {
   readonly room: ServerRoom;
@@ -31,6 +34,7 @@ export abstract class RoomState implements DataHolder {
   abstract readonly mechanics: readonly ServerMechanic[];
   abstract readonly views: Views;
 
+  readonly name: string;
   readonly world: CompiledWorld;
   readonly random: () => number;
   readonly scene: Scene<LiveObject>;
@@ -56,11 +60,16 @@ export abstract class RoomState implements DataHolder {
   /** The time that objects have been simulated up to. While the room rests, it is now. */
   tickMs: number;
   awakeUntilMs = 0;
+  /** It is `called` from its building, or from any call of the host's, until the host has drained it. */
+  phase: 'called' | 'idle' | 'disposed' = 'called';
+  readonly #onLateChange: RoomOptions['onLateChange'];
 
   readonly journal = new Journal();
   readonly changes = new Changes();
 
-  constructor({ world, random, nowMs }: RoomOptions) {
+  constructor({ name = 'room', world, random, nowMs, onLateChange }: RoomOptions) {
+    this.name = name;
+    this.#onLateChange = onLateChange;
     this.world = compiled(world);
     this.random = random;
     this.scene = new Scene(this.world);
@@ -70,6 +79,12 @@ export abstract class RoomState implements DataHolder {
 
   get spectatorCount(): number {
     return this.spectators.size + this.relayedSpectators;
+  }
+
+  /** Call before anything that game code asks for, so that the host will store and send it. */
+  beforeChange(): void {
+    if (this.phase === 'disposed') throw new Error(EVICTED);
+    if (this.phase === 'idle') this.#onLateChange?.();
   }
 
   stayAwake(durationMs: number = LINGER_MS): void {

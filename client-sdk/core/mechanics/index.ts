@@ -5,6 +5,7 @@ import { createHandles } from './handles/index.ts';
 import { createImpacts } from './impacts/index.ts';
 import { createLock } from './lock/index.ts';
 import { createPrivate } from './private/index.ts';
+import { createQuestions } from './questions/index.ts';
 import { createTeleport } from './teleport/index.ts';
 import { createUse } from './use/index.ts';
 import { createZones } from './zones/index.ts';
@@ -19,4 +20,5 @@ export const MECHANICS: readonly ((client: Client) => ClientMechanic)[] = [
   createLock,
   createZones,
   createPrivate,
+  createQuestions,
 ];

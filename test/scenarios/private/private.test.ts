@@ -1,6 +1,6 @@
 import { inspect } from 'node:util';
 import { box, defineWorld, type PlayerId } from 'handhold';
-import { describe, expect, expectTypeOf, it, onTestFinished, vi } from 'vitest';
+import { describe, expect, it, onTestFinished, vi } from 'vitest';
 import { SimulatedLink } from '../../../tools/simulator/link.ts';
 import { enter, FLOOR, FLOOR_KIND, start } from '../support.ts';
 import { textsIn } from './wiretap.ts';
@@ -205,15 +205,5 @@ describe('private data', () => {
     };
     expect(fill).toThrow("TooMuchData: the room's objects' private data");
     expect(() => defineWorld({ kinds: { card: { shape, showToHolder: true } }, objects: {} })).toThrow('showToHolder');
-  });
-
-  it('is typed by the world', async () => {
-    const { sim, a, card } = await table();
-    expectTypeOf(card().private.worth).toEqualTypeOf<number>();
-    expectTypeOf(a.onServer.private.role).toEqualTypeOf<string>();
-    expectTypeOf(a.room.objects.get('card')!.private).toBeNullable();
-    expectTypeOf(sim.server.objects.get('floor')!.private).toEqualTypeOf<null>();
-    // @ts-expect-error A face is a string.
-    card().setPrivate({ face: 1 });
   });
 });

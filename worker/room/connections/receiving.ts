@@ -90,8 +90,10 @@ function dispatchSpectator(room: Room, connection: Connection, reader: BitReader
   else closeFinal(room, connection, 'Left', 'the spectator left');
 }
 
-function deliver(room: Room, player: LivePlayer, { type, payload }: { type: string; payload: Data }): void {
+function deliver(room: Room, player: LivePlayer, sent: { type: string; payload: Data }): void {
+  const message = room.rules.validate(sent, player.view);
+  if (!message) return;
   player.activeMs = room.nowMs;
   if (room.rules.has('onTick')) room.stayAwake();
-  room.rules.deliver(type, { player: player.view, payload });
+  room.rules.deliver(message.type, { player: player.view, payload: message.payload });
 }

@@ -6,6 +6,7 @@ import { createImpacts } from './impacts/impacts.ts';
 import { Locks } from './lock/locks.ts';
 import { createNpcs } from './npcs/index.ts';
 import { createPrivate } from './private/index.ts';
+import { createQuestions } from './questions/index.ts';
 import { Steering } from './steering/index.ts';
 import { createTeleport } from './teleport/index.ts';
 import { Uses } from './use/uses.ts';
@@ -25,6 +26,7 @@ export function createMechanics(room: Room) {
     locks,
     zones: new Zones(room),
     private: createPrivate(room),
+    questions: createQuestions(room),
     npcs: createNpcs(room, locks),
   } satisfies Record<string, ServerMechanic>;
 }

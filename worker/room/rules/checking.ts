@@ -1,7 +1,7 @@
 import { RULE_NAMES } from '../../../shared/api/rule-names.ts';
 import type { Rules } from '../../../shared/api/rules.ts';
 import type { CompiledWorld } from '../../../shared/world/compiled.ts';
-import { finite, pick } from '../../../shared/world/fields.ts';
+import { callback, expected, finite, optional, pick } from '../../../shared/world/fields.ts';
 
 /** Throws for a mistake that would otherwise be a rule which never runs, or a veto which never refuses. */
 export function checkRules(world: CompiledWorld, rules: Rules = {}): void {
@@ -12,4 +12,14 @@ export function checkRules(world: CompiledWorld, rules: Rules = {}): void {
     throw new TypeError(`rules.${name}: unknown rule; expected one of ${Object.keys(RULE_NAMES).join(', ')}`);
   }
   for (const type of Object.keys(rules.messages ?? {})) pick(world.toServer, type, 'rules.messages');
+  for (const [type, answer] of Object.entries(rules.answers ?? {})) {
+    pick(world.questions, type, 'rules.answers');
+    optional(callback())(answer, `rules.answers.${type}`);
+  }
+  for (const [type, call] of Object.entries(rules.calls ?? {})) callback()(call, `rules.calls.${type}`);
+  for (const [type, validator] of Object.entries(rules.validators ?? {})) {
+    pick([...world.toServer, ...world.toObject, ...world.questions], type, 'rules.validators');
+    if (typeof validator?.['~standard']?.validate !== 'function')
+      expected(`rules.validators.${type}`, 'a Standard Schema', validator);
+  }
 }

@@ -24,6 +24,7 @@ export function createRoomView(
   players: ReadonlyMap<PlayerId, ServerPlayer>,
 ): ServerRoom {
   const view: Partial<ServerRoom> = {
+    name: room.name,
     objects,
     players,
     get nowMs(): number {
@@ -66,6 +67,7 @@ export function createRoomView(
       );
     },
     clearTimer: (name) => room.timers.clear(name),
+    startTask: (name, input = null, options = {}) => room.tasks.start(name, input, options),
     castRay: (origin, direction, options) => castRay(room.scene, origin, direction, options),
     broadcast(type, payload): void {
       // To each in turn, so that it keeps its place among the messages that one player is sent.

@@ -1,15 +1,24 @@
 import type { Refusal } from '../../../shared/api/reasons.ts';
 import type { RuleEvents, RuleQuestions, Rules } from '../../../shared/api/rules.ts';
 import type { ServerPlayer, ServerRoom } from '../../../shared/api/server.ts';
-import type { Data } from '../../../shared/world/json.ts';
+import type { Verdict } from '../../../shared/api/validators.ts';
+import { copyJson, type Data } from '../../../shared/world/json.ts';
+import type { HandlerOutcome } from '../host.ts';
 import type { Allowances } from '../players/allowances.ts';
 import type { RoomState } from '../state.ts';
 
 /** Rules that keep causing each other's events are cut off here. */
 const MAX_EVENTS_AT_ONCE = 50_000;
+const MAX_ISSUE_LENGTH = 200;
 const FAILED = Symbol('failed');
 
 type Rule = (room: ServerRoom, event: never) => unknown;
+/** The parts of the rules that hold a handler for each type. */
+type Handlers = 'messages' | 'answers' | 'calls';
+interface Message {
+  readonly type: string;
+  readonly payload: Data;
+}
 
 /** Calls the game's rules. Events wait until the room is whole, so a rule never sees a half-made change. */
 export class RuleRunner {
@@ -81,14 +90,44 @@ export class RuleRunner {
   }
 
   step(code: string): unknown {
-    const { steps = {} } = this.#rules;
-    return Object.hasOwn(steps, code) ? steps[code] : undefined;
+    return own(this.#rules.steps, code);
+  }
+
+  handles(part: Handlers, type: string): boolean {
+    return own(this.#rules[part], type) !== undefined;
   }
 
   deliver(type: string, event: { player: ServerPlayer; payload: Data }): void {
-    const handlers: Record<string, Rule | undefined> = this.#rules.messages ?? {};
-    const rule = Object.hasOwn(handlers, type) ? handlers[type] : undefined;
+    const rule = own(this.#rules.messages, type) as Rule | undefined;
     if (rule) this.#queue.push({ name: `messages.${type}`, run: this.#bind(rule, event) });
+  }
+
+  /** Runs a handler now, for the JSON that it returns. */
+  respond(part: Handlers, type: string, event: object): HandlerOutcome {
+    const name = `${part}.${type}`;
+    const run = this.#bind(own(this.#rules[part], type) as Rule, event);
+    try {
+      return { value: copyJson(synchronous(run()) ?? null, 'the reply') };
+    } catch (error) {
+      this.#fail(name, error);
+      return { problem: `rules.${name} failed: ${error instanceof Error ? error.message : String(error)}` };
+    }
+  }
+
+  /** What a client sent, as the game's validator gives it. Null if that refuses it or fails. */
+  validate(message: Message, player: ServerPlayer): Message | null {
+    const { type, payload } = message;
+    const validator = own(this.#rules.validators, type);
+    if (!validator) return message;
+    const verdict = this.#call(`validators.${type}`, () => validator['~standard'].validate(payload));
+    if (verdict === FAILED) return null;
+    const checked = verdict as Verdict<Data>;
+    if (!checked.issues) return { type, payload: checked.value };
+    const { path = [], message: issue = '' } = checked.issues[0] ?? {};
+    const keys = [type, ...path.map((part) => String(typeof part === 'object' ? part.key : part))];
+    const problem = `${keys.join('.')}: ${issue}`.slice(0, MAX_ISSUE_LENGTH);
+    this.#room.journal.log('info', 'invalidPayload', { player: player.id, problem });
+    return null;
   }
 
   /** Runs the waiting events, and those that they cause. Returns false if a rule failed. */
@@ -122,13 +161,23 @@ export class RuleRunner {
 
   #call(name: string, code: () => unknown): unknown {
     try {
-      const result = code();
-      if (!(result instanceof Promise)) return result;
-      result.catch(() => {});
-      throw new TypeError('rules must be synchronous, and this one returned a promise');
+      return synchronous(code());
     } catch (error) {
       this.#fail(name, error);
       return FAILED;
     }
   }
+}
+
+function own<Part extends Readonly<Record<string, unknown>>>(
+  part: Part | undefined,
+  name: string,
+): Part[string] | undefined {
+  return part && Object.hasOwn(part, name) ? (part[name] as Part[string]) : undefined;
+}
+
+function synchronous(result: unknown): unknown {
+  if (!(result instanceof Promise)) return result;
+  result.catch(() => {});
+  throw new TypeError('rules must be synchronous, and this one returned a promise');
 }

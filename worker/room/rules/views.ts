@@ -7,6 +7,7 @@ import type { Room } from '../core.ts';
 import type { LiveObject } from '../objects/live-object.ts';
 import type { LivePlayer } from '../players/live-player.ts';
 import type { Views } from '../state.ts';
+import { guardMethods } from './guarding.ts';
 import { ServerObjectView } from './object-view.ts';
 import { ServerPlayerView } from './player-view.ts';
 import { createRoomView } from './room-view.ts';
@@ -22,12 +23,13 @@ export class RuleViews implements Views {
 
   constructor(room: Room) {
     this.#room = room;
-    this.room = createRoomView(room, this.#objects, this.#players);
+    this.room = guardMethods(room, createRoomView(room, this.#objects, this.#players));
     addMethods<ServerObjectView>(
       this.#ObjectView.prototype,
       merge(room.mechanics, 'objectApi'),
       (view) => view[INSIDE]().object,
     );
+    guardMethods(room, this.#ObjectView.prototype);
   }
 
   addObject(object: LiveObject): ServerObject {
@@ -45,7 +47,7 @@ export class RuleViews implements Views {
     const [own] = room.mechanics.flatMap((mechanic) => mechanic.createPlayerView?.(player) ?? []);
     const view = withPlayerGetters(own ?? new ServerPlayerView(room, player), player, room.scene) as ServerPlayer;
     addMethods(view, merge(room.mechanics, 'playerApi'), () => player);
-    this.#players.set(view.id, view);
+    this.#players.set(view.id, guardMethods(room, view));
     return view;
   }
 

@@ -26,6 +26,8 @@ import {
   SECRET,
   StorageError,
   type StoredData,
+  TASK,
+  type TaskRow,
   TIMER,
   type TimerRow,
   TRANSIENT,
@@ -45,6 +47,7 @@ export interface Stored {
   readonly players: PlayerRow[];
   readonly secrets: Map<string, Json>;
   readonly timers: Map<string, TimerRow>;
+  readonly tasks: Map<string, TaskRow>;
 }
 
 type Check = field.Field<unknown>;
@@ -105,10 +108,20 @@ const checkpointRow = record({
 });
 const busyRow = record({ sinceMs: finite, warned: flag });
 const timerRow = record({ dueMs: finite, data: copyJson });
+const taskRow = record({
+  name: text,
+  input: copyJson,
+  attempts: count,
+  timeoutMs: nonNegative,
+  order: nonNegative,
+  runs: count,
+  failures: count,
+  retryMs: orNull(finite),
+});
 
 /** Throws a `StorageError` that names the first damaged row. Rows with other keys are left alone. */
 export function checkRows(rows: Rows, mechanics: readonly ServerMechanic[]): Stored {
-  const stored: Stored = { objects: new Map(), players: [], secrets: new Map(), timers: new Map() };
+  const stored: Stored = { objects: new Map(), players: [], secrets: new Map(), timers: new Map(), tasks: new Map() };
   // The counters come first, because other rows are held against them.
   for (const key of rows.size > 0 ? new Set([META, ...rows.keys()]) : []) {
     naming(key, () => take(stored, key, rows.get(key), mechanics));
@@ -161,6 +174,7 @@ function take(stored: Stored, key: string, value: unknown, mechanics: readonly S
   else if (key === ADDRESSES) stored.addresses = checked(listOf(pair(text, spent)));
   else if (key.startsWith(SECRET)) stored.secrets.set(key.slice(SECRET.length), copyJson(value, 'value'));
   else if (key.startsWith(TIMER)) stored.timers.set(key.slice(TIMER.length), timerRow(value, 'value'));
+  else if (key.startsWith(TASK)) stored.tasks.set(key.slice(TASK.length), taskRow(value, 'value'));
   else if (key.startsWith(PLAYER)) {
     stored.players.push(checkPlayer(value, nextPlayer, ({ number }) => key === PLAYER + number));
   } else if (key.startsWith(OBJECT)) {

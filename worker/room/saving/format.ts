@@ -27,6 +27,7 @@ export const PLAYER = 'player:';
 export const DEPARTED = 'departed:';
 export const SECRET = 'secret:';
 export const TIMER = 'timer:';
+export const TASK = 'task:';
 
 /** The kind is part of the key, so an object that a deploy gives another kind leaves its old row untouched. */
 export function objectKey(kind: string, id: string): string {
@@ -149,6 +150,20 @@ export interface TransientRow {
 export interface TimerRow {
   readonly dueMs: number;
   readonly data: Json;
+}
+
+export interface TaskRow {
+  readonly name: string;
+  readonly input: Json;
+  readonly attempts: number;
+  readonly timeoutMs: number;
+  /** Rises with each task, so that they keep their order through a restart. */
+  readonly order: number;
+  /** Attempts begun. Those that are not `failures` were cut short by a restart, or are still running. */
+  readonly runs: number;
+  readonly failures: number;
+  /** Null unless it is waiting after a failure. */
+  readonly retryMs: number | null;
 }
 
 /** Since when the room has been running with nobody in it. */

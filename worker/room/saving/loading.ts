@@ -23,6 +23,7 @@ export function load(room: Room, stored: Stored): void {
   setStoredData(room, mergeData(world.data, stored.room));
   room.secrets = Object.freeze(Object.fromEntries(stored.secrets));
   for (const [name, timer] of stored.timers) room.timers.pending.set(name, timer);
+  room.tasks.restore(stored.tasks);
   loadPlayers(room, stored);
   loadObjects(room, stored);
 }

@@ -71,6 +71,7 @@ export class NpcClient {
 
   ask<Target>(request: Request, target: () => Target): Answer<Target> {
     const player = this.#player;
+    this.#room.beforeChange();
     if (player.gone) return { ok: false, reason: 'Disconnected' };
     const { lastNumber } = ('source' in request && player.sources[request.source]) || player;
     const reason = handleRequest(this.#room, player, lastNumber + 1, request, this.#nextPacket());

@@ -73,11 +73,13 @@ export function useRequests(room: Room, uses: Uses): ServerMechanic['requests'] 
 
   const tell: RequestHandler<'tell', { current: Underway; type: string; payload: Data }> = {
     check({ player, request }): Refusal | { current: Underway; type: string; payload: Data } {
-      const message = readPayload(room.world.toObject, request);
+      const sent = readPayload(room.world.toObject, request);
       const object = room.scene.get(request.object);
       const current = uses.underway.get(player);
       if (!object) return 'ObjectInvalid';
-      return current?.object === object && isOwnedByUser(object, player.number) ? { current, ...message } : 'NotOwner';
+      if (current?.object !== object || !isOwnedByUser(object, player.number)) return 'NotOwner';
+      const message = room.rules.validate(sent, player.view);
+      return message ? { current, ...message } : 'ConditionFailed';
     },
     apply({ player }, { current, ...message }): () => void {
       room.rules.notify('onTell', { object: current.object.view, player: player.view, message: message as never });

@@ -1,0 +1,36 @@
+import type { Reply } from '../../../../shared/api/reasons.ts';
+import type { Json } from '../../../../shared/world/json.ts';
+import type { Client } from '../../core.ts';
+import type { ClientMechanic } from '../../mechanic.ts';
+import { packChecked } from '../../messages.ts';
+import type { Intent } from '../../prediction.ts';
+
+export function createQuestions(client: Client): ClientMechanic {
+  let latest: Json = null;
+
+  function ask(type: string, payload: unknown): Promise<Reply> {
+    const question = packChecked(client.world.questions, type, payload);
+    let reply: Json = null;
+    const intent: Intent = {
+      type: 'ask',
+      source: null,
+      target: null,
+      // A question is the game's own, and so is telling the player that it failed.
+      reportAs: () => null,
+      answered(): void {
+        reply = latest;
+      },
+    };
+    const answer = client.prediction.submit(intent, { ...question, type: 'ask' });
+    return answer.then((settled) => (settled.ok ? { ok: true, reply } : settled));
+  }
+
+  return {
+    api: { ask: (type, payload) => client.act(() => ask(type, payload)) },
+    records: {
+      reply({ reply }): void {
+        latest = reply;
+      },
+    },
+  };
+}

@@ -1,0 +1,51 @@
+import type { Json } from '../world/json.ts';
+
+// biome-ignore lint/suspicious/noExplicitAny: rules that were not told of the tasks' types must fit any tasks.
+type Untyped = any;
+
+/** What a task is given besides its input. */
+export interface TaskContext<Env = Untyped> {
+  /** The same on every attempt, and different for every task in every room. */
+  readonly id: string;
+  /** From 1. */
+  readonly attempt: number;
+  /** The Worker's bindings, or the `env` option of a simulation or a local room. */
+  readonly env: Env;
+  /** Aborted when the attempt times out or the room stops. Its result is ignored from then on. */
+  readonly signal: AbortSignal;
+}
+
+/** A game's asynchronous work, by name. Each takes JSON and returns JSON, and may run more than once. */
+export type Tasks<Env = Untyped> = Readonly<Record<string, (input: Untyped, context: TaskContext<Env>) => unknown>>;
+
+/** How hard a task is tried. */
+export interface TaskOptions {
+  /** How many failures end it. Default 8. */
+  readonly attempts?: number;
+  /** For each attempt. Default 30 s. */
+  readonly timeoutMs?: number;
+}
+
+export type TaskInput<Task> = Task extends (input: infer Input, context: never) => unknown
+  ? 0 extends 1 & Input
+    ? Untyped
+    : unknown extends Input
+      ? Json
+      : Input
+  : never;
+
+type TaskResult<Task> = Task extends (...args: never) => infer Result ? AsJson<Awaited<Result>> : never;
+type AsJson<Value> = unknown extends Value ? Untyped : Value extends void ? null : Value;
+
+/** A task that has ended. Checking `name` narrows it, and so does comparing `error` with null. */
+export type TaskDone<T extends Tasks> = {
+  [Name in keyof T & string]: { id: string; name: Name; input: TaskInput<T[Name]> } & (
+    | { result: TaskResult<T[Name]>; error: null }
+    | { result: null; error: string }
+  );
+}[keyof T & string];
+
+/** Throw this from a task to end it at once, with no further attempt. */
+export class NonRetryableError extends Error {
+  override readonly name = 'NonRetryableError';
+}
