@@ -263,9 +263,16 @@ export class Sweeps<Item extends Subject> {
     const walledOff =
       contact !== null &&
       isHeld(mover) &&
-      this.#surroundings.reachesThroughWall(mover.item, moverAt, readVector(work, contact.point1));
+      this.#surroundings.reachesThroughWall(mover.item, moverAt, justInside(work, contact));
     pair.passing = (pair.passing && gap <= 0) || clearing || walledOff;
   }
+}
+
+/** A point in the body, by the contact. The mover's own may be under the floor that the body lies on. */
+function justInside(out: Vec3, { point2 }: ShapeContact): Vec3 {
+  const core = pointToRoom(newVec3(), bodyAt, bodyAt.collider.core, bodyAt.scale);
+  const distance = vec3.distance(readVector(out, point2), core);
+  return vec3.lerp(out, out, core, Math.min(1, APPROACH / distance)) as Vec3;
 }
 
 function readPlacement(out: Placed, body: Body): void {

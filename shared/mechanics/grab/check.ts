@@ -19,6 +19,8 @@ export interface Attempt<Item extends SceneObject = SceneObject> {
   /** Where the player may have been seeing the object. */
   readonly seen: readonly Placement[];
   readonly tolerance: number;
+  /** The server's own check that what was reached has not been inside something that moves all along. */
+  isShielded?(reached: Reached): boolean;
 }
 
 /** How a source got to an object. */
@@ -70,11 +72,14 @@ export function hasRoomFor({ kind: { grab }, grabbable, closedPoints, claim }: S
   return claim?.player !== player || claim.grips.length < grab.hands;
 }
 
-function search(scene: Scene, { player, source, aim, seen, tolerance }: Attempt, object: SceneObject): Reached | null {
+function search(scene: Scene, attempt: Attempt, object: SceneObject): Reached | null {
+  const { player, source, aim, seen, tolerance } = attempt;
   const contact = newContact();
   for (const at of seen) {
-    if (aim && pointsAt(scene, player, source, aim, object, at, tolerance, contact)) return { contact, at };
-    if (touches(scene, source, object, at, tolerance, contact)) return { contact, at };
+    const reaches =
+      (aim && pointsAt(scene, player, source, aim, object, at, tolerance, contact)) ||
+      touches(scene, source, object, at, tolerance, contact);
+    if (reaches && !attempt.isShielded?.({ contact, at })) return { contact, at };
   }
   return null;
 }

@@ -1,6 +1,7 @@
 import { vec3 } from 'gl-matrix';
 import { nearestOnCollider, rayToCollider } from '../../math/collider.ts';
 import type { Placement, Ray } from '../../math/pose.ts';
+import { pointToRoom } from '../../math/pose.ts';
 import { newVec3, type ReadonlyVec3, type Vec3 } from '../../math/vectors.ts';
 import type { Scene } from '../../scene/scene.ts';
 import { isWalledOff, NOBODY } from '../../scene/sight.ts';
@@ -11,6 +12,7 @@ export const REACH_TOLERANCE = 0.05;
 /** How far from the source or the eyes an aim ray may start. */
 export const MAX_AIM_OFFSET = 0.3;
 const MAX_INSET = 0.02;
+const MAX_POKE = 0.01;
 
 /** Where a source meets an object. Callers keep one and reuse it. */
 export interface Contact {
@@ -25,6 +27,7 @@ export function newContact(): Contact {
 
 const inward = newVec3();
 const probe = newVec3();
+const core = newVec3();
 
 /** Whether the object, placed `at`, is within touch with nothing solid in between. */
 export function touches(
@@ -106,5 +109,10 @@ function isClearTo(
   point: ReadonlyVec3,
 ): boolean {
   vec3.scaleAndAdd(probe, point, inward, Math.min(MAX_INSET, (object.collider.coreRadius * at.scale) / 2));
-  return !isWalledOff(scene, source.position, probe, NOBODY, object);
+  if (isWalledOff(scene, source.position, probe, NOBODY, object)) return false;
+  if (!object.kind.body || object.mount) return true;
+  // Contacts are soft, so the edge of a thin body can be further into a sheet than the body is thick.
+  pointToRoom(core, at, object.collider.core, at.scale);
+  vec3.lerp(core, probe, core, Math.min(1, MAX_POKE / vec3.distance(probe, core)));
+  return !isWalledOff(scene, probe, core, NOBODY, object);
 }

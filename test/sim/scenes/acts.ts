@@ -3,6 +3,7 @@ import { newVec3, ORIGIN, UP } from '../../../shared/math/vectors.ts';
 import { type Act, type Bot, wait } from './bot.ts';
 import { anySize } from './forms.ts';
 import { anyDirection, type Block, plus, scaled, toRoom, towards, turn } from './geometry.ts';
+import { isOutside } from './level.ts';
 import { FLOOR_HALF, type Piece } from './scene.ts';
 
 const MAX_SWING = 15;
@@ -83,7 +84,8 @@ const ACTS = {
         way,
         distance + speed * 0.1,
       );
-      if (start[1] > 0 && bot.isClear(start, 0.07, true)) bot.stage.shoot(start, scaled(way, -speed));
+      if (start[1] > 0 && !isOutside(bot.stage.scene, start) && bot.isClear(start, 0.07, true))
+        bot.stage.shoot(start, scaled(way, -speed));
       const wrist = dice.chance(0.3) ? turn(anyDirection(dice), dice.between(0, 2)) : bot.wrist;
       if (speed === 0 || dice.chance(0.6)) yield* bot.reach(plus(bot.hand, way, 1.2), swingSpeed(bot), wrist);
       yield* wait(150);

@@ -9,7 +9,7 @@ const FAR = 50 + 2 * FLOOR_HALF;
 /** No scenery is lower. */
 const LOWEST = -0.5;
 
-function isOutside({ bounds }: Scene, point: ReadonlyVec3): boolean {
+export function isOutside({ bounds }: Scene, point: ReadonlyVec3): boolean {
   return AXES.some((i) => !(point[i] >= (bounds?.min[i] ?? -FAR) && point[i] <= (bounds?.max[i] ?? FAR)));
 }
 

@@ -44,6 +44,7 @@ export class Passing {
       const longestPath = 1.2 * thing.sweep + 3 * blow + 0.02;
       for (const barrier of near) {
         if (barrier.jumped || !(isSolid(barrier.piece) || (barrier.to.heldBy && !fresh))) continue;
+        if (isBeyondWall(room, thing, barrier)) continue;
         for (const [index, block] of barrier.piece.form.blocks.entries()) {
           const key = `${thing.id} ${barrier.id} ${index}`;
           const how = this.#changesSide(room, thing, barrier, block, longestPath, key, before.get(key))
@@ -81,6 +82,16 @@ export class Passing {
     this.#sides.set(key, was);
     return sideOf(to, SLOP) === -was;
   }
+}
+
+/** The part of a held object that pokes through a solid touches nothing there, by design. */
+function isBeyondWall(room: ServerRoom, thing: Step, barrier: Step): boolean {
+  const holder = room.players.get(barrier.to.heldBy);
+  const hand = holder?.pose(holder.held('right')?.id === barrier.id ? 'right' : 'left')?.position;
+  const [core] = thing.to.cores;
+  if (!hand || !core || vec3.distance(hand, core) < SLOP) return false;
+  const options = { maxDistance: vec3.distance(hand, core), solid: true, ignore: [barrier.id] };
+  return room.castRay(hand, towards(hand, core), options) !== null;
 }
 
 function areNear(a: Step, b: Step): boolean {

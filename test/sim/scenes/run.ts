@@ -170,14 +170,19 @@ class Run implements Stage {
   async #settle(): Promise<void> {
     const sim = this.#sim;
     const watch = (): void => this.#afterTick();
-    for (const { client } of this.#bots) void client.hands.right.release();
-    do await sim.run(400, watch);
-    while (this.#steered.size > 0);
-    if (this.dice.chance(0.5)) for (const { client } of this.#bots) client.leave();
+    do {
+      for (const { client } of this.#bots) for (const hand of Object.values(client.hands)) void hand.release();
+      await sim.run(400, watch);
+    } while (this.#steered.size > 0 || this.server.claimed.some(({ heldBy }) => heldBy));
+    const watched = !this.dice.chance(0.5);
+    if (!watched) for (const { client } of this.#bots) client.leave();
     this.note('last input');
     const untilMs = sim.nowMs + MAX_SETTLING_MS;
     do await sim.run(500, watch);
     while (!sim.asleep && sim.nowMs < untilMs && !this.failure);
+    // A body that players are watching go down a slope is left to get there.
+    const descends = (): boolean => this.#sampler.steps.some(({ to }) => to.linear[1] < -0.001 && to.position[1] > 0);
+    while (watched && !sim.asleep && descends() && sim.nowMs < untilMs + MAX_SETTLING_MS) await sim.run(20_000, watch);
     const moving = this.#sampler.steps.filter(({ to }) => [...to.linear, ...to.angular].some(Boolean));
     if (!sim.asleep)
       return this.#fail('asleep', `the room is awake ${MAX_SETTLING_MS} ms after its last input`, ...moving);

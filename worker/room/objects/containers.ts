@@ -40,6 +40,7 @@ export function jumpWithContents(room: Room, object: LiveObject, to: Pose): void
     if (!canCarry(from, content, content) || !canCarry(to, content, pose)) continue;
     place(room, content, pose);
     simulation.wake(content);
+    simulation.abandon(content);
     room.rewind.forget(content);
     announcePose(room, content, true);
   }

@@ -67,8 +67,12 @@ export class Motion {
     return this.flying && timeMs - this.#wokeMs > MAX_FLIGHT_MS;
   }
 
+  isOverdue(timeMs: number): boolean {
+    return timeMs > this.#inputMs + BRAKE_AFTER_MS;
+  }
+
   needsBraking(timeMs: number): boolean {
-    return timeMs > Math.max(this.#inputMs + BRAKE_AFTER_MS, this.descendedMs + 2 * DESCENT.withinMs);
+    return this.isOverdue(timeMs) && timeMs > this.descendedMs + 2 * DESCENT.withinMs;
   }
 
   isTrembling(timeMs: number): boolean {

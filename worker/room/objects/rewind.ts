@@ -37,6 +37,11 @@ export class Rewind {
     this.moved.delete(object);
   }
 
+  /** Whether it has moved within the longest rewind. */
+  hasMoved(object: LiveObject): boolean {
+    return this.#histories.has(object);
+  }
+
   record(): void {
     const { tickMs } = this.#room;
     for (const object of this.moved) this.#histories.get(object)?.add(tickMs, object, 0, false);

@@ -270,7 +270,8 @@ export class Simulation {
     }
     if (!isFree(object)) return;
     const motion = this.#motionOf(object);
-    if (isOutOfBounds(room.world, pose.position)) {
+    // Something light and damped would take minutes to sink as far as the bounds.
+    if (isOutOfBounds(room.world, pose.position) || (motion.isOverdue(room.tickMs) && isLost(room.scene, object))) {
       this.#bringBack(object);
     } else if (awake) {
       motion.note(
@@ -335,6 +336,9 @@ export class Simulation {
   }
 
   #bringBack(object: LiveObject): void {
+    // What floats inside it is left behind, and may be as lost.
+    const near = this.#room.scene.shapes.near(object.position, object.collider.radius * object.scale);
+    for (const other of near) if (other !== object && isFree(other)) this.abandon(other);
     returnToStart(this.#room, object);
     if (!isFree(object)) return;
     // With nothing under its starting place it would fall for ever, so the second time it stays.

@@ -43,7 +43,9 @@ export class Grips implements ServerMechanic {
   readonly #room: Room;
   readonly #handles: Handles;
   /** As of each player's last packet. */
-  readonly #last = new WeakMap<LivePlayer, { readonly eyes: Vec3; stampMs: number }>();
+  readonly #eyes = new WeakMap<LivePlayer, Vec3>();
+  /** The time stamp of the last sample that each held object followed. */
+  readonly #followedMs = new WeakMap<LiveObject, number>();
   #throw: { object: LiveObject; velocity: Velocity } | null = null;
 
   constructor(room: Room, handles: Handles) {
@@ -81,19 +83,13 @@ export class Grips implements ServerMechanic {
 
   onPoses(player: LivePlayer, jumped: boolean): void {
     const room = this.#room;
-    const last = this.#last.get(player) ?? { eyes: newVec3(player.head.position), stampMs: player.stamps.nowMs };
-    const maxStep = Math.max(
-      MAX_STEP,
-      MAX_SWING_SPEED * Math.min(MAX_PACKET_GAP_MS, player.stamps.nowMs - last.stampMs),
-    );
-    vec3.subtract(walked, player.head.position, last.eyes);
-    vec3.copy(last.eyes, player.head.position);
-    last.stampMs = player.stamps.nowMs;
-    this.#last.set(player, last);
+    const eyes = this.#eyes.get(player) ?? newVec3(player.head.position);
+    vec3.subtract(walked, player.head.position, eyes);
+    this.#eyes.set(player, vec3.copy(eyes, player.head.position) as Vec3);
     for (const object of player.claims) {
       if (!isHeld(object) || object.kind.handle) continue;
       if (!jumped) room.simulation.walked(object, walked);
-      this.#follow(player, object, jumped, maxStep);
+      this.#follow(player, object, jumped, this.#maxStep(player, object));
     }
     // Handles come second, because they may be parts of what the other hand holds.
     for (const object of player.claims) if (isHeld(object) && object.kind.handle) this.#handles.drag(object, player);
@@ -126,6 +122,15 @@ export class Grips implements ServerMechanic {
       const tooFar = Math.min(pull, last) > target.closest + (object.kind.grab?.breakDistance ?? 0);
       if (tooFar && !gaining) room.ledger.release(object, 'Cancelled');
     }
+  }
+
+  /** A swing goes on while its hand's samples are refused, as they are when it brushes the floor. */
+  #maxStep({ stamps, sources }: LivePlayer, object: LiveObject): number {
+    const gapMs = stamps.nowMs - (this.#followedMs.get(object) ?? stamps.nowMs);
+    const hand = sources[object.claim?.grips[0]?.source ?? 0] as LiveSource;
+    if (hand.valid) this.#followedMs.set(object, stamps.nowMs);
+    else if (hand.untrackedMs !== null) this.#followedMs.delete(object);
+    return Math.max(MAX_STEP, MAX_SWING_SPEED * Math.min(MAX_PACKET_GAP_MS, gapMs));
   }
 
   #follow(player: LivePlayer, object: LiveObject, jumped: boolean, maxStep = MAX_STEP): void {
@@ -208,6 +213,7 @@ export class Grips implements ServerMechanic {
   #leave(object: LiveObject, { linear, angular }: Velocity): void {
     const room = this.#room;
     this.held.delete(object);
+    this.#followedMs.delete(object);
     this.targets.delete(object);
     object.lag = 0;
     if (object.kind.handle) return this.#handles.settle(object);

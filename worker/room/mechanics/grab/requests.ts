@@ -15,6 +15,7 @@ import type { LivePlayer, LiveSource } from '../../players/live-player.ts';
 import type { Handles } from '../handles/handles.ts';
 import type { Grips } from './grips.ts';
 import { prepareRollback } from './rollback.ts';
+import { isShielded } from './shielding.ts';
 
 interface Act {
   readonly source: LiveSource;
@@ -121,6 +122,7 @@ function attemptOf(
     aim: request.aim && unitRay(request.aim.origin, request.aim.direction),
     seen: object ? room.rewind.seen(object, player.number, request) : [],
     tolerance: REACH_TOLERANCE,
+    isShielded: (reached) => !!object && isShielded(room, player.head.position, source.position, object, reached),
   };
 }
 
