@@ -76,6 +76,7 @@ export function disconnect(client: Client): void {
 
 export function update(client: Client): void {
   client.events.forgetEarly();
+  client.input.turnBody();
   client.input.judge();
   client.renderPoses.update();
   if (!client.watching && client.nowMs >= client.searchDueMs - EARLY_MS) {

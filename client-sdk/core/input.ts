@@ -18,6 +18,7 @@ import { judgeSample } from '../../shared/scene/samples.ts';
 import type { FrameOptions } from './api.ts';
 import { OwnFingers } from './fingers/own.ts';
 import type { ClientState, LocalSource } from './state.ts';
+import { Torso } from './torso.ts';
 
 // No neck does either in one frame, so the rig has jumped even if the game did not say so.
 const JUMP_ANGLE = 15 * RADIANS_PER_DEGREE;
@@ -26,6 +27,8 @@ const JUMP_DISTANCE = 0.3;
 const JUMP_SPEED = 20;
 /** Poses that have stood this long are not moving any more. */
 const STALE_MS = 250;
+/** A longer gap between frames says nothing of how long the head has been turned. */
+const MAX_FRAME_MS = 100;
 
 const next = newPose();
 
@@ -37,6 +40,9 @@ export class Input {
   /** By source. Empty in a world without `fingers`. */
   readonly fingers: readonly OwnFingers[];
   readonly #client: ClientState;
+  readonly #torso = new Torso();
+  #everTracked = false;
+  #turnedMs = Number.NaN;
   #setMs = -Infinity;
   #updatesSinceSet = 0;
 
@@ -49,8 +55,15 @@ export class Input {
     const { me, world, nowMs } = this.#client;
     const wasTracked = this.headTracked;
     this.headTracked = readPose(next, poses.head);
-    if (frame?.jumped || (this.headTracked && wasTracked && this.#headJumped())) this.#jump();
-    if (this.headTracked) copyPose(me.head, next);
+    const jumped = frame?.jumped || (this.headTracked && wasTracked && this.#headJumped());
+    if (jumped) this.#jump();
+    if (this.headTracked) {
+      if (!this.#everTracked) this.#torso.face(next.rotation);
+      else if (jumped) this.#torso.turnWith(me.head.rotation, next.rotation);
+      this.#everTracked = true;
+      copyPose(me.head, next);
+      this.turnBody();
+    }
     const timeMs = Number.isFinite(frame?.timeMs) ? (frame?.timeMs as number) : nowMs;
     for (const source of me.sources) {
       const pose = (poses as Record<string, PoseInput | null | undefined>)[world.sources[source.index] as string];
@@ -65,6 +78,14 @@ export class Input {
     }
     this.#setMs = nowMs;
     this.#updatesSinceSet = 0;
+  }
+
+  /** The body goes on turning while the poses stand, so every frame calls this too. */
+  turnBody(): void {
+    const { me, nowMs } = this.#client;
+    this.#torso.follow(me.head.rotation, Math.min(nowMs - this.#turnedMs || 0, MAX_FRAME_MS));
+    this.#turnedMs = nowMs;
+    me.heading = this.#torso.heading;
   }
 
   /** Works out what the room will make of each source, taking the head for the eyes. */
@@ -98,6 +119,8 @@ export class Input {
     if (this.headTracked) head.position[1] = from[1] + floor[1] - ground[1];
     vec3.copy(ground, floor);
     quat.multiply(head.rotation, turn, head.rotation);
+    if (facing) this.#torso.face(facing);
+    this.turnBody();
     for (const { position, rotation, raw, aim } of sources) {
       for (const point of [position, raw.position, aim.origin]) carryPoint(point, from, head.position, turn);
       for (const each of [rotation, raw.rotation]) quat.multiply(each, turn, each);

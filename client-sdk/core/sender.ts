@@ -1,4 +1,5 @@
 import { vec3 } from 'gl-matrix';
+import { packHeading } from '../../shared/math/heading.ts';
 import { copyPose, type MutablePose } from '../../shared/math/pose.ts';
 import { newVec3, type ReadonlyVec3 } from '../../shared/math/vectors.ts';
 import { Stillness } from '../../shared/scene/samples.ts';
@@ -50,6 +51,7 @@ export class Sender {
   /** The head has not moved since a correction. Streaming it again would only earn another, for ever. */
   #stuck = false;
   #layout = 0;
+  #heading = 0;
   #downlink = new Downlink();
 
   constructor(client: ClientState, input: Input) {
@@ -135,8 +137,9 @@ export class Sender {
     for (const source of me.sources)
       if (source.tracked && this.#stillness.moved(source.index, source.raw)) moved = true;
     for (const hand of input.fingers) if (hand.moved()) moved = true;
-    if (moved || layout !== this.#layout) this.#movingUntilMs = nowMs + TRAIL_MS;
+    if (moved || layout !== this.#layout || me.heading !== this.#heading) this.#movingUntilMs = nowMs + TRAIL_MS;
     this.#layout = layout;
+    this.#heading = me.heading;
     const hz = this.#pacedHz() || world.limits.poseHz;
     if (this.cadence.isDue(nowMs, hz) && online && !hidden && this.#isWorthSending()) {
       this.cadence.spend();
@@ -196,6 +199,7 @@ export class Sender {
     packet.gapMs = Math.max(0, Math.round(nowMs) - this.#stampMs);
     packet.epoch = me.epoch;
     packet.jumped = input.jumped;
+    packet.heading = packHeading(me.heading);
     copyPose(head, me.head);
     for (const source of me.sources) copyPose(packet.poses[source.index] as MutablePose, source.raw);
     for (const [hand, { tracked, inHand }] of input.fingers.entries())

@@ -73,6 +73,8 @@ export interface ShownPlayer extends PlayerState {
   readonly fingers: readonly RemoteFingers[];
   readonly coder: PacketCoder;
   playout: Playout;
+  /** Of the newest packet, with whole turns counted. `heading` is the one to draw. */
+  newestHeading: number;
   /** Of the newest packet, on this player's own time line. */
   stampMs: number;
 }
@@ -101,6 +103,7 @@ export interface LocalSource extends SceneSource, MutablePose {
 export interface LocalPlayer extends ScenePlayer {
   number: number;
   readonly head: MutablePose;
+  heading: number;
   readonly floor: Vec3;
   readonly sources: readonly LocalSource[];
   epoch: number;
@@ -170,7 +173,7 @@ function newLocalPlayer(world: CompiledWorld): LocalPlayer {
       lastNumber: 0,
     }),
   );
-  return { number: -1, head: newPose(), floor: newVec3(), sources, epoch: 0, lastNumber: 0 };
+  return { number: -1, head: newPose(), heading: 0, floor: newVec3(), sources, epoch: 0, lastNumber: 0 };
 }
 
 export function findPlayer({ players }: ClientState, number: number | null | undefined): ShownPlayer | undefined {

@@ -49,7 +49,8 @@ function placeAsServer(out: Placement, client: Client, object: ShownObject): boo
     if (!player || carrier === client.me.number) return false;
     copyPlacement(out, rest);
     if (gripped) followGrips(out, client.scene, object, gripped, newestPoses(player));
-    else if (mount) mountPose(out, client.scene, mount, newestPoses(player)[HEAD]);
+    else if (mount)
+      mountPose(out, client.scene, mount, { head: newestPoses(player)[HEAD] as Pose, heading: player.newestHeading });
     return true;
   }
   if (parent && !placeAsServer(out, client, parent)) return false;

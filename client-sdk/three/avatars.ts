@@ -1,13 +1,14 @@
 import type { Object3D } from 'three';
 import type { Player } from '../../shared/api/views.ts';
+import { headingToRotation } from '../../shared/math/heading.ts';
 import type { Pose } from '../../shared/math/pose.ts';
-import { newQuat, yawOf } from '../../shared/math/vectors.ts';
+import { newQuat } from '../../shared/math/vectors.ts';
 import type { Room } from '../core/api.ts';
 
 /** How one player looks. The view adds each part to the scene and poses it. */
 export interface Avatar {
   readonly head?: Object3D;
-  /** At the eyes like the head, but always upright. */
+  /** At the eyes like the head, but upright and turned to the player's `heading`. */
   readonly body?: Object3D;
   /** In WebXR's grip space. */
   readonly left?: Object3D;
@@ -57,7 +58,7 @@ export class Avatars {
     const head = player.away || player.id === this.#room.me.id ? null : player.head;
     pose(avatar.head, head);
     pose(avatar.body, head);
-    avatar.body?.quaternion.fromArray(yawOf(yaw, player.head.rotation));
+    avatar.body?.quaternion.fromArray(headingToRotation(yaw, player.heading));
     pose(avatar.left, player.away ? null : player.left);
     pose(avatar.right, player.away ? null : player.right);
     avatar.fingers?.('left', this.#room.joints(player.id, 'left'));

@@ -54,9 +54,8 @@ function play(room: Room<DemoWorld>, stage: Stage): void {
     view.update(timeMs);
     for (const id of room.objects.keys()) view.meshOf(id)?.userData.animate?.(seconds);
     for (const step of steps) step(timeMs);
-    const { position, rotation } = room.me.head;
-    myHolster.position.fromArray(position);
-    myHolster.quaternion.set(0, rotation[1], 0, rotation[3]).normalize();
+    myHolster.position.fromArray(room.me.head.position);
+    myHolster.rotation.y = room.me.heading;
     renderer.render(scene, camera);
   });
   // To try the API from the browser's console.

@@ -77,6 +77,8 @@ export interface Player<W extends World = World> {
   /** True while the connection is down and the seat is kept. */
   readonly away: boolean;
   readonly head: Pose;
+  /** The way that the body and its holsters face: radians about +Y, to the left from -Z. A glance does not turn it. */
+  readonly heading: number;
   /** Null while turned off or untracked. */
   readonly left: Pose | null;
   readonly right: Pose | null;

@@ -61,6 +61,7 @@ const corePlayerFields: Partial<PlayerFields> = {
     lifetime: 'stored',
     row: { check: field.oneOf(...PRIORITIES), write: (priority) => (priority === 'normal' ? undefined : priority) },
   },
+  heading: { initial: () => 0, lifetime: 'hibernation' },
   epoch: { initial: () => 0, lifetime: 'hibernation' },
   burst: { initial: () => MOVE_BURST, lifetime: 'hibernation' },
   activeMs: { initial: () => NEVER, lifetime: 'hibernation' },

@@ -1,29 +1,30 @@
 import { quat, vec3 } from 'gl-matrix';
+import { headingToRotation } from '../math/heading.ts';
 import { copyPose, type MutablePose, newPose, type Pose, pointToRoom, poseToRoom } from '../math/pose.ts';
-import { clamp, rotationFromTurn, yawOf } from '../math/vectors.ts';
+import { clamp, rotationFromTurn } from '../math/vectors.ts';
 import type { Joint, Socket } from '../world/compiled.ts';
 import type { Scene } from './scene.ts';
-import type { Mount, SceneObject } from './state.ts';
+import type { Mount, SceneObject, Wearer } from './state.ts';
 
 const body = newPose();
 const shift = newPose();
 
-/** Where a mount puts its object, before any travel. `head` is that of the mount's player, if it has one. */
-export function mountPose(out: MutablePose, scene: Scene, mount: Mount, head: Pose | undefined): void {
+/** Where a mount puts its object, before any travel. `wearer` is the mount's player, if it has one. */
+export function mountPose(out: MutablePose, scene: Scene, mount: Mount, wearer: Wearer | undefined): void {
   const parent = scene.get(mount.object);
   if (parent) {
     poseToRoom(out, parent, mount.offset, parent.scale);
-  } else if (head) {
-    poseToRoom(out, bodyOf(head), mount.offset);
+  } else if (wearer) {
+    poseToRoom(out, bodyOf(wearer), mount.offset);
   } else {
     copyPose(out, mount.offset);
   }
 }
 
 /** The frame that holsters hang in. The result is overwritten by the next call. */
-export function bodyOf(head: Pose): Pose {
+export function bodyOf({ head, heading }: Wearer): Pose {
   vec3.copy(body.position, head.position);
-  yawOf(body.rotation, head.rotation);
+  headingToRotation(body.rotation, heading);
   return body;
 }
 
@@ -47,8 +48,8 @@ export function limitTravel({ range }: Pick<Joint, 'range'>, travel: number): nu
 }
 
 /** Puts an object where its mount and travel say. */
-export function followMount(object: SceneObject, scene: Scene, mount: Mount, head: Pose | undefined): void {
-  mountPose(object, scene, mount, head);
+export function followMount(object: SceneObject, scene: Scene, mount: Mount, wearer: Wearer | undefined): void {
+  mountPose(object, scene, mount, wearer);
   if (object.kind.joint) applyTravel(object, object.kind.joint, object.travel, object.scale);
   scene.moved(object);
 }

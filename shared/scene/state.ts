@@ -50,11 +50,13 @@ export interface ObjectState {
   data: Data;
 }
 
-/** A player's state, besides poses and identity. All but `data` and `priority` stay on the server. */
+/** A player's state, besides poses and identity. Only `data` and `priority` are sent as fields. */
 export interface PlayerState {
   data: Data;
   /** Those with high priority are the last whose pose rate a crowded room lowers. */
   priority: 'normal' | 'high';
+  /** The way that the body faces. It travels with the poses. */
+  heading: number;
   /** Rises whenever the room moves the player. */
   epoch: number;
   /** How far the eyes may still go beyond their speed. */
@@ -92,11 +94,16 @@ export interface SceneSource extends Pose {
   readonly lastNumber: number;
 }
 
-/** A player as the checks see one. */
-export interface ScenePlayer {
-  readonly number: number;
+/** What a holster hangs from. */
+export interface Wearer {
   /** At the eyes. */
   readonly head: Pose;
+  readonly heading: number;
+}
+
+/** A player as the checks see one. */
+export interface ScenePlayer extends Wearer {
+  readonly number: number;
   /** The point on the floor that the player was last put on. */
   readonly floor: ReadonlyVec3;
   readonly sources: readonly SceneSource[];

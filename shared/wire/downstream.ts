@@ -1,10 +1,12 @@
 import { REFUSALS } from '../api/reasons.ts';
+import { HEADING_BITS } from '../math/heading.ts';
 import { SCHEMAS } from '../mechanics/schemas.ts';
 import { merge } from '../merge.ts';
 import { OBJECT_FIELDS, PLAYER_FIELDS } from '../scene/field-table.ts';
 import { MAX_SOURCES } from '../world/limits.ts';
 import {
   amount,
+  bits,
   data,
   fixed,
   flag,
@@ -91,7 +93,11 @@ export const record = union({
       away: flag,
       ...PLAYER_FIELDS.codecs,
       /** For someone who has not followed this player's stream. */
-      stream: struct({ coder: list(integers, MAX_SOURCES + 5), poses: list(nullable(pose(12)), MAX_SOURCES + 1) }),
+      stream: struct({
+        coder: list(integers, MAX_SOURCES + 5),
+        poses: list(nullable(pose(12)), MAX_SOURCES + 1),
+        heading: bits(HEADING_BITS),
+      }),
     },
   ),
   left: struct({ number: index }),

@@ -1,3 +1,4 @@
+import { HEADING_BITS } from '../math/heading.ts';
 import { type MutablePose, newPose } from '../math/pose.ts';
 import { MAX_SOURCES } from '../world/limits.ts';
 import { type BitReader, type BitWriter, MalformedError } from './bits.ts';
@@ -22,6 +23,8 @@ export interface Packet {
   /** One bit for each source, and the head, that has a pose here. */
   tracked: number;
   readonly poses: readonly MutablePose[];
+  /** The body's, packed. */
+  heading: number;
   /** One bit for each of the two hands that has words in `fingers`. */
   fingered: number;
   readonly fingers: readonly Int32Array[];
@@ -34,6 +37,7 @@ export function newPacket(): Packet {
     jumped: false,
     active: 0,
     tracked: 0,
+    heading: 0,
     fingered: 0,
     fingers: [new Int32Array(HAND_WORDS), new Int32Array(HAND_WORDS)],
     poses: Array.from({ length: SLOTS }, () => newPose()),
@@ -50,6 +54,7 @@ export class PacketCoder {
   #active = 0;
   #tracked = 0;
   #fingered = 0;
+  #heading = 0;
   /** For each hand that is tracked joint by joint. */
   readonly hands: (FingerCoder | null)[] = [null, null];
   /** The next packet written tells its readers to forget everything. */
@@ -85,6 +90,9 @@ export class PacketCoder {
       writer.write(tracked, SLOTS);
       writer.write(fingered, 2);
     }
+    const turned = this.#restarts || packet.heading !== this.#heading;
+    writer.writeFlag(turned);
+    if (turned) writer.write(packet.heading, HEADING_BITS);
     const continuing = this.#begin(packet, this.#restarts);
     this.#restarts = false;
     const gapMs = Math.min(packet.gapMs, MAX_GAP_MS);
@@ -107,6 +115,7 @@ export class PacketCoder {
     packet.active = usual ? this.#active : reader.read(MAX_SOURCES);
     packet.tracked = usual ? this.#tracked : reader.read(SLOTS);
     packet.fingered = usual ? this.#fingered : reader.read(2);
+    packet.heading = reader.readFlag() ? reader.read(HEADING_BITS) : this.#heading;
     const continuing = this.#begin(packet, restarts);
     this.#gap.read(reader, 0);
     packet.gapMs = this.#gap.values[0] as number;
@@ -136,14 +145,14 @@ export class PacketCoder {
   save(): number[][] {
     const tracks = this.#tracks.filter((_, slot) => hasSlot(this.#tracked, slot));
     return [
-      [this.#epoch, this.#active, this.#tracked, this.#fingered],
+      [this.#epoch, this.#active, this.#tracked, this.#fingered, this.#heading],
       ...[this.#gap, ...tracks].map((track) => [...track.state]),
       ...this.hands.flatMap((coder) => (coder ? [[...coder.words]] : [])),
     ];
   }
 
   restore([header = [], ...states]: readonly (readonly number[])[]): void {
-    [this.#epoch = 0, this.#active = 0, this.#tracked = 0, this.#fingered = 0] = header;
+    [this.#epoch = 0, this.#active = 0, this.#tracked = 0, this.#fingered = 0, this.#heading = 0] = header;
     const tracks = this.#tracks.filter((_, slot) => hasSlot(this.#tracked, slot));
     for (const [i, track] of [this.#gap, ...tracks].entries()) track.restore(states[i] ?? []);
     const words = states.slice(1 + tracks.length);
@@ -154,7 +163,7 @@ export class PacketCoder {
   }
 
   /** Returns the slots whose motion carries on from the last packet. */
-  #begin({ epoch, active, tracked, fingered, jumped }: Packet, restarts: boolean): number {
+  #begin({ epoch, active, tracked, fingered, heading, jumped }: Packet, restarts: boolean): number {
     const known = restarts ? 0 : this.#tracked;
     if (restarts) this.#gap.reset();
     // An untracked slot keeps no state, so there is none to save.
@@ -163,6 +172,7 @@ export class PacketCoder {
       this.hands[hand] = hasSlot(fingered, hand) ? (!restarts && this.hands[hand]) || new FingerCoder() : null;
     }
     this.#fingered = fingered;
+    this.#heading = heading;
     this.#epoch = epoch;
     this.#active = active;
     this.#tracked = tracked;

@@ -3,7 +3,6 @@ import { copyPlacement, poseToRoom } from '../../../shared/math/pose.ts';
 import { hasParent, mountPose } from '../../../shared/scene/mounts.ts';
 import type { Mount } from '../../../shared/scene/state.ts';
 import { isHeld } from '../../../shared/scene/state.ts';
-import { HEAD } from '../../../shared/wire/packets.ts';
 import type { PoseDriver } from '../mechanic.ts';
 import type { ClientState, Forecast, Ride } from '../state.ts';
 import { findPlayer } from '../state.ts';
@@ -14,7 +13,7 @@ export const MOUNT_DRIVER = 2;
 const sample = newSample();
 
 export function coreDrivers(client: ClientState): PoseDriver[] {
-  const { scene, playout, me } = client;
+  const { scene, playout } = client;
 
   const ride: PoseDriver<Ride> = {
     causeOf: (object) => object.riding,
@@ -42,8 +41,8 @@ export function coreDrivers(client: ClientState): PoseDriver[] {
     place(out, object, mount): void {
       // A joint is applied to its mount last of all, once its travel is known.
       if (object.kind.joint) return;
-      const head = mount.player === me.number ? me.head : findPlayer(client, mount.player)?.poses[HEAD];
-      if (head || scene.get(mount.object)) mountPose(out, scene, mount, head);
+      const wearer = findPlayer(client, mount.player)?.view;
+      if (wearer || scene.get(mount.object)) mountPose(out, scene, mount, wearer);
       // Its parent has gone, and news of where it went is still being held back.
       else copyPlacement(out, object);
     },

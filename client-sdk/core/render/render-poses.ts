@@ -1,3 +1,4 @@
+import { wrapAngle } from '../../../shared/math/heading.ts';
 import { newSample } from '../../../shared/math/history.ts';
 import { copyPlacement, copyPose, type MutablePose, newPlacement } from '../../../shared/math/pose.ts';
 import { followMount, hasParent } from '../../../shared/scene/mounts.ts';
@@ -81,6 +82,7 @@ export class RenderPoses {
         const history = player.histories[slot];
         if (!hasSlot(player.tracked, slot) || !history || history.isEmpty) continue;
         copyPose(player.poses[slot] as MutablePose, history.read(sample, player.playout));
+        if (slot === HEAD) player.heading = wrapAngle(sample.value);
       }
     }
   }

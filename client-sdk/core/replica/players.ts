@@ -1,5 +1,6 @@
 import { quat } from 'gl-matrix';
 import type { Player } from '../../../shared/api/views.ts';
+import { unpackHeading, wrapAngle } from '../../../shared/math/heading.ts';
 import { History } from '../../../shared/math/history.ts';
 import { copyPose, type MutablePose, newPose, type Pose } from '../../../shared/math/pose.ts';
 import { PLAYER_FIELDS } from '../../../shared/scene/field-table.ts';
@@ -56,6 +57,8 @@ export function readPlayerPacket(client: Client, player: ShownPlayer, reader: Bi
   const intervalMs = paused ? TICK_MS + skippedMs : gapMs;
   player.stampMs += gapMs;
   if (gapMs > 0) player.playout.observe(player.stampMs, Math.max(0, intervalMs - skippedMs), client.nowMs, skippedMs);
+  // It is not wrapped, so that drawing takes the short way round.
+  player.newestHeading += wrapAngle(unpackHeading(packet.heading) - player.newestHeading);
   for (let slot = 0; slot <= HEAD; slot++) {
     if (!hasSlot(packet.tracked, slot)) continue;
     const history = player.histories[slot] as History;
@@ -63,7 +66,7 @@ export function readPlayerPacket(client: Client, player: ShownPlayer, reader: Bi
     quat.normalize(pose.rotation, pose.rotation);
     if (!hasSlot(player.tracked, slot)) startAt(player, slot, pose);
     else if (paused) history.restUntil(player.stampMs - intervalMs);
-    history.add(player.stampMs, pose, 0, packet.jumped);
+    history.add(player.stampMs, pose, player.newestHeading, packet.jumped);
   }
   player.tracked = packet.tracked;
   takeFingers(player, intervalMs);
@@ -74,8 +77,9 @@ function takeFingers({ fingers, coder, stampMs }: ShownPlayer, intervalMs: numbe
     fingers[hand]?.add(coder.hands[hand]?.words ?? null, stampMs, intervalMs);
 }
 
-function takeUpStream(player: ShownPlayer, { coder, poses }: NonNullable<RecordOf<'player'>['stream']>): void {
+function takeUpStream(player: ShownPlayer, { coder, poses, heading }: NonNullable<RecordOf<'player'>['stream']>): void {
   player.coder.restore(coder);
+  player.heading = player.newestHeading = unpackHeading(heading);
   takeFingers(player, 0);
   player.playout = new Playout();
   player.tracked = 0;
@@ -90,7 +94,7 @@ function takeUpStream(player: ShownPlayer, { coder, poses }: NonNullable<RecordO
 function startAt(player: ShownPlayer, slot: number, pose: Pose): void {
   const history = player.histories[slot] as History;
   history.clear();
-  history.add(player.stampMs, pose, 0, false);
+  history.add(player.stampMs, pose, player.newestHeading, false);
   copyPose(player.poses[slot] as MutablePose, pose);
 }
 
@@ -122,6 +126,9 @@ function addPlayer(client: Client, number: number): ShownPlayer {
     get head(): Pose {
       return number === me.number ? me.head : (player.poses[HEAD] as Pose);
     },
+    get heading(): number {
+      return number === me.number ? me.heading : player.heading;
+    },
     get left(): Pose | null {
       return pose('left');
     },
@@ -143,6 +150,7 @@ function addPlayer(client: Client, number: number): ShownPlayer {
     fingers: world.fingers ? [new RemoteFingers(), new RemoteFingers()] : [],
     coder: new PacketCoder(),
     playout: new Playout(),
+    newestHeading: 0,
     stampMs: 0,
   };
   withPlayerGetters(view, player, client.scene);

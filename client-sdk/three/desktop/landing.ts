@@ -1,7 +1,8 @@
 import { Quaternion, Vector3 } from 'three';
 import type { KindDefinition } from '../../../shared/api/definition.ts';
 import type { RoomObject } from '../../../shared/api/views.ts';
-import { newQuat, newVec3, type Vec3, yawOf } from '../../../shared/math/vectors.ts';
+import { headingToRotation } from '../../../shared/math/heading.ts';
+import { newQuat, newVec3, type Vec3 } from '../../../shared/math/vectors.ts';
 import type { Room } from '../../core/api.ts';
 import { shapeGeometry } from '../geometry.ts';
 import type { Cursor } from './cursor.ts';
@@ -76,10 +77,10 @@ export function restingPlace(room: Room, object: RoomObject, cursor: Cursor): Ve
 /** Where the first of the player's empty holsters that takes an object is now. */
 export function holsterPlace(room: Room, object: RoomObject): Vector3 | null {
   const worn = [...room.objects.values()].filter(({ attachedTo }) => attachedTo === room.me.id);
-  const { position, rotation } = room.me.head;
+  const { position } = room.me.head;
   for (const [name, holster] of Object.entries(room.world.definition.holsters ?? {})) {
     if (!hasTag(room, object, holster.accepts) || worn.some(({ socket }) => socket === name)) continue;
-    const yaw = new Quaternion().fromArray(yawOf(newQuat(), rotation));
+    const yaw = new Quaternion().fromArray(headingToRotation(newQuat(), room.me.heading));
     return new Vector3()
       .fromArray(holster.position ?? [0, 0, 0])
       .applyQuaternion(yaw)

@@ -31,7 +31,7 @@ export function findSocket(scene: Scene, player: ScenePlayer, object: SceneObjec
     for (const [index, socket] of sockets.entries()) {
       if (!matchesTags(object.kind, socket.accepts)) continue;
       const mount = socketMount(parent ? parent.index : null, parent ? null : player.number, sockets, index);
-      mountPose(seat, scene, mount, player.head);
+      mountPose(seat, scene, mount, player);
       const distance = vec3.distance(seat.position, object.position);
       if (distance > socket.radius || distance >= least || scene.isTaken(mount)) continue;
       if (isWalledOff(scene, object.position, seat.position, object, parent)) continue;

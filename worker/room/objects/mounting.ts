@@ -34,16 +34,16 @@ export function detach(room: Room, object: LiveObject): void {
   room.rules.notify('onDetach', attachEvent(room, object, mount));
   const parent = room.scene.get(mount.object);
   const offset = newPose();
-  const head = room.players.get(mount.player ?? 0)?.head;
-  mountPose(offset, room.scene, mount, head);
+  const wearer = room.players.get(mount.player ?? 0);
+  mountPose(offset, room.scene, mount, wearer);
   // A holster may be poking through a wall.
-  if (head) keepOnNearSide(object, room.scene, object, head.position);
+  if (wearer) keepOnNearSide(object, room.scene, object, wearer.head.position);
   setMount(room, object, object.kind.joint && fixedAt(offset));
   if (claim && claim.parent !== null && claim.parent === mount.object) room.ledger.unlink(object);
   else if (claim && claim.parent === null && claim.grips.length === 0) room.ledger.end(object, 'Cancelled');
   announceMount(room, object);
   room.simulation.letOut(object, parent && room.scene.rootOf(parent));
-  if (head) room.simulation.abandon(object);
+  if (wearer) room.simulation.abandon(object);
 }
 
 export function setMount(room: Room, object: LiveObject, mount: Mount | null): void {

@@ -31,8 +31,8 @@ export function moveObject(room: Room, object: LiveObject, to: Pose, jump = fals
 export function followParent(room: Room, object: LiveObject, jump = false): void {
   const { mount } = object;
   if (!mount) return;
-  const head = mount.player === null ? undefined : room.players.get(mount.player)?.head;
-  changePose(room, object, () => followMount(object, room.scene, mount, head), jump);
+  const wearer = mount.player === null ? undefined : room.players.get(mount.player);
+  changePose(room, object, () => followMount(object, room.scene, mount, wearer), jump);
   if (mount.player !== null) markDisplaced(room, object);
 }
 

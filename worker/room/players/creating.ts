@@ -1,3 +1,4 @@
+import { headingOf } from '../../../shared/math/heading.ts';
 import { newPose } from '../../../shared/math/pose.ts';
 import { newQuat, newVec3 } from '../../../shared/math/vectors.ts';
 import { PLAYER_FIELDS } from '../../../shared/scene/field-table.ts';
@@ -98,6 +99,7 @@ export function createPlayer(room: Room, row: PlayerRow, rotation = newQuat()): 
     spent: row.spent ?? { dials: 0, rows: 0, atMs: nowMs },
     gone: false,
     head: { ...newPose(eyes), wireRotation: newQuat(rotation) },
+    heading: headingOf(rotation),
     floor: newVec3(row.floor),
     sources,
     stamps: new Stamps(nowMs),

@@ -49,6 +49,7 @@ export interface LivePlayer extends ScenePlayer, PlayerState, DataHolder {
   gone: boolean;
 
   readonly head: MutablePose & { readonly wireRotation: Quat };
+  heading: number;
   readonly floor: Vec3;
   readonly sources: readonly LiveSource[];
   readonly stamps: Stamps;

@@ -1,5 +1,6 @@
 import { quat, vec3 } from 'gl-matrix';
 import type { ReleaseReason } from '../../../shared/api/reasons.ts';
+import { headingOf, unpackHeading } from '../../../shared/math/heading.ts';
 import { copyPose, type Pose } from '../../../shared/math/pose.ts';
 import { newVec3 } from '../../../shared/math/vectors.ts';
 import { judgeSample } from '../../../shared/scene/samples.ts';
@@ -35,6 +36,8 @@ export function takePacket(
   if (packet.epoch !== player.epoch) return 'stale';
 
   if (hasSlot(packet.tracked, HEAD)) takeHead(room, player, packet.poses[HEAD] as Pose, passedMs);
+  // An NPC has no client to guess at its body, so that turns with its head.
+  player.heading = player.npcKey === null ? unpackHeading(packet.heading) : headingOf(player.head.rotation);
   for (const source of player.sources) takeSample(room, player, source, packet);
   if (room.world.fingers) player.stream.takeFingers(packet);
   posesChanged(room, player, packet.jumped);

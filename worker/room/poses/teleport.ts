@@ -1,4 +1,5 @@
 import { quat, vec3 } from 'gl-matrix';
+import { headingOf } from '../../../shared/math/heading.ts';
 import { carryPoint, newPose, turnToFace } from '../../../shared/math/pose.ts';
 import { newQuat, newVec3 } from '../../../shared/math/vectors.ts';
 import { judgeSample } from '../../../shared/scene/samples.ts';
@@ -15,6 +16,7 @@ export function jumpTo(room: Room, player: LivePlayer, spot: Spot, eyes = eyesAb
   const turn = spot.rotation ? turnToFace(head.rotation, spot.rotation) : newQuat();
   vec3.copy(head.position, eyes);
   vec3.copy(player.floor, spot.position);
+  if (spot.rotation) player.heading = headingOf(spot.rotation);
   for (const { rotation, wireRotation } of [head, ...sources]) {
     quat.multiply(rotation, turn, rotation);
     quat.multiply(wireRotation, turn, wireRotation);

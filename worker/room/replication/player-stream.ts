@@ -1,4 +1,5 @@
 import { quat, vec3 } from 'gl-matrix';
+import { packHeading } from '../../../shared/math/heading.ts';
 import type { MutablePose, Pose } from '../../../shared/math/pose.ts';
 import type { ReadonlyQuat } from '../../../shared/math/vectors.ts';
 import { BitWriter } from '../../../shared/wire/bits.ts';
@@ -10,6 +11,7 @@ type WirePose = Pose & { readonly wireRotation: ReadonlyQuat };
 /** What the stream reads of its player. */
 interface Posed {
   readonly head: WirePose;
+  readonly heading: number;
   readonly sources: readonly (WirePose & { readonly index: number; readonly present: boolean })[];
   readonly stamps: { readonly nowMs: number };
 }
@@ -53,12 +55,14 @@ export class PlayerStream {
   /** Returns whether there was anything new. */
   encode(player: Posed): boolean {
     const packet = this.#packet;
-    const { tracked } = packet;
+    const { tracked, heading } = packet;
     let fresh = false;
     if (this.pending) {
       packet.tracked = 0;
       for (const source of player.sources) if (source.present && this.#fill(source.index, source)) fresh = true;
       packet.active = packet.tracked;
+      packet.heading = packHeading(player.heading);
+      fresh ||= packet.heading !== heading;
       fresh = this.#fill(HEAD, player.head) || fresh || packet.tracked !== tracked || this.#coder.owesFingers(packet);
     }
     this.pending = false;
@@ -78,6 +82,7 @@ export class PlayerStream {
   describe(player: Posed): NonNullable<RecordOf<'player'>['stream']> {
     return {
       coder: this.#coder.save(),
+      heading: packHeading(player.heading),
       poses: [player.head, ...player.sources.map((source) => (source.present ? source : null))],
     };
   }

@@ -18,6 +18,7 @@ import { destroy } from '../objects/lifetime.ts';
 import type { LiveObject } from '../objects/live-object.ts';
 import { attach, detach, setMount } from '../objects/mounting.ts';
 import { announcePose, followParent, moveObject } from '../objects/placing.ts';
+import type { LivePlayer } from '../players/live-player.ts';
 import { patchData } from './data.ts';
 
 /** The engine's own limit. */
@@ -130,7 +131,7 @@ export class ServerObjectView extends ObjectView<LiveObject> {
     if (socketName === undefined) {
       const offset = newPose(object);
       if (object.kind.joint && object.mount) mountPose(offset, scene, object.mount, undefined);
-      poseToLocal(offset, parent ?? bodyOf(player?.head as Pose), offset, parent?.scale);
+      poseToLocal(offset, parent ?? bodyOf(player as LivePlayer), offset, parent?.scale);
       return { ...ids, socket: null, offset };
     }
     const sockets = parent?.kind.sockets ?? world.holsters;

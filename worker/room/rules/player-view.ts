@@ -47,6 +47,10 @@ export class ServerPlayerView extends View<Inside> {
     return this[INSIDE]().player.name;
   }
 
+  get heading(): number {
+    return this[INSIDE]().player.heading;
+  }
+
   get away(): boolean {
     return this[INSIDE]().player.awayUntilMs !== null;
   }

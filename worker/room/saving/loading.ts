@@ -44,7 +44,7 @@ export function finishLoading(room: Room, { transient }: Stored, slept: boolean)
   if (transient) restoreTransients(room, transient, slept);
 
   const place = (object: LiveObject): void => {
-    if (object.mount) followMount(object, scene, object.mount, players.get(object.mount.player ?? 0)?.head);
+    if (object.mount) followMount(object, scene, object.mount, players.get(object.mount.player ?? 0));
     object.children.forEach(place);
   };
   for (const object of scene.objects.values()) if (!scene.parentOf(object)) place(object);
