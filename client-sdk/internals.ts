@@ -1,15 +1,18 @@
 import type { Client } from './core/core.ts';
 import type { Transport } from './transport.ts';
+import type { Voice } from './voice/api.ts';
 
 export interface Conditions {
   /** If set, every message in either direction is handed to this instead of being delivered. */
   delay: ((deliver: () => void, direction: 'up' | 'down') => void) | null;
 }
 
-/** What the debug overlay needs and a game does not. */
+/** What voice and the debug overlay need, and a game does not. */
 export interface Internals {
   readonly client: Client;
   readonly conditions: Conditions;
+  /** Set while the page is in the room's voice. */
+  voice?: Voice | undefined;
 }
 
 // A registered symbol, because a script-tag bundle and a module may each hold a copy of this file.

@@ -54,6 +54,9 @@ export type PlayerFields = {
 /** The bodies of the mechanics' requests, by type. */
 // biome-ignore lint/suspicious/noEmptyInterface: the mechanics fill it.
 export interface Requests {}
+/** The bodies of the messages that a client sends to a mechanic with no poses, and for no answer. */
+// biome-ignore lint/suspicious/noEmptyInterface: the mechanics fill it.
+export interface Notices {}
 /** The bodies of the records that mechanics send to clients, by type. */
 // biome-ignore lint/suspicious/noEmptyInterface: the mechanics fill it.
 export interface Records {}
@@ -65,6 +68,7 @@ export interface MechanicSchema {
   readonly objectFields?: Partial<ObjectFields>;
   readonly playerFields?: Partial<PlayerFields>;
   readonly requests?: { readonly [Type in keyof Requests]?: Codec<Requests[Type]> };
+  readonly notices?: { readonly [Type in keyof Notices]?: Codec<Notices[Type]> };
   readonly records?: { readonly [Type in keyof Records]?: Codec<Records[Type]> };
   readonly objectView?: Getters<RoomObject, SceneObject>;
   readonly playerView?: Getters<Player, PlayerState>;

@@ -4,6 +4,7 @@ import { headingToRotation } from '../../shared/math/heading.ts';
 import type { Pose } from '../../shared/math/pose.ts';
 import { newQuat } from '../../shared/math/vectors.ts';
 import type { Room } from '../core/api.ts';
+import type { Voice } from '../voice/api.ts';
 
 /** How one player looks. The view adds each part to the scene and poses it. */
 export interface Avatar {
@@ -15,6 +16,8 @@ export interface Avatar {
   readonly right?: Object3D;
   /** Called on each frame for each hand, once it is posed, with what `room.joints` gives. */
   fingers?(side: 'left' | 'right', joints: ArrayLike<number> | null): void;
+  /** Called on each frame while the view has voice. `level` is from 0 to 1, and a `muted` player cannot be heard. */
+  speak?(level: number, muted: boolean): void;
   /** Called once the player has left. */
   dispose?(): void;
 }
@@ -36,6 +39,7 @@ export class Avatars {
   readonly #parent: Object3D;
   readonly #make: (player: Player) => Avatar;
   readonly #avatars = new Map<Player['id'], Avatar>();
+  #voice: Voice | null = null;
 
   constructor(room: Room, parent: Object3D, make: (player: Player) => Avatar) {
     this.#room = room;
@@ -43,7 +47,8 @@ export class Avatars {
     this.#make = make;
   }
 
-  update(): void {
+  update(voice: Voice | null): void {
+    this.#voice = voice;
     this.#room.players.forEach(this.#place);
     if (this.#avatars.size === this.#room.players.size) return;
     for (const id of this.#avatars.keys()) if (!this.#room.players.has(id)) this.#remove(id);
@@ -63,6 +68,8 @@ export class Avatars {
     pose(avatar.right, player.away ? null : player.right);
     avatar.fingers?.('left', this.#room.joints(player.id, 'left'));
     avatar.fingers?.('right', this.#room.joints(player.id, 'right'));
+    if (this.#voice)
+      avatar.speak?.(this.#voice.level(player.id), player.muted || (player.voice !== 'on' && !player.npc));
   };
 
   #add(player: Player): Avatar {

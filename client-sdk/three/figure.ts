@@ -18,6 +18,7 @@ import type { Player } from '../../shared/api/views.ts';
 import type { Avatar } from './avatars.ts';
 import { Fingers } from './fingers.ts';
 import { nameLabel } from './label.ts';
+import { showSpeech } from './speech.ts';
 
 const COLORS = [0x2f9e8f, 0xef6f4c, 0x4f7fe0, 0xf2b33d, 0xa56bd6, 0x6bb24a, 0xe45f9b, 0x39b5d8];
 /** Radius and height, from the waist up to the neck. */
@@ -87,9 +88,12 @@ export function plainFigure(player: Player): Avatar {
   const gloves = { left: glove(-1), right: glove(1) };
   const hands = { left: new Group().add(gloves.left), right: new Group().add(gloves.right) };
   const tracked: { left?: Fingers; right?: Fingers } = {};
+  const speech = showSpeech(head, label, glass);
+  owned.push(speech);
   return {
     head,
     body,
+    speak: speech.speak,
     ...hands,
     fingers(side, joints): void {
       if (joints && !tracked[side]) {

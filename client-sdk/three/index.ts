@@ -1,4 +1,5 @@
 export type { Avatar } from './avatars.ts';
 export type { DesktopControls } from './desktop/controls.ts';
 export { shapeGeometry } from './geometry.ts';
+export { microphoneButton } from './microphone-button.ts';
 export { type RoomView, showRoom, type ViewOptions } from './view.ts';

@@ -3,6 +3,8 @@ import type { World } from '../../shared/api/definition.ts';
 import type { ObjectId } from '../../shared/api/names.ts';
 import type { Player, RoomObject } from '../../shared/api/views.ts';
 import type { Hand, Room } from '../core/api.ts';
+import { internalsOf } from '../internals.ts';
+import type { Voice } from '../voice/api.ts';
 import { connectXR, type XRConnection, type XROptions } from '../webxr/index.ts';
 import { type Avatar, Avatars } from './avatars.ts';
 import { Desktop, type DesktopControls, type DesktopOptions } from './desktop/controls.ts';
@@ -23,6 +25,8 @@ export interface ViewOptions<W extends World = World> extends XROptions<W>, Desk
   readonly avatar?: (player: Player<W>, plain: () => Avatar) => Avatar;
   /** Whether what is in focus or prompted gets an outline. Default true. */
   readonly highlight?: boolean;
+  /** Turns voice on: `connectVoice` itself, a function that calls it, or what it gave. */
+  readonly voice?: Voice | ((room: Room<W>) => Promise<Voice>);
 }
 
 /** A room, shown in a three.js scene. */
@@ -35,6 +39,8 @@ export interface RoomView<W extends World = World> {
   readonly xr: XRConnection | null;
   /** Null inside one. */
   readonly desktop: DesktopControls<W> | null;
+  /** Null without the `voice` option, and once the voice has closed. */
+  readonly voice: Voice | null;
   /** Has a mesh follow an object, in place of the one that it had. Null shows nothing. */
   bind(id: ObjectId<W>, mesh: Object3D | null): void;
   meshOf(id: ObjectId<W>): Object3D | null;
@@ -65,6 +71,11 @@ export function showRoom<W extends World>(typedRoom: Room<W>, typedOptions: View
   let desktop: Desktop | null = new Desktop(room, rig, camera, renderer.domElement, options);
   // A session overwrites the camera's lens with the headset's.
   let { fov } = camera;
+
+  const ownsVoice = typeof options.voice === 'function';
+  if (ownsVoice) void options.voice(room);
+  // Read from the room, because a voice is heard before its promise settles, while the microphone is being asked for.
+  const currentVoice = (): Voice | null => (options.voice && internalsOf(room).voice) ?? null;
 
   function enterXR(): void {
     fov = camera.fov;
@@ -120,13 +131,18 @@ export function showRoom<W extends World>(typedRoom: Room<W>, typedOptions: View
     get desktop(): DesktopControls<W> | null {
       return desktop as unknown as DesktopControls<W> | null;
     },
+    get voice(): Voice | null {
+      return currentVoice();
+    },
     update(timeMs: number = performance.now()): void {
       if (renderer.xr.isPresenting && !xr) enterXR();
       else if (!renderer.xr.isPresenting && xr) leaveXR();
       if (xr) updateXR(xr);
       desktop?.update(timeMs);
       objects.update();
-      avatars.update();
+      const voice = currentVoice();
+      voice?.update();
+      avatars.update(voice);
       SIDES.forEach(highlight);
       highlightPrompt();
       const arc = xr?.teleportAim ?? desktop?.arc;
@@ -137,6 +153,7 @@ export function showRoom<W extends World>(typedRoom: Room<W>, typedOptions: View
     meshOf: (id: string): Object3D | null => objects.get(id),
     dispose(): void {
       for (const part of [xr, desktop, objects, avatars, guides, ...Object.values(highlights)]) part?.dispose();
+      if (ownsVoice) currentVoice()?.close();
       camera.removeFromParent();
       root.removeFromParent();
     },

@@ -175,6 +175,13 @@ export interface WorldDefinition<Kind extends string = string, Id extends string
   readonly holsters?: Readonly<Record<string, Omit<SocketDefinition, 'reserve'>>>;
   /** Lock-on is on if this is given or any kind has `target`. */
   readonly lock?: LockDefinition;
+  /** Lets players talk, with `handhold/voice`. */
+  readonly voice?: {
+    /** How far a voice carries, in metres. Default 15. */
+    readonly range?: number;
+    /** How many voices one player hears at once. Default 8. */
+    readonly maxVoices?: number;
+  };
   /** The room's first data. */
   readonly data?: Data;
   /** Each player's first data. */

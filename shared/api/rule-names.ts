@@ -39,4 +39,5 @@ export const RULE_NAMES: Record<keyof RuleEvents | keyof RuleQuestions, 0> = {
   canUse: 0,
   canLock: 0,
   canTeleport: 0,
+  canHear: 0,
 };

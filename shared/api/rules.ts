@@ -68,6 +68,8 @@ export interface RuleQuestions<W extends World = World> {
   /** One of the filters, so it is asked about every candidate five times a second. Keep it quick, and change nothing. */
   canLock: { player: ServerPlayer<W>; target: ServerObject<W> | ServerPlayer<W> };
   canTeleport: { player: ServerPlayer<W>; position: ReadonlyVec3 };
+  /** Asked about those in range four times a second while the room is awake. Keep it quick, and change nothing. */
+  canHear: { listener: ServerPlayer<W>; speaker: ServerPlayer<W> };
 }
 
 interface HandEvent<W extends World> {

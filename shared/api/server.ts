@@ -123,6 +123,10 @@ export interface ServerPlayer<W extends World = World> extends Player<W> {
   readonly priority: 'normal' | 'high';
   /** A crowded room lowers everyone else's pose rate before that of a player with `high` priority. */
   setPriority(priority: 'normal' | 'high'): void;
+  /** Nobody hears a muted player, whatever their page does. It is stored, so it outlasts leaving and coming back. */
+  setMuted(muted: boolean): void;
+  /** For a stage: the voice does not fade with distance, and comes before all others. `canHear` is still asked. */
+  setHeardEverywhere(everywhere: boolean): void;
   /** To anywhere, with no checks. */
   teleport(place: Place): void;
   send<Type extends MessageType<W, 'toClient'>>(type: Type, payload: Payload<W, 'toClient', Type>): void;

@@ -89,6 +89,11 @@ export interface Player<W extends World = World> {
   /** The player's best candidate now. */
   readonly softTarget: TargetId<W> | null;
   readonly targetable: boolean;
+  /** The player's own part in voice. `listening` has no microphone, and `muted` is by their own choice. */
+  readonly voice: 'off' | 'listening' | 'muted' | 'on';
+  /** By the rules. */
+  readonly muted: boolean;
+  readonly heardEverywhere: boolean;
   readonly data: PlayerData<W>;
   /** On a client, null for everyone but `me`. Always null in a world with no `playerPrivate`. */
   readonly private: PlayerPrivate<W> | null;

@@ -5,6 +5,7 @@ import { impactsDefinition } from './impacts/definition.ts';
 import { lockDefinition } from './lock/definition.ts';
 import { privateDefinition } from './private/definition.ts';
 import { useDefinition } from './use/definition.ts';
+import { voiceDefinition } from './voice/definition.ts';
 import { zonesDefinition } from './zones/definition.ts';
 
 /** Where two give the same trait, the later one wins. */
@@ -16,4 +17,5 @@ export const DEFINITIONS: readonly MechanicDefinition[] = [
   lockDefinition,
   zonesDefinition,
   privateDefinition,
+  voiceDefinition,
 ];

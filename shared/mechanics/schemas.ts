@@ -7,6 +7,7 @@ import { privateSchema } from './private/schema.ts';
 import { questionsSchema } from './questions/schema.ts';
 import { teleportSchema } from './teleport/schema.ts';
 import { useSchema } from './use/schema.ts';
+import { voiceSchema } from './voice/schema.ts';
 import { zonesSchema } from './zones/schema.ts';
 
 /** Their order sets the order of fields and types on the wire. */
@@ -20,4 +21,5 @@ export const SCHEMAS: readonly MechanicSchema[] = [
   zonesSchema,
   privateSchema,
   questionsSchema,
+  voiceSchema,
 ];

@@ -40,6 +40,7 @@ export const upstream = union({
   message: struct({ kind: uint(), payload: data }),
   ack: struct({ ack, withPacket: flag }),
   leave: struct({}),
+  ...merge(SCHEMAS, 'notices'),
 });
 export type Upstream = ValueOf<typeof upstream>;
 

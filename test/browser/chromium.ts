@@ -24,7 +24,7 @@ export function describeInChromium(name, suite) {
   return describe.skip(name, suite);
 }
 
-export function launchChromium() {
+export function launchChromium(moreArgs: string[] = []) {
   return chromium.launch({
     executablePath,
     args: [
@@ -36,6 +36,7 @@ export function launchChromium() {
       '--disable-component-update',
       '--disable-sync',
       '--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1',
+      ...moreArgs,
     ],
   });
 }

@@ -21,6 +21,8 @@ export interface WorkerdOptions {
   /** Another entry point than the config's. */
   main?: string;
   vars?: Record<string, string>;
+  /** Answers every request that the Worker sends out. */
+  outbound?: (request: Request) => Promise<Response>;
 }
 
 export type Workerd = Awaited<ReturnType<typeof startWorkerd>>;
@@ -57,7 +59,7 @@ async function launch(options) {
 }
 
 /** Serves a Worker from real workerd on a free loopback port, with empty storage. Call `stop()` when done. */
-export async function startWorkerd({ config, main, vars }: WorkerdOptions = {}) {
+export async function startWorkerd({ config, main, vars, outbound }: WorkerdOptions = {}) {
   Object.assign(process.env, OFFLINE_ENV);
   const folder = mkdtempSync(join(tmpdir(), 'handhold-'));
   const configured = unstable_getMiniflareWorkerOptions(resolve(root, config ?? 'wrangler.toml'));
@@ -73,6 +75,7 @@ export async function startWorkerd({ config, main, vars }: WorkerdOptions = {}) 
     ...worker,
     name: SCRIPT,
     bindings: { ...worker.bindings, ...vars },
+    ...(outbound && { outboundService: outbound }),
     modulesRoot: join(folder, 'worker'),
     modules: await bundle(main ?? configured.main, join(folder, 'worker')),
     ...LOOPBACK,

@@ -15,6 +15,12 @@ export interface RoomBindings {
   readonly ADDRESS_DIALS?: RateLimit;
   readonly TICKET_SECRET?: string;
   readonly ADMIN_SECRET?: string;
+  /** A Cloudflare Realtime app. With both, voice goes through its SFU. */
+  readonly REALTIME_APP_ID?: string;
+  readonly REALTIME_APP_SECRET?: string;
+  /** A Cloudflare TURN key. With both, players who need a relay for voice are given one. */
+  readonly TURN_KEY_ID?: string;
+  readonly TURN_KEY_API_TOKEN?: string;
 }
 
 export interface Placement {

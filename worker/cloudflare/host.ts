@@ -6,11 +6,13 @@ import type { RoomCore, RoomOptions } from '../room/host.ts';
 import { createRoom } from '../room/room.ts';
 import { checkDeparted } from '../room/saving/checking.ts';
 import { DEPARTED, META, type MetaRow, parseRow, StorageError } from '../room/saving/format.ts';
+import type { Services } from '../room/services.ts';
 import { EVICTED } from '../room/state.ts';
 import { TaskRunner } from '../room/task-runner.ts';
 import type { Outcome, RoomBindings, Row } from './bindings.ts';
 import { errorText, log } from './log.ts';
 import { loadRapier } from './rapier.ts';
+import { realtimeServices } from './realtime.ts';
 import { Reporter } from './reporter.ts';
 import { Rows } from './rows.ts';
 import { Sockets } from './sockets.ts';
@@ -25,6 +27,7 @@ export class Host {
   readonly #world: World;
   readonly #rules: Rules | undefined;
   readonly #reporter: Reporter;
+  readonly #services: Services;
   readonly #tasks: TaskRunner;
   #core: RoomCore | null = null;
 
@@ -36,6 +39,7 @@ export class Host {
     this.#name = ctx.id.name ?? null;
     this.#world = world;
     this.#rules = rules;
+    this.#services = realtimeServices(env);
     this.#reporter = new Reporter(ctx, env, world.limits.maxPlayers);
   }
 
@@ -87,6 +91,7 @@ export class Host {
       sockets,
       lastKeepAliveMs: (id) => this.sockets.lastKeepAliveMs(id),
       random: secureRandom,
+      services: this.#services,
       nowMs: Date.now(),
     });
   }

@@ -13,6 +13,7 @@ import { RuleRunner } from './rules/runner.ts';
 import { TaskQueue } from './rules/tasks.ts';
 import { Timers } from './rules/timers.ts';
 import { Saver } from './saving/saver.ts';
+import type { Services } from './services.ts';
 import { RoomState } from './state.ts';
 
 /** The core: a room's state, and the services that every mechanic builds on. It names no mechanic. */
@@ -27,9 +28,11 @@ export abstract class Room extends RoomState {
   readonly timers: Timers;
   readonly tasks: TaskQueue;
   readonly simulation: Simulation;
+  readonly services: Services;
 
   constructor(options: RoomOptions) {
     super(options);
+    this.services = options.services ?? {};
     this.departed = new Departed(this, this.saver, options.readRow);
     this.rules = new RuleRunner(this, this.allowances, options.rules);
     this.timers = new Timers(this, this.saver, this.rules);
@@ -53,6 +56,19 @@ export abstract class Room extends RoomState {
     player[key] = value;
     if (codec && !player.gone) this.changes.player(player, key);
     if (lifetime === 'stored') this.savePlayer(player);
+  }
+
+  /** Takes the outcome of a call to one of the host's services, unless this instance has been dropped by then. */
+  whenSettled<Value>(call: Promise<Value>, done: (value: Value) => void, failed: (error: unknown) => void): void {
+    const take = (step: () => void): void => {
+      if (this.phase === 'disposed') return;
+      this.beforeChange();
+      step();
+    };
+    call.then(
+      (value) => take(() => done(value)),
+      (error) => take(() => failed(error)),
+    );
   }
 
   /** Also saves a player who has left, since `onLeave` may change them for their return. */

@@ -3,6 +3,7 @@ import type { Rules } from '../../shared/api/rules.ts';
 import type { ServerRoom } from '../../shared/api/server.ts';
 import type { Data, Json } from '../../shared/world/json.ts';
 import type { Rapier } from '../physics/rapier.ts';
+import type { Services } from './services.ts';
 
 /** Chosen by the host, and unique among the room's open sockets. */
 export type SocketId = string;
@@ -46,6 +47,7 @@ export interface RoomOptions {
   readonly lastKeepAliveMs: (socket: SocketId) => number | null;
   /** From 0 up to 1. Resume tokens come from it, so a real host's must be unguessable. */
   readonly random: () => number;
+  readonly services?: Services;
   readonly nowMs: number;
 }
 

@@ -1,5 +1,6 @@
 import type { Refusal, ReleaseReason } from '../../shared/api/reasons.ts';
 import type { ServerObject, ServerPlayer, ServerRoom } from '../../shared/api/server.ts';
+import type { Notices } from '../../shared/mechanic.ts';
 import type { Claim } from '../../shared/scene/state.ts';
 import type { Request, RequestOf } from '../../shared/wire/upstream.ts';
 import type { Field } from '../../shared/world/fields.ts';
@@ -49,6 +50,7 @@ export interface Transient<Entry = unknown> {
 /** How the core reaches a mechanic. Hooks are called in the order of the list, and must not call game code. */
 export interface ServerMechanic {
   readonly requests?: { readonly [Type in Request['type']]?: RequestHandler<Type> };
+  readonly notices?: { readonly [Type in keyof Notices]?: (player: LivePlayer, notice: Notices[Type]) => void };
   /** What it adds to the room, the objects and the players that rules see. */
   readonly roomApi?: Partial<ServerRoom>;
   readonly objectApi?: Methods<ServerObject, LiveObject>;

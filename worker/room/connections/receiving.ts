@@ -81,6 +81,8 @@ function dispatch(room: Room, connection: Connection, player: LivePlayer, reader
       return;
     case 'leave':
       return closeFinal(room, connection, 'Left', 'the player left');
+    default:
+      if (message) for (const { notices } of room.mechanics) notices?.[message.type]?.(player, message as never);
   }
 }
 

@@ -10,6 +10,7 @@ import { createQuestions } from './questions/index.ts';
 import { Steering } from './steering/index.ts';
 import { createTeleport } from './teleport/index.ts';
 import { Uses } from './use/uses.ts';
+import { Voice } from './voice/index.ts';
 import { Zones } from './zones/index.ts';
 
 /** Hooks are called in this order. */
@@ -28,6 +29,8 @@ export function createMechanics(room: Room) {
     private: createPrivate(room),
     questions: createQuestions(room),
     npcs: createNpcs(room, locks),
+    // Last, because who hears whom may follow from anything that the others do.
+    voice: new Voice(room),
   } satisfies Record<string, ServerMechanic>;
 }
 

@@ -1,0 +1,2 @@
+export type { Voice, VoiceOptions } from './api.ts';
+export { connectVoice } from './connect.ts';

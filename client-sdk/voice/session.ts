@@ -1,0 +1,226 @@
+import type { PlayerId } from '../../shared/api/names.ts';
+import type { Player } from '../../shared/api/views.ts';
+import { type LinkState, MAX_BLOCKED } from '../../shared/mechanics/voice/schema.ts';
+import { playerId } from '../../shared/scene/scene.ts';
+import type { Upstream } from '../../shared/wire/upstream.ts';
+import { expected, flag, numberFrom } from '../../shared/world/fields.ts';
+import type { Room } from '../core/api.ts';
+import type { ClientMechanic } from '../core/mechanic.ts';
+import type { Internals } from '../internals.ts';
+import type { Voice, VoiceConnection, VoiceOptions, VoiceProblem } from './api.ts';
+import { Call, type Line } from './call.ts';
+import { Ice } from './ice.ts';
+import { Microphone } from './microphone.ts';
+import { Mixer } from './mixer.ts';
+import { place } from './placing.ts';
+
+const NO_WEBRTC: VoiceProblem = { reason: 'Unsupported', message: 'This browser has no WebRTC, which voice needs.' };
+const NO_RELAY: VoiceProblem = { reason: 'NoRelay', message: 'Voice is set to use a relay, and there is none.' };
+const BLOCKED: VoiceProblem = { reason: 'SoundBlocked', message: 'Click the page to hear the others.' };
+
+function numberOf(id: PlayerId): number {
+  return /^@[1-9]\d{0,8}$/.test(id) ? Number(id.slice(1)) : expected('player', "a player's id", id);
+}
+
+/** Keeps a page's microphone and connections in step with what the room allows. */
+export class Session implements Voice {
+  readonly #room: Room;
+  readonly #internals: Internals;
+  readonly #ice: Ice;
+  readonly #line: Line;
+  readonly #mechanic: ClientMechanic;
+  readonly #stopListening: () => void;
+  readonly #unsupported = typeof document !== 'undefined' && typeof RTCPeerConnection === 'undefined';
+  /** Null where there is no media. */
+  readonly #microphone: Microphone | null;
+  /** Made when it is first needed, so that a quiet room costs no audio thread. */
+  #mixer: Mixer | null = null;
+  #links: readonly LinkState[] = [];
+  #sfu = false;
+  /** By link id. */
+  readonly #calls = new Map<number, Call>();
+  readonly #volumes = new Map<number, number>();
+  readonly #blocked = new Set<number>();
+  #muted = true;
+  #closed = false;
+  /** What the room was last told. */
+  #announced = '';
+
+  constructor(room: Room, internals: Internals, options: VoiceOptions) {
+    const hasMedia = typeof document !== 'undefined' && !this.#unsupported;
+    // The browser names a mistake in the servers now, where later it would only fail every connection.
+    if (hasMedia && options.iceServers) new RTCPeerConnection({ iceServers: [...options.iceServers] }).close();
+    this.#room = room;
+    this.#internals = internals;
+    this.#microphone = hasMedia ? new Microphone(options.microphone ?? null, () => this.#microphoneChanged()) : null;
+    this.#ice = new Ice(options, () => this.#send({ type: 'askIce' }));
+    this.#line = {
+      failures: new Map(),
+      mixer: () => (this.#mixer ??= new Mixer()),
+      config: (direct) => this.#ice.config(direct),
+      signal: (signal) => this.#send({ type: 'signal', ...signal }),
+      onSource: () => this.update(),
+    };
+    this.#mechanic = {
+      records: {
+        links: ({ links, sfu }) => this.#setLinks(links, sfu),
+        signal: (signal) => this.#calls.get(signal.link)?.receive(signal),
+        ice: ({ config }) => this.#ice.receive(config.iceServers as never, config.failed === true),
+      },
+      onConnect: () => this.#announce(),
+      // A page that has lost the room would not hear of a mute.
+      onDisconnect: () => {
+        this.#announced = '';
+        this.#ice.forget();
+        this.#line.failures.clear();
+        this.#setLinks([], this.#sfu);
+      },
+    };
+    internals.client.mechanics.push(this.#mechanic);
+    internals.voice = this;
+    this.#stopListening = room.on('closed', () => this.close());
+  }
+
+  get muted(): boolean {
+    return this.#muted || !this.#hasMicrophone;
+  }
+
+  set muted(muted: boolean) {
+    void this.setMuted(flag(muted, 'muted'));
+  }
+
+  get problem(): VoiceProblem | null {
+    if (this.#unsupported) return NO_WEBRTC;
+    if (this.#ice.lacksRelay) return NO_RELAY;
+    if (this.#mixer?.isBlocked && [...this.#calls.values()].some(({ source }) => source)) return BLOCKED;
+    return this.#microphone?.problem ?? null;
+  }
+
+  get connections(): VoiceConnection[] {
+    return this.#links.map(({ id, peer, send, receive }) => ({
+      player: playerId(peer),
+      via: this.#sfu ? 'sfu' : 'direct',
+      sending: send,
+      receiving: receive,
+      state: this.#calls.get(id)?.state ?? 'connecting',
+    }));
+  }
+
+  async setMuted(muted: boolean): Promise<void> {
+    const microphone = this.#microphone;
+    this.#muted = muted;
+    this.#mixer?.resume();
+    this.#follow();
+    if (!muted && microphone && !microphone.track) await microphone.open();
+  }
+
+  update(): void {
+    const { me, players } = this.#room;
+    const range = this.#internals.client.world.voice?.range ?? 0;
+    for (const { id, peer } of this.#links) {
+      const source = this.#calls.get(id)?.source;
+      const speaker = source && players.get(playerId(peer));
+      if (speaker) place(source, me, speaker, range, this.#volumes.get(peer) ?? 1);
+    }
+  }
+
+  level(player: PlayerId): number {
+    const { me } = this.#room;
+    if (player === me.id) return this.muted || me.muted ? 0 : (this.#mixer?.microphoneLevel ?? 0);
+    for (const { id, peer } of this.#links)
+      if (playerId(peer) === player) return this.#calls.get(id)?.source?.level ?? 0;
+    return 0;
+  }
+
+  setVolume(player: PlayerId, volume: number): void {
+    this.#volumes.set(numberOf(player), numberFrom(0, 4)(volume, 'volume'));
+    this.update();
+  }
+
+  setBlocked(player: PlayerId, blocked: boolean): void {
+    const number = numberOf(player);
+    const all = this.#blocked;
+    if (player === this.#room.me.id) expected('player', "another player's id", player);
+    if (!flag(blocked, 'blocked')) all.delete(number);
+    else if (all.size < MAX_BLOCKED || all.has(number)) all.add(number);
+    else throw new RangeError(`setBlocked: at most ${MAX_BLOCKED} players can be blocked`);
+    // Later, so that a whole list of blocks is one message.
+    queueMicrotask(() => this.#follow());
+  }
+
+  async microphones(): Promise<{ id: string; label: string }[]> {
+    return (await this.#microphone?.list()) ?? [];
+  }
+
+  async setMicrophone(id: string | null): Promise<void> {
+    const microphone = this.#microphone;
+    if (id !== null && typeof id !== 'string') expected('setMicrophone', "a microphone's id, or null", id);
+    if (microphone) microphone.deviceId = id;
+    if (microphone?.isWanted) await microphone.open();
+  }
+
+  close(): void {
+    if (this.#closed) return;
+    const { mechanics } = this.#internals.client;
+    this.#closed = true;
+    this.#microphone?.close();
+    this.#setLinks([], this.#sfu);
+    this.#mixer?.close();
+    this.#mixer = null;
+    this.#stopListening();
+    mechanics.splice(mechanics.indexOf(this.#mechanic), 1);
+    this.#internals.voice = undefined;
+  }
+
+  get #hasMicrophone(): boolean {
+    return this.#microphone ? this.#microphone.track !== null : !this.#unsupported && !this.#closed;
+  }
+
+  #microphoneChanged(): void {
+    const track = this.#microphone?.track ?? null;
+    this.#follow();
+    if (track || this.#mixer) this.#line.mixer().setMicrophone(track);
+  }
+
+  #setLinks(links: readonly LinkState[], sfu: boolean): void {
+    const calls = this.#calls;
+    this.#links = links;
+    this.#sfu = sfu;
+    for (const [id, call] of calls) {
+      if (links.some((link) => link.id === id)) continue;
+      call.close();
+      calls.delete(id);
+    }
+    for (const link of this.#microphone ? links : []) {
+      if (!calls.has(link.id)) calls.set(link.id, new Call(this.#line, link, sfu, this.#internals.client.me.number));
+    }
+    this.#follow();
+  }
+
+  /** A muted microphone goes on sending silence, or the SFU would drop its track. */
+  #follow(): void {
+    const track = this.#microphone?.track ?? null;
+    if (track) track.enabled = !this.#muted;
+    for (const link of this.#links) {
+      const allowed = this.#blocked.has(link.peer) ? { ...link, send: false, receive: false } : link;
+      this.#calls.get(link.id)?.follow(allowed, track);
+    }
+    this.#announce();
+  }
+
+  #announce(): void {
+    const speaking: Player['voice'] = this.#muted ? 'muted' : 'on';
+    const state = this.#closed || this.#unsupported ? 'off' : this.#hasMicrophone ? speaking : 'listening';
+    const blocked = [...this.#blocked];
+    const announced = [state, ...blocked].join();
+    if (announced === this.#announced || !this.#internals.client.online) return;
+    this.#announced = announced;
+    this.#send({ type: 'voice', state, blocked });
+  }
+
+  /** Later, because sending fires the game's listeners, and the client may be halfway through a frame. */
+  #send(notice: Upstream): void {
+    const { client } = this.#internals;
+    queueMicrotask(() => client.reenter(() => client.online && client.sender.send(notice)));
+  }
+}

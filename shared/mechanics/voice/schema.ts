@@ -1,0 +1,64 @@
+import type { Player } from '../../api/views.ts';
+import type { MechanicSchema, StateField } from '../../mechanic.ts';
+import { data, flag, index, list, oneOf, struct, text, type ValueOf, type Values } from '../../wire/codecs.ts';
+import * as field from '../../world/fields.ts';
+
+export const MAX_SIGNAL_BYTES = 8192;
+export const MAX_BLOCKED = 256;
+/** The direct connections of a player who is heard everywhere. Nobody has more. */
+export const MAX_LINKS = 64;
+
+const state = oneOf<Player['voice']>(['off', 'listening', 'muted', 'on']);
+
+/** One player's end of a peer connection. Through the SFU, the one that carries their own voice has them as `peer`. */
+const link = struct({ id: index, peer: index, send: flag, receive: flag });
+export type LinkState = ValueOf<typeof link>;
+
+/** `failed` asks the room for a new link, or tells a page that the SFU could not set this one up. */
+const signal = struct({
+  link: index,
+  kind: oneOf(['description', 'candidate', 'connected', 'failed']),
+  text: text(MAX_SIGNAL_BYTES),
+});
+export type Signal = ValueOf<typeof signal>;
+
+const notices = { voice: struct({ state, blocked: list(index, MAX_BLOCKED) }), signal, askIce: struct({}) };
+const records = { links: struct({ sfu: flag, links: list(link, MAX_LINKS) }), signal, ice: struct({ config: data }) };
+
+declare module '../../mechanic.ts' {
+  interface Notices extends Values<typeof notices> {}
+  interface Records extends Values<typeof records> {}
+}
+
+declare module '../../scene/state.ts' {
+  interface PlayerState {
+    voice: Player['voice'];
+    /** The numbers of the players whom this one has blocked. */
+    blocked: readonly number[];
+    muted: boolean;
+    heardEverywhere: boolean;
+  }
+}
+
+const storedFlag: StateField<boolean, unknown, unknown> = {
+  initial: () => false,
+  codec: flag,
+  lifetime: 'stored',
+  row: { check: field.flag, write: (value) => value || undefined },
+};
+
+export const voiceSchema: MechanicSchema = {
+  notices,
+  records,
+  playerFields: {
+    voice: { initial: () => 'off', codec: state, lifetime: 'hibernation' },
+    blocked: { initial: () => [], lifetime: 'hibernation' },
+    muted: storedFlag,
+    heardEverywhere: storedFlag,
+  },
+  playerView: {
+    voice: (player) => player.voice,
+    muted: (player) => player.muted,
+    heardEverywhere: (player) => player.heardEverywhere,
+  },
+};

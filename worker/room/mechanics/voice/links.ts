@@ -1,0 +1,116 @@
+import type { Signal } from '../../../../shared/mechanics/voice/schema.ts';
+import { count, flag, optional, record, text } from '../../../../shared/world/fields.ts';
+import type { Room } from '../../core.ts';
+import type { Transient } from '../../mechanic.ts';
+import type { Hearing } from './hearing.ts';
+
+const linkField = record({
+  id: count,
+  player: count,
+  peer: count,
+  send: flag,
+  receive: flag,
+  /** The SFU's session and track, once it has made them. */
+  track: optional(record({ session: text, mid: text })),
+  /** A published voice has reached the SFU, and can be pulled. */
+  live: optional(flag),
+});
+
+/** One player's end of a peer connection. The two ends of a direct one share an id. */
+export type Link = Pick<ReturnType<typeof linkField>, 'id' | 'player' | 'peer' | 'send' | 'receive'> & {
+  track?: { readonly session: string; readonly mid: string };
+  live?: boolean;
+};
+
+/** How voices get from speakers to listeners. */
+export interface VoiceTransport {
+  /** Opens and closes links, so that these are heard and no others. */
+  apply(hearing: readonly Hearing[]): void;
+  /** Takes what a page says about one of its links. */
+  signal(link: Link, signal: Signal): void;
+  close(link: Link): void;
+}
+
+/** Every player's links, and the telling of pages about them. */
+export class Links {
+  readonly #room: Room;
+  readonly #sfu: boolean;
+  /** By player, then by peer. */
+  readonly #links = new Map<number, Map<number, Link>>();
+  readonly #untold = new Set<number>();
+
+  /** Links are read back after a restart too, so that the SFU's tracks can be cut. */
+  readonly transient: Transient = {
+    check: linkField,
+    save: () => this.all(),
+    restore: (links) => {
+      for (const link of links as Link[]) this.add({ ...link });
+      this.#untold.clear();
+    },
+  };
+
+  constructor(room: Room, sfu: boolean) {
+    this.#room = room;
+    this.#sfu = sfu;
+  }
+
+  get(player: number, peer: number): Link | undefined {
+    return this.#links.get(player)?.get(peer);
+  }
+
+  has(link: Link): boolean {
+    return this.get(link.player, link.peer) === link;
+  }
+
+  of(player: number): Link[] {
+    return [...(this.#links.get(player)?.values() ?? [])];
+  }
+
+  all(): Link[] {
+    return [...this.#links.values()].flatMap((links) => [...links.values()]);
+  }
+
+  /** Random, because a counter would have to outlast a sleep. */
+  newId(): number {
+    return Math.floor(this.#room.random() * 2 ** 30);
+  }
+
+  add(link: Link): Link {
+    this.#links.set(link.player, (this.#links.get(link.player) ?? new Map<number, Link>()).set(link.peer, link));
+    this.#untold.add(link.player);
+    return link;
+  }
+
+  delete({ player, peer }: Link): void {
+    const links = this.#links.get(player);
+    if (links?.delete(peer)) this.#untold.add(player);
+    if (links?.size === 0) this.#links.delete(player);
+  }
+
+  setDirections(link: Link, send: boolean, receive: boolean): void {
+    if (link.send !== send || link.receive !== receive) this.#untold.add(link.player);
+    Object.assign(link, { send, receive });
+  }
+
+  /** Sets what only the room knows of a link, and has it saved before the room sleeps. */
+  note(link: Link, patch: Pick<Link, 'track' | 'live'>): void {
+    Object.assign(link, patch);
+    this.#room.changes.revision++;
+  }
+
+  /** Sends each page whose links have changed the whole list. */
+  tell(): void {
+    const { players, changes } = this.#room;
+    for (const number of this.#untold) {
+      const player = players.get(number);
+      if (player) changes.sendTo(player, { type: 'links', sfu: this.#sfu, links: this.of(number) });
+      else changes.revision++;
+    }
+    this.#untold.clear();
+  }
+
+  /** A signal changes nothing in the room, so it does not count as a change. */
+  signal({ id, player }: Link, kind: Signal['kind'], text = ''): void {
+    this.#room.players.get(player)?.connection?.viewer.own.push({ type: 'signal', link: id, kind, text });
+  }
+}
