@@ -1,5 +1,6 @@
 import { afterEach, describe, expect, it, vi } from 'vitest';
 import { Prediction } from '../../client-sdk/core/prediction.ts';
+import { OBJECT_FIELDS } from '../../shared/scene/field-table.ts';
 import { Ledger } from '../../worker/room/ledger.ts';
 import { Simulation } from '../../worker/room/objects/simulation.ts';
 import { Changes } from '../../worker/room/replication/changes.ts';
@@ -30,6 +31,8 @@ describe('a minute of faults', () => {
       'redial',
     ];
     const granted = ['grab', 'offer', 'release', 'interact', 'use', 'lock'].map((request) => `${request} ok`);
+    const outside = ['ask ok', 'task ok', 'attempt TimedOut', 'attempt Interrupted', 'attempt late', 'private value'];
+    expect([...seen]).toEqual(expect.arrayContaining(outside));
     expect([...seen]).toEqual(expect.arrayContaining([...faults, ...granted, 'grab Claimed', 'grab Disconnected']));
   });
 
@@ -45,6 +48,7 @@ describe('the checkers', () => {
   const { end } = Ledger.prototype;
   const { event, object } = Changes.prototype;
   const { notify } = RuleRunner.prototype;
+  const { row } = Saver.prototype;
   const { tick } = Simulation.prototype;
   const bugs: [string, string, RegExp, () => unknown][] = [
     [
@@ -81,6 +85,30 @@ describe('the checkers', () => {
         vi.spyOn(RuleRunner.prototype, 'notify').mockImplementation(function (this: RuleRunner, name, told) {
           for (let times = name === 'onInteract' ? 2 : 1; times > 0; times--) notify.call(this, name, told);
         }),
+    ],
+    [
+      'settles once',
+      'the rules hear twice that a task is done',
+      /was done 2 times/,
+      () =>
+        vi.spyOn(RuleRunner.prototype, 'notify').mockImplementation(function (this: RuleRunner, name, told) {
+          for (let times = name === 'onTaskDone' ? 2 : 1; times > 0; times--) notify.call(this, name, told);
+        }),
+    ],
+    [
+      'nothing lost',
+      'tasks are not stored',
+      /tasks are stored/,
+      () =>
+        vi.spyOn(Saver.prototype, 'row').mockImplementation(function (this: Saver, key, ...rest) {
+          if (!key.startsWith('task:')) row.call(this, key, ...rest);
+        }),
+    ],
+    [
+      'nothing leaked',
+      "an object's private data goes to everyone",
+      /was sent ~~/,
+      () => vi.spyOn(OBJECT_FIELDS.byKey.private, 'audience').mockReturnValue(true),
     ],
     [
       'nothing lost',

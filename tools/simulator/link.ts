@@ -60,7 +60,7 @@ export class SimulatedLink implements Link {
   bytesDown = 0;
   messagesUp = 0;
   messagesDown = 0;
-  tap: Link['tap'] = null;
+  tap: Link['tap'];
   readonly #clock: VirtualClock;
   readonly #host: Host;
   readonly #random: () => number;
@@ -72,7 +72,13 @@ export class SimulatedLink implements Link {
   /** The one that the client last sent on. */
   #current: LinkSocket | null = null;
 
-  constructor(clock: VirtualClock, host: Host, random: () => number, options: LinkOptions) {
+  constructor(
+    clock: VirtualClock,
+    host: Host,
+    random: () => number,
+    options: LinkOptions & Partial<Pick<Link, 'tap'>>,
+  ) {
+    this.tap = options.tap ?? null;
     this.#clock = clock;
     this.#host = host;
     this.#random = random;

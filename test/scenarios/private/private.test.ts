@@ -1,7 +1,6 @@
 import { inspect } from 'node:util';
 import { box, defineWorld, type PlayerId } from 'handhold';
-import { describe, expect, it, onTestFinished, vi } from 'vitest';
-import { SimulatedLink } from '../../../tools/simulator/link.ts';
+import { describe, expect, it } from 'vitest';
 import { enter, FLOOR, FLOOR_KIND, start } from '../support.ts';
 import { textsIn } from './wiretap.ts';
 
@@ -24,14 +23,8 @@ const world = defineWorld(definition);
 /** Joins, and keeps all that the client is sent, from its very first frame. */
 async function tapped(sim: Awaited<ReturnType<typeof start<typeof world>>>, options = {}) {
   const texts: string[] = [];
-  const { dial } = SimulatedLink.prototype;
-  const spy = vi.spyOn(SimulatedLink.prototype, 'dial').mockImplementation(function (this: SimulatedLink, ...args) {
-    this.tap ??= (direction, bytes) => void (direction === 'down' && texts.push(textsIn(bytes)));
-    return dial.apply(this, args);
-  });
-  onTestFinished(() => spy.mockRestore());
-  const actor = await enter(sim, options);
-  spy.mockRestore();
+  const tap = (direction, bytes) => void (direction === 'down' && texts.push(textsIn(bytes)));
+  const actor = await enter(sim, { ...options, tap });
   return Object.assign(actor, { heard: (text: string) => texts.some((each) => each.includes(text)) });
 }
 

@@ -167,8 +167,15 @@ export class Bot {
     const dice = this.#dice;
     this.#yaw = dice.between(-3, 3);
     this.room.send('say', { text: `${dice.below(100)}` });
+    this.#track('ask', this.#ask());
     this.#track('teleport', this.room.teleport([dice.between(-3, 3), 0, dice.between(-2, 3)]));
     yield dice.between(0, 500);
+  }
+
+  /** The target says whether the reply came together with the state that it changed. */
+  async #ask(): Promise<Answer<boolean>> {
+    const answer = await this.room.ask('count', {});
+    return answer.ok ? { ok: true, target: Number(answer.reply) <= Number(this.room.me.private?.asked) } : answer;
   }
 
   *#cheat(): Plan {

@@ -3,7 +3,8 @@ import type { Answer, ServerRoom } from '../../../shared/index.ts';
 import { simulate } from '../../../tools/simulator/index.ts';
 import { coinsIn, gameRules, idsInside, world, type Yard, ZONES } from './game.ts';
 
-export type Checker = 'one owner' | 'settles once' | 'nothing lost' | 'clients agree' | 'asleep' | 'no harm';
+export type Checker =
+  'one owner' | 'settles once' | 'nothing lost' | 'clients agree' | 'asleep' | 'no harm' | 'nothing leaked';
 export type Fail = (checker: Checker, message: string) => void;
 
 /** A dead connection is given up after 15 s, and that settles what was asked over it. */

@@ -2,20 +2,21 @@ import type { Room } from '../../../client-sdk/index.ts';
 import { box, defineRules, defineWorld, type Rules, type ServerRoom, sphere } from '../../../shared/index.ts';
 
 export const MAX_COINS = 6;
+const MARKED = { private: { mark: '' }, showToHolder: true } as const;
 
 /** A small yard with one of everything, all within a few steps, so that players keep getting in each other's way. */
 export const world = defineWorld({
   kinds: {
     floor: { shape: box(12, 0.2, 12) },
     wall: { shape: box(1.5, 2.5, 0.1) },
-    ball: { shape: sphere(0.08), body: { mass: 0.2, damping: 4 }, grab: {}, target: {} },
+    ball: { shape: sphere(0.08), body: { mass: 0.2, damping: 4 }, ...MARKED, grab: {}, target: {} },
     crate: { shape: box(0.3, 0.3, 0.3), body: { mass: 3 }, grab: { hands: 2, mode: 'physics' } },
     tray: {
       shape: box(0.3, 0.05, 0.3),
       grab: { hands: 2, scale: [0.5, 2] },
       sockets: { top: { position: [0, 0.12, 0], radius: 0.5, reserve: true, accepts: ['ball', 'coin'] } },
     },
-    coin: { shape: box(0.1, 0.04, 0.1), body: { mass: 0.05 }, grab: {}, interact: true, target: {} },
+    coin: { shape: box(0.1, 0.04, 0.1), body: { mass: 0.05 }, ...MARKED, grab: {}, interact: true, target: {} },
     mint: { shape: box(0.2, 0.2, 0.2), solid: false, interact: true },
     drawer: {
       shape: box(0.3, 0.2, 0.3),
@@ -60,9 +61,10 @@ export const world = defineWorld({
     [1, 0, 1],
     [-1, 0, 1],
   ],
-  data: { minted: 0, melted: 0, rung: 0, said: '' },
+  data: { minted: 0, melted: 0, rung: 0, said: '', errands: 0 },
   playerData: { presses: 0 },
-  messages: { toServer: { say: { text: 'string' } } },
+  playerPrivate: { mark: '', asked: 0 },
+  messages: { toServer: { say: { text: 'string' } }, questions: { count: {} } },
   // Short, so that a minute holds several of each.
   limits: { idleTimeoutMs: 5000, awayTimeoutMs: 8000 },
 });
@@ -105,6 +107,12 @@ export function gameRules(audit: (room: ServerRoom<Yard>) => void, ticks: boolea
     onEnter: (_room, { zone }) => zone.setData({ count: Number(zone.data.count) + 1 }),
     onExit: (_room, { zone }) => zone.setData({ count: Number(zone.data.count) - 1 }),
     messages: { say: (room, { payload }) => room.setData({ said: payload.text }, { transient: true }) },
+    answers: {
+      count(_room, { player }) {
+        player.setPrivate({ asked: player.private.asked + 1 });
+        return player.private.asked;
+      },
+    },
     onGrab: audit,
     onRelease: audit,
     onAttach: audit,

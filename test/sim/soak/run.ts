@@ -1,12 +1,15 @@
 import { JoinError } from '../../../client-sdk/index.ts';
+import { combineRules } from '../../../shared/index.ts';
 import { DEAD_CONNECTION_MS } from '../../../shared/world/limits.ts';
 import { type SimulatedJoinOptions, type Simulation, simulate } from '../../../tools/simulator/index.ts';
 import { differences } from './agreement.ts';
 import { Bot } from './bot.ts';
 import { type Checker, checkLedger, type Fail, Requests, Witness, watchOwners } from './checkers.ts';
 import { Dice } from './dice.ts';
+import { Errands } from './errands.ts';
 import { gameRules, nextWorld, world, type Yard } from './game.ts';
 import { redial } from './redialling.ts';
+import { Wiretap } from './wiretap.ts';
 
 const FRAME_HZ = 20;
 /** Time enough to notice a dead connection, back off, resume, go idle and let things roll to a stop. */
@@ -39,6 +42,8 @@ class Run {
   readonly #seed: number;
   readonly #trace: (line: string) => void;
   readonly #dice: Dice;
+  readonly #errands: Errands;
+  readonly #wiretap: Wiretap;
   readonly #bots: Bot[] = [];
   #sim!: Simulation<Yard>;
   /** What a page that is loaded now has. */
@@ -50,6 +55,8 @@ class Run {
     this.#seed = seed;
     this.#trace = trace;
     this.#dice = new Dice(seed);
+    this.#errands = new Errands(seed, this.#fail, this.requests.counts);
+    this.#wiretap = new Wiretap(seed, this.#fail, this.requests.counts);
   }
 
   readonly #fail: Fail = (checker, message) => {
@@ -58,15 +65,18 @@ class Run {
 
   async play(playMs: number): Promise<void> {
     const dice = this.#dice;
-    const rules = gameRules((room) => checkLedger(room, this.#fail), dice.chance(0.5));
-    const sim = await simulate(world, { rules, seed: this.#seed, frameHz: FRAME_HZ });
+    const game = gameRules((room) => checkLedger(room, this.#fail), dice.chance(0.5));
+    const rules = combineRules(game, this.#errands.rules, this.#wiretap.rules);
+    const sim = await simulate(world, { rules, tasks: this.#errands.tasks, seed: this.#seed, frameHz: FRAME_HZ });
     this.#sim = sim;
+    this.#wiretap.attach(sim);
     try {
       for (let players = 2 + dice.below(7); players > 0; players--)
         this.#bots.push(await this.#join(this.#bots.length === 0 || dice.chance(0.7)));
       const calmMs = dice.pick([1000, 3000, 8000]);
       for (const untilMs = sim.nowMs + playMs; sim.nowMs < untilMs && !this.failure; ) {
         await sim.run(dice.between(0, calmMs), (nowMs) => {
+          this.#errands.frame(nowMs);
           for (const bot of this.#bots) if (bot.room.status !== 'closed') bot.frame(nowMs, 1000 / FRAME_HZ);
         });
         await this.#check();
@@ -102,12 +112,17 @@ class Run {
     room.on('resumed', () => room.me.id === id || this.#fail('nothing lost', `${id} came back as ${room.me.id}`));
     return new Bot(room, honest, dice, (request, answer) => {
       this.requests.track(id, request, answer, this.#sim.nowMs);
-      void answer.then((settled) => this.#note(request, { id, ...settled }));
+      void answer.then((settled) => {
+        this.#note(request, { id, ...settled });
+        if (request === 'ask' && settled.ok && !settled.target)
+          this.#fail('clients agree', `${id} had a reply too soon`);
+      });
     });
   }
 
   async #check(): Promise<void> {
     this.requests.check(this.#sim.nowMs, this.#fail);
+    this.#errands.check(this.#sim.storage);
     await this.#witness.check(this.#sim.storage, this.#fail);
     const error = this.#sim.logs.find(({ level }) => level === 'error');
     if (error) this.#fail('no harm', JSON.stringify(error));
@@ -202,12 +217,14 @@ class Run {
     const clients = (): Bot['room'][] => this.#bots.map(({ room }) => room).filter(({ status }) => status !== 'closed');
     this.#note('healing');
     await sim.run(Math.max(0, this.#troubleUntilMs - sim.nowMs));
+    // An alarm is set for a time of day, so after the clock is set back only a call can bring it nearer.
+    if (this.requests.counts.clockJump) await sim.call('nudge');
     // Longer than an away player keeps a seat and the longest timer runs, with nothing happening at all.
     for (let quietMs = 0, untilMs = sim.nowMs + MAX_HEALING_MS; quietMs < 9000; ) {
       const { calls } = sim.totals;
-      await sim.run(1000);
+      await sim.run(1000, (nowMs) => this.#errands.frame(nowMs));
       const quiet = sim.asleep && sim.totals.calls === calls && clients().every(({ status }) => status === 'connected');
-      quietMs = quiet ? quietMs + 1000 : 0;
+      quietMs = quiet && this.#errands.areDone ? quietMs + 1000 : 0;
       if (sim.nowMs > untilMs) return this.#fail('asleep', `the room is still busy after ${MAX_HEALING_MS} ms of calm`);
     }
     await this.#check();
@@ -225,6 +242,7 @@ class Run {
     const present = new Set(clients.map(({ me }) => me.id));
     for (const id of server.players.keys()) if (!present.has(id)) this.#fail('clients agree', `${id} is a ghost`);
     for (const client of clients) {
+      this.#wiretap.checkClient(client, server);
       const found = differences(client, server);
       if (found.length > 0) this.#fail('clients agree', `for ${client.me.id}, ${found.join('; ')}`);
     }

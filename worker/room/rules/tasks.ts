@@ -63,9 +63,9 @@ export class TaskQueue {
   }
 
   restore(rows: ReadonlyMap<string, TaskRow>): void {
-    // The clock may have been set back since a wait began.
-    const latestMs = this.#room.nowMs + MAX_BACKOFF_MS * (1 + JITTER);
     for (const [id, task] of [...rows].sort(([, a], [, b]) => a.order - b.order)) {
+      // The clock may have been set back since its wait began.
+      const latestMs = this.#room.nowMs + waitMs(task.failures, 1);
       this.#pending.set(id, { ...task, retryMs: task.retryMs === null ? null : Math.min(task.retryMs, latestMs) });
       this.#nextOrder = task.order + 1;
       if (task.runs - task.failures >= MAX_INTERRUPTIONS) this.#abandoned.add(id);
@@ -133,8 +133,7 @@ export class TaskQueue {
     const willRetry = !final && failures < task.attempts;
     room.journal.log('warn', 'taskFailed', { task: task.name, id, attempt: task.runs, willRetry, error });
     if (!willRetry) return this.#end(id, { result: null, error });
-    const waitMs = Math.min(MAX_BACKOFF_MS, FIRST_BACKOFF_MS * 2 ** task.failures) * (1 + JITTER * room.random());
-    this.#set(id, { ...task, failures, retryMs: Math.ceil(room.nowMs + waitMs) });
+    this.#set(id, { ...task, failures, retryMs: Math.ceil(room.nowMs + waitMs(failures, room.random())) });
   }
 
   #end(id: string, outcome: { result: Json; error: null } | { result: null; error: string }): void {
@@ -159,4 +158,9 @@ export class TaskQueue {
     // Two simulations with one seed draw the same numbers, and one may have opened the other's rows.
     return this.#pending.has(id) ? this.#newId() : id;
   }
+}
+
+/** `chance` is from 0 to 1. */
+function waitMs(failures: number, chance: number): number {
+  return Math.min(MAX_BACKOFF_MS, FIRST_BACKOFF_MS * 2 ** (failures - 1)) * (1 + JITTER * chance);
 }
