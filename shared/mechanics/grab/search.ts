@@ -8,9 +8,14 @@ import { matchesTags } from '../../world/tags.ts';
 import { hasInteraction, hasRoomFor } from './check.ts';
 import { MAX_AIM_OFFSET, newContact, pointsAt, touches } from './reach.ts';
 
+/** The most that a large object's surface can be nearer than a small one's and still lose the focus to it. */
+const MAX_HANDICAP = 0.06;
+/** The radius of an object that has half of that. */
+const MIDDLE_SIZE = 0.1;
+
 const contact = newContact();
 
-/** The nearest object within touch, else the first along the ray. */
+/** The best object within touch, else the first along the ray. */
 export function searchFocus<Item extends SceneObject>(
   scene: Scene<Item>,
   player: ScenePlayer,
@@ -24,9 +29,10 @@ export function searchFocus<Item extends SceneObject>(
   let least = Infinity;
   for (const object of scene.shapes.near(source.position, nearRadius)) {
     if (!isWanted(object, player, tags) || !touches(scene, source, object, object, 0, contact)) continue;
-    if (contact.distance >= least) continue;
+    const score = touchScore(object, contact.distance);
+    if (score >= least) continue;
     found = object;
-    least = contact.distance;
+    least = score;
   }
   if (found) return found;
   for (const object of scene.shapes.along(aim.origin, aim.direction, rayReach + MAX_AIM_OFFSET)) {
@@ -36,6 +42,15 @@ export function searchFocus<Item extends SceneObject>(
     least = contact.distance;
   }
   return found;
+}
+
+/**
+ * Less is better. A large thing can be taken anywhere else, so it gives way to a small one that is almost as near.
+ * Real hands sink into large things by accident, so depth only breaks ties.
+ */
+function touchScore(object: SceneObject, distance: number): number {
+  const radius = object.collider.radius * object.scale;
+  return Math.max(distance, distance / 1000) + (MAX_HANDICAP * radius) / (radius + MIDDLE_SIZE);
 }
 
 function isWanted(object: SceneObject, player: ScenePlayer, tags: readonly string[] | null): boolean {
