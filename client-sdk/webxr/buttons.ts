@@ -23,6 +23,8 @@ export class HandButtons {
   #waiting: Button | null = null;
   #pressedMs = 0;
   #nowMs = 0;
+  /** For a pinch that was cut short: when, and when the hand was last without a pose. */
+  #gap: { readonly fromMs: number; untrackedMs: number } | null = null;
 
   constructor(room: Room, hand: Hand, listener: ButtonListener | undefined) {
     this.#room = room;
@@ -35,8 +37,13 @@ export class HandButtons {
     return this.#down.has('grab');
   }
 
+  get interrupted(): boolean {
+    return this.#gap !== null;
+  }
+
   /** Returns true for a new press that neither the game nor a lock has taken. */
   set(button: Button, down: boolean): boolean {
+    if (button === 'grab') this.#gap = null;
     if (down === this.#down.has(button)) return false;
     if (down) this.#down.add(button);
     else {
@@ -64,13 +71,36 @@ export class HandButtons {
 
   /** The input went away, so nothing is thrown. */
   abandon(): void {
-    this.#waiting = null;
-    for (const button of this.#down) this.set(button, false);
+    this.#lift();
     if (this.hand.held) void this.hand.cancel('Cancelled');
   }
 
-  update(nowMs: number, pinches: boolean): void {
+  /** A tracked hand has gone out of view. Its pinch counts as down until the hand has had its chance to come back. */
+  interrupt(): void {
+    if (!this.gripping) return this.abandon();
+    this.#waiting = null;
+    this.#gap ??= { fromMs: this.#nowMs, untrackedMs: this.#nowMs };
+  }
+
+  #lift(): void {
+    this.#waiting = null;
+    for (const button of this.#down) this.set(button, false);
+  }
+
+  #awaitReturn(gap: { readonly fromMs: number; untrackedMs: number }, tracked: boolean): void {
+    if (tracked) {
+      // It has come back open.
+      if (this.#nowMs - gap.untrackedMs > PATIENCE_MS) this.abandon();
+      return;
+    }
+    gap.untrackedMs = this.#nowMs;
+    // The room ends a grip itself, as it does for any untracked hand.
+    if (!this.hand.held && this.#nowMs - gap.fromMs > this.#room.world.limits.trackingLossGraceMs) this.#lift();
+  }
+
+  update(nowMs: number, pinches: boolean, tracked: boolean): void {
     this.#nowMs = nowMs;
+    if (this.#gap) this.#awaitReturn(this.#gap, tracked);
     const { hand } = this;
     const button = this.#waiting;
     if (!button) return;

@@ -6,7 +6,7 @@ import { newPose } from '../../shared/math/pose.ts';
 import { clamp, newVec3, type ReadonlyQuat, type ReadonlyVec3 } from '../../shared/math/vectors.ts';
 import type { Hand, Room } from '../core/api.ts';
 import { type ButtonListener, HandButtons } from './buttons.ts';
-import { HandInput, inputFor, isController } from './inputs.ts';
+import { HandInput, inputFor, isController, isHand } from './inputs.ts';
 import { Locomotion, type LocomotionOptions, type TeleportAim } from './locomotion.ts';
 import { faceRig, type RigMatrix, readTransform, shiftRig } from './rig.ts';
 
@@ -119,6 +119,7 @@ export function connectXR<W extends World>(typedRoom: Room<W>, options: XROption
       if (starts) input.buttons.set('grab', true);
       else if (!ends) input.completed = true;
       else if (input.completed) input.buttons.letGo(!controller);
+      else if (isHand(inputSource)) input.buttons.interrupt();
       else input.buttons.abandon();
       if (ends) input.completed = false;
     }
@@ -147,7 +148,7 @@ export function connectXR<W extends World>(typedRoom: Room<W>, options: XROption
     next.addEventListener(
       'inputsourceschange',
       ({ removed }) => {
-        for (const input of [left, right]) if (input.source && removed.includes(input.source)) input.use(null);
+        for (const input of [left, right]) if (input.source && removed.includes(input.source)) input.lose();
       },
       until,
     );
@@ -175,7 +176,7 @@ export function connectXR<W extends World>(typedRoom: Room<W>, options: XROption
     const { hand } = input.buttons;
     const before = hand.held;
     input.poll();
-    input.buttons.update(timing.timeMs, !!input.source && !isController(input.source));
+    input.buttons.update(timing.timeMs, !!input.source && !isController(input.source), input.pose !== null);
     if (haptics && hand.held && !before) input.pulse(0.4, 25);
   }
 

@@ -1,14 +1,16 @@
 import { vec3 } from 'gl-matrix';
 import type { PoseInput } from '../../shared/api/views.ts';
 import { newPose } from '../../shared/math/pose.ts';
-import { FORWARD, newVec3 } from '../../shared/math/vectors.ts';
-import type { HandButtons } from './buttons.ts';
+import { clamp, FORWARD, newVec3 } from '../../shared/math/vectors.ts';
+import type { Button, HandButtons } from './buttons.ts';
 import { type RigMatrix, readTransform } from './rig.ts';
 
 /** The published types lack this part of the hand input module. */
 type HandFrame = XRFrame & { fillPoses?(spaces: XRSpace[], base: XRSpace, transforms: Float32Array): boolean };
 
 const JOINTS = 25;
+/** On a touchpad that also stands in for the stick, the rim is for walking and turning. */
+const PAD_MIDDLE = 0.7;
 const pointer = newPose();
 const transforms = new Float32Array(16 * JOINTS);
 
@@ -24,6 +26,8 @@ export class HandInput {
   jumped = false;
   #steady = false;
   #emulated = false;
+  /** The button that a press of the touchpad began as. Undefined while it is up. */
+  #padButton: Button | null | undefined;
   readonly #pose = {
     ...newPose(),
     aim: { origin: newVec3(), direction: newVec3() },
@@ -36,8 +40,21 @@ export class HandInput {
   }
 
   use(source: XRInputSource | null): void {
-    this.buttons.abandon();
+    // The hand that went out of view may be back.
+    if (!(this.buttons.interrupted && source && isHand(source))) this.buttons.abandon();
+    this.#take(source);
+  }
+
+  /** The browser has removed the source, which it may do whenever a tracked hand is out of view. */
+  lose(): void {
+    if (this.source && isHand(this.source)) this.buttons.interrupt();
+    else this.buttons.abandon();
+    this.#take(null);
+  }
+
+  #take(source: XRInputSource | null): void {
     this.source = source;
+    this.#padButton = undefined;
     this.pose = null;
     this.completed = false;
     this.#steady = false;
@@ -73,9 +90,12 @@ export class HandInput {
   poll(): void {
     const buttons = this.source && standardButtons(this.source);
     if (!buttons) return;
+    // A controller with fewer than two face buttons has the halves of its touchpad instead.
+    if (buttons.length > 5 || !buttons[2]?.pressed) this.#padButton = undefined;
+    else if (this.#padButton === undefined) this.#padButton = padHalf(this.source?.gamepad?.axes ?? []);
     this.buttons.set('stick', buttons[3]?.pressed === true);
-    this.buttons.set('primary', buttons[4]?.pressed === true);
-    this.buttons.set('secondary', buttons[5]?.pressed === true);
+    this.buttons.set('primary', buttons[4]?.pressed === true || this.#padButton === 'primary');
+    this.buttons.set('secondary', buttons[5]?.pressed === true || this.#padButton === 'secondary');
   }
 
   /** Axis 0 is to the right and 1 is backwards. A touchpad stands in for a missing stick. */
@@ -86,16 +106,36 @@ export class HandInput {
   }
 
   pulse(strength: number, durationMs: number): void {
-    // Browsers reject a pulse while the session is blurred.
-    this.source?.gamepad?.hapticActuators?.[0]?.pulse?.(Math.min(1, strength), durationMs)?.catch(ignore);
+    const gamepad = this.source?.gamepad;
+    const magnitude = clamp(strength, 0, 1);
+    const effect = { duration: durationMs, strongMagnitude: magnitude, weakMagnitude: magnitude };
+    // Browsers have either member, or both. They reject a pulse while the session is blurred.
+    const playing =
+      gamepad?.hapticActuators?.[0]?.pulse?.(magnitude, durationMs) ??
+      gamepad?.vibrationActuator?.playEffect?.('dual-rumble', effect);
+    playing?.catch(ignore);
   }
 }
 
 function ignore(): void {}
 
+/** The halves lie as the face buttons do: B above A. */
+function padHalf(axes: readonly number[]): Button | null {
+  const [x = 0, y = 0] = axes;
+  if (axes.length <= 2 && Math.hypot(x, y) > PAD_MIDDLE) return null;
+  return y < 0 ? 'secondary' : 'primary';
+}
+
+/** Without the `hand-tracking` feature a hand has no joints, and only its profiles give it away. */
+export function isHand(source: XRInputSource): boolean {
+  return (
+    !isTransient(source) && (!!source.hand || source.profiles.some((profile) => profile.startsWith('generic-hand')))
+  );
+}
+
 /** Tracked hands may have a gamepad too. */
-function standardButtons({ hand, gamepad }: XRInputSource): readonly GamepadButton[] | null {
-  return !hand && gamepad?.mapping === 'xr-standard' ? gamepad.buttons : null;
+function standardButtons(source: XRInputSource): readonly GamepadButton[] | null {
+  return source.gamepad?.mapping === 'xr-standard' && !isHand(source) ? source.gamepad.buttons : null;
 }
 
 function isGeneric(profile: string): boolean {
