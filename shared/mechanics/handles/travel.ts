@@ -1,12 +1,10 @@
 import { vec3 } from 'gl-matrix';
-import { rayToCollider } from '../../math/collider.ts';
 import { directionToLocal, newPlacement, type Pose, pointToLocal, pointToRoom } from '../../math/pose.ts';
 import { newVec3, type ReadonlyVec3, type Vec3 } from '../../math/vectors.ts';
 import { limitTravel, mountPose } from '../../scene/mounts.ts';
 import type { Measure, Scene } from '../../scene/scene.ts';
 import { byShape } from '../../scene/scene.ts';
-import { isWalledOff } from '../../scene/sight.ts';
-import type { Claim, Grip, Mount, SceneObject, SceneSource } from '../../scene/state.ts';
+import type { Claim, Grip, Mount, SceneObject } from '../../scene/state.ts';
 import type { Handle } from './definition.ts';
 import { isTurning } from './definition.ts';
 
@@ -16,8 +14,6 @@ const HUB_RADIUS = 0.02;
 /** A hand that takes hold this near to the axis gets a lever of this length. */
 const KNOB_RADIUS = 0.04;
 const LEVER = 0.15;
-const FINGER_RADIUS = 0.02;
-export const MAX_PRESS_OVERSHOOT = 0.1;
 /** A free handle crosses its whole range in this time. */
 export const SETTLE_MS = 150;
 
@@ -96,29 +92,3 @@ export function moveTowards(value: number, goal: number, step: number): number {
 /** Buttons, by a sphere that also holds their travel. */
 export const byButton: Measure = (kind) =>
   kind.handle?.type === 'button' ? { ...byShape(kind), margin: kind.handle.range?.[1] ?? Infinity } : null;
-
-/** How far a hand at this pose pushes a button in. */
-export function pressDepth(scene: Scene, button: SceneObject, eyes: ReadonlyVec3, hand: SceneSource): number {
-  const handle = button.kind.handle as Handle;
-  const full = limitTravel(handle, Infinity);
-  const back = full + MAX_PRESS_OVERSHOOT;
-  if (vec3.distance(hand.position, button.position) > button.collider.radius * button.scale + back) return 0;
-  mountPose(rest, scene, button.mount as Mount, undefined);
-  rest.scale = button.scale;
-  vec3.transformQuat(across, handle.axis, rest.rotation);
-
-  // A finger has width, so the probe leans towards the button's middle.
-  vec3.subtract(work, rest.position, hand.position);
-  vec3.scaleAndAdd(work, work, across, -vec3.dot(work, across));
-  vec3.scaleAndAdd(point, hand.position, work, Math.min(1, FINGER_RADIUS / (vec3.length(work) || 1)));
-  vec3.scaleAndAdd(point, point, across, -back);
-  const distance = rayToCollider(button.collider, rest, point, across, back + FINGER_RADIUS, work);
-  if (distance === Infinity || distance === 0) return 0;
-  vec3.scaleAndAdd(point, point, across, distance);
-  // A hand can be behind a lid that it holds, that it has let go of, or that has shut over it.
-  const carried = hand.held?.kind.handle ? null : hand.held;
-  const hidden =
-    isWalledOff(scene, hand.position, point, carried, button) ||
-    isWalledOff(scene, eyes, hand.position, carried, button);
-  return hidden ? 0 : Math.min(full, back + FINGER_RADIUS - distance);
-}

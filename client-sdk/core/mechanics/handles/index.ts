@@ -1,9 +1,16 @@
-import { pressDepth } from '../../../../shared/mechanics/handles/travel.ts';
+import { vec3 } from 'gl-matrix';
+import { Finger } from '../../../../shared/mechanics/handles/finger.ts';
 import { objectId, playerId } from '../../../../shared/scene/scene.ts';
 import type { Client } from '../../core.ts';
 import type { ClientMechanic } from '../../mechanic.ts';
 
-export function createHandles({ world, scene, me, sender, events }: Client): ClientMechanic {
+/** The room must see a hand coming to know which side it came from, so a lone player streams from this near. */
+const APPROACH = 0.3;
+
+export function createHandles(client: Client): ClientMechanic {
+  const { world, scene, me, sender, events } = client;
+  const fingers = me.sources.map(() => new Finger());
+  let movedMs = Number.NaN;
   return {
     records: {
       pressed: ({ object, player }) =>
@@ -13,12 +20,15 @@ export function createHandles({ world, scene, me, sender, events }: Client): Cli
     poseDriver: {
       causeOf: ({ kind }) => kind.handle?.type === 'button' || null,
       place(out, button): void {
-        let depth = 0;
         for (const source of me.sources) {
-          if (source.valid) depth = Math.max(depth, pressDepth(scene, button, me.head.position, source));
+          const finger = fingers[source.index] as Finger;
+          if (movedMs !== client.nowMs) finger.move(source.valid ? source.position : null, false);
+          if (!source.valid) continue;
+          out.travel = Math.max(out.travel, finger.depth(scene, button, me.head.position, source, false));
+          const gap = vec3.distance(source.position, button.position) - button.collider.radius * button.scale;
+          if (gap < APPROACH && sender.isMoving) sender.need();
         }
-        if (depth > 0 && sender.isMoving) sender.need();
-        out.travel = Math.max(out.travel, depth);
+        movedMs = client.nowMs;
       },
     },
   };

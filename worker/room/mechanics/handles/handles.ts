@@ -1,10 +1,9 @@
 import type { Handle } from '../../../../shared/mechanics/handles/definition.ts';
+import { Finger, PRESS_REACH } from '../../../../shared/mechanics/handles/finger.ts';
 import {
   byButton,
   dragHandle,
-  MAX_PRESS_OVERSHOOT,
   moveTowards,
-  pressDepth,
   restingTravel,
   settleSpeed,
 } from '../../../../shared/mechanics/handles/travel.ts';
@@ -16,7 +15,7 @@ import type { Room } from '../../core.ts';
 import type { ServerMechanic, Transient } from '../../mechanic.ts';
 import type { LiveObject } from '../../objects/live-object.ts';
 import { announcePose, followParent, markDisplaced } from '../../objects/placing.ts';
-import type { LivePlayer } from '../../players/live-player.ts';
+import type { LivePlayer, LiveSource } from '../../players/live-player.ts';
 import { settingsOf } from '../../rules/object-view.ts';
 
 // A button counts as down past the first share of its travel, and as up again only before the second.
@@ -58,6 +57,7 @@ export class Handles implements ServerMechanic {
   readonly #down = new Set<LiveObject>();
   /** Buttons that are not all the way out. */
   readonly #sunk = new Set<LiveObject>();
+  readonly #fingers = new WeakMap<LiveSource, Finger>();
   readonly #room: Room;
   readonly #goals = new Map<LiveObject, Goal>();
   readonly #travelled = new Set<LiveObject>();
@@ -126,8 +126,8 @@ export class Handles implements ServerMechanic {
     };
   }
 
-  onPoses(player: LivePlayer): void {
-    this.#feelButtons(player);
+  onPoses(player: LivePlayer, jumped: boolean): void {
+    this.#feelButtons(player, jumped);
   }
 
   onDrop(player: LivePlayer): void {
@@ -147,13 +147,15 @@ export class Handles implements ServerMechanic {
   }
 
   /** After a player's hands have moved, or gone. */
-  #feelButtons(player: LivePlayer): void {
+  #feelButtons(player: LivePlayer, jumped = true): void {
     const { scene, players } = this.#room;
     const index = scene.indexOf(byButton);
     if (index.size === 0) return;
     const buttons = new Set(this.#sunk);
-    for (const { present, position } of player.sources)
-      if (present) for (const button of index.near(position, MAX_PRESS_OVERSHOOT)) buttons.add(button);
+    for (const source of player.sources) {
+      this.#fingerOf(source).move(source.present ? source.position : null, jumped);
+      if (source.present) for (const button of index.near(source.position, PRESS_REACH)) buttons.add(button);
+    }
     for (const button of buttons) {
       const own = this.#depth(button, player);
       if (own === 0 && (button.travel === 0 || this.#goals.get(button)?.returns)) continue;
@@ -217,9 +219,20 @@ export class Handles implements ServerMechanic {
       return 0;
     let depth = 0;
     for (const source of player.sources) {
-      if (source.present) depth = Math.max(depth, pressDepth(this.#room.scene, button, player.head.position, source));
+      if (!source.present) continue;
+      const finger = this.#fingerOf(source);
+      depth = Math.max(
+        depth,
+        finger.depth(this.#room.scene, button, player.head.position, source, this.#down.has(button)),
+      );
     }
     return depth;
+  }
+
+  #fingerOf(source: LiveSource): Finger {
+    const finger = this.#fingers.get(source) ?? new Finger();
+    this.#fingers.set(source, finger);
+    return finger;
   }
 
   #pressed(button: LiveObject, player: LivePlayer): () => void {
