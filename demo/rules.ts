@@ -1,5 +1,6 @@
 import { combineRules } from 'handhold';
 import { bow } from './stations/bow/rules.ts';
+import { cards } from './stations/cards/rules.ts';
 import { coin } from './stations/coin/rules.ts';
 import { courtyard } from './stations/courtyard/rules.ts';
 import { crate } from './stations/crate/rules.ts';
@@ -14,6 +15,7 @@ import { target } from './stations/target/rules.ts';
 
 export const rules = combineRules(
   bow,
+  cards,
   coin,
   courtyard,
   crate,

@@ -1,5 +1,6 @@
 import { defineWorld, type Place } from 'handhold';
 import { bow } from './stations/bow/world.ts';
+import { cards } from './stations/cards/world.ts';
 import { coin } from './stations/coin/world.ts';
 import { courtyard } from './stations/courtyard/world.ts';
 import { crate } from './stations/crate/world.ts';
@@ -28,6 +29,7 @@ function facingTable(x: number, z: number): Place {
 export const world = defineWorld({
   kinds: {
     ...bow.kinds,
+    ...cards.kinds,
     ...coin.kinds,
     ...courtyard.kinds,
     ...crate.kinds,
@@ -49,6 +51,7 @@ export const world = defineWorld({
   },
   objects: {
     ...bow.objects,
+    ...cards.objects,
     ...coin.objects,
     ...courtyard.objects,
     ...crate.objects,

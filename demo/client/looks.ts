@@ -1,4 +1,5 @@
 import { bow } from '../stations/bow/look.ts';
+import { cards } from '../stations/cards/look.ts';
 import { coin } from '../stations/coin/look.ts';
 import { courtyard } from '../stations/courtyard/look.ts';
 import { crate } from '../stations/crate/look.ts';
@@ -22,6 +23,7 @@ import type { Looks } from './paint.ts';
 /** A kind that is missing here is drawn plain. */
 export const looks: Looks = {
   ...bow,
+  ...cards,
   ...coin,
   ...courtyard,
   ...crate,

@@ -8,6 +8,7 @@ import { nameOf, ownerOf } from './words.ts';
 /** What to do with each kind once it is in the hand. */
 const ADVICE: { readonly [Kind in KindName<DemoWorld>]?: string } = {
   die: '[R] adds your other hand, then [Wheel] stretches it',
+  card: 'Only you can see a card of yours until [E] plays it',
   crate: '[R] adds your other hand · hold [Click] to smash it',
   spear: '[Click] throws it at the target · hold to throw harder',
   rifle: '[E] fires · [R] adds your other hand · [X] drops it',
