@@ -68,6 +68,8 @@ export const MAX_SOURCES = 8;
 export const MAX_DIRECT_SPECTATORS = 32;
 export const MAX_NAME_LENGTH = 64;
 export const MAX_MESSAGE_BYTES = 16_384;
+/** The limit on a client's messages leaves room for everything that a stall this long can have held back. */
+export const BURST_SECONDS = 11;
 /** No coordinate is larger, so that a tenth of a millimetre always fits the wire. */
 export const MAX_COORDINATE = 50_000;
 export const TELEPORT_INTERVAL_MS = 500;

@@ -7,14 +7,15 @@ const MAY_IMPORT = {
   'client-sdk': ['shared', 'client-sdk/core'],
   'worker/physics': ['shared'],
   'worker/room': ['shared', 'worker/physics'],
-  'worker/cloudflare': ['shared', 'worker/room', 'worker/physics'],
+  'worker/relay': ['shared', 'worker/room'],
+  'worker/cloudflare': ['shared', 'worker/room', 'worker/relay', 'worker/physics'],
   'worker/local': ['shared', 'worker/room', 'worker/physics'],
 };
 const LAYERS = [...Object.keys(MAY_IMPORT), 'tools', 'demo', 'examples'];
 const STATEMENT = /^(?:import|export)\s+(type\s+)?(?:[\w\s{},*$]*?\sfrom\s+)?'([^']+)'|\bimport\('([^']+)'\)/gm;
 
 const layerOf = (path: string) => LAYERS.find((layer) => path.startsWith(`${layer}/`));
-const CORES = ['shared', 'worker/room', 'worker/physics', 'client-sdk/core'];
+const CORES = ['shared', 'worker/room', 'worker/relay', 'worker/physics', 'client-sdk/core'];
 /** The only files outside the mechanics' folders that import from them. */
 const LISTS = /\/mechanics\/\w+\.ts$|^worker\/room\/tick\.ts$/;
 /** A grip drags a handle, and an NPC makes the requests of a client. */

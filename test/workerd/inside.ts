@@ -1,8 +1,10 @@
 // For tests that run inside workerd, where they can reach a room's storage and swap the Worker's bindings.
 import { env } from 'cloudflare:workers';
+import { watchRoom } from 'handhold/client';
 import { onTestFinished, vi } from 'vitest';
 import { play } from './game/player.ts';
 import defaultApp from './game/worker.ts';
+import { world } from './game/world.ts';
 
 export const ORIGIN = 'https://game.test';
 
@@ -48,9 +50,15 @@ export function serve(app = defaultApp, bindings = {}) {
 
   return {
     fetch,
-    async join(room: string, options = {}) {
+    async watch(room: string, options = {}) {
       vi.stubGlobal('WebSocket', AppSocket);
-      const player = await play(`wss://game.test/rooms/${encodeURIComponent(room)}`, options);
+      const watcher = await watchRoom(world, `wss://game.test/rooms/${encodeURIComponent(room)}`, options);
+      onTestFinished(watcher.leave);
+      return watcher;
+    },
+    async join(room: string, options = {}, query = '') {
+      vi.stubGlobal('WebSocket', AppSocket);
+      const player = await play(`wss://game.test/rooms/${encodeURIComponent(room)}${query}`, options);
       onTestFinished(player.leave);
       return player;
     },

@@ -20,6 +20,8 @@ export interface SimulateOptions<W extends World, T extends Tasks = Tasks> {
   readonly seed?: number;
   /** Frames a second. Default 90. */
   readonly frameHz?: number;
+  /** Serves spectators through relays, as a Worker with a `RELAYS` binding does. */
+  readonly relays?: boolean;
   /** Stored rows to open the room from, such as another simulation's `storage`. */
   readonly storage?: Iterable<readonly [string, string]>;
 }
@@ -70,6 +72,19 @@ export interface Link {
   inject(data: Uint8Array | string): void;
 }
 
+/** One of a simulated room's relays. */
+export interface SimulatedRelay {
+  readonly spectators: number;
+  /** True while it has no timer and no socket to the room. */
+  readonly asleep: boolean;
+  /** Its network to the room, which starts with 10 ms of latency. */
+  readonly link: Link;
+  /** Memory and any socket to the room are lost, and its spectators' sockets stay. */
+  evict(): void;
+  /** Memory and all sockets are lost, and its spectators reconnect. */
+  crash(): void;
+}
+
 /** The real room, physics, codec and client, on a virtual clock. */
 export interface Simulation<W extends World = World> {
   /** Since the simulation began. */
@@ -82,7 +97,9 @@ export interface Simulation<W extends World = World> {
   readonly storage: ReadonlyMap<string, string>;
   /** What the room has logged, errors in rules included. */
   readonly logs: readonly LogEntry[];
-  /** What a Durable Object would be billed for: handler calls, and rows written. */
+  /** Every relay that has been used, in the order that they fill. */
+  readonly relays: readonly SimulatedRelay[];
+  /** What the room and its relays would be billed for: handler calls, and rows written. */
   readonly totals: { readonly calls: number; readonly rowsWritten: number };
   /** Runs until the client is in, and returns what `joinRoom` does. */
   join(options?: SimulatedJoinOptions): Promise<Room<W>>;

@@ -13,7 +13,14 @@ export class VirtualClock {
   at(atMs: number, run: () => void): () => void {
     const task = { atMs: Math.max(atMs, this.nowMs), run };
     const tasks = this.#tasks;
-    tasks.splice(tasks.findLastIndex((other) => other.atMs > task.atMs) + 1, 0, task);
+    // A binary search, since a thousand clients have a timer each.
+    let low = 0;
+    for (let high = tasks.length; low < high; ) {
+      const middle = (low + high) >> 1;
+      if ((tasks[middle] as Task).atMs > task.atMs) low = middle + 1;
+      else high = middle;
+    }
+    tasks.splice(low, 0, task);
     return () => {
       const index = tasks.lastIndexOf(task);
       if (index >= 0) tasks.splice(index, 1);

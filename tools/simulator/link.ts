@@ -7,6 +7,9 @@ import type { VirtualClock } from './clock.ts';
 /** Longer than a grip outlasts silence, so that by default a cut is felt. */
 const DEFAULT_OUTAGE_MS = 1000;
 
+/** What a link dials: the room, or its relays. */
+export type Endpoint = Pick<Host, 'connect' | 'receive' | 'disconnect'>;
+
 /** One direction of a socket. As over TCP, what is late holds up everything behind it. */
 class Pipe {
   readonly #queue: { readonly dueMs: number; readonly bytes: number; readonly deliver: () => void }[] = [];
@@ -62,7 +65,7 @@ export class SimulatedLink implements Link {
   messagesDown = 0;
   tap: Link['tap'];
   readonly #clock: VirtualClock;
-  readonly #host: Host;
+  readonly #host: Endpoint;
   readonly #random: () => number;
   readonly #stalledUntilMs = { up: 0, down: 0 };
   #downUntilMs = 0;
@@ -74,7 +77,7 @@ export class SimulatedLink implements Link {
 
   constructor(
     clock: VirtualClock,
-    host: Host,
+    host: Endpoint,
     random: () => number,
     options: LinkOptions & Partial<Pick<Link, 'tap'>>,
   ) {

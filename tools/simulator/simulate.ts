@@ -13,6 +13,7 @@ import type { Admission, LogEntry } from '../../worker/room/host.ts';
 import type { SimulateOptions, Simulation } from './api.ts';
 import { seededRandom, VirtualClock } from './clock.ts';
 import { SimulatedLink } from './link.ts';
+import { Relays } from './relays.ts';
 import { Runtime } from './runtime.ts';
 
 const MAX_LOGS = 10_000;
@@ -45,8 +46,10 @@ export async function simulate<W extends World, T extends Tasks = Tasks>(
     random,
     log: (entry) => void logs.splice(0, logs.push(entry) - MAX_LOGS),
     dispatch: (handler) => runtime.dispatch(handler),
+    wakeRelay: (id) => relays.wake(id),
   };
   const host = new Host(around);
+  const relays = new Relays({ clock, room: host, totals: host.totals, random, world: () => around.world });
   const crash = (): void => {
     host.evict();
     host.closeSockets(1006, '');
@@ -84,6 +87,7 @@ export async function simulate<W extends World, T extends Tasks = Tasks>(
 
   async function deploy(newWorld: World, newRules?: Rules<W>): Promise<void> {
     crash();
+    for (const relay of relays.all) relay.crash();
     around.world = newWorld;
     if (newRules) around.rules = newRules as unknown as Rules;
   }
@@ -128,6 +132,7 @@ export async function simulate<W extends World, T extends Tasks = Tasks>(
       return rows;
     },
     logs,
+    relays: relays.all,
     totals: host.totals,
     settle,
     call: (type, payload) => settle(host.call(type, payload)),
@@ -137,7 +142,7 @@ export async function simulate<W extends World, T extends Tasks = Tasks>(
       return addClient(link, connect(clientWorld as W, transportOver(link, admission), rest, { checks: clientChecks }));
     },
     async watch({ world: clientWorld = around.world, ...rest } = {}): Promise<WatchedRoom<W>> {
-      const link = new SimulatedLink(clock, host, random, rest);
+      const link = new SimulatedLink(clock, options.relays ? relays : host, random, rest);
       const admission = { account: null, name: null, data: {}, spectator: true };
       return addClient(link, connectToWatch(clientWorld as W, transportOver(link, admission), rest));
     },

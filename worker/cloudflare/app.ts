@@ -8,6 +8,7 @@ import { askDirectory } from './directory.ts';
 import { errorText, log } from './log.ts';
 import { ROOM_NAME_RULE, roomName } from './names.ts';
 import { noteApp, type PlacementOptions, placementOf } from './placing.ts';
+import { dialRelay } from './relays.ts';
 import { isUpgrade, RouteError, refuse } from './route-error.ts';
 
 /** Who gets in, which rooms are shown, and where rooms run. */
@@ -48,6 +49,7 @@ export function roomApp<Env extends RoomBindings = RoomBindings>(
     const { name, placement } = locate(c);
     const admission = await admit(c, name);
     if (!isUpgrade(c.req.raw)) throw new RouteError(426, 'UpgradeRequired', 'Connect to a room with a WebSocket.');
+    if (admission.spectator && c.env.RELAYS) return dialRelay(c.env, name, c.req.raw, placement);
     return roomStub(c.env, name, placement).fetch(admissionRequest(admission));
   });
 

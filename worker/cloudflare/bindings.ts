@@ -10,6 +10,9 @@ export interface RoomBindings {
   /** The class that extends `defineDirectory`. */
   // biome-ignore lint/suspicious/noExplicitAny: as above.
   readonly DIRECTORY?: DurableObjectNamespace<any>;
+  /** The class that extends `defineRelay`. */
+  // biome-ignore lint/suspicious/noExplicitAny: as above.
+  readonly RELAYS?: DurableObjectNamespace<any>;
   /** Rate limiting bindings, asked about each dial and seat request before a Durable Object hears of it. */
   readonly ACCOUNT_DIALS?: RateLimit;
   readonly ADDRESS_DIALS?: RateLimit;
@@ -31,6 +34,8 @@ export interface Placement {
 export interface Census {
   readonly players: number;
   readonly maxPlayers: number;
+  /** Roughly. Left out if nobody is watching. */
+  readonly spectators?: number | undefined;
 }
 
 /** A key and its JSON text. */

@@ -22,7 +22,7 @@ interface DirectoryCalls {
   seat(wanted: { name: string; caller: string; locationHint: Placement['locationHint'] }): Promise<string | null>;
 }
 
-// itty-durable keeps all state in one value of at most 2 MB, and an entry takes up to 330 bytes.
+// itty-durable keeps all state in one value of at most 2 MB, and an entry takes up to 350 bytes.
 const MAX_ROOMS = 5000;
 const MAX_ASKED_AT_ONCE = 20;
 
@@ -63,7 +63,7 @@ export function defineDirectory({
 
     async list(): Promise<Listing[]> {
       await this.askSilentRooms();
-      const rooms = Array.from(this.rooms.values(), ({ name, players, maxPlayers }) => ({ name, players, maxPlayers }));
+      const rooms = Array.from(this.rooms.values(), ({ heardMs: _, ...listing }) => listing);
       return rooms.sort((a, b) => b.players - a.players || (a.name < b.name ? -1 : 1));
     }
 
@@ -84,11 +84,11 @@ export function defineDirectory({
       return { rooms: this.rooms, maxPlayers: this.maxPlayers };
     }
 
-    note({ name, players, maxPlayers }: Listing): void {
+    note({ name, players, maxPlayers, spectators }: Listing): void {
       this.maxPlayers = maxPlayers;
-      if (players === 0) this.rooms.delete(name);
+      if (players === 0 && !spectators) this.rooms.delete(name);
       else if (this.rooms.size < MAX_ROOMS || this.rooms.has(name)) {
-        this.rooms.set(name, { name, players, maxPlayers, heardMs: Date.now() });
+        this.rooms.set(name, { name, players, maxPlayers, ...(spectators ? { spectators } : {}), heardMs: Date.now() });
       } else log(name, { level: 'warn', event: 'directoryFull', limit: MAX_ROOMS });
     }
 

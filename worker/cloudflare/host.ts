@@ -13,6 +13,7 @@ import type { Outcome, RoomBindings, Row } from './bindings.ts';
 import { errorText, log } from './log.ts';
 import { loadRapier } from './rapier.ts';
 import { realtimeServices } from './realtime.ts';
+import { RelayRoster } from './relay-roster.ts';
 import { Reporter } from './reporter.ts';
 import { Rows } from './rows.ts';
 import { Sockets } from './sockets.ts';
@@ -27,6 +28,7 @@ export class Host {
   readonly #world: World;
   readonly #rules: Rules | undefined;
   readonly #reporter: Reporter;
+  readonly #roster: RelayRoster;
   readonly #services: Services;
   readonly #tasks: TaskRunner;
   #core: RoomCore | null = null;
@@ -40,6 +42,7 @@ export class Host {
     this.#world = world;
     this.#rules = rules;
     this.#services = realtimeServices(env);
+    this.#roster = new RelayRoster(ctx, env);
     this.#reporter = new Reporter(ctx, env, world.limits.maxPlayers);
   }
 
@@ -50,7 +53,7 @@ export class Host {
       if (!this.#core) {
         // A room that does not open keeps its rows as they were, even if reading them began a migration.
         this.#core = this.rows.transaction(() => this.#build(this.rows.readForWaking(), this.sockets.states()));
-        this.#reporter.assume(this.#core.headCount);
+        this.#reporter.assume(this.#core);
       }
       const value = step(this.#core, Date.now());
       this.#flush(this.#core);
@@ -74,6 +77,7 @@ export class Host {
       log(this.#name, { level: 'warn', event: count > 0 ? 'imported' : 'reset' });
       this.#drop(FINAL_CLOSE_CODE, closeText('Kicked', 'An administrator reset the room.'));
       this.#reporter.forget();
+      this.#roster.outdate();
       this.run(() => null);
     });
   }
@@ -89,6 +93,7 @@ export class Host {
       rows,
       readRow: (key) => this.rows.get(key),
       sockets,
+      roster: this.#roster.read(),
       lastKeepAliveMs: (id) => this.sockets.lastKeepAliveMs(id),
       random: secureRandom,
       services: this.#services,
@@ -108,6 +113,7 @@ export class Host {
     const output = core.drain();
     // The runtime holds back everything sent after a write until that write is safe.
     this.rows.write(output.saves);
+    this.#roster.carryOut(output);
     for (const [id, state] of output.attachments) this.sockets.attach(id, state);
     for (const { socket, bytes } of output.sends) this.sockets.send(socket, bytes);
     for (const { socket, code, reason } of output.closes) this.sockets.close(socket, code, reason);
@@ -115,7 +121,7 @@ export class Host {
     this.wakers.tick.set(output.nextTickMs);
     this.wakers.wakeAt(output.nextWakeMs);
     this.#tasks.carryOut(output, (run, outcome) => this.run((room, nowMs) => room.finishTask(run, outcome, nowMs)));
-    this.#reporter.report(core.headCount);
+    this.#reporter.report(core);
   }
 
   /** Memory may now be ahead of storage, so treat it as a crash: clients come back to what was stored. */

@@ -1,8 +1,13 @@
+import type { RoomCore } from '../room/host.ts';
 import type { RoomBindings } from './bindings.ts';
 import { askDirectory } from './directory.ts';
 import { errorText, log } from './log.ts';
 
 const RETRY_MS = 10_000;
+/** A change in the audience by no more than this share is not worth a report. */
+const ROUGHLY = 0.1;
+
+type Counts = Pick<RoomCore, 'headCount' | 'spectatorCount'>;
 
 /** Tells the directory when a room's head count changes. The room never waits for it. */
 export class Reporter {
@@ -11,7 +16,8 @@ export class Reporter {
   readonly #maxPlayers: number;
   /** What the directory is thought to hold. NaN when that is not known. */
   #told: number | undefined;
-  #players = 0;
+  #toldSpectators = 0;
+  #counts: Counts = { headCount: 0, spectatorCount: 0 };
   #sending = false;
   #failed: { players: number; atMs: number } | null = null;
 
@@ -22,31 +28,40 @@ export class Reporter {
   }
 
   /** A room that wakes has already reported the count that it slept with. */
-  assume(players: number): void {
-    this.#told ??= players;
+  assume({ headCount, spectatorCount }: Counts): void {
+    if (this.#told === undefined) this.#toldSpectators = spectatorCount;
+    this.#told ??= headCount;
   }
 
   forget(): void {
     this.#told = Number.NaN;
   }
 
-  report(players: number): void {
-    this.#players = players;
+  report(counts: Counts): void {
+    this.#counts = counts;
     // One at a time, so that reports cannot overtake each other.
-    if (players === this.#told || this.#sending || !this.#env.DIRECTORY) return;
+    if (this.#sending || !this.#env.DIRECTORY) return;
+    const { headCount: players, spectatorCount: spectators } = counts;
+    if (players === this.#told && Math.abs(spectators - this.#toldSpectators) <= ROUGHLY * this.#toldSpectators) return;
     const { name } = this.#ctx.id;
     if (!name) return;
     // A retry rides on the room's other work. A timer of its own would keep the room awake.
     if (this.#failed?.players === players && Date.now() < this.#failed.atMs + RETRY_MS) return;
-    this.#ctx.waitUntil(this.#send(name, players));
+    this.#ctx.waitUntil(this.#send(name, players, spectators));
   }
 
-  async #send(name: string, players: number): Promise<void> {
+  async #send(name: string, players: number, spectators: number): Promise<void> {
     this.#sending = true;
     try {
       const jurisdiction = this.#ctx.id.jurisdiction as DurableObjectJurisdiction | undefined;
-      await askDirectory(this.#env, { jurisdiction }, 'report', { name, players, maxPlayers: this.#maxPlayers });
+      await askDirectory(this.#env, { jurisdiction }, 'report', {
+        name,
+        players,
+        spectators,
+        maxPlayers: this.#maxPlayers,
+      });
       this.#told = players;
+      this.#toldSpectators = spectators;
       this.#failed = null;
     } catch (error) {
       log(name, { level: 'warn', event: 'directoryUnreachable', error: errorText(error) });
@@ -54,6 +69,6 @@ export class Reporter {
       this.#failed = { players, atMs: Date.now() };
     }
     this.#sending = false;
-    this.report(this.#players);
+    this.report(this.#counts);
   }
 }

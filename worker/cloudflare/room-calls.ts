@@ -10,9 +10,9 @@ export function roomCalls(host: Host, maxPlayers: number): RoomCalls {
     census(): Census {
       const outcome = host.run((core, nowMs) => {
         core.advance(nowMs);
-        return core.headCount;
+        return { players: core.headCount, spectators: core.spectatorCount || undefined };
       });
-      return { players: 'value' in outcome ? outcome.value : 0, maxPlayers };
+      return { ...('value' in outcome ? outcome.value : { players: 0 }), maxPlayers };
     },
 
     inspect(): Outcome<Data> {
@@ -23,6 +23,7 @@ export function roomCalls(host: Host, maxPlayers: number): RoomCalls {
         return {
           asleep,
           players: players.map(({ id, name, account, npc, away, data }) => ({ id, name, account, npc, away, data })),
+          spectators: room.spectators,
           objects: room.objects.size,
           claimed: room.claimed.map(({ id, claimedBy, heldBy, usedBy }) => ({ id, claimedBy, heldBy, usedBy })),
           data: room.data,

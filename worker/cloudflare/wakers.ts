@@ -3,7 +3,7 @@ import { type HandlerClock, TickTimer } from '../room/tick-timer.ts';
 /** The runtime throws for a date after 2189. */
 const LAST_ALARM_MS = Date.UTC(2189, 0);
 
-const RUNTIME_CLOCK: HandlerClock = {
+export const RUNTIME_CLOCK: HandlerClock = {
   now: () => Date.now(),
   setTimer(delayMs, run): () => void {
     const timer = setTimeout(run, Math.ceil(delayMs));

@@ -6,6 +6,7 @@ import { closeText, FINAL_CLOSE_CODE, PING, PONG } from '../../shared/wire/closi
 import { copyJson, type Json } from '../../shared/world/json.ts';
 import type { Rapier } from '../physics/rapier.ts';
 import type { Admission, LogEntry, RoomCore } from '../room/host.ts';
+import type { RelayId } from '../room/relays/protocol.ts';
 import { createRoom } from '../room/room.ts';
 import { StorageError } from '../room/saving/format.ts';
 import { TaskRunner } from '../room/task-runner.ts';
@@ -45,6 +46,8 @@ export interface Surroundings {
   setAlarm(delayMs: number, run: () => void): () => void;
   random(): number;
   log(entry: LogEntry): void;
+  /** Only a host that has relays is asked to. */
+  wakeRelay?(relay: RelayId): void;
   /** Runs a handler, now or later. */
   dispatch(handler: () => void): void;
 }
@@ -59,6 +62,7 @@ export class Host {
   readonly #tasks: TaskRunner;
   #alarm: { atMs: number; cancel: () => void } | null = null;
   #room: RoomCore | null = null;
+  #roster: string | undefined;
   #nextSocket = 0;
   #opened = false;
 
@@ -189,6 +193,7 @@ export class Host {
       rows: this.#rows.readForWaking(),
       readRow: (key) => this.#rows.get(key),
       random,
+      roster: this.#roster,
       sockets: [...this.#sockets].map(([socket, { attachment }]) => [socket, attachment] as const),
       lastKeepAliveMs: (socket) => this.#sockets.get(socket)?.keptAliveMs ?? null,
       nowMs: this.#around.clock.now(),
@@ -224,6 +229,11 @@ export class Host {
     const output = room.drain();
     this.#rows.write(output.saves);
     this.totals.rowsWritten += output.saves.size;
+    if (output.roster !== undefined) {
+      this.#roster = output.roster ?? undefined;
+      this.totals.rowsWritten++;
+    }
+    for (const relay of output.wakes) this.#around.wakeRelay?.(relay);
     for (const [socket, attachment] of output.attachments)
       Object.assign(this.#sockets.get(socket) ?? {}, { attachment });
     for (const { socket, bytes } of output.sends) this.#sockets.get(socket)?.peer.message(bytes);

@@ -6,6 +6,7 @@ import type { ServerMechanic } from './mechanic.ts';
 import type { Mechanics } from './mechanics/index.ts';
 import { createMechanics } from './mechanics/index.ts';
 import { reopen } from './opening.ts';
+import { Feed } from './relays/feed.ts';
 import { checkRules } from './rules/checking.ts';
 import { RuleViews } from './rules/views.ts';
 import { checkRows } from './saving/checking.ts';
@@ -21,7 +22,7 @@ export class AssembledRoom extends Room {
 }
 
 /** Builds a room, and fills it from storage and from the sockets that stayed open. */
-export function assemble(options: RoomOptions): { room: AssembledRoom; busyWatch: BusyWatch } {
+export function assemble(options: RoomOptions): { room: AssembledRoom; busyWatch: BusyWatch; feed: Feed } {
   const room = new AssembledRoom(options);
   checkRules(room.world, options.rules);
   const { rows, rewrites } = openRows(options.rows);
@@ -36,9 +37,12 @@ export function assemble(options: RoomOptions): { room: AssembledRoom; busyWatch
     room.nowMs = Math.max(room.nowMs, savedMs ?? 0);
   }
   finishLoading(room, stored, slept);
+  const feed = new Feed(room);
+  // What only lasts through a sleep is lost if no socket shows that this was one.
+  feed.restore(options.roster, rows.size > 0 && (slept || !stored.transient));
   room.watched = room.spectatorCount > 0;
   if (rows.size > 0) reopen(room);
   // A room that nobody has entered stores nothing, so it has forgotten whatever its spectators saw.
-  else for (const viewer of room.viewers) viewer.wantsSnapshot = true;
-  return { room, busyWatch };
+  else for (const { viewer } of room.spectators) viewer.wantsSnapshot = true;
+  return { room, busyWatch, feed };
 }

@@ -3,6 +3,7 @@ import type { Rules } from '../../shared/api/rules.ts';
 import type { ServerRoom } from '../../shared/api/server.ts';
 import type { Data, Json } from '../../shared/world/json.ts';
 import type { Rapier } from '../physics/rapier.ts';
+import type { RelayHello, RelayId } from './relays/protocol.ts';
 import type { Services } from './services.ts';
 
 /** Chosen by the host, and unique among the room's open sockets. */
@@ -21,6 +22,8 @@ export interface Admission {
   readonly local?: boolean;
   /** It may watch and not play. Without this, it may play and not watch. */
   readonly spectator?: boolean;
+  /** The socket is a relay's, and no client's. */
+  readonly relay?: RelayHello;
 }
 
 /** What a room is rebuilt from. The constructor throws a `StorageError` if the rows cannot be read. */
@@ -43,6 +46,8 @@ export interface RoomOptions {
   readonly readRow: (key: string) => string | undefined;
   /** Sockets that stayed open, each with the last attachment that an output gave it. */
   readonly sockets: Iterable<readonly [SocketId, string | null]>;
+  /** The last `roster` that an output gave. */
+  readonly roster?: string | undefined;
   /** When the host last answered a socket's keep-alive, on the clock of `nowMs`. */
   readonly lastKeepAliveMs: (socket: SocketId) => number | null;
   /** From 0 up to 1. Resume tokens come from it, so a real host's must be unguessable. */
@@ -74,10 +79,14 @@ export type HandlerOutcome = { readonly value: Json } | { readonly problem: stri
 export interface RoomOutput {
   /** One transaction. A null value deletes the row. */
   readonly saves: ReadonlyMap<string, string | null>;
+  /** The list of relays, if it has changed, to store with the saves but apart from the rows. Null deletes it. */
+  readonly roster?: string | null;
   /** To keep with each socket and hand back after an eviction. Each is under 16,000 bytes. */
   readonly attachments: ReadonlyMap<SocketId, string>;
   readonly sends: readonly { readonly socket: SocketId; readonly bytes: Uint8Array }[];
   readonly closes: readonly { readonly socket: SocketId; readonly code: number; readonly reason: string }[];
+  /** Relays to wake. Each then dials. */
+  readonly wakes: readonly RelayId[];
   readonly logs: readonly LogEntry[];
   /** The ids of tasks whose attempts are to be aborted. */
   readonly timedOut: readonly string[];

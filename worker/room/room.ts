@@ -20,6 +20,8 @@ import type {
 } from './host.ts';
 import { startOnce } from './opening.ts';
 import { freeExpiredSeats, nextSeatExpiryMs, seatsHeld } from './players/presence.ts';
+import type { Feed } from './relays/feed.ts';
+import type { RelayId } from './relays/protocol.ts';
 import { ADDRESSES } from './saving/format.ts';
 import { needsTicks, tick } from './tick.ts';
 
@@ -31,6 +33,7 @@ const NO_WORK: Omit<RoomOutput, 'nextTickMs' | 'nextWakeMs'> = {
   attachments: new Map(),
   sends: [],
   closes: [],
+  wakes: [],
   logs: [],
   timedOut: [],
   taskRuns: [],
@@ -45,6 +48,8 @@ export function createRoom(options: RoomOptions): RoomCore {
 class HostedRoom implements RoomCore {
   readonly #room: AssembledRoom;
   readonly #busyWatch: BusyWatch;
+  readonly #feed: Feed;
+  readonly #wakes: RelayId[] = [];
   readonly #clock: Clock;
   readonly #outbox: Outbox;
   readonly #keptAliveMs: (socket: SocketId) => number;
@@ -56,7 +61,7 @@ class HostedRoom implements RoomCore {
 
   constructor(options: RoomOptions) {
     const { lastKeepAliveMs } = options;
-    ({ room: this.#room, busyWatch: this.#busyWatch } = assemble(options));
+    ({ room: this.#room, busyWatch: this.#busyWatch, feed: this.#feed } = assemble(options));
     this.#clock = new Clock(this.#room, options.nowMs);
     this.#outbox = new Outbox(this.#room);
     this.#keptAliveMs = (socket) => this.#clock.toRoom(lastKeepAliveMs(socket) ?? -Infinity);
@@ -75,12 +80,15 @@ class HostedRoom implements RoomCore {
   }
 
   connect(socket: SocketId, admission: Admission, nowMs: number): void {
-    socketOpened(this.#enter(nowMs), socket, admission);
+    const room = this.#enter(nowMs);
+    if (admission.relay) return this.#feed.connect(socket, admission.relay);
+    socketOpened(room, socket, admission);
     this.#outbox.touch(socket);
   }
 
   receive(socket: SocketId, message: Uint8Array | string, nowMs: number): void {
     const room = this.#enter(nowMs, socket);
+    if (this.#feed.has(socket)) return this.#feed.receive(socket, message as string);
     const outbox = this.#outbox;
     const connection = room.connections.get(socket);
     if (!connection || connection.closing) return;
@@ -96,7 +104,9 @@ class HostedRoom implements RoomCore {
   }
 
   disconnect(socket: SocketId, nowMs: number): void {
-    socketClosed(this.#enter(nowMs, socket), socket);
+    const room = this.#enter(nowMs, socket);
+    if (this.#feed.has(socket)) this.#feed.disconnect(socket);
+    else socketClosed(room, socket);
   }
 
   advance(nowMs: number): void {
@@ -104,6 +114,7 @@ class HostedRoom implements RoomCore {
     for (let timeMs = this.#clock.takeTick(); timeMs !== null; timeMs = this.#clock.takeTick()) {
       tick(room, timeMs);
       this.#outbox.writeFrames(true);
+      this.#feed.ticked();
     }
   }
 
@@ -145,6 +156,7 @@ class HostedRoom implements RoomCore {
 
     const wasTicking = clock.ticking;
     clock.ticking = needsTicks(room);
+    this.#wakes.push(...this.#feed.settle(clock.ticking));
     if (!clock.ticking && (wasTicking || changed)) this.#rest(wasTicking);
     if (room.nowMs >= (room.saver.checkpointDueMs ?? Infinity)) room.saver.checkpoint();
     if (room.saver.started) this.#busyWatch.update(clock.ticking);
@@ -160,8 +172,15 @@ class HostedRoom implements RoomCore {
     this.#room.phase = 'idle';
     const times = { nextTickMs: this.#clock.nextTickMs, nextWakeMs: this.#wakeMs };
     if (!this.#canWait) {
+      const { attachments, sends, closes } = this.#outbox.take(this.#clock.ticking);
+      const relayed = this.#feed.take();
       return {
-        ...this.#outbox.take(this.#clock.ticking),
+        attachments,
+        roster: relayed.roster,
+        // The players first, so that an audience never delays them.
+        sends: [...sends, ...relayed.sends],
+        closes: [...closes, ...relayed.closes],
+        wakes: this.#wakes.splice(0),
         saves: saver.collect(),
         logs: journal.drain(nowMs),
         ...tasks.take(),
@@ -217,7 +236,8 @@ class HostedRoom implements RoomCore {
     const { timers, tasks, saver } = this.#room;
     // A ticking room writes its own checkpoints, and an alarm for each would double their cost.
     const checkpointMs = this.#clock.ticking ? Infinity : (saver.checkpointDueMs ?? Infinity);
-    const next = Math.min(timers.nextDueMs, tasks.nextDueMs, checkpointMs, nextSeatExpiryMs(this.#room));
-    return next === Infinity || !saver.started ? null : Math.ceil(this.#clock.toHost(next));
+    const ownMs = Math.min(timers.nextDueMs, tasks.nextDueMs, checkpointMs, nextSeatExpiryMs(this.#room));
+    const next = Math.min(saver.started ? ownMs : Infinity, this.#clock.ticking ? Infinity : this.#feed.nextWakeMs);
+    return next === Infinity ? null : Math.ceil(this.#clock.toHost(next));
   }
 }

@@ -2,8 +2,8 @@ import { describe, expect, it } from 'vitest';
 import { at, enter, expectNear, start } from '../support.ts';
 import { expectInStep, heard, theatre, world } from './theatre.ts';
 
-describe.each([{ served: 'by the room' }])('a spectator served $served', () => {
-  const open = (of = world) => start(of);
+describe.each([false, true])('a spectator, with relays %s,', (relays) => {
+  const open = (of = world) => start(of, { relays });
 
   it('sees a grab and a flight as they happen, and has no seat, body or request', async () => {
     const sim = await open(theatre({ maxPlayers: 1 }));
@@ -57,13 +57,15 @@ describe.each([{ served: 'by the room' }])('a spectator served $served', () => {
     const sim = await open();
     sim.server.setData({ act: 2 });
     await sim.run(100);
-    const { rowsWritten } = sim.totals;
+    await sim.watch();
+    await sim.run(10_000);
+    const rows = [...sim.storage];
     const watcher = await sim.watch();
     const drops = heard(watcher, 'dropped');
     await sim.run(20_000);
     await sim.evict();
     await sim.run(20_000);
-    expect(sim.totals.rowsWritten).toBe(rowsWritten);
+    expect([...sim.storage]).toEqual(rows);
     sim.server.setData({ act: 3 });
     await sim.run(300);
     expect([watcher.data.act, drops]).toEqual([3, []]);

@@ -1,5 +1,5 @@
 import { defineRules } from 'handhold';
-import { defineDirectory, defineRoom, roomApp } from 'handhold/worker';
+import { defineDirectory, defineRelay, defineRoom, roomApp } from 'handhold/worker';
 import { world } from './world.ts';
 
 const rules = defineRules(world, {
@@ -47,6 +47,13 @@ export class Room extends defineRoom(world, rules) {
   }
 }
 
+export class Relay extends defineRelay(world) {
+  constructor(ctx, env) {
+    super(ctx, env);
+    if (env.TRACE) console.log(JSON.stringify({ event: 'built', room: ctx.id.name }));
+  }
+}
+
 export class Directory extends defineDirectory() {}
 
-export default roomApp({ guests: true, listed: (room) => !room.startsWith('private') });
+export default roomApp({ guests: true, spectators: true, listed: (room) => !room.startsWith('private') });

@@ -3,13 +3,13 @@ import { copyPose, type Pose } from '../../../shared/math/pose.ts';
 import type { Quat } from '../../../shared/math/vectors.ts';
 import { PLAYER_FIELDS } from '../../../shared/scene/field-table.ts';
 import type { PlayerState } from '../../../shared/scene/state.ts';
-import { PROTOCOL_VERSION } from '../../../shared/wire/upstream.ts';
 import type { Room } from '../core.ts';
 import type { Admission, SocketId } from '../host.ts';
 import type { LivePlayer, LiveSource } from '../players/live-player.ts';
 import type { SavedViewer } from '../replication/viewer.ts';
 import { closeRetryable } from './closing.ts';
 import { newConnection } from './connection.ts';
+import { buildOf } from './greeting.ts';
 import { link, linkSpectator } from './linking.ts';
 
 /** Given to every socket while the room ticks, when no copy could be current. */
@@ -38,16 +38,12 @@ interface Attachment {
   };
 }
 
-function buildOf(room: Room): string {
-  return `${PROTOCOL_VERSION}/${room.world.hash}`;
-}
-
 export function writeAttachment(room: Room, socket: SocketId): string {
   const connection = room.connections.get(socket);
   if (!connection) return OUT_OF_DATE;
   const { admission, heardMs, recentMessages, viewer, decoder, player } = connection;
   const attachment: Attachment = {
-    build: buildOf(room),
+    build: buildOf(room.world),
     savedMs: room.nowMs,
     admission,
     heardMs,
@@ -74,7 +70,7 @@ export function restoreSocket(room: Room, socket: SocketId, text: string | null)
   const player = saved?.player ? room.players.get(saved.player.number) : undefined;
   const connection = newConnection(socket, saved?.admission ?? null, saved?.heardMs ?? room.nowMs);
   room.connections.set(socket, connection);
-  if (saved?.build !== buildOf(room) || (saved.player && (!player || player.connection))) {
+  if (saved?.build !== buildOf(room.world) || (saved.player && (!player || player.connection))) {
     closeRetryable(room, connection, 'Restarted', 'the room has restarted');
     return null;
   }

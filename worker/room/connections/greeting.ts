@@ -34,3 +34,8 @@ export function readHello(reader: BitReader, expected: Expected): Hello | { reas
   const [may, mayNot] = expected.spectator ? ['watch', 'play'] : ['play', 'watch'];
   return { reason: 'Unauthorized', message: `this client was let in to ${may}, and not to ${mayNot}` };
 }
+
+/** The same for any two servers that can read each other's frames and attachments. */
+export function buildOf(world: { readonly hash: number }): string {
+  return `${PROTOCOL_VERSION}/${world.hash}`;
+}

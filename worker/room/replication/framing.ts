@@ -31,3 +31,9 @@ export function toMessages(frame: Uint8Array, token?: string): Uint8Array[] {
   for (let at = 0; at < frame.length; at += PIECE_BYTES) messages.push(frame.slice(at, at + PIECE_BYTES));
   return messages;
 }
+
+export function isSnapshot(frame: Uint8Array): boolean {
+  const reader = new BitReader(frame);
+  reader.read(FRAME_TIME_BITS);
+  return reader.readFlag() && record.read(reader).type === 'snapshot';
+}

@@ -1,0 +1,120 @@
+import { BitWriter } from '../../shared/wire/bits.ts';
+import { type DownRecord, MAX_SKIPPED_TICKS } from '../../shared/wire/downstream.ts';
+import type { CompiledWorld } from '../../shared/world/compiled.ts';
+import type { RoomOutput } from '../room/host.ts';
+import { endRecords, isSnapshot, startFrame, toMessages, writeRecords } from '../room/replication/framing.ts';
+import { type Frame, Mirror } from './mirror.ts';
+import type { Spectator } from './spectator.ts';
+import { Thinning } from './thinning.ts';
+
+/** A link that has taken every tick for this long goes back to the room's own, which cost the relay less. */
+const RECOVERED_MS = 15_000;
+/** With no frame for this long, no tick is coming to bring a thin stream its last poses. */
+const STILL_MS = 500;
+/** A snapshot's time is a guess. It stays this far behind, so that no frame which is on its way can be older. */
+const GUESS_MARGIN_MS = 5000;
+
+const writer = new BitWriter();
+
+/** Passes the room's frames on to a relay's spectators, and writes frames for those who cannot take them as they are. */
+export class FanOut {
+  readonly sends: RoomOutput['sends'][number][] = [];
+  readonly #world: CompiledWorld;
+  readonly #spectators: ReadonlyMap<string, Spectator>;
+  #mirror: Mirror | null = null;
+  #frameMs = 0;
+
+  constructor(world: CompiledWorld, spectators: ReadonlyMap<string, Spectator>) {
+    this.#world = world;
+    this.#spectators = spectators;
+  }
+
+  get hasState(): boolean {
+    return this.#mirror !== null;
+  }
+
+  /** Frames have been lost, so everyone needs a snapshot. */
+  reset(): void {
+    this.#mirror = null;
+    for (const spectator of this.#spectators.values()) Object.assign(spectator, { inStep: false, thin: null });
+  }
+
+  /** Takes a snapshot that the spectators who are in step have no need of. */
+  takeState(bytes: Uint8Array, nowMs: number): void {
+    this.#mirror = new Mirror(this.#world);
+    this.#mirror.read(bytes);
+    this.#frameMs = nowMs;
+  }
+
+  takeFrame(bytes: Uint8Array, nowMs: number): void {
+    const whole = isSnapshot(bytes);
+    if (whole) {
+      this.reset();
+      this.takeState(bytes, nowMs);
+    }
+    this.#frameMs = nowMs;
+    // After an eviction, the frames that woke the relay come before its state.
+    const frame = whole ? undefined : this.#mirror?.read(bytes);
+    const messages = toMessages(bytes);
+    let records: BitWriter | undefined;
+    for (const spectator of this.#spectators.values()) {
+      if (spectator.thin && frame) {
+        records ??= writeRecords(new BitWriter(), frame.records);
+        this.#sendThin(spectator, spectator.thin, frame, records, nowMs);
+      } else if (whole ? spectator.isSnapshotDue : spectator.inStep) {
+        this.#send(spectator, messages, whole, nowMs);
+        const { backlog } = spectator;
+        if (this.#mirror && (backlog.isBlocked || backlog.budget)) spectator.thin = new Thinning(this.#mirror, nowMs);
+      }
+    }
+  }
+
+  /** Sends the snapshots that are due, and the last poses that thin streams were spared. */
+  catchUp(nowMs: number): void {
+    const mirror = this.#mirror;
+    if (!mirror) return;
+    const stillMs = nowMs - this.#frameMs;
+    let snapshot: Uint8Array[] | undefined;
+    for (const spectator of this.#spectators.values()) {
+      if (spectator.isSnapshotDue) {
+        snapshot ??= write(mirror.timeMs + Math.max(0, stillMs - GUESS_MARGIN_MS), mirror.snapshot());
+        this.#send(spectator, snapshot, true, nowMs);
+      } else if (spectator.thin && !spectator.backlog.isBusy(nowMs)) {
+        const recovered = nowMs - spectator.thin.skippedMs >= RECOVERED_MS;
+        if (!recovered && stillMs < STILL_MS) continue;
+        if (recovered) spectator.backlog.budget = null;
+        spectator.thin = null;
+        this.#send(spectator, write(mirror.timeMs, mirror.coders()), false, nowMs);
+      }
+    }
+  }
+
+  #sendThin(spectator: Spectator, thin: Thinning, frame: Frame, records: BitWriter, nowMs: number): void {
+    thin.follow(frame);
+    const busy = spectator.backlog.isBusy(nowMs);
+    if (busy) thin.skippedMs = nowMs;
+    if (busy && frame.isTick) thin.skippedTicks = Math.min(thin.skippedTicks + 1, MAX_SKIPPED_TICKS);
+    const ticks = frame.isTick && !busy;
+    if (!ticks && records.length === 0) return;
+    startFrame(writer, (this.#mirror as Mirror).timeMs).append(records);
+    if (ticks && thin.skippedTicks > 0) writeRecords(writer, [{ type: 'skipped', ticks: thin.skippedTicks }]);
+    endRecords(writer, ticks);
+    if (ticks) {
+      thin.writeTick(writer);
+      thin.skippedTicks = 0;
+    }
+    this.#send(spectator, toMessages(writer.toBytes()), false, nowMs);
+  }
+
+  #send(spectator: Spectator, messages: readonly Uint8Array[], whole: boolean, nowMs: number): void {
+    spectator.inStep = true;
+    for (const bytes of messages) {
+      spectator.backlog.sent(bytes.length, whole, nowMs);
+      this.sends.push({ socket: spectator.socket, bytes });
+    }
+  }
+}
+
+function write(timeMs: number, records: Iterable<DownRecord>): Uint8Array[] {
+  return toMessages(endRecords(writeRecords(startFrame(writer, timeMs), records), false).toBytes());
+}

@@ -1,0 +1,180 @@
+import { quat } from 'gl-matrix';
+import { copyPose, type MutablePose, newPose, type Pose } from '../../shared/math/pose.ts';
+import { BitReader } from '../../shared/wire/bits.ts';
+import { type DownRecord, FRAME_TIME_BITS, type RecordOf, record } from '../../shared/wire/downstream.ts';
+import { MotionCoder } from '../../shared/wire/motion.ts';
+import { HEAD, hasSlot, newPacket, type Packet, PacketCoder } from '../../shared/wire/packets.ts';
+import type { CompiledWorld, Kind } from '../../shared/world/compiled.ts';
+
+export interface MirroredPlayer {
+  readonly number: number;
+  state: RecordOf<'player'>;
+  readonly coder: PacketCoder;
+  /** The newest. */
+  readonly packet: Packet;
+}
+
+/** A frame that has been read. */
+export interface Frame {
+  readonly records: readonly DownRecord[];
+  readonly isSnapshot: boolean;
+  readonly isTick: boolean;
+  /** Those who have a packet in it. */
+  readonly speakers: readonly MirroredPlayer[];
+}
+
+/**
+ * A relay's copy of what the room's stream has said, from which it writes snapshots. It merges records field by field,
+ * and so needs to know nothing of any mechanic.
+ */
+export class Mirror {
+  /** The low bits of the room's time in the last frame. */
+  timeMs = 0;
+  /** In the order of their numbers, which is their order in a tick. */
+  players: MirroredPlayer[] = [];
+  /** By object, in the order of their samples. */
+  readonly moving = new Map<number, MotionCoder>();
+  readonly #world: CompiledWorld;
+  readonly #objects = new Map<number, RecordOf<'object'>>();
+  readonly #gone = new Set<number>();
+  #room: RecordOf<'room'> | null = null;
+
+  /** The first frame that it reads must be a snapshot. */
+  constructor(world: CompiledWorld) {
+    this.#world = world;
+  }
+
+  read(bytes: Uint8Array): Frame {
+    const reader = new BitReader(bytes);
+    this.timeMs = reader.read(FRAME_TIME_BITS);
+    const records: DownRecord[] = [];
+    while (reader.readFlag()) records.push(record.read(reader));
+    for (const next of records) this.#apply(next);
+    const isTick = reader.readFlag();
+    const speakers = isTick ? this.#readTick(reader) : [];
+    reader.finish();
+    return { records, isSnapshot: records[0]?.type === 'snapshot', isTick, speakers };
+  }
+
+  *snapshot(): Iterable<DownRecord> {
+    yield { type: 'snapshot', kept: [] };
+    if (this.#room) yield this.#room;
+    for (const player of this.players) yield { ...player.state, stream: streamOf(player) };
+    yield* this.#objects.values();
+    yield* this.#motionCoders();
+    for (const index of this.#gone) yield { type: 'gone', index };
+  }
+
+  /** Puts a spectator who has had a thin stream back in step with the room's own. */
+  *coders(): Iterable<DownRecord> {
+    for (const player of this.players) yield { type: 'player', number: player.number, stream: streamOf(player) };
+    yield* this.#motionCoders();
+  }
+
+  kindOf(index: number): Kind {
+    const { starts, kinds } = this.#world;
+    return (starts[index]?.kind ?? kinds[this.#objects.get(index)?.kind as number]) as Kind;
+  }
+
+  *#motionCoders(): Iterable<DownRecord> {
+    for (const [index, { track }] of this.moving) yield { type: 'moving', index, coder: [...track.state] };
+  }
+
+  /** Events are left out: a spectator who comes later was not there for them. */
+  #apply(next: DownRecord): void {
+    switch (next.type) {
+      case 'snapshot':
+        this.players = [];
+        this.#room = null;
+        for (const held of [this.moving, this.#objects, this.#gone]) held.clear();
+        return;
+      case 'room':
+        this.#room = next;
+        return;
+      case 'player':
+        return this.#applyPlayer(next);
+      case 'left':
+        this.players = this.players.filter(({ number }) => number !== next.number);
+        return;
+      case 'object':
+        return this.#applyObject(next);
+      case 'placed': {
+        let index = -1;
+        for (const { skip, pose } of next.objects) {
+          index += skip + 1;
+          this.#applyObject({ type: 'object', index, rest: { jump: false, pose } });
+        }
+        return;
+      }
+      case 'gone':
+        this.#objects.delete(next.index);
+        this.moving.delete(next.index);
+        if (next.index < this.#world.starts.length) this.#gone.add(next.index);
+        return;
+      case 'moving':
+        this.moving.delete(next.index);
+        this.moving.set(next.index, new MotionCoder(this.kindOf(next.index), next.coder));
+        return;
+    }
+  }
+
+  #applyObject(next: RecordOf<'object'>): void {
+    const known = this.#objects.get(next.index);
+    const rest = next.rest ? { ...known?.rest, ...next.rest, jump: false } : known?.rest;
+    this.#objects.set(next.index, { ...known, ...next, rest });
+    if (next.rest) this.moving.delete(next.index);
+  }
+
+  #applyPlayer(next: RecordOf<'player'>): void {
+    const { number, stream } = next;
+    let player = this.players.find((known) => known.number === number);
+    if (!player) {
+      player = { number, state: next, coder: new PacketCoder(), packet: newPacket() };
+      this.players = [...this.players, player].sort((a, b) => a.number - b.number);
+    }
+    player.state = { ...player.state, ...next };
+    if (!stream) return;
+    const { coder, packet } = player;
+    coder.restore(stream.coder);
+    packet.heading = stream.heading;
+    packet.tracked = 0;
+    for (const [index, pose] of stream.poses.entries()) {
+      if (!pose) continue;
+      packet.tracked |= 1 << slotAt(index);
+      copyPose(packet.poses[slotAt(index)] as MutablePose, pose);
+    }
+  }
+
+  #readTick(reader: BitReader): MirroredPlayer[] {
+    const speakers: MirroredPlayer[] = [];
+    for (const player of this.players) {
+      if (!reader.readFlag()) continue;
+      player.coder.read(reader, player.packet);
+      speakers.push(player);
+    }
+    for (const coder of this.moving.values()) coder.read(reader);
+    while (reader.readFlag()) {
+      const index = reader.readUint();
+      const coder = new MotionCoder(this.kindOf(index));
+      coder.read(reader);
+      this.moving.set(index, coder);
+    }
+    return speakers;
+  }
+}
+
+/** A record lists the head first, and a packet has it last. */
+function slotAt(index: number): number {
+  return index === 0 ? HEAD : index - 1;
+}
+
+function streamOf({ coder, packet }: MirroredPlayer): NonNullable<RecordOf<'player'>['stream']> {
+  const poses = packet.poses.map((_, index): Pose | null => {
+    if (!hasSlot(packet.tracked, slotAt(index))) return null;
+    const pose = newPose();
+    copyPose(pose, packet.poses[slotAt(index)] as Pose);
+    quat.normalize(pose.rotation, pose.rotation);
+    return pose;
+  });
+  return { coder: coder.save(), poses, heading: packet.heading };
+}
