@@ -73,6 +73,7 @@ export const world = defineWorld({
   },
   holsters: holster.holsters,
   fingers: true,
+  voice: {},
   lock: drones.lock,
   playerData: coin.playerData,
   messages: { toClient: { ...rifle.toClient, ...safe.toClient }, toObject: safe.toObject },

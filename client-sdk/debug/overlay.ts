@@ -45,7 +45,7 @@ export function openOverlay(room: Room, options: OverlayOptions = {}): Overlay {
   const reporter = new Reporter(room, client);
   const settings = { showGhosts: true };
   const controls = createControls(network, settings);
-  const panel = new Panel(client.me.sources.length, controls);
+  const panel = new Panel(client.me.sources.length, client.world.voice !== null, controls);
   const element = createElement(panel, controls, press);
   parent?.append(element);
   let report = reporter.read();

@@ -8,6 +8,7 @@ const LINE = 19;
 const HEADING = 27;
 const TOP = 114;
 const LIST_LINES = 3;
+const VOICE_LINES = 2;
 const GRAPH_POINTS = 60;
 const RIGHT = PANEL_WIDTH - MARGIN;
 const { dim, accent, good, warn, bad } = COLORS;
@@ -42,11 +43,14 @@ export class Panel {
   readonly #brush = new Brush(this.#context);
   readonly #controls: readonly Control[];
   readonly #graphs: number[][] = FIGURES.map(() => []);
+  readonly #hasVoice: boolean;
   #y = 0;
 
-  constructor(sourceCount: number, controls: readonly Control[]) {
+  constructor(sourceCount: number, hasVoice: boolean, controls: readonly Control[]) {
     this.#controls = controls;
-    this.controlsTop = TOP + 5 * HEADING + (2 * sourceCount + 1 + 2 * LIST_LINES) * LINE + 2;
+    this.#hasVoice = hasVoice;
+    const voiceHeight = hasVoice ? HEADING + VOICE_LINES * LINE : 0;
+    this.controlsTop = TOP + 5 * HEADING + (2 * sourceCount + 1 + 2 * LIST_LINES) * LINE + voiceHeight + 2;
     this.height = this.controlsTop + CONTROLS_HEIGHT;
     this.canvas.width = PANEL_WIDTH * PIXELS_PER_UNIT;
     this.canvas.height = this.height * PIXELS_PER_UNIT;
@@ -71,6 +75,7 @@ export class Panel {
     this.#paintLimits(report);
     this.#paintClaims(report);
     this.#paintRefusals(report);
+    if (this.#hasVoice) this.#paintVoice(report);
     this.#paintControls();
   }
 
@@ -180,6 +185,31 @@ export class Panel {
       });
       brush.text(age(ageMs), RIGHT, y, { color: dim, align: 'right' });
     });
+  }
+
+  /** The columns narrow as there are more connections, until each has only its dot. */
+  #paintVoice({ voice }: Report): void {
+    const brush = this.#brush;
+    const all = voice ?? [];
+    const counts = (['connected', 'connecting', 'failed'] as const).flatMap((state) => {
+      const { length } = all.filter((each) => each.state === state);
+      return length > 0 ? [`${length} ${state}`] : [];
+    });
+    this.#heading('VOICE', [...(all[0] ? [all[0].via === 'sfu' ? 'SFU' : 'direct'] : []), ...counts].join(' · '));
+    const columns = Math.max(3, Math.ceil(all.length / VOICE_LINES));
+    const width = (RIGHT - MARGIN) / columns;
+    for (let line = 0; line < VOICE_LINES; line++) {
+      const y = this.#line();
+      if (line + all.length === 0) brush.text(voice ? 'nobody to hear' : 'off', MARGIN, y, { color: dim });
+      for (const [i, { name, state, sending, receiving }] of all
+        .slice(line * columns, (line + 1) * columns)
+        .entries()) {
+        const x = MARGIN + i * width;
+        brush.dot(x + 4, y, state === 'connected' ? good : state === 'failed' ? bad : warn);
+        if (width > 40)
+          brush.text(`${sending ? '↑' : ''}${receiving ? '↓' : ''} ${name}`, x + 12, y, { width: width - 16 });
+      }
+    }
   }
 
   #paintControls(): void {

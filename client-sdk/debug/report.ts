@@ -5,6 +5,8 @@ import type { Room } from '../core/api.ts';
 import type { RoomEvents } from '../core/api-events.ts';
 import type { Client } from '../core/core.ts';
 import { findPlayer, type LocalSource, type ShownObject } from '../core/state.ts';
+import { internalsOf } from '../internals.ts';
+import type { VoiceConnection } from '../voice/api.ts';
 
 /** Whether the room takes a source's pose, and if not, why. */
 export type Validity = 'valid' | 'untracked' | 'turned off' | 'off by the rules' | 'out of reach' | 'behind a wall';
@@ -53,6 +55,8 @@ export interface Report {
   readonly claims: readonly ClaimReport[];
   /** The last 20, newest first. */
   readonly refusals: readonly RefusalReport[];
+  /** Voice's connections, each with its player's name. Null while this page is not in voice. */
+  readonly voice: readonly (VoiceConnection & { readonly name: string })[] | null;
 }
 
 const MAX_REFUSALS = 20;
@@ -127,6 +131,11 @@ export class Reporter {
       })),
       claims: claims.sort((a, b) => Number(b.own) - Number(a.own)),
       refusals: this.#refusals.map(({ atMs, ...refusal }) => ({ ...refusal, ageMs: nowMs - atMs })),
+      voice:
+        internalsOf(this.#room).voice?.connections.map((each) => ({
+          ...each,
+          name: players.get(each.player)?.name ?? each.player,
+        })) ?? null,
     };
   }
 }

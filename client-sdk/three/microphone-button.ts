@@ -31,6 +31,8 @@ export function microphoneButton<W extends World>(
 ): MicrophoneButton {
   const [on, off] = [microphoneIcon(true, 0.045), microphoneIcon(false, 0.045)];
   const badge = Object.assign(new Group().add(on, off), { name: 'microphone', visible: false });
+  // The hand that presses it would otherwise hide it.
+  for (const icon of [on, off]) icon.material.depthTest = false;
   let touchedMs: number | null = null;
   view.rig.parent?.add(badge);
   button.addEventListener('click', toggle);

@@ -1,5 +1,6 @@
 import { joinRoom, type Room } from 'handhold/client';
-import { type Avatar, showRoom } from 'handhold/three';
+import { type Avatar, microphoneButton, showRoom } from 'handhold/three';
+import { connectVoice } from 'handhold/voice';
 import type { Object3D } from 'three';
 import { showMarkers } from '../stations/drones/markers.ts';
 import { holsterLoop } from '../stations/holster/look.ts';
@@ -26,6 +27,7 @@ function play(room: Room<DemoWorld>, stage: Stage): void {
       const mesh = looks[object.kind]?.(object as never, room);
       return mesh && batched(mesh);
     },
+    voice: () => connectVoice(room, { muted: true }),
     onButton: (button, down, hand): boolean => down && keypad.press(button, hand),
     avatar(player, plain): Avatar {
       if (player.npc) return robotAvatar(plain());
@@ -43,6 +45,7 @@ function play(room: Room<DemoWorld>, stage: Stage): void {
     showTracers(room, scene),
     showMarkers(room, scene),
     keypad.update,
+    microphoneButton(room, view, element('microphone')).update,
     offerOverlay(room, stage),
   ];
   let lastMs = performance.now();

@@ -9,9 +9,9 @@ const IWER = join(dirname(createRequire(import.meta.url).resolve('iwer')), '../b
 declare const room, view, stage, device, frameCount;
 
 /** Opens the demo, and waits until it draws. Every address that it asks for and every error is kept. */
-export async function openDemo(url, { headset = false, width = 480, height = 270 } = {}) {
+export async function openDemo(url, { headset = false, width = 480, height = 270, args = [], prepare = '' } = {}) {
   // One browser each: pages that share a software renderer stall one another for longer than a grip lasts.
-  const browser = await launchChromium();
+  const browser = await launchChromium(args);
   onTestFinished(() => browser.close());
   const page = await browser.newPage({ viewport: { width, height } });
   const requests: string[] = [];
@@ -27,6 +27,7 @@ export async function openDemo(url, { headset = false, width = 480, height = 270
       'globalThis.device = new IWER.XRDevice(IWER.metaQuest3); device.installRuntime({ forceInstall: true });',
     );
   }
+  if (prepare) await page.addInitScript(prepare);
   await page.goto(url);
   await page.waitForFunction(() => globalThis.stage?.renderer.info.render.frame > 2);
   await page.evaluate(() => {

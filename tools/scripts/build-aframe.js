@@ -55,4 +55,13 @@ export async function buildAFrameScript(outDir) {
     minify: true,
     plugins: [aframesThree],
   });
+  // A script of its own, so that a page with no voice does not load it.
+  await build({
+    ...common,
+    entryPoints: [join(root, 'client-sdk/voice/index.ts')],
+    outfile: join(outDir, 'handhold-voice.min.js'),
+    format: 'iife',
+    globalName: 'HandholdVoice',
+    minify: true,
+  });
 }

@@ -1,5 +1,6 @@
 import { joinRoom } from 'handhold/client';
-import { showRoom } from 'handhold/three';
+import { microphoneButton, showRoom } from 'handhold/three';
+import { connectVoice } from 'handhold/voice';
 import { Color, DirectionalLight, HemisphereLight, PerspectiveCamera, Scene, WebGLRenderer } from 'three';
 import { VRButton } from 'three/addons/webxr/VRButton.js';
 import { world } from './world.ts';
@@ -41,9 +42,12 @@ room.on('closed', ({ reason, message }) => {
   if (reason === 'ClientOutOfDate') location.reload();
 });
 
-const view = showRoom(room, { renderer, scene, camera });
+const voice = await connectVoice(room, { muted: true });
+const view = showRoom(room, { renderer, scene, camera, voice });
+const microphone = microphoneButton(room, view, document.querySelector('#microphone') as HTMLElement);
 renderer.setAnimationLoop(() => {
   view.update();
+  microphone.update();
   renderer.render(scene, camera);
   const text = room.status === 'connected' ? `Score ${room.data.score} · ${room.players.size} here` : 'Reconnecting…';
   if (status.textContent !== text) status.textContent = text;

@@ -24,4 +24,5 @@ export const world = defineWorld({
     [1.5, 0, 0],
   ],
   data: { score: 0 },
+  voice: {},
 });
