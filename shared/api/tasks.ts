@@ -1,5 +1,3 @@
-import type { Json } from '../world/json.ts';
-
 // biome-ignore lint/suspicious/noExplicitAny: rules that were not told of the tasks' types must fit any tasks.
 type Untyped = any;
 
@@ -27,11 +25,9 @@ export interface TaskOptions {
 }
 
 export type TaskInput<Task> = Task extends (input: infer Input, context: never) => unknown
-  ? 0 extends 1 & Input
+  ? unknown extends Input
     ? Untyped
-    : unknown extends Input
-      ? Json
-      : Input
+    : Input
   : never;
 
 type TaskResult<Task> = Task extends (...args: never) => infer Result ? AsJson<Awaited<Result>> : never;
