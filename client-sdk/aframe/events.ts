@@ -13,6 +13,7 @@ const EVENTS: Record<keyof RoomEvents, 0> = {
   interacted: 0,
   pressed: 0,
   impact: 0,
+  hit: 0,
   entered: 0,
   exited: 0,
   spawned: 0,

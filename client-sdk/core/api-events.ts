@@ -9,6 +9,7 @@ import type {
   TargetId,
 } from '../../shared/api/names.ts';
 import type { CloseReason, LockReason, Refusal, ReleaseReason } from '../../shared/api/reasons.ts';
+import type { BodyPart } from '../../shared/api/shots.ts';
 import type { Player, RoomObject } from '../../shared/api/views.ts';
 import type { ReadonlyQuat, ReadonlyVec3 } from '../../shared/math/vectors.ts';
 import type { Prompt } from './api.ts';
@@ -42,6 +43,15 @@ export interface RoomEvents<W extends World = World> extends UseEvents<W>, LockE
   pressed: { object: ObjectId<W>; player: PlayerId };
   /** Fires in `update()`, on the frame that shows it. `speed` is how fast the two closed. */
   impact: { object: ObjectId<W>; other: ObjectId<W>; position: ReadonlyVec3; speed: number };
+  /** A thrown or swung object hit `player`. `by` swung or threw it. */
+  hit: {
+    object: ObjectId<W>;
+    player: PlayerId;
+    by: PlayerId | null;
+    part: BodyPart;
+    position: ReadonlyVec3;
+    speed: number;
+  };
   /** A player or an object went into a zone. */
   entered: ZoneEvent<W>;
   exited: ZoneEvent<W>;

@@ -9,6 +9,7 @@ import type {
   TargetId,
 } from '../../shared/api/names.ts';
 import type { Answer, CancelReason, CloseReason, Reply } from '../../shared/api/reasons.ts';
+import type { ShotHit, ShotOptions } from '../../shared/api/shots.ts';
 import type { Step } from '../../shared/api/steps.ts';
 import type {
   ById,
@@ -139,6 +140,8 @@ export interface Room<W extends World = World> {
   inside(zone: ObjectId<W>): { readonly players: readonly Player<W>[]; readonly objects: readonly RoomObject<W>[] };
   /** Against the poses that are drawn. */
   castRay(origin: Numbers, direction: Numbers, options?: RayOptions<W>): RayHit<RoomObject<W>> | null;
+  /** The same, and against the other players' bodies too. It tells the room nothing. */
+  castShot(origin: Numbers, direction: Numbers, options?: ShotOptions<W>): ShotHit<Player<W>, RoomObject<W>> | null;
   /** Sends one of the world's `toServer` messages. Returns false, and sends nothing, while offline. */
   send<Type extends MessageType<W, 'toServer'>>(type: Type, payload: Payload<W, 'toServer', Type>): boolean;
   /** Asks one of the world's `questions`. By the time of the reply, the state shows what answering it changed. */

@@ -1,6 +1,7 @@
 import type { Records } from '../../shared/mechanic.ts';
 import type { ObjectState, PlayerState } from '../../shared/scene/state.ts';
 import type { RecordOf } from '../../shared/wire/downstream.ts';
+import type { Sighting } from '../../shared/wire/upstream.ts';
 import type { Room } from './api.ts';
 import type { Drawn } from './render/easing.ts';
 import type { Attachment, ShownObject, ShownPlayer } from './state.ts';
@@ -34,6 +35,10 @@ export interface ClientMechanic {
   /** The client has joined or resumed. */
   onConnect?(): void;
   onDisconnect?(): void;
+  /** What is being drawn. It goes with each request and message. */
+  sighting?(): Sighting;
+  /** Whether the game's messages take this player's poses along, as requests do. */
+  readonly messagesNeedPoses?: boolean;
   /** Whether the room needs this player's poses now, even if nobody else does. */
   needsPoses?(): boolean;
 }

@@ -1,10 +1,8 @@
+import { ENVELOPE_BYTES } from '../../shared/wire/upstream.ts';
 import { jsonBytes } from '../../shared/world/json.ts';
 import { MAX_MESSAGE_BYTES } from '../../shared/world/limits.ts';
 import { type MessageKind, packMessage } from '../../shared/world/messages.ts';
 import type { Client } from './core.ts';
-
-/** The most that a message needs besides its payload, poses included. */
-const ENVELOPE_BYTES = 512;
 
 /** To the rules. False while offline. */
 export function send({ world, sender, online }: Client, type: string, payload: unknown): boolean {

@@ -7,7 +7,8 @@ import { isWalledOff, NOBODY } from '../../shared/scene/sight.ts';
 import { BitWriter } from '../../shared/wire/bits.ts';
 import { UNKNOWN } from '../../shared/wire/fingers.ts';
 import { HEAD, newPacket, PacketCoder } from '../../shared/wire/packets.ts';
-import { ACK_BYTES, hasPacket, type Upstream, upstream } from '../../shared/wire/upstream.ts';
+import { ACK_BYTES, ENVELOPE_BYTES, hasPacket, type Upstream, upstream } from '../../shared/wire/upstream.ts';
+import { MAX_MESSAGE_BYTES } from '../../shared/world/limits.ts';
 import { Cadence } from './cadence.ts';
 import { Downlink } from './downlink.ts';
 import { packHand } from './fingers/model.ts';
@@ -120,11 +121,25 @@ export class Sender {
 
   /** Null sends the poses alone. */
   send(message: Upstream | null): void {
-    const writer = this.#writer.clear();
-    writer.writeFlag(message !== null);
-    if (message) upstream.write(writer, message);
-    if (hasPacket(message)) this.#writePacket();
-    this.outgoing.push(writer.toBytes());
+    const full = message?.type === 'request' || message?.type === 'message' ? this.#withSighting(message) : message;
+    this.#start(full);
+    // The largest payloads leave no room for a sighting.
+    const sent = this.#writer.length > 8 * (MAX_MESSAGE_BYTES - ENVELOPE_BYTES) ? message : full;
+    if (sent !== full) this.#start(sent);
+    if (hasPacket(sent)) this.#writePacket();
+    this.outgoing.push(this.#writer.toBytes());
+  }
+
+  #start(message: Upstream | null): void {
+    this.#writer.clear().writeFlag(message !== null);
+    if (message) upstream.write(this.#writer, message);
+  }
+
+  #withSighting(message: Upstream & { type: 'request' | 'message' }): Upstream {
+    const { mechanics } = this.#client;
+    const sighting = mechanics.find((mechanic) => mechanic.sighting)?.sighting?.();
+    const withPacket = message.type === 'message' && mechanics.some((mechanic) => mechanic.messagesNeedPoses);
+    return withPacket ? { ...message, sighting, withPacket } : { ...message, sighting };
   }
 
   update(): void {

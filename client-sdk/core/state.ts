@@ -71,6 +71,8 @@ export interface ShownPlayer extends PlayerState {
   tracked: number;
   readonly histories: readonly History[];
   readonly fingers: readonly RemoteFingers[];
+  /** Has no poses. Its values are the room times of the ticks that brought the samples in `histories`. */
+  readonly tickTimes: History;
   readonly coder: PacketCoder;
   playout: Playout;
   /** Of the newest packet, with whole turns counted. `heading` is the one to draw. */

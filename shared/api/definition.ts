@@ -108,6 +108,16 @@ export interface ZoneDefinition {
   readonly players?: boolean;
 }
 
+/** What can be hit of a player. It stops nobody's eyes or hands. */
+export interface PlayerBodyDefinition {
+  /** A sphere round the eyes. Default 0.12. */
+  readonly head?: { readonly radius?: number };
+  /** An upright capsule under the head. Defaults 0.18 and 0.7. */
+  readonly torso?: { readonly radius?: number; readonly height?: number };
+  /** A slower touch is no hit. Default 1 m/s. */
+  readonly minSpeed?: number;
+}
+
 /** What all objects of one kind have in common. */
 export interface KindDefinition {
   readonly shape: Shape;
@@ -182,6 +192,8 @@ export interface WorldDefinition<Kind extends string = string, Id extends string
     /** How many voices one player hears at once. Default 8. */
     readonly maxVoices?: number;
   };
+  /** Gives each player a head and a torso that shots, throws and swings can hit. */
+  readonly playerBody?: PlayerBodyDefinition;
   /** The room's first data. */
   readonly data?: Data;
   /** Each player's first data. */

@@ -4,6 +4,7 @@ import type { World } from './definition.ts';
 import type { MessageType, Payload, SourceName, StateName, TargetId } from './names.ts';
 import type { LockReason, ReleaseReason } from './reasons.ts';
 import type { ServerObject, ServerPlayer, ServerRoom } from './server.ts';
+import type { BodyPart } from './shots.ts';
 import type { ObjectMessage, ServerStep } from './steps.ts';
 import type { TaskDone, Tasks } from './tasks.ts';
 import type { Validator } from './validators.ts';
@@ -31,6 +32,8 @@ export interface RuleEvents<W extends World = World, T extends Tasks = Tasks> {
   onAttach: AttachEvent<W>;
   onDetach: AttachEvent<W>;
   onImpact: ImpactEvent<W>;
+  /** A thrown or swung object hit a player's body. */
+  onHit: HitEvent<W>;
   onDestroy: { object: ServerObject<W>; cause: 'damage' | 'rules' };
   onUseStart: UseEvent<W> & { id: number };
   onActionStart: UseEvent<W> & { id: number };
@@ -64,6 +67,8 @@ export interface RuleQuestions<W extends World = World> {
   canAttach: AttachEvent<W>;
   /** A refused impact still bounces, but does no damage, does not stick and is not reported. */
   canImpact: ImpactEvent<W>;
+  /** A refused hit passes through the player. */
+  canHit: HitEvent<W>;
   canUse: UseEvent<W>;
   /** One of the filters, so it is asked about every candidate five times a second. Keep it quick, and change nothing. */
   canLock: { player: ServerPlayer<W>; target: ServerObject<W> | ServerPlayer<W> };
@@ -105,6 +110,18 @@ interface ImpactEvent<W extends World> {
   other: ServerObject<W>;
   position: ReadonlyVec3;
   /** How fast the two closed, in m/s. */
+  speed: number;
+}
+
+interface HitEvent<W extends World> {
+  object: ServerObject<W>;
+  /** Who was hit. */
+  player: ServerPlayer<W>;
+  /** Who swung or threw it, if anyone did. */
+  by: ServerPlayer<W> | null;
+  part: BodyPart;
+  position: ReadonlyVec3;
+  /** Of the object against the player, in m/s. */
   speed: number;
 }
 

@@ -22,6 +22,7 @@ import type {
 } from './names.ts';
 import type { Npc, NpcOptions } from './npc.ts';
 import type { CancelReason } from './reasons.ts';
+import type { ShotHit, ShotOptions } from './shots.ts';
 import type { TaskInput, TaskOptions, Tasks } from './tasks.ts';
 import type { ById, ObjectOfKind, Player, RayHit, RayOptions, Velocities } from './views.ts';
 
@@ -176,6 +177,13 @@ export interface ServerRoom<W extends World = World, T extends Tasks = Tasks> {
     readonly objects: readonly ServerObject<W>[];
   };
   castRay(origin: Numbers, direction: Numbers, options?: RayOptions<W>): RayHit<ServerObject<W>> | null;
+  /** A ray against players and objects, where this player saw them when they sent their latest request or message. */
+  castShot(
+    player: ServerPlayer<W> | PlayerId,
+    origin: Numbers,
+    direction: Numbers,
+    options?: ShotOptions<W>,
+  ): ShotHit<ServerPlayer<W>, ServerObject<W>> | null;
   broadcast<Type extends MessageType<W, 'toClient'>>(type: Type, payload: Payload<W, 'toClient', Type>): void;
   /** Keeps `onTick` running for at least this long. */
   stayAwake(durationMs: number): void;

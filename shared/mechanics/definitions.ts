@@ -1,4 +1,5 @@
 import type { MechanicDefinition } from '../mechanic.ts';
+import { bodiesDefinition } from './bodies/definition.ts';
 import { grabDefinition } from './grab/definition.ts';
 import { handlesDefinition } from './handles/definition.ts';
 import { impactsDefinition } from './impacts/definition.ts';
@@ -16,6 +17,7 @@ export const DEFINITIONS: readonly MechanicDefinition[] = [
   useDefinition,
   lockDefinition,
   zonesDefinition,
+  bodiesDefinition,
   privateDefinition,
   voiceDefinition,
 ];

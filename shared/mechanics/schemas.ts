@@ -1,4 +1,5 @@
 import type { MechanicSchema } from '../mechanic.ts';
+import { bodiesSchema } from './bodies/schema.ts';
 import { grabSchema } from './grab/schema.ts';
 import { handlesSchema } from './handles/schema.ts';
 import { impactsSchema } from './impacts/schema.ts';
@@ -19,6 +20,7 @@ export const SCHEMAS: readonly MechanicSchema[] = [
   useSchema,
   lockSchema,
   zonesSchema,
+  bodiesSchema,
   privateSchema,
   questionsSchema,
   voiceSchema,

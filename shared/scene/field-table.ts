@@ -66,6 +66,7 @@ const corePlayerFields: Partial<PlayerFields> = {
   burst: { initial: () => MOVE_BURST, lifetime: 'hibernation' },
   activeMs: { initial: () => NEVER, lifetime: 'hibernation' },
   lastNumber: { initial: () => 0, lifetime: 'hibernation' },
+  roundTripsMs: { initial: () => [], lifetime: 'hibernation' },
   local: { initial: () => false, lifetime: 'hibernation' },
 };
 

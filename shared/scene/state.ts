@@ -67,6 +67,8 @@ export interface PlayerState {
   lastNumber: number;
   /** No network lies between the player and the room, so silence never times them out. */
   local: boolean;
+  /** The latest round trips that the room has timed. */
+  roundTripsMs: readonly number[];
 }
 
 export interface SceneObject extends ObjectState, Placement {

@@ -38,9 +38,17 @@ export const PIECE_BYTES = 8192;
 /** Movement is not drawn across a longer gap than this. */
 export const MAX_SKIPPED_TICKS = 30;
 
+/** A longer gap between two of a player's packets is a pause, not a slow movement. */
+export const PAUSE_MS = 250;
+
 /** A time as it travels. */
 export function wireTime(timeMs: number): number {
   return ((Math.round(timeMs) % FRAME_TIME_SPAN) + FRAME_TIME_SPAN) % FRAME_TIME_SPAN;
+}
+
+/** How long before `nowMs` a time that has travelled was. Negative if it lies ahead. */
+export function msBefore(nowMs: number, wireMs: number): number {
+  return wireTime(nowMs - wireMs + FRAME_TIME_SPAN / 2) - FRAME_TIME_SPAN / 2;
 }
 
 const integers = list(fixed(1), 64);
@@ -75,6 +83,9 @@ export const record = union({
   corrected: struct({ eyes: point }),
   /** Requests are answered in order, so this is about the oldest one that is still open. */
   answer: struct({ refusal: nullable(oneOf(REFUSALS)) }),
+
+  /** The room is timing the link, and wants an `echo` at once. */
+  probe: struct({}),
 
   /** How many ticks before this frame's were left out, because the link is slow. Things moved on meanwhile. */
   skipped: struct({ ticks: uint(MAX_SKIPPED_TICKS) }),

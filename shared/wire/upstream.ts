@@ -1,7 +1,7 @@
 import { SCHEMAS } from '../mechanics/schemas.ts';
 import { merge } from '../merge.ts';
 import { type BitReader, MalformedError } from './bits.ts';
-import { bits, data, flag, nullable, struct, text, uint, union, type ValueOf } from './codecs.ts';
+import { bits, data, flag, index, list, nullable, struct, text, uint, union, type ValueOf } from './codecs.ts';
 import { digests } from './digests.ts';
 
 /** Raised whenever the meaning of any bit changes, in either direction. */
@@ -11,6 +11,8 @@ export const HELLO_MARK = 0x48;
 export const WATCH_PARAMETER = 'handhold-watch';
 /** A client acknowledges each time it has read this much more, and sooner only if frames are queuing. */
 export const ACK_BYTES = 16_384;
+/** The most that a message needs besides its payload, poses included. */
+export const ENVELOPE_BYTES = 512;
 
 /** How a socket's first message starts. No version of the protocol may change this. */
 export const greeting = struct({ mark: bits(8), version: bits(16) });
@@ -33,19 +35,28 @@ const ack = struct(
 );
 export type Ack = ValueOf<typeof ack>;
 
+/** The players that a sighting can name. The rest are taken to be drawn as late as the objects. */
+export const MAX_SIGHTED = 64;
+
+/** The low bits of the room times that a client is drawing: of the objects, and of each player who is moving. */
+const sighting = struct({ seenMs: bits(16), players: list(struct({ number: index, seenMs: bits(16) }), MAX_SIGHTED) });
+export type Sighting = ValueOf<typeof sighting>;
+
 /** A message's first bit says whether one of these follows. A packet may come after it, or else comes alone. */
 export const upstream = union({
   // The room numbers its own uses on from a client's, so those must leave room.
-  request: struct({ number: uint(2 ** 30), request }),
-  message: struct({ kind: uint(), payload: data }),
+  request: struct({ number: uint(2 ** 30), request }, { sighting }),
+  message: struct({ kind: uint(), payload: data }, { sighting, withPacket: flag }),
   ack: struct({ ack, withPacket: flag }),
   leave: struct({}),
+  /** The answer to a `probe`. */
+  echo: struct({}),
   ...merge(SCHEMAS, 'notices'),
 });
 export type Upstream = ValueOf<typeof upstream>;
 
 export function hasPacket(message: Upstream | null): boolean {
-  return !message || message.type === 'request' || (message.type === 'ack' && message.withPacket);
+  return !message || message.type === 'request' || ('withPacket' in message && message.withPacket === true);
 }
 
 /** After its hello, a spectator may only acknowledge or leave. Gives null for leaving. */

@@ -2,7 +2,7 @@ import type { Refusal, ReleaseReason } from '../../shared/api/reasons.ts';
 import type { ServerObject, ServerPlayer, ServerRoom } from '../../shared/api/server.ts';
 import type { Notices } from '../../shared/mechanic.ts';
 import type { Claim } from '../../shared/scene/state.ts';
-import type { Request, RequestOf } from '../../shared/wire/upstream.ts';
+import type { Request, RequestOf, Sighting } from '../../shared/wire/upstream.ts';
 import type { Field } from '../../shared/world/fields.ts';
 import type { LiveObject } from './objects/live-object.ts';
 import type { LivePlayer, LiveSource } from './players/live-player.ts';
@@ -67,6 +67,8 @@ export interface ServerMechanic {
   onDrop?(player: LivePlayer): void;
   /** The player's claims have ended, and they are about to be removed. */
   onLeave?(player: LivePlayer): void;
+  /** A request or a message is about to be handled, and its sender says that this is what they were drawing. */
+  onSighting?(player: LivePlayer, sighting: Sighting): void;
   /** The room has put the player somewhere else. `onPoses` follows. */
   onTeleport?(player: LivePlayer): void;
   /** A player's poses have changed. `jumped` means that they were not reached by moving. */

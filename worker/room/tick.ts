@@ -6,7 +6,7 @@ import { enforceDeadlines, hasDeadline } from './poses/deadlines.ts';
 
 /** One tick, in order. */
 export function tick(room: AssembledRoom, timeMs: number): void {
-  const { grips, handles, locks, steering, uses, voice, zones } = room.parts;
+  const { bodies, grips, handles, locks, steering, uses, voice, zones } = room.parts;
   for (const player of room.players.values()) enforceDeadlines(room, player);
   uses.tick();
   room.rules.notify('onTick', { deltaMs: TICK_MS });
@@ -20,6 +20,7 @@ export function tick(room: AssembledRoom, timeMs: number): void {
   room.rewind.record();
   zones.tick(touches);
   reportImpacts(room, touches);
+  bodies.tick();
   room.rules.flush();
   locks.update(false);
   room.rules.flush();

@@ -1,5 +1,6 @@
 import type { Client } from '../core.ts';
 import type { ClientMechanic } from '../mechanic.ts';
+import { createBodies } from './bodies/index.ts';
 import { createGrab } from './grab/index.ts';
 import { createHandles } from './handles/index.ts';
 import { createImpacts } from './impacts/index.ts';
@@ -19,6 +20,7 @@ export const MECHANICS: readonly ((client: Client) => ClientMechanic)[] = [
   createUse,
   createLock,
   createZones,
+  createBodies,
   createPrivate,
   createQuestions,
 ];

@@ -122,6 +122,8 @@ function apply(client: Client, next: DownRecord, whole: boolean): void {
       return events.emit('corrected', { position: next.eyes });
     case 'answer':
       return client.prediction.answer(next.refusal);
+    case 'probe':
+      return client.sender.send({ type: 'echo' });
     case 'pace':
       client.sender.pace = next;
       return;

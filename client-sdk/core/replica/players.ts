@@ -7,7 +7,7 @@ import { PLAYER_FIELDS } from '../../../shared/scene/field-table.ts';
 import { withPlayerGetters } from '../../../shared/scene/player-view.ts';
 import { playerId } from '../../../shared/scene/scene.ts';
 import { type BitReader, MalformedError } from '../../../shared/wire/bits.ts';
-import type { RecordOf } from '../../../shared/wire/downstream.ts';
+import { PAUSE_MS, type RecordOf } from '../../../shared/wire/downstream.ts';
 import { HEAD, hasSlot, newPacket, PacketCoder } from '../../../shared/wire/packets.ts';
 import { type Data, sameData } from '../../../shared/world/json.ts';
 import { TICK_MS } from '../../../shared/world/limits.ts';
@@ -16,10 +16,8 @@ import { RemoteFingers } from '../fingers/remote.ts';
 import { Playout } from '../render/playout.ts';
 import { findPlayer, type ShownPlayer } from '../state.ts';
 
-/** A longer gap between two packets is a pause, not a slow movement. */
-const PAUSE_MS = 250;
-
 const packet = newPacket();
+const NOWHERE = newPose();
 
 export function applyPlayer(client: Client, record: RecordOf<'player'>): void {
   const known = findPlayer(client, record.number);
@@ -59,6 +57,8 @@ export function readPlayerPacket(client: Client, player: ShownPlayer, reader: Bi
   if (gapMs > 0) player.playout.observe(player.stampMs, Math.max(0, intervalMs - skippedMs), client.nowMs, skippedMs);
   // It is not wrapped, so that drawing takes the short way round.
   player.newestHeading += wrapAngle(unpackHeading(packet.heading) - player.newestHeading);
+  if (paused) player.tickTimes.add(player.stampMs - intervalMs, NOWHERE, client.roomMs - intervalMs, false);
+  player.tickTimes.add(player.stampMs, NOWHERE, client.roomMs, packet.jumped);
   for (let slot = 0; slot <= HEAD; slot++) {
     if (!hasSlot(packet.tracked, slot)) continue;
     const history = player.histories[slot] as History;
@@ -82,6 +82,7 @@ function takeUpStream(player: ShownPlayer, { coder, poses, heading }: NonNullabl
   player.heading = player.newestHeading = unpackHeading(heading);
   takeFingers(player, 0);
   player.playout = new Playout();
+  player.tickTimes.clear();
   player.tracked = 0;
   for (const [index, pose] of poses.entries()) {
     const slot = index === 0 ? HEAD : index - 1;
@@ -148,6 +149,7 @@ function addPlayer(client: Client, number: number): ShownPlayer {
     tracked: 0,
     histories: Array.from(slots, () => new History()),
     fingers: world.fingers ? [new RemoteFingers(), new RemoteFingers()] : [],
+    tickTimes: new History(),
     coder: new PacketCoder(),
     playout: new Playout(),
     newestHeading: 0,

@@ -14,6 +14,9 @@ export interface Connection {
   heardMs: number;
   /** Messages that count against its rate, as of `heardMs`. Below zero after the room has stalled. */
   recentMessages: number;
+  /** When the last probe of its round trip was sent, and whether that is still unanswered. */
+  probedMs: number;
+  probing: boolean;
   /** Set when it is to be closed, and given to the host on the next drain. */
   closing: { readonly code: number; readonly reason: string } | null;
 }
@@ -27,6 +30,8 @@ export function newConnection(socket: SocketId, admission: Admission | null, now
     viewer: new Viewer(socket),
     heardMs: nowMs,
     recentMessages: 0,
+    probedMs: -Infinity,
+    probing: false,
     closing: null,
   };
 }

@@ -11,6 +11,7 @@ import { handleRequest } from '../requests.ts';
 import { admit } from './admitting.ts';
 import { closeFinal } from './closing.ts';
 import type { Connection } from './connection.ts';
+import { takeEcho } from './round-trip.ts';
 
 /** The rate limit leaves room for everything that a stall this long can have held back. */
 const BURST_SECONDS = 11;
@@ -66,6 +67,8 @@ function dispatch(room: Room, connection: Connection, player: LivePlayer, reader
   const message = reader.readFlag() ? upstream.read(reader) : null;
   if (hasPacket(message)) connection.decoder.read(reader, packet);
   reader.finish();
+  const sighting = message && 'sighting' in message ? message.sighting : undefined;
+  if (sighting) for (const mechanic of room.mechanics) mechanic.onSighting?.(player, sighting);
   switch (message?.type) {
     case undefined:
       takePacket(room, player, packet);
@@ -74,11 +77,14 @@ function dispatch(room: Room, connection: Connection, player: LivePlayer, reader
       handleRequest(room, player, message.number, message.request, packet);
       return;
     case 'message':
+      if (message.withPacket) takePacket(room, player, packet);
       return deliver(room, player, readPayload(room.world.toServer, message));
     case 'ack':
       connection.viewer.backlog.acknowledged(message.ack, room.nowMs);
       if (message.withPacket) takePacket(room, player, packet);
       return;
+    case 'echo':
+      return takeEcho(room, connection, player);
     case 'leave':
       return closeFinal(room, connection, 'Left', 'the player left');
     default:

@@ -1,5 +1,6 @@
 import type { Room } from '../core.ts';
 import type { ServerMechanic } from '../mechanic.ts';
+import { createBodies } from './bodies/index.ts';
 import { Grips } from './grab/grips.ts';
 import { Handles } from './handles/handles.ts';
 import { createImpacts } from './impacts/impacts.ts';
@@ -26,6 +27,7 @@ export function createMechanics(room: Room) {
     uses: new Uses(room),
     locks,
     zones: new Zones(room),
+    bodies: createBodies(room),
     private: createPrivate(room),
     questions: createQuestions(room),
     npcs: createNpcs(room, locks),

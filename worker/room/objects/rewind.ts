@@ -50,6 +50,16 @@ export class Rewind {
     for (const [object, history] of this.#histories) if (!history.goesPast(kept)) this.#histories.delete(object);
   }
 
+  /** The objects that have moved lately. */
+  get recent(): Iterable<LiveObject> {
+    return this.#histories.keys();
+  }
+
+  placementAt(object: LiveObject, timeMs: number): Placement {
+    const pose = this.#histories.get(object)?.read(newSample(), { timeMs }) ?? object;
+    return newPlacement({ position: pose.position, rotation: pose.rotation, scale: object.scale });
+  }
+
   /** The places where a player may have been seeing an object, the likeliest first. */
   seen(
     object: LiveObject,

@@ -1,0 +1,89 @@
+import type { Placement } from '../../../../shared/math/pose.ts';
+import { clamp, type Vec3 } from '../../../../shared/math/vectors.ts';
+import { isHeld } from '../../../../shared/scene/state.ts';
+import { msBefore } from '../../../../shared/wire/downstream.ts';
+import type { Sighting } from '../../../../shared/wire/upstream.ts';
+import { TICK_MS } from '../../../../shared/world/limits.ts';
+import { roundTripOf } from '../../connections/round-trip.ts';
+import type { Room } from '../../core.ts';
+import type { LiveObject } from '../../objects/live-object.ts';
+import type { LivePlayer } from '../../players/live-player.ts';
+import { Trail } from './trail.ts';
+
+/** What a client may claim beyond its round trip and the gap between two samples: jitter both ways, and a frame. */
+const MARGIN_MS = 100;
+/** What an honest client needs of that, for when it has claimed nothing. */
+const USUAL_MARGIN_MS = 15;
+
+/** How far behind the room a client said that it was drawing. */
+interface Claimed {
+  readonly objectsMs: number;
+  readonly playersMs: ReadonlyMap<number, number>;
+}
+
+/** Lag compensation: works out where a player was seeing the others and the objects. */
+export class Lag {
+  readonly #room: Room;
+  readonly #trails = new WeakMap<LivePlayer, Trail>();
+  readonly #claims = new WeakMap<LivePlayer, Claimed>();
+
+  constructor(room: Room) {
+    this.#room = room;
+  }
+
+  trailOf(player: LivePlayer): Trail {
+    const trail = this.#trails.get(player) ?? new Trail(player, this.#room.tickMs);
+    this.#trails.set(player, trail);
+    return trail;
+  }
+
+  /** A claim stands until the next, so that a gun which fires from `onTick` is rewound too. */
+  claim(player: LivePlayer, { seenMs, players }: Sighting): void {
+    const { nowMs } = this.#room;
+    const playersMs = new Map(players.map((other) => [other.number, msBefore(nowMs, other.seenMs)]));
+    this.#claims.set(player, { objectsMs: msBefore(nowMs, seenMs), playersMs });
+  }
+
+  /** How far behind the room the viewer draws a player or, with none, the objects. It takes no client's word. */
+  usualMs(viewer: LivePlayer, target: LivePlayer | null): number {
+    return this.#boundMs(viewer, target, USUAL_MARGIN_MS);
+  }
+
+  /** The room time that the viewer says they are drawing, as far as their link can explain it. */
+  claimedTime(viewer: LivePlayer, target: LivePlayer | null): number {
+    const claimed = this.#claims.get(viewer);
+    const behindMs = (target && claimed?.playersMs.get(target.number)) ?? claimed?.objectsMs;
+    const mostMs = this.#boundMs(viewer, target, MARGIN_MS);
+    return this.#room.nowMs - clamp(behindMs ?? this.usualMs(viewer, target), 0, mostMs);
+  }
+
+  claimedEyes(viewer: LivePlayer, target: LivePlayer): Vec3 {
+    return viewer.connection ? this.trailOf(target).eyesAt(this.claimedTime(viewer, target)) : target.head.position;
+  }
+
+  /** Where the viewer says they are drawing each object that has moved lately. */
+  claimedObjects(viewer: LivePlayer): Map<LiveObject, Placement> {
+    const { rewind } = this.#room;
+    const placed = new Map<LiveObject, Placement>();
+    for (const object of viewer.connection ? rewind.recent : []) {
+      const holder = this.#holderOf(object);
+      if (holder !== viewer) placed.set(object, rewind.placementAt(object, this.claimedTime(viewer, holder)));
+    }
+    return placed;
+  }
+
+  /** The player whose poses clients draw this object from. */
+  #holderOf(object: LiveObject): LivePlayer | null {
+    const { scene, players } = this.#room;
+    const root = scene.rootOf(scene.get(object.ride?.carrier) ?? object);
+    const inHand = isHeld(root) && root.kind.pullForce === 0 && !root.kind.joint;
+    return players.get((inHand ? root.claim?.player : root.mount?.player) ?? 0) ?? null;
+  }
+
+  #boundMs(viewer: LivePlayer, target: LivePlayer | null, marginMs: number): number {
+    const { nowMs, world } = this.#room;
+    if (!viewer.connection) return 0;
+    const gapMs = target ? this.trailOf(target).gapMs(nowMs) : TICK_MS;
+    return Math.min(world.limits.maxRewindMs, roundTripOf(viewer) + gapMs + marginMs);
+  }
+}
