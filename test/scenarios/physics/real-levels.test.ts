@@ -45,6 +45,28 @@ function flatRuns({ vertices, indices }, player) {
   return runs;
 }
 
+/** Places with room to stand, spread over the level's triangles, so that they lie where it has most detail. */
+function standingPlaces({ vertices, indices }, room, count) {
+  const places = [];
+  const cast = (from, direction) => room.castRay(from, direction, { solid: true });
+  const around = [
+    [1, 0, 0],
+    [-1, 0, 0],
+    [0, 0, 1],
+    [0, 0, -1],
+    [0, 1, 0],
+  ];
+  for (let i = 0; i < 100 * count && places.length < count; i++) {
+    const at = 3 * indices[Math.floor(((i * 0.618034) % 1) * indices.length)];
+    const ground = cast(plus(vertices.slice(at, at + 3), [0.31, 1, 0.17]), [0, -1, 0]);
+    if (!ground || ground.normal[1] < 0.9 || cast(plus(ground.position, [0, 0.01, 0]), [0, 1, 0])?.distance < 2)
+      continue;
+    if (around.every((way) => !(cast(plus(ground.position, [0, 0.7, 0]), way)?.distance < 0.6)))
+      places.push(ground.position);
+  }
+  return places;
+}
+
 describe.runIf(scenes)('on the levels under HANDHOLD_SCENES', { timeout: 120_000 }, () => {
   const files = scenes ? globSync('**/*.{gltf,glb}', { cwd: scenes }) : [];
 
@@ -73,21 +95,28 @@ describe.runIf(scenes)('on the levels under HANDHOLD_SCENES', { timeout: 120_000
     ['at a desk', walkAtDesk],
   ] as const)('a player %s', ([, enter]) => {
     test.for(files)('%s: roams for two minutes, on the ground and through nothing', async (file) => {
-      const player = await enter((await worldOf(file)).world);
+      const { level, world } = await worldOf(file);
+      const player = await enter(world);
       const { room } = player;
+      const places = standingPlaces(level.kinds.scenery.shape, room, 7);
       const reach = (from, direction) => room.castRay(from, direction, { solid: true })?.distance ?? Infinity;
-      const [home, heights] = [player.feet(), []];
-      let [last, walked, stuckFor] = [home, 0, 0];
+      let home = player.feet();
+      let [last, walked, climbed, stuckFor] = [home, 0, 0, 0];
       const check = () => {
         const feet = player.feet();
         const stride = distance(last, feet);
         const waist = plus(last, [0, 1, 0]);
         if (stride > 1e-5)
           expect(reach(waist, plus(feet, last, -1)), `passes through at ${waist}`).toBeGreaterThan(stride);
-        heights.push(feet[1]);
+        climbed += Math.max(0, feet[1] - last[1]);
         [last, walked] = [feet, walked + stride];
       };
       for (let leg = 0; leg < 48; leg++) {
+        if (leg % 6 === 5 && places.length > 0) {
+          player.onServer.teleport(places.pop());
+          await player.run(300);
+          last = home = player.feet();
+        }
         const before = walked;
         // The golden angle spreads the headings, and the walk turns back from beyond the level's edge.
         const away = plus(last, home, -1);
@@ -95,6 +124,12 @@ describe.runIf(scenes)('on the levels under HANDHOLD_SCENES', { timeout: 120_000
         const angle = lost ? Math.atan2(-away[2], -away[0]) : 2.4 * leg;
         await player.walk([Math.cos(angle), Math.sin(angle)], 1000 + 750 * (leg % 5), check);
         await player.run(1500, check);
+        // A fall from a height takes longer.
+        let height: number;
+        do {
+          height = last[1];
+          await player.run(200, check);
+        } while (last[1] < height - 0.001);
         stuckFor = walked - before < 0.1 ? stuckFor + 1 : 0;
         expect(stuckFor, `is stuck at ${last}`).toBeLessThan(5);
         const drops = [...Array(9).keys()].map((i) =>
@@ -105,9 +140,7 @@ describe.runIf(scenes)('on the levels under HANDHOLD_SCENES', { timeout: 120_000
         );
         if (drops[0] < Infinity) expect(Math.min(...drops), `hovers at ${last}`).toBeLessThan(0.95);
       }
-      console.log(
-        `${file}: walked ${walked.toFixed(0)} m, at heights of ${Math.min(...heights).toFixed(2)} to ${Math.max(...heights).toFixed(2)} m`,
-      );
+      console.log(`${file}: walked ${walked.toFixed(0)} m and climbed ${climbed.toFixed(1)} m`);
       expect(player.corrections).toEqual([]);
     });
   });
