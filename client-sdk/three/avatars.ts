@@ -4,6 +4,7 @@ import { headingToRotation } from '../../shared/math/heading.ts';
 import type { Pose } from '../../shared/math/pose.ts';
 import { newQuat } from '../../shared/math/vectors.ts';
 import type { Room } from '../core/api.ts';
+import type { WatchedRoom } from '../core/watched-room.ts';
 import type { Voice } from '../voice/api.ts';
 
 /** How one player looks. The view adds each part to the scene and poses it. */
@@ -35,13 +36,13 @@ function pose(part: Object3D | undefined, at: Pose | null): void {
 
 /** Keeps one avatar on each of a room's players. The local player sees only their own hands. */
 export class Avatars {
-  readonly #room: Room;
+  readonly #room: Room | WatchedRoom;
   readonly #parent: Object3D;
   readonly #make: (player: Player) => Avatar;
   readonly #avatars = new Map<Player['id'], Avatar>();
   #voice: Voice | null = null;
 
-  constructor(room: Room, parent: Object3D, make: (player: Player) => Avatar) {
+  constructor(room: Room | WatchedRoom, parent: Object3D, make: (player: Player) => Avatar) {
     this.#room = room;
     this.#parent = parent;
     this.#make = make;
@@ -60,7 +61,7 @@ export class Avatars {
 
   readonly #place = (player: Player): void => {
     const avatar = this.#avatars.get(player.id) ?? this.#add(player);
-    const head = player.away || player.id === this.#room.me.id ? null : player.head;
+    const head = player.away || player.id === this.#room.me?.id ? null : player.head;
     pose(avatar.head, head);
     pose(avatar.body, head);
     avatar.body?.quaternion.fromArray(headingToRotation(yaw, player.heading));

@@ -3,3 +3,4 @@ export type { DesktopControls } from './desktop/controls.ts';
 export { shapeGeometry } from './geometry.ts';
 export { microphoneButton } from './microphone-button.ts';
 export { type RoomView, showRoom, type ViewOptions } from './view.ts';
+export type { WatchedView, WatchedViewOptions } from './watching/view.ts';

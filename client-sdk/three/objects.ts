@@ -14,13 +14,13 @@ interface Binding {
 
 /** Keeps one mesh at the pose of each of a room's objects. */
 export class ObjectMeshes {
-  readonly #room: Room;
+  readonly #room: Pick<Room, 'world' | 'objects'>;
   readonly #parent: Object3D;
   readonly #make: MeshMaker | undefined;
   readonly #bindings = new Map<string, Binding>();
   readonly #plain = new Map<string, Mesh<ReturnType<typeof shapeGeometry>, MeshStandardMaterial>>();
 
-  constructor(room: Room, parent: Object3D, make: MeshMaker | undefined) {
+  constructor(room: Pick<Room, 'world' | 'objects'>, parent: Object3D, make: MeshMaker | undefined) {
     this.#room = room;
     this.#parent = parent;
     this.#make = make;

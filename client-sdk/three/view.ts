@@ -3,6 +3,7 @@ import type { World } from '../../shared/api/definition.ts';
 import type { ObjectId } from '../../shared/api/names.ts';
 import type { Player, RoomObject } from '../../shared/api/views.ts';
 import type { Hand, Room } from '../core/api.ts';
+import type { WatchedRoom } from '../core/watched-room.ts';
 import { internalsOf } from '../internals.ts';
 import type { Voice } from '../voice/api.ts';
 import { connectXR, type XRConnection, type XROptions } from '../webxr/index.ts';
@@ -12,6 +13,7 @@ import { plainFigure } from './figure.ts';
 import { Guides } from './guides.ts';
 import { Highlight } from './highlight.ts';
 import { ObjectMeshes } from './objects.ts';
+import { showWatchedRoom, type WatchedView, type WatchedViewOptions } from './watching/view.ts';
 
 /** What `showRoom` draws with, and how it behaves. */
 export interface ViewOptions<W extends World = World> extends XROptions<W>, DesktopOptions<W> {
@@ -53,9 +55,14 @@ const FREE = 0xfff2b0;
 const TAKEN = 0xff5a4d;
 
 /** Shows a room's objects and players, and lets the player act with a headset or with mouse and keyboard. */
-export function showRoom<W extends World>(typedRoom: Room<W>, typedOptions: ViewOptions<W>): RoomView<W> {
-  const room = typedRoom as unknown as Room;
-  const options = typedOptions as unknown as ViewOptions;
+export function showRoom<W extends World>(room: Room<W>, options: ViewOptions<W>): RoomView<W>;
+/** Shows a watched room, through a camera that flies freely or follows a player, or in a headset. */
+export function showRoom<W extends World>(room: WatchedRoom<W>, options: WatchedViewOptions<W>): WatchedView<W>;
+export function showRoom(room: Room | WatchedRoom, options: ViewOptions): RoomView | WatchedView {
+  return room.me === null ? showWatchedRoom(room, options) : showJoinedRoom(room, options);
+}
+
+function showJoinedRoom(room: Room, options: ViewOptions): RoomView {
   const { renderer, scene, camera, avatar = (_player, plain): Avatar => plain() } = options;
   const root = new Group();
   const rig = new Group();
@@ -128,8 +135,8 @@ export function showRoom<W extends World>(typedRoom: Room<W>, typedOptions: View
     get xr(): XRConnection | null {
       return xr;
     },
-    get desktop(): DesktopControls<W> | null {
-      return desktop as unknown as DesktopControls<W> | null;
+    get desktop(): DesktopControls | null {
+      return desktop;
     },
     get voice(): Voice | null {
       return currentVoice();

@@ -2,7 +2,7 @@ import { BitReader, MalformedError } from '../../../shared/wire/bits.ts';
 import { newPacket } from '../../../shared/wire/packets.ts';
 import { hasPacket, readFromSpectator, upstream } from '../../../shared/wire/upstream.ts';
 import type { Data } from '../../../shared/world/json.ts';
-import { MAX_MESSAGE_BYTES } from '../../../shared/world/limits.ts';
+import { BURST_SECONDS, MAX_MESSAGE_BYTES } from '../../../shared/world/limits.ts';
 import { readPayload } from '../../../shared/world/messages.ts';
 import type { Room } from '../core.ts';
 import type { LivePlayer } from '../players/live-player.ts';
@@ -13,8 +13,6 @@ import { closeFinal } from './closing.ts';
 import type { Connection } from './connection.ts';
 import { takeEcho } from './round-trip.ts';
 
-/** The rate limit leaves room for everything that a stall this long can have held back. */
-const BURST_SECONDS = 11;
 /** A longer gap in the room's own time is a jump of its clock, and nothing has been held back for that long. */
 const MAX_ROOM_STALL_SECONDS = 60;
 

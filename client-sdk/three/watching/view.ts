@@ -1,0 +1,95 @@
+import { Group, MathUtils, type Object3D } from 'three';
+import type { World } from '../../../shared/api/definition.ts';
+import type { PlayerId } from '../../../shared/api/names.ts';
+import { compiled } from '../../../shared/world/compiled.ts';
+import { EYE_HEIGHT } from '../../../shared/world/limits.ts';
+import type { WatchedRoom } from '../../core/watched-room.ts';
+import { type Avatar, Avatars } from '../avatars.ts';
+import { plainFigure } from '../figure.ts';
+import { ObjectMeshes } from '../objects.ts';
+import type { RoomView, ViewOptions } from '../view.ts';
+import { Flight } from './flight.ts';
+import { Following } from './following.ts';
+import { Sticks } from './sticks.ts';
+
+/** What `showRoom` draws a watched room with. */
+export type WatchedViewOptions<W extends World = World> = Pick<
+  ViewOptions<W>,
+  'renderer' | 'scene' | 'camera' | 'mesh' | 'avatar' | 'moveSpeed'
+>;
+
+/** A watched room, shown in a three.js scene. */
+export interface WatchedView<W extends World = World>
+  extends Pick<RoomView<W>, 'update' | 'rig' | 'bind' | 'meshOf' | 'dispose'> {
+  /** The player whom the camera follows. Null frees it, as does steering it or that player's leaving. */
+  following: PlayerId | null;
+}
+
+export function showWatchedRoom(room: WatchedRoom, options: WatchedViewOptions): WatchedView {
+  const { renderer, scene, camera, moveSpeed = 2.5, avatar = (_player, plain): Avatar => plain() } = options;
+  const root = new Group();
+  const rig = new Group();
+  const objects = new ObjectMeshes(room, root, options.mesh);
+  const avatars = new Avatars(room, root, (player) => avatar(player, () => plainFigure(player)));
+  const flight = new Flight(rig, camera, renderer.domElement);
+  const sticks = new Sticks(rig, camera);
+  const follower = new Following(room, rig, camera);
+  const [spawn] = compiled(room.world).spawns;
+  rig.rotation.order = 'YXZ';
+  if (spawn) rig.position.fromArray(spawn.position);
+  if (spawn?.rotation) rig.quaternion.fromArray(spawn.rotation);
+  camera.position.set(0, EYE_HEIGHT, 0);
+  scene.add(root.add(rig.add(camera)));
+  renderer.xr.enabled = true;
+
+  let following: PlayerId | null = null;
+  let lastMs: number | undefined;
+  /** The camera's own field of view, while a session has overwritten it with the headset's. */
+  let fov: number | null = null;
+
+  function leaveXR(): void {
+    camera.fov = fov as number;
+    camera.updateProjectionMatrix();
+    camera.position.set(0, EYE_HEIGHT, 0);
+    camera.rotation.set(0, 0, 0);
+    fov = null;
+  }
+
+  function moveCamera(seconds: number): void {
+    const session = renderer.xr.isPresenting ? renderer.xr.getSession() : null;
+    if (session) fov ??= camera.fov;
+    else if (fov !== null) leaveXR();
+    const steered = session
+      ? sticks.update(session.inputSources, moveSpeed, seconds)
+      : flight.update(moveSpeed, seconds);
+    const player = steered || following === null ? undefined : room.players.get(following);
+    if (!player) following = null;
+    else if (session) follower.jump(player.head);
+    else follower.glide(player.head, seconds);
+  }
+
+  return {
+    rig,
+    get following(): PlayerId | null {
+      return following;
+    },
+    set following(id: PlayerId | null) {
+      if (id !== following) follower.restart();
+      following = id;
+    },
+    update(timeMs: number = performance.now()): void {
+      room.update();
+      objects.update();
+      avatars.update(null);
+      moveCamera(MathUtils.clamp((timeMs - (lastMs ?? timeMs)) / 1000, 0, 0.1));
+      lastMs = timeMs;
+    },
+    bind: (id, mesh): void => objects.bind(id, mesh),
+    meshOf: (id): Object3D | null => objects.get(id),
+    dispose(): void {
+      for (const part of [flight, objects, avatars]) part.dispose();
+      camera.removeFromParent();
+      root.removeFromParent();
+    },
+  };
+}
