@@ -1,3 +1,4 @@
+import type { JoinOptions } from './core/api.ts';
 import type { Client } from './core/core.ts';
 import type { Transport } from './transport.ts';
 import type { Voice } from './voice/api.ts';
@@ -11,6 +12,8 @@ export interface Conditions {
 export interface Internals {
   readonly client: Client;
   readonly conditions: Conditions;
+  /** Where a spectator is watching, and with what ticket. */
+  watched?: { readonly url: string | URL; readonly ticket: JoinOptions['ticket'] };
   /** Set while the page is in the room's voice. */
   voice?: Voice | undefined;
 }

@@ -16,7 +16,9 @@ export async function watchRoom<W extends World>(
   options: WatchOptions = {},
 ): Promise<WatchedRoom<W>> {
   const { transport, defaults } = routeTo(to, true);
-  return connectToWatch(world, transport, { ...defaults, ...options });
+  const room = await connectToWatch(world, transport, { ...defaults, ...options });
+  if (typeof to === 'string' || to instanceof URL) internalsOf(room).watched = { url: to, ticket: options.ticket };
+  return room;
 }
 
 /** Watches a room over any transport. */

@@ -1,4 +1,5 @@
 import type { PlayerId } from '../../shared/api/names.ts';
+import type { Pose } from '../../shared/math/pose.ts';
 
 /** How a player joins a room's voice. */
 export interface VoiceOptions {
@@ -31,8 +32,11 @@ export interface VoiceConnection {
 
 /** A player's part in a room's voice. It ends when the room closes. */
 export interface Voice {
-  /** Call on each frame, after `room.update`, to place the voices. The adapters do it. */
-  update(): void;
+  /**
+   * Call on each frame, after `room.update`, to place the voices. The adapters do it. `ears` is where they are heard
+   * from: by default the player's head. A spectator who gives none hears every voice in the middle.
+   */
+  update(ears?: Pose): void;
   /** From 0 to 1: how loud a player is here. For the player's own id, it is the microphone. */
   level(player: PlayerId): number;
   /** Also true while there is no microphone to be had. Setting it to false asks for one if need be. */

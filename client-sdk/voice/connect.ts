@@ -1,5 +1,6 @@
 import type { World } from '../../shared/api/definition.ts';
 import type { Room } from '../core/api.ts';
+import type { WatchedRoom } from '../core/watched-room.ts';
 import { internalsOf } from '../internals.ts';
 import type { Voice, VoiceOptions } from './api.ts';
 import { Session } from './session.ts';
@@ -7,9 +8,12 @@ import { Session } from './session.ts';
 /**
  * Joins a room's voice, and asks for the microphone. It does not reject if there is none to be had: the player can
  * still listen, and `problem` says why. Outside a page, as in the simulator, it makes no sound, but `connections`
- * still shows whom the room lets it hear.
+ * still shows whom the room lets it hear. A spectator only listens, to those who are heard everywhere.
  */
-export async function connectVoice<W extends World>(room: Room<W>, options: VoiceOptions = {}): Promise<Voice> {
+export async function connectVoice<W extends World>(
+  room: Room<W> | WatchedRoom<W>,
+  options: VoiceOptions = {},
+): Promise<Voice> {
   const internals = internalsOf(room);
   if (!internals.client.world.voice) throw new TypeError('connectVoice: the world needs `voice: {}`');
   if (internals.voice) throw new Error('connectVoice: this room already has a voice; close that one first');

@@ -1,5 +1,6 @@
 import { quat, vec3 } from 'gl-matrix';
 import type { Player } from '../../shared/api/views.ts';
+import type { Pose } from '../../shared/math/pose.ts';
 import { newQuat, newVec3 } from '../../shared/math/vectors.ts';
 import type { Source } from './mixer.ts';
 
@@ -15,9 +16,10 @@ export function gainAt(distance: number, range: number): number {
 }
 
 /** Puts a voice at its speaker's head. */
-export function place(source: Source, listener: Player, speaker: Player, range: number, volume: number): void {
-  vec3.subtract(offset, speaker.head.position, listener.head.position);
+export function place(source: Source, ears: Pose | undefined, speaker: Player, range: number, volume: number): void {
+  const { position, rotation } = ears ?? speaker.head;
+  vec3.subtract(offset, speaker.head.position, position);
   source.setGain(volume * (speaker.heardEverywhere ? 1 : gainAt(vec3.length(offset), range)));
-  vec3.transformQuat(offset, offset, quat.conjugate(inverse, listener.head.rotation));
+  vec3.transformQuat(offset, offset, quat.conjugate(inverse, rotation));
   source.setPosition(offset);
 }

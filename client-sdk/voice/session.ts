@@ -1,11 +1,13 @@
 import type { PlayerId } from '../../shared/api/names.ts';
 import type { Player } from '../../shared/api/views.ts';
-import { type LinkState, MAX_BLOCKED } from '../../shared/mechanics/voice/schema.ts';
+import type { Pose } from '../../shared/math/pose.ts';
+import { type LinkState, MAX_BLOCKED, type Signal } from '../../shared/mechanics/voice/schema.ts';
 import { playerId } from '../../shared/scene/scene.ts';
 import type { Upstream } from '../../shared/wire/upstream.ts';
 import { expected, flag, numberFrom } from '../../shared/world/fields.ts';
 import type { Room } from '../core/api.ts';
 import type { ClientMechanic } from '../core/mechanic.ts';
+import type { WatchedRoom } from '../core/watched-room.ts';
 import type { Internals } from '../internals.ts';
 import type { Voice, VoiceConnection, VoiceOptions, VoiceProblem } from './api.ts';
 import { Call, type Line } from './call.ts';
@@ -13,7 +15,10 @@ import { Ice } from './ice.ts';
 import { Microphone } from './microphone.ts';
 import { Mixer } from './mixer.ts';
 import { place } from './placing.ts';
+import { Stage } from './stage.ts';
 
+/** A hidden page draws no frames, so a spectator also looks at the stage this often. */
+const STAGE_CHECK_MS = 250;
 const NO_WEBRTC: VoiceProblem = { reason: 'Unsupported', message: 'This browser has no WebRTC, which voice needs.' };
 const NO_RELAY: VoiceProblem = { reason: 'NoRelay', message: 'Voice is set to use a relay, and there is none.' };
 const BLOCKED: VoiceProblem = { reason: 'SoundBlocked', message: 'Click the page to hear the others.' };
@@ -24,19 +29,24 @@ function numberOf(id: PlayerId): number {
 
 /** Keeps a page's microphone and connections in step with what the room allows. */
 export class Session implements Voice {
-  readonly #room: Room;
+  readonly #room: Room | WatchedRoom;
   readonly #internals: Internals;
   readonly #ice: Ice;
   readonly #line: Line;
   readonly #mechanic: ClientMechanic;
   readonly #stopListening: () => void;
   readonly #unsupported = typeof document !== 'undefined' && typeof RTCPeerConnection === 'undefined';
-  /** Null where there is no media. */
+  readonly #hasMedia = typeof document !== 'undefined' && !this.#unsupported;
+  /** Null for a player. */
+  readonly #stage: Stage | null;
+  readonly #stageTimer: ReturnType<typeof setInterval> | undefined;
+  /** Null for a spectator, and where there is no media. */
   readonly #microphone: Microphone | null;
   /** Made when it is first needed, so that a quiet room costs no audio thread. */
   #mixer: Mixer | null = null;
   #links: readonly LinkState[] = [];
   #sfu = false;
+  #ears: Pose | undefined;
   /** By link id. */
   readonly #calls = new Map<number, Call>();
   readonly #volumes = new Map<number, number>();
@@ -46,33 +56,40 @@ export class Session implements Voice {
   /** What the room was last told. */
   #announced = '';
 
-  constructor(room: Room, internals: Internals, options: VoiceOptions) {
-    const hasMedia = typeof document !== 'undefined' && !this.#unsupported;
+  constructor(room: Room | WatchedRoom, internals: Internals, options: VoiceOptions) {
+    const hasMedia = this.#hasMedia;
+    const onSignal = (signal: Signal): void => this.#calls.get(signal.link)?.receive(signal);
+    const stage = room.me ? null : new Stage(internals, { onLinks: (links) => this.#setLinks(links, true), onSignal });
     // The browser names a mistake in the servers now, where later it would only fail every connection.
     if (hasMedia && options.iceServers) new RTCPeerConnection({ iceServers: [...options.iceServers] }).close();
     this.#room = room;
     this.#internals = internals;
-    this.#microphone = hasMedia ? new Microphone(options.microphone ?? null, () => this.#microphoneChanged()) : null;
-    this.#ice = new Ice(options, () => this.#send({ type: 'askIce' }));
+    this.#stage = stage;
+    if (stage && hasMedia) this.#stageTimer = setInterval(() => stage.update(this.#blocked), STAGE_CHECK_MS);
+    this.#microphone =
+      hasMedia && !stage ? new Microphone(options.microphone ?? null, () => this.#microphoneChanged()) : null;
+    this.#ice = new Ice(options, () => (stage ? this.#ice.receive([], false) : this.#send({ type: 'askIce' })));
     this.#line = {
       failures: new Map(),
       mixer: () => (this.#mixer ??= new Mixer()),
       config: (direct) => this.#ice.config(direct),
-      signal: (signal) => this.#send({ type: 'signal', ...signal }),
-      onSource: () => this.update(),
+      signal: (signal) => (stage ? stage.signal(signal) : this.#send({ type: 'signal', ...signal })),
+      onSource: () => this.update(this.#ears),
     };
     this.#mechanic = {
       records: {
         links: ({ links, sfu }) => this.#setLinks(links, sfu),
-        signal: (signal) => this.#calls.get(signal.link)?.receive(signal),
+        signal: onSignal,
         ice: ({ config }) => this.#ice.receive(config.iceServers as never, config.failed === true),
       },
+      update: () => stage?.update(this.#blocked),
       onConnect: () => this.#announce(),
       // A page that has lost the room would not hear of a mute.
       onDisconnect: () => {
         this.#announced = '';
         this.#ice.forget();
         this.#line.failures.clear();
+        stage?.update(this.#blocked);
         this.#setLinks([], this.#sfu);
       },
     };
@@ -114,19 +131,20 @@ export class Session implements Voice {
     if (!muted && microphone && !microphone.track) await microphone.open();
   }
 
-  update(): void {
+  update(ears?: Pose): void {
     const { me, players } = this.#room;
+    this.#ears = ears;
     const range = this.#internals.client.world.voice?.range ?? 0;
     for (const { id, peer } of this.#links) {
       const source = this.#calls.get(id)?.source;
       const speaker = source && players.get(playerId(peer));
-      if (speaker) place(source, me, speaker, range, this.#volumes.get(peer) ?? 1);
+      if (speaker) place(source, ears ?? me?.head, speaker, range, this.#volumes.get(peer) ?? 1);
     }
   }
 
   level(player: PlayerId): number {
     const { me } = this.#room;
-    if (player === me.id) return this.muted || me.muted ? 0 : (this.#mixer?.microphoneLevel ?? 0);
+    if (player === me?.id) return this.muted || me.muted ? 0 : (this.#mixer?.microphoneLevel ?? 0);
     for (const { id, peer } of this.#links)
       if (playerId(peer) === player) return this.#calls.get(id)?.source?.level ?? 0;
     return 0;
@@ -134,13 +152,13 @@ export class Session implements Voice {
 
   setVolume(player: PlayerId, volume: number): void {
     this.#volumes.set(numberOf(player), numberFrom(0, 4)(volume, 'volume'));
-    this.update();
+    this.update(this.#ears);
   }
 
   setBlocked(player: PlayerId, blocked: boolean): void {
     const number = numberOf(player);
     const all = this.#blocked;
-    if (player === this.#room.me.id) expected('player', "another player's id", player);
+    if (player === this.#room.me?.id) expected('player', "another player's id", player);
     if (!flag(blocked, 'blocked')) all.delete(number);
     else if (all.size < MAX_BLOCKED || all.has(number)) all.add(number);
     else throw new RangeError(`setBlocked: at most ${MAX_BLOCKED} players can be blocked`);
@@ -163,6 +181,7 @@ export class Session implements Voice {
     if (this.#closed) return;
     const { mechanics } = this.#internals.client;
     this.#closed = true;
+    clearInterval(this.#stageTimer);
     this.#microphone?.close();
     this.#setLinks([], this.#sfu);
     this.#mixer?.close();
@@ -173,7 +192,7 @@ export class Session implements Voice {
   }
 
   get #hasMicrophone(): boolean {
-    return this.#microphone ? this.#microphone.track !== null : !this.#unsupported && !this.#closed;
+    return this.#microphone ? this.#microphone.track !== null : !this.#unsupported && !this.#closed && !this.#stage;
   }
 
   #microphoneChanged(): void {
@@ -191,7 +210,7 @@ export class Session implements Voice {
       call.close();
       calls.delete(id);
     }
-    for (const link of this.#microphone ? links : []) {
+    for (const link of this.#hasMedia ? links : []) {
       if (!calls.has(link.id)) calls.set(link.id, new Call(this.#line, link, sfu, this.#internals.client.me.number));
     }
     this.#follow();
@@ -213,7 +232,7 @@ export class Session implements Voice {
     const state = this.#closed || this.#unsupported ? 'off' : this.#hasMicrophone ? speaking : 'listening';
     const blocked = [...this.#blocked];
     const announced = [state, ...blocked].join();
-    if (announced === this.#announced || !this.#internals.client.online) return;
+    if (this.#stage || announced === this.#announced || !this.#internals.client.online) return;
     this.#announced = announced;
     this.#send({ type: 'voice', state, blocked });
   }

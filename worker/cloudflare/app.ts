@@ -10,6 +10,7 @@ import { ROOM_NAME_RULE, roomName } from './names.ts';
 import { noteApp, type PlacementOptions, placementOf } from './placing.ts';
 import { dialRelay } from './relays.ts';
 import { isUpgrade, RouteError, refuse } from './route-error.ts';
+import { hearStage, limitStageBody } from './stage-voice.ts';
 
 /** Who gets in, which rooms are shown, and where rooms run. */
 export interface RoomAppOptions<Env = RoomBindings> extends AccessOptions<Env>, PlacementOptions {
@@ -71,6 +72,11 @@ export function roomApp<Env extends RoomBindings = RoomBindings>(
     });
     if (seat === null) throw new RouteError(409, 'RoomFull', 'Every instance of this room is full.');
     return c.json({ name: seat });
+  });
+
+  routes.post('/rooms/:name/voice', allowOrigin, limitStageBody, async (c) => {
+    const { name } = locate(c);
+    return hearStage(c, name, await admit(c, name));
   });
 
   routes.route('/admin/rooms', adminRoutes(locate, { jurisdiction }));

@@ -41,7 +41,7 @@ export class Host {
     this.#name = ctx.id.name ?? null;
     this.#world = world;
     this.#rules = rules;
-    this.#services = realtimeServices(env);
+    this.#services = realtimeServices(env, this.#name ?? '');
     this.#roster = new RelayRoster(ctx, env);
     this.#reporter = new Reporter(ctx, env, world.limits.maxPlayers);
   }

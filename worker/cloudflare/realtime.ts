@@ -1,3 +1,4 @@
+import { sign, verify } from 'hono/jwt';
 import { MAX_SIGNAL_BYTES } from '../../shared/mechanics/voice/schema.ts';
 import type { Json } from '../../shared/world/json.ts';
 import { NoSourceError, type Sfu, type Track } from '../room/mechanics/voice/service.ts';
@@ -38,10 +39,23 @@ class RealtimeError extends Error {
 }
 
 /** Cloudflare Realtime's SFU and TURN service, each if its secrets are set. */
-export function realtimeServices(env: RoomBindings): Services {
+export function realtimeServices(env: RoomBindings, room: string): Services {
   const app = bothOf(env, 'REALTIME_APP_ID', 'REALTIME_APP_SECRET');
   const key = bothOf(env, 'TURN_KEY_ID', 'TURN_KEY_API_TOKEN');
-  return { sfu: app && createSfu(...app), turn: key && (() => mintIceServers(...key)) };
+  return { sfu: app && createSfu(...app, room), turn: key && (() => mintIceServers(...key)) };
+}
+
+/** A `source` pass lets a spectator pull a voice, and a `listener` pass lets them answer the offer that they got. */
+type PassUse = 'source' | 'listener';
+
+export function signPass(secret: string, room: string, use: PassUse, session: string): Promise<string> {
+  return sign({ room, use, session }, secret.trim(), 'HS256');
+}
+
+/** Gives the session, or null if the pass is not one for this room and use. */
+export async function readPass(secret: string, room: string, use: PassUse, pass: string): Promise<string | null> {
+  const claims = await verify(pass, secret.trim(), 'HS256').catch(() => null);
+  return claims?.room === room && claims.use === use ? String(claims.session) : null;
 }
 
 function bothOf(env: RoomBindings, ...names: [keyof RoomBindings, keyof RoomBindings]): [string, string] | undefined {
@@ -75,7 +89,7 @@ async function call(secret: string, method: string, path: string, body?: Json, t
   }
 }
 
-function createSfu(appId: string, secret: string): Sfu {
+function createSfu(appId: string, secret: string, room: string): Sfu {
   const sessions = `/apps/${appId}/sessions`;
   const pathOf = (session: string, action: string): string => `${sessions}/${encodeURIComponent(session)}/${action}`;
 
@@ -90,11 +104,13 @@ function createSfu(appId: string, secret: string): Sfu {
   }
 
   return {
-    publish: (sdp) =>
-      newTrack({
+    async publish(sdp): ReturnType<Sfu['publish']> {
+      const { track, description } = await newTrack({
         sessionDescription: { type: 'offer', sdp },
         tracks: [{ location: 'local', mid: /^a=mid:(\S+)/m.exec(sdp)?.[1] ?? '0', trackName: TRACK_NAME }],
-      }),
+      });
+      return { track: { ...track, pass: await signPass(secret, room, 'source', track.session) }, description };
+    },
 
     pull: ({ session }) =>
       newTrack({ tracks: [{ location: 'remote', sessionId: session, trackName: TRACK_NAME }] }).catch((error) => {

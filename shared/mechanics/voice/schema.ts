@@ -1,6 +1,17 @@
 import type { Player } from '../../api/views.ts';
 import type { MechanicSchema, StateField } from '../../mechanic.ts';
-import { data, flag, index, list, oneOf, struct, text, type ValueOf, type Values } from '../../wire/codecs.ts';
+import {
+  data,
+  flag,
+  index,
+  list,
+  nullable,
+  oneOf,
+  struct,
+  text,
+  type ValueOf,
+  type Values,
+} from '../../wire/codecs.ts';
 import * as field from '../../world/fields.ts';
 
 export const MAX_SIGNAL_BYTES = 8192;
@@ -37,6 +48,8 @@ declare module '../../scene/state.ts' {
     blocked: readonly number[];
     muted: boolean;
     heardEverywhere: boolean;
+    /** What a spectator shows the Worker in order to hear this player through the SFU. */
+    stagePass: string | null;
   }
 }
 
@@ -55,6 +68,12 @@ export const voiceSchema: MechanicSchema = {
     blocked: { initial: () => [], lifetime: 'hibernation' },
     muted: storedFlag,
     heardEverywhere: storedFlag,
+    stagePass: {
+      initial: () => null,
+      codec: nullable(text(2048)),
+      audience: (_player, viewer) => viewer === null,
+      lifetime: 'hibernation',
+    },
   },
   playerView: {
     voice: (player) => player.voice,

@@ -1,5 +1,5 @@
 // A page with no picture. It taps the samples that go to the speakers, and can behave as a modified client would.
-import { joinRoom } from 'handhold/client';
+import { joinRoom, watchRoom } from 'handhold/client';
 import { connectVoice } from 'handhold/voice';
 import { world } from './game.ts';
 
@@ -46,16 +46,16 @@ const page = {
   stand(x, z, yaw = 0) {
     head = { position: [x, 1.6, z], rotation: [0, Math.sin(yaw / 2), 0, Math.cos(yaw / 2)] };
   },
-  async join(name, options) {
-    const room = await joinRoom(world, `/rooms/${name}`);
+  async join(name, { watch, ...options }) {
+    const room = await (watch ? watchRoom : joinRoom)(world, `/rooms/${name}`);
     const voice = await connectVoice(room, options);
     setInterval(() => {
-      room.setPose({ head });
+      if (!watch) room.setPose({ head });
       room.update();
-      voice.update();
+      voice.update(watch && head);
     }, 33);
     Object.assign(globalThis, { room, voice });
-    return room.me.id;
+    return room.me?.id;
   },
 };
 let head = { position: [0, 1.6, 0], rotation: [0, 0, 0, 1] };

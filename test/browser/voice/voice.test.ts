@@ -45,7 +45,7 @@ async function open(name, options) {
     loudness,
     errors,
     received,
-    close: () => tab.close(),
+    tab,
     stand: (...place) => run((at) => page.stand(...at), place),
     send: (type, payload) => run((message) => room.send(...message), [type, payload]),
     hears: (where?) => eventually(async () => expect(await loudness(where)).toBeGreaterThan(AUDIBLE)),
@@ -64,7 +64,7 @@ async function meet(deployment, options = {}) {
   const [ann, bob] = await Promise.all([open(name, options), open(name, { ...options, muted: true })]);
   await ann.stand(2, 0);
   async function part() {
-    await Promise.all([ann.close(), bob.close()]);
+    await Promise.all([ann.tab.close(), bob.tab.close()]);
     expect([...ann.errors, ...bob.errors, ...realtime.mistakes]).toEqual([]);
   }
   return { name, ann, bob, part };
@@ -205,6 +205,44 @@ function suite() {
     });
 
     test('the SFU is left with no track', () => eventually(() => expect(realtime.openTracks()).toEqual([])));
+  });
+
+  test('a spectator hears whoever is on stage, and is cut off when they leave it', async (context) => {
+    const name = `sfu-${++rooms}`;
+    const [ann, fan] = await Promise.all([open(name, {}), open(name, { watch: true })]);
+    context.onTestFinished(() => Promise.all([ann.tab.close(), fan.tab.close()]).then(() => {}));
+    const asked = [];
+    fan.tab.on('request', (request) => asked.push(request));
+    await ann.stand(25, 0);
+    realtime.faults.pull.push([500, { errorCode: 'internal_error' }]);
+    await ann.send('stage', { on: true });
+    await fan.hearsOnTheRight();
+    expect(await fan.run(() => page.microphones)).toEqual([]);
+
+    const { search } = new URL(asked[0].url());
+    const post = async (path, body = asked[0].postData()) => {
+      const response = await fetch(`${server.url}/rooms/${path}`, { method: 'POST', body });
+      return `${response.status} ${(await response.json()).error}`;
+    };
+    const own = `${name}/voice${search}`;
+    const answer = JSON.stringify({ ...asked[0].postDataJSON(), answer: 'm=audio 9' });
+    expect(
+      await Promise.all([
+        post(`${name}/voice`),
+        post(`sfu-elsewhere/voice${search}`),
+        post(own, answer),
+        post(own, '{"pass":"made up"}'),
+        post(own, 'not JSON'),
+        post(own, 'x'.repeat(20_000)),
+        post(`direct-1/voice${search}`),
+      ]),
+    ).toEqual([...Array(4).fill('401 Unauthorized'), '400 Malformed', '413 MessageTooLarge', '404 NotFound']);
+
+    await Promise.all([ann, fan].map(({ run }) => run(() => void Object.assign(page, { modified: true }))));
+    await ann.send('stage', { on: false });
+    await fan.hearsNothing('network');
+    expect(await post(own)).toBe('503 Unavailable');
+    expect([...ann.errors, ...fan.errors, ...realtime.mistakes]).toEqual([]);
   });
 
   describe.concurrent('when things go wrong', () => {

@@ -1,6 +1,7 @@
 import type { Signal } from '../../../../shared/mechanics/voice/schema.ts';
 import { playerId } from '../../../../shared/scene/scene.ts';
 import type { Room } from '../../core.ts';
+import type { LivePlayer } from '../../players/live-player.ts';
 import { canSpeak, type Hearing } from './hearing.ts';
 import type { Link, Links, VoiceTransport } from './links.ts';
 import { NoSourceError, type Sfu, type Track } from './service.ts';
@@ -32,9 +33,7 @@ export class Forwarded implements VoiceTransport {
   apply(hearing: readonly Hearing[]): void {
     const links = this.#links;
     const wanted = new Set<Link>();
-    for (const player of this.#room.players.values()) {
-      if (canSpeak(player)) wanted.add(links.get(player.number, player.number) ?? this.#open(player.number));
-    }
+    for (const player of this.#room.players.values()) if (canSpeak(player)) wanted.add(this.#publish(player));
     for (const { listener, speaker } of hearing) {
       const source = links.get(speaker.number, speaker.number);
       if (source?.live && source.track)
@@ -64,10 +63,22 @@ export class Forwarded implements VoiceTransport {
     links.delete(link);
     if (link.track) this.#cut(link, link.track);
     if (!isPublished(link)) return;
+    const speaker = this.#room.players.get(link.player);
+    if (speaker) this.#room.setPlayerField(speaker, 'stagePass', null);
     for (const { number } of this.#room.players.values()) {
       const pulled = links.get(number, link.player);
       if (pulled) this.close(pulled);
     }
+  }
+
+  /** The room does not know its spectators. To cut them all off, it moves one who leaves the stage to a new track. */
+  #publish(speaker: LivePlayer): Link {
+    const { number, heardEverywhere, stagePass } = speaker;
+    const before = this.#links.get(number, number);
+    if (before && stagePass !== null && !heardEverywhere) this.close(before);
+    const link = this.#links.get(number, number) ?? this.#open(number);
+    this.#room.setPlayerField(speaker, 'stagePass', (heardEverywhere && link.live && link.track?.pass) || null);
+    return link;
   }
 
   #open(player: number, peer = player): Link {

@@ -3,6 +3,7 @@ import { count, flag, optional, record, text } from '../../../../shared/world/fi
 import type { Room } from '../../core.ts';
 import type { Transient } from '../../mechanic.ts';
 import type { Hearing } from './hearing.ts';
+import type { Track } from './service.ts';
 
 const linkField = record({
   id: count,
@@ -11,14 +12,14 @@ const linkField = record({
   send: flag,
   receive: flag,
   /** The SFU's session and track, once it has made them. */
-  track: optional(record({ session: text, mid: text })),
+  track: optional(record({ session: text, mid: text, pass: optional(text) })),
   /** A published voice has reached the SFU, and can be pulled. */
   live: optional(flag),
 });
 
 /** One player's end of a peer connection. The two ends of a direct one share an id. */
 export type Link = Pick<ReturnType<typeof linkField>, 'id' | 'player' | 'peer' | 'send' | 'receive'> & {
-  track?: { readonly session: string; readonly mid: string };
+  track?: Track;
   live?: boolean;
 };
 

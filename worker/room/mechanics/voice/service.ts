@@ -4,6 +4,8 @@ import type { Json } from '../../../../shared/world/json.ts';
 export interface Track {
   readonly session: string;
   readonly mid: string;
+  /** Of a published voice: it lets whoever has it pull that voice, for as long as the track lasts. */
+  readonly pass?: string;
 }
 
 /** The voice that was to be pulled is not at the SFU. */
@@ -14,8 +16,8 @@ export interface Sfu {
   /** Gives the answer to a speaker's offer. */
   publish(offer: string): Promise<{ track: Track; description: string }>;
   /** Gives an offer for a listener. Rejects with a `NoSourceError` if the voice is not there. */
-  pull(source: Track): Promise<{ track: Track; description: string }>;
-  answer(track: Track, answer: string): Promise<void>;
+  pull(source: Pick<Track, 'session'>): Promise<{ track: Track; description: string }>;
+  answer(track: Pick<Track, 'session'>, answer: string): Promise<void>;
   /** Stops a track without the page's help. */
   cut(track: Track): Promise<void>;
 }

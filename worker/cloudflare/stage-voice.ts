@@ -1,0 +1,47 @@
+import type { Context } from 'hono';
+import { bodyLimit } from 'hono/body-limit';
+import { MAX_SIGNAL_BYTES } from '../../shared/mechanics/voice/schema.ts';
+import type { Admission } from '../room/host.ts';
+import { isOneVoice } from '../room/mechanics/voice/service.ts';
+import type { RoomBindings } from './bindings.ts';
+import { log } from './log.ts';
+import { readPass, realtimeServices, signPass } from './realtime.ts';
+import { RouteError } from './route-error.ts';
+
+const MAX_BODY_BYTES = 2 * MAX_SIGNAL_BYTES;
+
+export const limitStageBody = bodyLimit({
+  maxSize: MAX_BODY_BYTES,
+  onError(): never {
+    throw new RouteError(413, 'MessageTooLarge', `The limit is ${MAX_BODY_BYTES} bytes.`);
+  },
+});
+
+/**
+ * Lets a spectator hear a player who is heard everywhere. `{ pass }` gives an offer and a second pass, and
+ * `{ pass, answer }` completes the connection. No Durable Object hears of it, however many listen.
+ */
+export async function hearStage(
+  c: Context<{ Bindings: RoomBindings }>,
+  room: string,
+  admission: Admission,
+): Promise<Response> {
+  const { sfu } = realtimeServices(c.env, room);
+  const secret = c.env.REALTIME_APP_SECRET;
+  if (!sfu || !secret) throw new RouteError(404, 'NotFound', 'Spectators hear voices only through the SFU.');
+  if (!admission.spectator) throw new RouteError(401, 'Unauthorized', 'This route is for spectators.');
+  const { pass, answer } = (await c.req.json<Record<string, unknown>>().catch(() => null)) ?? {};
+  const answers = typeof answer === 'string' && isOneVoice(answer);
+  if (typeof pass !== 'string' || (answer !== undefined && !answers))
+    throw new RouteError(400, 'Malformed', 'Expected JSON with a pass, and perhaps an answer for one audio track.');
+  const session = await readPass(secret, room, answers ? 'listener' : 'source', pass);
+  if (session === null) throw new RouteError(401, 'Unauthorized', 'That pass is not for a voice in this room.');
+  try {
+    if (answers) return await sfu.answer({ session }, answer).then(() => c.json({}));
+    const { track, description } = await sfu.pull({ session });
+    return c.json({ offer: description, pass: await signPass(secret, room, 'listener', track.session) });
+  } catch (error) {
+    log(room, { level: 'warn', event: 'sfuFailed', error: (error as Error).message });
+    throw new RouteError(503, 'Unavailable', 'The voice could not be pulled from the SFU.');
+  }
+}
