@@ -13,6 +13,8 @@ const EVENTS: Record<keyof RoomEvents, 0> = {
   interacted: 0,
   pressed: 0,
   impact: 0,
+  struck: 0,
+  bounced: 0,
   hit: 0,
   entered: 0,
   exited: 0,

@@ -23,7 +23,18 @@ type ClientMessage<W extends World> = {
 export interface RoomEvents<W extends World = World> extends UseEvents<W>, LockEvents<W> {
   /** A request was refused, here or by the server. `target` is null if nothing was in focus. */
   rejected: {
-    request: 'grab' | 'release' | 'interact' | 'offer' | 'teleport' | 'use' | 'cancelUse' | 'tell' | 'lock' | 'unlock';
+    request:
+      | 'grab'
+      | 'release'
+      | 'interact'
+      | 'offer'
+      | 'teleport'
+      | 'use'
+      | 'cancelUse'
+      | 'tell'
+      | 'lock'
+      | 'unlock'
+      | 'strike';
     reason: Refusal;
     source: SourceName<W> | null;
     target: TargetId<W> | null;
@@ -52,6 +63,17 @@ export interface RoomEvents<W extends World = World> extends UseEvents<W>, LockE
     position: ReadonlyVec3;
     speed: number;
   };
+  /** A bat hit a ball, on the frame that shows it. This player's own fires as it is predicted. */
+  struck: {
+    object: ObjectId<W>;
+    bat: ObjectId<W>;
+    player: PlayerId;
+    source: SourceName<W>;
+    position: ReadonlyVec3;
+    speed: number;
+  };
+  /** A ball is drawn bouncing on scenery. It is for sounds: the room's own `impact` may come later, or never. */
+  bounced: { object: ObjectId<W>; other: ObjectId<W>; position: ReadonlyVec3; speed: number };
   /** A player or an object went into a zone. */
   entered: ZoneEvent<W>;
   exited: ZoneEvent<W>;

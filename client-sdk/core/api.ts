@@ -99,6 +99,8 @@ export interface Room<W extends World = World> {
   readonly data: RoomData<W>;
   readonly hands: { readonly [Name in SourceName<W>]: Hand<W> } & Readonly<Record<'left' | 'right', Hand<W>>>;
   readonly stats: RoomStats;
+  /** An estimate of the `nowMs` that rules read at this moment. */
+  readonly nowMs: number;
   /** A secret. Pass it to `joinRoom` after a page reload to come back as the same player. */
   readonly resumeToken: string;
   /** While true, no poses are sent. `joinRoom` keeps it in step with the page. */

@@ -24,6 +24,11 @@ export class Cadence {
   #roundTripMs = Infinity;
   #lastRoundTripMs = Number.NaN;
 
+  /** Of a quick trip lately. 0 until one has been measured. */
+  get roundTripMs(): number {
+    return this.#roundTripMs < Infinity ? this.#roundTripMs : 0;
+  }
+
   tickHeard(roomMs: number, nowMs: number): void {
     const lagMs = nowMs - roomMs;
     const continues = roomMs - this.#tickMs < 1000 && lagMs - this.#lagMs < 1000;

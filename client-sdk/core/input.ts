@@ -37,6 +37,8 @@ export class Input {
   headTracked = false;
   /** Since the last packet. */
   jumped = false;
+  /** The moment that the poses belong to. */
+  timeMs = 0;
   /** By source. Empty in a world without `fingers`. */
   readonly fingers: readonly OwnFingers[];
   readonly #client: ClientState;
@@ -76,6 +78,7 @@ export class Input {
         source.meter.reset();
       }
     }
+    this.timeMs = timeMs;
     this.#setMs = nowMs;
     this.#updatesSinceSet = 0;
   }

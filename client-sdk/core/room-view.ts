@@ -48,6 +48,9 @@ export function createRoomView(client: Client, shell: Shell): Room {
     get me(): Player {
       return ownPlayer(client).view;
     },
+    get nowMs(): number {
+      return client.reenter(() => client.roomClock.read(client.nowMs, sender.cadence.roundTripMs));
+    },
     get data(): Data {
       return client.data;
     },

@@ -5,9 +5,10 @@ import type { MutablePose, Placement } from '../../shared/math/pose.ts';
 import { newPose } from '../../shared/math/pose.ts';
 import type { Quat, Vec3 } from '../../shared/math/vectors.ts';
 import { FORWARD, newVec3 } from '../../shared/math/vectors.ts';
+import type { Velocity } from '../../shared/math/velocity.ts';
 import { Scene } from '../../shared/scene/scene.ts';
 import type { ObjectState, PlayerState, SceneObject, ScenePlayer, SceneSource } from '../../shared/scene/state.ts';
-import { wireTime } from '../../shared/wire/downstream.ts';
+import { msBefore, wireTime } from '../../shared/wire/downstream.ts';
 import type { MotionCoder } from '../../shared/wire/motion.ts';
 import type { PacketCoder } from '../../shared/wire/packets.ts';
 import type { CompiledWorld, Start } from '../../shared/world/compiled.ts';
@@ -18,6 +19,7 @@ import type { RemoteFingers } from './fingers/remote.ts';
 import type { ClientMechanic } from './mechanic.ts';
 import { Playout } from './render/playout.ts';
 import type { Pieces } from './replica/pieces.ts';
+import { RoomClock } from './room-clock.ts';
 import { ThrowMeter } from './throw-meter.ts';
 
 /** What an object follows: a hand, or a parent. */
@@ -35,6 +37,7 @@ export interface Ride {
 export interface Forecast {
   readonly pose: Placement;
   readonly travel: number;
+  readonly velocity: Velocity;
   advance(scene: Scene, nowMs: number): void;
   isCaughtUpBy(playoutMs: number): boolean;
 }
@@ -51,6 +54,10 @@ export interface ShownObject extends SceneObject {
   /** Whether a pending request is laid over it. */
   predicted: boolean;
   forecast: Forecast | null;
+  /** Set by a pose driver that draws it at a room time of its own, and so not at its true speed. */
+  drawnAs: { readonly timeMs: number; readonly velocity: Velocity } | null;
+  /** The room time of the last move that took it through nothing on its way. */
+  jumpMs: number;
   riding: Ride | null;
   /** How far a physics grip's body is behind this player's hand. */
   lag: number;
@@ -139,6 +146,7 @@ export class ClientState {
   /** The large frame that is arriving. */
   pieces: Pieces | null = null;
   readonly playout = new Playout();
+  readonly roomClock = new RoomClock();
   readonly moving = new Map<ShownObject, MotionCoder>();
 
   readonly events = new Events();
@@ -189,6 +197,11 @@ export function ownPlayer(client: ClientState): ShownPlayer {
 }
 
 /** The room time that is being drawn, for a request. It is capped because with no tick yet it is Infinity. */
-export function seenTime({ playout, roomMs }: ClientState): number {
-  return wireTime(Math.min(playout.timeMs, roomMs + 1000));
+export function seenTime({ playout, roomMs }: ClientState, object?: ShownObject | null): number {
+  return wireTime(Math.min((object?.drawnAs ?? playout).timeMs, roomMs + 1000));
+}
+
+/** The room time with these low bits that is nearest to the last frame's. */
+export function nearTime({ roomMs }: ClientState, lowMs: number): number {
+  return roomMs - msBefore(roomMs, lowMs);
 }

@@ -23,6 +23,23 @@ export interface BodyDefinition {
   readonly damping?: number;
   /** Default 1. */
   readonly gravityScale?: number;
+  /** The air slows it by this times its speed squared, in m/s². Default 0. */
+  readonly drag?: number;
+  /** Its spin bends its flight by this times spin cross velocity, in m/s². Default 0. */
+  readonly magnus?: number;
+}
+
+/** How balls slide and bounce on a kind. What is left out is as it would be without. */
+export interface SurfaceDefinition {
+  readonly friction?: number;
+  /** From 0 to 1. */
+  readonly restitution?: number;
+}
+
+/** Makes a held kind hit balls as its holder sees them. */
+export interface StrikeDefinition {
+  /** Tags or kind names. Each kind is a sphere or a cylinder, with a body. */
+  readonly hits: readonly string[];
 }
 
 /** Lets hands take a kind. */
@@ -136,6 +153,8 @@ export interface KindDefinition {
   readonly use?: UseDefinition;
   readonly target?: TargetDefinition;
   readonly zone?: ZoneDefinition;
+  readonly strike?: StrikeDefinition;
+  readonly surface?: SurfaceDefinition;
   /** Each object's first data. */
   readonly data?: Data;
   /** The first values of data that only some players are shown. These values themselves are in every client. */

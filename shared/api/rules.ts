@@ -32,6 +32,8 @@ export interface RuleEvents<W extends World = World, T extends Tasks = Tasks> {
   onAttach: AttachEvent<W>;
   onDetach: AttachEvent<W>;
   onImpact: ImpactEvent<W>;
+  /** A player's bat hit a ball, which is now back at the contact. */
+  onStrike: StrikeEvent<W>;
   /** A thrown or swung object hit a player's body. */
   onHit: HitEvent<W>;
   onDestroy: { object: ServerObject<W>; cause: 'damage' | 'rules' };
@@ -67,6 +69,8 @@ export interface RuleQuestions<W extends World = World> {
   canAttach: AttachEvent<W>;
   /** A refused impact still bounces, but does no damage, does not stick and is not reported. */
   canImpact: ImpactEvent<W>;
+  /** A ball whose strike is refused flies on through the bat. */
+  canStrike: StrikeEvent<W>;
   /** A refused hit passes through the player. */
   canHit: HitEvent<W>;
   canUse: UseEvent<W>;
@@ -103,6 +107,17 @@ type ZoneEvent<W extends World> = { zone: ServerObject<W> } & (
   | { player: ServerPlayer<W>; object: null }
   | { player: null; object: ServerObject<W> }
 );
+
+interface StrikeEvent<W extends World> extends HandEvent<W> {
+  /** `object` is the ball. */
+  bat: ServerObject<W>;
+  position: ReadonlyVec3;
+  /** How fast the two closed, in m/s. */
+  speed: number;
+  /** The ball's velocities as it leaves the bat. */
+  linear: ReadonlyVec3;
+  angular: ReadonlyVec3;
+}
 
 interface ImpactEvent<W extends World> {
   /** The faster of the two. */

@@ -1,4 +1,4 @@
-import type { Numbers, ReadonlyVec3 } from '../math/vectors.ts';
+import type { Numbers } from '../math/vectors.ts';
 import type { Data, Json } from '../world/json.ts';
 import type { SourceLimits } from '../world/limits.ts';
 import type { Place } from '../world/places.ts';
@@ -54,8 +54,6 @@ export type ServerObject<W extends World = World, Kind extends KindName<W> = Kin
 interface ServerObjectOfKind<W extends World, Kind, State, OwnData, Private>
   extends ObjectOfKind<W, Kind, State, OwnData, Private> {
   readonly destroyed: boolean;
-  /** In m/s and rad/s. Zero unless it moves freely. */
-  readonly velocity: { readonly linear: ReadonlyVec3; readonly angular: ReadonlyVec3 };
   /** What is attached to it or seated in its sockets. */
   readonly attached: readonly ServerObject<W>[];
   /** Sets the keys given. `undefined` removes a key. */

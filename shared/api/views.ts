@@ -29,6 +29,8 @@ export interface ObjectOfKind<W extends World, Kind, State, OwnData, Private> {
   readonly position: ReadonlyVec3;
   readonly rotation: ReadonlyQuat;
   readonly scale: number;
+  /** In m/s and rad/s. For rules it is zero unless the object moves freely. On a client it is that of what is drawn. */
+  readonly velocity: { readonly linear: ReadonlyVec3; readonly angular: ReadonlyVec3 };
   /** The player who has a hand on it. */
   readonly heldBy: PlayerId | null;
   /** That player's sources, the primary one first. */

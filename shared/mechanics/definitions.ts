@@ -5,6 +5,7 @@ import { handlesDefinition } from './handles/definition.ts';
 import { impactsDefinition } from './impacts/definition.ts';
 import { lockDefinition } from './lock/definition.ts';
 import { privateDefinition } from './private/definition.ts';
+import { strikesDefinition } from './strikes/definition.ts';
 import { useDefinition } from './use/definition.ts';
 import { voiceDefinition } from './voice/definition.ts';
 import { zonesDefinition } from './zones/definition.ts';
@@ -20,4 +21,5 @@ export const DEFINITIONS: readonly MechanicDefinition[] = [
   bodiesDefinition,
   privateDefinition,
   voiceDefinition,
+  strikesDefinition,
 ];

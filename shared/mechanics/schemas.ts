@@ -6,6 +6,7 @@ import { impactsSchema } from './impacts/schema.ts';
 import { lockSchema } from './lock/schema.ts';
 import { privateSchema } from './private/schema.ts';
 import { questionsSchema } from './questions/schema.ts';
+import { strikesSchema } from './strikes/schema.ts';
 import { teleportSchema } from './teleport/schema.ts';
 import { useSchema } from './use/schema.ts';
 import { voiceSchema } from './voice/schema.ts';
@@ -24,4 +25,5 @@ export const SCHEMAS: readonly MechanicSchema[] = [
   privateSchema,
   questionsSchema,
   voiceSchema,
+  strikesSchema,
 ];

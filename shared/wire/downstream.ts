@@ -65,7 +65,11 @@ const sourceSettings = struct({
 
 export const record = union({
   /** What follows in this frame is everything: whatever it leaves out is as the world starts, but for data in `kept`. */
-  snapshot: struct({ kept: list(bucket, BUCKETS) }),
+  snapshot: struct({
+    kept: list(bucket, BUCKETS),
+    /** How many times the low bits of the room's time have gone round. */
+    rounds: fixed(1),
+  }),
   /**
    * Alone in its frame: the next messages are the pieces of one frame. Before a welcome it has the resume token, so
    * that a client which is cut off halfway comes back to the same seat.

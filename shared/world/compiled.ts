@@ -8,6 +8,8 @@ import type { MessageKind } from './messages.ts';
 import type { Spot } from './places.ts';
 import type { Shape } from './shapes.ts';
 
+export const DEFAULT_FRICTION = 0.6;
+
 export interface Socket extends Pose {
   readonly name: string;
   readonly accepts: readonly string[] | null;
@@ -20,6 +22,7 @@ export interface KindSettings {
   readonly shape: Shape;
   readonly tags: readonly string[];
   readonly body: Required<BodyDefinition> | null;
+  readonly surface: { readonly friction: number | null; readonly restitution: number | null } | null;
   /** Null leaves it to the kind's other settings. */
   readonly solid: boolean | null;
   readonly sockets: readonly Socket[];

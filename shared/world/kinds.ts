@@ -1,7 +1,7 @@
 import { createCollider } from '../math/collider.ts';
 import { DEFINITIONS } from '../mechanics/definitions.ts';
 import { merge } from '../merge.ts';
-import type { Kind, KindSettings, Traits } from './compiled.ts';
+import { DEFAULT_FRICTION, type Kind, type KindSettings, type Traits } from './compiled.ts';
 import {
   expected,
   type Field,
@@ -30,12 +30,15 @@ export const kindField = record({
   body: optional(
     record({
       mass: positive,
-      friction: orElse(nonNegative, 0.6),
+      friction: orElse(nonNegative, DEFAULT_FRICTION),
       restitution: orElse(numberFrom(0, 1), 0.2),
       damping: orElse(numberFrom(0.05, 100), 1),
       gravityScale: orElse(finite, 1),
+      drag: orElse(numberFrom(0, 100), 0),
+      magnus: orElse(numberFrom(0, 1), 0),
     }),
   ),
+  surface: optional(record({ friction: optional(nonNegative), restitution: optional(numberFrom(0, 1)) })),
   solid: optional(flag),
   ...merge(DEFINITIONS, 'kind'),
   sockets: orElse(named(record({ ...holsterFields, reserve: orElse(flag, false) })), {}),

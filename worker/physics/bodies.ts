@@ -1,5 +1,6 @@
 import type { ColliderDesc, Collider as Piece, RigidBody, World } from '@dimforge/rapier3d-simd-compat';
 import { quat, vec3 } from 'gl-matrix';
+import { applyAir } from '../../shared/math/air.ts';
 import { type Collider, createCollider } from '../../shared/math/collider.ts';
 import { type MutablePose, newPose, type Placement, type Pose } from '../../shared/math/pose.ts';
 import {
@@ -12,8 +13,8 @@ import {
   type Vec3,
 } from '../../shared/math/vectors.ts';
 import type { Velocity } from '../../shared/math/velocity.ts';
-import { noVelocity } from '../../shared/math/velocity.ts';
-import type { Kind } from '../../shared/world/compiled.ts';
+import { LINEAR_DAMPING, noVelocity, ROLLING_RESISTANCE } from '../../shared/math/velocity.ts';
+import { DEFAULT_FRICTION, type Kind } from '../../shared/world/compiled.ts';
 import { TICK_MS } from '../../shared/world/limits.ts';
 import { describeColliders } from './colliders.ts';
 import { type Rapier, readRotation, readVector, toRotation, toVector } from './rapier.ts';
@@ -76,10 +77,7 @@ const FILTER_CONTACT_PAIRS = 1;
 /** Rapier's DEFAULT, with kinematic against fixed and against kinematic added. */
 const HELD_COLLISION_TYPES = 15 | 8704 | 52224;
 /** Spin is what keeps a ball rolling, so it is damped far harder than travel. */
-const LINEAR_DAMPING = 0.25;
 const ANGULAR_DAMPING = 2.5;
-/** In m/s². About what a slope of one degree gives. */
-const ROLLING_RESISTANCE = 0.25;
 const MAX_ROLLING_DAMPING = 200;
 const BRAKED_DAMPING = 2;
 /** Rapier can miss a contact for this far after its sweep has stopped a body, so a thinner body has to look ahead. */
@@ -107,8 +105,12 @@ export function createBody<Item extends Subject>(
   const rigid = world.createRigidBody(description);
 
   const attach = (piece: ColliderDesc): Piece => {
+    const { surface } = item.kind;
+    piece.setFriction(surface?.friction ?? settings?.friction ?? DEFAULT_FRICTION);
+    // The usual average would leave half of a puck's own friction on ice.
+    if (surface && surface.friction !== null) piece.setFrictionCombineRule(rapier.CoefficientCombineRule.Min);
     // A body that is pressed against a wall would chatter if it could bounce.
-    piece.setFriction(settings?.friction ?? 0.6).setRestitution(mode === 'driven' ? 0 : (settings?.restitution ?? 0));
+    piece.setRestitution(mode === 'driven' ? 0 : restitutionOf(item.kind));
     piece.setRestitutionCombineRule(rapier.CoefficientCombineRule.Max);
     if (dynamic || mode === 'held') piece.setActiveEvents(rapier.ActiveEvents.COLLISION_EVENTS);
     if (mode === 'held') piece.setActiveCollisionTypes(HELD_COLLISION_TYPES);
@@ -143,6 +145,10 @@ export function createBody<Item extends Subject>(
   if (mode === 'free' && !options.flying) damp(body);
   if (options.awake) setVelocity(body, item);
   return body;
+}
+
+function restitutionOf({ surface, body }: Kind): number {
+  return surface?.restitution ?? body?.restitution ?? 0;
 }
 
 const depths = new WeakMap<Collider, number>();
@@ -188,7 +194,7 @@ export function damp(body: Body): void {
 /** Takes away a body's bounce and damps it hard, or gives it back its kind's settings. */
 export function brake(body: Body, braked: boolean): void {
   body.braked = braked;
-  for (const piece of body.pieces) piece.setRestitution(braked ? 0 : (body.item.kind.body?.restitution ?? 0));
+  for (const piece of body.pieces) piece.setRestitution(braked ? 0 : restitutionOf(body.item.kind));
   damp(body);
 }
 
@@ -204,6 +210,16 @@ export function resistRolling({ rigid, item, gyration, braked }: Body): void {
   rigid.setAngularDamping(
     (item.kind.body?.damping ?? 1) * ANGULAR_DAMPING + resistance + (braked ? BRAKED_DAMPING : 0),
   );
+}
+
+/** Call on each tick. */
+export function meetAir(body: Body): void {
+  const settings = body.item.kind.body;
+  if (body.options.mode !== 'free' || !settings || settings.drag + settings.magnus === 0) return;
+  readVector(wanted.linear, body.rigid.linvel());
+  readVector(wanted.angular, body.rigid.angvel());
+  applyAir(wanted, settings, TICK_S);
+  body.rigid.setLinvel(toVector(wanted.linear), false);
 }
 
 /** Has Rapier ask about the body's contacts. That is kept for when it matters, since a filtered contact is less steady. */

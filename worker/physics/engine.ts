@@ -13,6 +13,7 @@ import {
   damp,
   drive,
   isDynamic,
+  meetAir,
   readPose,
   readVelocity,
   resistRolling,
@@ -216,6 +217,7 @@ export class Engine<Item extends Subject> {
     let fastest = 0;
     for (const body of this.#active) {
       fastest = Math.max(fastest, vec3.length(body.item.linear));
+      meetAir(body);
       if (body.gyration) resistRolling(body);
       else if (body.options.mode === 'free') flights.set(body, readVector(newVec3(), body.rigid.linvel()));
     }

@@ -12,6 +12,8 @@ export interface Touch<Item> {
   readonly position: Vec3;
   /** How fast they closed. */
   readonly speed: number;
+  /** The room's time, if it is known more closely than by its tick. */
+  readonly timeMs?: number;
 }
 
 const between = newPose();

@@ -38,6 +38,8 @@ export class Mirror {
   readonly #objects = new Map<number, RecordOf<'object'>>();
   readonly #gone = new Set<number>();
   #room: RecordOf<'room'> | null = null;
+  /** How many times those low bits have gone round. */
+  #rounds = 0;
 
   /** The first frame that it reads must be a snapshot. */
   constructor(world: CompiledWorld) {
@@ -46,7 +48,9 @@ export class Mirror {
 
   read(bytes: Uint8Array): Frame {
     const reader = new BitReader(bytes);
-    this.timeMs = reader.read(FRAME_TIME_BITS);
+    const timeMs = reader.read(FRAME_TIME_BITS);
+    if (timeMs < this.timeMs) this.#rounds++;
+    this.timeMs = timeMs;
     const records: DownRecord[] = [];
     while (reader.readFlag()) records.push(record.read(reader));
     for (const next of records) this.#apply(next);
@@ -57,7 +61,7 @@ export class Mirror {
   }
 
   *snapshot(): Iterable<DownRecord> {
-    yield { type: 'snapshot', kept: [] };
+    yield { type: 'snapshot', kept: [], rounds: this.#rounds };
     if (this.#room) yield this.#room;
     for (const player of this.players) yield { ...player.state, stream: streamOf(player) };
     yield* this.#objects.values();
@@ -84,6 +88,7 @@ export class Mirror {
   #apply(next: DownRecord): void {
     switch (next.type) {
       case 'snapshot':
+        this.#rounds = next.rounds;
         this.players = [];
         this.#room = null;
         for (const held of [this.moving, this.#objects, this.#gone]) held.clear();

@@ -3,6 +3,7 @@ import type { ObjectState, PlayerState } from '../../shared/scene/state.ts';
 import type { RoomOptions } from './host.ts';
 import { Ledger } from './ledger.ts';
 import type { LiveObject } from './objects/live-object.ts';
+import { Provisional } from './objects/provisional.ts';
 import { Rewind } from './objects/rewind.ts';
 import { Simulation } from './objects/simulation.ts';
 import { Allowances } from './players/allowances.ts';
@@ -23,6 +24,7 @@ export abstract class Room extends RoomState {
   readonly dataTotals = new DataTotals(this);
   readonly ledger = new Ledger(this);
   readonly rewind = new Rewind(this);
+  readonly provisional = new Provisional(this);
   readonly departed: Departed;
   readonly rules: RuleRunner;
   readonly timers: Timers;

@@ -79,6 +79,8 @@ export interface ServerMechanic {
   beforeMove?(object: LiveObject): void;
   /** An object has been spawned, or its latest move passes through nothing on its way. */
   onJump?(object: LiveObject): void;
+  /** A player has put an object back on its way, and it goes on from there. What was provisional has been dropped. */
+  onUndo?(object: LiveObject, by: LivePlayer): void;
   /** Called once the ledger is consistent again. `reason` is for the grips that ended. */
   onClaimChange?(object: LiveObject, before: Claim | null, reason: ReleaseReason): void;
   /** The object has left the scene. */

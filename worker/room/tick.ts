@@ -6,7 +6,7 @@ import { enforceDeadlines, hasDeadline } from './poses/deadlines.ts';
 
 /** One tick, in order. */
 export function tick(room: AssembledRoom, timeMs: number): void {
-  const { bodies, grips, handles, locks, steering, uses, voice, zones } = room.parts;
+  const { bodies, grips, handles, locks, steering, strikes, uses, voice, zones } = room.parts;
   for (const player of room.players.values()) enforceDeadlines(room, player);
   uses.tick();
   room.rules.notify('onTick', { deltaMs: TICK_MS });
@@ -14,12 +14,14 @@ export function tick(room: AssembledRoom, timeMs: number): void {
   steering.tick();
   handles.tick();
   embedPoints(room);
-  const touches = room.simulation.tick(grips.held, grips.targets);
+  const touches = [...strikes.fly(timeMs), ...room.simulation.tick(grips.held, grips.targets)];
   grips.measureLag();
   room.tickMs = timeMs;
   room.rewind.record();
   zones.tick(touches);
   reportImpacts(room, touches);
+  strikes.swingForNpcs();
+  room.provisional.tick();
   bodies.tick();
   room.rules.flush();
   locks.update(false);
@@ -33,7 +35,7 @@ export function needsTicks(room: Room): boolean {
   const { changes, simulation, mechanics } = room;
   if (!room.saver.started) return false;
   let listeners = room.spectatorCount;
-  let waiting = mechanics.some((mechanic) => mechanic.needsTicks?.());
+  let waiting = !room.provisional.isEmpty || mechanics.some((mechanic) => mechanic.needsTicks?.());
   for (const player of room.players.values()) {
     if (player.connection) listeners++;
     waiting ||= hasDeadline(player);

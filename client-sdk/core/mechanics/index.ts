@@ -7,6 +7,7 @@ import { createImpacts } from './impacts/index.ts';
 import { createLock } from './lock/index.ts';
 import { createPrivate } from './private/index.ts';
 import { createQuestions } from './questions/index.ts';
+import { createStrikes } from './strikes/index.ts';
 import { createTeleport } from './teleport/index.ts';
 import { createUse } from './use/index.ts';
 import { createZones } from './zones/index.ts';
@@ -23,4 +24,5 @@ export const MECHANICS: readonly ((client: Client) => ClientMechanic)[] = [
   createBodies,
   createPrivate,
   createQuestions,
+  createStrikes,
 ];

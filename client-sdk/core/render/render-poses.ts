@@ -1,6 +1,9 @@
+import { vec3 } from 'gl-matrix';
 import { wrapAngle } from '../../../shared/math/heading.ts';
 import { newSample } from '../../../shared/math/history.ts';
-import { copyPlacement, copyPose, type MutablePose, newPlacement } from '../../../shared/math/pose.ts';
+import { copyPlacement, copyPose, type MutablePose, newPlacement, newPose } from '../../../shared/math/pose.ts';
+import { turnBetween } from '../../../shared/math/vectors.ts';
+import { noVelocity, type Velocity } from '../../../shared/math/velocity.ts';
 import { followMount, hasParent } from '../../../shared/scene/mounts.ts';
 import { isHeld } from '../../../shared/scene/state.ts';
 import { HEAD, hasSlot } from '../../../shared/wire/packets.ts';
@@ -14,6 +17,9 @@ interface Animation {
   readonly causes: unknown[];
   frame: number;
   readonly easing: Easing;
+  /** Where it was drawn this long ago. 0 if it has not come from there by moving. */
+  readonly before: MutablePose;
+  beforeMs: number;
 }
 
 const was: Drawn = { ...newPlacement(), travel: 0 };
@@ -40,11 +46,26 @@ export class RenderPoses {
     // An object that starts out mounted is not eased into its place.
     const { mount } = object.attachments[0] as Attachment;
     const first = this.#drivers.map((_, i) => (i === MOUNT_DRIVER && hasParent(mount) ? mount : null));
-    this.#animated.set(object, { causes: first, frame: -1, easing: new Easing() });
+    this.#animated.set(object, { causes: first, frame: -1, easing: new Easing(), before: newPose(), beforeMs: 0 });
   }
 
   forget(object: ShownObject): void {
     this.#animated.delete(object);
+  }
+
+  /** How it has moved since the last frame, unless its driver knows better. */
+  velocityOf(object: ShownObject): Velocity {
+    const velocity = noVelocity();
+    const { linear, angular } = velocity;
+    const { before, beforeMs = 0 } = this.#animated.get(object) ?? {};
+    if (object.drawnAs) {
+      vec3.copy(linear, object.drawnAs.velocity.linear);
+      vec3.copy(angular, object.drawnAs.velocity.angular);
+    } else if (before && beforeMs > 0) {
+      vec3.scale(linear, vec3.subtract(linear, object.position, before.position), 1000 / beforeMs);
+      vec3.scale(angular, turnBetween(angular, before.rotation, object.rotation), 1000 / beforeMs);
+    }
+    return velocity;
   }
 
   update(): void {
@@ -126,6 +147,14 @@ export class RenderPoses {
     for (let i = 0; i < drivers.length; i++) previous[i] = causes[i];
     if (easing.active) easing.apply(is, this.#frameMs);
 
+    if (this.#frameMs > 0) {
+      const sinceJumpMs = playout.timeMs - object.jumpMs;
+      copyPose(animation.before, object);
+      // The drawn time can run a little fast.
+      animation.beforeMs = sinceJumpMs >= 0 && sinceJumpMs < 2 * this.#frameMs ? 0 : this.#frameMs;
+    } else if (snap) {
+      animation.beforeMs = 0;
+    }
     copyPlacement(object, is);
     object.travel = is.travel;
     if (object.kind.joint && mount) followMount(object, scene, mount, undefined);

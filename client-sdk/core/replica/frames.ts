@@ -34,6 +34,7 @@ export function readFrame(client: Client, bytes: Uint8Array): void {
     return;
   }
   const whole = first?.type === 'snapshot';
+  client.roomClock.heard(client.roomMs, client.nowMs, whole ? first.rounds : null);
   if (whole) applySnapshot(client, records, new Set(first.kept));
   else if (!client.online) throw new MalformedError('the first frame is not a snapshot');
   else for (const next of records) apply(client, next, false);

@@ -2,7 +2,6 @@ import type { RoomObject } from '../../../shared/api/views.ts';
 import { History } from '../../../shared/math/history.ts';
 import { copyPlacement, copyPose, newPlacement, type Pose } from '../../../shared/math/pose.ts';
 import { OBJECT_FIELDS, startingObject } from '../../../shared/scene/field-table.ts';
-import { ObjectView } from '../../../shared/scene/object-view.ts';
 import { spawnedStart } from '../../../shared/scene/scene.ts';
 import { isHeld } from '../../../shared/scene/state.ts';
 import { MalformedError } from '../../../shared/wire/bits.ts';
@@ -11,6 +10,7 @@ import type { Start } from '../../../shared/world/compiled.ts';
 import { TICK_MS } from '../../../shared/world/limits.ts';
 import type { Client } from '../core.ts';
 import { type Attachment, findPlayer, type ShownObject } from '../state.ts';
+import { ClientObjectView } from './object-view.ts';
 
 /** Changes of hand that may wait to be drawn, should no frames be drawn. */
 const MAX_ATTACHMENTS = 8;
@@ -25,11 +25,13 @@ export function addObject(client: Client, start: Start): ShownObject {
     attachments: [{ claim: null, mount: start.mount, fromMs: -Infinity }],
     predicted: false,
     forecast: null,
+    drawnAs: null,
+    jumpMs: -Infinity,
     riding: null,
     lag: 0,
     view: null as unknown as ShownObject['view'],
   });
-  object.view = new ObjectView(client.scene, object) as object as RoomObject;
+  object.view = new ClientObjectView(client, object) as object as RoomObject;
   client.scene.add(object);
   client.objectViews.set(object.id, object.view);
   if (start.mount) client.renderPoses.animate(object);
@@ -123,7 +125,7 @@ function applyRest(
   if (rest.pose) copyPose(object.rest, rest.pose);
   object.rest.scale = rest.scale ?? object.rest.scale;
   object.rest.travel = rest.travel ?? 0;
-  if (rest.jump) object.forecast = null;
+  if (rest.jump) Object.assign(object, { forecast: null, jumpMs: client.roomMs });
   if (atOnce) object.history = null;
   addSample(object, client.roomMs, object.rest, object.rest.travel, rest.jump || followed);
 }

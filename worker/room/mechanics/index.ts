@@ -9,6 +9,7 @@ import { createNpcs } from './npcs/index.ts';
 import { createPrivate } from './private/index.ts';
 import { createQuestions } from './questions/index.ts';
 import { Steering } from './steering/index.ts';
+import { Strikes } from './strikes/index.ts';
 import { createTeleport } from './teleport/index.ts';
 import { Uses } from './use/uses.ts';
 import { Voice } from './voice/index.ts';
@@ -27,6 +28,7 @@ export function createMechanics(room: Room) {
     uses: new Uses(room),
     locks,
     zones: new Zones(room),
+    strikes: new Strikes(room),
     bodies: createBodies(room),
     private: createPrivate(room),
     questions: createQuestions(room),

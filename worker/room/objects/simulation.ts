@@ -44,6 +44,8 @@ export class Simulation {
   /** How fast the holders of objects have been walking since the last tick. */
   readonly #travel = new Map<LiveObject, Vec3>();
   readonly #dormant = new Dormant();
+  /** Loose bodies that a mechanic moves in place of the engine. */
+  readonly #guided = new Set<LiveObject>();
   #riding: ReadonlyMap<LiveObject, LiveObject> = new Map();
   /** Objects that fell out of the world and have not been moved by anyone since. */
   readonly #returned = new WeakSet<LiveObject>();
@@ -104,6 +106,20 @@ export class Simulation {
   letOut(object: LiveObject, source: LiveObject | null): void {
     this.loosen(object);
     if (isFree(object)) this.#emerging.set(object, source);
+  }
+
+  /** Takes an awake body out of the engine, for a mechanic to move, or gives it back with the velocities that it has. */
+  guide(object: LiveObject, guided: boolean): void {
+    if (guided) this.#guided.add(object);
+    else this.#guided.delete(object);
+    this.refresh(object);
+  }
+
+  /** Moves a guided body by one tick. */
+  moveGuided(object: LiveObject, pose: Pose): void {
+    moveObject(this.#room, object, pose);
+    this.#room.changes.motion(object);
+    this.#follow(object, pose, true);
   }
 
   /** Call when a player has left an object somewhere. One that falls is checked when it comes to rest. */
@@ -196,8 +212,10 @@ export class Simulation {
     const near: LiveObject[] = [];
     for (const object of [...this.#awake.keys(), ...this.sweptFrom.keys(), ...movers])
       this.#dormant.takeNear(object, near);
-    for (const object of [...this.#stale, ...near])
-      engine.put(object, bodyOptions(scene, object, this.#awake.get(object), this.sweptFrom.get(object)));
+    for (const object of [...this.#stale, ...near]) {
+      const options = bodyOptions(scene, object, this.#awake.get(object), this.sweptFrom.get(object));
+      engine.put(object, this.#guided.has(object) ? null : options);
+    }
     for (const [object, source] of this.#emerging) engine.letOut(object, source);
     if (fresh || near.length > 0) engine.settle();
     for (const object of this.#launched) if (this.#awake.has(object)) engine.launch(object);
@@ -268,7 +286,12 @@ export class Simulation {
       moveObject(room, object, pose);
       room.changes.motion(object);
     }
-    if (!isFree(object)) return;
+    if (isFree(object)) this.#follow(object, pose, awake);
+  }
+
+  /** Sees to what follows from a loose body's move: it may have left the world, or come to rest. */
+  #follow(object: LiveObject, pose: Pose, awake: boolean): void {
+    const room = this.#room;
     const motion = this.#motionOf(object);
     // Something light and damped would take minutes to sink as far as the bounds.
     if (isOutOfBounds(room.world, pose.position) || (motion.isOverdue(room.tickMs) && isLost(room.scene, object))) {

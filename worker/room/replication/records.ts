@@ -1,7 +1,7 @@
 import type { FieldTable } from '../../../shared/scene/field-table.ts';
 import { OBJECT_FIELDS, PLAYER_FIELDS } from '../../../shared/scene/field-table.ts';
 import { bucketOf, type Digests, digestsOf, playerKey, ROOM_KEY } from '../../../shared/wire/digests.ts';
-import type { DownRecord, RecordOf } from '../../../shared/wire/downstream.ts';
+import { type DownRecord, FRAME_TIME_SPAN, type RecordOf } from '../../../shared/wire/downstream.ts';
 import type { Data } from '../../../shared/world/json.ts';
 import type { LiveObject } from '../objects/live-object.ts';
 import type { LivePlayer } from '../players/live-player.ts';
@@ -64,7 +64,7 @@ export function* wholeState(room: RoomState, viewer: number | null, known: Diges
   const { world, scene, changes } = room;
   const kept = unchangedBuckets(room, known);
   const isKept = (key: number): boolean => kept.has(bucketOf(key));
-  yield { type: 'snapshot', kept: [...kept] };
+  yield { type: 'snapshot', kept: [...kept], rounds: Math.floor(Math.round(room.tickMs) / FRAME_TIME_SPAN) };
   if (changes.pace?.otherHz) yield changes.pace;
   if (room.data !== world.data && !isKept(ROOM_KEY)) yield { type: 'room', data: room.data };
   for (const player of room.players.values()) {

@@ -4,7 +4,7 @@ import type { DataOptions, MoveOptions, ServerObject } from '../../../shared/api
 import type { Velocities } from '../../../shared/api/views.ts';
 import { newPose, type Pose, poseToLocal } from '../../../shared/math/pose.ts';
 import { clampLength } from '../../../shared/math/vectors.ts';
-import { halt } from '../../../shared/math/velocity.ts';
+import { halt, MAX_SPEED } from '../../../shared/math/velocity.ts';
 import { bodyOf, hasParent, mountPose, socketMount } from '../../../shared/scene/mounts.ts';
 import { ObjectView } from '../../../shared/scene/object-view.ts';
 import { playerNumber } from '../../../shared/scene/scene.ts';
@@ -20,9 +20,6 @@ import { attach, detach, setMount } from '../objects/mounting.ts';
 import { announcePose, followParent, moveObject } from '../objects/placing.ts';
 import type { LivePlayer } from '../players/live-player.ts';
 import { patchData } from './data.ts';
-
-/** The engine's own limit. */
-const MAX_SPEED = 100;
 
 /** Each method checks its arguments before it changes anything. */
 export class ServerObjectView extends ObjectView<LiveObject> {

@@ -1,4 +1,5 @@
 import { quat, vec3 } from 'gl-matrix';
+import { applyAir } from '../../../../shared/math/air.ts';
 import { nearestOnCollider, rayToCollider } from '../../../../shared/math/collider.ts';
 import { copyPlacement, newPlacement, type Placement, pointToRoom } from '../../../../shared/math/pose.ts';
 import { newQuat, newVec3, rotationFromTurn, smoothstep } from '../../../../shared/math/vectors.ts';
@@ -29,19 +30,19 @@ const found = newVec3();
 export class Flight implements Forecast {
   readonly pose: Placement;
   travel: number;
+  readonly velocity: Velocity;
   /** How far along it is. */
   timeMs = 0;
   /** The room's time at the release, once the room has answered. */
   startMs: number | null = null;
   readonly #object: SceneObject;
-  readonly #velocity: Velocity;
   #drawnMs: number;
   readonly #releasedMs: number;
   #hit = false;
 
   constructor(object: SceneObject, velocity: Velocity, nowMs: number) {
     this.#object = object;
-    this.#velocity = { linear: newVec3(velocity.linear), angular: newVec3(velocity.angular) };
+    this.velocity = { linear: newVec3(velocity.linear), angular: newVec3(velocity.angular) };
     this.pose = newPlacement(object);
     this.travel = object.travel;
     this.#drawnMs = nowMs;
@@ -69,7 +70,8 @@ export class Flight implements Forecast {
 
     const stepMs = frameMs * (1 - MAX_SLOWING * smoothstep(SLOWING_FROM_MS, SLOWING_BY_MS, nowMs - this.#releasedMs));
     const seconds = stepMs / 1000;
-    const { linear, angular } = this.#velocity;
+    const { linear, angular } = this.velocity;
+    if (kind.body) applyAir(this.velocity, kind.body, seconds);
     const fall = (kind.body?.gravityScale ?? 1) * seconds;
     copyPlacement(next, this.pose);
     vec3.scaleAndAdd(next.position, next.position, linear, seconds);

@@ -99,7 +99,7 @@ function begin(
       source: source.index,
       object: object?.index ?? null,
       aim,
-      seenMs: flight ? wireTime(flight.timeMs) : seenTime(client),
+      seenMs: flight ? wireTime(flight.timeMs) : seenTime(client, object),
       sinceRelease: !!flight,
     },
   };

@@ -33,7 +33,9 @@ export function reportImpacts(room: Room, touches: readonly Touch<LiveObject>[])
     const pair = [touch.item.index, touch.other.index].sort().join();
     if (seen.has(pair) || isThroughWall(room.scene, touch)) continue;
     seen.add(pair);
-    if (allowImpact(room, touch)) applyImpact(room, touch, sent++ < MAX_SENT_PER_TICK);
+    room.provisional.after([touch.item, touch.other], touch.timeMs ?? room.tickMs, () => {
+      if (allowImpact(room, touch)) applyImpact(room, touch, sent++ < MAX_SENT_PER_TICK);
+    });
   }
 }
 

@@ -16,12 +16,13 @@ import {
 } from '../../../../shared/mechanics/zones/volumes.ts';
 import { objectRef, playerRef } from '../../../../shared/scene/refs.ts';
 import { isHeld } from '../../../../shared/scene/state.ts';
+import { TICK_MS } from '../../../../shared/world/limits.ts';
 import type { Touch } from '../../../physics/touches.ts';
 import type { Room } from '../../core.ts';
 import type { ServerMechanic } from '../../mechanic.ts';
 import type { LiveObject } from '../../objects/live-object.ts';
 import type { LivePlayer } from '../../players/live-player.ts';
-import { carried, crossingsAlong, type Path } from './paths.ts';
+import { carried, crossingsAlong, type Path, shareAlong } from './paths.ts';
 
 type Subject = LiveObject | LivePlayer;
 
@@ -31,6 +32,8 @@ interface Crossing {
   readonly entered: boolean;
   /** How far along the subject's path. It orders the crossings of one tick. */
   readonly at: number;
+  /** The same as a share of the path's length. */
+  readonly share?: number;
 }
 
 /** Notices players and objects going in and out of zones: players as their poses come, and objects after each step. */
@@ -43,6 +46,8 @@ export class Zones implements ServerMechanic {
   /** What has moved since the last check, with where from. Null is a jump. */
   readonly #moved = new Map<LiveObject, Placement | null>();
   readonly #members = new Map<LiveObject, Set<Subject>>();
+  /** Each subject's crossings that are still provisional, oldest first. */
+  readonly #waiting = new Map<Subject, Crossing[]>();
   /** Where each player was last checked. Absent after a jump. */
   readonly #eyes = new WeakMap<LivePlayer, Vec3>();
   /** A deploy or a restart may have left things on the other side of a zone's edge. */
@@ -96,8 +101,14 @@ export class Zones implements ServerMechanic {
     if (this.#enabled) this.#moved.set(object, null);
   }
 
+  onUndo(object: LiveObject): void {
+    this.#waiting.delete(object);
+    if (this.#enabled) this.#moved.set(object, newPlacement(object));
+  }
+
   onDestroy(object: LiveObject): void {
     this.#moved.delete(object);
+    for (const crossing of [...(this.#waiting.get(object) ?? [])]) this.#confirm(crossing);
     this.#exitAll(object);
     for (const subject of [...(this.#members.get(object) ?? [])])
       this.#cross({ zone: object, subject, entered: false, at: 0 });
@@ -154,7 +165,7 @@ export class Zones implements ServerMechanic {
     const { scene } = this.#room;
     const [first] = path as [ReadonlyVec3];
     const reach = Math.max(...path.map((point) => vec3.distance(first, point))) + (isPlayer(subject) ? MAX_HEIGHT : 0);
-    const within = subject.zones.flatMap((index) => scene.get(index) ?? []);
+    const within = this.#zonesOf(subject).flatMap((index) => scene.get(index) ?? []);
     return new Set([...within, ...scene.indexOf(byVolume).near(first, reach)]);
   }
 
@@ -173,7 +184,7 @@ export class Zones implements ServerMechanic {
     const found: Crossing[] = [];
     let height = isPlayer(subject) ? null : 0;
     for (const zone of zones) {
-      const was = subject.zones.includes(zone.index);
+      const was = this.#zonesOf(subject).includes(zone.index);
       if (!(isPlayer(subject) ? noticesPlayer(zone, subject.number) : noticesObject(scene, zone, subject))) {
         if (was) found.push({ zone, subject, entered: false, at: 0 });
         continue;
@@ -182,13 +193,36 @@ export class Zones implements ServerMechanic {
       const before = zonesMoved ? this.#moved.get(zone) : undefined;
       const relative = before === null ? path.slice(-1) : before ? carried(path, before, zone) : path;
       for (const [entered, at] of crossingsAlong(zone, relative, height, was))
-        found.push({ zone, subject, entered, at });
+        found.push({ zone, subject, entered, at, share: shareAlong(relative, at) });
     }
     return found;
   }
 
   #apply(crossings: Crossing[]): void {
-    for (const crossing of crossings.sort((a, b) => a.at - b.at)) this.#cross(crossing);
+    const { provisional, tickMs } = this.#room;
+    for (const crossing of crossings.sort((a, b) => a.at - b.at)) {
+      const { subject, share = 1 } = crossing;
+      this.#waiting.set(subject, [...(this.#waiting.get(subject) ?? []), crossing]);
+      if (isPlayer(subject)) this.#confirm(crossing);
+      else provisional.after([subject], tickMs - (1 - share) * TICK_MS, () => this.#confirm(crossing));
+    }
+  }
+
+  #confirm(crossing: Crossing): void {
+    const { subject, zone } = crossing;
+    const waiting = this.#waiting.get(subject) ?? [];
+    if (!waiting.includes(crossing)) return;
+    waiting.splice(waiting.indexOf(crossing), 1);
+    if (waiting.length === 0) this.#waiting.delete(subject);
+    if (!zone.destroyed) this.#cross(crossing);
+  }
+
+  /** The zones that a subject is in, counting the crossings that are still provisional. */
+  #zonesOf(subject: Subject): readonly number[] {
+    let { zones } = subject;
+    for (const { zone, entered } of this.#waiting.get(subject) ?? [])
+      zones = entered ? [...zones, zone.index] : zones.filter((index) => index !== zone.index);
+    return zones;
   }
 
   #exitAll(subject: Subject): void {

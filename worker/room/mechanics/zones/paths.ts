@@ -1,7 +1,8 @@
+import { vec3 } from 'gl-matrix';
 import type { Placement } from '../../../../shared/math/pose.ts';
 import { pointToLocal, pointToRoom } from '../../../../shared/math/pose.ts';
 import type { ReadonlyVec3 } from '../../../../shared/math/vectors.ts';
-import { newVec3 } from '../../../../shared/math/vectors.ts';
+import { clamp, newVec3 } from '../../../../shared/math/vectors.ts';
 import { firstMeeting, isInside } from '../../../../shared/mechanics/zones/volumes.ts';
 import type { SceneObject } from '../../../../shared/scene/state.ts';
 
@@ -38,4 +39,15 @@ export function* crossingsAlong(
     }
     inside = ends;
   }
+}
+
+/** A place that `crossingsAlong` gave, as a share of the path's whole length. */
+export function shareAlong(path: Path, at: number): number {
+  let [before, whole] = [0, 0];
+  for (let leg = 0; leg + 1 < path.length; leg++) {
+    const length = vec3.distance(path[leg] as ReadonlyVec3, path[leg + 1] as ReadonlyVec3);
+    before += length * clamp(at - leg, 0, 1);
+    whole += length;
+  }
+  return whole > 0 ? before / whole : 1;
 }

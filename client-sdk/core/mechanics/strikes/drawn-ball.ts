@@ -1,0 +1,220 @@
+import { quat, vec3 } from 'gl-matrix';
+import { type MutablePose, newPose } from '../../../../shared/math/pose.ts';
+import { newQuat, newVec3, rotationFromTurn } from '../../../../shared/math/vectors.ts';
+import type { BallState } from '../../../../shared/mechanics/strikes/contact.ts';
+import { Path, type Surroundings } from '../../../../shared/mechanics/strikes/path.ts';
+import { type Flight, OWN_FLIGHT } from '../../../../shared/mechanics/strikes/schema.ts';
+import type { Stretch } from '../../../../shared/mechanics/strikes/search.ts';
+import { TICK_MS } from '../../../../shared/world/limits.ts';
+import { type ClientState, nearTime, type ShownObject } from '../../state.ts';
+import { paceOf, type Receiver } from './pace.ts';
+
+/** The path ahead is worked out afresh this often, since doors close and things are put in the way. */
+const RETHINK_MS = 250;
+/** How much of the path behind is kept. */
+const KEEP_MS = 500;
+/** A picture that is further behind than this skips ahead. */
+const MAX_LAG_MS = 700;
+/** A smaller correction is not worth easing, and a larger one is a jump. */
+const EASED = { from: 0.01, to: 1.5 };
+/** Flights that may wait to be drawn, should no frames be drawn. */
+const MAX_LEGS = 32;
+/** The number of a flight of this player's that the room took, but never flew. */
+const ENDED = -1;
+
+/** One flight, on this client's reckoning of the room's time. */
+interface Leg {
+  readonly number: number;
+  readonly by: number | null;
+  /** Known only for this player's own strikes. */
+  readonly bat: ShownObject | null;
+  readonly path: Path<ShownObject>;
+  readonly startMs: number;
+  /** When it takes over from the flight before, on that one's time. */
+  readonly cutMs: number;
+  endMs: number;
+  /** The room's newer word on it, which applies once that moment is drawn. */
+  restated: Flight | null;
+}
+
+/** A pose to draw. A change from one to another is eased, unless the old one is left by a jump. */
+export interface BallPose extends MutablePose {
+  jumped: boolean;
+}
+
+const turn = newQuat();
+
+/** One ball's flights, and the moment of them that is drawn. That runs ahead of the room's picture, or behind it. */
+export class DrawnBall {
+  /** Null leaves the ball to the room's own picture. */
+  pose: BallPose | null = null;
+  readonly state: BallState = { position: newVec3(), linear: newVec3(), angular: newVec3() };
+  /** Whether the room has refused this player's last strike at it. */
+  refused = false;
+  readonly #client: ClientState;
+  readonly #surroundings: Surroundings<ShownObject>;
+  readonly #ball: ShownObject;
+  #told: Flight | null = null;
+  #leg: Leg | null = null;
+  /** Those after the one that is drawn, oldest first. */
+  #coming: Leg[] = [];
+  #fromMs = 0;
+  #ageMs = 0;
+  #drawnMs: number;
+  #rethoughtMs = 0;
+
+  constructor(client: ClientState, surroundings: Surroundings<ShownObject>, ball: ShownObject) {
+    this.#client = client;
+    this.#surroundings = surroundings;
+    this.#ball = ball;
+    this.#drawnMs = client.nowMs;
+  }
+
+  get isOver(): boolean {
+    return !this.#leg && this.#coming.length === 0;
+  }
+
+  /** The room time that is drawn. */
+  get timeMs(): number | null {
+    return this.#leg && this.#leg.startMs + this.#ageMs;
+  }
+
+  /** What this frame shows. */
+  get stretch(): Stretch<ShownObject> | null {
+    if (!this.#leg || !this.pose || this.#leg.number === ENDED) return null;
+    const { number, path, bat } = this.#leg;
+    return { number, path, bat, fromMs: this.#fromMs, toMs: this.#ageMs };
+  }
+
+  /**
+   * Draws this player's throw or strike at once, `ageMs` into its flight. The room will begin it about `lagMs` after
+   * the time that is being drawn. Without `flies`, the ball waits where it is for the room's picture.
+   */
+  launch(state: BallState, bat: ShownObject | null, ageMs: number, lagMs: number, flies = true): void {
+    const { me, playout, nowMs } = this.#client;
+    const startMs = playout.timeMs + lagMs;
+    const path = new Path(this.#surroundings, this.#ball, state);
+    const endMs = flies ? Infinity : startMs;
+    this.#leg = { number: OWN_FLIGHT, by: me.number, bat, path, startMs, cutMs: startMs, endMs, restated: null };
+    this.#coming = [];
+    this.#fromMs = 0;
+    this.#ageMs = flies ? path.reach(ageMs) : 0;
+    this.#drawnMs = nowMs;
+    this.refused = false;
+    this.#show(false);
+  }
+
+  /** Call when the ball's confirmed state has changed, or a request about it has been answered. */
+  hear(): void {
+    const { confirmed, predicted } = this.#ball;
+    const { flight } = confirmed;
+    const isNews = flight !== this.#told;
+    this.#told = flight;
+    if (this.#leg?.number === OWN_FLIGHT) return predicted ? undefined : this.#settle(this.#leg, flight);
+    if (!isNews) return;
+
+    const last = this.#coming.at(-1) ?? this.#leg;
+    if (flight && flight.number !== last?.number) {
+      const leg = this.#legOf(flight, null);
+      this.#coming = [...this.#coming.filter(({ cutMs }) => cutMs < leg.cutMs), leg].slice(-MAX_LEGS);
+    } else if (last) {
+      last.restated = flight;
+      last.endMs = flight ? Infinity : this.#client.roomMs - TICK_MS;
+    }
+  }
+
+  /** Moves on to this frame. `receiversFor` gives the bats that could strike a flight. */
+  advance(receiversFor: (by: number | null) => readonly Receiver[]): void {
+    const { nowMs, playout } = this.#client;
+    const frameMs = nowMs - this.#drawnMs;
+    if (frameMs <= 0) return;
+    this.#drawnMs = nowMs;
+    this.#fromMs = this.#ageMs;
+    if (this.#leg) this.#runOn(this.#leg, frameMs, receiversFor(this.#leg.by));
+
+    let corrects = false;
+    for (let next = this.#coming[0]; next; next = this.#coming[0]) {
+      const { timeMs } = this;
+      const ageMs = timeMs === null ? playout.timeMs - next.startMs : timeMs - next.cutMs;
+      if (ageMs < next.path.firstMs) break;
+      // The news came after its moment had been drawn.
+      corrects ||= ageMs > frameMs * 2;
+      this.#leg = this.#coming.shift() as Leg;
+      this.#fromMs = Math.max(0, ageMs - frameMs);
+      this.#ageMs = ageMs;
+    }
+    const leg = this.#leg;
+    if (!leg) return;
+    if (leg.restated && leg.restated.ageMs <= this.#fromMs) {
+      leg.path.restate(leg.restated.state, leg.restated.ageMs);
+      leg.restated = null;
+      const was = this.pose?.position;
+      corrects ||= !!was && vec3.distance(was, leg.path.read(this.state, this.#fromMs).position) > EASED.from;
+    }
+    if (!this.#keepToPath(leg)) return;
+    const { rotation } = this.#show(corrects);
+    quat.multiply(rotation, rotationFromTurn(turn, this.state.angular, frameMs / 1000), rotation);
+    quat.normalize(rotation, rotation);
+  }
+
+  #runOn(leg: Leg, frameMs: number, receivers: readonly Receiver[]): void {
+    const { nowMs, playout } = this.#client;
+    if (nowMs - this.#rethoughtMs >= RETHINK_MS) {
+      this.#rethoughtMs = nowMs;
+      leg.path.forgetBefore(this.#ageMs - KEEP_MS);
+      leg.path.forgetAfter(this.#ageMs);
+    }
+    const playedMs = playout.timeMs - leg.startMs;
+    const pace = paceOf(leg.path, this.#ageMs, playedMs - frameMs - this.#ageMs, receivers);
+    const ageMs = this.#ageMs + pace * frameMs;
+    this.#ageMs = leg.number === OWN_FLIGHT ? ageMs : Math.max(ageMs, playedMs - MAX_LAG_MS);
+  }
+
+  /** At the end of its path the ball waits for the room's picture, and is then left to that. False once it has been. */
+  #keepToPath(leg: Leg): boolean {
+    const lastMs = leg.path.reach(Math.min(this.#ageMs, leg.endMs - leg.startMs));
+    if (this.#ageMs <= lastMs) return true;
+    const playedMs = this.#client.playout.timeMs - leg.startMs;
+    if (leg.number === OWN_FLIGHT || (this.pose && playedMs <= lastMs)) {
+      this.#ageMs = Math.max(this.#fromMs, lastMs);
+      return true;
+    }
+    if (this.pose) this.pose.jumped = this.#ball.jumpMs > leg.startMs + TICK_MS;
+    this.pose = null;
+    this.#ageMs = playedMs;
+    if (leg.endMs < Infinity) this.#leg = null;
+    return false;
+  }
+
+  /** The room has answered this player's launch, and `flight` is what came of it. */
+  #settle(own: Leg, flight: Flight | null): void {
+    const { roomMs, playout } = this.#client;
+    if (!flight) {
+      // The engine has the ball, so it stays as it is drawn until the room's picture shows that.
+      const endMs = roomMs + TICK_MS;
+      this.#leg = this.refused ? null : { ...own, number: ENDED, startMs: endMs - this.#ageMs, endMs };
+      if (this.refused) this.pose = null;
+      return;
+    }
+    const isOwn = !this.refused && flight.by === own.by;
+    const leg = this.#legOf(flight, isOwn ? own.bat : null);
+    this.#leg = leg;
+    this.#fromMs = this.#ageMs = Math.max(flight.ageMs, isOwn ? this.#ageMs : playout.timeMs - leg.startMs);
+    this.#show(true);
+  }
+
+  #legOf({ number, by, startMs: wireMs, rewoundMs, ageMs, state }: Flight, bat: ShownObject | null): Leg {
+    const startMs = nearTime(this.#client, wireMs + ageMs) - ageMs;
+    const path = new Path(this.#surroundings, this.#ball, state, ageMs);
+    return { number, by, bat, path, startMs, cutMs: startMs - rewoundMs, endMs: Infinity, restated: null };
+  }
+
+  #show(eases: boolean): BallPose {
+    const { position } = (this.#leg as Leg).path.read(this.state, this.#ageMs);
+    const gap = this.pose ? vec3.distance(this.pose.position, position) : 0;
+    if (!this.pose || (eases && gap > EASED.from && gap < EASED.to))
+      this.pose = { ...newPose(this.pose ?? this.#ball), jumped: false };
+    vec3.copy(this.pose.position, position);
+    return this.pose;
+  }
+}

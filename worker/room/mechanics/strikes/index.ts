@@ -1,0 +1,122 @@
+import { vec3 } from 'gl-matrix';
+import { newPose, type Pose } from '../../../../shared/math/pose.ts';
+import { canHit } from '../../../../shared/mechanics/strikes/definition.ts';
+import { batsOf, findStrike } from '../../../../shared/mechanics/strikes/search.ts';
+import { type Claim, isHeld } from '../../../../shared/scene/state.ts';
+import { TICK_MS } from '../../../../shared/world/limits.ts';
+import type { Touch } from '../../../physics/touches.ts';
+import type { Room } from '../../core.ts';
+import type { ServerMechanic } from '../../mechanic.ts';
+import type { LiveObject } from '../../objects/live-object.ts';
+import type { LivePlayer } from '../../players/live-player.ts';
+import { Flights } from './flights.ts';
+import { strikeHandler } from './request.ts';
+
+/** What a strike may take beyond its player's usual lag, before the ball's goals and impacts stop waiting for it. */
+const SPARE_MS = 150;
+/** How far a player may have stepped since the poses that the room has. */
+const STEP = 0.5;
+
+/** Flies balls, judges strikes at them, and holds back what a strike could still undo. */
+export class Strikes implements ServerMechanic {
+  readonly requests: ServerMechanic['requests'];
+  readonly #room: Room;
+  readonly #enabled: boolean;
+  readonly #flights: Flights;
+  readonly #strike: ReturnType<typeof strikeHandler>;
+  /** Where each bat that an NPC holds was after the last tick. */
+  #npcBats = new Map<LiveObject, Pose>();
+
+  constructor(room: Room) {
+    this.#room = room;
+    this.#enabled = room.world.kinds.some(({ isBall }) => isBall);
+    this.#flights = new Flights(room);
+    this.#strike = strikeHandler(room, this.#flights);
+    this.requests = {
+      strike: this.#strike,
+      strikeLag: {
+        check: () => ({}),
+        apply({ player, request }): undefined {
+          room.setPlayerField(
+            player,
+            'strikeLagMs',
+            Math.round(Math.min(request.lagMs, room.world.limits.maxRewindMs)),
+          );
+        },
+      },
+    };
+  }
+
+  onJump(object: LiveObject): void {
+    this.#npcBats.delete(object);
+    if (!object.kind.isBall) return;
+    this.#flights.forget(object);
+    this.#room.provisional.release(object);
+  }
+
+  onDestroy(object: LiveObject): void {
+    this.onJump(object);
+  }
+
+  onClaimChange(object: LiveObject, before: Claim | null): void {
+    if (isHeld(object)) this.onJump(object);
+    else if (before && isHeld({ claim: before }))
+      this.#flights.launch(object, { by: before.player }, this.#room.tickMs, 0);
+  }
+
+  /** Moves the balls that are in flight to the coming tick's time, and returns their bounces. */
+  fly(timeMs: number): Touch<LiveObject>[] {
+    if (!this.#enabled) return [];
+    const touches = this.#flights.tick(timeMs);
+    for (const player of this.#room.players.values()) {
+      for (const [{ limits }, bat] of batsOf(player)) {
+        const reach = limits.maxOriginDistance + 2 * bat.collider.radius * bat.scale + STEP;
+        this.#awaitStrikes(player, bat, reach, timeMs);
+      }
+    }
+    return touches;
+  }
+
+  /** An NPC has no client, so the room sweeps its bats for it, over the tick that has just run. */
+  swingForNpcs(): void {
+    if (!this.#enabled) return;
+    const room = this.#room;
+    const before = this.#npcBats;
+    this.#npcBats = new Map();
+    for (const player of room.players.values()) {
+      for (const [source, bat] of player.npcKey === null ? [] : batsOf(player)) {
+        this.#npcBats.set(bat, newPose(bat));
+        const from = before.get(bat) ?? bat;
+        const resting = room.scene.shapes
+          .near(bat.position, bat.collider.radius * bat.scale + vec3.distance(from.position, bat.position))
+          .filter((ball) => ball.kind.isBall && !room.awake.has(ball));
+        for (const ball of [...this.#flights.flying, ...resting]) {
+          if (source.held !== bat) break;
+          const flight = this.#flights.current(ball);
+          const toMs = flight ? room.tickMs - flight.startMs : 0;
+          const seen = flight && { ...flight, fromMs: toMs - TICK_MS, toMs };
+          const found = findStrike(source, from, TICK_MS, ball, seen ?? null);
+          if (!found) continue;
+          const request = { type: 'strike', ...found.request } as const;
+          const context = { player, number: 0, request, packet: 'taken' } as const;
+          const plan = room.rules.approve(
+            () => this.#strike.check(context),
+            (checked) => this.#strike.allowed(context, checked),
+          );
+          if (typeof plan !== 'string') this.#strike.apply(context, plan);
+        }
+      }
+    }
+  }
+
+  /** Whatever a ball does after passing within a player's reach must wait for as long as a strike takes to come. */
+  #awaitStrikes(player: LivePlayer, bat: LiveObject, reach: number, timeMs: number): void {
+    const { provisional, world } = this.#room;
+    const waitMs = player.npcKey === null ? Math.min(player.strikeLagMs + SPARE_MS, world.limits.maxRewindMs) : 0;
+    for (const ball of this.#flights.flying) {
+      const travel = (vec3.length(ball.linear) * TICK_MS) / 1000;
+      if (canHit(bat.kind, ball.kind) && vec3.distance(ball.position, player.head.position) <= reach + travel)
+        provisional.holdUntil(ball, timeMs + waitMs);
+    }
+  }
+}
