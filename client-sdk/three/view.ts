@@ -4,7 +4,6 @@ import type { ObjectId } from '../../shared/api/names.ts';
 import type { Player, RoomObject } from '../../shared/api/views.ts';
 import type { Hand, Room } from '../core/api.ts';
 import type { WatchedRoom } from '../core/watched-room.ts';
-import { internalsOf } from '../internals.ts';
 import type { Voice } from '../voice/api.ts';
 import { connectXR, type XRConnection, type XROptions } from '../webxr/index.ts';
 import { type Avatar, Avatars } from './avatars.ts';
@@ -13,6 +12,7 @@ import { plainFigure } from './figure.ts';
 import { Guides } from './guides.ts';
 import { Highlight } from './highlight.ts';
 import { ObjectMeshes } from './objects.ts';
+import { holdVoice, type VoiceOption } from './view-voice.ts';
 import { showWatchedRoom, type WatchedView, type WatchedViewOptions } from './watching/view.ts';
 
 /** What `showRoom` draws with, and how it behaves. */
@@ -28,7 +28,7 @@ export interface ViewOptions<W extends World = World> extends XROptions<W>, Desk
   /** Whether what is in focus or prompted gets an outline. Default true. */
   readonly highlight?: boolean;
   /** Turns voice on: `connectVoice` itself, a function that calls it, or what it gave. */
-  readonly voice?: Voice | ((room: Room<W>) => Promise<Voice>);
+  readonly voice?: VoiceOption<Room<W>>;
 }
 
 /** A room, shown in a three.js scene. */
@@ -58,8 +58,10 @@ const TAKEN = 0xff5a4d;
 export function showRoom<W extends World>(room: Room<W>, options: ViewOptions<W>): RoomView<W>;
 /** Shows a watched room, through a camera that flies freely or follows a player, or in a headset. */
 export function showRoom<W extends World>(room: WatchedRoom<W>, options: WatchedViewOptions<W>): WatchedView<W>;
-export function showRoom(room: Room | WatchedRoom, options: ViewOptions): RoomView | WatchedView {
-  return room.me === null ? showWatchedRoom(room, options) : showJoinedRoom(room, options);
+export function showRoom(room: Room | WatchedRoom, options: ViewOptions | WatchedViewOptions): RoomView | WatchedView {
+  return room.me === null
+    ? showWatchedRoom(room, options as WatchedViewOptions)
+    : showJoinedRoom(room, options as ViewOptions);
 }
 
 function showJoinedRoom(room: Room, options: ViewOptions): RoomView {
@@ -79,10 +81,7 @@ function showJoinedRoom(room: Room, options: ViewOptions): RoomView {
   // A session overwrites the camera's lens with the headset's.
   let { fov } = camera;
 
-  const ownsVoice = typeof options.voice === 'function';
-  if (ownsVoice) void options.voice(room);
-  // Read from the room, because a voice is heard before its promise settles, while the microphone is being asked for.
-  const currentVoice = (): Voice | null => (options.voice && internalsOf(room).voice) ?? null;
+  const voice = holdVoice(room, options.voice);
 
   function enterXR(): void {
     fov = camera.fov;
@@ -139,7 +138,7 @@ function showJoinedRoom(room: Room, options: ViewOptions): RoomView {
       return desktop;
     },
     get voice(): Voice | null {
-      return currentVoice();
+      return voice.current();
     },
     update(timeMs: number = performance.now()): void {
       if (renderer.xr.isPresenting && !xr) enterXR();
@@ -147,9 +146,8 @@ function showJoinedRoom(room: Room, options: ViewOptions): RoomView {
       if (xr) updateXR(xr);
       desktop?.update(timeMs);
       objects.update();
-      const voice = currentVoice();
-      voice?.update();
-      avatars.update(voice);
+      voice.current()?.update();
+      avatars.update(voice.current());
       SIDES.forEach(highlight);
       highlightPrompt();
       const arc = xr?.teleportAim ?? desktop?.arc;
@@ -160,7 +158,7 @@ function showJoinedRoom(room: Room, options: ViewOptions): RoomView {
     meshOf: (id: string): Object3D | null => objects.get(id),
     dispose(): void {
       for (const part of [xr, desktop, objects, avatars, guides, ...Object.values(highlights)]) part?.dispose();
-      if (ownsVoice) currentVoice()?.close();
+      voice.dispose();
       camera.removeFromParent();
       root.removeFromParent();
     },

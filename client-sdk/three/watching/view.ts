@@ -1,13 +1,16 @@
-import { Group, MathUtils, type Object3D } from 'three';
+import { Group, MathUtils, type Object3D, Quaternion, Vector3 } from 'three';
 import type { World } from '../../../shared/api/definition.ts';
 import type { PlayerId } from '../../../shared/api/names.ts';
+import { newPose } from '../../../shared/math/pose.ts';
 import { compiled } from '../../../shared/world/compiled.ts';
 import { EYE_HEIGHT } from '../../../shared/world/limits.ts';
 import type { WatchedRoom } from '../../core/watched-room.ts';
+import type { Voice } from '../../voice/api.ts';
 import { type Avatar, Avatars } from '../avatars.ts';
 import { plainFigure } from '../figure.ts';
 import { ObjectMeshes } from '../objects.ts';
 import type { RoomView, ViewOptions } from '../view.ts';
+import { holdVoice, type VoiceOption } from '../view-voice.ts';
 import { Flight } from './flight.ts';
 import { Following } from './following.ts';
 import { Sticks } from './sticks.ts';
@@ -16,14 +19,17 @@ import { Sticks } from './sticks.ts';
 export type WatchedViewOptions<W extends World = World> = Pick<
   ViewOptions<W>,
   'renderer' | 'scene' | 'camera' | 'mesh' | 'avatar' | 'moveSpeed'
->;
+> & { readonly voice?: VoiceOption<WatchedRoom<W>> };
 
 /** A watched room, shown in a three.js scene. */
 export interface WatchedView<W extends World = World>
-  extends Pick<RoomView<W>, 'update' | 'rig' | 'bind' | 'meshOf' | 'dispose'> {
+  extends Pick<RoomView<W>, 'update' | 'rig' | 'bind' | 'meshOf' | 'voice' | 'dispose'> {
   /** The player whom the camera follows. Null frees it, as does steering it or that player's leaving. */
   following: PlayerId | null;
 }
+
+const point = new Vector3();
+const turn = new Quaternion();
 
 export function showWatchedRoom(room: WatchedRoom, options: WatchedViewOptions): WatchedView {
   const { renderer, scene, camera, moveSpeed = 2.5, avatar = (_player, plain): Avatar => plain() } = options;
@@ -34,6 +40,8 @@ export function showWatchedRoom(room: WatchedRoom, options: WatchedViewOptions):
   const flight = new Flight(rig, camera, renderer.domElement);
   const sticks = new Sticks(rig, camera);
   const follower = new Following(room, rig, camera);
+  const voice = holdVoice(room, options.voice);
+  const ears = newPose();
   const [spawn] = compiled(room.world).spawns;
   rig.rotation.order = 'YXZ';
   if (spawn) rig.position.fromArray(spawn.position);
@@ -68,8 +76,19 @@ export function showWatchedRoom(room: WatchedRoom, options: WatchedViewOptions):
     else follower.glide(player.head, seconds);
   }
 
+  function listen(): void {
+    const current = voice.current();
+    if (!current) return;
+    point.copy(camera.position).applyQuaternion(rig.quaternion).add(rig.position).toArray(ears.position);
+    turn.multiplyQuaternions(rig.quaternion, camera.quaternion).toArray(ears.rotation);
+    current.update(ears);
+  }
+
   return {
     rig,
+    get voice(): Voice | null {
+      return voice.current();
+    },
     get following(): PlayerId | null {
       return following;
     },
@@ -80,14 +99,15 @@ export function showWatchedRoom(room: WatchedRoom, options: WatchedViewOptions):
     update(timeMs: number = performance.now()): void {
       room.update();
       objects.update();
-      avatars.update(null);
+      avatars.update(voice.current());
       moveCamera(MathUtils.clamp((timeMs - (lastMs ?? timeMs)) / 1000, 0, 0.1));
       lastMs = timeMs;
+      listen();
     },
     bind: (id, mesh): void => objects.bind(id, mesh),
     meshOf: (id): Object3D | null => objects.get(id),
     dispose(): void {
-      for (const part of [flight, objects, avatars]) part.dispose();
+      for (const part of [flight, objects, avatars, voice]) part.dispose();
       camera.removeFromParent();
       root.removeFromParent();
     },

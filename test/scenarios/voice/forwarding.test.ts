@@ -3,7 +3,7 @@ import { expect, test, vi } from 'vitest';
 import { internalsOf } from '../../../client-sdk/internals.ts';
 import { Dice } from '../../sim/soak/dice.ts';
 import { enter, start } from '../support.ts';
-import { hall, teams } from './talkers.ts';
+import { hall, talker, teams } from './talkers.ts';
 
 /** The simulator has no SFU, so its rooms are given the test's own. */
 const services = vi.hoisted(() => ({}));
@@ -126,4 +126,25 @@ test('only spectators get the pass to a voice on stage, and a mute takes it away
   star.actor.onServer.setMuted(true);
   await sim.run(2000, sfu.deliver);
   expect([voice.connections, published.open]).toEqual([[], false]);
+});
+
+test('TURN credentials go only to a player who has a link, a few at a time, and a failure is told', async () => {
+  const turn = vi.fn(async () => [{ urls: ['turn:relay.invalid'], username: 'brief' }]);
+  Object.assign(services, { sfu: undefined, turn });
+  const sim = await start(hall(), { frameHz: 20 });
+  const ann = await talker(sim);
+  const { client } = internalsOf(ann.room);
+  const replies = [];
+  client.mechanics.push({ records: { ice: ({ config }) => replies.push(config.iceServers.length) } });
+  async function ask(times) {
+    for (let i = 0; i < times; i++) client.reenter(() => client.sender.send({ type: 'askIce' }));
+    await sim.run(200);
+    return replies.splice(0).sort();
+  }
+  expect(await ask(1)).toEqual([0]);
+  await talker(sim);
+  turn.mockRejectedValueOnce(new Error('down'));
+  expect(await ask(7)).toEqual([0, 0, 0, 1, 1, 1, 1]);
+  expect(turn).toHaveBeenCalledTimes(5);
+  expect(sim.logs).toContainEqual(expect.objectContaining({ event: 'turnFailed', error: 'down' }));
 });
