@@ -43,6 +43,8 @@ const EVENTS: Record<keyof RoomEvents, 0> = {
   locked: 0,
   targetSwitched: 0,
   unlocked: 0,
+  softTargetChanged: 0,
+  lockPoolChanged: 0,
 };
 
 interface About {

@@ -137,4 +137,8 @@ interface LockEvents<W extends World> {
   locked: { player: PlayerId; target: TargetId<W>; reason: LockReason };
   targetSwitched: { player: PlayerId; target: TargetId<W>; previous: TargetId<W>; reason: LockReason };
   unlocked: { player: PlayerId; previous: TargetId<W>; reason: LockReason };
+  /** A player's best candidate has changed. Fires in `update()`. */
+  softTargetChanged: { player: PlayerId; target: TargetId<W> | null; previous: TargetId<W> | null };
+  /** For the local player only. Fires in `update()`. */
+  lockPoolChanged: { pool: readonly TargetId<W>[] };
 }

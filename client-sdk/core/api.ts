@@ -46,7 +46,7 @@ export interface Hand<W extends World = World> {
   readonly limits: SourceLimits;
   /** Turning a source off cancels its grip. */
   enabled: boolean;
-  /** If set, only kinds with one of these tags or names come into focus. */
+  /** If set, only kinds with one of these tags or names come into focus. It does not limit `grab(id)`. */
   tags: readonly string[] | null;
   /** Takes the object named, or the one in focus. */
   grab(id?: ObjectId<W>): Promise<Answer<ObjectId<W>>>;

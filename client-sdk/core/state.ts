@@ -176,6 +176,7 @@ function newLocalPlayer(world: CompiledWorld): LocalPlayer {
       enabled: true,
       allowed: true,
       limits: world.limits,
+      allowedTags: null,
       tags: null,
       held: null,
       focus: null,

@@ -42,6 +42,14 @@ export interface StrikeDefinition {
   readonly hits: readonly string[];
 }
 
+/** A hand's pose on an object. */
+export interface GripPointDefinition extends OffsetDefinition {
+  /** The only hand that may take it. Default: any source. */
+  readonly hand?: 'left' | 'right';
+  /** The left hand takes its mirror image, with the object's X flipped. Default false. */
+  readonly mirror?: boolean;
+}
+
 /** Lets hands take a kind. */
 export interface GrabDefinition {
   /** Default 1. */
@@ -51,7 +59,7 @@ export interface GrabDefinition {
   /** Default `any`. */
   readonly by?: 'any' | 'touch' | 'ray';
   /** Named hand poses on the object. The first hand snaps to the nearest. Without any, it holds where it touched. */
-  readonly points?: Readonly<Record<string, OffsetDefinition>>;
+  readonly points?: Readonly<Record<string, GripPointDefinition>>;
   /** The smallest and largest scale that two hands can give it. */
   readonly scale?: readonly [number, number];
   /** `throw` (default), `drop` straight down, or `stay` where it is let go. A kind with no body stays. */
@@ -92,6 +100,8 @@ export interface SocketDefinition extends OffsetDefinition {
   readonly radius?: number;
   /** Whoever holds the socket's object also has a claim on what is seated in it. Default false. */
   readonly reserve?: boolean;
+  /** An object that it refuses, by `canAttach` or by being full, goes back to where it was picked up. Default false. */
+  readonly sendBack?: boolean;
 }
 
 /** Makes a kind stick where it hits point first. */

@@ -20,7 +20,7 @@ export type TargetCondition = (context: {
 
 /** How lock-on works in a world. */
 export interface LockDefinition {
-  /** From the eyes to the target's `point`. Default 20. */
+  /** From the eyes to the target's `point`, or to the shape of a large or close one. Default 20. */
   readonly distance?: number;
   /** The view cone that a target is acquired in, in all. Default 90. */
   readonly coneDeg?: number;

@@ -23,7 +23,11 @@ export interface RuleEvents<W extends World = World, T extends Tasks = Tasks> {
   onGrab: HandEvent<W>;
   /** The last hand left it. */
   onRelease: HandEvent<W> & { reason: ReleaseReason; linear: ReadonlyVec3; angular: ReadonlyVec3 };
-  onInteract: HandEvent<W>;
+  /** Any hand took the object. */
+  onGripStart: HandEvent<W>;
+  /** Any hand left it. The velocities are the hand's, within its limits, whether or not anything was thrown. */
+  onGripEnd: HandEvent<W> & { reason: ReleaseReason; linear: ReadonlyVec3; angular: ReadonlyVec3 };
+  onInteract: InteractEvent<W>;
   /** A button went down. */
   onPress: { object: ServerObject<W>; player: ServerPlayer<W> };
   /** A handle moved. At most once a tick. */
@@ -36,6 +40,8 @@ export interface RuleEvents<W extends World = World, T extends Tasks = Tasks> {
   onStrike: StrikeEvent<W>;
   /** A thrown or swung object hit a player's body. */
   onHit: HitEvent<W>;
+  /** A loose body that was moving, or had been let go, has stopped. */
+  onRest: { object: ServerObject<W> };
   onDestroy: { object: ServerObject<W>; cause: 'damage' | 'rules' };
   onUseStart: UseEvent<W> & { id: number };
   onActionStart: UseEvent<W> & { id: number };
@@ -64,7 +70,7 @@ export interface RuleQuestions<W extends World = World> {
   canGrab: HandEvent<W>;
   /** About an intended release only. A refusal leaves the object in the hand. */
   canRelease: HandEvent<W>;
-  canInteract: HandEvent<W>;
+  canInteract: InteractEvent<W>;
   /** About seating in a socket or holster, and about sticking. */
   canAttach: AttachEvent<W>;
   /** A refused impact still bounces, but does no damage, does not stick and is not reported. */
@@ -85,6 +91,11 @@ interface HandEvent<W extends World> {
   object: ServerObject<W>;
   player: ServerPlayer<W>;
   source: SourceName<W>;
+}
+
+interface InteractEvent<W extends World> extends HandEvent<W> {
+  /** Whether this source holds the object. */
+  held: boolean;
 }
 
 interface UseEvent<W extends World> {

@@ -106,15 +106,24 @@ export interface ServerPlayer<W extends World = World> extends Player<W> {
   setLimits(source: SourceName<W>, limits: Partial<SourceLimits>): void;
   /** Turning a source off ends its grip. */
   setSourceEnabled(source: SourceName<W>, enabled: boolean): void;
+  /** Limits a source to kinds with one of these tags or names, and ends its grip on any other. Null lifts the limit. */
+  setTags(source: SourceName<W>, tags: readonly string[] | null): void;
+  /** Ends one source's grip with no throw. The other hand keeps its own. */
+  cancelGrip(source: SourceName<W>, reason?: CancelReason): void;
   /** Sets the keys given. `undefined` removes a key. */
   setData(patch: Partial<PlayerData<W>>, options?: DataOptions): void;
   /** Rules always see it, if the world has `playerPrivate`. */
   readonly private: PlayerPrivate<W>;
   /** For this player alone. Sets the keys given. `undefined` gives a key its first value again. */
   setPrivate(patch: Partial<PlayerPrivate<W>>): void;
-  /** Starts a use that the player cannot end, wherever they are. False if the object is taken or has no action. */
+  /**
+   * Starts a use that the room leads and the player cannot end, wherever they are. False if the object is taken or has
+   * no action.
+   */
   startUse(object: ObjectId<W>, side?: number): boolean;
   cancelUse(): void;
+  /** Sets this player's values for kinds that give none of their own. `undefined` takes one back. */
+  setUseDefaults(defaults: { readonly holdMs?: number; readonly facingDeg?: number }): void;
   /** False is for the dead too: locks on the player end with no grace. */
   setTargetable(targetable: boolean): void;
   /** Locks the player on to any target, with no filters until the next check, or with null releases the lock. */

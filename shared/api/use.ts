@@ -7,6 +7,8 @@ import type { Player, RoomObject } from './views.ts';
 export interface ConditionContext {
   readonly object: RoomObject;
   readonly player: Player;
+  /** The index of the side that the player would use it from. */
+  readonly side: number;
   /** What the player has a hand on. */
   readonly held: readonly RoomObject[];
   /** The room's data. */
@@ -72,13 +74,13 @@ export interface UseDefinition {
   readonly usable?: boolean;
   /** From the eyes to `point`. Default 1.8. */
   readonly distance?: number;
-  /** How wide a level view must have `point` in it. Default 120. */
+  /** How wide a level view must have `point` in it. Default: the player's own, or else 120. */
   readonly facingDeg?: number;
   /** In the object's own frame. Default: its origin. */
   readonly point?: Numbers;
   /** Among candidates the highest wins. Default 0. */
   readonly priority?: number;
-  /** Default 0. */
+  /** Default: the player's own, or else 0. */
   readonly holdMs?: number;
   /** Whether the player may end a use early. Default true. */
   readonly interruptible?: boolean;

@@ -86,6 +86,8 @@ export interface Player<W extends World = World> {
   readonly right: Pose | null;
   /** Any source's pose. */
   pose(source: SourceName<W>): Pose | null;
+  /** The use that is under way. A hold is not one yet. */
+  readonly using: { readonly object: ObjectId<W>; readonly phase: 'moving' | 'acting' } | null;
   /** The target that the player chose. */
   readonly lockTarget: TargetId<W> | null;
   /** The player's best candidate now. */

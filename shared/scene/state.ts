@@ -91,6 +91,8 @@ export interface SceneSource extends Pose {
   readonly raw: Pose;
   readonly valid: boolean;
   readonly limits: SourceLimits;
+  /** The tags or kind names that the rules limit it to. */
+  readonly allowedTags: readonly string[] | null;
   readonly held: SceneObject | null;
   /** Sequence number of its last accepted request. */
   readonly lastNumber: number;

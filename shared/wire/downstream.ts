@@ -4,6 +4,7 @@ import { SCHEMAS } from '../mechanics/schemas.ts';
 import { merge } from '../merge.ts';
 import { OBJECT_FIELDS, PLAYER_FIELDS } from '../scene/field-table.ts';
 import { MAX_SOURCES } from '../world/limits.ts';
+import { MAX_TAGS } from '../world/tags.ts';
 import {
   amount,
   bits,
@@ -56,6 +57,7 @@ const restingPose = pose(11);
 
 const sourceSettings = struct({
   enabled: flag,
+  tags: nullable(list(text(1024), MAX_TAGS)),
   maxOriginDistance: fixed(1000),
   minActionIntervalMs: fixed(100),
   poseTimeoutMs: fixed(1),

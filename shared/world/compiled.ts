@@ -15,6 +15,7 @@ export interface Socket extends Pose {
   readonly accepts: readonly string[] | null;
   readonly radius: number;
   readonly reserve: boolean;
+  readonly sendBack: boolean;
 }
 
 /** A kind's definition with every default filled in. */

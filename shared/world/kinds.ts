@@ -21,7 +21,12 @@ import {
 import { copyData } from './json.ts';
 import { shapeField } from './shape-fields.ts';
 
-const holsterFields = { ...offsetFields, accepts: optional(listOf(text)), radius: orElse(positive, 0.15) };
+const holsterFields = {
+  ...offsetFields,
+  accepts: optional(listOf(text)),
+  radius: orElse(positive, 0.15),
+  sendBack: orElse(flag, false),
+};
 export const holsterField = record(holsterFields);
 
 export const kindField = record({

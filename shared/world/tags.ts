@@ -1,4 +1,9 @@
 import type { Kind } from './compiled.ts';
+import { type Field, listOf, rowName } from './fields.ts';
+
+/** For one source. */
+export const MAX_TAGS = 64;
+export const tagsField: Field<string[]> = listOf(rowName, 0, MAX_TAGS);
 
 /** No filter lets everything through. */
 export function matchesTags(kind: Kind, filter: readonly string[] | null): boolean {

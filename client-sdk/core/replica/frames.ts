@@ -106,8 +106,12 @@ function apply(client: Client, next: DownRecord, whole: boolean): void {
       return client.prediction.resumed();
     case 'settings':
       for (const source of me.sources) {
-        const { enabled, ...limits } = next.sources[source.index] ?? { enabled: true, ...world.limits };
-        Object.assign(source, { allowed: enabled, limits });
+        const { enabled, tags, ...limits } = next.sources[source.index] ?? {
+          enabled: true,
+          tags: null,
+          ...world.limits,
+        };
+        Object.assign(source, { allowed: enabled, allowedTags: tags, limits });
       }
       return;
     case 'moved': {

@@ -2,6 +2,8 @@ import type { Refusal } from '../../api/reasons.ts';
 import type { Placement, Ray } from '../../math/pose.ts';
 import type { Scene } from '../../scene/scene.ts';
 import { ANYONE, type SceneObject, type ScenePlayer, type SceneSource } from '../../scene/state.ts';
+import { matchesTags } from '../../world/tags.ts';
+import { isOpenTo } from './points.ts';
 import { type Contact, newContact, pointsAt, touches } from './reach.ts';
 
 /** A grab or an interaction, with what either side knows about it. */
@@ -39,7 +41,7 @@ export function checkGrab(scene: Scene, attempt: Attempt): Refusal | Reached {
   if (claim && claim.player !== player.number && claim.offer !== ANYONE && claim.offer !== player.number) {
     return 'Claimed';
   }
-  if (!hasRoomFor(object, player.number)) return 'Unavailable';
+  if (!hasRoomFor(object, player.number, source)) return 'Unavailable';
   return search(scene, attempt, object) ?? 'NotReachable';
 }
 
@@ -50,7 +52,7 @@ export function checkInteract(scene: Scene, attempt: Attempt): Refusal | null {
   if (refusal || !object) return refusal ?? 'InvalidTarget';
   if (source.held && source.held !== object) return 'HandBusy';
   if (object.claim && object.claim.player !== player.number) return 'Claimed';
-  if (!hasInteraction(object)) return 'Unavailable';
+  if (!hasInteraction(object, source)) return 'Unavailable';
   return source.held || search(scene, attempt, object) ? null : 'NotReachable';
 }
 
@@ -61,15 +63,21 @@ function checkSource({ source, object, number, sinceLastMs, hasPose }: Attempt):
   return number > source.lastNumber ? null : 'HandBusy';
 }
 
-export function hasInteraction({ kind }: SceneObject): boolean {
-  return kind.interact || kind.handle?.type === 'button';
+export function hasInteraction({ kind }: SceneObject, source: SceneSource): boolean {
+  return (kind.interact || kind.handle?.type === 'button') && matchesTags(kind, source.allowedTags);
 }
 
-/** Whether a further hand of this player could take it, were it not another player's. */
-export function hasRoomFor({ kind: { grab }, grabbable, closedPoints, claim }: SceneObject, player: number): boolean {
-  if (!grab || !grabbable) return false;
-  if (grab.points.length > 0 && closedPoints === 2 ** grab.points.length - 1) return false;
-  return claim?.player !== player || claim.grips.length < grab.hands;
+/** Whether this hand of this player could take it, were it not another player's. */
+export function hasRoomFor(object: SceneObject, player: number, source: SceneSource): boolean {
+  const { kind, grabbable, closedPoints, claim } = object;
+  const { grab } = kind;
+  if (!grab || !grabbable || !matchesTags(kind, source.allowedTags)) return false;
+  const grips = claim?.player === player ? claim.grips.length : 0;
+  if (grips >= grab.hands) return false;
+  if (grab.points.length === 0) return true;
+  // A second hand does not snap, so it needs no point of its own.
+  if (grips > 0) return closedPoints !== 2 ** grab.points.length - 1;
+  return grab.points.some((_, point) => isOpenTo(object, point, source.index));
 }
 
 function search(scene: Scene, attempt: Attempt, object: SceneObject): Reached | null {

@@ -6,6 +6,7 @@ import { firstSolid, NOBODY } from '../../scene/sight.ts';
 import type { Claim, Grip, SceneObject, ScenePlayer, SceneSource } from '../../scene/state.ts';
 import { addLever, dragCoordinate } from '../handles/travel.ts';
 import type { Reached } from './check.ts';
+import { isOpenTo, pointPose } from './points.ts';
 
 /** The claim that a granted grab leads to. The server applies it and the client predicts with it. */
 export function claimWithGrip(
@@ -18,7 +19,12 @@ export function claimWithGrip(
 ): Claim {
   const own = object.claim?.player === player.number ? object.claim : null;
   const hand = poseOnceHeld(scene, player, source, object);
-  const grip = { source: source.index, number, phase: 0, ...anchor(hand, object, reached, !own?.grips.length) };
+  const grip = {
+    source: source.index,
+    number,
+    phase: 0,
+    ...anchor(hand, source.index, object, reached, !own?.grips.length),
+  };
   if (object.kind.handle) addLever(scene, object, hand, grip.offset.position);
   const base = own ?? { player: player.number, grips: [], scale: object.scale, parent: null, offer: null };
   const claim = { ...base, scale: object.scale, grips: [...base.grips, grip] };
@@ -59,6 +65,7 @@ function rebased(scene: Scene, hands: readonly Pose[], object: SceneObject, clai
 
 function anchor(
   hand: Pose,
+  source: number,
   object: SceneObject,
   { contact, at }: Reached,
   first: boolean,
@@ -69,9 +76,10 @@ function anchor(
     if (contact.by === 'ray') pointToLocal(offset.position, hand, contact.point);
     return { point: null, offset };
   }
-  const point = nearestOpenPoint(object, { contact, at }, hand);
-  const snap = point === null || !first ? undefined : object.kind.grab?.points[point];
-  if (snap) {
+  const point = nearestOpenPoint(object, { contact, at }, hand, source);
+  const nearest = point === null || !first ? undefined : object.kind.grab?.points[point];
+  if (nearest) {
+    const snap = pointPose(nearest, source);
     quat.conjugate(offset.rotation, snap.rotation);
     vec3.scale(offset.position, vec3.transformQuat(offset.position, snap.position, offset.rotation), -object.scale);
   } else {
@@ -81,13 +89,13 @@ function anchor(
   return { point, offset };
 }
 
-function nearestOpenPoint(object: SceneObject, { contact, at }: Reached, hand: Pose): number | null {
+function nearestOpenPoint(object: SceneObject, { contact, at }: Reached, hand: Pose, source: number): number | null {
   const near = contact.by === 'ray' ? contact.point : hand.position;
   let nearest: number | null = null;
   let least = Infinity;
   for (const [index, point] of (object.kind.grab?.points ?? []).entries()) {
-    const distance = vec3.distance(pointToRoom(newVec3(), at, point.position, at.scale), near);
-    if (object.closedPoints & (1 << index) || distance >= least) continue;
+    const distance = vec3.distance(pointToRoom(newVec3(), at, pointPose(point, source).position, at.scale), near);
+    if (!isOpenTo(object, index, source) || distance >= least) continue;
     nearest = index;
     least = distance;
   }

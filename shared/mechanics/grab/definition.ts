@@ -2,6 +2,7 @@ import type { MechanicDefinition } from '../../mechanic.ts';
 import type { Traits } from '../../world/compiled.ts';
 import {
   expected,
+  type Field,
   flag,
   named,
   offsetFields,
@@ -13,11 +14,20 @@ import {
   record,
 } from '../../world/fields.ts';
 
+const pointFields = record({ ...offsetFields, hand: optional(oneOf('left', 'right')), mirror: orElse(flag, false) });
+export type GripPoint = ReturnType<typeof pointFields>;
+
+const pointField: Field<GripPoint> = (value, path) => {
+  const point = pointFields(value, path);
+  if (point.mirror && point.hand) expected(`${path}.hand`, 'no hand, since a mirrored point is for both', point.hand);
+  return point;
+};
+
 const grabField = record({
   hands: orElse(oneOf(1, 2), 1),
   mode: orElse(oneOf('direct', 'physics'), 'direct'),
   by: orElse(oneOf('any', 'touch', 'ray'), 'any'),
-  points: orElse(named(record(offsetFields), 16), {}),
+  points: orElse(named(pointField, 16), {}),
   scale: optional(range),
   release: orElse(oneOf('throw', 'drop', 'stay'), 'throw'),
   predict: orElse(flag, true),

@@ -28,7 +28,7 @@ export function searchFocus<Item extends SceneObject>(
   let found: Item | null = null;
   let least = Infinity;
   for (const object of scene.shapes.near(source.position, nearRadius)) {
-    if (!isWanted(object, player, tags) || !touches(scene, source, object, object, 0, contact)) continue;
+    if (!isWanted(object, player, source, tags) || !touches(scene, source, object, object, 0, contact)) continue;
     const score = touchScore(object, contact.distance);
     if (score >= least) continue;
     found = object;
@@ -36,7 +36,8 @@ export function searchFocus<Item extends SceneObject>(
   }
   if (found) return found;
   for (const object of scene.shapes.along(aim.origin, aim.direction, rayReach + MAX_AIM_OFFSET)) {
-    if (!isWanted(object, player, tags) || !pointsAt(scene, player, source, aim, object, object, 0, contact)) continue;
+    if (!isWanted(object, player, source, tags) || !pointsAt(scene, player, source, aim, object, object, 0, contact))
+      continue;
     if (contact.distance >= least) continue;
     found = object;
     least = contact.distance;
@@ -53,8 +54,15 @@ function touchScore(object: SceneObject, distance: number): number {
   return Math.max(distance, distance / 1000) + (MAX_HANDICAP * radius) / (radius + MIDDLE_SIZE);
 }
 
-function isWanted(object: SceneObject, player: ScenePlayer, tags: readonly string[] | null): boolean {
-  return (hasRoomFor(object, player.number) || hasInteraction(object)) && matchesTags(object.kind, tags);
+function isWanted(
+  object: SceneObject,
+  player: ScenePlayer,
+  source: SceneSource,
+  tags: readonly string[] | null,
+): boolean {
+  return (
+    (hasRoomFor(object, player.number, source) || hasInteraction(object, source)) && matchesTags(object.kind, tags)
+  );
 }
 
 /** Null if it is within touch. Otherwise the hand's own ray or, for a named object, one that is aimed at it. */

@@ -20,8 +20,19 @@ const bySockets: Measure = ({ sockets }) =>
         margin: Math.max(...sockets.map(({ radius }) => radius)),
       };
 
-/** The nearest free socket or holster that takes an object which this player lets go here. */
+/** The free socket or holster that takes an object which this player lets go here. */
 export function findSocket(scene: Scene, player: ScenePlayer, object: SceneObject, linear: ReadonlyVec3): Mount | null {
+  const nearest = nearestSocket(scene, player, object, linear);
+  return nearest && !scene.isTaken(nearest) ? nearest : null;
+}
+
+/** A full socket counts only if it sends things back. Otherwise a free neighbour gets the object. */
+export function nearestSocket(
+  scene: Scene,
+  player: ScenePlayer,
+  object: SceneObject,
+  linear: ReadonlyVec3,
+): Mount | null {
   if (object.kind.handle || vec3.length(linear) > MAX_SEATING_SPEED) return null;
   const seat = newPose();
   let nearest: Mount | null = null;
@@ -33,7 +44,7 @@ export function findSocket(scene: Scene, player: ScenePlayer, object: SceneObjec
       const mount = socketMount(parent ? parent.index : null, parent ? null : player.number, sockets, index);
       mountPose(seat, scene, mount, player);
       const distance = vec3.distance(seat.position, object.position);
-      if (distance > socket.radius || distance >= least || scene.isTaken(mount)) continue;
+      if (distance > socket.radius || distance >= least || (!socket.sendBack && scene.isTaken(mount))) continue;
       if (isWalledOff(scene, object.position, seat.position, object, parent)) continue;
       nearest = mount;
       least = distance;

@@ -4,10 +4,14 @@ import type { Velocity } from '../../math/velocity.ts';
 import type { Kind } from '../../world/compiled.ts';
 import type { SourceLimits } from '../../world/limits.ts';
 
-/** Turns a claimed throw into the one that happens, in place. */
-export function limitThrow({ linear, angular }: Velocity, kind: Kind, limits: SourceLimits): void {
-  const throws = kind.falls && kind.grab?.release === 'throw';
-  for (const vector of [linear, angular]) if (!throws || !vector.every(Number.isFinite)) vec3.zero(vector);
+/** Whether an object of this kind leaves the hand with the hand's velocity. */
+export function isThrown({ falls, grab }: Kind): boolean {
+  return falls && grab?.release === 'throw';
+}
+
+/** Brings the velocity that a hand claims within its limits, in place. */
+export function clampVelocity({ linear, angular }: Velocity, limits: SourceLimits): void {
+  for (const vector of [linear, angular]) if (!vector.every(Number.isFinite)) vec3.zero(vector);
   clampLength(linear, limits.maxThrowSpeed);
   clampLength(angular, limits.maxAngularSpeedDeg * RADIANS_PER_DEGREE);
 }

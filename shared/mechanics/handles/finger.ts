@@ -6,6 +6,7 @@ import { limitTravel, mountPose } from '../../scene/mounts.ts';
 import type { Scene } from '../../scene/scene.ts';
 import { isWalledOff } from '../../scene/sight.ts';
 import type { Mount, SceneObject, SceneSource } from '../../scene/state.ts';
+import { matchesTags } from '../../world/tags.ts';
 import type { Handle } from './definition.ts';
 
 const FINGER_RADIUS = 0.02;
@@ -46,6 +47,7 @@ export class Finger {
 
   /** How far it pushes a button in. A button that is `down` may be so from before the room slept. */
   depth(scene: Scene, button: SceneObject, eyes: ReadonlyVec3, hand: SceneSource, down: boolean): number {
+    if (!matchesTags(button.kind, hand.allowedTags)) return 0;
     const handle = button.kind.handle as Handle;
     const full = limitTravel(handle, Infinity);
     if (vec3.distance(hand.position, button.position) > button.collider.radius * button.scale + full + PRESS_REACH)

@@ -1,7 +1,7 @@
 import { vec3 } from 'gl-matrix';
 import type { LockReason } from '../../api/reasons.ts';
 import type { Player, RoomObject } from '../../api/views.ts';
-import { directionToLocal, type Pose } from '../../math/pose.ts';
+import { directionToLocal, type Placement, type Pose } from '../../math/pose.ts';
 import { FORWARD, newVec3, RADIANS_PER_DEGREE, type ReadonlyVec3, type Vec3 } from '../../math/vectors.ts';
 import type { Scene } from '../../scene/scene.ts';
 import { firstSolid, NOBODY } from '../../scene/sight.ts';
@@ -9,11 +9,14 @@ import type { SceneObject } from '../../scene/state.ts';
 import type { Data } from '../../world/json.ts';
 import { matchesTags } from '../../world/tags.ts';
 import type { LockSettings } from './definition.ts';
+import { spotsOn } from './spots.ts';
 
 /** The soft lock moves only to a candidate that scores this much better. */
 const HYSTERESIS = 0.1;
 /** Something this close to the eyes is in no direction. */
 const INSIDE_HEAD = 0.2;
+/** A target that spreads less than this from its origin in the view is as good as a point, and far cheaper as one. */
+const SMALL_DEG = 5;
 
 /** An object or a player that might be locked. */
 export interface Target {
@@ -21,6 +24,8 @@ export interface Target {
   readonly view: RoomObject | Player;
   readonly object: SceneObject | null;
   readonly point: ReadonlyVec3;
+  /** Where the object's shape is taken to be, if not where it is now. */
+  readonly at?: Placement;
   readonly targetable: boolean;
 }
 
@@ -45,24 +50,35 @@ export interface Candidate {
   readonly y: number;
 }
 
+/** A point on a target, as a seeker sees it. */
+interface Spot {
+  readonly point: ReadonlyVec3;
+  readonly distance: number;
+  readonly angleDeg: number;
+}
+
 export type Fault = Extract<LockReason, 'TargetInvalid' | 'OutOfRange' | 'OutOfSight'>;
 
 /** Every filter but the view cone, which a held lock is free of. */
 export function faultOf(scene: Scene, seeker: Seeker, target: Target): Fault | null {
   const settings = scene.world.lock as LockSettings;
   if (!isEligible(settings, seeker, target)) return 'TargetInvalid';
-  if (vec3.distance(seeker.head.position, target.point) > settings.distance + seeker.tolerance) return 'OutOfRange';
-  return firstSolid(scene, seeker.head.position, target.point, NOBODY, target.object) ? 'OutOfSight' : null;
+  const near = spotsInRange(settings, seeker, target);
+  if (near.length === 0) return 'OutOfRange';
+  return near.some((spot) => isInSight(scene, seeker, target, spot)) ? null : 'OutOfSight';
 }
 
-/** Null unless it can be acquired now. */
+/** Null unless it can be acquired now. It is scored by its most central spot that passes every filter. */
 export function candidateOf(scene: Scene, seeker: Seeker, target: Target): Candidate | null {
-  const { coneDeg, distance: range, weights } = scene.world.lock as LockSettings;
-  const local = viewOf(seeker.head, target.point);
-  const distance = vec3.length(local);
-  const angleDeg = vec3.angle(local, FORWARD) / RADIANS_PER_DEGREE;
-  if (distance < INSIDE_HEAD || angleDeg > coneDeg / 2 + 10 * seeker.tolerance || faultOf(scene, seeker, target))
-    return null;
+  const settings = scene.world.lock as LockSettings;
+  const { coneDeg, distance: range, weights } = settings;
+  const maxDeg = coneDeg / 2 + 10 * seeker.tolerance;
+  if (vec3.distance(seeker.head.position, target.point) < INSIDE_HEAD) return null;
+  const inView = spotsInRange(settings, seeker, target, maxDeg).filter(({ angleDeg }) => angleDeg <= maxDeg);
+  if (inView.length === 0 || !isEligible(settings, seeker, target)) return null;
+  const spot = inView.sort((a, b) => a.angleDeg - b.angleDeg).find((each) => isInSight(scene, seeker, target, each));
+  if (!spot) return null;
+  const { angleDeg, distance } = spot;
   const priority = target.object?.kind.target?.priority ?? 0;
   const score =
     weights.angle * (1 - angleDeg / (coneDeg / 2)) +
@@ -80,6 +96,31 @@ export function poolOf(scene: Scene, seeker: Seeker, targets: Iterable<Target>, 
 export function bearingOf(head: Pose, point: ReadonlyVec3): { x: number; y: number } {
   const [x, y, z] = viewOf(head, point);
   return { x: Math.atan2(x, -z), y: Math.atan2(y, Math.hypot(x, z)) };
+}
+
+/** The target's point, and those of its shape unless that looks small, or is wholly out of range or further round than `maxDeg`. */
+function spotsInRange(settings: LockSettings, { head, tolerance }: Seeker, target: Target, maxDeg = 180): Spot[] {
+  const range = settings.distance + tolerance;
+  const points = [target.point];
+  if (target.object) {
+    const { collider } = target.object;
+    const at = target.at ?? target.object;
+    const radius = collider.radius * at.scale;
+    const { distance, angleDeg } = spotAt(head, at.position);
+    const spreadDeg = radius < distance ? Math.asin(radius / distance) / RADIANS_PER_DEGREE : 180;
+    const mayPass = distance - radius <= range && angleDeg - spreadDeg <= maxDeg;
+    if (mayPass && spreadDeg >= SMALL_DEG) points.push(...spotsOn(collider, at, head));
+  }
+  return points.map((point) => spotAt(head, point)).filter(({ distance }) => distance <= range);
+}
+
+function spotAt(head: Pose, point: ReadonlyVec3): Spot {
+  const local = viewOf(head, point);
+  return { point, distance: vec3.length(local), angleDeg: vec3.angle(local, FORWARD) / RADIANS_PER_DEGREE };
+}
+
+function isInSight(scene: Scene, { head }: Seeker, { object }: Target, { point }: Spot): boolean {
+  return !firstSolid(scene, head.position, point, NOBODY, object);
 }
 
 function viewOf(head: Pose, point: ReadonlyVec3): Vec3 {

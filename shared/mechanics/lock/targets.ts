@@ -16,7 +16,7 @@ const byTarget: Measure = (kind) => kind.target && byShape(kind);
 
 export function objectTarget(object: SceneObject, at: Placement = object): Target {
   const point = pointToRoom(newVec3(), at, object.kind.target?.point ?? [0, 0, 0], at.scale);
-  return { ref: objectRef(object.index), view: object.view, object, point, targetable: object.targetable };
+  return { ref: objectRef(object.index), view: object.view, object, point, at, targetable: object.targetable };
 }
 
 export function allTargets(scene: Scene, players: Iterable<Person>): Target[] {

@@ -11,6 +11,7 @@ import { isHeld, type SceneObject, type ScenePlayer } from '../../scene/state.ts
 import type { Data } from '../../world/json.ts';
 import type { Limits } from '../../world/limits.ts';
 import type { Action, Side, UseSettings } from './definition.ts';
+import type { UseDefaults } from './schema.ts';
 
 export type Tolerances = Pick<
   Limits,
@@ -29,6 +30,7 @@ export interface User {
   readonly view: Player;
   /** The room's. */
   readonly data: Data;
+  readonly defaults: UseDefaults;
   readonly tolerances: Tolerances;
   /** The server skips conditions that are client-only. */
   readonly isClient: boolean;
@@ -48,6 +50,8 @@ export interface UseAttempt<Item extends SceneObject = SceneObject> {
   readonly heldMs: number | null;
 }
 
+/** When neither the kind nor the player has one. */
+const FACING_DEG = 120;
 // Sides that meet exactly leave no gap between them.
 const SEAM_DEG = 1e-6;
 /** Nearer than this on the level, a point is in every direction. */
@@ -82,12 +86,20 @@ export function checkUse(scene: Scene, user: User, attempt: UseAttempt): Refusal
   if (!user.isExempt) {
     if (!isOnSide(player, object, side, tolerances)) return 'BadSide';
     if (!isInRange(player, object, use, tolerances)) return 'OutOfRange';
-    if (facingDeg(player, object, use) > use.facingDeg / 2 + tolerances.angleToleranceDeg) return 'BadAngle';
+    if (!isFacing(user, object, use, tolerances)) return 'BadAngle';
   }
   if (!isInSight(scene, player, object, use)) return 'ConditionFailed';
-  if (!passes(user, object, use.visibleIf) || !passes(user, object, use.usableIf)) return 'ConditionFailed';
-  const heldEnough = attempt.heldMs !== null && attempt.heldMs >= use.holdMs - tolerances.holdToleranceMs;
-  return use.holdMs === 0 || user.isExempt || heldEnough ? null : 'HoldTooShort';
+  const meets = (index: number): boolean =>
+    passes(user, object, index, use.visibleIf) && passes(user, object, index, use.usableIf);
+  if (!meets(attempt.side)) return 'ConditionFailed';
+  if (!user.isExempt && !isOnSide(player, object, side, EXACT)) {
+    // The tolerance must not let someone who stands outside a door be judged as inside.
+    const actual = use.sides.findIndex((other) => isOnSide(player, object, other, EXACT));
+    if (actual >= 0 && !meets(actual)) return 'ConditionFailed';
+  }
+  const holdMs = holdMsOf(object, user.defaults);
+  const heldEnough = attempt.heldMs !== null && attempt.heldMs >= holdMs - tolerances.holdToleranceMs;
+  return holdMs === 0 || user.isExempt || heldEnough ? null : 'HoldTooShort';
 }
 
 /** Whether the player should be shown a prompt for it, usable or not. */
@@ -101,9 +113,9 @@ export function isVisible(scene: Scene, user: User, object: SceneObject): boolea
     hasAction(use, object.state) &&
     (object.claim?.player ?? player.number) === player.number &&
     isInRange(player, object, use, EXACT) &&
-    facingDeg(player, object, use) <= use.facingDeg / 2 &&
+    isFacing(user, object, use, EXACT) &&
     isInSight(scene, player, object, use) &&
-    passes(user, object, use.visibleIf)
+    passes(user, object, chooseAction(player, object).side, use.visibleIf)
   );
 }
 
@@ -152,6 +164,15 @@ export function gazeAngle({ head }: ScenePlayer, object: SceneObject, use: UseSe
   return vec3.angle(point, vec3.transformQuat(work, FORWARD, head.rotation));
 }
 
+export function holdMsOf({ kind }: SceneObject, defaults: UseDefaults): number {
+  return kind.use ? (kind.use.holdMs ?? defaults.holdMs ?? 0) : 0;
+}
+
+function isFacing({ player, defaults }: User, object: SceneObject, use: UseSettings, tolerances: Tolerances): boolean {
+  const widthDeg = use.facingDeg ?? defaults.facingDeg ?? FACING_DEG;
+  return facingDeg(player, object, use) <= widthDeg / 2 + tolerances.angleToleranceDeg;
+}
+
 /** On the level, so that a lever at the hip or a coin on the floor is faced without looking down. */
 function facingDeg({ head, number }: ScenePlayer, object: SceneObject, use: UseSettings): number {
   // A torch is switched on wherever the hand is.
@@ -176,10 +197,10 @@ function isInSight(scene: Scene, { head }: ScenePlayer, object: SceneObject, use
   return rayToCollider(object.collider, object, head.position, point, block.distance - 0.002, work) < Infinity;
 }
 
-function passes(user: User, object: SceneObject, conditions: UseSettings['usableIf']): boolean {
+function passes(user: User, object: SceneObject, side: number, conditions: UseSettings['usableIf']): boolean {
   try {
     for (const { test, clientOnly } of conditions) {
-      if ((user.isClient || !clientOnly) && !test(contextOf(user, object))) return false;
+      if ((user.isClient || !clientOnly) && !test(contextOf(user, object, side))) return false;
     }
     return true;
   } catch (error) {
@@ -188,7 +209,7 @@ function passes(user: User, object: SceneObject, conditions: UseSettings['usable
   }
 }
 
-function contextOf({ player, view, data }: User, object: SceneObject): ConditionContext {
+function contextOf({ player, view, data }: User, object: SceneObject, side: number): ConditionContext {
   const held = new Set(player.sources.flatMap((source) => source.held?.view ?? []));
-  return { object: object.view, player: view, held: [...held], data };
+  return { object: object.view, player: view, side, held: [...held], data };
 }

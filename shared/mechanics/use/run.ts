@@ -59,7 +59,7 @@ export function claimAfterUse(object: SceneObject): Claim | null {
 
 /** One use on one machine. The user, the server and every observer each run this same sequence. */
 export class Run {
-  readonly use: Pick<Use, 'player' | 'id' | 'side' | 'action'>;
+  readonly use: Pick<Use, 'player' | 'id' | 'side' | 'action' | 'forced'>;
   readonly approach: Approach | null;
   readonly action: Action;
   acting = false;
@@ -84,6 +84,11 @@ export class Run {
   /** The step whose end moves the use on. */
   get current(): Settings {
     return this.acting || !this.approach || this.approach.parallel ? this.action : this.approach;
+  }
+
+  /** Whether this machine runs code for the current step. */
+  get hasCode(): boolean {
+    return this.#running[this.current === this.action ? 'action' : 'approach']?.code !== undefined;
   }
 
   get place(): StepContext['place'] {
@@ -140,7 +145,10 @@ export class Run {
   }
 
   #leads(settings: Settings): boolean {
-    return this.#host.serverLeadsAll ? this.#host.role === 'server' : isLedBy(this.#host.role, settings);
+    const { role, serverLeadsAll } = this.#host;
+    if (serverLeadsAll) return role === 'server';
+    // The user of a forced use may be drawing no frames. Their word still counts, for code that only they have.
+    return (role === 'server' && this.use.forced) || isLedBy(role, settings);
   }
 
   #startStep(name: StepName, settings: Settings): void {

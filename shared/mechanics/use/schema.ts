@@ -1,8 +1,8 @@
 import type { PlayerId } from '../../api/names.ts';
-import type { RoomObject } from '../../api/views.ts';
+import type { Player, RoomObject } from '../../api/views.ts';
 import type { MechanicSchema } from '../../mechanic.ts';
 import { playerId } from '../../scene/scene.ts';
-import { type Codec, data, flag, index, nullable, oneOf, struct, type Values } from '../../wire/codecs.ts';
+import { amount, type Codec, data, flag, index, nullable, oneOf, struct, type Values } from '../../wire/codecs.ts';
 import * as field from '../../world/fields.ts';
 import { NEVER } from '../../world/limits.ts';
 
@@ -19,6 +19,17 @@ export interface Use {
   /** Its player owns the object for now. */
   readonly owns: boolean;
 }
+
+/** What one player's uses go by when a kind does not say. */
+export interface UseDefaults {
+  readonly holdMs?: number;
+  readonly facingDeg?: number;
+}
+
+export const useDefaultsField: field.Field<unknown> = field.record({
+  holdMs: field.optional(field.numberFrom(0, 60_000)),
+  facingDeg: field.optional(field.numberFrom(0, 360)),
+});
 
 const use: Codec<Use> = struct({
   player: index,
@@ -60,7 +71,14 @@ declare module '../../scene/state.ts' {
     /** The id of the player's last use, and the time stamp of the last one that they asked for. */
     lastUseKey: number;
     usedMs: number;
+    useDefaults: UseDefaults;
+    /** The indexes of the objects whose `use` names the player. A client may briefly show two. */
+    inUse: readonly number[];
   }
+}
+
+function phaseOf({ acting }: Use): 'moving' | 'acting' {
+  return acting ? 'acting' : 'moving';
 }
 
 export const useSchema: MechanicSchema = {
@@ -79,8 +97,22 @@ export const useSchema: MechanicSchema = {
   playerFields: {
     lastUseKey: { initial: () => 0, lifetime: 'hibernation' },
     usedMs: { initial: () => NEVER, lifetime: 'hibernation' },
+    useDefaults: {
+      initial: () => ({}),
+      codec: struct({}, { holdMs: amount, facingDeg: amount }),
+      audience: (player, viewer) => viewer === player.number,
+      lifetime: 'stored',
+      row: { check: useDefaultsField, write: (defaults) => (Object.keys(defaults).length > 0 ? defaults : undefined) },
+    },
+    inUse: { initial: () => [], lifetime: 'memory' },
   },
   claimant: (object) => object.use?.player ?? null,
+  playerView: {
+    using({ inUse }, scene): Player['using'] {
+      const object = scene.get(inUse.at(-1));
+      return object?.use ? { object: object.id, phase: phaseOf(object.use) } : null;
+    },
+  },
   objectView: {
     usable: (object) => object.usable,
     usedBy: (object) => object.use && playerId(object.use.player),
@@ -92,7 +124,7 @@ export const useSchema: MechanicSchema = {
         side: use.side,
         action: action.name,
         next: action.next,
-        phase: use.acting ? 'acting' : 'moving',
+        phase: phaseOf(use),
       };
     },
     ownedBy({ use, owner }): PlayerId | null {

@@ -32,7 +32,7 @@ describe('rules hear', () => {
     const hand = { object: 'ball', player: ann.id, source: 'right' };
     expect(heard).toEqual([
       ['onGrab', hand],
-      ['onInteract', hand],
+      ['onInteract', { ...hand, held: true }],
       ['onRelease', { ...hand, reason: 'Released', linear: [0, 0, -2], angular: [1, 0, 0] }],
     ]);
   });

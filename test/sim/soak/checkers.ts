@@ -1,7 +1,7 @@
 import type { Room } from '../../../client-sdk/index.ts';
 import type { Answer, ServerRoom } from '../../../shared/index.ts';
 import { simulate } from '../../../tools/simulator/index.ts';
-import { coinsIn, gameRules, idsInside, world, type Yard, ZONES } from './game.ts';
+import { coinsIn, gameRules, idsInside, LEFT_TAGS, world, type Yard, ZONES } from './game.ts';
 
 export type Checker =
   'one owner' | 'settles once' | 'nothing lost' | 'clients agree' | 'asleep' | 'no harm' | 'nothing leaked';
@@ -13,6 +13,9 @@ const MAX_PENDING_MS = 30_000;
 /** On the server: every hand, use and claim names the same one player, who is in the room. */
 export function checkLedger(room: ServerRoom<Yard>, fail: Fail): void {
   for (const player of room.players.values()) {
+    const inLeft = player.held('left');
+    if (inLeft && player.data.presses % 2 === 1 && !LEFT_TAGS.includes(inLeft.kind))
+      fail('nothing lost', `${player.id} has ${inLeft.id} in a hand whose tags forbid it`);
     for (const source of ['left', 'right'] as const) {
       const held = player.held(source);
       if (held && (held.heldBy !== player.id || !held.heldWith.includes(source)))
@@ -122,6 +125,8 @@ export class Witness {
       const seen = this.#highest[name] ?? 0;
       if (count < seen) fail('nothing lost', `a client saw ${name} at ${seen}, and the room has ${count}`);
     }
+    for (const { id } of room.objects.get('shelf')?.attached ?? [])
+      if (id !== 'red') fail('no harm', `${id} is on the shelf that refuses it`);
     const { minted, melted, rung } = room.data;
     const coins = coinsIn(room);
     if (coins.length !== minted - melted || rung > minted)

@@ -36,6 +36,12 @@ export const world = defineWorld({
       data: { flips: 0 },
       use: { state: 'up', holdMs: 200, actions: { up: { next: 'down', durationMs: 300 }, down: { next: 'up' } } },
     },
+    // Only `red` may lie on it.
+    shelf: {
+      shape: box(0.2, 0.05, 0.2),
+      solid: false,
+      sockets: { top: { position: [0, 0.12, 0], radius: 0.8, sendBack: true, accepts: ['ball', 'coin'] } },
+    },
     drone: { shape: sphere(0.3), solid: false, target: {} },
     pen: { shape: box(2, 1.5, 1.2), zone: {}, data: { count: 0 } },
     halo: { shape: sphere(0.5), zone: { tags: ['ball', 'coin'] }, data: { count: 0 } },
@@ -51,6 +57,7 @@ export const world = defineWorld({
     drawer: { kind: 'drawer', position: [-1.5, 1, 0] },
     lever: { kind: 'lever', position: [1.5, 1.2, 0] },
     lamp: { kind: 'lamp', position: [-0.5, 1.3, -1.2] },
+    shelf: { kind: 'shelf', position: [-0.6, 1.2, -0.1] },
     drone: { kind: 'drone', position: [2, 2, -4] },
     pen: { kind: 'pen', position: [0, 0.7, -0.9] },
     halo: { kind: 'halo', parent: 'tray', position: [0, 0, 0] },
@@ -76,6 +83,9 @@ export function nextWorld({ definition, limits }: Yard): Yard {
   return defineWorld(changed) as unknown as Yard;
 }
 
+/** The rules keep the left hand of a player with an odd count of presses to these. */
+export const LEFT_TAGS: readonly string[] = ['ball', 'mint'];
+
 export const ZONES = ['pen', 'halo'] as const;
 
 export function idsInside(room: Pick<Room<Yard>, 'inside'>, zone: (typeof ZONES)[number]) {
@@ -92,6 +102,7 @@ export function gameRules(audit: (room: ServerRoom<Yard>) => void, ticks: boolea
   return defineRules(world, {
     onInteract(room, { object, player }) {
       player.setData({ presses: player.data.presses + 1 });
+      player.setTags('left', player.data.presses % 2 === 1 ? LEFT_TAGS : null);
       if (object.kind === 'coin') return object.destroy();
       const coins = coinsIn(room);
       if (coins.length >= MAX_COINS) coins[0]?.destroy();
@@ -113,7 +124,10 @@ export function gameRules(audit: (room: ServerRoom<Yard>) => void, ticks: boolea
         return player.private.asked;
       },
     },
+    canAttach: (_room, { object, parent }) => parent?.id !== 'shelf' || object.id === 'red',
     onGrab: audit,
+    onGripEnd: audit,
+    onRest: audit,
     onRelease: audit,
     onAttach: audit,
     onUseStart: audit,

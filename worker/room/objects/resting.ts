@@ -21,6 +21,8 @@ const DESCENT = { metres: 0.1, drop: 0.005, withinMs: 3000 };
 export class Motion {
   /** It has met nothing since it was let go. */
   flying: boolean;
+  /** It was let go or has moved, and was not only woken by a neighbour. */
+  stirred: boolean;
   /** When it last made progress downhill. */
   descendedMs = -Infinity;
   readonly #wokeMs: number;
@@ -34,6 +36,7 @@ export class Motion {
   /** `inputMs` is when a player or a rule last did what may have set it off. */
   constructor(pose: Pose, timeMs: number, inputMs: number, flying: boolean) {
     this.flying = flying;
+    this.stirred = flying;
     this.#wokeMs = timeMs;
     this.#inputMs = inputMs;
     this.#anchor = newPose(pose);

@@ -127,11 +127,11 @@ export class Simulation {
     if (!object.kind.joint) this.#abandoned.add(object);
   }
 
-  /** Wakes a body, with whatever velocities it has been given since the last tick. */
-  wake(object: LiveObject): void {
+  /** Wakes a body, with whatever velocities it has been given since the last tick. `stirred` is as in `Motion`. */
+  wake(object: LiveObject, stirred = false): void {
     if (!isFree(object)) return;
     if (!this.#awake.has(object)) this.#inputMs = this.#room.tickMs;
-    this.#motionOf(object);
+    this.#motionOf(object).stirred ||= stirred;
     if (this.#engine) this.#launched.add(object);
   }
 
@@ -337,7 +337,9 @@ export class Simulation {
 
   #rest(object: LiveObject): void {
     const room = this.#room;
-    if (this.#awake.get(object)?.flying) this.#engine?.damp(object);
+    const motion = this.#awake.get(object);
+    if (motion?.stirred || room.changes.isMoving(object)) this.#tellRest(object);
+    if (motion?.flying) this.#engine?.damp(object);
     this.#engine?.brake(object, false);
     this.#awake.delete(object);
     halt(object);
@@ -347,6 +349,15 @@ export class Simulation {
     } else {
       room.saver.poseChanged(object);
     }
+  }
+
+  /** An object that is lost has not stopped yet, since it is about to be brought back. */
+  #tellRest(object: LiveObject): void {
+    const { rules, scene, saver } = this.#room;
+    if (!rules.has('onRest') || isLost(scene, object)) return;
+    // Stored with whatever the rule makes of it, or a restart could roll a die that has been counted.
+    saver.object(object);
+    rules.notify('onRest', { object: object.view });
   }
 
   /** Only a new engine can start a body asleep. */
@@ -366,7 +377,7 @@ export class Simulation {
     if (!isFree(object)) return;
     // With nothing under its starting place it would fall for ever, so the second time it stays.
     if (this.#returned.has(object)) this.#forceRest([object]);
-    else this.wake(object);
+    else this.wake(object, true);
     this.#returned.add(object);
   }
 

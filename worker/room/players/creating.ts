@@ -59,13 +59,14 @@ export function createPlayer(room: Room, row: PlayerRow, rotation = newQuat()): 
   const { world, nowMs } = room;
   const eyes = { position: row.eyes, rotation };
   const sources = world.sources.map((name, index): LiveSource => {
-    const { enabled = true, overrides = {} } = row.sources.find((source) => source.name === name) ?? {};
+    const { enabled = true, overrides = {}, tags = null } = row.sources.find((source) => source.name === name) ?? {};
     return {
       ...newPose(eyes),
       wireRotation: newQuat(),
       index,
       enabled,
       overrides,
+      allowedTags: tags,
       limits: { ...world.limits, ...overrides },
       raw: newPose(eyes),
       valid: false,

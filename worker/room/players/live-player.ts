@@ -19,6 +19,7 @@ export interface LiveSource extends SceneSource, MutablePose {
   valid: boolean;
   limits: SourceLimits;
   overrides: Partial<SourceLimits>;
+  allowedTags: readonly string[] | null;
   held: LiveObject | null;
   lastNumber: number;
   lastRequestMs: number;

@@ -118,7 +118,10 @@ function* sentData({ data, world, players, scene }: RoomState): Iterable<[number
 }
 
 export function settingsRecord(player: LivePlayer): DownRecord {
-  return { type: 'settings', sources: player.sources.map(({ enabled, limits }) => ({ ...limits, enabled })) };
+  return {
+    type: 'settings',
+    sources: player.sources.map(({ enabled, limits, allowedTags }) => ({ ...limits, enabled, tags: allowedTags })),
+  };
 }
 
 function differences({ world }: RoomState, object: LiveObject, viewer: number | null | typeof EVERYONE): ObjectField[] {

@@ -9,11 +9,12 @@ import type { Data } from '../../../shared/world/json.ts';
 import { SOURCE_LIMIT_NAMES, type SourceLimits } from '../../../shared/world/limits.ts';
 import { packMessage } from '../../../shared/world/messages.ts';
 import { type Place, placeField } from '../../../shared/world/places.ts';
+import { matchesTags, tagsField } from '../../../shared/world/tags.ts';
 import { closeFinal } from '../connections/closing.ts';
 import type { Room } from '../core.ts';
 import type { LivePlayer, LiveSource } from '../players/live-player.ts';
 import { removePlayer } from '../players/presence.ts';
-import { turnOff } from '../poses/packets.ts';
+import { loseSource, turnOff } from '../poses/packets.ts';
 import { jumpTo } from '../poses/teleport.ts';
 import { settingsRecord } from '../replication/records.ts';
 import { patchData } from './data.ts';
@@ -94,6 +95,14 @@ export class ServerPlayerView extends View<Inside> {
     const source = sourceNamed(this[INSIDE](), name);
     source.enabled = field.flag(enabled, 'enabled');
     if (!enabled) turnOff(this.#room, this.#player, source);
+    this.#settingsChanged();
+  }
+
+  setTags(name: string, tags: readonly string[] | null): void {
+    const source = sourceNamed(this[INSIDE](), name);
+    source.allowedTags = field.orNull(tagsField)(tags, 'tags');
+    if (source.held && !matchesTags(source.held.kind, source.allowedTags))
+      loseSource(this.#room, this.#player, source, 'Cancelled');
     this.#settingsChanged();
   }
 

@@ -3,6 +3,7 @@ import { OBJECT_FIELDS, PLAYER_FIELDS } from '../../../shared/scene/field-table.
 import * as field from '../../../shared/world/fields.ts';
 import { copyData, copyJson, type Json } from '../../../shared/world/json.ts';
 import { SOURCE_LIMIT_NAMES } from '../../../shared/world/limits.ts';
+import { tagsField } from '../../../shared/world/tags.ts';
 import type { ServerMechanic } from '../mechanic.ts';
 import { fieldChecks } from './fields.ts';
 import {
@@ -99,7 +100,7 @@ const playerRow = record({
   eyes: listOf(finite, 3, 3),
   floor: listOf(finite, 3, 3),
   data,
-  sources: listOf(record({ name: text, enabled: flag, overrides })),
+  sources: listOf(record({ name: text, enabled: flag, overrides, tags: optional(tagsField) })),
 });
 const checkpointRow = record({
   revision: nonNegative,

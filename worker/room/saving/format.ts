@@ -131,7 +131,12 @@ export interface PlayerRow extends StoredFields {
   readonly eyes: ReadonlyVec3;
   readonly floor: ReadonlyVec3;
   readonly data: StoredData;
-  readonly sources: readonly { name: string; enabled: boolean; overrides: Partial<SourceLimits> }[];
+  readonly sources: readonly {
+    name: string;
+    enabled: boolean;
+    overrides: Partial<SourceLimits>;
+    tags?: readonly string[];
+  }[];
 }
 
 export interface CheckpointRow {

@@ -36,7 +36,7 @@ export function loadObjects(room: Room, stored: Stored): void {
   objects.sort((a, b) => Number(a.row?.mount === undefined) - Number(b.row?.mount === undefined));
   for (const { object, row } of objects) if (!restoreMount(room, object, row)) restless.add(object);
   for (const object of restless) {
-    room.simulation.wake(object);
+    room.simulation.wake(object, true);
     room.simulation.abandon(object);
   }
 }

@@ -105,8 +105,13 @@ export function objectRow(room: RoomState, saver: Writer, object: LiveObject): O
 export function playerRow({ world }: RoomState, saver: Writer, player: LivePlayer): PlayerRow {
   const { number, name, account, npcKey, token, awayUntilMs, connectedMs, spent } = player;
   const sources = player.sources
-    .map(({ index, enabled, overrides }) => ({ name: world.sources[index] as string, enabled, overrides }))
-    .filter(({ enabled, overrides }) => !enabled || Object.keys(overrides).length > 0);
+    .map(({ index, enabled, overrides, allowedTags }) => ({
+      name: world.sources[index] as string,
+      enabled,
+      overrides,
+      tags: allowedTags ?? undefined,
+    }))
+    .filter(({ enabled, overrides, tags }) => !enabled || tags || Object.keys(overrides).length > 0);
   return {
     revision: saver.revision,
     number,

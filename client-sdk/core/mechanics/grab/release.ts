@@ -5,7 +5,7 @@ import type { Velocity } from '../../../../shared/math/velocity.ts';
 import { noVelocity } from '../../../../shared/math/velocity.ts';
 import { claimWithoutGrip } from '../../../../shared/mechanics/grab/claims.ts';
 import { findSocket } from '../../../../shared/mechanics/grab/sockets.ts';
-import { limitThrow } from '../../../../shared/mechanics/grab/throws.ts';
+import { clampVelocity, isThrown } from '../../../../shared/mechanics/grab/throws.ts';
 import { playerNumber } from '../../../../shared/scene/scene.ts';
 import { ANYONE, type Claim, isHeld, type Mount, reservation } from '../../../../shared/scene/state.ts';
 import type { Client } from '../../core.ts';
@@ -42,8 +42,9 @@ export function release(
   const claim = source.held && object.claim && claimWithoutGrip(scene, me, object, object.claim, source.index);
   const isLast = source.held !== null && !isHeld({ claim });
   const seat = isLast && throws ? findSocket(scene, me, object, velocity.linear) : null;
-  limitThrow(velocity, object.kind, source.limits);
-  const flight = isLast && !seat ? new Flight(object, velocity, client.nowMs) : null;
+  clampVelocity(velocity, source.limits);
+  const flight =
+    isLast && !seat ? new Flight(object, isThrown(object.kind) ? velocity : noVelocity(), client.nowMs) : null;
   if (flight) object.forecast = flight;
 
   const answer = prediction.submit<string>(
@@ -86,9 +87,10 @@ function askedThrow(
   given: Velocities | undefined,
 ): Velocity {
   const finite = (value: Numbers | undefined): Vec3 => newVec3(isFiniteVector(value, 3) ? value : undefined);
-  return given
-    ? { linear: finite(given.linear), angular: finite(given.angular) }
-    : input.measureThrow(source, object.position);
+  if (given) return { linear: finite(given.linear), angular: finite(given.angular) };
+  // The lever arm belongs to a throw. Otherwise the rules are told how the hand itself moved.
+  const throws = isThrown(object.kind) && (object.claim?.grips.length ?? 0) <= 1;
+  return input.measureThrow(source, throws ? object.position : source.position);
 }
 
 function overlayRelease(

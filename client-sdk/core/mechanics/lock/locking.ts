@@ -28,6 +28,9 @@ export class Locking {
   #disputed = new Map<number, number>();
   /** Each player's lock, as the events have told it. */
   readonly #told = new WeakMap<ShownPlayer, number | null>();
+  /** The same for each player's soft lock, and for this player's pool. */
+  readonly #toldSoft = new WeakMap<ShownPlayer, number | null>();
+  #toldPool: readonly number[] = [];
 
   constructor(client: Client) {
     this.#client = client;
@@ -83,6 +86,7 @@ export class Locking {
     const { world, sender, nowMs } = this.#client;
     if (!world.lock) return;
     this.#tellMissed();
+    this.#tellCandidates();
     if (this.#client.watching) return;
     this.#turned ||= sender.isMoving;
     if (nowMs - this.#watchedMs < WATCH_MS) return;
@@ -112,6 +116,22 @@ export class Locking {
         this.hear({ type: 'lockChanged', player: player.number, target, previous, reason });
       }
     }
+  }
+
+  /** Both start out empty, so a game that draws its markers from events alone misses nothing by joining late. */
+  #tellCandidates(): void {
+    const { scene, players, events } = this.#client;
+    for (const player of players) {
+      const previous = this.#toldSoft.get(player) ?? null;
+      if (previous === player.softTarget) continue;
+      this.#toldSoft.set(player, player.softTarget);
+      const { id, softTarget } = player.view;
+      events.emit('softTargetChanged', { player: id, target: softTarget, previous: refId(scene, previous) });
+    }
+    if (this.#client.watching) return;
+    const [before, refs] = [this.#toldPool, this.#me.lockPool];
+    this.#toldPool = refs;
+    if (refs !== before && refs.join() !== before.join()) events.emit('lockPoolChanged', { pool: this.pool });
   }
 
   /** Leaves out what the rules veto. What has only just come into view is not in the room's pool yet, and stays. */

@@ -5,6 +5,7 @@ import type { Room } from '../../api.ts';
 import type { Client } from '../../core.ts';
 import type { ClientMechanic } from '../../mechanic.ts';
 import { packChecked } from '../../messages.ts';
+import { findPlayer } from '../../state.ts';
 import { Pressing } from './pressing.ts';
 import { Prompts } from './prompts.ts';
 import { Runs } from './runs.ts';
@@ -45,7 +46,10 @@ export function createUse(client: Client): ClientMechanic {
       pressing.updateHold();
       runs.update();
     },
-    onShown({ id, usable }, before): void {
+    onShown({ id, index, usable, use }, before): void {
+      const [was, user] = [findPlayer(client, before.use?.player), findPlayer(client, use?.player)];
+      if (was && was !== user) was.inUse = was.inUse.filter((other) => other !== index);
+      if (user && !user.inUse.includes(index)) user.inUse = [...user.inUse, index];
       if (usable !== before.usable) events.emit('usableChanged', { object: id, usable });
     },
     onDisconnect(): void {

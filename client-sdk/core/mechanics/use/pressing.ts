@@ -3,7 +3,7 @@ import { actionOf, chooseAction } from '../../../../shared/mechanics/use/check.t
 import type { Client } from '../../core.ts';
 import type { Intent } from '../../prediction.ts';
 import type { ShownObject } from '../../state.ts';
-import { checkOwnUse } from './checking.ts';
+import { checkOwnUse, ownHoldMs } from './checking.ts';
 import type { Prompts } from './prompts.ts';
 import type { Runs } from './runs.ts';
 
@@ -28,7 +28,9 @@ export class Pressing {
 
   get progress(): number {
     const { hold } = this;
-    return hold ? Math.min(1, (this.#client.nowMs - hold.startedMs) / (hold.object.kind.use?.holdMs ?? 1)) : 0;
+    if (!hold) return 0;
+    const holdMs = ownHoldMs(this.#client, hold.object);
+    return holdMs > 0 ? Math.min(1, (this.#client.nowMs - hold.startedMs) / holdMs) : 1;
   }
 
   use(id: string | undefined): Promise<Answer<string>> {
@@ -39,7 +41,7 @@ export class Pressing {
     const refusal = client.online ? checkOwnUse(client, this.#runs, object, true) : 'Disconnected';
     if (refusal && (checks || !client.online)) return prediction.refuse(intent, refusal);
     this.clearHold('HoldTooShort');
-    if (!object?.kind.use?.holdMs || !checks) return this.#request(intent, refusal === null);
+    if (!object || ownHoldMs(client, object) === 0 || !checks) return this.#request(intent, refusal === null);
     void prediction.submit({ ...intent, type: 'hold', reportAs: () => null }, { type: 'hold', object: object.index });
     return new Promise((resolve) => {
       this.hold = { object, startedMs: client.nowMs, resolve };

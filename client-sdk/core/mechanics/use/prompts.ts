@@ -3,7 +3,7 @@ import type { UseSettings } from '../../../../shared/mechanics/use/definition.ts
 import type { Prompt } from '../../api.ts';
 import type { Client } from '../../core.ts';
 import type { ShownObject } from '../../state.ts';
-import { checkOwnUse, userOf } from './checking.ts';
+import { checkOwnUse, ownHoldMs, userOf } from './checking.ts';
 import type { Runs } from './runs.ts';
 
 /** Which usable objects the player can see, and which of them a press would take. */
@@ -43,8 +43,10 @@ export class Prompts {
     const usable = !!best && this.#visible.get(best) === true;
     const text = action && action.name === best?.state ? action.prompt : null;
     const prompt = this.current;
-    if (prompt?.object === best?.id && (!prompt || (prompt.usable === usable && prompt.text === text))) return;
-    this.current = best && { object: best.id, usable, text, holdMs: best.kind.use?.holdMs ?? 0 };
+    const holdMs = ownHoldMs(this.#client, best);
+    const same = !prompt || (prompt.usable === usable && prompt.text === text && prompt.holdMs === holdMs);
+    if (prompt?.object === best?.id && same) return;
+    this.current = best && { object: best.id, usable, text, holdMs };
     events.emit('promptChanged', { prompt: this.current });
   }
 

@@ -1,3 +1,4 @@
+import { cancelledAs } from '../../../../shared/api/reasons.ts';
 import * as field from '../../../../shared/world/fields.ts';
 import type { Room } from '../../core.ts';
 import type { ServerMechanic } from '../../mechanic.ts';
@@ -24,6 +25,15 @@ export function grabObjectApi(room: Room, grips: Pick<Grips, 'letGo'>): ServerMe
       for (const grip of claim.grips) {
         if (grip.point === point) grips.letGo(owner, owner.sources[grip.source] as LiveSource, 'Cancelled');
       }
+    },
+  };
+}
+
+export function grabPlayerApi({ world }: Room, grips: Pick<Grips, 'letGo'>): ServerMechanic['playerApi'] {
+  return {
+    cancelGrip(player, name, reason): void {
+      const source = player.sources[world.sources.indexOf(field.oneOf(...world.sources)(name, 'source'))];
+      grips.letGo(player, source as LiveSource, cancelledAs(reason));
     },
   };
 }

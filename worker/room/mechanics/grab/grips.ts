@@ -1,13 +1,15 @@
 import { vec3 } from 'gl-matrix';
 import type { ReleaseReason } from '../../../../shared/api/reasons.ts';
+import type { RuleEvents } from '../../../../shared/api/rules.ts';
 import { newPlacement, type Placement } from '../../../../shared/math/pose.ts';
 import { newVec3, type Vec3 } from '../../../../shared/math/vectors.ts';
 import type { Velocity } from '../../../../shared/math/velocity.ts';
 import { halt, noVelocity } from '../../../../shared/math/velocity.ts';
 import { claimWithoutGrip } from '../../../../shared/mechanics/grab/claims.ts';
-import { findSocket } from '../../../../shared/mechanics/grab/sockets.ts';
+import { findSocket, nearestSocket } from '../../../../shared/mechanics/grab/sockets.ts';
 import { followGrips, solveGrips } from '../../../../shared/mechanics/grab/solve.ts';
-import { limitThrow } from '../../../../shared/mechanics/grab/throws.ts';
+import { clampVelocity, isThrown } from '../../../../shared/mechanics/grab/throws.ts';
+import { socketOf } from '../../../../shared/scene/mounts.ts';
 import { type Claim, type Grip, isHeld } from '../../../../shared/scene/state.ts';
 import type { Room } from '../../core.ts';
 import type { ServerMechanic } from '../../mechanic.ts';
@@ -17,7 +19,8 @@ import { attach, attachEvent, detach, reserve } from '../../objects/mounting.ts'
 import { announcePose, moveObject } from '../../objects/placing.ts';
 import type { LivePlayer, LiveSource } from '../../players/live-player.ts';
 import type { Handles } from '../handles/handles.ts';
-import { grabObjectApi } from './api.ts';
+import { grabObjectApi, grabPlayerApi } from './api.ts';
+import { isVacant, type Origin, putBack } from './origins.ts';
 import { grabRequests, handEvent } from './requests.ts';
 
 /** Further than this between two packets is a tracking snap, which must not bat things away. */
@@ -37,8 +40,11 @@ const walked = newVec3();
 export class Grips implements ServerMechanic {
   readonly requests: ServerMechanic['requests'];
   readonly objectApi: ServerMechanic['objectApi'];
+  readonly playerApi: ServerMechanic['playerApi'];
   /** Where each physics grip is pulling its object. */
   readonly targets = new Map<LiveObject, Placement & { closest: number; last: number }>();
+  /** Where each object was last picked up. It matters only during a grip, which no sleep or restart spans. */
+  readonly origins = new WeakMap<LiveObject, Origin>();
   readonly held = new Set<LiveObject>();
   readonly #room: Room;
   readonly #handles: Handles;
@@ -46,13 +52,15 @@ export class Grips implements ServerMechanic {
   readonly #eyes = new WeakMap<LivePlayer, Vec3>();
   /** The time stamp of the last sample that each held object followed. */
   readonly #followedMs = new WeakMap<LiveObject, number>();
-  #throw: { object: LiveObject; velocity: Velocity } | null = null;
+  /** The grip that `letGo` is ending, with the velocity of its hand and the one that the object gets. */
+  #release: { source: LiveSource; hand: Velocity; thrown: Velocity } | null = null;
 
   constructor(room: Room, handles: Handles) {
     this.#room = room;
     this.#handles = handles;
     this.requests = grabRequests(room, this, handles);
     this.objectApi = grabObjectApi(room, this);
+    this.playerApi = grabPlayerApi(room, this);
   }
 
   onSourceLost(player: LivePlayer, source: LiveSource, reason: ReleaseReason): void {
@@ -64,21 +72,30 @@ export class Grips implements ServerMechanic {
     const room = this.#room;
     const object = source.held;
     if (!object?.claim) return;
-    const claim = claimWithoutGrip(room.scene, player, object, object.claim, source.index);
-    if (isHeld({ claim })) return room.ledger.set(object, claim, reason);
+    const isLast = object.claim.grips.length === 1;
+    const socket = isLast && reason === 'Released' ? nearestSocket(room.scene, player, object, velocity.linear) : null;
     const seat = room.rules.approve(
-      () => (reason === 'Released' && findSocket(room.scene, player, object, velocity.linear)) || 'NotReachable',
+      () => (socket && findSocket(room.scene, player, object, velocity.linear)) || 'NotReachable',
       (mount) => room.rules.ask('canAttach', attachEvent(room, object, mount)),
     );
-    const seats = typeof seat !== 'string';
     if (source.held !== object) return;
+    const seats = typeof seat !== 'string';
+    const sendsBack = !seats && socketOf(room.scene, socket)?.sendBack === true;
+    const origin = this.origins.get(object);
 
-    limitThrow(velocity, object.kind, source.limits);
-    this.#throw = seats ? null : { object, velocity };
+    clampVelocity(velocity, source.limits);
+    const thrown = seats || sendsBack || !isThrown(object.kind) ? noVelocity() : velocity;
+    this.#release = { source, hand: velocity, thrown };
     room.ledger.set(object, claimWithoutGrip(room.scene, player, object, object.claim, source.index), reason);
-    this.#throw = null;
-    if (seats) attach(room, object, seat);
-    else reserve(room, object);
+    this.#release = null;
+    if (!isLast) return;
+    if (seats) return attach(room, object, seat);
+    if (sendsBack && origin && isVacant(room, object, origin)) {
+      putBack(room, object, origin);
+      // Stored at once, as seating is, so that a restart cannot leave it over the socket that refused it.
+      room.saver.object(object);
+    }
+    reserve(room, object);
   }
 
   onPoses(player: LivePlayer, jumped: boolean): void {
@@ -168,23 +185,23 @@ export class Grips implements ServerMechanic {
     for (const { source } of ended) room.changes.event({ type: 'released', ...ids, source, reason });
     for (const { source } of begun) room.changes.event({ type: 'grabbed', ...ids, source });
 
-    const hand = (grips: readonly Grip[]): LiveSource => player.sources[(grips[0] as Grip).source] as LiveSource;
+    const eventOf = (grip: Grip | undefined): RuleEvents['onGrab'] =>
+      handEvent(room, player, { source: player.sources[(grip as Grip).source] as LiveSource, object });
+    const release = ended.some(({ source }) => player.sources[source] === this.#release?.source) ? this.#release : null;
+    for (const grip of ended)
+      room.rules.notify('onGripEnd', { ...eventOf(grip), reason, ...(release?.hand ?? noVelocity()) });
     if (isHeld(object) && !isHeld({ claim: before })) {
       this.#take(player, object);
-      room.rules.notify('onGrab', handEvent(room, player, { source: hand(begun), object }));
+      room.rules.notify('onGrab', eventOf(begun[0]));
     } else if (!isHeld(object) && isHeld({ claim: before })) {
-      const { linear, angular } = this.#throw?.object === object ? this.#throw.velocity : noVelocity();
-      this.#leave(object, { linear, angular });
-      room.rules.notify('onRelease', {
-        ...handEvent(room, player, { source: hand(ended), object }),
-        reason,
-        linear,
-        angular,
-      });
+      const thrown = release?.thrown ?? noVelocity();
+      this.#leave(object, thrown);
+      room.rules.notify('onRelease', { ...eventOf(ended[0]), reason, ...thrown });
     } else if (isHeld(object) && ended.length + begun.length > 0) {
       object.pull = object.travel;
       this.#aim(player, object);
     }
+    for (const grip of begun) room.rules.notify('onGripStart', eventOf(grip));
     if (claim && !before) for (const child of object.children) reserve(room, child);
     if (!claim && object.mount?.player === player.number && !object.destroyed) detach(room, object);
   }

@@ -6,7 +6,7 @@ import { newVec3, type ReadonlyVec3, type Vec3 } from '../../../../shared/math/v
 import { type Attempt, checkGrab, checkInteract, type Reached } from '../../../../shared/mechanics/grab/check.ts';
 import { claimWithGrip } from '../../../../shared/mechanics/grab/claims.ts';
 import { REACH_TOLERANCE } from '../../../../shared/mechanics/grab/reach.ts';
-import { ANYONE, type Claim } from '../../../../shared/scene/state.ts';
+import { ANYONE, type Claim, isHeld } from '../../../../shared/scene/state.ts';
 import type { Room } from '../../core.ts';
 import type { RequestContext, RequestHandler, ServerMechanic } from '../../mechanic.ts';
 import type { LiveObject } from '../../objects/live-object.ts';
@@ -14,6 +14,7 @@ import { detach } from '../../objects/mounting.ts';
 import type { LivePlayer, LiveSource } from '../../players/live-player.ts';
 import type { Handles } from '../handles/handles.ts';
 import type { Grips } from './grips.ts';
+import { originOf } from './origins.ts';
 import { prepareRollback } from './rollback.ts';
 import { isShielded } from './shielding.ts';
 
@@ -22,7 +23,11 @@ interface Act {
   readonly object: LiveObject;
 }
 
-export function grabRequests(room: Room, grips: Pick<Grips, 'letGo'>, handles: Handles): ServerMechanic['requests'] {
+export function grabRequests(
+  room: Room,
+  grips: Pick<Grips, 'letGo' | 'origins'>,
+  handles: Handles,
+): ServerMechanic['requests'] {
   const grab: RequestHandler<'grab', Act & Reached> = {
     check(context): Refusal | (Act & Reached) {
       const attempt = attemptOf(room, context);
@@ -36,6 +41,7 @@ export function grabRequests(room: Room, grips: Pick<Grips, 'letGo'>, handles: H
       const { source, object } = plan;
       const restore = prepareRollback(room, object);
       const stampMs = accept(context, source);
+      if (!isHeld(object)) grips.origins.set(object, originOf(object));
       if (!object.kind.handle) detach(room, object);
       room.ledger.set(object, claimWithGrip(room.scene, player, source, number, object, plan), 'Passed');
       return () => {
@@ -50,12 +56,12 @@ export function grabRequests(room: Room, grips: Pick<Grips, 'letGo'>, handles: H
       const attempt = attemptOf(room, context);
       return typeof attempt === 'string' ? attempt : (checkInteract(room.scene, attempt) ?? (attempt as Attempt & Act));
     },
-    allowed: ({ player }, act) => room.rules.ask('canInteract', handEvent(room, player, act)),
+    allowed: ({ player }, act) => room.rules.ask('canInteract', interactEvent(room, player, act)),
     apply(context, act): () => void {
       const { player } = context;
       const stampMs = accept(context, act.source);
       const withdraw = room.changes.event({ type: 'interacted', object: act.object.index, player: player.number });
-      room.rules.notify('onInteract', handEvent(room, player, act));
+      room.rules.notify('onInteract', interactEvent(room, player, act));
       const untap = act.object.kind.handle?.type === 'button' ? handles.tap(act.object, player) : null;
       return () => {
         act.source.lastRequestMs = stampMs;
@@ -140,4 +146,8 @@ function accept({ player, number }: RequestContext<'grab'> | RequestContext<'int
 
 export function handEvent(room: Room, player: LivePlayer, { source, object }: Act): RuleEvents['onGrab'] {
   return { object: object.view, player: player.view, source: room.world.sources[source.index] as string };
+}
+
+function interactEvent(room: Room, player: LivePlayer, act: Act): RuleEvents['onInteract'] {
+  return { ...handEvent(room, player, act), held: act.source.held === act.object };
 }

@@ -1,21 +1,19 @@
-import { newPose, type Pose } from '../../../../shared/math/pose.ts';
-import { type Claim, isHeld, type Mount } from '../../../../shared/scene/state.ts';
+import { type Claim, isHeld } from '../../../../shared/scene/state.ts';
 import type { Room } from '../../core.ts';
 import type { LiveObject } from '../../objects/live-object.ts';
-import { attach, canMount } from '../../objects/mounting.ts';
-import { announcePose, moveObject } from '../../objects/placing.ts';
+import { originOf, putBack } from './origins.ts';
 
 /** Returns a function that gives the object back to where, and to whom, it belonged, as far as that still can be. */
 export function prepareRollback(room: Room, object: LiveObject): () => void {
-  const { claim, mount } = object;
-  const pose = newPose(object);
+  const { claim } = object;
+  const origin = originOf(object);
   const links = linksFrom(room, object);
   return () => {
     if (claim && isHeld({ claim }) && hasHandsFor(room, object, claim)) {
       room.ledger.set(object, { ...claim, parent: null });
     } else {
       room.ledger.end(object, 'Cancelled');
-      if (!object.kind.handle) putBack(room, object, pose, mount);
+      if (!object.kind.handle) putBack(room, object, origin);
     }
     for (const [child, parent] of links) if (!child.destroyed) room.ledger.link(child, parent);
   };
@@ -33,10 +31,4 @@ function linksFrom(room: Room, object: LiveObject): [LiveObject, LiveObject][] {
 function hasHandsFor(room: Room, object: LiveObject, { player, grips }: Claim): boolean {
   const owner = room.players.get(player);
   return !!owner && grips.every(({ source }) => (owner.sources[source]?.held ?? object) === object);
-}
-
-function putBack(room: Room, object: LiveObject, pose: Pose, mount: Mount | null): void {
-  moveObject(room, object, pose, true);
-  announcePose(room, object, true);
-  if (canMount(room, object, mount)) attach(room, object, mount);
 }

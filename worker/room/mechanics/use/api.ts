@@ -1,4 +1,5 @@
 import { chooseAction } from '../../../../shared/mechanics/use/check.ts';
+import { useDefaultsField } from '../../../../shared/mechanics/use/schema.ts';
 import { playerNumber } from '../../../../shared/scene/scene.ts';
 import * as field from '../../../../shared/world/fields.ts';
 import type { Room } from '../../core.ts';
@@ -38,6 +39,11 @@ export function useApi(room: Room, uses: Uses): Pick<ServerMechanic, 'objectApi'
         return true;
       },
       cancelUse: (player) => uses.interrupt(player),
+      setUseDefaults(player, patch): void {
+        useDefaultsField(patch, 'setUseDefaults');
+        const entries = Object.entries({ ...player.useDefaults, ...patch }).filter(([, value]) => value !== undefined);
+        room.setPlayerField(player, 'useDefaults', Object.fromEntries(entries));
+      },
     },
   };
 }

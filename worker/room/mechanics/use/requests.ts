@@ -95,6 +95,7 @@ export function useRequests(room: Room, uses: Uses): ServerMechanic['requests'] 
 function userOf(room: Room, player: LivePlayer): User {
   return {
     player,
+    defaults: player.useDefaults,
     tolerances: room.world.limits,
     isClient: false,
     isExempt: player.npcKey !== null,

@@ -1,6 +1,6 @@
 import type { RuleEvents } from '../../../../shared/api/rules.ts';
 import type { ServerRoom } from '../../../../shared/api/server.ts';
-import { isInRange } from '../../../../shared/mechanics/use/check.ts';
+import { holdMsOf, isInRange } from '../../../../shared/mechanics/use/check.ts';
 import { type AnyStep, claimAfterUse, Run, type RunHost } from '../../../../shared/mechanics/use/run.ts';
 import type { Use } from '../../../../shared/mechanics/use/schema.ts';
 import type { Claim } from '../../../../shared/scene/state.ts';
@@ -77,7 +77,7 @@ export class Uses implements ServerMechanic {
     this.#holds.set(player, { object, sinceMs: null });
     this.onPoses(player);
     // Hibernation would forget it.
-    this.#room.stayAwake((object.kind.use?.holdMs ?? 0) + HOLD_SLACK_MS);
+    this.#room.stayAwake(holdMsOf(object, player.useDefaults) + HOLD_SLACK_MS);
   }
 
   /** A hold counts only while its player is in range. */
@@ -115,6 +115,7 @@ export class Uses implements ServerMechanic {
       heardMs: room.nowMs,
       silentMs: 0,
     });
+    player.inUse = [object.index];
     this.#setUse(object, use, object.claim ?? reservation(object, player.number));
     room.changes.event({ type: 'useStarted', object: object.index, use });
     room.rules.later(() => run.start());
@@ -132,9 +133,13 @@ export class Uses implements ServerMechanic {
       const heardMs = player.connection?.heardMs ?? 0;
       current.silentMs = player.local || heardMs > current.heardMs ? 0 : current.silentMs + TICK_MS;
       current.heardMs = Math.max(current.heardMs, heardMs);
-      const idle = nowMs - player.activeMs > world.limits.idleTimeoutMs;
-      if (idle || current.silentMs >= SILENCE_MS || nowMs >= current.deadlineMs) this.interrupt(player);
-      else rules.later(() => current.run.update());
+      // A use that the rules began goes on without its player. Idleness is the only bound on a step with no duration.
+      const { run } = current;
+      const timed = run.use.forced && run.current.durationMs !== null;
+      const idle = !timed && nowMs - player.activeMs > world.limits.idleTimeoutMs;
+      const silent = current.silentMs >= SILENCE_MS && !timed && !(run.use.forced && run.hasCode);
+      if (idle || silent || nowMs >= current.deadlineMs) this.interrupt(player);
+      else rules.later(() => run.update());
     }
   }
 
@@ -178,6 +183,7 @@ export class Uses implements ServerMechanic {
       },
       ending: (interrupted) => {
         this.underway.delete(player);
+        player.inUse = [];
         this.#setUse(object, null, claimAfterUse(object));
         changes.event({ type: 'useFinished', object: object.index, interrupted });
         if (!interrupted && run.action.next !== null) setState(room, object, run.action.next);
