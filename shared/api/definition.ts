@@ -201,6 +201,8 @@ export interface WorldDefinition<Kind extends string = string, Id extends string
   readonly objects: Readonly<Record<string, ObjectDefinition<Kind, Id>>>;
   /** Used in turn. Default: the origin. */
   readonly spawns?: readonly Place[];
+  /** Whether a new player passes over spawn points where someone stands. Default false. */
+  readonly skipOccupiedSpawns?: boolean;
   readonly limits?: Partial<Limits>;
   /** Default `[0, -9.81, 0]`. */
   readonly gravity?: Numbers;
@@ -210,7 +212,7 @@ export interface WorldDefinition<Kind extends string = string, Id extends string
   readonly sources?: readonly string[];
   /** Whether tracked hands' joints are sent to the other players. Default false. */
   readonly fingers?: boolean;
-  /** Sockets on every player, placed from the eyes and turned with the head's yaw. */
+  /** Sockets on every player, placed from the eyes and turned with the body's heading. */
   readonly holsters?: Readonly<Record<string, Omit<SocketDefinition, 'reserve'>>>;
   /** Lock-on is on if this is given or any kind has `target`. */
   readonly lock?: LockDefinition;

@@ -83,6 +83,7 @@ export interface CompiledWorld extends World {
   readonly bounds: { readonly min: ReadonlyVec3; readonly max: ReadonlyVec3 };
   readonly sources: readonly string[];
   readonly fingers: boolean;
+  readonly skipOccupiedSpawns: boolean;
   readonly holsters: readonly Socket[];
   readonly data: Data;
   readonly playerData: Data;

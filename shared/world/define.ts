@@ -67,6 +67,7 @@ const worldField = record({
   kinds: named(kindField),
   objects: objectsField,
   spawns: orElse(listOf(placeField, 1), [[0, 0, 0]]),
+  skipOccupiedSpawns: orElse(flag, false),
   limits: orElse(limitsField, {}),
   gravity: orElse(vector, [0, -9.81, 0]),
   bounds: optional(record({ min: vector, max: vector })),

@@ -13,6 +13,9 @@ import type { PlayerRow } from '../saving/format.ts';
 import { mergeData } from '../saving/rows.ts';
 import type { LivePlayer, LiveSource } from './live-player.ts';
 
+const BODY_WIDTH = 0.5;
+const STOREY_HEIGHT = 2.5;
+
 export const NAME_RULE = `a name has at most ${MAX_NAME_LENGTH} characters and no control codes`;
 
 export function isValidName(name: string): boolean {
@@ -25,8 +28,17 @@ export function seatsTaken({ players }: Room): number {
   return seats;
 }
 
-export function nextSpawn({ world: { spawns }, counts }: Room): Spot {
+/** The next spawn point in turn or, if the world asks, the next free one. With none free, they are shared in turn. */
+export function nextSpawn({ world: { spawns, skipOccupiedSpawns }, counts, players }: Room): Spot {
+  const inTurn = (skipped: number): Spot => spawns[(counts.nextSpawn + skipped) % spawns.length] as Spot;
+  const standing = skipOccupiedSpawns ? [...players.values()] : [];
+  const free = spawns.findIndex((_, skipped) => !standing.some((player) => standsOn(player, inTurn(skipped))));
+  counts.nextSpawn += Math.max(0, free);
   return spawns[counts.nextSpawn++ % spawns.length] as Spot;
+}
+
+function standsOn({ head: { position: eyes } }: LivePlayer, { position: [x, y, z] }: Spot): boolean {
+  return Math.hypot(eyes[0] - x, eyes[2] - z) < BODY_WIDTH && eyes[1] > y && eyes[1] < y + STOREY_HEIGHT;
 }
 
 /** Seats a player who has never been here, telling nobody. */
