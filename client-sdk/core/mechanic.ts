@@ -37,6 +37,8 @@ export interface ClientMechanic {
   onDisconnect?(): void;
   /** What is being drawn. It goes with each request and message. */
   sighting?(): Sighting;
+  /** Whether that is to go with the next poses too. */
+  posesNeedSighting?(): boolean;
   /** Whether the game's messages take this player's poses along, as requests do. */
   readonly messagesNeedPoses?: boolean;
   /** Whether the room needs this player's poses now, even if nobody else does. */

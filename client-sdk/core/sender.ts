@@ -158,9 +158,16 @@ export class Sender {
     const hz = this.#pacedHz() || world.limits.poseHz;
     if (this.cadence.isDue(nowMs, hz) && online && !hidden && this.#isWorthSending()) {
       this.cadence.spend();
-      this.send(this.#downlink.isAckDue ? { type: 'ack', ack: this.#downlink.takeAck(), withPacket: true } : null);
+      this.send(
+        this.#downlink.isAckDue ? { type: 'ack', ack: this.#downlink.takeAck(), withPacket: true } : this.#sighted(),
+      );
     }
     vec3.copy(this.#lastHead, me.head.position);
+  }
+
+  #sighted(): Upstream | null {
+    const mechanic = this.#client.mechanics.find((each) => each.posesNeedSighting?.());
+    return mechanic ? { type: 'sighted', withPacket: true, sighting: mechanic.sighting?.() } : null;
   }
 
   #pacedHz(): number {

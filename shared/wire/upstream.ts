@@ -49,6 +49,8 @@ export const upstream = union({
   message: struct({ kind: uint(), payload: data }, { sighting, withPacket: flag }),
   ack: struct({ ack, withPacket: flag }),
   leave: struct({}),
+  /** A packet, with what was being drawn when its poses were taken. */
+  sighted: struct({ withPacket: flag }, { sighting }),
   /** The answer to a `probe`. */
   echo: struct({}),
   ...merge(SCHEMAS, 'notices'),

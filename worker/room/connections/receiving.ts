@@ -81,6 +81,9 @@ function dispatch(room: Room, connection: Connection, player: LivePlayer, reader
       connection.viewer.backlog.acknowledged(message.ack, room.nowMs);
       if (message.withPacket) takePacket(room, player, packet);
       return;
+    case 'sighted':
+      if (message.withPacket) takePacket(room, player, packet);
+      return;
     case 'echo':
       return takeEcho(room, connection, player);
     case 'leave':

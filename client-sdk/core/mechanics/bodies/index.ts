@@ -10,7 +10,10 @@ import { MAX_SIGHTED, type Sighting } from '../../../../shared/wire/upstream.ts'
 import type { RoomEvents } from '../../api-events.ts';
 import type { Client } from '../../core.ts';
 import type { ClientMechanic } from '../../mechanic.ts';
-import { type ShownPlayer, seenTime } from '../../state.ts';
+import { type ShownObject, type ShownPlayer, seenTime } from '../../state.ts';
+
+/** A swing is reported with what its player sees while a head is this near to the object. */
+const SWING_RANGE = 1.5;
 
 const sample = newSample();
 
@@ -48,6 +51,12 @@ export function createBodies(client: Client): ClientMechanic {
         players: nearest.map(({ player, drawnMs }) => ({ number: player.number, seenMs: wireTime(drawnMs) })),
       };
     },
+    posesNeedSighting: () =>
+      parts.length > 0 && me.sources.some(({ held }) => held && others().some((other) => couldHit(held, other))),
     messagesNeedPoses: world.playerBody !== null,
   };
+}
+
+function couldHit({ position, collider, scale }: ShownObject, { view }: ShownPlayer): boolean {
+  return vec3.distance(position, view.head.position) < collider.radius * scale + SWING_RANGE;
 }

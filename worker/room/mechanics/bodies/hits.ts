@@ -93,8 +93,7 @@ export class Hits {
         if (!isOwn && !isOver) this.#judge(leg, player, tickMs - (seenMs - leg.timeMs), true);
       }
       for (const leg of swings) {
-        if (leg.by !== player)
-          this.#judge(leg, player, tickMs - this.#lag.usualMs(leg.by as LivePlayer, player), false);
+        if (leg.by !== player) this.#judge(leg, player, this.#lag.timeOfPoses(leg.by as LivePlayer, player), false);
       }
     }
     this.#flights = this.#flights.filter(({ timeMs }) => timeMs > oldestMs);
@@ -129,12 +128,12 @@ export class Hits {
     if (!contact || this.#isThroughWall(leg, contact)) return;
 
     const touched = this.#touchedMs.get(root) ?? new WeakMap<LivePlayer, number>();
-    const isNew = timeMs - (touched.get(player) ?? -Infinity) > CONTACT_MS;
+    const isNew = (contact.share > 0 || !flies) && timeMs - (touched.get(player) ?? -Infinity) > CONTACT_MS;
     const { part, position, travel } = contact;
     const speed = vec3.distance(travel, vec3.subtract(newVec3(), after, before)) / TICK_S;
     // Walking into something that is slow is no hit.
     const isHard = Math.min(speed, vec3.length(travel) / TICK_S) >= (room.world.playerBody?.minSpeed ?? 0);
-    if (isHard || !isNew) this.#touchedMs.set(root, touched.set(player, timeMs));
+    this.#touchedMs.set(root, touched.set(player, timeMs));
     if (!isHard || !isNew) return;
 
     const event = { object: object.view, player: player.view, by: by?.view ?? null, part, position, speed };

@@ -53,6 +53,7 @@ export function createBodies(room: Room): ServerMechanic & { tick(): void } {
     },
     beforeMove: (object) => hits?.willMove(object),
     onJump: (object) => hits?.jumped(object),
+    onUndo: (object, by) => hits?.takenBy(object, by),
     onClaimChange(object, before): void {
       if (object.claim && isHeld(object) && (!isHeld({ claim: before }) || before?.player !== object.claim.player))
         hits?.takenBy(object, room.ledger.owner(object.claim));

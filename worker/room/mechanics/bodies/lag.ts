@@ -17,6 +17,7 @@ const USUAL_MARGIN_MS = 15;
 
 /** How far behind the room a client said that it was drawing. */
 interface Claimed {
+  readonly atMs: number;
   readonly objectsMs: number;
   readonly playersMs: ReadonlyMap<number, number>;
 }
@@ -41,7 +42,7 @@ export class Lag {
   claim(player: LivePlayer, { seenMs, players }: Sighting): void {
     const { nowMs } = this.#room;
     const playersMs = new Map(players.map((other) => [other.number, msBefore(nowMs, other.seenMs)]));
-    this.#claims.set(player, { objectsMs: msBefore(nowMs, seenMs), playersMs });
+    this.#claims.set(player, { atMs: nowMs, objectsMs: msBefore(nowMs, seenMs), playersMs });
   }
 
   /** How far behind the room the viewer draws a player or, with none, the objects. It takes no client's word. */
@@ -55,6 +56,13 @@ export class Lag {
     const behindMs = (target && claimed?.playersMs.get(target.number)) ?? claimed?.objectsMs;
     const mostMs = this.#boundMs(viewer, target, MARGIN_MS);
     return this.#room.nowMs - clamp(behindMs ?? this.usualMs(viewer, target), 0, mostMs);
+  }
+
+  /** The same, for the moment of the viewer's latest poses. Without a claim that came with them, it is a guess. */
+  timeOfPoses(viewer: LivePlayer, target: LivePlayer | null): number {
+    const { nowMs, tickMs } = this.#room;
+    const agoMs = nowMs - (this.#claims.get(viewer)?.atMs ?? -Infinity);
+    return agoMs < 2 * TICK_MS ? this.claimedTime(viewer, target) - agoMs : tickMs - this.usualMs(viewer, target);
   }
 
   claimedEyes(viewer: LivePlayer, target: LivePlayer): Vec3 {
