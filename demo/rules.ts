@@ -12,6 +12,7 @@ import { robot } from './stations/robot/rules.ts';
 import { safe } from './stations/safe/rules.ts';
 import { scanner } from './stations/scanner/rules.ts';
 import { target } from './stations/target/rules.ts';
+import { tennis } from './stations/tennis/rules.ts';
 
 export const rules = combineRules(
   bow,
@@ -27,4 +28,5 @@ export const rules = combineRules(
   safe,
   scanner,
   target,
+  tennis,
 );

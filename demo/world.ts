@@ -16,6 +16,7 @@ import { scanner } from './stations/scanner/world.ts';
 import { spear } from './stations/spear/world.ts';
 import { strongroom } from './stations/strongroom/world.ts';
 import { target } from './stations/target/world.ts';
+import { tennis } from './stations/tennis/world.ts';
 import { toys } from './stations/toys/world.ts';
 import { valve } from './stations/valve/world.ts';
 import { vault } from './stations/vault/world.ts';
@@ -45,6 +46,7 @@ export const world = defineWorld({
     ...spear.kinds,
     ...strongroom.kinds,
     ...target.kinds,
+    ...tennis.kinds,
     ...toys.kinds,
     ...valve.kinds,
     ...vault.kinds,
@@ -67,6 +69,7 @@ export const world = defineWorld({
     ...spear.objects,
     ...strongroom.objects,
     ...target.objects,
+    ...tennis.objects,
     ...toys.objects,
     ...valve.objects,
     ...vault.objects,

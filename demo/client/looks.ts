@@ -15,6 +15,7 @@ import { scanner } from '../stations/scanner/look.ts';
 import { spear } from '../stations/spear/look.ts';
 import { strongroom } from '../stations/strongroom/look.ts';
 import { target } from '../stations/target/look.ts';
+import { tennis } from '../stations/tennis/look.ts';
 import { toys } from '../stations/toys/look.ts';
 import { valve } from '../stations/valve/look.ts';
 import { vault } from '../stations/vault/look.ts';
@@ -39,6 +40,7 @@ export const looks: Looks = {
   ...spear,
   ...strongroom,
   ...target,
+  ...tennis,
   ...toys,
   ...valve,
   ...vault,

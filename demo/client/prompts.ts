@@ -19,6 +19,7 @@ const ADVICE: { readonly [Kind in KindName<DemoWorld>]?: string } = {
   drawer: 'Drag it out or in',
   piston: '[Click] the cylinder to seat it',
   key: 'Take it to the strong door, on the right of the vault',
+  paddle: '[E] serves to you · hold [Click] to return the ball to the cursor · [X] drops it',
   mallet: '[H] puts it in your holster, and takes it out again',
 };
 
@@ -31,6 +32,9 @@ function usePrompt({ prompt }: Room<DemoWorld>, key: string): string {
 
 export function headsetPrompt(room: Room<DemoWorld>, bareHands: boolean): string {
   if (isTyping(room)) return 'Point at the keys to guess three digits';
+  const hasPaddle = Object.values(room.hands).some(({ held }) => room.objects.get(held)?.kind === 'paddle');
+  if (hasPaddle && room.objects.get('tennisTable')?.data.strokes === 0)
+    return bareHands ? 'Toss the ball with your other hand' : 'Trigger serves to you';
   if (bareHands) return usePrompt(room, 'Pinch');
   const { lockTarget, softTarget } = room.me;
   return usePrompt(room, 'Trigger') || (softTarget && !lockTarget ? 'B or Y locks on' : '');

@@ -10,6 +10,8 @@ const WOOD: Voice = [210, 0.09, 0.5];
 const CLICK: Voice = [900, 0.04, 0.2];
 const SHOT: Voice = [120, 0.22, 1];
 const CRASH: Voice = [80, 0.45, 1];
+const PING: Voice = [1500, 0.04, 0.15];
+const PONG: Voice = [820, 0.05, 0.3];
 const CHIME: Voice = [1320, 0.4, 0];
 const LATCH: Voice = [140, 0.15, 0.7];
 const VOICES: { readonly [Kind in KindName<DemoWorld>]?: Voice } = {
@@ -72,8 +74,10 @@ export function playSounds(room: Room<DemoWorld>): void {
 
   room.on('impact', ({ object, position, speed }) => {
     const kind = room.objects.get(object)?.kind;
-    play((kind && VOICES[kind]) ?? WOOD, position, 0.1 + speed / 6);
+    if (kind !== 'tennisBall') play((kind && VOICES[kind]) ?? WOOD, position, 0.1 + speed / 6);
   });
+  room.on('bounced', ({ position, speed }) => play(PING, position, 0.1 + speed / 6));
+  room.on('struck', ({ position, speed }) => play(PONG, position, 0.2 + speed / 8));
   room.on('grabbed', ({ object }) => play(WOOD, room.objects.get(object)?.position, 0.25));
   room.on('pressed', ({ object }) => play(CLICK, room.objects.get(object)?.position, 0.6));
   room.on('stateChanged', ({ object, state }) => {

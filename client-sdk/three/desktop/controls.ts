@@ -151,7 +151,8 @@ export class Desktop implements DesktopControls {
     const { left, right, carried } = this.#hands;
     left.finish(this.#cursor.ray.direction, carried);
     right.finish(this.#cursor.ray.direction, carried);
-    this.#room.setPose({ head: this.#body.head, left: left.pose, right: right.pose }, { jumped: this.#body.jumped });
+    const frame = { jumped: this.#body.jumped, timeMs: this.#last.timeMs };
+    this.#room.setPose({ head: this.#body.head, left: left.pose, right: right.pose }, frame);
     this.#body.jumped = false;
   }
 

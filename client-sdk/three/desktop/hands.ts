@@ -2,6 +2,7 @@ import { type Camera, MathUtils, Quaternion, Vector3 } from 'three';
 import type { RoomObject } from '../../../shared/api/views.ts';
 import type { Room } from '../../core/api.ts';
 import { Arm } from './arm.ts';
+import { Batting } from './batting.ts';
 import type { Body } from './body.ts';
 import type { Cursor } from './cursor.ts';
 import { HandleDrag } from './drag.ts';
@@ -31,6 +32,7 @@ export class Hands {
   readonly #body: Body;
   readonly #cursor: Cursor;
   readonly #send: () => void;
+  readonly #batting: Batting;
   /** The second hand of a two-hand grip, in the frame of the first. */
   readonly #helper = { position: new Vector3(), rotation: new Quaternion() };
   #reach = 0.6;
@@ -46,6 +48,7 @@ export class Hands {
     this.#body = body;
     this.#cursor = cursor;
     this.#send = send;
+    this.#batting = new Batting(room, body);
     this.left = new Arm(room, body, 'left');
     this.right = new Arm(room, body, 'right');
     this.active = this.right;
@@ -95,7 +98,9 @@ export class Hands {
   }
 
   windUp(): void {
-    if (!this.#placing) this.#windUp = 0;
+    const { held } = this;
+    if (held && kindOf(this.#room, held).strike) this.#batting.press();
+    else if (!this.#placing) this.#windUp = 0;
   }
 
   /** The button came up: lets a handle go, puts the object down, or throws it. */
@@ -117,6 +122,7 @@ export class Hands {
     if (this.#drag) void this.#drag.arm.hand.release(STILL);
     this.#drag = null;
     this.#windUp = null;
+    this.#batting.release();
   }
 
   letGo(velocity: typeof STILL = STILL): void {
@@ -160,9 +166,10 @@ export class Hands {
     const share = 1 - Math.exp(-16 * seconds);
     this.toss.arc.count = 0;
     if (!held) this.#windUp = this.#placing = null;
+    const swings = this.#batting.update(active, held, this.#cursor.point, seconds);
     if (this.#drag) this.#drag.update(camera, this.#cursor.screen);
     else if (held && this.#placing) this.#continuePlacing(held, this.#placing, seconds, share);
-    else this.#follow(held, seconds, share);
+    else if (!swings) this.#follow(held, seconds, share);
     if (this.together) {
       other.moveTo(goal.copy(this.#helper.position).applyQuaternion(active.rotation).add(active.position));
       other.turnTo(turn.multiplyQuaternions(active.rotation, this.#helper.rotation));

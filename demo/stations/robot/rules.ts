@@ -2,6 +2,7 @@ import { vec3 } from 'gl-matrix';
 import type { Npc, Rules, ServerObject, ServerRoom, Vec3 } from 'handhold';
 import type { DemoWorld } from '../../world.ts';
 import { TOP } from '../parts.ts';
+import { isAtTable } from '../tennis/rules.ts';
 import { beside, EYES, ease, flown, lob, type Side } from './moves.ts';
 import { robot as station } from './world.ts';
 
@@ -68,7 +69,7 @@ export const robot: Rules<DemoWorld> = {
   },
   onTick(room, { deltaMs }) {
     const player = room.npcs.get('robot');
-    if (!player) return;
+    if (!player || isAtTable(player)) return;
     const side = SIDES.find((name) => player.held(name));
     const ball = side && player.held(side);
     if (side && ball ? throwBack(room, player, side, ball) : watchForBalls(room, player)) room.stayAwake(2 * deltaMs);

@@ -27,6 +27,10 @@ const arm = newVec3();
 const slip = newVec3();
 const writer = new BitWriter();
 
+export function newState(): BallState {
+  return { position: newVec3(), linear: newVec3(), angular: newVec3() };
+}
+
 export function copyState({ position, linear, angular }: ReadonlyState): BallState {
   return { position: newVec3(position), linear: newVec3(linear), angular: newVec3(angular) };
 }
@@ -103,6 +107,10 @@ export function placeOf(part: NonNullable<Collider['parts']>[number], whole: Rea
   return place;
 }
 
+export function restitutionOn(ball: Kind, other: Kind): number {
+  return other.surface?.restitution ?? Math.max(ball.body?.restitution ?? 0, other.body?.restitution ?? 0);
+}
+
 /**
  * Bounces a ball off a surface that nothing can slow, in place: scenery, or a bat whose touching point moves at
  * `carried`. Returns how fast they closed, which is not above 0 if they did not.
@@ -116,10 +124,9 @@ export function bounce(
 ): number {
   const closing = vec3.dot(carried, normal) - vec3.dot(linear, normal);
   if (closing <= 0) return closing;
-  const { friction: ownFriction = 0, restitution: ownRestitution = 0 } = ball.kind.body ?? {};
+  const ownFriction = ball.kind.body?.friction ?? 0;
   const friction = other.surface?.friction ?? (ownFriction + (other.body?.friction ?? DEFAULT_FRICTION)) / 2;
-  const restitution = other.surface?.restitution ?? Math.max(ownRestitution, other.body?.restitution ?? 0);
-  const push = closing * (1 + (closing < MIN_BOUNCE_SPEED ? 0 : restitution));
+  const push = closing * (1 + (closing < MIN_BOUNCE_SPEED ? 0 : restitutionOn(ball.kind, other)));
 
   const rolls = !isPuck(ball);
   vec3.scale(arm, normal, rolls ? -radiusOf(ball) : 0);

@@ -1,0 +1,116 @@
+import { Quaternion, Vector3 } from 'three';
+import type { RoomObject } from '../../../shared/api/views.ts';
+import { newState, radiusOf } from '../../../shared/mechanics/strikes/contact.ts';
+import { canHit } from '../../../shared/mechanics/strikes/definition.ts';
+import { Path } from '../../../shared/mechanics/strikes/path.ts';
+import type { SceneObject } from '../../../shared/scene/state.ts';
+import type { Room } from '../../core/api.ts';
+import { internalsOf } from '../../internals.ts';
+import type { Arm } from './arm.ts';
+import type { Body } from './body.ts';
+import { faceOf, planStroke } from './stroke.ts';
+
+/** A click stays good for this long, so that it need not be timed to the frame. */
+const READY_MS = 500;
+/** The hand is on the line of its stroke from this long before the contact until this long after. */
+const LEAD_MS = 130;
+const FOLLOW_MS = 80;
+/** The ball is met when it has come this near to the eyes, measured level, or else where it passes nearest. */
+const MEETING_DISTANCE = 0.75;
+const STRIDE_MS = 10;
+
+/** The hand's way through the ball. */
+interface Swing {
+  readonly dueMs: number;
+  /** At the contact. */
+  readonly position: Vector3;
+  readonly rotation: Quaternion;
+  readonly velocity: Vector3;
+}
+
+const point = new Vector3();
+
+/** Swings a bat for a mouse. While the button is down, a ball that comes within reach is hit towards the cursor. */
+export class Batting {
+  readonly #room: Room;
+  readonly #body: Body;
+  /** Of the last frame, which is the one that the room's objects show. */
+  #timeMs = 0;
+  #readyUntilMs = 0;
+  #isPressed = false;
+  #swing: Swing | null = null;
+
+  constructor(room: Room, body: Body) {
+    this.#room = room;
+    this.#body = body;
+  }
+
+  press(): void {
+    this.#isPressed = true;
+    this.#readyUntilMs = this.#timeMs + READY_MS;
+  }
+
+  release(): void {
+    this.#isPressed = false;
+  }
+
+  /** Moves the arm if it is in a swing, and returns whether it is. */
+  update(arm: Arm, held: RoomObject | undefined, target: Vector3, seconds: number): boolean {
+    const frameMs = seconds * 1000;
+    if (!held || this.#timeMs > (this.#swing?.dueMs ?? Infinity) + FOLLOW_MS) this.#swing = null;
+    const isReady = this.#isPressed || this.#timeMs < this.#readyUntilMs;
+    // At any frame rate, the frames on both sides of the contact must have the hand on the line.
+    if (held && isReady) this.#swing ??= this.#plan(arm, held, target, Math.max(LEAD_MS, 2.5 * frameMs));
+    this.#timeMs += frameMs;
+    if (!this.#swing) return false;
+    const { dueMs, position, rotation, velocity } = this.#swing;
+    arm.moveTo(point.copy(position).addScaledVector(velocity, (this.#timeMs - dueMs) / 1000));
+    arm.turnTo(rotation);
+    return true;
+  }
+
+  #plan(arm: Arm, held: RoomObject, target: Vector3, leadMs: number): Swing | null {
+    const { scene } = internalsOf(this.#room).client;
+    const bat = scene.byId.get(held.id);
+    const grip = bat?.claim?.grips[0];
+    if (!bat || !grip) return null;
+    const surroundings = { scene, isMoving: () => false, obstructs: () => false };
+    for (const ball of [...scene.shapes.near(this.#body.head.position, 5)]) {
+      if (!canHit(bat.kind, ball.kind) || ball.claim) continue;
+      const path = new Path(surroundings, ball, { position: ball.position, ...ball.view.velocity });
+      const ageMs = this.#meeting(path, arm, leadMs);
+      if (ageMs === null) continue;
+      const state = path.read(newState(), ageMs);
+      const { normal, velocity } = planStroke(scene.world.gravity, bat.kind, ball, state, target);
+
+      const face = faceOf(bat.collider);
+      const rotation = new Quaternion().fromArray(bat.rotation);
+      const facing = face.normal.applyQuaternion(rotation);
+      if (facing.dot(normal) < 0) facing.negate();
+      rotation.premultiply(new Quaternion().setFromUnitVectors(facing, normal));
+      const position = new Vector3()
+        .fromArray(state.position)
+        .addScaledVector(normal, -radiusOf(ball) - face.depth * bat.scale)
+        .addScaledVector(face.middle.applyQuaternion(rotation), -bat.scale);
+      // From the bat's pose to the hand's.
+      rotation.multiply(new Quaternion().fromArray(grip.offset.rotation).invert());
+      position.sub(point.fromArray(grip.offset.position).applyQuaternion(rotation));
+      this.#readyUntilMs = 0;
+      return { dueMs: this.#timeMs + ageMs, position, rotation, velocity };
+    }
+    return null;
+  }
+
+  /** When to meet the ball, if that is `leadMs` away. Null while it is still coming, and if it is out of reach. */
+  #meeting(path: Path<SceneObject>, arm: Arm, leadMs: number): number | null {
+    const { eyes } = this.#body;
+    const state = newState();
+    const levelDistance = (ageMs: number): number => {
+      point.fromArray(path.read(state, ageMs).position).sub(eyes);
+      return Math.hypot(point.x, point.z);
+    };
+    const isComing = levelDistance(leadMs + STRIDE_MS) < levelDistance(leadMs);
+    if (isComing && levelDistance(leadMs) > MEETING_DISTANCE) return null;
+    return point.length() < arm.length - 0.1 ? leadMs : null;
+  }
+}
