@@ -128,6 +128,22 @@ describe("an object's private data", () => {
     expect(texts()).toEqual([null, null]);
   });
 
+  it('reaches a spectator only while it is shown to everyone', async () => {
+    const { sim, a, card } = await table();
+    card().setPrivate({ face: 'queen' });
+    card().showTo([a.id]);
+    const watched = await sim.watch();
+    for (const [audience, face] of [
+      [[a.id], null],
+      ['everyone', 'queen'],
+      ['nobody', null],
+    ] as const) {
+      card().showTo(audience);
+      await sim.run(500);
+      expect(watched.objects.get('card')?.private?.face ?? null).toBe(face);
+    }
+  });
+
   it('is not shown by a grab that is rolled back', async () => {
     const onGrab = () => {
       throw new Error('no');
