@@ -8,6 +8,7 @@ const EVENTS: Record<keyof RoomEvents, 0> = {
   rejected: 0,
   moved: 0,
   corrected: 0,
+  carried: 0,
   grabbed: 0,
   released: 0,
   interacted: 0,

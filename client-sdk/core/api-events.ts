@@ -47,6 +47,8 @@ export interface RoomEvents<W extends World = World> extends UseEvents<W>, LockE
   moved: { position: ReadonlyVec3; rotation: ReadonlyQuat | null; cause: 'spawn' | 'resume' | 'teleport' };
   /** The head went where the eyes could not follow. Move the rig so that the head is back at `position`. */
   corrected: { position: ReadonlyVec3 };
+  /** What the player stands on has moved. Before drawing, shift the rig `by` this, and `turn` it to the left about the head. */
+  carried: { object: ObjectId<W>; by: ReadonlyVec3; turn: number };
   grabbed: { object: ObjectId<W>; player: PlayerId; source: SourceName<W> };
   released: { object: ObjectId<W>; player: PlayerId; source: SourceName<W>; reason: ReleaseReason };
   interacted: { object: ObjectId<W>; player: PlayerId };

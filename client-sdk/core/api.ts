@@ -50,7 +50,7 @@ export interface Hand<W extends World = World> {
   tags: readonly string[] | null;
   /** Takes the object named, or the one in focus. */
   grab(id?: ObjectId<W>): Promise<Answer<ObjectId<W>>>;
-  /** Lets go, with the measured throw unless one is given. */
+  /** Lets go, with the measured throw unless one is given. A rider's deck adds its own speed to either. */
   release(velocity?: Velocities): Promise<Answer<ObjectId<W>>>;
   /** Lets go with no throw. */
   cancel(reason?: CancelReason): Promise<Answer<ObjectId<W>>>;

@@ -1,6 +1,14 @@
 import { quat, vec3 } from 'gl-matrix';
 import type { PoseInput, Poses } from '../../shared/api/views.ts';
-import { carryPoint, copyPose, type MutablePose, newPose, turnToFace } from '../../shared/math/pose.ts';
+import {
+  carryPoint,
+  copyPose,
+  inFrame,
+  type MutablePose,
+  newPose,
+  pointToLocal,
+  turnToFace,
+} from '../../shared/math/pose.ts';
 import {
   angleBetween,
   FORWARD,
@@ -17,7 +25,7 @@ import { noVelocity } from '../../shared/math/velocity.ts';
 import { judgeSample } from '../../shared/scene/samples.ts';
 import type { FrameOptions } from './api.ts';
 import { OwnFingers } from './fingers/own.ts';
-import type { ClientState, LocalSource } from './state.ts';
+import type { ClientState, Frame, LocalSource } from './state.ts';
 import { Torso } from './torso.ts';
 
 // No neck does either in one frame, so the rig has jumped even if the game did not say so.
@@ -73,7 +81,7 @@ export class Input {
       this.fingers[source.index]?.set(source.raw, pose?.joints);
       if (source.tracked) {
         readAim(source, pose?.aim);
-        source.meter.add(timeMs, source.raw);
+        source.meter.add(timeMs, inFrame(next, me.frame, source.raw));
       } else {
         source.meter.reset();
       }
@@ -110,26 +118,45 @@ export class Input {
 
   measureThrow(source: LocalSource, point: ReadonlyVec3): Velocity {
     const stale = this.#updatesSinceSet > 2 || this.#client.nowMs - this.#setMs > STALE_MS;
-    return stale ? noVelocity() : source.meter.measure(point);
+    const { frame } = this.#client.me;
+    if (stale || !frame) return stale ? noVelocity() : source.meter.measure(point);
+    const velocity = source.meter.measure(pointToLocal(newVec3(), frame, point));
+    for (const part of [velocity.linear, velocity.angular]) vec3.transformQuat(part, part, frame.rotation);
+    return velocity;
+  }
+
+  /** From now on, poses are sent and throws are measured against this object, or with null against the room. */
+  setFrame(frame: Frame | null): void {
+    const { me } = this.#client;
+    me.frame = frame;
+    for (const source of me.sources) source.meter.reset();
   }
 
   /** Carries the standing poses to where the room has put the player, until the game gives new ones. */
   relocate(eyes: ReadonlyVec3, floor: ReadonlyVec3, facing: ReadonlyQuat | null): void {
-    const { head, sources, floor: ground } = this.#client.me;
-    const from = newVec3(head.position);
-    const turn = facing ? turnToFace(head.rotation, facing) : newQuat();
-    vec3.copy(head.position, eyes);
-    if (this.headTracked) head.position[1] = from[1] + floor[1] - ground[1];
+    const { head, floor: ground } = this.#client.me;
+    const to = newVec3(eyes);
+    if (this.headTracked) to[1] = head.position[1] + floor[1] - ground[1];
     vec3.copy(ground, floor);
-    quat.multiply(head.rotation, turn, head.rotation);
+    this.carry(to, facing ? turnToFace(head.rotation, facing) : newQuat());
     if (facing) this.#torso.face(facing);
     this.turnBody();
+    this.#jump();
+  }
+
+  /** Moves the standing poses as one, and turns them about the head. */
+  carry(eyes: ReadonlyVec3, turn: ReadonlyQuat): void {
+    const { head, sources } = this.#client.me;
+    const from = newPose(head);
+    vec3.copy(head.position, eyes);
+    quat.multiply(head.rotation, turn, head.rotation);
+    this.#torso.turnWith(from.rotation, head.rotation);
+    this.turnBody();
     for (const { position, rotation, raw, aim } of sources) {
-      for (const point of [position, raw.position, aim.origin]) carryPoint(point, from, head.position, turn);
+      for (const point of [position, raw.position, aim.origin]) carryPoint(point, from.position, head.position, turn);
       for (const each of [rotation, raw.rotation]) quat.multiply(each, turn, each);
       vec3.transformQuat(aim.direction, aim.direction, turn);
     }
-    this.#jump();
   }
 
   #headJumped(): boolean {

@@ -1,3 +1,4 @@
+import type { ReadonlyVec3 } from '../../shared/math/vectors.ts';
 import type { Records } from '../../shared/mechanic.ts';
 import type { ObjectState, PlayerState } from '../../shared/scene/state.ts';
 import type { RecordOf } from '../../shared/wire/downstream.ts';
@@ -24,6 +25,12 @@ export interface ClientMechanic {
   readonly poseDriver?: PoseDriver;
   /** Called `focusHz` times a second, before `update`, to look for what the player could act on. */
   search?(): void;
+  /** Called on every frame, before anything is drawn. `draw` works one object's pose out early. */
+  beforeDraw?(draw: (object: ShownObject) => ShownObject): void;
+  /** The object that a player who stood on this point would move with. */
+  frameAt?(point: ReadonlyVec3): ShownObject | null;
+  /** The room is about to put this player's eyes here. */
+  beforePlaced?(eyes: ReadonlyVec3): void;
   /** Called on every frame, once the poses to draw are known. A client that is `watching` has no own player. */
   update?(): void;
   /** An object's shown state has been worked out afresh. */

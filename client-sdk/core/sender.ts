@@ -1,6 +1,6 @@
 import { vec3 } from 'gl-matrix';
 import { packHeading } from '../../shared/math/heading.ts';
-import { copyPose, type MutablePose } from '../../shared/math/pose.ts';
+import { inFrame, type MutablePose, newPose, type Pose, pointToLocal, pointToRoom } from '../../shared/math/pose.ts';
 import { newVec3, type ReadonlyVec3 } from '../../shared/math/vectors.ts';
 import { Stillness } from '../../shared/scene/samples.ts';
 import { isWalledOff, NOBODY } from '../../shared/scene/sight.ts';
@@ -28,6 +28,7 @@ const EYES_BURST = 1.5;
 const FULL_PACE = { holdingHz: 0, otherHz: 0, highHz: 0 };
 
 const ahead = newVec3();
+const local = newPose();
 
 /** Writes this client's messages, and decides when its poses are worth one. */
 export class Sender {
@@ -43,6 +44,8 @@ export class Sender {
   readonly #writer = new BitWriter();
   readonly #packet = newPacket();
   readonly #stillness = new Stillness();
+  /** Where the head was in the last packet, and on the last frame. */
+  readonly #sentHead = newVec3();
   readonly #lastHead = newVec3();
   #coder = new PacketCoder();
   #stampMs = 0;
@@ -81,8 +84,13 @@ export class Sender {
   /** Where the room last had the eyes. */
   placeEyes(eyes: ReadonlyVec3, corrected = false): void {
     this.#stuck = corrected;
-    vec3.copy((this.#packet.poses[HEAD] as MutablePose).position, eyes);
+    vec3.copy(this.#sentHead, eyes);
     vec3.copy(this.#lastHead, eyes);
+  }
+
+  /** The player's frame has moved, which the room need not be told. */
+  carried(from: Pose, to: Pose): void {
+    for (const point of [this.#sentHead, this.#lastHead]) pointToRoom(point, to, pointToLocal(point, from, point));
   }
 
   /** Sends one packet soon, moving or not. */
@@ -147,14 +155,15 @@ export class Sender {
     if (watching) return;
     const input = this.#input;
     const layout = this.#masks();
-    let moved = input.headTracked && this.#stillness.moved(HEAD, me.head);
+    let moved = input.headTracked && this.#stillness.moved(HEAD, inFrame(local, me.frame, me.head));
     if (moved) this.#stuck = false;
     for (const source of me.sources)
-      if (source.tracked && this.#stillness.moved(source.index, source.raw)) moved = true;
+      if (source.tracked && this.#stillness.moved(source.index, inFrame(local, me.frame, source.raw))) moved = true;
     for (const hand of input.fingers) if (hand.moved()) moved = true;
-    if (moved || layout !== this.#layout || me.heading !== this.#heading) this.#movingUntilMs = nowMs + TRAIL_MS;
+    const heading = packHeading(me.heading, me.frame);
+    if (moved || layout !== this.#layout || heading !== this.#heading) this.#movingUntilMs = nowMs + TRAIL_MS;
     this.#layout = layout;
-    this.#heading = me.heading;
+    this.#heading = heading;
     const hz = this.#pacedHz() || world.limits.poseHz;
     if (this.cadence.isDue(nowMs, hz) && online && !hidden && this.#isWorthSending()) {
       this.cadence.spend();
@@ -188,7 +197,7 @@ export class Sender {
     if (!this.isMoving && !this.#sendSoon) return false;
     if (this.hasAudience) return true;
     if (!input.headTracked || !this.isMoving) return false;
-    const sent = (this.#packet.poses[HEAD] as MutablePose).position;
+    const sent = this.#sentHead;
     vec3.lerp(ahead, this.#lastHead, me.head.position, LOOK_AHEAD_FRAMES);
     return vec3.distance(sent, me.head.position) >= LONE_STEP || isWalledOff(scene, sent, ahead, NOBODY, null);
   }
@@ -214,16 +223,17 @@ export class Sender {
     const { me, nowMs, world } = this.#client;
     const input = this.#input;
     const packet = this.#packet;
-    const head = packet.poses[HEAD] as MutablePose;
-    const step = vec3.distance(head.position, me.head.position);
+    const step = vec3.distance(this.#sentHead, me.head.position);
     if (step > EYES_BURST && !this.#stuck) this.need(Math.min(3000, (1000 * step) / world.limits.maxMoveSpeed));
     this.#masks();
     packet.gapMs = Math.max(0, Math.round(nowMs) - this.#stampMs);
     packet.epoch = me.epoch;
     packet.jumped = input.jumped;
-    packet.heading = packHeading(me.heading);
-    copyPose(head, me.head);
-    for (const source of me.sources) copyPose(packet.poses[source.index] as MutablePose, source.raw);
+    packet.heading = packHeading(me.heading, me.frame);
+    packet.frame = me.frame?.index ?? null;
+    vec3.copy(this.#sentHead, me.head.position);
+    inFrame(packet.poses[HEAD] as MutablePose, me.frame, me.head);
+    for (const source of me.sources) inFrame(packet.poses[source.index] as MutablePose, me.frame, source.raw);
     for (const [hand, { tracked, inHand }] of input.fingers.entries())
       if (tracked) packHand(packet.fingers[hand] as Int32Array, inHand);
     this.#coder.write(this.#writer, packet);

@@ -22,6 +22,9 @@ import type { Pieces } from './replica/pieces.ts';
 import { RoomClock } from './room-clock.ts';
 import { ThrowMeter } from './throw-meter.ts';
 
+/** An object that poses are measured from, with a copy of its pose. */
+export type Frame = MutablePose & { readonly index: number };
+
 /** What an object follows: a hand, or a parent. */
 export type Attachment = Readonly<Pick<ObjectState, 'claim' | 'mount'>>;
 
@@ -76,6 +79,8 @@ export interface ShownPlayer extends PlayerState {
   readonly poses: readonly MutablePose[];
   /** One bit for each slot that has a pose. */
   tracked: number;
+  /** The object that `histories` are measured from, where it was last drawn. */
+  frame: Frame | null;
   readonly histories: readonly History[];
   readonly fingers: readonly RemoteFingers[];
   /** Has no poses. Its values are the room times of the ticks that brought the samples in `histories`. */
@@ -114,6 +119,8 @@ export interface LocalPlayer extends ScenePlayer {
   readonly head: MutablePose;
   heading: number;
   readonly floor: Vec3;
+  /** The object that the player moves with, where it was when they were last carried along. */
+  frame: Frame | null;
   readonly sources: readonly LocalSource[];
   epoch: number;
   /** Sequence number of the last request that did not come from a hand. */
@@ -184,7 +191,7 @@ function newLocalPlayer(world: CompiledWorld): LocalPlayer {
       lastNumber: 0,
     }),
   );
-  return { number: -1, head: newPose(), heading: 0, floor: newVec3(), sources, epoch: 0, lastNumber: 0 };
+  return { number: -1, head: newPose(), heading: 0, floor: newVec3(), frame: null, sources, epoch: 0, lastNumber: 0 };
 }
 
 export function findPlayer({ players }: ClientState, number: number | null | undefined): ShownPlayer | undefined {

@@ -3,12 +3,12 @@ import { vec3 } from 'gl-matrix';
 import type { World } from '../../shared/api/definition.ts';
 import type { PoseInput } from '../../shared/api/views.ts';
 import { newPose } from '../../shared/math/pose.ts';
-import { clamp, newVec3, type ReadonlyQuat, type ReadonlyVec3 } from '../../shared/math/vectors.ts';
+import { clamp, newVec3, type ReadonlyQuat, type ReadonlyVec3, type Vec3 } from '../../shared/math/vectors.ts';
 import type { Hand, Room } from '../core/api.ts';
 import { type ButtonListener, HandButtons } from './buttons.ts';
 import { HandInput, inputFor, isController, isHand } from './inputs.ts';
 import { Locomotion, type LocomotionOptions, type TeleportAim } from './locomotion.ts';
-import { faceRig, type RigMatrix, readTransform, shiftRig } from './rig.ts';
+import { faceRig, type RigMatrix, readTransform, shiftRig, turnRig } from './rig.ts';
 
 /** How `connectXR` behaves. */
 export interface XROptions<W extends World = World> extends LocomotionOptions {
@@ -57,6 +57,8 @@ export function connectXR<W extends World>(typedRoom: Room<W>, options: XROption
   /** The way that it must also face the head. */
   let facing: ReadonlyQuat | null = null;
   let fade = 0;
+  /** How a deck has carried the player since the rig last followed. */
+  const carried = { by: newVec3(), turn: 0 };
 
   function stayPut(): void {
     anchor ??= { position: newVec3(poses.head ? head.position : room.me.head.position), height: 'keep' };
@@ -72,6 +74,11 @@ export function connectXR<W extends World>(typedRoom: Room<W>, options: XROption
       facing = rotation ?? facing;
       anchor = { position: newVec3(position), height: cause === 'resume' ? 'keep' : 'floor' };
       if (cause === 'teleport') fade = 1;
+    }),
+    room.on('carried', ({ by, turn }) => {
+      vec3.add(carried.by, carried.by, by);
+      carried.turn += turn;
+      if (anchor) anchor.position = vec3.add(newVec3(), anchor.position, by) as ReadonlyVec3;
     }),
     room.on('corrected', ({ position }) => {
       anchor = { position: newVec3(position), height: 'eyes' };
@@ -156,7 +163,19 @@ export function connectXR<W extends World>(typedRoom: Room<W>, options: XROption
     nextSpace.addEventListener('reset', stayPut, until);
   }
 
+  function followDeck(rig: RigMatrix): void {
+    const { by, turn } = carried;
+    shiftRig(rig, head.position, by);
+    if (turn !== 0) turnRig(rig, head.position, turn);
+    // The pointing rays are drawn after this.
+    for (const pose of [poses.left, poses.right])
+      if (pose?.aim) vec3.add(pose.aim.origin as Vec3, pose.aim.origin as Vec3, by);
+    vec3.zero(by);
+    carried.turn = 0;
+  }
+
   function moveRig(rig: RigMatrix, seconds: number): void {
+    followDeck(rig);
     if (anchor) {
       const { position, height } = anchor;
       vec3.subtract(shift, position, head.position);
@@ -215,6 +234,7 @@ export function connectXR<W extends World>(typedRoom: Room<W>, options: XROption
       act(left);
       act(right);
       room.update();
+      followDeck(rig);
       locomotion.trace(right.pose?.aim);
     },
     pulse(hand: 'left' | 'right', strength: number, durationMs: number): void {

@@ -163,6 +163,8 @@ export interface KindDefinition {
   readonly use?: UseDefinition;
   readonly target?: TargetDefinition;
   readonly zone?: ZoneDefinition;
+  /** Whether players who stand on it move with it. Default false. */
+  readonly carries?: boolean;
   readonly strike?: StrikeDefinition;
   readonly surface?: SurfaceDefinition;
   /** Each object's first data. */

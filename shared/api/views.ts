@@ -88,6 +88,8 @@ export interface Player<W extends World = World> {
   pose(source: SourceName<W>): Pose | null;
   /** The use that is under way. A hold is not one yet. */
   readonly using: { readonly object: ObjectId<W>; readonly phase: 'moving' | 'acting' } | null;
+  /** The object that `carries` the player, as the room last said. */
+  readonly standingOn: ObjectId<W> | null;
   /** The target that the player chose. */
   readonly lockTarget: TargetId<W> | null;
   /** The player's best candidate now. */

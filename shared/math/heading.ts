@@ -1,3 +1,4 @@
+import type { Pose } from './pose.ts';
 import type { Quat, ReadonlyQuat } from './vectors.ts';
 
 // A heading is a turn about +Y, to the left from -Z, in radians from -π to π.
@@ -21,10 +22,15 @@ export function headingToRotation(out: Quat, heading: number): Quat {
   return out;
 }
 
-export function packHeading(heading: number): number {
-  return Math.round((heading / TURN) * STEPS) & (STEPS - 1);
+export function packHeading(heading: number, frame: Pose | null = null): number {
+  return Math.round(((heading - headingOfFrame(frame)) / TURN) * STEPS) & (STEPS - 1);
 }
 
-export function unpackHeading(packed: number): number {
-  return wrapAngle((packed / STEPS) * TURN);
+export function unpackHeading(packed: number, frame: Pose | null = null): number {
+  return wrapAngle((packed / STEPS) * TURN + headingOfFrame(frame));
+}
+
+/** Null is the room's own frame. */
+export function headingOfFrame(frame: Pose | null): number {
+  return frame ? headingOf(frame.rotation) : 0;
 }

@@ -71,6 +71,16 @@ export class History {
     ring[at + VALUE] = value;
   }
 
+  /** Changes every sample's pose and value, as when they are to be measured from somewhere else. */
+  transform(change: (sample: Sample) => void): void {
+    for (let index = Math.max(0, this.#added - CAPACITY); index < this.#added; index++) {
+      change(this.#copy(resting, index));
+      this.#ring.set(resting.position, offsetOf(index) + POSITION);
+      this.#ring.set(resting.rotation, offsetOf(index) + ROTATION);
+      this.#ring[offsetOf(index) + VALUE] = resting.value;
+    }
+  }
+
   /** Notes that nothing moved until this time, so that the next sample is not spread over the pause. */
   restUntil(timeMs: number): void {
     if (this.newest(resting) && resting.timeMs < timeMs) this.add(timeMs, resting, resting.value, false);

@@ -23,6 +23,9 @@ export interface Ray {
   readonly direction: ReadonlyVec3;
 }
 
+/** The room's own frame. */
+export const ROOM_FRAME: Pose = { position: [0, 0, 0], rotation: [0, 0, 0, 1] };
+
 export function newPose(from?: Pose): MutablePose {
   return { position: newVec3(from?.position), rotation: newQuat(from?.rotation) };
 }
@@ -77,6 +80,24 @@ export function poseToRoom(out: MutablePose, frame: Pose, local: Pose, scale = 1
 export function poseToLocal(out: MutablePose, frame: Pose, pose: Pose, scale = 1): void {
   pointToLocal(out.position, frame, pose.position, scale);
   quat.multiply(out.rotation, quat.conjugate(inverse, frame.rotation), pose.rotation);
+}
+
+export function rayToLocal(frame: Pose, { origin, direction }: Ray): Ray {
+  return { origin: pointToLocal(newVec3(), frame, origin), direction: directionToLocal(newVec3(), frame, direction) };
+}
+
+/** A pose as it is measured from a frame, or with none from the room. */
+export function inFrame(out: MutablePose, frame: Pose | null, pose: Pose): MutablePose {
+  if (frame) poseToLocal(out, frame, pose);
+  else copyPose(out, pose);
+  return out;
+}
+
+/** Carries a pose along as its frame goes from one pose to another. */
+export function carryPose(pose: MutablePose, from: Pose, to: Pose): void {
+  poseToLocal(pose, from, pose);
+  poseToRoom(pose, to, pose);
+  quat.normalize(pose.rotation, pose.rotation);
 }
 
 /** The turn about +Y that makes a rotation face the way of a level one. */

@@ -1,5 +1,6 @@
 import type { MechanicDefinition } from '../mechanic.ts';
 import { bodiesDefinition } from './bodies/definition.ts';
+import { decksDefinition } from './decks/definition.ts';
 import { grabDefinition } from './grab/definition.ts';
 import { handlesDefinition } from './handles/definition.ts';
 import { impactsDefinition } from './impacts/definition.ts';
@@ -19,6 +20,7 @@ export const DEFINITIONS: readonly MechanicDefinition[] = [
   lockDefinition,
   zonesDefinition,
   bodiesDefinition,
+  decksDefinition,
   privateDefinition,
   voiceDefinition,
   strikesDefinition,

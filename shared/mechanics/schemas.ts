@@ -1,5 +1,6 @@
 import type { MechanicSchema } from '../mechanic.ts';
 import { bodiesSchema } from './bodies/schema.ts';
+import { decksSchema } from './decks/schema.ts';
 import { grabSchema } from './grab/schema.ts';
 import { handlesSchema } from './handles/schema.ts';
 import { impactsSchema } from './impacts/schema.ts';
@@ -22,6 +23,7 @@ export const SCHEMAS: readonly MechanicSchema[] = [
   lockSchema,
   zonesSchema,
   bodiesSchema,
+  decksSchema,
   privateSchema,
   questionsSchema,
   voiceSchema,

@@ -112,6 +112,7 @@ export const record = union({
       /** For someone who has not followed this player's stream. */
       stream: struct({
         coder: list(integers, MAX_SOURCES + 5),
+        frame: nullable(index),
         poses: list(nullable(pose(12)), MAX_SOURCES + 1),
         heading: bits(HEADING_BITS),
       }),

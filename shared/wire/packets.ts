@@ -2,6 +2,7 @@ import { HEADING_BITS } from '../math/heading.ts';
 import { type MutablePose, newPose } from '../math/pose.ts';
 import { MAX_SOURCES } from '../world/limits.ts';
 import { type BitReader, type BitWriter, MalformedError } from './bits.ts';
+import { index, nullable } from './codecs.ts';
 import { FingerCoder, HAND_WORDS, sameWords } from './fingers.ts';
 import { POSE_CHANNELS, Track } from './track.ts';
 
@@ -9,6 +10,7 @@ import { POSE_CHANNELS, Track } from './track.ts';
 export const HEAD: number = MAX_SOURCES;
 const SLOTS = MAX_SOURCES + 1;
 const MAX_GAP_MS = 2 ** 28;
+const frameCodec = nullable(index);
 
 /** One player's samples at one moment. */
 export interface Packet {
@@ -16,6 +18,8 @@ export interface Packet {
   gapMs: number;
   /** Of the last `moved` that the sender knew of. */
   epoch: number;
+  /** The index of the object that the poses are measured from. Null is the room. */
+  frame: number | null;
   /** The poses were not reached by moving. */
   jumped: boolean;
   /** One bit for each source that is turned on. */
@@ -34,6 +38,7 @@ export function newPacket(): Packet {
   return {
     gapMs: 0,
     epoch: 0,
+    frame: null,
     jumped: false,
     active: 0,
     tracked: 0,
@@ -51,6 +56,7 @@ export function hasSlot(mask: number, slot: number): boolean {
 /** Codes one player's packets, in either direction. */
 export class PacketCoder {
   #epoch = 0;
+  #frame: number | null = null;
   #active = 0;
   #tracked = 0;
   #fingered = 0;
@@ -73,11 +79,12 @@ export class PacketCoder {
   }
 
   write(writer: BitWriter, packet: Packet): void {
-    const { epoch, active, tracked, fingered, jumped } = packet;
+    const { epoch, frame, active, tracked, fingered, jumped } = packet;
     const usual =
       !this.#restarts &&
       !jumped &&
       epoch === this.#epoch &&
+      frame === this.#frame &&
       active === this.#active &&
       tracked === this.#tracked &&
       fingered === this.#fingered;
@@ -86,6 +93,7 @@ export class PacketCoder {
       writer.writeFlag(this.#restarts);
       writer.writeFlag(jumped);
       writer.writeUint(epoch);
+      frameCodec.write(writer, frame);
       writer.write(active, MAX_SOURCES);
       writer.write(tracked, SLOTS);
       writer.write(fingered, 2);
@@ -112,6 +120,7 @@ export class PacketCoder {
     const restarts = !usual && reader.readFlag();
     packet.jumped = !usual && reader.readFlag();
     packet.epoch = usual ? this.#epoch : reader.readUint();
+    packet.frame = usual ? this.#frame : frameCodec.read(reader);
     packet.active = usual ? this.#active : reader.read(MAX_SOURCES);
     packet.tracked = usual ? this.#tracked : reader.read(SLOTS);
     packet.fingered = usual ? this.#fingered : reader.read(2);
@@ -145,7 +154,7 @@ export class PacketCoder {
   save(): number[][] {
     const tracks = this.#tracks.filter((_, slot) => hasSlot(this.#tracked, slot));
     return [
-      [this.#epoch, this.#active, this.#tracked, this.#fingered, this.#heading],
+      [this.#epoch, this.#active, this.#tracked, this.#fingered, this.#heading, this.#frame ?? -1],
       ...[this.#gap, ...tracks].map((track) => [...track.state]),
       ...this.hands.flatMap((coder) => (coder ? [[...coder.words]] : [])),
     ];
@@ -153,6 +162,8 @@ export class PacketCoder {
 
   restore([header = [], ...states]: readonly (readonly number[])[]): void {
     [this.#epoch = 0, this.#active = 0, this.#tracked = 0, this.#fingered = 0, this.#heading = 0] = header;
+    const frame = header[5] ?? -1;
+    this.#frame = frame < 0 ? null : frame;
     const tracks = this.#tracks.filter((_, slot) => hasSlot(this.#tracked, slot));
     for (const [i, track] of [this.#gap, ...tracks].entries()) track.restore(states[i] ?? []);
     const words = states.slice(1 + tracks.length);
@@ -163,7 +174,7 @@ export class PacketCoder {
   }
 
   /** Returns the slots whose motion carries on from the last packet. */
-  #begin({ epoch, active, tracked, fingered, heading, jumped }: Packet, restarts: boolean): number {
+  #begin({ epoch, frame, active, tracked, fingered, heading, jumped }: Packet, restarts: boolean): number {
     const known = restarts ? 0 : this.#tracked;
     if (restarts) this.#gap.reset();
     // An untracked slot keeps no state, so there is none to save.
@@ -173,9 +184,11 @@ export class PacketCoder {
     }
     this.#fingered = fingered;
     this.#heading = heading;
+    const continues = !jumped && frame === this.#frame;
     this.#epoch = epoch;
+    this.#frame = frame;
     this.#active = active;
     this.#tracked = tracked;
-    return jumped ? 0 : known;
+    return continues ? known : 0;
   }
 }

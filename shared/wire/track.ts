@@ -16,6 +16,12 @@ const PER_METRE = 1000;
 /** Rounding four components to this leaves at most 0.23 degrees. */
 const PER_UNIT_ROTATION = 512;
 
+/** Rounds a pose as the wire does. */
+export function roundPose({ position, rotation }: MutablePose): void {
+  for (let i = 0; i < 3; i++) position[i] = Math.round((position[i] as number) * PER_METRE) / PER_METRE;
+  for (let i = 0; i < 4; i++) rotation[i] = Math.round((rotation[i] as number) * PER_UNIT_ROTATION) / PER_UNIT_ROTATION;
+}
+
 const predicted = new Float64Array(POSE_CHANNELS + 1);
 
 /**

@@ -1,3 +1,4 @@
+import { quat, vec3 } from 'gl-matrix';
 import { type Answer, box, type ObjectId, type Player, type World } from 'handhold';
 import type { PoseInput, Poses, Room, RoomEvents } from 'handhold/client';
 import { type SimulatedJoinOptions, type SimulateOptions, type Simulation, simulate } from 'handhold/testing';
@@ -27,7 +28,7 @@ export function expectNear(actual: Point | undefined, expected: Point, tolerance
 type Part = 'head' | 'left' | 'right';
 type FrameOptions = Parameters<Room['setPose']>[1];
 
-/** A client with a body, whose poses stand until they are changed. Its rig follows `moved`, as an adapter's does. */
+/** A client with a body, whose poses stand until they are changed. Its rig follows `moved` and `carried`, as an adapter's does. */
 export class Actor<W extends World> {
   readonly sim: Simulation<W>;
   readonly room: Room<W>;
@@ -40,6 +41,14 @@ export class Actor<W extends World> {
   constructor(sim: Simulation<W>, room: Room<W>) {
     this.sim = sim;
     this.room = room;
+    room.on('carried', ({ by, turn }) => {
+      const head = this.where('head');
+      for (const [part, pose] of Object.entries(this.poses)) {
+        if (!pose) continue;
+        const turned = vec3.rotateY([0, 0, 0], copy(pose.position), head, turn);
+        this.poses[part] = at(plus(turned, by), quat.multiply([0, 0, 0, 1], yaw(turn), Array.from(pose.rotation)));
+      }
+    });
     room.on('moved', ({ position, cause }) => {
       const [x, y, z] = this.where('head');
       this.shift([position[0] - x, cause === 'resume' ? 0 : position[1] + 1.6 - y, position[2] - z]);

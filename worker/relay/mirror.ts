@@ -142,6 +142,7 @@ export class Mirror {
     const { coder, packet } = player;
     coder.restore(stream.coder);
     packet.heading = stream.heading;
+    packet.frame = stream.frame;
     packet.tracked = 0;
     for (const [index, pose] of stream.poses.entries()) {
       if (!pose) continue;
@@ -181,5 +182,5 @@ function streamOf({ coder, packet }: MirroredPlayer): NonNullable<RecordOf<'play
     quat.normalize(pose.rotation, pose.rotation);
     return pose;
   });
-  return { coder: coder.save(), poses, heading: packet.heading };
+  return { coder: coder.save(), poses, heading: packet.heading, frame: packet.frame };
 }

@@ -2,6 +2,7 @@ import type { Refusal, ReleaseReason } from '../../shared/api/reasons.ts';
 import type { ServerObject, ServerPlayer, ServerRoom } from '../../shared/api/server.ts';
 import type { Notices } from '../../shared/mechanic.ts';
 import type { Claim } from '../../shared/scene/state.ts';
+import type { Packet } from '../../shared/wire/packets.ts';
 import type { Request, RequestOf, Sighting } from '../../shared/wire/upstream.ts';
 import type { Field } from '../../shared/world/fields.ts';
 import type { LiveObject } from './objects/live-object.ts';
@@ -71,12 +72,16 @@ export interface ServerMechanic {
   onSighting?(player: LivePlayer, sighting: Sighting): void;
   /** The room has put the player somewhere else. `onPoses` follows. */
   onTeleport?(player: LivePlayer): void;
+  /** A packet is about to be taken. Its poses are still in its own frame. */
+  onPacket?(player: LivePlayer, packet: Packet): void;
   /** A player's poses have changed. `jumped` means that they were not reached by moving. */
   onPoses?(player: LivePlayer, jumped: boolean): void;
   /** A source can no longer hold anything. */
   onSourceLost?(player: LivePlayer, source: LiveSource, reason: ReleaseReason): void;
   /** An object is about to move, through whatever lies on its way. */
   beforeMove?(object: LiveObject): void;
+  /** An object has moved, and what is attached to it is about to follow. */
+  afterMove?(object: LiveObject, jump: boolean): void;
   /** An object has been spawned, or its latest move passes through nothing on its way. */
   onJump?(object: LiveObject): void;
   /** A player has put an object back on its way, and it goes on from there. What was provisional has been dropped. */

@@ -6,13 +6,14 @@ import { enforceDeadlines, hasDeadline } from './poses/deadlines.ts';
 
 /** One tick, in order. */
 export function tick(room: AssembledRoom, timeMs: number): void {
-  const { bodies, grips, handles, locks, steering, strikes, uses, voice, zones } = room.parts;
+  const { bodies, decks, grips, handles, locks, steering, strikes, uses, voice, zones } = room.parts;
   for (const player of room.players.values()) enforceDeadlines(room, player);
   uses.tick();
   room.rules.notify('onTick', { deltaMs: TICK_MS });
   room.rules.flush();
   steering.tick();
   handles.tick();
+  decks.tick();
   embedPoints(room);
   const touches = [...strikes.fly(timeMs), ...room.simulation.tick(grips.held, grips.targets)];
   grips.measureLag();

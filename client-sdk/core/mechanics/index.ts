@@ -1,6 +1,7 @@
 import type { Client } from '../core.ts';
 import type { ClientMechanic } from '../mechanic.ts';
 import { createBodies } from './bodies/index.ts';
+import { createDecks } from './decks/index.ts';
 import { createGrab } from './grab/index.ts';
 import { createHandles } from './handles/index.ts';
 import { createImpacts } from './impacts/index.ts';
@@ -22,6 +23,7 @@ export const MECHANICS: readonly ((client: Client) => ClientMechanic)[] = [
   createLock,
   createZones,
   createBodies,
+  createDecks,
   createPrivate,
   createQuestions,
   createStrikes,

@@ -1,7 +1,14 @@
 import { vec3 } from 'gl-matrix';
-import { wrapAngle } from '../../../shared/math/heading.ts';
+import { headingOfFrame, wrapAngle } from '../../../shared/math/heading.ts';
 import { newSample } from '../../../shared/math/history.ts';
-import { copyPlacement, copyPose, type MutablePose, newPlacement, newPose } from '../../../shared/math/pose.ts';
+import {
+  copyPlacement,
+  copyPose,
+  type MutablePose,
+  newPlacement,
+  newPose,
+  poseToRoom,
+} from '../../../shared/math/pose.ts';
 import { turnBetween } from '../../../shared/math/vectors.ts';
 import { noVelocity, type Velocity } from '../../../shared/math/velocity.ts';
 import { followMount, hasParent } from '../../../shared/scene/mounts.ts';
@@ -75,6 +82,7 @@ export class RenderPoses {
     this.#frameMs = Math.max(0, nowMs - this.#drawnMs || 0);
     this.#drawnMs = nowMs;
     playout.advance(nowMs, this.#frameMs);
+    for (const mechanic of client.mechanics) mechanic.beforeDraw?.(this.#drawn);
     this.#drawPlayers();
     for (const object of this.#animated.keys()) this.#draw(object);
   }
@@ -91,19 +99,33 @@ export class RenderPoses {
   redrawAll(): void {
     this.#frame++;
     this.#frameMs = 0;
+    this.#drawPlayers(true);
     for (const object of this.#animated.keys()) this.#draw(object, true);
   }
 
-  #drawPlayers(): void {
-    const { players, me, nowMs } = this.#client;
+  readonly #drawn = (object: ShownObject): ShownObject => {
+    this.#draw(object);
+    return object;
+  };
+
+  #drawPlayers(snap = false): void {
+    const { players, me, nowMs, scene } = this.#client;
     for (const player of players) {
       if (player.number === me.number) continue;
       player.playout.advance(nowMs, this.#frameMs);
+      const { frame } = player;
+      const under = scene.get(frame?.index);
+      if (frame && under) {
+        this.#draw(under, snap);
+        copyPose(frame, under);
+      }
       for (let slot = 0; slot <= HEAD; slot++) {
         const history = player.histories[slot];
         if (!hasSlot(player.tracked, slot) || !history || history.isEmpty) continue;
-        copyPose(player.poses[slot] as MutablePose, history.read(sample, player.playout));
-        if (slot === HEAD) player.heading = wrapAngle(sample.value);
+        history.read(sample, player.playout);
+        if (frame) poseToRoom(sample, frame, sample);
+        copyPose(player.poses[slot] as MutablePose, sample);
+        if (slot === HEAD) player.heading = wrapAngle(sample.value + headingOfFrame(frame));
       }
     }
   }

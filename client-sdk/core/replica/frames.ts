@@ -118,11 +118,13 @@ function apply(client: Client, next: DownRecord, whole: boolean): void {
       // To a page that has only just loaded, even a resume is an arrival.
       const cause = me.epoch === 0 ? 'spawn' : next.cause;
       me.epoch = next.epoch;
+      for (const mechanic of client.mechanics) mechanic.beforePlaced?.(next.eyes);
       client.input.relocate(next.eyes, next.floor, next.rotation);
       client.sender.placeEyes(next.eyes);
       return events.emit('moved', { position: next.floor, rotation: next.rotation, cause });
     }
     case 'corrected':
+      for (const mechanic of client.mechanics) mechanic.beforePlaced?.(next.eyes);
       client.sender.placeEyes(next.eyes, true);
       return events.emit('corrected', { position: next.eyes });
     case 'answer':

@@ -1,8 +1,8 @@
 import { quat } from 'gl-matrix';
 import type { Player } from '../../../shared/api/views.ts';
-import { unpackHeading, wrapAngle } from '../../../shared/math/heading.ts';
+import { headingOfFrame, unpackHeading, wrapAngle } from '../../../shared/math/heading.ts';
 import { History } from '../../../shared/math/history.ts';
-import { copyPose, type MutablePose, newPose, type Pose } from '../../../shared/math/pose.ts';
+import { inFrame, type MutablePose, newPose, type Pose, poseToRoom, ROOM_FRAME } from '../../../shared/math/pose.ts';
 import { PLAYER_FIELDS } from '../../../shared/scene/field-table.ts';
 import { withPlayerGetters } from '../../../shared/scene/player-view.ts';
 import { playerId } from '../../../shared/scene/scene.ts';
@@ -31,7 +31,7 @@ export function applyPlayer(client: Client, record: RecordOf<'player'>): void {
   PLAYER_FIELDS.copy(player.confirmed, record);
   PLAYER_FIELDS.copy(player, record);
   if (known) for (const mechanic of client.mechanics) mechanic.onPlayer?.(player, before);
-  if (record.stream) takeUpStream(player, record.stream);
+  if (record.stream) takeUpStream(client, player, record.stream);
   if (player.number === client.me.number && player.data === data) return;
 
   const event = { player: player.view };
@@ -50,6 +50,7 @@ export function removePlayer(client: Client, player: ShownPlayer): void {
 
 export function readPlayerPacket(client: Client, player: ShownPlayer, reader: BitReader, skippedMs: number): void {
   player.coder.read(reader, packet);
+  measureFrom(client, player, packet.frame);
   const { gapMs } = packet;
   const paused = gapMs > PAUSE_MS + skippedMs;
   const intervalMs = paused ? TICK_MS + skippedMs : gapMs;
@@ -77,9 +78,15 @@ function takeFingers({ fingers, coder, stampMs }: ShownPlayer, intervalMs: numbe
     fingers[hand]?.add(coder.hands[hand]?.words ?? null, stampMs, intervalMs);
 }
 
-function takeUpStream(player: ShownPlayer, { coder, poses, heading }: NonNullable<RecordOf<'player'>['stream']>): void {
+function takeUpStream(
+  client: Client,
+  player: ShownPlayer,
+  { coder, frame, poses, heading }: NonNullable<RecordOf<'player'>['stream']>,
+): void {
+  measureFrom(client, player, frame);
   player.coder.restore(coder);
-  player.heading = player.newestHeading = unpackHeading(heading);
+  player.newestHeading = unpackHeading(heading);
+  player.heading = unpackHeading(heading, player.frame);
   takeFingers(player, 0);
   player.playout = new Playout();
   player.tickTimes.clear();
@@ -96,7 +103,24 @@ function startAt(player: ShownPlayer, slot: number, pose: Pose): void {
   const history = player.histories[slot] as History;
   history.clear();
   history.add(player.stampMs, pose, player.newestHeading, false);
-  copyPose(player.poses[slot] as MutablePose, pose);
+  poseToRoom(player.poses[slot] as MutablePose, player.frame ?? ROOM_FRAME, pose);
+}
+
+/** The samples that are still to be drawn move to the new frame, so that the player is drawn on without a jump. */
+function measureFrom({ scene }: Client, player: ShownPlayer, index: number | null): void {
+  if (index === (player.frame?.index ?? null)) return;
+  const before = player.frame ?? ROOM_FRAME;
+  const frame = index === null ? null : { ...newPose(scene.get(index) ?? undefined), index };
+  player.frame = frame;
+  const turn = headingOfFrame(before) - headingOfFrame(frame);
+  player.newestHeading += turn;
+  for (const history of player.histories) {
+    history.transform((pose) => {
+      pose.value += turn;
+      poseToRoom(pose, before, pose);
+      inFrame(pose, frame, pose);
+    });
+  }
 }
 
 function addPlayer(client: Client, number: number): ShownPlayer {
@@ -147,6 +171,7 @@ function addPlayer(client: Client, number: number): ShownPlayer {
     confirmed: PLAYER_FIELDS.initial(world),
     poses: Array.from(slots, () => newPose()),
     tracked: 0,
+    frame: null,
     histories: Array.from(slots, () => new History()),
     fingers: world.fingers ? [new RemoteFingers(), new RemoteFingers()] : [],
     tickTimes: new History(),

@@ -42,6 +42,12 @@ export class Body {
         if (rotation) rig.quaternion.fromArray(rotation);
         this.#jump(cause === 'teleport');
       }),
+      room.on('carried', ({ by, turn }) => {
+        rig.position.add(wish.fromArray(by));
+        rig.rotation.y += turn;
+        this.#velocity.applyAxisAngle(UP, turn);
+        this.#measure();
+      }),
       room.on('corrected', ({ position }) => {
         const before = rig.position.y;
         rig.position.fromArray(position).y -= camera.position.y;

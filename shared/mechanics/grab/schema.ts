@@ -18,6 +18,7 @@ import * as field from '../../world/fields.ts';
 const sighting = struct({
   source,
   object: nullable(index),
+  /** In the frame of the player's poses. */
   aim: nullable(struct({ origin: point, direction: vector(4096) })),
   /** The low bits of the room time that the player was seeing. */
   seenMs: bits(16),

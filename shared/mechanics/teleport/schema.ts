@@ -1,8 +1,9 @@
 import type { MechanicSchema } from '../../mechanic.ts';
-import { point, struct, type Values } from '../../wire/codecs.ts';
+import { index, point, struct, type Values } from '../../wire/codecs.ts';
 import { NEVER } from '../../world/limits.ts';
 
-const requests = { teleport: struct({ point }) };
+/** With a `frame`, the point is measured from that object, which may have moved on since the player saw it. */
+const requests = { teleport: struct({ point }, { frame: index }) };
 
 declare module '../../mechanic.ts' {
   interface Requests extends Values<typeof requests> {}

@@ -1,6 +1,7 @@
 import type { Room } from '../core.ts';
 import type { ServerMechanic } from '../mechanic.ts';
 import { createBodies } from './bodies/index.ts';
+import { Decks } from './decks/index.ts';
 import { Grips } from './grab/grips.ts';
 import { Handles } from './handles/handles.ts';
 import { createImpacts } from './impacts/impacts.ts';
@@ -30,6 +31,7 @@ export function createMechanics(room: Room) {
     zones: new Zones(room),
     strikes: new Strikes(room),
     bodies: createBodies(room),
+    decks: new Decks(room),
     private: createPrivate(room),
     questions: createQuestions(room),
     npcs: createNpcs(room, locks),

@@ -5,7 +5,7 @@ import { sweepEyes } from '../poses/eyes.ts';
 import type { LiveObject } from './live-object.ts';
 
 /** Every change of an object's pose goes through here, so that its children and the eyes it meets keep up. */
-function changePose(room: Room, object: LiveObject, change: () => void, jump = false): void {
+function changePose(room: Room, object: LiveObject, change: () => void, jump = false, mover = object): void {
   const sweeps = !jump && room.scene.solids.has(object) && room.world.limits.wallChecks;
   const before = sweeps ? newPlacement(object) : null;
   if (jump) {
@@ -19,8 +19,13 @@ function changePose(room: Room, object: LiveObject, change: () => void, jump = f
   }
   change();
   room.scene.moved(object);
-  if (before) for (const player of room.players.values()) sweepEyes(room.scene, player.head.position, object, before);
-  for (const child of object.children) followParent(room, child, jump);
+  for (const mechanic of room.mechanics) mechanic.afterMove?.(object, jump);
+  if (before) {
+    // Whoever moves with the mover is not run over by it.
+    for (const { head, frame } of room.players.values())
+      if (!room.scene.isWithin(frame, mover)) sweepEyes(room.scene, head.position, object, before);
+  }
+  for (const child of object.children) followParent(room, child, jump, mover);
 }
 
 export function moveObject(room: Room, object: LiveObject, to: Pose, jump = false): void {
@@ -28,11 +33,12 @@ export function moveObject(room: Room, object: LiveObject, to: Pose, jump = fals
   markDisplaced(room, object);
 }
 
-export function followParent(room: Room, object: LiveObject, jump = false): void {
+/** `mover` is the ancestor whose move this follows from. */
+export function followParent(room: Room, object: LiveObject, jump = false, mover = object): void {
   const { mount } = object;
   if (!mount) return;
   const wearer = mount.player === null ? undefined : room.players.get(mount.player);
-  changePose(room, object, () => followMount(object, room.scene, mount, wearer), jump);
+  changePose(room, object, () => followMount(object, room.scene, mount, wearer), jump, mover);
   if (mount.player !== null) markDisplaced(room, object);
 }
 

@@ -1,6 +1,7 @@
+import { vec3 } from 'gl-matrix';
 import { History, newSample } from '../../../shared/math/history.ts';
-import { newPlacement, type Placement } from '../../../shared/math/pose.ts';
-import { clamp } from '../../../shared/math/vectors.ts';
+import { carryPose, type MutablePose, newPlacement, type Placement } from '../../../shared/math/pose.ts';
+import { clamp, newQuat, newVec3, type ReadonlyVec3, type Vec3 } from '../../../shared/math/vectors.ts';
 import { FRAME_TIME_SPAN } from '../../../shared/wire/downstream.ts';
 import { TICK_MS } from '../../../shared/world/limits.ts';
 import type { RoomState } from '../state.ts';
@@ -60,6 +61,20 @@ export class Rewind {
     return newPlacement({ position: pose.position, rotation: pose.rotation, scale: object.scale });
   }
 
+  /** Carries a pose along with a frame, from where that was at one time to where it was at another, or is now. */
+  carry<Carried extends MutablePose>(pose: Carried, frame: LiveObject | null, fromMs: number, toMs?: number): Carried {
+    if (frame)
+      carryPose(pose, this.placementAt(frame, fromMs), toMs === undefined ? frame : this.placementAt(frame, toMs));
+    return pose;
+  }
+
+  /** How fast a point that moves with a frame went in the last tick. */
+  velocityAt(frame: LiveObject | null, point: ReadonlyVec3): Vec3 {
+    const { tickMs } = this.#room;
+    const { position } = this.carry({ position: newVec3(point), rotation: newQuat() }, frame, tickMs, tickMs - TICK_MS);
+    return vec3.scale(position, vec3.subtract(position, point, position), 1000 / TICK_MS) as Vec3;
+  }
+
   /** The places where a player may have been seeing an object, the likeliest first. */
   seen(
     object: LiveObject,
@@ -71,18 +86,23 @@ export class Rewind {
     const root = scene.rootOf(scene.get(object.ride?.carrier) ?? object);
     const carrier = root.claim?.grips.length || root.mount?.player ? root.claim?.player : undefined;
     const ownView = carrier === player && root.kind.pullForce === 0;
-    if (!history || ownView) return [newPlacement(object)];
+    // A player who moves with something saw everything from where that then was.
+    const frame = this.#room.players.get(player)?.frame ?? null;
+    if (!(history || frame) || ownView) return [newPlacement(object)];
 
     const earliestMs = nowMs - world.limits.maxRewindMs;
     const behindMs =
       ((((Math.round(nowMs) - seenMs) % FRAME_TIME_SPAN) + FRAME_TIME_SPAN * 1.5) % FRAME_TIME_SPAN) -
       FRAME_TIME_SPAN / 2;
     const timeMs = clamp(sinceRelease ? object.releasedMs + seenMs : nowMs - behindMs, earliestMs, nowMs);
-    const poses = [history.read(newSample(), { timeMs }, awake.has(root) ? TICK_MS : 0)];
+    if (!history) return [this.carry(newPlacement(object), frame, timeMs)];
+    const poses = [{ ...history.read(newSample(), { timeMs }, awake.has(root) ? TICK_MS : 0), timeMs }];
     // What a hand carries is drawn on that player's own time line, which the request does not give.
     const recent =
       carrier === undefined ? [] : history.since(Math.max(earliestMs, timeMs - MAX_HAND_DELAY_MS)).reverse();
-    const seen = [...poses, ...recent].map((pose) => newPlacement({ ...pose, scale: object.scale }));
+    const seen = [...poses, ...recent].map((pose) =>
+      this.carry(newPlacement({ ...pose, scale: object.scale }), frame, pose.timeMs),
+    );
     return carrier === undefined && !object.kind.joint ? seen : [...seen, newPlacement(object)];
   }
 }

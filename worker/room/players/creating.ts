@@ -115,6 +115,7 @@ export function createPlayer(room: Room, row: PlayerRow, rotation = newQuat()): 
     heading: headingOf(rotation),
     floor: newVec3(row.floor),
     sources,
+    frame: null,
     stamps: new Stamps(nowMs),
     stream: new PlayerStream(),
     stillness: new Stillness(),

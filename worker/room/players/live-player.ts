@@ -53,6 +53,8 @@ export interface LivePlayer extends ScenePlayer, PlayerState, DataHolder {
   heading: number;
   readonly floor: Vec3;
   readonly sources: readonly LiveSource[];
+  /** The object that the player moves with. Their poses travel in its frame, but are kept here in the room's. */
+  frame: LiveObject | null;
   readonly stamps: Stamps;
   readonly stream: PlayerStream;
   readonly stillness: Stillness;

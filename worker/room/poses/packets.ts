@@ -1,7 +1,7 @@
 import { quat, vec3 } from 'gl-matrix';
 import type { ReleaseReason } from '../../../shared/api/reasons.ts';
 import { headingOf, unpackHeading } from '../../../shared/math/heading.ts';
-import { copyPose, type Pose } from '../../../shared/math/pose.ts';
+import { copyPose, type Pose, poseToRoom } from '../../../shared/math/pose.ts';
 import { newVec3 } from '../../../shared/math/vectors.ts';
 import { judgeSample } from '../../../shared/scene/samples.ts';
 import { isWalledOff, NOBODY } from '../../../shared/scene/sight.ts';
@@ -33,11 +33,14 @@ export function takePacket(
     (acting !== null && !hasSlot(packet.active, acting));
   if (invalid) return 'invalid';
   for (const source of player.sources) if (hasSlot(packet.active, source.index)) source.contactMs = room.nowMs;
-  if (packet.epoch !== player.epoch) return 'stale';
+  const frame = room.scene.get(packet.frame);
+  if (packet.epoch !== player.epoch || (packet.frame !== null && !frame)) return 'stale';
+  for (const mechanic of room.mechanics) mechanic.onPacket?.(player, packet);
+  if (frame) for (const pose of packet.poses) poseToRoom(pose, frame, pose);
 
   if (hasSlot(packet.tracked, HEAD)) takeHead(room, player, packet.poses[HEAD] as Pose, passedMs);
   // An NPC has no client to guess at its body, so that turns with its head.
-  player.heading = player.npcKey === null ? unpackHeading(packet.heading) : headingOf(player.head.rotation);
+  player.heading = player.npcKey === null ? unpackHeading(packet.heading, frame) : headingOf(player.head.rotation);
   for (const source of player.sources) takeSample(room, player, source, packet);
   if (room.world.fingers) player.stream.takeFingers(packet);
   posesChanged(room, player, packet.jumped);

@@ -1,10 +1,13 @@
 import { quat, vec3 } from 'gl-matrix';
 import { packHeading } from '../../../shared/math/heading.ts';
-import type { MutablePose, Pose } from '../../../shared/math/pose.ts';
+import { copyPose, inFrame, type MutablePose, newPose, type Pose } from '../../../shared/math/pose.ts';
 import type { ReadonlyQuat } from '../../../shared/math/vectors.ts';
 import { BitWriter } from '../../../shared/wire/bits.ts';
 import type { RecordOf } from '../../../shared/wire/downstream.ts';
 import { HEAD, hasSlot, newPacket, type Packet, PacketCoder } from '../../../shared/wire/packets.ts';
+import { roundPose } from '../../../shared/wire/track.ts';
+
+const next = newPose();
 
 type WirePose = Pose & { readonly wireRotation: ReadonlyQuat };
 
@@ -13,6 +16,7 @@ interface Posed {
   readonly head: WirePose;
   readonly heading: number;
   readonly sources: readonly (WirePose & { readonly index: number; readonly present: boolean })[];
+  readonly frame: (Pose & { readonly index: number }) | null;
   readonly stamps: { readonly nowMs: number };
 }
 
@@ -55,15 +59,22 @@ export class PlayerStream {
   /** Returns whether there was anything new. */
   encode(player: Posed): boolean {
     const packet = this.#packet;
-    const { tracked, heading } = packet;
+    const { tracked, heading, frame } = packet;
     let fresh = false;
     if (this.pending) {
       packet.tracked = 0;
-      for (const source of player.sources) if (source.present && this.#fill(source.index, source)) fresh = true;
+      packet.frame = player.frame?.index ?? null;
+      fresh = packet.frame !== frame;
+      for (const source of player.sources)
+        if (source.present && this.#fill(source.index, source, player.frame)) fresh = true;
       packet.active = packet.tracked;
-      packet.heading = packHeading(player.heading);
+      packet.heading = packHeading(player.heading, player.frame);
       fresh ||= packet.heading !== heading;
-      fresh = this.#fill(HEAD, player.head) || fresh || packet.tracked !== tracked || this.#coder.owesFingers(packet);
+      fresh =
+        this.#fill(HEAD, player.head, player.frame) ||
+        fresh ||
+        packet.tracked !== tracked ||
+        this.#coder.owesFingers(packet);
     }
     this.pending = false;
     this.bits.clear().writeFlag(fresh);
@@ -80,19 +91,25 @@ export class PlayerStream {
 
   /** For a client that takes the stream up from here. */
   describe(player: Posed): NonNullable<RecordOf<'player'>['stream']> {
+    const { head, sources, frame } = player;
+    const poses = [head, ...sources.map((source) => (source.present ? source : null))];
     return {
       coder: this.#coder.save(),
-      heading: packHeading(player.heading),
-      poses: [player.head, ...player.sources.map((source) => (source.present ? source : null))],
+      heading: packHeading(player.heading, frame),
+      frame: frame?.index ?? null,
+      poses: poses.map((pose) => pose && inFrame(newPose(), frame, pose)),
     };
   }
 
   /** Returns whether it differs from what was last sent. */
-  #fill(slot: number, from: WirePose): boolean {
+  #fill(slot: number, from: WirePose, frame: Pose | null): boolean {
     const pose = this.#packet.poses[slot] as MutablePose;
-    const same = vec3.exactEquals(pose.position, from.position) && quat.exactEquals(pose.rotation, from.wireRotation);
-    vec3.copy(pose.position, from.position);
-    quat.copy(pose.rotation, from.wireRotation);
+    vec3.copy(next.position, from.position);
+    quat.copy(next.rotation, from.wireRotation);
+    // Being carried leaves rounding errors, which must not pass for movement.
+    if (frame) roundPose(inFrame(next, frame, next));
+    const same = vec3.exactEquals(pose.position, next.position) && quat.exactEquals(pose.rotation, next.rotation);
+    copyPose(pose, next);
     this.#packet.tracked |= 1 << slot;
     return !same;
   }

@@ -1,6 +1,6 @@
 import { vec3 } from 'gl-matrix';
 import type { Answer } from '../../../../shared/api/reasons.ts';
-import { newPlacement } from '../../../../shared/math/pose.ts';
+import { newPlacement, rayToLocal } from '../../../../shared/math/pose.ts';
 import { type Attempt, checkGrab, checkInteract } from '../../../../shared/mechanics/grab/check.ts';
 import { claimWithGrip } from '../../../../shared/mechanics/grab/claims.ts';
 import { newContact, pointsAt, touches } from '../../../../shared/mechanics/grab/reach.ts';
@@ -98,7 +98,7 @@ function begin(
     sighting: {
       source: source.index,
       object: object?.index ?? null,
-      aim,
+      aim: aim && me.frame ? rayToLocal(me.frame, aim) : aim,
       seenMs: flight ? wireTime(flight.timeMs) : seenTime(client, object),
       sinceRelease: !!flight,
     },

@@ -55,7 +55,8 @@ export class Balls implements PoseDriver<BallPose> {
 
   causeOf(ball: ShownObject, attachment: Attachment): BallPose | null {
     if (!ball.kind.isBall) return null;
-    if (ball.forecast && canFly(ball)) {
+    // A path is in the room's frame, and a throw from something that moves is not.
+    if (ball.forecast && canFly(ball) && !this.#isCarried()) {
       // This player has thrown it. A path does better than a forecast, which stops at the first thing that it meets.
       const { pose, velocity } = ball.forecast;
       this.of(ball).launch(copyState({ ...velocity, position: pose.position }), null, 0, this.lagMs - TICK_MS / 2);
@@ -72,6 +73,12 @@ export class Balls implements PoseDriver<BallPose> {
   place: PoseDriver<BallPose>['place'] = (out, _ball, pose) => {
     if (!pose.jumped) copyPose(out, pose);
   };
+
+  #isCarried(): boolean {
+    const { me, scene, moving } = this.#client;
+    const frame = scene.get(me.frame?.index);
+    return frame !== null && (moving.has(frame) || moving.has(scene.rootOf(frame)));
+  }
 
   #receivers(ball: ShownObject, by: number | null): Receiver[] {
     const client = this.#client;

@@ -1,4 +1,5 @@
 import type { Answer } from '../../../../shared/api/reasons.ts';
+import { pointToLocal } from '../../../../shared/math/pose.ts';
 import { isFiniteVector, type Numbers, newVec3 } from '../../../../shared/math/vectors.ts';
 import { checkTeleport } from '../../../../shared/mechanics/teleport/check.ts';
 import type { Client } from '../../core.ts';
@@ -16,5 +17,7 @@ function teleport(client: Client, to: Numbers): Promise<Answer> {
   const point = newVec3(to);
   const checked = checkTeleport(scene, me, point, prediction.sinceLastMs('teleport'));
   if (typeof checked === 'string' && client.checks) return prediction.refuse(intent, checked);
-  return prediction.submit(intent, { type: 'teleport', point });
+  const frame = client.mechanics.find((mechanic) => mechanic.frameAt)?.frameAt?.(point);
+  if (frame) pointToLocal(point, frame, point);
+  return prediction.submit(intent, { type: 'teleport', point, frame: frame?.index });
 }

@@ -1,6 +1,6 @@
 import { vec3 } from 'gl-matrix';
 import { newPlacement, type Placement, pointToRoom } from '../../../../shared/math/pose.ts';
-import { newVec3 } from '../../../../shared/math/vectors.ts';
+import { newQuat, newVec3, type Vec3 } from '../../../../shared/math/vectors.ts';
 import type { Part } from '../../../../shared/mechanics/bodies/parts.ts';
 import { isWalledOff } from '../../../../shared/scene/sight.ts';
 import { isHeld } from '../../../../shared/scene/state.ts';
@@ -122,8 +122,15 @@ export class Hits {
     const { object, root, by, timeMs } = leg;
     if (player.gone || player.awayUntilMs !== null) return;
     const trail = this.#lag.trailOf(player);
-    const after = trail.eyesAt(poseMs);
-    const before = trail.jumpedAround(poseMs) ? after : trail.eyesAt(poseMs - TICK_MS);
+    // A flight is seen together with the decks. A swing is made on the swinger's deck as that is now.
+    const decksMs = flies ? timeMs : this.#lag.timeOfPoses(by as LivePlayer, null);
+    const eyesAt = (agoMs: number): Vec3 => {
+      const position = trail.eyesAt(poseMs - agoMs, decksMs - agoMs, room.rewind);
+      const frame = flies ? null : (by as LivePlayer).frame;
+      return room.rewind.carry({ position, rotation: newQuat() }, frame, decksMs - agoMs, timeMs - agoMs).position;
+    };
+    const after = eyesAt(0);
+    const before = trail.jumpedAround(poseMs) ? after : eyesAt(TICK_MS);
     const contact = firstContact(leg, this.#parts, before, after);
     if (!contact || this.#isThroughWall(leg, contact)) return;
 
@@ -144,7 +151,7 @@ export class Hits {
     if (!flies) return;
     this.#endedMs.set(root, room.tickMs);
     if (isFree(root) && object === root && timeMs > (this.#jumpedMs.get(root) ?? -Infinity))
-      this.#bounce(root, contact);
+      this.#bounce(leg, contact, player.frame);
   }
 
   /** A body is wider than the gap that eyes keep from a wall, and a held thing can poke through one. */
@@ -155,12 +162,14 @@ export class Hits {
   }
 
   /** It has flown on while the verdict was awaited, so it is put back where it hit. */
-  #bounce(object: LiveObject, { at, normal, travel }: Contact): void {
+  #bounce({ object, timeMs }: Leg, { at, normal, travel, share }: Contact, frame: LiveObject | null): void {
     const room = this.#room;
-    const inwards = Math.min(0, vec3.dot(travel, normal));
-    moveObject(room, object, at, true);
-    vec3.scaleAndAdd(object.linear, travel, normal, -inwards * (1 + (object.kind.body?.restitution ?? 0)));
-    vec3.scale(object.linear, object.linear, SOFTNESS / TICK_S);
+    moveObject(room, object, room.rewind.carry(at, frame, timeMs - (1 - share) * TICK_MS), true);
+    const carried = room.rewind.velocityAt(frame, at.position);
+    const relative = vec3.scaleAndAdd(newVec3(), vec3.negate(newVec3(), carried), travel, 1 / TICK_S);
+    const inwards = Math.min(0, vec3.dot(relative, normal));
+    vec3.scaleAndAdd(relative, relative, normal, -inwards * (1 + (object.kind.body?.restitution ?? 0)));
+    vec3.scaleAndAdd(object.linear, carried, relative, SOFTNESS);
     announcePose(room, object, true);
     room.simulation.loosen(object);
   }

@@ -31,7 +31,10 @@ export function createBodies(room: Room): ServerMechanic & { tick(): void } {
       const targets = [...(hits ? players.values() : [])]
         .filter((other) => other !== shooter && other.awayUntilMs === null)
         .map((other): [ServerPlayer, ReadonlyVec3] => [other.view, lag.claimedEyes(shooter, other)]);
-      return castShot({ scene, shooter: number, parts, targets, displaced: lag.claimedObjects(shooter) }, shot);
+      return castShot(
+        { scene, shooter: number, parts, targets, displaced: lag.claimedObjects(shooter) },
+        { ...shot, ...lag.claimedRay(shooter, shot) },
+      );
     },
   };
 

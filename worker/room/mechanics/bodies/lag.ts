@@ -1,5 +1,6 @@
-import type { Placement } from '../../../../shared/math/pose.ts';
-import { clamp, type Vec3 } from '../../../../shared/math/vectors.ts';
+import { vec3 } from 'gl-matrix';
+import { carryPose, type Placement, type Ray } from '../../../../shared/math/pose.ts';
+import { clamp, newQuat, newVec3, type Vec3 } from '../../../../shared/math/vectors.ts';
 import { isHeld } from '../../../../shared/scene/state.ts';
 import { msBefore } from '../../../../shared/wire/downstream.ts';
 import type { Sighting } from '../../../../shared/wire/upstream.ts';
@@ -66,7 +67,21 @@ export class Lag {
   }
 
   claimedEyes(viewer: LivePlayer, target: LivePlayer): Vec3 {
-    return viewer.connection ? this.trailOf(target).eyesAt(this.claimedTime(viewer, target)) : target.head.position;
+    if (!viewer.connection) return target.head.position;
+    return this.trailOf(target).eyesAt(
+      this.claimedTime(viewer, target),
+      this.claimedTime(viewer, null),
+      this.#room.rewind,
+    );
+  }
+
+  /** The room has a rider on the deck as it is now. This takes a ray of theirs back to where they saw the deck. */
+  claimedRay(viewer: LivePlayer, { origin, direction }: Ray): Ray {
+    const { frame, connection } = viewer;
+    if (!frame || !connection) return { origin, direction };
+    const seen = { position: newVec3(origin), rotation: newQuat() };
+    carryPose(seen, frame, this.#room.rewind.placementAt(frame, this.claimedTime(viewer, null)));
+    return { origin: seen.position, direction: vec3.transformQuat(newVec3(), direction, seen.rotation) as Vec3 };
   }
 
   /** Where the viewer says they are drawing each object that has moved lately. */
@@ -75,7 +90,10 @@ export class Lag {
     const placed = new Map<LiveObject, Placement>();
     for (const object of viewer.connection ? rewind.recent : []) {
       const holder = this.#holderOf(object);
-      if (holder !== viewer) placed.set(object, rewind.placementAt(object, this.claimedTime(viewer, holder)));
+      if (holder === viewer) continue;
+      const timeMs = this.claimedTime(viewer, holder);
+      const placement = rewind.placementAt(object, timeMs);
+      placed.set(object, rewind.carry(placement, holder?.frame ?? null, timeMs, this.claimedTime(viewer, null)));
     }
     return placed;
   }

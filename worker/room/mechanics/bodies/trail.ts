@@ -1,7 +1,10 @@
 import { History, newSample } from '../../../../shared/math/history.ts';
+import { inFrame, newPose, pointToRoom, poseToRoom, ROOM_FRAME } from '../../../../shared/math/pose.ts';
 import type { Vec3 } from '../../../../shared/math/vectors.ts';
 import { PAUSE_MS } from '../../../../shared/wire/downstream.ts';
 import { TICK_MS } from '../../../../shared/world/limits.ts';
+import type { LiveObject } from '../../objects/live-object.ts';
+import type { Rewind } from '../../objects/rewind.ts';
 import type { LivePlayer } from '../../players/live-player.ts';
 
 /** Clients draw a player late for this long after a gap in their poses. */
@@ -11,6 +14,8 @@ const GAP_MEMORY_MS = 3000;
 export class Trail {
   readonly #player: LivePlayer;
   readonly #history = new History();
+  /** What the samples are measured from. */
+  #frame: LiveObject | null;
   #recordedMs = -Infinity;
   #jumpedMs = -Infinity;
   #gap = { lengthMs: TICK_MS, untilMs: 0 };
@@ -19,7 +24,8 @@ export class Trail {
 
   constructor(player: LivePlayer, tickMs: number) {
     this.#player = player;
-    this.#history.add(tickMs - TICK_MS, player.head, 0, false);
+    this.#frame = player.frame;
+    this.#history.add(tickMs - TICK_MS, inFrame(newPose(), player.frame, player.head), 0, false);
   }
 
   changed(jumped: boolean): void {
@@ -27,11 +33,19 @@ export class Trail {
   }
 
   record(tickMs: number): void {
+    const { frame, head } = this.#player;
+    if (frame !== this.#frame) {
+      this.#history.transform((pose) => {
+        poseToRoom(pose, this.#frame ?? ROOM_FRAME, pose);
+        inFrame(pose, frame, pose);
+      });
+      this.#frame = frame;
+    }
     if (!this.#change) return;
     const lengthMs = tickMs - this.#recordedMs;
     if (lengthMs > PAUSE_MS) this.#history.restUntil(tickMs - TICK_MS);
     else if (lengthMs > this.gapMs(tickMs) - 1) this.#gap = { lengthMs, untilMs: tickMs + GAP_MEMORY_MS };
-    this.#history.add(tickMs, this.#player.head, 0, this.#change === 'jumped');
+    this.#history.add(tickMs, inFrame(newPose(), frame, head), 0, this.#change === 'jumped');
     this.#recordedMs = tickMs;
     if (this.#change === 'jumped') this.#jumpedMs = tickMs;
     this.#change = null;
@@ -47,7 +61,9 @@ export class Trail {
     return this.#jumpedMs > timeMs - TICK_MS - 1 && this.#jumpedMs <= timeMs + 1;
   }
 
-  eyesAt(timeMs: number): Vec3 {
-    return this.#history.read(newSample(), { timeMs }).position;
+  /** A rider is drawn on their deck, which is drawn with the objects, at `objectsMs`. */
+  eyesAt(timeMs: number, objectsMs: number, rewind: Rewind): Vec3 {
+    const { position } = this.#history.read(newSample(), { timeMs });
+    return this.#frame ? pointToRoom(position, rewind.placementAt(this.#frame, objectsMs), position) : position;
   }
 }

@@ -194,7 +194,10 @@ export class Grips implements ServerMechanic {
       this.#take(player, object);
       room.rules.notify('onGrab', eventOf(begun[0]));
     } else if (!isHeld(object) && isHeld({ claim: before })) {
-      const thrown = release?.thrown ?? noVelocity();
+      const { linear, angular } = release?.thrown ?? noVelocity();
+      const thrown = { linear: newVec3(linear), angular };
+      // A throw is measured, and limited, against what the player moves with.
+      if (object.kind.falls) vec3.add(thrown.linear, linear, room.rewind.velocityAt(player.frame, object.position));
       this.#leave(object, thrown);
       room.rules.notify('onRelease', { ...eventOf(ended[0]), reason, ...thrown });
     } else if (isHeld(object) && ended.length + begun.length > 0) {

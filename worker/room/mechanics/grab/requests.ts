@@ -1,8 +1,8 @@
 import { vec3 } from 'gl-matrix';
 import { cancelledAs, type Refusal, type ReleaseReason } from '../../../../shared/api/reasons.ts';
 import type { RuleEvents } from '../../../../shared/api/rules.ts';
-import type { Ray } from '../../../../shared/math/pose.ts';
-import { newVec3, type ReadonlyVec3, type Vec3 } from '../../../../shared/math/vectors.ts';
+import { type Pose, pointToRoom, type Ray, ROOM_FRAME } from '../../../../shared/math/pose.ts';
+import { newVec3, type Vec3 } from '../../../../shared/math/vectors.ts';
 import { type Attempt, checkGrab, checkInteract, type Reached } from '../../../../shared/mechanics/grab/check.ts';
 import { claimWithGrip } from '../../../../shared/mechanics/grab/claims.ts';
 import { REACH_TOLERANCE } from '../../../../shared/mechanics/grab/reach.ts';
@@ -125,15 +125,20 @@ function attemptOf(
     number,
     sinceLastMs: player.stamps.nowMs - source.lastRequestMs,
     hasPose: packet === 'taken',
-    aim: request.aim && unitRay(request.aim.origin, request.aim.direction),
+    aim: request.aim && aimIn(player.frame ?? ROOM_FRAME, request.aim),
     seen: object ? room.rewind.seen(object, player.number, request) : [],
     tolerance: REACH_TOLERANCE,
     isShielded: (reached) => !!object && isShielded(room, player.head.position, source.position, object, reached),
   };
 }
 
-function unitRay(origin: ReadonlyVec3, direction: ReadonlyVec3): Ray | null {
-  return vec3.length(direction) < 0.5 ? null : { origin, direction: vec3.normalize(newVec3(), direction) as Vec3 };
+function aimIn(frame: Pose, { origin, direction }: Ray): Ray | null {
+  if (vec3.length(direction) < 0.5) return null;
+  const unit = vec3.normalize(newVec3(), direction) as Vec3;
+  return {
+    origin: pointToRoom(newVec3(), frame, origin),
+    direction: vec3.transformQuat(unit, unit, frame.rotation) as Vec3,
+  };
 }
 
 /** Returns the stamp that the cooldown ran from before. */

@@ -81,8 +81,8 @@ export class NpcClient {
   #nextPacket(): Packet {
     const player = this.#player;
     const packet = this.#packet;
-    // After a teleport, or in a room that has just woken, the standing poses are the ones that the room has.
-    if (packet.active === 0 || packet.epoch !== player.epoch) {
+    // After a teleport, on a deck, or in a room that has just woken, the standing poses are the ones that the room has.
+    if (packet.active === 0 || packet.epoch !== player.epoch || player.frame) {
       packet.tracked = 1 << HEAD;
       this.#aims.length = 0;
       copyPose(packet.poses[HEAD] as MutablePose, player.head);

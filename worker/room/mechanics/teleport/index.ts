@@ -1,17 +1,23 @@
-import type { Vec3 } from '../../../../shared/math/vectors.ts';
+import { pointToRoom, ROOM_FRAME } from '../../../../shared/math/pose.ts';
+import { newVec3, type Vec3 } from '../../../../shared/math/vectors.ts';
 import { checkTeleport } from '../../../../shared/mechanics/teleport/check.ts';
 import type { Room } from '../../core.ts';
 import type { RequestHandler, ServerMechanic } from '../../mechanic.ts';
 import { jumpTo } from '../../poses/teleport.ts';
 
 export function createTeleport(room: Room): ServerMechanic {
-  const teleport: RequestHandler<'teleport', Vec3> = {
-    check: ({ player, request }) =>
-      checkTeleport(room.scene, player, request.point, player.stamps.nowMs - player.teleportedMs),
-    allowed: ({ player, request }) => room.rules.ask('canTeleport', { player: player.view, position: request.point }),
-    apply({ player, request }, eyes): undefined {
+  const teleport: RequestHandler<'teleport', { position: Vec3; eyes: Vec3 }> = {
+    check({ player, request }) {
+      const frame = request.frame === undefined ? ROOM_FRAME : room.scene.get(request.frame);
+      if (!frame) return 'NotReachable';
+      const position = pointToRoom(newVec3(), frame, request.point);
+      const eyes = checkTeleport(room.scene, player, position, player.stamps.nowMs - player.teleportedMs);
+      return typeof eyes === 'string' ? eyes : { position, eyes };
+    },
+    allowed: ({ player }, { position }) => room.rules.ask('canTeleport', { player: player.view, position }),
+    apply({ player }, { position, eyes }): undefined {
       player.teleportedMs = player.stamps.nowMs;
-      jumpTo(room, player, { position: request.point, rotation: null }, eyes);
+      jumpTo(room, player, { position, rotation: null }, eyes);
     },
   };
 

@@ -1,0 +1,37 @@
+import { vec3 } from 'gl-matrix';
+import { newVec3, type ReadonlyVec3, UP, type Vec3 } from '../../math/vectors.ts';
+import type { Scene } from '../../scene/scene.ts';
+import { type Block, firstSolid, NOBODY, newBlock } from '../../scene/sight.ts';
+import { isHeld, type SceneObject } from '../../scene/state.ts';
+
+// A deck is an object whose kind `carries` players.
+
+/** A deck that is nearer to the eyes than this is being leant over, and one that is further is not yet underfoot. */
+const MIN_DEPTH = 0.7;
+export const MAX_DEPTH = 2.3;
+
+const below = newVec3();
+const unused = newBlock();
+
+/**
+ * The deck under these eyes, or the one that the solid under them is attached to. `ground` is left with that solid's
+ * surface. Someone who is already on `current` may crouch as low as they like.
+ */
+export function deckUnder<Item extends SceneObject>(
+  scene: Scene<Item>,
+  player: number,
+  eyes: ReadonlyVec3,
+  current: Item | null,
+  ground: Block = unused,
+): Item | null {
+  let deck = firstSolid(scene, eyes, vec3.scaleAndAdd(below, eyes, UP, -MAX_DEPTH) as Vec3, NOBODY, null, ground);
+  while (deck && !deck.kind.carries) deck = scene.parentOf(deck);
+  return deck && canCarry(scene, deck, player) && (deck === current || ground.distance >= MIN_DEPTH) ? deck : null;
+}
+
+/** A deck that followed its rider's hand would carry that hand on, and so run away. */
+export function canCarry(scene: Scene, deck: SceneObject, player: number): boolean {
+  for (let part: SceneObject | null = deck; part; part = scene.parentOf(part))
+    if (part.mount?.player === player || (isHeld(part) && part.claim?.player === player)) return false;
+  return deck.kind.carries && scene.get(deck.index) === deck;
+}
