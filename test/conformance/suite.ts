@@ -1,4 +1,5 @@
 import { describe, expect, test } from 'vitest';
+import { tamper } from '../scenarios/strikes/tamper.ts';
 import { at, expectNear, refused, yaw } from '../scenarios/support.ts';
 import { world } from './game.ts';
 import type { Stage } from './stage.ts';
@@ -184,6 +185,25 @@ export function conformance(open: () => Promise<Stage>) {
       await everyone((client) => expect(client.objects.get('lamp').heldBy).toBe(cat.me.id));
       await everyone((client) => expect(locks(client)).toEqual(['lamp', 'lamp', null]));
     });
+  });
+
+  test('a strike counts once, however often it is sent, and everyone sees the ball fly and score', async () => {
+    const { ann, bob, everyone, grab, log, until } = await meet();
+    expect(await grab(bob, 'bat')).toEqual(ok('bat'));
+    const answers = tamper(bob, (strike) => [strike, strike]);
+    const [annHeard, bobHeard] = [ann, bob].map((client) => log(client, 'struck', 'entered'));
+    // Two frames with times of their own make a swing of 2 m/s, however busy the machine is.
+    for (const timeMs of [0, 50]) {
+      bob.setPose({ head: HEAD, right: at([0.8, 1.2 + timeMs / 500, 0.6]) }, { timeMs });
+      bob.update();
+    }
+    expectNear(bob.objects.get('ball').velocity.linear, [0, 3, 0]);
+    await until(() => expect(answers).toEqual(['ok', 'Cooldown']));
+    await everyone((client) => expectNear(client.objects.get('ball').velocity.linear, [0, 3, 0]));
+    await until(() => {
+      for (const heard of [annHeard, bobHeard]) expect(heard.filter(({ zone }) => zone === 'goal')).toHaveLength(1);
+    });
+    expect(bobHeard[0]).toMatchObject({ name: 'struck', object: 'ball', bat: 'bat', player: bob.me.id });
   });
 
   test('leaving ends a grip, a use and a lock', async () => {

@@ -2,6 +2,7 @@ import type { Room } from '../../../client-sdk/index.ts';
 import type { Answer, RoomObject } from '../../../shared/index.ts';
 import type { Dice } from './dice.ts';
 import type { Yard } from './game.ts';
+import { watchStrikes } from './strikes.ts';
 
 type Triple = [number, number, number];
 type Side = 'left' | 'right';
@@ -39,6 +40,7 @@ export class Bot {
     this.honest = honest;
     this.#dice = dice;
     this.#track = track;
+    watchStrikes(room as never, honest, dice, (answer) => track('strike', answer));
     room.on('moved', ({ position: [x, y, z] }) => this.#standAt([x, y + 1.6, z]));
     room.on('corrected', ({ position }) => this.#standAt([...position]));
   }
@@ -81,6 +83,7 @@ export class Bot {
     if (!this.honest && dice.chance(0.5)) return this.#cheat();
     const offered = this.#objects().find(({ offeredTo, heldBy }) => offeredTo && heldBy !== this.room.me.id);
     if (offered && dice.chance(0.7)) return this.#carry(offered);
+    if (dice.chance(0.15)) return this.#strike(this.#any('bat'), this.#any('ball'));
     const roll = dice.next();
     if (roll < 0.45) return this.#carry(dice.pick(this.#objects().filter(({ grabbable }) => grabbable)));
     if (roll < 0.62) return this.#press(this.#any('mint', dice.chance(0.3) ? 'coin' : 'mint'));
@@ -138,6 +141,22 @@ export class Bot {
       if (dice.chance(0.9))
         this.#track('release', this.room.hands[side].release(dice.chance(0.4) ? { linear } : undefined));
     }
+  }
+
+  /** Takes a bat, and swings it from side to side through the ball for as long as it can keep up. */
+  *#strike(bat: RoomObject<Yard>, ball: RoomObject<Yard>): Plan {
+    const hand = this.room.hands.right;
+    this.#reaching.right = () => bat.position;
+    yield* this.#goTo(bat);
+    if (hand.held) this.#track('release', hand.cancel());
+    this.#track('grab', hand.grab(bat.id));
+    for (let swings = 0; swings < 6 && hand.held; swings++) {
+      const beyond = swings % 2 === 0 ? 0.3 : -0.3;
+      this.#reaching.right = () => [ball.position[0], Math.max(0.16, ball.position[1]), ball.position[2] + beyond];
+      yield* this.#goTo(ball);
+    }
+    this.#reaching.right = null;
+    this.#track('release', hand.release());
   }
 
   *#press(object: RoomObject<Yard>): Plan {

@@ -1,5 +1,6 @@
 import type { Room } from '../../../client-sdk/index.ts';
 import { box, defineRules, defineWorld, type Rules, type ServerRoom, sphere } from '../../../shared/index.ts';
+import { auditStrike } from './strikes.ts';
 
 export const MAX_COINS = 6;
 const MARKED = { private: { mark: '' }, showToHolder: true } as const;
@@ -9,7 +10,13 @@ export const world = defineWorld({
   kinds: {
     floor: { shape: box(12, 0.2, 12) },
     wall: { shape: box(1.5, 2.5, 0.1) },
-    ball: { shape: sphere(0.08), body: { mass: 0.2, damping: 4 }, ...MARKED, grab: {}, target: {} },
+    ball: {
+      shape: sphere(0.08),
+      body: { mass: 0.2, damping: 4, drag: 0.05, magnus: 0.002 },
+      ...MARKED,
+      grab: {},
+      target: {},
+    },
     crate: { shape: box(0.3, 0.3, 0.3), body: { mass: 3 }, grab: { hands: 2, mode: 'physics' } },
     tray: {
       shape: box(0.3, 0.05, 0.3),
@@ -42,6 +49,7 @@ export const world = defineWorld({
       solid: false,
       sockets: { top: { position: [0, 0.12, 0], radius: 0.8, sendBack: true, accepts: ['ball', 'coin'] } },
     },
+    bat: { shape: box(0.3, 0.3, 0.03), grab: { points: { middle: {} } }, strike: { hits: ['ball'] } },
     drone: { shape: sphere(0.3), solid: false, target: {} },
     pen: { shape: box(2, 1.5, 1.2), zone: {}, data: { count: 0 } },
     halo: { shape: sphere(0.5), zone: { tags: ['ball', 'coin'] }, data: { count: 0 } },
@@ -58,6 +66,8 @@ export const world = defineWorld({
     lever: { kind: 'lever', position: [1.5, 1.2, 0] },
     lamp: { kind: 'lamp', position: [-0.5, 1.3, -1.2] },
     shelf: { kind: 'shelf', position: [-0.6, 1.2, -0.1] },
+    bat1: { kind: 'bat', position: [0.6, 1.2, 0.4] },
+    bat2: { kind: 'bat', position: [-0.8, 1.2, 0.6] },
     drone: { kind: 'drone', position: [2, 2, -4] },
     pen: { kind: 'pen', position: [0, 0.7, -0.9] },
     halo: { kind: 'halo', parent: 'tray', position: [0, 0, 0] },
@@ -125,6 +135,7 @@ export function gameRules(audit: (room: ServerRoom<Yard>) => void, ticks: boolea
       },
     },
     canAttach: (_room, { object, parent }) => parent?.id !== 'shelf' || object.id === 'red',
+    onStrike: (_room, event) => auditStrike(event as never),
     onGrab: audit,
     onGripEnd: audit,
     onRest: audit,

@@ -30,12 +30,15 @@ type Context = RequestContext<'strike'>;
 export function strikeHandler(room: Room, flights: Flights): Required<RequestHandler<'strike', Plan>> {
   /** The ball as the room had it at the moment that the request names. */
   function rewind({ player, request }: Context, ball: LiveObject, bat: LiveObject): [BallState, number] | Refusal {
-    if (request.flight === null) return flights.current(ball)?.bat ? 'Claimed' : [copyState(ball), room.tickMs];
     const recent = flights.recent(ball);
+    // A strike ends the flights before it, and a rest too.
+    const lastBat = recent[0]?.bat;
+    const beaten = lastBat === bat ? 'Cooldown' : 'Claimed';
+    if (request.flight === null) return lastBat ? beaten : [copyState(ball), room.tickMs];
     const named = recent.findLast(({ number, by }) =>
       request.flight === OWN_FLIGHT ? by === player.number : number === request.flight,
     );
-    if (!named) return recent[0]?.bat === bat ? 'Cooldown' : recent[0]?.bat ? 'Claimed' : 'NotReachable';
+    if (!named) return lastBat ? beaten : 'NotReachable';
     if (named.bat === bat && request.ageMs < SAME_CONTACT_MS) return 'Cooldown';
     const timeMs = named.startMs + request.ageMs;
     const { startMs, endMs, path } = recent.findLast((flight) => flight.startMs <= timeMs) ?? named;
