@@ -1,4 +1,4 @@
-import { TICK_MS } from '../../shared/world/limits.ts';
+import { KEEP_ALIVE_MS, TICK_MS } from '../../shared/world/limits.ts';
 import { allowForStall } from './connections/receiving.ts';
 import type { Room } from './core.ts';
 import { postponeDeadlines } from './poses/deadlines.ts';
@@ -41,6 +41,9 @@ export class Clock {
 
   set(hostMs: number): void {
     const room = this.#room;
+    // Once the clock has been set back, the times of earlier keep-alives are lost, so silence counts from now.
+    if (room.nowMs - hostMs > this.#skewMs + KEEP_ALIVE_MS)
+      for (const each of room.connections.values()) each.heardMs = room.nowMs;
     this.#skewMs = Math.max(this.#skewMs, room.nowMs - hostMs);
     room.nowMs = this.toRoom(hostMs);
     if (this.#nextTickMs === null) {

@@ -87,6 +87,18 @@ describe('a restart', () => {
     expect([sim.server.players.has(ann.id), bob.room.players.has(ann.id)]).toEqual([false, false]);
   });
 
+  it('notices a socket that died before the clock was set back, and keeps the idle ones', async () => {
+    const sim = await start(world, { frameHz: 10 });
+    const [ann, bob] = [await enter(sim), await enter(sim)];
+    await sim.run(20_000);
+    ann.link.changeNetwork();
+    ann.room.leave();
+    sim.jumpClock(-3_600_000);
+    await sim.run(60_000, () => sim.server);
+    expect([...sim.server.players.keys()]).toEqual([bob.id]);
+    expect(closings(sim)).toEqual(['Silent']);
+  });
+
   it('that is forced on a busy room brings back clients that had nothing to send', async () => {
     const sim = await start(world, { frameHz: 10 });
     const ann = await enter(sim);

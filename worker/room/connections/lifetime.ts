@@ -1,5 +1,5 @@
 import { jsonBytes } from '../../../shared/world/json.ts';
-import { DEAD_CONNECTION_MS } from '../../../shared/world/limits.ts';
+import { DEAD_CONNECTION_MS, KEEP_ALIVE_MS } from '../../../shared/world/limits.ts';
 import type { Room } from '../core.ts';
 import type { Admission, SocketId } from '../host.ts';
 import { dropPlayer } from '../players/presence.ts';
@@ -37,7 +37,9 @@ export function closeSilent(room: Room, alive: SocketId | undefined, keptAliveMs
   for (const connection of room.connections.values()) {
     const { socket, player, heardMs, viewer } = connection;
     if (socket === alive || player?.local || room.nowMs - heardMs < DEAD_CONNECTION_MS) continue;
-    const deadMs = Math.max(heardMs, room.viewers.has(viewer) ? keptAliveMs(socket) : -Infinity) + DEAD_CONNECTION_MS;
+    const pingedMs = room.viewers.has(viewer) ? keptAliveMs(socket) : -Infinity;
+    // One from the future was answered before the host's clock was set back, and says nothing about now.
+    const deadMs = Math.max(heardMs, pingedMs > room.nowMs + KEEP_ALIVE_MS ? -Infinity : pingedMs) + DEAD_CONNECTION_MS;
     if (deadMs <= room.nowMs)
       closeRetryable(room, connection, 'Silent', 'nothing has been heard from the client', deadMs);
   }
