@@ -1,6 +1,7 @@
 import { afterEach, describe, expect, it, vi } from 'vitest';
 import { Prediction } from '../../client-sdk/core/prediction.ts';
-import { OBJECT_FIELDS } from '../../shared/scene/field-table.ts';
+import { OBJECT_FIELDS, PLAYER_FIELDS } from '../../shared/scene/field-table.ts';
+import { Mirror } from '../../worker/relay/mirror.ts';
 import { Ledger } from '../../worker/room/ledger.ts';
 import { Simulation } from '../../worker/room/objects/simulation.ts';
 import { Changes } from '../../worker/room/replication/changes.ts';
@@ -30,6 +31,7 @@ describe('a minute of faults', () => {
       'networkChange',
       'redial',
     ];
+    expect([...seen]).toEqual(expect.arrayContaining(['relayCrash', 'relayEviction', 'spectator checked']));
     const granted = ['grab', 'offer', 'release', 'interact', 'use', 'lock'].map((request) => `${request} ok`);
     const outside = ['ask ok', 'task ok', 'attempt TimedOut', 'attempt Interrupted', 'attempt late', 'private value'];
     expect([...seen]).toEqual(expect.arrayContaining(outside));
@@ -48,6 +50,7 @@ describe('the checkers', () => {
   const { end } = Ledger.prototype;
   const { event, object } = Changes.prototype;
   const { notify } = RuleRunner.prototype;
+  const { snapshot } = Mirror.prototype;
   const { row } = Saver.prototype;
   const { tick } = Simulation.prototype;
   const bugs: [string, string, RegExp, () => unknown][] = [
@@ -109,6 +112,24 @@ describe('the checkers', () => {
       "an object's private data goes to everyone",
       /was sent ~~/,
       () => vi.spyOn(OBJECT_FIELDS.byKey.private, 'audience').mockReturnValue(true),
+    ],
+    [
+      'nothing leaked',
+      'private data goes to spectators',
+      /a spectator was sent ~~/,
+      () =>
+        vi
+          .spyOn(PLAYER_FIELDS.byKey.private, 'audience')
+          .mockImplementation(({ number }, viewer) => (viewer ?? number) === number),
+    ],
+    [
+      'clients agree',
+      "a relay leaves the room's data out of its snapshots",
+      /for a spectator, data is/,
+      () =>
+        vi.spyOn(Mirror.prototype, 'snapshot').mockImplementation(function (this: Mirror) {
+          return [...snapshot.call(this)].filter(({ type }) => type !== 'room');
+        }),
     ],
     [
       'nothing lost',

@@ -1,4 +1,4 @@
-import type { Room } from '../../../client-sdk/index.ts';
+import type { Room, WatchedRoom } from '../../../client-sdk/index.ts';
 import type { ServerRoom } from '../../../shared/index.ts';
 import { idsInside, type Yard, ZONES } from './game.ts';
 
@@ -31,7 +31,7 @@ const turn = (a: Numbers, b: Numbers): number => {
 };
 
 /** Every way in which a client's picture of a resting room differs from the room. */
-export function differences(client: Room<Yard>, server: ServerRoom<Yard>): string[] {
+export function differences(client: Room<Yard> | WatchedRoom<Yard>, server: ServerRoom<Yard>): string[] {
   const found: string[] = [];
   const same = (what: string, shown: unknown, real: unknown): void => {
     const [a, b] = [JSON.stringify(shown), JSON.stringify(real)];
@@ -49,7 +49,7 @@ export function differences(client: Room<Yard>, server: ServerRoom<Yard>): strin
     if (!shown) continue;
     for (const field of OBJECT_FIELDS) same(`${real.id}.${field}`, shown[field], real[field]);
     // A holster is drawn on the player's own head, which the room may not have followed to the last few centimetres.
-    if (real.attachedTo === client.me.id) continue;
+    if (real.attachedTo === client.me?.id) continue;
     near(`${real.id}.position`, gap(shown.position, real.position), real.attachedTo ? MOUNTED : AT_REST);
     near(`${real.id}.rotation`, turn(shown.rotation, real.rotation), QUARTER_DEGREE * (real.attachedTo ? 2 : 1));
     near(`${real.id}.scale`, Math.abs(shown.scale - real.scale), 0.01);

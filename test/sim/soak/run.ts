@@ -9,6 +9,7 @@ import { Dice } from './dice.ts';
 import { Errands } from './errands.ts';
 import { gameRules, nextWorld, world, type Yard } from './game.ts';
 import { redial } from './redialling.ts';
+import { Stands } from './stands.ts';
 import { Wiretap } from './wiretap.ts';
 
 const FRAME_HZ = 20;
@@ -44,6 +45,7 @@ class Run {
   readonly #dice: Dice;
   readonly #errands: Errands;
   readonly #wiretap: Wiretap;
+  readonly #stands: Stands;
   readonly #bots: Bot[] = [];
   #sim!: Simulation<Yard>;
   /** What a page that is loaded now has. */
@@ -57,6 +59,7 @@ class Run {
     this.#dice = new Dice(seed);
     this.#errands = new Errands(seed, this.#fail, this.requests.counts);
     this.#wiretap = new Wiretap(seed, this.#fail, this.requests.counts);
+    this.#stands = new Stands(seed, this.#fail, this.requests.counts, this.#wiretap);
   }
 
   readonly #fail: Fail = (checker, message) => {
@@ -67,7 +70,13 @@ class Run {
     const dice = this.#dice;
     const game = gameRules((room) => checkLedger(room, this.#fail), dice.chance(0.5));
     const rules = combineRules(game, this.#errands.rules, this.#wiretap.rules);
-    const sim = await simulate(world, { rules, tasks: this.#errands.tasks, seed: this.#seed, frameHz: FRAME_HZ });
+    const sim = await simulate(world, {
+      rules,
+      tasks: this.#errands.tasks,
+      seed: this.#seed,
+      frameHz: FRAME_HZ,
+      relays: this.#stands.relays,
+    });
     this.#sim = sim;
     this.#wiretap.attach(sim);
     try {
@@ -81,6 +90,9 @@ class Run {
         });
         await this.#check();
         await this.#injure();
+        const [fault, troubleMs] = await this.#stands.injure(sim, this.#world);
+        this.#note(fault);
+        this.#troubleUntilMs = Math.max(this.#troubleUntilMs, sim.nowMs + troubleMs);
       }
       if (!this.failure) await this.#heal();
     } catch (error) {
@@ -162,15 +174,19 @@ class Run {
     const usual = ['stall', 'stall', 'cut', 'cut', 'crash', 'serverStall', 'clockJump', 'eviction'] as const;
     const ofLink = dice.pick(['narrowLink', 'networkChange'] as const);
     const closed = room.status === 'closed';
+    // A deploy is rare, so one seed in eight is sure to have one.
+    const deploys = this.#seed % 8 === 2 && bot.honest && this.#world === world && sim.nowMs > 20_000;
     const fault = closed
       ? 'rejoin'
-      : dice.pick([
-          ...usual,
-          ofLink,
-          ofLink,
-          'redial',
-          bot.honest ? dice.pick(['leave', 'stall', 'lateDeploy'] as const) : 'garbage',
-        ]);
+      : deploys
+        ? 'lateDeploy'
+        : dice.pick([
+            ...usual,
+            ofLink,
+            ofLink,
+            'redial',
+            bot.honest ? dice.pick(['leave', 'stall', 'lateDeploy'] as const) : 'garbage',
+          ]);
     this.#note(fault, { id: room.me.id, durationMs });
     this.requests.counts[fault] = (this.requests.counts[fault] ?? 0) + 1;
     this.#troubleUntilMs = Math.max(this.#troubleUntilMs, sim.nowMs + durationMs);
@@ -224,11 +240,12 @@ class Run {
       const { calls } = sim.totals;
       await sim.run(1000, (nowMs) => this.#errands.frame(nowMs));
       const quiet = sim.asleep && sim.totals.calls === calls && clients().every(({ status }) => status === 'connected');
-      quietMs = quiet && this.#errands.areDone ? quietMs + 1000 : 0;
+      quietMs = quiet && this.#errands.areDone && this.#stands.areConnected ? quietMs + 1000 : 0;
       if (sim.nowMs > untilMs) return this.#fail('asleep', `the room is still busy after ${MAX_HEALING_MS} ms of calm`);
     }
     await this.#check();
     this.#checkEnd(clients());
+    await this.#stands.checkEnd(sim, this.#world);
     // What is in storage and on the sockets must be the same room.
     await sim.evict();
     this.#checkEnd(clients());

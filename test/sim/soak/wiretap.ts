@@ -1,4 +1,4 @@
-import type { Room } from '../../../client-sdk/index.ts';
+import type { Room, WatchedRoom } from '../../../client-sdk/index.ts';
 import type { PlayerId, Rules, ServerObject, ServerRoom } from '../../../shared/index.ts';
 import type { Simulation } from '../../../tools/simulator/index.ts';
 import { textsIn } from '../../scenarios/private/wiretap.ts';
@@ -19,6 +19,8 @@ export class Wiretap {
   /** By object, and then by viewer: until when it is shown, and until when it is held. */
   readonly #shown = new Map<string, Map<string, number>>();
   readonly #held = new Map<string, Map<string, number>>();
+  /** Every value that has been shown to everyone. */
+  readonly #published = new Set<string>();
   #now = (): number => 0;
   #serial = 0;
 
@@ -62,9 +64,18 @@ export class Wiretap {
     }) as typeof join;
   }
 
+  /** A relay passes frames on late, so a spectator is judged by whether a value was ever public. */
+  readonly spectatorTap = (direction: string, bytes: Uint8Array): undefined => {
+    if (direction !== 'down' || !mayHaveMark(bytes)) return;
+    for (const [mark] of textsIn(bytes).matchAll(MARK)) {
+      this.#counts['value shown to a spectator'] = (this.#counts['value shown to a spectator'] ?? 0) + 1;
+      if (!this.#published.has(mark)) this.#fail('nothing leaked', `a spectator was sent ${mark}`);
+    }
+  };
+
   /** In a resting room, a client has exactly what it is shown. */
-  checkClient(client: Room<Yard>, server: ServerRoom<Yard>): void {
-    const { id: viewer } = client.me;
+  checkClient(client: Room<Yard> | WatchedRoom<Yard>, server: ServerRoom<Yard>): void {
+    const viewer = client.me?.id ?? 'a spectator';
     const compare = (id: string, shown: unknown, real: unknown): void => {
       if (JSON.stringify(shown) !== JSON.stringify(real))
         this.#fail('clients agree', `for ${viewer}, ${id}.private is ${JSON.stringify(shown)}`);
@@ -95,7 +106,12 @@ export class Wiretap {
     const objects = [...room.objects.values()].filter((object) => object.private);
     const object = dice.pick(objects) as ServerObject<Yard, 'ball' | 'coin'>;
     if (dice.chance(0.7)) object.setPrivate({ mark: this.#mark(object.id) });
-    if (dice.chance(0.3)) return;
+    if (!dice.chance(0.3)) this.#changeAudience(room, object);
+    if (this.#shown.get(object.id)?.get(EVERYONE) === Infinity) this.#published.add(object.private.mark);
+  }
+
+  #changeAudience(room: ServerRoom<Yard>, object: ServerObject<Yard, 'ball' | 'coin'>): void {
+    const dice = this.#dice;
     const some: PlayerId[] = [...room.players.keys()].filter(() => dice.chance(0.3));
     const audience = dice.pick([some, some, some, 'nobody', EVERYONE] as const);
     object.showTo(audience);
