@@ -6,6 +6,7 @@ import { courtyard } from './stations/courtyard/rules.ts';
 import { crate } from './stations/crate/rules.ts';
 import { door } from './stations/door/rules.ts';
 import { drones } from './stations/drones/rules.ts';
+import { lift } from './stations/lift/rules.ts';
 import { panel } from './stations/panel/rules.ts';
 import { rifle } from './stations/rifle/rules.ts';
 import { robot } from './stations/robot/rules.ts';
@@ -22,6 +23,7 @@ export const rules = combineRules(
   crate,
   door,
   drones,
+  lift,
   panel,
   rifle,
   robot,

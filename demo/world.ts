@@ -8,6 +8,7 @@ import { door } from './stations/door/world.ts';
 import { drawer } from './stations/drawer/world.ts';
 import { drones } from './stations/drones/world.ts';
 import { holster } from './stations/holster/world.ts';
+import { lift } from './stations/lift/world.ts';
 import { panel } from './stations/panel/world.ts';
 import { piston } from './stations/piston/world.ts';
 import { rifle } from './stations/rifle/world.ts';
@@ -38,6 +39,7 @@ export const world = defineWorld({
     ...drawer.kinds,
     ...drones.kinds,
     ...holster.kinds,
+    ...lift.kinds,
     ...panel.kinds,
     ...piston.kinds,
     ...rifle.kinds,
@@ -61,6 +63,7 @@ export const world = defineWorld({
     ...drawer.objects,
     ...drones.objects,
     ...holster.objects,
+    ...lift.objects,
     ...panel.objects,
     ...piston.objects,
     ...rifle.objects,
@@ -76,6 +79,7 @@ export const world = defineWorld({
   },
   holsters: holster.holsters,
   fingers: true,
+  playerBody: {},
   voice: {},
   lock: drones.lock,
   playerData: coin.playerData,

@@ -42,6 +42,11 @@ export function showHud(room: Room<DemoWorld>, view: RoomView<DemoWorld>, camera
     coins = room.me.data.coins;
     notify(coins === 1 ? 'You have a coin.' : `You have ${coins} coins.`);
   });
+  room.on('message', ({ type, payload }) => {
+    if (type !== 'shot' || !payload.hit) return;
+    if (payload.hit === room.me.id) notify(`${room.players.get(payload.by)?.name} shot you.`);
+    else if (payload.by === room.me.id) notify(`You hit ${room.players.get(payload.hit)?.name}.`);
+  });
   room.on('playerJoined', ({ player }) => player.npc || notify(`${player.name} is here.`));
   room.on('playerLeft', ({ player }) => notify(`${player.name} has left.`));
   room.on('dropped', () => notify('The connection was lost. Trying again…', Infinity));

@@ -7,6 +7,7 @@ import { door } from '../stations/door/look.ts';
 import { drawer } from '../stations/drawer/look.ts';
 import { drones } from '../stations/drones/look.ts';
 import { holster } from '../stations/holster/look.ts';
+import { lift } from '../stations/lift/look.ts';
 import { panel } from '../stations/panel/look.ts';
 import { piston } from '../stations/piston/look.ts';
 import { rifle } from '../stations/rifle/look.ts';
@@ -32,6 +33,7 @@ export const looks: Looks = {
   ...drawer,
   ...drones,
   ...holster,
+  ...lift,
   ...panel,
   ...piston,
   ...rifle,

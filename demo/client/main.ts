@@ -21,6 +21,7 @@ import { showTracers } from './tracers.ts';
 function play(room: Room<DemoWorld>, stage: Stage): void {
   const { renderer, scene, camera } = stage;
   const myHolster = holsterLoop();
+  const tracers = showTracers(room, scene);
   const view = showRoom(room, {
     ...stage,
     mesh: (object): Object3D | undefined => {
@@ -28,7 +29,11 @@ function play(room: Room<DemoWorld>, stage: Stage): void {
       return mesh && batched(mesh);
     },
     voice: () => connectVoice(room, { muted: true }),
-    onButton: (button, down, hand): boolean => down && keypad.press(button, hand),
+    onButton(button, down, hand): boolean {
+      if (down && keypad.press(button, hand)) return true;
+      if (down && button === 'interact' && hand.held === 'rifle') tracers.fire();
+      return false;
+    },
     avatar(player, plain): Avatar {
       if (player.npc) return robotAvatar(plain());
       const avatar = plain();
@@ -42,7 +47,7 @@ function play(room: Room<DemoWorld>, stage: Stage): void {
   playSounds(room);
   const steps = [
     showHud(room, view, camera),
-    showTracers(room, scene),
+    tracers.update,
     showMarkers(room, scene),
     keypad.update,
     microphoneButton(room, view, element('microphone')).update,

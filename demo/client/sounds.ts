@@ -78,6 +78,7 @@ export function playSounds(room: Room<DemoWorld>): void {
   });
   room.on('bounced', ({ position, speed }) => play(PING, position, 0.1 + speed / 6));
   room.on('struck', ({ position, speed }) => play(PONG, position, 0.2 + speed / 8));
+  room.on('hit', ({ position, speed }) => play(LATCH, position, 0.2 + speed / 6));
   room.on('grabbed', ({ object }) => play(WOOD, room.objects.get(object)?.position, 0.25));
   room.on('pressed', ({ object }) => play(CLICK, room.objects.get(object)?.position, 0.6));
   room.on('stateChanged', ({ object, state }) => {

@@ -28,5 +28,6 @@ export const rifle = {
   },
   // On its side, along the bench.
   objects: { rifle: { kind: 'rifle', position: [2.45, TOP + 0.03, -2.25], rotation: [0.5, 0.5, 0.5, 0.5] } },
-  toClient: { shot: { from: 'vec3', to: 'vec3' } },
+  // `hit` is a player's id, or empty.
+  toClient: { shot: { by: 'string', from: 'vec3', to: 'vec3', hit: 'string' } },
 } as const;

@@ -82,7 +82,8 @@ export class Hits {
     const swings = this.#takeLegs();
     let oldestMs = tickMs;
     for (const player of [...players.values()]) {
-      const seenMs = tickMs - this.#lag.usualMs(player, null);
+      // A client with slow frames sees things later than its link explains, and says so in its requests.
+      const seenMs = Math.min(tickMs - this.#lag.usualMs(player, null), this.#lag.claimedTime(player, null));
       const judgedMs = this.#judgedMs.get(player) ?? seenMs - TICK_MS;
       this.#judgedMs.set(player, Math.max(judgedMs, seenMs));
       oldestMs = Math.min(oldestMs, seenMs);
