@@ -8,6 +8,7 @@ const MEMBERS = [
   'objects',
   'data',
   'stats',
+  'nowMs',
   'update',
   'joints',
   'inside',

@@ -2,7 +2,14 @@ import { BitWriter } from '../../shared/wire/bits.ts';
 import { type DownRecord, MAX_SKIPPED_TICKS } from '../../shared/wire/downstream.ts';
 import type { CompiledWorld } from '../../shared/world/compiled.ts';
 import type { RoomOutput } from '../room/host.ts';
-import { endRecords, isSnapshot, startFrame, toMessages, writeRecords } from '../room/replication/framing.ts';
+import {
+  endRecords,
+  isBareTick,
+  isSnapshot,
+  startFrame,
+  toMessages,
+  writeRecords,
+} from '../room/replication/framing.ts';
 import { type Frame, Mirror } from './mirror.ts';
 import type { Spectator } from './spectator.ts';
 import { Thinning } from './thinning.ts';
@@ -11,8 +18,12 @@ import { Thinning } from './thinning.ts';
 const RECOVERED_MS = 15_000;
 /** With no frame for this long, no tick is coming to bring a thin stream its last poses. */
 const STILL_MS = 500;
-/** A snapshot's time is a guess. It stays this far behind, so that no frame which is on its way can be older. */
-const GUESS_MARGIN_MS = 5000;
+/** In a still room a snapshot's time is a guess. It stays this far behind, so that a frame on its way is seldom older. */
+const GUESS_MARGIN_MS = 200;
+
+/** Nearly all of a relay's work is for each message, whatever its size. With more than this, it sends ticks in pairs. */
+const PAIRING_SPECTATORS = 50;
+const MAX_HOLD_MS = 60;
 
 const writer = new BitWriter();
 
@@ -22,7 +33,8 @@ export class FanOut {
   readonly #world: CompiledWorld;
   readonly #spectators: ReadonlyMap<string, Spectator>;
   #mirror: Mirror | null = null;
-  #frameMs = 0;
+  /** A tick that waits for the next. */
+  #held: { readonly bytes: Uint8Array; readonly dueMs: number } | null = null;
 
   constructor(world: CompiledWorld, spectators: ReadonlyMap<string, Spectator>) {
     this.#world = world;
@@ -33,51 +45,56 @@ export class FanOut {
     return this.#mirror !== null;
   }
 
+  /** When `catchUp` must next be called. */
+  get dueMs(): number {
+    return this.#held?.dueMs ?? Infinity;
+  }
+
   /** Frames have been lost, so everyone needs a snapshot. */
   reset(): void {
-    this.#mirror = null;
+    this.#mirror = this.#held = null;
     for (const spectator of this.#spectators.values()) Object.assign(spectator, { inStep: false, thin: null });
   }
 
   /** Takes a snapshot that the spectators who are in step have no need of. */
   takeState(bytes: Uint8Array, nowMs: number): void {
+    this.flush(nowMs);
     this.#mirror = new Mirror(this.#world);
-    this.#mirror.read(bytes);
-    this.#frameMs = nowMs;
+    this.#mirror.read(bytes, nowMs);
   }
 
   takeFrame(bytes: Uint8Array, nowMs: number): void {
-    const whole = isSnapshot(bytes);
-    if (whole) {
-      this.reset();
-      this.takeState(bytes, nowMs);
+    const held = this.#held;
+    if (!isBareTick(bytes) || this.#spectators.size <= PAIRING_SPECTATORS) {
+      this.flush(nowMs);
+      this.#pass([bytes], nowMs);
+    } else if (held) {
+      this.#held = null;
+      this.#pass([held.bytes, bytes], nowMs);
+    } else {
+      this.#held = { bytes, dueMs: nowMs + MAX_HOLD_MS };
     }
-    this.#frameMs = nowMs;
-    // After an eviction, the frames that woke the relay come before its state.
-    const frame = whole ? undefined : this.#mirror?.read(bytes);
-    const messages = toMessages(bytes);
-    let records: BitWriter | undefined;
-    for (const spectator of this.#spectators.values()) {
-      if (spectator.thin && frame) {
-        records ??= writeRecords(new BitWriter(), frame.records);
-        this.#sendThin(spectator, spectator.thin, frame, records, nowMs);
-      } else if (whole ? spectator.isSnapshotDue : spectator.inStep) {
-        this.#send(spectator, messages, whole, nowMs);
-        const { backlog } = spectator;
-        if (this.#mirror && (backlog.isBlocked || backlog.budget)) spectator.thin = new Thinning(this.#mirror, nowMs);
-      }
-    }
+  }
+
+  /** Sends the tick that is being held, without waiting for another. */
+  flush(nowMs: number): void {
+    const held = this.#held;
+    this.#held = null;
+    if (held) this.#pass([held.bytes], nowMs);
   }
 
   /** Sends the snapshots that are due, and the last poses that thin streams were spared. */
   catchUp(nowMs: number): void {
+    if (nowMs >= this.dueMs) this.flush(nowMs);
     const mirror = this.#mirror;
     if (!mirror) return;
-    const stillMs = nowMs - this.#frameMs;
+    const stillMs = nowMs - mirror.heardMs;
+    const timeMs = mirror.timeMs + Math.max(0, Math.round(stillMs) - GUESS_MARGIN_MS);
     let snapshot: Uint8Array[] | undefined;
     for (const spectator of this.#spectators.values()) {
       if (spectator.isSnapshotDue) {
-        snapshot ??= write(mirror.timeMs + Math.max(0, stillMs - GUESS_MARGIN_MS), mirror.snapshot());
+        snapshot ??= write(timeMs, mirror.snapshot(timeMs));
+        spectator.snapshotMs = timeMs;
         this.#send(spectator, snapshot, true, nowMs);
       } else if (spectator.thin && !spectator.backlog.isBusy(nowMs)) {
         const recovered = nowMs - spectator.thin.skippedMs >= RECOVERED_MS;
@@ -86,6 +103,43 @@ export class FanOut {
         spectator.thin = null;
         this.#send(spectator, write(mirror.timeMs, mirror.coders()), false, nowMs);
       }
+    }
+  }
+
+  /** Takes one frame, or two bare ticks that are to share a message. */
+  #pass(frames: readonly [Uint8Array, Uint8Array?], nowMs: number): void {
+    const [first, second] = frames;
+    const whole = isSnapshot(first);
+    if (whole) {
+      this.reset();
+      this.takeState(first, nowMs);
+    } else {
+      this.#read(first, nowMs);
+      if (second) this.#read(second, nowMs);
+    }
+    const messages = toMessages(second ? Uint8Array.from([...first, ...second]) : first);
+    for (const spectator of this.#spectators.values()) {
+      if (spectator.thin || !(whole ? spectator.isSnapshotDue : spectator.inStep)) continue;
+      this.#send(spectator, messages, whole, nowMs);
+      const { backlog } = spectator;
+      if (this.#mirror && (backlog.isBlocked || backlog.budget)) spectator.thin = new Thinning(this.#mirror, nowMs);
+    }
+  }
+
+  /** Brings the mirror and the thin streams up to a frame. */
+  #read(bytes: Uint8Array, nowMs: number): void {
+    const mirror = this.#mirror;
+    // After an eviction, the frames that woke the relay come before its state.
+    if (!mirror) return;
+    const frame = mirror.read(bytes, nowMs);
+    let records: BitWriter | undefined;
+    for (const spectator of this.#spectators.values()) {
+      // A client would take a step back in time for a minute forwards.
+      if (spectator.snapshotMs > mirror.timeMs) spectator.inStep = false;
+      spectator.snapshotMs = 0;
+      if (!spectator.thin) continue;
+      records ??= writeRecords(new BitWriter(), frame.records);
+      this.#sendThin(spectator, spectator.thin, frame, records, nowMs);
     }
   }
 

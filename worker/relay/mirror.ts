@@ -1,7 +1,14 @@
 import { quat } from 'gl-matrix';
 import { copyPose, type MutablePose, newPose, type Pose } from '../../shared/math/pose.ts';
 import { BitReader } from '../../shared/wire/bits.ts';
-import { type DownRecord, FRAME_TIME_BITS, type RecordOf, record } from '../../shared/wire/downstream.ts';
+import {
+  type DownRecord,
+  FRAME_TIME_BITS,
+  FRAME_TIME_SPAN,
+  type RecordOf,
+  record,
+  wireTime,
+} from '../../shared/wire/downstream.ts';
 import { MotionCoder } from '../../shared/wire/motion.ts';
 import { HEAD, hasSlot, newPacket, type Packet, PacketCoder } from '../../shared/wire/packets.ts';
 import type { CompiledWorld, Kind } from '../../shared/world/compiled.ts';
@@ -28,8 +35,9 @@ export interface Frame {
  * and so needs to know nothing of any mechanic.
  */
 export class Mirror {
-  /** The low bits of the room's time in the last frame. */
+  /** The room's time in the last frame, and the relay's when that came. */
   timeMs = 0;
+  heardMs = 0;
   /** In the order of their numbers, which is their order in a tick. */
   players: MirroredPlayer[] = [];
   /** By object, in the order of their samples. */
@@ -38,19 +46,19 @@ export class Mirror {
   readonly #objects = new Map<number, RecordOf<'object'>>();
   readonly #gone = new Set<number>();
   #room: RecordOf<'room'> | null = null;
-  /** How many times those low bits have gone round. */
-  #rounds = 0;
 
   /** The first frame that it reads must be a snapshot. */
   constructor(world: CompiledWorld) {
     this.#world = world;
   }
 
-  read(bytes: Uint8Array): Frame {
+  read(bytes: Uint8Array, nowMs: number): Frame {
     const reader = new BitReader(bytes);
-    const timeMs = reader.read(FRAME_TIME_BITS);
-    if (timeMs < this.timeMs) this.#rounds++;
-    this.timeMs = timeMs;
+    // Only the low bits travel. The relay's clock says how many times they have gone round.
+    const stepMs = wireTime(reader.read(FRAME_TIME_BITS) - this.timeMs);
+    this.timeMs +=
+      stepMs + FRAME_TIME_SPAN * Math.max(0, Math.round((nowMs - this.heardMs - stepMs) / FRAME_TIME_SPAN));
+    this.heardMs = nowMs;
     const records: DownRecord[] = [];
     while (reader.readFlag()) records.push(record.read(reader));
     for (const next of records) this.#apply(next);
@@ -60,8 +68,8 @@ export class Mirror {
     return { records, isSnapshot: records[0]?.type === 'snapshot', isTick, speakers };
   }
 
-  *snapshot(): Iterable<DownRecord> {
-    yield { type: 'snapshot', kept: [], rounds: this.#rounds };
+  *snapshot(timeMs: number): Iterable<DownRecord> {
+    yield { type: 'snapshot', kept: [], rounds: Math.floor(timeMs / FRAME_TIME_SPAN) };
     if (this.#room) yield this.#room;
     for (const player of this.players) yield { ...player.state, stream: streamOf(player) };
     yield* this.#objects.values();
@@ -88,7 +96,7 @@ export class Mirror {
   #apply(next: DownRecord): void {
     switch (next.type) {
       case 'snapshot':
-        this.#rounds = next.rounds;
+        this.timeMs = next.rounds * FRAME_TIME_SPAN + wireTime(this.timeMs);
         this.players = [];
         this.#room = null;
         for (const held of [this.moving, this.#objects, this.#gone]) held.clear();

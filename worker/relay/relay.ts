@@ -127,6 +127,7 @@ export class RelayCore {
 
   /** For a close, an error, or a dial that failed. */
   roomClosed(code: number, text: string, nowMs: number): void {
+    this.#fanOut.flush(nowMs);
     if (text.startsWith(ASLEEP)) return this.#uplink.slept();
     this.#fanOut.reset();
     const triesAgain = this.#uplink.failed(nowMs);
@@ -146,12 +147,13 @@ export class RelayCore {
     const waiting = needsState && [...this.#spectators.values()].some(({ isSnapshotDue }) => isSnapshotDue);
     const hello = { ...this.#options.id, build: this.#build, spectators: this.spectatorCount, needsState };
     uplink.update(hello, waiting, nowMs);
+    const nextMs = Math.min(uplink.nextTimerMs(nowMs), fanOut.dueMs);
     return {
       attachments: this.#takeAttachments(uplink.phase === 'asleep'),
       sends: fanOut.sends.splice(0),
       closes: this.#closes.splice(0),
       link: uplink.actions.splice(0),
-      nextTimerMs: uplink.nextTimerMs(nowMs),
+      nextTimerMs: nextMs === Infinity ? null : nextMs,
     };
   }
 

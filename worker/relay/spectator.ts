@@ -22,6 +22,8 @@ export class Spectator {
   inStep = false;
   /** Set while its link is too slow for the room's own ticks. */
   thin: Thinning | null = null;
+  /** The room's time in the snapshot that the relay wrote for it, until the next frame. */
+  snapshotMs = 0;
   heardMs: number;
   /** Messages that count against its rate, as of `heardMs`. */
   recentMessages = 0;

@@ -33,8 +33,8 @@ export class Uplink {
   #failingSinceMs: number | null = null;
 
   /** A timer keeps a Durable Object awake, so a sleeping relay has none. */
-  nextTimerMs(nowMs: number): number | null {
-    if (this.phase === 'asleep') return null;
+  nextTimerMs(nowMs: number): number {
+    if (this.phase === 'asleep') return Infinity;
     return this.phase === 'open' ? REPORT_MS * (Math.floor(nowMs / REPORT_MS) + 1) : this.#dueMs;
   }
 

@@ -22,7 +22,7 @@ import { applyPlayer, readPlayerPacket, removePlayer } from './players.ts';
 const sample = newSample();
 
 /** Applies one frame from the room to the confirmed state. Throws a `MalformedError` if it is not one. */
-export function readFrame(client: Client, bytes: Uint8Array): void {
+export function readFrame(client: Client, bytes: Uint8Array, mayBePair = client.watching): void {
   const reader = new BitReader(bytes);
   readTime(client, reader.read(FRAME_TIME_BITS));
   const records: DownRecord[] = [];
@@ -43,7 +43,10 @@ export function readFrame(client: Client, bytes: Uint8Array): void {
   if (whole) client.renderPoses.redrawAll();
   if (reader.readFlag())
     readTick(client, reader, TICK_MS * (records.find((next) => next.type === 'skipped')?.ticks ?? 0));
-  reader.finish();
+  // A busy relay puts two ticks in one message.
+  const bytesLeft = reader.remaining >> 3;
+  if (mayBePair && bytesLeft > 0) readFrame(client, bytes.subarray(-bytesLeft), false);
+  else reader.finish();
 }
 
 /** Only the low bits travel. The local clock says how many times they have gone round. */

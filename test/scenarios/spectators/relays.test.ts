@@ -72,6 +72,35 @@ describe('a relay', () => {
       expect(Math.abs(link.messagesDown - before[i] - 60)).toBeLessThan(2);
   });
 
+  it('sends a crowd two ticks in each message, and holds back neither an event nor the last pose', async () => {
+    const sim = await open();
+    const actor = await enter(sim);
+    await crowd(sim, 60);
+    const [watcher, slow] = [await sim.watch(), await sim.watch({ downBytesPerSecond: 200 })];
+    const messages = heard(watcher, 'message');
+    await sim.run(1000, wave([actor]));
+    const { messagesDown } = sim.link(watcher);
+    const drawn: string[] = [];
+    await sim.run(2000, (nowMs) => {
+      wave([actor])(nowMs);
+      drawn.push(String(watcher.players.get(actor.id)?.right?.position));
+    });
+    expect(Math.abs(sim.link(watcher).messagesDown - messagesDown - 30)).toBeLessThan(2);
+    // The benchmark holds players to the same share of frames in which a moving hand sticks.
+    expect(new Set(drawn).size).toBeGreaterThan(0.99 * drawn.length);
+    for (let ticks = 1; ticks <= 2; ticks++) {
+      sim.server.broadcast('cue', { line: 'now' });
+      await sim.run(50, wave([actor]));
+      expect(messages).toHaveLength(ticks);
+      await actor.walk([0.2, 0, 0], (3 + ticks) * 33.3);
+      await sim.run(400);
+      expectInStep(sim, watcher);
+      await sim.run(100, wave([actor]));
+    }
+    await sim.run(5000);
+    expectInStep(sim, slow);
+  });
+
   it('retires once it is empty, and newcomers fill the first that has space', async () => {
     const sim = await open();
     const actors = [await enter(sim), await enter(sim)];
@@ -119,6 +148,26 @@ describe('a relay', () => {
     expect(sim.link(watcher).bytesDown - bytesDown).toBeLessThan(1000);
     expectInStep(sim, watcher);
     expectInStep(sim, await sim.watch().then(async (late) => sim.run(300).then(() => late)));
+  });
+
+  it("gives the room's time to those who come after a long sleep, even as it is being woken", async () => {
+    const sim = await open();
+    const watchers = [await sim.watch()];
+    for (let i = 0; i < 20; i++) await sim.watch();
+    await sim.run(200_000);
+    watchers.push(await sim.watch());
+    expect(sim.relays[0].asleep).toBe(true);
+    sim.relays[0].link.stall(2000);
+    sim.server.setData({ act: 2 });
+    await sim.run(1000);
+    watchers.push(await sim.watch());
+    await sim.run(2000);
+    sim.server.setData({ act: 3 });
+    await sim.run(200);
+    for (const watcher of watchers) {
+      expectInStep(sim, watcher);
+      expect(Math.abs(watcher.nowMs - sim.server.nowMs)).toBeLessThan(250);
+    }
   });
 
   it('hears a timer in a room with no players, and that transient data is gone', async () => {

@@ -18,7 +18,7 @@ export function stopDrawing(client: Client): void {
 }
 
 /** Has the client read each frame as far as its tick's time, and acknowledge the poses after that unread. */
-export function skipPoses(room: Room): void {
+export function skipPoses(room: Pick<Room, 'status' | 'stats'>): void {
   const { client, conditions } = internalsOf(room);
   const { cadence } = client.sender;
   const tickHeard = cadence.tickHeard.bind(cadence);
@@ -40,11 +40,24 @@ export function skipPoses(room: Room): void {
 /** Reports each pose that `receive` decodes. The public API has only the poses to draw, which come later. */
 export function observe(client: Client, receive: () => void, onPose: OnPose): void {
   const { players } = client;
+  const { cadence } = client.sender;
+  const { tickHeard } = cadence;
   const stamps = players.map(({ stampMs }) => stampMs);
+  // A relay's message may hold two ticks, and the poses of the first have waited longer.
+  cadence.tickHeard = (...times): void => {
+    report(players, stamps, onPose);
+    tickHeard.apply(cadence, times);
+  };
   receive();
+  cadence.tickHeard = tickHeard;
+  report(players, stamps, onPose);
+}
+
+function report(players: readonly ShownPlayer[], stamps: number[], onPose: OnPose): void {
   const decodedMs = performance.now();
   for (const [i, player] of players.entries()) {
     if (player.stampMs === stamps[i]) continue;
+    stamps[i] = player.stampMs;
     const body = { head: newest(player, HEAD), left: newest(player, 0), right: newest(player, 1) };
     onPose(player.view.id, body, decodedMs);
   }

@@ -37,3 +37,10 @@ export function isSnapshot(frame: Uint8Array): boolean {
   reader.read(FRAME_TIME_BITS);
   return reader.readFlag() && record.read(reader).type === 'snapshot';
 }
+
+/** Whether a frame has no records, and so only poses and motion. */
+export function isBareTick(frame: Uint8Array): boolean {
+  const reader = new BitReader(frame);
+  reader.read(FRAME_TIME_BITS);
+  return !reader.readFlag();
+}
