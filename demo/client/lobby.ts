@@ -6,13 +6,21 @@ interface Listing {
   readonly name: string;
   readonly players: number;
   readonly maxPlayers: number;
+  readonly spectators?: number;
 }
 
 const query = new URLSearchParams(location.search);
-const wanted = query.get('room') || 'lobby';
+export const wanted: string = query.get('room') || 'lobby';
 
 /** With `?offline`, the room runs in this page. */
 export const offline: boolean = query.has('offline');
+
+/** With `?watch`, this page is a spectator's. */
+export const watching: boolean = query.has('watch') && !offline;
+
+export function roomUrl(name: string): string {
+  return `/rooms/${encodeURIComponent(name)}`;
+}
 
 /** From `?name=`, or else made up once for this tab. */
 export function playerName(): string {
@@ -40,9 +48,10 @@ async function listRooms(): Promise<Node[]> {
   const response = await fetch('/rooms');
   if (!response.ok) throw new Error(`the directory answered ${response.status}`);
   const { rooms } = (await response.json()) as { rooms: Listing[] };
-  return rooms.map(({ name, players, maxPlayers }) => {
+  return rooms.map(({ name, players, maxPlayers, spectators }) => {
+    const count = `${players} of ${maxPlayers}${spectators ? `, ${spectators} watching` : ''}`;
     const button = Object.assign(document.createElement('button'), { type: 'button', textContent: name });
-    button.append(Object.assign(document.createElement('span'), { textContent: `${players} of ${maxPlayers}` }));
+    button.append(Object.assign(document.createElement('span'), { textContent: count }));
     button.addEventListener('click', () => {
       element<HTMLInputElement>('room-field').value = name;
       button.form?.requestSubmit();
@@ -54,6 +63,12 @@ async function listRooms(): Promise<Node[]> {
 /** The form reloads the page with the chosen name and room in its address. */
 export function offerRooms(room: string, name: string): void {
   element('room-button').textContent = offline ? 'offline' : room;
+  const href = `/?${new URLSearchParams({ room })}${watching ? '' : '&watch'}`;
+  Object.assign(
+    element('watch-link'),
+    { href, hidden: offline },
+    watching && { textContent: 'Play', title: '', target: '' },
+  );
   element<HTMLInputElement>('room-field').value = room;
   element<HTMLInputElement>('name-field').value = name;
   element('picker-close').addEventListener('click', () => element<HTMLDialogElement>('picker').close());

@@ -1,22 +1,20 @@
 import { joinRoom, type Room } from 'handhold/client';
-import { type Avatar, microphoneButton, showRoom } from 'handhold/three';
+import { microphoneButton, showRoom } from 'handhold/three';
 import { connectVoice } from 'handhold/voice';
-import type { Object3D } from 'three';
 import { showMarkers } from '../stations/drones/markers.ts';
 import { holsterLoop } from '../stations/holster/look.ts';
-import { robotAvatar } from '../stations/robot/look.ts';
 import { workKeypad } from '../stations/safe/keypad.ts';
 import { type DemoWorld, world } from '../world.ts';
-import { batched } from './batch.ts';
 import { offerOverlay } from './debug.ts';
+import { dressing } from './dressing.ts';
 import { offerVR } from './enter-vr.ts';
 import { showHud } from './hud.ts';
-import { findSeat, offerRooms, offline, playerName } from './lobby.ts';
-import { looks } from './looks.ts';
+import { findSeat, offerRooms, offline, playerName, roomUrl, wanted, watching } from './lobby.ts';
 import { element, showFailure, showStatus } from './page.ts';
 import { playSounds } from './sounds.ts';
 import { type Stage, setStage } from './stage.ts';
 import { showTracers } from './tracers.ts';
+import { watch } from './watch.ts';
 
 function play(room: Room<DemoWorld>, stage: Stage): void {
   const { renderer, scene, camera } = stage;
@@ -24,21 +22,12 @@ function play(room: Room<DemoWorld>, stage: Stage): void {
   const tracers = showTracers(room, scene);
   const view = showRoom(room, {
     ...stage,
-    mesh: (object): Object3D | undefined => {
-      const mesh = looks[object.kind]?.(object as never, room);
-      return mesh && batched(mesh);
-    },
+    ...dressing(room),
     voice: () => connectVoice(room, { muted: true }),
     onButton(button, down, hand): boolean {
       if (down && keypad.press(button, hand)) return true;
       if (down && button === 'interact' && hand.held === 'rifle') tracers.fire();
       return false;
-    },
-    avatar(player, plain): Avatar {
-      if (player.npc) return robotAvatar(plain());
-      const avatar = plain();
-      avatar.body?.add(holsterLoop());
-      return avatar;
     },
   });
   const keypad = workKeypad(room, view);
@@ -74,7 +63,7 @@ async function enter(name: string): Promise<Room<DemoWorld>> {
   const seat = await findSeat();
   offerRooms(seat, name);
   if (offline) return (await import('./offline.ts')).hostOffline(name);
-  return joinRoom(world, `${location.origin.replace(/^http/, 'ws')}/rooms/${encodeURIComponent(seat)}`, {
+  return joinRoom(world, roomUrl(seat), {
     name,
     onWaiting: () => showStatus('connecting', 'Waiting for the room to be updated…'),
   });
@@ -82,10 +71,15 @@ async function enter(name: string): Promise<Room<DemoWorld>> {
 
 async function start(): Promise<void> {
   const stage = setStage(element<HTMLCanvasElement>('picture'));
-  const room = await enter(playerName());
-  addEventListener('pagehide', () => room.leave());
   addEventListener('pageshow', ({ persisted }) => persisted && location.reload());
-  play(room, stage);
+  if (watching) {
+    offerRooms(wanted, playerName());
+    await watch(stage);
+  } else {
+    const room = await enter(playerName());
+    addEventListener('pagehide', () => room.leave());
+    play(room, stage);
+  }
   await offerVR(stage.renderer);
 }
 

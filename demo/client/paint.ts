@@ -1,5 +1,5 @@
 import type { KindName, RoomObject, Shape } from 'handhold';
-import type { Room } from 'handhold/client';
+import type { Room, WatchedRoom } from 'handhold/client';
 import { shapeGeometry } from 'handhold/three';
 import {
   BoxGeometry,
@@ -20,9 +20,10 @@ import { RoundedBoxGeometry } from 'three/addons/geometries/RoundedBoxGeometry.j
 import { type DemoWorld, world } from '../world.ts';
 import { highQuality } from './quality.ts';
 
+export type ShownRoom = Room<DemoWorld> | WatchedRoom<DemoWorld>;
 /** How each kind is drawn. */
 export type Looks = {
-  readonly [Kind in KindName<DemoWorld>]?: (object: RoomObject<DemoWorld, Kind>, room: Room<DemoWorld>) => Object3D;
+  readonly [Kind in KindName<DemoWorld>]?: (object: RoomObject<DemoWorld, Kind>, room: ShownRoom) => Object3D;
 };
 export type Point = readonly [number, number, number];
 type Paint = string | Material;

@@ -1,7 +1,6 @@
-import type { Room } from 'handhold/client';
 import { CylinderGeometry, Mesh, MeshBasicMaterial, type Object3D, Vector3 } from 'three';
 import { lineOf, RANGE } from '../stations/rifle/aim.ts';
-import type { DemoWorld } from '../world.ts';
+import type { ShownRoom } from './paint.ts';
 
 const FADE_MS = 220;
 
@@ -12,7 +11,7 @@ interface Tracers {
 }
 
 /** Draws the line of the latest shot. */
-export function showTracers(room: Room<DemoWorld>, scene: Object3D): Tracers {
+export function showTracers(room: ShownRoom, scene: Object3D): Tracers {
   const material = new MeshBasicMaterial({ color: '#ff8a2a', transparent: true, toneMapped: false });
   const tracer = new Mesh(new CylinderGeometry(0.014, 0.005, 1, 8).translate(0, 0.5, 0).rotateX(Math.PI / 2), material);
   let firedMs = -Infinity;
@@ -26,12 +25,12 @@ export function showTracers(room: Room<DemoWorld>, scene: Object3D): Tracers {
   }
 
   room.on('message', ({ type, payload }) => {
-    if (type === 'shot' && payload.by !== room.me.id) draw(payload.from, payload.to);
+    if (type === 'shot' && payload.by !== room.me?.id) draw(payload.from, payload.to);
   });
   return {
     fire(): void {
       const rifle = room.objects.get('rifle');
-      if (!rifle) return;
+      if (!rifle || room.me === null) return;
       const { breech, muzzle, forward, end } = lineOf(rifle);
       draw(muzzle, room.castShot(breech, forward, { maxDistance: RANGE })?.position ?? end);
     },

@@ -55,7 +55,7 @@ export async function openDemo(url, { headset = false, width = 480, height = 270
     errors,
     until,
     frames,
-    id: await page.evaluate(() => room.me.id),
+    id: await page.evaluate(() => room.me?.id),
     async draw() {
       if (page.isClosed() || !(await page.evaluate(() => 'frameCount' in globalThis))) return;
       await page.evaluate(() => {

@@ -37,7 +37,8 @@ export const safe: Looks = {
       const key = KEYS.find(({ label }) => label === entry.pointedAt);
       cursor.visible = key !== undefined;
       if (key) cursor.position.set(key.x, key.y, 0.03);
-      if (isTyping(room)) screen.write((!entry.digits && entry.hint) || entry.digits.padEnd(DIGITS, '-'));
+      if (room.me !== null && isTyping(room))
+        screen.write((!entry.digits && entry.hint) || entry.digits.padEnd(DIGITS, '-'));
       else screen.write(object.state === 'open' ? 'OPEN' : object.usedBy ? 'IN USE' : 'LOCKED');
     });
   },

@@ -32,7 +32,7 @@ export const scanner: Looks = {
     const track = part(circle(), '#44567a', [0, 0, 0.021]);
     return animated(painted(object, COLOR.ink).add(track, ring, print), () => {
       const passed = object.state === 'passed';
-      const holding = room.using.phase === 'holding' && room.using.object === object.id;
+      const holding = room.me !== null && room.using.phase === 'holding' && room.using.object === object.id;
       const lit = Math.round(SEGMENTS * (holding ? room.using.progress : Number(passed)));
       ring.geometry.setDrawRange(6 * (SEGMENTS - lit), 6 * lit);
       glow.color.set(holding ? '#ffc233' : passed ? '#3fd07a' : '#7fdcff');
