@@ -4,10 +4,12 @@ import { parseArgs } from 'node:util';
 import { counted, InputError, numberOption, readInput } from '../../tools/cli/arguments.ts';
 import { motionsFor } from '../../tools/cli/bots/motion.ts';
 import { readRecordings } from '../../tools/cli/bots/recording.ts';
+import { audienceText } from './report/audience.ts';
 import { figuresOf, isMet } from './report/figures.ts';
 import { conditionsOf, writeDocs } from './report/page.ts';
 import { tableOf } from './report/table.ts';
 import { overloadOf } from './rooms/watch.ts';
+import { audience } from './sections/audience.ts';
 import { bundle } from './sections/bundle.ts';
 import { rows, scale } from './sections/cores.ts';
 import { faultsOf, runSide, snapshotsOf, summarise } from './sections/duel.ts';
@@ -17,7 +19,7 @@ import { waking } from './sections/waking.ts';
 
 const SIDES = ['handhold', 'peer'];
 const snapshot = async () => ({ handhold: await snapshotsOf('handhold'), peer: await snapshotsOf('peer') });
-const OTHERS = { update, snapshot, bundle, thrown, idle, rows, scale, waking, stepping, crowd, rooms, level };
+const OTHERS = { update, snapshot, bundle, thrown, idle, rows, scale, waking, stepping, crowd, rooms, level, audience };
 const SECTIONS = [...SIDES, ...Object.keys(OTHERS)];
 
 const HELP = `Usage: npm run bench -- [options]
@@ -27,12 +29,20 @@ const HELP = `Usage: npm run bench -- [options]
   --only NAMES   Run some sections, with commas between: ${SECTIONS.join(', ')}
   --seconds N    How long each measurement lasts (default 12)
   --runs N       Runs of each side, of which the median is given (default 3)
+  --spectators N The size of the audience (default 1000). Smaller ones are tried if the machine cannot carry it
   --docs FILE    Measure nothing: fill in docs/performance.md and its chart from a file that --json printed`;
 
 function readOptions() {
   const text = (value?: string) => ({ type: 'string', default: value }) as const;
   const flag = { type: 'boolean' } as const;
-  const options = { motion: text(), only: text(), seconds: text('12'), runs: text('3'), docs: text() };
+  const options = {
+    motion: text(),
+    only: text(),
+    seconds: text('12'),
+    runs: text('3'),
+    docs: text(),
+    spectators: text('1000'),
+  };
   try {
     return parseArgs({ options: { ...options, json: flag, help: flag } }).values;
   } catch (error) {
@@ -50,7 +60,8 @@ async function main() {
   const seconds = numberOption('seconds', options.seconds, 1, 120);
   const runs = numberOption('runs', options.runs, 1, 15, true);
   const recordings = options.motion ? readRecordings(options.motion, console.error) : [];
-  const settings = { seconds, motions: (count: number) => motionsFor(count, recordings, 1) };
+  const spectators = numberOption('spectators', options.spectators, 4, 5000, true);
+  const settings = { seconds, spectators, motions: (count: number) => motionsFor(count, recordings, 1) };
   const [load] = loadavg();
   if (load > 0.5) console.error(`The machine is busy (load ${load.toFixed(1)}), so times will be off.`);
 
@@ -85,7 +96,13 @@ async function main() {
     figures: figuresOf(results).map((figure) => ({ ...figure, met: isMet(figure) })),
     results,
   };
-  console.log(options.json ? JSON.stringify(report, null, 2) : `${conditionsOf(report)}\n\n${tableOf(report.figures)}`);
+  const tables = [
+    report.figures.length > 0 && tableOf(report.figures),
+    results.audience && audienceText(results.audience),
+  ];
+  console.log(
+    options.json ? JSON.stringify(report, null, 2) : [conditionsOf(report), ...tables.filter(Boolean)].join('\n\n'),
+  );
   for (const fault of faults) console.error(`Failed: ${fault}`);
   if (faults.length > 0) process.exitCode = 1;
 }

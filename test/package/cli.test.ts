@@ -181,6 +181,12 @@ describe.each(Object.keys(ROUTES).slice(0, ALL_ROUTES ? undefined : 1))('a game 
     expect(figures.bytesDownPerSecond).toBeGreaterThan(0);
   });
 
+  test('tells spectators that the game does not let them watch', async () => {
+    const { failed, output } = await bots(url, '--count', '0', '--spectators', '2');
+    expect(failed).toBe(true);
+    expect(output).toMatch(/spectator 1 of 2 could not watch.*spectators: true/);
+  });
+
   test('tells bots that bring another world', async () => {
     const other = "import { defineWorld } from 'handhold'; export default defineWorld({ kinds: {}, objects: {} });";
     writeFileSync(join(game, 'other.js'), other);

@@ -1,7 +1,7 @@
 import { PLAYERS, TICK_HZ } from '../rooms/layout.ts';
 
 /** Cloudflare's prices in dollars, as in docs/deploying.md. */
-const PRICES = { request: 0.15e-6, messagesPerRequest: 20, awakeHour: (12.5e-6 * 128 * 3600) / 1000, row: 1e-6 };
+export const PRICES = { request: 0.15e-6, messagesPerRequest: 20, awakeHour: (12.5e-6 * 128 * 3600) / 1000, row: 1e-6 };
 
 export interface Figure {
   readonly name: string;

@@ -1,29 +1,43 @@
 import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { InputError } from '../../../tools/cli/arguments.ts';
+import { audienceText } from './audience.ts';
 import { chartOf } from './chart.ts';
 import { figuresOf } from './figures.ts';
 import { tableOf } from './table.ts';
 
 const DOCS = join(import.meta.dirname, '../../../docs');
-const FILLED = /(<!-- figures -->\n)[\s\S]*(<!-- end of figures -->)/;
 
-export function conditionsOf({ machine, motion, seconds, runs, date }): string {
-  return `Measured on ${date}, with ${motion}, on ${machine}. Each measurement lasts ${seconds} s, and the two sides give the median of ${runs}.`;
+export function conditionsOf({ machine, motion, seconds, runs, date }, hasSides = true): string {
+  const sides = hasSides ? `, and the two sides give the median of ${runs}` : '';
+  return `Measured on ${date}, with ${motion}, on ${machine}. Each measurement lasts ${seconds} s${sides}.`;
 }
 
-/** Puts a report's figures and chart into docs/performance.md. */
+/** Puts a report's figures and chart into docs/performance.md. The audience has a table of its own, and may come alone. */
 export function writeDocs(report, sections: readonly string[]) {
-  const missing = sections.filter((name) => !report.results?.[name]);
-  if (missing.length > 0) throw new InputError(`the report has no ${missing.join(', ')}. Make it without --only.`);
+  const { audience } = report.results ?? {};
+  const others = sections.filter((name) => name !== 'audience');
+  const missing = others.filter((name) => !report.results?.[name]);
+  const audienceAlone = audience && missing.length === others.length;
+  if (missing.length > 0 && !audienceAlone)
+    throw new InputError(`the report has no ${missing.join(', ')}. Make it without --only.`);
   if (report.faults.length > 0) throw new InputError(`the report is of a run that failed: ${report.faults[0]}.`);
-  const figures = figuresOf(report.results);
-  const parts = ['![Handhold and Colyseus, side by side](performance.svg)', conditionsOf(report), tableOf(figures)];
-  const page = readFileSync(join(DOCS, 'performance.md'), 'utf8');
-  if (!FILLED.test(page)) throw new InputError('docs/performance.md has lost the comments that mark its figures.');
-  writeFileSync(join(DOCS, 'performance.svg'), chartOf(figures));
-  writeFileSync(
-    join(DOCS, 'performance.md'),
-    page.replace(FILLED, (_, start, end) => `${start}${parts.join('\n\n')}\n${end}`),
-  );
+  let page = readFileSync(join(DOCS, 'performance.md'), 'utf8');
+  if (audience) page = fill(page, 'audience figures', [conditionsOf(report, false), audienceText(audience)]);
+  if (!audienceAlone) {
+    const figures = figuresOf(report.results);
+    page = fill(page, 'figures', [
+      '![Handhold and Colyseus, side by side](performance.svg)',
+      conditionsOf(report),
+      tableOf(figures),
+    ]);
+    writeFileSync(join(DOCS, 'performance.svg'), chartOf(figures));
+  }
+  writeFileSync(join(DOCS, 'performance.md'), page);
+}
+
+function fill(page: string, name: string, parts: readonly string[]): string {
+  const marked = new RegExp(`(<!-- ${name} -->\\n)[\\s\\S]*(<!-- end of ${name} -->)`);
+  if (!marked.test(page)) throw new InputError(`docs/performance.md has lost the comments that mark its ${name}.`);
+  return page.replace(marked, (_, start, end) => `${start}${parts.join('\n\n')}\n${end}`);
 }

@@ -26,6 +26,8 @@ export function tableOf(figures: readonly Figure[]): string {
       figure.source,
     ]),
   ];
+  // A table with nothing to compare has no use for those two columns.
+  if (figures.every(({ peer }) => peer === undefined)) for (const row of rows) row.splice(2, 2);
   const widths = rows[0].map((_, column) => Math.max(...rows.map((row) => row[column].length)));
   rows.splice(
     1,

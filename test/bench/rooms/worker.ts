@@ -1,5 +1,5 @@
 import { env } from 'cloudflare:workers';
-import { defineRoom, roomApp } from '../../../worker/cloudflare/index.ts';
+import { defineRelay, defineRoom, roomApp } from '../../../worker/cloudflare/index.ts';
 import { benchGame } from './game.ts';
 
 // The heap's own figures leave WebAssembly memory out, and Rapier keeps its instance to itself.
@@ -15,7 +15,8 @@ WebAssembly.Instance = new Proxy(WebAssembly.Instance, {
 const { world, rules } = benchGame({ players: env.PLAYERS, triangles: env.TRIANGLES });
 
 export class Room extends defineRoom(world, rules) {}
+export class Relay extends defineRelay(world) {}
 
-export default roomApp({ guests: true }).get('/wasm-bytes', (c) =>
+export default roomApp({ guests: true, spectators: true }).get('/wasm-bytes', (c) =>
   c.json(memories.reduce((sum, { buffer }) => sum + buffer.byteLength, 0)),
 );

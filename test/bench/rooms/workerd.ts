@@ -8,10 +8,11 @@ import { convertV4MiniflareOptions, Miniflare } from 'miniflare';
 import { OFFLINE_ENV } from '../../../tools/scripts/offline.js';
 
 const NAME = 'bench';
+const ADMIN_SECRET = 'x'.repeat(32);
 const LOOPBACK = { host: '127.0.0.1', port: 0 };
 
 /** The benchmark's Worker in real workerd. The inspector costs CPU, so it is on only where memory is measured. */
-export async function startHandhold(players: number, { inspect = false, triangles = 0 } = {}) {
+export async function startHandhold(players: number, { inspect = false, triangles = 0, relays = false } = {}) {
   Object.assign(process.env, OFFLINE_ENV);
   const folder = mkdtempSync(join(tmpdir(), 'handhold-bench-'));
   await build({
@@ -39,8 +40,11 @@ export async function startHandhold(players: number, { inspect = false, triangle
       ],
       compatibilityDate: '2026-12-01',
       compatibilityFlags: ['no_web_socket_compression'],
-      durableObjects: { ROOMS: { className: 'Room', useSQLite: true } },
-      bindings: { PLAYERS: players, TRIANGLES: triangles },
+      durableObjects: {
+        ROOMS: { className: 'Room', useSQLite: true },
+        ...(relays && { RELAYS: { className: 'Relay', useSQLite: true } }),
+      },
+      bindings: { PLAYERS: players, TRIANGLES: triangles, ADMIN_SECRET },
       resourcePersistencePath: join(folder, 'state'),
       ...LOOPBACK,
       // Miniflare's front end would relay every message, and deflate it.
@@ -58,6 +62,10 @@ export async function startHandhold(players: number, { inspect = false, triangle
   return {
     pid: children.findLast((child) => child.spawnfile.includes('workerd')).pid as number,
     roomUrl: (name: string) => new URL(`ws://${host}/rooms/${name}`),
+    async inspect(name: string) {
+      const headers = { Authorization: `Bearer ${ADMIN_SECRET}` };
+      return (await fetch(`http://${host}/admin/rooms/${name}`, { headers })).json();
+    },
     /** The isolate's heap, array buffers and WebAssembly memory. Garbage counts unless it is collected first. */
     async memoryBytes({ collect = false } = {}) {
       // Taking a snapshot is the one way to have workerd collect.

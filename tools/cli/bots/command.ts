@@ -1,4 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
+import type { WatchedRoom } from '../../../client-sdk/core/watched-room.ts';
 import { JoinError } from '../../../client-sdk/transport.ts';
 import type { Vec3 } from '../../../shared/math/vectors.ts';
 import { signTicket } from '../../../worker/cloudflare/tickets.ts';
@@ -8,6 +9,7 @@ import { startFrames } from './frames.ts';
 import type { OnPose } from './inside.ts';
 import { motionsFor } from './motion.ts';
 import { readRecordings } from './recording.ts';
+import { watchBot } from './spectator.ts';
 import { percentile, Sightings } from './trail.ts';
 import { loadWorld } from './world-file.ts';
 
@@ -17,6 +19,7 @@ Fills a room with moving players, then prints latency and bandwidth. URL is the 
 http://localhost:8787/rooms/lobby. Ctrl-C stops early.
 
   --count N       How many bots (default 8)
+  --spectators N  How many more who only watch (default 0). With some, --count can be 0
   --seconds N     How long they stay (default 30)
   --world FILE    The module that exports the game's world (default world.ts or src/world.ts)
   --motion PATH   Replay a CSV file, or all those under a folder. Can be repeated (default: synthetic motion)
@@ -32,11 +35,18 @@ const HINTS: Record<string, string> = {
   Unauthorized: 'If the room needs tickets, set TICKET_SECRET and pass --tickets.',
   Unreachable: 'Is the server running?',
 };
+const WATCH_HINTS = { ...HINTS, RoomFull: 'Lower --spectators, or bind RELAYS.' };
 const GOLDEN_ANGLE = 2.39996;
+
+interface Audience {
+  readonly rooms: WatchedRoom[];
+  readonly sightings: Sightings;
+}
 
 export async function run(args: string[]): Promise<void> {
   const { operand, values } = parseCommand('bots URL', args, {
     count: { type: 'string', default: '8' },
+    spectators: { type: 'string', default: '0' },
     seconds: { type: 'string', default: '30' },
     world: { type: 'string' },
     motion: { type: 'string', multiple: true, default: [] },
@@ -45,7 +55,8 @@ export async function run(args: string[]): Promise<void> {
     json: { type: 'boolean' },
   });
   const url = roomUrl(operand);
-  const count = numberOption('count', values.count, 1, 1000, true);
+  const spectators = numberOption('spectators', values.spectators, 0, 10_000, true);
+  const count = numberOption('count', values.count, spectators > 0 ? 0 : 1, 1000, true);
   const seconds = numberOption('seconds', values.seconds, 1, 3600);
   const recordings = values.motion.flatMap((path) => readRecordings(path, console.error));
   const motions = motionsFor(count, recordings, numberOption('seed', values.seed, 0, 2 ** 31, true));
@@ -56,30 +67,55 @@ export async function run(args: string[]): Promise<void> {
 
   const bots = new Map<string, Bot>();
   const sightings = new Sightings();
-  const onPose: OnPose = (id, body, decodedMs) => {
-    const bot = bots.get(id);
-    if (bot) sightings.add(bot.trail, body, decodedMs);
-  };
+  const audience: Audience = { rooms: [], sightings: new Sightings() };
+  const notingIn =
+    (seen: Sightings): OnPose =>
+    (id, body, decodedMs) => {
+      const bot = bots.get(id);
+      if (bot) seen.add(bot.trail, body, decodedMs);
+    };
+  const onPose = notingIn(sightings);
   const room = decodeURIComponent(url.pathname.split('/').at(-1) as string);
   try {
     for (const [i, motion] of motions.entries()) {
       const name = `Bot ${i + 1}`;
       const ticket = secret && ((): Promise<string> => signTicket({ room, account: `bot-${i + 1}`, name }, secret));
       const options = { name, ticket, motion, stroll: placeInCrowd(i), onPose: i === count >> 1 ? onPose : undefined };
-      const bot = await joinBot(world, url, options).catch((error: Error) => {
-        const hint = error instanceof JoinError ? (HINTS[error.reason] ?? '') : '';
-        throw new InputError(`bot ${i + 1} of ${count} could not join. ${error.message.replace(/\.?$/, '.')} ${hint}`);
-      });
+      const bot = await joinBot(world, url, options).catch(failure(`bot ${i + 1} of ${count} could not join`, HINTS));
       bots.set(bot.room.me.id, bot);
     }
-    const figures = await play([...bots.values()], sightings, seconds);
+    for (let i = 0; i < spectators; i++) {
+      const account = `spectator-${i + 1}`;
+      const ticket = secret && ((): Promise<string> => signTicket({ room, account, spectator: true }, secret));
+      const watching = watchBot(
+        world,
+        url,
+        { ticket },
+        i === spectators >> 1 ? notingIn(audience.sightings) : undefined,
+      );
+      audience.rooms.push(
+        await watching.catch(failure(`spectator ${i + 1} of ${spectators} could not watch`, WATCH_HINTS)),
+      );
+    }
+    const figures = await play([...bots.values()], sightings, audience, seconds);
     console.log(values.json ? JSON.stringify(figures, null, 2) : summary(figures));
-    const lost = [...bots.values()].filter((bot) => bot.room.status !== 'connected').length;
+    const lost = roomsOf(bots.values(), audience).filter(({ status }) => status !== 'connected').length;
     if (lost > 0)
       throw new InputError(`${counted(lost, 'bot')} had no connection at the end. ${figures.closed.join(' ')}`);
   } finally {
-    for (const bot of bots.values()) bot.room.leave();
+    for (const each of roomsOf(bots.values(), audience)) each.leave();
   }
+}
+
+function failure(what: string, hints: Record<string, string>): (error: Error) => never {
+  return (error) => {
+    const hint = error instanceof JoinError ? (hints[error.reason] ?? '') : '';
+    throw new InputError(`${what}. ${error.message.replace(/\.?$/, '.')} ${hint}`);
+  };
+}
+
+function roomsOf(bots: Iterable<Bot>, audience: Audience): Pick<WatchedRoom, 'status' | 'stats' | 'on' | 'leave'>[] {
+  return [...Array.from(bots, ({ room }) => room), ...audience.rooms];
 }
 
 function roomUrl(text: string): URL {
@@ -108,17 +144,26 @@ interface Figures {
   readonly bytesDownPerSecond: number;
   readonly bytesUpPerSecond: number;
   readonly droppedFrameShare: number;
+  /** Left out if there are none. */
+  readonly spectators?: {
+    readonly count: number;
+    readonly latencyMs: Figures['latencyMs'];
+    readonly bytesDownPerSecond: number;
+  };
   readonly drops: number;
   readonly closed: readonly string[];
 }
 
-async function play(bots: readonly Bot[], sightings: Sightings, seconds: number): Promise<Figures> {
+async function play(bots: readonly Bot[], sightings: Sightings, audience: Audience, seconds: number): Promise<Figures> {
+  const rooms = roomsOf(bots, audience);
+  const watched = (): number => audience.rooms.reduce((sum, { stats }) => sum + stats.bytesDown, 0);
+  const watchedBefore = watched();
   const total = (name: 'bytesUp' | 'bytesDown'): number => bots.reduce((sum, { room }) => sum + room.stats[name], 0);
   const [startMs, upBefore, downBefore] = [performance.now(), total('bytesUp'), total('bytesDown')];
   const elapsed = (): number => (performance.now() - startMs) / 1000;
   const closed = new Set<string>();
   let drops = 0;
-  for (const { room } of bots) {
+  for (const room of rooms) {
     room.on('dropped', () => drops++);
     room.on('closed', ({ reason, message }) => closed.add(`${reason}: ${message}`));
   }
@@ -127,9 +172,9 @@ async function play(bots: readonly Bot[], sightings: Sightings, seconds: number)
   process.once('SIGINT', () => stop.abort());
   const frames = startFrames(bots.map((bot) => bot.frame));
   const { isTTY } = process.stderr;
-  while (elapsed() < seconds && !stop.signal.aborted && bots.some(({ room }) => room.status !== 'closed')) {
-    const connected = bots.filter(({ room }) => room.status === 'connected').length;
-    const line = `${elapsed().toFixed(0)} of ${seconds} s, ${connected} of ${counted(bots.length, 'bot')} connected`;
+  while (elapsed() < seconds && !stop.signal.aborted && rooms.some(({ status }) => status !== 'closed')) {
+    const connected = rooms.filter(({ status }) => status === 'connected').length;
+    const line = `${elapsed().toFixed(0)} of ${seconds} s, ${connected} of ${counted(rooms.length, 'bot')} connected`;
     process.stderr.write(isTTY ? `\r\x1b[K${line}` : `${line}\n`);
     const waitMs = 1000 * Math.min(isTTY ? 1 : 5, seconds - elapsed());
     await sleep(Math.max(0, waitMs) + 2, null, { signal: stop.signal }).catch(() => null);
@@ -137,36 +182,48 @@ async function play(bots: readonly Bot[], sightings: Sightings, seconds: number)
   frames.stop();
   if (isTTY) process.stderr.write('\r\x1b[K');
 
-  const { latenciesMs } = sightings;
-  const roundTrips = bots.map(({ room }) => room.stats.roundTripMs);
+  const count = audience.rooms.length;
+  const bytesDownPerSecond = (watched() - watchedBefore) / count / elapsed();
+  const roundTrips = rooms.map(({ stats }) => stats.roundTripMs);
   return {
     bots: bots.length,
     seconds: elapsed(),
-    latencyMs: {
-      median: percentile(latenciesMs, 0.5),
-      p99: percentile(latenciesMs, 0.99),
-      samples: latenciesMs.length,
-    },
+    latencyMs: latencyOf(sightings),
     roundTripMs: percentile(roundTrips, 0.5),
-    bytesDownPerSecond: (total('bytesDown') - downBefore) / bots.length / elapsed(),
-    bytesUpPerSecond: (total('bytesUp') - upBefore) / bots.length / elapsed(),
+    bytesDownPerSecond: (total('bytesDown') - downBefore) / (bots.length || 1) / elapsed(),
+    bytesUpPerSecond: (total('bytesUp') - upBefore) / (bots.length || 1) / elapsed(),
     droppedFrameShare: frames.droppedShare,
+    spectators: count > 0 ? { count, latencyMs: latencyOf(audience.sightings), bytesDownPerSecond } : undefined,
     drops,
     closed: [...closed],
   };
 }
 
+function latencyOf({ latenciesMs }: Sightings): Figures['latencyMs'] {
+  return { median: percentile(latenciesMs, 0.5), p99: percentile(latenciesMs, 0.99), samples: latenciesMs.length };
+}
+
+function latencyText({ median, p99, samples }: Figures['latencyMs'], needed: string): string {
+  if (samples === 0) return `not measured: it takes ${needed}`;
+  return `median ${median.toFixed(1)} ms, p99 ${p99.toFixed(1)} ms, of ${counted(samples, 'pose')}`;
+}
+
 function summary(figures: Figures): string {
-  const { median, p99, samples } = figures.latencyMs;
-  const latency = `median ${median.toFixed(1)} ms, p99 ${p99.toFixed(1)} ms, of ${counted(samples, 'pose')}`;
+  const { spectators } = figures;
   const lines = [
     `${counted(figures.bots, 'bot')} for ${figures.seconds.toFixed(1)} s`,
-    `Pose to observer  ${samples > 0 ? latency : 'not measured: it takes two bots that move'}`,
+    `Pose to observer  ${latencyText(figures.latencyMs, 'two bots that move')}`,
     `Round trip        median ${figures.roundTripMs.toFixed(1)} ms`,
     `Down, each        ${figures.bytesDownPerSecond.toFixed(0)} B/s`,
     `Up, each          ${figures.bytesUpPerSecond.toFixed(0)} B/s`,
     `Connections lost  ${figures.drops}`,
   ];
+  if (spectators) {
+    lines.push(
+      `Spectators        ${spectators.count}, each sent ${spectators.bytesDownPerSecond.toFixed(0)} B/s`,
+      `Pose to spectator ${latencyText(spectators.latencyMs, 'a bot that moves')}`,
+    );
+  }
   if (figures.droppedFrameShare > 0.05) {
     const percent = (100 * figures.droppedFrameShare).toFixed(0);
     lines.push(`This machine dropped ${percent}% of the bots' frames, so part of the latency is its own.`);

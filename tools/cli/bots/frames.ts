@@ -20,7 +20,7 @@ export function startFrames(players: readonly ((seconds: number) => void)[]): Fr
   }));
   const dueMs = ({ firstMs, frame }: (typeof clocks)[number]): number => firstMs + frame * FRAME_MS;
   let [shown, dropped] = [0, 0];
-  let timer = setTimeout(runDue);
+  let timer = players.length > 0 ? setTimeout(runDue) : undefined;
 
   function runDue(): void {
     for (const clock of clocks) {
