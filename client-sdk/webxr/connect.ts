@@ -88,6 +88,7 @@ export function connectXR<W extends World>(typedRoom: Room<W>, options: XROption
       feel(object, 0.2 + speed / 6);
       feel(other, 0.2 + speed / 6);
     }),
+    room.on('struck', ({ bat, speed }) => feel(bat, 0.2 + speed / 10)),
     room.on('interacted', ({ object }) => feel(object, 0.8)),
     room.on('pressed', ({ object, player }) => {
       if (!haptics || player !== room.me.id) return;

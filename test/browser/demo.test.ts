@@ -140,6 +140,38 @@ describeInChromium('the demo, served by workerd', () => {
     );
   });
 
+  test('a headset takes a paddle, the robot takes the other, and a served ball is struck', async () => {
+    const ann = await open('tennis', 'Ann', { headset: true });
+    await ann.enterVR();
+    await ann.page.evaluate(() => room.teleport([1.6, 0, 3.3]));
+    await ann.frames(4);
+    await ann.reach(await ann.page.evaluate(() => [...room.objects.get('redPaddle').position]));
+    await ann.squeeze(1);
+    await ann.until(() => room.players.get(room.objects.get('bluePaddle').heldBy)?.npc);
+    await ann.page.evaluate(() => {
+      globalThis.holders = [];
+      room.on('struck', ({ player }) => holders.push(player));
+      const { right } = device.controllers;
+      const toRig = (point) => view.rig.worldToLocal(view.rig.position.clone().fromArray(point));
+      // The blade stands square to the table, and follows the drawn ball up, down and across. A miss is served again.
+      const { x, y, z, w } = view.rig.quaternion.clone().invert();
+      right.quaternion.set(x, y, z, w);
+      let servedMs = 0;
+      globalThis.onFrame = () => {
+        const serves = performance.now() - servedMs > 2500;
+        if (serves) servedMs = performance.now();
+        right.updateButtonValue('trigger', serves ? 1 : 0);
+        const [ball, paddle] = [room.objects.get('tennisBall'), view.meshOf('redPaddle')];
+        const blade = paddle.localToWorld(paddle.position.clone().set(0, 0, -0.15)).toArray();
+        const wanted = [0.95, Math.min(1.3, Math.max(0.9, ball.position[1])), 3.3];
+        const shift = toRig(wanted).sub(toRig(blade));
+        right.position.set(right.position.x + shift.x, right.position.y + shift.y, right.position.z + shift.z);
+      };
+    });
+    await ann.until(() => room.objects.get('tennisTable').data.strokes > 0);
+    expect(await ann.page.evaluate(() => holders[0])).toBe(ann.id);
+  });
+
   test('a ball that is thrown with the mouse is caught in the other window', async () => {
     const name = '<img src=x onerror=alert(1)>';
     const ann = await open('mice', name);

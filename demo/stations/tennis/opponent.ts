@@ -24,7 +24,9 @@ export function restOf(end: End): Vec3 {
 export function playAt(robot: Npc<DemoWorld>, end: End, ball: Ball): void {
   const hand = robot.right ?? { position: restOf(end), rotation: POINTING };
   const met = guess(ball, ([x]) => (x - TABLE.middle[0]) * end >= MEETING, true);
-  const isComing = met.seconds > 0 && met.seconds < 0.5 && vec3.distance(met.position, restOf(end)) < REACH;
+  // The swing goes on until the ball has turned or is well past, since the guess can be a moment early.
+  const isPast = met.linear[0] * end <= 0 || (met.position[0] - TABLE.middle[0]) * end > MEETING + 0.15;
+  const isComing = !isPast && met.seconds < 0.5 && vec3.distance(met.position, restOf(end)) < REACH;
   let [goal, rotation] = [restOf(end), quat.slerp([0, 0, 0, 1], hand.rotation, POINTING, 0.2)];
   if (isComing) {
     const leaving = aim(met.position, met.angular, onTable(-end * 0.75, 0, 0));

@@ -46,9 +46,9 @@ const requests = {
   strike: struct({
     source,
     object: index,
-    /** Null for a ball at rest. */
+    /** Null for a ball that rests, or that the engine moves. */
     flight: nullable(index),
-    /** How far along that flight the contact was. */
+    /** How far along that flight the contact was or, with none, the low part of its room time. */
     ageMs: moment,
     swing,
     /** How long before the poses that come with the request. */

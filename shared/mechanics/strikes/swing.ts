@@ -25,7 +25,7 @@ export const SAME_CONTACT_MS = 30;
 const TOUCHING = 0.001;
 const MAX_PROBES = 200;
 /** What the room allows for rounding, between a bat and the ball and between a swing and the poses that end it. */
-const TOLERANCE = { gap: 0.01, metres: 0.03, radians: 0.05 };
+const TOLERANCE = { gap: 0.01, seconds: 0.0005, metres: 0.03, radians: 0.05 };
 /** In m/s. No hand is this fast, so it is tracking that has jumped. */
 const MAX_HAND_SPEED = 40;
 /** A ball that would leave an upturned bat more slowly than this is being carried, which is the engine's job. */
@@ -120,8 +120,9 @@ export function checkStrike(
   if (vec3.distance(player.head.position, hand) > limits.maxOriginDistance + TOLERANCE.metres) return 'NotReachable';
 
   const at: Placement = newPlacement({ ...swing.pose, scale: bat.scale });
-  const gap = gapTo(ball, seen.position, bat.collider, at, TOLERANCE.gap, normal);
-  if (Math.abs(gap) > TOLERANCE.gap || isOutOfSight(scene, source, bat, at, seen.position)) return 'NotReachable';
+  const tolerance = TOLERANCE.gap + vec3.length(seen.linear) * TOLERANCE.seconds;
+  const gap = gapTo(ball, seen.position, bat.collider, at, tolerance, normal);
+  if (Math.abs(gap) > tolerance || isOutOfSight(scene, source, bat, at, seen.position)) return 'NotReachable';
 
   const position = vec3.scaleAndAdd(newVec3(), seen.position, normal, -radiusOf(ball)) as Vec3;
   const { linear, angular } = noVelocity();

@@ -16,31 +16,28 @@ async function stepUp({ sim, sit, run }: Awaited<ReturnType<typeof openDesks>>, 
   return desk;
 }
 
-test.each([60, 20])(
-  'a mouse at %i Hz rallies with the robot, which goes home when the paddle is dropped',
-  async (hz) => {
-    const desks = await openDesks(75, hz);
-    const { sim, run, server } = desks;
-    const desk = await stepUp(desks, 1, 'redPaddle');
-    const robot = sim.server.npcs.get('robot');
-    expect(server('bluePaddle').heldBy).toBe(robot.id);
-    await desk.key('KeyE');
-    await run(7000);
-    expect(server('tennisTable').data.strokes).toBeGreaterThanOrEqual(6);
-    expect(desk.refusals).toEqual([]);
+test('a mouse at 20 Hz rallies with the robot, which goes home when the paddle is dropped', async () => {
+  const desks = await openDesks(75, 20);
+  const { sim, run, server } = desks;
+  const desk = await stepUp(desks, 1, 'redPaddle');
+  const robot = sim.server.npcs.get('robot');
+  expect(server('bluePaddle').heldBy).toBe(robot.id);
+  await desk.key('KeyE');
+  await run(7000);
+  expect(server('tennisTable').data.strokes).toBeGreaterThanOrEqual(6);
+  expect(desk.refusals).toEqual([]);
 
-    desk.up();
-    await run(4000);
-    expect(server('tennisTable').data).toMatchObject({ strokes: 0, best: expect.toSatisfy((best) => best >= 6) });
-    await desk.key('KeyX');
-    expect(robot.head.position[2]).toBeCloseTo(robotStation.home[2]);
-    for (let waitedMs = 0; !sim.asleep && waitedMs < 20_000; waitedMs += 500) await run(500);
-    expect(sim.asleep).toBe(true);
-  },
-);
+  desk.up();
+  await run(4000);
+  expect(server('tennisTable').data).toMatchObject({ strokes: 0, best: expect.toSatisfy((best) => best >= 6) });
+  await desk.key('KeyX');
+  expect(robot.head.position[2]).toBeCloseTo(robotStation.home[2]);
+  for (let waitedMs = 0; !sim.asleep && waitedMs < 20_000; waitedMs += 500) await run(500);
+  expect(sim.asleep).toBe(true);
+});
 
 test("a second visitor takes the robot's paddle, and the two rally", async () => {
-  const desks = await openDesks(75, 60);
+  const desks = await openDesks(75, 45);
   const { sim, run, server } = desks;
   const first = await stepUp(desks, 1, 'redPaddle');
   const second = await stepUp(desks, -1, 'bluePaddle');

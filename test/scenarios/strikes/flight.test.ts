@@ -152,6 +152,17 @@ test.each(['ball', 'brick'] as const)('drag slows a %s, and spin bends it', asyn
   expectNear(room.objects.get(curling.id)?.velocity.linear, curling.velocity.linear, 0.3);
 });
 
+test.each(['ball', 'brick'] as const)('a ball and a %s meet in the air, wherever in a tick that is', async (kind) => {
+  const sim = await start(yard);
+  await enter(sim);
+  const pairs = Array.from({ length: 8 }, (_, i) => [
+    sim.server.spawn('ball', { position: [5 + 2 * i, 2, 0], linear: [0, 0, -10] }),
+    sim.server.spawn(kind, { position: [5 + 2 * i, 2, -3 - 0.08 * i], linear: [0, 0, 10] }),
+  ]);
+  await sim.run(500);
+  for (const [ball, other] of pairs) expect(ball.position[2]).toBeGreaterThan(other.position[2]);
+});
+
 test('a puck at rest can be struck, glides on its surface, and comes back off the rail', async () => {
   const sim = await start(yard);
   const player = await enter(sim, linkOf(150));

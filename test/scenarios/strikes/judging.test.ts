@@ -1,5 +1,6 @@
 import type { Rules } from 'handhold';
 import { expect, test } from 'vitest';
+import { seenTime } from '../../../client-sdk/core/state.ts';
 import { internalsOf } from '../../../client-sdk/internals.ts';
 import { at, copy, enter, expectNear, plus, start } from '../support.ts';
 import { BASELINE, ballOf, type Court, court, linkOf, match, TOP } from './court.ts';
@@ -158,7 +159,8 @@ test.each([
   const swing = { pose: at(position), linear: plus([0, 0, 0], plus(hand, position, -1), 10), angular: [0, 0, 0] };
   const { client } = internalsOf(player.room);
   const object = client.scene.byId.get('ball')?.index;
-  const request = { type: 'strike', source: 1, object, flight: null, ageMs: 0, agoMs: 100, swing } as Strike;
+  const ageMs = seenTime(client);
+  const request = { type: 'strike', source: 1, object, flight: null, ageMs, agoMs: 100, swing } as Strike;
   const intent = { type: 'strike', source: client.me.sources[1] ?? null, target: 'ball' } as const;
   const answer = await sim.settle(client.act(() => client.prediction.submit(intent, request)));
   expect(answer.ok ? 'ok' : answer.reason).toBe(expected);
@@ -190,6 +192,25 @@ test('a player keeps a ball up, faster than the room can answer, and can then ca
   expect(rejected).toEqual([]);
   expect(lowest).toBeGreaterThan(1);
   expectNear(sim.server.objects.get('ball')?.position, [0, 1.026, 1.7], 0.02);
+});
+
+test('a ball that the engine moves is struck where it was seen too', async () => {
+  const { sim, near, heard, leaving } = await block(200);
+  const flights: unknown[] = [];
+  const answers = tamper(near.room, (strike) => (flights.push(strike.flight) ? [strike, strike] : []));
+  near.pose({ right: at([0.6, 1.6, 1.9]) });
+  await sim.run(300);
+  // Two balls that fall side by side could meet at any moment, so neither has a flight.
+  const [ball] = [0, 0.045].map((x) => sim.server.spawn('ball', { position: [0.6 + x, 3, 1.7] }));
+  let z = 1.9;
+  await sim.run(900, () => {
+    const y = near.room.objects.get(ball.id)?.position[1] ?? 3;
+    if (y < 1.8) z = Math.max(1.65, z - 0.06);
+    near.pose({ right: at([0.53, Math.min(1.8, Math.max(1.2, y - 0.04)), z]) });
+  });
+  expect([flights[0], ...answers.slice(0, 2)]).toEqual([null, 'ok', 'Cooldown']);
+  expect(heard[0]).toBe('near');
+  expect(leaving[0]?.[2]).toBeLessThan(-5);
 });
 
 test("an NPC's bat strikes too, and a client sees the ball turn at it", async () => {

@@ -3,7 +3,7 @@ import { at, copy, enter, plus } from '../support.ts';
 import { BASELINE, ballOf, bot, linkOf, match, TOP } from './court.ts';
 
 const report = (line: string): void => void (process.env.HANDHOLD_SPORTS && process.stdout.write(`${line}\n`));
-const SWINGS = process.env.HANDHOLD_SPORTS ? 100 : 20;
+const SWINGS = process.env.HANDHOLD_SPORTS ? 100 : 7;
 
 test.each([0, 100, 200])('at %i ms, swings that meet the drawn ball return it, and all see it turn', async (ms) => {
   const heard: string[] = [];

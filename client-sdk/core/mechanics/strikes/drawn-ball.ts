@@ -80,7 +80,7 @@ export class DrawnBall {
   }
 
   /** What this frame shows. */
-  get stretch(): Stretch<ShownObject> | null {
+  get stretch(): (Stretch & { readonly path: Path<ShownObject> }) | null {
     if (!this.#leg || !this.pose || this.#leg.number === ENDED) return null;
     const { number, path, bat } = this.#leg;
     return { number, path, bat, fromMs: this.#fromMs, toMs: this.#ageMs };

@@ -41,6 +41,7 @@ export function paceOf(path: Path<ShownObject>, ageMs: number, lagMs: number, re
     const leftMs = Math.max(QUICKEST_MS, dueMs - ageMs);
     return clamp(leftMs / Math.max(leftMs + wantedMs - lagMs, 1), MIN_PACE, MAX_PACE);
   };
+  if (receivers.length === 0 && lagMs >= 0) return paceTo(ageMs + CATCH_UP_MS, 0);
   const lastMs = path.reach(ageMs + HORIZON_MS);
   let next: { receiver: Receiver; ageMs: number; distance: number } | null = null;
   for (const receiver of receivers) {

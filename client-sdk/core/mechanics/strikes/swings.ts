@@ -1,12 +1,17 @@
 import { vec3 } from 'gl-matrix';
+import { newSample } from '../../../../shared/math/history.ts';
 import { newPose, type Pose } from '../../../../shared/math/pose.ts';
+import { clamp } from '../../../../shared/math/vectors.ts';
+import { MAX_SPEED } from '../../../../shared/math/velocity.ts';
 import { MAX_FRAME_MS } from '../../../../shared/mechanics/strikes/schema.ts';
-import { batsOf, findStrike } from '../../../../shared/mechanics/strikes/search.ts';
+import { batsOf, findStrike, type Stretch, trackOf } from '../../../../shared/mechanics/strikes/search.ts';
 import { checkStrike } from '../../../../shared/mechanics/strikes/swing.ts';
 import { playerId } from '../../../../shared/scene/scene.ts';
 import type { Client } from '../../core.ts';
 import type { LocalSource, ShownObject } from '../../state.ts';
 import type { Balls } from './balls.ts';
+
+const sample = newSample();
 
 /** Sweeps this player's bats against the balls as they are drawn, and asks for each strike that it finds. */
 export class Swings {
@@ -16,6 +21,7 @@ export class Swings {
   #before = new Map<ShownObject, Pose>();
   #posedMs = 0;
   #drawnMs = 0;
+  #playedMs = 0;
 
   constructor(client: Client, balls: Balls) {
     this.#client = client;
@@ -23,11 +29,13 @@ export class Swings {
   }
 
   update(): void {
-    const { me, input, nowMs, online, scene, moving } = this.#client;
+    const { me, input, nowMs, online, scene, playout } = this.#client;
     // A frame's own time is steadier than the clock, and it is what the poses belong to.
     const frameMs = input.timeMs - this.#posedMs || nowMs - this.#drawnMs;
     this.#posedMs = input.timeMs;
     this.#drawnMs = nowMs;
+    const playedMs = this.#playedMs;
+    this.#playedMs = playout.timeMs;
     const before = this.#before;
     const bats = batsOf(me);
     if (bats.length + before.size === 0) return;
@@ -37,21 +45,40 @@ export class Swings {
     for (const [source, bat] of bats) {
       if (!source.valid) continue;
       const from = (!input.jumped && before.get(bat)) || bat;
-      const resting = scene.shapes
-        .near(bat.position, 2 * bat.collider.radius * bat.scale + vec3.distance(from.position, bat.position))
-        .filter((ball) => ball.kind.isBall && !this.#balls.drawn.has(ball) && !moving.has(ball) && !ball.ride);
-      for (const ball of [...this.#balls.drawn.keys(), ...resting]) this.#sweep(source, bat, from, frameMs, ball);
+      const travel = vec3.distance(from.position, bat.position) + (MAX_SPEED * frameMs) / 1000;
+      const near = scene.shapes.near(bat.position, 2 * bat.collider.radius * bat.scale + travel);
+      for (const ball of near.filter(({ kind }) => kind.isBall)) {
+        const stretch = this.#stretchOf(ball, playedMs);
+        if (stretch) this.#sweep(source, bat, from, frameMs, ball, stretch);
+      }
     }
   }
 
-  #sweep(source: LocalSource, bat: ShownObject, from: Pose, frameMs: number, ball: ShownObject): void {
+  /** What this frame shows of a ball. `playedMs` is the room time that the last frame showed. */
+  #stretchOf(ball: ShownObject, playedMs: number): Stretch | null {
+    const drawn = this.#balls.drawn.get(ball);
+    if (drawn?.pose) return drawn.stretch;
+    if (ball.forecast || ball.riding) return null;
+    const path = trackOf((timeMs) => ball.history?.read(sample, { timeMs }) ?? ball.rest);
+    const toMs = this.#client.playout.timeMs;
+    return { number: null, path, bat: null, fromMs: clamp(playedMs, toMs - MAX_FRAME_MS, toMs), toMs };
+  }
+
+  #sweep(
+    source: LocalSource,
+    bat: ShownObject,
+    from: Pose,
+    frameMs: number,
+    ball: ShownObject,
+    stretch: Stretch,
+  ): void {
     const { scene, me, world, events, prediction, renderPoses } = this.#client;
-    const stretch = this.#balls.drawn.get(ball)?.stretch;
-    const found = stretch === null ? null : findStrike(source, from, frameMs, ball, stretch ?? null);
+    const found = findStrike(source, from, frameMs, ball, stretch);
     if (!found) return;
     const { request, seen } = found;
     const outcome = checkStrike(scene, me, source, ball, seen, request);
-    if (typeof outcome === 'string') return;
+    // A ball that lies on a bat touches it on every frame.
+    if (typeof outcome === 'string' || (outcome.isCarried && stretch.number === null)) return;
 
     const drawn = this.#balls.of(ball);
     drawn.launch(outcome.state, bat, request.agoMs, this.#balls.lagMs, !outcome.isCarried);

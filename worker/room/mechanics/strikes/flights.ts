@@ -11,6 +11,7 @@ import type { Touch } from '../../../physics/touches.ts';
 import type { Room } from '../../core.ts';
 import type { LiveObject } from '../../objects/live-object.ts';
 import { isFree } from '../../objects/motion.ts';
+import { isInTraffic } from './traffic.ts';
 
 /** A flight is restated this often, so that a client which has just joined has little to work out. */
 const RESTATE_MS = 1000;
@@ -115,11 +116,13 @@ export class Flights {
     const room = this.#room;
     for (const [ball, flown] of [...this.#flown]) {
       const { by } = flown.flight;
-      if (this.#isUndisturbed(ball, flown) || this.launch(ball, { by }, room.tickMs, TICK_MS)) continue;
-      this.#end(ball);
+      if (isInTraffic(room, ball, TICK_MS)) this.#end(ball);
+      else if (!this.#isUndisturbed(ball, flown) && !this.launch(ball, { by }, room.tickMs, TICK_MS)) this.#end(ball);
     }
-    for (const ball of room.awake.keys())
-      if (ball.kind.isBall && !this.#flown.has(ball)) this.launch(ball, {}, room.tickMs, CLEAR_MS);
+    for (const ball of room.awake.keys()) {
+      if (ball.kind.isBall && !this.#flown.has(ball) && !isInTraffic(room, ball, CLEAR_MS))
+        this.launch(ball, {}, room.tickMs, CLEAR_MS);
+    }
     for (const [ball, flown] of [...this.#flown]) this.#advance(ball, flown, timeMs);
 
     const keptMs = timeMs - room.world.limits.maxRewindMs - TICK_MS;

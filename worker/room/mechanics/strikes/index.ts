@@ -1,7 +1,7 @@
 import { vec3 } from 'gl-matrix';
 import { newPose, type Pose } from '../../../../shared/math/pose.ts';
 import { canHit } from '../../../../shared/mechanics/strikes/definition.ts';
-import { batsOf, findStrike } from '../../../../shared/mechanics/strikes/search.ts';
+import { batsOf, findStrike, trackOf } from '../../../../shared/mechanics/strikes/search.ts';
 import { type Claim, isHeld } from '../../../../shared/scene/state.ts';
 import { TICK_MS } from '../../../../shared/world/limits.ts';
 import type { Touch } from '../../../physics/touches.ts';
@@ -77,7 +77,7 @@ export class Strikes implements ServerMechanic {
     return touches;
   }
 
-  /** An NPC has no client, so the room sweeps its bats for it, over the tick that has just run. */
+  /** An NPC has no client, so the room sweeps its bats over the tick that has just run, as the engine has for its own. */
   swingForNpcs(): void {
     if (!this.#enabled) return;
     const room = this.#room;
@@ -93,9 +93,9 @@ export class Strikes implements ServerMechanic {
         for (const ball of [...this.#flights.flying, ...resting]) {
           if (source.held !== bat) break;
           const flight = this.#flights.current(ball);
-          const toMs = flight ? room.tickMs - flight.startMs : 0;
-          const seen = flight && { ...flight, fromMs: toMs - TICK_MS, toMs };
-          const found = findStrike(source, from, TICK_MS, ball, seen ?? null);
+          const toMs = flight ? room.tickMs - flight.startMs : room.tickMs;
+          const way = flight ?? { number: null, bat: null, path: trackOf(() => ball) };
+          const found = findStrike(source, from, TICK_MS, ball, { ...way, fromMs: toMs - TICK_MS, toMs });
           if (!found) continue;
           const request = { type: 'strike', ...found.request } as const;
           const context = { player, number: 0, request, packet: 'taken' } as const;
@@ -111,11 +111,12 @@ export class Strikes implements ServerMechanic {
 
   /** Whatever a ball does after passing within a player's reach must wait for as long as a strike takes to come. */
   #awaitStrikes(player: LivePlayer, bat: LiveObject, reach: number, timeMs: number): void {
-    const { provisional, world } = this.#room;
+    const { provisional, world, awake } = this.#room;
     const waitMs = player.npcKey === null ? Math.min(player.strikeLagMs + SPARE_MS, world.limits.maxRewindMs) : 0;
-    for (const ball of this.#flights.flying) {
+    for (const ball of awake.keys()) {
+      if (!canHit(bat.kind, ball.kind)) continue;
       const travel = (vec3.length(ball.linear) * TICK_MS) / 1000;
-      if (canHit(bat.kind, ball.kind) && vec3.distance(ball.position, player.head.position) <= reach + travel)
+      if (vec3.distance(ball.position, player.head.position) <= reach + travel)
         provisional.holdUntil(ball, timeMs + waitMs);
     }
   }

@@ -1,13 +1,15 @@
 import { vec3 } from 'gl-matrix';
 import type { Refusal } from '../../../../shared/api/reasons.ts';
 import type { RuleEvents } from '../../../../shared/api/rules.ts';
-import { type BallState, canFly, copyState } from '../../../../shared/mechanics/strikes/contact.ts';
+import { clamp } from '../../../../shared/math/vectors.ts';
+import { type BallState, canFly, copyState, newState } from '../../../../shared/mechanics/strikes/contact.ts';
 import { canHit } from '../../../../shared/mechanics/strikes/definition.ts';
 import { OWN_FLIGHT } from '../../../../shared/mechanics/strikes/schema.ts';
+import { trackOf } from '../../../../shared/mechanics/strikes/search.ts';
 import { checkStrike, type Outcome, SAME_CONTACT_MS } from '../../../../shared/mechanics/strikes/swing.ts';
 import { hasParent } from '../../../../shared/scene/mounts.ts';
 import { isHeld } from '../../../../shared/scene/state.ts';
-import { wireTime } from '../../../../shared/wire/downstream.ts';
+import { msBefore, wireTime } from '../../../../shared/wire/downstream.ts';
 import { TICK_MS } from '../../../../shared/world/limits.ts';
 import type { Room } from '../../core.ts';
 import type { RequestContext, RequestHandler } from '../../mechanic.ts';
@@ -28,24 +30,35 @@ interface Plan extends Outcome {
 type Context = RequestContext<'strike'>;
 
 export function strikeHandler(room: Room, flights: Flights): Required<RequestHandler<'strike', Plan>> {
+  const lastStrikes = new WeakMap<LiveObject, { readonly bat: LiveObject; readonly startMs: number }>();
+
   /** The ball as the room had it at the moment that the request names. */
   function rewind({ player, request }: Context, ball: LiveObject, bat: LiveObject): [BallState, number] | Refusal {
+    const oldestMs = room.nowMs - room.world.limits.maxRewindMs;
+    const last = lastStrikes.get(ball);
+    const beaten = last?.bat === bat ? 'Cooldown' : 'Claimed';
+    if (request.flight === null) {
+      const wholeMs = Math.round(request.ageMs);
+      const seenMs = Math.round(room.nowMs) - msBefore(room.nowMs, wholeMs) + request.ageMs - wholeMs;
+      // A ball that lies still is in the same place however late the strike is.
+      const timeMs = clamp(seenMs, oldestMs, room.nowMs);
+      if (last && timeMs < last.startMs + SAME_CONTACT_MS) return beaten;
+      if (!room.provisional.canUndo(ball, timeMs)) return 'NotReachable';
+      return [trackOf((atMs) => room.rewind.placementAt(ball, atMs)).read(newState(), timeMs), timeMs];
+    }
+    // A strike ends the flights before it.
     const recent = flights.recent(ball);
-    // A strike ends the flights before it, and a rest too.
-    const lastBat = recent[0]?.bat;
-    const beaten = lastBat === bat ? 'Cooldown' : 'Claimed';
-    if (request.flight === null) return lastBat ? beaten : [copyState(ball), room.tickMs];
     const named = recent.findLast(({ number, by }) =>
       request.flight === OWN_FLIGHT ? by === player.number : number === request.flight,
     );
-    if (!named) return lastBat ? beaten : 'NotReachable';
+    if (!named) return last && last.startMs >= oldestMs ? beaten : 'NotReachable';
     if (named.bat === bat && request.ageMs < SAME_CONTACT_MS) return 'Cooldown';
     const timeMs = named.startMs + request.ageMs;
     const { startMs, endMs, path } = recent.findLast((flight) => flight.startMs <= timeMs) ?? named;
-    const earliestMs = Math.max(startMs, room.nowMs - room.world.limits.maxRewindMs);
+    const earliestMs = Math.max(startMs, oldestMs);
     const latestMs = Math.min(endMs + TICK_MS, room.nowMs + MAX_AHEAD_MS);
     if (timeMs < earliestMs || timeMs > latestMs || !room.provisional.canUndo(ball, timeMs)) return 'NotReachable';
-    return [path.read(copyState(ball), timeMs - startMs), timeMs];
+    return [path.read(newState(), timeMs - startMs), timeMs];
   }
 
   function eventOf({ player, request }: Context, { ball, bat, position, speed, state }: Plan): RuleEvents['onStrike'] {
@@ -87,6 +100,7 @@ export function strikeHandler(room: Room, flights: Flights): Required<RequestHan
       room.simulation.loosen(ball);
       // The ball sets off when the news comes, and not from the past, so that whoever is next sees all of its flight.
       const startMs = player.npcKey === null ? Math.max(room.nowMs, timeMs) : timeMs;
+      lastStrikes.set(ball, { bat, startMs });
       if (!plan.isCarried) flights.launch(ball, { by: player.number, bat }, startMs, 0, startMs - timeMs);
       const ids = { object: ball.index, bat: bat.index, player: player.number, source: request.source };
       room.changes.event({ type: 'struck', ...ids, position, speed, timeMs: wireTime(startMs) });
