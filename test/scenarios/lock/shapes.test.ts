@@ -83,3 +83,17 @@ describe('events tell of each change', () => {
     expect(heard.slice(2)).toEqual([null, []]);
   });
 });
+
+test('a spectator is told of soft locks, and has no pool', async () => {
+  const { sim, ann } = await stand(field(TRIO));
+  const room = await sim.watch();
+  const heard = [];
+  for (const name of ['softTargetChanged', 'lockPoolChanged']) room.on(name, (event) => heard.push(event));
+  await sim.run(1000);
+  face(ann, 30);
+  await sim.run(1000);
+  expect(heard).toEqual([
+    { player: ann.id, target: 'middle', previous: null },
+    { player: ann.id, target: 'right', previous: 'middle' },
+  ]);
+});
