@@ -16,7 +16,7 @@ export async function watch(stage: Stage): Promise<void> {
   });
   const view = showRoom(room, { ...stage, ...dressing(room) });
   const tracers = showTracers(room, scene);
-  view.rig.position.y += 1.2;
+  view.rig.translateZ(2.5).translateY(1.2);
   camera.rotation.x = -0.35;
   addEventListener('pagehide', () => room.leave());
   room.on('closed', ({ reason, message }) => reason === 'Left' || showFailure(message));
