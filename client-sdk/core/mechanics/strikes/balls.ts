@@ -21,6 +21,8 @@ export class Balls implements PoseDriver<BallPose> {
   readonly #surroundings: Surroundings<ShownObject>;
   /** Those that anyone holds. */
   readonly #bats = new Set<ShownObject>();
+  /** Counts the changes to what could be in a ball's way. */
+  #changes = 0;
 
   constructor(client: Client) {
     const { scene, moving } = client;
@@ -49,6 +51,7 @@ export class Balls implements PoseDriver<BallPose> {
     const exists = this.#client.scene.objects.has(object.index);
     if (exists && object.kind.strike && isHeld(object)) this.#bats.add(object);
     else this.#bats.delete(object);
+    if (!object.confirmed.flight) this.#changes++;
     if (!exists) this.drawn.delete(object);
     else if (object.confirmed.flight || this.drawn.has(object)) this.of(object).hear();
   }
@@ -63,7 +66,9 @@ export class Balls implements PoseDriver<BallPose> {
       ball.forecast = null;
     }
     const drawn = this.drawn.get(ball);
-    drawn?.advance((by) => this.#receivers(ball, by));
+    // It rises when something starts to move, and when it stops, which is also a change.
+    const revision = 2 * this.#changes + this.#client.moving.size;
+    drawn?.advance(revision, (by) => this.#receivers(ball, by));
     if (drawn?.isOver) this.drawn.delete(ball);
     const pose = isHeld(attachment) || hasParent(attachment.mount) ? null : (drawn?.pose ?? null);
     ball.drawnAs = drawn && pose ? { timeMs: drawn.timeMs as number, velocity: drawn.state } : null;

@@ -9,8 +9,10 @@ import { TICK_MS } from '../../../../shared/world/limits.ts';
 import { type ClientState, nearTime, type ShownObject } from '../../state.ts';
 import { paceOf, type Receiver } from './pace.ts';
 
-/** The path ahead is worked out afresh this often, since doors close and things are put in the way. */
+/** While doors close and things are put in the way, the path ahead is worked out afresh no more often than this. */
 const RETHINK_MS = 250;
+/** The pace is chosen no more often than this, since each choice looks along the whole path. */
+const PACE_MS = 25;
 /** How much of the path behind is kept. */
 const KEEP_MS = 500;
 /** A picture that is further behind than this skips ahead. */
@@ -62,6 +64,8 @@ export class DrawnBall {
   #ageMs = 0;
   #drawnMs: number;
   #rethoughtMs = 0;
+  #revision = 0;
+  #paced: { readonly leg: Leg; readonly pace: number; readonly atMs: number } | null = null;
 
   constructor(client: ClientState, surroundings: Surroundings<ShownObject>, ball: ShownObject) {
     this.#client = client;
@@ -123,14 +127,14 @@ export class DrawnBall {
     }
   }
 
-  /** Moves on to this frame. `receiversFor` gives the bats that could strike a flight. */
-  advance(receiversFor: (by: number | null) => readonly Receiver[]): void {
+  /** Moves on to this frame. `revision` changes when the scene does, and `receiversFor` gives the bats in play. */
+  advance(revision: number, receiversFor: (by: number | null) => readonly Receiver[]): void {
     const { nowMs, playout } = this.#client;
     const frameMs = nowMs - this.#drawnMs;
     if (frameMs <= 0) return;
     this.#drawnMs = nowMs;
     this.#fromMs = this.#ageMs;
-    if (this.#leg) this.#runOn(this.#leg, frameMs, receiversFor(this.#leg.by));
+    if (this.#leg) this.#runOn(this.#leg, frameMs, revision, receiversFor);
 
     let corrects = false;
     for (let next = this.#coming[0]; next; next = this.#coming[0]) {
@@ -157,16 +161,20 @@ export class DrawnBall {
     quat.normalize(rotation, rotation);
   }
 
-  #runOn(leg: Leg, frameMs: number, receivers: readonly Receiver[]): void {
+  #runOn(leg: Leg, frameMs: number, revision: number, receiversFor: (by: number | null) => readonly Receiver[]): void {
     const { nowMs, playout } = this.#client;
     if (nowMs - this.#rethoughtMs >= RETHINK_MS) {
       this.#rethoughtMs = nowMs;
       leg.path.forgetBefore(this.#ageMs - KEEP_MS);
-      leg.path.forgetAfter(this.#ageMs);
+      if (revision !== this.#revision) leg.path.forgetAfter(this.#ageMs);
+      this.#revision = revision;
     }
     const playedMs = playout.timeMs - leg.startMs;
-    const pace = paceOf(leg.path, this.#ageMs, playedMs - frameMs - this.#ageMs, receivers);
-    const ageMs = this.#ageMs + pace * frameMs;
+    if (this.#paced?.leg !== leg || nowMs - this.#paced.atMs >= PACE_MS) {
+      const pace = paceOf(leg.path, this.#ageMs, playedMs - frameMs - this.#ageMs, receiversFor(leg.by));
+      this.#paced = { leg, pace, atMs: nowMs };
+    }
+    const ageMs = this.#ageMs + this.#paced.pace * frameMs;
     this.#ageMs = leg.number === OWN_FLIGHT ? ageMs : Math.max(ageMs, playedMs - MAX_LAG_MS);
   }
 
