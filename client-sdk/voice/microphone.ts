@@ -14,6 +14,8 @@ const INSECURE: VoiceProblem = {
   message: 'A microphone needs a page that is served over HTTPS.',
 };
 
+const REOPEN_WAITS_MS = [500, 1000, 2000, 4000, 8000, 16_000];
+
 /** Keeps a microphone open from the first `open` on, through unplugging and changes of device. */
 export class Microphone {
   track: MediaStreamTrack | null = null;
@@ -50,7 +52,7 @@ export class Microphone {
     if ('stop' in found) {
       this.track?.stop();
       this.track = found;
-      found.onended = () => this.open();
+      found.onended = () => this.#reopen();
     } else if (this.track?.readyState !== 'live') {
       this.track = null;
     }
@@ -63,6 +65,16 @@ export class Microphone {
     this.#closed.abort();
     this.track?.stop();
     this.track = null;
+  }
+
+  /** After a sound system has restarted, the device takes a moment to come back, and no event says when. */
+  async #reopen(): Promise<void> {
+    await this.open();
+    for (const waitMs of REOPEN_WAITS_MS) {
+      await new Promise((resolve) => setTimeout(resolve, waitMs));
+      if (this.track || this.problem === DENIED || this.#closed.signal.aborted) return;
+      await this.open();
+    }
   }
 
   async #request(deviceId = this.deviceId): Promise<MediaStreamTrack | VoiceProblem> {

@@ -1,5 +1,6 @@
 import { watchRoom } from 'handhold/client';
 import { showRoom } from 'handhold/three';
+import { connectVoice } from 'handhold/voice';
 import { world } from '../world.ts';
 import { dressing } from './dressing.ts';
 import { roomUrl, wanted } from './lobby.ts';
@@ -14,7 +15,7 @@ export async function watch(stage: Stage): Promise<void> {
   const room = await watchRoom(world, roomUrl(wanted), {
     onWaiting: () => showStatus('connecting', 'Waiting for the room to be updated…'),
   });
-  const view = showRoom(room, { ...stage, ...dressing(room) });
+  const view = showRoom(room, { ...stage, ...dressing(room), voice: connectVoice });
   const tracers = showTracers(room, scene);
   view.rig.translateZ(2.5).translateY(1.2);
   camera.rotation.x = -0.35;

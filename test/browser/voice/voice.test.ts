@@ -304,6 +304,16 @@ function suite() {
       await bob.hears('network');
       await ann.run((id) => voice.setVolume(id, 0), bob.id);
       await ann.hearsNothing();
+
+      // Bob's microphone dies, and cannot be opened again at first.
+      await bob.run(() => {
+        globalThis.microphoneError = 'NotReadableError';
+        page.microphones[0].stop();
+        page.microphones[0].dispatchEvent(new Event('ended'));
+      });
+      await eventually(async () => expect(await bob.run(() => voice.problem?.reason)).toBe('MicrophoneBusy'));
+      await bob.run(() => delete globalThis.microphoneError);
+      await eventually(async () => expect(await bob.run(() => [voice.problem, room.me.voice])).toEqual([null, 'on']));
     });
 
     test('relay-only with no relay says so, and shows no address', async (context) => {
