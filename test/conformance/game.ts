@@ -23,6 +23,7 @@ export const world = defineWorld({
     },
     bat: { shape: box(0.4, 0.02, 0.4), grab: { points: { middle: {} } }, strike: { hits: ['ball'] } },
     ball: { shape: sphere(0.03), body: { mass: 0.01, restitution: 0.5, gravityScale: 0 } },
+    lift: { shape: box(2, 0.1, 2), handle: { type: 'slider', axis: [0, 1, 0], range: [0, 5] }, carries: true },
     goal: { shape: box(1, 0.05, 1), zone: { tags: ['ball'], players: false } },
     drone: { shape: sphere(0.3), solid: false, target: {} },
   },
@@ -42,14 +43,25 @@ export const world = defineWorld({
     friend: { kind: 'drone', position: [-3, 1.6, -10] },
     bat: { kind: 'bat', position: [0.8, 1.2, 0.6] },
     ball: { kind: 'ball', position: [0.8, 1.3, 0.6] },
+    lift: { kind: 'lift', position: [-6, 0.05, 6] },
     goal: { kind: 'goal', position: [0.8, 2, 0.6] },
     screen: { kind: 'screen', position: PARKED },
   },
   lock: { players: false, graceMs: 300 },
   // On a busy machine frames can be seconds late, which is not what these scenarios are about.
   limits: { poseTimeoutMs: 30_000 },
-  data: { robot: '' },
-  messages: { toServer: { cover: {}, destroy: { id: 'string' }, robotGrabs: { hand: 'string' }, robotDrops: {} } },
+  playerBody: {},
+  data: { robot: '', shot: '' },
+  messages: {
+    toServer: {
+      cover: {},
+      destroy: { id: 'string' },
+      robotGrabs: { hand: 'string' },
+      robotDrops: {},
+      fire: {},
+      raise: {},
+    },
+  },
 });
 
 export const rules = defineRules(world, {
@@ -58,6 +70,11 @@ export const rules = defineRules(world, {
   messages: {
     cover: (room) => room.objects.get('screen').move({ position: [0, 1.6, -5] }),
     destroy: (room, { payload }) => room.objects.get(payload.id).destroy(),
+    raise: (room) => room.objects.get('lift').setTravel(5, 500),
+    fire(room, { player }) {
+      const hit = room.castShot(player, player.head.position, [0, 0, 1]);
+      room.setData({ shot: `${hit?.player?.id} ${hit?.part}` });
+    },
     robotGrabs(room, { payload: { hand } }) {
       const robot = room.addNpc('robot');
       robot.setPose({ [hand]: room.objects.get('lamp') });

@@ -206,6 +206,29 @@ export function conformance(open: () => Promise<Stage>) {
     expect(bobHeard[0]).toMatchObject({ name: 'struck', object: 'ball', bat: 'bat', player: bob.me.id });
   });
 
+  test('a shot and a throw hit a player', async () => {
+    const { ann, bob, everyone, grab, log, reach, settle, until } = await meet();
+    await settle(ann.teleport([0, 0, 5]));
+    await until(() => expect(bob.castShot(HEAD.position, [0, 0, 1])?.distance).toBeCloseTo(4.88));
+    bob.send('fire', {});
+    await everyone((client) => expect(client.data.shot).toBe(`${ann.me.id} head`));
+    expect(await grab(bob, 'cup')).toEqual(ok('cup'));
+    const logs = [ann, bob].map((client) => log(client, 'hit'));
+    reach(bob, [0, 1.5, 0.6]);
+    await settle(bob.hands.right.release({ linear: [0, 0.5, 15] }));
+    const hit = { object: 'cup', player: ann.me.id, by: bob.me.id, part: 'torso' };
+    await everyone((_, i) => expect(logs[i].filter(({ position }) => position[2] > 4)).toMatchObject([hit]));
+  });
+
+  test('a lift carries a player who sends nothing, for everyone', async () => {
+    const { ann, bob, everyone, join, settle } = await meet();
+    await settle(ann.teleport([-6, 0.1, 6]));
+    await everyone((client) => expect(client.players.get(ann.me.id).standingOn).toBe('lift'));
+    bob.send('raise', {});
+    await everyone((client) => expectNear(client.players.get(ann.me.id).head.position, [-6, 6.7, 6]));
+    expectNear((await join()).players.get(ann.me.id).head.position, [-6, 6.7, 6]);
+  });
+
   test('leaving ends a grip, a use and a lock', async () => {
     const { ann, bob, grab, log, settle, until } = await meet();
     const answers = [await grab(bob, 'lamp'), await settle(bob.use('crank')), await settle(bob.lock('middle'))];

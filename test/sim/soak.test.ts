@@ -32,6 +32,7 @@ describe('a minute of faults', () => {
       'redial',
     ];
     expect([...seen]).toEqual(expect.arrayContaining(['relayCrash', 'relayEviction', 'spectator checked']));
+    expect([...seen]).toEqual(expect.arrayContaining(['shot head', 'hit swung', 'riding']));
     const granted = ['grab', 'offer', 'release', 'interact', 'use', 'lock'].map((request) => `${request} ok`);
     const outside = ['ask ok', 'task ok', 'attempt TimedOut', 'attempt Interrupted', 'attempt late', 'private value'];
     expect([...seen]).toEqual(expect.arrayContaining(outside));

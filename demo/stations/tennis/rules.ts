@@ -26,7 +26,7 @@ function loneVisitor(room: Room, robot: Npc<DemoWorld>): { visitor: ServerPlayer
   const paddles = PADDLES.flatMap((id) => room.objects.get(id) ?? []);
   const spare = paddles.find(({ claimedBy }) => !claimedBy || claimedBy === robot.id);
   const visitor = room.players.get(paddles.find((paddle) => paddle !== spare)?.heldBy ?? null);
-  return spare && visitor && isAtTable(visitor) ? { visitor, spare } : null;
+  return spare && visitor && !visitor.npc && isAtTable(visitor) ? { visitor, spare } : null;
 }
 
 function takeUp(robot: Npc<DemoWorld>, end: End, paddle: Paddle): void {

@@ -1,6 +1,8 @@
+import { vec3 } from 'gl-matrix';
 import type { Room } from '../../../client-sdk/index.ts';
 import type { Answer, RoomObject } from '../../../shared/index.ts';
 import type { Dice } from './dice.ts';
+import { lieAboutBodies, shoot } from './ferry.ts';
 import type { Yard } from './game.ts';
 import { watchStrikes } from './strikes.ts';
 
@@ -42,6 +44,9 @@ export class Bot {
     this.#track = track;
     watchStrikes(room as never, honest, dice, (answer) => track('strike', answer));
     room.on('moved', ({ position: [x, y, z] }) => this.#standAt([x, y + 1.6, z]));
+    room.on('carried', ({ by }) => {
+      for (const point of new Set([this.#head, this.#goal])) vec3.add(point, point, by);
+    });
     room.on('corrected', ({ position }) => this.#standAt([...position]));
   }
 
@@ -80,6 +85,7 @@ export class Bot {
 
   #choose(): Plan {
     const dice = this.#dice;
+    if (dice.chance(0.1)) (this.honest ? shoot : lieAboutBodies)(this.room, dice);
     if (!this.honest && dice.chance(0.5)) return this.#cheat();
     const offered = this.#objects().find(({ offeredTo, heldBy }) => offeredTo && heldBy !== this.room.me.id);
     if (offered && dice.chance(0.7)) return this.#carry(offered);

@@ -52,6 +52,7 @@ export const world = defineWorld({
     bat: { shape: box(0.3, 0.3, 0.03), grab: { points: { middle: {} } }, strike: { hits: ['ball'] } },
     drone: { shape: sphere(0.3), solid: false, target: {} },
     pen: { shape: box(2, 1.5, 1.2), zone: {}, data: { count: 0 } },
+    ferry: { shape: box(3, 0.06, 2.4), handle: { type: 'slider', axis: [1, 0, 0], range: [0, 3] }, carries: true },
     halo: { shape: sphere(0.5), zone: { tags: ['ball', 'coin'] }, data: { count: 0 } },
   },
   objects: {
@@ -70,6 +71,7 @@ export const world = defineWorld({
     bat2: { kind: 'bat', position: [-0.8, 1.2, 0.6] },
     drone: { kind: 'drone', position: [2, 2, -4] },
     pen: { kind: 'pen', position: [0, 0.7, -0.9] },
+    ferry: { kind: 'ferry', position: [-1.5, 0, 1.9] },
     halo: { kind: 'halo', parent: 'tray', position: [0, 0, 0] },
   },
   holsters: { hip: { position: [0.25, -0.6, 0], radius: 0.2, accepts: ['ball', 'coin'] } },
@@ -79,9 +81,10 @@ export const world = defineWorld({
     [-1, 0, 1],
   ],
   data: { minted: 0, melted: 0, rung: 0, said: '', errands: 0 },
+  playerBody: {},
   playerData: { presses: 0 },
   playerPrivate: { mark: '', asked: 0 },
-  messages: { toServer: { say: { text: 'string' } }, questions: { count: {} } },
+  messages: { toServer: { say: { text: 'string' }, fire: { direction: 'vec3' } }, questions: { count: {} } },
   // Short, so that a minute holds several of each.
   limits: { idleTimeoutMs: 5000, awayTimeoutMs: 8000 },
 });

@@ -7,6 +7,7 @@ import { Bot } from './bot.ts';
 import { type Checker, checkLedger, type Fail, Requests, Witness, watchOwners } from './checkers.ts';
 import { Dice } from './dice.ts';
 import { Errands } from './errands.ts';
+import { ferryRules } from './ferry.ts';
 import { gameRules, nextWorld, world, type Yard } from './game.ts';
 import { redial } from './redialling.ts';
 import { Stands } from './stands.ts';
@@ -69,7 +70,12 @@ class Run {
   async play(playMs: number): Promise<void> {
     const dice = this.#dice;
     const game = gameRules((room) => checkLedger(room, this.#fail), dice.chance(0.5));
-    const rules = combineRules(game, this.#errands.rules, this.#wiretap.rules);
+    const rules = combineRules(
+      game,
+      this.#errands.rules,
+      this.#wiretap.rules,
+      ferryRules(this.#fail, this.requests.counts),
+    );
     const sim = await simulate(world, {
       rules,
       tasks: this.#errands.tasks,
