@@ -24,7 +24,7 @@ export interface Transport {
   dial(ticket: string | undefined, events: SocketEvents): Socket;
 }
 
-/** What `joinRoom` rejects with when there is no room to give. */
+/** What `joinRoom` rejects with when it cannot join. */
 export class JoinError extends Error {
   override readonly name = 'JoinError';
   readonly reason: CloseReason;

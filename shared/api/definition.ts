@@ -14,22 +14,23 @@ export interface OffsetDefinition {
 
 /** Makes a kind fall, roll and collide. */
 export interface BodyDefinition {
+  /** In kilograms. */
   readonly mass: number;
   /** Default 0.6. */
   readonly friction?: number;
   /** From 0 to 1. Default 0.2. */
   readonly restitution?: number;
-  /** How quickly it comes to rest once it has hit something. Default 1. Flight is not damped. */
+  /** How quickly it comes to rest after hitting something, from 0.05 to 100. Flight is not damped. Default 1. */
   readonly damping?: number;
-  /** Default 1. */
+  /** Multiplies the world's gravity. Default 1. */
   readonly gravityScale?: number;
-  /** The air slows it by this times its speed squared, in m/s². Default 0. */
+  /** Air resistance. It slows by `drag * speed²`, in m/s². Default 0. */
   readonly drag?: number;
-  /** Its spin bends its flight by this times spin cross velocity, in m/s². Default 0. */
+  /** How much spin curves its flight. It accelerates by `magnus * cross(spin, velocity)`. Default 0. */
   readonly magnus?: number;
 }
 
-/** How balls slide and bounce on a kind. What is left out is as it would be without. */
+/** How balls slide and bounce on a kind. A value that is left out is not overridden. */
 export interface SurfaceDefinition {
   readonly friction?: number;
   /** From 0 to 1. */
@@ -52,15 +53,18 @@ export interface GripPointDefinition extends OffsetDefinition {
 
 /** Lets hands take a kind. */
 export interface GrabDefinition {
-  /** Default 1. */
+  /** With 2, the holder's other hand can join the first. Default 1. */
   readonly hands?: 1 | 2;
   /** `direct` (default) follows the hand exactly. `physics` is pulled towards it, so walls stop it. */
   readonly mode?: 'direct' | 'physics';
-  /** Default `any`. */
+  /** `touch` or `ray` allows only that way of taking it. Default `any`. */
   readonly by?: 'any' | 'touch' | 'ray';
-  /** Named hand poses on the object. The first hand snaps to the nearest. Without any, it holds where it touched. */
+  /**
+   * Up to 16 named hand poses on the object. The first hand snaps to the nearest. Without any, a hand holds the object
+   * where it touched it.
+   */
   readonly points?: Readonly<Record<string, GripPointDefinition>>;
-  /** The smallest and largest scale that two hands can give it. */
+  /** The smallest and largest scale that two hands can give it. Default: hands cannot resize it. */
   readonly scale?: readonly [number, number];
   /** `throw` (default), `drop` straight down, or `stay` where it is let go. A kind with no body stays. */
   readonly release?: 'throw' | 'drop' | 'stay';
@@ -68,7 +72,7 @@ export interface GrabDefinition {
   readonly predict?: boolean;
   /** A physics grip ends when it falls this much further behind than the closest it has been. Default 0.5. */
   readonly breakDistance?: number;
-  /** The lag at which the holder of a physics grip sees only the server's pose. Default 0.1. */
+  /** Once a physics grip trails the hand by this many metres, its holder sees only the server's pose. Default 0.1. */
   readonly ownerPredictionTolerance?: number;
   /** The pull of a physics grip, in newtons. Default 1000. */
   readonly maxForce?: number;
@@ -82,7 +86,7 @@ export interface HandleDefinition {
   readonly axis: Numbers;
   /** A point on the axis of a hinge or wheel. Default: the object's origin. */
   readonly pivot?: Numbers;
-  /** The least and most travel, with 0 in between or at one end. Only a wheel can do without. */
+  /** The least and most travel. It must include 0, where the handle starts. Required, except for a wheel. */
   readonly range?: readonly [number, number];
   /** It settles on the nearest of these when let go. */
   readonly detents?: readonly number[];
@@ -108,18 +112,19 @@ export interface SocketDefinition extends OffsetDefinition {
 export interface EmbedDefinition {
   /** The point, in the object's own frame. It faces away from the origin. */
   readonly tip: Numbers;
-  /** Default 3 m/s. */
+  /** Slower hits bounce. Default 3 m/s. */
   readonly minSpeed?: number;
-  /** Between the way it points and the way it moves. Default 40. */
+  /** The largest angle between the way it points and the way it moves. Default 40. */
   readonly maxAngleDeg?: number;
-  /** Default 0.04. */
+  /** How far it goes in. Default 0.04. */
   readonly depth?: number;
-  /** Tags or kind names. Default: anything. */
+  /** The tags or kind names of what it sticks in. Default: anything. */
   readonly into?: readonly string[];
 }
 
 /** Makes a kind breakable. It is destroyed when its health is gone. */
 export interface DamageDefinition {
+  /** The health that each object starts with. */
   readonly health: number;
   /** Slower impacts do no harm. Default 3 m/s. */
   readonly minSpeed?: number;
@@ -151,7 +156,10 @@ export interface KindDefinition {
   /** For filters. A kind's own name also counts as a tag. */
   readonly tags?: readonly string[];
   readonly body?: BodyDefinition;
-  /** Whether it stops eyes, hands and reach. Default: true for scenery and for all handles but buttons. */
+  /**
+   * Whether it stops eyes, hands and reach. A kind with a body cannot be solid. Default: true for scenery and for all
+   * handles but buttons.
+   */
   readonly solid?: boolean;
   readonly grab?: GrabDefinition;
   /** Whether `interact` triggers it. */
@@ -167,9 +175,9 @@ export interface KindDefinition {
   readonly carries?: boolean;
   readonly strike?: StrikeDefinition;
   readonly surface?: SurfaceDefinition;
-  /** Each object's first data. */
+  /** Each object's initial data. */
   readonly data?: Data;
-  /** The first values of data that only some players are shown. These values themselves are in every client. */
+  /** The initial values of data that only some players are shown. Every client has these initial values. */
   readonly private?: Data;
   /** Whether whoever holds the object is shown its private data too. Default false. */
   readonly showToHolder?: boolean;
@@ -178,13 +186,15 @@ export interface KindDefinition {
 /** An object that the room starts with. */
 export interface ObjectDefinition<Kind extends string = string, Id extends string = string> {
   readonly kind: Kind;
-  /** In the room, or in the parent's frame. Only an object in a socket can do without. */
+  /** In the room, or in the parent's frame. Required, except for an object in a socket. */
   readonly position?: Numbers;
+  /** A quaternion. Default: not rotated. */
   readonly rotation?: Numbers;
+  /** From 0.01 to 1000. Default 1. */
   readonly scale?: number;
-  /** Laid over the kind's data. */
+  /** Overrides the kind's data, key by key. */
   readonly data?: Data;
-  /** In place of the kind's first state. */
+  /** Overrides the kind's initial state. */
   readonly state?: string;
   /** It starts attached to this object. */
   readonly parent?: Id;
@@ -201,7 +211,7 @@ export type FieldType = 'string' | 'number' | 'boolean' | 'vec3' | 'json';
 export interface WorldDefinition<Kind extends string = string, Id extends string = string> {
   readonly kinds: Readonly<Record<string, KindDefinition>>;
   readonly objects: Readonly<Record<string, ObjectDefinition<Kind, Id>>>;
-  /** Used in turn. Default: the origin. */
+  /** Where new players arrive. They are used in turn. Default: the origin. */
   readonly spawns?: readonly Place[];
   /** Whether a new player passes over spawn points where someone stands. Default false. */
   readonly skipOccupiedSpawns?: boolean;
@@ -227,11 +237,11 @@ export interface WorldDefinition<Kind extends string = string, Id extends string
   };
   /** Gives each player a head and a torso that shots, throws and swings can hit. */
   readonly playerBody?: PlayerBodyDefinition;
-  /** The room's first data. */
+  /** The room's initial data. Default `{}`. */
   readonly data?: Data;
-  /** Each player's first data. */
+  /** Each player's initial data. Default `{}`. */
   readonly playerData?: Data;
-  /** The first values of data that only its own player is sent. */
+  /** The initial values of each player's private data, which only that player is sent. */
   readonly playerPrivate?: Data;
   /** The game's own messages, each with its fields. Both ends check them. */
   readonly messages?: {

@@ -4,9 +4,9 @@ import type { Player, RoomObject } from './views.ts';
 
 /** Lets players lock on to a kind. */
 export interface TargetDefinition {
-  /** In the object's own frame. Default: its origin. */
+  /** The point that range, angle and sight are measured to, in the object's own frame. Default: its origin. */
   readonly point?: Numbers;
-  /** Default 0. */
+  /** A higher priority raises its score among the candidates. Default 0. */
   readonly priority?: number;
 }
 
@@ -22,9 +22,9 @@ export type TargetCondition = (context: {
 export interface LockDefinition {
   /** From the eyes to the target's `point`, or to the shape of a large or close one. Default 20. */
   readonly distance?: number;
-  /** The view cone that a target is acquired in, in all. Default 90. */
+  /** The full width of the view cone in which a target can be acquired. Default 90. */
   readonly coneDeg?: number;
-  /** How much being central (1), near (0.5) and of high priority (1) each count. */
+  /** How much each part of a candidate's score counts. Default: `angle` 1, `distance` 0.5 and `priority` 1. */
   readonly weights?: { readonly angle?: number; readonly distance?: number; readonly priority?: number };
   /** How long a target may be out of sight or range. Default 1000. */
   readonly graceMs?: number;
@@ -34,9 +34,10 @@ export interface LockDefinition {
   readonly whenLocked?: 'other' | 'next';
   /** Whether players are targets. Default true. */
   readonly players?: boolean;
-  /** Only kinds with one of these tags or names are targets. */
+  /** Only kinds with one of these tags or names are targets. Default: any kind with `target`. */
   readonly tags?: readonly string[];
   /** A key of data. A target with the same value under it as the player is on their team, and left out. */
   readonly teamKey?: string;
+  /** Conditions that a target must pass. */
   readonly targetableIf?: readonly TargetCondition[];
 }

@@ -181,7 +181,7 @@ export type Rules<W extends World = World, T extends Tasks = Tasks> = {
   readonly validators?: Validators<W, 'toServer'> & Validators<W, 'toObject'> & Validators<W, 'questions'>;
 };
 
-/** A method, because the compiler lets a method's parameters be narrowed. */
+/** A handler in `rules.calls`. It is declared as a method so that a game can give `payload` a narrower type. */
 interface Call<Room> {
   handle(room: Room, event: { payload: Json }): unknown;
 }

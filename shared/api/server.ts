@@ -71,7 +71,7 @@ interface ServerObjectOfKind<W extends World, Kind, State, OwnData, Private>
   setUsable(usable: boolean): void;
   /** Takes effect at once, even during a use. */
   setOwner(player: PlayerId | null): void;
-  /** False is for the dead too: locks on it end with no grace. */
+  /** Set it to false when a target dies. Locks on it then end with no grace period. */
   setTargetable(targetable: boolean): void;
   /** Turning a grip point off ends the grip on it. */
   setGripPointEnabled(name: string, enabled: boolean): void;
@@ -124,7 +124,7 @@ export interface ServerPlayer<W extends World = World> extends Player<W> {
   cancelUse(): void;
   /** Sets this player's values for kinds that give none of their own. `undefined` takes one back. */
   setUseDefaults(defaults: { readonly holdMs?: number; readonly facingDeg?: number }): void;
-  /** False is for the dead too: locks on the player end with no grace. */
+  /** Set it to false when a player dies. Locks on them then end with no grace period. */
   setTargetable(targetable: boolean): void;
   /** Locks the player on to any target, with no filters until the next check, or with null releases the lock. */
   setLock(target: TargetId<W> | null): void;

@@ -30,7 +30,7 @@ export interface StepContext<W extends World = World> {
   interrupt(): void;
 }
 
-/** The same on the server, where the object and the player can be changed. */
+/** What step code in the rules is told. It can also change the object and the player. */
 export interface ServerStepContext<W extends World = World> extends Omit<StepContext<W>, 'object' | 'player'> {
   readonly object: ServerObject<W>;
   readonly player: ServerPlayer<W>;
@@ -45,7 +45,7 @@ interface StepCode<Context> {
   start?(context: Context): void;
   /** On each frame or tick. */
   update?(context: Context): void;
-  /** Exactly once. An interruption has an approach `aborted` and an action `interrupted`. */
+  /** Called exactly once. If the use is interrupted, an approach gets `aborted` and an action `interrupted`. */
   end?(context: Context, outcome: 'finished' | 'aborted' | 'interrupted'): void;
 }
 

@@ -18,9 +18,9 @@ export type Tasks<Env = Untyped> = Readonly<Record<string, (input: Untyped, cont
 
 /** How hard a task is tried. */
 export interface TaskOptions {
-  /** How many failures end it. Default 8. */
+  /** How many failures end it, up to 100. Default 8. */
   readonly attempts?: number;
-  /** For each attempt. Default 30 s. */
+  /** An attempt that takes longer fails with `TimedOut`. At most 600,000. Default 30,000. */
   readonly timeoutMs?: number;
 }
 

@@ -53,44 +53,49 @@ export interface ApproachDefinition extends StepDefinition {
 export interface SideDefinition {
   /** Its middle: 0 is the object's +Z and 90 its +X. Default 0. */
   readonly directionDeg?: number;
-  /** In all. Default: an equal share of the circle. */
+  /** The sector's full width. Default: an equal share of the circle. */
   readonly widthDeg?: number;
-  /** By the state that the object is in. */
+  /** What a use does in each state, by the state's name. */
   readonly actions: Readonly<Record<string, ActionDefinition>>;
   readonly approach?: ApproachDefinition;
 }
 
 /** Gives a kind states, and lets players work it. */
 export interface UseDefinition {
-  /** The first state. */
+  /** The initial state. An object's own `state` overrides it. */
   readonly state: string;
-  /** Short for one side all round. With neither this nor `sides`, only the rules change its state. */
+  /**
+   * Shorthand for one side that covers every direction. With neither this nor `sides`, only the rules change the state.
+   */
   readonly actions?: SideDefinition['actions'];
   readonly approach?: ApproachDefinition;
+  /** Different actions for players who stand in different directions from it. */
   readonly sides?: readonly SideDefinition[];
   /** States that only the rules set, and that nothing else here names. */
   readonly states?: readonly string[];
-  /** Default: true if it has an action. */
+  /** Whether it can be used at first. Default: true if it has an action. */
   readonly usable?: boolean;
-  /** From the eyes to `point`. Default 1.8. */
+  /** How far the eyes may be from `point`. Default 1.8. */
   readonly distance?: number;
-  /** How wide a level view must have `point` in it. Default: the player's own, or else 120. */
+  /** The full width of the horizontal view that must contain `point`. Default: the player's own value, or else 120. */
   readonly facingDeg?: number;
-  /** In the object's own frame. Default: its origin. */
+  /** The point that distance, facing and sight are measured to, in the object's own frame. Default: its origin. */
   readonly point?: Numbers;
-  /** Among candidates the highest wins. Default 0. */
+  /** Among usable objects, the one with the highest priority gets the prompt. Default 0. */
   readonly priority?: number;
-  /** Default: the player's own, or else 0. */
+  /** How long the press must be held before the use starts. Default: the player's own value, or else 0. */
   readonly holdMs?: number;
-  /** Whether the player may end a use early. Default true. */
+  /** Whether the player may cancel a use, or start another during it. Default true. */
   readonly interruptible?: boolean;
-  /** The server interrupts a use that lasts longer. Default 0, no limit. */
+  /** The server interrupts any use this long after its hold ends. Default 0, which is no limit. */
   readonly maxDurationMs?: number;
-  /** Default true. */
+  /** Whether something solid between the eyes and the object prevents a use. Default true. */
   readonly lineOfSight?: boolean;
   /** Whether the user owns the object during a use, and so may send it messages. Default true. */
   readonly owned?: boolean;
+  /** If one of these fails, the object is not prompted and cannot be used. */
   readonly visibleIf?: readonly Condition[];
+  /** If one of these fails, the object can still be prompted, but cannot be used. */
   readonly usableIf?: readonly Condition[];
   /** The shape in some states, in place of the kind's own. Null is no shape at all. */
   readonly shapes?: Readonly<Record<string, Shape | null>>;

@@ -1,55 +1,65 @@
 /** The limits that game rules can override for one source. */
 export interface SourceLimits {
-  /** Metres from the eyes to the source. */
+  /** How far a source may be from the eyes. Default 1.5. */
   readonly maxOriginDistance: number;
-  /** Between two accepted requests of one source. */
+  /** The least time between two accepted requests of one source. Default 80. */
   readonly minActionIntervalMs: number;
-  /** Silence after which a source drops what it holds. */
+  /** A source that sends nothing for this long drops what it holds. Default 750. */
   readonly poseTimeoutMs: number;
-  /** Faster throws are clamped to this, in m/s. */
+  /** Faster throws are clamped to this, in m/s. Default 25. */
   readonly maxThrowSpeed: number;
-  /** Faster spins are clamped to this, in degrees a second. */
+  /** Faster spins are clamped to this, in degrees a second. Default 3600. */
   readonly maxAngularSpeedDeg: number;
 }
 
 /** A world's limits. */
 export interface Limits extends SourceLimits {
-  /** An untracked source keeps its grip and last pose this long. */
+  /** An untracked source keeps its grip and last pose this long. Default 500. */
   readonly trackingLossGraceMs: number;
+  /** How often a client sends its poses, from 5 to 90. Default 30. */
   readonly poseHz: number;
+  /** How often a client searches for what each hand would act on, from 1 to 240. Default 30. */
   readonly focusHz: number;
-  /** Touch reach, to the object's surface. At most 0.3. */
+  /** Touch reach, to the object's surface. At most 0.3. Default 0.1. */
   readonly nearRadius: number;
-  /** Pointing reach. */
+  /** Pointing reach. Default 3. */
   readonly rayReach: number;
-  /** How fast the eyes may travel, after a 2 m burst. `Infinity` turns the check off. */
+  /** How fast the eyes may travel, after a 2 m burst. `Infinity` turns the check off. Default 10. */
   readonly maxMoveSpeed: number;
-  /** Whether solid things stop the eyes, the hands and teleports. */
+  /** Whether solid things stop the eyes, the hands and teleports. Default true. */
   readonly wallChecks: boolean;
+  /** The length of one teleport. Default 15. */
   readonly maxTeleportDistance: number;
-  /** How far back the server looks to see what the player saw. */
+  /** How far back the server looks to see what the player saw. Default 600. */
   readonly maxRewindMs: number;
-  /** A player who neither moves nor asks for anything this long loses every grip, use and lock. */
+  /** A player who neither moves nor asks for anything this long loses every grip, use and lock. Default 60,000. */
   readonly idleTimeoutMs: number;
-  /** A player whose connection dropped keeps a seat this long. */
+  /** A player whose connection dropped keeps a seat this long. Default 30,000. */
   readonly awayTimeoutMs: number;
-  /** The server lets a use reach `distance * (1 + distanceToleranceScale) + distanceTolerance`. */
+  /** The server lets a use reach `distance * (1 + distanceToleranceScale) + distanceTolerance`. Default 0.5. */
   readonly distanceToleranceScale: number;
+  /** See `distanceToleranceScale`. Default 1. */
   readonly distanceTolerance: number;
-  /** What the server adds to a use's side and facing angles. */
+  /** What the server adds to a use's side and facing angles. Default 30. */
   readonly angleToleranceDeg: number;
-  /** How much shorter than it should be the server lets a hold or a timed step be. */
+  /** The server accepts a hold or a timed step that ends this much too early. Default 300. */
   readonly holdToleranceMs: number;
-  /** For diagnosis only. False skips all checks of a use but those of the object, the indexes and `Occupied`. */
+  /**
+   * For diagnosis only. False skips all checks of a use but those of the object, the indexes and `Occupied`. Default
+   * true.
+   */
   readonly serverValidation: boolean;
+  /** Includes players who are away. Default 32. */
   readonly maxPlayers: number;
+  /** Includes spawned objects. Default 10,000. */
   readonly maxObjects: number;
+  /** In the meshes of all objects together. Default 200,000. */
   readonly maxTriangles: number;
-  /** Messages a second from all clients together. The room lowers their pose rates to stay under it. */
+  /** Messages a second from all clients together. The room lowers their pose rates to stay under it. Default 1,000. */
   readonly messageBudget: number;
-  /** From one client. */
+  /** From one client. Default 120. */
   readonly maxMessagesPerSecond: number;
-  /** Rows that one player may make the room write. */
+  /** Rows that one player may make the room write. Default 36,000. */
   readonly maxRowsPerHour: number;
 }
 

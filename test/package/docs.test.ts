@@ -8,8 +8,8 @@ import { read, readAll } from './project.ts';
 const block = (code: string) => `\`\`\`ts\n${code}\n\`\`\`\n`;
 
 test('every TypeScript block in the README and the docs compiles', () => {
-  // The tutorial quotes parts of files, which tutorial.test.ts compiles whole.
-  const { 'docs/tutorial.md': _, ...pages } = readAll('README.md', 'docs/**/*.md');
+  // The tutorial quotes parts of files, which tutorial.test.ts compiles whole. The reference is compiler output.
+  const { 'docs/tutorial.md': _, ...pages } = readAll('README.md', 'docs/*.md');
   expect(Object.entries(pages).flatMap(([page, text]) => blocksOf(page, text))).not.toEqual([]);
   expect(compileBlocks(pages)).toEqual([]);
 });
@@ -31,6 +31,17 @@ test('planted mistakes are reported by page and line', () => {
   ]);
 });
 
+test('the limits page and the reference give the real default of every limit', () => {
+  const [page, reference] = [read('docs/limits.md'), read('docs/reference/handhold.md')];
+  for (const [name, value] of Object.entries(handhold.defineWorld({ kinds: {}, objects: {} }).limits)) {
+    const written = `${String(value)
+      .replace('.', '\\.')
+      .replace(/\B(?=\d{3}$)/, ',?')}(?![.,]?\\d)`;
+    expect(page, name).toMatch(new RegExp(`^\\| \`${name}\` \\| ${written}`, 'm'));
+    expect(reference, name).toMatch(new RegExp(`^\\| \`${name}\` .* Default ${written}`, 'm'));
+  }
+});
+
 test("the A-Frame page's script registers the world that its scene names", () => {
   const page = read('docs/aframe.md');
   new Function('Handhold', /<script>([\s\S]*?)<\/script>/.exec(page)[1])({ ...handhold, registerWorld });
@@ -41,6 +52,7 @@ test("the A-Frame page's script registers the world that its scene names", () =>
 test('every link leads to a file and a heading that exist, and the README lists every page', () => {
   const pages = readAll('README.md', 'docs/**/*.md');
   expect(brokenLinks(pages)).toEqual([]);
-  expect(Object.keys(pages).filter((page) => !pages['README.md'].includes(`(${page})`))).toEqual(['README.md']);
+  const listed = Object.keys(readAll('docs/*.md', 'docs/reference/README.md'));
+  expect(listed.filter((page) => !pages['README.md'].includes(`(${page})`))).toEqual([]);
   expect(brokenLinks({ 'a.md': '# A b\n[1](#a-b) [2](#c) [3](gone.md)' })).toEqual(['a.md: (#c)', 'a.md: (gone.md)']);
 });
