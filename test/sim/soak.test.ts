@@ -128,8 +128,8 @@ describe('the checkers', () => {
       "a relay leaves the room's data out of its snapshots",
       /for a spectator, data is/,
       () =>
-        vi.spyOn(Mirror.prototype, 'snapshot').mockImplementation(function (this: Mirror) {
-          return [...snapshot.call(this)].filter(({ type }) => type !== 'room');
+        vi.spyOn(Mirror.prototype, 'snapshot').mockImplementation(function (this: Mirror, timeMs) {
+          return [...snapshot.call(this, timeMs)].filter(({ type }) => type !== 'room');
         }),
     ],
     [

@@ -183,6 +183,20 @@ describe('a relay', () => {
     expectInStep(sim, watcher);
   });
 
+  it('hears what a crash has undone, though it fell asleep while the room was still ticking', async () => {
+    const sim = await open();
+    const watcher = await sim.watch();
+    await sim.run(100);
+    sim.server.stayAwake(60_000);
+    sim.server.setData({ act: 2 }, { transient: true });
+    await sim.run(8000);
+    expect([sim.asleep, sim.relays[0].asleep, watcher.data.act]).toEqual([false, true, 2]);
+    await sim.crash();
+    await enter(sim);
+    await sim.run(500);
+    expectInStep(sim, watcher);
+  });
+
   it('tells the room when the last spectator of a sleeping relay leaves', async () => {
     const sim = await open();
     const watcher = await sim.watch();

@@ -61,6 +61,7 @@ export class Feed {
   readonly #closes: RoomOutput['closes'][number][] = [];
   #rosterChanged = false;
   #flushDue = false;
+  #ticking = false;
 
   constructor(room: RoomState) {
     this.#room = room;
@@ -159,6 +160,7 @@ export class Feed {
     for (const relay of this.#relays.values()) {
       if (relay.socket !== null && nowMs - relay.heardMs >= DEAD_CONNECTION_MS)
         this.#lose(relay, 'Silent', 'nothing has been heard from the relay');
+      this.#rosterChanged ||= relay.asleep && ticking !== this.#ticking;
       if (this.#flushDue || !ticking) this.#flush(relay);
       if (!isAwaited(relay) || nowMs < relay.wakeDueMs) continue;
       if (relay.wakes < MAX_WAKES) {
@@ -171,6 +173,7 @@ export class Feed {
       }
     }
     this.#flushDue = false;
+    this.#ticking = ticking;
     return toWake;
   }
 
@@ -180,7 +183,8 @@ export class Feed {
     if (!this.#rosterChanged) return output;
     this.#rosterChanged = false;
     const listed = Array.from(this.#relays.values(), ({ region, number, spectators, asleep }): Listed => {
-      return { region, number, spectators, asleep };
+      // A ticking room has state that is in memory alone, so after a crash a relay has seen more than was stored.
+      return { region, number, spectators, asleep: asleep && !this.#ticking };
     });
     return { ...output, roster: listed.length > 0 ? JSON.stringify(listed) : null };
   }
