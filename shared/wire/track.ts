@@ -9,7 +9,7 @@ const ESCAPE = 10;
 const MEAN_UNIT = 16;
 const FIRST_MEAN = 2 * MEAN_UNIT;
 /** Over a longer gap, the last step says nothing about the next. */
-const MAX_PREDICTED_GAP_MS = 250;
+export const MAX_PREDICTED_GAP_MS = 250;
 
 export const POSE_CHANNELS = 7;
 const PER_METRE = 1000;

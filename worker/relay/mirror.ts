@@ -89,7 +89,7 @@ export class Mirror {
   }
 
   *#motionCoders(): Iterable<DownRecord> {
-    for (const [index, { track }] of this.moving) yield { type: 'moving', index, coder: [...track.state] };
+    for (const [index, coder] of this.moving) yield { type: 'moving', index, coder: coder.save() };
   }
 
   /** Events are left out: a spectator who comes later was not there for them. */

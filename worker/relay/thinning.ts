@@ -27,8 +27,8 @@ export class Thinning {
   constructor(mirror: Mirror, nowMs: number) {
     this.#mirror = mirror;
     this.skippedMs = nowMs;
-    for (const [index, { track }] of mirror.moving)
-      this.#moving.set(index, new MotionCoder(mirror.kindOf(index), [...track.state]));
+    for (const [index, coder] of mirror.moving)
+      this.#moving.set(index, new MotionCoder(mirror.kindOf(index), coder.save()));
   }
 
   /** Call for every frame, sent or not. Forgets the coders that its records make the client forget. */

@@ -1,4 +1,5 @@
 import { newSample } from '../../../shared/math/history.ts';
+import { blendPoses } from '../../../shared/math/pose.ts';
 import { BitReader, MalformedError } from '../../../shared/wire/bits.ts';
 import { bucketOf, ROOM_KEY } from '../../../shared/wire/digests.ts';
 import {
@@ -20,6 +21,7 @@ import { Pieces } from './pieces.ts';
 import { applyPlayer, readPlayerPacket, removePlayer } from './players.ts';
 
 const sample = newSample();
+const shown = newSample();
 
 /** Applies one frame from the room to the confirmed state. Throws a `MalformedError` if it is not one. */
 export function readFrame(client: Client, bytes: Uint8Array, mayBePair = client.watching): void {
@@ -207,6 +209,9 @@ function readTick(client: Client, reader: BitReader, skippedMs: number): void {
 
 function takeMotion(client: Client, object: ShownObject, coder: MotionCoder): void {
   coder.get(sample);
+  // A sample that has to last for several ticks is reached in even steps.
+  const ticksLeft = coder.lateTicks - coder.waited;
+  if (ticksLeft > 0 && object.history?.newest(shown)) blendPoses(sample, shown, sample, 1 / (ticksLeft + 1));
   if (object.riding?.untilMs === Infinity) object.riding.history.add(client.roomMs, sample, 0, false);
   else addSample(object, client.roomMs, sample, sample.value, false);
   if (object.confirmed.claim?.player === client.me.number) object.lag = sample.value;

@@ -56,6 +56,11 @@ export class Rewind {
     return this.#histories.keys();
   }
 
+  /** How much later than other objects clients draw one that is not sent on every tick. */
+  lateMs(object: LiveObject): number {
+    return (this.#room.changes.moving.get(object)?.lateTicks ?? 0) * TICK_MS;
+  }
+
   placementAt(object: LiveObject, timeMs: number): Placement {
     const pose = this.#histories.get(object)?.read(newSample(), { timeMs }) ?? object;
     return newPlacement({ position: pose.position, rotation: pose.rotation, scale: object.scale });
@@ -96,7 +101,8 @@ export class Rewind {
       FRAME_TIME_SPAN / 2;
     const timeMs = clamp(sinceRelease ? object.releasedMs + seenMs : nowMs - behindMs, earliestMs, nowMs);
     if (!history) return [this.carry(newPlacement(object), frame, timeMs)];
-    const poses = [{ ...history.read(newSample(), { timeMs }, awake.has(root) ? TICK_MS : 0), timeMs }];
+    const aheadMs = awake.has(root) ? TICK_MS : 0;
+    const poses = [{ ...history.read(newSample(), { timeMs: timeMs - this.lateMs(root) }, aheadMs), timeMs }];
     // What a hand carries is drawn on that player's own time line, which the request does not give.
     const recent =
       carrier === undefined ? [] : history.since(Math.max(earliestMs, timeMs - MAX_HAND_DELAY_MS)).reverse();

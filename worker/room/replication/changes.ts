@@ -22,7 +22,7 @@ export class Changes {
   readonly events = new Set<DownRecord>();
   /** These go last, so that the events before them can still name what they remove. */
   readonly removals: DownRecord[] = [];
-  /** Objects that are sent on every tick, in the order that clients know them in. */
+  /** Objects whose poses are streamed, in the order that clients know them in. */
   readonly moving = new Map<LiveObject, MotionCoder>();
   readonly starting = new Set<LiveObject>();
 

@@ -7,6 +7,7 @@ import { writeMotion } from './motion.ts';
 import { paceOf } from './pace.ts';
 import { changedState, restrictedChanges, sharedCoders, wholeState } from './records.ts';
 import { ThinStream } from './thin-stream.ts';
+import { waitingTheirTurn } from './turns.ts';
 import type { Viewer } from './viewer.ts';
 
 /** A link that has taken every tick for this long goes back to the shared stream, which costs the room less. */
@@ -33,7 +34,7 @@ export function sendFrames(
   const players = isTick ? [...room.players.values()].sort((a, b) => a.number - b.number) : [];
   const speakers = players.filter((player) => player.stream.encode(player));
   if (isTick) {
-    writeMotion(motion.clear(), changes.moving, changes.starting);
+    writeMotion(motion.clear(), changes.moving, changes.starting, waitingTheirTurn(room));
     changes.starting.clear();
   }
   const hasMotion = isTick && changes.moving.size > 0;

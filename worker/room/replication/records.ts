@@ -74,9 +74,11 @@ export function* wholeState(room: RoomState, viewer: number | null, known: Diges
   const placed: RecordOf<'placed'>['objects'][number][] = [];
   let nextIndex = 0;
   for (const object of scene.objects.values()) {
-    const fields = differences(room, object, viewer).filter((field) => field !== 'data' || !isKept(object.index));
+    let fields = differences(room, object, viewer);
+    if (fields.includes('data') && isKept(object.index)) fields = fields.filter((field) => field !== 'data');
     if (
-      fields.join() === 'rest' &&
+      fields.length === 1 &&
+      fields[0] === 'rest' &&
       !object.kind.joint &&
       object.scale === object.start.scale &&
       object.index >= nextIndex
@@ -101,7 +103,7 @@ export function* sharedCoders(room: RoomState): Iterable<DownRecord> {
 }
 
 function* motionCoders({ changes }: RoomState): Iterable<DownRecord> {
-  for (const [{ index }, coder] of changes.moving) yield { type: 'moving', index, coder: [...coder.track.state] };
+  for (const [{ index }, coder] of changes.moving) yield { type: 'moving', index, coder: coder.save() };
 }
 
 function unchangedBuckets(room: RoomState, known: Digests): Set<number> {

@@ -24,8 +24,7 @@ export class ThinStream {
     this.#changes = changes;
     this.skippedMs = nowMs;
     for (const player of players) this.#players.set(player, player.stream.fork());
-    for (const [object, { track }] of changes.moving)
-      this.#moving.set(object, new MotionCoder(object.kind, [...track.state]));
+    for (const [object, coder] of changes.moving) this.#moving.set(object, new MotionCoder(object.kind, coder.save()));
   }
 
   /** Whether some player has moved since the last tick that was sent. */

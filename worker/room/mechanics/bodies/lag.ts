@@ -92,7 +92,7 @@ export class Lag {
       const holder = this.#holderOf(object);
       if (holder === viewer) continue;
       const timeMs = this.claimedTime(viewer, holder);
-      const placement = rewind.placementAt(object, timeMs);
+      const placement = rewind.placementAt(object, timeMs - rewind.lateMs(object));
       placed.set(object, rewind.carry(placement, holder?.frame ?? null, timeMs, this.claimedTime(viewer, null)));
     }
     return placed;
