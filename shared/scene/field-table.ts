@@ -79,16 +79,19 @@ export class FieldTable<State, Holder, Origin> {
   /** Those that some clients are sent. */
   readonly replicated: readonly Entry<State, Holder, Origin>[];
   readonly codecs: { readonly [Key in keyof State]: Codec<State[Key]> };
+  /** States are copies of this, since one that gained its keys one by one could become a slow dictionary. */
+  readonly #blank: object;
 
   constructor(fields: { readonly [Key in keyof State]?: StateField<State[Key], Holder, Origin> }) {
     this.all = Object.entries<object | undefined>(fields).map(([key, each]) => ({ ...each, key }) as never);
     this.byKey = Object.fromEntries(this.all.map((each) => [each.key, each])) as never;
+    this.#blank = Object.fromEntries(this.all.map(({ key }) => [key, null]));
     this.replicated = this.all.filter(({ codec }) => codec);
     this.codecs = Object.fromEntries(this.replicated.map(({ key, codec }) => [key, codec])) as never;
   }
 
   initial(origin: Origin): State {
-    const state: Partial<Record<keyof State, unknown>> = {};
+    const state: Partial<Record<keyof State, unknown>> = { ...this.#blank };
     for (const { key, initial } of this.all) state[key] = initial(origin);
     return state as State;
   }
@@ -110,10 +113,12 @@ export const PLAYER_FIELDS = new FieldTable<PlayerState, PlayerState & { number:
   ...merge(SCHEMAS, 'playerFields'),
 });
 
+/** Add to it by spreading. `Object.assign` would have V8 turn an object this large into a slow dictionary. */
 export function startingObject(start: Start): Omit<SceneObject, 'view'> {
   const { index, id, kind } = start;
-  const body = { index, id, kind, collider: colliderIn(kind, start.state), ...newPlacement(start), travel: 0, pull: 0 };
-  return Object.assign(body, OBJECT_FIELDS.initial(start));
+  const { position, rotation, scale } = newPlacement(start);
+  const collider = colliderIn(kind, start.state);
+  return { ...OBJECT_FIELDS.initial(start), index, id, kind, collider, position, rotation, scale, travel: 0, pull: 0 };
 }
 
 /** The claim that a mechanic keeps on an object once the last hand, link or holster has let go. */

@@ -158,16 +158,19 @@ function offsetIn({ centre }: Cell<unknown>, { position }: Located): number {
 }
 
 /** What is too large for any other cell, or outside them all, stays in the root, which every query reads. */
-function insert<Item extends Located>(cell: Cell<Item>, entry: Entry<Item>): void {
-  const { centre, half, children, entries } = cell;
+function insert<Item extends Located>(top: Cell<Item>, entry: Entry<Item>): void {
+  const { position } = entry.item;
+  // What is inside a cell is inside one of its children too.
+  const isInside = offsetIn(top, entry.item) <= top.half;
+  let cell = top;
   cell.count++;
-  if (children && entry.radius <= half / 2 && offsetIn(cell, entry.item) <= half) {
-    const { position } = entry.item;
+  while (isInside && cell.children && entry.radius <= cell.half / 2) {
+    const { centre, children } = cell;
     const octant = +(position[0] > centre[0]) + 2 * +(position[1] > centre[1]) + 4 * +(position[2] > centre[2]);
-    children[octant] ??= childOf(cell, octant);
-    insert(children[octant], entry);
-    return;
+    cell = children[octant] ??= childOf(cell, octant);
+    cell.count++;
   }
+  const { half, children, entries } = cell;
   entry.cell = cell;
   entry.slot = entries.push(entry) - 1;
   if (children || entries.length <= SPLIT_OVER || half <= MIN_HALF) return;

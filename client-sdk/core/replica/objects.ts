@@ -17,7 +17,8 @@ const MAX_ATTACHMENTS = 8;
 
 export function addObject(client: Client, start: Start): ShownObject {
   const confirmed = OBJECT_FIELDS.initial(start);
-  const object = Object.assign(startingObject(start), {
+  const object: ShownObject & { view: RoomObject } = {
+    ...startingObject(start),
     start,
     confirmed,
     rest: { ...newPlacement(start), travel: 0 },
@@ -30,7 +31,7 @@ export function addObject(client: Client, start: Start): ShownObject {
     riding: null,
     lag: 0,
     view: null as unknown as ShownObject['view'],
-  });
+  };
   object.view = new ClientObjectView(client, object) as object as RoomObject;
   client.scene.add(object);
   client.objectViews.set(object.id, object.view);

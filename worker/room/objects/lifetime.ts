@@ -1,6 +1,6 @@
-import { newPose, type Placement } from '../../../shared/math/pose.ts';
+import { copyPlacement, newPose, type Placement } from '../../../shared/math/pose.ts';
+import { newVec3 } from '../../../shared/math/vectors.ts';
 import type { Velocity } from '../../../shared/math/velocity.ts';
-import { noVelocity } from '../../../shared/math/velocity.ts';
 import { startingObject } from '../../../shared/scene/field-table.ts';
 import { spawnedStart } from '../../../shared/scene/scene.ts';
 import { fixedAt } from '../../../shared/scene/state.ts';
@@ -11,18 +11,22 @@ import type { LiveObject } from './live-object.ts';
 import { detach, setMount } from './mounting.ts';
 import { announcePose } from './placing.ts';
 
-/** Puts an object in the scene as it starts, telling nobody. */
-export function addObject(room: Room, start: Start): LiveObject {
-  const object = Object.assign(startingObject(start), noVelocity(), {
+/** Puts an object in the scene as it starts, or `at` where it has been moved to, telling nobody. */
+export function addObject(room: Room, start: Start, at?: Placement): LiveObject {
+  const object: LiveObject & { view: LiveObject['view'] } = {
+    ...startingObject(start),
+    linear: newVec3(),
+    angular: newVec3(),
     start,
     storedData: start.data,
     children: new Set<LiveObject>(),
-    displaced: false,
+    displaced: !!at,
     destroyed: false,
-    releasedMs: 0,
+    releasedMs: -Infinity,
     lag: 0,
     view: null as unknown as LiveObject['view'],
-  });
+  };
+  if (at) copyPlacement(object, at);
   object.view = room.views.addObject(object);
   room.scene.add(object);
   return object;

@@ -1,7 +1,8 @@
+import { isFiniteVector } from '../../../shared/math/vectors.ts';
 import { merge } from '../../../shared/merge.ts';
 import { OBJECT_FIELDS, PLAYER_FIELDS } from '../../../shared/scene/field-table.ts';
 import * as field from '../../../shared/world/fields.ts';
-import { copyData, copyJson, type Json } from '../../../shared/world/json.ts';
+import { copyData, copyJson, isPlainObject, type Json } from '../../../shared/world/json.ts';
 import { SOURCE_LIMIT_NAMES } from '../../../shared/world/limits.ts';
 import { tagsField } from '../../../shared/world/tags.ts';
 import type { ServerMechanic } from '../mechanic.ts';
@@ -27,6 +28,7 @@ import {
   SECRET,
   StorageError,
   type StoredData,
+  type StoredPose,
   TASK,
   type TaskRow,
   TIMER,
@@ -54,10 +56,33 @@ export interface Stored {
 type Check = field.Field<unknown>;
 const { count, finite, flag, listOf, nonNegative, optional, orNull, pair, record, text } = field;
 
+/** Checks what `record` does, but spends no time on optional keys that are left out, as most of an object's are. */
+function sparseRecord(always: Record<string, Check>, sometimes: Record<string, Check>): Check {
+  const fields = { ...always, ...sometimes };
+  const whole = record(fields);
+  const checks = new Map(Object.entries(fields));
+  const required = Object.keys(always);
+  return (value, path) => {
+    if (!isPlainObject(value) || required.some((key) => value[key] === undefined)) return whole(value, path);
+    for (const key in value) {
+      const check = checks.get(key);
+      if (!check) return whole(value, path);
+      check(value[key], `${path}.${key}`);
+    }
+    return value;
+  };
+}
+
 const data = record({ values: copyData, removed: listOf(text) });
 const pose: Check = (value, path) => {
-  const numbers = listOf(finite, 9, 9)(value, path);
-  return [field.rotation(numbers.slice(3, 7), path), field.positive(numbers[7], path)];
+  const numbers = value as StoredPose;
+  // A room may wake with thousands of poses, so the checks that can name a fault run only when there may be one.
+  const isSound = Array.isArray(value) && isFiniteVector(value, 9) && numbers[7] > 0;
+  if (isSound && Math.abs(numbers[3]) + Math.abs(numbers[4]) + Math.abs(numbers[5]) + Math.abs(numbers[6]) > 0.5)
+    return;
+  listOf(finite, 9, 9)(value, path);
+  field.rotation(numbers.slice(3, 7), path);
+  field.positive(numbers[7], path);
 };
 const poseFields = { pose: optional(pose), awake: optional(field.oneOf(true)) };
 export const storedOffset = record({ position: listOf(finite, 3, 3), rotation: field.rotation });
@@ -70,19 +95,19 @@ const metaRow = record({
   nextPlayer: count,
   nextSpawn: count,
 });
-const objectRow = record({
-  revision: nonNegative,
-  kind: text,
-  id: text,
-  destroyed: optional(field.oneOf(true)),
-  ...poseFields,
-  start: optional(pose),
-  mount: optional(
-    orNull(record({ object: orNull(text), player: orNull(count), socket: orNull(text), offset: storedOffset })),
-  ),
-  ...fieldChecks(OBJECT_FIELDS),
-  data: optional(data),
-});
+const objectRow = sparseRecord(
+  { revision: nonNegative, kind: text, id: text },
+  {
+    destroyed: optional(field.oneOf(true)),
+    ...poseFields,
+    start: optional(pose),
+    mount: optional(
+      orNull(record({ object: orNull(text), player: orNull(count), socket: orNull(text), offset: storedOffset })),
+    ),
+    ...fieldChecks(OBJECT_FIELDS),
+    data: optional(data),
+  },
+);
 const overrides = record(Object.fromEntries(SOURCE_LIMIT_NAMES.map((name) => [name, optional(nonNegative)])));
 const spent = record({ dials: nonNegative, rows: nonNegative, atMs: finite });
 const playerRow = record({
@@ -104,7 +129,7 @@ const playerRow = record({
 });
 const checkpointRow = record({
   revision: nonNegative,
-  objects: listOf(pair(text, record(poseFields))),
+  objects: listOf(pair(text, sparseRecord({}, poseFields))),
   eyes: listOf(pair(count, listOf(finite, 3, 3))),
 });
 const busyRow = record({ sinceMs: finite, warned: flag });
@@ -124,9 +149,8 @@ const taskRow = record({
 export function checkRows(rows: Rows, mechanics: readonly ServerMechanic[]): Stored {
   const stored: Stored = { objects: new Map(), players: [], secrets: new Map(), timers: new Map(), tasks: new Map() };
   // The counters come first, because other rows are held against them.
-  for (const key of rows.size > 0 ? new Set([META, ...rows.keys()]) : []) {
-    naming(key, () => take(stored, key, rows.get(key), mechanics));
-  }
+  if (rows.size > 0) naming(META, () => take(stored, META, rows.get(META), mechanics));
+  for (const [key, value] of rows) if (key !== META) naming(key, () => take(stored, key, value, mechanics));
   return stored;
 }
 

@@ -1,7 +1,8 @@
-import { copyPlacement, newPose, type Placement } from '../../../shared/math/pose.ts';
+import { newPose, type Placement } from '../../../shared/math/pose.ts';
 import { OBJECT_FIELDS } from '../../../shared/scene/field-table.ts';
 import { limitTravel, socketMount } from '../../../shared/scene/mounts.ts';
-import { fixedAt, type Mount, reshape } from '../../../shared/scene/state.ts';
+import { fixedAt, type Mount, type ObjectState, reshape } from '../../../shared/scene/state.ts';
+import type { Start } from '../../../shared/world/compiled.ts';
 import type { Room } from '../core.ts';
 import { addObject, startAt } from '../objects/lifetime.ts';
 import type { LiveObject } from '../objects/live-object.ts';
@@ -9,51 +10,52 @@ import { setMount } from '../objects/mounting.ts';
 import type { Stored } from './checking.ts';
 import { readFields, writeFields } from './fields.ts';
 import { type ObjectRow, objectKey, type PoseEntry, type StoredMount, type StoredPose } from './format.ts';
-import { keyOf, mergeData, setStoredData } from './rows.ts';
+import { mergeData, setStoredData } from './rows.ts';
 
 /** Fills the scene: the world's objects and the spawned ones, as they were stored. Players are seated by now. */
 export function loadObjects(room: Room, stored: Stored): void {
-  const { scene, saver } = room;
-  addObjects(room, stored.objects);
+  const { world, scene, saver } = room;
   const checkpointed = newerPoses(stored);
+  const unused = new Set(stored.objects.values());
   const restless = new Set<LiveObject>();
-  for (const object of scene.objects.values()) {
-    const key = keyOf(object);
+  const storedMounts: [LiveObject, ObjectRow][] = [];
+  const firstMounts: [LiveObject, undefined][] = [];
+
+  function restore(start: Start, key: string): void {
     const row = stored.objects.get(key);
+    if (row) unused.delete(row);
+    if (row?.destroyed) return;
     const { pose, awake } = checkpointed.get(key) ?? row ?? {};
+    const object = addObject(room, start, pose && placementOf(pose));
+    if (pose && object.kind.joint) object.travel = limitTravel(object.kind.joint, pose[8]);
     if (checkpointed.delete(key)) saver.checkpointed.add(object);
     if (row) restoreState(room, object, row);
-    if (pose) restorePose(object, pose);
     if (awake) restless.add(object);
+    if (row?.mount !== undefined) storedMounts.push([object, row]);
+    else if (start.mount || object.kind.joint) firstMounts.push([object, undefined]);
+    if (!object.mount) return;
     object.mount = null;
-    scene.moved(object);
     scene.remounted(object);
+  }
+
+  for (const start of world.starts) restore(start, objectKey(start.kind.name, start.id));
+  const kinds = new Map(world.kinds.map((kind) => [kind.name, kind]));
+  const numberOf = ({ id, start }: ObjectRow): number => (start ? Number(id.slice(1)) : 0);
+  // In the order that they were spawned in, which a host's order of rows need not be.
+  for (const row of [...unused].filter(({ destroyed }) => !destroyed).sort((a, b) => numberOf(a) - numberOf(b))) {
+    const kind = kinds.get(row.kind);
+    const index = world.starts.length + numberOf(row) - 1;
+    if (kind && row.start) restore(startAt(room, index, kind, placementOf(row.start)), objectKey(row.kind, row.id));
+    else saver.orphans.rows.push(row);
   }
   saver.orphans.poses.push(...checkpointed);
 
   // Stored mounts go first, so that an object which a deploy puts in a socket takes nobody's seat.
-  const objects = [...scene.objects.values()].map((object) => ({ object, row: stored.objects.get(keyOf(object)) }));
-  objects.sort((a, b) => Number(a.row?.mount === undefined) - Number(b.row?.mount === undefined));
-  for (const { object, row } of objects) if (!restoreMount(room, object, row)) restless.add(object);
+  for (const [object, row] of [...storedMounts, ...firstMounts])
+    if (!restoreMount(room, object, row)) restless.add(object);
   for (const object of restless) {
     room.simulation.wake(object, true);
     room.simulation.abandon(object);
-  }
-}
-
-function addObjects(room: Room, rows: Stored['objects']): void {
-  const { world, scene, saver } = room;
-  for (const start of world.starts)
-    if (!rows.get(objectKey(start.kind.name, start.id))?.destroyed) addObject(room, start);
-  const kinds = new Map(world.kinds.map((kind) => [kind.name, kind]));
-  const numberOf = ({ id, start }: ObjectRow): number => (start ? Number(id.slice(1)) : 0);
-  // In the order that they were spawned in, which a host's order of rows need not be.
-  for (const row of [...rows.values()].sort((a, b) => numberOf(a) - numberOf(b))) {
-    const kind = kinds.get(row.kind);
-    if (row.destroyed) continue;
-    if (kind && row.start)
-      addObject(room, startAt(room, world.starts.length + numberOf(row) - 1, kind, placementOf(row.start)));
-    else if (!kind || scene.byId.get(row.id)?.kind !== kind) saver.orphans.rows.push(row);
   }
 }
 
@@ -68,20 +70,17 @@ function newerPoses({ checkpoint, objects }: Stored): Map<string, PoseEntry> {
   return new Map(checkpoint?.objects.filter(([key]) => isNewer(key)));
 }
 
-function placementOf([x, y, z, qx, qy, qz, qw, scale]: StoredPose): Placement {
-  return { position: [x, y, z], rotation: [qx, qy, qz, qw], scale };
+function placementOf(pose: StoredPose): Placement {
+  return { position: [pose[0], pose[1], pose[2]], rotation: [pose[3], pose[4], pose[5], pose[6]], scale: pose[7] };
 }
 
-function restorePose(object: LiveObject, pose: StoredPose): void {
-  copyPlacement(object, placementOf(pose));
-  if (object.kind.joint) object.travel = limitTravel(object.kind.joint, pose[8]);
-  object.displaced = true;
-}
+const isStoredField = (key: string): boolean => !!OBJECT_FIELDS.byKey[key as keyof ObjectState]?.row;
 
 /** Each field is taken as far as the kind has a place for it, and is otherwise kept as an orphan. */
 function restoreState({ saver, world }: Room, object: LiveObject, row: ObjectRow): void {
   const { start } = object;
   setStoredData(object, mergeData(start.data, row.data));
+  if (!Object.keys(row).some(isStoredField)) return;
   const read = readFields(OBJECT_FIELDS, row, start, world);
   Object.assign(object, read);
   reshape(object);
