@@ -5,6 +5,7 @@ import { dialChannel } from './channel.ts';
 import { connect } from './connection.ts';
 import type { JoinOptions, Room } from './core/api.ts';
 import { followVisibility, realTime } from './page.ts';
+import { joinRemembered } from './remember.ts';
 import type { Socket, SocketEvents, Transport } from './transport.ts';
 
 /**
@@ -14,10 +15,16 @@ import type { Socket, SocketEvents, Transport } from './transport.ts';
 export async function joinRoom<W extends World>(
   world: W,
   to: string | URL | Channel,
-  options: JoinOptions = {},
+  options: JoinOptions & {
+    /** Whether this browser tab comes back as the same player after a reload. Do not then `leave()` as the page closes. */
+    readonly remember?: boolean;
+  } = {},
 ): Promise<Room<W>> {
   const { transport, defaults } = routeTo(to, false);
-  const room = await connect(world, transport, { ...defaults, ...options });
+  const join = (resumeToken: string | undefined): Promise<Room<W>> =>
+    connect(world, transport, { ...defaults, ...options, resumeToken: options.resumeToken ?? resumeToken });
+  const address = typeof to === 'string' || to instanceof URL ? String(to) : 'local';
+  const room = await (options.remember ? joinRemembered(address, join) : join(undefined));
   followVisibility(room as Pick<Room, 'hidden' | 'on'>);
   return room;
 }

@@ -56,8 +56,8 @@ export interface Hand<W extends World = World> {
   cancel(reason?: CancelReason): Promise<Answer<ObjectId<W>>>;
   /** Triggers the held object, or else the one named or in focus. */
   interact(id?: ObjectId<W>): Promise<Answer<ObjectId<W>>>;
-  /** Lets one player, or anyone, take the held object for as long as this grip lasts. */
-  offer(to?: PlayerId): Promise<Answer<ObjectId<W>>>;
+  /** Lets one player, or anyone, take the held object for as long as this grip lasts. Null withdraws the offer. */
+  offer(to?: PlayerId | null): Promise<Answer<ObjectId<W>>>;
 }
 
 /** The usable object that is highlighted. */

@@ -11,6 +11,8 @@ import { Desktop, type DesktopControls, type DesktopOptions } from './desktop/co
 import { plainFigure } from './figure.ts';
 import { Guides } from './guides.ts';
 import { Highlight } from './highlight.ts';
+import { type Hud, type HudOptions, RoomHud } from './hud/hud.ts';
+import { speaker } from './hud/words.ts';
 import { ObjectMeshes } from './objects.ts';
 import { holdVoice, type VoiceOption } from './view-voice.ts';
 import { showWatchedRoom, type WatchedView, type WatchedViewOptions } from './watching/view.ts';
@@ -21,12 +23,14 @@ export interface ViewOptions<W extends World = World> extends XROptions<W>, Desk
   /** Its space is the room's. */
   readonly scene: Object3D;
   readonly camera: PerspectiveCamera;
-  /** RequestContext once for each object, spawned ones too. `undefined` gets a plain mesh of its shape, and null nothing. */
+  /** Asked once for each object, spawned ones too. `undefined` gets a plain mesh of its shape, and null nothing. */
   readonly mesh?: (object: RoomObject<W>) => Object3D | null | undefined;
-  /** RequestContext once for each player. `plain` makes the default avatar, to change or add to. */
+  /** Asked once for each player. `plain` makes the default avatar, to change or add to. */
   readonly avatar?: (player: Player<W>, plain: () => Avatar) => Avatar;
   /** Whether what is in focus or prompted gets an outline. Default true. */
   readonly highlight?: boolean;
+  /** Shows prompts, notices, a hold's progress and lock markers, on the page and in a headset. Default false. */
+  readonly hud?: boolean | HudOptions<W>;
   /** Turns voice on: `connectVoice` itself, a function that calls it, or what it gave. */
   readonly voice?: VoiceOption<Room<W>>;
 }
@@ -41,6 +45,8 @@ export interface RoomView<W extends World = World> {
   readonly xr: XRConnection | null;
   /** Null inside one. */
   readonly desktop: DesktopControls<W> | null;
+  /** Null without the `hud` option. */
+  readonly hud: Hud | null;
   /** Null without the `voice` option, and once the voice has closed. */
   readonly voice: Voice | null;
   /** Has a mesh follow an object, in place of the one that it had. Null shows nothing. */
@@ -66,6 +72,8 @@ export function showRoom(room: Room | WatchedRoom, options: ViewOptions | Watche
 
 function showJoinedRoom(room: Room, options: ViewOptions): RoomView {
   const { renderer, scene, camera, avatar = (_player, plain): Avatar => plain() } = options;
+  const hudOptions = typeof options.hud === 'object' ? options.hud : {};
+  const say = speaker(hudOptions);
   const root = new Group();
   const rig = new Group();
   const objects = new ObjectMeshes(room, root, options.mesh);
@@ -77,7 +85,8 @@ function showJoinedRoom(room: Room, options: ViewOptions): RoomView {
   renderer.xr.enabled = true;
 
   let xr: XRConnection | null = null;
-  let desktop: Desktop | null = new Desktop(room, rig, camera, renderer.domElement, options);
+  let desktop: Desktop | null = new Desktop(room, rig, camera, renderer.domElement, options, say);
+  const hud = options.hud ? new RoomHud(room, { root, camera, canvas: renderer.domElement }, hudOptions, say) : null;
   // A session overwrites the camera's lens with the headset's.
   let { fov } = camera;
 
@@ -95,7 +104,7 @@ function showJoinedRoom(room: Room, options: ViewOptions): RoomView {
     xr = null;
     camera.fov = fov;
     camera.updateProjectionMatrix();
-    desktop = new Desktop(room, rig, camera, renderer.domElement, options);
+    desktop = new Desktop(room, rig, camera, renderer.domElement, options, say);
     desktop.takeOver();
   }
 
@@ -131,6 +140,7 @@ function showJoinedRoom(room: Room, options: ViewOptions): RoomView {
 
   return {
     rig,
+    hud,
     get xr(): XRConnection | null {
       return xr;
     },
@@ -150,6 +160,7 @@ function showJoinedRoom(room: Room, options: ViewOptions): RoomView {
       avatars.update(voice.current());
       SIDES.forEach(highlight);
       highlightPrompt();
+      hud?.update(timeMs, desktop, xr);
       const arc = xr?.teleportAim ?? desktop?.arc;
       if (arc) guides.showArc(arc, xr !== null);
       guides.showFade(xr?.fade ?? desktop?.fade ?? 0, room.me.head.position);
@@ -157,7 +168,7 @@ function showJoinedRoom(room: Room, options: ViewOptions): RoomView {
     bind: (id: string, mesh: Object3D | null): void => objects.bind(id, mesh),
     meshOf: (id: string): Object3D | null => objects.get(id),
     dispose(): void {
-      for (const part of [xr, desktop, objects, avatars, guides, ...Object.values(highlights)]) part?.dispose();
+      for (const part of [xr, desktop, hud, objects, avatars, guides, ...Object.values(highlights)]) part?.dispose();
       voice.dispose();
       camera.removeFromParent();
       root.removeFromParent();

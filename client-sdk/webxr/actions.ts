@@ -1,4 +1,4 @@
-import type { Room } from '../core/api.ts';
+import type { Hand, Room } from '../core/api.ts';
 import type { Button } from './buttons.ts';
 
 /** Whether `interact` does anything to an object. */
@@ -37,6 +37,12 @@ export class UseButton {
   get #holding(): boolean {
     return this.#room.using.phase === 'holding';
   }
+}
+
+/** Offers what a hand holds to anyone, or withdraws the offer. */
+export function toggleOffer(room: Room, hand: Hand): void {
+  const held = room.objects.get(hand.held);
+  if (held) void hand.offer(held.offeredTo ? null : undefined);
 }
 
 /** Locks, unlocks or switches. False if the button has nothing to do with a lock just now. */

@@ -1,6 +1,6 @@
 import type { World } from '../../shared/api/definition.ts';
 import type { Hand, Room } from '../core/api.ts';
-import { interacts, UseButton, workLock } from './actions.ts';
+import { interacts, toggleOffer, UseButton, workLock } from './actions.ts';
 
 /** An input by its meaning. The flicks are of the right stick. */
 export type Button = 'grab' | 'interact' | 'primary' | 'secondary' | 'stick' | 'flickLeft' | 'flickRight';
@@ -54,7 +54,7 @@ export class HandButtons {
     if (button === 'grab' || button === 'interact') {
       this.#waiting = button;
       this.#pressedMs = this.#nowMs;
-    } else if (button === 'primary' && this.hand.held) void this.hand.offer();
+    } else if (button === 'primary') toggleOffer(this.#room, this.hand);
     return true;
   }
 

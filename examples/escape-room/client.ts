@@ -1,9 +1,8 @@
 import { joinRoom } from 'handhold/client';
-import { showRoom } from 'handhold/three';
+import { explainError, showRoom } from 'handhold/three';
 import { Color, DirectionalLight, Group, HemisphereLight, PerspectiveCamera, Scene, WebGLRenderer } from 'three';
 import { GLTFLoader } from 'three/addons/loaders/GLTFLoader.js';
 import { VRButton } from 'three/addons/webxr/VRButton.js';
-import { createCaption } from './caption.ts';
 import { createDial } from './dial.ts';
 import { world } from './world.ts';
 
@@ -35,16 +34,21 @@ async function ticket(): Promise<string> {
 }
 
 const room = await joinRoom(world, `/rooms/${roomName}`, { ticket }).catch((error: Error) => {
-  document.body.textContent = error.message;
+  document.body.textContent = explainError(error);
   throw error;
-});
-room.on('closed', ({ message }) => {
-  renderer.setAnimationLoop(null);
-  document.body.textContent = `${message} Reload to join again.`;
 });
 
 const dial = createDial(room);
-const view = showRoom(room, { renderer, scene, camera, onButton: dial.onButton });
+const view = showRoom(room, {
+  renderer,
+  scene,
+  camera,
+  onButton: dial.onButton,
+  hud: {
+    words: { ConditionFailed: ({ object }) => (object?.id === 'door' ? 'The door needs a key.' : undefined) },
+    prompt: (usual) => dial.text() ?? usual,
+  },
+});
 
 const { scene: model } = await new GLTFLoader().loadAsync('/cells.gltf');
 const key = model.getObjectByName('key')!;
@@ -57,11 +61,8 @@ room.on('message', ({ payload }) => {
   clue = `The note says ${payload.code}`;
 });
 
-const showCaption = createCaption(camera);
 renderer.setAnimationLoop(() => {
+  view.hud!.caption = [`Score ${room.data.score}`, clue].filter(Boolean).join(' · ');
   view.update();
-  const { prompt, data } = room;
-  const hint = prompt && (prompt.usable || prompt.object !== 'door' ? prompt.text : 'It needs a key');
-  showCaption([`Score ${data.score}`, clue, dial.text() ?? hint]);
   renderer.render(scene, camera);
 });

@@ -1,4 +1,4 @@
-import { MathUtils, type Object3D, type PerspectiveCamera, Quaternion, Vector3 } from 'three';
+import { MathUtils, type Object3D, type PerspectiveCamera, Quaternion, type Vector2, Vector3 } from 'three';
 import { newPose } from '../../../shared/math/pose.ts';
 import { newQuat, newVec3, yawOf } from '../../../shared/math/vectors.ts';
 import { EYE_HEIGHT } from '../../../shared/world/limits.ts';
@@ -71,11 +71,12 @@ export class Body {
     this.#camera.rotation.x = MathUtils.clamp(this.#camera.rotation.x - down, -MAX_PITCH, MAX_PITCH);
   }
 
-  update(keys: ReadonlySet<string>, speed: number, seconds: number): void {
+  update(keys: ReadonlySet<string>, stick: Vector2 | undefined, speed: number, seconds: number): void {
     const axis = (less: string, more: string): number => Number(keys.has(more)) - Number(keys.has(less));
     const turn = TURN_SPEED * seconds;
     this.look(axis('ArrowLeft', 'ArrowRight') * turn, axis('ArrowUp', 'ArrowDown') * turn);
-    wish.set(axis('KeyA', 'KeyD'), 0, axis('KeyW', 'KeyS')).setLength(speed).applyAxisAngle(UP, this.#rig.rotation.y);
+    wish.set(axis('KeyA', 'KeyD') + (stick?.x ?? 0), 0, axis('KeyW', 'KeyS') + (stick?.y ?? 0));
+    wish.clampLength(0, 1).multiplyScalar(speed).applyAxisAngle(UP, this.#rig.rotation.y);
     this.#velocity.lerp(wish, 1 - Math.exp(-14 * seconds));
     wish
       .copy(this.#velocity)

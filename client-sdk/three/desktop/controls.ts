@@ -1,22 +1,31 @@
 import { MathUtils, type Object3D, type PerspectiveCamera, type Ray, Vector3 } from 'three';
 import type { World } from '../../../shared/api/definition.ts';
 import type { ObjectId } from '../../../shared/api/names.ts';
+import type { RoomObject } from '../../../shared/api/views.ts';
 import type { Hand, Room } from '../../core/api.ts';
-import { interacts, UseButton, workLock } from '../../webxr/actions.ts';
+import { interacts, toggleOffer, UseButton, workLock } from '../../webxr/actions.ts';
 import type { Button, ButtonListener } from '../../webxr/buttons.ts';
 import type { TeleportAim } from '../../webxr/locomotion.ts';
+import type { Say } from '../hud/words.ts';
+import { previewUse } from '../use-preview.ts';
 import { Body } from './body.ts';
 import { Catcher } from './catcher.ts';
 import { Cursor } from './cursor.ts';
+import { Fingers } from './fingers.ts';
 import { Hands } from './hands.ts';
-import { hasTag, kindOf } from './landing.ts';
+import { hasTag, holsterPlace, kindOf } from './landing.ts';
+import { TouchPad } from './touch-pad.ts';
 
-/** How mouse and keyboard behave. */
+/** How mouse, keyboard and touch behave. */
 export interface DesktopOptions<W extends World = World> {
   readonly moveSpeed?: number;
   readonly teleport?: boolean;
   /** Whether a free hand catches what another player throws at you. Default true. */
   readonly autoCatch?: boolean;
+  /** The kinds or tags that a click fires while they are held, as E does, in place of putting them down. */
+  readonly guns?: readonly string[];
+  /** Whether a touch screen gets a stick and buttons. Default true. */
+  readonly touchControls?: boolean;
   readonly onButton?: ButtonListener<W>;
 }
 
@@ -30,6 +39,9 @@ export interface DesktopControls<W extends World = World> {
   readonly ray: Ray;
 }
 
+/** What a click would do. The prompt and the click both go by it. */
+type Click = 'take' | 'drag' | 'press' | 'use' | 'fire' | 'swing' | 'handsFull' | ReturnType<Hands['landing']> | null;
+
 const BUTTON_KEYS: Readonly<Record<string, Button>> = {
   KeyE: 'interact',
   KeyG: 'primary',
@@ -39,11 +51,16 @@ const BUTTON_KEYS: Readonly<Record<string, Button>> = {
   BracketRight: 'flickRight',
 };
 const RADIANS_PER_PIXEL = 0.004;
+/** A second press this soon and this near, in pixels, makes a double click. */
+const DOUBLE = { ms: 500, mouse: 6, touch: 30 };
 const spot = new Vector3();
 
-/** Plays from mouse and keyboard. The pointer is never locked, so two windows side by side are easy to work. */
+/** Plays from mouse and keyboard, or by touch. The pointer is never locked, so two windows side by side are easy to work. */
 export class Desktop implements DesktopControls {
   focus: string | null = null;
+  click: Click = null;
+  /** Whether the last pointer was a finger. */
+  isTouched = globalThis.matchMedia?.('(pointer: coarse)').matches ?? false;
   readonly #room: Room;
   readonly #camera: PerspectiveCamera;
   readonly #canvas: HTMLElement;
@@ -53,14 +70,26 @@ export class Desktop implements DesktopControls {
   readonly #hands: Hands;
   readonly #catcher: Catcher;
   readonly #use: UseButton;
+  readonly #fingers: Fingers;
+  readonly #say: Say;
   readonly #floorY: number;
   readonly #keys = new Set<string>();
   readonly #listening = new AbortController();
   readonly #last = { x: 0, y: 0, timeMs: 0 };
+  #pad: TouchPad | null = null;
   #looking = false;
   #pressed = false;
+  #lastPress = { x: 0, y: 0, timeMs: -Infinity, click: null as Click };
+  #isDouble = false;
 
-  constructor(room: Room, rig: Object3D, camera: PerspectiveCamera, canvas: HTMLElement, options: DesktopOptions) {
+  constructor(
+    room: Room,
+    rig: Object3D,
+    camera: PerspectiveCamera,
+    canvas: HTMLElement,
+    options: DesktopOptions,
+    say: Say,
+  ) {
     this.#room = room;
     this.#camera = camera;
     this.#canvas = canvas;
@@ -71,11 +100,36 @@ export class Desktop implements DesktopControls {
     this.#hands = new Hands(room, this.#body, this.#cursor, () => this.#send());
     this.#catcher = new Catcher(room, this.#body);
     this.#use = new UseButton(room);
+    this.#say = say;
+    this.#fingers = new Fingers({
+      pointAt: (event): boolean => {
+        this.#moveCursor(event);
+        this.#point();
+        return this.click === 'drag';
+      },
+      press: () => this.#press(),
+      release: () => this.#release(),
+      abandon: () => this.#abandon(),
+      look: (right, down): void => {
+        // With no finger on anything, the middle of the view is what the player points at.
+        if (!this.#fingers.isPointing) this.#cursor.screen.set(0, 0);
+        this.#body.look(right * RADIANS_PER_PIXEL, down * RADIANS_PER_PIXEL);
+      },
+    });
     this.#listen(canvas, canvas.ownerDocument.defaultView as Window);
   }
 
   get hand(): Hand {
     return this.#hands.active.hand;
+  }
+
+  get otherHand(): Hand {
+    return this.#hands.other.hand;
+  }
+
+  /** What is under the cursor. */
+  get target(): RoomObject | undefined {
+    return this.#cursor.target ?? undefined;
   }
 
   get ray(): Ray {
@@ -98,8 +152,10 @@ export class Desktop implements DesktopControls {
     const seconds = MathUtils.clamp((timeMs - this.#last.timeMs) / 1000, 0, 0.25);
     const hands = this.#hands;
     this.#last.timeMs = timeMs;
-    this.#body.update(this.#keys, this.#options.moveSpeed ?? 2.5, Math.min(seconds, 0.1));
+    this.#body.update(this.#keys, this.#pad?.stick, this.#options.moveSpeed ?? 2.5, Math.min(seconds, 0.1));
     this.#point();
+    this.#fingers.update(timeMs);
+    this.#showPad();
     hands.update(this.#camera, seconds);
     const flying = this.#options.autoCatch === false ? null : this.#catcher.update(seconds);
     if (flying && !kindOf(this.#room, flying).handle) {
@@ -117,6 +173,7 @@ export class Desktop implements DesktopControls {
     for (const button of ['grab', 'interact']) this.#use.release(button);
     this.#body.dispose();
     this.#catcher.dispose();
+    this.#pad?.dispose();
     this.#canvas.style.cursor = '';
     for (const { hand } of [this.#hands.left, this.#hands.right]) if (hand.held) void hand.cancel('Cancelled');
   }
@@ -126,12 +183,61 @@ export class Desktop implements DesktopControls {
     this.#cursor.update(this.#hands.carried, this.hand.held ? null : this.#actsOnTarget);
     const id = this.#cursor.target?.id ?? null;
     // A full hand can still use what is prompted, as when it brings a key to a door.
-    this.focus = (this.hand.held ? id === this.#room.prompt?.object : this.#actsOnTarget()) ? id : null;
+    this.focus = (this.hand.held ? this.#usesTarget() : this.#actsOnTarget()) ? id : null;
+    this.click = this.#findClick();
+  }
+
+  #usesTarget(): boolean {
+    const { target } = this.#cursor;
+    return !!target?.usable && (target.id === this.#room.prompt?.object || !previewUse(this.#room, target.id).refusal);
+  }
+
+  #findClick(): Click {
+    const room = this.#room;
+    const { held } = this.#hands;
+    const focus = room.objects.get(this.focus);
+    if (!held) {
+      if (focus?.grabbable) return kindOf(room, focus).handle ? 'drag' : 'take';
+      return focus ? (interacts(room, focus.id) ? 'press' : 'use') : null;
+    }
+    if (focus) return 'use';
+    if (hasTag(room, held, this.#options.guns ?? [])) return 'fire';
+    if (kindOf(room, held).strike) return 'swing';
+    const landing = this.#hands.landing(held);
+    const { target } = this.#cursor;
+    const onHandle = target?.grabbable && kindOf(room, target).handle && this.#actsOnTarget();
+    return onHandle && landing === 'toss' ? 'handsFull' : landing;
+  }
+
+  #showPad(): void {
+    const wanted = this.isTouched && this.#options.touchControls !== false && typeof document !== 'undefined';
+    if (wanted) this.#pad ??= new TouchPad(this.#canvas, this.#say, (code, down) => this.#onKey(code, down));
+    else {
+      this.#pad?.dispose();
+      this.#pad = null;
+    }
+    if (!this.#pad) return;
+    const room = this.#room;
+    const { me } = room;
+    const { held } = this.#hands;
+    const anyHeld = held ?? this.otherHand.held;
+    const isWorn = ({ attachedTo }: RoomObject): boolean => attachedTo === me.id;
+    this.#pad.update({
+      KeyE: room.prompt ?? room.using.object ?? interacts(room, this.hand.held),
+      KeyX: anyHeld,
+      KeyG: held,
+      KeyQ: anyHeld,
+      KeyR: held && kindOf(room, held).grab?.hands === 2,
+      KeyH: held ? holsterPlace(room, held) : room.world.definition.holsters && [...room.objects.values()].some(isWorn),
+      KeyV: me.lockTarget ?? me.softTarget,
+      BracketRight: me.lockTarget && room.lockPool.length > 1,
+    });
   }
 
   readonly #actsOnTarget = (): boolean => {
     const { target, distance } = this.#cursor;
     if (!target || distance > this.#room.world.limits.rayReach) return false;
+    if (target.id === this.otherHand.held) return false;
     const kind = kindOf(this.#room, target);
     if (target.usable && target.usedBy !== this.#room.me.id) return true;
     if (kind.grab?.by === 'touch' && distance > this.#hands.active.length) return false;
@@ -170,49 +276,97 @@ export class Desktop implements DesktopControls {
     page.addEventListener('pointermove', (event) => this.#onMove(event), until);
     page.addEventListener('pointerup', (event) => this.#onUp(event), until);
     page.addEventListener('pointercancel', () => this.#interrupt(), until);
-    canvas.addEventListener('dblclick', () => this.#teleport(), until);
     canvas.addEventListener('wheel', (event) => this.#onWheel(event), { ...until, passive: false });
     page.addEventListener('keydown', (event) => this.#onKeyDown(event), until);
-    page.addEventListener('keyup', ({ code }) => this.#onKeyUp(code), until);
+    page.addEventListener('keyup', ({ code }) => this.#onKey(code, false), until);
     page.addEventListener('blur', () => this.#interrupt(), until);
   }
 
-  #onMove({ clientX, clientY, shiftKey }: PointerEvent): void {
-    const last = this.#last;
+  #moveCursor({ clientX, clientY }: PointerEvent): void {
     const { left, top, width, height } = this.#canvas.getBoundingClientRect();
-    if (this.#looking) this.#body.look((clientX - last.x) * RADIANS_PER_PIXEL, (clientY - last.y) * RADIANS_PER_PIXEL);
-    else if (shiftKey && this.#hands.together)
-      this.#hands.steer((clientX - last.x) / height, (last.y - clientY) / height);
-    else
-      this.#cursor.screen
-        .set((2 * (clientX - left)) / width - 1, 1 - (2 * (clientY - top)) / height)
-        .clampScalar(-2, 2);
-    last.x = clientX;
-    last.y = clientY;
+    this.#cursor.screen.set((2 * (clientX - left)) / width - 1, 1 - (2 * (clientY - top)) / height).clampScalar(-2, 2);
+    this.#last.x = clientX;
+    this.#last.y = clientY;
+  }
+
+  #onMove(event: PointerEvent): void {
+    if (event.pointerType === 'touch') return this.#fingers.move(event);
+    const last = this.#last;
+    const [right, down] = [event.clientX - last.x, event.clientY - last.y];
+    if (this.#looking) this.#body.look(right * RADIANS_PER_PIXEL, down * RADIANS_PER_PIXEL);
+    else if (event.shiftKey && this.#hands.together) {
+      const { height } = this.#canvas.getBoundingClientRect();
+      this.#hands.steer(right / height, -down / height);
+    } else this.#moveCursor(event);
+    last.x = event.clientX;
+    last.y = event.clientY;
   }
 
   #onDown(event: PointerEvent): void {
+    this.isTouched = event.pointerType === 'touch';
+    if (this.isTouched) return this.#fingers.down(event);
     this.#onMove(event);
-    this.#point();
-    this.#pressed = event.button === 0;
-    if (this.#pressed && this.#taken('grab', true)) return;
-    const object = this.#room.objects.get(this.focus);
-    if (this.#pressed && this.hand.held && !object) this.#hands.windUp();
-    else if (!this.#pressed || !object) this.#looking = true;
-    else if (this.hand.held) this.#use.press('grab', object.id);
-    else if (object.grabbable) this.#hands.take(this.#hands.active, object, this.#cursor.point);
-    else if (interacts(this.#room, object.id)) void this.hand.interact(object.id);
-    else this.#use.press('grab', object.id);
+    if (event.button === 0) this.#press();
+    else this.#looking = true;
   }
 
   #onUp(event: PointerEvent): void {
+    if (event.pointerType === 'touch') return this.#fingers.up(event);
     this.#onMove(event);
+    this.#release();
+  }
+
+  #isNearLastPress(): boolean {
+    const { x, y } = this.#lastPress;
+    return Math.hypot(this.#last.x - x, this.#last.y - y) <= (this.isTouched ? DOUBLE.touch : DOUBLE.mouse);
+  }
+
+  #press(): void {
+    this.#point();
+    this.#pressed = true;
+    this.#isDouble = false;
+    if (this.#taken('grab', true)) return;
+    const { click, hand } = this;
+    const before = this.#lastPress;
+    const isSecond = this.#last.timeMs - before.timeMs < DOUBLE.ms && this.#isNearLastPress();
+    this.#lastPress = { ...this.#last, click };
+    // The second half of a double click must not undo the first.
+    if (isSecond && ['take', 'put', 'seat', 'toss'].includes(before.click as string)) {
+      this.#lastPress.click = before.click;
+      return;
+    }
+    this.#isDouble = isSecond && !before.click && !click;
+    const object = this.#room.objects.get(this.focus);
+    if (!click) this.#looking = true;
+    else if (click === 'fire') this.#fire();
+    else if (click === 'handsFull') this.#looking = true;
+    else if (!object) this.#hands.windUp();
+    else if (click === 'use') this.#use.press('grab', object.id);
+    else if (click === 'press') void hand.interact(object.id);
+    else this.#hands.take(this.#hands.active, object, this.#cursor.point);
+  }
+
+  #release(): void {
     this.#looking = false;
     if (!this.#pressed) return;
     this.#pressed = false;
     this.#taken('grab', false);
     this.#point();
     this.#hands.finishPress();
+    if (this.#isDouble && this.#isNearLastPress()) this.#teleport();
+  }
+
+  #abandon(): void {
+    if (this.#pressed) this.#taken('grab', false);
+    this.#pressed = this.#looking = false;
+    this.#hands.interrupt();
+  }
+
+  /** The game hears it as the button that a trigger is. */
+  #fire(): void {
+    this.#hands.aimNow();
+    if (!this.#taken('interact', true)) void this.hand.interact();
+    this.#taken('interact', false);
   }
 
   #onWheel(event: WheelEvent): void {
@@ -226,21 +380,21 @@ export class Desktop implements DesktopControls {
     const typing = (target as Element | null)?.closest?.('input, textarea, select, [contenteditable], dialog');
     if (typing || event.ctrlKey || event.metaKey || event.altKey) return;
     if (code.startsWith('Arrow')) event.preventDefault();
-    if (this.#keys.has(code)) return;
-    this.#keys.add(code);
+    this.#onKey(code, true);
+  }
+
+  #onKey(code: string, down: boolean): void {
+    if (down === this.#keys.has(code)) return;
+    if (down) this.#keys.add(code);
+    else this.#keys.delete(code);
     const button = BUTTON_KEYS[code];
-    if (button && (this.#taken(button, true) || workLock(this.#room, button))) return;
+    if ((button && this.#taken(button, down)) || !down || (button && workLock(this.#room, button))) return;
     if (button === 'interact') this.#interact();
-    else if (button === 'primary' && this.hand.held) void this.hand.offer();
+    else if (button === 'primary') toggleOffer(this.#room, this.hand);
     else if (code === 'KeyQ') this.#hands.swap();
     else if (code === 'KeyR') this.#hands.toggleHelper();
     else if (code === 'KeyH') this.#hands.toggleHolster();
-    else if (code === 'KeyX') this.#hands.letGo();
-  }
-
-  #onKeyUp(code: string): void {
-    const button = BUTTON_KEYS[code];
-    if (this.#keys.delete(code) && button) this.#taken(button, false);
+    else if (code === 'KeyX') this.#hands.drop();
   }
 
   #teleport(): void {
@@ -251,9 +405,8 @@ export class Desktop implements DesktopControls {
 
   // What is carried stays in the hand, so that one person can play in two windows.
   #interrupt(): void {
-    for (const code of this.#keys) this.#onKeyUp(code);
-    if (this.#pressed) this.#taken('grab', false);
-    this.#pressed = this.#looking = false;
-    this.#hands.interrupt();
+    for (const code of this.#keys) this.#onKey(code, false);
+    this.#fingers.clear();
+    this.#abandon();
   }
 }

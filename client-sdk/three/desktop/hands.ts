@@ -6,7 +6,7 @@ import { Batting } from './batting.ts';
 import type { Body } from './body.ts';
 import type { Cursor } from './cursor.ts';
 import { HandleDrag } from './drag.ts';
-import { holsterPlace, kindOf, restingPlace, secondGrip, Toss } from './landing.ts';
+import { holsterPlace, kindOf, restingPlace, secondGrip, socketPlace, Toss } from './landing.ts';
 
 /** A longer press is a wind-up and not a click. */
 const CLICK_SECONDS = 0.2;
@@ -14,6 +14,10 @@ const WIND_UP_SECONDS = 0.9;
 const PLACING_SECONDS = 0.3;
 /** The waiting hand points at the middle of the view, this far off. */
 const OTHER_AIM = 6;
+/** A click on a socket within this many arm's lengths is meant to seat, and so never throws. */
+const SEATING_ARMS = 3;
+/** A surface may be this far beyond the arm, since the hand stays above it. */
+const PUTTING_SLACK = 0.05;
 const HAND_WIDTH = 0.08;
 const STILL = { linear: [0, 0, 0], angular: [0, 0, 0] };
 const goal = new Vector3();
@@ -66,6 +70,22 @@ export class Hands {
     return this.active.hand.held !== null && this.active.hand.held === this.other.hand.held;
   }
 
+  /** What a click would do with an object in the active hand. */
+  landing(object: RoomObject): 'seat' | 'tooFarToSeat' | 'put' | 'toss' {
+    const { target, normal, distance } = this.#cursor;
+    const { length } = this.active;
+    const toSocket = socketPlace(this.#room, object, this.#cursor)?.distanceTo(this.#body.eyes) ?? Infinity;
+    if (toSocket < SEATING_ARMS * length) return toSocket < length ? 'seat' : 'tooFarToSeat';
+    return target && normal.y >= 0.7 && distance < length + PUTTING_SLACK ? 'put' : 'toss';
+  }
+
+  /** Turns the active hand to the cursor at once, since a tap can come anywhere. */
+  aimNow(): void {
+    const { ray, distance } = this.#cursor;
+    this.active.pointAt(ray.at(Math.max(distance, 2.5), goal));
+    this.#send();
+  }
+
   swap(): void {
     if (this.#drag || this.#placing) return;
     this.#windUp = null;
@@ -109,9 +129,11 @@ export class Hands {
     const seconds = this.#windUp;
     this.interrupt();
     if (!object || seconds === null) return;
-    const place = seconds < CLICK_SECONDS ? restingPlace(this.#room, object, this.#cursor) : null;
-    if (place && place.distanceTo(this.#body.eyes) < this.active.length) this.#place(() => place);
-    else {
+    const landing = seconds < CLICK_SECONDS ? this.landing(object) : 'toss';
+    if (landing === 'seat' || landing === 'put') {
+      const place = (landing === 'seat' ? socketPlace : restingPlace)(this.#room, object, this.#cursor);
+      this.#place(() => place);
+    } else if (landing === 'toss') {
       this.#aim(object, seconds);
       this.letGo({ linear: this.toss.linear, angular: STILL.angular });
     }
@@ -128,6 +150,12 @@ export class Hands {
   letGo(velocity: typeof STILL = STILL): void {
     if (this.together) void this.other.hand.release(STILL);
     if (this.active.hand.held) void this.active.hand.release(velocity);
+  }
+
+  /** Drops what the active hand holds, or else what the other does. */
+  drop(): void {
+    if (this.active.hand.held) this.letGo();
+    else if (this.other.hand.held) void this.other.hand.release(STILL);
   }
 
   toggleHelper(): void {

@@ -56,9 +56,9 @@ export class Toss {
   }
 }
 
-/** Where a held object's origin must go to be seated in, or to rest on, what is under the cursor. */
-export function restingPlace(room: Room, object: RoomObject, cursor: Cursor): Vector3 | null {
-  const { target, normal } = cursor;
+/** Where a held object's origin must go to be seated in what is under the cursor. */
+export function socketPlace(room: Room, object: RoomObject, cursor: Cursor): Vector3 | null {
+  const { target } = cursor;
   if (!target) return null;
   for (const socket of Object.values(kindOf(room, target).sockets ?? {})) {
     if (!hasTag(room, object, socket.accepts)) continue;
@@ -66,7 +66,11 @@ export function restingPlace(room: Room, object: RoomObject, cursor: Cursor): Ve
     place.applyQuaternion(new Quaternion().fromArray(target.rotation)).add(point.fromArray(target.position));
     if (place.distanceTo(cursor.point) < 0.5) return place;
   }
-  if (normal.y < 0.7) return null;
+  return null;
+}
+
+/** Where a held object's origin must go to rest on what is under the cursor. */
+export function restingPlace(room: Room, object: RoomObject, cursor: Cursor): Vector3 {
   const geometry = shapeGeometry(kindOf(room, object).shape).applyQuaternion(
     new Quaternion().fromArray(object.rotation),
   );

@@ -32,7 +32,7 @@ const requests = {
   interact: sighting,
   /** `grip` is the sequence number of the grab that it ends. */
   release: struct({ source, object: index, grip: index, reason, linear: point, angular: point }),
-  offer: struct({ source, object: index, to: index }),
+  offer: struct({ source, object: index, to: nullable(index) }),
 };
 
 const records = {

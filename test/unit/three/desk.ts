@@ -60,6 +60,13 @@ export async function openDesks(latencyMs = 40, frameHz = 90, game = { world, ru
       },
       down: () => fire(canvas, 'pointerdown'),
       up: () => fire(page, 'pointerup'),
+      /** `type` is `down`, `move` or `up`, at the mouse's place plus some pixels. */
+      finger: (type, right = 0, pointerId = 1) =>
+        fire(type === 'down' ? canvas : page, `pointer${type}`, {
+          pointerType: 'touch',
+          pointerId,
+          clientX: mouse.clientX + right,
+        }),
       wheel: (deltaY) => fire(canvas, 'wheel', { deltaY }),
       blur: () => fire(page, 'blur'),
       async click(target, holdMs = 60) {

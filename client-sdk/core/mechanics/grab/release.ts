@@ -64,12 +64,13 @@ export function release(
   return answer;
 }
 
-export function offer(client: Client, source: LocalSource, to: string | undefined): Promise<Answer<string>> {
+export function offer(client: Client, source: LocalSource, to: string | null | undefined): Promise<Answer<string>> {
   const { scene, me, prediction } = client;
   const object = source.held ?? scene.get(source.wanted?.object);
   const intent = { type: 'offer', source, target: object?.id ?? null, object } as const;
-  const number = to === undefined ? ANYONE : playerNumber(to);
-  const known = to === undefined || (number !== me.number && findPlayer(client, number) !== undefined);
+  const number = to === undefined ? ANYONE : to === null ? null : playerNumber(to);
+  const known =
+    to === undefined || number === null || (number !== me.number && findPlayer(client, number) !== undefined);
   if (!object || (!known && (client.checks || number === ANYONE))) return prediction.refuse(intent, 'InvalidTarget');
   const overlay = (shown: ShownObject): void => {
     if (shown.claim?.player === me.number && isHeld(shown)) shown.claim = { ...shown.claim, offer: number };

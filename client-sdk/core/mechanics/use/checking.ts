@@ -16,7 +16,12 @@ export function ownHoldMs(client: Client, object: ShownObject | null): number {
 }
 
 /** The room's check, with no tolerance and as if any hold were done. Only a press is subject to the cooldown. */
-export function checkOwnUse(client: Client, runs: Runs, object: ShownObject | null, pressed: boolean): Refusal | null {
+export function checkOwnUse(
+  client: Client,
+  runs: Pick<Runs, 'isBound'>,
+  object: ShownObject | null,
+  pressed: boolean,
+): Refusal | null {
   const { scene, me, prediction } = client;
   return checkUse(scene, userOf(client), {
     ...chooseAction(me, object),

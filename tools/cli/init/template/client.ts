@@ -1,5 +1,5 @@
 import { joinRoom } from 'handhold/client';
-import { microphoneButton, showRoom } from 'handhold/three';
+import { explainError, microphoneButton, showRoom } from 'handhold/three';
 import { connectVoice } from 'handhold/voice';
 import { Color, DirectionalLight, HemisphereLight, PerspectiveCamera, Scene, WebGLRenderer } from 'three';
 import { VRButton } from 'three/addons/webxr/VRButton.js';
@@ -30,25 +30,23 @@ const address = `/rooms/${encodeURIComponent(query.get('room') ?? 'lobby')}`;
 function onWaiting(): void {
   status.textContent = 'Waiting for the room to be updated…';
 }
-const room = await joinRoom(world, address, { name: query.get('name') ?? 'Guest', onWaiting }).catch((error: Error) => {
-  status.textContent = error.message;
+const name = query.get('name') ?? 'Guest';
+// With `remember`, a reload brings this tab back as the same player.
+const room = await joinRoom(world, address, { name, remember: true, onWaiting }).catch((error: Error) => {
+  status.textContent = explainError(error);
   throw error;
 });
-addEventListener('pagehide', () => room.leave());
-room.on('closed', ({ reason, message }) => {
-  renderer.setAnimationLoop(null);
-  status.textContent = `${message} Reload to join again.`;
-  // The world has changed since this page was loaded.
-  if (reason === 'ClientOutOfDate') location.reload();
-});
+// The world has changed since this page was loaded.
+room.on('closed', ({ reason }) => reason === 'ClientOutOfDate' && location.reload());
 
 const voice = await connectVoice(room, { muted: true });
-const view = showRoom(room, { renderer, scene, camera, voice });
+const view = showRoom(room, { renderer, scene, camera, voice, hud: true });
 const microphone = microphoneButton(room, view, document.querySelector('#microphone') as HTMLElement);
 renderer.setAnimationLoop(() => {
   view.update();
   microphone.update();
   renderer.render(scene, camera);
-  const text = room.status === 'connected' ? `Score ${room.data.score} · ${room.players.size} here` : 'Reconnecting…';
+  const here = [...room.players.values()].filter(({ away }) => !away);
+  const text = `Score ${room.data.score} · ${here.length} here`;
   if (status.textContent !== text) status.textContent = text;
 });

@@ -100,7 +100,8 @@ export function grabRequests(
     check({ player, request }): Refusal | Act {
       const source = player.sources[request.source];
       const object = source?.held;
-      const known = request.to === ANYONE || (request.to !== player.number && room.players.has(request.to));
+      const { to } = request;
+      const known = to === null || to === ANYONE || (to !== player.number && room.players.has(to));
       return source && object?.index === request.object && known ? { source, object } : 'InvalidTarget';
     },
     apply({ request }, { object }): undefined {

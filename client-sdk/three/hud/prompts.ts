@@ -1,0 +1,85 @@
+import type { RoomObject } from '../../../shared/api/views.ts';
+import type { Hand, Room } from '../../core/api.ts';
+import type { Desktop } from '../desktop/controls.ts';
+import { kindOf } from '../desktop/landing.ts';
+import { previewUse } from '../use-preview.ts';
+import { sayRefusal } from './refusals.ts';
+import type { Say } from './words.ts';
+
+/** Finds the one line that says what the player can do now. */
+export class Prompts {
+  readonly #room: Room;
+  readonly #say: Say;
+
+  constructor(room: Room, say: Say) {
+    this.#room = room;
+    this.#say = say;
+  }
+
+  /** What a click would do comes first, since that is what the player is looking at. */
+  onDesktop(desktop: Desktop): string {
+    const room = this.#room;
+    const { click, hand, otherHand, target } = desktop;
+    const object = room.objects.get(hand.held);
+    const focus = room.objects.get(desktop.focus);
+    if (room.using.object) return this.#nearby();
+    if (focus && click === 'use') return this.#use(focus.id, '[Click]');
+    if (object && kindOf(room, object).handle) return this.#say('dragging', { object });
+    if (object?.offeredTo) return this.#say('offering', { object });
+    if (object && click === 'toss' && room.prompt?.usable) return this.#nearby();
+    if (focus && (click === 'take' || click === 'drag')) return this.#take(focus, false);
+    if (click) return this.#say(click, { object: object ?? focus, target });
+    if (otherHand.held && !room.prompt) return this.#say('otherHand', { object: room.objects.get(otherHand.held) });
+    return this.#nearby() || this.#lock();
+  }
+
+  /** Taking a thing in the hand needs no words, so only handles and offers get any. */
+  inHeadset(hasButtons: boolean): string {
+    const room = this.#room;
+    for (const hand of [room.hands.right, room.hands.left] as Hand[]) {
+      const held = room.objects.get(hand.held);
+      if (held?.offeredTo && hasButtons) return this.#say('offering', { object: held });
+      const focus = held ? undefined : room.objects.get(hand.focus);
+      if (!focus?.grabbable || focus.claimedBy === room.me.id) continue;
+      if (focus.offeredTo || kindOf(room, focus).handle) return this.#take(focus, true);
+    }
+    return this.#nearby() || (hasButtons ? this.#lock() : '');
+  }
+
+  #take(object: RoomObject, ownHands: boolean): string {
+    const room = this.#room;
+    const { claimedBy, offeredTo } = object;
+    const { handle } = kindOf(room, object);
+    if (claimedBy && claimedBy !== room.me.id) {
+      const isOffered = offeredTo === 'anyone' || offeredTo === room.me.id;
+      return this.#say(isOffered ? 'takeOffer' : 'Claimed', { object, player: room.players.get(claimedBy) });
+    }
+    return this.#say(!handle ? 'take' : handle.bothHands && ownHands ? 'dragWithBothHands' : 'drag', { object });
+  }
+
+  #nearby(): string {
+    const { using, prompt } = this.#room;
+    if (using.phase === 'holding' && using.object) return this.#action(using.object);
+    return prompt && !using.object ? this.#use(prompt.object, '[E]') : '';
+  }
+
+  #action(id: string): string {
+    return previewUse(this.#room, id).text ?? this.#say('useText', { object: this.#room.objects.get(id) });
+  }
+
+  #use(id: string, key: string): string {
+    const room = this.#room;
+    const { refusal, holdMs } = previewUse(room, id);
+    if (refusal === 'NoActionForState') return '';
+    if (refusal) return sayRefusal(room, this.#say, { request: 'use', reason: refusal, target: id });
+    return this.#say(holdMs > 0 ? 'hold' : 'use', { object: room.objects.get(id), key, text: this.#action(id) });
+  }
+
+  #lock(): string {
+    const { me, lockPool, objects, players } = this.#room;
+    if (me.lockTarget) return this.#say(lockPool.length > 1 ? 'lockedAmongMany' : 'locked');
+    if (!me.softTarget) return '';
+    const object = objects.get(me.softTarget);
+    return object ? this.#say('lock', { object }) : this.#say('lockPlayer', { player: players.get(me.softTarget) });
+  }
+}
