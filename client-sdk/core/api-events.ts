@@ -49,7 +49,9 @@ export interface RoomEvents<W extends World = World> extends UseEvents<W>, LockE
   corrected: { position: ReadonlyVec3 };
   /** What the player stands on has moved. Before drawing, shift the rig `by` this, and `turn` it to the left about the head. */
   carried: { object: ObjectId<W>; by: ReadonlyVec3; turn: number };
+  /** The room has confirmed a grab, by any player. */
   grabbed: { object: ObjectId<W>; player: PlayerId; source: SourceName<W> };
+  /** The room has confirmed the end of a grip, of any player. */
   released: { object: ObjectId<W>; player: PlayerId; source: SourceName<W>; reason: ReleaseReason };
   interacted: { object: ObjectId<W>; player: PlayerId };
   /** A button went down. */
@@ -78,6 +80,7 @@ export interface RoomEvents<W extends World = World> extends UseEvents<W>, LockE
   bounced: { object: ObjectId<W>; other: ObjectId<W>; position: ReadonlyVec3; speed: number };
   /** A player or an object went into a zone. */
   entered: ZoneEvent<W>;
+  /** A player or an object came out of a zone. */
   exited: ZoneEvent<W>;
   spawned: { object: RoomObject<W> };
   destroyed: { object: RoomObject<W> };
@@ -85,6 +88,7 @@ export interface RoomEvents<W extends World = World> extends UseEvents<W>, LockE
   dataChanged: { id: ObjectId<W> | PlayerId | null };
   /** What this player is shown of an object's private data has changed, or the player's own has. */
   privateChanged: { id: ObjectId<W> | PlayerId };
+  /** The rules sent one of the world's `toClient` messages. */
   message: ClientMessage<W>;
   playerJoined: { player: Player<W> };
   playerDropped: { player: Player<W> };
@@ -92,6 +96,7 @@ export interface RoomEvents<W extends World = World> extends UseEvents<W>, LockE
   playerLeft: { player: Player<W> };
   /** This client's connection was lost, and it is dialling again. */
   dropped: Record<never, never>;
+  /** This client's connection is back. */
   resumed: Record<never, never>;
   /** The connection has ended for good. */
   closed: { reason: CloseReason; message: string };
@@ -126,10 +131,13 @@ interface UseEvents<W extends World> {
   /** The state that is shown has changed: by prediction, by the room's word, or back after a refusal. */
   stateChanged: { object: ObjectId<W>; state: StateName<W>; previous: StateName<W> };
   usableChanged: { object: ObjectId<W>; usable: boolean };
-  /** The rest are about the local player only. */
+  /** The local player's prompt has changed. */
   promptChanged: { prompt: Prompt<W> | null };
+  /** An object has become, or stopped being, one that the local player could be prompted for. */
   visibilityChanged: { object: ObjectId<W>; visible: boolean; usable: boolean };
+  /** The local player's hold ended before the use could start. */
   holdCleared: { object: ObjectId<W>; reason: Refusal };
+  /** The local player's approach has begun. Move the rig to `place`, unless an adapter does. */
   approachStarted: ApproachEvent<W>;
   approachEnded: ApproachEvent<W>;
 }

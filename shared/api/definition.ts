@@ -24,9 +24,9 @@ export interface BodyDefinition {
   readonly damping?: number;
   /** Multiplies the world's gravity. Default 1. */
   readonly gravityScale?: number;
-  /** Air resistance. It slows by `drag * speed²`, in m/s². Default 0. */
+  /** Air resistance. It slows by `drag * speed²`, in m/s². From 0 to 100. Default 0. */
   readonly drag?: number;
-  /** How much spin curves its flight. It accelerates by `magnus * cross(spin, velocity)`. Default 0. */
+  /** How much spin curves its flight: by `magnus * cross(spin, velocity)`, in m/s². From 0 to 1. Default 0. */
   readonly magnus?: number;
 }
 
@@ -144,7 +144,7 @@ export interface ZoneDefinition {
 export interface PlayerBodyDefinition {
   /** A sphere round the eyes. Default 0.12. */
   readonly head?: { readonly radius?: number };
-  /** An upright capsule under the head. Defaults 0.18 and 0.7. */
+  /** An upright capsule under the head. Default: `radius` 0.18 and `height` 0.7. */
   readonly torso?: { readonly radius?: number; readonly height?: number };
   /** A slower touch is no hit. Default 1 m/s. */
   readonly minSpeed?: number;
@@ -155,25 +155,36 @@ export interface KindDefinition {
   readonly shape: Shape;
   /** For filters. A kind's own name also counts as a tag. */
   readonly tags?: readonly string[];
+  /** Makes it fall, roll and collide. */
   readonly body?: BodyDefinition;
   /**
    * Whether it stops eyes, hands and reach. A kind with a body cannot be solid. Default: true for scenery and for all
    * handles but buttons.
    */
   readonly solid?: boolean;
+  /** Lets hands take it. `{}` gives the defaults. */
   readonly grab?: GrabDefinition;
   /** Whether `interact` triggers it. */
   readonly interact?: boolean;
+  /** Makes it a hinge, a slider, a wheel or a button. */
   readonly handle?: HandleDefinition;
+  /** Named places on it where other objects seat. */
   readonly sockets?: Readonly<Record<string, SocketDefinition>>;
+  /** Makes it stick where it hits, like an arrow. */
   readonly embed?: EmbedDefinition;
+  /** Makes it breakable. */
   readonly damage?: DamageDefinition;
+  /** Gives it states, which players change by using it. */
   readonly use?: UseDefinition;
+  /** Lets players lock on to it. */
   readonly target?: TargetDefinition;
+  /** Makes it a volume that reports what goes in and out. */
   readonly zone?: ZoneDefinition;
   /** Whether players who stand on it move with it. Default false. */
   readonly carries?: boolean;
+  /** Makes it a bat. */
   readonly strike?: StrikeDefinition;
+  /** How balls slide and bounce on it. */
   readonly surface?: SurfaceDefinition;
   /** Each object's initial data. */
   readonly data?: Data;
@@ -209,12 +220,15 @@ export type FieldType = 'string' | 'number' | 'boolean' | 'vec3' | 'json';
 
 /** Everything that both sides must agree on. */
 export interface WorldDefinition<Kind extends string = string, Id extends string = string> {
+  /** The types of object, by name. */
   readonly kinds: Readonly<Record<string, KindDefinition>>;
+  /** The objects that a new room starts with, by id. */
   readonly objects: Readonly<Record<string, ObjectDefinition<Kind, Id>>>;
   /** Where new players arrive. They are used in turn. Default: the origin. */
   readonly spawns?: readonly Place[];
   /** Whether a new player passes over spawn points where someone stands. Default false. */
   readonly skipOccupiedSpawns?: boolean;
+  /** Overrides for the default limits. */
   readonly limits?: Partial<Limits>;
   /** Default `[0, -9.81, 0]`. */
   readonly gravity?: Numbers;
@@ -232,7 +246,7 @@ export interface WorldDefinition<Kind extends string = string, Id extends string
   readonly voice?: {
     /** How far a voice carries, in metres. Default 15. */
     readonly range?: number;
-    /** How many voices one player hears at once. Default 8. */
+    /** How many voices one player hears at once, up to 32. Default 8. */
     readonly maxVoices?: number;
   };
   /** Gives each player a head and a torso that shots, throws and swings can hit. */

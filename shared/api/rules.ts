@@ -15,9 +15,13 @@ export interface RuleEvents<W extends World = World, T extends Tasks = Tasks> {
   onStart: Record<never, never>;
   /** The room was stored under a lower `dataVersion`. If this throws, the room stays closed and untouched. */
   onMigrate: { from: number };
+  /** A player has taken a seat. `ticketData` is empty for a guest. */
   onJoin: { player: ServerPlayer<W>; ticketData: Data };
+  /** A player's connection was lost. They keep their seat for `awayTimeoutMs`. */
   onDrop: { player: ServerPlayer<W> };
+  /** A player who still had a seat has reconnected. */
   onResume: { player: ServerPlayer<W> };
+  /** A player has left, been kicked, or been away for too long. */
   onLeave: { player: ServerPlayer<W> };
   /** The first hand took the object. */
   onGrab: HandEvent<W>;
@@ -27,6 +31,7 @@ export interface RuleEvents<W extends World = World, T extends Tasks = Tasks> {
   onGripStart: HandEvent<W>;
   /** Any hand left it. The velocities are the hand's, within its limits, whether or not anything was thrown. */
   onGripEnd: HandEvent<W> & { reason: ReleaseReason; linear: ReadonlyVec3; angular: ReadonlyVec3 };
+  /** A hand triggered an object. */
   onInteract: InteractEvent<W>;
   /** A button went down. */
   onPress: { object: ServerObject<W>; player: ServerPlayer<W> };
@@ -34,7 +39,9 @@ export interface RuleEvents<W extends World = World, T extends Tasks = Tasks> {
   onTravel: { object: ServerObject<W>; travel: number };
   /** It was seated, stuck in something or attached by the rules. */
   onAttach: AttachEvent<W>;
+  /** It came free of its parent. */
   onDetach: AttachEvent<W>;
+  /** Two objects collided. */
   onImpact: ImpactEvent<W>;
   /** A player's bat hit a ball, which is now back at the contact. */
   onStrike: StrikeEvent<W>;
@@ -43,11 +50,14 @@ export interface RuleEvents<W extends World = World, T extends Tasks = Tasks> {
   /** A loose body that was moving, or had been let go, has stopped. */
   onRest: { object: ServerObject<W> };
   onDestroy: { object: ServerObject<W>; cause: 'damage' | 'rules' };
+  /** A use has begun, after any hold. */
   onUseStart: UseEvent<W> & { id: number };
+  /** A use's action has begun. */
   onActionStart: UseEvent<W> & { id: number };
   /** The object is free again, and unless `interrupted` is in its next state. */
   onUseFinish: UseEvent<W> & { id: number; interrupted: boolean };
   onStateChange: { object: ServerObject<W>; state: StateName<W>; previous: StateName<W> };
+  /** An object's user sent it one of the world's `toObject` messages. */
   onTell: { object: ServerObject<W>; player: ServerPlayer<W>; message: ObjectMessage<W> };
   onLock: { player: ServerPlayer<W>; target: TargetId<W>; reason: LockReason };
   onTargetSwitch: { player: ServerPlayer<W>; target: TargetId<W>; previous: TargetId<W>; reason: LockReason };
@@ -56,6 +66,7 @@ export interface RuleEvents<W extends World = World, T extends Tasks = Tasks> {
   onEnter: ZoneEvent<W>;
   /** It came out, left the room or was destroyed. */
   onExit: ZoneEvent<W>;
+  /** A timer from `setTimer` is due. */
   onTimer: { name: string; data: Json };
   /** A task has succeeded, or has failed for good. */
   onTaskDone: TaskDone<T>;

@@ -100,7 +100,9 @@ interface ServerObjectOfKind<W extends World, Kind, State, OwnData, Private>
 export interface ServerPlayer<W extends World = World> extends Player<W> {
   /** The player that the ticket names, or null for a guest. */
   readonly account: string | null;
+  /** The object in that hand. */
   held(source: SourceName<W>): ServerObject<W> | null;
+  /** The limits in force for that source. */
   limits(source: SourceName<W>): SourceLimits;
   /** Overrides the world's limits for one source. `undefined` takes an override back. */
   setLimits(source: SourceName<W>, limits: Partial<SourceLimits>): void;
@@ -121,6 +123,7 @@ export interface ServerPlayer<W extends World = World> extends Player<W> {
    * no action.
    */
   startUse(object: ObjectId<W>, side?: number): boolean;
+  /** Interrupts the player's use. */
   cancelUse(): void;
   /** Sets this player's values for kinds that give none of their own. `undefined` takes one back. */
   setUseDefaults(defaults: { readonly holdMs?: number; readonly facingDeg?: number }): void;
@@ -135,8 +138,9 @@ export interface ServerPlayer<W extends World = World> extends Player<W> {
   setMuted(muted: boolean): void;
   /** For a stage: the voice does not fade with distance, and comes before all others. `canHear` is still asked. */
   setHeardEverywhere(everywhere: boolean): void;
-  /** To anywhere, with no checks. */
+  /** Moves the player anywhere, with no checks. */
   teleport(place: Place): void;
+  /** Sends one of the world's `toClient` messages to this player. */
   send<Type extends MessageType<W, 'toClient'>>(type: Type, payload: Payload<W, 'toClient', Type>): void;
   /** Removes the player and revokes the resume token. */
   kick(message?: string): void;
@@ -166,12 +170,13 @@ export interface ServerRoom<W extends World = World, T extends Tasks = Tasks> {
   readonly data: RoomData<W>;
   /** Sets the keys given. `undefined` removes a key. */
   setData(patch: Partial<RoomData<W>>, options?: DataOptions): void;
-  /** Stored objects that the world no longer has a place for. They come back if it does again. */
+  /** Stored objects whose id or kind is not in the current world. They return if a later world has it. */
   readonly keptAside: readonly { readonly id: string; readonly kind: string; readonly data: Data }[];
   /** Stored and never sent. */
   readonly secrets: Data;
   /** `undefined` removes it. */
   setSecret(key: string, value: Json | undefined): void;
+  /** Adds an object, with a new id. */
   spawn<Kind extends KindName<W>>(kind: Kind, options: SpawnOptions<W, Kind>): ServerObject<W, Kind>;
   /** Calls `onTimer` once, even across a sleep or a restart. Replaces a timer of the same name. */
   setTimer(name: string, delayMs: number, data?: Json): void;
@@ -183,6 +188,7 @@ export interface ServerRoom<W extends World = World, T extends Tasks = Tasks> {
     readonly players: readonly ServerPlayer<W>[];
     readonly objects: readonly ServerObject<W>[];
   };
+  /** The first object on a ray, or null. */
   castRay(origin: Numbers, direction: Numbers, options?: RayOptions<W>): RayHit<ServerObject<W>> | null;
   /** A ray against players and objects, where this player saw them when they sent their latest request or message. */
   castShot(
@@ -191,6 +197,7 @@ export interface ServerRoom<W extends World = World, T extends Tasks = Tasks> {
     direction: Numbers,
     options?: ShotOptions<W>,
   ): ShotHit<ServerPlayer<W>, ServerObject<W>> | null;
+  /** Sends one of the world's `toClient` messages to every player and spectator. */
   broadcast<Type extends MessageType<W, 'toClient'>>(type: Type, payload: Payload<W, 'toClient', Type>): void;
   /** Keeps `onTick` running for at least this long. */
   stayAwake(durationMs: number): void;

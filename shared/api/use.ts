@@ -21,6 +21,7 @@ export type Condition =
 
 /** What an approach and an action have in common. With neither `durationMs` nor `code`, a step ends at once. */
 export interface StepDefinition {
+  /** How long the step takes. Leave it out if the step's code may finish it early. */
   readonly durationMs?: number;
   /** The name that its code is registered under, with `room.addStep` and in the rules' `steps`. */
   readonly code?: string;
@@ -68,6 +69,7 @@ export interface UseDefinition {
    * Shorthand for one side that covers every direction. With neither this nor `sides`, only the rules change the state.
    */
   readonly actions?: SideDefinition['actions'];
+  /** The approach that goes with `actions`. */
   readonly approach?: ApproachDefinition;
   /** Different actions for players who stand in different directions from it. */
   readonly sides?: readonly SideDefinition[];

@@ -24,7 +24,7 @@ export type RoomObject<W extends World = World, Kind extends KindName<W> = KindN
 export interface ObjectOfKind<W extends World, Kind, State, OwnData, Private> {
   readonly id: ObjectId<W>;
   readonly kind: Kind;
-  /** Its kind's. */
+  /** The tags of its kind. */
   readonly tags: readonly string[];
   readonly position: ReadonlyVec3;
   readonly rotation: ReadonlyQuat;
@@ -39,6 +39,7 @@ export interface ObjectOfKind<W extends World, Kind, State, OwnData, Private> {
   readonly claimedBy: PlayerId | null;
   /** The object whose claim reserves this one. */
   readonly linkedTo: ObjectId<W> | null;
+  /** Who its holder has said may take it. */
   readonly offeredTo: PlayerId | 'anyone' | null;
   /** The object or player that it follows. */
   readonly attachedTo: ObjectId<W> | PlayerId | null;
@@ -52,6 +53,7 @@ export interface ObjectOfKind<W extends World, Kind, State, OwnData, Private> {
   /** Null unless the kind has `use`. */
   readonly state: State | null;
   readonly usable: boolean;
+  /** The player who is using it. */
   readonly usedBy: PlayerId | null;
   /** The use that is under way. `action` is the state that it began in. */
   readonly use: {
@@ -63,6 +65,7 @@ export interface ObjectOfKind<W extends World, Kind, State, OwnData, Private> {
   } | null;
   /** Its user during a use, and otherwise whoever the rules have named. */
   readonly ownedBy: PlayerId | null;
+  /** Whether players can lock on to it now. */
   readonly targetable: boolean;
   readonly data: OwnData;
   /** On a client, null unless it is shown to this player. Always null for a kind with no `private`. */
@@ -94,11 +97,13 @@ export interface Player<W extends World = World> {
   readonly lockTarget: TargetId<W> | null;
   /** The player's best candidate now. */
   readonly softTarget: TargetId<W> | null;
+  /** Whether others can lock on to this player now. */
   readonly targetable: boolean;
   /** The player's own part in voice. `listening` has no microphone, and `muted` is by their own choice. */
   readonly voice: 'off' | 'listening' | 'muted' | 'on';
-  /** By the rules. */
+  /** Whether the rules have muted this player. */
   readonly muted: boolean;
+  /** Whether the rules have made this player's voice carry to the whole room. */
   readonly heardEverywhere: boolean;
   readonly data: PlayerData<W>;
   /** On a client, null for everyone but `me`. Always null in a world with no `playerPrivate`. */

@@ -27,9 +27,9 @@ export interface SimulateOptions<W extends World, T extends Tasks = Tasks> {
 }
 
 export interface LinkOptions {
-  /** One way. */
+  /** The delay in each direction. Default 0. */
   readonly latencyMs?: number;
-  /** Each message is up to this much later still. */
+  /** Each message gets a random extra delay of up to this much. Default 0. */
   readonly jitterMs?: number;
   /** What the link can carry towards the client. More waits in a queue. Default `Infinity`. */
   readonly downBytesPerSecond?: number;
@@ -37,7 +37,7 @@ export interface LinkOptions {
 
 /** How a simulated client joins. */
 export interface SimulatedJoinOptions extends LinkOptions, Omit<JoinOptions, 'ticket'> {
-  /** False sends what an honest client would refuse by itself. */
+  /** False sends what an honest client would refuse by itself. Default true. */
   readonly clientChecks?: boolean;
   /** What a verified ticket would say. Without it, the client is a guest. */
   readonly ticket?: { readonly account: string; readonly data?: Data };

@@ -19,11 +19,14 @@ type Verdict = Visitor | false | null | undefined;
 
 /** Who gets in. Tickets need no option: they work once the Worker has a `TICKET_SECRET`. */
 export interface AccessOptions<Env = RoomBindings> {
-  /** Lets in anyone who shows no ticket. */
+  /** Lets in anyone who shows no ticket. Default false. */
   readonly guests?: boolean;
-  /** Lets anyone watch. Without it, only those may whose ticket says `spectator: true`. */
+  /** Lets anyone watch. Otherwise a spectator needs a ticket with `spectator: true`. Default false. */
   readonly spectators?: boolean;
-  /** Asked first. A visitor admits, `false` or `null` refuses, and `undefined` leaves it to tickets and `guests`. */
+  /**
+   * Your own check, which runs first. Return a `Visitor` to admit, `false` or `null` to refuse, or `undefined`
+   * to let the ticket and `guests` decide.
+   */
   readonly admit?: (attempt: {
     room: string;
     /** What the client gave as its ticket, unchecked. */

@@ -16,7 +16,9 @@ export interface RoomBindings {
   /** Rate limiting bindings, asked about each dial and seat request before a Durable Object hears of it. */
   readonly ACCOUNT_DIALS?: RateLimit;
   readonly ADDRESS_DIALS?: RateLimit;
+  /** Turns on tickets. At least 32 characters. */
   readonly TICKET_SECRET?: string;
+  /** Turns on the admin routes. At least 32 characters. */
   readonly ADMIN_SECRET?: string;
   /** A Cloudflare Realtime app. With both, voice goes through its SFU. */
   readonly REALTIME_APP_ID?: string;
