@@ -37,6 +37,7 @@ export interface FrameOptions {
 /** One of the local player's sources. Everything here includes what is still predicted. */
 export interface Hand<W extends World = World> {
   readonly name: SourceName<W>;
+  /** The object in this hand. */
   readonly held: ObjectId<W> | null;
   /** What a free hand would act on. It may be held by someone else. */
   readonly focus: ObjectId<W> | null;
@@ -92,11 +93,14 @@ export interface RoomStats {
 export interface Room<W extends World = World> {
   readonly world: W;
   readonly status: 'connected' | 'reconnecting' | 'closed';
+  /** The local player. */
   readonly me: Player<W>;
   /** Includes `me`. */
   readonly players: ById<W, PlayerId, Player<W>>;
   readonly objects: Objects<W>;
+  /** The game's shared state, which only the rules change. */
   readonly data: RoomData<W>;
+  /** The local player's sources, by name. */
   readonly hands: { readonly [Name in SourceName<W>]: Hand<W> } & Readonly<Record<'left' | 'right', Hand<W>>>;
   readonly stats: RoomStats;
   /** An estimate of the `nowMs` that rules read at this moment. */
@@ -118,6 +122,7 @@ export interface Room<W extends World = World> {
   joints(player: PlayerId, hand: 'left' | 'right'): Float32Array | null;
   /** What `use()` would take. */
   readonly prompt: Prompt<W> | null;
+  /** How far the local player's use has got. */
   readonly using: Using<W>;
   /** Uses the object named, or the one in the prompt. Holds for its `holdMs`, and resolves with the room's answer. */
   use(id?: ObjectId<W>): Promise<Answer<ObjectId<W>>>;
@@ -135,14 +140,14 @@ export interface Room<W extends World = World> {
   readonly lockPool: readonly TargetId<W>[];
   /** Locks on to the target named, or the best. The answer names the one that the room chose. */
   lock(id?: TargetId<W>): Promise<Answer<TargetId<W>>>;
-  /** Default `next`. */
+  /** Moves the lock to another target. Default `next`. */
   switchTarget(to?: SwitchTo): Promise<Answer<TargetId<W>>>;
   unlock(): Promise<Answer>;
   /** What is in a zone, as the room last said. */
   inside(zone: ObjectId<W>): { readonly players: readonly Player<W>[]; readonly objects: readonly RoomObject<W>[] };
-  /** Against the poses that are drawn. */
+  /** The first object on a ray, as objects are drawn now, or null. */
   castRay(origin: Numbers, direction: Numbers, options?: RayOptions<W>): RayHit<RoomObject<W>> | null;
-  /** The same, and against the other players' bodies too. It tells the room nothing. */
+  /** Like `castRay`, but it can also hit other players' bodies. It tells the room nothing. */
   castShot(origin: Numbers, direction: Numbers, options?: ShotOptions<W>): ShotHit<Player<W>, RoomObject<W>> | null;
   /** Sends one of the world's `toServer` messages. Returns false, and sends nothing, while offline. */
   send<Type extends MessageType<W, 'toServer'>>(type: Type, payload: Payload<W, 'toServer', Type>): boolean;
@@ -150,6 +155,7 @@ export interface Room<W extends World = World> {
   ask<Type extends MessageType<W, 'questions'>>(type: Type, payload: Payload<W, 'questions', Type>): Promise<Reply>;
   /** Returns a function that removes the listener. */
   on<Name extends keyof RoomEvents<W>>(name: Name, listener: (event: RoomEvents<W>[Name]) => void): () => void;
+  /** Gives up the seat at once, and closes the connection. */
   leave(): void;
 }
 
@@ -159,6 +165,7 @@ export interface JoinOptions {
   readonly name?: string;
   /** A signed ticket, or a function that fetches a fresh one for each connection. */
   readonly ticket?: string | (() => string | Promise<string>);
+  /** An earlier `room.resumeToken`, to come back as the same player. */
   readonly resumeToken?: string;
   /** Called as the state of a room arrives, on joining and on resuming, if it is over 8 KiB. */
   readonly onProgress?: (progress: { readonly loadedBytes: number; readonly totalBytes: number }) => void;
