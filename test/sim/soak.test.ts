@@ -13,31 +13,27 @@ afterEach(() => void vi.restoreAllMocks());
 
 describe('a minute of faults', () => {
   it('harms nothing, with every kind of fault and request', async () => {
-    const seen = new Set<string>();
-    for (const seed of [1, 2, 3]) {
+    const unseen = new Set([
+      ...['stall', 'cut', 'crash', 'eviction', 'clockJump', 'serverStall', 'lateDeploy', 'narrowLink', 'networkChange'],
+      ...['redial', 'relayCrash', 'relayEviction', 'spectator checked', 'shot head', 'hit swung', 'riding'],
+      ...['grab', 'offer', 'release', 'interact', 'use', 'lock', 'ask', 'task'].map((request) => `${request} ok`),
+      ...[
+        'grab Claimed',
+        'grab Disconnected',
+        'attempt TimedOut',
+        'attempt Interrupted',
+        'attempt late',
+        'private value',
+      ],
+    ]);
+    // What a seed does changes whenever the bots do, so it takes as many as it needs.
+    for (let seed = 1; seed <= 12 && unseen.size > 0; seed++) {
       const { failure, counts } = await soak(seed);
-      expect(failure, `replay with: npm run soak -- --from ${seed} --seeds 1 --trace`).toBeNull();
-      for (const name of Object.keys(counts)) seen.add(name);
+      expect(failure, `replay with: npm run soak -- --only faults --from ${seed} --seeds 1 --trace`).toBeNull();
+      for (const name of Object.keys(counts)) unseen.delete(name);
     }
-    const faults = [
-      'stall',
-      'cut',
-      'crash',
-      'eviction',
-      'clockJump',
-      'serverStall',
-      'lateDeploy',
-      'narrowLink',
-      'networkChange',
-      'redial',
-    ];
-    expect([...seen]).toEqual(expect.arrayContaining(['relayCrash', 'relayEviction', 'spectator checked']));
-    expect([...seen]).toEqual(expect.arrayContaining(['shot head', 'hit swung', 'riding']));
-    const granted = ['grab', 'offer', 'release', 'interact', 'use', 'lock'].map((request) => `${request} ok`);
-    const outside = ['ask ok', 'task ok', 'attempt TimedOut', 'attempt Interrupted', 'attempt late', 'private value'];
-    expect([...seen]).toEqual(expect.arrayContaining(outside));
-    expect([...seen]).toEqual(expect.arrayContaining([...faults, ...granted, 'grab Claimed', 'grab Disconnected']));
-  });
+    expect([...unseen]).toEqual([]);
+  }, 180_000);
 
   it('is the same every time for one seed', async () => {
     const traces: string[][] = [[], []];

@@ -16,7 +16,7 @@ const OBJECT_FIELDS = [
   'ownedBy',
   'data',
 ] as const;
-const PLAYER_FIELDS = ['name', 'away', 'lockTarget', 'standingOn', 'data'] as const;
+const PLAYER_FIELDS = ['name', 'using', 'away', 'lockTarget', 'standingOn', 'data'] as const;
 /** Resting positions are exact to 0.1 mm on each axis. */
 const AT_REST = 0.0002;
 /** What follows a parent inherits the error in that one's rotation, or in a player's head. */

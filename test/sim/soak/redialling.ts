@@ -14,6 +14,7 @@ export async function redial(sim: Simulation<Yard>, world: Yard, asGuest: boolea
       const room = await sim.join({ world, ticket });
       sim.link(room).cut();
       room.leave();
+      sim.setFrames(room, false);
     } catch (error) {
       if (ticket && error instanceof JoinError && error.message.includes('TooManyDials')) return;
       throw error;
