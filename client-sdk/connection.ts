@@ -7,6 +7,7 @@ import { DEAD_CONNECTION_MS, KEEP_ALIVE_MS, MAX_NAME_LENGTH } from '../shared/wo
 import type { JoinOptions, Room, RoomStats } from './core/api.ts';
 import { createClient, disconnect, receive, sayHello } from './core/client.ts';
 import type { Client } from './core/core.ts';
+import { hasMechanics, loadMechanics } from './core/mechanics/index.ts';
 import { createRoomView, type Shell } from './core/room-view.ts';
 import { DeployWait } from './deploy-wait.ts';
 import { type Conditions, keepInternals, underConditions } from './internals.ts';
@@ -23,13 +24,21 @@ const DOUBT_MS = 1000;
 /** A longer round trip was measured across a stall. */
 const MAX_ROUND_TRIP_MS = 2000;
 
-/** Joins a room over any transport, and keeps the connection up. */
+/** Joins a room over any transport, and keeps the connection up. It dials at once if the world's mechanics are loaded. */
 export function connect<W extends World>(
   world: W,
   transport: Transport,
   options: JoinOptions,
   { checks = true, watching = false } = {},
 ): Promise<Room<W>> {
+  if (!hasMechanics(compiled(world))) {
+    return loadMechanics(compiled(world)).then(
+      () => connect(world, transport, options, { checks, watching }),
+      (error: unknown) => {
+        throw new JoinError('Unreachable', `part of the page's code could not be loaded, so reload the page: ${error}`);
+      },
+    );
+  }
   return new Promise((resolve, reject) => {
     const name = String(options.name ?? '')
       .normalize('NFC')

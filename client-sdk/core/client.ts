@@ -4,7 +4,7 @@ import { greeting, HELLO_MARK, hello, PROTOCOL_VERSION } from '../../shared/wire
 import type { CompiledWorld } from '../../shared/world/compiled.ts';
 import type { Data } from '../../shared/world/json.ts';
 import { Client } from './core.ts';
-import { MECHANICS } from './mechanics/index.ts';
+import { addMechanics } from './mechanics/index.ts';
 import { readFrame } from './replica/frames.ts';
 import { findPlayer } from './state.ts';
 
@@ -14,7 +14,7 @@ const EARLY_MS = 4;
 /** The client's core. It reads no clock and does no I/O: a shell sets `nowMs` and sends `sender.outgoing`. */
 export function createClient(world: CompiledWorld, checks: boolean, token: string | null, nowMs: number): Client {
   const client = new Client(world, checks, token, nowMs);
-  for (const create of MECHANICS) client.mechanics.push(create(client));
+  addMechanics(client);
   return client;
 }
 

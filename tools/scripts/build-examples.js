@@ -18,6 +18,7 @@ export async function buildExamples() {
     outdir: examplesBuild,
     bundle: true,
     format: 'esm',
+    splitting: true,
     minify: true,
     target: 'es2022',
   });

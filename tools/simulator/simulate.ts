@@ -1,5 +1,6 @@
 import { connect } from '../../client-sdk/connection.ts';
 import type { Room } from '../../client-sdk/core/api.ts';
+import { loadMechanics } from '../../client-sdk/core/mechanics/index.ts';
 import type { WatchedRoom } from '../../client-sdk/core/watched-room.ts';
 import type { Transport } from '../../client-sdk/transport.ts';
 import { connectToWatch } from '../../client-sdk/watch.ts';
@@ -27,6 +28,8 @@ export async function simulate<W extends World, T extends Tasks = Tasks>(
   world: W,
   options: SimulateOptions<NoInfer<W>, T> = {},
 ): Promise<Simulation<W>> {
+  // An import takes real time, so none may happen once the virtual clock is running.
+  await loadMechanics();
   const clock = new VirtualClock();
   const random = seededRandom(options.seed ?? 1);
   const rows = new Map(options.storage);

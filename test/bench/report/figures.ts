@@ -55,7 +55,8 @@ export function figuresOf(results): Figure[] {
   both('Frames that the bots dropped', '%', (side) => side.droppedFramePercent);
 
   source = 'esbuild';
-  add('Client size, gzipped', 'kB', inThousands(bundle?.sdk), { most: 25 }, inThousands(bundle?.peer));
+  add('Client size, gzipped', 'kB', inThousands(bundle?.sdk), { most: 36 }, inThousands(bundle?.peer));
+  add('Client size in one file, gzipped', 'kB', inThousands(bundle?.oneFile));
 
   source = 'simulator';
   add('A thrown object, each tick', 'B', thrown?.bytesPerTick, { most: 6 });

@@ -1,33 +1,15 @@
-import { join } from 'node:path';
-import { gzipSync } from 'node:zlib';
-import { build } from 'esbuild';
+import { bundlePage, loadedToGrab, readmePage } from '../../support/download.ts';
 import { installPeer, PEER_FOLDER } from './duel.ts';
 
-const root = join(import.meta.dirname, '../../..');
-
-async function gzippedBytes(resolveDir: string, contents: string) {
-  const { outputFiles } = await build({
-    stdin: { contents, resolveDir, loader: 'ts' },
-    tsconfig: join(root, 'tsconfig.json'),
-    bundle: true,
-    minify: true,
-    format: 'esm',
-    target: 'es2022',
-    write: false,
-  });
-  return gzipSync(outputFiles[0].contents, { level: 9 }).length;
-}
-
-/** Every page defines its world, so that code counts with the client's. */
-const PAGE = `
-  export { box, defineWorld, sphere } from 'handhold';
-  export * from 'handhold/client';
-  export * from 'handhold/webxr';`;
+const bytesOf = (files) => files.reduce((sum, { bytes }) => sum + bytes, 0);
 
 export async function bundle() {
   installPeer();
+  const loaded = await loadedToGrab(await bundlePage(readmePage(), { splitting: true }));
   return {
-    sdk: await gzippedBytes(root, PAGE),
-    peer: await gzippedBytes(PEER_FOLDER, "export { Client } from '@colyseus/sdk';"),
+    sdk: bytesOf(loaded),
+    files: loaded.length,
+    oneFile: bytesOf(await bundlePage(readmePage())),
+    peer: bytesOf(await bundlePage("export { Client } from '@colyseus/sdk';", { resolveDir: PEER_FOLDER })),
   };
 }

@@ -1,8 +1,11 @@
 import { expect, it } from 'vitest';
 import { connect } from '../../../client-sdk/connection.ts';
+import { loadMechanics } from '../../../client-sdk/core/mechanics/index.ts';
 import { PING } from '../../../shared/wire/closing.ts';
 import { bareRoom } from '../connections/bare.ts';
 import { benchWorld, coded } from '../use/bench.ts';
+
+await loadMechanics();
 
 const world = benchWorld(coded({ runOn: 'server' }), { messages: { toClient: { filler: { text: 'string' } } } });
 

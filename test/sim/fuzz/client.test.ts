@@ -2,6 +2,7 @@ import { setImmediate } from 'node:timers/promises';
 import type { Room } from 'handhold/client';
 import { expect, it } from 'vitest';
 import { connect } from '../../../client-sdk/connection.ts';
+import { loadMechanics } from '../../../client-sdk/core/mechanics/index.ts';
 import type { SocketEvents } from '../../../client-sdk/transport.ts';
 import { BitWriter } from '../../../shared/wire/bits.ts';
 import { FRAME_TIME_BITS, record } from '../../../shared/wire/downstream.ts';
@@ -9,6 +10,8 @@ import { at } from '../../scenarios/support.ts';
 import { Dice } from '../soak/dice.ts';
 import { world, type Yard } from '../soak/game.ts';
 import { bytesInUse, MESSAGES, mutate, nonsense, recordPlay, SEED } from './corpus.ts';
+
+await loadMechanics();
 
 /** A frame may announce more pieces than will ever come. */
 const FRAMES_A_SOCKET = 100;

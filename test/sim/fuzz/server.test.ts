@@ -1,5 +1,6 @@
 import { expect, it } from 'vitest';
 import { connect } from '../../../client-sdk/connection.ts';
+import { loadMechanics } from '../../../client-sdk/core/mechanics/index.ts';
 import { BitWriter } from '../../../shared/wire/bits.ts';
 import { PacketCoder } from '../../../shared/wire/packets.ts';
 import { hasPacket, upstream } from '../../../shared/wire/upstream.ts';
@@ -57,6 +58,7 @@ it(`a room takes ${MESSAGES} random and mutated messages, and another player not
 
   const link = new SimulatedLink(clock, host, dice.next, {});
   const guest = { account: null, name: null, data: {} };
+  await loadMechanics();
   const joining = connect(world, { ...time, dial: (_ticket, events) => link.dial(guest, events) }, {});
   clock.advanceTo(100);
   const ann = await joining;

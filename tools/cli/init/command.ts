@@ -74,7 +74,8 @@ function gameManifest(name: string, handhold: string): object {
     scripts: {
       start: 'wrangler dev',
       // The alias keeps to one three.js when Handhold is a linked folder with a copy of its own.
-      build: 'esbuild client.ts --bundle --minify --sourcemap --format=esm --alias:three=three --outdir=public/build',
+      build:
+        'esbuild client.ts --bundle --splitting --minify --sourcemap --format=esm --alias:three=three --outdir=public/build',
       test: 'tsx --test game.test.ts',
       typecheck: 'tsc && tsc -p tsconfig.worker.json',
       bots: 'handhold bots http://localhost:8787/rooms/lobby',

@@ -22,8 +22,7 @@ const unused = newVec3();
 
 /** Finds the deck that this player stands on, and carries their poses along with it as it is drawn. */
 export function createDecks(client: Client): ClientMechanic {
-  const { world, scene, me, input, sender, events } = client;
-  if (!world.kinds.some(({ carries }) => carries)) return {};
+  const { scene, me, input, sender, events } = client;
   let deck: ShownObject | null = null;
   /** The height of the deck's surface under the player. */
   let floorY = 0;

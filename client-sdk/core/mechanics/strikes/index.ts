@@ -14,7 +14,6 @@ const LAG_REPORT = { changeMs: 15, intervalMs: 500 };
 
 export function createStrikes(client: Client): ClientMechanic {
   const { world, scene, me, events, playout, prediction, sender } = client;
-  if (!world.kinds.some(({ isBall }) => isBall)) return {};
   const balls = new Balls(client);
   const swings = new Swings(client, balls);
   /** Other players' strikes, until the frame that shows them. */
