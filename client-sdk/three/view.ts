@@ -20,12 +20,12 @@ import { showWatchedRoom, type WatchedView, type WatchedViewOptions } from './wa
 /** What `showRoom` draws with, and how it behaves. */
 export interface ViewOptions<W extends World = World> extends XROptions<W>, DesktopOptions<W> {
   readonly renderer: Pick<WebGLRenderer, 'domElement' | 'xr'>;
-  /** Its space is the room's. */
+  /** The scene to draw in. Its coordinates are room space. */
   readonly scene: Object3D;
   readonly camera: PerspectiveCamera;
-  /** Asked once for each object, spawned ones too. `undefined` gets a plain mesh of its shape, and null nothing. */
+  /** Called once for each object, spawned ones too. Return `undefined` for a plain mesh, or null for none. */
   readonly mesh?: (object: RoomObject<W>) => Object3D | null | undefined;
-  /** Asked once for each player. `plain` makes the default avatar, to change or add to. */
+  /** Called once for each player. `plain` makes the default avatar, to change or add to. */
   readonly avatar?: (player: Player<W>, plain: () => Avatar) => Avatar;
   /** Whether what is in focus or prompted gets an outline. Default true. */
   readonly highlight?: boolean;
@@ -43,7 +43,7 @@ export interface RoomView<W extends World = World> {
   readonly rig: Object3D;
   /** Null outside an XR session. */
   readonly xr: XRConnection | null;
-  /** Null inside one. */
+  /** Null inside an XR session. */
   readonly desktop: DesktopControls<W> | null;
   /** Null without the `hud` option. */
   readonly hud: Hud | null;

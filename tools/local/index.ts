@@ -27,7 +27,7 @@ export interface HostOptions<W extends World, T extends Tasks = Tasks> {
   readonly env?: unknown;
   /** What rules read as `room.name`. Default `room`. */
   readonly roomName?: string;
-  /** The hosting player's. */
+  /** The hosting player's name. */
   readonly name?: string;
   /** Where the room keeps its rows, as key and JSON text. Pass the same one again to carry on. Default: a new `Map`. */
   readonly storage?: RowStore;
@@ -37,7 +37,7 @@ export interface HostOptions<W extends World, T extends Tasks = Tasks> {
 
 /** A joined room that also runs here. `leave()` ends it for the guests too. */
 export interface LocalRoom<W extends World = World> extends Room<W> {
-  /** The API that rules receive. Changes go out at once, or through a view that was kept, with the next `update()`. */
+  /** The API that rules receive. Changes made through it are sent at once. */
   readonly server: ServerRoom<W>;
   /** What `callRoom` does. */
   call(type: string, payload?: unknown): Promise<Json>;

@@ -18,7 +18,9 @@ import { TouchPad } from './touch-pad.ts';
 
 /** How mouse, keyboard and touch behave. */
 export interface DesktopOptions<W extends World = World> {
+  /** Walking speed, in m/s. Default 2.5. */
   readonly moveSpeed?: number;
+  /** Whether a double click on the floor teleports. Default true. */
   readonly teleport?: boolean;
   /** Whether a free hand catches what another player throws at you. Default true. */
   readonly autoCatch?: boolean;
