@@ -49,14 +49,16 @@ export interface Body<Item extends Subject = Subject> {
   readonly options: BodyOptions;
   /** Adds a collider with the body's surface and groups. Those of a mesh come later, as they are needed. */
   readonly attach: (piece: ColliderDesc) => Piece;
-  /** Its colliders as they are now. */
-  readonly pieces: readonly Piece[];
+  /** Its colliders as they are now. A getter would have V8 turn every body into a slow dictionary. */
+  readonly pieces: () => readonly Piece[];
   /** The velocity that the room moves it at in this tick. */
   readonly sweep: Velocity;
   /** Where it was when the tick began. */
   readonly from: MutablePose;
   /** Its velocities before this step and the one before. An impact is reported up to a step late. */
   readonly recent: [Velocity, Velocity];
+  /** Its centre of mass is at its origin. */
+  centred: boolean;
   bullet: boolean;
   filtered: boolean;
   /** It is being brought to rest. */
@@ -124,14 +126,14 @@ export function createBody<Item extends Subject>(
     rigid,
     options,
     attach,
-    get pieces(): Piece[] {
-      return item.collider.triangles > 0
+    pieces: () =>
+      item.collider.triangles > 0
         ? Array.from({ length: rigid.numColliders() }, (_, i) => rigid.collider(i))
-        : colliders;
-    },
+        : colliders,
     sweep: noVelocity(),
     from,
     recent: [recent(), recent()],
+    centred: false,
     bullet: false,
     filtered: false,
     braked: false,
@@ -142,6 +144,7 @@ export function createBody<Item extends Subject>(
   const volume = colliders.reduce((sum, collider) => sum + collider.volume(), 0);
   for (const collider of colliders) collider.setDensity(settings.mass / volume);
   rigid.recomputeMassPropertiesFromColliders();
+  body.centred = vec3.squaredLength(readVector(arm, rigid.localCom())) === 0;
   if (mode === 'free' && !options.flying) damp(body);
   if (options.awake) setVelocity(body, item);
   return body;
@@ -182,6 +185,8 @@ const arm = newVec3();
 const wanted: Velocity = { linear: newVec3(), angular: newVec3() };
 const change = newVec3();
 const turn = newQuat();
+const vector = toVector(arm);
+const rotation = toRotation(turn);
 
 export function damp(body: Body): void {
   const { rigid, item } = body;
@@ -194,7 +199,7 @@ export function damp(body: Body): void {
 /** Takes away a body's bounce and damps it hard, or gives it back its kind's settings. */
 export function brake(body: Body, braked: boolean): void {
   body.braked = braked;
-  for (const piece of body.pieces) piece.setRestitution(braked ? 0 : restitutionOf(body.item.kind));
+  for (const piece of body.pieces()) piece.setRestitution(braked ? 0 : restitutionOf(body.item.kind));
   damp(body);
 }
 
@@ -226,7 +231,7 @@ export function meetAir(body: Body): void {
 export function filterContacts(body: Body, filtered: boolean): void {
   if (!filtered && !body.filtered) return;
   body.filtered = filtered;
-  for (const piece of body.pieces) piece.setActiveHooks(filtered ? FILTER_CONTACT_PAIRS : 0);
+  for (const piece of body.pieces()) piece.setActiveHooks(filtered ? FILTER_CONTACT_PAIRS : 0);
 }
 
 /** Call before each step. Rapier does not sweep one bullet against another, so only fast bodies may be bullets. */
@@ -239,14 +244,15 @@ export function sweepIfFast(body: Body, linear: ReadonlyVec3): void {
 }
 
 export function readPose(out: MutablePose, { rigid }: Body): MutablePose {
-  readVector(out.position, rigid.translation());
-  readRotation(out.rotation, rigid.rotation());
+  readVector(out.position, rigid.translation(vector));
+  readRotation(out.rotation, rigid.rotation(rotation));
   return out;
 }
 
-export function readVelocity(out: Velocity, { rigid }: Body): void {
-  readVector(out.linear, rigid.velocityAtPoint(rigid.translation()));
-  readVector(out.angular, rigid.angvel());
+export function readVelocity(out: Velocity, { rigid, centred }: Body): void {
+  // Asking about a point allocates inside Rapier, and costs several times as much.
+  readVector(out.linear, centred ? rigid.linvel(vector) : rigid.velocityAtPoint(rigid.translation()));
+  readVector(out.angular, rigid.angvel(vector));
 }
 
 /** Rapier's linear velocity is that of the centre of mass. */

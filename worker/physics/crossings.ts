@@ -15,12 +15,14 @@ interface Path {
 
 const gap = newVec3();
 const closing = newVec3();
+const least = newVec3();
+const most = newVec3();
 
 /** Rapier does not sweep one bullet against another. Says how finely to cut a step so that no two can cross in it. */
 export function slicesNeeded(bodies: Iterable<Body>, stepS: number): number {
-  const paths: Path[] = [];
-  for (const body of bodies) if (body.bullet) paths.push(pathOf(body, stepS));
-  paths.sort((a, b) => a.low - b.low);
+  const bullets = [...bodies].filter(({ bullet }) => bullet);
+  if (!couldAnyCross(bullets, stepS)) return 1;
+  const paths = bullets.map((body) => pathOf(body, stepS)).sort((a, b) => a.low - b.low);
   let slices = 1;
   for (const [index, path] of paths.entries()) {
     for (let next = index + 1; next < paths.length && (paths[next] as Path).low <= path.high; next++) {
@@ -28,6 +30,20 @@ export function slicesNeeded(bodies: Iterable<Body>, stepS: number): number {
     }
   }
   return slices;
+}
+
+/** False if even the most unlike of their velocities could not take the thinnest two through each other. */
+function couldAnyCross(bullets: readonly Body[], stepS: number): boolean {
+  if (bullets.length < 2) return false;
+  let depth = Infinity;
+  least.fill(Infinity);
+  most.fill(-Infinity);
+  for (const body of bullets) {
+    depth = Math.min(depth, body.depth);
+    vec3.min(least, least, body.recent[0].linear);
+    vec3.max(most, most, body.recent[0].linear);
+  }
+  return vec3.distance(least, most) * stepS > 2 * depth + CONTACT_MARGIN;
 }
 
 function pathOf(body: Body, stepS: number): Path {

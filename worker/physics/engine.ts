@@ -2,7 +2,6 @@ import type { EventQueue, RigidBody, World } from '@dimforge/rapier3d-simd-compa
 import { vec3 } from 'gl-matrix';
 import { blendPoses, copyPose, newPose, type Pose } from '../../shared/math/pose.ts';
 import { clamp, newVec3, type ReadonlyVec3, turnBetween, type Vec3 } from '../../shared/math/vectors.ts';
-import type { Velocity } from '../../shared/math/velocity.ts';
 import { halt } from '../../shared/math/velocity.ts';
 import {
   type Body,
@@ -86,12 +85,12 @@ export class Engine<Item extends Subject> {
     this.#gravity = gravity;
     this.#world = new rapier.World(toVector(gravity));
     this.#events = new rapier.EventQueue(true);
-    this.#meshes = new Meshes(rapier, gravity);
     const surroundings: Surroundings<Item> = {
       near: (point, radius) => near(point, radius).flatMap((item) => this.#bodies.get(item) ?? []),
       reachesThroughWall,
     };
     const up = vec3.normalize(newVec3(), vec3.negate(arm, gravity)) as Vec3;
+    this.#meshes = new Meshes(rapier, surroundings, gravity);
     this.#sweeps = new Sweeps(this.#world, surroundings);
     this.#riders = new Riders(surroundings, up);
     this.#stacks = new Stacks(surroundings, up);
@@ -197,7 +196,10 @@ export class Engine<Item extends Subject> {
     return this.#riders.all();
   }
 
-  /** Runs one tick. `report` hears of every dynamic body that was awake in it, with its velocities written to the item. */
+  /**
+   * Runs one tick. `report` hears of every dynamic body that was awake in it, with its velocities written to the item.
+   * The pose that it is given holds until the next tick.
+   */
   tick(
     { moved, held, targets, travel }: Moves<Item>,
     report: (item: Item, pose: Pose, awake: boolean) => void,
@@ -213,19 +215,23 @@ export class Engine<Item extends Subject> {
     this.#startSweeps(carried);
     this.#wakePiles(carried);
     this.#stacks.rank(this.#active);
-    const flights = new Map<Body<Item>, Vec3>();
+    const flights: [Body<Item>, Vec3][] = [];
     let fastest = 0;
     for (const body of this.#active) {
       fastest = Math.max(fastest, vec3.length(body.item.linear));
       meetAir(body);
       if (body.gyration) resistRolling(body);
-      else if (body.options.mode === 'free') flights.set(body, readVector(newVec3(), body.rigid.linvel()));
+      else if (body.options.mode === 'free') flights.push([body, readVector(newVec3(), body.rigid.linvel())]);
     }
     this.#sweeps.watch(movers, fastest);
     for (let step = 0; step < STEPS_PER_TICK; step++) {
       for (const body of this.#active) {
-        readVelocity(body.recent.reverse()[0] as Velocity, body);
-        sweepIfFast(body, body.recent[0].linear);
+        const { recent } = body;
+        const velocity = recent[1];
+        recent[1] = recent[0];
+        recent[0] = velocity;
+        readVelocity(velocity, body);
+        sweepIfFast(body, velocity.linear);
         const target = targets.get(body.item);
         if (target) drive(body, target, TICK_S - step * STEP_S, STEP_S, this.#gravity);
       }
@@ -240,7 +246,8 @@ export class Engine<Item extends Subject> {
       const body = bodyOf<Item>(rigid);
       if (body && isDynamic(body)) awake.add(body);
     });
-    const reported = new Set([...this.#active, ...awake]);
+    const reported = this.#active;
+    for (const body of awake) reported.add(body);
     this.#active = awake;
     for (const body of reported) {
       readVelocity(body.item, body);

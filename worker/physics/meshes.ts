@@ -1,7 +1,7 @@
 import { vec3 } from 'gl-matrix';
 import { angleBetween, newVec3, type ReadonlyVec3, UP, type Vec3 } from '../../shared/math/vectors.ts';
 import { TICK_MS } from '../../shared/world/limits.ts';
-import { type Body, isDynamic } from './bodies.ts';
+import { type Body, isDynamic, type Subject, type Surroundings } from './bodies.ts';
 import { MeshBody, type Patch } from './mesh-body.ts';
 import type { Rapier } from './rapier.ts';
 import { addStandIns } from './stand-ins.ts';
@@ -39,6 +39,7 @@ const next = newVec3();
  */
 export class Meshes {
   readonly #rapier: Rapier;
+  readonly #surroundings: Pick<Surroundings<Subject>, 'near'>;
   readonly #up: ReadonlyVec3;
   /** The speed that gravity adds in a tick. */
   readonly #fall: number;
@@ -52,7 +53,8 @@ export class Meshes {
   /** Oldest first. */
   readonly #spare = new Set<Patch>();
 
-  constructor(rapier: Rapier, gravity: ReadonlyVec3) {
+  constructor(rapier: Rapier, surroundings: Pick<Surroundings<Subject>, 'near'>, gravity: ReadonlyVec3) {
+    this.#surroundings = surroundings;
     this.#rapier = rapier;
     this.#fall = vec3.length(gravity) * TICK_S;
     this.#up = this.#fall > 0 ? (vec3.scale(newVec3(), gravity, -1 / vec3.length(gravity)) as Vec3) : UP;
@@ -122,25 +124,22 @@ export class Meshes {
   /** How far others could send each body. What is struck can leave at twice the speed of the blow. */
   #knocks(travels: ReadonlyMap<Body, number>): Map<Body, number> {
     const knocks = new Map<Body, number>();
-    const fast = [...travels].filter(([, travel]) => 2 * travel > MARGIN);
-    if (fast.length === 0) return knocks;
-    const targets = [...this.#covers.keys()].map((body) => ({
-      body,
-      position: body.item.position,
-      radius: radiusOf(body) + (travels.get(body) ?? 0),
-      knock: 0,
-    }));
-    for (const [striker, travel] of fast) {
-      const [x, y, z] = striker.item.position;
-      const range = radiusOf(striker) + 2 * travel;
-      for (const target of targets) {
-        const { position, radius } = target;
-        const squared = (position[0] - x) ** 2 + (position[1] - y) ** 2 + (position[2] - z) ** 2;
-        if (squared >= (range + radius) ** 2 || target.body === striker) continue;
-        target.knock = Math.max(target.knock, Math.min(2 * travel, range + radius - Math.sqrt(squared)));
+    const knock = (striker: Body, target: Body): void => {
+      const blow = 2 * (travels.get(striker) ?? 0);
+      if (blow <= MARGIN || !this.#covers.has(target)) return;
+      const range = radiusOf(striker) + blow + radiusOf(target) + (travels.get(target) ?? 0);
+      const travel = Math.min(blow, range - vec3.distance(striker.item.position, target.item.position));
+      if (travel > (knocks.get(target) ?? 0)) knocks.set(target, travel);
+    };
+    for (const [body, travel] of travels) {
+      if (2 * travel <= MARGIN) continue;
+      // This reach finds every pair in which this body is the faster.
+      for (const other of this.#surroundings.near(body.item.position, radiusOf(body) + 3 * travel)) {
+        if (other === body) continue;
+        knock(body, other);
+        knock(other, body);
       }
     }
-    for (const { body, knock } of targets) if (knock > 0) knocks.set(body, knock);
     return knocks;
   }
 

@@ -1,4 +1,4 @@
-import { vec3 } from 'gl-matrix';
+import { quat, vec3 } from 'gl-matrix';
 import { nearestOnCollider, rayToCollider } from '../../../shared/math/collider.ts';
 import { directionToLocal, newPose, type Pose, pointToRoom } from '../../../shared/math/pose.ts';
 import { newVec3, type ReadonlyVec3, type Vec3 } from '../../../shared/math/vectors.ts';
@@ -260,9 +260,9 @@ export class Simulation {
     const reports: [LiveObject, Pose, boolean][] = [];
     const touches = engine.tick(
       { moved: this.sweptFrom.keys(), held, targets, travel: this.#travel },
-      (object, pose, awake) => reports.push([object, newPose(pose), awake]),
+      (object, pose, awake) => reports.push([object, pose, awake]),
     );
-    for (const report of reports) this.#take(...report);
+    for (const [object, pose, awake] of reports) this.#take(object, pose, awake);
     const isMover = (object: LiveObject): boolean => held.has(object) || this.sweptFrom.has(object);
     for (const { item, other } of touches) {
       if (isMover(item) || isMover(other)) for (const object of [item, other]) this.#awake.get(object)?.pushed(tickMs);
@@ -311,9 +311,8 @@ export class Simulation {
 
   /** A hand can squeeze a body through a wall, whatever the engine's own sweep does. Such a step is taken back. */
   #tunnels(object: LiveObject, pose: Pose): boolean {
-    const sane = [pose.position, pose.rotation, object.linear, object.angular].every((part) =>
-      part.every(Number.isFinite),
-    );
+    const squares = vec3.squaredLength(object.linear) + vec3.squaredLength(object.angular);
+    const sane = Number.isFinite(squares + vec3.squaredLength(pose.position) + quat.squaredLength(pose.rotation));
     pointToRoom(from, object, object.collider.core, object.scale);
     pointToRoom(to, pose, object.collider.core, object.scale);
     const length = vec3.distance(from, to);
