@@ -9,15 +9,11 @@ export class BitWriter {
   /** At most 24 bits at a time. */
   write(value: number, count: number): void {
     let at = this.length >>> 3;
-    if (at + 4 > this.#bytes.length) {
-      const larger = new Uint8Array(this.#bytes.length * 2);
-      larger.set(this.#bytes);
-      this.#bytes = larger;
-    }
+    const bytes = this.#reserve(at + 4);
     const used = this.length & 7;
-    let pending = ((this.#bytes[at] as number) & ((1 << used) - 1)) | ((value & ((1 << count) - 1)) << used);
+    let pending = ((bytes[at] as number) & ((1 << used) - 1)) | ((value & ((1 << count) - 1)) << used);
     for (let left = used + count; left > 0; left -= 8) {
-      this.#bytes[at++] = pending;
+      bytes[at++] = pending;
       pending >>>= 8;
     }
     this.length += count;
@@ -35,11 +31,19 @@ export class BitWriter {
   }
 
   append(other: BitWriter): void {
-    const bytes = other.#bytes;
-    for (let done = 0, at = 0; done < other.length; done += 24, at += 3) {
-      const word = (bytes[at] as number) | ((bytes[at + 1] ?? 0) << 8) | ((bytes[at + 2] ?? 0) << 16);
-      this.write(word, Math.min(24, other.length - done));
+    const from = other.#bytes;
+    const count = (other.length + 7) >>> 3;
+    const start = this.length >>> 3;
+    const used = this.length & 7;
+    const bytes = this.#reserve(start + count + 1);
+    let pending = (bytes[start] as number) & ((1 << used) - 1);
+    for (let i = 0; i < count; i++) {
+      pending |= (from[i] as number) << used;
+      bytes[start + i] = pending;
+      pending >>>= 8;
     }
+    bytes[start + count] = pending;
+    this.length += other.length;
   }
 
   clear(): this {
@@ -49,6 +53,14 @@ export class BitWriter {
 
   toBytes(): Uint8Array<ArrayBuffer> {
     return this.#bytes.slice(0, (this.length + 7) >>> 3);
+  }
+
+  #reserve(size: number): Uint8Array {
+    if (size <= this.#bytes.length) return this.#bytes;
+    const larger = new Uint8Array(2 * size);
+    larger.set(this.#bytes);
+    this.#bytes = larger;
+    return larger;
   }
 }
 

@@ -28,7 +28,9 @@ import { needsTicks, tick } from './tick.ts';
 const SILENCE_CHECK_MS = 500;
 /** Nearer to its rest than this, a room has to look at whether a pose should keep it awake. */
 const SURELY_AWAKE_MS = 800;
-const NO_WORK: Omit<RoomOutput, 'nextTickMs' | 'nextWakeMs'> = {
+const NO_WORK: RoomOutput = {
+  nextTickMs: null,
+  nextWakeMs: null,
   saves: new Map(),
   attachments: new Map(),
   sends: [],
@@ -170,7 +172,8 @@ class HostedRoom implements RoomCore {
   drain(): RoomOutput {
     const { saver, journal, tasks, nowMs } = this.#room;
     this.#room.phase = 'idle';
-    const times = { nextTickMs: this.#clock.nextTickMs, nextWakeMs: this.#wakeMs };
+    const { nextTickMs } = this.#clock;
+    const nextWakeMs = this.#wakeMs;
     if (!this.#canWait) {
       const { attachments, sends, closes } = this.#outbox.take(this.#clock.ticking);
       const relayed = this.#feed.take();
@@ -184,11 +187,12 @@ class HostedRoom implements RoomCore {
         saves: saver.collect(),
         logs: journal.drain(nowMs),
         ...tasks.take(),
-        ...times,
+        nextTickMs,
+        nextWakeMs,
       };
     }
     this.#canWait = false;
-    return { ...NO_WORK, ...times };
+    return { ...NO_WORK, nextTickMs, nextWakeMs };
   }
 
   dispose(): void {
