@@ -10,6 +10,8 @@ import { conditionsOf, writeDocs } from './report/page.ts';
 import { tableOf } from './report/table.ts';
 import { overloadOf } from './rooms/watch.ts';
 import { audience } from './sections/audience.ts';
+import { bareFaultsOf, runBare } from './sections/bare.ts';
+import { bodies } from './sections/bodies.ts';
 import { bundle } from './sections/bundle.ts';
 import { rows, scale } from './sections/cores.ts';
 import { faultsOf, runSide, snapshotsOf, summarise } from './sections/duel.ts';
@@ -17,9 +19,24 @@ import { crowd, level, rooms } from './sections/growth.ts';
 import { idle, stepping, thrown, update } from './sections/simulated.ts';
 import { waking } from './sections/waking.ts';
 
-const SIDES = ['handhold', 'peer'];
+const SIDES = ['handhold', 'peer', 'bare'];
 const snapshot = async () => ({ handhold: await snapshotsOf('handhold'), peer: await snapshotsOf('peer') });
-const OTHERS = { update, snapshot, bundle, thrown, idle, rows, scale, waking, stepping, crowd, rooms, level, audience };
+const OTHERS = {
+  update,
+  snapshot,
+  bundle,
+  thrown,
+  idle,
+  rows,
+  scale,
+  bodies,
+  waking,
+  stepping,
+  crowd,
+  rooms,
+  level,
+  audience,
+};
 const SECTIONS = [...SIDES, ...Object.keys(OTHERS)];
 
 const HELP = `Usage: npm run bench -- [options]
@@ -28,7 +45,7 @@ const HELP = `Usage: npm run bench -- [options]
   --json         Print the figures as JSON. Use "npm run --silent" to keep npm's own lines out
   --only NAMES   Run some sections, with commas between: ${SECTIONS.join(', ')}
   --seconds N    How long each measurement lasts (default 12)
-  --runs N       Runs of each side, of which the median is given (default 3)
+  --runs N       Runs of each side, of which the median is given (default 5)
   --spectators N The size of the audience (default 1000). Smaller ones are tried if the machine cannot carry it
   --docs FILE    Measure nothing: fill in docs/performance.md and its chart from a file that --json printed`;
 
@@ -39,7 +56,7 @@ function readOptions() {
     motion: text(),
     only: text(),
     seconds: text('12'),
-    runs: text('3'),
+    runs: text('5'),
     docs: text(),
     spectators: text('1000'),
   };
@@ -70,8 +87,9 @@ async function main() {
   for (let run = 1; run <= runs; run++) {
     for (const side of SIDES.filter((name) => chosen.includes(name))) {
       console.error(`${side}, run ${run} of ${runs}`);
-      const measured = await runSide(side, settings);
-      faults.push(...faultsOf(measured).map((fault) => `${side}, run ${run}: ${fault}`));
+      const isBare = side === 'bare';
+      const measured = await (isBare ? runBare(settings, results.handhold?.runs.at(-1)) : runSide(side, settings));
+      faults.push(...(isBare ? bareFaultsOf : faultsOf)(measured).map((fault) => `${side}, run ${run}: ${fault}`));
       results[side] = summarise([...(results[side]?.runs ?? []), measured]);
     }
   }

@@ -8,6 +8,8 @@ export interface Figure {
   readonly unit: string;
   readonly value: number;
   readonly peer?: number;
+  /** The least and the greatest of the runs: of the ratio if there is a peer, and otherwise of the value. */
+  readonly range?: readonly [number, number];
   /** `ratio` is of the peer's figure. */
   readonly target?: {
     readonly ratio?: number;
@@ -37,6 +39,13 @@ export function figuresOf(results): Figure[] {
   const both = (name: string, unit: string, read: (side) => number, target?: Figure['target']) =>
     (handhold || peer) &&
     add(name, unit, handhold ? read(handhold) : Number.NaN, handhold && target, peer && read(peer));
+  const { bare, bodies } = results;
+  /** Gives the latest figure the range of Handhold's CPU over another side's, turn by turn. */
+  function noteCpuRange(other) {
+    if (!(handhold?.runs?.length > 1 && other)) return;
+    const ratios = handhold.runs.map((run, i) => run.cpuPercent / other.runs[i].cpuPercent);
+    figures.push({ ...figures.pop(), range: [Math.min(...ratios), Math.max(...ratios)] });
+  }
   const inThousands = (value?: number, power = 1) => value && value / 1000 ** power;
 
   source = 'workerd';
@@ -46,6 +55,10 @@ export function figuresOf(results): Figure[] {
   both('Pose to observer, median', 'ms', (side) => side.medianMs, { ratio: 0.75 });
   both('Pose to observer, p99', 'ms', (side) => side.p99Ms, { ratio: 1 });
   both('Server CPU', '% of a core', (side) => side.cpuPercent, { ratio: 1 });
+  noteCpuRange(peer);
+  add('Server CPU of a bare Durable Object', '% of a core', bare?.cpuPercent);
+  add('Server CPU, against that', 'times', handhold && bare && handhold.cpuPercent / bare.cpuPercent, { most: 1.25 });
+  noteCpuRange(bare);
   add('Snapshot, all objects moved', 'B', snapshot?.handhold.moved, { ratio: 0.75 }, snapshot?.peer.moved);
   add('Snapshot, none moved', 'B', snapshot?.handhold.untouched, { under: 200 }, snapshot?.peer.untouched);
   both('Ticks received', 'Hz', (side) => side.tickHz);
@@ -72,6 +85,15 @@ export function figuresOf(results): Figure[] {
   add('A tick with 3,000, against that', 'times', scale && scale.manyMs / scale.fewMs, { most: 1.2 });
   add('Waking with 300 objects', 'ms', scale?.fewWakeMs);
   add('Waking with 3,000 objects', 'ms', scale?.manyWakeMs);
+  const { heap, overhead, air } = bodies ?? {};
+  add('1,000 bodies falling in a heap, a tick', 'ms', heap?.tickMs);
+  add('That tick, against its Rapier steps', 'times', heap && heap.tickMs / heap.stepsMs, { most: 1.3 });
+  add('That heap, down each client', 'kB/s', inThousands(heap?.meanBytes), { most: 40 });
+  add('That heap, in the second that places it', 'kB/s', inThousands(heap?.peakBytes), { most: 40 });
+  add('That heap, falling on the player', 'kB/s', inThousands(overhead?.meanBytes));
+  add('1,000 bodies in the air, a tick', 'ms', air?.tickMs);
+  add('That tick in the air, against its Rapier steps', 'times', air && air.tickMs / air.stepsMs);
+  add('1,000 bodies in the air, down each client', 'kB/s', inThousands(air?.meanBytes), { most: 40 });
 
   source = 'workerd';
   const { waking } = results;

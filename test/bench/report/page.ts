@@ -4,12 +4,21 @@ import { InputError } from '../../../tools/cli/arguments.ts';
 import { audienceText } from './audience.ts';
 import { chartOf } from './chart.ts';
 import { figuresOf } from './figures.ts';
-import { tableOf } from './table.ts';
+import { summaryOf, tableOf } from './table.ts';
 
 const DOCS = join(import.meta.dirname, '../../../docs');
+/** The comparisons that the page leads with. */
+const LEADING = [
+  'Down, each client',
+  'Up, each client',
+  'Pose to observer, median',
+  'Server CPU',
+  'Snapshot, all objects moved',
+  'Client size, gzipped',
+];
 
 export function conditionsOf({ machine, motion, seconds, runs, date }, hasSides = true): string {
-  const sides = hasSides ? `, and the two sides give the median of ${runs}` : '';
+  const sides = hasSides ? `, and the sides give the median of ${runs}` : '';
   return `Measured on ${date}, with ${motion}, on ${machine}. Each measurement lasts ${seconds} s${sides}.`;
 }
 
@@ -26,12 +35,14 @@ export function writeDocs(report, sections: readonly string[]) {
   if (audience) page = fill(page, 'audience figures', [conditionsOf(report, false), audienceText(audience)]);
   if (!audienceAlone) {
     const figures = figuresOf(report.results);
-    page = fill(page, 'figures', [
+    const leading = figures.filter(({ name }) => LEADING.includes(name));
+    page = fill(page, 'summary', [
+      summaryOf(leading),
       '![Handhold and Colyseus, side by side](performance.svg)',
       conditionsOf(report),
-      tableOf(figures),
     ]);
-    writeFileSync(join(DOCS, 'performance.svg'), chartOf(figures));
+    page = fill(page, 'figures', [tableOf(figures.filter((figure) => !leading.includes(figure)))]);
+    writeFileSync(join(DOCS, 'performance.svg'), chartOf(leading));
   }
   writeFileSync(join(DOCS, 'performance.md'), page);
 }

@@ -12,15 +12,36 @@ function targetText({ target }: Figure): string {
   return bound ? `${words[bound]} ${amount(limit)}`.trim() : '';
 }
 
-/** Markdown, padded so that it also reads well in a terminal. */
+function rangeText({ range }: Figure): string {
+  return range ? ` (${range[0].toFixed(2)} to ${range[1].toFixed(2)})` : '';
+}
+
+function ratioText(figure: Figure): string {
+  return (figure.value / figure.peer).toFixed(3) + rangeText(figure);
+}
+
+/** For figures that each have a peer and a target. */
+export function summaryOf(figures: readonly Figure[]): string {
+  return markdownOf([
+    ['Figure', 'Handhold', 'Colyseus', 'Ratio', 'Target met'],
+    ...figures.map((figure) => [
+      figure.name,
+      amount(figure.value, figure.unit),
+      amount(figure.peer, figure.unit),
+      ratioText(figure),
+      `${isMet(figure) ? 'yes' : 'NO'}: ${targetText(figure)}`,
+    ]),
+  ]);
+}
+
 export function tableOf(figures: readonly Figure[]): string {
   const rows = [
     ['Figure', 'Handhold', 'Colyseus', 'Ratio', 'Target', 'Met', 'From'],
     ...figures.map((figure) => [
       figure.name,
-      amount(figure.value, figure.unit),
+      amount(figure.value, figure.unit) + (figure.peer ? '' : rangeText(figure)),
       amount(figure.peer, figure.unit),
-      figure.target && figure.peer ? (figure.value / figure.peer).toFixed(3) : '',
+      figure.target && figure.peer ? ratioText(figure) : '',
       targetText(figure),
       { true: 'yes', false: 'NO' }[String(isMet(figure))] ?? '',
       figure.source,
@@ -28,6 +49,11 @@ export function tableOf(figures: readonly Figure[]): string {
   ];
   // A table with nothing to compare has no use for those two columns.
   if (figures.every(({ peer }) => peer === undefined)) for (const row of rows) row.splice(2, 2);
+  return markdownOf(rows);
+}
+
+/** Padded so that it also reads well in a terminal. */
+function markdownOf(rows: string[][]): string {
   const widths = rows[0].map((_, column) => Math.max(...rows.map((row) => row[column].length)));
   rows.splice(
     1,

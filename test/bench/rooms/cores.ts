@@ -14,7 +14,7 @@ const GUEST = { account: null, name: null, data: {} };
 /** The room's core and its clients, wired together on a virtual clock, so that the room's own time can be told apart. */
 export async function wireCores({ world, rules }, motions: Motion[], rows = new Map<string, string>()) {
   const rapier = await loadRapier();
-  const totals = { roomMs: 0, rowsWritten: 0, awakeMs: 0 };
+  const totals = { roomMs: 0, rowsWritten: 0, awakeMs: 0, bytesDown: 0 };
   const clock = new VirtualClock();
   const sockets = [];
   const keptAliveMs = new Map<string, number>();
@@ -46,6 +46,7 @@ export async function wireCores({ world, rules }, motions: Motion[], rows = new 
     totals.rowsWritten += output.saves.size + Number(output.nextWakeMs !== due.nextWakeMs);
     for (const [key, value] of output.saves) value === null ? rows.delete(key) : rows.set(key, value);
     for (const { socket, bytes } of output.sends) soon(() => sockets[Number(socket)].message(bytes));
+    for (const { bytes } of output.sends) totals.bytesDown += bytes.length;
     due = output;
     cancelTimer();
     const dueMs = Math.ceil(Math.min(due.nextTickMs ?? Infinity, due.nextWakeMs ?? Infinity)) - EPOCH_MS;

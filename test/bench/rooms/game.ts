@@ -1,5 +1,14 @@
 import { box, defineRules, defineWorld, mesh } from '../../../shared/index.ts';
-import { CRATE_SIZE, crateStart, FLOOR_SIZE, OBJECTS, PLAYERS, scatteredCrates, spawnPoint } from './layout.ts';
+import {
+  CRATE_SIZE,
+  crateStart,
+  FLOOR_SIZE,
+  OBJECTS,
+  PLAYERS,
+  pouredCrates,
+  scatteredCrates,
+  spawnPoint,
+} from './layout.ts';
 
 /** Ground in place of the floor: level where the crates stand, and bumpy beyond. It has at most this many triangles. */
 function terrain(triangles: number) {
@@ -32,13 +41,18 @@ export function benchGame({ players = PLAYERS, objects = OBJECTS, triangles = 0 
     spawns: Array.from({ length: players }, (_, i) => spawnPoint(i, players)),
     limits: { maxPlayers: players },
     data: { juggled: 0 },
-    messages: { toServer: { scatter: {}, juggle: { count: 'number' } } },
+    messages: { toServer: { scatter: {}, pour: { metres: 'number' }, juggle: { count: 'number' } } },
   });
 
   const rules = defineRules(world, {
     messages: {
       scatter(room) {
         for (const [i, pose] of scatteredCrates(objects).entries()) room.objects.get(ids[i]).move(pose);
+      },
+      pour(room, { player, payload }) {
+        const [x, , z] = player.head.position;
+        for (const [i, pose] of pouredCrates(objects, [x, 0, z - payload.metres]).entries())
+          room.objects.get(ids[i]).move(pose);
       },
       juggle: (room, { payload }) => room.setData({ juggled: payload.count }),
     },

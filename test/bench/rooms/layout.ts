@@ -33,3 +33,15 @@ export function scatteredCrates(crates: number) {
       return { position: [x + 0.3 * (random() - 0.5), y, z + 0.3 * (random() - 0.5)], rotation: [...rotation] };
     });
 }
+
+/** A loose block of crates over a place on the floor, each turned any way, which falls into a heap. */
+export function pouredCrates(crates: number, centre: readonly number[]) {
+  const random = seededRandom(6);
+  const layer = Math.ceil(Math.cbrt(crates)) ** 2;
+  const spacing = 2 * CRATE_SIZE;
+  return Array.from({ length: crates }, (_, index) => {
+    const [x, y, z] = onGrid(index % layer, layer, spacing, 1 + spacing * Math.floor(index / layer));
+    const rotation = quat.fromEuler([0, 0, 0, 1], 360 * random(), 360 * random(), 360 * random());
+    return { position: [x + centre[0], y, z + centre[2]], rotation: [...rotation] };
+  });
+}

@@ -11,12 +11,15 @@ const NAME = 'bench';
 const ADMIN_SECRET = 'x'.repeat(32);
 const LOOPBACK = { host: '127.0.0.1', port: 0 };
 
-/** The benchmark's Worker in real workerd. The inspector costs CPU, so it is on only where memory is measured. */
-export async function startHandhold(players: number, { inspect = false, triangles = 0, relays = false } = {}) {
+/** The benchmark's Worker in real workerd. The inspector costs CPU, so it is on only for memory and profiles. */
+export async function startHandhold(
+  players: number,
+  { inspect = false, triangles = 0, relays = false, main = 'worker.ts' } = {},
+) {
   Object.assign(process.env, OFFLINE_ENV);
   const folder = mkdtempSync(join(tmpdir(), 'handhold-bench-'));
   await build({
-    entryPoints: [join(import.meta.dirname, 'worker.ts')],
+    entryPoints: { worker: join(import.meta.dirname, main) },
     outdir: folder,
     bundle: true,
     format: 'esm',
@@ -73,6 +76,14 @@ export async function startHandhold(players: number, { inspect = false, triangle
       const { usedSize, backingStorageSize = 0 } = await inspector.call('Runtime.getHeapUsage');
       return usedSize + backingStorageSize + (await (await fetch(`http://${host}/wasm-bytes`)).json());
     },
+    /** A CPU profile of the Worker's isolate, in the form that Chrome's DevTools open. */
+    async profile(during: () => Promise<unknown>) {
+      await inspector.call('Profiler.enable');
+      await inspector.call('Profiler.setSamplingInterval', { interval: 200 });
+      await inspector.call('Profiler.start');
+      await during();
+      return (await inspector.call('Profiler.stop')).profile;
+    },
     async stop() {
       inspector?.close();
       await miniflare.dispose();
@@ -91,8 +102,8 @@ async function openInspector(url: URL) {
     replies.dispatchEvent(new CustomEvent(String(detail.id), { detail }));
   });
   return {
-    async call(method: string) {
-      socket.send(JSON.stringify({ id: ++lastId, method }));
+    async call(method: string, params = {}) {
+      socket.send(JSON.stringify({ id: ++lastId, method, params }));
       const [{ detail }] = await once(replies, String(lastId), { signal: AbortSignal.timeout(60_000) });
       if (detail.error) throw new Error(`${method}: ${detail.error.message}`);
       return detail.result;

@@ -44,7 +44,7 @@ export async function scale({ seconds, motions }) {
 }
 
 /** From stored rows in which every object has moved, to a player's snapshot and the first steps of physics. */
-async function wake(objects: number, motions) {
+export async function wake(objects: number, motions) {
   const game = benchGame({ objects });
   const played = await wireCores(game, motions(1));
   played.bots[0].room.send('scatter', {});

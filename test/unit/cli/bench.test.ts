@@ -1,7 +1,8 @@
 import { expect, test } from 'vitest';
 import { chartOf } from '../../bench/report/chart.ts';
 import { figuresOf, isMet } from '../../bench/report/figures.ts';
-import { faultsOf } from '../../bench/sections/duel.ts';
+import { tableOf } from '../../bench/report/table.ts';
+import { faultsOf, summarise } from '../../bench/sections/duel.ts';
 
 const sound = { tickHz: 30, poseHz: 29, worstMm: 0.8, worstDeg: 0.2, mismatched: 0, droppedFramePercent: 1 };
 
@@ -27,4 +28,11 @@ test('figures are judged against the peer, and an hour is priced from what was c
   expect(['Down, each', 'Up, each', 'Pose to observer, median'].map(named).map(isMet)).toEqual([true, false, false]);
   expect(named('An hour').value).toBeCloseTo(0.027 + 0.00288 + 0.001, 6);
   expect(chartOf([named('Up, each')])).toMatch(/width="195".*500 B\/s.*width="390".*1,000 B\/s/s);
+});
+
+test('the CPU ratios come with their range over the runs, each against the other side of its own turn', () => {
+  const side = (...percents) => summarise(percents.map((cpuPercent) => ({ cpuPercent })));
+  const table = tableOf(figuresOf({ handhold: side(9, 12, 10), peer: side(10, 10, 20), bare: side(6, 10, 8) }));
+  expect(table).toMatch(/Server CPU +\| 10% of a core +\| 10% of a core +\| 1.000 \(0.50 to 1.20\)/);
+  expect(table).toMatch(/Server CPU, against that +\| 1.25 times \(1.20 to 1.50\)/);
 });
