@@ -35,11 +35,11 @@ export class Torso {
   }
 
   follow(head: ReadonlyQuat, passedMs: number): void {
-    const [x, y, z, w] = head;
+    const sineDown = 2 * (head[1] * head[2] - head[3] * head[0]);
     const yaw = headingOf(head);
     let twist = clamp(wrapAngle(yaw - this.#heading), -MAX_TWIST, MAX_TWIST);
     const turning = this.#asideMs >= GLANCE_MS;
-    if (2 * (y * z - w * x) > LOOKING_DOWN || (!turning && Math.abs(twist) < GLANCE)) this.#asideMs = 0;
+    if (sineDown > LOOKING_DOWN || (!turning && Math.abs(twist) < GLANCE)) this.#asideMs = 0;
     else if (!turning) this.#asideMs += passedMs;
     else {
       twist -= clamp(twist, -TURN_PER_MS * passedMs, TURN_PER_MS * passedMs);

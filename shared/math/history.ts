@@ -14,6 +14,12 @@ const ROTATION = 4;
 const VALUE = 8;
 const JUMP = 9;
 const SIZE = 10;
+/** A step that is this many times the one before it starts a new movement. */
+const MAX_SPEED_UP = 20;
+/** Going on from samples that are closer together than this would magnify their noise. */
+const MIN_GAP_MS = 10;
+/** A sample that has missed its tick comes within this. */
+const WAIT_MS = 40;
 const UNUSED = new Float64Array(0);
 
 export function newSample(): Sample {
@@ -21,6 +27,7 @@ export function newSample(): Sample {
 }
 
 const resting = newSample();
+const leading = { timeMs: 0 };
 const offsetOf = (index: number): number => (index % CAPACITY) * SIZE;
 
 /** The last few timed poses of one thing. Clients draw from it and the server rewinds in it. */
@@ -119,6 +126,44 @@ export class History {
       out.rotation[i] =
         (ring[from + ROTATION + i] as number) * fromShare + (ring[to + ROTATION + i] as number) * toShare;
     return out;
+  }
+
+  /**
+   * Reads `leadMs` ahead of a clock, but takes a jump only when the clock does. Where the next sample is still to come it
+   * goes on straight, and if none comes it waits and then returns to the newest.
+   */
+  readAhead(out: Sample, clock: { readonly timeMs: number }, leadMs: number): Sample {
+    const ring = this.#ring;
+    const oldest = Math.max(0, this.#added - CAPACITY);
+    const newest = this.#added - 1;
+    leading.timeMs = clock.timeMs + leadMs;
+    for (let index = newest; index > oldest && (ring[offsetOf(index) + TIME] as number) > clock.timeMs; index--) {
+      if (ring[offsetOf(index) + JUMP])
+        leading.timeMs = Math.min(leading.timeMs, ring[offsetOf(index - 1) + TIME] as number);
+    }
+    const newestMs = ring[offsetOf(newest) + TIME] as number;
+    const overMs = leading.timeMs - newestMs;
+    if (overMs <= 0 || !this.#isGoingOn()) return this.read(out, leading);
+    leading.timeMs = newestMs + Math.max(0, Math.min(overMs, leadMs, 2 * leadMs + WAIT_MS - overMs));
+    return this.read(out, leading, leadMs);
+  }
+
+  /** Whether the newest step carries on a movement. A lone step, such as a script makes, says nothing of what follows. */
+  #isGoingOn(): boolean {
+    if (this.#added < 3) return false;
+    const ring = this.#ring;
+    const first = offsetOf(this.#added - 3);
+    const second = offsetOf(this.#added - 2);
+    const third = offsetOf(this.#added - 1);
+    if (ring[second + JUMP] || (ring[third + TIME] as number) - (ring[second + TIME] as number) < MIN_GAP_MS)
+      return false;
+    let step = 0;
+    let stepBefore = 0;
+    for (let i = POSITION; i < POSITION + 3; i++) {
+      step += ((ring[third + i] as number) - (ring[second + i] as number)) ** 2;
+      stepBefore += ((ring[second + i] as number) - (ring[first + i] as number)) ** 2;
+    }
+    return step < MAX_SPEED_UP ** 2 * stepBefore;
   }
 
   #copy(out: Sample, index: number): Sample {

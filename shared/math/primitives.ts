@@ -22,7 +22,7 @@ export function boxGeometry(half: ReadonlyVec3): Geometry {
       let enter = 0;
       let exit = max;
       let face: 0 | 1 | 2 | null = null;
-      for (const axis of AXES) {
+      for (let axis = 0 as 0 | 1 | 2; axis < 3; axis++) {
         const speed = direction[axis];
         if (speed === 0) {
           if (Math.abs(origin[axis]) > half[axis]) return Infinity;

@@ -1,14 +1,7 @@
-import { vec3 } from 'gl-matrix';
+import { quat, vec3 } from 'gl-matrix';
 import { headingOfFrame, wrapAngle } from '../../../shared/math/heading.ts';
 import { newSample } from '../../../shared/math/history.ts';
-import {
-  copyPlacement,
-  copyPose,
-  type MutablePose,
-  newPlacement,
-  newPose,
-  poseToRoom,
-} from '../../../shared/math/pose.ts';
+import { copyPose, type MutablePose, newPlacement, newPose, poseToRoom } from '../../../shared/math/pose.ts';
 import { turnBetween } from '../../../shared/math/vectors.ts';
 import { noVelocity, type Velocity } from '../../../shared/math/velocity.ts';
 import { followMount, hasParent } from '../../../shared/scene/mounts.ts';
@@ -29,12 +22,21 @@ interface Animation {
   beforeMs: number;
 }
 
+/**
+ * The playout delay allows for the latest sample of the last two seconds, so the next one has usually come long before it
+ * is needed. Hands use up that slack, to just under half a tick. Heads do not, because shots are judged where they are drawn.
+ */
+const HAND_LEAD_MS = 16;
+
 const was: Drawn = { ...newPlacement(), travel: 0 };
 const is: Drawn = { ...newPlacement(), travel: 0 };
 const sample = newSample();
 const causes: unknown[] = [];
 
-/** Works out the poses to draw: the room's own account, with the pose drivers laid over it. */
+/**
+ * Works out the poses to draw: the room's own account, with the pose drivers laid over it. The loops copy poses part by
+ * part, because `copyPose` meets so many shapes of object that the engine cannot optimise it.
+ */
 export class RenderPoses {
   readonly #client: ClientState;
   /** Only these cost anything in a frame. */
@@ -122,9 +124,12 @@ export class RenderPoses {
       for (let slot = 0; slot <= HEAD; slot++) {
         const history = player.histories[slot];
         if (!hasSlot(player.tracked, slot) || !history || history.isEmpty) continue;
-        history.read(sample, player.playout);
+        if (slot === HEAD) history.read(sample, player.playout);
+        else history.readAhead(sample, player.playout, HAND_LEAD_MS);
         if (frame) poseToRoom(sample, frame, sample);
-        copyPose(player.poses[slot] as MutablePose, sample);
+        const pose = player.poses[slot] as MutablePose;
+        vec3.copy(pose.position, sample.position);
+        quat.copy(pose.rotation, sample.rotation);
         if (slot === HEAD) player.heading = wrapAngle(sample.value + headingOfFrame(frame));
       }
     }
@@ -171,13 +176,16 @@ export class RenderPoses {
 
     if (this.#frameMs > 0) {
       const sinceJumpMs = playout.timeMs - object.jumpMs;
-      copyPose(animation.before, object);
+      vec3.copy(animation.before.position, object.position);
+      quat.copy(animation.before.rotation, object.rotation);
       // The drawn time can run a little fast.
       animation.beforeMs = sinceJumpMs >= 0 && sinceJumpMs < 2 * this.#frameMs ? 0 : this.#frameMs;
     } else if (snap) {
       animation.beforeMs = 0;
     }
-    copyPlacement(object, is);
+    vec3.copy(object.position, is.position);
+    quat.copy(object.rotation, is.rotation);
+    object.scale = is.scale;
     object.travel = is.travel;
     if (object.kind.joint && mount) followMount(object, scene, mount, undefined);
     else scene.moved(object);
@@ -191,13 +199,12 @@ export class RenderPoses {
   /** Where these causes put the object on this frame. */
   #evaluate(out: Drawn, object: ShownObject, given: readonly unknown[]): void {
     const { kind, rest, history } = object;
-    copyPlacement(out, rest);
-    out.travel = rest.travel;
-    if (history) {
-      history.read(sample, this.#client.playout);
-      if (kind.joint) out.travel = sample.value;
-      else copyPose(out, sample);
-    }
+    history?.read(sample, this.#client.playout);
+    const { position, rotation } = history && !kind.joint ? sample : rest;
+    vec3.copy(out.position, position);
+    quat.copy(out.rotation, rotation);
+    out.scale = rest.scale;
+    out.travel = history && kind.joint ? sample.value : rest.travel;
     const drivers = this.#drivers;
     for (let i = 0; i < drivers.length; i++) if (given[i] !== null) drivers[i]?.place(out, object, given[i]);
   }

@@ -68,7 +68,10 @@ test("ghosts of another player's hand, and of what it holds, run ahead of the pi
   bob.hands.right.grab('ball');
   await run(200);
   let frame = 0;
-  await run(600, () => bob.setPose({ head, right: at(0, 1.12 + 0.012 * frame++, -0.5) }));
+  const raise = () => bob.setPose({ head, right: at(0, 1.12 + 0.012 * frame++, -0.5) });
+  await run(550, raise);
+  // A hand is drawn so soon that it has all but reached its newest sample by the time the next one comes.
+  for (const { bytesDown } = ann.stats; ann.stats.bytesDown === bytesDown; ) await run(1000 / 90, raise);
   overlay.update();
   const heightOf = (id) => overlay.ghosts.find((ghost) => ghost.id === id).position[1];
   expect(heightOf('ball')).toBeGreaterThan(ann.objects.get('ball').position[1] + 0.01);
