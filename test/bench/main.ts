@@ -14,6 +14,7 @@ import { bareFaultsOf, runBare } from './sections/bare.ts';
 import { bodies } from './sections/bodies.ts';
 import { bundle } from './sections/bundle.ts';
 import { rows, scale } from './sections/cores.ts';
+import { drawing } from './sections/drawing.ts';
 import { faultsOf, runSide, snapshotsOf, summarise } from './sections/duel.ts';
 import { crowd, level, rooms } from './sections/growth.ts';
 import { idle, stepping, thrown, update } from './sections/simulated.ts';
@@ -23,6 +24,7 @@ const SIDES = ['handhold', 'peer', 'bare'];
 const snapshot = async () => ({ handhold: await snapshotsOf('handhold'), peer: await snapshotsOf('peer') });
 const OTHERS = {
   update,
+  drawing,
   snapshot,
   bundle,
   thrown,
@@ -42,6 +44,7 @@ const SECTIONS = [...SIDES, ...Object.keys(OTHERS)];
 const HELP = `Usage: npm run bench -- [options]
 
   --motion DIR   Replay the CSV recordings under DIR (default: seeded, synthetic motion)
+  --fast FILE    Add the rows for fast play, from a CSV recording in which the hands swing
   --json         Print the figures as JSON. Use "npm run --silent" to keep npm's own lines out
   --only NAMES   Run some sections, with commas between: ${SECTIONS.join(', ')}
   --seconds N    How long each measurement lasts (default 12)
@@ -54,6 +57,7 @@ function readOptions() {
   const flag = { type: 'boolean' } as const;
   const options = {
     motion: text(),
+    fast: text(),
     only: text(),
     seconds: text('12'),
     runs: text('5'),
@@ -77,8 +81,9 @@ async function main() {
   const seconds = numberOption('seconds', options.seconds, 1, 120);
   const runs = numberOption('runs', options.runs, 1, 15, true);
   const recordings = options.motion ? readRecordings(options.motion, console.error) : [];
+  const fastPlay = options.fast ? readRecordings(options.fast, console.error) : [];
   const spectators = numberOption('spectators', options.spectators, 4, 5000, true);
-  const settings = { seconds, spectators, motions: (count: number) => motionsFor(count, recordings, 1) };
+  const settings = { seconds, spectators, fastPlay, motions: (count: number) => motionsFor(count, recordings, 1) };
   const [load] = loadavg();
   if (load > 0.5) console.error(`The machine is busy (load ${load.toFixed(1)}), so times will be off.`);
 

@@ -72,8 +72,19 @@ export function figuresOf(results): Figure[] {
   add('Client size in one file, gzipped', 'kB', inThousands(bundle?.oneFile));
 
   source = 'simulator';
+  const { loopback, wifi, fast } = results.drawing ?? {};
+  add('Hand to drawn hand', 'ms', loopback?.delayMs, { most: 42 });
+  add('Hand to drawn hand, over Wi-Fi', 'ms', wifi?.delayMs);
+  add('Fast play, hand to drawn hand', 'ms', fast?.delayMs);
+  for (const [name, hand] of Object.entries({ 'A drawn hand': loopback, 'A hand in fast play': fast })) {
+    add(`${name}, frames in which it moves`, '', hand?.movingFrames);
+    add(`${name}, frames in which it sticks`, '', hand?.stuckFrames, { most: 0 });
+    add(`${name}, frames in which it goes the wrong way`, '', hand?.backwardFrames);
+    add(`${name}, mean position error`, 'mm', hand?.meanOffMm);
+    add(`${name}, mean rotation error`, 'degrees', hand?.meanOffDeg);
+  }
   add('A thrown object, each tick', 'B', thrown?.bytesPerTick, { most: 6 });
-  add('update(), 32 players and 100 moving objects', '% of a frame', update?.framePercent, { under: 3 });
+  add('update(), 32 players and 100 moving objects', '% of a frame', update?.framePercent, { under: 2 });
   add('Allocated by update()', 'B', update?.bytesPerFrame, { most: 0 });
   add('Allocated by an update() that sends', 'B', update?.bytesPerSendingFrame);
   add('Idle room, handler calls in 10 minutes', '', idle?.calls, { most: 0 });
