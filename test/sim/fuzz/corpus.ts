@@ -1,6 +1,7 @@
 import { setFlagsFromString } from 'node:v8';
 import { runInNewContext } from 'node:vm';
 import { simulate } from 'handhold/testing';
+import { connectVoice } from 'handhold/voice';
 import { BitReader, BitWriter, MalformedError } from '../../../shared/wire/bits.ts';
 import type { Codec } from '../../../shared/wire/codecs.ts';
 import { newPacket, type Packet, PacketCoder } from '../../../shared/wire/packets.ts';
@@ -38,8 +39,11 @@ export async function recordPlay(): Promise<Corpus> {
       if (entry.message || dice.chance(0.1)) corpus.up.push(entry);
       return undefined;
     };
+    await connectVoice(room);
   }
-  const onlooker = sim.link(await sim.join());
+  const looking = await sim.join();
+  const onlooker = sim.link(looking);
+  await connectVoice(looking);
   for (let sockets = 0; sockets < 20; sockets++) {
     const frames: Uint8Array[] = [];
     corpus.down.push(frames);

@@ -1,6 +1,7 @@
 import { expect, it } from 'vitest';
 import { connect } from '../../../client-sdk/connection.ts';
 import { loadMechanics } from '../../../client-sdk/core/mechanics/index.ts';
+import { connectVoice } from '../../../client-sdk/voice/index.ts';
 import { BitWriter } from '../../../shared/wire/bits.ts';
 import { PacketCoder } from '../../../shared/wire/packets.ts';
 import { hasPacket, upstream } from '../../../shared/wire/upstream.ts';
@@ -62,6 +63,7 @@ it(`a room takes ${MESSAGES} random and mutated messages, and another player not
   const joining = connect(world, { ...time, dial: (_ticket, events) => link.dial(guest, events) }, {});
   clock.advanceTo(100);
   const ann = await joining;
+  await connectVoice(ann);
   const frame = (): void => {
     const sway = Math.sin(clock.nowMs / 300) / 10;
     ann.setPose({ head: at([0, 1.6, -0.5]), right: at([-0.5 + sway, 1.3, -1.2]) });

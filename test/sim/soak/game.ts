@@ -83,6 +83,7 @@ export const world = defineWorld({
   data: { minted: 0, melted: 0, rung: 0, said: '', errands: 0 },
   playerBody: {},
   playerData: { presses: 0 },
+  voice: { range: 1000, maxVoices: 16 },
   playerPrivate: { mark: '', asked: 0 },
   messages: { toServer: { say: { text: 'string' }, fire: { direction: 'vec3' } }, questions: { count: {} } },
   // Short, so that a minute holds several of each.
@@ -106,6 +107,11 @@ export function idsInside(room: Pick<Room<Yard>, 'inside'>, zone: (typeof ZONES)
   return [...players, ...objects].map(({ id }) => id).sort();
 }
 
+/** Players change team as they press things. */
+export function onOneTeam(...[a, b]: { data: { presses: number } }[]): boolean {
+  return Number(a?.data.presses) % 2 === Number(b?.data.presses) % 2;
+}
+
 export function coinsIn(room: ServerRoom<Yard>) {
   return [...room.objects.values()].filter(({ kind }) => kind === 'coin');
 }
@@ -113,7 +119,9 @@ export function coinsIn(room: ServerRoom<Yard>) {
 /** Every change leaves a count behind, so that a lost or doubled one shows. `audit` is called whenever a rule runs. */
 export function gameRules(audit: (room: ServerRoom<Yard>) => void, ticks: boolean): Rules<Yard> {
   return defineRules(world, {
+    canHear: (_room, { listener, speaker }) => onOneTeam(listener, speaker),
     onInteract(room, { object, player }) {
+      player.setMuted(player.data.presses % 3 === 1);
       player.setData({ presses: player.data.presses + 1 });
       player.setTags('left', player.data.presses % 2 === 1 ? LEFT_TAGS : null);
       if (object.kind === 'coin') return object.destroy();

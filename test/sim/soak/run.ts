@@ -1,4 +1,5 @@
 import { JoinError } from '../../../client-sdk/index.ts';
+import { connectVoice } from '../../../client-sdk/voice/index.ts';
 import { combineRules } from '../../../shared/index.ts';
 import { DEAD_CONNECTION_MS } from '../../../shared/world/limits.ts';
 import { type SimulatedJoinOptions, type Simulation, simulate } from '../../../tools/simulator/index.ts';
@@ -9,6 +10,7 @@ import { Dice } from './dice.ts';
 import { Errands } from './errands.ts';
 import { ferryRules } from './ferry.ts';
 import { gameRules, nextWorld, world, type Yard } from './game.ts';
+import { checkHearing } from './hearing.ts';
 import { redial } from './redialling.ts';
 import { Stands } from './stands.ts';
 import { Wiretap } from './wiretap.ts';
@@ -118,6 +120,7 @@ class Run {
     const room = await this.#sim.join({ ...link, clientChecks: honest, resumeToken, world: this.#world, onWaiting });
     const { id } = room.me;
     this.#note('joined', { id, honest, ...link });
+    void connectVoice(room);
     watchOwners(room, this.#fail);
     this.#witness.watch(room);
     for (const event of ['dropped', 'resumed'] as const) room.on(event, () => this.#note(event, id));
@@ -262,6 +265,8 @@ class Run {
     checkLedger(server, this.#fail);
     this.#witness.checkRoom(server, this.#fail);
     this.requests.checkAtEnd(server, this.#fail);
+    const honest = this.#bots.filter((bot) => bot.honest && clients.includes(bot.room)).map(({ room }) => room);
+    checkHearing(honest, server, this.#fail);
     const present = new Set(clients.map(({ me }) => me.id));
     for (const id of server.players.keys()) if (!present.has(id)) this.#fail('clients agree', `${id} is a ghost`);
     for (const client of clients) {
