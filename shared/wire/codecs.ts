@@ -166,12 +166,12 @@ export function rotation(bitsEach: number): Codec<ReadonlyQuat> {
   const half = 2 ** (bitsEach - 1) - 1;
   return {
     write(writer, value): void {
-      const sizes = value.map(Math.abs);
-      const largest = Math.max(0, sizes.indexOf(Math.max(...sizes)));
+      let largest = 0;
+      for (let i = 1; i < 4; i++) if (Math.abs(value[i] as number) > Math.abs(value[largest] as number)) largest = i;
       const factor = Math.SQRT2 * half * ((value[largest] as number) < 0 ? -1 : 1);
       writer.write(largest, 2);
-      for (const [i, part] of value.entries())
-        if (i !== largest) writer.write(Math.round(part * factor) + half, bitsEach);
+      for (let i = 0; i < 4; i++)
+        if (i !== largest) writer.write(Math.round((value[i] as number) * factor) + half, bitsEach);
     },
     read(reader): ReadonlyQuat {
       const largest = reader.read(2);

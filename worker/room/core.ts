@@ -2,6 +2,7 @@ import { OBJECT_FIELDS, PLAYER_FIELDS } from '../../shared/scene/field-table.ts'
 import type { ObjectState, PlayerState } from '../../shared/scene/state.ts';
 import type { RoomOptions } from './host.ts';
 import { Ledger } from './ledger.ts';
+import type { ServerMechanic } from './mechanic.ts';
 import type { LiveObject } from './objects/live-object.ts';
 import { Provisional } from './objects/provisional.ts';
 import { Rewind } from './objects/rewind.ts';
@@ -31,6 +32,7 @@ export abstract class Room extends RoomState {
   readonly tasks: TaskQueue;
   readonly simulation: Simulation;
   readonly services: Services;
+  readonly #hooked: { -readonly [Hook in keyof ServerMechanic]: readonly ServerMechanic[] } = {};
 
   constructor(options: RoomOptions) {
     super(options);
@@ -40,6 +42,12 @@ export abstract class Room extends RoomState {
     this.timers = new Timers(this, this.saver, this.rules);
     this.tasks = new TaskQueue(this, this.saver, this.rules, options.taskNames ?? []);
     this.simulation = new Simulation(this, options.rapier);
+  }
+
+  /** The mechanics that have a hook. It is for those that run on every pose or move, where asking each one shows. */
+  mechanicsWith(hook: keyof ServerMechanic): readonly ServerMechanic[] {
+    this.#hooked[hook] ??= this.mechanics.filter((mechanic) => mechanic[hook]);
+    return this.#hooked[hook];
   }
 
   /** Sets one of an object's fields, and marks it to be sent and, if it is a stored one, saved. */

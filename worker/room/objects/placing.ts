@@ -15,11 +15,11 @@ function changePose(room: Room, object: LiveObject, change: () => void, jump = f
   } else {
     room.rewind.willMove(object);
     room.simulation.willMove(object);
-    for (const mechanic of room.mechanics) mechanic.beforeMove?.(object);
+    for (const mechanic of room.mechanicsWith('beforeMove')) mechanic.beforeMove?.(object);
   }
   change();
   room.scene.moved(object);
-  for (const mechanic of room.mechanics) mechanic.afterMove?.(object, jump);
+  for (const mechanic of room.mechanicsWith('afterMove')) mechanic.afterMove?.(object, jump);
   if (before) {
     // Whoever moves with the mover is not run over by it.
     for (const { head, frame } of room.players.values())

@@ -210,8 +210,8 @@ export class Simulation {
     for (const object of this.sweptFrom.keys()) if (engine.modeOf(object) === 'fixed') this.#stale.add(object);
     for (const object of [...this.#stale, ...this.#launched]) if (this.#dormant.remove(object)) this.#stale.add(object);
     const near: LiveObject[] = [];
-    for (const object of [...this.#awake.keys(), ...this.sweptFrom.keys(), ...movers])
-      this.#dormant.takeNear(object, near);
+    for (const objects of [this.#awake.keys(), this.sweptFrom.keys(), movers])
+      for (const object of objects) this.#dormant.takeNear(object, near);
     for (const object of [...this.#stale, ...near]) {
       const options = bodyOptions(scene, object, this.#awake.get(object), this.sweptFrom.get(object));
       engine.put(object, this.#guided.has(object) ? null : options);

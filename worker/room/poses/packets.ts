@@ -35,7 +35,7 @@ export function takePacket(
   for (const source of player.sources) if (hasSlot(packet.active, source.index)) source.contactMs = room.nowMs;
   const frame = room.scene.get(packet.frame);
   if (packet.epoch !== player.epoch || (packet.frame !== null && !frame)) return 'stale';
-  for (const mechanic of room.mechanics) mechanic.onPacket?.(player, packet);
+  for (const mechanic of room.mechanicsWith('onPacket')) mechanic.onPacket?.(player, packet);
   if (frame) for (const pose of packet.poses) poseToRoom(pose, frame, pose);
 
   if (hasSlot(packet.tracked, HEAD)) takeHead(room, player, packet.poses[HEAD] as Pose, passedMs);
@@ -51,7 +51,7 @@ export function takePacket(
 export function posesChanged(room: Room, player: LivePlayer, jumped: boolean): void {
   player.stream.changed(jumped);
   for (const child of player.children) followParent(room, child);
-  for (const mechanic of room.mechanics) mechanic.onPoses?.(player, jumped);
+  for (const mechanic of room.mechanicsWith('onPoses')) mechanic.onPoses?.(player, jumped);
 }
 
 export function loseSource(room: Room, player: LivePlayer, source: LiveSource, reason: ReleaseReason): void {

@@ -182,7 +182,7 @@ export function openRows(
   stored: Iterable<readonly [string, string]>,
   migrations: readonly ((rows: Rows) => void)[] = MIGRATIONS,
 ): { rows: Rows; rewrites: Map<string, string | null> } {
-  const texts = new Map(stored);
+  const texts: ReadonlyMap<string, string> = stored instanceof Map ? stored : new Map(stored);
   const rows: Rows = new Map();
   const rewrites = new Map<string, string | null>();
   const version = texts.size > 0 ? (parseRow(META, texts.get(META)) as Partial<MetaRow> | null)?.version : null;
