@@ -182,7 +182,7 @@ export class Desktop implements DesktopControls {
 
   #point(): void {
     this.#hands.listCarried();
-    this.#cursor.update(this.#hands.carried, this.hand.held ? null : this.#actsOnTarget);
+    this.#cursor.update(this.#hands.carried, this.hand.held ? this.#isOnHandle : this.#actsOnTarget);
     const id = this.#cursor.target?.id ?? null;
     // A full hand can still use what is prompted, as when it brings a key to a door.
     this.focus = (this.hand.held ? this.#usesTarget() : this.#actsOnTarget()) ? id : null;
@@ -191,7 +191,12 @@ export class Desktop implements DesktopControls {
 
   #usesTarget(): boolean {
     const { target } = this.#cursor;
-    return !!target?.usable && (target.id === this.#room.prompt?.object || !previewUse(this.#room, target.id).refusal);
+    const { held } = this.#hands;
+    if (!target?.usable) return false;
+    if (target.id === this.#room.prompt?.object) return true;
+    const { refusal } = previewUse(this.#room, target.id);
+    // From a step too far, the player is told to go closer, and does not throw the key at the door.
+    return !refusal || (refusal === 'OutOfRange' && !!held && this.#actsOnTarget() && this.#clickWith(held) === 'toss');
   }
 
   #findClick(): Click {
@@ -202,14 +207,25 @@ export class Desktop implements DesktopControls {
       if (focus?.grabbable) return kindOf(room, focus).handle ? 'drag' : 'take';
       return focus ? (interacts(room, focus.id) ? 'press' : 'use') : null;
     }
-    if (focus) return 'use';
+    return focus ? 'use' : this.#clickWith(held);
+  }
+
+  #clickWith(held: RoomObject): Click {
+    const room = this.#room;
     if (hasTag(room, held, this.#options.guns ?? [])) return 'fire';
     if (kindOf(room, held).strike) return 'swing';
     const landing = this.#hands.landing(held);
     const { target } = this.#cursor;
-    const onHandle = target?.grabbable && kindOf(room, target).handle && this.#actsOnTarget();
-    return onHandle && landing === 'toss' ? 'handsFull' : landing;
+    if (!target || !this.#isOnHandle()) return landing;
+    // A drawer is a place to put things, and the top of a valve or a lever is not.
+    const isPlace = landing === 'put' ? kindOf(room, target).handle?.type === 'slider' : landing !== 'toss';
+    return isPlace ? landing : 'handsFull';
   }
+
+  readonly #isOnHandle = (): boolean => {
+    const { target } = this.#cursor;
+    return !!target?.grabbable && !!kindOf(this.#room, target).handle && this.#actsOnTarget();
+  };
 
   #showPad(): void {
     const wanted = this.isTouched && this.#options.touchControls !== false && typeof document !== 'undefined';
