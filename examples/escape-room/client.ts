@@ -3,7 +3,8 @@ import { explainError, showRoom } from 'handhold/three';
 import { Color, DirectionalLight, Group, HemisphereLight, PerspectiveCamera, Scene, WebGLRenderer } from 'three';
 import { GLTFLoader } from 'three/addons/loaders/GLTFLoader.js';
 import { VRButton } from 'three/addons/webxr/VRButton.js';
-import { createDial } from './dial.ts';
+import { createDial, type Dial } from './dial.ts';
+import { createStory, words } from './story.ts';
 import { world } from './world.ts';
 
 const renderer = new WebGLRenderer({ antialias: true });
@@ -26,6 +27,10 @@ resize();
 
 const query = new URLSearchParams(location.search);
 const roomName = encodeURIComponent(query.get('room') ?? 'cells');
+if (!query.get('name')) {
+  query.set('name', prompt('What is your name?') || 'Guest');
+  history.replaceState(null, '', `?${query}`);
+}
 
 async function ticket(): Promise<string> {
   const response = await fetch(`/tickets/${roomName}?${query}`, { method: 'POST' });
@@ -38,17 +43,16 @@ const room = await joinRoom(world, `/rooms/${roomName}`, { ticket }).catch((erro
   throw error;
 });
 
-const dial = createDial(room);
+const dial: Dial = createDial(room, () => view.hud!.input);
 const view = showRoom(room, {
   renderer,
   scene,
   camera,
   onButton: dial.onButton,
-  hud: {
-    words: { ConditionFailed: ({ object }) => (object?.id === 'door' ? 'The door needs a key.' : undefined) },
-    prompt: (usual) => dial.text() ?? usual,
-  },
+  hud: { words, prompt: (usual) => dial.text() ?? usual },
 });
+const story = createStory(room, view.hud!);
+addEventListener('keydown', ({ key, repeat }) => repeat || dial.type(key));
 
 const { scene: model } = await new GLTFLoader().loadAsync('/cells.gltf');
 const key = model.getObjectByName('key')!;
@@ -56,13 +60,8 @@ key.position.set(0, 0, 0);
 view.bind('key', new Group().add(key));
 view.bind('scenery', model);
 
-let clue = '';
-room.on('message', ({ payload }) => {
-  clue = `The note says ${payload.code}`;
-});
-
 renderer.setAnimationLoop(() => {
-  view.hud!.caption = [`Score ${room.data.score}`, clue].filter(Boolean).join(' · ');
+  story.update();
   view.update();
   renderer.render(scene, camera);
 });

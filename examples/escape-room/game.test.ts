@@ -82,27 +82,82 @@ test('the valve raises the gate, but only under two hands', async () => {
   await walk(sim, ann, [-2, 1]);
   await walk(sim, ann, [-2, -1]);
   assert.ok(sim.server.players.get(ann.me.id)!.head.position[2] < -0.9);
-  assert.deepEqual(ann.data, { score: 100, solved: ['valve'] });
+  assert.deepEqual(ann.data, { score: 100, solved: ['valve'], escaped: false });
 });
 
 test('the code on the note opens the exit for good, and a wrong one costs points', async () => {
   const { sim, ann, bob } = await startInHall();
   const clues: string[] = [];
-  for (const player of [ann, bob]) player.on('message', ({ payload }) => clues.push(payload.code));
+  for (const player of [ann, bob])
+    player.on('message', ({ type, payload }) => type === 'clue' && clues.push(payload.code));
   await walk(sim, ann, [-1, 1.6]);
   await sim.settle(ann.use('note'));
   await walk(sim, bob, [1, -3]);
   assert.equal(clues.length, 1);
 
+  await sim.settle(bob.use('keypad'));
   for (const code of ['0000', ...clues]) {
-    await sim.settle(bob.use('keypad'));
     await sim.settle(bob.tell('keypad', 'digits', { code }));
     await sim.run(300);
   }
   sim.crash();
   await sim.run(5000);
   assert.equal(sim.server.objects.get('exit')?.travel.toFixed(1), '1.2');
-  assert.deepEqual(sim.server.data, { score: 90, solved: ['keypad'] });
+  assert.deepEqual(sim.server.data, { score: 90, solved: ['keypad'], escaped: false });
+});
+
+test('walking away closes the keypad', async () => {
+  const { sim, bob } = await startInHall();
+  await walk(sim, bob, [1, -3]);
+  await sim.settle(bob.use('keypad'));
+  await walk(sim, bob, [1, -2]);
+  assert.equal(bob.using.object, 'keypad');
+  await walk(sim, bob, [1, -1]);
+  assert.equal(bob.using.object, null);
+});
+
+/** Opens everything as the puzzles would, and walks Bob and then Ann out to the bell. */
+async function escapeBoth({ sim, ann, bob }: Awaited<ReturnType<typeof start>>): Promise<void> {
+  const { objects, players } = sim.server;
+  objects.get('door')?.setState('open');
+  objects.get('keypad')?.setState('open');
+  objects.get('valve')?.setTravel(Math.PI);
+  objects.get('key')?.move({ position: [2, 0.1, -2] });
+  for (const player of [bob, ann]) {
+    assert.equal(ann.data.escaped, false);
+    players.get(player.me.id)?.teleport([0, 0, -3]);
+    await sim.run(1500);
+    await walk(sim, player, [0, -6.5]);
+  }
+}
+
+test('the game ends when both are out, and the bell starts it again with the cells swapped', async () => {
+  const game = await start();
+  const { sim, ann, bob } = game;
+  const { code } = sim.server.secrets;
+  await escapeBoth(game);
+  for (const { data } of [ann, bob]) assert.deepEqual([data.escaped, data.score], [true, 300]);
+
+  await sim.settle(ann.use('bell'));
+  await sim.run(1000);
+  const { data, objects, players, secrets } = sim.server;
+  assert.deepEqual(data, { score: 0, solved: [], escaped: false });
+  assert.notEqual(secrets.code, code);
+  for (const id of ['door', 'keypad'] as const) assert.equal(objects.get(id)?.state, 'locked');
+  for (const id of ['valve', 'gate', 'exit'] as const) assert.equal(objects.get(id)?.travel, 0);
+  assert.equal(objects.get('key')?.position[1].toFixed(1), '0.9');
+  assert.ok(players.get(ann.me.id)!.head.position[0] > 0 && players.get(bob.me.id)!.head.position[0] < 0);
+});
+
+test('whoever joins after an ending gets a new game', async () => {
+  const game = await start();
+  await escapeBoth(game);
+  game.bob.leave();
+  await game.sim.run(300);
+  const cy = await game.sim.join({ ticket: { account: 'Cy' } });
+  await game.sim.run(300);
+  assert.deepEqual(cy.data, { score: 0, solved: [], escaped: false });
+  assert.deepEqual([cy.me.data.cell, game.ann.me.data.cell], [0, 1]);
 });
 
 test('nobody teleports through the hatch', async () => {

@@ -1,4 +1,4 @@
-import { box, defineWorld } from 'handhold';
+import { box, defineWorld, sphere } from 'handhold';
 import { level } from './level.ts';
 
 const doorway = box(1.2, 2.6, 0.1);
@@ -32,10 +32,22 @@ export const world = defineWorld({
       },
     },
     exit: { shape: doorway, handle: { type: 'slider', axis: [1, 0, 0], range: [0, 1.2] } },
+    garden: { shape: box(8, 2, 3.6), zone: { tags: [] } },
+    bell: {
+      shape: sphere(0.15),
+      use: {
+        state: 'hung',
+        actions: { hung: { prompt: 'Play again' } },
+        usableIf: [({ data }) => data.escaped === true],
+      },
+    },
   },
   objects: { ...level.objects, valve: { ...level.objects.valve, drives: 'gate' } },
-  data: { score: 0, solved: [] },
+  data: { score: 0, solved: [], escaped: false },
   playerData: { cell: -1 },
-  messages: { toObject: { digits: { code: 'string' } }, toClient: { clue: { code: 'string' } } },
+  messages: {
+    toObject: { digits: { code: 'string' } },
+    toClient: { clue: { code: 'string' }, wrongCode: { cost: 'number' } },
+  },
   limits: { maxPlayers: 2 },
 });
