@@ -7,6 +7,7 @@ export { defineRules, type Rules } from './api/rules.ts';
 export type { ServerObject, ServerPlayer, ServerRoom } from './api/server.ts';
 export type { ServerStep, Step } from './api/steps.ts';
 export { NonRetryableError, type TaskContext, type Tasks } from './api/tasks.ts';
+export { typed } from './api/typed.ts';
 export type { ConditionContext } from './api/use.ts';
 export type { Player, RoomObject } from './api/views.ts';
 export type { Pose } from './math/pose.ts';

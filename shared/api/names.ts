@@ -1,6 +1,7 @@
 import type { ReadonlyVec3 } from '../math/vectors.ts';
 import type { Data, Json } from '../world/json.ts';
 import type { World } from './definition.ts';
+import type { TypeMark } from './typed.ts';
 
 // A branded plain string could be compared with any literal, and so with a typo.
 declare const brand: unique symbol;
@@ -40,8 +41,10 @@ export type StateName<W extends World = World, Kind extends KindName<W> = KindNa
   ? UseStates<Part<W['definition']['kinds'][Kind], 'use'>> & string
   : never;
 
+type Marked<T> = T extends TypeMark<infer Exact> ? Exact : never;
+type Widen<T> = [Marked<T>] extends [never] ? WidenValue<T> : Marked<T>;
 // A first value of 0 means any number, an empty list any list, and null anything.
-type Widen<T> = T extends string
+type WidenValue<T> = T extends string
   ? string
   : T extends number
     ? number

@@ -30,8 +30,17 @@ export type TaskInput<Task> = Task extends (input: infer Input, context: never) 
     : Input
   : never;
 
-type TaskResult<Task> = Task extends (...args: never) => infer Result ? AsJson<Awaited<Result>> : never;
+type Returned<Task> = Task extends (...args: never) => infer Result ? Awaited<Result> : never;
+type TaskResult<Task> = AsJson<Returned<Task>>;
 type AsJson<Value> = unknown extends Value ? Untyped : Value extends void ? null : Value;
+
+/** Functions that take and give what these tasks do, such as a test's stand-ins for them. */
+export type TasksLike<T extends Tasks> = {
+  readonly [Name in keyof T]: (
+    input: TaskInput<T[Name]>,
+    context: TaskContext,
+  ) => Returned<T[Name]> | Promise<Returned<T[Name]>>;
+};
 
 /** A task that has ended. Checking `name` narrows it, and so does comparing `error` with null. */
 export type TaskDone<T extends Tasks> = {

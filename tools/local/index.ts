@@ -5,7 +5,7 @@ import type { Socket, SocketEvents } from '../../client-sdk/transport.ts';
 import type { World } from '../../shared/api/definition.ts';
 import type { Rules } from '../../shared/api/rules.ts';
 import type { ServerRoom } from '../../shared/api/server.ts';
-import type { Tasks } from '../../shared/api/tasks.ts';
+import type { Tasks, TasksLike } from '../../shared/api/tasks.ts';
 import { type Channel, checkChannel } from '../../shared/wire/channel.ts';
 import { closeText } from '../../shared/wire/closing.ts';
 import type { Data, Json } from '../../shared/world/json.ts';
@@ -20,9 +20,9 @@ const HOST_ACCOUNT = 'host';
 
 /** How to run a room here. */
 export interface HostOptions<W extends World, T extends Tasks = Tasks> {
-  readonly rules?: Rules<W, NoInfer<T>>;
+  readonly rules?: Rules<W, T>;
   /** They run here, so their code is in this page. */
-  readonly tasks?: T;
+  readonly tasks?: NoInfer<TasksLike<T>>;
   /** What tasks get as `env`. */
   readonly env?: unknown;
   /** What rules read as `room.name`. Default `room`. */

@@ -3,15 +3,15 @@ import type { WatchedRoom, WatchOptions } from '../../client-sdk/core/watched-ro
 import type { World } from '../../shared/api/definition.ts';
 import type { Rules } from '../../shared/api/rules.ts';
 import type { ServerRoom } from '../../shared/api/server.ts';
-import type { Tasks } from '../../shared/api/tasks.ts';
+import type { Tasks, TasksLike } from '../../shared/api/tasks.ts';
 import type { Data, Json } from '../../shared/world/json.ts';
 import type { LogEntry } from '../../worker/room/host.ts';
 
 /** How a simulation begins. */
 export interface SimulateOptions<W extends World, T extends Tasks = Tasks> {
-  readonly rules?: Rules<W, NoInfer<T>>;
+  readonly rules?: Rules<W, T>;
   /** Their time-outs and retries go by the virtual clock. */
-  readonly tasks?: T;
+  readonly tasks?: NoInfer<TasksLike<T>>;
   /** What tasks get as `env`. */
   readonly env?: unknown;
   /** What rules read as `room.name`. Default `room`. */

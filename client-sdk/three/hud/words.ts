@@ -83,7 +83,7 @@ export const hudWords = {
   lockedAmongMany: '[]] switches targets · [V] lets go of the lock',
 
   gripPassed: '{player} took {object}.',
-  gripUntracked: 'You let go of {object}, because your hand was lost from view.',
+  gripUntracked: 'You let go of {object}, because the game lost track of your hand.',
   gripIdle: 'You let go of {object}, because you were still for so long.',
   gripDisconnected: 'You let go of {object} while the connection was down.',
   gripEnded: 'You are no longer holding {object}.',
@@ -181,11 +181,8 @@ export function speaker({ words = {}, names = {} }: Wording): Say {
 }
 
 /** Plain words for a `JoinError` or a `closed` event. Any other error gives its own message. */
-export function explainError(
-  error: { readonly reason?: string; readonly message: string },
-  words: HudWords = {},
-): string {
-  const { reason = '', message } = error;
+export function explainError(error: unknown, words: HudWords = {}): string {
+  const { reason = '', message = String(error) }: { reason?: string; message?: string } = Object(error);
   return Object.hasOwn(CLOSINGS, reason)
     ? speaker({ words })(reason as CloseReason, { text: message }).trim()
     : message;

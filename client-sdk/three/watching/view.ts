@@ -8,6 +8,8 @@ import type { WatchedRoom } from '../../core/watched-room.ts';
 import type { Voice } from '../../voice/api.ts';
 import { type Avatar, Avatars } from '../avatars.ts';
 import { plainFigure } from '../figure.ts';
+import { NoticeBoard, type NoticeHud } from '../hud/notice-board.ts';
+import { speaker, type Wording } from '../hud/words.ts';
 import { ObjectMeshes } from '../objects.ts';
 import type { RoomView, ViewOptions } from '../view.ts';
 import { holdVoice, type VoiceOption } from '../view-voice.ts';
@@ -19,13 +21,19 @@ import { Sticks } from './sticks.ts';
 export type WatchedViewOptions<W extends World = World> = Pick<
   ViewOptions<W>,
   'renderer' | 'scene' | 'camera' | 'mesh' | 'avatar' | 'moveSpeed'
-> & { readonly voice?: VoiceOption<WatchedRoom<W>> };
+> & {
+  readonly voice?: VoiceOption<WatchedRoom<W>>;
+  /** Shows your caption and notices, and a lost or closed connection. */
+  readonly hud?: boolean | Pick<Wording<W>, 'words'>;
+};
 
 /** A watched room, shown in a three.js scene. */
 export interface WatchedView<W extends World = World>
   extends Pick<RoomView<W>, 'update' | 'rig' | 'bind' | 'meshOf' | 'voice' | 'dispose'> {
   /** The player whom the camera follows. Null frees it, as does steering it or that player's leaving. */
   following: PlayerId | null;
+  /** Null without the `hud` option. */
+  readonly hud: NoticeHud | null;
 }
 
 const point = new Vector3();
@@ -33,6 +41,7 @@ const turn = new Quaternion();
 
 export function showWatchedRoom(room: WatchedRoom, options: WatchedViewOptions): WatchedView {
   const { renderer, scene, camera, moveSpeed = 2.5, avatar = (_player, plain): Avatar => plain() } = options;
+  const say = speaker(typeof options.hud === 'object' ? options.hud : {});
   const root = new Group();
   const rig = new Group();
   const objects = new ObjectMeshes(room, root, options.mesh);
@@ -41,6 +50,7 @@ export function showWatchedRoom(room: WatchedRoom, options: WatchedViewOptions):
   const sticks = new Sticks(rig, camera);
   const follower = new Following(room, rig, camera);
   const voice = holdVoice(room, options.voice);
+  const hud = options.hud ? new NoticeBoard(room, { root, camera, canvas: renderer.domElement }, say) : null;
   const ears = newPose();
   const [spawn] = compiled(room.world).spawns;
   rig.rotation.order = 'YXZ';
@@ -86,6 +96,7 @@ export function showWatchedRoom(room: WatchedRoom, options: WatchedViewOptions):
 
   return {
     rig,
+    hud,
     get voice(): Voice | null {
       return voice.current();
     },
@@ -103,11 +114,12 @@ export function showWatchedRoom(room: WatchedRoom, options: WatchedViewOptions):
       moveCamera(MathUtils.clamp((timeMs - (lastMs ?? timeMs)) / 1000, 0, 0.1));
       lastMs = timeMs;
       listen();
+      hud?.draw(timeMs, renderer.xr.isPresenting);
     },
     bind: (id, mesh): void => objects.bind(id, mesh),
     meshOf: (id): Object3D | null => objects.get(id),
     dispose(): void {
-      for (const part of [flight, objects, avatars, voice]) part.dispose();
+      for (const part of [flight, objects, avatars, voice, hud]) part?.dispose();
       camera.removeFromParent();
       root.removeFromParent();
     },

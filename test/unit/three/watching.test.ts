@@ -1,5 +1,5 @@
 import { box, defineWorld } from 'handhold';
-import { showRoom } from 'handhold/three';
+import { explainError, hudWords, showRoom } from 'handhold/three';
 import { Group, PerspectiveCamera, Scene, Vector3 } from 'three';
 import { expect, it } from 'vitest';
 import { at, distance, enter, expectNear, FLOOR, FLOOR_KIND, start, yaw } from '../../scenarios/support.ts';
@@ -18,11 +18,12 @@ async function watch() {
   const xr = { isPresenting: false, getSession: () => ({ inputSources }) };
   const [camera, head] = [new PerspectiveCamera(), new Group()];
   const renderer = { domElement: canvas, xr } as never;
-  const view = showRoom(await sim.watch(), { renderer, scene: new Scene(), camera, avatar: () => ({ head }) });
+  const room = await sim.watch();
+  const view = showRoom(room, { renderer, scene: new Scene(), camera, avatar: () => ({ head }), hud: true });
   const draw = () => view.update(sim.nowMs);
   const run = (ms: number) => sim.run(ms, draw);
   return {
-    ...{ sim, actor, view, camera, head, xr, inputSources, draw, run },
+    ...{ sim, actor, room, view, camera, head, xr, inputSources, draw, run },
     eyes: () => camera.getWorldPosition(new Vector3()).toArray(),
     async key(code: string, ms: number) {
       page.dispatchEvent(Object.assign(new Event('keydown'), { code }));
@@ -82,4 +83,20 @@ it('in a headset flies by stick, turns in steps about the head, and follows by j
   expect(places.size).toBe(3);
   expect(distance(eyes(), actor.where('head'))).toBeLessThan(5);
   expect(view.rig.position.y).toBeCloseTo(0, 2);
+});
+
+it("shows a spectator the game's notices, and a lost connection for as long as it lasts", async () => {
+  const { sim, room, view, run } = await watch();
+  view.hud?.notify('Match point', 500);
+  expect(view.hud?.notices).toEqual(['Match point']);
+  sim.link(room).cut(2000);
+  await run(1000);
+  expect(view.hud?.notices).toEqual([hudWords.reconnecting]);
+  await run(8000);
+  expect(view.hud?.notices).toEqual([]);
+});
+
+it('explains whatever a catch clause gives it', () => {
+  const caught: unknown[] = [new Error('No WebGL'), 'No WebGL', null];
+  expect(caught.map((error) => explainError(error))).toEqual(['No WebGL', 'No WebGL', 'null']);
 });

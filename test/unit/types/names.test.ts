@@ -10,6 +10,7 @@ import {
   type ServerStep,
   type Step,
   sphere,
+  typed,
 } from 'handhold';
 import { joinRoom, type PoseInput, type Room } from 'handhold/client';
 import { simulate } from 'handhold/testing';
@@ -142,4 +143,29 @@ test('ids and kinds are inferred from the world, for clients, rules and the simu
   // @ts-expect-error no such object
   expect(sim.server.objects.get('bal')).toBeUndefined();
   sim.dispose();
+});
+
+test('typed gives a key of data its exact type, and leaves its value alone', () => {
+  type Team = 'red' | 'blue';
+  const match = defineWorld({
+    kinds: { flag: { shape: sphere(1), data: { team: typed<Team>('red') } } },
+    objects: { flag: { kind: 'flag', position: [0, 0, 0] } },
+    data: { lead: typed<{ team: Team } | null>(null), wins: typed<Team[]>([]), cast: 'red' as Team, any: null },
+    playerData: { kit: { team: typed<Team | null>(null), ready: typed<boolean>(false) } },
+  });
+  defineRules(match, {
+    onJoin(room, { player }) {
+      expectTypeOf(room.data.lead).toEqualTypeOf<{ team: Team } | null>();
+      expectTypeOf(room.data.wins).toEqualTypeOf<Team[]>();
+      expectTypeOf(room.data.cast).toEqualTypeOf<string>();
+      expectTypeOf(room.objects.get('flag')!.data.team).toEqualTypeOf<Team>();
+      expectTypeOf(player.data.kit.team).toEqualTypeOf<Team | null>();
+      expectTypeOf(player.data.kit.ready).toEqualTypeOf<boolean>();
+      room.setData(match.definition.data);
+      room.setData({ lead: { team: 'blue' }, any: 1 });
+      // @ts-expect-error There is no such team.
+      room.setData({ lead: { team: 'green' } });
+    },
+  });
+  expect(match.definition.data).toEqual({ lead: null, wins: [], cast: 'red', any: null });
 });

@@ -32,6 +32,9 @@ it('types tasks by name', async () => {
   const untyped: Rules<World> = { onTaskDone: (room, { result }) => room.setData({ result }) };
   const sims = await Promise.all([
     simulate(world, { rules: typed, tasks }),
+    simulate(world, { rules: typed, tasks: { reply: async ({ prompt }) => prompt.length, ping() {} } }),
+    // @ts-expect-error The rules expect a number.
+    simulate(world, { rules: typed, tasks: { ...tasks, reply: async ({ prompt }) => prompt } }),
     simulate(world, { rules: untyped, tasks }),
     simulate(world, { rules: combineRules(typed, untyped), tasks }),
     simulate(world, {
