@@ -25,7 +25,8 @@ export class BitWriter {
 
   /** Four bits at a time, each group followed by whether another comes. */
   writeUint(value: number): void {
-    let rest = value;
+    // A negative number would set the bit that says that more follows, and the reader would lose its place for good.
+    let rest = Math.max(0, value);
     for (; rest >= 16; rest = Math.floor(rest / 16)) this.write(16 | (rest % 16), 5);
     this.write(rest, 5);
   }

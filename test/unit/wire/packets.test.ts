@@ -162,3 +162,10 @@ test('a pose that is sent whole is exact to 0.1 mm and 0.25 degrees', async () =
   });
   await fc.assert(property, { ...seeded, numRuns: 500 });
 });
+
+test.each([-105, -1, Number.NaN])('%d is written as 0, and what follows it is still read', (value) => {
+  const writer = new BitWriter();
+  for (const each of [value, 77]) writer.writeUint(each);
+  const reader = new BitReader(writer.toBytes());
+  expect([reader.readUint(), reader.readUint()]).toEqual([0, 77]);
+});
