@@ -47,7 +47,14 @@ export class FanOut {
 
   /** When `catchUp` must next be called. */
   get dueMs(): number {
-    return this.#held?.dueMs ?? Infinity;
+    let dueMs = this.#held?.dueMs ?? Infinity;
+    const stillMs = (this.#mirror?.heardMs ?? Infinity) + STILL_MS;
+    // A thin stream is owed its last poses, and no frame or acknowledgement may come to prompt them.
+    for (const { thin, backlog } of this.#spectators.values()) {
+      if (thin && !backlog.isBlocked)
+        dueMs = Math.min(dueMs, Math.max(stillMs, Math.ceil(backlog.budget?.freeMs ?? 0)));
+    }
+    return dueMs;
   }
 
   /** Frames have been lost, so everyone needs a snapshot. */
@@ -85,7 +92,7 @@ export class FanOut {
 
   /** Sends the snapshots that are due, and the last poses that thin streams were spared. */
   catchUp(nowMs: number): void {
-    if (nowMs >= this.dueMs) this.flush(nowMs);
+    if (nowMs >= (this.#held?.dueMs ?? Infinity)) this.flush(nowMs);
     const mirror = this.#mirror;
     if (!mirror) return;
     const stillMs = nowMs - mirror.heardMs;

@@ -262,4 +262,21 @@ describe.each([true, false])('a slow spectator, with relays %s,', (relays) => {
     expectInStep(sim, slow);
     expect(drops).toEqual([]);
   });
+
+  it('gets the last poses though its link was busy when the room fell still', async () => {
+    const sim = await open({ relays, frameHz: 30 });
+    const actors = [await enter(sim), await enter(sim), await enter(sim)];
+    const slow = await sim.watch({ downBytesPerSecond: 400 });
+    for (const count of [41, 46, 53]) {
+      await sim.run(1000, wave(actors));
+      // These are still queuing when the room goes to sleep.
+      for (let i = 0; i < count; i++) {
+        sim.server.broadcast('cue', { line: 'x'.repeat(40) });
+        await sim.run(34, wave(actors));
+      }
+      await actors[0].walk([0.5, 0, 0], 200);
+      await sim.run(14_000);
+      expectInStep(sim, slow);
+    }
+  });
 });
