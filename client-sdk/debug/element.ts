@@ -12,8 +12,9 @@ export function createElement(
   const element = document.createElement('section');
   element.className = 'handhold-overlay';
   element.ariaLabel = 'Handhold debug overlay';
-  const fitsHeight = `(100vh - 24px) * ${PANEL_WIDTH / panel.height}`;
-  element.style.cssText = `position: fixed; top: 12px; right: 12px; z-index: 10000; user-select: none;
+  const top = 'var(--handhold-overlay-top, 12px)';
+  const fitsHeight = `(100dvh - 12px - ${top}) * ${PANEL_WIDTH / panel.height}`;
+  element.style.cssText = `position: fixed; top: ${top}; right: 12px; z-index: 10000; user-select: none;
     width: min(${PANEL_WIDTH * 0.9}px, 100vw - 24px, ${fitsHeight})`;
   panel.canvas.style.cssText = 'display: block; position: static; width: 100%; height: auto';
   element.append(panel.canvas);

@@ -18,5 +18,11 @@ export function offerOverlay(room: Room<DemoWorld>, stage: Stage): () => void {
     if (code === 'KeyI' && !repeat && !ctrlKey && !metaKey && !(target instanceof HTMLInputElement)) void toggle();
   });
   if (new URLSearchParams(location.search).has('debug')) void toggle();
-  return () => overlay?.update();
+  return () => {
+    if (!overlay) return;
+    overlay.update();
+    // The prompt and the notices keep to the left of it.
+    const width = document.querySelector<HTMLElement>('.handhold-overlay')?.offsetWidth ?? 0;
+    document.body.style.setProperty('--overlay-width', `${width}px`);
+  };
 }

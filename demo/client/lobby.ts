@@ -10,7 +10,7 @@ interface Listing {
 }
 
 const query = new URLSearchParams(location.search);
-export const wanted: string = query.get('room') || 'lobby';
+export const wanted: string = query.get('room')?.trim() || 'lobby';
 
 /** With `?offline`, the room runs in this page. */
 export const offline: boolean = query.has('offline');
@@ -22,10 +22,16 @@ export function roomUrl(name: string): string {
   return `/rooms/${encodeURIComponent(name)}`;
 }
 
+/** What is wrong with a room's name, or nothing. An address takes `.` and `..` for folders. */
+export function roomProblem(name: string): string {
+  if (!name.trim()) return 'Give the room a name.';
+  return /^\.\.?$/.test(name.trim()) ? 'A room can’t be called “.” or “..”. Choose another name.' : '';
+}
+
 /** From `?name=`, or else made up once for this tab. */
 export function playerName(): string {
   const made = `${NAMES[Math.floor(Math.random() * NAMES.length)]} ${10 + Math.floor(Math.random() * 90)}`;
-  const name = query.get('name') || sessionStorage.getItem('name') || made;
+  const name = query.get('name')?.trim() || sessionStorage.getItem('name') || made;
   sessionStorage.setItem('name', name);
   return name;
 }
@@ -53,16 +59,16 @@ async function listRooms(): Promise<Node[]> {
     const button = Object.assign(document.createElement('button'), { type: 'button', textContent: name });
     button.append(Object.assign(document.createElement('span'), { textContent: count }));
     button.addEventListener('click', () => {
-      element<HTMLInputElement>('room-field').value = name;
+      Object.assign(element<HTMLInputElement>('room-field'), { value: name }).setCustomValidity('');
       button.form?.requestSubmit();
     });
     return button;
   });
 }
 
-/** The form reloads the page with the chosen name and room in its address. */
-export function offerRooms(room: string, name: string): void {
-  element('room-button').textContent = offline ? 'offline' : room;
+/** Shows who and where the player is, in the header and in the form. */
+export function showSeat(room: string, name: string): void {
+  element('seat').textContent = watching ? room : offline ? name : `${name} in ${room}`;
   const href = `/?${new URLSearchParams({ room })}${watching ? '' : '&watch'}`;
   Object.assign(
     element('watch-link'),
@@ -71,10 +77,25 @@ export function offerRooms(room: string, name: string): void {
   );
   element<HTMLInputElement>('room-field').value = room;
   element<HTMLInputElement>('name-field').value = name;
+}
+
+function check(id: string, problemWith: (text: string) => string): void {
+  const field = element<HTMLInputElement>(id);
+  const update = (): void => field.setCustomValidity(problemWith(field.value));
+  update();
+  field.oninput = update;
+}
+
+async function openForm(): Promise<void> {
+  check('name-field', (name) => (name.trim() ? '' : 'Give yourself a name.'));
+  check('room-field', roomProblem);
+  element<HTMLDialogElement>('picker').showModal();
+  const rows = await listRooms().catch(() => ['The list of rooms is not available.']);
+  element('rooms').replaceChildren(...(rows.length > 0 ? rows : ['None yet.']));
+}
+
+/** The form reloads the page with the chosen name and room in its address. */
+export function offerRooms(): void {
   element('picker-close').addEventListener('click', () => element<HTMLDialogElement>('picker').close());
-  element('room-button').addEventListener('click', async () => {
-    element<HTMLDialogElement>('picker').showModal();
-    const rows = await listRooms().catch(() => ['The list of rooms is not available.']);
-    element('rooms').replaceChildren(...rows);
-  });
+  for (const id of ['room-button', 'other-room']) element(id).addEventListener('click', openForm);
 }

@@ -1,28 +1,40 @@
 import { joinRoom, type Room } from 'handhold/client';
-import { microphoneButton, showRoom } from 'handhold/three';
+import { explainError, type Hud, microphoneButton, type RoomView, showRoom } from 'handhold/three';
 import { connectVoice } from 'handhold/voice';
-import { showMarkers } from '../stations/drones/markers.ts';
 import { holsterLoop } from '../stations/holster/look.ts';
 import { workKeypad } from '../stations/safe/keypad.ts';
 import { type DemoWorld, world } from '../world.ts';
 import { offerOverlay } from './debug.ts';
 import { dressing } from './dressing.ts';
 import { offerVR } from './enter-vr.ts';
-import { showHud } from './hud.ts';
-import { findSeat, offerRooms, offline, playerName, roomUrl, wanted, watching } from './lobby.ts';
+import { demoPrompt, showNews } from './hud.ts';
+import {
+  findSeat,
+  offerRooms,
+  offline,
+  playerName,
+  roomProblem,
+  roomUrl,
+  showSeat,
+  wanted,
+  watching,
+} from './lobby.ts';
 import { element, showFailure, showStatus } from './page.ts';
 import { playSounds } from './sounds.ts';
 import { type Stage, setStage } from './stage.ts';
 import { showTracers } from './tracers.ts';
 import { watch } from './watch.ts';
+import { demoWords } from './words.ts';
 
 function play(room: Room<DemoWorld>, stage: Stage): void {
   const { renderer, scene, camera } = stage;
   const myHolster = holsterLoop();
   const tracers = showTracers(room, scene);
-  const view = showRoom(room, {
+  const view: RoomView<DemoWorld> = showRoom(room, {
     ...stage,
     ...dressing(room),
+    hud: { words: demoWords(room), prompt: (usual) => demoPrompt(room, view.hud as Hud, usual) },
+    guns: ['rifle'],
     voice: () => connectVoice(room, { muted: true }),
     onButton(button, down, hand): boolean {
       if (down && keypad.press(button, hand)) return true;
@@ -35,9 +47,8 @@ function play(room: Room<DemoWorld>, stage: Stage): void {
   camera.rotation.x = -0.16;
   playSounds(room);
   const steps = [
-    showHud(room, view, camera),
+    showNews(room, view),
     tracers.update,
-    showMarkers(room, scene),
     keypad.update,
     microphoneButton(room, view, element('microphone')).update,
     offerOverlay(room, stage),
@@ -61,27 +72,29 @@ function play(room: Room<DemoWorld>, stage: Stage): void {
 
 async function enter(name: string): Promise<Room<DemoWorld>> {
   const seat = await findSeat();
-  offerRooms(seat, name);
+  showSeat(seat, name);
   if (offline) return (await import('./offline.ts')).hostOffline(name);
   return joinRoom(world, roomUrl(seat), {
     name,
+    remember: true,
     onWaiting: () => showStatus('connecting', 'Waiting for the room to be updated…'),
   });
 }
 
 async function start(): Promise<void> {
+  const name = playerName();
+  offerRooms();
+  showSeat(wanted, name);
+  const problem = offline ? '' : roomProblem(wanted);
+  if (problem) throw new Error(problem);
   const stage = setStage(element<HTMLCanvasElement>('picture'));
   addEventListener('pageshow', ({ persisted }) => persisted && location.reload());
-  if (watching) {
-    offerRooms(wanted, playerName());
-    await watch(stage);
-  } else {
-    const room = await enter(playerName());
-    addEventListener('pagehide', () => room.leave());
-    play(room, stage);
-  }
+  if (watching) await watch(stage);
+  else play(await enter(name), stage);
   await offerVR(stage.renderer);
 }
 
 element('retry').addEventListener('click', () => location.reload());
-start().catch((error: Error) => showFailure(error.message));
+// On a small screen the card of controls would cover the game.
+element<HTMLDetailsElement>('help').open = matchMedia('(width >= 1080px) and (height >= 600px)').matches;
+start().catch((error: Error) => showFailure(explainError(error)));

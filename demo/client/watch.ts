@@ -1,5 +1,5 @@
 import { watchRoom } from 'handhold/client';
-import { showRoom } from 'handhold/three';
+import { explainError, showRoom } from 'handhold/three';
 import { connectVoice } from 'handhold/voice';
 import { world } from '../world.ts';
 import { dressing } from './dressing.ts';
@@ -20,7 +20,7 @@ export async function watch(stage: Stage): Promise<void> {
   view.rig.translateZ(2.5).translateY(1.2);
   camera.rotation.x = -0.35;
   addEventListener('pagehide', () => room.leave());
-  room.on('closed', ({ reason, message }) => reason === 'Left' || showFailure(message));
+  room.on('closed', (closing) => closing.reason === 'Left' || showFailure(explainError(closing)));
 
   // After the last player, the camera is free again.
   function followNext(): void {

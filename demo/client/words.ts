@@ -1,66 +1,56 @@
-import type { RoomObject } from 'handhold';
-import type { Room, RoomEvents } from 'handhold/client';
+import type { KindName } from 'handhold';
+import type { Room } from 'handhold/client';
+import { type HudWords, hudWords } from 'handhold/three';
 import type { DemoWorld } from '../world.ts';
 
-export type Thing = RoomObject<DemoWorld>;
+type ByKind = { readonly [Kind in KindName<DemoWorld>]?: string };
 
-export function nameOf(object: Thing | undefined): string {
-  return object ? `the ${object.kind.replace(/[A-Z]/g, (letter) => ` ${letter.toLowerCase()}`)}` : 'that';
-}
+/** What else to do with each kind once it is in the hand. */
+const ADVICE: ByKind = {
+  die: '[R] adds your other hand, then the wheel of a mouse stretches it',
+  card: 'Only you can see a card of yours until [E] plays it',
+  crate: '[R] adds your other hand · hold [Click] to smash it',
+  spear: 'Hold [Click] to throw it at the target',
+  bow: '[Q] swaps hands, so that you can draw the string',
+  arrow: 'Point at the orange knot on the bow to nock it',
+  piston: 'Take it to the cylinder',
+  key: 'Take it to the strong door, on the right of the vault',
+  mallet: '[H] puts it in your holster, and takes it out again',
+};
 
-export function ownerOf(room: Room<DemoWorld>, object: Thing | undefined): string {
-  return room.players.get(object?.claimedBy ?? null)?.name || 'Someone else';
-}
+const DRAGGING: ByKind = {
+  string: 'Draw it back, turn to aim, and let go',
+  valve: 'Turn it clockwise',
+  drawer: 'Pull it out or push it in',
+};
 
-export function refusal(room: Room<DemoWorld>, { reason, request, target }: RoomEvents<DemoWorld>['rejected']): string {
-  const object = room.objects.get(target);
-  const teleport = request === 'teleport';
-  switch (reason) {
-    case 'Claimed':
-      return `${ownerOf(room, object)} has ${nameOf(object)}.`;
-    case 'NotReachable':
-      return teleport ? 'You can’t get there from here.' : `You can’t reach ${nameOf(object)} from here.`;
-    case 'Cooldown':
-      return 'Too quick. Try again.';
-    case 'InvalidTarget':
-      return 'There is nothing there.';
-    case 'InvalidPose':
-      return 'Your hand is behind a wall, or out of sight.';
-    case 'HandBusy':
-      return 'That hand is full.';
-    case 'Disconnected':
-      return 'You are offline.';
-    case 'ObjectInvalid':
-      return 'There is nothing to use here.';
-    case 'NotUsable':
-      return `You can’t use ${nameOf(object)} now.`;
-    case 'Occupied':
-      return object?.usedBy === room.me.id
-        ? `You are using ${nameOf(object)} already.`
-        : `${ownerOf(room, object)} is using ${nameOf(object)}.`;
-    case 'NoActionForState':
-      return object?.kind === 'door' ? 'The door is open. The lever shuts it.' : 'Someone got there first.';
-    case 'BadSide':
-      return `Go round to the other side of ${nameOf(object)}.`;
-    case 'OutOfRange':
-      return `Go closer to ${nameOf(object)}.`;
-    case 'BadAngle':
-      return `Turn to face ${nameOf(object)}.`;
-    case 'ConditionFailed':
-      return object?.kind === 'strongDoor' && object.state === 'locked'
-        ? 'You need the key in your hand.'
-        : `Something is between you and ${nameOf(object)}.`;
-    case 'HoldTooShort':
-      return 'Keep holding until the ring is full.';
-    case 'NotOwner':
-      return `You are no longer using ${nameOf(object)}.`;
-    case 'NoTarget':
-      return 'There is no drone in sight.';
-    default:
-      if (object?.kind === 'door' && request === 'use') return 'The door is bolted. Push the lever up.';
-      if (teleport) return 'You can’t stand there.';
-      return request === 'grab'
-        ? `You can’t take ${nameOf(object)} now.`
-        : `That does nothing to ${nameOf(object)} now.`;
+/** The phrases in which the demo knows better than the library. */
+export function demoWords(room: Room<DemoWorld>): HudWords<DemoWorld> {
+  const hasBow = (): boolean => room.objects.get('bow')?.heldBy === room.me.id;
+  function drawing(): string {
+    const nocked = [...room.objects.values()].some(({ attachedTo }) => attachedTo === 'string');
+    return `${nocked ? '[Drag] the orange knot back and let go' : 'Take an arrow to the string'} · [X] drops the bow`;
   }
+
+  return {
+    put({ object }): string | undefined {
+      const advice = object && ADVICE[object.kind];
+      return advice && `${advice} · [Click] puts it down`;
+    },
+    toss: ({ object }) => object && ADVICE[object.kind],
+    fire: `${hudWords.fire} · [R] adds your other hand`,
+    swing: '[E] serves to you · hold [Click] to return the ball · [X] drops {object}',
+    drag: ({ object }) => (object?.kind === 'string' && hasBow() ? drawing() : undefined),
+    dragging: ({ object }) => object && DRAGGING[object.kind],
+    otherHand: ({ object }) => (object?.kind === 'bow' ? drawing() : undefined),
+    ConditionFailed: ({ object }) =>
+      object?.kind === 'strongDoor' && object.state === 'locked'
+        ? 'This door needs the key from the glass case.'
+        : 'Something is between you and {object}.',
+    NoActionForState: ({ object }) => (object?.kind === 'door' ? 'The door is open. The lever shuts it.' : undefined),
+    Unavailable: ({ object, request }) =>
+      object?.kind === 'door' && request === 'use' ? 'The door is bolted. Push the lever up.' : undefined,
+    NoTarget: 'There is no drone in sight.',
+    useEnded: ({ object }) => (object?.kind === 'safe' ? 'You left the safe, so its keypad closed.' : undefined),
+  };
 }

@@ -63,7 +63,7 @@ describeInChromium('the demo, served by workerd', () => {
     await bob.squeeze(1);
     await bob.until(() => refusals.length > 0);
     expect(await bob.page.evaluate(() => refusals)).toEqual(['Claimed']);
-    expect(await bob.page.textContent('#notice')).toBe('Ann has the ball.');
+    await bob.until(() => view.hud.notices.includes('Ann has the ball.'));
     await bob.squeeze(0);
     await bob.reach([-0.6, 1.3, -0.7]);
 
@@ -177,7 +177,7 @@ describeInChromium('the demo, served by workerd', () => {
     const ann = await open('mice', name);
     const bob = await open('mice', 'Bob');
     await ann.hover(await ballIn(ann));
-    await ann.until(() => document.getElementById('prompt').textContent === 'Click takes the ball');
+    await ann.until(() => document.querySelector('.handhold-prompt').textContent === 'Click takes the ball');
     await ann.page.mouse.down();
     await ann.page.mouse.up();
     await holds(bob, ann.id);
@@ -189,9 +189,12 @@ describeInChromium('the demo, served by workerd', () => {
     await holds(ann, bob.id);
     await bob.until(() => document.getElementById('status').textContent.startsWith('2 players'));
 
-    await ann.page.goto('about:blank');
-    await bob.until((text) => document.getElementById('notice').textContent === text, `${name} has left.`);
-    expect(await bob.page.locator('#notice img').count()).toBe(0);
+    await ann.page.evaluate(() => room.leave());
+    await bob.until(
+      (text) => document.querySelector('.handhold-notices').textContent.includes(text),
+      `${name} has left.`,
+    );
+    expect(await bob.page.locator('.handhold-hud img').count()).toBe(0);
   });
 
   test('offline, the page grabs, throws and opens the door with no WebSocket', async () => {

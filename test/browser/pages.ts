@@ -9,11 +9,14 @@ const IWER = join(dirname(createRequire(import.meta.url).resolve('iwer')), '../b
 declare const room, view, stage, device, frameCount;
 
 /** Opens the demo, and waits until it draws. Every address that it asks for and every error is kept. */
-export async function openDemo(url, { headset = false, width = 480, height = 270, args = [], prepare = '' } = {}) {
+export async function openDemo(
+  url,
+  { headset = false, touch = false, width = 480, height = 270, args = [], prepare = '' } = {},
+) {
   // One browser each: pages that share a software renderer stall one another for longer than a grip lasts.
   const browser = await launchChromium(args);
   onTestFinished(() => browser.close());
-  const page = await browser.newPage({ viewport: { width, height } });
+  const page = await browser.newPage({ viewport: { width, height }, hasTouch: touch, isMobile: touch });
   const requests: string[] = [];
   const errors: string[] = [];
   page.on('request', (request) => requests.push(request.url()));

@@ -24,8 +24,9 @@ const STYLES = `
 .handhold-knob { width: 48px; height: 48px; border-radius: 50%; background: #ffffffb0 }
 .handhold-buttons { position: absolute; right: 12px; bottom: 18px; display: flex; flex-flow: row-reverse wrap-reverse;
   gap: 6px; width: 134px }
-.handhold-buttons button { width: 64px; height: 44px; padding: 0; border: 0; border-radius: 12px; background: #1b2130c0;
-  color: inherit; font: 600 13px / 1.1 system-ui, sans-serif; pointer-events: auto; touch-action: none }`;
+.handhold-buttons > :not([hidden]) { display: grid; place-items: center; text-align: center; width: 64px; height: 44px;
+  border-radius: 12px; background: #1b2130c0;
+  font: 600 13px / 1.1 system-ui, sans-serif; pointer-events: auto; touch-action: none }`;
 
 /** A stick to walk with, and buttons that stand in for keys, over the canvas. */
 export class TouchPad {
@@ -41,7 +42,10 @@ export class TouchPad {
     this.#addStick();
     const buttons = this.#layer.add('div', 'handhold-buttons');
     for (const code of Object.keys(KEYS) as PadKey[]) {
-      const button = Object.assign(this.#layer.add('button', '', buttons), { textContent: say(`touch ${KEYS[code]}`) });
+      const button = Object.assign(this.#layer.add('div', '', buttons), {
+        role: 'button',
+        textContent: say(`touch ${KEYS[code]}`),
+      });
       this.#buttons.set(code, button);
       follow(button, (event) => {
         if (this.#down.has(code) === (event !== null)) return;

@@ -1,10 +1,15 @@
+import { vec3 } from 'gl-matrix';
 import type { RoomObject } from '../../../shared/api/views.ts';
+import { newVec3, type Vec3 } from '../../../shared/math/vectors.ts';
 import type { Hand, Room } from '../../core/api.ts';
 import type { Desktop } from '../desktop/controls.ts';
 import { kindOf } from '../desktop/landing.ts';
 import { previewUse } from '../use-preview.ts';
 import { sayRefusal } from './refusals.ts';
 import type { Say } from './words.ts';
+
+const AHEAD = [0, 0, -1] as const;
+const forward = newVec3();
 
 /** Finds the one line that says what the player can do now. */
 export class Prompts {
@@ -43,7 +48,17 @@ export class Prompts {
       if (!focus?.grabbable || focus.claimedBy === room.me.id) continue;
       if (focus.offeredTo || kindOf(room, focus).handle) return this.#take(focus, true);
     }
-    return this.#nearby() || (hasButtons ? this.#lock() : '');
+    return this.#lookedAt() || this.#nearby() || (hasButtons ? this.#lock() : '');
+  }
+
+  /** A locked door in front of the eyes is explained, though something usable beside it has `room.prompt`. */
+  #lookedAt(): string {
+    const room = this.#room;
+    if (!room.prompt || room.using.object) return '';
+    const { position, rotation } = room.me.head;
+    const object = room.castRay(position, vec3.transformQuat(forward, AHEAD, rotation) as Vec3)?.object;
+    const isLocked = object?.usable && previewUse(room, object.id).refusal === 'ConditionFailed';
+    return isLocked ? this.#use(object.id, '[E]') : '';
   }
 
   #take(object: RoomObject, ownHands: boolean): string {

@@ -1,0 +1,89 @@
+import { afterAll, beforeAll, expect, test } from 'vitest';
+import { startWorkerd } from '../support/workerd.ts';
+import { describeInChromium } from './chromium.ts';
+import { openDemo } from './pages.ts';
+
+declare const room, view, stage;
+
+/** The pairs of these elements that overlap, and any that is not wholly on the page. */
+const clashes = (page, selectors) =>
+  page.evaluate((names) => {
+    const boxes = names.map((name) => [name, document.querySelector(name).getBoundingClientRect()]);
+    return boxes.flatMap(([name, a], i) => [
+      ...(a.width > 0 && a.left >= 0 && a.top >= 0 && a.right <= innerWidth && a.bottom <= innerHeight ? [] : [name]),
+      ...boxes
+        .slice(i + 1)
+        .filter(([, b]) => a.left < b.right && b.left < a.right && a.top < b.bottom && b.top < a.bottom)
+        .map(([other]) => `${name} ${other}`),
+    ]);
+  }, selectors);
+
+describeInChromium('the demo, as a newcomer meets it', () => {
+  let server: Awaited<ReturnType<typeof startWorkerd>>;
+  beforeAll(async () => {
+    server = await startWorkerd();
+  });
+  afterAll(() => server?.stop());
+
+  test('a phone takes a ball, looks round, walks and drops it, and nothing covers anything', async () => {
+    const [width, height] = [740, 360];
+    const url = `${server.url}/?room=phone&quality=low`;
+    const { page, until, frames, errors } = await openDemo(url, { touch: true, width, height });
+    const session = await page.context().newCDPSession(page);
+    const touch = (type, ...points) =>
+      session.send('Input.dispatchTouchEvent', { type, touchPoints: points.map(([x, y]) => ({ x, y })) });
+
+    const [x, y] = await page.evaluate(() => view.meshOf('ball').position.clone().project(stage.camera).toArray());
+    await page.touchscreen.tap(((x + 1) * width) / 2, ((1 - y) * height) / 2);
+    await until(() => room.hands.right.held === 'ball');
+    await touch('touchStart', [400, 150]);
+    await touch('touchMove', [500, 150]);
+    await touch('touchEnd');
+    await until(() => view.rig.rotation.y < -0.2);
+
+    const z = await page.evaluate(() => room.me.head.position[2]);
+    const stick = await page.locator('.handhold-stick').boundingBox();
+    await touch('touchStart', [stick.x + stick.width / 2, stick.y + stick.height - 10]);
+    await until((from) => room.me.head.position[2] > from + 0.4, z);
+    await touch('touchEnd');
+    expect(await page.evaluate(() => room.hands.right.held)).toBe('ball');
+
+    const parts = ['header', '#help', '.handhold-prompt', '.handhold-stick', '.handhold-buttons'];
+    expect(await clashes(page, parts)).toEqual([]);
+    await page.setViewportSize({ width: height, height: width });
+    await frames(3);
+    expect(await clashes(page, parts)).toEqual([]);
+    await page.getByRole('button', { name: 'Drop' }).tap();
+    await until(() => !room.hands.right.held);
+    await page.setViewportSize({ width, height });
+    await page.tap('#help summary');
+    expect([await page.isVisible('#help >> text=Double tap'), await clashes(page, ['#help'])]).toEqual([true, []]);
+    expect(errors).toEqual([]);
+  });
+
+  test('a reload and a new name keep the player, a bad room is explained, and the overlay fits', async () => {
+    const url = `${server.url}/?room=home&name=Ann&quality=low&debug`;
+    const { page, until, frames, id } = await openDemo(url, { width: 800, height: 500 });
+    await page.waitForSelector('.handhold-overlay');
+    await frames(3);
+    expect(await clashes(page, ['header', '#help', '.handhold-prompt', '.handhold-overlay'])).toEqual([]);
+    // A duplicate of this tab would get nothing to take the player's place with.
+    expect(await page.evaluate(() => Object.values(sessionStorage).includes(room.resumeToken))).toBe(false);
+
+    await page.click('text=Change name or room');
+    for (const name of ['  ', '..']) {
+      await page.fill('#room-field', name);
+      expect(await page.$eval('form', (form) => form.checkValidity())).toBe(false);
+    }
+    await page.fill('#room-field', ' home ');
+    await page.fill('#name-field', 'Anne');
+    await page.click('button:text-is("Join")');
+    await until(() => globalThis.room?.me.name === 'Anne');
+    expect(await page.evaluate(() => [room.me.id, room.players.size])).toEqual([id, 2]);
+
+    await page.goto(`${server.url}/?room=..`);
+    expect(await page.textContent('#failure:visible p')).toMatch(/^A room can’t be called/);
+    await page.goto(`${server.url}/?room=a%01&quality=low`);
+    expect(await page.textContent('#failure:visible p')).toBe('That name can’t be used. Choose another.');
+  });
+});
