@@ -11,7 +11,7 @@ const ADVICE: ByKind = {
   card: 'Only you can see a card of yours until [E] plays it',
   crate: '[R] adds your other hand · hold [Click] to smash it',
   spear: 'Hold [Click] to throw it at the target',
-  bow: '[Q] swaps hands, so that you can draw the string',
+  bow: '[Q] changes hands, so that you can draw the string',
   arrow: 'Point at the orange knot on the bow to nock it',
   piston: 'Take it to the cylinder',
   key: 'Take it to the strong door, on the right of the vault',
@@ -29,7 +29,7 @@ export function demoWords(room: Room<DemoWorld>): HudWords<DemoWorld> {
   const hasBow = (): boolean => room.objects.get('bow')?.heldBy === room.me.id;
   function drawing(): string {
     const nocked = [...room.objects.values()].some(({ attachedTo }) => attachedTo === 'string');
-    return `${nocked ? '[Drag] the orange knot back and let go' : 'Take an arrow to the string'} · [X] drops the bow`;
+    return `${nocked ? '[Drag] the orange knot back and let go' : 'Take an arrow to the string'} · [X] lets go of the bow`;
   }
 
   return {
@@ -39,7 +39,7 @@ export function demoWords(room: Room<DemoWorld>): HudWords<DemoWorld> {
     },
     toss: ({ object }) => object && ADVICE[object.kind],
     fire: `${hudWords.fire} · [R] adds your other hand`,
-    swing: '[E] serves to you · hold [Click] to return the ball · [X] drops {object}',
+    swing: '[E] serves to you · hold [Click] to return the ball · [X] lets go',
     drag: ({ object }) => (object?.kind === 'string' && hasBow() ? drawing() : undefined),
     dragging: ({ object }) => object && DRAGGING[object.kind],
     otherHand: ({ object }) => (object?.kind === 'bow' ? drawing() : undefined),

@@ -1,4 +1,4 @@
-import { type Camera, MathUtils, Quaternion, Vector3 } from 'three';
+import { MathUtils, type PerspectiveCamera, Quaternion, Vector3 } from 'three';
 import type { RoomObject } from '../../../shared/api/views.ts';
 import type { Room } from '../../core/api.ts';
 import { Arm } from './arm.ts';
@@ -40,6 +40,8 @@ export class Hands {
   /** The second hand of a two-hand grip, in the frame of the first. */
   readonly #helper = { position: new Vector3(), rotation: new Quaternion() };
   #reach = 0.6;
+  /** On an upright screen the hands keep nearer the middle, to stay in view. */
+  #spread = 1;
   /** How far the object's middle is from the hand. Big things are carried lower, to keep the view clear. */
   #bulk = 0;
   #drag: HandleDrag | null = null;
@@ -189,7 +191,8 @@ export class Hands {
     this.#helper.position.add(offset.set(right, up, 0).applyQuaternion(turn)).clampLength(0.03, 0.9);
   }
 
-  update(camera: Camera, seconds: number): void {
+  update(camera: PerspectiveCamera, seconds: number): void {
+    this.#spread = Math.min(1, camera.aspect);
     const { active, other, held } = this;
     const share = 1 - Math.exp(-16 * seconds);
     this.toss.arc.count = 0;
@@ -287,7 +290,10 @@ export class Hands {
   }
 
   #inView(x: number, y: number, z: number): Vector3 {
-    return goal.set(x, y, z).applyQuaternion(this.#body.facing).add(this.#body.eyes);
+    return goal
+      .set(x * this.#spread, y, z)
+      .applyQuaternion(this.#body.facing)
+      .add(this.#body.eyes);
   }
 }
 

@@ -15,10 +15,7 @@ const world = defineWorld({
     rifle: { shape: box(0.1, 0.1, 0.3), body: { mass: 1 }, grab: {}, interact: true },
     cup: { shape: box(0.2, 0.2, 0.2), solid: false, sockets: { inside: { position: [0, 0.1, 0], accepts: ['ball'] } } },
     valve: { shape: plate, grab: {}, handle: { type: 'wheel', axis: [0, 0, 1] } },
-    strongDoor: {
-      shape: plate,
-      use: { state: 'shut', actions: { shut: { prompt: 'Open' } }, usableIf: [() => false] },
-    },
+    strongDoor: { shape: plate, use: { state: 'shut', actions: { shut: { prompt: 'Open' } }, usableIf: [() => false] } },
     scanner: { shape: plate, use: { state: 'idle', holdMs: 500, actions: { idle: { prompt: 'Scan' } } } },
     safe: {
       shape: plate,
