@@ -9,7 +9,7 @@ const HEIGHT = 720;
 
 /** A room, by default the demo's, played through pages that have a mouse and a keyboard but draw nothing. */
 export async function openDesks(latencyMs = 40, frameHz = 90, game = { world, rules }) {
-  const sim = await simulate(game.world, { rules: game.rules, seed: 1, frameHz });
+  const sim = await simulate(game.world, { rules: game.rules, tasks: game.tasks, seed: 1, frameHz });
   const views = [];
   const run = (ms, each?) =>
     sim.run(ms, (nowMs) => {

@@ -19,12 +19,16 @@ export function createStrikes(client: Client): ClientMechanic {
   /** Other players' strikes, until the frame that shows them. */
   let waiting: { readonly object: number; readonly timeMs: number; readonly event: RoomEvents['struck'] }[] = [];
   let hasReported = false;
+  /** Two updates at one reading of the clock show the same stretch of a path. */
+  const emitted = new WeakSet<object>();
 
   function emitBounces(): void {
     for (const [ball, { stretch }] of balls.drawn) {
-      for (const { ageMs, other, position, speed } of stretch?.path.bounces ?? []) {
-        if (stretch && ageMs >= stretch.fromMs && ageMs < stretch.toMs)
-          events.emit('bounced', { object: ball.id, other: other.id, position, speed });
+      for (const bounce of stretch?.path.bounces ?? []) {
+        const { ageMs, other, position, speed } = bounce;
+        if (!stretch || ageMs < stretch.fromMs || ageMs >= stretch.toMs || emitted.has(bounce)) continue;
+        emitted.add(bounce);
+        events.emit('bounced', { object: ball.id, other: other.id, position, speed });
       }
     }
   }

@@ -1,0 +1,110 @@
+import assert from 'node:assert/strict';
+import { test } from 'node:test';
+import type { RoomObject } from 'handhold';
+import type { Room } from 'handhold/client';
+import { simulate } from 'handhold/testing';
+import { Quaternion, Vector3 } from 'three';
+import { rules } from './rules.ts';
+import { type End, PLACES, world } from './world.ts';
+
+const LEAD_SECONDS = 0.06;
+
+/** A player who goes by what their own client draws, and sends every ball back along the same arc. */
+function bot(room: Room<typeof world>, end: End) {
+  const side = end === 'red' ? 1 : -1;
+  const head = { position: [0, 1.6, 2.1 * side], rotation: PLACES[end].stand.rotation };
+  const [contact, velocity, turn] = [new Vector3(), new Vector3(), new Quaternion()];
+  let contactMs = -Infinity;
+
+  function plan(ball: RoomObject, nowMs: number): void {
+    const coming = new Vector3(...ball.velocity.linear);
+    const meeting = new Vector3(...ball.position).addScaledVector(coming, LEAD_SECONDS);
+    if (meeting.z * side < 1.45 || (room.data.tossed ? coming.y > -1 : coming.z * side <= 0)) return;
+    coming.y -= 9.81 * LEAD_SECONDS;
+    const change = new Vector3(0, 2.2, -4.8 * side).sub(coming);
+    const normal = change.clone().normalize();
+    // The blade slides along with the ball's skin, so friction does not spoil the aim.
+    velocity.fromArray(ball.velocity.angular).cross(normal).multiplyScalar(-0.02);
+    velocity.add(coming).addScaledVector(change, 1 / (1 + 0.9));
+    turn.setFromUnitVectors(new Vector3(1, 0, 0), normal);
+    // The hand is on the handle, 13 cm from the middle of the blade.
+    contact.set(-0.026, 0, 0.13).applyQuaternion(turn).add(meeting);
+    contactMs = nowMs + LEAD_SECONDS * 1000;
+  }
+
+  function move(nowMs: number, swings: boolean): void {
+    const ball = room.objects.get('ball');
+    if (ball && swings && nowMs > contactMs + 400) plan(ball, nowMs);
+    const seconds = (nowMs - contactMs) / 1000;
+    const position =
+      seconds < 0.1 ? contact.clone().addScaledVector(velocity, seconds).toArray() : [0.7, 1.2, 2 * side];
+    room.setPose({ head, right: { position, rotation: turn.toArray() } });
+  }
+  return { room, head, move };
+}
+
+async function start() {
+  // These stand in for D1.
+  const matches: { winner: string; loser: string }[] = [];
+  const sim = await simulate(world, {
+    rules,
+    tasks: {
+      loadLeaders: () => [],
+      recordMatch: (match) => [{ name: match.winner, wins: matches.push(match) }],
+    },
+  });
+  const players = {
+    red: bot(await sim.join({ name: 'Ann', latencyMs: 20 }), 'red'),
+    blue: bot(await sim.join({ name: 'Bob', latencyMs: 60 }), 'blue'),
+  };
+  const spectator = await sim.watch();
+  const calls: string[] = [];
+  spectator.on('message', ({ payload }) => calls.push(payload.text));
+  await sim.run(300);
+  for (const end of ['red', 'blue'] as const) {
+    const { room, head } = players[end];
+    room.setPose({ head, right: room.objects.get(end) });
+    assert.equal((await sim.settle(room.hands.right.grab(end))).ok, true);
+  }
+
+  /** Has the server toss the ball, and plays until the point is called. Bob lets it go by after this many strokes. */
+  async function playPoint(strokes: number): Promise<void> {
+    function move(nowMs: number): void {
+      players.red.move(nowMs, true);
+      players.blue.move(nowMs, (sim.server.data.rally?.strokes ?? 0) < strokes);
+    }
+    await sim.run(200, move);
+    const called = new Promise((resolve) => spectator.on('message', resolve));
+    void players[sim.server.data.server].room.hands.right.interact();
+    await sim.settle(called, move);
+  }
+  return { sim, spectator, calls, matches, playPoint };
+}
+
+test('a rally ends in a point when the ball is not returned', async () => {
+  const { spectator, calls, playPoint } = await start();
+  const bats: string[] = [];
+  spectator.on('struck', ({ bat }) => bats.push(bat));
+
+  await playPoint(4);
+
+  assert.deepEqual(bats, ['red', 'blue', 'red', 'blue', 'red']);
+  assert.deepEqual(calls, ['Not returned. Point to Ann.']);
+  assert.deepEqual(spectator.data.score, { red: 1, blue: 0 });
+});
+
+test('the serve changes every two points, and eleven win the match and a place on the leaderboard', async () => {
+  const { sim, spectator, calls, matches, playPoint } = await start();
+  const servers: End[] = [];
+
+  for (let point = 0; point < 11; point++) {
+    servers.push(spectator.data.server);
+    await playPoint(1);
+  }
+  await sim.run(300);
+
+  assert.deepEqual(servers.slice(0, 5), ['red', 'red', 'blue', 'blue', 'red']);
+  assert.equal(calls.at(-1), 'Not returned. Match to Ann.');
+  assert.deepEqual(matches, [{ winner: 'Ann', loser: 'Bob' }]);
+  assert.deepEqual(spectator.data.leaders, [{ name: 'Ann', wins: 1 }]);
+});
