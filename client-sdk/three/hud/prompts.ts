@@ -35,7 +35,8 @@ export class Prompts {
     if (focus && (click === 'take' || click === 'drag')) return this.#take(focus, false);
     if (click) return this.#say(click, { object: object ?? focus, target });
     if (otherHand.held && !room.prompt) return this.#say('otherHand', { object: room.objects.get(otherHand.held) });
-    return this.#nearby() || this.#lock();
+    const isFar = target?.usable && previewUse(room, target.id).refusal === 'OutOfRange';
+    return this.#nearby() || this.#lock() || (isFar ? this.#use(target.id, '[Click]') : '');
   }
 
   /** Taking a thing in the hand needs no words, so only handles and offers get any. */

@@ -45,6 +45,13 @@ test('a click on the note from too far says so, and keeps the key in the hand', 
   expect([ann.view.hud.prompt, ann.room.hands.right.held]).toEqual(['Go closer to the note.', 'key']);
 });
 
+test('the note says to come closer from the far end of the cell too', async () => {
+  const { sit } = await openDesks(40, 30, { world, rules } as never);
+  const ann = await sit([-3, 3.6], { hud: true });
+  await ann.click('note');
+  expect(ann.view.hud.prompt).toBe('Go closer to the note.');
+});
+
 test.each([
   ['controllers', 'flickRight'],
   ['touch', 'grab'],
