@@ -61,14 +61,22 @@ describeInChromium('the demo, as a newcomer meets it', () => {
     expect(errors).toEqual([]);
   });
 
-  test('a reload and a new name keep the player, a bad room is explained, and the overlay fits', async () => {
+  test('a reload and a new name keep the player and the holster, a bad room is explained, and the overlay fits', async () => {
     const url = `${server.url}/?room=home&name=Ann&quality=low&debug`;
-    const { page, until, frames, id } = await openDemo(url, { width: 800, height: 500 });
+    const { page, until, frames, hover, id } = await openDemo(url, { width: 800, height: 500 });
     await page.waitForSelector('.handhold-overlay');
     await frames(3);
     expect(await clashes(page, ['header', '#help', '.handhold-prompt', '.handhold-overlay'])).toEqual([]);
     // A duplicate of this tab would get nothing to take the player's place with.
     expect(await page.evaluate(() => Object.values(sessionStorage).includes(room.resumeToken))).toBe(false);
+
+    await page.keyboard.press('KeyI');
+    await hover(await page.evaluate(() => [...room.objects.get('mallet').position]));
+    await until(() => view.desktop.focus === 'mallet');
+    await page.mouse.down();
+    await page.mouse.up();
+    await page.keyboard.press('KeyH');
+    await until(() => room.objects.get('mallet').attachedTo === room.me.id);
 
     await page.click('text=Change name or room');
     for (const name of ['  ', '..']) {
@@ -79,7 +87,11 @@ describeInChromium('the demo, as a newcomer meets it', () => {
     await page.fill('#name-field', 'Anne');
     await page.click('button:text-is("Join")');
     await until(() => globalThis.room?.me.name === 'Anne');
-    expect(await page.evaluate(() => [room.me.id, room.players.size])).toEqual([id, 2]);
+    expect(await page.evaluate(() => [room.me.id, room.objects.get('mallet').attachedTo, room.players.size])).toEqual([
+      id,
+      id,
+      2,
+    ]);
 
     await page.goto(`${server.url}/?room=..`);
     expect(await page.textContent('#failure:visible p')).toMatch(/^A room can’t be called/);

@@ -110,7 +110,11 @@ export class Desktop implements DesktopControls {
         return this.click === 'drag';
       },
       press: () => this.#press(),
-      release: () => this.#release(),
+      release: (): void => {
+        this.#release();
+        // What is carried follows the cursor, and a tap at the edge would leave it out of view.
+        if (this.click !== 'swing' && this.click !== 'fire') this.#cursor.screen.set(0, 0);
+      },
       abandon: () => this.#abandon(),
       look: (right, down): void => {
         // With no finger on anything, the middle of the view is what the player points at.

@@ -15,7 +15,10 @@ const world = defineWorld({
     rifle: { shape: box(0.1, 0.1, 0.3), body: { mass: 1 }, grab: {}, interact: true },
     cup: { shape: box(0.2, 0.2, 0.2), solid: false, sockets: { inside: { position: [0, 0.1, 0], accepts: ['ball'] } } },
     valve: { shape: plate, grab: {}, handle: { type: 'wheel', axis: [0, 0, 1] } },
-    strongDoor: { shape: plate, use: { state: 'shut', actions: { shut: { prompt: 'Open' } }, usableIf: [() => false] } },
+    strongDoor: {
+      shape: plate,
+      use: { state: 'shut', actions: { shut: { prompt: 'Open' } }, usableIf: [() => false] },
+    },
     scanner: { shape: plate, use: { state: 'idle', holdMs: 500, actions: { idle: { prompt: 'Scan' } } } },
     safe: {
       shape: plate,
@@ -113,7 +116,7 @@ test('a click fires a gun, and the game hears it as the trigger', async () => {
   ann.room.on('interacted', ({ object }) => shots.push(object));
   await ann.click([2.4, 1.5, -6]);
   expect([shots, heard.at(-1), server('rifle').heldBy]).toEqual([['rifle'], 'interact', ann.room.me.id]);
-  expect(hud.prompt).toBe('[Click] fires the rifle · [X] drops it');
+  expect(hud.prompt).toBe('[Click] fires the rifle · [X] lets go');
 });
 
 test('a drag on a handle with a full hand throws nothing, and says why', async () => {
@@ -123,7 +126,7 @@ test('a drag on a handle with a full hand throws nothing, and says why', async (
   await standAt(desks, ann, x, z + 1.2);
   await ann.click('valve', 600);
   expect([hud.prompt, server('ball').heldBy]).toEqual([
-    'Put the ball down to move the valve · [X] drops it',
+    'Put the ball down to move the valve · [X] lets go',
     ann.room.me.id,
   ]);
 });
@@ -137,7 +140,7 @@ test('G withdraws an offer, and X drops what the other hand has', async () => {
   await ann.key('KeyQ');
   ann.hover('ball');
   await run(100);
-  expect(hud.prompt).toBe('Your other hand has the ball · [Q] swaps hands · [X] drops it');
+  expect(hud.prompt).toBe('Your other hand has the ball · [Q] changes hands · [X] lets go');
   await ann.key('KeyX');
   expect([server('ball').heldBy, hud.notices]).toEqual([null, []]);
 });
@@ -179,6 +182,15 @@ test('a grip that ends for stillness, by the rules or in a restart is explained'
     'You are back.',
     'You let go of the ball while the connection was down.',
   ]);
+});
+
+test('a page that stalls is told why its grip ended', async () => {
+  const { sim, ann, hud, run } = await sitHolding('ball');
+  sim.setFrames(ann.room, false);
+  await sim.run(2000);
+  sim.setFrames(ann.room, true);
+  await run(100);
+  expect(hud.notices).toEqual(['You let go of the ball, because the game lost track of your hand.']);
 });
 
 test('a use that runs out is explained, and one that the player gives up is not', async () => {
