@@ -12,10 +12,19 @@ export type Leader = { name: string; wins: number };
 /** The table lies along Z, with the net at 0 and red's end towards +Z. */
 export const TABLE = { width: 1.525, length: 2.74, height: 0.76 };
 
+/** A paddle that stands on its handle and faces along the table is easy to click. */
+const UPRIGHT = [0.5, 0.5, -0.5, 0.5] as const;
+
 /** Where each end's player stands, and where their paddle waits. */
 export const PLACES = {
-  red: { stand: { position: [0, 0, 2.1], rotation: [0, 0, 0, 1] }, rack: { position: [0.5, 0.9, 1] } },
-  blue: { stand: { position: [0, 0, -2.1], rotation: [0, 1, 0, 0] }, rack: { position: [-0.5, 0.9, -1] } },
+  red: {
+    stand: { position: [0, 0, 2.1], rotation: [0, 0, 0, 1] },
+    rack: { position: [0.5, 0.95, 1], rotation: UPRIGHT },
+  },
+  blue: {
+    stand: { position: [0, 0, -2.1], rotation: [0, 1, 0, 0] },
+    rack: { position: [-0.5, 0.95, -1], rotation: UPRIGHT },
+  },
 } as const;
 
 export const world = defineWorld({
