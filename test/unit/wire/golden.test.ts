@@ -18,8 +18,8 @@ test('a grab with its poses, and the frame that answers it, are these bytes', as
   expect((await sim.settle(ann.right.grab('orb'))).ok).toBe(true);
   expect({ version: PROTOCOL_VERSION, ...sent }).toMatchInlineSnapshot(`
     {
-      "down": "6f5019e0101248745997e4ffbf8ca9ff3f00a52700c008421a00",
-      "up": "0990801294878181fcefdbfc01daf471000040482016f4a6bd05f00f403f00c40c00002024",
+      "down": "6f501dc0212490e8b22ec9ff7f1953ff7f004a4f00004e20a401",
+      "up": "2140024a502a418107030309c0ffbecd1fa04d1f070000840462416fda5b00ff00f40340cc0000004202",
       "version": 2,
     }
   `);
