@@ -1,4 +1,5 @@
 import { readFileSync } from 'node:fs';
+import { availableParallelism } from 'node:os';
 import { fileURLToPath } from 'node:url';
 import { cloudflareTest } from '@cloudflare/vitest-plugin';
 import { defineConfig } from 'vitest/config';
@@ -12,6 +13,8 @@ const paths: Record<string, [string]> = JSON.parse(readFileSync(local('tsconfig.
 const resolve = {
   alias: Object.entries(paths).map(([name, [path]]) => ({ find: new RegExp(`^${name}$`), replacement: local(path) })),
 };
+// Vitest leaves one core idle, which on two cores doubles the time. These tests wait for no real clock.
+const maxWorkers = Math.min(8, availableParallelism());
 const timeouts = { testTimeout: 60_000, hookTimeout: 60_000 };
 
 export default defineConfig({
@@ -25,6 +28,7 @@ export default defineConfig({
           name: 'node',
           include: ['test/{unit,scenarios,sim,package}/**/*.test.ts'],
           sequence: { groupOrder: 1 },
+          maxWorkers,
           ...timeouts,
         },
       },
