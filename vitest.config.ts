@@ -13,7 +13,7 @@ const paths: Record<string, [string]> = JSON.parse(readFileSync(local('tsconfig.
 const resolve = {
   alias: Object.entries(paths).map(([name, [path]]) => ({ find: new RegExp(`^${name}$`), replacement: local(path) })),
 };
-// Vitest leaves one core idle, which on two cores doubles the time. These tests wait for no real clock.
+// Vitest leaves one core idle, which on two cores doubles the time.
 const maxWorkers = Math.min(8, availableParallelism());
 const timeouts = { testTimeout: 60_000, hookTimeout: 60_000 };
 
@@ -37,7 +37,13 @@ export default defineConfig({
         plugins: [
           cloudflareTest({ wrangler: { configPath: 'test/workerd/game/wrangler.toml' }, remoteBindings: false }),
         ],
-        test: { name: 'workerd', include: ['test/workerd/*.test.ts'], sequence: { groupOrder: 2 }, ...timeouts },
+        test: {
+          name: 'workerd',
+          include: ['test/workerd/*.test.ts'],
+          sequence: { groupOrder: 2 },
+          maxWorkers,
+          ...timeouts,
+        },
       },
       // These two run on the real clock, so each has the machine to itself.
       {
@@ -46,6 +52,8 @@ export default defineConfig({
           name: 'sockets',
           include: ['test/workerd/sockets/*.test.ts'],
           sequence: { groupOrder: 3 },
+          // They mostly wait.
+          maxWorkers: 2,
           ...timeouts,
         },
       },

@@ -1,7 +1,7 @@
 export type { Avatar } from './avatars.ts';
 export type { DesktopControls } from './desktop/controls.ts';
 export { shapeGeometry } from './geometry.ts';
-export type { Hud, HudOptions } from './hud/hud.ts';
+export type { Hud } from './hud/hud.ts';
 export { explainError, type HudWords, hudWords } from './hud/words.ts';
 export { microphoneButton } from './microphone-button.ts';
 export { type RoomView, showRoom, type ViewOptions } from './view.ts';

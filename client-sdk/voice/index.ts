@@ -1,2 +1,2 @@
-export type { Voice, VoiceOptions } from './api.ts';
+export type { Voice } from './api.ts';
 export { connectVoice } from './connect.ts';
