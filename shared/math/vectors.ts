@@ -12,6 +12,15 @@ export type Numbers = ArrayLike<number>;
 export const ORIGIN: ReadonlyVec3 = [0, 0, 0];
 export const UP: ReadonlyVec3 = [0, 1, 0];
 export const FORWARD: ReadonlyVec3 = [0, 0, -1];
+/** Both ways along each axis. */
+export const AXIS_DIRECTIONS: readonly ReadonlyVec3[] = [
+  [1, 0, 0],
+  [-1, 0, 0],
+  [0, 1, 0],
+  [0, -1, 0],
+  [0, 0, 1],
+  [0, 0, -1],
+];
 export const RADIANS_PER_DEGREE: number = Math.PI / 180;
 
 // Plain arrays hold doubles; gl-matrix's own constructors would round to 32 bits.

@@ -2,7 +2,7 @@ import { vec3 } from 'gl-matrix';
 import type { Collider } from '../../math/collider.ts';
 import { nearestOnCollider, rayToCollider } from '../../math/collider.ts';
 import type { ReadonlyVec3, Vec3 } from '../../math/vectors.ts';
-import { newVec3 } from '../../math/vectors.ts';
+import { AXIS_DIRECTIONS, newVec3 } from '../../math/vectors.ts';
 import type { Measure, Scene } from '../../scene/scene.ts';
 import { firstSolid, NOBODY, newBlock } from '../../scene/sight.ts';
 import type { SceneObject } from '../../scene/state.ts';
@@ -18,14 +18,6 @@ export const MARGIN = 0.02;
 const STEP = 0.05;
 const MAX_STEPS = 64;
 const DOWN: ReadonlyVec3 = [0, -1, 0];
-const NUDGES: readonly ReadonlyVec3[] = [
-  [1, 0, 0],
-  [-1, 0, 0],
-  [0, 1, 0],
-  [0, -1, 0],
-  [0, 0, 1],
-  [0, 0, -1],
-];
 
 const probe = newVec3();
 const nudged = newVec3();
@@ -57,7 +49,9 @@ export function isInside(zone: SceneObject, top: ReadonlyVec3, height: number, w
   const volume = zone.kind.volume as Collider;
   if (height === 0) return nearestOnCollider(volume, zone, top, was ? MARGIN : 0, unused) < Infinity;
   const meets = (from: ReadonlyVec3): boolean => rayToCollider(volume, zone, from, DOWN, height, unused) < Infinity;
-  return meets(top) || (was && NUDGES.some((way) => meets(vec3.scaleAndAdd(nudged, top, way, MARGIN) as Vec3)));
+  return (
+    meets(top) || (was && AXIS_DIRECTIONS.some((way) => meets(vec3.scaleAndAdd(nudged, top, way, MARGIN) as Vec3)))
+  );
 }
 
 /** The share of a straight path after which it first meets the zone. Null if it does not. */

@@ -1,7 +1,7 @@
 import { vec3 } from 'gl-matrix';
 import { rayToCollider } from '../../../shared/math/collider.ts';
 import { newPose, type Pose, pointToRoom, poseToLocal, poseToRoom } from '../../../shared/math/pose.ts';
-import { newVec3, type ReadonlyVec3, type Vec3 } from '../../../shared/math/vectors.ts';
+import { AXIS_DIRECTIONS, newVec3, type Vec3 } from '../../../shared/math/vectors.ts';
 import { halt } from '../../../shared/math/velocity.ts';
 import { isWalledOff } from '../../../shared/scene/sight.ts';
 import type { Room } from '../core.ts';
@@ -9,14 +9,6 @@ import type { LiveObject } from './live-object.ts';
 import { isFree } from './motion.ts';
 import { announcePose, moveObject } from './placing.ts';
 
-const DIRECTIONS: readonly ReadonlyVec3[] = [
-  [1, 0, 0],
-  [-1, 0, 0],
-  [0, 1, 0],
-  [0, -1, 0],
-  [0, 0, 1],
-  [0, 0, -1],
-];
 /** A box with no lid has five sides. */
 const MIN_SIDES = 5;
 /** What lies on top of something is within this of it, even if it has just been jolted. */
@@ -60,7 +52,7 @@ function contentsOf({ scene, simulation }: Room, object: LiveObject, at: Pose): 
   const placed = { ...at, scale: object.scale };
   const isEnclosed = (other: LiveObject): boolean => {
     const core = coreOf(other, other);
-    const distances = DIRECTIONS.map((local) => {
+    const distances = AXIS_DIRECTIONS.map((local) => {
       const direction = vec3.transformQuat(newVec3(), local, at.rotation) as Vec3;
       return rayToCollider(object.collider, placed, core, direction, 2 * radius, newVec3());
     });
