@@ -64,6 +64,8 @@ const TAKEN = 0xff5a4d;
 export function showRoom<W extends World>(room: Room<W>, options: ViewOptions<W>): RoomView<W>;
 /** Shows a watched room, through a camera that flies freely or follows a player, or in a headset. */
 export function showRoom<W extends World>(room: WatchedRoom<W>, options: WatchedViewOptions<W>): WatchedView<W>;
+// `ReturnType` and `Parameters` read the last overload, and programs use them to name a joined room's view.
+export function showRoom<W extends World>(room: Room<W>, options: ViewOptions<W>): RoomView<W>;
 export function showRoom(room: Room | WatchedRoom, options: ViewOptions | WatchedViewOptions): RoomView | WatchedView {
   return room.me === null
     ? showWatchedRoom(room, options as WatchedViewOptions)

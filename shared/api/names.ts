@@ -41,7 +41,8 @@ export type StateName<W extends World = World, Kind extends KindName<W> = KindNa
   ? UseStates<Part<W['definition']['kinds'][Kind], 'use'>> & string
   : never;
 
-type Marked<T> = T extends TypeMark<infer Exact> ? Exact : never;
+// `any`, as JSON.parse returns it, would pass for a mark of `unknown`.
+type Marked<T> = 0 extends 1 & T ? never : T extends TypeMark<infer Exact> ? Exact : never;
 type Widen<T> = [Marked<T>] extends [never] ? WidenValue<T> : Marked<T>;
 // A first value of 0 means any number, an empty list any list, and null anything.
 type WidenValue<T> = T extends string
