@@ -154,4 +154,5 @@ export const NO_SHAPE: Collider = {
   core: ORIGIN,
   coreRadius: 0,
   triangles: 0,
+  parts: [],
 };

@@ -118,7 +118,7 @@ export function createBody<Item extends Subject>(
     if (mode === 'held') piece.setActiveCollisionTypes(HELD_COLLISION_TYPES);
     return world.createCollider(piece, rigid);
   };
-  const colliders = describeColliders(rapier, item.collider.shape, item.scale).map(attach);
+  const colliders = describeColliders(rapier, item.collider, item.scale).map(attach);
 
   const recent = (): Velocity => ({ linear: newVec3(item.linear), angular: newVec3(item.angular) });
   const body: Body<Item> = {

@@ -1,7 +1,6 @@
 import type { ColliderDesc } from '@dimforge/rapier3d-simd-compat';
 import type { Collider } from '../../shared/math/collider.ts';
 import { newPose, type Pose, poseToRoom } from '../../shared/math/pose.ts';
-import { newQuat, newVec3 } from '../../shared/math/vectors.ts';
 import type { Shape } from '../../shared/world/shapes.ts';
 import { type Rapier, toRotation } from './rapier.ts';
 
@@ -15,21 +14,17 @@ export function piecesOf(collider: Collider, scale: number, at: Pose = newPose()
   });
 }
 
-/** A shape as Rapier colliders, one for each piece. Meshes are left out, since they are given in patches. */
-export function describeColliders(rapier: Rapier, shape: Shape, scale: number, at: Pose = newPose()): ColliderDesc[] {
-  if (shape.type === 'mesh') return [];
-  if (shape.type === 'compound') {
-    return shape.parts.flatMap((part) => {
-      const pose = newPose();
-      poseToRoom(pose, at, { position: newVec3(part.position), rotation: newQuat(part.rotation) }, scale);
-      return describeColliders(rapier, part.shape, scale, pose);
-    });
-  }
-  return [
-    describePiece(rapier, shape, scale)
-      .setTranslation(...at.position)
-      .setRotation(toRotation(at.rotation)),
-  ];
+/** The pieces that have a Rapier collider each, in the order of those. Meshes are given in patches instead. */
+export function convexPiecesOf(collider: Collider, scale: number): ReturnType<typeof piecesOf> {
+  return piecesOf(collider, scale).filter((piece) => piece.collider.triangles === 0);
+}
+
+export function describeColliders(rapier: Rapier, whole: Collider, scale: number): ColliderDesc[] {
+  return convexPiecesOf(whole, scale).map(({ collider, position, rotation }) =>
+    describePiece(rapier, collider.shape as Exclude<Shape, { type: 'compound' }>, scale)
+      .setTranslation(...position)
+      .setRotation(toRotation(rotation)),
+  );
 }
 
 function describePiece(rapier: Rapier, shape: Exclude<Shape, { type: 'compound' }>, scale: number): ColliderDesc {

@@ -3,7 +3,7 @@ import { vec3 } from 'gl-matrix';
 import type { Collider } from '../../shared/math/collider.ts';
 import { newQuat, newVec3, ORIGIN } from '../../shared/math/vectors.ts';
 import { type Body, isDynamic } from './bodies.ts';
-import { piecesOf } from './colliders.ts';
+import { convexPiecesOf } from './colliders.ts';
 import { type Rapier, toRotation, toVector } from './rapier.ts';
 
 const EVERYTHING = 0xffff;
@@ -21,7 +21,7 @@ const CORE = { across: 0.67, along: 0.9 };
  */
 export function addStandIns(rapier: Rapier, body: Body): void {
   const { item, rigid } = body;
-  const pieces = piecesOf(item.collider, item.scale).filter(({ collider }) => collider.triangles === 0);
+  const pieces = convexPiecesOf(item.collider, item.scale);
   for (const [index, { collider, position, rotation }] of pieces.entries()) {
     const standIn = isDynamic(body) ? describeStandIn(rapier, collider, item.scale) : null;
     const original = rigid.collider(index);

@@ -169,3 +169,15 @@ test('thin, round and many-sided things that are dropped askew come to lie on a 
   for (const thing of things)
     expect(Math.abs(thing.position[1] - shapes[thing.kind][1]), thing.kind).toBeLessThan(0.001);
 });
+
+test.each(Object.keys(KINDS))('a %s lands on a mesh in a world that has a zone', async (kind) => {
+  const world = defineWorld({
+    kinds: { ...KINDS, floor: { shape: soup(grid([-9, -9, 9, 9], 2)) }, hole: { shape: box(1, 1, 1), zone: {} } },
+    objects: { floor: { kind: 'floor', position: [0, 0, 0] }, hole: { kind: 'hole', position: [5, 1, 5] } },
+  });
+  const sim = await start(world);
+  const thing = sim.server.spawn(kind, { position: [1, 1, 0] });
+  await sim.run(4000);
+  expect(thing.position[1]).toBeCloseTo(HEIGHTS[kind], 2);
+  expect(sim.logs.filter(({ level }) => level === 'error')).toEqual([]);
+});
