@@ -57,7 +57,7 @@ function placeAsServer(out: Placement, client: Client, object: ShownObject): boo
   if (mount && parent) poseToRoom(out, out, mount.offset, out.scale);
   else copyPose(out, mount?.offset ?? history?.newest() ?? rest);
   out.scale = rest.scale;
-  if (kind.joint) applyTravel(out, kind.joint, history?.newest()?.value ?? rest.travel, out.scale);
+  if (kind.guide) applyTravel(out, kind.guide, history?.newest()?.value ?? rest.travel, out.scale);
   return true;
 }
 

@@ -1,7 +1,7 @@
 import type { Refusal } from '../../shared/api/reasons.ts';
 import { actionOf, chooseAction } from '../../shared/mechanics/use/check.ts';
 import type { Room } from '../core/api.ts';
-import { checkOwnUse, ownHoldMs } from '../core/mechanics/use/checking.ts';
+import { checkOwnUse, ownHoldMs } from '../core/mechanics/use/user.ts';
 import { internalsOf } from '../internals.ts';
 
 /** What using an object would do now. A cursor can be on one that is not `room.prompt`. */

@@ -14,7 +14,7 @@ import { Call, type Line } from './call.ts';
 import { Ice } from './ice.ts';
 import { Microphone } from './microphone.ts';
 import { Mixer } from './mixer.ts';
-import { place } from './placing.ts';
+import { place } from './positions.ts';
 import { Stage } from './stage.ts';
 
 /** A hidden page draws no frames, so a spectator also looks at the stage this often. */

@@ -1,8 +1,8 @@
 import type { MechanicDefinition } from '../mechanic.ts';
-import { bodiesDefinition } from './bodies/definition.ts';
 import { decksDefinition } from './decks/definition.ts';
 import { grabDefinition } from './grab/definition.ts';
 import { handlesDefinition } from './handles/definition.ts';
+import { hitboxesDefinition } from './hitboxes/definition.ts';
 import { impactsDefinition } from './impacts/definition.ts';
 import { lockDefinition } from './lock/definition.ts';
 import { privateDefinition } from './private/definition.ts';
@@ -19,7 +19,7 @@ export const DEFINITIONS: readonly MechanicDefinition[] = [
   useDefinition,
   lockDefinition,
   zonesDefinition,
-  bodiesDefinition,
+  hitboxesDefinition,
   decksDefinition,
   privateDefinition,
   voiceDefinition,

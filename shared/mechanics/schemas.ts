@@ -1,8 +1,8 @@
 import type { MechanicSchema } from '../mechanic.ts';
-import { bodiesSchema } from './bodies/schema.ts';
 import { decksSchema } from './decks/schema.ts';
 import { grabSchema } from './grab/schema.ts';
 import { handlesSchema } from './handles/schema.ts';
+import { hitboxesSchema } from './hitboxes/schema.ts';
 import { impactsSchema } from './impacts/schema.ts';
 import { lockSchema } from './lock/schema.ts';
 import { privateSchema } from './private/schema.ts';
@@ -22,7 +22,7 @@ export const SCHEMAS: readonly MechanicSchema[] = [
   useSchema,
   lockSchema,
   zonesSchema,
-  bodiesSchema,
+  hitboxesSchema,
   decksSchema,
   privateSchema,
   questionsSchema,

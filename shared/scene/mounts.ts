@@ -2,7 +2,7 @@ import { quat, vec3 } from 'gl-matrix';
 import { headingToRotation } from '../math/heading.ts';
 import { copyPose, type MutablePose, newPose, type Pose, pointToRoom, poseToRoom } from '../math/pose.ts';
 import { clamp, rotationFromTurn } from '../math/vectors.ts';
-import type { Joint, Socket } from '../world/compiled.ts';
+import type { Guide, Socket } from '../world/compiled.ts';
 import type { Scene } from './scene.ts';
 import type { Mount, SceneObject, Wearer } from './state.ts';
 
@@ -28,29 +28,29 @@ export function bodyOf({ head, heading }: Wearer): Pose {
   return body;
 }
 
-/** Moves a resting pose along its joint. */
-export function applyTravel(pose: MutablePose, joint: Joint, travel: number, scale: number): void {
-  if (joint.turns) {
-    rotationFromTurn(shift.rotation, joint.axis, travel);
-    vec3.subtract(shift.position, joint.pivot, vec3.transformQuat(shift.position, joint.pivot, shift.rotation));
+/** Moves a resting pose along its guide. */
+export function applyTravel(pose: MutablePose, guide: Guide, travel: number, scale: number): void {
+  if (guide.turns) {
+    rotationFromTurn(shift.rotation, guide.axis, travel);
+    vec3.subtract(shift.position, guide.pivot, vec3.transformQuat(shift.position, guide.pivot, shift.rotation));
     poseToRoom(pose, pose, shift, scale);
     quat.normalize(pose.rotation, pose.rotation);
   } else {
-    pointToRoom(pose.position, pose, joint.axis, travel);
+    pointToRoom(pose.position, pose, guide.axis, travel);
   }
 }
 
-/** A joint with no range stops here, where its travel still fits the wire. */
+/** A guide with no range stops here, where its travel still fits the wire. */
 const MAX_TRAVEL = 100_000;
 
-export function limitTravel({ range }: Pick<Joint, 'range'>, travel: number): number {
+export function limitTravel({ range }: Pick<Guide, 'range'>, travel: number): number {
   return clamp(travel, range?.[0] ?? -MAX_TRAVEL, range?.[1] ?? MAX_TRAVEL);
 }
 
 /** Puts an object where its mount and travel say. */
 export function followMount(object: SceneObject, scene: Scene, mount: Mount, wearer: Wearer | undefined): void {
   mountPose(object, scene, mount, wearer);
-  if (object.kind.joint) applyTravel(object, object.kind.joint, object.travel, object.scale);
+  if (object.kind.guide) applyTravel(object, object.kind.guide, object.travel, object.scale);
   scene.moved(object);
 }
 

@@ -12,9 +12,9 @@ export interface Grip {
   /** Sequence number of the request that made it. */
   readonly number: number;
   readonly point: number | null;
-  /** The object in the hand's frame. On a joint, the position is the point that the hand drags. */
+  /** The object in the hand's frame. On a guide, the position is the point that the hand drags. */
   readonly offset: Pose;
-  /** On a joint: where along its way the hand would be at no travel. */
+  /** On a guide: where along its way the hand would be at no travel. */
   readonly phase: number;
 }
 
@@ -32,7 +32,7 @@ export interface Claim {
   readonly offer: number | null;
 }
 
-/** What an object follows. One with a joint always has a mount; with neither parent, its offset is in room space. */
+/** What an object follows. One with a guide always has a mount; with neither parent, its offset is in room space. */
 export interface Mount {
   readonly object: number | null;
   readonly player: number | null;
@@ -80,7 +80,7 @@ export interface SceneObject extends ObjectState, Placement {
   /** For its state. */
   collider: Collider;
   travel: number;
-  /** A held joint's travel before its limits, which keeps count of the hand's turns. */
+  /** A held guide's travel before its limits, which keeps count of the hand's turns. */
   pull: number;
 }
 
@@ -131,7 +131,7 @@ export function colliderIn(kind: Kind, state: string | null): Collider {
   return (state !== null && kind.colliders.get(state)) || kind.collider;
 }
 
-/** The mount of an object with a joint, when it has no parent. */
+/** The mount of an object with a guide, when it has no parent. */
 export function fixedAt(offset: Pose): Mount {
   return { object: null, player: null, socket: null, offset };
 }

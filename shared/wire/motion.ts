@@ -12,7 +12,7 @@ const GAP_MS = Math.round(TICK_MS);
 
 /**
  * One moving object's samples. After the first, each tick has a bit that says whether it brings one. An object with a
- * joint sends only its travel. A kind that is pulled after its holder also sends how far its body lags behind the hand.
+ * guide sends only its travel. A kind that is pulled after its holder also sends how far its body lags behind the hand.
  */
 export class MotionCoder {
   /** How many ticks late a client shows the samples. Sparse ones wait for the next, so that the object does not stall. */
@@ -25,7 +25,7 @@ export class MotionCoder {
 
   constructor(kind: Kind, state?: readonly number[]) {
     this.#kind = kind;
-    this.#track = new Track(kind.joint ? 1 : POSE_CHANNELS + (kind.pullForce > 0 ? 1 : 0));
+    this.#track = new Track(kind.guide ? 1 : POSE_CHANNELS + (kind.pullForce > 0 ? 1 : 0));
     if (!state) return;
     this.#track.restore(state.slice(1));
     this.#started = true;
@@ -39,7 +39,7 @@ export class MotionCoder {
 
   /** `value` is the travel or the lag. */
   write(writer: BitWriter, pose: Pose, value: number): void {
-    if (this.#kind.joint) {
+    if (this.#kind.guide) {
       this.#track.set(0, value * PER_UNIT_TRAVEL);
     } else {
       this.#track.setPose(pose);
@@ -63,7 +63,7 @@ export class MotionCoder {
   /** The last sample read. */
   get(out: Sample): Sample {
     const { values } = this.#track;
-    if (this.#kind.joint) {
+    if (this.#kind.guide) {
       out.value = (values[0] as number) / PER_UNIT_TRAVEL;
     } else {
       this.#track.getPose(out);

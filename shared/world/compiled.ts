@@ -31,7 +31,7 @@ export interface KindSettings {
 }
 
 /** Limits an object to sliding along one axis or turning about it. How far it has gone is its `travel`. */
-export interface Joint {
+export interface Guide {
   readonly turns: boolean;
   readonly axis: ReadonlyVec3;
   readonly pivot: ReadonlyVec3;
@@ -49,7 +49,9 @@ export interface Traits {
   readonly pullForce: number;
   /** Whether players can change its scale. */
   readonly resizable: boolean;
-  readonly joint: Joint | null;
+  readonly guide: Guide | null;
+  /** The kinds that it strikes, while it is held, in place of the physics engine. */
+  readonly strikes?: readonly Kind[];
   readonly states: readonly string[];
   /** The first one. */
   readonly state: string | null;

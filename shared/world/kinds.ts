@@ -68,7 +68,7 @@ export function compileKind(settings: KindSettings & { name: string }, index: nu
     falls: body !== null,
     pullForce: 0,
     resizable: false,
-    joint: null,
+    guide: null,
     ...given,
     solid: solid ?? given.solid ?? (!body && !given.portable),
     index,

@@ -56,7 +56,7 @@ export function compileStarts(objects: readonly Listed[], kinds: readonly Kind[]
     else if (object.parent === null) expected(`${path}.parent`, "the id of the socket's object", undefined);
 
     const pose = newPose({ ...object, position: newVec3(object.position ?? undefined) });
-    let mount: Mount | null = kind.joint && fixedAt(newPose(pose));
+    let mount: Mount | null = kind.guide && fixedAt(newPose(pose));
     if (object.parent !== null) {
       const parent = compile(indexOf(object.parent, `${path}.parent`), [...waiting, index]);
       mount =

@@ -1,6 +1,6 @@
 import { afterEach, describe, expect, it, vi } from 'vitest';
 import { box, compound, sphere, type WorldDefinition } from '../../shared/index.ts';
-import { Simulation } from '../../worker/room/objects/simulation.ts';
+import { Simulation } from '../../worker/room/simulation/simulation.ts';
 import { playScene } from './scenes/run.ts';
 
 afterEach(() => void vi.restoreAllMocks());

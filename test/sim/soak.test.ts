@@ -2,11 +2,11 @@ import { afterEach, describe, expect, it, vi } from 'vitest';
 import { Prediction } from '../../client-sdk/core/prediction.ts';
 import { OBJECT_FIELDS, PLAYER_FIELDS } from '../../shared/scene/field-table.ts';
 import { Mirror } from '../../worker/relay/mirror.ts';
-import { Ledger } from '../../worker/room/ledger.ts';
-import { Simulation } from '../../worker/room/objects/simulation.ts';
-import { Changes } from '../../worker/room/replication/changes.ts';
 import { RuleRunner } from '../../worker/room/rules/runner.ts';
 import { Saver } from '../../worker/room/saving/saver.ts';
+import { Simulation } from '../../worker/room/simulation/simulation.ts';
+import { Changes } from '../../worker/room/state/changes.ts';
+import { Ledger } from '../../worker/room/state/ledger.ts';
 import { soak } from './soak/run.ts';
 
 afterEach(() => void vi.restoreAllMocks());

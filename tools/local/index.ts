@@ -13,7 +13,7 @@ import { serveGuest } from '../../worker/local/guests.ts';
 import { Host, type RowStore } from '../../worker/local/host.ts';
 import { loadRapier } from '../../worker/local/rapier.ts';
 import { forgivingRows } from '../../worker/local/rows.ts';
-import type { LogEntry } from '../../worker/room/host.ts';
+import type { LogEntry } from '../../worker/room/host/contract.ts';
 
 /** The same each time, so that the hosting player is the same one in a room that is opened again. */
 const HOST_ACCOUNT = 'host';

@@ -5,7 +5,7 @@ import type { Rules } from '../../shared/api/rules.ts';
 import type { ServerRoom } from '../../shared/api/server.ts';
 import type { Tasks, TasksLike } from '../../shared/api/tasks.ts';
 import type { Data, Json } from '../../shared/world/json.ts';
-import type { LogEntry } from '../../worker/room/host.ts';
+import type { LogEntry } from '../../worker/room/host/contract.ts';
 
 /** How a simulation begins. */
 export interface SimulateOptions<W extends World, T extends Tasks = Tasks> {

@@ -1,6 +1,6 @@
 import type { Socket, SocketEvents } from '../../client-sdk/transport.ts';
 import type { Host } from '../../worker/local/host.ts';
-import type { Admission } from '../../worker/room/host.ts';
+import type { Admission } from '../../worker/room/host/contract.ts';
 import type { Link, LinkOptions } from './api.ts';
 import type { VirtualClock } from './clock.ts';
 

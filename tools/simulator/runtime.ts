@@ -1,4 +1,4 @@
-import type { HandlerClock } from '../../worker/room/tick-timer.ts';
+import type { HandlerClock } from '../../worker/room/host/tick-timer.ts';
 import type { VirtualClock } from './clock.ts';
 
 /** A realistic time of day, so that code which takes time for a small number shows up. */

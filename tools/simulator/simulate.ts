@@ -10,7 +10,7 @@ import type { ServerRoom } from '../../shared/api/server.ts';
 import type { Tasks } from '../../shared/api/tasks.ts';
 import { Host, type Surroundings } from '../../worker/local/host.ts';
 import { loadRapier } from '../../worker/local/rapier.ts';
-import type { Admission, LogEntry } from '../../worker/room/host.ts';
+import type { Admission, LogEntry } from '../../worker/room/host/contract.ts';
 import type { SimulateOptions, Simulation } from './api.ts';
 import { seededRandom, VirtualClock } from './clock.ts';
 import { SimulatedLink } from './link.ts';

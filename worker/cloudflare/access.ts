@@ -1,6 +1,6 @@
 import { WATCH_PARAMETER } from '../../shared/wire/upstream.ts';
 import type { Data } from '../../shared/world/json.ts';
-import type { Admission } from '../room/host.ts';
+import type { Admission } from '../room/host/contract.ts';
 import type { RoomBindings } from './bindings.ts';
 import { RouteError } from './route-error.ts';
 import { MIN_SECRET_LENGTH, readTicket, toAdmission } from './tickets.ts';

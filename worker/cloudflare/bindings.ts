@@ -1,5 +1,5 @@
 import type { Data } from '../../shared/world/json.ts';
-import type { Admission } from '../room/host.ts';
+import type { Admission } from '../room/host/contract.ts';
 import { RouteError } from './route-error.ts';
 
 /** What Handhold reads from a Worker's environment. */

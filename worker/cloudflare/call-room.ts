@@ -1,8 +1,8 @@
 import { text } from '../../shared/world/fields.ts';
 import { copyJson, type Json } from '../../shared/world/json.ts';
 import { type RoomBindings, roomStub } from './bindings.ts';
+import { optionsOfApp, type PlacementOptions, placementOf } from './location.ts';
 import { ROOM_NAME_RULE, roomName } from './names.ts';
-import { optionsOfApp, type PlacementOptions, placementOf } from './placing.ts';
 
 /**
  * Runs a handler in a room's `rules.calls`, and resolves with what it returns once what it changed is stored. The room

@@ -1,6 +1,6 @@
 import { sha256 } from 'hono/utils/crypto';
 import { convertIPv6ToBinary } from 'hono/utils/ipaddr';
-import type { Admission } from '../room/host.ts';
+import type { Admission } from '../room/host/contract.ts';
 import type { RoomBindings } from './bindings.ts';
 import { errorText, log } from './log.ts';
 import { RouteError } from './route-error.ts';

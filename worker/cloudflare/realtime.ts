@@ -1,8 +1,8 @@
 import { sign, verify } from 'hono/jwt';
 import { MAX_SIGNAL_BYTES } from '../../shared/mechanics/voice/schema.ts';
 import type { Json } from '../../shared/world/json.ts';
+import type { Services } from '../room/host/services.ts';
 import { NoSourceError, type Sfu, type Track } from '../room/mechanics/voice/service.ts';
-import type { Services } from '../room/services.ts';
 import type { RoomBindings } from './bindings.ts';
 import { log } from './log.ts';
 

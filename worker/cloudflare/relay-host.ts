@@ -1,8 +1,8 @@
 import type { World } from '../../shared/api/definition.ts';
 import { closeText, RETRY_CLOSE_CODE } from '../../shared/wire/closing.ts';
 import { RelayCore } from '../relay/relay.ts';
-import { type RelayHello, type RelayId, relayKey } from '../room/relays/protocol.ts';
-import { TickTimer } from '../room/tick-timer.ts';
+import { type RelayHello, type RelayId, relayKey } from '../room/host/relay-protocol.ts';
+import { TickTimer } from '../room/host/tick-timer.ts';
 import { admissionRequest, type Placement, type RoomBindings, roomStub } from './bindings.ts';
 import { errorText, log } from './log.ts';
 import { parseRelayName } from './relays.ts';

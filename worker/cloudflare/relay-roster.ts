@@ -1,6 +1,6 @@
-import type { RoomOutput } from '../room/host.ts';
+import type { RoomOutput } from '../room/host/contract.ts';
+import { relayKey } from '../room/host/relay-protocol.ts';
 import { outdated } from '../room/relays/feed.ts';
-import { relayKey } from '../room/relays/protocol.ts';
 import type { Placement, RoomBindings } from './bindings.ts';
 import { errorText, log } from './log.ts';
 import { relayStub } from './relays.ts';

@@ -1,4 +1,4 @@
-import { MAX_RELAYS, RELAY_SPECTATORS, type RelayId } from '../room/relays/protocol.ts';
+import { MAX_RELAYS, RELAY_SPECTATORS, type RelayId } from '../room/host/relay-protocol.ts';
 import { admissionRequest, type Placement, type RoomBindings, within } from './bindings.ts';
 import { RouteError } from './route-error.ts';
 

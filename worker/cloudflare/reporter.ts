@@ -1,4 +1,4 @@
-import type { RoomCore } from '../room/host.ts';
+import type { RoomCore } from '../room/host/contract.ts';
 import type { RoomBindings } from './bindings.ts';
 import { askDirectory } from './directory.ts';
 import { errorText, log } from './log.ts';

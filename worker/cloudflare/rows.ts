@@ -1,4 +1,4 @@
-import { DEPARTED, META, movedKey, PLAYER, parseRow } from '../room/saving/format.ts';
+import { DEPARTED, META, movedKey, PLAYER, parseRow } from '../room/host/storage-format.ts';
 import type { Row } from './bindings.ts';
 
 const TABLE = 'handhold';

@@ -1,5 +1,5 @@
 import { PING, PONG } from '../../shared/wire/closing.ts';
-import type { SocketId } from '../room/host.ts';
+import type { SocketId } from '../room/host/contract.ts';
 
 /** Null once the room is done with the socket, which the runtime may go on listing until the peer answers. */
 type Attachment = readonly [id: SocketId, state: string | null] | null;

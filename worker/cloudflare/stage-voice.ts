@@ -1,7 +1,7 @@
 import type { Context } from 'hono';
 import { bodyLimit } from 'hono/body-limit';
 import { MAX_SIGNAL_BYTES } from '../../shared/mechanics/voice/schema.ts';
-import type { Admission } from '../room/host.ts';
+import type { Admission } from '../room/host/contract.ts';
 import { isOneVoice } from '../room/mechanics/voice/service.ts';
 import type { RoomBindings } from './bindings.ts';
 import { log } from './log.ts';

@@ -2,7 +2,7 @@ import { sign, verify } from 'hono/jwt';
 import { flag } from '../../shared/world/fields.ts';
 import { copyData, type Data, describe, jsonBytes } from '../../shared/world/json.ts';
 import { MAX_NAME_LENGTH } from '../../shared/world/limits.ts';
-import type { Admission } from '../room/host.ts';
+import type { Admission } from '../room/host/contract.ts';
 import { firstInstance, ROOM_NAME_RULE, roomName } from './names.ts';
 
 /** Who may enter which room. It is signed, not encrypted: the player can read it. */

@@ -1,4 +1,4 @@
-import { type HandlerClock, TickTimer } from '../room/tick-timer.ts';
+import { type HandlerClock, TickTimer } from '../room/host/tick-timer.ts';
 
 /** The runtime throws for a date after 2189. */
 const LAST_ALARM_MS = Date.UTC(2189, 0);

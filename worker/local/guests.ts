@@ -1,6 +1,6 @@
 import { type Channel, CLOSE, DIAL, MORE, openChannel, READY } from '../../shared/wire/channel.ts';
 import { RETRY_CLOSE_CODE } from '../../shared/wire/closing.ts';
-import type { Admission } from '../room/host.ts';
+import type { Admission } from '../room/host/contract.ts';
 import type { Host } from './host.ts';
 
 /** A data channel limits a message's size, and a snapshot can be far larger. This much suits every browser. */

@@ -5,12 +5,12 @@ import type { Tasks } from '../../shared/api/tasks.ts';
 import { closeText, FINAL_CLOSE_CODE, PING, PONG } from '../../shared/wire/closing.ts';
 import { copyJson, type Json } from '../../shared/world/json.ts';
 import type { Rapier } from '../physics/rapier.ts';
-import type { Admission, LogEntry, RoomCore } from '../room/host.ts';
-import type { RelayId } from '../room/relays/protocol.ts';
+import type { Admission, LogEntry, RoomCore } from '../room/host/contract.ts';
+import type { RelayId } from '../room/host/relay-protocol.ts';
+import { StorageError } from '../room/host/storage-format.ts';
+import { TaskRunner } from '../room/host/task-runner.ts';
+import { type HandlerClock, TickTimer } from '../room/host/tick-timer.ts';
 import { createRoom } from '../room/room.ts';
-import { StorageError } from '../room/saving/format.ts';
-import { TaskRunner } from '../room/task-runner.ts';
-import { type HandlerClock, TickTimer } from '../room/tick-timer.ts';
 import { IndexedRows } from './rows.ts';
 
 /** The room's end of one socket. */

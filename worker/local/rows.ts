@@ -1,5 +1,5 @@
-import type { LogEntry } from '../room/host.ts';
-import { DEPARTED } from '../room/saving/format.ts';
+import type { LogEntry } from '../room/host/contract.ts';
+import { DEPARTED } from '../room/host/storage-format.ts';
 import type { ReadableRows, RowStore } from './host.ts';
 
 /** A page's storage can be full or turned off. Play goes on, and what is owed is tried again with each later write. */

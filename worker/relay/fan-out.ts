@@ -1,7 +1,7 @@
 import { BitWriter } from '../../shared/wire/bits.ts';
 import { type DownRecord, MAX_SKIPPED_TICKS } from '../../shared/wire/downstream.ts';
 import type { CompiledWorld } from '../../shared/world/compiled.ts';
-import type { RoomOutput } from '../room/host.ts';
+import type { RoomOutput } from '../room/host/contract.ts';
 import {
   endRecords,
   isBareTick,

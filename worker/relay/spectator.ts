@@ -1,5 +1,5 @@
-import type { SocketId } from '../room/host.ts';
-import { Backlog } from '../room/replication/backlog.ts';
+import type { SocketId } from '../room/host/contract.ts';
+import { Backlog } from '../room/state/backlog.ts';
 import type { Thinning } from './thinning.ts';
 
 /** What a spectator's socket keeps through the relay's eviction. */

@@ -1,5 +1,5 @@
 import { DEAD_CONNECTION_MS, KEEP_ALIVE_MS } from '../../shared/world/limits.ts';
-import { RELAY_SPECTATORS, type RelayHello, type RelayReport } from '../room/relays/protocol.ts';
+import { RELAY_SPECTATORS, type RelayHello, type RelayReport } from '../room/host/relay-protocol.ts';
 
 /** Under the ten seconds after which a room hibernates, so that the goodbye does not wake it again. */
 const IDLE_MS = 5000;

@@ -1,18 +1,18 @@
 import { BusyWatch } from './busy-watch.ts';
 import { restoreSocket } from './connections/attachments.ts';
 import { Room } from './core.ts';
-import type { RoomOptions } from './host.ts';
-import type { ServerMechanic } from './mechanic.ts';
+import type { RoomOptions } from './host/contract.ts';
+import { openRows } from './host/storage-format.ts';
+import { finishLoading, load } from './loading/loading.ts';
+import { reopen } from './loading/opening.ts';
 import type { Mechanics } from './mechanics/index.ts';
 import { createMechanics } from './mechanics/index.ts';
-import { reopen } from './opening.ts';
 import { Feed } from './relays/feed.ts';
-import { checkRules } from './rules/checking.ts';
-import { RuleViews } from './rules/views.ts';
-import { checkRows } from './saving/checking.ts';
-import { openRows } from './saving/format.ts';
-import { finishLoading, load } from './saving/loading.ts';
-import type { Views } from './state.ts';
+import { checkRules } from './rules/rule-schema.ts';
+import { checkRows } from './saving/row-schema.ts';
+import type { ServerMechanic } from './state/mechanic.ts';
+import type { Views } from './state/room-state.ts';
+import { RuleViews } from './views/views.ts';
 
 /** The core together with its mechanics. */
 export class AssembledRoom extends Room {

@@ -1,5 +1,5 @@
 import type { Room } from './core.ts';
-import { BUSY, type BusyRow } from './saving/format.ts';
+import { BUSY, type BusyRow } from './host/storage-format.ts';
 
 const WARN_AFTER_MS = 3_600_000;
 /** A room with nothing to do for longer than this has rested. */

@@ -1,22 +1,22 @@
 import { OBJECT_FIELDS, PLAYER_FIELDS } from '../../shared/scene/field-table.ts';
 import type { ObjectState, PlayerState } from '../../shared/scene/state.ts';
-import type { RoomOptions } from './host.ts';
-import { Ledger } from './ledger.ts';
-import type { ServerMechanic } from './mechanic.ts';
-import type { LiveObject } from './objects/live-object.ts';
-import { Provisional } from './objects/provisional.ts';
-import { Rewind } from './objects/rewind.ts';
-import { Simulation } from './objects/simulation.ts';
-import { Allowances } from './players/allowances.ts';
-import { Departed } from './players/departed.ts';
-import type { LivePlayer } from './players/live-player.ts';
+import type { RoomOptions } from './host/contract.ts';
+import type { Services } from './host/services.ts';
+import { Rewind } from './motion/history.ts';
+import { Provisional } from './motion/provisional.ts';
 import { DataTotals } from './rules/data-totals.ts';
 import { RuleRunner } from './rules/runner.ts';
 import { TaskQueue } from './rules/tasks.ts';
 import { Timers } from './rules/timers.ts';
+import { Allowances } from './saving/allowances.ts';
+import { Departed } from './saving/departed.ts';
 import { Saver } from './saving/saver.ts';
-import type { Services } from './services.ts';
-import { RoomState } from './state.ts';
+import { Simulation } from './simulation/simulation.ts';
+import { Ledger } from './state/ledger.ts';
+import type { LiveObject } from './state/live-object.ts';
+import type { LivePlayer } from './state/live-player.ts';
+import type { ServerMechanic } from './state/mechanic.ts';
+import { RoomState } from './state/room-state.ts';
 
 /** The core: a room's state, and the services that every mechanic builds on. It names no mechanic. */
 export abstract class Room extends RoomState {

@@ -3,9 +3,9 @@ import { objectId, playerId } from '../../shared/scene/scene.ts';
 import type { Packet } from '../../shared/wire/packets.ts';
 import type { Request } from '../../shared/wire/upstream.ts';
 import type { Room } from './core.ts';
-import type { RequestContext, RequestHandler } from './mechanic.ts';
-import type { LivePlayer } from './players/live-player.ts';
 import { takePacket } from './poses/packets.ts';
+import type { LivePlayer } from './state/live-player.ts';
+import type { RequestContext, RequestHandler } from './state/mechanic.ts';
 
 type Handler = RequestHandler<Request['type']>;
 

@@ -17,12 +17,12 @@ import type {
   SocketId,
   TaskOutcome,
   TaskRun,
-} from './host.ts';
-import { startOnce } from './opening.ts';
+} from './host/contract.ts';
+import type { RelayId } from './host/relay-protocol.ts';
+import { ADDRESSES } from './host/storage-format.ts';
+import { startOnce } from './loading/opening.ts';
 import { freeExpiredSeats, nextSeatExpiryMs, seatsHeld } from './players/presence.ts';
 import type { Feed } from './relays/feed.ts';
-import type { RelayId } from './relays/protocol.ts';
-import { ADDRESSES } from './saving/format.ts';
 import { needsTicks, tick } from './tick.ts';
 
 const SILENCE_CHECK_MS = 500;

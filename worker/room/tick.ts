@@ -6,7 +6,7 @@ import { enforceDeadlines, hasDeadline } from './poses/deadlines.ts';
 
 /** One tick, in order. */
 export function tick(room: AssembledRoom, timeMs: number): void {
-  const { bodies, decks, grips, handles, locks, steering, strikes, uses, voice, zones } = room.parts;
+  const { hitboxes, decks, grips, handles, locks, steering, strikes, uses, voice, zones } = room.parts;
   for (const player of room.players.values()) enforceDeadlines(room, player);
   uses.tick();
   room.rules.notify('onTick', { deltaMs: TICK_MS });
@@ -23,7 +23,7 @@ export function tick(room: AssembledRoom, timeMs: number): void {
   reportImpacts(room, touches);
   strikes.swingForNpcs();
   room.provisional.tick();
-  bodies.tick();
+  hitboxes.tick();
   room.rules.flush();
   locks.update(false);
   room.rules.flush();

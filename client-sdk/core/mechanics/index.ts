@@ -1,8 +1,8 @@
 import type { CompiledWorld } from '../../../shared/world/compiled.ts';
 import type { Client } from '../core.ts';
 import type { ClientMechanic } from '../mechanic.ts';
-import { createBodies } from './bodies/index.ts';
 import { createGrab } from './grab/index.ts';
+import { createHitboxes } from './hitboxes/index.ts';
 import { createImpacts } from './impacts/index.ts';
 import { createUnusedLock } from './lock/unused.ts';
 import { createPrivate } from './private/index.ts';
@@ -41,7 +41,7 @@ const MECHANICS: readonly (CreateMechanic | OnDemand)[] = [
     unused: createUnusedLock,
   },
   createZones,
-  createBodies,
+  createHitboxes,
   {
     isUsed: ({ kinds }) => kinds.some(({ carries }) => carries),
     load: async () => (await import('./decks/index.ts')).createDecks,

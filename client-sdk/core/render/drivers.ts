@@ -26,7 +26,7 @@ export function coreDrivers(client: ClientState): PoseDriver[] {
   const forecast: PoseDriver<Forecast> = {
     causeOf(object, attachment): Forecast | null {
       object.forecast?.advance(scene, client.nowMs);
-      const attached = isHeld(attachment) || (attachment.mount && !object.kind.joint);
+      const attached = isHeld(attachment) || (attachment.mount && !object.kind.guide);
       if (attached || object.forecast?.isCaughtUpBy(playout.timeMs)) object.forecast = null;
       return object.forecast;
     },
@@ -39,8 +39,8 @@ export function coreDrivers(client: ClientState): PoseDriver[] {
   const mounted: PoseDriver<Mount> = {
     causeOf: (_object, { mount }) => (hasParent(mount) ? mount : null),
     place(out, object, mount): void {
-      // A joint is applied to its mount last of all, once its travel is known.
-      if (object.kind.joint) return;
+      // A guide is applied to its mount last of all, once its travel is known.
+      if (object.kind.guide) return;
       const wearer = findPlayer(client, mount.player)?.view;
       if (wearer || scene.get(mount.object)) mountPose(out, scene, mount, wearer);
       // Its parent has gone, and news of where it went is still being held back.

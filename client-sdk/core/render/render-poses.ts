@@ -187,7 +187,7 @@ export class RenderPoses {
     quat.copy(object.rotation, is.rotation);
     object.scale = is.scale;
     object.travel = is.travel;
-    if (object.kind.joint && mount) followMount(object, scene, mount, undefined);
+    if (object.kind.guide && mount) followMount(object, scene, mount, undefined);
     else scene.moved(object);
     const streams = object.history?.goesPast(playout) || moving.has(object);
     if (!streams && !driven && !easing.active && attachments.length === 1) {
@@ -200,11 +200,11 @@ export class RenderPoses {
   #evaluate(out: Drawn, object: ShownObject, given: readonly unknown[]): void {
     const { kind, rest, history } = object;
     history?.read(sample, this.#client.playout);
-    const { position, rotation } = history && !kind.joint ? sample : rest;
+    const { position, rotation } = history && !kind.guide ? sample : rest;
     vec3.copy(out.position, position);
     quat.copy(out.rotation, rotation);
     out.scale = rest.scale;
-    out.travel = history && kind.joint ? sample.value : rest.travel;
+    out.travel = history && kind.guide ? sample.value : rest.travel;
     const drivers = this.#drivers;
     for (let i = 0; i < drivers.length; i++) if (given[i] !== null) drivers[i]?.place(out, object, given[i]);
   }

@@ -85,7 +85,7 @@ export function applyObject(client: Client, record: RecordOf<'object'>, whole: b
   const atOnce = whole || !known || own || object.forecast !== null;
   if (record.rest) {
     // While it followed something, its history stood still.
-    const followed = !object.kind.joint && (before.mount !== null || (isHeld(before) && object.kind.pullForce === 0));
+    const followed = !object.kind.guide && (before.mount !== null || (isHeld(before) && object.kind.pullForce === 0));
     applyRest(client, object, record.rest, followed, whole || !known || (followed && atOnce));
   }
   if (record.ride) {

@@ -45,7 +45,7 @@ export const handlesDefinition: MechanicDefinition = {
     if (!handle) return undefined;
     checkHandle(handle, kind, path);
     const { type, axis, pivot, range } = handle;
-    return { solid: type !== 'button', joint: { turns: isTurning(handle), axis, pivot, range } };
+    return { solid: type !== 'button', guide: { turns: isTurning(handle), axis, pivot, range } };
   },
   finish({ starts, definition }): void {
     const indexes = new Map(starts.map(({ id, index }) => [id, index]));

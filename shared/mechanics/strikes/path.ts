@@ -210,7 +210,7 @@ export class Path<Item extends SceneObject> {
     const pieces: Piece<Item>[] = [];
     for (const object of scene.shapes.near(position, reach)) {
       const root = scene.rootOf(object);
-      const isLoose = !root.kind.joint && (root.kind.body !== null || root.kind.portable);
+      const isLoose = !root.kind.guide && (root.kind.body !== null || root.kind.portable);
       // The engine has no body for what rides on a player or a loose object.
       if (root === ball || root.mount?.player || (isLoose && root !== object)) continue;
       if (isLoose && ((isHeld(root) && canHit(root.kind, ball.kind)) || !obstructs(object))) continue;

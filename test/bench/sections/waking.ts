@@ -1,6 +1,6 @@
 // Waking from SQLite in real workerd, with and without a long history of visitors.
 import { joinRoom } from '../../../client-sdk/index.ts';
-import { departedKey } from '../../../worker/room/saving/format.ts';
+import { departedKey } from '../../../worker/room/host/storage-format.ts';
 import { startWorkerd } from '../../support/workerd.ts';
 import { benchGame } from '../rooms/game.ts';
 import { PLAYERS } from '../rooms/layout.ts';

@@ -3,7 +3,7 @@ import { onTestFinished } from 'vitest';
 import { BitWriter } from '../../../shared/wire/bits.ts';
 import { greeting, HELLO_MARK, hello, PROTOCOL_VERSION } from '../../../shared/wire/upstream.ts';
 import { loadRapier } from '../../../worker/local/rapier.ts';
-import type { RoomCore, RoomOutput } from '../../../worker/room/host.ts';
+import type { RoomCore, RoomOutput } from '../../../worker/room/host/contract.ts';
 import { createRoom } from '../../../worker/room/room.ts';
 
 export function helloFor(world: World, name = '', token: string | null = null): Uint8Array {

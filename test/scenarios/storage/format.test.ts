@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { simulate } from 'handhold/testing';
 import { describe, expect, it } from 'vitest';
-import { openRows, type Rows, STORAGE_VERSION } from '../../../worker/room/saving/format.ts';
+import { openRows, type Rows, STORAGE_VERSION } from '../../../worker/room/host/storage-format.ts';
 import { vault } from '../../fixtures/vault.ts';
 import { expectNear, start } from '../support.ts';
 

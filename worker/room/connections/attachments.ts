@@ -4,11 +4,11 @@ import type { Quat } from '../../../shared/math/vectors.ts';
 import { PLAYER_FIELDS } from '../../../shared/scene/field-table.ts';
 import type { PlayerState } from '../../../shared/scene/state.ts';
 import type { Room } from '../core.ts';
-import type { Admission, SocketId } from '../host.ts';
-import type { LivePlayer, LiveSource } from '../players/live-player.ts';
-import type { SavedViewer } from '../replication/viewer.ts';
+import type { Admission, SocketId } from '../host/contract.ts';
+import { newConnection } from '../state/connection.ts';
+import type { LivePlayer, LiveSource } from '../state/live-player.ts';
+import type { SavedViewer } from '../state/viewer.ts';
 import { closeRetryable } from './closing.ts';
-import { newConnection } from './connection.ts';
 import { buildOf } from './greeting.ts';
 import { link, linkSpectator } from './linking.ts';
 

@@ -2,9 +2,9 @@ import type { CloseReason } from '../../../shared/api/reasons.ts';
 import { playerId } from '../../../shared/scene/scene.ts';
 import { closeText, FINAL_CLOSE_CODE, RETRY_CLOSE_CODE } from '../../../shared/wire/closing.ts';
 import type { Room } from '../core.ts';
-import type { Excess } from '../players/allowances.ts';
 import { dropPlayer, removePlayer } from '../players/presence.ts';
-import type { Connection } from './connection.ts';
+import type { Excess } from '../saving/allowances.ts';
+import type { Connection } from '../state/connection.ts';
 import { unlink } from './linking.ts';
 
 /** After these the client dials again and resumes. */

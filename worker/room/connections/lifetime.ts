@@ -1,10 +1,10 @@
 import { jsonBytes } from '../../../shared/world/json.ts';
 import { DEAD_CONNECTION_MS, KEEP_ALIVE_MS } from '../../../shared/world/limits.ts';
 import type { Room } from '../core.ts';
-import type { Admission, SocketId } from '../host.ts';
+import type { Admission, SocketId } from '../host/contract.ts';
 import { dropPlayer } from '../players/presence.ts';
+import { newConnection } from '../state/connection.ts';
 import { closeFinal, closeRetryable } from './closing.ts';
-import { newConnection } from './connection.ts';
 import { unlink } from './linking.ts';
 
 const MAX_UNGREETED = 64;

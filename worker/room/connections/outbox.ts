@@ -1,5 +1,5 @@
 import type { Room } from '../core.ts';
-import type { RoomOutput, SocketId } from '../host.ts';
+import type { RoomOutput, SocketId } from '../host/contract.ts';
 import { sendFrames } from '../replication/frames.ts';
 import { OUT_OF_DATE, writeAttachment } from './attachments.ts';
 

@@ -5,12 +5,12 @@ import type { Data } from '../../../shared/world/json.ts';
 import { BURST_SECONDS, MAX_MESSAGE_BYTES } from '../../../shared/world/limits.ts';
 import { readPayload } from '../../../shared/world/messages.ts';
 import type { Room } from '../core.ts';
-import type { LivePlayer } from '../players/live-player.ts';
 import { takePacket } from '../poses/packets.ts';
 import { handleRequest } from '../requests.ts';
+import type { Connection } from '../state/connection.ts';
+import type { LivePlayer } from '../state/live-player.ts';
 import { admit } from './admitting.ts';
 import { closeFinal } from './closing.ts';
-import type { Connection } from './connection.ts';
 import { takeEcho } from './round-trip.ts';
 
 /** A longer gap in the room's own time is a jump of its clock, and nothing has been held back for that long. */

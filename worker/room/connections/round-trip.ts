@@ -1,6 +1,6 @@
-import type { LivePlayer } from '../players/live-player.ts';
-import type { RoomState } from '../state.ts';
-import type { Connection } from './connection.ts';
+import type { Connection } from '../state/connection.ts';
+import type { LivePlayer } from '../state/live-player.ts';
+import type { RoomState } from '../state/room-state.ts';
 
 const PROBE_INTERVAL_MS = 2000;
 /** The median of three follows a slower route after two probes, and is not moved by one stall. */

@@ -1,9 +1,9 @@
 import type { Room } from '../core.ts';
-import type { ServerMechanic } from '../mechanic.ts';
-import { createBodies } from './bodies/index.ts';
-import { Decks } from './decks/index.ts';
+import { Decks } from '../motion/riding.ts';
+import type { ServerMechanic } from '../state/mechanic.ts';
 import { Grips } from './grab/grips.ts';
 import { Handles } from './handles/handles.ts';
+import { createHitboxes } from './hitboxes/index.ts';
 import { createImpacts } from './impacts/impacts.ts';
 import { Locks } from './lock/locks.ts';
 import { createNpcs } from './npcs/index.ts';
@@ -30,7 +30,7 @@ export function createMechanics(room: Room) {
     locks,
     zones: new Zones(room),
     strikes: new Strikes(room),
-    bodies: createBodies(room),
+    hitboxes: createHitboxes(room),
     decks: new Decks(room),
     private: createPrivate(room),
     questions: createQuestions(room),

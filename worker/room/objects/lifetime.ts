@@ -7,9 +7,9 @@ import { fixedAt } from '../../../shared/scene/state.ts';
 import type { Kind, Start } from '../../../shared/world/compiled.ts';
 import type { Data } from '../../../shared/world/json.ts';
 import type { Room } from '../core.ts';
-import type { LiveObject } from './live-object.ts';
+import { announcePose } from '../motion/move.ts';
+import type { LiveObject } from '../state/live-object.ts';
 import { detach, setMount } from './mounting.ts';
-import { announcePose } from './placing.ts';
 
 /** Puts an object in the scene as it starts, or `at` where it has been moved to, telling nobody. */
 export function addObject(room: Room, start: Start, at?: Placement): LiveObject {
@@ -33,7 +33,7 @@ export function addObject(room: Room, start: Start, at?: Placement): LiveObject 
 }
 
 export function startAt(room: Room, index: number, kind: Kind, at: Placement): Start {
-  const mount = kind.joint && fixedAt(newPose(at));
+  const mount = kind.guide && fixedAt(newPose(at));
   return { ...spawnedStart(room.world, index, kind), ...at, mount };
 }
 
@@ -65,8 +65,8 @@ export function destroy(room: Room, object: LiveObject, cause: 'damage' | 'rules
   object.destroyed = true;
   room.ledger.end(object, 'Cancelled');
   for (const child of [...object.children]) {
-    const { body, portable, joint } = child.kind;
-    if (joint || !(body || portable)) destroy(room, child, cause);
+    const { body, portable, guide } = child.kind;
+    if (guide || !(body || portable)) destroy(room, child, cause);
     else detach(room, child);
   }
   setMount(room, object, null);

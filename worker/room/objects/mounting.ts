@@ -5,9 +5,9 @@ import { hasParent, mountPose, socketOf } from '../../../shared/scene/mounts.ts'
 import { keepOnNearSide } from '../../../shared/scene/near-side.ts';
 import { fixedAt, type Mount, reservation } from '../../../shared/scene/state.ts';
 import type { Room } from '../core.ts';
-import type { LivePlayer } from '../players/live-player.ts';
-import type { LiveObject } from './live-object.ts';
-import { announcePose, followParent } from './placing.ts';
+import { announcePose, followParent } from '../motion/move.ts';
+import type { LiveObject } from '../state/live-object.ts';
+import type { LivePlayer } from '../state/live-player.ts';
 
 /** Has an object follow a parent. The caller has ended any grip and ruled out a cycle. */
 export function attach(room: Room, object: LiveObject, mount: Mount): void {
@@ -27,7 +27,7 @@ export function canMount({ scene, players }: Room, object: LiveObject, mount: Mo
   return parent ? !scene.isWithin(parent, object) : players.has(mount.player ?? 0);
 }
 
-/** Frees an object from its parent where it is. One with a joint stays fixed in the room. */
+/** Frees an object from its parent where it is. One with a guide stays fixed in the room. */
 export function detach(room: Room, object: LiveObject): void {
   const { mount, claim } = object;
   if (!hasParent(mount)) return;
@@ -38,7 +38,7 @@ export function detach(room: Room, object: LiveObject): void {
   mountPose(offset, room.scene, mount, wearer);
   // A holster may be poking through a wall.
   if (wearer) keepOnNearSide(object, room.scene, object, wearer.head.position);
-  setMount(room, object, object.kind.joint && fixedAt(offset));
+  setMount(room, object, object.kind.guide && fixedAt(offset));
   if (claim && claim.parent !== null && claim.parent === mount.object) room.ledger.unlink(object);
   else if (claim && claim.parent === null && claim.grips.length === 0) room.ledger.end(object, 'Cancelled');
   announceMount(room, object);
@@ -62,7 +62,7 @@ export function reserve(room: Room, object: LiveObject): void {
   } else if (
     parent &&
     (claim?.parent ?? null) === null &&
-    (object.kind.joint || socketOf(room.scene, mount)?.reserve)
+    (object.kind.guide || socketOf(room.scene, mount)?.reserve)
   ) {
     room.ledger.link(object, parent);
   }

@@ -1,6 +1,6 @@
 import { reshape } from '../../../shared/scene/state.ts';
 import type { Room } from '../core.ts';
-import type { LiveObject } from './live-object.ts';
+import type { LiveObject } from '../state/live-object.ts';
 
 /** The one place where an object's state changes. Nothing happens unless it really does. */
 export function setState(room: Room, object: LiveObject, state: string): void {

@@ -6,12 +6,12 @@ import { Stillness } from '../../../shared/scene/samples.ts';
 import { MAX_NAME_LENGTH, NEVER } from '../../../shared/world/limits.ts';
 import { eyesAbove, type Spot } from '../../../shared/world/places.ts';
 import type { Room } from '../core.ts';
-import { Stamps } from '../poses/stamps.ts';
-import { PlayerStream } from '../replication/player-stream.ts';
+import type { PlayerRow } from '../host/storage-format.ts';
 import { readFields } from '../saving/fields.ts';
-import type { PlayerRow } from '../saving/format.ts';
 import { mergeData } from '../saving/rows.ts';
-import type { LivePlayer, LiveSource } from './live-player.ts';
+import type { LivePlayer, LiveSource } from '../state/live-player.ts';
+import { PlayerStream } from '../state/player-stream.ts';
+import { Stamps } from '../state/stamps.ts';
 
 const BODY_WIDTH = 0.5;
 const STOREY_HEIGHT = 2.5;

@@ -1,13 +1,13 @@
 import type { Spot } from '../../../shared/world/places.ts';
-import type { Connection } from '../connections/connection.ts';
 import { link } from '../connections/linking.ts';
 import type { Room } from '../core.ts';
 import { detach } from '../objects/mounting.ts';
 import { raiseEpoch } from '../poses/teleport.ts';
 import { settingsRecord } from '../replication/records.ts';
+import { isBriefGuest } from '../saving/departed.ts';
+import type { Connection } from '../state/connection.ts';
+import type { LivePlayer } from '../state/live-player.ts';
 import { seatsTaken } from './creating.ts';
-import { isBriefGuest } from './departed.ts';
-import type { LivePlayer } from './live-player.ts';
 
 /** `spawn` is null for a player who has been here before. */
 export function connectPlayer(room: Room, player: LivePlayer, connection: Connection, spawn: Spot | null): void {

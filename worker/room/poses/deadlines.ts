@@ -1,5 +1,5 @@
 import type { Room } from '../core.ts';
-import type { LivePlayer } from '../players/live-player.ts';
+import type { LivePlayer } from '../state/live-player.ts';
 import { loseSource } from './packets.ts';
 
 /** Ends what a player has been silent, untracked or still for too long to keep. */

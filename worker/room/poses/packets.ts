@@ -8,10 +8,10 @@ import { isWalledOff, NOBODY } from '../../../shared/scene/sight.ts';
 import { HEAD, hasSlot, type Packet } from '../../../shared/wire/packets.ts';
 import { MOVE_BURST } from '../../../shared/world/limits.ts';
 import type { Room } from '../core.ts';
-import type { PacketVerdict } from '../mechanic.ts';
-import { followParent } from '../objects/placing.ts';
-import type { LivePlayer, LiveSource } from '../players/live-player.ts';
-import { followHead } from './eyes.ts';
+import { followHead } from '../motion/eyes.ts';
+import { followParent } from '../motion/move.ts';
+import type { LivePlayer, LiveSource } from '../state/live-player.ts';
+import type { PacketVerdict } from '../state/mechanic.ts';
 
 /** Head and eyes that are this far apart for this long earn a correction. So do any with a surface between them. */
 const APART = 0.2;

@@ -6,7 +6,7 @@ import { judgeSample } from '../../../shared/scene/samples.ts';
 import type { RecordOf } from '../../../shared/wire/downstream.ts';
 import { eyesAbove, type Spot } from '../../../shared/world/places.ts';
 import type { Room } from '../core.ts';
-import type { LivePlayer } from '../players/live-player.ts';
+import type { LivePlayer } from '../state/live-player.ts';
 import { posesChanged } from './packets.ts';
 
 /** Puts a player somewhere else at once. Hands and what they hold come along. */

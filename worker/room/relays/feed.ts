@@ -1,9 +1,7 @@
 import { closeText, FINAL_CLOSE_CODE, RETRY_CLOSE_CODE } from '../../../shared/wire/closing.ts';
 import { DEAD_CONNECTION_MS } from '../../../shared/world/limits.ts';
 import { buildOf } from '../connections/greeting.ts';
-import type { RoomOutput, SocketId } from '../host.ts';
-import { Viewer } from '../replication/viewer.ts';
-import type { RoomState } from '../state.ts';
+import type { RoomOutput, SocketId } from '../host/contract.ts';
 import {
   ASLEEP,
   type FeedItem,
@@ -14,7 +12,9 @@ import {
   type RelayId,
   type RelayReport,
   relayKey,
-} from './protocol.ts';
+} from '../host/relay-protocol.ts';
+import type { RoomState } from '../state/room-state.ts';
+import { Viewer } from '../state/viewer.ts';
 
 /** Each wait for a woken relay is twice the last. After the last try, eight minutes in, its sockets are surely gone. */
 const FIRST_WAKE_WAIT_MS = 2000;

@@ -1,14 +1,14 @@
 import { BitWriter } from '../../../shared/wire/bits.ts';
 import { MAX_SKIPPED_TICKS } from '../../../shared/wire/downstream.ts';
-import type { SocketId } from '../host.ts';
-import type { RoomState } from '../state.ts';
+import type { SocketId } from '../host/contract.ts';
+import { writeMotion } from '../state/motion-samples.ts';
+import type { RoomState } from '../state/room-state.ts';
+import { ThinStream } from '../state/thin-stream.ts';
+import type { Viewer } from '../state/viewer.ts';
 import { endRecords, startFrame, toMessages, writeRecords } from './framing.ts';
-import { writeMotion } from './motion.ts';
 import { paceOf } from './pace.ts';
 import { changedState, restrictedChanges, sharedCoders, wholeState } from './records.ts';
-import { ThinStream } from './thin-stream.ts';
 import { waitingTheirTurn } from './turns.ts';
-import type { Viewer } from './viewer.ts';
 
 /** A link that has taken every tick for this long goes back to the shared stream, which costs the room less. */
 const RECOVERED_MS = 15_000;

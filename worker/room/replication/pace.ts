@@ -1,6 +1,6 @@
 import { clamp } from '../../../shared/math/vectors.ts';
 import type { RecordOf } from '../../../shared/wire/downstream.ts';
-import type { RoomState } from '../state.ts';
+import type { RoomState } from '../state/room-state.ts';
 
 /** Any slower, and a client could not tell a slow stream from a pause. */
 const MIN_HZ = 5;

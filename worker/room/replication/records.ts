@@ -3,10 +3,10 @@ import { OBJECT_FIELDS, PLAYER_FIELDS } from '../../../shared/scene/field-table.
 import { bucketOf, type Digests, digestsOf, playerKey, ROOM_KEY } from '../../../shared/wire/digests.ts';
 import { type DownRecord, FRAME_TIME_SPAN, type RecordOf } from '../../../shared/wire/downstream.ts';
 import type { Data } from '../../../shared/world/json.ts';
-import type { LiveObject } from '../objects/live-object.ts';
-import type { LivePlayer } from '../players/live-player.ts';
-import type { RoomState } from '../state.ts';
-import type { ObjectField, PlayerField } from './changes.ts';
+import type { ObjectField, PlayerField } from '../state/changes.ts';
+import type { LiveObject } from '../state/live-object.ts';
+import type { LivePlayer } from '../state/live-player.ts';
+import type { RoomState } from '../state/room-state.ts';
 
 /** A change's record for one viewer, by that viewer's player number. Null if it is not in the audience. */
 type Restricted = (viewer: number | null) => DownRecord | null;
@@ -79,7 +79,7 @@ export function* wholeState(room: RoomState, viewer: number | null, known: Diges
     if (
       fields.length === 1 &&
       fields[0] === 'rest' &&
-      !object.kind.joint &&
+      !object.kind.guide &&
       object.scale === object.start.scale &&
       object.index >= nextIndex
     ) {
@@ -131,7 +131,7 @@ function differences({ world }: RoomState, object: LiveObject, viewer: number | 
   const fields: ObjectField[] = spawned ? ['kind', 'rest'] : object.displaced ? ['rest'] : [];
   for (const { key, initial, audience } of OBJECT_FIELDS.replicated) {
     if (audience && (viewer === EVERYONE || !audience(object, viewer))) continue;
-    // A client cannot work out where a spawned object's joint was fixed.
+    // A client cannot work out where a spawned object's guide was fixed.
     const known = spawned && key === 'mount' ? null : initial(object.start);
     if (object[key] !== known) fields.push(key);
   }
@@ -147,9 +147,9 @@ function objectRecord(
   const scaled = object.scale !== 1 || object.start.scale !== 1 || kind.resizable;
   const rest = {
     jump: fields.has('jump'),
-    pose: kind.joint ? undefined : object,
+    pose: kind.guide ? undefined : object,
     scale: scaled ? object.scale : undefined,
-    travel: kind.joint ? object.travel : undefined,
+    travel: kind.guide ? object.travel : undefined,
   };
   return {
     type: 'object',

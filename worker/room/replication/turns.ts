@@ -1,9 +1,9 @@
 import { vec3 } from 'gl-matrix';
 import { newVec3, type ReadonlyVec3 } from '../../../shared/math/vectors.ts';
 import type { MotionCoder } from '../../../shared/wire/motion.ts';
-import type { LiveObject } from '../objects/live-object.ts';
-import { isFree } from '../objects/motion.ts';
-import type { RoomState } from '../state.ts';
+import { isFree } from '../simulation/body-options.ts';
+import type { LiveObject } from '../state/live-object.ts';
+import type { RoomState } from '../state/room-state.ts';
 
 /** Up to this many moving objects are all sent on every tick. Past it, a tick has about this many samples. */
 const SAMPLES_PER_TICK = 100;

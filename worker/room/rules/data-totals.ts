@@ -1,6 +1,6 @@
 import { type Data, type Json, jsonBytes } from '../../../shared/world/json.ts';
-import type { DataHolder } from '../objects/live-object.ts';
-import type { RoomState } from '../state.ts';
+import type { DataHolder } from '../state/live-object.ts';
+import type { RoomState } from '../state/room-state.ts';
 
 /** A snapshot is one message, and Cloudflare drops one of 32 MiB unannounced. Rooms also share 128 MB of memory. */
 const MAX_OBJECT_DATA_BYTES = 4 * 2 ** 20;

@@ -3,9 +3,9 @@ import type { RuleEvents, RuleQuestions, Rules } from '../../../shared/api/rules
 import type { ServerPlayer, ServerRoom } from '../../../shared/api/server.ts';
 import type { Verdict } from '../../../shared/api/validators.ts';
 import { copyJson, type Data } from '../../../shared/world/json.ts';
-import type { HandlerOutcome } from '../host.ts';
-import type { Allowances } from '../players/allowances.ts';
-import type { RoomState } from '../state.ts';
+import type { HandlerOutcome } from '../host/contract.ts';
+import type { Allowances } from '../saving/allowances.ts';
+import type { RoomState } from '../state/room-state.ts';
 
 /** Rules that keep causing each other's events are cut off here. */
 const MAX_EVENTS_AT_ONCE = 50_000;

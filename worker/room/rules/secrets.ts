@@ -1,7 +1,7 @@
 import * as field from '../../../shared/world/fields.ts';
 import { copyJson, type Json } from '../../../shared/world/json.ts';
 import type { Room } from '../core.ts';
-import { SECRET } from '../saving/format.ts';
+import { SECRET } from '../host/storage-format.ts';
 
 /** Sets one secret, or removes it. Throws before it changes anything. */
 export function setSecret(room: Room, key: string, value: Json | undefined): void {

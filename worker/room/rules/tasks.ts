@@ -1,9 +1,9 @@
 import * as field from '../../../shared/world/fields.ts';
 import { copyJson, type Json, jsonBytes } from '../../../shared/world/json.ts';
-import type { TaskOutcome, TaskRun } from '../host.ts';
-import { TASK, type TaskRow } from '../saving/format.ts';
+import type { TaskOutcome, TaskRun } from '../host/contract.ts';
+import { TASK, type TaskRow } from '../host/storage-format.ts';
 import type { Saver } from '../saving/saver.ts';
-import type { RoomState } from '../state.ts';
+import type { RoomState } from '../state/room-state.ts';
 import { Total } from './data-totals.ts';
 import type { RuleRunner } from './runner.ts';
 

@@ -1,7 +1,7 @@
 import type { Json } from '../../../shared/world/json.ts';
-import { TIMER, type TimerRow } from '../saving/format.ts';
+import { TIMER, type TimerRow } from '../host/storage-format.ts';
 import type { Saver } from '../saving/saver.ts';
-import type { RoomState } from '../state.ts';
+import type { RoomState } from '../state/room-state.ts';
 import type { RuleRunner } from './runner.ts';
 
 const MAX_TIMERS = 1000;

@@ -1,6 +1,6 @@
 import type { ObjectState } from '../../../shared/scene/state.ts';
-import type { LiveObject } from '../objects/live-object.ts';
-import type { ObjectRow, PlayerRow, PoseEntry } from './format.ts';
+import type { ObjectRow, PlayerRow, PoseEntry } from '../host/storage-format.ts';
+import type { LiveObject } from '../state/live-object.ts';
 
 /** What is stored but has no place in this world. It is written back as it was, for a world that does have one. */
 export class OrphanedState {

@@ -5,10 +5,6 @@ import { socketOf } from '../../../shared/scene/mounts.ts';
 import { objectId } from '../../../shared/scene/scene.ts';
 import { isHeld } from '../../../shared/scene/state.ts';
 import { copyData, type Data, jsonBytes, MAX_DATA_BYTES } from '../../../shared/world/json.ts';
-import type { DataHolder, LiveObject } from '../objects/live-object.ts';
-import type { LivePlayer } from '../players/live-player.ts';
-import type { RoomState } from '../state.ts';
-import { writeFields } from './fields.ts';
 import {
   type ObjectRow,
   objectKey,
@@ -16,7 +12,11 @@ import {
   type PoseEntry,
   type StoredData,
   type StoredPose,
-} from './format.ts';
+} from '../host/storage-format.ts';
+import type { DataHolder, LiveObject } from '../state/live-object.ts';
+import type { LivePlayer } from '../state/live-player.ts';
+import type { RoomState } from '../state/room-state.ts';
+import { writeFields } from './fields.ts';
 import type { OrphanedState } from './orphaned-state.ts';
 
 /** What a row takes from the saver. */
@@ -63,7 +63,7 @@ function storedPose(
 }
 
 function finalTravel({ mechanics }: RoomState, object: LiveObject): number {
-  for (const mechanic of object.kind.joint ? mechanics : []) {
+  for (const mechanic of object.kind.guide ? mechanics : []) {
     const travel = mechanic.finalTravel?.(object);
     if (travel !== undefined) return travel;
   }

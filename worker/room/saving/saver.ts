@@ -1,6 +1,3 @@
-import type { LiveObject } from '../objects/live-object.ts';
-import type { Allowances } from '../players/allowances.ts';
-import type { RoomState } from '../state.ts';
 import {
   CHECKPOINT,
   type CheckpointRow,
@@ -10,7 +7,10 @@ import {
   ROOM,
   STORAGE_VERSION,
   TRANSIENT,
-} from './format.ts';
+} from '../host/storage-format.ts';
+import type { LiveObject } from '../state/live-object.ts';
+import type { RoomState } from '../state/room-state.ts';
+import type { Allowances } from './allowances.ts';
 import { OrphanedState } from './orphaned-state.ts';
 import { diffData, keyOf, objectRow, playerRow, poseEntry } from './rows.ts';
 import { transientRow } from './transients.ts';

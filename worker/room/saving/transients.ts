@@ -1,9 +1,9 @@
 import { merge } from '../../../shared/merge.ts';
 import { copyData } from '../../../shared/world/json.ts';
-import type { Ledger } from '../ledger.ts';
-import type { DataHolder } from '../objects/live-object.ts';
-import type { RoomState } from '../state.ts';
-import { PLAYER, ROOM, type TransientRow } from './format.ts';
+import { PLAYER, ROOM, type TransientRow } from '../host/storage-format.ts';
+import type { Ledger } from '../state/ledger.ts';
+import type { DataHolder } from '../state/live-object.ts';
+import type { RoomState } from '../state/room-state.ts';
 import { keyOf } from './rows.ts';
 
 /** Undefined if there is nothing to keep. */

@@ -71,7 +71,7 @@ export function createDecks(client: Client): ClientMechanic {
     const sample = history?.newest();
     const pose = newPose(confirmed.mount?.offset ?? sample ?? rest);
     if (parent) poseToRoom(pose, newestPose(parent), pose, parent.scale);
-    if (kind.joint) applyTravel(pose, kind.joint, sample?.value ?? rest.travel, object.scale);
+    if (kind.guide) applyTravel(pose, kind.guide, sample?.value ?? rest.travel, object.scale);
     return pose;
   }
 
@@ -96,7 +96,7 @@ export function createDecks(client: Client): ClientMechanic {
     },
     onShown(object, before): void {
       const { forecast, kind } = object;
-      if (deck && me.frame && forecast && !kind.joint && isHeld(before) && !isHeld(object))
+      if (deck && me.frame && forecast && !kind.guide && isHeld(before) && !isHeld(object))
         throws.set(object, { forecast, from: deck, pose: newPose(me.frame) });
     },
   };

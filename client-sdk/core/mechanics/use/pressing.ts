@@ -3,9 +3,9 @@ import { actionOf, chooseAction } from '../../../../shared/mechanics/use/check.t
 import type { Client } from '../../core.ts';
 import type { Intent } from '../../prediction.ts';
 import type { ShownObject } from '../../state.ts';
-import { checkOwnUse, ownHoldMs } from './checking.ts';
 import type { Prompts } from './prompts.ts';
 import type { Runs } from './runs.ts';
+import { checkOwnUse, ownHoldMs } from './user.ts';
 
 interface Hold {
   readonly object: ShownObject;

@@ -3,8 +3,8 @@ import type { UseSettings } from '../../../../shared/mechanics/use/definition.ts
 import type { Prompt } from '../../api.ts';
 import type { Client } from '../../core.ts';
 import type { ShownObject } from '../../state.ts';
-import { checkOwnUse, ownHoldMs, userOf } from './checking.ts';
 import type { Runs } from './runs.ts';
+import { checkOwnUse, ownHoldMs, userOf } from './user.ts';
 
 /** Which usable objects the player can see, and which of them a press would take. */
 export class Prompts {

@@ -1,9 +1,9 @@
 import { cancelledAs } from '../../../../shared/api/reasons.ts';
 import * as field from '../../../../shared/world/fields.ts';
 import type { Room } from '../../core.ts';
-import type { ServerMechanic } from '../../mechanic.ts';
-import type { LiveSource } from '../../players/live-player.ts';
-import { settingsOf } from '../../rules/object-view.ts';
+import type { LiveSource } from '../../state/live-player.ts';
+import type { ServerMechanic } from '../../state/mechanic.ts';
+import { settingsOf } from '../../views/object-view.ts';
 import type { Grips } from './grips.ts';
 
 /** What rules can do about grips. */

@@ -12,12 +12,12 @@ import { clampVelocity, isThrown } from '../../../../shared/mechanics/grab/throw
 import { socketOf } from '../../../../shared/scene/mounts.ts';
 import { type Claim, type Grip, isHeld } from '../../../../shared/scene/state.ts';
 import type { Room } from '../../core.ts';
-import type { ServerMechanic } from '../../mechanic.ts';
-import { jumpWithContents } from '../../objects/containers.ts';
-import type { LiveObject } from '../../objects/live-object.ts';
+import { jumpWithContents } from '../../motion/contents.ts';
+import { announcePose, moveObject } from '../../motion/move.ts';
 import { attach, attachEvent, detach, reserve } from '../../objects/mounting.ts';
-import { announcePose, moveObject } from '../../objects/placing.ts';
-import type { LivePlayer, LiveSource } from '../../players/live-player.ts';
+import type { LiveObject } from '../../state/live-object.ts';
+import type { LivePlayer, LiveSource } from '../../state/live-player.ts';
+import type { ServerMechanic } from '../../state/mechanic.ts';
 import type { Handles } from '../handles/handles.ts';
 import { grabObjectApi, grabPlayerApi } from './api.ts';
 import { isVacant, type Origin, putBack } from './origins.ts';

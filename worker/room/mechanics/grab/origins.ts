@@ -2,9 +2,9 @@ import { newPose, type Pose } from '../../../../shared/math/pose.ts';
 import { hasParent } from '../../../../shared/scene/mounts.ts';
 import type { Mount } from '../../../../shared/scene/state.ts';
 import type { Room } from '../../core.ts';
-import type { LiveObject } from '../../objects/live-object.ts';
+import { announcePose, moveObject } from '../../motion/move.ts';
 import { attach, canMount } from '../../objects/mounting.ts';
-import { announcePose, moveObject } from '../../objects/placing.ts';
+import type { LiveObject } from '../../state/live-object.ts';
 
 /** Where an object was when a hand took it. */
 export interface Origin {

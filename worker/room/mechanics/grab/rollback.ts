@@ -1,6 +1,6 @@
 import { type Claim, isHeld } from '../../../../shared/scene/state.ts';
 import type { Room } from '../../core.ts';
-import type { LiveObject } from '../../objects/live-object.ts';
+import type { LiveObject } from '../../state/live-object.ts';
 import { originOf, putBack } from './origins.ts';
 
 /** Returns a function that gives the object back to where, and to whom, it belonged, as far as that still can be. */

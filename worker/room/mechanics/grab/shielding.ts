@@ -6,8 +6,8 @@ import type { ReadonlyVec3, Vec3 } from '../../../../shared/math/vectors.ts';
 import { newVec3 } from '../../../../shared/math/vectors.ts';
 import type { Reached } from '../../../../shared/mechanics/grab/check.ts';
 import type { Room } from '../../core.ts';
-import type { LiveObject } from '../../objects/live-object.ts';
-import { isFree } from '../../objects/motion.ts';
+import { isFree } from '../../simulation/body-options.ts';
+import type { LiveObject } from '../../state/live-object.ts';
 
 /** As far as a solid is swept in a tick. */
 const NEARBY = 1.5;

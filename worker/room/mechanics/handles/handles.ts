@@ -12,11 +12,11 @@ import { type Claim, isHeld } from '../../../../shared/scene/state.ts';
 import * as field from '../../../../shared/world/fields.ts';
 import { TICK_MS } from '../../../../shared/world/limits.ts';
 import type { Room } from '../../core.ts';
-import type { ServerMechanic, Transient } from '../../mechanic.ts';
-import type { LiveObject } from '../../objects/live-object.ts';
-import { announcePose, followParent, markDisplaced } from '../../objects/placing.ts';
-import type { LivePlayer, LiveSource } from '../../players/live-player.ts';
-import { settingsOf } from '../../rules/object-view.ts';
+import { announcePose, followParent, markDisplaced } from '../../motion/move.ts';
+import type { LiveObject } from '../../state/live-object.ts';
+import type { LivePlayer, LiveSource } from '../../state/live-player.ts';
+import type { ServerMechanic, Transient } from '../../state/mechanic.ts';
+import { settingsOf } from '../../views/object-view.ts';
 
 // A button counts as down past the first share of its travel, and as up again only before the second.
 const DOWN = 0.7;

@@ -10,11 +10,11 @@ import { TICK_MS } from '../../../../shared/world/limits.ts';
 import { matchesTags } from '../../../../shared/world/tags.ts';
 import type { Touch } from '../../../physics/touches.ts';
 import type { Room } from '../../core.ts';
-import type { ServerMechanic } from '../../mechanic.ts';
 import { destroy } from '../../objects/lifetime.ts';
-import type { LiveObject } from '../../objects/live-object.ts';
 import { attach, attachEvent } from '../../objects/mounting.ts';
-import { settingsOf } from '../../rules/object-view.ts';
+import type { LiveObject } from '../../state/live-object.ts';
+import type { ServerMechanic } from '../../state/mechanic.ts';
+import { settingsOf } from '../../views/object-view.ts';
 import { isThroughWall } from './through-walls.ts';
 
 /** Gentler touches are not impacts. */

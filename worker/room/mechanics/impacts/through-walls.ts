@@ -25,8 +25,8 @@ export function isThroughWall(scene: Scene, { item, other, position }: Touch<Sce
 }
 
 function isCutOff(scene: Scene, mover: SceneObject, other: SceneObject, contact: ReadonlyVec3): boolean {
-  const { body, portable, joint } = mover.kind;
-  if (joint || !(body || portable)) return false;
+  const { body, portable, guide } = mover.kind;
+  if (guide || !(body || portable)) return false;
   pointToRoom(core, mover, mover.collider.core, mover.scale);
   vec3.normalize(direction, vec3.subtract(direction, contact, core));
   // A fast swing's contact can lie deep in the other thing, or in the floor under it, so its near face counts.

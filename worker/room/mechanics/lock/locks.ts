@@ -7,10 +7,10 @@ import { allTargets, findTarget } from '../../../../shared/mechanics/lock/target
 import { refOf } from '../../../../shared/scene/refs.ts';
 import * as field from '../../../../shared/world/fields.ts';
 import type { Room } from '../../core.ts';
-import type { ServerMechanic } from '../../mechanic.ts';
-import type { LiveObject } from '../../objects/live-object.ts';
-import type { LivePlayer } from '../../players/live-player.ts';
-import { settingsOf } from '../../rules/object-view.ts';
+import type { LiveObject } from '../../state/live-object.ts';
+import type { LivePlayer } from '../../state/live-player.ts';
+import type { ServerMechanic } from '../../state/mechanic.ts';
+import { settingsOf } from '../../views/object-view.ts';
 import { lockRequests } from './requests.ts';
 
 const CHECK_MS = 200;

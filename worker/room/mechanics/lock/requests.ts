@@ -1,7 +1,7 @@
 import type { LockReason, Refusal } from '../../../../shared/api/reasons.ts';
 import { candidateOf } from '../../../../shared/mechanics/lock/candidates.ts';
 import { findTarget, objectTarget } from '../../../../shared/mechanics/lock/targets.ts';
-import type { RequestContext, RequestHandler, ServerMechanic } from '../../mechanic.ts';
+import type { RequestContext, RequestHandler, ServerMechanic } from '../../state/mechanic.ts';
 import type { LockParts, Locks } from './locks.ts';
 
 /** For what rounding on the wire may have changed. */

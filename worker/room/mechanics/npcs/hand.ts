@@ -6,8 +6,8 @@ import { playerNumber } from '../../../../shared/scene/scene.ts';
 import { ANYONE } from '../../../../shared/scene/state.ts';
 import * as field from '../../../../shared/world/fields.ts';
 import type { Room } from '../../core.ts';
-import type { LiveObject } from '../../objects/live-object.ts';
-import type { LivePlayer, LiveSource } from '../../players/live-player.ts';
+import type { LiveObject } from '../../state/live-object.ts';
+import type { LivePlayer, LiveSource } from '../../state/live-player.ts';
 import type { NpcClient } from './npc-client.ts';
 
 export function createHand({ scene }: Room, player: LivePlayer, source: LiveSource, client: NpcClient): NpcHand {

@@ -7,10 +7,10 @@ import { copyData } from '../../../../shared/world/json.ts';
 import type { Spot } from '../../../../shared/world/places.ts';
 import { placeField } from '../../../../shared/world/places.ts';
 import type { Room } from '../../core.ts';
-import type { ServerMechanic, Transient } from '../../mechanic.ts';
 import { isValidName, NAME_RULE, newPlayer, nextSpawn, seatsTaken } from '../../players/creating.ts';
-import type { LivePlayer } from '../../players/live-player.ts';
-import { storedOffset } from '../../saving/checking.ts';
+import { storedOffset } from '../../saving/row-schema.ts';
+import type { LivePlayer } from '../../state/live-player.ts';
+import type { ServerMechanic, Transient } from '../../state/mechanic.ts';
 import type { Locks } from '../lock/locks.ts';
 import { NpcView } from './view.ts';
 

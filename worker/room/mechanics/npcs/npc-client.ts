@@ -8,9 +8,9 @@ import { HEAD, hasSlot, newPacket, type Packet } from '../../../../shared/wire/p
 import type { Request } from '../../../../shared/wire/upstream.ts';
 import * as field from '../../../../shared/world/fields.ts';
 import type { Room } from '../../core.ts';
-import type { LivePlayer, LiveSource } from '../../players/live-player.ts';
 import { takePacket } from '../../poses/packets.ts';
 import { handleRequest } from '../../requests.ts';
+import type { LivePlayer, LiveSource } from '../../state/live-player.ts';
 
 /** Stands in for a client: it writes the packets and requests that one would, and hands them to the same pipeline. */
 export class NpcClient {

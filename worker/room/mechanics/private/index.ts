@@ -4,11 +4,11 @@ import { type Claim, isHeld } from '../../../../shared/scene/state.ts';
 import * as field from '../../../../shared/world/fields.ts';
 import { copyData, type Data, isPlainObject, sameData } from '../../../../shared/world/json.ts';
 import type { Room } from '../../core.ts';
-import type { ServerMechanic } from '../../mechanic.ts';
-import type { LiveObject } from '../../objects/live-object.ts';
-import type { LivePlayer } from '../../players/live-player.ts';
 import { sizeOf, Total } from '../../rules/data-totals.ts';
-import { settingsOf } from '../../rules/object-view.ts';
+import type { LiveObject } from '../../state/live-object.ts';
+import type { LivePlayer } from '../../state/live-player.ts';
+import type { ServerMechanic } from '../../state/mechanic.ts';
+import { settingsOf } from '../../views/object-view.ts';
 
 /** As for objects' public data: it is all in memory, and one viewer's snapshot may hold all of it. */
 const MAX_PRIVATE_BYTES = 4 * 2 ** 20;

@@ -2,7 +2,7 @@ import type { Refusal } from '../../../../shared/api/reasons.ts';
 import type { Data } from '../../../../shared/world/json.ts';
 import { readPayload } from '../../../../shared/world/messages.ts';
 import type { Room } from '../../core.ts';
-import type { RequestHandler, ServerMechanic } from '../../mechanic.ts';
+import type { RequestHandler, ServerMechanic } from '../../state/mechanic.ts';
 
 interface Question {
   readonly type: string;

@@ -3,17 +3,17 @@ import type { Pose } from '../../../../shared/math/pose.ts';
 import { hasParent } from '../../../../shared/scene/mounts.ts';
 import { isHeld } from '../../../../shared/scene/state.ts';
 import type { Room } from '../../core.ts';
-import type { ServerMechanic } from '../../mechanic.ts';
-import type { LiveObject } from '../../objects/live-object.ts';
-import { announcePose, moveObject } from '../../objects/placing.ts';
-import { poseFrom } from '../../rules/object-view.ts';
+import { announcePose, moveObject } from '../../motion/move.ts';
+import type { LiveObject } from '../../state/live-object.ts';
+import type { ServerMechanic } from '../../state/mechanic.ts';
+import { poseFrom } from '../../views/object-view.ts';
 
 /** Objects that the rules move tick by tick. Each streams for as long as they keep moving it. */
 export class Steering implements ServerMechanic {
   readonly objectApi: ServerMechanic['objectApi'] = {
     steer: (object, to) => {
       const pose = poseFrom(object, to);
-      if (object.kind.body || object.kind.joint) {
+      if (object.kind.body || object.kind.guide) {
         throw new TypeError(`steer: ${object.id} has a body or is a handle; use push or setTravel`);
       }
       if (!object.destroyed && !isHeld(object) && !hasParent(object.mount)) this.#steer(object, pose);

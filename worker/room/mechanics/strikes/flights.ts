@@ -9,8 +9,8 @@ import { wireTime } from '../../../../shared/wire/downstream.ts';
 import { TICK_MS } from '../../../../shared/world/limits.ts';
 import type { Touch } from '../../../physics/touches.ts';
 import type { Room } from '../../core.ts';
-import type { LiveObject } from '../../objects/live-object.ts';
-import { isFree } from '../../objects/motion.ts';
+import { isFree } from '../../simulation/body-options.ts';
+import type { LiveObject } from '../../state/live-object.ts';
 import { isInTraffic } from './traffic.ts';
 
 /** A flight is restated this often, so that a client which has just joined has little to work out. */

@@ -6,9 +6,9 @@ import { type Claim, isHeld } from '../../../../shared/scene/state.ts';
 import { TICK_MS } from '../../../../shared/world/limits.ts';
 import type { Touch } from '../../../physics/touches.ts';
 import type { Room } from '../../core.ts';
-import type { ServerMechanic } from '../../mechanic.ts';
-import type { LiveObject } from '../../objects/live-object.ts';
-import type { LivePlayer } from '../../players/live-player.ts';
+import type { LiveObject } from '../../state/live-object.ts';
+import type { LivePlayer } from '../../state/live-player.ts';
+import type { ServerMechanic } from '../../state/mechanic.ts';
 import { Flights } from './flights.ts';
 import { strikeHandler } from './request.ts';
 

@@ -12,9 +12,9 @@ import { isHeld } from '../../../../shared/scene/state.ts';
 import { msBefore, wireTime } from '../../../../shared/wire/downstream.ts';
 import { TICK_MS } from '../../../../shared/world/limits.ts';
 import type { Room } from '../../core.ts';
-import type { RequestContext, RequestHandler } from '../../mechanic.ts';
-import type { LiveObject } from '../../objects/live-object.ts';
-import { announcePose, moveObject } from '../../objects/placing.ts';
+import { announcePose, moveObject } from '../../motion/move.ts';
+import type { LiveObject } from '../../state/live-object.ts';
+import type { RequestContext, RequestHandler } from '../../state/mechanic.ts';
 import type { Flights } from './flights.ts';
 
 /** A player's own strike is drawn ahead of the room, so with jitter the next can be a little in the room's future. */

@@ -5,7 +5,7 @@ import { canHit } from '../../../../shared/mechanics/strikes/definition.ts';
 import { isHeld } from '../../../../shared/scene/state.ts';
 import { TICK_S } from '../../../physics/bodies.ts';
 import type { Room } from '../../core.ts';
-import type { LiveObject } from '../../objects/live-object.ts';
+import type { LiveObject } from '../../state/live-object.ts';
 
 /** In m/s. It is the most that the engine promises to sweep. */
 const FASTEST = 25;

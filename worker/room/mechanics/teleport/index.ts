@@ -2,8 +2,8 @@ import { pointToRoom, ROOM_FRAME } from '../../../../shared/math/pose.ts';
 import { newVec3, type Vec3 } from '../../../../shared/math/vectors.ts';
 import { checkTeleport } from '../../../../shared/mechanics/teleport/check.ts';
 import type { Room } from '../../core.ts';
-import type { RequestHandler, ServerMechanic } from '../../mechanic.ts';
 import { jumpTo } from '../../poses/teleport.ts';
+import type { RequestHandler, ServerMechanic } from '../../state/mechanic.ts';
 
 export function createTeleport(room: Room): ServerMechanic {
   const teleport: RequestHandler<'teleport', { position: Vec3; eyes: Vec3 }> = {

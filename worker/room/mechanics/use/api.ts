@@ -3,9 +3,9 @@ import { useDefaultsField } from '../../../../shared/mechanics/use/schema.ts';
 import { playerNumber } from '../../../../shared/scene/scene.ts';
 import * as field from '../../../../shared/world/fields.ts';
 import type { Room } from '../../core.ts';
-import type { ServerMechanic } from '../../mechanic.ts';
 import { setState } from '../../objects/states.ts';
-import { settingsOf } from '../../rules/object-view.ts';
+import type { ServerMechanic } from '../../state/mechanic.ts';
+import { settingsOf } from '../../views/object-view.ts';
 import type { Uses } from './uses.ts';
 
 /** What rules can do about uses, states and owners. */

@@ -4,9 +4,9 @@ import { isLedBy } from '../../../../shared/mechanics/use/run.ts';
 import type { Data } from '../../../../shared/world/json.ts';
 import { readPayload } from '../../../../shared/world/messages.ts';
 import type { Room } from '../../core.ts';
-import type { RequestHandler, ServerMechanic } from '../../mechanic.ts';
-import type { LiveObject } from '../../objects/live-object.ts';
-import type { LivePlayer } from '../../players/live-player.ts';
+import type { LiveObject } from '../../state/live-object.ts';
+import type { LivePlayer } from '../../state/live-player.ts';
+import type { RequestHandler, ServerMechanic } from '../../state/mechanic.ts';
 import type { Underway, Uses } from './uses.ts';
 
 export function useRequests(room: Room, uses: Uses): ServerMechanic['requests'] {

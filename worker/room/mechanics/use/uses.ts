@@ -7,11 +7,11 @@ import type { Claim } from '../../../../shared/scene/state.ts';
 import { reservation } from '../../../../shared/scene/state.ts';
 import { TICK_MS } from '../../../../shared/world/limits.ts';
 import type { Room } from '../../core.ts';
-import type { ServerMechanic } from '../../mechanic.ts';
-import type { LiveObject } from '../../objects/live-object.ts';
 import { setState } from '../../objects/states.ts';
-import type { LivePlayer } from '../../players/live-player.ts';
 import { jumpTo } from '../../poses/teleport.ts';
+import type { LiveObject } from '../../state/live-object.ts';
+import type { LivePlayer } from '../../state/live-player.ts';
+import type { ServerMechanic } from '../../state/mechanic.ts';
 import { useApi } from './api.ts';
 import { useRequests } from './requests.ts';
 

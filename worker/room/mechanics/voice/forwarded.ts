@@ -1,7 +1,7 @@
 import type { Signal } from '../../../../shared/mechanics/voice/schema.ts';
 import { playerId } from '../../../../shared/scene/scene.ts';
 import type { Room } from '../../core.ts';
-import type { LivePlayer } from '../../players/live-player.ts';
+import type { LivePlayer } from '../../state/live-player.ts';
 import { canSpeak, type Hearing } from './hearing.ts';
 import type { Link, Links, VoiceTransport } from './links.ts';
 import { NoSourceError, type Sfu, type Track } from './service.ts';

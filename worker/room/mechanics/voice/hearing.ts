@@ -1,7 +1,7 @@
 import { vec3 } from 'gl-matrix';
 import type { VoiceSettings } from '../../../../shared/mechanics/voice/definition.ts';
 import { MAX_LINKS } from '../../../../shared/mechanics/voice/schema.ts';
-import type { LivePlayer } from '../../players/live-player.ts';
+import type { LivePlayer } from '../../state/live-player.ts';
 
 /** A link opens beyond the range, so that it is ready by the time there is anything to hear. It closes further out. */
 const OPEN_MARGIN = 2;

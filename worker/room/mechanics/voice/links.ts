@@ -1,7 +1,7 @@
 import type { Signal } from '../../../../shared/mechanics/voice/schema.ts';
 import { count, flag, optional, record, text } from '../../../../shared/world/fields.ts';
 import type { Room } from '../../core.ts';
-import type { Transient } from '../../mechanic.ts';
+import type { Transient } from '../../state/mechanic.ts';
 import type { Hearing } from './hearing.ts';
 import type { Track } from './service.ts';
 

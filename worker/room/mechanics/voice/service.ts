@@ -22,7 +22,7 @@ export interface Sfu {
   cut(track: Track): Promise<void>;
 }
 
-declare module '../../services.ts' {
+declare module '../../host/services.ts' {
   interface Services {
     readonly sfu?: Sfu | undefined;
     /** Gives ICE servers with short-lived credentials. */

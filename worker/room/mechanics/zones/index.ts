@@ -19,9 +19,9 @@ import { isHeld } from '../../../../shared/scene/state.ts';
 import { TICK_MS } from '../../../../shared/world/limits.ts';
 import type { Touch } from '../../../physics/touches.ts';
 import type { Room } from '../../core.ts';
-import type { ServerMechanic } from '../../mechanic.ts';
-import type { LiveObject } from '../../objects/live-object.ts';
-import type { LivePlayer } from '../../players/live-player.ts';
+import type { LiveObject } from '../../state/live-object.ts';
+import type { LivePlayer } from '../../state/live-player.ts';
+import type { ServerMechanic } from '../../state/mechanic.ts';
 import { carried, crossingsAlong, type Path, shareAlong } from './paths.ts';
 
 type Subject = LiveObject | LivePlayer;

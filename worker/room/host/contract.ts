@@ -1,0 +1,129 @@
+import type { World } from '../../../shared/api/definition.ts';
+import type { Rules } from '../../../shared/api/rules.ts';
+import type { ServerRoom } from '../../../shared/api/server.ts';
+import type { Data, Json } from '../../../shared/world/json.ts';
+import type { Rapier } from '../../physics/rapier.ts';
+import type { RelayHello, RelayId } from './relay-protocol.ts';
+import type { Services } from './services.ts';
+
+/** Chosen by the host, and unique among the room's open sockets. */
+export type SocketId = string;
+
+/** What the host has verified about a socket before handing it over. */
+export interface Admission {
+  /** The player that the ticket names, or null for a guest. */
+  readonly account: string | null;
+  /** Overrides the name that the client asks for. */
+  readonly name: string | null;
+  readonly data: Data;
+  /** Stands for the client's network address, if the host knows it. */
+  readonly address?: string;
+  /** The player is in the host's own process, so silence does not mean that they have gone. */
+  readonly local?: boolean;
+  /** It may watch and not play. Without this, it may play and not watch. */
+  readonly spectator?: boolean;
+  /** The socket is a relay's, and no client's. */
+  readonly relay?: RelayHello;
+}
+
+/** What a room is rebuilt from. The constructor throws a `StorageError` if the rows cannot be read. */
+export interface RoomOptions {
+  readonly world: World;
+  readonly rules: Rules | undefined;
+  /** What rules read as `room.name`. */
+  readonly name?: string;
+  /** The tasks that the host can run. */
+  readonly taskNames?: readonly string[];
+  /**
+   * Game code is about to change the room from outside any call of the host's, as from a promise. The host calls
+   * `open` now, and `settle` and `drain` once that code has returned.
+   */
+  readonly onLateChange?: () => void;
+  readonly rapier: Rapier;
+  /** Everything that earlier outputs saved, as key and JSON text, but for the rows of departed players. */
+  readonly rows: Iterable<readonly [string, string]>;
+  /** Reads one of those rows, whose keys begin with `DEPARTED`. */
+  readonly readRow: (key: string) => string | undefined;
+  /** Sockets that stayed open, each with the last attachment that an output gave it. */
+  readonly sockets: Iterable<readonly [SocketId, string | null]>;
+  /** The last `roster` that an output gave. */
+  readonly roster?: string | undefined;
+  /** When the host last answered a socket's keep-alive, on the clock of `nowMs`. */
+  readonly lastKeepAliveMs: (socket: SocketId) => number | null;
+  /** From 0 up to 1. Resume tokens come from it, so a real host's must be unguessable. */
+  readonly random: () => number;
+  readonly services?: Services;
+  readonly nowMs: number;
+}
+
+export interface LogEntry {
+  readonly level: 'info' | 'warn' | 'error';
+  readonly event: string;
+  readonly [field: string]: Json;
+}
+
+/** One attempt at a task. */
+export interface TaskRun {
+  readonly id: string;
+  readonly name: string;
+  readonly input: Json;
+  readonly attempt: number;
+}
+
+export type TaskOutcome = { readonly result: Json } | { readonly error: string; readonly final: boolean };
+
+/** What a handler returned, or why it did not. */
+export type HandlerOutcome = { readonly value: Json } | { readonly problem: string };
+
+/** What the host must do, in the order of these fields. */
+export interface RoomOutput {
+  /** One transaction. A null value deletes the row. */
+  readonly saves: ReadonlyMap<string, string | null>;
+  /** The list of relays, if it has changed, to store with the saves but apart from the rows. Null deletes it. */
+  readonly roster?: string | null;
+  /** To keep with each socket and hand back after an eviction. Each is under 16,000 bytes. */
+  readonly attachments: ReadonlyMap<SocketId, string>;
+  readonly sends: readonly { readonly socket: SocketId; readonly bytes: Uint8Array }[];
+  readonly closes: readonly { readonly socket: SocketId; readonly code: number; readonly reason: string }[];
+  /** Relays to wake. Each then dials. */
+  readonly wakes: readonly RelayId[];
+  readonly logs: readonly LogEntry[];
+  /** The ids of tasks whose attempts are to be aborted. */
+  readonly timedOut: readonly string[];
+  readonly taskRuns: readonly TaskRun[];
+  /** When to call `advance` from a timer. Null lets the room hibernate. */
+  readonly nextTickMs: number | null;
+  /** When to call `advance` from an alarm. It changes seldom, because setting an alarm is a billed write. */
+  readonly nextWakeMs: number | null;
+}
+
+/** The authority. It reads no clock and does no I/O: after any call, the host calls `settle` and carries out `drain`. */
+export interface RoomCore {
+  connect(socket: SocketId, admission: Admission, nowMs: number): void;
+  /** Text is never valid here, but goes through the room so that it is refused by name. */
+  receive(socket: SocketId, message: Uint8Array | string, nowMs: number): void;
+  /** For a close or an error. Repeats and unknown sockets are ignored. */
+  disconnect(socket: SocketId, nowMs: number): void;
+  /** Runs whatever is due. Calling it early does no harm. */
+  advance(nowMs: number): void;
+  /** Starts the room with nobody in it. Otherwise it starts with its first player, and saves nothing before. */
+  start(nowMs: number): void;
+  /** The API that rules receive, for a host that inspects or changes the room itself. */
+  open(nowMs: number): ServerRoom;
+  /** Runs a handler in `rules.calls`. The host passes the outcome on only after the next saves are safe. */
+  call(type: string, payload: Json, nowMs: number): HandlerOutcome;
+  finishTask(run: TaskRun, outcome: TaskOutcome, nowMs: number): void;
+  /** Saves the poses that have changed since the last checkpoint, as before an export. */
+  checkpoint(): void;
+  /** Seats that a newcomer cannot have, those of away players included. */
+  readonly headCount: number;
+  readonly spectatorCount: number;
+  /** Totals since this instance was built: messages, bytes, ticks, rows, refusals by reason and so on. */
+  readonly counters: Readonly<Record<string, number>>;
+  /** Finishes what the calls since the last one began: runs waiting rules, writes frames and decides whether to rest. */
+  settle(): void;
+  /** Hands over the work that has gathered for the host. */
+  drain(): RoomOutput;
+  /** For a host that drops the room. Frees WebAssembly memory, and has any later change throw. */
+  dispose(): void;
+}

@@ -1,0 +1,128 @@
+import { newPose, type Placement } from '../../../shared/math/pose.ts';
+import { OBJECT_FIELDS } from '../../../shared/scene/field-table.ts';
+import { limitTravel, socketMount } from '../../../shared/scene/mounts.ts';
+import { fixedAt, type Mount, type ObjectState, reshape } from '../../../shared/scene/state.ts';
+import type { Start } from '../../../shared/world/compiled.ts';
+import type { Room } from '../core.ts';
+import {
+  type ObjectRow,
+  objectKey,
+  type PoseEntry,
+  type StoredMount,
+  type StoredPose,
+} from '../host/storage-format.ts';
+import { addObject, startAt } from '../objects/lifetime.ts';
+import { setMount } from '../objects/mounting.ts';
+import { readFields, writeFields } from '../saving/fields.ts';
+import type { Stored } from '../saving/row-schema.ts';
+import { mergeData, setStoredData } from '../saving/rows.ts';
+import type { LiveObject } from '../state/live-object.ts';
+
+/** Fills the scene: the world's objects and the spawned ones, as they were stored. Players are seated by now. */
+export function loadObjects(room: Room, stored: Stored): void {
+  const { world, scene, saver } = room;
+  const checkpointed = newerPoses(stored);
+  const unused = new Set(stored.objects.values());
+  const restless = new Set<LiveObject>();
+  const storedMounts: [LiveObject, ObjectRow][] = [];
+  const firstMounts: [LiveObject, undefined][] = [];
+
+  function restore(start: Start, key: string): void {
+    const row = stored.objects.get(key);
+    if (row) unused.delete(row);
+    if (row?.destroyed) return;
+    const { pose, awake } = checkpointed.get(key) ?? row ?? {};
+    const object = addObject(room, start, pose && placementOf(pose));
+    if (pose && object.kind.guide) object.travel = limitTravel(object.kind.guide, pose[8]);
+    if (checkpointed.delete(key)) saver.checkpointed.add(object);
+    if (row) restoreState(room, object, row);
+    if (awake) restless.add(object);
+    if (row?.mount !== undefined) storedMounts.push([object, row]);
+    else if (start.mount || object.kind.guide) firstMounts.push([object, undefined]);
+    if (!object.mount) return;
+    object.mount = null;
+    scene.remounted(object);
+  }
+
+  for (const start of world.starts) restore(start, objectKey(start.kind.name, start.id));
+  const kinds = new Map(world.kinds.map((kind) => [kind.name, kind]));
+  const numberOf = ({ id, start }: ObjectRow): number => (start ? Number(id.slice(1)) : 0);
+  // In the order that they were spawned in, which a host's order of rows need not be.
+  for (const row of [...unused].filter(({ destroyed }) => !destroyed).sort((a, b) => numberOf(a) - numberOf(b))) {
+    const kind = kinds.get(row.kind);
+    const index = world.starts.length + numberOf(row) - 1;
+    if (kind && row.start) restore(startAt(room, index, kind, placementOf(row.start)), objectKey(row.kind, row.id));
+    else saver.orphans.rows.push(row);
+  }
+  saver.orphans.poses.push(...checkpointed);
+
+  // Stored mounts go first, so that an object which a deploy puts in a socket takes nobody's seat.
+  for (const [object, row] of [...storedMounts, ...firstMounts])
+    if (!restoreMount(room, object, row)) restless.add(object);
+  for (const object of restless) {
+    room.simulation.wake(object, true);
+    room.simulation.abandon(object);
+  }
+}
+
+/** The checkpoint's entries that no object's own row has overtaken. */
+function newerPoses({ checkpoint, objects }: Stored): Map<string, PoseEntry> {
+  const isNewer = (key: string): boolean => {
+    const row = objects.get(key);
+    // A spawned object with no row has been destroyed.
+    if (!row) return !key.includes(',"#');
+    return !row.destroyed && (!row.pose || row.revision <= (checkpoint?.revision ?? 0));
+  };
+  return new Map(checkpoint?.objects.filter(([key]) => isNewer(key)));
+}
+
+function placementOf(pose: StoredPose): Placement {
+  return { position: [pose[0], pose[1], pose[2]], rotation: [pose[3], pose[4], pose[5], pose[6]], scale: pose[7] };
+}
+
+const isStoredField = (key: string): boolean => !!OBJECT_FIELDS.byKey[key as keyof ObjectState]?.row;
+
+/** Each field is taken as far as the kind has a place for it, and is otherwise kept as an orphan. */
+function restoreState({ saver, world }: Room, object: LiveObject, row: ObjectRow): void {
+  const { start } = object;
+  setStoredData(object, mergeData(start.data, row.data));
+  if (!Object.keys(row).some(isStoredField)) return;
+  const read = readFields(OBJECT_FIELDS, row, start, world);
+  Object.assign(object, read);
+  reshape(object);
+  const again = writeFields(OBJECT_FIELDS, object, start, world, false);
+  for (const { key } of OBJECT_FIELDS.all) {
+    if (!(key in again) || row[key] === undefined) continue;
+    if (!(key in read) || JSON.stringify(again[key]) !== JSON.stringify(row[key])) saver.orphans.keep(object, row, key);
+  }
+}
+
+/** False if the object has lost its place. */
+function restoreMount(room: Room, object: LiveObject, row: ObjectRow | undefined): boolean {
+  const { scene, saver, players } = room;
+  const wanted = row?.mount === undefined ? object.start.mount : row.mount && resolveMount(room, row.mount);
+  const fits =
+    wanted &&
+    (wanted.object === null || scene.objects.has(wanted.object)) &&
+    (wanted.player === null || players.has(wanted.player)) &&
+    !scene.isWithin(scene.get(wanted.object), object) &&
+    (wanted.socket === null || !scene.isTaken(wanted));
+  const fixed = object.kind.guide && fixedAt(newPose(object.start));
+  setMount(room, object, fits ? wanted : fixed);
+  if (row && wanted === undefined) saver.orphans.keep(object, row, 'mount');
+  if (fits || !wanted) return true;
+  // It stays out for good, or a later wake would put it back from wherever it had got to.
+  saver.object(object);
+  return false;
+}
+
+/** Undefined if this world lacks the parent or its socket. */
+function resolveMount({ scene, world }: Room, stored: StoredMount): Mount | undefined {
+  const parent = stored.object === null ? null : scene.byId.get(stored.object);
+  if (parent === undefined) return undefined;
+  const object = parent?.index ?? null;
+  if (stored.socket === null) return { object, player: stored.player, socket: null, offset: newPose(stored.offset) };
+  const sockets = parent?.kind.sockets ?? world.holsters;
+  const socket = sockets.findIndex(({ name }) => name === stored.socket);
+  return socket < 0 ? undefined : socketMount(object, stored.player, sockets, socket);
+}

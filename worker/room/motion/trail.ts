@@ -1,0 +1,69 @@
+import { History, newSample } from '../../../shared/math/history.ts';
+import { inFrame, newPose, pointToRoom, poseToRoom, ROOM_FRAME } from '../../../shared/math/pose.ts';
+import type { Vec3 } from '../../../shared/math/vectors.ts';
+import { PAUSE_MS } from '../../../shared/wire/downstream.ts';
+import { TICK_MS } from '../../../shared/world/limits.ts';
+import type { LiveObject } from '../state/live-object.ts';
+import type { LivePlayer } from '../state/live-player.ts';
+import type { Rewind } from './history.ts';
+
+/** Clients draw a player late for this long after a gap in their poses. */
+const GAP_MEMORY_MS = 3000;
+
+/** Where one player's eyes were, by the ticks that told the clients. A client draws between the same samples. */
+export class Trail {
+  readonly #player: LivePlayer;
+  readonly #history = new History();
+  /** What the samples are measured from. */
+  #frame: LiveObject | null;
+  #recordedMs = -Infinity;
+  #jumpedMs = -Infinity;
+  #gap = { lengthMs: TICK_MS, untilMs: 0 };
+  /** How the poses have changed since the last tick. */
+  #change: 'moved' | 'jumped' | null = null;
+
+  constructor(player: LivePlayer, tickMs: number) {
+    this.#player = player;
+    this.#frame = player.frame;
+    this.#history.add(tickMs - TICK_MS, inFrame(newPose(), player.frame, player.head), 0, false);
+  }
+
+  changed(jumped: boolean): void {
+    this.#change = jumped ? 'jumped' : (this.#change ?? 'moved');
+  }
+
+  record(tickMs: number): void {
+    const { frame, head } = this.#player;
+    if (frame !== this.#frame) {
+      this.#history.transform((pose) => {
+        poseToRoom(pose, this.#frame ?? ROOM_FRAME, pose);
+        inFrame(pose, frame, pose);
+      });
+      this.#frame = frame;
+    }
+    if (!this.#change) return;
+    const lengthMs = tickMs - this.#recordedMs;
+    if (lengthMs > PAUSE_MS) this.#history.restUntil(tickMs - TICK_MS);
+    else if (lengthMs > this.gapMs(tickMs) - 1) this.#gap = { lengthMs, untilMs: tickMs + GAP_MEMORY_MS };
+    this.#history.add(tickMs, inFrame(newPose(), frame, head), 0, this.#change === 'jumped');
+    this.#recordedMs = tickMs;
+    if (this.#change === 'jumped') this.#jumpedMs = tickMs;
+    this.#change = null;
+  }
+
+  /** The longest recent gap between two samples, which clients have to wait out. */
+  gapMs(nowMs: number): number {
+    return nowMs < this.#gap.untilMs ? this.#gap.lengthMs : TICK_MS;
+  }
+
+  /** Whether the tick that ends at this time has a jump in it, which passes through nothing. */
+  jumpedAround(timeMs: number): boolean {
+    return this.#jumpedMs > timeMs - TICK_MS - 1 && this.#jumpedMs <= timeMs + 1;
+  }
+
+  /** A rider is drawn on their deck, which is drawn with the objects, at `objectsMs`. */
+  eyesAt(timeMs: number, objectsMs: number, rewind: Rewind): Vec3 {
+    const { position } = this.#history.read(newSample(), { timeMs });
+    return this.#frame ? pointToRoom(position, rewind.placementAt(this.#frame, objectsMs), position) : position;
+  }
+}

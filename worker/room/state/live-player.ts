@@ -1,0 +1,67 @@
+import type { ServerPlayer } from '../../../shared/api/server.ts';
+import type { MutablePose } from '../../../shared/math/pose.ts';
+import type { Quat, Vec3 } from '../../../shared/math/vectors.ts';
+import type { Stillness } from '../../../shared/scene/samples.ts';
+import type { PlayerState, ScenePlayer, SceneSource } from '../../../shared/scene/state.ts';
+import type { SourceLimits } from '../../../shared/world/limits.ts';
+import type { Spent } from '../host/storage-format.ts';
+import type { Connection } from './connection.ts';
+import type { DataHolder, LiveObject } from './live-object.ts';
+import type { PlayerStream } from './player-stream.ts';
+import type { Stamps } from './stamps.ts';
+
+export interface LiveSource extends SceneSource, MutablePose {
+  readonly position: Vec3;
+  readonly rotation: Quat;
+  /** As it came off the wire, so that sending it on adds no error. */
+  readonly wireRotation: Quat;
+  readonly raw: MutablePose;
+  valid: boolean;
+  limits: SourceLimits;
+  overrides: Partial<SourceLimits>;
+  allowedTags: readonly string[] | null;
+  held: LiveObject | null;
+  lastNumber: number;
+  lastRequestMs: number;
+  /** By the game's rules. */
+  enabled: boolean;
+  /** Whether others are shown a pose. */
+  present: boolean;
+  /** How far beyond a wall its last sample was from its accepted pose. */
+  overreach: number;
+  contactMs: number;
+  untrackedMs: number | null;
+}
+
+export interface LivePlayer extends ScenePlayer, PlayerState, DataHolder {
+  readonly view: ServerPlayer;
+  readonly account: string | null;
+  /** The name that the rules gave an NPC. Null for one with a client. */
+  readonly npcKey: string | null;
+  name: string;
+  token: string | null;
+  connection: Connection | null;
+  /** When an away player loses the seat. */
+  awayUntilMs: number | null;
+  /** When the last connection began. */
+  connectedMs: number;
+  spent: Spent;
+  /** The seat has been given up. Rules may still hold its view. */
+  gone: boolean;
+
+  readonly head: MutablePose & { readonly wireRotation: Quat };
+  heading: number;
+  readonly floor: Vec3;
+  readonly sources: readonly LiveSource[];
+  /** The object that the player moves with. Their poses travel in its frame, but are kept here in the room's. */
+  frame: LiveObject | null;
+  readonly stamps: Stamps;
+  readonly stream: PlayerStream;
+  readonly stillness: Stillness;
+  /** When to tell the client that head and eyes are apart. */
+  correctAtMs: number | null;
+
+  readonly claims: Set<LiveObject>;
+  /** What is mounted on the player. */
+  readonly children: Set<LiveObject>;
+}

@@ -1,0 +1,93 @@
+import type { ServerObject, ServerPlayer, ServerRoom } from '../../../shared/api/server.ts';
+import { Scene } from '../../../shared/scene/scene.ts';
+import type { CompiledWorld } from '../../../shared/world/compiled.ts';
+import { compiled } from '../../../shared/world/compiled.ts';
+import type { Data } from '../../../shared/world/json.ts';
+import type { RoomOptions } from '../host/contract.ts';
+import type { PlayerRow } from '../host/storage-format.ts';
+import { Changes } from './changes.ts';
+import type { Connection } from './connection.ts';
+import { Journal } from './journal.ts';
+import type { DataHolder, LiveObject } from './live-object.ts';
+import type { LivePlayer } from './live-player.ts';
+import type { ServerMechanic } from './mechanic.ts';
+import type { Unrest } from './unrest.ts';
+import type { Viewer } from './viewer.ts';
+
+/** Ticks go on this long after the last sign of life, so that a pause in play does not cost a rebuild. */
+const LINGER_MS = 1000;
+
+export const EVICTED =
+  'RoomEvicted: this room is no longer in memory, so the change would be lost. Use startTask for work that takes time';
+
+/** The room, its objects and its players, as the game's rules see them. */
+export interface Views {
+  readonly room: ServerRoom;
+  addObject(object: LiveObject): ServerObject;
+  removeObject(object: LiveObject): void;
+  addPlayer(player: LivePlayer): ServerPlayer;
+  removePlayer(player: LivePlayer): void;
+}
+
+/** What a room holds in memory. `Room` adds the services that work on it. */
+export abstract class RoomState implements DataHolder {
+  abstract readonly mechanics: readonly ServerMechanic[];
+  abstract readonly views: Views;
+
+  readonly name: string;
+  readonly world: CompiledWorld;
+  readonly random: () => number;
+  readonly scene: Scene<LiveObject>;
+  /** Loose bodies that have not come to rest. */
+  readonly awake = new Map<LiveObject, Unrest>();
+  readonly players = new Map<number, LivePlayer>();
+  /** Guests who left soon after coming, by player number, oldest first. No other departed player is kept in memory. */
+  readonly passersBy = new Map<number, PlayerRow>();
+  readonly connections = new Map<string, Connection>();
+  /** Whoever is sent frames. */
+  readonly viewers = new Set<Viewer>();
+  /** The spectators that the room serves itself, and how many more its relays have. */
+  readonly spectators = new Set<Connection>();
+  relayedSpectators = 0;
+  /** Whether there are any, as clients were last told. */
+  watched = false;
+  data: Data;
+  storedData: Data;
+  secrets: Data = {};
+  readonly counts = { nextObject: 0, nextPlayer: 1, nextSpawn: 0 };
+
+  nowMs: number;
+  /** The time that objects have been simulated up to. While the room rests, it is now. */
+  tickMs: number;
+  awakeUntilMs = 0;
+  /** It is `called` from its building, or from any call of the host's, until the host has drained it. */
+  phase: 'called' | 'idle' | 'disposed' = 'called';
+  readonly #onLateChange: RoomOptions['onLateChange'];
+
+  readonly journal = new Journal();
+  readonly changes = new Changes();
+
+  constructor({ name = 'room', world, random, nowMs, onLateChange }: RoomOptions) {
+    this.name = name;
+    this.#onLateChange = onLateChange;
+    this.world = compiled(world);
+    this.random = random;
+    this.scene = new Scene(this.world);
+    this.data = this.storedData = this.world.data;
+    this.nowMs = this.tickMs = nowMs;
+  }
+
+  get spectatorCount(): number {
+    return this.spectators.size + this.relayedSpectators;
+  }
+
+  /** Call before anything that game code asks for, so that the host will store and send it. */
+  beforeChange(): void {
+    if (this.phase === 'disposed') throw new Error(EVICTED);
+    if (this.phase === 'idle') this.#onLateChange?.();
+  }
+
+  stayAwake(durationMs: number = LINGER_MS): void {
+    this.awakeUntilMs = Math.max(this.awakeUntilMs, this.nowMs + durationMs);
+  }
+}
