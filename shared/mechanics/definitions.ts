@@ -1,5 +1,4 @@
 import type { MechanicDefinition } from '../mechanic.ts';
-import { decksDefinition } from './decks/definition.ts';
 import { grabDefinition } from './grab/definition.ts';
 import { handlesDefinition } from './handles/definition.ts';
 import { hitboxesDefinition } from './hitboxes/definition.ts';
@@ -20,7 +19,6 @@ export const DEFINITIONS: readonly MechanicDefinition[] = [
   lockDefinition,
   zonesDefinition,
   hitboxesDefinition,
-  decksDefinition,
   privateDefinition,
   voiceDefinition,
   strikesDefinition,

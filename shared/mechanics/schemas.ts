@@ -1,5 +1,4 @@
 import type { MechanicSchema } from '../mechanic.ts';
-import { decksSchema } from './decks/schema.ts';
 import { grabSchema } from './grab/schema.ts';
 import { handlesSchema } from './handles/schema.ts';
 import { hitboxesSchema } from './hitboxes/schema.ts';
@@ -23,7 +22,6 @@ export const SCHEMAS: readonly MechanicSchema[] = [
   lockSchema,
   zonesSchema,
   hitboxesSchema,
-  decksSchema,
   privateSchema,
   questionsSchema,
   voiceSchema,

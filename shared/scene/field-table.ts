@@ -61,6 +61,7 @@ const corePlayerFields: Partial<PlayerFields> = {
     lifetime: 'stored',
     row: { check: field.oneOf(...PRIORITIES), write: (priority) => (priority === 'normal' ? undefined : priority) },
   },
+  standingOn: { initial: () => null, codec: nullable(index), lifetime: 'hibernation' },
   heading: { initial: () => 0, lifetime: 'hibernation' },
   epoch: { initial: () => 0, lifetime: 'hibernation' },
   burst: { initial: () => MOVE_BURST, lifetime: 'hibernation' },

@@ -50,11 +50,13 @@ export interface ObjectState {
   data: Data;
 }
 
-/** A player's state, besides poses and identity. Only `data` and `priority` are sent as fields. */
+/** A player's state, besides poses and identity. */
 export interface PlayerState {
   data: Data;
   /** Those with high priority are the last whose pose rate a crowded room lowers. */
   priority: 'normal' | 'high';
+  /** The deck that carries the player. */
+  standingOn: number | null;
   /** The way that the body faces. It travels with the poses. */
   heading: number;
   /** Rises whenever the room moves the player. */

@@ -5,7 +5,7 @@ import { bits, data, flag, index, list, nullable, struct, text, uint, union, typ
 import { digests } from './digests.ts';
 
 /** Raised whenever the meaning of any bit changes, in either direction. */
-export const PROTOCOL_VERSION = 2;
+export const PROTOCOL_VERSION = 3;
 export const HELLO_MARK = 0x48;
 /** In the URL of a spectator's dial. */
 export const WATCH_PARAMETER = 'handhold-watch';

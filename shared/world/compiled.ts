@@ -26,6 +26,8 @@ export interface KindSettings {
   readonly surface: { readonly friction: number | null; readonly restitution: number | null } | null;
   /** Null leaves it to the kind's other settings. */
   readonly solid: boolean | null;
+  /** Whether it is a deck: players who stand on it move with it. */
+  readonly carries: boolean;
   readonly sockets: readonly Socket[];
   readonly data: Data;
 }

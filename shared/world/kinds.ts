@@ -45,6 +45,7 @@ export const kindField = record({
   ),
   surface: optional(record({ friction: optional(nonNegative), restitution: optional(numberFrom(0, 1)) })),
   solid: optional(flag),
+  carries: orElse(flag, false),
   ...merge(DEFINITIONS, 'kind'),
   sockets: orElse(named(record({ ...holsterFields, reserve: orElse(flag, false) })), {}),
   data: orElse(copyData, {}),
@@ -53,10 +54,12 @@ export const kindField = record({
 const NO_STATES: Pick<Traits, 'states' | 'state' | 'colliders'> = { states: [], state: null, colliders: new Map() };
 
 export function compileKind(settings: KindSettings & { name: string }, index: number): Kind {
-  const { body, solid, shape, name } = settings;
+  const { body, solid, carries, shape, name } = settings;
   const path = `kinds.${name}`;
   const given: Partial<Traits> = Object.assign({}, ...DEFINITIONS.map(({ traits }) => traits?.(settings, path)));
   const collider = given.collider ?? createCollider(shape);
+  if (carries && body) expected(`${path}.body`, 'nothing, since what carries players is solid', body);
+  if (carries && solid === false) expected(`${path}.solid`, 'true, since players stand on it', false);
   if (body && solid) expected(`${path}.solid`, 'false, since a loose object is never solid', true);
   if (body && collider.triangles > 0) {
     expected(`${path}.shape`, 'no mesh in a kind with a body; use hull or compound', 'mesh');
@@ -70,7 +73,7 @@ export function compileKind(settings: KindSettings & { name: string }, index: nu
     resizable: false,
     guide: null,
     ...given,
-    solid: solid ?? given.solid ?? (!body && !given.portable),
+    solid: carries || (solid ?? given.solid ?? (!body && !given.portable)),
     index,
     collider,
   };

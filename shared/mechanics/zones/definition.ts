@@ -20,7 +20,7 @@ export const zonesDefinition: MechanicDefinition = {
   kind: { zone: optional(zoneField) },
   traits(kind, path): Partial<Traits> | undefined {
     if (!kind.zone) return undefined;
-    for (const key of ['body', 'solid', 'grab', 'interact', 'handle'] as const) {
+    for (const key of ['body', 'solid', 'carries', 'grab', 'interact', 'handle'] as const) {
       if (kind[key]) expected(`${path}.${key}`, 'nothing, since a zone blocks nothing; give it a parent', kind[key]);
     }
     const volume = createCollider(kind.shape);

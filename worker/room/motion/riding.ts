@@ -3,7 +3,7 @@ import { nearestOnCollider } from '../../../shared/math/collider.ts';
 import { headingOf, wrapAngle } from '../../../shared/math/heading.ts';
 import { carryPose, copyPose, type MutablePose, newPose, type Pose, pointToLocal } from '../../../shared/math/pose.ts';
 import { newQuat, newVec3, type ReadonlyVec3 } from '../../../shared/math/vectors.ts';
-import { canCarry, deckUnder } from '../../../shared/mechanics/decks/standing.ts';
+import { canCarry, deckUnder } from '../../../shared/scene/decks.ts';
 import { isWalledOff } from '../../../shared/scene/sight.ts';
 import { HEAD, hasSlot, type Packet } from '../../../shared/wire/packets.ts';
 import { TICK_MS } from '../../../shared/world/limits.ts';

@@ -3,7 +3,7 @@ import { nearestOnCollider } from '../../../../shared/math/collider.ts';
 import { headingOf, wrapAngle } from '../../../../shared/math/heading.ts';
 import { carryPose, copyPose, type MutablePose, newPose, type Pose, poseToRoom } from '../../../../shared/math/pose.ts';
 import { newQuat, newVec3, rotationFromTurn, UP, type Vec3 } from '../../../../shared/math/vectors.ts';
-import { canCarry, deckUnder, MAX_DEPTH } from '../../../../shared/mechanics/decks/standing.ts';
+import { canCarry, deckUnder, MAX_DEPTH } from '../../../../shared/scene/decks.ts';
 import { applyTravel } from '../../../../shared/scene/mounts.ts';
 import { newBlock } from '../../../../shared/scene/sight.ts';
 import { isHeld } from '../../../../shared/scene/state.ts';

@@ -1,8 +1,8 @@
 import { vec3 } from 'gl-matrix';
-import { newVec3, type ReadonlyVec3, UP, type Vec3 } from '../../math/vectors.ts';
-import type { Scene } from '../../scene/scene.ts';
-import { type Block, firstSolid, NOBODY, newBlock } from '../../scene/sight.ts';
-import { isHeld, type SceneObject } from '../../scene/state.ts';
+import { newVec3, type ReadonlyVec3, UP, type Vec3 } from '../math/vectors.ts';
+import type { Scene } from './scene.ts';
+import { type Block, firstSolid, NOBODY, newBlock } from './sight.ts';
+import { isHeld, type SceneObject } from './state.ts';
 
 // A deck is an object whose kind `carries` players.
 
