@@ -1,7 +1,15 @@
 import { vec3 } from 'gl-matrix';
-import { packHeading } from '../../shared/math/heading.ts';
-import { inFrame, type MutablePose, newPose, type Pose, pointToLocal, pointToRoom } from '../../shared/math/pose.ts';
-import { newVec3, type ReadonlyVec3 } from '../../shared/math/vectors.ts';
+import { headingOf, packHeading, wrapAngle } from '../../shared/math/heading.ts';
+import {
+  copyPose,
+  inFrame,
+  type MutablePose,
+  newPose,
+  type Pose,
+  pointToLocal,
+  pointToRoom,
+} from '../../shared/math/pose.ts';
+import { newVec3, RADIANS_PER_DEGREE, type ReadonlyVec3 } from '../../shared/math/vectors.ts';
 import { Stillness } from '../../shared/scene/samples.ts';
 import { isWalledOff, NOBODY } from '../../shared/scene/sight.ts';
 import { BitWriter } from '../../shared/wire/bits.ts';
@@ -13,6 +21,7 @@ import { Cadence } from './cadence.ts';
 import { Downlink } from './downlink.ts';
 import { packHand } from './fingers/model.ts';
 import type { Input } from './input.ts';
+import { Settling } from './settling.ts';
 import { type ClientState, findPlayer } from './state.ts';
 
 /** Streaming outlasts movement by this much, so that others are left with the exact final pose. */
@@ -20,6 +29,8 @@ const TRAIL_MS = 300;
 /** A client whose last packet is no older than this is about to send another. */
 const STREAMING_MS = 100;
 const LONE_STEP = 0.5;
+/** A lone player whose head rests this long, this far or this much turned from the last sample, sends one more. */
+const LONE_REST = { ms: 1000, distance: 0.1, angle: 15 * RADIANS_PER_DEGREE };
 /** How many frames ahead a lone player looks for scenery that would cut the line from the last sample. */
 const LOOK_AHEAD_FRAMES = 4;
 /** What the eyes can cover at once. After a longer step they need more packets to catch up with. */
@@ -44,11 +55,14 @@ export class Sender {
   readonly #writer = new BitWriter();
   readonly #packet = newPacket();
   readonly #stillness = new Stillness();
+  readonly #settling = Array.from({ length: HEAD + 1 }, () => new Settling());
   /** Where the head was in the last packet, and on the last frame. */
   readonly #sentHead = newVec3();
   readonly #lastHead = newVec3();
   #coder = new PacketCoder();
   #stampMs = 0;
+  #updatedMs = 0;
+  #headMovedMs = 0;
   #movingUntilMs = 0;
   #neededUntilMs = 0;
   #sendSoon = false;
@@ -86,6 +100,9 @@ export class Sender {
     this.#stuck = corrected;
     vec3.copy(this.#sentHead, eyes);
     vec3.copy(this.#lastHead, eyes);
+    const { me, nowMs } = this.#client;
+    this.#headMovedMs = nowMs;
+    if (!corrected) inFrame((this.#settling[HEAD] as Settling).sent, me.frame, me.head);
   }
 
   /** The player's frame has moved, which the room need not be told. */
@@ -155,10 +172,13 @@ export class Sender {
     if (watching) return;
     const input = this.#input;
     const layout = this.#masks();
-    let moved = input.headTracked && this.#stillness.moved(HEAD, inFrame(local, me.frame, me.head));
-    if (moved) this.#stuck = false;
-    for (const source of me.sources)
-      if (source.tracked && this.#stillness.moved(source.index, inFrame(local, me.frame, source.raw))) moved = true;
+    let moved = input.headTracked && this.#moved(HEAD, me.head);
+    if (moved) {
+      this.#stuck = false;
+      this.#headMovedMs = nowMs;
+    }
+    for (const source of me.sources) if (source.tracked && this.#moved(source.index, source.raw)) moved = true;
+    this.#updatedMs = nowMs;
     for (const hand of input.fingers) if (hand.moved()) moved = true;
     const heading = packHeading(me.heading, me.frame);
     if (moved || layout !== this.#layout || heading !== this.#heading) this.#movingUntilMs = nowMs + TRAIL_MS;
@@ -172,6 +192,13 @@ export class Sender {
       );
     }
     vec3.copy(this.#lastHead, me.head.position);
+  }
+
+  #moved(slot: number, pose: Pose): boolean {
+    const { me, nowMs } = this.#client;
+    inFrame(local, me.frame, pose);
+    if (this.#settling[slot]?.update(local, Math.max(0, nowMs - this.#updatedMs))) this.sendSoon();
+    return this.#stillness.moved(slot, local);
   }
 
   #sighted(): Upstream | null {
@@ -194,12 +221,20 @@ export class Sender {
     const input = this.#input;
     if (this.#isHolding() || nowMs < this.#neededUntilMs) return true;
     for (const mechanic of mechanics) if (mechanic.needsPoses?.()) return true;
-    if (!this.isMoving && !this.#sendSoon) return false;
-    if (this.hasAudience) return true;
-    if (!input.headTracked || !this.isMoving) return false;
+    if (this.hasAudience) return this.isMoving || this.#sendSoon;
+    if (!input.headTracked) return false;
+    if (nowMs - this.#headMovedMs >= LONE_REST.ms && !this.#stuck && this.#isElsewhere()) return true;
+    if (!this.isMoving) return false;
     const sent = this.#sentHead;
     vec3.lerp(ahead, this.#lastHead, me.head.position, LOOK_AHEAD_FRAMES);
     return vec3.distance(sent, me.head.position) >= LONE_STEP || isWalledOff(scene, sent, ahead, NOBODY, null);
+  }
+
+  #isElsewhere(): boolean {
+    const { frame, head } = this.#client.me;
+    const { sent } = this.#settling[HEAD] as Settling;
+    const turn = wrapAngle(headingOf(inFrame(local, frame, head).rotation) - headingOf(sent.rotation));
+    return Math.abs(turn) > LONE_REST.angle || vec3.distance(this.#sentHead, head.position) > LONE_REST.distance;
   }
 
   /** Fills the packet's masks, and returns a number that changes when they do. */
@@ -234,6 +269,7 @@ export class Sender {
     vec3.copy(this.#sentHead, me.head.position);
     inFrame(packet.poses[HEAD] as MutablePose, me.frame, me.head);
     for (const source of me.sources) inFrame(packet.poses[source.index] as MutablePose, me.frame, source.raw);
+    for (const [slot, { sent }] of this.#settling.entries()) copyPose(sent, packet.poses[slot] as Pose);
     for (const [hand, { tracked, inHand }] of input.fingers.entries())
       if (tracked) packHand(packet.fingers[hand] as Int32Array, inHand);
     this.#coder.write(this.#writer, packet);
