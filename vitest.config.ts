@@ -15,7 +15,7 @@ const resolve = {
 };
 // Vitest leaves one core idle, which on two cores doubles the time.
 const maxWorkers = Math.min(8, availableParallelism());
-const timeouts = { testTimeout: 60_000, hookTimeout: 60_000 };
+const common = { testTimeout: 60_000, hookTimeout: 60_000, setupFiles: ['test/support/setup.ts'] };
 
 export default defineConfig({
   test: {
@@ -29,7 +29,7 @@ export default defineConfig({
           include: ['test/{unit,scenarios,sim,package}/**/*.test.ts'],
           sequence: { groupOrder: 1 },
           maxWorkers,
-          ...timeouts,
+          ...common,
         },
       },
       {
@@ -42,7 +42,7 @@ export default defineConfig({
           include: ['test/workerd/*.test.ts'],
           sequence: { groupOrder: 2 },
           maxWorkers,
-          ...timeouts,
+          ...common,
         },
       },
       // These two run on the real clock, so each has the machine to itself.
@@ -54,7 +54,7 @@ export default defineConfig({
           sequence: { groupOrder: 3 },
           // They mostly wait.
           maxWorkers: 2,
-          ...timeouts,
+          ...common,
         },
       },
       {
@@ -64,6 +64,7 @@ export default defineConfig({
           include: ['test/browser/**/*.test.ts'],
           fileParallelism: false,
           sequence: { groupOrder: 4 },
+          ...common,
           testTimeout: 120_000,
           hookTimeout: 120_000,
         },

@@ -83,7 +83,10 @@ export async function startWorkerd({ config, main, vars, outbound }: WorkerdOpti
     unsafeDirectSockets: [{ ...LOOPBACK }],
     cf: false,
     resourcePersistencePath: join(folder, 'state'),
-    handleStructuredLogs: ({ message }) => logs.push(message),
+    handleStructuredLogs({ level, message }) {
+      logs.push(message);
+      if (level === 'error') console.error(message);
+    },
   };
   let running = await launch(options);
   (options.assets ? options : options.unsafeDirectSockets[0]).port = Number(running.url.port);

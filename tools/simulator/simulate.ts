@@ -47,7 +47,10 @@ export async function simulate<W extends World, T extends Tasks = Tasks>(
     timeOfDay: () => runtime.timeOfDay(),
     setAlarm: (delayMs, run) => runtime.setAlarm(delayMs, run),
     random,
-    log: (entry) => void logs.splice(0, logs.push(entry) - MAX_LOGS),
+    log(entry): void {
+      logs.splice(0, logs.push(entry) - MAX_LOGS);
+      if (entry.level === 'error') console.error(entry);
+    },
     dispatch: (handler) => runtime.dispatch(handler),
     wakeRelay: (id) => relays.wake(id),
   };
