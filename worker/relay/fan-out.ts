@@ -1,5 +1,5 @@
 import { BitWriter } from '../../shared/wire/bits.ts';
-import { type DownRecord, MAX_SKIPPED_TICKS } from '../../shared/wire/downstream.ts';
+import type { DownRecord } from '../../shared/wire/downstream.ts';
 import type { CompiledWorld } from '../../shared/world/compiled.ts';
 import type { RoomOutput } from '../room/host/contract.ts';
 import {
@@ -10,12 +10,10 @@ import {
   toMessages,
   writeRecords,
 } from '../room/replication/framing.ts';
+import { Thinner } from '../room/state/thinner.ts';
 import { type Frame, Mirror } from './mirror.ts';
 import type { Spectator } from './spectator.ts';
-import { Thinning } from './thinning.ts';
 
-/** A link that has taken every tick for this long goes back to the room's own, which cost the relay less. */
-const RECOVERED_MS = 15_000;
 /** With no frame for this long, no tick is coming to bring a thin stream its last poses. */
 const STILL_MS = 500;
 /** In a still room a snapshot's time is a guess. It stays this far behind, so that a frame on its way is seldom older. */
@@ -104,7 +102,7 @@ export class FanOut {
         spectator.snapshotMs = timeMs;
         this.#send(spectator, snapshot, true, nowMs);
       } else if (spectator.thin && !spectator.backlog.isBusy(nowMs)) {
-        const recovered = nowMs - spectator.thin.skippedMs >= RECOVERED_MS;
+        const recovered = spectator.thin.hasRecovered(nowMs);
         if (!recovered && stillMs < STILL_MS) continue;
         if (recovered) spectator.backlog.budget = null;
         spectator.thin = null;
@@ -124,12 +122,14 @@ export class FanOut {
       this.#read(first, nowMs);
       if (second) this.#read(second, nowMs);
     }
+    const mirror = this.#mirror;
     const messages = toMessages(second ? Uint8Array.from([...first, ...second]) : first);
     for (const spectator of this.#spectators.values()) {
       if (spectator.thin || !(whole ? spectator.isSnapshotDue : spectator.inStep)) continue;
       this.#send(spectator, messages, whole, nowMs);
       const { backlog } = spectator;
-      if (this.#mirror && (backlog.isBlocked || backlog.budget)) spectator.thin = new Thinning(this.#mirror, nowMs);
+      if (mirror && (backlog.isBlocked || backlog.budget))
+        spectator.thin = new Thinner(mirror, mirror.moving, mirror.players, nowMs);
     }
   }
 
@@ -150,20 +150,15 @@ export class FanOut {
     }
   }
 
-  #sendThin(spectator: Spectator, thin: Thinning, frame: Frame, records: BitWriter, nowMs: number): void {
-    thin.follow(frame);
-    const busy = spectator.backlog.isBusy(nowMs);
-    if (busy) thin.skippedMs = nowMs;
-    if (busy && frame.isTick) thin.skippedTicks = Math.min(thin.skippedTicks + 1, MAX_SKIPPED_TICKS);
-    const ticks = frame.isTick && !busy;
+  #sendThin(spectator: Spectator, thin: Thinner<number>, frame: Frame, records: BitWriter, nowMs: number): void {
+    const { timeMs, players } = this.#mirror as Mirror;
+    thin.follow(frame.records, frame.speakers);
+    const ticks = !thin.skips(spectator.backlog, frame.isTick, nowMs) && frame.isTick;
     if (!ticks && records.length === 0) return;
-    startFrame(writer, (this.#mirror as Mirror).timeMs).append(records);
-    if (ticks && thin.skippedTicks > 0) writeRecords(writer, [{ type: 'skipped', ticks: thin.skippedTicks }]);
+    startFrame(writer, timeMs).append(records);
+    if (ticks) writeRecords(writer, thin.takeSkipped());
     endRecords(writer, ticks);
-    if (ticks) {
-      thin.writeTick(writer);
-      thin.skippedTicks = 0;
-    }
+    if (ticks) thin.writeTick(writer, players);
     this.#send(spectator, toMessages(writer.toBytes()), false, nowMs);
   }
 

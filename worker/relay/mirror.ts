@@ -1,6 +1,7 @@
 import { quat } from 'gl-matrix';
+import { newSample } from '../../shared/math/history.ts';
 import { copyPose, type MutablePose, newPose, type Pose } from '../../shared/math/pose.ts';
-import { BitReader } from '../../shared/wire/bits.ts';
+import { BitReader, type BitWriter } from '../../shared/wire/bits.ts';
 import {
   type DownRecord,
   FRAME_TIME_BITS,
@@ -10,15 +11,15 @@ import {
   wireTime,
 } from '../../shared/wire/downstream.ts';
 import { MotionCoder } from '../../shared/wire/motion.ts';
-import { HEAD, hasSlot, newPacket, type Packet, PacketCoder } from '../../shared/wire/packets.ts';
+import { HEAD, hasSlot, newPacket, PacketCoder } from '../../shared/wire/packets.ts';
 import type { CompiledWorld, Kind } from '../../shared/world/compiled.ts';
+import type { SampleSource } from '../room/state/motion-samples.ts';
+import type { Speaker } from '../room/state/thinner.ts';
 
-export interface MirroredPlayer {
-  readonly number: number;
+const sample = newSample();
+
+interface MirroredPlayer extends Speaker {
   state: RecordOf<'player'>;
-  readonly coder: PacketCoder;
-  /** The newest. */
-  readonly packet: Packet;
 }
 
 /** A frame that has been read. */
@@ -34,7 +35,7 @@ export interface Frame {
  * A relay's copy of what the room's stream has said, from which it writes snapshots. It merges records field by field,
  * and so needs to know nothing of any mechanic.
  */
-export class Mirror {
+export class Mirror implements SampleSource<number> {
   /** The room's time in the last frame, and the relay's when that came. */
   timeMs = 0;
   heardMs = 0;
@@ -86,6 +87,15 @@ export class Mirror {
   kindOf(index: number): Kind {
     const { starts, kinds } = this.#world;
     return (starts[index]?.kind ?? kinds[this.#objects.get(index)?.kind as number]) as Kind;
+  }
+
+  indexOf(index: number): number {
+    return index;
+  }
+
+  writeSample(writer: BitWriter, index: number, coder: MotionCoder): void {
+    (this.moving.get(index) as MotionCoder).get(sample);
+    coder.write(writer, sample, sample.value);
   }
 
   *#motionCoders(): Iterable<DownRecord> {
@@ -142,12 +152,12 @@ export class Mirror {
     const { number, stream } = next;
     let player = this.players.find((known) => known.number === number);
     if (!player) {
-      player = { number, state: next, coder: new PacketCoder(), packet: newPacket() };
+      player = { number, state: next, stream: { coder: new PacketCoder(), packet: newPacket() } };
       this.players = [...this.players, player].sort((a, b) => a.number - b.number);
     }
     player.state = { ...player.state, ...next };
     if (!stream) return;
-    const { coder, packet } = player;
+    const { coder, packet } = player.stream;
     coder.restore(stream.coder);
     packet.heading = stream.heading;
     packet.frame = stream.frame;
@@ -163,7 +173,7 @@ export class Mirror {
     const speakers: MirroredPlayer[] = [];
     for (const player of this.players) {
       if (!reader.readFlag()) continue;
-      player.coder.read(reader, player.packet);
+      player.stream.coder.read(reader, player.stream.packet);
       speakers.push(player);
     }
     for (const coder of this.moving.values()) coder.read(reader);
@@ -182,7 +192,7 @@ function slotAt(index: number): number {
   return index === 0 ? HEAD : index - 1;
 }
 
-function streamOf({ coder, packet }: MirroredPlayer): NonNullable<RecordOf<'player'>['stream']> {
+function streamOf({ stream: { coder, packet } }: MirroredPlayer): NonNullable<RecordOf<'player'>['stream']> {
   const poses = packet.poses.map((_, index): Pose | null => {
     if (!hasSlot(packet.tracked, slotAt(index))) return null;
     const pose = newPose();

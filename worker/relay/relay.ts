@@ -1,12 +1,13 @@
 import type { World } from '../../shared/api/definition.ts';
-import { BitReader, MalformedError } from '../../shared/wire/bits.ts';
+import type { BitReader } from '../../shared/wire/bits.ts';
 import { closeText, FINAL_CLOSE_CODE, RETRY_CLOSE_CODE } from '../../shared/wire/closing.ts';
 import { readFromSpectator } from '../../shared/wire/upstream.ts';
 import { type CompiledWorld, compiled } from '../../shared/world/compiled.ts';
-import { BURST_SECONDS, DEAD_CONNECTION_MS, MAX_MESSAGE_BYTES } from '../../shared/world/limits.ts';
 import { buildOf, readHello } from '../room/connections/greeting.ts';
 import type { RoomOptions, RoomOutput, SocketId } from '../room/host/contract.ts';
 import { ASLEEP, RELAY_SPECTATORS, type RelayId, unpackItems } from '../room/host/relay-protocol.ts';
+import { type Ending, SILENT, TOO_SLOW } from '../room/state/peer.ts';
+import { SteadyClock } from '../room/state/steady-clock.ts';
 import { FanOut } from './fan-out.ts';
 import { type SavedSpectator, Spectator } from './spectator.ts';
 import { type LinkAction, Uplink } from './uplink.ts';
@@ -30,6 +31,7 @@ export class RelayCore {
   readonly #world: CompiledWorld;
   readonly #build: string;
   readonly #spectators = new Map<SocketId, Spectator>();
+  readonly #clock: SteadyClock;
   readonly #fanOut: FanOut;
   readonly #uplink = new Uplink();
   readonly #closes: RoomOutput['closes'][number][] = [];
@@ -44,6 +46,7 @@ export class RelayCore {
     this.#world = compiled(options.world);
     this.#build = buildOf(this.#world);
     this.#fanOut = new FanOut(this.#world, this.#spectators);
+    let nowMs = options.nowMs;
     for (const [socket, text] of options.sockets) {
       const saved = text ? (JSON.parse(text) as SavedSpectator) : null;
       const spectator = new Spectator(socket, options.nowMs);
@@ -54,7 +57,9 @@ export class RelayCore {
       }
       spectator.restore(saved);
       this.#uplink.reported = saved.reported;
+      nowMs = Math.max(nowMs, saved.heardMs);
     }
+    this.#clock = new SteadyClock(this.#spectators, nowMs, options.nowMs);
   }
 
   get spectatorCount(): number {
@@ -64,47 +69,25 @@ export class RelayCore {
   }
 
   /** Null if there is space. Otherwise the number of the relay to try next. */
-  redirect(nowMs: number): number | null {
-    this.#closeLost(nowMs);
+  redirect(hostMs: number): number | null {
+    this.#closeLost(this.#clock.read(hostMs));
     return this.#spectators.size < RELAY_SPECTATORS ? null : Math.max(this.#options.id.number + 1, this.#vacancy);
   }
 
-  connect(socket: SocketId, nowMs: number): void {
-    const spectator = new Spectator(socket, nowMs);
+  connect(socket: SocketId, hostMs: number): void {
+    const spectator = new Spectator(socket, this.#clock.read(hostMs));
     this.#spectators.set(socket, spectator);
     this.#touched.add(spectator);
   }
 
-  /** Whatever is wrong with a message harms only its own connection. */
-  receive(socket: SocketId, message: Uint8Array | string, nowMs: number): void {
+  receive(socket: SocketId, message: Uint8Array | string, hostMs: number): void {
+    const nowMs = this.#clock.read(hostMs);
     const spectator = this.#spectators.get(socket);
     if (!spectator) return;
-    const end = (reason: string, why: string): void => this.#close(spectator, FINAL_CLOSE_CODE, reason, why);
-    const { maxMessagesPerSecond } = this.#world.limits;
-    const drained = (Math.max(0, nowMs - spectator.heardMs) / 1000) * maxMessagesPerSecond;
-    spectator.recentMessages = Math.max(0, spectator.recentMessages - drained) + 1;
-    spectator.heardMs = nowMs;
-    if (spectator.recentMessages > maxMessagesPerSecond * BURST_SECONDS)
-      return end('TooManyMessages', `the limit is ${maxMessagesPerSecond} a second`);
-    if (message.length > MAX_MESSAGE_BYTES)
-      return end('MessageTooLarge', `${message.length} bytes, and the limit is ${MAX_MESSAGE_BYTES}`);
     if (!spectator.greeted || this.#savedAsleep) this.#touched.add(spectator);
-    try {
-      if (typeof message === 'string') throw new MalformedError('messages are binary');
-      const reader = new BitReader(message);
-      if (spectator.greeted) {
-        const ack = readFromSpectator(reader);
-        if (ack) spectator.backlog.acknowledged(ack, nowMs);
-        else end('Left', 'the spectator left');
-      } else {
-        const hello = readHello(reader, { worldHash: this.#world.hash, spectator: true, knewWorld: () => false });
-        if ('reason' in hello) end(hello.reason, hello.message);
-        else spectator.greeted = true;
-      }
-    } catch (error) {
-      if (!(error instanceof MalformedError)) throw error;
-      end('Malformed', error.message);
-    }
+    const read = (reader: BitReader): void => this.#read(spectator, reader, nowMs);
+    const ending = spectator.receive(message, nowMs, this.#world.limits.maxMessagesPerSecond, read);
+    if (ending) this.#end(spectator, ending);
   }
 
   disconnect(socket: SocketId): void {
@@ -116,7 +99,8 @@ export class RelayCore {
     this.#uplink.woken = true;
   }
 
-  receiveFromRoom(message: Uint8Array, nowMs: number): void {
+  receiveFromRoom(message: Uint8Array, hostMs: number): void {
+    const nowMs = this.#clock.read(hostMs);
     this.#uplink.heard(this.#spectators.size > 0, nowMs);
     for (const { kind, bytes } of unpackItems(message)) {
       if (kind === 'frame') this.#fanOut.takeFrame(bytes, nowMs);
@@ -126,7 +110,8 @@ export class RelayCore {
   }
 
   /** For a close, an error, or a dial that failed. */
-  roomClosed(code: number, text: string, nowMs: number): void {
+  roomClosed(code: number, text: string, hostMs: number): void {
+    const nowMs = this.#clock.read(hostMs);
     this.#fanOut.flush(nowMs);
     if (text.startsWith(ASLEEP)) return this.#uplink.slept();
     this.#fanOut.reset();
@@ -137,10 +122,11 @@ export class RelayCore {
   }
 
   /** Does what has come due, and hands over the work that has gathered for the host. */
-  drain(nowMs: number): RelayOutput {
+  drain(hostMs: number): RelayOutput {
+    const nowMs = this.#clock.read(hostMs);
     const uplink = this.#uplink;
     const fanOut = this.#fanOut;
-    if (uplink.isOverdue(nowMs)) this.roomClosed(RETRY_CLOSE_CODE, 'the room did not answer', nowMs);
+    if (uplink.isOverdue(nowMs)) this.roomClosed(RETRY_CLOSE_CODE, 'the room did not answer', hostMs);
     this.#closeLost(nowMs);
     fanOut.catchUp(nowMs);
     const needsState = !fanOut.hasState;
@@ -153,8 +139,20 @@ export class RelayCore {
       sends: fanOut.sends.splice(0),
       closes: this.#closes.splice(0),
       link: uplink.actions.splice(0),
-      nextTimerMs: nextMs === Infinity ? null : nextMs,
+      nextTimerMs: nextMs === Infinity ? null : this.#clock.toHost(nextMs),
     };
+  }
+
+  #read(spectator: Spectator, reader: BitReader, nowMs: number): void {
+    if (spectator.greeted) {
+      const ack = readFromSpectator(reader);
+      if (ack) spectator.backlog.acknowledged(ack, nowMs);
+      else this.#end(spectator, { reason: 'Left', message: 'the spectator left' });
+    } else {
+      const hello = readHello(reader, { worldHash: this.#world.hash, spectator: true, knewWorld: () => false });
+      if ('reason' in hello) this.#end(spectator, hello);
+      else spectator.greeted = true;
+    }
   }
 
   #takeAttachments(asleep: boolean): Map<SocketId, string> {
@@ -169,16 +167,17 @@ export class RelayCore {
   }
 
   #closeLost(nowMs: number): void {
+    const keptAliveMs = (socket: SocketId): number =>
+      this.#clock.fromHost(this.#options.lastKeepAliveMs(socket) ?? -Infinity);
     for (const spectator of this.#spectators.values()) {
-      if (spectator.backlog.hasOverflowed(nowMs))
-        this.#close(spectator, RETRY_CLOSE_CODE, 'TooSlow', 'the client is too far behind in its reading');
-      if (nowMs - spectator.heardMs < DEAD_CONNECTION_MS) continue;
-      // Keep-alives never reach the relay, so it asks the host.
-      if (spectator.greeted)
-        spectator.heardMs = Math.max(spectator.heardMs, this.#options.lastKeepAliveMs(spectator.socket) ?? 0);
-      if (nowMs - spectator.heardMs >= DEAD_CONNECTION_MS)
-        this.#close(spectator, RETRY_CLOSE_CODE, 'Silent', 'nothing has been heard from the client');
+      if (spectator.backlog.hasOverflowed(nowMs)) this.#close(spectator, RETRY_CLOSE_CODE, ...TOO_SLOW);
+      if (spectator.lostMs(nowMs, spectator.greeted, keptAliveMs) !== null)
+        this.#close(spectator, RETRY_CLOSE_CODE, ...SILENT);
     }
+  }
+
+  #end(spectator: Spectator, { reason, message }: Ending): void {
+    this.#close(spectator, FINAL_CLOSE_CODE, reason, message);
   }
 
   #close({ socket }: Spectator, code: number, reason: string, message: string): void {

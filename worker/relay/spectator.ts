@@ -1,6 +1,6 @@
-import type { SocketId } from '../room/host/contract.ts';
 import { Backlog } from '../room/state/backlog.ts';
-import type { Thinning } from './thinning.ts';
+import { Peer } from '../room/state/peer.ts';
+import type { Thinner } from '../room/state/thinner.ts';
 
 /** What a spectator's socket keeps through the relay's eviction. */
 export interface SavedSpectator {
@@ -14,24 +14,15 @@ export interface SavedSpectator {
 }
 
 /** One socket of a relay. */
-export class Spectator {
-  readonly socket: SocketId;
+export class Spectator extends Peer {
   readonly backlog = new Backlog();
   greeted = false;
   /** It has had a snapshot, and every frame since. */
   inStep = false;
   /** Set while its link is too slow for the room's own ticks. */
-  thin: Thinning | null = null;
+  thin: Thinner<number> | null = null;
   /** The room's time in the snapshot that the relay wrote for it, until the next frame. */
   snapshotMs = 0;
-  heardMs: number;
-  /** Messages that count against its rate, as of `heardMs`. */
-  recentMessages = 0;
-
-  constructor(socket: SocketId, nowMs: number) {
-    this.socket = socket;
-    this.heardMs = nowMs;
-  }
 
   get isSnapshotDue(): boolean {
     return this.greeted && !this.inStep && !this.backlog.isBlocked;

@@ -66,7 +66,7 @@ class HostedRoom implements RoomCore {
     ({ room: this.#room, busyWatch: this.#busyWatch, feed: this.#feed } = assemble(options));
     this.#clock = new Clock(this.#room, options.nowMs);
     this.#outbox = new Outbox(this.#room);
-    this.#keptAliveMs = (socket) => this.#clock.toRoom(lastKeepAliveMs(socket) ?? -Infinity);
+    this.#keptAliveMs = (socket) => this.#clock.fromHost(lastKeepAliveMs(socket) ?? -Infinity);
   }
 
   get headCount(): number {

@@ -5,7 +5,7 @@ import { PLAYER_FIELDS } from '../../../shared/scene/field-table.ts';
 import type { PlayerState } from '../../../shared/scene/state.ts';
 import type { Room } from '../core.ts';
 import type { Admission, SocketId } from '../host/contract.ts';
-import { newConnection } from '../state/connection.ts';
+import { Connection } from '../state/connection.ts';
 import type { LivePlayer, LiveSource } from '../state/live-player.ts';
 import type { SavedViewer } from '../state/viewer.ts';
 import { closeRetryable } from './closing.ts';
@@ -68,7 +68,7 @@ export function writeAttachment(room: Room, socket: SocketId): string {
 export function restoreSocket(room: Room, socket: SocketId, text: string | null): number | null {
   const saved = text ? (JSON.parse(text) as Attachment) : null;
   const player = saved?.player ? room.players.get(saved.player.number) : undefined;
-  const connection = newConnection(socket, saved?.admission ?? null, saved?.heardMs ?? room.nowMs);
+  const connection = new Connection(socket, saved?.admission ?? null, saved?.heardMs ?? room.nowMs);
   room.connections.set(socket, connection);
   if (saved?.build !== buildOf(room.world) || (saved.player && (!player || player.connection))) {
     closeRetryable(room, connection, 'Restarted', 'the room has restarted');

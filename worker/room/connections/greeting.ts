@@ -1,7 +1,7 @@
-import type { CloseReason } from '../../../shared/api/reasons.ts';
 import { type BitReader, MalformedError } from '../../../shared/wire/bits.ts';
 import type { ValueOf } from '../../../shared/wire/codecs.ts';
 import { greeting, HELLO_MARK, hello, PROTOCOL_VERSION } from '../../../shared/wire/upstream.ts';
+import type { Ending } from '../state/peer.ts';
 
 export type Hello = ValueOf<typeof hello>;
 
@@ -13,7 +13,7 @@ interface Expected {
 }
 
 /** Reads a socket's first message. Gives the hello, or why its client cannot be served. */
-export function readHello(reader: BitReader, expected: Expected): Hello | { reason: CloseReason; message: string } {
+export function readHello(reader: BitReader, expected: Expected): Hello | Ending {
   const { mark, version } = greeting.read(reader);
   if (mark !== HELLO_MARK) throw new MalformedError('the first message is not a hello');
   if (version !== PROTOCOL_VERSION) {

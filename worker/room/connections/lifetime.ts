@@ -1,9 +1,9 @@
 import { jsonBytes } from '../../../shared/world/json.ts';
-import { DEAD_CONNECTION_MS, KEEP_ALIVE_MS } from '../../../shared/world/limits.ts';
 import type { Room } from '../core.ts';
 import type { Admission, SocketId } from '../host/contract.ts';
 import { dropPlayer } from '../players/presence.ts';
-import { newConnection } from '../state/connection.ts';
+import { Connection } from '../state/connection.ts';
+import { SILENT, TOO_SLOW } from '../state/peer.ts';
 import { closeFinal, closeRetryable } from './closing.ts';
 import { unlink } from './linking.ts';
 
@@ -11,7 +11,7 @@ const MAX_UNGREETED = 64;
 const MAX_ADMISSION_BYTES = 8192;
 
 export function socketOpened(room: Room, socket: SocketId, admission: Admission): void {
-  const connection = newConnection(socket, admission, room.nowMs);
+  const connection = new Connection(socket, admission, room.nowMs);
   room.connections.set(socket, connection);
   if (jsonBytes(admission) > MAX_ADMISSION_BYTES) {
     closeFinal(room, connection, 'Unauthorized', `a ticket may carry at most ${MAX_ADMISSION_BYTES} bytes`);
@@ -32,22 +32,17 @@ export function socketClosed(room: Room, socket: SocketId): void {
   if (player) dropPlayer(room, player, room.nowMs);
 }
 
-/** `alive` has just been heard from. Keep-alives never reach the room, so `keptAliveMs` asks the host. */
+/** `alive` has just been heard from. */
 export function closeSilent(room: Room, alive: SocketId | undefined, keptAliveMs: (socket: SocketId) => number): void {
   for (const connection of room.connections.values()) {
-    const { socket, player, heardMs, viewer } = connection;
-    if (socket === alive || player?.local || room.nowMs - heardMs < DEAD_CONNECTION_MS) continue;
-    const pingedMs = room.viewers.has(viewer) ? keptAliveMs(socket) : -Infinity;
-    // One from the future was answered before the host's clock was set back, and says nothing about now.
-    const deadMs = Math.max(heardMs, pingedMs > room.nowMs + KEEP_ALIVE_MS ? -Infinity : pingedMs) + DEAD_CONNECTION_MS;
-    if (deadMs <= room.nowMs)
-      closeRetryable(room, connection, 'Silent', 'nothing has been heard from the client', deadMs);
+    if (connection.socket === alive || connection.player?.local) continue;
+    const lostMs = connection.lostMs(room.nowMs, room.viewers.has(connection.viewer), keptAliveMs);
+    if (lostMs !== null) closeRetryable(room, connection, ...SILENT, lostMs);
   }
 }
 
 export function closeSlowReaders(room: Room): void {
   for (const connection of room.connections.values()) {
-    if (connection.viewer.backlog.hasOverflowed(room.nowMs))
-      closeRetryable(room, connection, 'TooSlow', 'the client is too far behind in its reading');
+    if (connection.viewer.backlog.hasOverflowed(room.nowMs)) closeRetryable(room, connection, ...TOO_SLOW);
   }
 }

@@ -1,17 +1,13 @@
 import { BitWriter } from '../../../shared/wire/bits.ts';
-import { MAX_SKIPPED_TICKS } from '../../../shared/wire/downstream.ts';
 import type { SocketId } from '../host/contract.ts';
-import { writeMotion } from '../state/motion-samples.ts';
+import { LIVE_SAMPLES, writeMotion } from '../state/motion-samples.ts';
 import type { RoomState } from '../state/room-state.ts';
-import { ThinStream } from '../state/thin-stream.ts';
+import { Thinner } from '../state/thinner.ts';
 import type { Viewer } from '../state/viewer.ts';
 import { endRecords, startFrame, toMessages, writeRecords } from './framing.ts';
 import { paceOf } from './pace.ts';
 import { changedState, restrictedChanges, sharedCoders, wholeState } from './records.ts';
 import { waitingTheirTurn } from './turns.ts';
-
-/** A link that has taken every tick for this long goes back to the shared stream, which costs the room less. */
-const RECOVERED_MS = 15_000;
 
 const shared = new BitWriter();
 const motion = new BitWriter();
@@ -29,12 +25,13 @@ export function sendFrames(
   // Poses alone wait for the tick.
   if (!isTick && changes.pace && changes.isEmpty && !isAnyoneWaiting(room)) return;
   updatePace(room, isTick);
-  writeRecords(shared.clear(), changedState(room));
+  const records = [...changedState(room)];
+  writeRecords(shared.clear(), records);
   const restricted = restrictedChanges(room);
   const players = isTick ? [...room.players.values()].sort((a, b) => a.number - b.number) : [];
   const speakers = players.filter((player) => player.stream.encode(player));
   if (isTick) {
-    writeMotion(motion.clear(), changes.moving, changes.starting, waitingTheirTurn(room));
+    writeMotion(motion.clear(), LIVE_SAMPLES, changes.moving, changes.starting, waitingTheirTurn(room));
     changes.starting.clear();
   }
   const hasMotion = isTick && changes.moving.size > 0;
@@ -45,21 +42,20 @@ export function sendFrames(
     if (restricted.length > 0 && !whole) own.unshift(...restricted.flatMap((recordFor) => recordFor(number) ?? []));
     if (whole && room.watched) own.push({ type: 'watched', watched: true });
     let ticks = isTick && !viewer.wantsSnapshot;
-    thin?.follow(speakers, player);
+    const isOther = (other: unknown): boolean => other !== player;
+    thin?.follow(records, speakers.filter(isOther));
     if (!thin) {
-      ticks &&= hasMotion || speakers.some((speaker) => speaker !== player);
-    } else if (backlog.isBusy(nowMs)) {
-      thin.skippedMs = nowMs;
-      if (isTick) thin.skippedTicks = Math.min(thin.skippedTicks + 1, MAX_SKIPPED_TICKS);
+      ticks &&= hasMotion || speakers.some(isOther);
+    } else if (thin.skips(backlog, isTick, nowMs)) {
       ticks = false;
-    } else if (ticks && nowMs - thin.skippedMs >= RECOVERED_MS) {
+    } else if (ticks && thin.hasRecovered(nowMs)) {
       for (const next of sharedCoders(room)) own.push(next);
       viewer.thin = backlog.budget = null;
       ticks = false;
     } else if (ticks) {
-      ticks = thin.writeTick(thinTick.clear(), players, player);
-      if (ticks && thin.skippedTicks > 0) own.push({ type: 'skipped', ticks: thin.skippedTicks });
-      thin.skippedTicks = 0;
+      ticks = thin.writeTick(thinTick.clear(), players.filter(isOther));
+      const skipped = thin.takeSkipped();
+      if (ticks) own.push(...skipped);
     }
 
     if (whole || ticks || shared.length + own.length > 0) {
@@ -82,7 +78,7 @@ export function sendFrames(
     }
     if (whole) Object.assign(viewer, { wantsSnapshot: false, known: [], thin: null });
     if (!viewer.wantsSnapshot && (backlog.isBlocked || backlog.budget))
-      viewer.thin ??= new ThinStream(changes, room.players.values(), nowMs);
+      viewer.thin ??= new Thinner(LIVE_SAMPLES, changes.moving, room.players.values(), nowMs);
     if (isOwedTick(viewer)) room.stayAwake();
   }
   changes.clear();

@@ -1,37 +1,24 @@
 import { PacketCoder } from '../../../shared/wire/packets.ts';
 import type { Admission, SocketId } from '../host/contract.ts';
 import type { LivePlayer } from './live-player.ts';
+import { Peer } from './peer.ts';
 import { Viewer } from './viewer.ts';
 
 /** One socket. It has a player, or is a spectator's, from its hello until it is closed or replaced. */
-export interface Connection {
-  readonly socket: SocketId;
+export class Connection extends Peer {
   /** After the hello, only its address is kept. */
   admission: Admission | null;
-  player: LivePlayer | null;
-  readonly decoder: PacketCoder;
-  readonly viewer: Viewer;
-  heardMs: number;
-  /** Messages that count against its rate, as of `heardMs`. Below zero after the room has stalled. */
-  recentMessages: number;
+  player: LivePlayer | null = null;
+  readonly decoder = new PacketCoder();
+  readonly viewer = new Viewer(this.socket);
   /** When the last probe of its round trip was sent, and whether that is still unanswered. */
-  probedMs: number;
-  probing: boolean;
+  probedMs = -Infinity;
+  probing = false;
   /** Set when it is to be closed, and given to the host on the next drain. */
-  closing: { readonly code: number; readonly reason: string } | null;
-}
+  closing: { readonly code: number; readonly reason: string } | null = null;
 
-export function newConnection(socket: SocketId, admission: Admission | null, nowMs: number): Connection {
-  return {
-    socket,
-    admission,
-    player: null,
-    decoder: new PacketCoder(),
-    viewer: new Viewer(socket),
-    heardMs: nowMs,
-    recentMessages: 0,
-    probedMs: -Infinity,
-    probing: false,
-    closing: null,
-  };
+  constructor(socket: SocketId, admission: Admission | null, nowMs: number) {
+    super(socket, nowMs);
+    this.admission = admission;
+  }
 }

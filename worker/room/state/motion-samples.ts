@@ -1,29 +1,43 @@
 import type { BitWriter } from '../../../shared/wire/bits.ts';
 import { MotionCoder } from '../../../shared/wire/motion.ts';
+import type { Kind } from '../../../shared/world/compiled.ts';
 import type { LiveObject } from './live-object.ts';
+
+/** Where samples of moving objects come from: the room's own objects, or a relay's copy of the room's stream. */
+export interface SampleSource<Thing> {
+  indexOf(thing: Thing): number;
+  kindOf(thing: Thing): Kind;
+  writeSample(writer: BitWriter, thing: Thing, coder: MotionCoder): void;
+}
+
+export const LIVE_SAMPLES: SampleSource<LiveObject> = {
+  indexOf: ({ index }) => index,
+  kindOf: ({ kind }) => kind,
+  writeSample: (writer, object, coder) =>
+    coder.write(writer, object.ride?.offset ?? object, object.kind.guide ? object.travel : object.lag),
+};
 
 /**
  * Objects that were already moving need no names, and those in `waiting` get no sample. New ones follow, each after a
  * set bit, and are added to `moving`.
  */
-export function writeMotion(
+export function writeMotion<Thing>(
   writer: BitWriter,
-  moving: Map<LiveObject, MotionCoder>,
-  starting: Iterable<LiveObject>,
+  source: SampleSource<Thing>,
+  moving: Map<Thing, MotionCoder>,
+  starting: Iterable<Thing>,
   waiting?: ReadonlySet<MotionCoder>,
 ): void {
-  const write = (object: LiveObject, coder: MotionCoder): void =>
-    coder.write(writer, object.ride?.offset ?? object, object.kind.guide ? object.travel : object.lag);
-  for (const [object, coder] of moving) {
+  for (const [thing, coder] of moving) {
     if (waiting?.has(coder)) coder.skip(writer);
-    else write(object, coder);
+    else source.writeSample(writer, thing, coder);
   }
-  for (const object of starting) {
-    const coder = new MotionCoder(object.kind);
-    moving.set(object, coder);
+  for (const thing of starting) {
+    const coder = new MotionCoder(source.kindOf(thing));
+    moving.set(thing, coder);
     writer.writeFlag(true);
-    writer.writeUint(object.index);
-    write(object, coder);
+    writer.writeUint(source.indexOf(thing));
+    source.writeSample(writer, thing, coder);
   }
   writer.writeFlag(false);
 }

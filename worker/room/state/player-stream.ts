@@ -25,40 +25,26 @@ export class PlayerStream {
   /** This tick's bits: whether there is a packet, and then the packet. */
   readonly bits = new BitWriter();
   pending = false;
-  #coder = new PacketCoder();
-  readonly #packet = newPacket();
+  readonly coder = new PacketCoder();
+  /** The last one written, but for its fingers, which are the newest. */
+  readonly packet = newPacket();
   #stampMs: number | null = null;
-  /** Of the last packet written. */
   #jumped = false;
 
   changed(jumped: boolean): void {
     this.pending = true;
-    this.#packet.jumped ||= jumped;
+    this.#jumped ||= jumped;
   }
 
   /** Fingers are only for show, so they are passed on unjudged. The wire keeps them near the hand. */
   takeFingers({ fingered, fingers }: Packet): void {
-    this.#packet.fingered = fingered;
-    for (const [hand, words] of fingers.entries()) if (hasSlot(fingered, hand)) this.#packet.fingers[hand]?.set(words);
-  }
-
-  /** A stream that carries on from here for one listener, who may then be sent fewer packets. */
-  fork(): PlayerStream {
-    const copy = new PlayerStream();
-    copy.#coder = this.#coder.fork();
-    copy.#stampMs = this.#stampMs;
-    return copy;
-  }
-
-  /** Takes note of the packet that the shared stream has just written. */
-  follow(shared: PlayerStream): void {
-    this.changed(shared.#jumped);
-    this.takeFingers(shared.#packet);
+    this.packet.fingered = fingered;
+    for (const [hand, words] of fingers.entries()) if (hasSlot(fingered, hand)) this.packet.fingers[hand]?.set(words);
   }
 
   /** Returns whether there was anything new. */
   encode(player: Posed): boolean {
-    const packet = this.#packet;
+    const packet = this.packet;
     const { tracked, heading, frame } = packet;
     let fresh = false;
     if (this.pending) {
@@ -74,18 +60,18 @@ export class PlayerStream {
         this.#fill(HEAD, player.head, player.frame) ||
         fresh ||
         packet.tracked !== tracked ||
-        this.#coder.owesFingers(packet);
+        this.coder.owesFingers(packet);
     }
     this.pending = false;
     this.bits.clear().writeFlag(fresh);
     if (!fresh) return false;
     const stampMs = Math.round(player.stamps.nowMs);
     packet.gapMs = Math.max(0, stampMs - (this.#stampMs ?? stampMs - 1000));
-    this.#coder.write(this.bits, packet);
+    packet.jumped = this.#jumped;
+    this.coder.write(this.bits, packet);
     this.#stampMs = stampMs;
-    this.#jumped = packet.jumped;
-    packet.jumped = false;
-    this.pending = this.#coder.owesFingers(packet);
+    this.#jumped = false;
+    this.pending = this.coder.owesFingers(packet);
     return true;
   }
 
@@ -94,7 +80,7 @@ export class PlayerStream {
     const { head, sources, frame } = player;
     const poses = [head, ...sources.map((source) => (source.present ? source : null))];
     return {
-      coder: this.#coder.save(),
+      coder: this.coder.save(),
       heading: packHeading(player.heading, frame),
       frame: frame?.index ?? null,
       poses: poses.map((pose) => pose && inFrame(newPose(), frame, pose)),
@@ -103,14 +89,14 @@ export class PlayerStream {
 
   /** Returns whether it differs from what was last sent. */
   #fill(slot: number, from: WirePose, frame: Pose | null): boolean {
-    const pose = this.#packet.poses[slot] as MutablePose;
+    const pose = this.packet.poses[slot] as MutablePose;
     vec3.copy(next.position, from.position);
     quat.copy(next.rotation, from.wireRotation);
     // Being carried leaves rounding errors, which must not pass for movement.
     if (frame) roundPose(inFrame(next, frame, next));
     const same = vec3.exactEquals(pose.position, next.position) && quat.exactEquals(pose.rotation, next.rotation);
     copyPose(pose, next);
-    this.#packet.tracked |= 1 << slot;
+    this.packet.tracked |= 1 << slot;
     return !same;
   }
 }

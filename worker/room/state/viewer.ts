@@ -2,8 +2,9 @@ import type { Digests } from '../../../shared/wire/digests.ts';
 import type { DownRecord } from '../../../shared/wire/downstream.ts';
 import type { SocketId } from '../host/contract.ts';
 import { Backlog } from './backlog.ts';
+import type { LiveObject } from './live-object.ts';
 import type { LivePlayer } from './live-player.ts';
-import type { ThinStream } from './thin-stream.ts';
+import type { Thinner } from './thinner.ts';
 
 /** What of a viewer outlasts an eviction. */
 export interface SavedViewer {
@@ -23,7 +24,7 @@ export class Viewer {
   /** From the hello: the data that the first snapshot may leave out. */
   known: Digests = [];
   /** Set while its link is too slow for the ticks that everyone else shares. */
-  thin: ThinStream | null = null;
+  thin: Thinner<LiveObject> | null = null;
   /** If set, it takes each frame whole, in place of the socket, and no budget applies. */
   sink: ((frame: Uint8Array) => void) | null = null;
 
