@@ -83,6 +83,8 @@ export interface SimulatedRelay {
   evict(): void;
   /** Memory and all sockets are lost, and its spectators reconnect. */
   crash(): void;
+  /** Sets its wall clock forwards or back. */
+  jumpClock(byMs: number): void;
 }
 
 /** The real room, physics, codec and client, on a virtual clock. */

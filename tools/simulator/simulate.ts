@@ -55,7 +55,14 @@ export async function simulate<W extends World, T extends Tasks = Tasks>(
     wakeRelay: (id) => relays.wake(id),
   };
   const host = new Host(around);
-  const relays = new Relays({ clock, room: host, totals: host.totals, random, world: () => around.world });
+  const relays = new Relays({
+    clock,
+    room: host,
+    totals: host.totals,
+    random,
+    world: () => around.world,
+    log: around.log,
+  });
   const crash = (): void => {
     host.evict();
     host.closeSockets(1006, '');

@@ -1,7 +1,8 @@
 import { type Context, Hono } from 'hono';
 import { timingSafeEqual } from 'hono/utils/buffer';
 import { isPlainObject } from '../../shared/world/json.ts';
-import { type Outcome, type Placement, type RoomBindings, type RoomStub, roomStub } from './bindings.ts';
+import type { Outcome } from '../room/host/driver.ts';
+import { type Placement, type RoomBindings, type RoomStub, roomStub } from './bindings.ts';
 import { askDirectory } from './directory.ts';
 import { RouteError } from './route-error.ts';
 import { MIN_SECRET_LENGTH } from './tickets.ts';

@@ -1,12 +1,13 @@
 import { type Context, Hono, type Next } from 'hono';
 import type { Admission } from '../room/host/contract.ts';
+import { errorText } from '../room/host/driver.ts';
 import { type AccessOptions, checkOrigins, requireAdmission, requireOrigin, ticketOf } from './access.ts';
 import { adminRoutes } from './admin.ts';
 import { admissionRequest, type Placement, type RoomBindings, roomStub } from './bindings.ts';
 import { limitDials } from './dial-limits.ts';
 import { askDirectory } from './directory.ts';
 import { noteApp, type PlacementOptions, placementOf } from './location.ts';
-import { errorText, log } from './log.ts';
+import { log } from './log.ts';
 import { ROOM_NAME_RULE, roomName } from './names.ts';
 import { dialRelay } from './relays.ts';
 import { isUpgrade, RouteError, refuse } from './route-error.ts';

@@ -1,5 +1,6 @@
 import type { Data } from '../../shared/world/json.ts';
 import type { Admission } from '../room/host/contract.ts';
+import type { Outcome } from '../room/host/driver.ts';
 import { RouteError } from './route-error.ts';
 
 /** What Handhold reads from a Worker's environment. */
@@ -44,7 +45,6 @@ export interface Census {
 export type Row = readonly [string, string];
 
 /** An error loses its class on the way out of a Durable Object, so expected failures are values. */
-export type Outcome<Value> = { readonly value: Value } | { readonly problem: string };
 
 /** What the Worker and the directory can ask of a room. */
 export interface RoomCalls {

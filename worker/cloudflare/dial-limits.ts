@@ -1,8 +1,9 @@
 import { sha256 } from 'hono/utils/crypto';
 import { convertIPv6ToBinary } from 'hono/utils/ipaddr';
 import type { Admission } from '../room/host/contract.ts';
+import { errorText } from '../room/host/driver.ts';
 import type { RoomBindings } from './bindings.ts';
-import { errorText, log } from './log.ts';
+import { log } from './log.ts';
 import { RouteError } from './route-error.ts';
 
 /**

@@ -1,8 +1,9 @@
 // The package's root cannot be imported under Vitest.
 import { createDurable } from 'itty-durable/itty-durable.js';
 import { proxyDurable } from 'itty-durable/proxy-durable.js';
+import { errorText } from '../room/host/driver.ts';
 import { type Census, type Placement, type RoomBindings, roomStub, within } from './bindings.ts';
-import { errorText, log } from './log.ts';
+import { log } from './log.ts';
 import { instanceName, MAX_INSTANCE } from './names.ts';
 import { RouteError } from './route-error.ts';
 import { SeatPromises } from './seat-promises.ts';

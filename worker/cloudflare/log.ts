@@ -4,7 +4,3 @@ import type { LogEntry } from '../room/host/contract.ts';
 export function log(room: string | null, { level, event, ...fields }: LogEntry): void {
   console[level](JSON.stringify({ level, event, room, ...fields }));
 }
-
-export function errorText(error: unknown): string {
-  return error instanceof Error ? (error.stack ?? error.message) : String(error);
-}

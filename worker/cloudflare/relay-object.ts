@@ -1,9 +1,10 @@
-import { DurableObject } from 'cloudflare:workers';
+import type { DurableObject } from 'cloudflare:workers';
 import type { World } from '../../shared/api/definition.ts';
 import { admissionIn, type Placement, type RoomBindings } from './bindings.ts';
 import { RelayHost } from './relay-host.ts';
 import { NEXT_RELAY, ROOM_HINT } from './relays.ts';
 import { RouteError, refuse } from './route-error.ts';
+import { SocketObject } from './socket-object.ts';
 
 /**
  * The Durable Object class that serves spectators, about 100 to an instance. Bind it as `RELAYS`:
@@ -17,38 +18,26 @@ export function defineRelay(
 ) => DurableObject<RoomBindings> {
   if (!world?.limits) throw new TypeError('defineRelay: expected the world that defineWorld returned');
 
-  return class extends DurableObject<RoomBindings> {
-    readonly #host = new RelayHost(this.ctx, this.env, world);
+  return class extends SocketObject {
+    readonly #host: RelayHost;
+
+    constructor(ctx: DurableObjectState, env: RoomBindings) {
+      const host = new RelayHost(ctx, env, world);
+      super(ctx, env, host);
+      this.#host = host;
+    }
 
     override fetch(request: Request): Response {
       if (!admissionIn(request))
         return refuse(request, new RouteError(401, 'Unauthorized', 'Relays are entered through roomApp.'));
       const host = this.#host;
       host.roomHint = (request.headers.get(ROOM_HINT) ?? undefined) as Placement['locationHint'];
-      const next = host.run((core, nowMs) => core.redirect(nowMs));
+      const next = host.redirect();
       if (next) return new Response(null, { status: 503, headers: { [NEXT_RELAY]: String(next) } });
       const { 0: client, 1: server } = new WebSocketPair();
       const id = host.sockets.accept(server);
       host.run((core, nowMs) => core.connect(id, nowMs));
       return new Response(null, { status: 101, webSocket: client });
-    }
-
-    override webSocketMessage(socket: WebSocket, message: ArrayBuffer | string): void {
-      const id = this.#host.sockets.idOf(socket);
-      if (id === null) return;
-      const received = typeof message === 'string' ? message : new Uint8Array(message);
-      this.#host.run((core, nowMs) => core.receive(id, received, nowMs));
-    }
-
-    override webSocketClose(socket: WebSocket): void {
-      const id = this.#host.sockets.idOf(socket);
-      if (id === null) return;
-      this.#host.run((core) => core.disconnect(id));
-      this.#host.sockets.close(id, 1000, '');
-    }
-
-    override webSocketError(socket: WebSocket): void {
-      this.webSocketClose(socket);
     }
 
     /** Called by the room when it has frames for a relay that has hung up. */

@@ -1,8 +1,9 @@
 import type { RoomOutput } from '../room/host/contract.ts';
+import { errorText } from '../room/host/driver.ts';
 import { relayKey } from '../room/host/relay-protocol.ts';
 import { outdated } from '../room/relays/feed.ts';
 import type { Placement, RoomBindings } from './bindings.ts';
-import { errorText, log } from './log.ts';
+import { log } from './log.ts';
 import { relayStub } from './relays.ts';
 
 const KEY = 'handhold:relays';

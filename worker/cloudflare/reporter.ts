@@ -1,7 +1,8 @@
 import type { RoomCore } from '../room/host/contract.ts';
+import { errorText } from '../room/host/driver.ts';
 import type { RoomBindings } from './bindings.ts';
 import { askDirectory } from './directory.ts';
-import { errorText, log } from './log.ts';
+import { log } from './log.ts';
 
 const RETRY_MS = 10_000;
 /** A change in the audience by no more than this share is not worth a report. */

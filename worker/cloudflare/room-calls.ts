@@ -1,5 +1,6 @@
 import { copyJson, type Data } from '../../shared/world/json.ts';
-import type { Census, Outcome, RoomCalls } from './bindings.ts';
+import type { Outcome } from '../room/host/driver.ts';
+import type { Census, RoomCalls } from './bindings.ts';
 import { readExport, writeExport } from './export-file.ts';
 import type { Host } from './host.ts';
 import { RouteError } from './route-error.ts';
@@ -16,7 +17,7 @@ export function roomCalls(host: Host, maxPlayers: number): RoomCalls {
     },
 
     inspect(): Outcome<Data> {
-      const { asleep } = host.wakers;
+      const { asleep } = host.timer;
       return host.run((core, nowMs) => {
         const room = core.open(nowMs);
         const players = [...room.players.values()];

@@ -1,14 +1,16 @@
-import { DurableObject } from 'cloudflare:workers';
+import type { DurableObject } from 'cloudflare:workers';
 import type { World } from '../../shared/api/definition.ts';
 import type { Rules } from '../../shared/api/rules.ts';
 import type { Tasks } from '../../shared/api/tasks.ts';
 import { compiled } from '../../shared/world/compiled.ts';
 import { checkTasks } from '../room/host/task-runner.ts';
+import { advance } from '../room/room-driver.ts';
 import { checkRules } from '../room/rules/rule-schema.ts';
 import { admissionIn, type RoomBindings, type RoomCalls } from './bindings.ts';
 import { Host } from './host.ts';
 import { roomCalls } from './room-calls.ts';
 import { RouteError, refuse } from './route-error.ts';
+import { SocketObject } from './socket-object.ts';
 
 /** The Durable Object class for a world's rooms: `export class Room extends defineRoom(world, rules) {}`. */
 export function defineRoom<W extends World, T extends Tasks = Tasks>(
@@ -24,9 +26,16 @@ export function defineRoom<W extends World, T extends Tasks = Tasks>(
   checkRules(compiled(world), rules as Rules | undefined);
   checkTasks(options.tasks);
 
-  return class extends DurableObject<RoomBindings> {
-    readonly #host = new Host(this.ctx, this.env, world, rules as Rules | undefined, options.tasks);
-    readonly #calls = roomCalls(this.#host, world.limits.maxPlayers);
+  return class extends SocketObject {
+    readonly #host: Host;
+    readonly #calls: RoomCalls;
+
+    constructor(ctx: DurableObjectState, env: RoomBindings) {
+      const host = new Host(ctx, env, world, rules as Rules | undefined, options.tasks);
+      super(ctx, env, host);
+      this.#host = host;
+      this.#calls = roomCalls(host, world.limits.maxPlayers);
+    }
 
     override fetch(request: Request): Response {
       const admission = admissionIn(request);
@@ -39,29 +48,10 @@ export function defineRoom<W extends World, T extends Tasks = Tasks>(
       return new Response(null, { status: 101, webSocket: client });
     }
 
-    override webSocketMessage(socket: WebSocket, message: ArrayBuffer | string): void {
-      const id = this.#host.sockets.idOf(socket);
-      if (id === null) return;
-      const received = typeof message === 'string' ? message : new Uint8Array(message);
-      this.#host.run((core, nowMs) => core.receive(id, received, nowMs));
-    }
-
-    override webSocketClose(socket: WebSocket): void {
-      const id = this.#host.sockets.idOf(socket);
-      if (id === null) return;
-      this.#host.run((core, nowMs) => core.disconnect(id, nowMs));
-      // Without this answer the client waits ten seconds. The peer's own code may be one that cannot be sent.
-      this.#host.sockets.close(id, 1000, '');
-    }
-
-    override webSocketError(socket: WebSocket): void {
-      this.webSocketClose(socket);
-    }
-
     override alarm(): void {
-      this.#host.wakers.alarmRang();
+      this.#host.alarm.rang();
       // An alarm that throws is tried again, so a passing failure loses no timer.
-      const outcome = this.#host.run((core, nowMs) => core.advance(nowMs));
+      const outcome = this.#host.run(advance);
       if ('problem' in outcome) throw new Error(outcome.problem);
     }
 

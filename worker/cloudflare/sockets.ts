@@ -1,11 +1,12 @@
 import { PING, PONG } from '../../shared/wire/closing.ts';
 import type { SocketId } from '../room/host/contract.ts';
+import type { SocketTable } from '../room/host/driver.ts';
 
 /** Null once the room is done with the socket, which the runtime may go on listing until the peer answers. */
 type Attachment = readonly [id: SocketId, state: string | null] | null;
 
 /** A room's hibernatable sockets, by the ids that the room knows them by. */
-export class Sockets {
+export class Sockets implements SocketTable {
   readonly #ctx: DurableObjectState;
   readonly #open = new Map<SocketId, WebSocket>();
   readonly #ids = new WeakMap<WebSocket, SocketId>();

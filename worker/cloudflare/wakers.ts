@@ -1,4 +1,4 @@
-import { type HandlerClock, TickTimer } from '../room/host/tick-timer.ts';
+import type { HandlerClock } from '../room/host/tick-timer.ts';
 
 /** The runtime throws for a date after 2189. */
 const LAST_ALARM_MS = Date.UTC(2189, 0);
@@ -11,26 +11,20 @@ export const RUNTIME_CLOCK: HandlerClock = {
   },
 };
 
-/** The two things that call a room back: a timer, which keeps it in memory, and an alarm, which does not. */
-export class Wakers {
-  readonly tick: TickTimer;
+/** Calls a room back without keeping it in memory, as a timer would. */
+export class Alarm {
   readonly #storage: DurableObjectStorage;
   #alarmMs: number | null = null;
 
-  constructor(ctx: DurableObjectState, onTick: () => void) {
+  constructor(ctx: DurableObjectState) {
     this.#storage = ctx.storage;
-    this.tick = new TickTimer(RUNTIME_CLOCK, onTick);
     // Setting an alarm is a billed write, so find out whether the right one is already set.
     void ctx.blockConcurrencyWhile(async () => {
       this.#alarmMs = await ctx.storage.getAlarm();
     });
   }
 
-  get asleep(): boolean {
-    return this.tick.asleep;
-  }
-
-  wakeAt(wakeMs: number | null): void {
+  set(wakeMs: number | null): void {
     const alarmMs = wakeMs === null ? null : Math.min(Math.ceil(wakeMs), LAST_ALARM_MS);
     if (alarmMs === this.#alarmMs) return;
     this.#alarmMs = alarmMs;
@@ -38,7 +32,7 @@ export class Wakers {
     void (alarmMs === null ? this.#storage.deleteAlarm() : this.#storage.setAlarm(alarmMs));
   }
 
-  alarmRang(): void {
+  rang(): void {
     this.#alarmMs = null;
   }
 }

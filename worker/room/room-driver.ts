@@ -1,0 +1,78 @@
+import type { RoomCore, RoomOptions, RoomOutput } from './host/contract.ts';
+import { Driver, type HostIo, type Waking } from './host/driver.ts';
+import type { TaskRunner } from './host/task-runner.ts';
+import { createRoom } from './room.ts';
+
+/** What a host supplies to a room. */
+export interface RoomIo extends HostIo {
+  /** Asked for at each wake. */
+  options(): Pick<RoomOptions, 'world' | 'rules' | 'name' | 'rapier' | 'random' | 'services'>;
+  readonly tasks: TaskRunner;
+  readonly rows: {
+    readForWaking(): RoomOptions['rows'];
+    get(key: string): string | undefined;
+    write(saves: RoomOutput['saves']): void;
+  };
+  readonly roster: { read(): string | undefined; carryOut(output: RoomOutput): void };
+  /** When it rings, the host runs `advance`. */
+  readonly alarm: { set(atMs: number | null): void };
+  /** Runs a handler, now or later. */
+  dispatch(handler: () => void): void;
+  /** Game code is about to change the room from outside any handler. It may throw to refuse that. */
+  beforeLateChange(): void;
+}
+
+export function advance(core: RoomCore, nowMs: number): void {
+  core.advance(nowMs);
+}
+
+/** Drives a room, on any host. */
+export class RoomDriver extends Driver<RoomCore> {
+  readonly #io: RoomIo;
+
+  constructor(io: RoomIo) {
+    super('room', io, advance);
+    this.#io = io;
+  }
+
+  override evict(): void {
+    const { core } = this;
+    super.evict();
+    core?.dispose();
+    this.#io.tasks.abortAll();
+  }
+
+  protected build(waking: Waking): RoomCore {
+    const io = this.#io;
+    return createRoom({
+      ...io.options(),
+      ...waking,
+      taskNames: io.tasks.names,
+      rows: io.rows.readForWaking(),
+      readRow: (key) => io.rows.get(key),
+      roster: io.roster.read(),
+      onLateChange: () => {
+        io.beforeLateChange();
+        void Promise.resolve().then(() => this.flush());
+        this.core?.open(io.clock.now());
+      },
+    });
+  }
+
+  protected carryOut(core: RoomCore): void {
+    const io = this.#io;
+    core.settle();
+    const output = core.drain();
+    // First, because Cloudflare holds back everything sent after a write until that write is safe.
+    io.rows.write(output.saves);
+    io.roster.carryOut(output);
+    this.deliver(output);
+    for (const entry of output.logs) io.log(entry);
+    this.timer.set(output.nextTickMs);
+    io.alarm.set(output.nextWakeMs);
+    io.tasks.carryOut(output, (run, outcome) =>
+      // A stalled room may be evicted before it gets to this.
+      io.dispatch(() => this.core === core && this.run((room, nowMs) => room.finishTask(run, outcome, nowMs))),
+    );
+  }
+}
