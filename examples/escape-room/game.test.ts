@@ -1,9 +1,15 @@
 import assert from 'node:assert/strict';
-import { test } from 'node:test';
+import { afterEach, test } from 'node:test';
 import type { Room } from 'handhold/client';
 import { type Simulation, simulate } from 'handhold/testing';
 import { rules } from './rules.ts';
 import { world } from './world.ts';
+
+// A room prints an error in a rule, and plays on. This makes it fail the test.
+const errors: unknown[] = [];
+const print = console.error;
+console.error = (...printed) => (printed[0]?.level === 'error' ? errors.push(printed[0]) : print(...printed));
+afterEach(() => assert.deepEqual(errors.splice(0), []));
 
 type Sim = Simulation<typeof world>;
 type Client = Room<typeof world>;

@@ -1,11 +1,17 @@
 import assert from 'node:assert/strict';
-import { test } from 'node:test';
+import { afterEach, test } from 'node:test';
 import type { RoomObject } from 'handhold';
 import type { Room } from 'handhold/client';
 import { simulate } from 'handhold/testing';
 import { Quaternion, Vector3 } from 'three';
 import { rules } from './rules.ts';
 import { type End, PLACES, world } from './world.ts';
+
+// A room prints an error in a rule, and plays on. This makes it fail the test.
+const errors: unknown[] = [];
+const print = console.error;
+console.error = (...printed) => (printed[0]?.level === 'error' ? errors.push(printed[0]) : print(...printed));
+afterEach(() => assert.deepEqual(errors.splice(0), []));
 
 const LEAD_SECONDS = 0.06;
 

@@ -1,6 +1,7 @@
 import { createRequire } from 'node:module';
 import { dirname, join } from 'node:path';
 import { onTestFinished } from 'vitest';
+import { noteError } from '../support/room-errors.ts';
 import { launchChromium } from './chromium.ts';
 
 const IWER = join(dirname(createRequire(import.meta.url).resolve('iwer')), '../build/iwer.min.js');
@@ -24,6 +25,16 @@ export async function openDemo(
   page.on('pageerror', (error) => errors.push(String(error)));
   // iwer only logs what a frame callback throws.
   page.on('console', (message) => message.type() === 'error' && errors.push(message.text()));
+  // The demo can run its room in the page.
+  page.on(
+    'console',
+    (message) =>
+      message.type() === 'error' &&
+      message
+        .args()[0]
+        ?.jsonValue()
+        .then(noteError, () => {}),
+  );
   if (headset) {
     await page.addInitScript({ path: IWER });
     await page.addInitScript(

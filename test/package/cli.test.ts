@@ -4,8 +4,10 @@ import { cpSync, existsSync, mkdirSync, mkdtempSync, readFileSync, rmSync, symli
 import { type AddressInfo, createServer } from 'node:net';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
+import { createInterface } from 'node:readline';
 import { pathToFileURL } from 'node:url';
 import { afterAll, beforeAll, describe, expect, test, vi } from 'vitest';
+import { noteError } from '../support/room-errors.ts';
 import { root } from './project.ts';
 
 // Each route installs a game from the registry, so `npm test` takes one. `npm run test:installs` takes them all.
@@ -132,7 +134,12 @@ describe.each(Object.keys(ROUTES).slice(0, ALL_ROUTES ? undefined : 1))('a game 
     // In a group of its own, so that npm, Wrangler and workerd can be ended together.
     server = spawn('npm', ['start', '--', ...flags], { cwd: game, env, detached: true });
     let log = '';
-    for (const stream of [server.stdout, server.stderr]) stream.on('data', (text) => (log += text));
+    for (const input of [server.stdout, server.stderr]) {
+      createInterface({ input }).on('line', (line) => {
+        log += line;
+        noteError(/\{"level":.*\}/.exec(line)?.[0]);
+      });
+    }
     await vi.waitFor(() => expect(log).toContain('Ready on'), { timeout: 90_000, interval: 200 });
   }, SLOW);
 

@@ -2,6 +2,7 @@
 import { env } from 'cloudflare:workers';
 import { watchRoom } from 'handhold/client';
 import { onTestFinished, vi } from 'vitest';
+import { noteError } from '../support/room-errors.ts';
 import { play } from './game/player.ts';
 import defaultApp from './game/worker.ts';
 import { world } from './game/world.ts';
@@ -99,7 +100,10 @@ export function watched(namespace) {
 export function captureLogs() {
   const lines: string[] = [];
   for (const level of ['info', 'warn', 'error'] as const) {
-    const spy = vi.spyOn(console, level).mockImplementation((line) => lines.push(String(line)));
+    const spy = vi.spyOn(console, level).mockImplementation((line) => {
+      lines.push(String(line));
+      noteError(line);
+    });
     onTestFinished(() => spy.mockRestore());
   }
   return lines;

@@ -1,6 +1,7 @@
 import { box, defineWorld, mesh } from 'handhold';
 import { afterEach, describe, expect, it, vi } from 'vitest';
 import { loadRapier } from '../../../worker/local/rapier.ts';
+import { expectErrors } from '../../support/room-errors.ts';
 import { enter, expectNear, start } from '../support.ts';
 import { closings, world } from './hall.ts';
 
@@ -153,6 +154,7 @@ describe('a physics engine that fails', () => {
   };
 
   it('is rebuilt, and a flight goes on to where it would have ended', async () => {
+    expectErrors('physicsFailed');
     const landings: number[][] = [];
     for (const fails of [false, true]) {
       const sim = await start(world, { frameHz: 30 });
@@ -170,6 +172,7 @@ describe('a physics engine that fails', () => {
   });
 
   it('every time still lets the room answer and sleep', async () => {
+    expectErrors('physicsFailed');
     const sim = await start(world, { frameHz: 30 });
     const ann = await enter(sim);
     vi.spyOn(rapier.World.prototype, 'step').mockImplementation(panic);

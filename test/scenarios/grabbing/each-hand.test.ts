@@ -1,5 +1,6 @@
 import { box, defineWorld, sphere } from 'handhold';
 import { describe, expect, test } from 'vitest';
+import { expectErrors } from '../../support/room-errors.ts';
 import { degreesBetween, onFloor, stage } from '../manipulation/stage.ts';
 import { at, enter, expectNear, refused, start, yaw } from '../support.ts';
 
@@ -172,6 +173,7 @@ describe('the rules', () => {
   });
 
   test('refuse a second hand by throwing, and the first keeps its grip', async () => {
+    expectErrors('ruleFailed');
     const { ann } = await listen({
       onGripStart(_room, { source }) {
         if (source === 'left') throw new Error('not that hand');

@@ -1,5 +1,6 @@
 import type { Rules } from 'handhold';
 import { describe, expect, test } from 'vitest';
+import { expectErrors } from '../../support/room-errors.ts';
 import { enterForger } from '../poses/forge.ts';
 import { at, enter, expectNear, refused, start } from '../support.ts';
 import { table } from './table.ts';
@@ -159,6 +160,7 @@ describe('request numbers', () => {
 });
 
 test('a grip that fails to start is undone and answered with Unavailable', async () => {
+  expectErrors('ruleFailed');
   let broken = true;
   const rules: Rules<typeof world> = {
     onGrab() {

@@ -3,6 +3,7 @@ import { box, defineWorld, sphere } from 'handhold';
 import { joinRoom } from 'handhold/client';
 import { hostRoom } from 'handhold/local';
 import { afterEach, beforeEach, describe, expect, onTestFinished, test, vi } from 'vitest';
+import { expectErrors, noteError } from '../../support/room-errors.ts';
 import { at, expectNear, FLOOR, FLOOR_KIND, refused } from '../support.ts';
 import { dataChannels } from './data-channel.ts';
 
@@ -134,12 +135,14 @@ describe('a local room', () => {
     await turn();
     for (const key of storage.keys()) storage.set(key, '{broken');
     const before = [...storage];
+    expectErrors('storageUnreadable');
     await expect(hostRoom(world, { storage })).rejects.toMatchObject({ reason: 'StorageUnreadable' });
     expect([[...storage], vi.getTimerCount()]).toEqual([before, 0]);
   });
 
   test('plays on when its storage is full, says so, and writes what it owes later', async () => {
-    const [storage, log] = [new Map(), vi.fn()];
+    expectErrors('storageFailed');
+    const [storage, log] = [new Map(), vi.fn(noteError)];
     const room = await host({ storage, log });
     const full = vi.spyOn(storage, 'set').mockImplementation(() => {
       throw new Error('quota exceeded');

@@ -1,4 +1,5 @@
 import { describe, expect, test } from 'vitest';
+import { expectErrors } from '../../support/room-errors.ts';
 import { enter, refused } from '../support.ts';
 import { bearing, drone, face, field, locked, lockLog, pool, screen, shown, stand, TRIO } from './field.ts';
 
@@ -102,6 +103,7 @@ describe('a pick', () => {
   });
 
   test('whose listener in the rules throws is refused, and leaves no lock', async () => {
+    expectErrors('ruleFailed');
     const onLock = (_room, { target }) => target === 'left' && target.nothing.here;
     const { sim, ann } = await stand(field(TRIO), { rules: { onLock } });
     expect(await sim.settle(ann.room.lock('left'))).toEqual(refused('Unavailable'));

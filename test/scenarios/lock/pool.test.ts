@@ -1,5 +1,6 @@
 import { defineWorld } from 'handhold';
 import { describe, expect, test, vi } from 'vitest';
+import { expectErrors } from '../../support/room-errors.ts';
 import { enter, FLOOR, FLOOR_KIND, refused } from '../support.ts';
 import { bearing, drone, face, field, locked, pool, screen, shown, stand, TRIO } from './field.ts';
 
@@ -78,6 +79,7 @@ describe('filters', () => {
     ['lock.targetableIf', (fail) => [{ targetableIf: [fail] }, {}]],
     ['canLock', (fail) => [{}, { canLock: (_room, event) => fail(event) }]],
   ])('a %s that throws has said no, and is logged', async (rule, arrange) => {
+    expectErrors('ruleFailed');
     const [lock, rules] = arrange(({ target }) => target.id !== 'middle' || target.nothing.here);
     const { sim, ann } = await stand(field(TRIO, lock), { rules });
     expect(await sim.settle(ann.room.lock('middle'))).toEqual(locked('right'));

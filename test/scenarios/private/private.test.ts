@@ -1,6 +1,7 @@
 import { inspect } from 'node:util';
 import { box, defineWorld, type PlayerId } from 'handhold';
 import { describe, expect, it } from 'vitest';
+import { expectErrors } from '../../support/room-errors.ts';
 import { enter, FLOOR, FLOOR_KIND, start } from '../support.ts';
 import { textsIn } from './wiretap.ts';
 
@@ -145,6 +146,7 @@ describe("an object's private data", () => {
   });
 
   it('is not shown by a grab that is rolled back', async () => {
+    expectErrors('ruleFailed');
     const onGrab = () => {
       throw new Error('no');
     };

@@ -1,5 +1,6 @@
 import { defineWorld } from 'handhold';
 import { describe, expect, it } from 'vitest';
+import { expectErrors } from '../../support/room-errors.ts';
 import { stage } from '../manipulation/stage.ts';
 import { expectNear, refused, start } from '../support.ts';
 import { BALL, fail, recorder, SEAT, world } from './game.ts';
@@ -10,6 +11,7 @@ describe.each([
   ['is async', async () => true, 1],
 ])('a veto that %s', (_, veto, failures) => {
   it('refuses a join', async () => {
+    if (failures > 0) expectErrors('ruleFailed');
     const sim = await start(world, { rules: { canJoin: (_room, { name }) => name === 'Ann' || veto() } });
     await expect(sim.join({ name: 'Eve' })).rejects.toMatchObject({ reason: 'Refused' });
     await sim.join({ name: 'Ann' });
@@ -17,6 +19,7 @@ describe.each([
   });
 
   it('refuses a grab, and the object eases back', async () => {
+    if (failures > 0) expectErrors('ruleFailed');
     const rules = { canGrab: (_room, { source }) => source === 'left' || veto() };
     const { sim, ann, agree, expectEverywhere } = await stage(world, { rules });
     expect(await sim.settle(ann.right.grab('ball'))).toEqual(refused('Unavailable'));
@@ -26,6 +29,7 @@ describe.each([
   });
 
   it('keeps a released object in the hand, but cannot stop a cancel', async () => {
+    if (failures > 0) expectErrors('ruleFailed');
     const { sim, ann, agree, expectEverywhere } = await stage(world, { rules: { canRelease: veto } });
     await ann.take('ball');
     expect(await sim.settle(ann.right.release({ linear: [0, 0, -5] }))).toEqual(refused('Unavailable'));
@@ -36,6 +40,7 @@ describe.each([
   });
 
   it('refuses an interaction or a teleport', async () => {
+    if (failures > 0) expectErrors('ruleFailed');
     const { sim, ann, bob, agree } = await stage(world, { rules: { canInteract: veto, canTeleport: veto } });
     const logs = [bob.log('interacted'), bob.log('pressed'), ann.log('moved')];
     expect(await sim.settle(ann.right.interact('button'))).toEqual(refused('Unavailable'));
@@ -45,6 +50,7 @@ describe.each([
   });
 
   it('leaves an object unseated', async () => {
+    if (failures > 0) expectErrors('ruleFailed');
     const { ann, object, letGo, agree } = await stage(world, { rules: { canAttach: veto } });
     await ann.take('ball');
     await ann.move('right', SEAT, 200);
@@ -56,6 +62,7 @@ describe.each([
 
 describe('a rule that throws', () => {
   it('in onGrab refuses the grab and puts the object back in its socket', async () => {
+    expectErrors('ruleFailed');
     const { sim, ann, bob, object, errors, survive } = await stage(world, { rules: { onGrab: fail } });
     object('ball').attach('rack', 'top');
     await sim.run(600);
@@ -68,6 +75,7 @@ describe('a rule that throws', () => {
   });
 
   it('in onGrab leaves an offered object with its giver, and what is linked to it', async () => {
+    expectErrors('ruleFailed');
     const rules = { onGrab: (_, { source }) => source === 'left' && fail() };
     const { sim, ann, bob, object, agree } = await stage(world, { rules });
     await ann.take('ball');
@@ -81,6 +89,7 @@ describe('a rule that throws', () => {
   });
 
   it('in onGrab leaves a holstered object in its holster', async () => {
+    expectErrors('ruleFailed');
     const { sim, ann, object, agree } = await stage(world, { rules: { onGrab: fail } });
     object('ball').attach(ann.id, 'hip');
     await sim.run(600);
@@ -90,6 +99,7 @@ describe('a rule that throws', () => {
   });
 
   it('in onInteract or onPress refuses it, and nobody is told that it happened', async () => {
+    expectErrors('ruleFailed');
     for (const name of ['onInteract', 'onPress']) {
       const { sim, ann, bob, agree } = await stage(world, { rules: { [name]: fail } });
       const logs = [bob.log('interacted'), bob.log('pressed')];
@@ -100,6 +110,7 @@ describe('a rule that throws', () => {
   });
 
   it('anywhere else is logged, and the room goes on', async () => {
+    expectErrors('ruleFailed');
     const names = ['onStart', 'onRelease', 'onImpact', 'onDestroy', 'onTimer', 'onLeave', 'onTravel', 'onAttach'];
     const rules = { ...Object.fromEntries(names.map((name) => [name, fail])), messages: { say: fail } };
     const { sim, ann, bob, object, errors, letGo, rest, agree } = await stage(world, { rules });
@@ -118,6 +129,7 @@ describe('a rule that throws', () => {
   });
 
   it('is cut off if it keeps triggering itself', async () => {
+    expectErrors('ruleFailed');
     const onDetach = (_, { object }) => object.attach('rack', 'top');
     const { sim, object, errors, agree } = await stage(world, {
       rules: { onDetach, onAttach: (_, event) => event.object.detach() },

@@ -4,7 +4,7 @@ import { expect, it, onTestFinished, vi } from 'vitest';
 import { world } from './theatre.ts';
 
 it("lets a local room's guest watch or play, whichever the host accepted it for", async () => {
-  const host = await hostRoom(world, { log: () => {} });
+  const host = await hostRoom(world);
   onTestFinished(() => host.leave());
   const invite = (spectator: boolean) => {
     const { port1, port2 } = new MessageChannel();

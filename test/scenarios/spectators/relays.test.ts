@@ -133,6 +133,25 @@ describe('a relay', () => {
     expect([seen.length, drops.flat().length, sim.server.spectators]).toEqual([IDLE, 0, IDLE]);
   }, 120_000);
 
+  it.each([
+    ['awake', false],
+    ['evicted', true],
+  ])('whose clock is set back while it is %s still drops the silent, and only them', async (_, evicted) => {
+    const sim = await open();
+    const actor = await enter(sim);
+    const [watcher, silent] = [await sim.watch(), await sim.watch()];
+    const drops = heard(watcher, 'dropped');
+    await sim.run(60_000);
+    if (evicted) await evictAll(sim);
+    sim.relays[0].jumpClock(-3_600_000);
+    sim.link(silent).stall(600_000);
+    await sim.run(25_000, wave([actor]));
+    expect([sim.relays[0].spectators, sim.server.spectators, drops.length]).toEqual([1, 1, 0]);
+    await sim.run(8000);
+    expect(sim.relays[0].asleep).toBe(true);
+    expectInStep(sim, watcher);
+  });
+
   it('passes on what woke it, with no snapshot and nothing lost', async () => {
     const sim = await open();
     const actor = await enter(sim);

@@ -1,6 +1,7 @@
 import { box, defineWorld, type KindDefinition, type Rules, type World, type WorldDefinition } from 'handhold';
 import { type Simulation, simulate } from 'handhold/testing';
 import { describe, expect, it } from 'vitest';
+import { expectErrors } from '../../support/room-errors.ts';
 import { expectNear, FLOOR, FLOOR_KIND, start } from '../support.ts';
 
 /** How far aside a dropped cube may end up. */
@@ -215,6 +216,7 @@ describe("a game's own data version", () => {
   });
 
   it('keeps the room closed and untouched if the migration throws, until one works', async () => {
+    expectErrors('storageUnreadable');
     const rules: { -readonly [Name in keyof Rules]: Rules[Name] } = {};
     const sim = await deploy(null, first, rules);
     sim.server.setData({ gold: 4 });

@@ -3,6 +3,7 @@ import { simulate } from 'handhold/testing';
 import { describe, expect, it } from 'vitest';
 import { openRows, type Rows, STORAGE_VERSION } from '../../../worker/room/host/storage-format.ts';
 import { vault } from '../../fixtures/vault.ts';
+import { expectErrors } from '../../support/room-errors.ts';
 import { expectNear, start } from '../support.ts';
 
 function fixture(version = STORAGE_VERSION) {
@@ -108,6 +109,7 @@ describe('rows that cannot be read', () => {
   });
 
   it('are left as they were, and a client is told', async () => {
+    expectErrors('storageUnreadable');
     const sim = await start(vault, { rules, storage: fixture().storage, frameHz: 10 });
     await sim.run(40_000);
     await sim.crash();

@@ -3,6 +3,7 @@ import { hostRoom } from 'handhold/local';
 import * as v from 'valibot';
 import { describe, expect, it, onTestFinished } from 'vitest';
 import { z } from 'zod';
+import { expectErrors } from '../../support/room-errors.ts';
 import { enter, FLOOR, FLOOR_KIND, refused, start } from '../support.ts';
 
 const world = defineWorld({
@@ -64,6 +65,7 @@ describe('a question', () => {
   });
 
   it.each(failures)('is refused if its handler %s', async (_name, buy, error) => {
+    expectErrors('ruleFailed');
     const sim = await start(world, { rules: { answers: { buy } } });
     const { room } = await enter(sim);
     expect(await sim.settle(room.ask('buy', { price: 1 }))).toEqual(refused('Unavailable'));
@@ -106,6 +108,7 @@ describe('a validator', () => {
   });
 
   it('refuses everything if it is asynchronous', async () => {
+    expectErrors('ruleFailed');
     const buy = z.object({ price: z.number().refine(async () => true) });
     const sim = await start(world, { rules: { ...shop, validators: { buy } } });
     const { room } = await enter(sim);
@@ -134,6 +137,7 @@ describe('a call', () => {
   });
 
   it.each(failures)('rejects if its handler %s', async (_name, fail, error) => {
+    expectErrors('ruleFailed');
     const sim = await start(world, { rules: { calls: { fail } } });
     await expect(sim.call('fail')).rejects.toThrow(new RegExp(`^rules.calls.fail failed: .*${error}`));
     await expect(sim.call('toString')).rejects.toThrow('rules.calls has no handler called "toString"');

@@ -1,5 +1,6 @@
 import type { Rules } from 'handhold';
 import { describe, expect, onTestFinished, test, vi } from 'vitest';
+import { expectErrors } from '../../support/room-errors.ts';
 import { Actor, refused } from '../support.ts';
 import { bench, coded, OK, timed, traced } from './bench.ts';
 
@@ -282,6 +283,7 @@ describe('code on the server', () => {
     ['onActionStart', { onActionStart: fail }],
     ['a step', { steps: { action: () => ({ start: fail }) } }],
   ])('that throws in %s refuses the use and is logged', async (_name, rules) => {
+    expectErrors('ruleFailed');
     const { sim, ann, onServer } = await bench(coded({ durationMs: 200 }), { rules });
     expect(await ann.press()).toEqual(refused('Unavailable'));
     await sim.run(300);
@@ -295,12 +297,14 @@ describe('code on the server', () => {
   });
 
   test('that throws after the state is committed does not turn the answer into a refusal', async () => {
+    expectErrors('ruleFailed');
     const { ann } = await bench(steps, { rules: { onUseFinish: fail } });
     expect(await ann.press()).toEqual(OK);
     expect(ann.thing.state).toBe('down');
   });
 
   test('that is missing for a server step opens nothing', async () => {
+    expectErrors('ruleFailed');
     const { sim, ann } = await bench(coded({ code: 'forgotten', runOn: 'server' }));
     expect(await ann.press()).toEqual(refused('Unavailable'));
     expect(ann.thing.state).toBe('up');

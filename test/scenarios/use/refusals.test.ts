@@ -1,5 +1,6 @@
 import { box, defineWorld, sphere } from 'handhold';
 import { describe, expect, test } from 'vitest';
+import { expectErrors } from '../../support/room-errors.ts';
 import type { Outgoing } from '../poses/forge.ts';
 import { at, refused } from '../support.ts';
 import { bench, benchWorld, coded, OK, SWITCH, timed } from './bench.ts';
@@ -226,6 +227,7 @@ describe('conditions', () => {
   });
 
   test('one that throws has failed, and the room logs it', async () => {
+    expectErrors('ruleFailed');
     const { sim, cheat } = await bench({ usableIf: [({ held }) => held[0].kind === 'key'] });
     expect(await (await cheat()).press()).toEqual(refused('ConditionFailed'));
     expect(sim.logs).toContainEqual(expect.objectContaining({ event: 'ruleFailed', rule: 'condition' }));

@@ -1,6 +1,7 @@
 import { defineWorld } from 'handhold';
 import { connectVoice } from 'handhold/voice';
 import { expect, test } from 'vitest';
+import { expectErrors } from '../../support/room-errors.ts';
 import { distance, enter, start } from '../support.ts';
 import { hall, talker, teams, world } from './talkers.ts';
 
@@ -47,6 +48,7 @@ test('a mute stops both the sending and the playing, is shown to all, and outlas
 });
 
 test('a change of team takes effect in a sleeping room, and a rule that throws has said no', async () => {
+  expectErrors('ruleFailed');
   let broken = false;
   const sim = await start(world, { rules: { canHear: (...args) => (broken ? null.x : teams.canHear(...args)) } });
   const [ann, bob, cy] = [await talker(sim), await talker(sim), await talker(sim)];
