@@ -3,6 +3,7 @@ import { signTicket } from 'handhold/tickets';
 import { roomApp } from 'handhold/worker';
 import { sign } from 'hono/jwt';
 import { describe, expect, test } from 'vitest';
+import { expectErrors } from '../support/room-errors.ts';
 import { eventually } from './game/player.ts';
 import { captureLogs, ORIGIN, serve, watched } from './inside.ts';
 
@@ -137,6 +138,7 @@ describe("a game's own check", () => {
   });
 
   test('lets nobody in when it throws, asks for a retry, and keeps the ticket out of the log', async () => {
+    expectErrors('requestFailed');
     const logs = captureLogs();
     const server = guarded({ guests: true, admit: ({ ticket }) => Promise.reject(new Error(`no such ${ticket}`)) });
     expect(await server.refusal('/rooms/club?ticket=hunter2')).toMatch(/^4503 /);

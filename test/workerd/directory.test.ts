@@ -2,6 +2,7 @@ import { evictDurableObject, runInDurableObject } from 'cloudflare:test';
 import { env } from 'cloudflare:workers';
 import { roomApp } from 'handhold/worker';
 import { expect, onTestFinished, test, vi } from 'vitest';
+import { expectErrors } from '../support/room-errors.ts';
 import { eventually, pause } from './game/player.ts';
 import { captureLogs, serve } from './inside.ts';
 
@@ -89,6 +90,7 @@ test('a long-silent room is asked: one that sleeps stays, and one that has empti
 });
 
 test('a room works while the directory is down, and is listed once it is back', async () => {
+  expectErrors('requestFailed');
   const logs = captureLogs();
   const broken = (await spyOnDirectory('call')).mockRejectedValue(new Error('down'));
   expect(await seat('hardy')).toBe('hardy');

@@ -5,6 +5,7 @@ import { expect, test } from 'vitest';
 import { readExport } from '../../worker/cloudflare/export-file.ts';
 import { Rows } from '../../worker/cloudflare/rows.ts';
 import released from '../fixtures/storage-1.json';
+import { expectErrors } from '../support/room-errors.ts';
 import { eventually } from './game/player.ts';
 import { serve } from './inside.ts';
 
@@ -70,6 +71,7 @@ test('an import that breaks off or has one bad row changes nothing, and leaves n
 });
 
 test('a stored room of format 1 is migrated when it opens, and left as it was if it does not', async () => {
+  expectErrors('storageUnreadable');
   const stub = env.ROOMS.getByName('old');
   const store = (rows) =>
     runInDurableObject(stub, (_room, { storage }) =>

@@ -1,6 +1,7 @@
 import { evictDurableObject, runInDurableObject } from 'cloudflare:test';
 import { env } from 'cloudflare:workers';
 import { expect, test } from 'vitest';
+import { expectErrors } from '../support/room-errors.ts';
 import { eventually } from './game/player.ts';
 import { captureLogs, serve } from './inside.ts';
 
@@ -9,6 +10,7 @@ const sql = (name: string, query: string) =>
   runInDurableObject(env.ROOMS.getByName(name), (_room, { storage }) => storage.sql.exec(query).toArray());
 
 test('a room that cannot read its storage says so, leaves the rows alone, and can be exported and restored', async () => {
+  expectErrors('storageUnreadable');
   const ann = await server.join('damaged');
   ann.room.send('score', {});
   await eventually(() => expect(ann.room.data.score).toBe(1));
@@ -30,6 +32,7 @@ test('a room that cannot read its storage says so, leaves the rows alone, and ca
 });
 
 test('a write that fails is rolled back whole and never confirmed, and its player comes back', async () => {
+  expectErrors('roomFailed');
   const logs = captureLogs();
   const ann = await server.join('failing');
   const { id } = ann.room.me;

@@ -1,5 +1,6 @@
 import { joinRoom } from 'handhold/client';
-import { afterEach, beforeEach, expect, test, vi } from 'vitest';
+import { afterEach, beforeAll, beforeEach, expect, test, vi } from 'vitest';
+import { loadMechanics } from '../../../client-sdk/core/mechanics/index.ts';
 import { world } from '../connections/hall.ts';
 
 /** A room that never gets the deploy. */
@@ -11,6 +12,9 @@ class OldRoomSocket extends EventTarget {
   }
   close() {}
 }
+
+// An import takes real time, which the fake clock would race.
+beforeAll(() => loadMechanics());
 
 beforeEach(() => {
   vi.useFakeTimers({ toFake: ['setTimeout', 'clearTimeout', 'performance'] });
