@@ -1,23 +1,25 @@
-import type { ColliderDesc, Collider as Piece, RigidBody, World } from '@dimforge/rapier3d-simd-compat';
+import type { ColliderDesc, Collider as Piece, RigidBody, RigidBodyType, World } from '@dimforge/rapier3d-simd-compat';
 import { quat, vec3 } from 'gl-matrix';
 import { applyAir } from '../../shared/math/air.ts';
 import { type Collider, createCollider } from '../../shared/math/collider.ts';
-import { type MutablePose, newPose, type Placement, type Pose } from '../../shared/math/pose.ts';
+import { copyPose, type MutablePose, newPose, type Placement, type Pose } from '../../shared/math/pose.ts';
 import {
   clampLength,
   newQuat,
   newVec3,
+  ORIGIN,
   type ReadonlyQuat,
   type ReadonlyVec3,
   turnBetween,
   type Vec3,
 } from '../../shared/math/vectors.ts';
 import type { Velocity } from '../../shared/math/velocity.ts';
-import { LINEAR_DAMPING, noVelocity, ROLLING_RESISTANCE } from '../../shared/math/velocity.ts';
+import { halt, LINEAR_DAMPING, noVelocity, ROLLING_RESISTANCE } from '../../shared/math/velocity.ts';
 import { DEFAULT_FRICTION, type Kind } from '../../shared/world/compiled.ts';
 import { TICK_MS } from '../../shared/world/limits.ts';
 import { describeColliders } from './colliders.ts';
 import { type Rapier, readRotation, readVector, toRotation, toVector } from './rapier.ts';
+import { CONTACT_MARGIN, SLOP } from './tolerances.ts';
 
 /** What the engine needs to know of an object. Velocities are those of its origin. */
 export interface Subject extends Placement, Velocity {
@@ -36,7 +38,7 @@ export interface BodyOptions {
 }
 
 /** What the engine's parts ask about the scene. */
-export interface Surroundings<Item extends Subject> {
+export interface Neighbourhood<Item extends Subject> {
   /** The bodies whose items' bounding spheres come within `radius` of a point. */
   near(point: ReadonlyVec3, radius: number): Body<Item>[];
   /** Whether a wall lies between a held item's hand and a point on it, when the item is at a pose. */
@@ -46,11 +48,19 @@ export interface Surroundings<Item extends Subject> {
 export interface Body<Item extends Subject = Subject> {
   readonly item: Item;
   readonly rigid: RigidBody;
-  readonly options: BodyOptions;
-  /** Adds a collider with the body's surface and groups. Those of a mesh come later, as they are needed. */
-  readonly attach: (piece: ColliderDesc) => Piece;
-  /** Its colliders as they are now. A getter would have V8 turn every body into a slow dictionary. */
-  readonly pieces: () => readonly Piece[];
+  readonly rapier: Rapier;
+  readonly world: World;
+  options: BodyOptions;
+  /** The colliders that make up its shape: the convex ones, and then the patches of its meshes that are in use. */
+  readonly pieces: Piece[];
+  /** What meets meshes in place of some of its pieces. */
+  readonly standIns: Piece[];
+  /** Colliders that are out of use. They are used again, since Rapier can panic if they are removed. */
+  readonly emptied: Piece[];
+  /** What its pieces were made from. */
+  collider: Collider | null;
+  scale: number;
+  hasBeenFixed: boolean;
   /** The velocity that the room moves it at in this tick. */
   readonly sweep: Velocity;
   /** Where it was when the tick began. */
@@ -64,7 +74,7 @@ export interface Body<Item extends Subject = Subject> {
   /** It is being brought to rest. */
   braked: boolean;
   /** Half the thickness of its thinnest part. */
-  readonly depth: number;
+  depth: number;
   /** Its radii of gyration and their axes, once it is damped. */
   gyration: { readonly radii: ReadonlyVec3; readonly axes: ReadonlyQuat } | null;
 }
@@ -72,12 +82,11 @@ export interface Body<Item extends Subject = Subject> {
 export const TICK_S: number = TICK_MS / 1000;
 export const STEPS_PER_TICK = 2;
 export const STEP_S: number = TICK_S / STEPS_PER_TICK;
-/** Rapier sees a contact from this far away, at the engine's unit of length. */
-export const CONTACT_MARGIN = 0.005;
 
 const FILTER_CONTACT_PAIRS = 1;
-/** Rapier's DEFAULT, with kinematic against fixed and against kinematic added. */
-const HELD_COLLISION_TYPES = 15 | 8704 | 52224;
+const DEFAULT_COLLISION_TYPES = 15;
+/** With kinematic against fixed and against kinematic added. */
+const HELD_COLLISION_TYPES = DEFAULT_COLLISION_TYPES | 8704 | 52224;
 /** Spin is what keeps a ball rolling, so it is damped far harder than travel. */
 const ANGULAR_DAMPING = 2.5;
 const MAX_ROLLING_DAMPING = 200;
@@ -85,73 +94,129 @@ const BRAKED_DAMPING = 2;
 /** Rapier can miss a contact for this far after its sweep has stopped a body, so a thinner body has to look ahead. */
 const LOOK_AHEAD = 0.0125;
 const BULLET_SPEED = 1;
-const MAX_DRIVE_SPEED = 20;
+export const MAX_DRIVE_SPEED = 20;
 
+/** A body with no shape yet. Call `configure` next. */
 export function createBody<Item extends Subject>(
   rapier: Rapier,
   world: World,
   item: Item,
   options: BodyOptions,
 ): Body<Item> {
-  const { mode } = options;
-  const settings = item.kind.body;
-  const dynamic = mode === 'free' || mode === 'driven';
-  const { RigidBodyDesc: Desc } = rapier;
-  const description = dynamic ? Desc.dynamic() : mode === 'fixed' ? Desc.fixed() : Desc.kinematicPositionBased();
-  const from = newPose(options.from ?? item);
-  description.setTranslation(...from.position).setRotation(toRotation(from.rotation));
-  if (dynamic) {
-    description.setGravityScale(settings?.gravityScale ?? 1);
-    description.setCanSleep(mode === 'free');
-  }
-  const rigid = world.createRigidBody(description);
-
-  const attach = (piece: ColliderDesc): Piece => {
-    const { surface } = item.kind;
-    piece.setFriction(surface?.friction ?? settings?.friction ?? DEFAULT_FRICTION);
-    // The usual average would leave half of a puck's own friction on ice.
-    if (surface && surface.friction !== null) piece.setFrictionCombineRule(rapier.CoefficientCombineRule.Min);
-    // A body that is pressed against a wall would chatter if it could bounce.
-    piece.setRestitution(mode === 'driven' ? 0 : restitutionOf(item.kind));
-    piece.setRestitutionCombineRule(rapier.CoefficientCombineRule.Max);
-    if (dynamic || mode === 'held') piece.setActiveEvents(rapier.ActiveEvents.COLLISION_EVENTS);
-    if (mode === 'held') piece.setActiveCollisionTypes(HELD_COLLISION_TYPES);
-    return world.createCollider(piece, rigid);
-  };
-  const colliders = describeColliders(rapier, item.collider, item.scale).map(attach);
-
-  const recent = (): Velocity => ({ linear: newVec3(item.linear), angular: newVec3(item.angular) });
   const body: Body<Item> = {
     item,
-    rigid,
+    rigid: world.createRigidBody(new rapier.RigidBodyDesc(typeOf(rapier, options))),
+    rapier,
+    world,
     options,
-    attach,
-    pieces: () =>
-      item.collider.triangles > 0
-        ? Array.from({ length: rigid.numColliders() }, (_, i) => rigid.collider(i))
-        : colliders,
+    pieces: [],
+    standIns: [],
+    emptied: [],
+    collider: null,
+    scale: 0,
+    hasBeenFixed: false,
     sweep: noVelocity(),
-    from,
-    recent: [recent(), recent()],
+    from: newPose(),
+    recent: [noVelocity(), noVelocity()],
     centred: false,
     bullet: false,
     filtered: false,
     braked: false,
-    depth: depthOf(item.collider) * item.scale,
+    depth: 0,
     gyration: null,
   };
-  if (!dynamic || !settings) return body;
-  const volume = colliders.reduce((sum, collider) => sum + collider.volume(), 0);
-  for (const collider of colliders) collider.setDensity(settings.mass / volume);
-  rigid.recomputeMassPropertiesFromColliders();
-  body.centred = vec3.squaredLength(readVector(arm, rigid.localCom())) === 0;
-  if (mode === 'free' && !options.flying) damp(body);
-  if (options.awake) setVelocity(body, item);
+  body.rigid.userData = body;
   return body;
 }
 
-function restitutionOf({ surface, body }: Kind): number {
-  return surface?.restitution ?? body?.restitution ?? 0;
+/** Gives a body a mode and its item's shape, and starts it afresh from a pose. */
+export function configure(body: Body, options: BodyOptions, at: Pose): void {
+  const { item, rigid, from } = body;
+  Object.assign(body, { options, filtered: false, braked: false, gyration: null });
+  body.hasBeenFixed ||= options.mode === 'fixed';
+  rigid.setBodyType(typeOf(body.rapier, options), true);
+  copyPose(from, at);
+  rigid.setTranslation(toVector(from.position), true);
+  rigid.setRotation(toRotation(from.rotation), true);
+  rigid.setGravityScale(item.kind.body?.gravityScale ?? 1, false);
+  rigid.setLinearDamping(0);
+  rigid.setAngularDamping(0);
+  rigid.setDominanceGroup(0);
+  for (const standIn of body.standIns.splice(0)) detach(body, standIn);
+  updateColliders(body);
+  if (body.collider !== item.collider || body.scale !== item.scale) reshape(body);
+  sweepIfFast(body, ORIGIN);
+  halt(body.sweep);
+  for (const { linear, angular } of body.recent) {
+    vec3.copy(linear, item.linear);
+    vec3.copy(angular, item.angular);
+  }
+  if (options.mode === 'free' && !options.flying) damp(body);
+  if (isDynamic(body)) setVelocity(body, options.awake ? item : body.sweep);
+}
+
+function typeOf({ RigidBodyType: types }: Rapier, { mode }: BodyOptions): RigidBodyType {
+  if (mode === 'fixed') return types.Fixed;
+  return mode === 'free' || mode === 'driven' ? types.Dynamic : types.KinematicPositionBased;
+}
+
+function reshape(body: Body): void {
+  const { item, rigid, pieces } = body;
+  body.collider = item.collider;
+  body.scale = item.scale;
+  body.depth = depthOf(item.collider) * item.scale;
+  for (const piece of pieces.splice(0)) detach(body, piece);
+  pieces.push(...describeColliders(body.rapier, item.collider, item.scale).map((piece) => attach(body, piece)));
+  if (!item.kind.body) return;
+  const volume = pieces.reduce((sum, piece) => sum + piece.volume(), 0);
+  for (const piece of pieces) piece.setDensity(item.kind.body.mass / volume);
+  rigid.recomputeMassPropertiesFromColliders();
+  body.centred = vec3.squaredLength(readVector(arm, rigid.localCom())) === 0;
+}
+
+/** Adds a collider with the body's surface. */
+export function attach(body: Body, description: ColliderDesc): Piece {
+  const { surface, body: settings } = body.item.kind;
+  const { Min, Max } = body.rapier.CoefficientCombineRule;
+  description.setFriction(surface?.friction ?? settings?.friction ?? DEFAULT_FRICTION).setRestitutionCombineRule(Max);
+  // The usual average would leave half of a puck's own friction on ice.
+  if (surface && surface.friction !== null) description.setFrictionCombineRule(Min);
+  const used = body.emptied.pop();
+  if (used) refill(used, description);
+  const piece = used ?? body.world.createCollider(description, body.rigid);
+  updateCollider(body, piece);
+  return piece;
+}
+
+export function detach(body: Body, piece: Piece): void {
+  refill(piece, body.rapier.ColliderDesc.ball(SLOP).setDensity(0).setEnabled(false));
+  body.emptied.push(piece);
+}
+
+export function refill(piece: Piece, description: ColliderDesc): void {
+  piece.setShape(description.shape);
+  piece.setTranslationWrtParent(description.translation);
+  piece.setRotationWrtParent(description.rotation);
+  piece.setContactSkin(description.contactSkin);
+  piece.setCollisionGroups(description.collisionGroups);
+  piece.setDensity(description.density);
+  piece.setEnabled(description.enabled);
+}
+
+function updateColliders(body: Body): void {
+  for (const piece of [...body.pieces, ...body.standIns]) updateCollider(body, piece);
+}
+
+/** Sets everything about a collider that depends on the state of its body. */
+function updateCollider(body: Body, piece: Piece): void {
+  const { mode } = body.options;
+  const { surface, body: settings } = body.item.kind;
+  // A body that is pressed against a wall would chatter if it could bounce.
+  piece.setRestitution(mode === 'driven' || body.braked ? 0 : (surface?.restitution ?? settings?.restitution ?? 0));
+  const { COLLISION_EVENTS, NONE } = body.rapier.ActiveEvents;
+  piece.setActiveEvents(isDynamic(body) || mode === 'held' ? COLLISION_EVENTS : NONE);
+  piece.setActiveCollisionTypes(mode === 'held' ? HELD_COLLISION_TYPES : DEFAULT_COLLISION_TYPES);
+  piece.setActiveHooks(body.filtered ? FILTER_CONTACT_PAIRS : 0);
 }
 
 const depths = new WeakMap<Collider, number>();
@@ -199,7 +264,7 @@ export function damp(body: Body): void {
 /** Takes away a body's bounce and damps it hard, or gives it back its kind's settings. */
 export function brake(body: Body, braked: boolean): void {
   body.braked = braked;
-  for (const piece of body.pieces()) piece.setRestitution(braked ? 0 : restitutionOf(body.item.kind));
+  updateColliders(body);
   damp(body);
 }
 
@@ -229,9 +294,9 @@ export function meetAir(body: Body): void {
 
 /** Has Rapier ask about the body's contacts. That is kept for when it matters, since a filtered contact is less steady. */
 export function filterContacts(body: Body, filtered: boolean): void {
-  if (!filtered && !body.filtered) return;
+  if (filtered === body.filtered) return;
   body.filtered = filtered;
-  for (const piece of body.pieces()) piece.setActiveHooks(filtered ? FILTER_CONTACT_PAIRS : 0);
+  updateColliders(body);
 }
 
 /** Call before each step. Rapier does not sweep one bullet against another, so only fast bodies may be bullets. */

@@ -13,8 +13,8 @@ const normal = newVec3();
 
 /** Contacts between the pieces of two bodies that are at most `within` apart. Normals point from `a` to `b`. */
 function* contactsOf(a: Body, b: Body, within: number): Iterable<ShapeContact> {
-  for (const first of a.pieces()) {
-    for (const second of b.pieces()) {
+  for (const first of a.pieces) {
+    for (const second of b.pieces) {
       const contact = first.contactCollider(second, within);
       if (contact) yield contact;
     }

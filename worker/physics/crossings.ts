@@ -1,9 +1,10 @@
 import { vec3 } from 'gl-matrix';
 import { newVec3, type Vec3 } from '../../shared/math/vectors.ts';
-import { type Body, CONTACT_MARGIN } from './bodies.ts';
+import { type Body, radiusOf } from './bodies.ts';
 import { readVector } from './rapier.ts';
+import { CONTACT_MARGIN } from './tolerances.ts';
 
-interface Path {
+interface Course {
   readonly body: Body;
   readonly from: Vec3;
   readonly travel: Vec3;
@@ -22,11 +23,11 @@ const most = newVec3();
 export function slicesNeeded(bodies: Iterable<Body>, stepS: number): number {
   const bullets = [...bodies].filter(({ bullet }) => bullet);
   if (!couldAnyCross(bullets, stepS)) return 1;
-  const paths = bullets.map((body) => pathOf(body, stepS)).sort((a, b) => a.low - b.low);
+  const courses = bullets.map((body) => courseOf(body, stepS)).sort((a, b) => a.low - b.low);
   let slices = 1;
-  for (const [index, path] of paths.entries()) {
-    for (let next = index + 1; next < paths.length && (paths[next] as Path).low <= path.high; next++) {
-      slices = Math.max(slices, slicesFor(path, paths[next] as Path));
+  for (const [index, course] of courses.entries()) {
+    for (let next = index + 1; next < courses.length && (courses[next] as Course).low <= course.high; next++) {
+      slices = Math.max(slices, slicesFor(course, courses[next] as Course));
     }
   }
   return slices;
@@ -46,15 +47,15 @@ function couldAnyCross(bullets: readonly Body[], stepS: number): boolean {
   return vec3.distance(least, most) * stepS > 2 * depth + CONTACT_MARGIN;
 }
 
-function pathOf(body: Body, stepS: number): Path {
+function courseOf(body: Body, stepS: number): Course {
   const from = readVector(newVec3(), body.rigid.translation());
   const travel = vec3.scale(newVec3(), body.recent[0].linear, stepS) as Vec3;
-  const radius = body.item.collider.radius * body.item.scale;
+  const radius = radiusOf(body);
   const low = from[0] + Math.min(0, travel[0]) - radius;
   return { body, from, travel, radius, low, high: low + Math.abs(travel[0]) + 2 * radius };
 }
 
-function slicesFor(a: Path, b: Path): number {
+function slicesFor(a: Course, b: Course): number {
   const length = vec3.length(vec3.subtract(closing, a.travel, b.travel));
   const allowed = a.body.depth + b.body.depth + CONTACT_MARGIN;
   if (length <= allowed) return 1;

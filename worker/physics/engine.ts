@@ -1,4 +1,4 @@
-import type { EventQueue, RigidBody, World } from '@dimforge/rapier3d-simd-compat';
+import type { EventQueue, World } from '@dimforge/rapier3d-simd-compat';
 import { vec3 } from 'gl-matrix';
 import { blendPoses, copyPose, newPose, type Pose } from '../../shared/math/pose.ts';
 import { clamp, newVec3, type ReadonlyVec3, turnBetween, type Vec3 } from '../../shared/math/vectors.ts';
@@ -8,18 +8,19 @@ import {
   type BodyOptions,
   bodyOf,
   brake,
+  configure,
   createBody,
   damp,
   drive,
   isDynamic,
   meetAir,
+  type Neighbourhood,
   readPose,
   readVelocity,
   resistRolling,
   STEP_S,
   STEPS_PER_TICK,
   type Subject,
-  type Surroundings,
   setVelocity,
   sweepIfFast,
   TICK_S,
@@ -56,7 +57,7 @@ export interface Moves<Item> {
 }
 
 /** What the engine asks the room. */
-export interface Setting<Item extends Subject> extends Omit<Surroundings<Item>, 'near'> {
+export interface Setting<Item extends Subject> extends Omit<Neighbourhood<Item>, 'near'> {
   readonly gravity: ReadonlyVec3;
   near(point: ReadonlyVec3, radius: number): readonly Item[];
 }
@@ -85,15 +86,15 @@ export class Engine<Item extends Subject> {
     this.#gravity = gravity;
     this.#world = new rapier.World(toVector(gravity));
     this.#events = new rapier.EventQueue(true);
-    const surroundings: Surroundings<Item> = {
+    const neighbourhood: Neighbourhood<Item> = {
       near: (point, radius) => near(point, radius).flatMap((item) => this.#bodies.get(item) ?? []),
       reachesThroughWall,
     };
     const up = vec3.normalize(newVec3(), vec3.negate(arm, gravity)) as Vec3;
-    this.#meshes = new Meshes(rapier, surroundings, gravity);
-    this.#sweeps = new Sweeps(this.#world, surroundings);
-    this.#riders = new Riders(surroundings, up);
-    this.#stacks = new Stacks(surroundings, up);
+    this.#meshes = new Meshes(rapier, neighbourhood, gravity);
+    this.#sweeps = new Sweeps(this.#world, neighbourhood);
+    this.#riders = new Riders(neighbourhood, up);
+    this.#stacks = new Stacks(neighbourhood, up);
     // The defaults suit crates. Things held in a hand are a few centimetres across.
     this.#world.lengthUnit = 0.25;
     // At the default of 30, each block of a stack sinks a millimetre into the next.
@@ -115,7 +116,7 @@ export class Engine<Item extends Subject> {
     return this.#bodies.get(item)?.options.mode;
   }
 
-  /** Makes the item's body afresh, or with no options takes it away. */
+  /** Starts the item's body afresh from its pose, or with no options takes it away. It stays the same rigid body. */
   put(item: Item, options: BodyOptions | null): void {
     const old = this.#bodies.get(item);
     if (old) {
@@ -123,14 +124,14 @@ export class Engine<Item extends Subject> {
       this.#stacks.remove(old);
       this.#riders.forget(item);
       this.#sweeps.forgetPlace(item);
-      if (old.options.mode === 'fixed') this.#bury(old.rigid);
-      else this.#world.removeRigidBody(old.rigid);
-      this.#bodies.delete(item);
-      this.#active.delete(old);
+      for (const bodies of [this.#active, this.#carried, this.#paused]) bodies.delete(old);
+      if (!options) this.#remove(old);
     }
     if (!options) return;
-    const body = createBody(this.#rapier, this.#world, item, options);
-    body.rigid.userData = body;
+    const body = old ?? createBody(this.#rapier, this.#world, item, options);
+    configure(body, options, options.from ?? item);
+    // Shapes are asked about before the next step, which is when Rapier would move them.
+    if (old) this.#world.propagateModifiedBodyPositionsToColliders();
     this.#bodies.set(item, body);
     this.#meshes.add(body);
     this.#stacks.add(body);
@@ -208,8 +209,7 @@ export class Engine<Item extends Subject> {
       new Set(items.flatMap((item) => this.#bodies.get(item) ?? []));
     const carried = new Set([...bodiesOf(...moved)].filter((body) => !isDynamic(body)));
     const movers = new Set([...carried, ...this.#carried, ...bodiesOf(...held, ...this.#sweeps.passed)]);
-    for (const body of movers)
-      if (body.options.mode === 'free' || this.#bodies.get(body.item) !== body) movers.delete(body);
+    for (const body of movers) if (body.options.mode === 'free') movers.delete(body);
     this.#meshes.cover(this.#active, carried);
     this.#riders.update(movers);
     this.#startSweeps(carried);
@@ -263,8 +263,10 @@ export class Engine<Item extends Subject> {
     this.#world.free();
   }
 
-  /** After a fixed body is removed, Rapier 0.20 can panic when something fast comes by. So it is only put out of play. */
-  #bury(rigid: RigidBody): void {
+  /** After a body that has been fixed is removed, Rapier 0.20 can panic when something fast comes by. So it is buried. */
+  #remove({ item, rigid, hasBeenFixed }: Body<Item>): void {
+    this.#bodies.delete(item);
+    if (!hasBeenFixed) return this.#world.removeRigidBody(rigid);
     rigid.setTranslation(toVector(GRAVEYARD), false);
     rigid.setEnabled(false);
     rigid.userData = undefined;

@@ -4,7 +4,7 @@ import { directionToLocal, newPose, pointToLocal, poseToRoom } from '../../share
 import { AXES } from '../../shared/math/primitives.ts';
 import { type Branch, Triangles } from '../../shared/math/triangles.ts';
 import { clamp, newVec3, type ReadonlyVec3 } from '../../shared/math/vectors.ts';
-import type { Body } from './bodies.ts';
+import { attach, type Body, detach, radiusOf, refill } from './bodies.ts';
 import { piecesOf } from './colliders.ts';
 import { describePatch, type Part } from './patches.ts';
 import type { Rapier } from './rapier.ts';
@@ -34,8 +34,6 @@ export class MeshBody {
   readonly patches = new Map<Branch, Patch>();
   readonly #rapier: Rapier;
   readonly #parts: Part[];
-  /** Colliders are emptied and used again, since Rapier can panic after something fixed is removed. */
-  readonly #emptied: Piece[] = [];
 
   constructor(rapier: Rapier, body: Body, up: ReadonlyVec3) {
     this.#rapier = rapier;
@@ -50,8 +48,8 @@ export class MeshBody {
 
   /** Adds each patch within `reach` of a point, with how far it is out of the way from there to `next`. */
   find(point: ReadonlyVec3, next: ReadonlyVec3, reach: number, into: Map<Patch, number>): void {
-    const { item, from } = this.body;
-    if (vec3.distance(point, from.position) > reach + item.collider.radius * item.scale) return;
+    const { from } = this.body;
+    if (vec3.distance(point, from.position) > reach + radiusOf(this.body)) return;
     for (const part of this.#parts) {
       poseToRoom(placed, from, part);
       pointToLocal(centre, placed, point, part.scale);
@@ -78,13 +76,12 @@ export class MeshBody {
     patch.state = smooth ? 'smooth' : 'plain';
     const description = describePatch(this.#rapier, patch.part, patch.branch, smooth);
     if (!description) return;
-    patch.piece ??= this.#emptied.pop() ?? null;
-    patch.piece?.setShape(description.shape);
-    patch.piece?.setTranslationWrtParent(description.translation);
-    patch.piece?.setRotationWrtParent(description.rotation);
-    patch.piece?.setEnabled(true);
-    patch.piece ??= this.body.attach(description);
-    patch.piece.setCollisionGroups(PATCH_GROUPS);
+    description.setCollisionGroups(PATCH_GROUPS);
+    if (patch.piece) refill(patch.piece, description);
+    else {
+      patch.piece = attach(this.body, description);
+      this.body.pieces.push(patch.piece);
+    }
     patch.piece.clearShapeCache();
   }
 
@@ -92,9 +89,9 @@ export class MeshBody {
     this.patches.delete(patch.branch);
     patch.state = 'absent';
     if (!patch.piece) return;
-    patch.piece.setShape(this.#rapier.ColliderDesc.ball(0.001).shape);
-    patch.piece.setEnabled(false);
-    this.#emptied.push(patch.piece);
+    const { pieces } = this.body;
+    pieces.splice(pieces.indexOf(patch.piece), 1);
+    detach(this.body, patch.piece);
     patch.piece = null;
   }
 }

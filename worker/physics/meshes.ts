@@ -1,18 +1,16 @@
 import { vec3 } from 'gl-matrix';
 import { angleBetween, newVec3, type ReadonlyVec3, UP, type Vec3 } from '../../shared/math/vectors.ts';
-import { TICK_MS } from '../../shared/world/limits.ts';
-import { type Body, isDynamic, type Subject, type Surroundings } from './bodies.ts';
+import { type Body, isDynamic, MAX_DRIVE_SPEED, type Neighbourhood, radiusOf, type Subject, TICK_S } from './bodies.ts';
 import { MeshBody, type Patch } from './mesh-body.ts';
 import type { Rapier } from './rapier.ts';
 import { addStandIns } from './stand-ins.ts';
 
-const TICK_S = TICK_MS / 1000;
 /** In metres. For contacts that are found ahead of time, and for a body that a slow one nudges. */
 const MARGIN = 0.1;
 /** A body is given this much more, so that it need not be looked at on every tick. */
 const SLACK = 0.1;
 /** As far as a physics grip can pull in a tick. */
-const DRIVEN_TRAVEL = 20 * TICK_S;
+const DRIVEN_TRAVEL = MAX_DRIVE_SPEED * TICK_S;
 /** Of the patches that one body could reach, those nearest to its path are smooth. The rest are plain. */
 const MAX_SMOOTH = 32;
 /** In m/s. A body this slow catches on nothing, so plain patches will do for it. */
@@ -39,7 +37,7 @@ const next = newVec3();
  */
 export class Meshes {
   readonly #rapier: Rapier;
-  readonly #surroundings: Pick<Surroundings<Subject>, 'near'>;
+  readonly #neighbourhood: Pick<Neighbourhood<Subject>, 'near'>;
   readonly #up: ReadonlyVec3;
   /** The speed that gravity adds in a tick. */
   readonly #fall: number;
@@ -53,14 +51,14 @@ export class Meshes {
   /** Oldest first. */
   readonly #spare = new Set<Patch>();
 
-  constructor(rapier: Rapier, surroundings: Pick<Surroundings<Subject>, 'near'>, gravity: ReadonlyVec3) {
-    this.#surroundings = surroundings;
+  constructor(rapier: Rapier, neighbourhood: Pick<Neighbourhood<Subject>, 'near'>, gravity: ReadonlyVec3) {
+    this.#neighbourhood = neighbourhood;
     this.#rapier = rapier;
     this.#fall = vec3.length(gravity) * TICK_S;
     this.#up = this.#fall > 0 ? (vec3.scale(newVec3(), gravity, -1 / vec3.length(gravity)) as Vec3) : UP;
   }
 
-  /** Call for every body that is made. */
+  /** Call for every body that is made or changed. */
   add(body: Body): void {
     const { mode } = body.options;
     this.#unready.add(body);
@@ -74,7 +72,7 @@ export class Meshes {
     this.#expireAround(body, 0);
   }
 
-  /** Call before a body is removed. */
+  /** Call before a body is removed or changed. */
   remove(body: Body): void {
     for (const patch of this.#covers.get(body)?.patches ?? []) this.#release(patch);
     this.#covers.delete(body);
@@ -134,7 +132,7 @@ export class Meshes {
     for (const [body, travel] of travels) {
       if (2 * travel <= MARGIN) continue;
       // This reach finds every pair in which this body is the faster.
-      for (const other of this.#surroundings.near(body.item.position, radiusOf(body) + 3 * travel)) {
+      for (const other of this.#neighbourhood.near(body.item.position, radiusOf(body) + 3 * travel)) {
         if (other === body) continue;
         knock(body, other);
         knock(other, body);
@@ -189,8 +187,4 @@ export class Meshes {
 /** Of its fastest point, at most. */
 function speedOf(body: Body): number {
   return vec3.length(body.item.linear) + vec3.length(body.item.angular) * radiusOf(body);
-}
-
-function radiusOf({ item }: Body): number {
-  return item.collider.radius * item.scale;
 }

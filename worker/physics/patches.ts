@@ -6,12 +6,7 @@ import type { Branch, Triangles } from '../../shared/math/triangles.ts';
 import { newVec3, type ReadonlyVec3, type Vec3 } from '../../shared/math/vectors.ts';
 import { type Rapier, toRotation } from './rapier.ts';
 import { Smoothed } from './smoothing.ts';
-
-/**
- * In metres. A body stands slightly into its floor, where it would catch on the top of any wall below.
- * So a patch is lowered by this much, and holds bodies off by as much.
- */
-const SKIN = 0.001;
+import { SKIN } from './tolerances.ts';
 
 /** A mesh, where it lies in its body. */
 export interface Part extends Pose {

@@ -1,15 +1,15 @@
 import { vec3 } from 'gl-matrix';
 import { clamp, clampLength, newVec3, ORIGIN, type ReadonlyVec3, type Vec3 } from '../../shared/math/vectors.ts';
 import { noVelocity } from '../../shared/math/velocity.ts';
-import { type Body, isDynamic, radiusOf, readVelocity, type Subject, type Surroundings, TICK_S } from './bodies.ts';
+import { type Body, isDynamic, type Neighbourhood, radiusOf, readVelocity, type Subject, TICK_S } from './bodies.ts';
 import { supports } from './contacts.ts';
 import { readVector, toVector } from './rapier.ts';
+import { SLOP, TOUCHING } from './tolerances.ts';
 
 /** Of one carrier. Any more are left to plain friction. */
 const MAX_RIDERS = 256;
-const TOUCHING = 0.003;
 /** Less than a thin tray's floor, so that what lies in the tray is not also on the table under it. */
-const GROUNDED = 0.0005;
+const GROUNDED = SLOP / 2;
 /** A faster body is bouncing off the carrier, not lying on it. */
 const MAX_SLIP = 1;
 /** A rider that is jolted into the air still rides for this long. */
@@ -34,12 +34,12 @@ const rest = newVec3();
  * knocked off, but they feel no inertia from the carrier's travel: a stick starts and stops a player at once.
  */
 export class Riders<Item extends Subject> {
-  readonly #surroundings: Surroundings<Item>;
+  readonly #neighbourhood: Neighbourhood<Item>;
   readonly #up: ReadonlyVec3;
   #rides = new Map<Item, Ride<Item>>();
 
-  constructor(surroundings: Surroundings<Item>, up: ReadonlyVec3) {
-    this.#surroundings = surroundings;
+  constructor(neighbourhood: Neighbourhood<Item>, up: ReadonlyVec3) {
+    this.#neighbourhood = neighbourhood;
     this.#up = up;
   }
 
@@ -62,7 +62,7 @@ export class Riders<Item extends Subject> {
     const group = new Set([carrier]);
     for (const lower of group) {
       const position = lower === carrier ? carrier.from.position : lower.item.position;
-      for (const upper of this.#surroundings.near(position, radiusOf(lower) + TOUCHING)) {
+      for (const upper of this.#neighbourhood.near(position, radiusOf(lower) + TOUCHING)) {
         if (group.size > MAX_RIDERS || group.has(upper) || upper.options.mode !== 'free') continue;
         if (supports(lower, upper, this.#up, TOUCHING) && !this.#isGrounded(upper, carrier)) group.add(upper);
       }
@@ -127,7 +127,7 @@ export class Riders<Item extends Subject> {
   }
 
   #isGrounded(body: Body<Item>, carrier: Body<Item>): boolean {
-    return this.#surroundings
+    return this.#neighbourhood
       .near(body.item.position, radiusOf(body))
       .some((other) => other !== carrier && !isDynamic(other) && supports(other, body, this.#up, GROUNDED));
   }

@@ -1,7 +1,8 @@
 import { vec3 } from 'gl-matrix';
 import type { ReadonlyVec3 } from '../../shared/math/vectors.ts';
-import { type Body, CONTACT_MARGIN, radiusOf, type Subject, type Surroundings, TICK_S } from './bodies.ts';
+import { type Body, type Neighbourhood, radiusOf, type Subject, TICK_S } from './bodies.ts';
 import { supports } from './contacts.ts';
+import { CONTACT_MARGIN } from './tolerances.ts';
 
 /** Half the thickness of the thickest thing that counts as a sheet. */
 const THIN = 0.0025;
@@ -14,14 +15,14 @@ const MAX_LEVEL = 127;
  * held up as if by a fixed thing, and passes no weight down.
  */
 export class Stacks<Item extends Subject> {
-  readonly #surroundings: Surroundings<Item>;
+  readonly #neighbourhood: Neighbourhood<Item>;
   readonly #up: ReadonlyVec3;
   /** Those above 0. */
   readonly #levels = new Map<Body<Item>, number>();
   readonly #sheets = new Set<Body<Item>>();
 
-  constructor(surroundings: Surroundings<Item>, up: ReadonlyVec3) {
-    this.#surroundings = surroundings;
+  constructor(neighbourhood: Neighbourhood<Item>, up: ReadonlyVec3) {
+    this.#neighbourhood = neighbourhood;
     this.#up = up;
   }
 
@@ -69,7 +70,7 @@ export class Stacks<Item extends Subject> {
   }
 
   #piledNear(body: Body<Item>, reach: number): Body<Item>[] {
-    return this.#surroundings
+    return this.#neighbourhood
       .near(body.item.position, radiusOf(body) + reach)
       .filter((other) => other !== body && (this.#sheets.has(other) || this.#levels.has(other)));
   }

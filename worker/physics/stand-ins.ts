@@ -2,7 +2,7 @@ import type { ColliderDesc, Shape as RapierShape } from '@dimforge/rapier3d-simd
 import { vec3 } from 'gl-matrix';
 import type { Collider } from '../../shared/math/collider.ts';
 import { newQuat, newVec3, ORIGIN } from '../../shared/math/vectors.ts';
-import { type Body, isDynamic } from './bodies.ts';
+import { attach, type Body, isDynamic } from './bodies.ts';
 import { convexPiecesOf } from './colliders.ts';
 import { type Rapier, toRotation, toVector } from './rapier.ts';
 
@@ -16,19 +16,17 @@ const STAND_IN_GROUPS = (STAND_IN << 16) | MESH;
 const CORE = { across: 0.67, along: 0.9 };
 
 /**
- * Gives a loose body's cylinders and hulls a second form, which alone meets meshes. Call once for every body of an
- * engine that has a mesh, before it is given any patch.
+ * Gives a loose body's cylinders and hulls a second form, which alone meets meshes. Call for every body of an engine
+ * that has a mesh, whenever it has been made or changed.
  */
 export function addStandIns(rapier: Rapier, body: Body): void {
-  const { item, rigid } = body;
-  const pieces = convexPiecesOf(item.collider, item.scale);
-  for (const [index, { collider, position, rotation }] of pieces.entries()) {
-    const standIn = isDynamic(body) ? describeStandIn(rapier, collider, item.scale) : null;
-    const original = rigid.collider(index);
-    original.setCollisionGroups(original.collisionGroups() & ~(standIn ? STAND_IN | MESH : STAND_IN));
-    if (!standIn) continue;
-    standIn.setTranslation(...position).setRotation(toRotation(rotation));
-    body.attach(standIn.setDensity(0)).setCollisionGroups(STAND_IN_GROUPS);
+  const { item, pieces, standIns } = body;
+  for (const [index, { collider, position, rotation }] of convexPiecesOf(item.collider, item.scale).entries()) {
+    const description = isDynamic(body) ? describeStandIn(rapier, collider, item.scale) : null;
+    pieces[index]?.setCollisionGroups(~(description ? STAND_IN | MESH : STAND_IN) >>> 0);
+    if (!description) continue;
+    description.setTranslation(...position).setRotation(toRotation(rotation));
+    standIns.push(attach(body, description.setDensity(0).setCollisionGroups(STAND_IN_GROUPS)));
   }
 }
 

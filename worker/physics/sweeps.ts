@@ -7,15 +7,14 @@ import { noVelocity } from '../../shared/math/velocity.ts';
 import {
   type Body,
   bodyOf,
-  CONTACT_MARGIN,
   filterContacts,
   isDynamic,
   isHeld,
+  type Neighbourhood,
   radiusOf,
   readPose,
   readVelocity,
   type Subject,
-  type Surroundings,
   setVelocity,
   sweepIfFast,
   TICK_S,
@@ -23,16 +22,13 @@ import {
 import { closestContact } from './contacts.ts';
 import { findEscape, MAX_ESCAPE, type Placed } from './escapes.ts';
 import { readVector, toVector } from './rapier.ts';
+import { APPROACH, CONTACT_MARGIN, SLOP } from './tolerances.ts';
 
-/** Contacts are soft, so a shallower overlap is no sign of a squeeze. */
-const MIN_SQUEEZE = 0.001;
 const STILL = 0.05;
 const ESCAPE_SPEED = 3;
 /** A body that has not got out by then is stuck, and must be left to rest. */
 const ESCAPE_S = 1.5;
 const CLEARING_S = 0.2;
-/** A held thing is checked for reaching through a wall from this far away. */
-const APPROACH = 0.02;
 /** The index has a held thing where it will be after this tick, and the engine has it where it is now. */
 const HAND_TRAVEL = 1;
 const COMPUTE_IMPULSE = 1;
@@ -68,15 +64,15 @@ const work = newVec3();
 export class Sweeps<Item extends Subject> {
   /** To pass to each step. */
   readonly hooks: PhysicsHooks;
-  readonly #surroundings: Surroundings<Item>;
-  /** By mover, and then by loose body. They are kept by item, since a body may be made afresh. */
+  readonly #neighbourhood: Neighbourhood<Item>;
+  /** By mover, and then by loose body. */
   #pairs = new Map<Item, Map<Item, Pair>>();
   #watched: { mover: Body<Item>; near: [Body<Item>, Pair][] }[] = [];
   readonly #met = new Set<Body<Item>>();
   #timeS = 0;
 
-  constructor(world: World, surroundings: Surroundings<Item>) {
-    this.#surroundings = surroundings;
+  constructor(world: World, neighbourhood: Neighbourhood<Item>) {
+    this.#neighbourhood = neighbourhood;
     const itemOf = (handle: number): Item => bodyOf<Item>(world.getRigidBody(handle))?.item as Item;
     const passes = (mover: Item, loose: Item): boolean => this.#pairs.get(mover)?.get(loose)?.passing ?? false;
     this.hooks = {
@@ -100,7 +96,7 @@ export class Sweeps<Item extends Subject> {
       .map(([mover]) => mover);
   }
 
-  /** Call when an item's body is made afresh, since it may have jumped. */
+  /** Call when an item's body is started afresh, since it may have jumped. */
   forgetPlace(item: Item): void {
     for (const pair of this.#pairs.get(item)?.values() ?? []) pair.core = null;
     for (const pairs of this.#pairs.values()) {
@@ -111,7 +107,7 @@ export class Sweeps<Item extends Subject> {
 
   /** Lets a new body pass the held things that it starts inside, and `source`, which it has come out of. */
   letOut(body: Body<Item>, source: Item | null): void {
-    for (const held of this.#surroundings.near(body.item.position, radiusOf(body) + HAND_TRAVEL)) {
+    for (const held of this.#neighbourhood.near(body.item.position, radiusOf(body) + HAND_TRAVEL)) {
       if (!isHeld(held) || (held.item !== source && !closestContact(held, body, 0))) continue;
       const pair = { ...newPair(), passing: true, clearingUntilS: this.#timeS + CLEARING_S };
       this.#pairs.set(held.item, (this.#pairs.get(held.item) ?? new Map()).set(body.item, pair));
@@ -128,7 +124,7 @@ export class Sweeps<Item extends Subject> {
       const { item, from } = mover;
       // What one mover hits may fly at twice its speed into another.
       const travel = 2 * vec3.distance(from.position, item.position) + (vec3.length(item.linear) + fastest) * TICK_S;
-      const bodies = this.#surroundings.near(item.position, radiusOf(mover) + travel + APPROACH);
+      const bodies = this.#neighbourhood.near(item.position, radiusOf(mover) + travel + APPROACH);
       const near = bodies
         .filter((body) => isDynamic(body) && body !== mover)
         .map((body): [Body<Item>, Pair] => [body, before.get(item)?.get(body.item) ?? newPair()]);
@@ -172,7 +168,7 @@ export class Sweeps<Item extends Subject> {
         if (speed > STILL && contact.distance < 2 * speed * mostS) wake(body);
         // A body that is driven against something keeps pace with the mover only by sinking into that.
         if (backing) speed = Math.max(speed, pushing);
-        const clear = contact.distance > 0 ? Math.max(contact.distance, CONTACT_MARGIN / 2) : MIN_SQUEEZE;
+        const clear = contact.distance > 0 ? Math.max(contact.distance, CONTACT_MARGIN / 2) : SLOP;
         seconds = Math.min(seconds, (clear + body.depth / 4) / speed);
         if (vec3.length(carried) > STILL) this.#met.add(body);
       }
@@ -226,7 +222,7 @@ export class Sweeps<Item extends Subject> {
   }
 
   #obstacles(mover: Body<Item>, point: ReadonlyVec3, radius: number): Item[] {
-    return this.#surroundings
+    return this.#neighbourhood
       .near(point, radius)
       .flatMap((other) => (other === mover || isDynamic(other) ? [] : other.item));
   }
@@ -250,7 +246,7 @@ export class Sweeps<Item extends Subject> {
   ): void {
     const gap = contact?.distance ?? Infinity;
     // The solver stops any approach that it can, so an overlap that goes on growing is a squeeze.
-    const sinking = pair.gap < 0 && gap < Math.min(pair.gap, -Math.max(MIN_SQUEEZE, body.depth / 3));
+    const sinking = pair.gap < 0 && gap < Math.min(pair.gap, -Math.max(SLOP, body.depth / 3));
     pair.gap = body.rigid.isSleeping() ? Math.max(gap, 0) : gap;
     if (backing && sinking && !pair.passing) this.#squeezeOut(mover, pair, backing);
     if (pair.escape) {
@@ -263,7 +259,7 @@ export class Sweeps<Item extends Subject> {
     const walledOff =
       contact !== null &&
       isHeld(mover) &&
-      this.#surroundings.reachesThroughWall(mover.item, moverAt, justInside(work, contact));
+      this.#neighbourhood.reachesThroughWall(mover.item, moverAt, justInside(work, contact));
     pair.passing = (pair.passing && gap <= 0) || clearing || walledOff;
   }
 }
