@@ -65,6 +65,8 @@ export interface Body<Item extends Subject = Subject> {
   readonly sweep: Velocity;
   /** Where it was when the tick began. */
   readonly from: MutablePose;
+  /** Where the room takes it by the end of this tick, if the room moves it. */
+  readonly to: MutablePose;
   /** Its velocities before this step and the one before. An impact is reported up to a step late. */
   readonly recent: [Velocity, Velocity];
   /** Its centre of mass is at its origin. */
@@ -117,6 +119,7 @@ export function createBody<Item extends Subject>(
     hasBeenFixed: false,
     sweep: noVelocity(),
     from: newPose(),
+    to: newPose(),
     recent: [noVelocity(), noVelocity()],
     centred: false,
     bullet: false,
@@ -146,6 +149,7 @@ export function configure(body: Body, options: BodyOptions, at: Pose): void {
   updateColliders(body);
   if (body.collider !== item.collider || body.scale !== item.scale) reshape(body);
   sweepIfFast(body, ORIGIN);
+  lookAhead(body, false);
   halt(body.sweep);
   for (const { linear, angular } of body.recent) {
     vec3.copy(linear, item.linear);
@@ -241,6 +245,11 @@ export function isHeld({ options }: Body): boolean {
   return options.mode === 'held' || options.mode === 'driven';
 }
 
+/** Whether only a strike that the room has accepted may pass between the two. */
+export function strikes(bat: Body, ball: Body): boolean {
+  return isHeld(bat) && !!bat.item.kind.strikes?.includes(ball.item.kind);
+}
+
 export function radiusOf({ item }: Body): number {
   return item.collider.radius * item.scale;
 }
@@ -248,6 +257,7 @@ export function radiusOf({ item }: Body): number {
 const here = newPose();
 const arm = newVec3();
 const wanted: Velocity = { linear: newVec3(), angular: newVec3() };
+const moverVelocity = noVelocity();
 const change = newVec3();
 const turn = newQuat();
 const vector = toVector(arm);
@@ -292,7 +302,10 @@ export function meetAir(body: Body): void {
   body.rigid.setLinvel(toVector(wanted.linear), false);
 }
 
-/** Has Rapier ask about the body's contacts. That is kept for when it matters, since a filtered contact is less steady. */
+/**
+ * Has Rapier ask about the body's contacts, which also makes it find them afresh in each step.
+ * That is kept for when it matters, since such a contact is less steady.
+ */
 export function filterContacts(body: Body, filtered: boolean): void {
   if (filtered === body.filtered) return;
   body.filtered = filtered;
@@ -305,7 +318,12 @@ export function sweepIfFast(body: Body, linear: ReadonlyVec3): void {
   if (fast === body.bullet) return;
   body.bullet = fast;
   body.rigid.enableCcd(fast);
-  if (body.depth < LOOK_AHEAD) body.rigid.setSoftCcdPrediction(fast ? LOOK_AHEAD : 0);
+  lookAhead(body, false);
+}
+
+/** Has a thin body look ahead if it is fast or `tilted`. One that lies flat in a pile must not, or the pile sinks. */
+export function lookAhead(body: Body, tilted: boolean): void {
+  if (body.depth < LOOK_AHEAD) body.rigid.setSoftCcdPrediction(body.bullet || tilted ? LOOK_AHEAD : 0);
 }
 
 export function readPose(out: MutablePose, { rigid }: Body): MutablePose {
@@ -318,6 +336,13 @@ export function readVelocity(out: Velocity, { rigid, centred }: Body): void {
   // Asking about a point allocates inside Rapier, and costs several times as much.
   readVector(out.linear, centred ? rigid.linvel(vector) : rigid.velocityAtPoint(rigid.translation()));
   readVector(out.angular, rigid.angvel(vector));
+}
+
+/** Of a mover, now. It holds until the next call. */
+export function velocityOf(mover: Body): Velocity {
+  if (!isDynamic(mover)) return mover.sweep;
+  readVelocity(moverVelocity, mover);
+  return moverVelocity;
 }
 
 /** Rapier's linear velocity is that of the centre of mass. */

@@ -1,6 +1,8 @@
 import type { ColliderDesc } from '@dimforge/rapier3d-simd-compat';
+import { vec3 } from 'gl-matrix';
 import type { Collider } from '../../shared/math/collider.ts';
-import { newPose, type Pose, poseToRoom } from '../../shared/math/pose.ts';
+import { directionToLocal, newPose, type Pose, poseToRoom } from '../../shared/math/pose.ts';
+import { newVec3, type ReadonlyVec3 } from '../../shared/math/vectors.ts';
 import type { Shape } from '../../shared/world/shapes.ts';
 import { type Rapier, toRotation } from './rapier.ts';
 
@@ -15,8 +17,34 @@ export function piecesOf(collider: Collider, scale: number, at: Pose = newPose()
 }
 
 /** The pieces that have a Rapier collider each, in the order of those. Meshes are given in patches instead. */
-export function convexPiecesOf(collider: Collider, scale: number): ReturnType<typeof piecesOf> {
-  return piecesOf(collider, scale).filter((piece) => piece.collider.triangles === 0);
+export function convexPiecesOf(collider: Collider, scale: number, at?: Pose): ReturnType<typeof piecesOf> {
+  return piecesOf(collider, scale, at).filter((piece) => piece.collider.triangles === 0);
+}
+
+/** How far a convex piece reaches along a direction, from the origin. */
+export function extentOf(piece: Pose & { collider: Collider }, scale: number, direction: ReadonlyVec3): number {
+  const shape = piece.collider.shape as Exclude<Shape, { type: 'compound' }>;
+  return vec3.dot(piece.position, direction) + scale * reachOf(shape, directionToLocal(newVec3(), piece, direction));
+}
+
+function reachOf(shape: Exclude<Shape, { type: 'compound' }>, [x, y, z]: ReadonlyVec3): number {
+  switch (shape.type) {
+    case 'box':
+      return (Math.abs(x) * shape.width + Math.abs(y) * shape.height + Math.abs(z) * shape.depth) / 2;
+    case 'sphere':
+      return shape.radius;
+    case 'capsule':
+      return Math.abs(y) * (shape.height / 2 - shape.radius) + shape.radius;
+    case 'cylinder':
+      return (Math.abs(y) * shape.height) / 2 + Math.hypot(x, z) * shape.radius;
+    default: {
+      const part = (at: number): number => shape.vertices[at] as number;
+      let reach = -Infinity;
+      for (let at = 0; at < shape.vertices.length; at += 3)
+        reach = Math.max(reach, x * part(at) + y * part(at + 1) + z * part(at + 2));
+      return reach;
+    }
+  }
 }
 
 export function describeColliders(rapier: Rapier, whole: Collider, scale: number): ColliderDesc[] {

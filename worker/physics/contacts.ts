@@ -3,6 +3,7 @@ import { vec3 } from 'gl-matrix';
 import { newVec3, type ReadonlyVec3 } from '../../shared/math/vectors.ts';
 import type { Body } from './bodies.ts';
 import { readVector } from './rapier.ts';
+import { SKIN } from './tolerances.ts';
 
 // These ask the shapes directly, so unlike Rapier's own contact pairs they need no step to have run.
 
@@ -29,8 +30,10 @@ export function closestContact(a: Body, b: Body, within: number): ShapeContact |
   return closest;
 }
 
-export function supports(lower: Body, upper: Body, up: ReadonlyVec3, within: number): boolean {
-  for (const contact of contactsOf(lower, upper, within))
-    if (vec3.dot(readVector(normal, contact.normal1), up) > MIN_SUPPORT) return true;
-  return false;
+/** A contact by which one body bears another that is at most `within` away. */
+export function supportOf(lower: Body, upper: Body, up: ReadonlyVec3, within: number): ShapeContact | null {
+  const skin = lower.item.collider.triangles > 0 ? SKIN : 0;
+  for (const contact of contactsOf(lower, upper, within + skin))
+    if (vec3.dot(readVector(normal, contact.normal1), up) > MIN_SUPPORT) return contact;
+  return null;
 }

@@ -3,6 +3,7 @@ import { vec3 } from 'gl-matrix';
 import { blendPoses, copyPose, newPose, type Pose } from '../../shared/math/pose.ts';
 import { clamp, newVec3, type ReadonlyVec3, turnBetween, type Vec3 } from '../../shared/math/vectors.ts';
 import { halt } from '../../shared/math/velocity.ts';
+import { Bearings } from './bearings.ts';
 import {
   type Body,
   type BodyOptions,
@@ -72,6 +73,7 @@ export class Engine<Item extends Subject> {
   readonly #sweeps: Sweeps<Item>;
   readonly #riders: Riders<Item>;
   readonly #stacks: Stacks<Item>;
+  readonly #bearings: Bearings<Item>;
   readonly #bodies = new Map<Item, Body<Item>>();
   readonly #touches: Touch<Item>[] = [];
   /** Dynamic bodies that are awake. */
@@ -92,8 +94,9 @@ export class Engine<Item extends Subject> {
     };
     const up = vec3.normalize(newVec3(), vec3.negate(arm, gravity)) as Vec3;
     this.#meshes = new Meshes(rapier, neighbourhood, gravity);
-    this.#sweeps = new Sweeps(this.#world, neighbourhood);
-    this.#riders = new Riders(neighbourhood, up);
+    this.#sweeps = new Sweeps(this.#world, neighbourhood, up);
+    this.#bearings = new Bearings(neighbourhood, up);
+    this.#riders = new Riders(neighbourhood, up, this.#sweeps.passes);
     this.#stacks = new Stacks(neighbourhood, up);
     // The defaults suit crates. Things held in a hand are a few centimetres across.
     this.#world.lengthUnit = 0.25;
@@ -119,17 +122,19 @@ export class Engine<Item extends Subject> {
   /** Starts the item's body afresh from its pose, or with no options takes it away. It stays the same rigid body. */
   put(item: Item, options: BodyOptions | null): void {
     const old = this.#bodies.get(item);
+    let start: Pose = options?.from ?? item;
     if (old) {
+      start = this.#bearings.place(old.to, old, start);
       this.#meshes.remove(old);
       this.#stacks.remove(old);
-      this.#riders.forget(item);
+      this.#riders.forget(old);
       this.#sweeps.forgetPlace(item);
       for (const bodies of [this.#active, this.#carried, this.#paused]) bodies.delete(old);
       if (!options) this.#remove(old);
     }
     if (!options) return;
     const body = old ?? createBody(this.#rapier, this.#world, item, options);
-    configure(body, options, options.from ?? item);
+    configure(body, options, start);
     // Shapes are asked about before the next step, which is when Rapier would move them.
     if (old) this.#world.propagateModifiedBodyPositionsToColliders();
     this.#bodies.set(item, body);
@@ -208,6 +213,9 @@ export class Engine<Item extends Subject> {
     const bodiesOf = (...items: Item[]): Set<Body<Item>> =>
       new Set(items.flatMap((item) => this.#bodies.get(item) ?? []));
     const carried = new Set([...bodiesOf(...moved)].filter((body) => !isDynamic(body)));
+    for (const body of bodiesOf(...held))
+      if (!isDynamic(body) && !vec3.equals(body.from.position, body.item.position)) carried.add(body);
+    for (const body of carried) this.#bearings.place(body.to, body, body.item);
     const movers = new Set([...carried, ...this.#carried, ...bodiesOf(...held, ...this.#sweeps.passed)]);
     for (const body of movers) if (body.options.mode === 'free') movers.delete(body);
     this.#meshes.cover(this.#active, carried);
@@ -235,7 +243,7 @@ export class Engine<Item extends Subject> {
         const target = targets.get(body.item);
         if (target) drive(body, target, TICK_S - step * STEP_S, STEP_S, this.#gravity);
       }
-      this.#riders.keepUp(this.#bodies, travel, STEP_S, this.#wake);
+      this.#riders.keepUp(travel, STEP_S, this.#wake);
       this.#step(step, carried);
     }
 
@@ -253,7 +261,7 @@ export class Engine<Item extends Subject> {
       readVelocity(body.item, body);
       report(body.item, readPose(body.from, body), awake.has(body));
     }
-    for (const body of carried) copyPose(body.from, body.item);
+    for (const body of carried) copyPose(body.from, body.to);
     for (const { recent } of this.#paused) recent.forEach(halt);
     return this.#touches.splice(0);
   }
@@ -288,13 +296,14 @@ export class Engine<Item extends Subject> {
       const seconds = leftS / parts;
       leftS -= seconds;
       for (const body of carried) {
-        blendPoses(between, body.from, body.item, (step + 1 - leftS / STEP_S) / STEPS_PER_TICK);
+        blendPoses(between, body.from, body.to, (step + 1 - leftS / STEP_S) / STEPS_PER_TICK);
         body.rigid.setNextKinematicTranslation(toVector(between.position));
         body.rigid.setNextKinematicRotation(toRotation(between.rotation));
       }
       this.#world.timestep = seconds;
       this.#world.step(this.#events, this.#sweeps.hooks);
       this.#sweeps.advance(seconds);
+      this.#riders.bend(seconds);
       this.#collect();
     }
     // The last slice has to be checked too.
@@ -323,9 +332,9 @@ export class Engine<Item extends Subject> {
   /** Works out the velocities of what the room moves in this tick, and of what it has stopped moving. */
   #startSweeps(carried: Set<Body<Item>>): void {
     for (const body of carried) {
-      const { item, from, sweep } = body;
-      vec3.scale(sweep.linear, vec3.subtract(sweep.linear, item.position, from.position), 1 / TICK_S);
-      vec3.scale(sweep.angular, turnBetween(sweep.angular, from.rotation, item.rotation), 1 / TICK_S);
+      const { from, to, sweep } = body;
+      vec3.scale(sweep.linear, vec3.subtract(sweep.linear, to.position, from.position), 1 / TICK_S);
+      vec3.scale(sweep.angular, turnBetween(sweep.angular, from.rotation, to.rotation), 1 / TICK_S);
       // A sample that just missed one tick must not make a swing in the next count double.
       const share = this.#paused.has(body) ? 0.5 : 1;
       const [{ linear, angular }] = body.recent.reverse() as Body['recent'];

@@ -1,8 +1,17 @@
 import { vec3 } from 'gl-matrix';
 import { clamp, clampLength, newVec3, ORIGIN, type ReadonlyVec3, type Vec3 } from '../../shared/math/vectors.ts';
 import { noVelocity } from '../../shared/math/velocity.ts';
-import { type Body, isDynamic, type Neighbourhood, radiusOf, readVelocity, type Subject, TICK_S } from './bodies.ts';
-import { supports } from './contacts.ts';
+import {
+  type Body,
+  filterContacts,
+  isDynamic,
+  type Neighbourhood,
+  radiusOf,
+  type Subject,
+  TICK_S,
+  velocityOf,
+} from './bodies.ts';
+import { supportOf } from './contacts.ts';
 import { readVector, toVector } from './rapier.ts';
 import { SLOP, TOUCHING } from './tolerances.ts';
 
@@ -16,17 +25,19 @@ const MAX_SLIP = 1;
 const AIRBORNE_S = 0.15;
 /** Sideways motion up to this speed does not disturb riders, since poses arrive too unevenly for friction to cope. */
 const GENTLE_SPEED = 1;
+/** In radians a second. */
+const MIN_TURNING = 1e-4;
 
-interface Ride<Item> {
-  readonly carrier: Item;
+interface Ride<Item extends Subject> {
+  readonly carrier: Body<Item>;
   /** The part of its velocity that it has been given to keep up. */
   given: Vec3 | null;
   airborneS: number;
 }
 
 const velocity = noVelocity();
-const carrierVelocity = noVelocity();
 const shared = newVec3();
+const turning = newVec3();
 const rest = newVec3();
 
 /**
@@ -36,9 +47,11 @@ const rest = newVec3();
 export class Riders<Item extends Subject> {
   readonly #neighbourhood: Neighbourhood<Item>;
   readonly #up: ReadonlyVec3;
-  #rides = new Map<Item, Ride<Item>>();
+  readonly #passes: (mover: Item, loose: Item) => boolean;
+  #rides = new Map<Body<Item>, Ride<Item>>();
 
-  constructor(neighbourhood: Neighbourhood<Item>, up: ReadonlyVec3) {
+  constructor(neighbourhood: Neighbourhood<Item>, up: ReadonlyVec3, passes: (mover: Item, loose: Item) => boolean) {
+    this.#passes = passes;
     this.#neighbourhood = neighbourhood;
     this.#up = up;
   }
@@ -49,12 +62,12 @@ export class Riders<Item extends Subject> {
 
   /** Each rider, with its carrier. */
   all(): Map<Item, Item> {
-    return new Map([...this.#rides].map(([rider, { carrier }]) => [rider, carrier]));
+    return new Map([...this.#rides].map(([rider, { carrier }]) => [rider.item, carrier.item]));
   }
 
   /** Call when a rider has been stopped, or is no longer loose. */
-  forget(item: Item): void {
-    this.#rides.delete(item);
+  forget(body: Body<Item>): void {
+    this.#rides.delete(body);
   }
 
   /** The bodies that lie on a carrier, or on one another, and on nothing fixed. */
@@ -64,7 +77,8 @@ export class Riders<Item extends Subject> {
       const position = lower === carrier ? carrier.from.position : lower.item.position;
       for (const upper of this.#neighbourhood.near(position, radiusOf(lower) + TOUCHING)) {
         if (group.size > MAX_RIDERS || group.has(upper) || upper.options.mode !== 'free') continue;
-        if (supports(lower, upper, this.#up, TOUCHING) && !this.#isGrounded(upper, carrier)) group.add(upper);
+        if (this.#passes(carrier.item, upper.item)) continue;
+        if (supportOf(lower, upper, this.#up, TOUCHING) && !this.#isGrounded(upper, carrier)) group.add(upper);
       }
     }
     group.delete(carrier);
@@ -72,46 +86,38 @@ export class Riders<Item extends Subject> {
   }
 
   /** Call before a tick. */
-  update(carriers: Iterable<Body<Item>>): void {
+  update(carriers: ReadonlySet<Body<Item>>): void {
     const before = this.#rides;
-    const present = new Set<Item>();
     this.#rides = new Map();
     for (const carrier of carriers) {
-      present.add(carrier.item);
       for (const body of this.lyingOn(carrier)) {
-        const known = before.get(body.item);
-        if (this.#rides.has(body.item)) continue;
-        if (known?.carrier === carrier.item) this.#rides.set(body.item, Object.assign(known, { airborneS: 0 }));
-        else if (vec3.distance(body.item.linear, carrier.recent[0].linear) < MAX_SLIP)
-          this.#rides.set(body.item, { carrier: carrier.item, given: null, airborneS: 0 });
+        const known = before.get(body);
+        if (this.#rides.has(body)) continue;
+        if (known?.carrier === carrier) this.#rides.set(body, Object.assign(known, { airborneS: 0 }));
+        else if (slipOf(body, carrier) < MAX_SLIP) this.#rides.set(body, { carrier, given: null, airborneS: 0 });
       }
     }
-    for (const [item, ride] of before) {
-      if (this.#rides.has(item) || !present.has(ride.carrier)) continue;
+    for (const [body, ride] of before) {
+      if (this.#rides.has(body)) continue;
       ride.airborneS += TICK_S;
-      if (ride.airborneS <= AIRBORNE_S) this.#rides.set(item, ride);
+      if (carriers.has(ride.carrier) && ride.airborneS <= AIRBORNE_S) this.#rides.set(body, ride);
+      else filterContacts(body, false);
     }
   }
 
   /** Call before each step, once carriers have their velocities. `travel` is the velocity that is to be free of inertia. */
-  keepUp(
-    bodies: ReadonlyMap<Item, Body<Item>>,
-    travel: ReadonlyMap<Item, ReadonlyVec3>,
-    stepS: number,
-    wake: (body: Body<Item>) => void,
-  ): void {
-    for (const [item, ride] of this.#rides) {
-      const { carrier } = ride;
-      const body = bodies.get(item) as Body<Item>;
-      const mover = bodies.get(carrier) as Body<Item>;
-      if (isDynamic(mover)) readVelocity(carrierVelocity, mover);
-      const { linear } = isDynamic(mover) ? carrierVelocity : mover.sweep;
-      vec3.copy(shared, sharedPart(linear, travel.get(carrier) ?? ORIGIN));
+  keepUp(travel: ReadonlyMap<Item, ReadonlyVec3>, stepS: number, wake: (body: Body<Item>) => void): void {
+    for (const [body, ride] of this.#rides) {
+      const { linear, angular } = velocityOf(ride.carrier);
+      // Rapier reuses the contacts of bodies that keep their places on each other, and does not turn them with those.
+      filterContacts(body, vec3.length(angular) > MIN_TURNING);
+      vec3.copy(shared, sharedPart(linear, travel.get(ride.carrier.item) ?? ORIGIN));
       vec3.subtract(rest, linear, shared);
       vec3.scaleAndAdd(rest, rest, this.#up, -vec3.dot(rest, this.#up));
       clampLength(rest, GENTLE_SPEED);
       vec3.add(shared, shared, rest);
-      readVector(velocity.linear, body.rigid.linvel());
+      vec3.cross(turning, angular, vec3.subtract(turning, body.from.position, ride.carrier.from.position));
+      vec3.subtract(velocity.linear, readVector(velocity.linear, body.rigid.linvel()), turning);
       ride.given ??= sharedPart(shared, velocity.linear);
       const { given } = ride;
       if (vec3.length(shared) + vec3.length(given) < 1e-3) continue;
@@ -121,16 +127,37 @@ export class Riders<Item extends Subject> {
       // The extra makes good what damping will take.
       vec3.scaleAndAdd(velocity.linear, velocity.linear, shared, 1 + body.rigid.linearDamping() * stepS);
       vec3.copy(given, shared);
-      body.rigid.setLinvel(toVector(velocity.linear), true);
+      body.rigid.setLinvel(toVector(vec3.add(turning, turning, velocity.linear) as Vec3), true);
       wake(body);
+    }
+  }
+
+  /** Call after each slice. Rapier has moved each rider in a straight line, which on a turning carrier leads outwards. */
+  bend(seconds: number): void {
+    for (const [{ rigid, filtered }, { carrier }] of this.#rides) {
+      if (!filtered) continue;
+      const { angular } = velocityOf(carrier);
+      vec3.subtract(rest, readVector(rest, rigid.linvel()), readVector(shared, carrier.rigid.linvel()));
+      vec3.cross(rest, angular, rest);
+      vec3.scaleAndAdd(rest, readVector(shared, rigid.translation()), rest, (seconds * seconds) / 2);
+      rigid.setTranslation(toVector(rest), false);
+      // Damping is meant for its turning on the carrier, so it gets back what it has lost of the carrier's own.
+      const lost = 1 - 1 / (1 + rigid.angularDamping() * seconds);
+      rigid.setAngvel(toVector(vec3.scaleAndAdd(rest, readVector(rest, rigid.angvel()), angular, lost) as Vec3), false);
     }
   }
 
   #isGrounded(body: Body<Item>, carrier: Body<Item>): boolean {
     return this.#neighbourhood
       .near(body.item.position, radiusOf(body))
-      .some((other) => other !== carrier && !isDynamic(other) && supports(other, body, this.#up, GROUNDED));
+      .some((other) => other !== carrier && !isDynamic(other) && supportOf(other, body, this.#up, GROUNDED));
   }
+}
+
+/** How fast a body moves over the part of a carrier that it is at. */
+function slipOf({ item }: Body, { from, recent: [{ linear, angular }] }: Body): number {
+  vec3.cross(rest, angular, vec3.subtract(rest, item.position, from.position));
+  return vec3.distance(item.linear, vec3.add(rest, rest, linear));
 }
 
 /** As much of `whole` as `other` also has. */

@@ -1,8 +1,9 @@
 import { vec3 } from 'gl-matrix';
 import type { ReadonlyVec3 } from '../../shared/math/vectors.ts';
-import { type Body, type Neighbourhood, radiusOf, type Subject, TICK_S } from './bodies.ts';
-import { supports } from './contacts.ts';
-import { CONTACT_MARGIN } from './tolerances.ts';
+import { type Body, lookAhead, type Neighbourhood, radiusOf, type Subject, TICK_S } from './bodies.ts';
+import { convexPiecesOf, extentOf } from './colliders.ts';
+import { supportOf } from './contacts.ts';
+import { CONTACT_MARGIN, SLOP } from './tolerances.ts';
 
 /** Half the thickness of the thickest thing that counts as a sheet. */
 const THIN = 0.0025;
@@ -38,11 +39,13 @@ export class Stacks<Item extends Subject> {
   /** Call for the bodies that are about to move, and for those that have just been put in at rest. */
   rank(bodies: Iterable<Body<Item>>): void {
     if (this.#sheets.size + this.#levels.size === 0) return;
-    const height = ({ item }: Body<Item>): number => vec3.dot(item.position, this.#up);
+    const height = ({ from }: Body<Item>): number => vec3.dot(from.position, this.#up);
     const loose = [...bodies].filter(({ options }) => options.mode === 'free').sort((a, b) => height(a) - height(b));
     const waiting = new Set(loose);
     for (const body of loose) {
       waiting.delete(body);
+      // The raised edge of a card would fall through the top of a deck before Rapier saw it coming.
+      if (this.#sheets.has(body)) lookAhead(body, this.#isTilted(body));
       const level = this.#levelFor(body, (other) => !waiting.has(other) && height(other) <= height(body));
       if (level === this.#levelOf(body)) continue;
       if (level > 0) this.#levels.set(body, level);
@@ -75,6 +78,11 @@ export class Stacks<Item extends Subject> {
       .filter((other) => other !== body && (this.#sheets.has(other) || this.#levels.has(other)));
   }
 
+  #isTilted({ item, from, depth }: Body<Item>): boolean {
+    const top = vec3.dot(from.position, this.#up) + depth + SLOP;
+    return convexPiecesOf(item.collider, item.scale, from).some((piece) => extentOf(piece, item.scale, this.#up) > top);
+  }
+
   #levelOf(body: Body<Item>): number {
     return this.#levels.get(body) ?? 0;
   }
@@ -82,7 +90,7 @@ export class Stacks<Item extends Subject> {
   #levelFor(body: Body<Item>, isLower: (other: Body<Item>) => boolean): number {
     const reach = CONTACT_MARGIN + vec3.length(body.item.linear) * TICK_S;
     const piled = this.#piledNear(body, reach).sort((a, b) => this.#levelOf(b) - this.#levelOf(a));
-    const base = piled.find((other) => isLower(other) && supports(other, body, this.#up, reach));
+    const base = piled.find((other) => isLower(other) && supportOf(other, body, this.#up, reach));
     if (base) return Math.min(MAX_LEVEL, this.#levelOf(base) + 1);
     // Nothing stops a body with more dominance, so one that flies at something heavier in a pile has to yield.
     const heavier = (other: Body<Item>): boolean => this.#levels.has(other) && massOf(other) > massOf(body);

@@ -16,10 +16,12 @@ import {
   readVelocity,
   type Subject,
   setVelocity,
+  strikes,
   sweepIfFast,
   TICK_S,
+  velocityOf,
 } from './bodies.ts';
-import { closestContact } from './contacts.ts';
+import { closestContact, supportOf } from './contacts.ts';
 import { findEscape, MAX_ESCAPE, type Placed } from './escapes.ts';
 import { readVector, toVector } from './rapier.ts';
 import { APPROACH, CONTACT_MARGIN, SLOP } from './tolerances.ts';
@@ -31,6 +33,8 @@ const ESCAPE_S = 1.5;
 const CLEARING_S = 0.2;
 /** The index has a held thing where it will be after this tick, and the engine has it where it is now. */
 const HAND_TRAVEL = 1;
+/** In m/s. A ball that meets its bat faster than this has to be struck. */
+const CARRYING_SPEED = 1;
 const COMPUTE_IMPULSE = 1;
 
 /** What is known of a loose body and a mover that are near each other. */
@@ -39,6 +43,8 @@ interface Pair {
   passing: boolean;
   /** Until then, a body that began in the mover also passes its other parts, as a shot passes a muzzle. */
   clearingUntilS: number;
+  /** The body is a ball that lies on its bat. At any other time they pass, so that only a strike moves it. */
+  carried: boolean;
   /** At the last look. Negative while they overlap. */
   gap: number;
   /** The body's core in the mover's frame, at the last look. */
@@ -46,13 +52,19 @@ interface Pair {
   escape: { readonly velocity: Vec3; readonly untilS: number } | null;
 }
 
-const newPair = (): Pair => ({ passing: false, clearingUntilS: 0, gap: Infinity, core: null, escape: null });
+const newPair = (): Pair => ({
+  passing: false,
+  carried: false,
+  clearingUntilS: 0,
+  gap: Infinity,
+  core: null,
+  escape: null,
+});
 
 const moverAt = newPlacement() as Placed;
 const bodyAt = newPlacement() as Placed;
 const carried = newVec3();
 const normal = newVec3();
-const moverVelocity = noVelocity();
 const velocity = noVelocity();
 const arm = newVec3();
 const work = newVec3();
@@ -65,16 +77,18 @@ export class Sweeps<Item extends Subject> {
   /** To pass to each step. */
   readonly hooks: PhysicsHooks;
   readonly #neighbourhood: Neighbourhood<Item>;
+  readonly #up: ReadonlyVec3;
   /** By mover, and then by loose body. */
   #pairs = new Map<Item, Map<Item, Pair>>();
   #watched: { mover: Body<Item>; near: [Body<Item>, Pair][] }[] = [];
   readonly #met = new Set<Body<Item>>();
   #timeS = 0;
 
-  constructor(world: World, neighbourhood: Neighbourhood<Item>) {
+  constructor(world: World, neighbourhood: Neighbourhood<Item>, up: ReadonlyVec3) {
+    this.#up = up;
     this.#neighbourhood = neighbourhood;
     const itemOf = (handle: number): Item => bodyOf<Item>(world.getRigidBody(handle))?.item as Item;
-    const passes = (mover: Item, loose: Item): boolean => this.#pairs.get(mover)?.get(loose)?.passing ?? false;
+    const { passes } = this;
     this.hooks = {
       filterContactPair(_first, _second, firstBody, secondBody): number | null {
         const [a, b] = [itemOf(firstBody), itemOf(secondBody)];
@@ -83,6 +97,8 @@ export class Sweeps<Item extends Subject> {
       filterIntersectionPair: () => true,
     };
   }
+
+  readonly passes = (mover: Item, loose: Item): boolean => this.#pairs.get(mover)?.get(loose)?.passing ?? false;
 
   /** How many pairs each slice of this tick looks at. */
   get load(): number {
@@ -142,8 +158,7 @@ export class Sweeps<Item extends Subject> {
     let seconds = mostS;
     for (const { mover, near } of this.#watched) {
       readPlacement(moverAt, mover);
-      if (isDynamic(mover)) readVelocity(moverVelocity, mover);
-      const { linear, angular } = isDynamic(mover) ? moverVelocity : mover.sweep;
+      const { linear, angular } = velocityOf(mover);
       for (const [body, pair] of near) {
         readPlacement(bodyAt, body);
         vec3.subtract(arm, bodyAt.position, moverAt.position);
@@ -236,6 +251,17 @@ export class Sweeps<Item extends Subject> {
     pair.escape = { velocity: way, untilS: this.#timeS + ESCAPE_S };
   }
 
+  /** Whether a ball has come gently onto the top of a bat, and nothing else bears it. */
+  #liesOn(bat: Body<Item>, ball: Body<Item>, pair: Pair): boolean {
+    if (!pair.carried && vec3.distance(carried, velocity.linear) > CARRYING_SPEED) return false;
+    const bears = (other: Body<Item>): boolean =>
+      other !== bat && other !== ball && !!supportOf(other, ball, this.#up, CONTACT_MARGIN);
+    return (
+      !!supportOf(bat, ball, this.#up, APPROACH) &&
+      !this.#neighbourhood.near(bodyAt.position, radiusOf(ball) + CONTACT_MARGIN).some(bears)
+    );
+  }
+
   #update(
     mover: Body<Item>,
     body: Body<Item>,
@@ -245,6 +271,11 @@ export class Sweeps<Item extends Subject> {
     close: boolean,
   ): void {
     const gap = contact?.distance ?? Infinity;
+    if (strikes(mover, body)) {
+      pair.carried = gap < APPROACH && this.#liesOn(mover, body, pair);
+      Object.assign(pair, { gap, passing: !pair.carried, escape: null });
+      return;
+    }
     // The solver stops any approach that it can, so an overlap that goes on growing is a squeeze.
     const sinking = pair.gap < 0 && gap < Math.min(pair.gap, -Math.max(SLOP, body.depth / 3));
     pair.gap = body.rigid.isSleeping() ? Math.max(gap, 0) : gap;
