@@ -1,6 +1,6 @@
 import type { World } from '../../shared/api/definition.ts';
 import { LocalSockets, type SocketEnd } from '../../worker/local/sockets.ts';
-import { RelayDriver } from '../../worker/relay/relay-driver.ts';
+import { RelayDriver, type RelayIo } from '../../worker/relay/relay-driver.ts';
 import type { Admission, LogEntry } from '../../worker/room/host/contract.ts';
 import type { RelayId } from '../../worker/room/host/relay-protocol.ts';
 import type { SimulatedRelay } from './api.ts';
@@ -22,21 +22,16 @@ interface Surroundings {
 }
 
 /** Does for a relay what a Durable Object does. */
-class Relay implements SimulatedRelay {
+class Relay extends RelayDriver<RelayIo & { clock: Runtime; sockets: LocalSockets }> implements SimulatedRelay {
   readonly link: SimulatedLink;
-  readonly driver: RelayDriver;
-  readonly #sockets = new LocalSockets();
-  readonly #runtime: Runtime;
 
   constructor({ clock, room, random, totals, world, log }: Surroundings, id: RelayId) {
-    this.link = new SimulatedLink(clock, room, random, { latencyMs: LATENCY_MS });
-    this.#runtime = new Runtime(clock);
-    this.driver = new RelayDriver({
+    super({
       id,
       world,
       log,
-      clock: this.#runtime,
-      sockets: this.#sockets,
+      clock: new Runtime(clock),
+      sockets: new LocalSockets(),
       called: () => totals.calls++,
       failed(error): never {
         throw error;
@@ -47,46 +42,43 @@ class Relay implements SimulatedRelay {
           { open: () => {}, message: (data) => message(data as Uint8Array), close },
         ),
     });
+    this.link = new SimulatedLink(clock, room, random, { latencyMs: LATENCY_MS });
   }
 
   get spectators(): number {
-    return this.#sockets.open.size;
+    return this.io.sockets.open.size;
   }
 
   get asleep(): boolean {
-    return this.driver.timer.asleep;
-  }
-
-  evict(): void {
-    this.driver.evict();
+    return this.timer.asleep;
   }
 
   crash(): void {
-    this.driver.evict();
-    this.#sockets.closeAll(1006, '');
+    this.evict();
+    this.io.sockets.closeAll(1006, '');
   }
 
   jumpClock(byMs: number): void {
-    this.#runtime.epochMs += byMs;
+    this.io.clock.epochMs += byMs;
   }
 
   /** Returns the number of the relay to try next, if this one is full. */
   accept(socket: string, end: SocketEnd): number | null {
-    const next = this.driver.redirect();
+    const next = this.redirect();
     if (next !== null) return next;
-    this.#sockets.accept(socket, end);
-    this.driver.run((core, nowMs) => core.connect(socket, nowMs));
+    this.io.sockets.accept(socket, end);
+    this.run((core, nowMs) => core.connect(socket, nowMs));
     return null;
   }
 
   receive(socket: string, data: Uint8Array | string): void {
-    if (this.#sockets.open.has(socket) && !this.#sockets.answerKeepAlive(socket, data, this.#runtime.timeOfDay()))
-      this.driver.run((core, nowMs) => core.receive(socket, data, nowMs));
+    if (this.io.sockets.open.has(socket) && !this.io.sockets.answerKeepAlive(socket, data, this.io.clock.timeOfDay()))
+      this.run((core, nowMs) => core.receive(socket, data, nowMs));
   }
 
   disconnect(socket: string): void {
-    if (this.#sockets.open.has(socket)) this.driver.run((core) => core.disconnect(socket));
-    this.#sockets.open.delete(socket);
+    if (this.io.sockets.open.has(socket)) this.run((core) => core.disconnect(socket));
+    this.io.sockets.open.delete(socket);
   }
 }
 
@@ -123,7 +115,7 @@ export class Relays implements Endpoint {
   wake({ number }: RelayId): void {
     const { clock } = this.#around;
     const relay = this.#numbered(number);
-    clock.at(clock.nowMs + relay.link.latencyMs, () => relay.driver.run((core) => core.wake()));
+    clock.at(clock.nowMs + relay.link.latencyMs, () => relay.run((core) => core.wake()));
   }
 
   #numbered(number: number): Relay {

@@ -6,7 +6,7 @@ import type { RoomCore } from '../room/host/contract.ts';
 import type { Waking } from '../room/host/driver.ts';
 import { DEPARTED, META, type MetaRow, parseRow } from '../room/host/storage-format.ts';
 import { TaskRunner } from '../room/host/task-runner.ts';
-import { RoomDriver } from '../room/room-driver.ts';
+import { RoomDriver, type RoomIo } from '../room/room-driver.ts';
 import { checkDeparted } from '../room/saving/row-schema.ts';
 import { EVICTED } from '../room/state/room-state.ts';
 import type { RoomBindings, Row } from './bindings.ts';
@@ -20,27 +20,21 @@ import { Sockets } from './sockets.ts';
 import { Alarm, RUNTIME_CLOCK } from './wakers.ts';
 
 /** Gives a room a Durable Object's sockets, storage, clock and alarm. */
-export class Host extends RoomDriver {
-  readonly sockets: Sockets;
-  readonly rows: Rows;
-  readonly alarm: Alarm;
-  readonly #name: string | null;
+export class Host extends RoomDriver<RoomIo & { sockets: Sockets; rows: Rows; alarm: Alarm; roster: RelayRoster }> {
   readonly #reporter: Reporter;
-  readonly #roster: RelayRoster;
 
   constructor(ctx: DurableObjectState, env: RoomBindings, world: World, rules: Rules | undefined, tasks?: Tasks) {
     const name = ctx.id.name ?? null;
     const services = realtimeServices(env, name ?? '');
-    const [sockets, rows, alarm] = [new Sockets(ctx), new Rows(ctx.storage), new Alarm(ctx)];
-    const roster = new RelayRoster(ctx, env);
+    const rows = new Rows(ctx.storage);
     super({
       options: () => ({ world, rules, name: name ?? '', rapier: loadRapier(), random: secureRandom, services }),
       tasks: new TaskRunner(tasks, env),
       clock: RUNTIME_CLOCK,
-      sockets,
+      sockets: new Sockets(ctx),
       rows,
-      roster,
-      alarm,
+      roster: new RelayRoster(ctx, env),
+      alarm: new Alarm(ctx),
       log: (entry) => log(name, entry),
       dispatch: (handler) => handler(),
       beforeLateChange(): void {
@@ -48,11 +42,6 @@ export class Host extends RoomDriver {
         if (!rows.isReachable()) throw new Error(EVICTED);
       },
     });
-    this.sockets = sockets;
-    this.rows = rows;
-    this.alarm = alarm;
-    this.#name = name;
-    this.#roster = roster;
     this.#reporter = new Reporter(ctx, env, world.limits.maxPlayers);
   }
 
@@ -61,23 +50,23 @@ export class Host extends RoomDriver {
     const check = (): void => {
       super.build({ sockets: [], lastKeepAliveMs: () => null, nowMs: Date.now() }).dispose();
       let meta: MetaRow | undefined;
-      for (const [key, text] of this.rows.withPrefix(DEPARTED)) {
-        meta ??= parseRow(META, this.rows.get(META)) as MetaRow;
+      for (const [key, text] of this.io.rows.withPrefix(DEPARTED)) {
+        meta ??= parseRow(META, this.io.rows.get(META)) as MetaRow;
         checkDeparted(key, text, meta.nextPlayer);
       }
     };
-    return this.rows.replace(pages, check, (count) => {
-      log(this.#name, { level: 'warn', event: count > 0 ? 'imported' : 'reset' });
+    return this.io.rows.replace(pages, check, (count) => {
+      this.io.log({ level: 'warn', event: count > 0 ? 'imported' : 'reset' });
       this.drop(FINAL_CLOSE_CODE, closeText('Kicked', 'An administrator reset the room.'));
       this.#reporter.forget();
-      this.#roster.outdate();
+      this.io.roster.outdate();
       this.run(() => null);
     });
   }
 
   protected override build(waking: Waking): RoomCore {
     // A room that does not open keeps its rows as they were, even if reading them began a migration.
-    const core = this.rows.transaction(() => super.build(waking));
+    const core = this.io.rows.transaction(() => super.build(waking));
     this.#reporter.assume(core);
     return core;
   }

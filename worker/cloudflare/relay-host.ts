@@ -1,5 +1,5 @@
 import type { World } from '../../shared/api/definition.ts';
-import { RelayDriver, type RoomSocket, type RoomSocketEvents } from '../relay/relay-driver.ts';
+import { RelayDriver, type RelayIo, type RoomSocket, type RoomSocketEvents } from '../relay/relay-driver.ts';
 import type { LogEntry } from '../room/host/contract.ts';
 import { errorText } from '../room/host/driver.ts';
 import { type RelayHello, relayKey } from '../room/host/relay-protocol.ts';
@@ -10,21 +10,18 @@ import { Sockets } from './sockets.ts';
 import { RUNTIME_CLOCK } from './wakers.ts';
 
 /** Gives a relay a Durable Object's sockets and clock, and a way to its room. */
-export class RelayHost extends RelayDriver {
-  readonly sockets: Sockets;
+export class RelayHost extends RelayDriver<RelayIo & { sockets: Sockets }> {
   roomHint: Placement['locationHint'];
 
   constructor(ctx: DurableObjectState, env: RoomBindings, world: World) {
     const { room, id } = parseRelayName(ctx.id.name ?? '');
-    const sockets = new Sockets(ctx);
     const logHere = (entry: LogEntry): void => log(room, { relay: relayKey(id), ...entry });
     const dial = (relay: RelayHello, events: RoomSocketEvents): RoomSocket => {
       const placement = { jurisdiction: ctx.id.jurisdiction as Placement['jurisdiction'], locationHint: this.roomHint };
       const request = admissionRequest({ account: null, name: null, data: {}, relay });
       return openSocket(ctx, async () => roomStub(env, room, placement).fetch(request), events, logHere);
     };
-    super({ id, world: () => world, clock: RUNTIME_CLOCK, sockets, log: logHere, dial });
-    this.sockets = sockets;
+    super({ id, world: () => world, clock: RUNTIME_CLOCK, sockets: new Sockets(ctx), log: logHere, dial });
   }
 }
 

@@ -35,7 +35,7 @@ export function defineRelay(
       const next = host.redirect();
       if (next) return new Response(null, { status: 503, headers: { [NEXT_RELAY]: String(next) } });
       const { 0: client, 1: server } = new WebSocketPair();
-      const id = host.sockets.accept(server);
+      const id = host.io.sockets.accept(server);
       host.run((core, nowMs) => core.connect(id, nowMs));
       return new Response(null, { status: 101, webSocket: client });
     }

@@ -45,7 +45,7 @@ export function roomCalls(host: Host, maxPlayers: number): RoomCalls {
     /** This works for a room that cannot open, too, which is when its rows are most wanted. */
     exportFile(name): ReadableStream<Uint8Array> {
       host.run((core) => core.checkpoint());
-      return writeExport(name, host.rows.pages());
+      return writeExport(name, host.io.rows.pages());
     },
 
     importFile: (body) =>

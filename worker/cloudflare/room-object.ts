@@ -43,13 +43,13 @@ export function defineRoom<W extends World, T extends Tasks = Tasks>(
       const { 0: client, 1: server } = new WebSocketPair();
       // Wake first, or the new socket would pass for one that had been open all along.
       this.#host.run(() => null);
-      const id = this.#host.sockets.accept(server);
+      const id = this.#host.io.sockets.accept(server);
       this.#host.run((core, nowMs) => core.connect(id, admission, nowMs));
       return new Response(null, { status: 101, webSocket: client });
     }
 
     override alarm(): void {
-      this.#host.alarm.rang();
+      this.#host.io.alarm.rang();
       // An alarm that throws is tried again, so a passing failure loses no timer.
       const outcome = this.#host.run(advance);
       if ('problem' in outcome) throw new Error(outcome.problem);

@@ -4,7 +4,7 @@ import type { RoomBindings } from './bindings.ts';
 import type { Sockets } from './sockets.ts';
 
 interface SocketHost {
-  readonly sockets: Sockets;
+  readonly io: { readonly sockets: Sockets };
   run(step: (core: Pick<RoomCore, 'receive' | 'disconnect'>, nowMs: number) => void): unknown;
 }
 
@@ -18,18 +18,18 @@ export class SocketObject extends DurableObject<RoomBindings> {
   }
 
   override webSocketMessage(socket: WebSocket, message: ArrayBuffer | string): void {
-    const id = this.#host.sockets.idOf(socket);
+    const id = this.#host.io.sockets.idOf(socket);
     if (id === null) return;
     const received = typeof message === 'string' ? message : new Uint8Array(message);
     this.#host.run((core, nowMs) => core.receive(id, received, nowMs));
   }
 
   override webSocketClose(socket: WebSocket): void {
-    const id = this.#host.sockets.idOf(socket);
+    const id = this.#host.io.sockets.idOf(socket);
     if (id === null) return;
     this.#host.run((core, nowMs) => core.disconnect(id, nowMs));
     // Without this answer the client waits ten seconds. The peer's own code may be one that cannot be sent.
-    this.#host.sockets.close(id, 1000, '');
+    this.#host.io.sockets.close(id, 1000, '');
   }
 
   override webSocketError(socket: WebSocket): void {

@@ -25,7 +25,6 @@ interface MirroredPlayer extends Speaker {
 /** A frame that has been read. */
 export interface Frame {
   readonly records: readonly DownRecord[];
-  readonly isSnapshot: boolean;
   readonly isTick: boolean;
   /** Those who have a packet in it. */
   readonly speakers: readonly MirroredPlayer[];
@@ -66,7 +65,7 @@ export class Mirror implements SampleSource<number> {
     const isTick = reader.readFlag();
     const speakers = isTick ? this.#readTick(reader) : [];
     reader.finish();
-    return { records, isSnapshot: records[0]?.type === 'snapshot', isTick, speakers };
+    return { records, isTick, speakers };
   }
 
   *snapshot(timeMs: number): Iterable<DownRecord> {

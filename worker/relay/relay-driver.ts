@@ -23,14 +23,12 @@ export interface RelayIo extends HostIo {
 }
 
 /** Drives a relay, on any host. */
-export class RelayDriver extends Driver<RelayCore> {
-  readonly #io: RelayIo;
+export class RelayDriver<Io extends RelayIo = RelayIo> extends Driver<RelayCore, Io> {
   /** The latest dial. What any earlier one reports is ignored. */
   #link: RoomSocket | null = null;
 
-  constructor(io: RelayIo) {
+  constructor(io: Io) {
     super('relay', io, () => {});
-    this.#io = io;
   }
 
   /** Null if there is space. Otherwise the number of the relay to try next. */
@@ -45,11 +43,11 @@ export class RelayDriver extends Driver<RelayCore> {
   }
 
   protected build(waking: Waking): RelayCore {
-    return new RelayCore({ ...waking, world: this.#io.world(), id: this.#io.id });
+    return new RelayCore({ ...waking, world: this.io.world(), id: this.io.id });
   }
 
   protected carryOut(core: RelayCore): void {
-    const output = core.drain(this.#io.clock.now());
+    const output = core.drain(this.io.clock.now());
     this.deliver(output);
     for (const action of output.link) {
       if (action.type === 'dial') this.#dial(action.hello);
@@ -64,7 +62,7 @@ export class RelayDriver extends Driver<RelayCore> {
       // The timer may run first, and hang up.
       if (this.#link === link) this.run((core, nowMs) => this.#link === link && step(core, nowMs));
     };
-    const link = this.#io.dial(hello, {
+    const link = this.io.dial(hello, {
       message: (bytes) => whileLinked((core, nowMs) => core.receiveFromRoom(bytes, nowMs)),
       close: (code, reason) => whileLinked((core, nowMs) => core.roomClosed(code, reason, nowMs)),
     });

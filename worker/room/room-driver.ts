@@ -27,23 +27,20 @@ export function advance(core: RoomCore, nowMs: number): void {
 }
 
 /** Drives a room, on any host. */
-export class RoomDriver extends Driver<RoomCore> {
-  readonly #io: RoomIo;
-
-  constructor(io: RoomIo) {
+export class RoomDriver<Io extends RoomIo = RoomIo> extends Driver<RoomCore, Io> {
+  constructor(io: Io) {
     super('room', io, advance);
-    this.#io = io;
   }
 
   override evict(): void {
     const { core } = this;
     super.evict();
     core?.dispose();
-    this.#io.tasks.abortAll();
+    this.io.tasks.abortAll();
   }
 
   protected build(waking: Waking): RoomCore {
-    const io = this.#io;
+    const { io } = this;
     return createRoom({
       ...io.options(),
       ...waking,
@@ -60,7 +57,7 @@ export class RoomDriver extends Driver<RoomCore> {
   }
 
   protected carryOut(core: RoomCore): void {
-    const io = this.#io;
+    const { io } = this;
     core.settle();
     const output = core.drain();
     // First, because Cloudflare holds back everything sent after a write until that write is safe.

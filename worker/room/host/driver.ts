@@ -30,15 +30,15 @@ export interface HostIo {
 export type Waking = Pick<RoomOptions, 'sockets' | 'lastKeepAliveMs' | 'nowMs'>;
 
 /** Builds a core on demand, makes each call into it, carries out what it then asks for, and drops it if it fails. */
-export abstract class Driver<Core> {
+export abstract class Driver<Core, Io extends HostIo> {
   readonly timer: TickTimer;
-  readonly #io: HostIo;
+  readonly io: Io;
   readonly #noun: 'room' | 'relay';
   #core: Core | null = null;
 
-  constructor(noun: 'room' | 'relay', io: HostIo, onTimer: (core: Core, nowMs: number) => void) {
+  constructor(noun: 'room' | 'relay', io: Io, onTimer: (core: Core, nowMs: number) => void) {
     this.#noun = noun;
-    this.#io = io;
+    this.io = io;
     this.timer = new TickTimer(io.clock, () => this.run(onTimer));
   }
 
@@ -48,7 +48,7 @@ export abstract class Driver<Core> {
   }
 
   wake(): Core {
-    const { sockets, clock } = this.#io;
+    const { sockets, clock } = this.io;
     this.#core ??= this.build({
       sockets: sockets.states(),
       lastKeepAliveMs: (id) => sockets.lastKeepAliveMs(id),
@@ -60,7 +60,7 @@ export abstract class Driver<Core> {
   /** Every handler goes through here. */
   run<Value>(step: (core: Core, nowMs: number) => Value): Outcome<Value> {
     this.timer.releaseClock();
-    this.#io.called?.();
+    this.io.called?.();
     return this.#attempt(step);
   }
 
@@ -76,7 +76,7 @@ export abstract class Driver<Core> {
   }
 
   drop(code: number, reason: string): void {
-    this.#io.sockets.closeAll(code, reason);
+    this.io.sockets.closeAll(code, reason);
     this.evict();
   }
 
@@ -85,7 +85,7 @@ export abstract class Driver<Core> {
   protected abstract carryOut(core: Core): void;
 
   protected deliver({ attachments, sends, closes }: Pick<RoomOutput, 'attachments' | 'sends' | 'closes'>): void {
-    const { sockets } = this.#io;
+    const { sockets } = this.io;
     for (const [id, state] of attachments) sockets.attach(id, state);
     for (const { socket, bytes } of sends) sockets.send(socket, bytes);
     for (const { socket, code, reason } of closes) sockets.close(socket, code, reason);
@@ -94,12 +94,12 @@ export abstract class Driver<Core> {
   #attempt<Value>(step: (core: Core, nowMs: number) => Value): Outcome<Value> {
     try {
       const core = this.wake();
-      const value = step(core, this.#io.clock.now());
+      const value = step(core, this.io.clock.now());
       this.carryOut(core);
       return { value };
     } catch (error) {
       const problem = this.#fail(error);
-      this.#io.failed?.(error);
+      this.io.failed?.(error);
       return { problem };
     }
   }
@@ -107,11 +107,11 @@ export abstract class Driver<Core> {
   /** Memory may now be ahead of storage, so treat it as a crash: clients come back to what was stored. */
   #fail(error: unknown): string {
     if (error instanceof StorageError) {
-      this.#io.log({ level: 'error', event: 'storageUnreadable', error: error.message });
+      this.io.log({ level: 'error', event: 'storageUnreadable', error: error.message });
       this.drop(FINAL_CLOSE_CODE, closeText('StorageUnreadable', error.message));
       return error.message;
     }
-    this.#io.log({ level: 'error', event: `${this.#noun}Failed`, error: errorText(error) });
+    this.io.log({ level: 'error', event: `${this.#noun}Failed`, error: errorText(error) });
     this.drop(RETRY_CLOSE_CODE, closeText('Unavailable', `The ${this.#noun} failed and is restarting.`));
     return `The ${this.#noun} failed. The cause is in the Worker's log.`;
   }
