@@ -1,10 +1,10 @@
-import { defineWorld } from 'handhold';
+import { defineWorld, sphere } from 'handhold';
 import { hostRoom } from 'handhold/local';
 import { simulate } from 'handhold/testing';
 import { describe, expect, test } from 'vitest';
 import { checkErrors, expectErrors } from '../support/room-errors.ts';
 
-const world = defineWorld({ kinds: {} });
+const world = defineWorld({ kinds: { gem: { shape: sphere(0.05) } }, objects: {} });
 const rules = {
   onStart() {
     throw new Error('a bug in the game');

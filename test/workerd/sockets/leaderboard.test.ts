@@ -5,6 +5,7 @@ import { joinRoom } from 'handhold/client';
 import { afterAll, beforeAll, expect, onTestFinished, test } from 'vitest';
 import { blocksOf } from '../../package/doc-blocks.ts';
 import { read, root } from '../../package/project.ts';
+import { expectErrors } from '../../support/room-errors.ts';
 import { startWorkerd, type Workerd } from '../../support/workerd.ts';
 import { eventually } from '../game/player.ts';
 
@@ -66,6 +67,7 @@ test('a score is counted once, though the process is killed between the insert a
 });
 
 test("a call's change has been stored when it returns, and a failure says why", async () => {
+  expectErrors('ruleFailed');
   expect(await post('/call', ['café', 'announce', { news: 'Open' }])).toEqual({ room: 'café', heardBy: 0 });
   await server.crash();
   expect(await post('/call', ['cafe\u0301', 'status'])).toMatchObject({ news: 'Open' });
