@@ -23,6 +23,7 @@ import {
 import type { Velocity } from '../../shared/math/velocity.ts';
 import { noVelocity } from '../../shared/math/velocity.ts';
 import { judgeSample } from '../../shared/scene/samples.ts';
+import { EYE_HEIGHT } from '../../shared/world/limits.ts';
 import type { FrameOptions } from './api.ts';
 import { OwnFingers } from './fingers/own.ts';
 import type { ClientState, Frame, LocalSource } from './state.ts';
@@ -133,10 +134,12 @@ export class Input {
   }
 
   /** Carries the standing poses to where the room has put the player, until the game gives new ones. */
-  relocate(eyes: ReadonlyVec3, floor: ReadonlyVec3, facing: ReadonlyQuat | null): void {
+  relocate(eyes: ReadonlyVec3, floor: ReadonlyVec3, facing: ReadonlyQuat | null, keepsHeight: boolean): void {
     const { head, floor: ground } = this.#client.me;
     const to = newVec3(eyes);
-    if (this.headTracked) to[1] = head.position[1] + floor[1] - ground[1];
+    const height = head.position[1] - ground[1];
+    // The player may have walked up or down since they were last put on a floor.
+    if (keepsHeight && this.headTracked && height > 0 && height < 2 * EYE_HEIGHT) to[1] = floor[1] + height;
     vec3.copy(ground, floor);
     this.carry(to, facing ? turnToFace(head.rotation, facing) : newQuat());
     if (facing) this.#torso.face(facing);

@@ -1,6 +1,6 @@
 import { vec3 } from 'gl-matrix';
 import { newVec3, type ReadonlyVec3, UP, type Vec3 } from '../math/vectors.ts';
-import type { Scene } from './scene.ts';
+import { byShape, type Measure, type Scene } from './scene.ts';
 import { type Block, firstSolid, NOBODY, newBlock } from './sight.ts';
 import { isHeld, type SceneObject } from './state.ts';
 
@@ -13,10 +13,20 @@ export const MAX_DEPTH = 2.3;
 const below = newVec3();
 const unused = newBlock();
 
-/**
- * The deck under these eyes, or the one that the solid under them is attached to. `ground` is left with that solid's
- * surface. Someone who is already on `current` may crouch as low as they like.
- */
+export const byDeck: Measure = (kind) => (kind.carries ? byShape(kind) : null);
+
+/** The deck under a point, or the one that the solid under it is attached to. `ground` is left with that solid's surface. */
+export function deckBelow<Item extends SceneObject>(
+  scene: Scene<Item>,
+  top: ReadonlyVec3,
+  ground = unused,
+): Item | null {
+  let deck = firstSolid(scene, top, vec3.scaleAndAdd(below, top, UP, -MAX_DEPTH) as Vec3, NOBODY, null, ground);
+  while (deck && !deck.kind.carries) deck = scene.parentOf(deck);
+  return deck;
+}
+
+/** The deck that would carry a player with these eyes. Someone who is already on `current` may crouch as low as they like. */
 export function deckUnder<Item extends SceneObject>(
   scene: Scene<Item>,
   player: number,
@@ -24,8 +34,7 @@ export function deckUnder<Item extends SceneObject>(
   current: Item | null,
   ground: Block = unused,
 ): Item | null {
-  let deck = firstSolid(scene, eyes, vec3.scaleAndAdd(below, eyes, UP, -MAX_DEPTH) as Vec3, NOBODY, null, ground);
-  while (deck && !deck.kind.carries) deck = scene.parentOf(deck);
+  const deck = deckBelow(scene, eyes, ground);
   return deck && canCarry(scene, deck, player) && (deck === current || ground.distance >= MIN_DEPTH) ? deck : null;
 }
 

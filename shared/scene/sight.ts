@@ -1,6 +1,6 @@
 import { vec3 } from 'gl-matrix';
 import { rayToCollider } from '../math/collider.ts';
-import { newVec3, type ReadonlyVec3, type Vec3 } from '../math/vectors.ts';
+import { AXIS_DIRECTIONS, newVec3, type ReadonlyVec3, type Vec3 } from '../math/vectors.ts';
 import type { Scene } from './scene.ts';
 import type { SceneObject } from './state.ts';
 
@@ -20,6 +20,8 @@ export const NOBODY = null;
 
 /** A point exactly on a sheet counts as past it, or rounding could put it in sight of both sides. */
 export const OVERSHOOT = 1e-7;
+
+const CLOSE_BY = 3;
 
 const direction = newVec3();
 const unused = newBlock();
@@ -51,6 +53,14 @@ export function firstSolid<Item extends SceneObject>(
   block.distance = distance;
   vec3.scaleAndAdd(block.point, from, direction, distance);
   return first;
+}
+
+/** Whether a point is in a solid, or has one close by on every side, as it has inside a mesh. */
+export function isShutIn(scene: Scene, point: ReadonlyVec3): boolean {
+  const isClosed = (way: ReadonlyVec3): boolean =>
+    way[1] < 0 ||
+    firstSolid(scene, point, vec3.scaleAndAdd(newVec3(), point, way, CLOSE_BY) as Vec3, NOBODY, null) !== null;
+  return AXIS_DIRECTIONS.every(isClosed);
 }
 
 /** Whether a player's line is stopped, in a world that checks walls. */

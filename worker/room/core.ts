@@ -2,8 +2,14 @@ import { OBJECT_FIELDS, PLAYER_FIELDS } from '../../shared/scene/field-table.ts'
 import type { ObjectState, PlayerState } from '../../shared/scene/state.ts';
 import type { RoomOptions } from './host/contract.ts';
 import type { Services } from './host/services.ts';
-import { Rewind } from './motion/history.ts';
+import { PoseHistory } from './motion/history.ts';
+import { Lag } from './motion/lag.ts';
+import { Motion } from './motion/move.ts';
+import { Moves } from './motion/moves.ts';
 import { Provisional } from './motion/provisional.ts';
+import { Riding } from './motion/riding.ts';
+import { Lifetime } from './objects/lifetime.ts';
+import { Mounts } from './objects/mounting.ts';
 import { DataTotals } from './rules/data-totals.ts';
 import { RuleRunner } from './rules/runner.ts';
 import { TaskQueue } from './rules/tasks.ts';
@@ -15,8 +21,10 @@ import { Simulation } from './simulation/simulation.ts';
 import { Ledger } from './state/ledger.ts';
 import type { LiveObject } from './state/live-object.ts';
 import type { LivePlayer } from './state/live-player.ts';
-import type { ServerMechanic } from './state/mechanic.ts';
 import { RoomState } from './state/room-state.ts';
+
+/** The parts of a room that something is made from, and so all that it can affect. */
+export type Parts<Name extends keyof Room> = Pick<Room, Name>;
 
 /** The core: a room's state, and the services that every mechanic builds on. It names no mechanic. */
 export abstract class Room extends RoomState {
@@ -24,15 +32,20 @@ export abstract class Room extends RoomState {
   readonly saver: Saver = new Saver(this, this.allowances);
   readonly dataTotals = new DataTotals(this);
   readonly ledger = new Ledger(this);
-  readonly rewind = new Rewind(this);
-  readonly provisional = new Provisional(this);
+  readonly moves = new Moves();
+  readonly history: PoseHistory = new PoseHistory(this);
+  readonly lag: Lag = new Lag(this);
+  readonly provisional: Provisional = new Provisional(this);
+  readonly motion: Motion = new Motion(this);
+  readonly riding: Riding = new Riding(this);
+  readonly mounts: Mounts = new Mounts(this);
+  readonly lifetime: Lifetime = new Lifetime(this);
   readonly departed: Departed;
   readonly rules: RuleRunner;
   readonly timers: Timers;
   readonly tasks: TaskQueue;
   readonly simulation: Simulation;
   readonly services: Services;
-  readonly #hooked: { -readonly [Hook in keyof ServerMechanic]: readonly ServerMechanic[] } = {};
 
   constructor(options: RoomOptions) {
     super(options);
@@ -42,12 +55,6 @@ export abstract class Room extends RoomState {
     this.timers = new Timers(this, this.saver, this.rules);
     this.tasks = new TaskQueue(this, this.saver, this.rules, options.taskNames ?? []);
     this.simulation = new Simulation(this, options.rapier);
-  }
-
-  /** The mechanics that have a hook. It is for those that run on every pose or move, where asking each one shows. */
-  mechanicsWith(hook: keyof ServerMechanic): readonly ServerMechanic[] {
-    this.#hooked[hook] ??= this.mechanics.filter((mechanic) => mechanic[hook]);
-    return this.#hooked[hook];
   }
 
   /** Sets one of an object's fields, and marks it to be sent and, if it is a stored one, saved. */

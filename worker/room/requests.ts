@@ -2,16 +2,17 @@ import type { Refusal } from '../../shared/api/reasons.ts';
 import { objectId, playerId } from '../../shared/scene/scene.ts';
 import type { Packet } from '../../shared/wire/packets.ts';
 import type { Request } from '../../shared/wire/upstream.ts';
-import type { Room } from './core.ts';
-import { takePacket } from './poses/packets.ts';
+import type { Parts } from './core.ts';
+import { type PoseParts, takePacket } from './poses/packets.ts';
 import type { LivePlayer } from './state/live-player.ts';
 import type { RequestContext, RequestHandler } from './state/mechanic.ts';
 
+export type RequestParts = PoseParts & Parts<'rules' | 'changes' | 'stayAwake'>;
 type Handler = RequestHandler<Request['type']>;
 
 /** Takes the attached poses, checks, asks the rules, applies and answers. */
 export function handleRequest(
-  room: Room,
+  room: RequestParts,
   player: LivePlayer,
   number: number,
   request: Request,
@@ -41,11 +42,11 @@ export function handleRequest(
   return refusal;
 }
 
-function handlerOf({ mechanics }: Room, type: Request['type']): Handler {
+function handlerOf({ mechanics }: RequestParts, type: Request['type']): Handler {
   return mechanics.find(({ requests }) => requests?.[type])?.requests?.[type] as Handler;
 }
 
-function run(room: Room, handler: Handler, context: RequestContext<Request['type']>): Refusal | null {
+function run(room: RequestParts, handler: Handler, context: RequestContext<Request['type']>): Refusal | null {
   const plan = room.rules.approve(
     () => (context.player.gone ? 'Unavailable' : handler.check(context)),
     (checked) => handler.allowed?.(context, checked) ?? true,

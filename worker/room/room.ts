@@ -23,7 +23,7 @@ import { ADDRESSES } from './host/storage-format.ts';
 import { startOnce } from './loading/opening.ts';
 import { freeExpiredSeats, nextSeatExpiryMs, seatsHeld } from './players/presence.ts';
 import type { Feed } from './relays/feed.ts';
-import { needsTicks, tick } from './tick.ts';
+import { needsTicks, settleWithoutTick, tick } from './tick.ts';
 
 const SILENCE_CHECK_MS = 500;
 /** Nearer to its rest than this, a room has to look at whether a pose should keep it awake. */
@@ -157,7 +157,7 @@ class HostedRoom implements RoomCore {
     this.#outbox.writeFrames(false);
 
     const wasTicking = clock.ticking;
-    clock.ticking = needsTicks(room);
+    clock.ticking = needsTicks(room) || (room.saver.started && !room.moves.isEmpty);
     this.#wakes.push(...this.#feed.settle(clock.ticking));
     if (!clock.ticking && (wasTicking || changed)) this.#rest(wasTicking);
     if (room.nowMs >= (room.saver.checkpointDueMs ?? Infinity)) room.saver.checkpoint();
@@ -221,9 +221,10 @@ class HostedRoom implements RoomCore {
   /** Lets the rules hear of everything. With no tick to come, the mechanics bring themselves up to date too. */
   #finishChanges(): void {
     const room = this.#room;
+    room.motion.settle();
     room.rules.flush();
     const changed = this.#clock.ticking || room.changes.revision !== this.#restedRevision;
-    if (!needsTicks(room)) for (const mechanic of room.mechanics) mechanic.beforeSleep?.(changed);
+    if (!needsTicks(room)) settleWithoutTick(room, changed);
     room.rules.flush();
   }
 

@@ -1,34 +1,72 @@
 import { TICK_MS } from '../../shared/world/limits.ts';
+import type { Touch } from '../physics/touches.ts';
 import type { AssembledRoom } from './assembly.ts';
 import type { Room } from './core.ts';
-import { embedPoints, reportImpacts } from './mechanics/impacts/impacts.ts';
 import { enforceDeadlines, hasDeadline } from './poses/deadlines.ts';
+import type { LiveObject } from './state/live-object.ts';
 
-/** One tick, in order. */
 export function tick(room: AssembledRoom, timeMs: number): void {
-  const { hitboxes, decks, grips, handles, locks, steering, strikes, uses, voice, zones } = room.parts;
+  decide(room);
+  const touches = move(room, timeMs);
+  judge(room, touches);
+  observe(room);
+  room.journal.count('ticks');
+}
+
+/** Time-outs and the game's rules come first, so that what they set off moves in this same tick. */
+function decide(room: AssembledRoom): void {
   for (const player of room.players.values()) enforceDeadlines(room, player);
-  uses.tick();
+  room.parts.uses.tick();
   room.rules.notify('onTick', { deltaMs: TICK_MS });
   room.rules.flush();
+}
+
+/** Carriers move before what they carry, and loose bodies last, since those have to meet all the rest. */
+function move(room: AssembledRoom, timeMs: number): Touch<LiveObject>[] {
+  const { steering, handles, impacts, strikes, grips } = room.parts;
   steering.tick();
   handles.tick();
-  decks.tick();
-  embedPoints(room);
+  room.motion.settle();
+  impacts.embedding.tick();
   const touches = [...strikes.fly(timeMs), ...room.simulation.tick(grips.held, grips.targets)];
   grips.measureLag();
   room.tickMs = timeMs;
-  room.rewind.record();
-  zones.tick(touches);
-  reportImpacts(room, touches);
+  return touches;
+}
+
+/** What a player's late act could undo is held back before anything comes of it, and let go only after the verdicts. */
+function judge(room: AssembledRoom, touches: readonly Touch<LiveObject>[]): void {
+  const { grips, strikes, hitboxes, zones, impacts } = room.parts;
+  const moves = room.moves.take();
+  room.history.record(moves);
+  // Probes are billed messages, so links are timed only while there is something to look back at.
+  if (moves.objects.size > 0) for (const player of room.players.values()) room.lag.probe(player);
+  grips.awaitCatches();
+  strikes.awaitStrikes();
+  hitboxes.awaitTargets(moves);
+  zones.judge(moves, touches);
+  impacts.judge(moves, touches, grips.held);
   strikes.swingForNpcs();
+  hitboxes.judge();
   room.provisional.tick();
-  hitboxes.tick();
   room.rules.flush();
-  locks.update(false);
+}
+
+/** Locks and voices change no pose, and may depend on anything that the rules have just done. */
+function observe(room: AssembledRoom): void {
+  room.parts.locks.update(false);
   room.rules.flush();
-  voice.tick();
-  room.journal.count('ticks');
+  room.parts.voice.tick();
+}
+
+/** With no tick to come, this does what one would have. `changed` is whether the room has changed since it last rested. */
+export function settleWithoutTick(room: AssembledRoom, changed: boolean): void {
+  if (room.saver.started) {
+    const moves = room.moves.take();
+    room.history.record(moves);
+    room.parts.zones.judge(moves, []);
+  }
+  for (const mechanic of room.mechanics) mechanic.beforeSleep?.(changed);
 }
 
 /** Whether anything is changing. If not, the room holds no timer and may hibernate. */

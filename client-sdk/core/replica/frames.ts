@@ -122,11 +122,12 @@ function apply(client: Client, next: DownRecord, whole: boolean): void {
     case 'moved': {
       // To a page that has only just loaded, even a resume is an arrival.
       const cause = me.epoch === 0 ? 'spawn' : next.cause;
+      const rotation = cause === 'resume' ? null : next.rotation;
       me.epoch = next.epoch;
       for (const mechanic of client.mechanics) mechanic.beforePlaced?.(next.eyes);
-      client.input.relocate(next.eyes, next.floor, next.rotation);
+      client.input.relocate(next.eyes, next.floor, rotation, cause === 'teleport');
       client.sender.placeEyes(next.eyes);
-      return events.emit('moved', { position: next.floor, rotation: next.rotation, cause });
+      return events.emit('moved', { position: next.floor, rotation, cause });
     }
     case 'corrected':
       for (const mechanic of client.mechanics) mechanic.beforePlaced?.(next.eyes);

@@ -1,6 +1,6 @@
 import { vec3 } from 'gl-matrix';
 import type { ShotHit } from '../../api/shots.ts';
-import { rayToCollider } from '../../math/collider.ts';
+import { type Collider, rayToCollider } from '../../math/collider.ts';
 import type { Placement, Ray } from '../../math/pose.ts';
 import { type Numbers, newVec3, type ReadonlyVec3, type Vec3 } from '../../math/vectors.ts';
 import { firstHit, type Hit } from '../../scene/rays.ts';
@@ -24,8 +24,8 @@ export interface ShooterView<Item extends SceneObject, Person> {
   readonly parts: readonly Part[];
   /** The other players, each with where their eyes are seen. */
   readonly targets: Iterable<readonly [Person, ReadonlyVec3]>;
-  /** The objects that are seen somewhere else than the scene has them. */
-  readonly displaced?: ReadonlyMap<Item, Placement>;
+  /** The objects that are seen in another place or shape than the scene has them in, or that it no longer has. */
+  readonly displaced?: ReadonlyMap<Item, Placement & { readonly collider: Collider }>;
 }
 
 export function checkShot(origin: Numbers, direction: Numbers, options: unknown = {}): Shot {
@@ -87,8 +87,8 @@ function firstObject<Item extends SceneObject>(
   let first = firstHit(index, origin, direction, maxDistance, (object) => displaced?.has(object) || skip(object));
   const normal = newVec3();
   for (const [object, at] of displaced ?? []) {
-    const distance = rayToCollider(object.collider, at, origin, direction, first?.distance ?? maxDistance, normal);
-    if (distance === Infinity || !index.has(object) || skip(object)) continue;
+    const distance = rayToCollider(at.collider, at, origin, direction, first?.distance ?? maxDistance, normal);
+    if (distance === Infinity || (solid && !object.kind.solid) || skip(object)) continue;
     const position = vec3.scaleAndAdd(newVec3(), origin, direction, distance) as Vec3;
     first = { object, distance, position, normal: newVec3(normal) };
   }

@@ -1,6 +1,7 @@
 import { quat, vec3 } from 'gl-matrix';
 import type { Refusal } from '../../api/reasons.ts';
 import { directionToLocal, newPlacement, type Placement, type Pose, pointToRoom } from '../../math/pose.ts';
+import { GRAZE, SLOP, timeOfImpact } from '../../math/time-of-impact.ts';
 import {
   angleBetween,
   clampLength,
@@ -21,11 +22,8 @@ import { ballState, MAX_FRAME_MS, moment, type Swing, swing as swingCodec } from
 
 /** A bat cannot strike the flight that it has begun until it is this old. Until then it is still the same contact. */
 export const SAME_CONTACT_MS = 30;
-/** A sweep stops this near to the ball. */
-const TOUCHING = 0.001;
-const MAX_PROBES = 200;
 /** What the room allows for rounding, between a bat and the ball and between a swing and the poses that end it. */
-const TOLERANCE = { gap: 0.01, seconds: 0.0005, metres: 0.03, radians: 0.05 };
+const TOLERANCE = { gap: GRAZE, seconds: 0.0005, metres: 0.03, radians: 0.05 };
 /** In m/s. No hand is this fast, so it is tracking that has jumped. */
 const MAX_HAND_SPEED = 40;
 /** A ball that would leave an upturned bat more slowly than this is being carried, which is the engine's job. */
@@ -81,27 +79,21 @@ export function findContact(
   const travel = vec3.distance(start, end) + vec3.length(turn) * length + ballTravel;
 
   placed.scale = bat.scale;
-  for (let share = firstShare, probes = 0; share <= 1; probes++) {
+  let gap = Infinity;
+  const gapAt = (share: number): number => {
     quat.multiply(placed.rotation, rotationFromTurn(placed.rotation, turn, share), from.rotation);
     vec3.zero(placed.position);
     const hand = handOn(bat, placed);
     vec3.subtract(placed.position, vec3.lerp(placed.position, start, end, share), hand);
-    const gap = gapTo(ball, ballAt(share), bat.collider, placed, travel + TOUCHING, normal);
-    // A contact at the very end of one frame is the next one's, so only a real overlap counts as an old one.
-    if (probes === 0 && gap < -TOUCHING) return null;
-    if (gap <= TOUCHING) {
-      const linear = vec3.scale(newVec3(), vec3.subtract(work, end, start), 1000 / frameMs) as Vec3;
-      const swing = asSent(swingCodec, {
-        pose: placed,
-        linear,
-        angular: vec3.scale(turn, turn, 1000 / frameMs) as Vec3,
-      });
-      return { share, swing, agoMs: asSent(moment, (1 - share) * frameMs) };
-    }
-    // Nothing can close the gap sooner than this. A long graze takes steps that the room's tolerance still covers.
-    share += Math.max(gap, probes < MAX_PROBES ? 0 : TOLERANCE.gap) / travel;
-  }
-  return null;
+    gap = gapTo(ball, ballAt(share), bat.collider, placed, travel + SLOP, normal);
+    return gap;
+  };
+  const share = timeOfImpact(gapAt, travel, firstShare);
+  // A contact at the very end of one frame is the next one's, so only a real overlap counts as an old one.
+  if (share === null || (share === firstShare && gap < -SLOP)) return null;
+  const linear = vec3.scale(newVec3(), vec3.subtract(work, end, start), 1000 / frameMs) as Vec3;
+  const swing = asSent(swingCodec, { pose: placed, linear, angular: vec3.scale(turn, turn, 1000 / frameMs) as Vec3 });
+  return { share, swing, agoMs: asSent(moment, (1 - share) * frameMs) };
 }
 
 /** Checks a contact against the player's poses and limits, and works out the bounce. `seen` is the ball just before. */

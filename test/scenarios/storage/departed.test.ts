@@ -72,7 +72,7 @@ describe('the migration from format 1', () => {
     storage.set('meta', JSON.stringify({ ...JSON.parse(storage.get('meta') as string), nextPlayer: 5 }));
     const sim = await start(vault, { rules, storage });
     expect([...sim.storage.keys()].filter((key) => key.startsWith('player:'))).toEqual(['player:1', 'player:3']);
-    expect([sim.storage.get(BOB), JSON.parse(sim.storage.get('meta') as string).version]).toEqual([bob, 2]);
+    expect([sim.storage.get(BOB), JSON.parse(sim.storage.get('meta') as string).version]).toEqual([bob, 3]);
     await sim.crash();
     const guest = await sim.join({ resumeToken: 'abc' });
     expect([guest.me.id, guest.me.data]).toEqual(['@4', { score: 12 }]);

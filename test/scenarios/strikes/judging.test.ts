@@ -48,7 +48,7 @@ test('a ball that is returned neither scores nor hits what is behind the paddle'
     expect(log).toMatchObject([{ object: 'ball', bat: 'near', player: near.id, source: 'right' }]);
 });
 
-test('a ball that is missed scores once, in order, and sooner if no bat is near', async () => {
+test('a ball that is missed scores once, in order, and sooner if no bat or free hand is near', async () => {
   const { sim, near, heard, play } = await block(200);
   near.pose({ right: at([0.6, 1, BASELINE]) });
   await play(1100);
@@ -57,6 +57,7 @@ test('a ball that is missed scores once, in order, and sooner if no bat is near'
   expect(heard).toEqual(['table', 'in', 'out', 'floor']);
 
   await sim.settle(near.right.release());
+  near.pose({ left: null, right: null });
   await sim.run(1000);
   heard.length = 0;
   await play(1100);

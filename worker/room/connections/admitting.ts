@@ -5,8 +5,9 @@ import type { Room } from '../core.ts';
 import type { Admission } from '../host/contract.ts';
 import { type PlayerRow, StorageError } from '../host/storage-format.ts';
 import { startOnce } from '../loading/opening.ts';
-import { createPlayer, isValidName, NAME_RULE, newPlayer, nextSpawn } from '../players/creating.ts';
+import { createPlayer, isValidName, NAME_RULE, newPlayer } from '../players/creating.ts';
 import { connectPlayer, makeRoom, seatsHeld } from '../players/presence.ts';
+import { nextSpawn, restorePlace } from '../poses/places.ts';
 import type { Connection } from '../state/connection.ts';
 import type { LivePlayer } from '../state/live-player.ts';
 import { closeFinal, closeRetryable } from './closing.ts';
@@ -57,6 +58,7 @@ export function admit(room: Room, connection: Connection, reader: BitReader): vo
   }
   const spawn = known ? null : nextSpawn(room);
   const player = seated ?? (spawn ? newPlayer(room, { account }, spawn) : createPlayer(room, known as PlayerRow));
+  if (known && !seated) restorePlace(room, player, known as PlayerRow);
   player.name = name || player.name || `Player ${player.number}`;
   player.local = local;
   connection.admission = address === undefined ? null : { account: null, name: null, data: {}, address };

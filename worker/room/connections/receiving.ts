@@ -10,7 +10,6 @@ import type { Connection } from '../state/connection.ts';
 import type { LivePlayer } from '../state/live-player.ts';
 import { admit } from './admitting.ts';
 import { closeFinal } from './closing.ts';
-import { takeEcho } from './round-trip.ts';
 
 const packet = newPacket();
 
@@ -34,7 +33,7 @@ function dispatch(room: Room, connection: Connection, player: LivePlayer, reader
   if (hasPacket(message)) connection.decoder.read(reader, packet);
   reader.finish();
   const sighting = message && 'sighting' in message ? message.sighting : undefined;
-  if (sighting) for (const mechanic of room.mechanics) mechanic.onSighting?.(player, sighting);
+  if (sighting) room.lag.claim(player, sighting);
   switch (message?.type) {
     case undefined:
       takePacket(room, player, packet);
@@ -53,7 +52,7 @@ function dispatch(room: Room, connection: Connection, player: LivePlayer, reader
       if (message.withPacket) takePacket(room, player, packet);
       return;
     case 'echo':
-      return takeEcho(room, connection, player);
+      return room.lag.takeEcho(player);
     case 'leave':
       return closeFinal(room, connection, 'Left', 'the player left');
     default:

@@ -12,7 +12,7 @@ export class StorageError extends Error {
 export type Rows = Map<string, unknown>;
 
 /** The step at index n turns rows of version n + 1 into version n + 2, in place. */
-const MIGRATIONS: readonly ((rows: Rows) => void)[] = [moveDeparted];
+const MIGRATIONS: readonly ((rows: Rows) => void)[] = [moveDeparted, addPlaces];
 export const STORAGE_VERSION: number = MIGRATIONS.length + 1;
 
 export const META = 'meta';
@@ -54,6 +54,16 @@ function moveDeparted(rows: Rows): void {
   }
 }
 
+/** Format 2 checkpointed only a player's eyes, and kept pressed buttons apart from their poses. */
+function addPlaces(rows: Rows): void {
+  const checkpoint = rows.get(CHECKPOINT) as { eyes: [number, ReadonlyVec3][] } | undefined;
+  if (checkpoint) {
+    const { eyes, ...rest } = checkpoint;
+    rows.set(CHECKPOINT, { ...rest, players: eyes.map(([number, at]) => [number, { eyes: at }]) });
+  }
+  delete (rows.get(TRANSIENT) as { buttons?: unknown } | undefined)?.buttons;
+}
+
 export interface MetaRow {
   readonly version: number;
   readonly dataVersion: number;
@@ -73,11 +83,28 @@ export interface StoredData {
 /** Position, rotation, scale and travel. */
 export type StoredPose = readonly [number, number, number, number, number, number, number, number, number];
 
+/** A pose in the frame of the object that carries it. The pose in the room serves a world that lacks that object. */
+export interface StoredFrame extends Pose {
+  readonly id: string;
+}
+
+/** Where a player is. Rows from before format 3 have only the eyes. */
+export interface StoredPlace {
+  readonly eyes: ReadonlyVec3;
+  readonly heading?: number;
+  readonly on?: StoredFrame;
+  /** The hash of the world, unless the eyes were shut in there. */
+  readonly openIn?: number;
+}
+
 export interface PoseEntry {
   /** Absent while it is where the world puts it. */
   readonly pose?: StoredPose;
   /** It had not come to rest. */
   readonly awake?: true;
+  readonly on?: StoredFrame;
+  /** Where its travel was going. */
+  readonly goal?: { readonly travel: number; readonly speed: number };
 }
 
 export interface StoredMount {
@@ -115,7 +142,7 @@ export interface Spent {
 /** The same for addresses, by their digests. */
 export type AddressesRow = readonly (readonly [address: string, spent: Spent])[];
 
-export interface PlayerRow extends StoredFields {
+export interface PlayerRow extends StoredPlace, StoredFields {
   readonly revision: number;
   readonly number: number;
   readonly name: string;
@@ -128,7 +155,6 @@ export interface PlayerRow extends StoredFields {
   /** When the last connection began. Absent from rows that format 1 wrote, as is `spent`. */
   readonly connectedMs?: number;
   readonly spent?: Spent;
-  readonly eyes: ReadonlyVec3;
   readonly floor: ReadonlyVec3;
   readonly data: StoredData;
   readonly sources: readonly {
@@ -142,7 +168,7 @@ export interface PlayerRow extends StoredFields {
 export interface CheckpointRow {
   readonly revision: number;
   readonly objects: readonly (readonly [key: string, PoseEntry])[];
-  readonly eyes: readonly (readonly [player: number, ReadonlyVec3])[];
+  readonly players: readonly (readonly [player: number, StoredPlace])[];
 }
 
 /** What must outlast a sleep. Mechanics add keys of their own. */

@@ -1,6 +1,6 @@
-import { newPose, type Placement } from '../../../shared/math/pose.ts';
+import { newPose, type Placement, poseToRoom } from '../../../shared/math/pose.ts';
 import { OBJECT_FIELDS } from '../../../shared/scene/field-table.ts';
-import { limitTravel, socketMount } from '../../../shared/scene/mounts.ts';
+import { followMount, limitTravel, socketMount } from '../../../shared/scene/mounts.ts';
 import { fixedAt, type Mount, type ObjectState, reshape } from '../../../shared/scene/state.ts';
 import type { Start } from '../../../shared/world/compiled.ts';
 import type { Room } from '../core.ts';
@@ -8,11 +8,10 @@ import {
   type ObjectRow,
   objectKey,
   type PoseEntry,
+  type StoredFrame,
   type StoredMount,
   type StoredPose,
 } from '../host/storage-format.ts';
-import { addObject, startAt } from '../objects/lifetime.ts';
-import { setMount } from '../objects/mounting.ts';
 import { readFields, writeFields } from '../saving/fields.ts';
 import type { Stored } from '../saving/row-schema.ts';
 import { mergeData, setStoredData } from '../saving/rows.ts';
@@ -24,6 +23,7 @@ export function loadObjects(room: Room, stored: Stored): void {
   const checkpointed = newerPoses(stored);
   const unused = new Set(stored.objects.values());
   const restless = new Set<LiveObject>();
+  const frames = new Map<LiveObject, StoredFrame>();
   const storedMounts: [LiveObject, ObjectRow][] = [];
   const firstMounts: [LiveObject, undefined][] = [];
 
@@ -31,10 +31,12 @@ export function loadObjects(room: Room, stored: Stored): void {
     const row = stored.objects.get(key);
     if (row) unused.delete(row);
     if (row?.destroyed) return;
-    const { pose, awake } = checkpointed.get(key) ?? row ?? {};
-    const object = addObject(room, start, pose && placementOf(pose));
+    const { pose, awake, on, goal = null } = checkpointed.get(key) ?? row ?? {};
+    const object = room.lifetime.add(start, pose && placementOf(pose));
     if (pose && object.kind.guide) object.travel = limitTravel(object.kind.guide, pose[8]);
-    if (checkpointed.delete(key)) saver.checkpointed.add(object);
+    if (object.kind.guide) object.goal = goal;
+    if (on) frames.set(object, on);
+    if (checkpointed.delete(key) || on) saver.checkpointed.add(object);
     if (row) restoreState(room, object, row);
     if (awake) restless.add(object);
     if (row?.mount !== undefined) storedMounts.push([object, row]);
@@ -51,7 +53,8 @@ export function loadObjects(room: Room, stored: Stored): void {
   for (const row of [...unused].filter(({ destroyed }) => !destroyed).sort((a, b) => numberOf(a) - numberOf(b))) {
     const kind = kinds.get(row.kind);
     const index = world.starts.length + numberOf(row) - 1;
-    if (kind && row.start) restore(startAt(room, index, kind, placementOf(row.start)), objectKey(row.kind, row.id));
+    if (kind && row.start)
+      restore(room.lifetime.startAt(index, kind, placementOf(row.start)), objectKey(row.kind, row.id));
     else saver.orphans.rows.push(row);
   }
   saver.orphans.poses.push(...checkpointed);
@@ -59,10 +62,30 @@ export function loadObjects(room: Room, stored: Stored): void {
   // Stored mounts go first, so that an object which a deploy puts in a socket takes nobody's seat.
   for (const [object, row] of [...storedMounts, ...firstMounts])
     if (!restoreMount(room, object, row)) restless.add(object);
+  placeCarried(room, frames);
   for (const object of restless) {
     room.simulation.wake(object, true);
     room.simulation.abandon(object);
   }
+}
+
+/** Puts what is mounted on an object, or was stored in one's frame, where that is. What is worn follows later. */
+function placeCarried({ scene, simulation }: Room, frames: ReadonlyMap<LiveObject, StoredFrame>): void {
+  const placed = new Set<LiveObject>();
+  const place = (object: LiveObject): void => {
+    const { mount } = object;
+    const on = frames.get(object);
+    if (!(mount || on) || placed.has(object)) return;
+    placed.add(object);
+    const carrier = scene.parentOf(object) ?? (on && scene.byId.get(on.id));
+    if (carrier) place(carrier);
+    if (mount && mount.player === null) return followMount(object, scene, mount, undefined);
+    if (!carrier || !on) return;
+    poseToRoom(object, carrier, on);
+    scene.moved(object);
+    simulation.resumed.set(object, carrier);
+  };
+  for (const object of scene.objects.values()) place(object);
 }
 
 /** The checkpoint's entries that no object's own row has overtaken. */
@@ -108,7 +131,7 @@ function restoreMount(room: Room, object: LiveObject, row: ObjectRow | undefined
     !scene.isWithin(scene.get(wanted.object), object) &&
     (wanted.socket === null || !scene.isTaken(wanted));
   const fixed = object.kind.guide && fixedAt(newPose(object.start));
-  setMount(room, object, fits ? wanted : fixed);
+  room.mounts.set(object, fits ? wanted : fixed);
   if (row && wanted === undefined) saver.orphans.keep(object, row, 'mount');
   if (fits || !wanted) return true;
   // It stays out for good, or a later wake would put it back from wherever it had got to.

@@ -1,7 +1,8 @@
 import { followMount } from '../../../shared/scene/mounts.ts';
+import type { Mount } from '../../../shared/scene/state.ts';
 import type { Room } from '../core.ts';
-import { reserve } from '../objects/mounting.ts';
 import { createPlayer } from '../players/creating.ts';
+import { restorePlace } from '../poses/places.ts';
 import type { Stored } from '../saving/row-schema.ts';
 import { mergeData, setStoredData } from '../saving/rows.ts';
 import { restoreLinks, restoreTransients } from '../saving/transients.ts';
@@ -24,17 +25,15 @@ export function load(room: Room, stored: Stored): void {
   room.secrets = Object.freeze(Object.fromEntries(stored.secrets));
   for (const [name, timer] of stored.timers) room.timers.pending.set(name, timer);
   room.tasks.restore(stored.tasks);
-  loadPlayers(room, stored);
+  const seated = stored.players.sort((a, b) => a.number - b.number).filter((row) => row.seated);
+  for (const row of stored.players) if (!row.seated) room.passersBy.set(row.number, row);
+  const players = seated.map((row) => [createPlayer(room, row), row] as const);
   loadObjects(room, stored);
-}
-
-function loadPlayers(room: Room, { players, checkpoint }: Stored): void {
-  const laterEyes = new Map(checkpoint?.eyes);
-  for (const row of players.sort((a, b) => a.number - b.number)) {
-    const eyes = (row.revision < (checkpoint?.revision ?? 0) && laterEyes.get(row.number)) || row.eyes;
-    if (row.seated) createPlayer(room, { ...row, eyes });
-    else room.passersBy.set(row.number, row);
-  }
+  const laterPlaces = new Map(checkpoint?.players);
+  for (const [player, row] of players)
+    restorePlace(room, player, (row.revision < (checkpoint?.revision ?? 0) && laterPlaces.get(row.number)) || row);
+  // All of that is as it was stored.
+  saver.checkpointDueMs = null;
 }
 
 /** The last step, once sockets have brought the players' poses back. `slept` is false after a restart. */
@@ -44,11 +43,15 @@ export function finishLoading(room: Room, { transient }: Stored, slept: boolean)
   if (transient) restoreTransients(room, transient, slept);
 
   const place = (object: LiveObject): void => {
-    if (object.mount) followMount(object, scene, object.mount, players.get(object.mount.player ?? 0));
+    followMount(object, scene, object.mount as Mount, players.get(object.mount?.player ?? 0));
     object.children.forEach(place);
   };
-  for (const object of scene.objects.values()) if (!scene.parentOf(object)) place(object);
-  for (const player of players.values()) for (const child of player.children) reserve(room, child);
+  for (const player of players.values()) {
+    if (player.connection) player.frame = scene.get(player.standingOn);
+    room.history.trailOf(player);
+    player.children.forEach(place);
+    for (const child of player.children) room.mounts.reserve(child);
+  }
   if (transient && slept) restoreLinks(room, room.ledger, transient);
   for (const mechanic of room.mechanics) mechanic.onLoad?.();
 

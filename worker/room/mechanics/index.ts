@@ -1,10 +1,11 @@
+import { closeFinal } from '../connections/closing.ts';
 import type { Room } from '../core.ts';
-import { Decks } from '../motion/riding.ts';
+import { seatNpc } from '../players/creating.ts';
 import type { ServerMechanic } from '../state/mechanic.ts';
 import { Grips } from './grab/grips.ts';
 import { Handles } from './handles/handles.ts';
 import { createHitboxes } from './hitboxes/index.ts';
-import { createImpacts } from './impacts/impacts.ts';
+import { Impacts } from './impacts/impacts.ts';
 import { Locks } from './lock/locks.ts';
 import { createNpcs } from './npcs/index.ts';
 import { createPrivate } from './private/index.ts';
@@ -16,14 +17,14 @@ import { Uses } from './use/uses.ts';
 import { Voice } from './voice/index.ts';
 import { Zones } from './zones/index.ts';
 
-/** Hooks are called in this order. */
+/** Hooks are called in this order. Each mechanic's type says which parts of the room it takes. */
 export function createMechanics(room: Room) {
   const handles = new Handles(room);
   const locks = new Locks(room);
   return {
     grips: new Grips(room, handles),
     handles,
-    impacts: createImpacts(room),
+    impacts: new Impacts(room),
     steering: new Steering(room),
     teleport: createTeleport(room),
     uses: new Uses(room),
@@ -31,12 +32,11 @@ export function createMechanics(room: Room) {
     zones: new Zones(room),
     strikes: new Strikes(room),
     hitboxes: createHitboxes(room),
-    decks: new Decks(room),
     private: createPrivate(room),
     questions: createQuestions(room),
-    npcs: createNpcs(room, locks),
+    npcs: createNpcs(room, locks, (key, name, place) => seatNpc(room, key, name, place)),
     // Last, because who hears whom may follow from anything that the others do.
-    voice: new Voice(room),
+    voice: new Voice(room, (connection, message) => closeFinal(room, connection, 'TooManyMessages', message)),
   } satisfies Record<string, ServerMechanic>;
 }
 

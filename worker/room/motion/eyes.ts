@@ -59,15 +59,15 @@ export function followHead(scene: Scene, eyes: Vec3, head: ReadonlyVec3, allowan
 }
 
 /** A solid that has just moved from `before` pushes the eyes ahead of it, so a door cannot be pulled through them. */
-export function sweepEyes(scene: Scene, eyes: Vec3, solid: SceneObject, before: Placement): void {
+export function shovedEyes(scene: Scene, eyes: ReadonlyVec3, solid: SceneObject, before: Placement): Vec3 | null {
   const carried = pointToRoom(last, solid, pointToLocal(last, before, eyes, before.scale), solid.scale);
   const distance = vec3.distance(carried, eyes);
-  if (distance < 1e-6) return;
+  if (distance < 1e-6) return null;
   vec3.scale(outward, vec3.subtract(outward, eyes, carried), 1 / distance);
   const hit = rayToCollider(solid.collider, solid, carried, outward, distance, surface);
-  if (hit === Infinity) return;
+  if (hit === Infinity) return null;
   vec3.scaleAndAdd(carried, carried, outward, Math.max(0, hit - RADIUS));
-  if (canShove(scene, eyes, carried, solid)) vec3.copy(eyes, carried);
+  return canShove(scene, eyes, carried, solid) ? newVec3(carried) : null;
 }
 
 /** Whether the eyes can be put at `to` without meeting any solid but `pusher` and those that they are already in. */

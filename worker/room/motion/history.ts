@@ -1,114 +1,155 @@
 import { vec3 } from 'gl-matrix';
-import { History, newSample } from '../../../shared/math/history.ts';
-import { carryPose, type MutablePose, newPlacement, type Placement } from '../../../shared/math/pose.ts';
-import { clamp, newQuat, newVec3, type ReadonlyVec3, type Vec3 } from '../../../shared/math/vectors.ts';
-import { FRAME_TIME_SPAN } from '../../../shared/wire/downstream.ts';
+import { type Collider, NO_SHAPE } from '../../../shared/math/collider.ts';
+import { History, newSample, type Sample } from '../../../shared/math/history.ts';
+import { carryPose, type MutablePose, newPlacement, type Placement, pointToRoom } from '../../../shared/math/pose.ts';
+import { newQuat, newVec3, type ReadonlyVec3, type Vec3 } from '../../../shared/math/vectors.ts';
 import { TICK_MS } from '../../../shared/world/limits.ts';
 import type { LiveObject } from '../state/live-object.ts';
+import type { LivePlayer } from '../state/live-player.ts';
 import type { RoomState } from '../state/room-state.ts';
+import { isPlayer, type Thing } from './carriers.ts';
+import type { TickMoves } from './moves.ts';
+import { Trail } from './trail.ts';
+
+type Parts = Pick<RoomState, 'scene' | 'players' | 'nowMs' | 'tickMs'>;
 
 /** Longer than any rewind. */
 const KEEP_MS = 1000;
-/** How much further back than loose objects a client may draw another player's hands. */
-const MAX_HAND_DELAY_MS = 300;
 
-/** Remembers where moving objects were, so that a request is judged by what its player saw. */
-export class Rewind {
-  /** Objects that have moved since the last tick. */
-  readonly moved = new Set<LiveObject>();
-  readonly #room: RoomState;
-  readonly #histories = new Map<LiveObject, History>();
+interface Past {
+  readonly poses: History;
+  /** The shapes that it has had, oldest first. It had none before it was spawned. */
+  shapes: { readonly collider: Collider; readonly untilMs: number }[];
+  teleportedMs: number;
+}
 
-  constructor(room: RoomState) {
+/** Remembers where things were, so that what a player does is judged by what they saw. */
+export class PoseHistory {
+  readonly #room: Parts;
+  readonly #pasts = new Map<LiveObject, Past>();
+  readonly #trails = new WeakMap<LivePlayer, Trail>();
+  readonly #renewedMs = new WeakMap<Thing, number>();
+
+  constructor(room: Parts) {
     this.#room = room;
   }
 
-  /** Call before changing the object's pose. */
-  willMove(object: LiveObject): void {
-    if (this.moved.has(object)) return;
-    this.moved.add(object);
-    const history = this.#histories.get(object) ?? new History();
-    this.#histories.set(object, history);
-    history.add(this.#room.tickMs, object, 0, false);
-  }
-
-  /** After a jump, where it was is no longer a place to take it from. */
-  forget(object: LiveObject): void {
-    this.#histories.delete(object);
-    this.moved.delete(object);
-  }
-
-  /** Whether it has moved within the longest rewind. */
-  hasMoved(object: LiveObject): boolean {
-    return this.#histories.has(object);
-  }
-
-  record(): void {
-    const { tickMs } = this.#room;
-    for (const object of this.moved) this.#histories.get(object)?.add(tickMs, object, 0, false);
-    this.moved.clear();
-    const kept = { timeMs: tickMs - KEEP_MS };
-    for (const [object, history] of this.#histories) if (!history.goesPast(kept)) this.#histories.delete(object);
-  }
-
-  /** The objects that have moved lately. */
+  /** The objects that have moved or changed lately. Some have since been destroyed. */
   get recent(): Iterable<LiveObject> {
-    return this.#histories.keys();
+    return this.#pasts.keys();
   }
 
-  /** How much later than other objects clients draw one that is not sent on every tick. */
-  lateMs(object: LiveObject): number {
-    return (this.#room.changes.moving.get(object)?.lateTicks ?? 0) * TICK_MS;
+  has(object: LiveObject): boolean {
+    return this.#pasts.has(object);
   }
 
-  placementAt(object: LiveObject, timeMs: number): Placement {
-    const pose = this.#histories.get(object)?.read(newSample(), { timeMs }) ?? object;
+  /** Call before an object's first move in a tick, and before each teleport. */
+  willMove(object: LiveObject, mode: 'sweep' | 'teleport'): void {
+    this.#pastOf(object).poses.restUntil(this.#room.tickMs - (mode === 'teleport' ? TICK_MS : 0));
+  }
+
+  teleported(object: LiveObject): void {
+    const past = this.#pastOf(object);
+    past.teleportedMs = this.#room.tickMs;
+    past.poses.add(past.teleportedMs, object, 0, true);
+  }
+
+  /** Call when an object has been spawned, destroyed or given another shape. */
+  reshaped(object: LiveObject, collider: Collider): void {
+    const { nowMs, tickMs } = this.#room;
+    const past = this.#pastOf(object);
+    past.poses.restUntil(tickMs);
+    // Clients show such a change as soon as they hear of it, while they draw motion a tick late.
+    const kept = past.shapes.filter(({ untilMs }) => untilMs > nowMs - KEEP_MS);
+    past.shapes = [...kept, { collider, untilMs: nowMs - TICK_MS }];
+  }
+
+  /** The rules have started a thing afresh, as in a respawn. Whoever still sees it where it was can do nothing to it. */
+  renew(thing: Thing): void {
+    this.#renewedMs.set(thing, this.#room.nowMs);
+    for (const child of isPlayer(thing) ? thing.claims : thing.children) this.renew(child);
+  }
+
+  /** Whether what was seen of a thing at this time has been renewed or destroyed since. */
+  isOutdated(thing: Thing, timeMs: number): boolean {
+    return (!isPlayer(thing) && thing.destroyed) || timeMs < (this.#renewedMs.get(thing) ?? -Infinity);
+  }
+
+  record(moves: TickMoves): void {
+    const { tickMs, players } = this.#room;
+    for (const [object, { swept }] of moves.objects)
+      if (swept) this.#pastOf(object).poses.add(tickMs, object, 0, false);
+    for (const player of players.values()) this.trailOf(player).record(tickMs);
+    const kept = { timeMs: tickMs - KEEP_MS };
+    for (const [object, { poses }] of this.#pasts) if (!poses.goesPast(kept)) this.#pasts.delete(object);
+  }
+
+  /** Past its newest pose, an object goes on straight for at most `aheadMs`. */
+  poseAt(object: LiveObject, timeMs: number, aheadMs = 0): Placement {
+    const pose = this.#pasts.get(object)?.poses.read(newSample(), { timeMs }, aheadMs) ?? object;
     return newPlacement({ position: pose.position, rotation: pose.rotation, scale: object.scale });
   }
 
-  /** Carries a pose along with a frame, from where that was at one time to where it was at another, or is now. */
-  carry<Carried extends MutablePose>(pose: Carried, frame: LiveObject | null, fromMs: number, toMs?: number): Carried {
+  shapeAt(object: LiveObject, timeMs: number): Collider {
+    const earlier = this.#pasts.get(object)?.shapes.find(({ untilMs }) => timeMs < untilMs);
+    return earlier?.collider ?? (object.destroyed ? NO_SHAPE : object.collider);
+  }
+
+  posesSince(object: LiveObject, timeMs: number): Sample[] {
+    return this.#pasts.get(object)?.poses.since(timeMs) ?? [];
+  }
+
+  teleportedSince(object: LiveObject, timeMs: number): boolean {
+    return (this.#pasts.get(object)?.teleportedMs ?? -Infinity) >= timeMs;
+  }
+
+  trailOf(player: LivePlayer): Trail {
+    let trail = this.#trails.get(player);
+    if (!trail) {
+      trail = new Trail(player, this.#room.tickMs);
+      this.#trails.set(player, trail);
+    }
+    return trail;
+  }
+
+  /** A rider is drawn on their deck, which is drawn with the objects, at `objectsMs`. */
+  eyesAt(player: LivePlayer, timeMs: number, objectsMs: number): Vec3 {
+    const trail = this.trailOf(player);
+    const eyes = trail.eyesAt(timeMs);
+    return trail.frame ? pointToRoom(eyes, this.poseAt(trail.frame, objectsMs), eyes) : eyes;
+  }
+
+  /** Carries a pose along with a frame, from where that was at one time to where it was at another. Null is now. */
+  carry<Carried extends MutablePose>(
+    pose: Carried,
+    frame: LiveObject | null,
+    fromMs: number | null,
+    toMs: number | null = null,
+  ): Carried {
     if (frame)
-      carryPose(pose, this.placementAt(frame, fromMs), toMs === undefined ? frame : this.placementAt(frame, toMs));
+      carryPose(
+        pose,
+        fromMs === null ? frame : this.poseAt(frame, fromMs),
+        toMs === null ? frame : this.poseAt(frame, toMs),
+      );
     return pose;
   }
 
-  /** How fast a point that moves with a frame went in the last tick. */
+  /** How fast a point that moves with a frame went in the last tick. A teleport gives it no speed. */
   velocityAt(frame: LiveObject | null, point: ReadonlyVec3): Vec3 {
     const { tickMs } = this.#room;
+    if (!frame || this.teleportedSince(frame, tickMs - TICK_MS / 2)) return newVec3();
     const { position } = this.carry({ position: newVec3(point), rotation: newQuat() }, frame, tickMs, tickMs - TICK_MS);
     return vec3.scale(position, vec3.subtract(position, point, position), 1000 / TICK_MS) as Vec3;
   }
 
-  /** The places where a player may have been seeing an object, the likeliest first. */
-  seen(
-    object: LiveObject,
-    player: number,
-    { seenMs, sinceRelease }: { seenMs: number; sinceRelease: boolean },
-  ): Placement[] {
-    const { nowMs, scene, world, awake } = this.#room;
-    const history = this.#histories.get(object);
-    const root = scene.rootOf(scene.get(object.ride?.carrier) ?? object);
-    const carrier = root.claim?.grips.length || root.mount?.player ? root.claim?.player : undefined;
-    const ownView = carrier === player && root.kind.pullForce === 0;
-    // A player who moves with something saw everything from where that then was.
-    const frame = this.#room.players.get(player)?.frame ?? null;
-    if (!(history || frame) || ownView) return [newPlacement(object)];
-
-    const earliestMs = nowMs - world.limits.maxRewindMs;
-    const behindMs =
-      ((((Math.round(nowMs) - seenMs) % FRAME_TIME_SPAN) + FRAME_TIME_SPAN * 1.5) % FRAME_TIME_SPAN) -
-      FRAME_TIME_SPAN / 2;
-    const timeMs = clamp(sinceRelease ? object.releasedMs + seenMs : nowMs - behindMs, earliestMs, nowMs);
-    if (!history) return [this.carry(newPlacement(object), frame, timeMs)];
-    const aheadMs = awake.has(root) ? TICK_MS : 0;
-    const poses = [{ ...history.read(newSample(), { timeMs: timeMs - this.lateMs(root) }, aheadMs), timeMs }];
-    // What a hand carries is drawn on that player's own time line, which the request does not give.
-    const recent =
-      carrier === undefined ? [] : history.since(Math.max(earliestMs, timeMs - MAX_HAND_DELAY_MS)).reverse();
-    const seen = [...poses, ...recent].map((pose) =>
-      this.carry(newPlacement({ ...pose, scale: object.scale }), frame, pose.timeMs),
-    );
-    return carrier === undefined && !object.kind.guide ? seen : [...seen, newPlacement(object)];
+  #pastOf(object: LiveObject): Past {
+    let past = this.#pasts.get(object);
+    if (!past) {
+      past = { poses: new History(), shapes: [], teleportedMs: -Infinity };
+      past.poses.add(this.#room.tickMs - TICK_MS, object, 0, false);
+      this.#pasts.set(object, past);
+    }
+    return past;
   }
 }

@@ -1,20 +1,25 @@
-import { vec3 } from 'gl-matrix';
-import { carryPose, type Placement, type Ray } from '../../../shared/math/pose.ts';
-import { clamp, newQuat, newVec3, type Vec3 } from '../../../shared/math/vectors.ts';
-import { isHeld } from '../../../shared/scene/state.ts';
+import { newPlacement, type Placement } from '../../../shared/math/pose.ts';
+import { clamp } from '../../../shared/math/vectors.ts';
 import { msBefore } from '../../../shared/wire/downstream.ts';
 import type { Sighting } from '../../../shared/wire/upstream.ts';
 import { TICK_MS } from '../../../shared/world/limits.ts';
-import { roundTripOf } from '../connections/round-trip.ts';
-import type { Room } from '../core.ts';
 import type { LiveObject } from '../state/live-object.ts';
 import type { LivePlayer } from '../state/live-player.ts';
-import { Trail } from './trail.ts';
+import type { RoomState } from '../state/room-state.ts';
+import { bearerOf } from './carriers.ts';
+import type { PoseHistory } from './history.ts';
+
+type Parts = Pick<RoomState, 'scene' | 'world' | 'players' | 'awake' | 'changes' | 'nowMs' | 'tickMs'> & {
+  readonly history: PoseHistory;
+};
 
 /** What a client may claim beyond its round trip and the gap between two samples: jitter both ways, and a frame. */
 const MARGIN_MS = 100;
 /** What an honest client needs of that, for when it has claimed nothing. */
 const USUAL_MARGIN_MS = 15;
+const PROBE_INTERVAL_MS = 2000;
+/** The median of three follows a slower route after two probes, and is not moved by one stall. */
+const SAMPLES = 3;
 
 /** How far behind the room a client said that it was drawing. */
 interface Claimed {
@@ -23,20 +28,42 @@ interface Claimed {
   readonly playersMs: ReadonlyMap<number, number>;
 }
 
-/** Lag compensation: works out where a player was seeing the others and the objects. */
+/** What a request says of when its object was seen. */
+export interface Seen {
+  readonly seenMs: number;
+  /** `seenMs` counts from the object's release. */
+  readonly sinceRelease?: boolean;
+}
+
+/**
+ * The one policy for how far to look back: as far as a player says that they saw, but no further than their measured
+ * round trip explains. A `target` is the player who is looked at. Without one, it is the objects.
+ */
 export class Lag {
-  readonly #room: Room;
-  readonly #trails = new WeakMap<LivePlayer, Trail>();
+  readonly #room: Parts;
   readonly #claims = new WeakMap<LivePlayer, Claimed>();
 
-  constructor(room: Room) {
+  constructor(room: Parts) {
     this.#room = room;
   }
 
-  trailOf(player: LivePlayer): Trail {
-    const trail = this.#trails.get(player) ?? new Trail(player, this.#room.tickMs);
-    this.#trails.set(player, trail);
-    return trail;
+  /** Times the player's link, unless that was done lately. Call only where a frame is written at once. */
+  probe(player: LivePlayer): void {
+    const { changes, nowMs } = this.#room;
+    const { connection } = player;
+    if (!connection || connection.probing || connection.viewer.wantsSnapshot) return;
+    if (player.roundTripsMs.length >= SAMPLES && nowMs - connection.probedMs < PROBE_INTERVAL_MS) return;
+    connection.probing = true;
+    connection.probedMs = nowMs;
+    changes.sendTo(player, { type: 'probe' });
+  }
+
+  /** An echo carries no time, so a client can make its link look slow only by really answering late. */
+  takeEcho(player: LivePlayer): void {
+    const { connection } = player;
+    if (!connection?.probing) return;
+    connection.probing = false;
+    player.roundTripsMs = [...player.roundTripsMs, this.#room.nowMs - connection.probedMs].slice(-SAMPLES);
   }
 
   /** A claim stands until the next, so that a gun which fires from `onTick` is rewound too. */
@@ -46,70 +73,71 @@ export class Lag {
     this.#claims.set(player, { atMs: nowMs, objectsMs: msBefore(nowMs, seenMs), playersMs });
   }
 
-  /** How far behind the room the viewer draws a player or, with none, the objects. It takes no client's word. */
-  usualMs(viewer: LivePlayer, target: LivePlayer | null): number {
-    return this.#boundMs(viewer, target, USUAL_MARGIN_MS);
+  /** The most that a player may be behind the room. */
+  mostMs(viewer: LivePlayer, target: LivePlayer | null = null, marginMs = MARGIN_MS): number {
+    const { nowMs, world, history } = this.#room;
+    const { roundTripsMs } = viewer;
+    const roundTripMs = [...roundTripsMs].sort((a, b) => a - b)[(roundTripsMs.length - 1) >> 1] ?? 0;
+    const gapMs = target ? history.trailOf(target).gapMs(nowMs) : TICK_MS;
+    return Math.min(world.limits.maxRewindMs, roundTripMs + gapMs + marginMs);
   }
 
-  /** The room time that the viewer says they are drawing, as far as their link can explain it. */
-  claimedTime(viewer: LivePlayer, target: LivePlayer | null): number {
+  /** How far behind they are likely to be. It takes no client's word. */
+  usualMs(viewer: LivePlayer, target: LivePlayer | null = null): number {
+    return viewer.connection ? this.mostMs(viewer, target, USUAL_MARGIN_MS) : 0;
+  }
+
+  /** The room time that a player is drawing. */
+  viewTime(viewer: LivePlayer, target: LivePlayer | null = null): number {
     const claimed = this.#claims.get(viewer);
     const behindMs = (target && claimed?.playersMs.get(target.number)) ?? claimed?.objectsMs;
-    const mostMs = this.#boundMs(viewer, target, MARGIN_MS);
-    return this.#room.nowMs - clamp(behindMs ?? this.usualMs(viewer, target), 0, mostMs);
+    return this.#bound(viewer, target, this.#room.nowMs - (behindMs ?? this.usualMs(viewer, target)));
   }
 
-  /** The same, for the moment of the viewer's latest poses. Without a claim that came with them, it is a guess. */
-  timeOfPoses(viewer: LivePlayer, target: LivePlayer | null): number {
+  /** The same, for the moment of their latest poses. Without a claim that came with them, it is a guess. */
+  timeOfPoses(viewer: LivePlayer, target: LivePlayer | null = null): number {
     const { nowMs, tickMs } = this.#room;
     const agoMs = nowMs - (this.#claims.get(viewer)?.atMs ?? -Infinity);
-    return agoMs < 2 * TICK_MS ? this.claimedTime(viewer, target) - agoMs : tickMs - this.usualMs(viewer, target);
+    return agoMs < 2 * TICK_MS ? this.viewTime(viewer, target) - agoMs : tickMs - this.usualMs(viewer, target);
   }
 
-  claimedEyes(viewer: LivePlayer, target: LivePlayer): Vec3 {
-    if (!viewer.connection) return target.head.position;
-    return this.trailOf(target).eyesAt(
-      this.claimedTime(viewer, target),
-      this.claimedTime(viewer, null),
-      this.#room.rewind,
-    );
+  /** The same, for the object of a request. */
+  timeSeen(viewer: LivePlayer, object: LiveObject, { seenMs, sinceRelease }: Seen): number {
+    const { nowMs } = this.#room;
+    return this.#bound(viewer, null, sinceRelease ? object.releasedMs + seenMs : nowMs - msBefore(nowMs, seenMs));
   }
 
-  /** The room has a rider on the deck as it is now. This takes a ray of theirs back to where they saw the deck. */
-  claimedRay(viewer: LivePlayer, { origin, direction }: Ray): Ray {
-    const { frame, connection } = viewer;
-    if (!frame || !connection) return { origin, direction };
-    const seen = { position: newVec3(origin), rotation: newQuat() };
-    carryPose(seen, frame, this.#room.rewind.placementAt(frame, this.claimedTime(viewer, null)));
-    return { origin: seen.position, direction: vec3.transformQuat(newVec3(), direction, seen.rotation) as Vec3 };
-  }
-
-  /** Where the viewer says they are drawing each object that has moved lately. */
-  claimedObjects(viewer: LivePlayer): Map<LiveObject, Placement> {
-    const { rewind } = this.#room;
-    const placed = new Map<LiveObject, Placement>();
-    for (const object of viewer.connection ? rewind.recent : []) {
-      const holder = this.#holderOf(object);
-      if (holder === viewer) continue;
-      const timeMs = this.claimedTime(viewer, holder);
-      const placement = rewind.placementAt(object, timeMs - rewind.lateMs(object));
-      placed.set(object, rewind.carry(placement, holder?.frame ?? null, timeMs, this.claimedTime(viewer, null)));
-    }
-    return placed;
-  }
-
-  /** The player whose poses clients draw this object from. */
-  #holderOf(object: LiveObject): LivePlayer | null {
-    const { scene, players } = this.#room;
+  /** Where an object was drawn at a time. One that is not sent on every tick is drawn later than the others. */
+  drawnAt(object: LiveObject, timeMs: number): Placement {
+    const { scene, history, changes, awake } = this.#room;
     const root = scene.rootOf(scene.get(object.ride?.carrier) ?? object);
-    const inHand = isHeld(root) && root.kind.pullForce === 0 && !root.kind.guide;
-    return players.get((inHand ? root.claim?.player : root.mount?.player) ?? 0) ?? null;
+    const lateMs = (changes.moving.get(root)?.lateTicks ?? 0) * TICK_MS;
+    return history.poseAt(object, timeMs - lateMs, awake.has(root) ? TICK_MS : 0);
   }
 
-  #boundMs(viewer: LivePlayer, target: LivePlayer | null, marginMs: number): number {
-    const { nowMs, world } = this.#room;
-    if (!viewer.connection) return 0;
-    const gapMs = target ? this.trailOf(target).gapMs(nowMs) : TICK_MS;
-    return Math.min(world.limits.maxRewindMs, roundTripOf(viewer) + gapMs + marginMs);
+  /** The places where a player may have been seeing the object of a request, the likeliest first. */
+  placesSeen(viewer: LivePlayer, object: LiveObject, seen: Seen): Placement[] {
+    const room = this.#room;
+    const { history } = room;
+    const bearer = bearerOf(room, object);
+    const timeMs = this.timeSeen(viewer, object, seen);
+    const now = newPlacement(object);
+    const isOwn = bearer === viewer && room.scene.rootOf(object).kind.pullForce === 0;
+    if (isOwn || !viewer.connection || history.isOutdated(object, timeMs)) return [now];
+    // A player who moves with something saw everything from where that then was.
+    const places = [history.carry(this.drawnAt(object, timeMs), viewer.frame, timeMs)];
+    // What a player carries is drawn on that player's own time line, which the request does not give.
+    const borne = bearer ? history.posesSince(object, room.nowMs - this.mostMs(viewer, bearer) - TICK_MS) : [];
+    for (const pose of borne.reverse()) {
+      if (history.isOutdated(object, pose.timeMs)) break;
+      places.push(history.carry(newPlacement({ ...pose, scale: object.scale }), viewer.frame, pose.timeMs));
+    }
+    return bearer || object.kind.guide ? [...places, now] : places;
+  }
+
+  /** A player with no link sees the room as it is. */
+  #bound(viewer: LivePlayer, target: LivePlayer | null, timeMs: number): number {
+    const { nowMs } = this.#room;
+    return viewer.connection ? clamp(timeMs, nowMs - this.mostMs(viewer, target), nowMs) : nowMs;
   }
 }

@@ -1,61 +1,209 @@
-import { copyPose, newPlacement, type Pose } from '../../../shared/math/pose.ts';
-import { followMount } from '../../../shared/scene/mounts.ts';
-import type { Room } from '../core.ts';
+import { quat, vec3 } from 'gl-matrix';
+import { headingOf, wrapAngle } from '../../../shared/math/heading.ts';
+import { carryPose, copyPose, newPlacement, newPose, type Placement, type Pose } from '../../../shared/math/pose.ts';
+import { newQuat, newVec3, type Vec3 } from '../../../shared/math/vectors.ts';
+import { halt } from '../../../shared/math/velocity.ts';
+import { applyTravel, mountPose } from '../../../shared/scene/mounts.ts';
+import { isWalledOff } from '../../../shared/scene/sight.ts';
+import { isHeld, type Mount } from '../../../shared/scene/state.ts';
 import type { LiveObject } from '../state/live-object.ts';
-import { sweepEyes } from './eyes.ts';
+import type { LivePlayer } from '../state/live-player.ts';
+import type { Step } from '../state/mechanic.ts';
+import type { RoomState } from '../state/room-state.ts';
+import { isPlayer, type Thing } from './carriers.ts';
+import { contentsAfter } from './contents.ts';
+import { shovedEyes } from './eyes.ts';
+import type { PoseHistory } from './history.ts';
+import type { Moves } from './moves.ts';
+import type { Physics, PoseSaver } from './ports.ts';
+import type { Provisional } from './provisional.ts';
 
-/** Every change of an object's pose goes through here, so that its children and the eyes it meets keep up. */
-function changePose(room: Room, object: LiveObject, change: () => void, jump = false, mover = object): void {
-  const sweeps = !jump && room.scene.solids.has(object) && room.world.limits.wallChecks;
-  const before = sweeps ? newPlacement(object) : null;
-  if (jump) {
-    room.rewind.forget(object);
-    room.simulation.disturbAround(object, true);
-    room.simulation.snapped(object);
-  } else {
-    room.rewind.willMove(object);
-    room.simulation.willMove(object);
-    for (const mechanic of room.mechanicsWith('beforeMove')) mechanic.beforeMove?.(object);
+/** A sweep meets what lies on its way. A teleport passes through nothing. */
+export type Mode = 'sweep' | 'teleport';
+
+type Parts = Pick<RoomState, 'scene' | 'world' | 'players' | 'changes' | 'nowMs' | 'mechanicsWith'> & {
+  readonly moves: Moves;
+  readonly history: PoseHistory;
+  readonly provisional: Provisional;
+  readonly simulation: Physics;
+  readonly saver: PoseSaver;
+};
+
+/** It is three ticks of the fastest swing. */
+const MAX_SWEEP = 1.5;
+/** Carried eyes stop this far short of a wall. */
+const WALL_GAP = 0.05;
+/** A rider whom a wall has stopped may be sending nothing, and is told this often where the eyes are. */
+const CORRECTION_MS = 250;
+
+const mounted = newPose();
+
+/** For a move that nobody has called a teleport, but that may be too long to have been travelled in one tick. */
+export function modeBetween(from: Pose, to: Pose): Mode {
+  return vec3.distance(from.position, to.position) > MAX_SWEEP ? 'teleport' : 'sweep';
+}
+
+/** The only writer of a pose. It hands each move on to all that is carried, and tells whatever keeps track of poses. */
+export class Motion {
+  readonly #room: Parts;
+  /** Players who have moved, and whose load has yet to follow. */
+  readonly #steps = new Map<LivePlayer, Step>();
+  #settling = false;
+
+  constructor(room: Parts) {
+    this.#room = room;
   }
-  change();
-  room.scene.moved(object);
-  for (const mechanic of room.mechanicsWith('afterMove')) mechanic.afterMove?.(object, jump);
-  if (before) {
-    // Whoever moves with the mover is not run over by it.
-    for (const { head, frame } of room.players.values())
-      if (!room.scene.isWithin(frame, mover)) sweepEyes(room.scene, head.position, object, before);
+
+  /** For a player it moves the head. Their hands are then the caller's to place, before it calls `bringAlong`. */
+  move(thing: Thing, to: Pose & { readonly scale?: number }, mode: Mode): void {
+    if (isPlayer(thing)) return this.#movePlayer(thing, to, mode, false);
+    const room = this.#room;
+    const takesContents = mode === 'teleport' && (isHeld(thing) || hasDeck(thing));
+    const placeContents = takesContents ? contentsAfter(room, thing) : null;
+    // What a player carries jumps with every snap turn, which must cost no rows.
+    if (mode === 'teleport') room.simulation.disturbAround(thing, !isHeld(thing) && !thing.mount?.player);
+    this.#moveObject(thing, to, mode, thing);
+    if (!room.scene.parentOf(thing) || thing.kind.guide) this.#markDisplaced(thing);
+    if (mode === 'sweep') return;
+    for (const [content, pose] of placeContents?.() ?? []) {
+      halt(content);
+      this.#moveObject(content, pose, mode, content);
+      room.simulation.wake(content);
+      room.simulation.abandon(content);
+      this.announce(content, true);
+    }
+    this.settle(true);
   }
-  for (const child of object.children) followParent(room, child, jump, mover);
+
+  /** Where its mount and its travel put an object. The next call overwrites the result. */
+  mountedPose(object: LiveObject): Pose {
+    const { scene, players } = this.#room;
+    const mount = object.mount as Mount;
+    mountPose(mounted, scene, mount, players.get(mount.player ?? 0));
+    if (object.kind.guide) applyTravel(mounted, object.kind.guide, object.travel, object.scale);
+    return mounted;
+  }
+
+  /** Teleports an object, stops it, and tells everyone. */
+  put(object: LiveObject, to: Pose & { readonly scale?: number }): void {
+    halt(object);
+    this.move(object, to, 'teleport');
+    this.announce(object, true);
+  }
+
+  /** Tells everyone the object's exact pose, which also ends its stream of motion. */
+  announce(object: LiveObject, jump = false): void {
+    // Rounded as it is stored, so that a room wakes with the very same numbers.
+    for (const [i, value] of object.position.entries()) object.position[i] = Math.round(value * 1e5) / 1e5 + 0;
+    for (const [i, value] of object.rotation.entries()) object.rotation[i] = Math.round(value * 1e7) / 1e7 + 0;
+    this.#room.changes.rest(object, jump);
+    this.#markDisplaced(object);
+  }
+
+  /** Brings all that follows a player up to date. `jumped` is their client's word that the hands have jumped. */
+  bringAlong(player: LivePlayer, jumped = false): void {
+    const room = this.#room;
+    const step = this.#steps.get(player) ?? newStep(player);
+    this.#steps.delete(player);
+    step.jumped = jumped || step.teleported;
+    player.stream.changed(step.jumped);
+    room.history.trailOf(player).changed(step.jumped);
+    for (const worn of player.children) this.move(worn, this.mountedPose(worn), step.teleported ? 'teleport' : 'sweep');
+    for (const mechanic of room.mechanicsWith('onPoses')) mechanic.onPoses?.(player, step);
+  }
+
+  /** Does that for players who have been carried. It waits for the decks to stop, since what they hold may move decks too. */
+  settle(onlyTeleported = false): void {
+    if (this.#settling || this.#steps.size === 0) return;
+    this.#settling = true;
+    for (const [player, { passive, teleported }] of [...this.#steps]) {
+      if (player.gone) this.#steps.delete(player);
+      else if (passive && (teleported || !onlyTeleported)) this.bringAlong(player);
+    }
+    this.#settling = false;
+  }
+
+  /** Takes a player, hands and all, along with a deck that has come from this pose. */
+  carry(player: LivePlayer, deck: LiveObject, from: Pose, mode: Mode): void {
+    const { scene, nowMs } = this.#room;
+    const { head, sources, floor } = player;
+    const to = newPose(head);
+    carryPose(to, from, deck);
+    const step = vec3.subtract(newVec3(), to.position, head.position);
+    const length = vec3.length(step);
+    const ahead = vec3.scaleAndAdd(newVec3(), to.position, step, WALL_GAP / length) as Vec3;
+    // The deck then goes on alone. Hands stay with the eyes, or they would reach through the wall.
+    const stopped = mode === 'sweep' && length > 0 && isWalledOff(scene, head.position, ahead, deck, null);
+    const hands = [...sources, ...sources.map(({ raw }) => raw)];
+    for (const hand of hands) carryPose(hand, from, deck);
+    if (stopped) {
+      for (const { position } of [to, ...hands]) vec3.subtract(position, position, step);
+      player.correctAtMs ??= nowMs + CORRECTION_MS;
+    } else {
+      vec3.add(floor, floor, step);
+    }
+    const turn = quat.multiply(newQuat(), deck.rotation, quat.conjugate(newQuat(), from.rotation));
+    for (const { wireRotation } of [head, ...sources]) quat.multiply(wireRotation, turn, wireRotation);
+    player.heading = wrapAngle(player.heading + headingOf(deck.rotation) - headingOf(from.rotation));
+    this.#movePlayer(player, to, mode, true);
+  }
+
+  /** `mover` is the ancestor whose move this follows from. */
+  #moveObject(object: LiveObject, to: Pose & { readonly scale?: number }, mode: Mode, mover: LiveObject): void {
+    const room = this.#room;
+    const { scene, moves, history } = room;
+    const before = object.kind.solid ? newPlacement(object) : null;
+    if (mode === 'teleport' || !moves.objects.has(object)) history.willMove(object, mode);
+    if (mode === 'sweep') moves.sweeping(object);
+    copyPose(object, to);
+    object.scale = to.scale ?? object.scale;
+    scene.moved(object);
+    if (mode === 'teleport') {
+      moves.teleported(object);
+      history.teleported(object);
+      room.provisional.release(object);
+      room.simulation.refresh(object);
+      for (const mechanic of room.mechanicsWith('onTeleport')) mechanic.onTeleport?.(object);
+    }
+    if (before) this.#meetPlayers(object, before, mode, mover);
+    for (const child of object.children) this.#moveObject(child, this.mountedPose(child), mode, mover);
+  }
+
+  /** A solid carries those who stand on it, and shoves the eyes in its way. */
+  #meetPlayers(solid: LiveObject, before: Placement, mode: Mode, mover: LiveObject): void {
+    const { scene, world, players } = this.#room;
+    for (const player of players.values()) {
+      const { head, frame } = player;
+      if (frame === solid) this.carry(player, solid, before, mode);
+      // Whoever moves with the mover is not run over by it.
+      if (mode === 'teleport' || !world.limits.wallChecks || scene.isWithin(frame, mover)) continue;
+      const position = shovedEyes(scene, head.position, solid, before);
+      if (position) this.#movePlayer(player, { position, rotation: head.rotation }, mode, true);
+    }
+  }
+
+  #movePlayer(player: LivePlayer, head: Pose, mode: Mode, passive: boolean): void {
+    const { moves, saver } = this.#room;
+    const step = this.#steps.get(player) ?? newStep(player);
+    this.#steps.set(player, step);
+    step.passive ||= passive;
+    step.teleported ||= mode === 'teleport';
+    if (mode === 'teleport') moves.players.delete(player);
+    else if (passive && !moves.players.has(player)) moves.players.set(player, newVec3(player.head.position));
+    copyPose(player.head, head);
+    if (passive) saver.eyesChanged();
+  }
+
+  #markDisplaced(object: LiveObject): void {
+    object.displaced = true;
+    this.#room.saver.poseChanged(object);
+  }
 }
 
-export function moveObject(room: Room, object: LiveObject, to: Pose, jump = false): void {
-  changePose(room, object, () => copyPose(object, to), jump);
-  markDisplaced(room, object);
+function newStep({ head }: LivePlayer): Step {
+  return { from: newVec3(head.position), passive: false, teleported: false, jumped: false };
 }
 
-/** `mover` is the ancestor whose move this follows from. */
-export function followParent(room: Room, object: LiveObject, jump = false, mover = object): void {
-  const { mount } = object;
-  if (!mount) return;
-  const wearer = mount.player === null ? undefined : room.players.get(mount.player);
-  changePose(room, object, () => followMount(object, room.scene, mount, wearer), jump, mover);
-  if (mount.player !== null) markDisplaced(room, object);
-}
-
-export function markDisplaced(room: Room, object: LiveObject): void {
-  object.displaced = true;
-  room.saver.poseChanged(object);
-}
-
-/** Tells everyone the object's exact pose, which also ends its stream of motion. */
-export function announcePose(room: Room, object: LiveObject, jump = false): void {
-  // Rounded as it is stored, so that a room wakes with the very same numbers.
-  object.position.forEach((value, i) => {
-    object.position[i] = Math.round(value * 1e5) / 1e5 + 0;
-  });
-  object.rotation.forEach((value, i) => {
-    object.rotation[i] = Math.round(value * 1e7) / 1e7 + 0;
-  });
-  room.changes.rest(object, jump);
-  markDisplaced(room, object);
+function hasDeck({ kind, children }: LiveObject): boolean {
+  return kind.carries || [...children].some(hasDeck);
 }

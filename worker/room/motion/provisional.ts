@@ -1,27 +1,35 @@
+import { vec3 } from 'gl-matrix';
+import type { ReadonlyVec3 } from '../../../shared/math/vectors.ts';
+import { TICK_MS } from '../../../shared/world/limits.ts';
 import type { LiveObject } from '../state/live-object.ts';
-import type { LivePlayer } from '../state/live-player.ts';
 import type { RoomState } from '../state/room-state.ts';
+
+type Parts = Pick<RoomState, 'scene' | 'awake' | 'tickMs'>;
+
+/** How far a fast body goes in a tick. */
+const MAX_TRAVEL = 1;
 
 interface Consequence {
   readonly objects: readonly LiveObject[];
   readonly timeMs: number;
   dueMs: number;
-  readonly run: () => void;
+  readonly end: (happened: boolean) => void;
 }
 
 /**
- * Holds back the consequences of an object's motion, such as a goal, while a request that is still on its way could
- * undo that motion. Each then runs once, in order, or never.
+ * Holds back the consequences of a body's motion, such as a goal, while a strike, a catch or a save that is still on
+ * its way could undo that motion. Each then happens once, in order, or never.
  */
 export class Provisional {
-  readonly #room: RoomState;
+  readonly #room: Parts;
   /** Until when each object's motion could be undone. */
   readonly #heldUntilMs = new WeakMap<LiveObject, number>();
   readonly #finalMs = new WeakMap<LiveObject, number>();
+  readonly #undoneMs = new WeakMap<LiveObject, number>();
   /** In the order of their times. */
   #waiting: Consequence[] = [];
 
-  constructor(room: RoomState) {
+  constructor(room: Parts) {
     this.#room = room;
   }
 
@@ -29,15 +37,25 @@ export class Provisional {
     return this.#waiting.length === 0;
   }
 
-  /** What the object does from now on has no consequences before this time. */
-  holdUntil(object: LiveObject, timeMs: number): void {
-    this.#heldUntilMs.set(object, Math.max(timeMs, this.#heldUntilMs.get(object) ?? -Infinity));
+  /** What the `wanted` bodies do after passing within `reach` of a point has no consequences for `waitMs`. */
+  holdNear(point: ReadonlyVec3, reach: number, waitMs: number, wanted: (body: LiveObject) => boolean): void {
+    const { scene, awake, tickMs } = this.#room;
+    for (const body of scene.shapes.near(point, reach + MAX_TRAVEL)) {
+      if (!awake.has(body) || !wanted(body)) continue;
+      const range = reach + body.collider.radius * body.scale + (vec3.length(body.linear) * TICK_MS) / 1000;
+      if (vec3.distance(body.position, point) <= range)
+        this.#heldUntilMs.set(body, Math.max(tickMs + waitMs, this.#dueMs(body)));
+    }
   }
 
-  /** Runs the consequence of what these objects did at `timeMs`: at once, unless that could still be undone. */
-  after(objects: readonly LiveObject[], timeMs: number, run: () => void): void {
-    const dueMs = Math.max(...objects.map((object) => this.#heldUntilMs.get(object) ?? -Infinity));
-    const consequence = { objects, timeMs, dueMs, run };
+  isHeld(object: LiveObject): boolean {
+    return this.#dueMs(object) >= this.#room.tickMs;
+  }
+
+  /** Calls `end` for a consequence of what these objects did at `timeMs`: at once, unless that could still be undone. */
+  after(objects: readonly LiveObject[], timeMs: number, end: Consequence['end']): void {
+    const dueMs = Math.max(...objects.map((object) => this.#dueMs(object)));
+    const consequence = { objects, timeMs, dueMs, end };
     const queued = this.#waiting.some((earlier) => earlier.objects.some((object) => objects.includes(object)));
     if (dueMs < this.#room.tickMs && !queued) return this.#run(consequence);
     this.#waiting.splice(this.#waiting.findLastIndex((earlier) => earlier.timeMs <= timeMs) + 1, 0, consequence);
@@ -53,11 +71,16 @@ export class Provisional {
     for (const next of this.#take((each) => each.objects.includes(object) && each.timeMs <= timeMs)) this.#run(next);
   }
 
-  /** Drops what is waiting for an object. Call after `confirm`, once a player has put it back. */
-  undo(object: LiveObject, by: LivePlayer): void {
-    this.#take(({ objects }) => objects.includes(object));
+  /** Drops what is waiting for an object. Call after `confirm`, once a player has stopped or turned it. */
+  undo(object: LiveObject): void {
     this.#heldUntilMs.delete(object);
-    for (const mechanic of this.#room.mechanics) mechanic.onUndo?.(object, by);
+    this.#undoneMs.set(object, this.#room.tickMs);
+    for (const { end } of this.#take(({ objects }) => objects.includes(object))) end(false);
+  }
+
+  /** Whether a player has stopped or turned the object since this time. */
+  isUndone(object: LiveObject, timeMs: number): boolean {
+    return timeMs <= (this.#undoneMs.get(object) ?? -Infinity);
   }
 
   /** Nothing can undo what the object has done, so what is waiting runs with the next tick. */
@@ -70,14 +93,18 @@ export class Provisional {
     for (const next of this.#take(({ dueMs }) => dueMs <= this.#room.tickMs)) this.#run(next);
   }
 
+  #dueMs(object: LiveObject): number {
+    return this.#heldUntilMs.get(this.#room.scene.rootOf(object)) ?? -Infinity;
+  }
+
   #take(matches: (consequence: Consequence) => boolean): Consequence[] {
     const taken = this.#waiting.filter(matches);
     if (taken.length > 0) this.#waiting = this.#waiting.filter((each) => !matches(each));
     return taken;
   }
 
-  #run({ objects, timeMs, run }: Consequence): void {
+  #run({ objects, timeMs, end }: Consequence): void {
     for (const object of objects) this.#finalMs.set(object, Math.max(timeMs, this.#finalMs.get(object) ?? -Infinity));
-    run();
+    end(true);
   }
 }

@@ -1,11 +1,10 @@
 import { History, newSample } from '../../../shared/math/history.ts';
-import { inFrame, newPose, pointToRoom, poseToRoom, ROOM_FRAME } from '../../../shared/math/pose.ts';
+import { inFrame, newPose, poseToRoom, ROOM_FRAME } from '../../../shared/math/pose.ts';
 import type { Vec3 } from '../../../shared/math/vectors.ts';
 import { PAUSE_MS } from '../../../shared/wire/downstream.ts';
 import { TICK_MS } from '../../../shared/world/limits.ts';
 import type { LiveObject } from '../state/live-object.ts';
 import type { LivePlayer } from '../state/live-player.ts';
-import type { Rewind } from './history.ts';
 
 /** Clients draw a player late for this long after a gap in their poses. */
 const GAP_MEMORY_MS = 3000;
@@ -15,7 +14,7 @@ export class Trail {
   readonly #player: LivePlayer;
   readonly #history = new History();
   /** What the samples are measured from. */
-  #frame: LiveObject | null;
+  frame: LiveObject | null;
   #recordedMs = -Infinity;
   #jumpedMs = -Infinity;
   #gap = { lengthMs: TICK_MS, untilMs: 0 };
@@ -24,7 +23,7 @@ export class Trail {
 
   constructor(player: LivePlayer, tickMs: number) {
     this.#player = player;
-    this.#frame = player.frame;
+    this.frame = player.frame;
     this.#history.add(tickMs - TICK_MS, inFrame(newPose(), player.frame, player.head), 0, false);
   }
 
@@ -34,12 +33,12 @@ export class Trail {
 
   record(tickMs: number): void {
     const { frame, head } = this.#player;
-    if (frame !== this.#frame) {
+    if (frame !== this.frame) {
       this.#history.transform((pose) => {
-        poseToRoom(pose, this.#frame ?? ROOM_FRAME, pose);
+        poseToRoom(pose, this.frame ?? ROOM_FRAME, pose);
         inFrame(pose, frame, pose);
       });
-      this.#frame = frame;
+      this.frame = frame;
     }
     if (!this.#change) return;
     const lengthMs = tickMs - this.#recordedMs;
@@ -61,9 +60,8 @@ export class Trail {
     return this.#jumpedMs > timeMs - TICK_MS - 1 && this.#jumpedMs <= timeMs + 1;
   }
 
-  /** A rider is drawn on their deck, which is drawn with the objects, at `objectsMs`. */
-  eyesAt(timeMs: number, objectsMs: number, rewind: Rewind): Vec3 {
-    const { position } = this.#history.read(newSample(), { timeMs });
-    return this.#frame ? pointToRoom(position, rewind.placementAt(this.#frame, objectsMs), position) : position;
+  /** In its `frame`. */
+  eyesAt(timeMs: number): Vec3 {
+    return this.#history.read(newSample(), { timeMs }).position;
   }
 }

@@ -1,81 +1,131 @@
+import { NO_SHAPE } from '../../../shared/math/collider.ts';
 import { copyPlacement, newPose, type Placement } from '../../../shared/math/pose.ts';
 import { newVec3 } from '../../../shared/math/vectors.ts';
 import type { Velocity } from '../../../shared/math/velocity.ts';
 import { startingObject } from '../../../shared/scene/field-table.ts';
 import { spawnedStart } from '../../../shared/scene/scene.ts';
-import { fixedAt } from '../../../shared/scene/state.ts';
+import { fixedAt, reshape } from '../../../shared/scene/state.ts';
 import type { Kind, Start } from '../../../shared/world/compiled.ts';
 import type { Data } from '../../../shared/world/json.ts';
-import type { Room } from '../core.ts';
-import { announcePose } from '../motion/move.ts';
+import type { PoseHistory } from '../motion/history.ts';
+import type { Moves } from '../motion/moves.ts';
+import type { Provisional } from '../motion/provisional.ts';
+import type { Riding } from '../motion/riding.ts';
 import type { LiveObject } from '../state/live-object.ts';
-import { detach, setMount } from './mounting.ts';
+import type { RoomState } from '../state/room-state.ts';
+import type { MountParts, Mounts } from './mounting.ts';
 
-/** Puts an object in the scene as it starts, or `at` where it has been moved to, telling nobody. */
-export function addObject(room: Room, start: Start, at?: Placement): LiveObject {
-  const object: LiveObject & { view: LiveObject['view'] } = {
-    ...startingObject(start),
-    linear: newVec3(),
-    angular: newVec3(),
-    start,
-    storedData: start.data,
-    children: new Set<LiveObject>(),
-    displaced: !!at,
-    destroyed: false,
-    releasedMs: -Infinity,
-    lag: 0,
-    view: null as unknown as LiveObject['view'],
+type Parts = MountParts &
+  Pick<RoomState, 'world' | 'counts' | 'views' | 'mechanics'> & {
+    readonly moves: Moves;
+    readonly history: PoseHistory;
+    readonly provisional: Provisional;
+    readonly riding: Riding;
+    readonly mounts: Mounts;
   };
-  if (at) copyPlacement(object, at);
-  object.view = room.views.addObject(object);
-  room.scene.add(object);
-  return object;
-}
 
-export function startAt(room: Room, index: number, kind: Kind, at: Placement): Start {
-  const mount = kind.guide && fixedAt(newPose(at));
-  return { ...spawnedStart(room.world, index, kind), ...at, mount };
-}
+/** Adds objects to the room, changes their states and removes them. */
+export class Lifetime {
+  readonly #room: Parts;
 
-export function spawn(room: Room, kind: Kind, at: Placement, data: Data, velocity: Velocity): LiveObject {
-  const { scene, world, counts } = room;
-  const { maxObjects, maxTriangles } = world.limits;
-  if (scene.objects.size >= maxObjects) throw new RangeError(`TooManyObjects: the limit is ${maxObjects}`);
-  if (kind.collider.triangles > 0) {
-    const triangles = [...scene.objects.values()].reduce(
-      (sum, { collider }) => sum + collider.triangles,
-      kind.collider.triangles,
-    );
-    if (triangles > maxTriangles) throw new RangeError(`TooManyTriangles: the limit is ${maxTriangles}`);
+  constructor(room: Parts) {
+    this.#room = room;
   }
-  const object = addObject(room, startAt(room, world.starts.length + counts.nextObject++, kind, at));
-  Object.assign(object, velocity, { data, storedData: data });
-  room.changes.object(object, 'kind');
-  announcePose(room, object, true);
-  room.simulation.letOut(object, null);
-  room.saver.object(object);
-  room.saver.meta();
-  for (const mechanic of room.mechanics) mechanic.onJump?.(object);
-  return object;
-}
 
-/** Its fixed and moving parts go with it. What was only seated or stuck in it comes free. */
-export function destroy(room: Room, object: LiveObject, cause: 'damage' | 'rules'): void {
-  if (object.destroyed) return;
-  object.destroyed = true;
-  room.ledger.end(object, 'Cancelled');
-  for (const child of [...object.children]) {
-    const { body, portable, guide } = child.kind;
-    if (guide || !(body || portable)) destroy(room, child, cause);
-    else detach(room, child);
+  /** Puts an object in the scene as it starts, or `at` where it has been moved to, telling nobody. */
+  add(start: Start, at?: Placement): LiveObject {
+    const object: LiveObject & { view: LiveObject['view'] } = {
+      ...startingObject(start),
+      linear: newVec3(),
+      angular: newVec3(),
+      start,
+      storedData: start.data,
+      children: new Set<LiveObject>(),
+      displaced: !!at,
+      destroyed: false,
+      releasedMs: -Infinity,
+      sentBy: null,
+      goal: null,
+      lag: 0,
+      view: null as unknown as LiveObject['view'],
+    };
+    if (at) copyPlacement(object, at);
+    object.view = this.#room.views.addObject(object);
+    this.#room.scene.add(object);
+    return object;
   }
-  setMount(room, object, null);
-  room.simulation.remove(object);
-  room.rewind.forget(object);
-  room.scene.remove(object);
-  room.views.removeObject(object);
-  for (const mechanic of room.mechanics) mechanic.onDestroy?.(object);
-  room.changes.gone(object);
-  room.saver.object(object);
-  room.rules.notify('onDestroy', { object: object.view, cause });
+
+  startAt(index: number, kind: Kind, at: Placement): Start {
+    return { ...spawnedStart(this.#room.world, index, kind), ...at, mount: kind.guide && fixedAt(newPose(at)) };
+  }
+
+  spawn(kind: Kind, at: Placement, data: Data, velocity: Velocity): LiveObject {
+    const room = this.#room;
+    const { scene, world, counts } = room;
+    const { maxObjects, maxTriangles } = world.limits;
+    if (scene.objects.size >= maxObjects) throw new RangeError(`TooManyObjects: the limit is ${maxObjects}`);
+    if (kind.collider.triangles > 0) {
+      const triangles = [...scene.objects.values()].reduce(
+        (sum, { collider }) => sum + collider.triangles,
+        kind.collider.triangles,
+      );
+      if (triangles > maxTriangles) throw new RangeError(`TooManyTriangles: the limit is ${maxTriangles}`);
+    }
+    const object = this.add(this.startAt(world.starts.length + counts.nextObject++, kind, at));
+    Object.assign(object, velocity, { data, storedData: data });
+    room.changes.object(object, 'kind');
+    room.moves.teleported(object);
+    room.history.reshaped(object, NO_SHAPE);
+    room.motion.announce(object, true);
+    room.simulation.letOut(object, null);
+    room.saver.object(object);
+    room.saver.meta();
+    for (const mechanic of room.mechanics) mechanic.onSpawn?.(object);
+    return object;
+  }
+
+  /** The one place where an object's state changes. Nothing happens unless it really does. */
+  setState(object: LiveObject, state: string): void {
+    const { simulation, history, changes, saver, rules } = this.#room;
+    const { collider, state: previous } = object;
+    if (previous === null || previous === state || object.destroyed) return;
+    // Once for what rested on the old shape, and once for what the new one closes on.
+    if (object.kind.colliders.size > 0) simulation.disturbAround(object);
+    object.state = state;
+    changes.object(object, 'state');
+    saver.object(object);
+    reshape(object);
+    if (object.collider !== collider) {
+      history.reshaped(object, collider);
+      simulation.refresh(object);
+      simulation.disturbAround(object);
+    }
+    rules.notify('onStateChange', { object: object.view, state, previous });
+  }
+
+  /** Its fixed and moving parts go with it. What was only seated or stuck in it comes free. */
+  destroy(object: LiveObject, cause: 'damage' | 'rules'): void {
+    const room = this.#room;
+    if (object.destroyed) return;
+    object.destroyed = true;
+    room.ledger.end(object, 'Cancelled');
+    for (const child of [...object.children]) {
+      const { body, portable, guide } = child.kind;
+      if (guide || !(body || portable)) this.destroy(child, cause);
+      else room.mounts.detach(child);
+    }
+    room.mounts.set(object, null);
+    for (const player of room.players.values()) if (player.frame === object) room.riding.stand(player, null);
+    room.simulation.disturbAround(object, true);
+    room.simulation.refresh(object);
+    room.moves.objects.delete(object);
+    room.provisional.release(object);
+    room.history.reshaped(object, object.collider);
+    room.scene.remove(object);
+    room.views.removeObject(object);
+    for (const mechanic of room.mechanics) mechanic.onDestroy?.(object);
+    room.changes.gone(object);
+    room.saver.object(object);
+    room.rules.notify('onDestroy', { object: object.view, cause });
+  }
 }

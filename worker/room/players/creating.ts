@@ -5,16 +5,16 @@ import { PLAYER_FIELDS } from '../../../shared/scene/field-table.ts';
 import { Stillness } from '../../../shared/scene/samples.ts';
 import { MAX_NAME_LENGTH, NEVER } from '../../../shared/world/limits.ts';
 import { eyesAbove, type Spot } from '../../../shared/world/places.ts';
-import type { Room } from '../core.ts';
+import type { Parts, Room } from '../core.ts';
 import type { PlayerRow } from '../host/storage-format.ts';
+import { nextSpawn } from '../poses/places.ts';
 import { readFields } from '../saving/fields.ts';
 import { mergeData } from '../saving/rows.ts';
 import type { LivePlayer, LiveSource } from '../state/live-player.ts';
 import { PlayerStream } from '../state/player-stream.ts';
 import { Stamps } from '../state/stamps.ts';
 
-const BODY_WIDTH = 0.5;
-const STOREY_HEIGHT = 2.5;
+const MAX_NPCS = 100;
 
 export const NAME_RULE = `a name has at most ${MAX_NAME_LENGTH} characters and no control codes`;
 
@@ -22,23 +22,22 @@ export function isValidName(name: string): boolean {
   return [...name].length <= MAX_NAME_LENGTH && !/\p{Cc}/u.test(name);
 }
 
-export function seatsTaken({ players }: Room): number {
+export function seatsTaken({ players }: Parts<'players'>): number {
   let seats = 0;
   for (const { npcKey } of players.values()) if (npcKey === null) seats++;
   return seats;
 }
 
-/** The next spawn point in turn or, if the world asks, the next free one. With none free, they are shared in turn. */
-export function nextSpawn({ world: { spawns, skipOccupiedSpawns }, counts, players }: Room): Spot {
-  const inTurn = (skipped: number): Spot => spawns[(counts.nextSpawn + skipped) % spawns.length] as Spot;
-  const standing = skipOccupiedSpawns ? [...players.values()] : [];
-  const free = spawns.findIndex((_, skipped) => !standing.some((player) => standsOn(player, inTurn(skipped))));
-  counts.nextSpawn += Math.max(0, free);
-  return spawns[counts.nextSpawn++ % spawns.length] as Spot;
-}
-
-function standsOn({ head: { position: eyes } }: LivePlayer, { position: [x, y, z] }: Spot): boolean {
-  return Math.hypot(eyes[0] - x, eyes[2] - z) < BODY_WIDTH && eyes[1] > y && eyes[1] < y + STOREY_HEIGHT;
+/** Adds a player whom the rules play. They take no seat from the others. */
+export function seatNpc(room: Room, key: string, name: string, place: Spot | null): LivePlayer {
+  if (room.players.size - seatsTaken(room) >= MAX_NPCS)
+    throw new RangeError(`TooManyNpcs: the limit for NPCs is ${MAX_NPCS}`);
+  if (!isValidName(name)) throw new RangeError(`InvalidName: ${NAME_RULE}`);
+  const player = newPlayer(room, { npcKey: key, name }, place ?? nextSpawn(room));
+  for (const mechanic of room.mechanics) mechanic.onConnect?.(player);
+  room.changes.player(player, 'joined');
+  room.saver.player(player);
+  return player;
 }
 
 /** Seats a player who has never been here, telling nobody. */
@@ -63,7 +62,9 @@ export function newPlayer(
     ...who,
   };
   room.saver.meta();
-  return createPlayer(room, row, at.rotation ?? undefined);
+  const player = createPlayer(room, row, at.rotation ?? undefined);
+  room.riding.find(player);
+  return player;
 }
 
 /** Seats a player, telling nobody. */

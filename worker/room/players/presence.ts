@@ -1,7 +1,9 @@
+import { headingToRotation } from '../../../shared/math/heading.ts';
+import { newQuat } from '../../../shared/math/vectors.ts';
 import type { Spot } from '../../../shared/world/places.ts';
 import { link } from '../connections/linking.ts';
 import type { Room } from '../core.ts';
-import { detach } from '../objects/mounting.ts';
+import { floorUnder } from '../poses/places.ts';
 import { raiseEpoch } from '../poses/teleport.ts';
 import { settingsRecord } from '../replication/records.ts';
 import { isBriefGuest } from '../saving/departed.ts';
@@ -15,6 +17,9 @@ export function connectPlayer(room: Room, player: LivePlayer, connection: Connec
   player.awayUntilMs = null;
   player.connectedMs = room.nowMs;
   player.stamps.nowMs = room.nowMs;
+  player.roundTripsMs = [];
+  room.history.trailOf(player).changed(true);
+  if (!spawn) player.floor[1] = floorUnder(room.scene, player.head.position, player.floor[1]);
   for (const mechanic of room.mechanics) mechanic.onConnect?.(player);
   player.token ??= Array.from({ length: 4 }, () =>
     Math.floor(room.random() * 2 ** 32)
@@ -25,7 +30,12 @@ export function connectPlayer(room: Room, player: LivePlayer, connection: Connec
   room.changes.player(player, 'joined');
   room.changes.sendTo(player, { type: 'welcome', player: player.number, token: player.token, numbers });
   room.changes.sendTo(player, settingsRecord(player));
-  raiseEpoch(room, player, spawn ? 'spawn' : 'resume', spawn?.rotation ?? null);
+  raiseEpoch(
+    room,
+    player,
+    spawn ? 'spawn' : 'resume',
+    spawn ? spawn.rotation : headingToRotation(newQuat(), player.heading),
+  );
   room.saver.player(player);
 }
 
@@ -44,10 +54,11 @@ export function dropPlayer(room: Room, player: LivePlayer, sinceMs: number): voi
 export function removePlayer(room: Room, player: LivePlayer, revokeToken: boolean): void {
   if (player.gone) return;
   player.gone = true;
-  for (const child of [...player.children]) detach(room, child);
+  for (const child of [...player.children]) room.mounts.detach(child);
   for (const object of [...player.claims]) room.ledger.end(object, 'Cancelled');
   for (const mechanic of room.mechanics) mechanic.onLeave?.(player);
   room.players.delete(player.number);
+  room.moves.players.delete(player);
   room.views.removePlayer(player);
   room.changes.left(player);
   if (revokeToken) player.token = null;

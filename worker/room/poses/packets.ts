@@ -1,25 +1,28 @@
 import { quat, vec3 } from 'gl-matrix';
 import type { ReleaseReason } from '../../../shared/api/reasons.ts';
-import { headingOf, unpackHeading } from '../../../shared/math/heading.ts';
-import { copyPose, type Pose, poseToRoom } from '../../../shared/math/pose.ts';
-import { newVec3 } from '../../../shared/math/vectors.ts';
+import { headingOf, packHeading, unpackHeading } from '../../../shared/math/heading.ts';
+import { copyPose, newPose, type Pose, poseToRoom } from '../../../shared/math/pose.ts';
+import type { Vec3 } from '../../../shared/math/vectors.ts';
 import { judgeSample } from '../../../shared/scene/samples.ts';
 import { isWalledOff, NOBODY } from '../../../shared/scene/sight.ts';
 import { HEAD, hasSlot, type Packet } from '../../../shared/wire/packets.ts';
 import { MOVE_BURST } from '../../../shared/world/limits.ts';
-import type { Room } from '../core.ts';
+import type { Parts } from '../core.ts';
 import { followHead } from '../motion/eyes.ts';
-import { followParent } from '../motion/move.ts';
 import type { LivePlayer, LiveSource } from '../state/live-player.ts';
 import type { PacketVerdict } from '../state/mechanic.ts';
+
+export type PoseParts = Parts<'world' | 'scene' | 'mechanics' | 'motion' | 'riding' | 'saver' | 'journal' | 'nowMs'>;
 
 /** Head and eyes that are this far apart for this long earn a correction. So do any with a surface between them. */
 const APART = 0.2;
 const APART_MS = 500;
 
+const next = newPose();
+
 /** Judges a packet's samples one by one. `acting` is the source whose request came with it. */
 export function takePacket(
-  room: Room,
+  room: PoseParts,
   player: LivePlayer,
   packet: Packet,
   acting: number | null = null,
@@ -35,49 +38,47 @@ export function takePacket(
   for (const source of player.sources) if (hasSlot(packet.active, source.index)) source.contactMs = room.nowMs;
   const frame = room.scene.get(packet.frame);
   if (packet.epoch !== player.epoch || (packet.frame !== null && !frame)) return 'stale';
-  for (const mechanic of room.mechanicsWith('onPacket')) mechanic.onPacket?.(player, packet);
+  const head = hasSlot(packet.tracked, HEAD) ? (packet.poses[HEAD] as Pose) : null;
+  const { heading, npcKey } = player;
+  if (npcKey === null) room.riding.claim(player, frame, head);
   if (frame) for (const pose of packet.poses) poseToRoom(pose, frame, pose);
 
-  if (hasSlot(packet.tracked, HEAD)) takeHead(room, player, packet.poses[HEAD] as Pose, passedMs);
+  const moved = head && takeHead(room, player, head, passedMs);
   // An NPC has no client to guess at its body, so that turns with its head.
-  player.heading = player.npcKey === null ? unpackHeading(packet.heading, frame) : headingOf(player.head.rotation);
+  player.heading = npcKey === null ? unpackHeading(packet.heading, frame) : headingOf(player.head.rotation);
+  if (moved || packHeading(heading - player.heading) !== 0) room.saver.eyesChanged();
   for (const source of player.sources) takeSample(room, player, source, packet);
   if (room.world.fingers) player.stream.takeFingers(packet);
-  posesChanged(room, player, packet.jumped);
+  if (npcKey === null) room.riding.check(player);
+  else room.riding.find(player);
+  room.motion.bringAlong(player, packet.jumped);
   return 'taken';
 }
 
-/** Brings everything that follows a player up to date. */
-export function posesChanged(room: Room, player: LivePlayer, jumped: boolean): void {
-  player.stream.changed(jumped);
-  for (const child of player.children) followParent(room, child);
-  for (const mechanic of room.mechanicsWith('onPoses')) mechanic.onPoses?.(player, jumped);
-}
-
-export function loseSource(room: Room, player: LivePlayer, source: LiveSource, reason: ReleaseReason): void {
+export function loseSource(room: PoseParts, player: LivePlayer, source: LiveSource, reason: ReleaseReason): void {
   if (source.held) for (const mechanic of room.mechanics) mechanic.onSourceLost?.(player, source, reason);
 }
 
-function takeHead(room: Room, player: LivePlayer, head: Pose, passedMs: number): void {
+/** Returns whether the eyes have moved by more than noise. */
+function takeHead(room: PoseParts, player: LivePlayer, head: Pose, passedMs: number): boolean {
   const { maxMoveSpeed } = room.world.limits;
-  const eyes = player.head.position;
-  const before = newVec3(eyes);
+  const eyes = vec3.copy(next.position, player.head.position) as Vec3;
   const allowance = maxMoveSpeed === Infinity ? Infinity : player.burst + (maxMoveSpeed * passedMs) / 1000;
   player.burst = Math.min(MOVE_BURST, allowance - followHead(room.scene, eyes, head.position, allowance));
-  if (quat.squaredLength(head.rotation) > 0.25) {
-    quat.copy(player.head.wireRotation, head.rotation);
-    quat.normalize(player.head.rotation, head.rotation);
-  }
+  if (quat.squaredLength(head.rotation) > 0.25) quat.copy(player.head.wireRotation, head.rotation);
+  quat.normalize(next.rotation, player.head.wireRotation);
+  const shifted = !vec3.exactEquals(eyes, player.head.position);
+  room.motion.move(player, next, 'sweep');
   const apart =
     vec3.distance(eyes, head.position) > APART || isWalledOff(room.scene, eyes, head.position, NOBODY, null);
   if (!apart) player.correctAtMs = null;
   else player.correctAtMs ??= room.nowMs + APART_MS;
-  if (!player.stillness.moved(HEAD, player.head)) return;
+  if (!player.stillness.moved(HEAD, player.head)) return false;
   player.activeMs = room.nowMs;
-  if (!vec3.exactEquals(before, eyes)) room.saver.eyesChanged();
+  return shifted;
 }
 
-function takeSample(room: Room, player: LivePlayer, source: LiveSource, packet: Packet): void {
+function takeSample(room: PoseParts, player: LivePlayer, source: LiveSource, packet: Packet): void {
   if (!source.enabled) return;
   if (!hasSlot(packet.active, source.index)) return turnOff(room, player, source);
   source.valid = false;
@@ -105,7 +106,7 @@ function takeSample(room: Room, player: LivePlayer, source: LiveSource, packet: 
   if (player.stillness.moved(source.index, source)) player.activeMs = room.nowMs;
 }
 
-export function turnOff(room: Room, player: LivePlayer, source: LiveSource): void {
+export function turnOff(room: PoseParts, player: LivePlayer, source: LiveSource): void {
   loseSource(room, player, source, 'Cancelled');
   if (source.present) player.stream.changed(false);
   source.valid = false;

@@ -1,34 +1,34 @@
 import { quat, vec3 } from 'gl-matrix';
 import { headingOf } from '../../../shared/math/heading.ts';
 import { carryPoint, newPose, turnToFace } from '../../../shared/math/pose.ts';
-import { newQuat, newVec3 } from '../../../shared/math/vectors.ts';
+import { newQuat, newVec3, type Quat } from '../../../shared/math/vectors.ts';
 import { judgeSample } from '../../../shared/scene/samples.ts';
 import type { RecordOf } from '../../../shared/wire/downstream.ts';
 import { eyesAbove, type Spot } from '../../../shared/world/places.ts';
-import type { Room } from '../core.ts';
+import type { Parts } from '../core.ts';
 import type { LivePlayer } from '../state/live-player.ts';
-import { posesChanged } from './packets.ts';
+
+export type TeleportParts = Parts<'scene' | 'motion' | 'riding' | 'changes' | 'saver'>;
 
 /** Puts a player somewhere else at once. Hands and what they hold come along. */
-export function jumpTo(room: Room, player: LivePlayer, spot: Spot, eyes = eyesAbove(spot.position)): void {
+export function jumpTo(room: TeleportParts, player: LivePlayer, spot: Spot, eyes = eyesAbove(spot.position)): void {
   const { head, sources } = player;
   const from = newVec3(head.position);
   const turn = spot.rotation ? turnToFace(head.rotation, spot.rotation) : newQuat();
-  vec3.copy(head.position, eyes);
+  const rotation = quat.multiply(newQuat(), turn, head.rotation) as Quat;
+  room.motion.move(player, { position: eyes, rotation }, 'teleport');
   vec3.copy(player.floor, spot.position);
   if (spot.rotation) player.heading = headingOf(spot.rotation);
-  for (const { rotation, wireRotation } of [head, ...sources]) {
-    quat.multiply(rotation, turn, rotation);
-    quat.multiply(wireRotation, turn, wireRotation);
-  }
+  for (const { wireRotation } of [head, ...sources]) quat.multiply(wireRotation, turn, wireRotation);
   for (const source of sources) {
+    quat.multiply(source.rotation, turn, source.rotation);
     const carried = newPose(source);
     carryPoint(carried.position, from, eyes, turn);
     vec3.copy(source.position, eyes);
     judgeSample(room.scene, source.held, eyes, carried, source.limits.maxOriginDistance, source);
   }
-  for (const mechanic of room.mechanics) mechanic.onTeleport?.(player);
-  posesChanged(room, player, true);
+  room.riding.find(player);
+  room.motion.bringAlong(player);
   room.saver.player(player);
   raiseEpoch(room, player, 'teleport', spot.rotation);
 }
@@ -38,7 +38,7 @@ export function jumpTo(room: Room, player: LivePlayer, spot: Spot, eyes = eyesAb
  * The burst is not refilled, or reconnecting over and over would be a way to travel.
  */
 export function raiseEpoch(
-  room: Room,
+  room: Parts<'changes'>,
   player: LivePlayer,
   cause: RecordOf<'moved'>['cause'],
   rotation: Spot['rotation'],

@@ -1,7 +1,7 @@
 import { vec3 } from 'gl-matrix';
 import { newVec3, type ReadonlyVec3 } from '../../../shared/math/vectors.ts';
 import type { MotionCoder } from '../../../shared/wire/motion.ts';
-import { isFree } from '../simulation/body-options.ts';
+import { isFree } from '../motion/carriers.ts';
 import type { LiveObject } from '../state/live-object.ts';
 import type { RoomState } from '../state/room-state.ts';
 

@@ -84,8 +84,12 @@ const pose: Check = (value, path) => {
   field.rotation(numbers.slice(3, 7), path);
   field.positive(numbers[7], path);
 };
-const poseFields = { pose: optional(pose), awake: optional(field.oneOf(true)) };
-export const storedOffset = record({ position: listOf(finite, 3, 3), rotation: field.rotation });
+const offsetFields = { position: listOf(finite, 3, 3), rotation: field.rotation };
+export const storedOffset = record(offsetFields);
+const on = optional(record({ id: text, ...offsetFields }));
+const goal = optional(record({ travel: finite, speed: field.positive }));
+const poseFields = { pose: optional(pose), awake: optional(field.oneOf(true)), on, goal };
+const placeFields = { eyes: listOf(finite, 3, 3), heading: optional(finite), on, openIn: optional(finite) };
 
 const metaRow = record({
   version: count,
@@ -122,7 +126,7 @@ const playerRow = record({
   awayUntilMs: orNull(finite),
   connectedMs: optional(finite),
   spent: optional(spent),
-  eyes: listOf(finite, 3, 3),
+  ...placeFields,
   floor: listOf(finite, 3, 3),
   data,
   sources: listOf(record({ name: text, enabled: flag, overrides, tags: optional(tagsField) })),
@@ -130,7 +134,7 @@ const playerRow = record({
 const checkpointRow = record({
   revision: nonNegative,
   objects: listOf(pair(text, sparseRecord({}, poseFields))),
-  eyes: listOf(pair(count, listOf(finite, 3, 3))),
+  players: listOf(pair(count, record(placeFields))),
 });
 const busyRow = record({ sinceMs: finite, warned: flag });
 const timerRow = record({ dueMs: finite, data: copyJson });

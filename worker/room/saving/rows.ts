@@ -1,8 +1,10 @@
-import { newPose, type Placement } from '../../../shared/math/pose.ts';
-import { newVec3 } from '../../../shared/math/vectors.ts';
+import { headingToRotation } from '../../../shared/math/heading.ts';
+import { inFrame, newPose, type Placement, type Pose } from '../../../shared/math/pose.ts';
+import { newQuat, newVec3 } from '../../../shared/math/vectors.ts';
 import { OBJECT_FIELDS, PLAYER_FIELDS } from '../../../shared/scene/field-table.ts';
 import { socketOf } from '../../../shared/scene/mounts.ts';
 import { objectId } from '../../../shared/scene/scene.ts';
+import { isShutIn } from '../../../shared/scene/sight.ts';
 import { isHeld } from '../../../shared/scene/state.ts';
 import { copyData, type Data, jsonBytes, MAX_DATA_BYTES } from '../../../shared/world/json.ts';
 import {
@@ -11,8 +13,11 @@ import {
   type PlayerRow,
   type PoseEntry,
   type StoredData,
+  type StoredFrame,
+  type StoredPlace,
   type StoredPose,
 } from '../host/storage-format.ts';
+import { frameOf } from '../motion/carriers.ts';
 import type { DataHolder, LiveObject } from '../state/live-object.ts';
 import type { LivePlayer } from '../state/live-player.ts';
 import type { RoomState } from '../state/room-state.ts';
@@ -62,20 +67,21 @@ function storedPose(
   ] as never;
 }
 
-function finalTravel({ mechanics }: RoomState, object: LiveObject): number {
-  for (const mechanic of object.kind.guide ? mechanics : []) {
-    const travel = mechanic.finalTravel?.(object);
-    if (travel !== undefined) return travel;
-  }
-  return object.travel;
+function storedFrame(frame: LiveObject | null, pose: Pose): StoredFrame | undefined {
+  return frame ? { id: frame.id, ...inFrame(newPose(), frame, pose) } : undefined;
 }
 
 export function poseEntry(room: RoomState, object: LiveObject): PoseEntry {
-  const awake = room.awake.has(object) || isHeld(object) || object.mount?.player;
-  return {
-    pose: object.displaced ? storedPose(object, finalTravel(room, object)) : undefined,
-    awake: awake ? true : undefined,
-  };
+  const awake = room.awake.has(object) || isHeld(object) || object.mount?.player ? true : undefined;
+  if (!object.displaced) return { awake };
+  const on = storedFrame(frameOf(room, object), object);
+  return { pose: storedPose(object, object.travel), awake, on, goal: object.goal ?? undefined };
+}
+
+export function placeOf({ scene, world }: RoomState, { head, heading, frame }: LivePlayer): StoredPlace {
+  const on = storedFrame(frame, { position: head.position, rotation: headingToRotation(newQuat(), heading) });
+  const openIn = isShutIn(scene, head.position) ? undefined : world.hash;
+  return { eyes: newVec3(head.position), heading, on, openIn };
 }
 
 /** Null for a spawned object that is gone, which needs no row to stay gone. */
@@ -102,7 +108,8 @@ export function objectRow(room: RoomState, saver: Writer, object: LiveObject): O
   };
 }
 
-export function playerRow({ world }: RoomState, saver: Writer, player: LivePlayer): PlayerRow {
+export function playerRow(room: RoomState, saver: Writer, player: LivePlayer): PlayerRow {
+  const { world } = room;
   const { number, name, account, npcKey, token, awayUntilMs, connectedMs, spent } = player;
   const sources = player.sources
     .map(({ index, enabled, overrides, allowedTags }) => ({
@@ -124,7 +131,7 @@ export function playerRow({ world }: RoomState, saver: Writer, player: LivePlaye
     awayUntilMs,
     connectedMs,
     spent,
-    eyes: newVec3(player.head.position),
+    ...placeOf(room, player),
     floor: newVec3(player.floor),
     data: diffData(world.playerData, player.storedData),
     sources: [...sources, ...(saver.orphans.sources.get(number) ?? [])],

@@ -8,11 +8,12 @@ import {
   STORAGE_VERSION,
   TRANSIENT,
 } from '../host/storage-format.ts';
+import type { PoseSaver } from '../motion/ports.ts';
 import type { LiveObject } from '../state/live-object.ts';
 import type { RoomState } from '../state/room-state.ts';
 import type { Allowances } from './allowances.ts';
 import { OrphanedState } from './orphaned-state.ts';
-import { diffData, keyOf, objectRow, playerRow, poseEntry } from './rows.ts';
+import { diffData, keyOf, objectRow, placeOf, playerRow, poseEntry } from './rows.ts';
 import { transientRow } from './transients.ts';
 
 const CHECKPOINT_MS = 5000;
@@ -21,7 +22,7 @@ const REMEMBERED_WORLDS = 20;
 const MAX_CHECKPOINT_POSES = 2000;
 
 /** Decides what is written and when. State is written at once; poses wait for a checkpoint. */
-export class Saver {
+export class Saver implements PoseSaver {
   revision = 1;
   /** Until someone has been let in, nothing is written, no tick runs and no timer fires. */
   started = false;
@@ -36,6 +37,8 @@ export class Saver {
   checkpointDueMs: number | null = null;
   readonly #room: RoomState;
   readonly #allowances: Allowances;
+  /** What has taken on a load since the last checkpoint, and all that it is part of. */
+  readonly #boarded = new Set<LiveObject>();
   #pending = new Map<string, () => unknown>();
 
   constructor(room: RoomState, allowances: Allowances) {
@@ -71,10 +74,15 @@ export class Saver {
 
   object(object: LiveObject): void {
     const read = (): unknown => {
-      if (object.displaced) this.checkpointed.delete(object);
-      return objectRow(this.#room, this, object) ?? undefined;
+      const row = objectRow(this.#room, this, object);
+      // It may be left behind by its frame without moving itself, so checkpoints go on looking at it.
+      if (row?.on) this.checkpointed.add(object);
+      else if (object.displaced) this.checkpointed.delete(object);
+      return row ?? undefined;
     };
     this.row(keyOf(object), read, object);
+    // Its new load is not yet stored in its frame, and a restart would leave that behind.
+    if (this.#boarded.has(object)) this.checkpoint();
   }
 
   player({ number }: { readonly number: number }): void {
@@ -87,6 +95,13 @@ export class Saver {
 
   poseChanged(object: LiveObject): void {
     this.checkpointed.add(object);
+    this.eyesChanged();
+  }
+
+  boarded(carrier: LiveObject): void {
+    const parent = this.#room.scene.parentOf(carrier);
+    this.#boarded.add(carrier);
+    if (parent) this.boarded(parent);
     this.eyesChanged();
   }
 
@@ -114,6 +129,7 @@ export class Saver {
 
   #checkpoint(): void {
     this.checkpointDueMs = null;
+    this.#boarded.clear();
     const room = this.#room;
     for (const object of this.checkpointed) if (object.destroyed) this.checkpointed.delete(object);
     // The poses that have been here longest move to their objects' own rows.
@@ -128,7 +144,7 @@ export class Saver {
       return {
         revision: this.revision,
         objects: [...entries.filter(([, entry]) => entry.pose || entry.awake), ...this.orphans.poses],
-        eyes: [...room.players.values()].map(({ number, head }) => [number, head.position]),
+        players: [...room.players.values()].map((player) => [player.number, placeOf(room, player)]),
       };
     });
   }

@@ -2,13 +2,9 @@ import { vec3 } from 'gl-matrix';
 import { nearestOnCollider } from '../../../shared/math/collider.ts';
 import { pointToRoom } from '../../../shared/math/pose.ts';
 import { newVec3, type ReadonlyVec3, UP, type Vec3 } from '../../../shared/math/vectors.ts';
-import { halt } from '../../../shared/math/velocity.ts';
 import type { Scene } from '../../../shared/scene/scene.ts';
 import type { CompiledWorld } from '../../../shared/world/compiled.ts';
 import { findEscape, MAX_ESCAPE } from '../../physics/escapes.ts';
-import type { Room } from '../core.ts';
-import { announcePose, moveObject } from '../motion/move.ts';
-import { attach, canMount } from '../objects/mounting.ts';
 import type { LiveObject } from '../state/live-object.ts';
 
 /** In radii. From this far below, the nearest point of a shape is as good as its lowest. */
@@ -40,26 +36,12 @@ function isUnderLevel({ world, solids }: Scene<LiveObject>, object: LiveObject):
   return true;
 }
 
-/** Moves a body aside if it has ended up inside a solid, as under a gate that shut at once. Returns whether it did. */
-export function digOut(room: Room, object: LiveObject): boolean {
-  const { solids, world } = room.scene;
+/** The move that takes a body out of a solid that it has ended up inside, if it has and there is one. */
+export function wayOut({ solids, world }: Scene<LiveObject>, object: LiveObject): Vec3 | null {
   const core = pointToRoom(newVec3(), object, object.collider.core, object.scale);
   const cover = solids.near(core, 0).find((solid) => nearestOnCollider(solid.collider, solid, core, 0, newVec3()) < 0);
-  if (!cover) return false;
+  if (!cover) return null;
   const vertical = vec3.length(world.gravity) > 0 ? (vec3.normalize(newVec3(), world.gravity) as Vec3) : UP;
   const obstacles = solids.near(core, MAX_ESCAPE).filter((solid) => solid !== cover);
-  const way = findEscape(object, cover, vertical, obstacles);
-  if (!way) return false;
-  moveObject(room, object, { position: vec3.add(way, way, object.position) as Vec3, rotation: object.rotation }, true);
-  announcePose(room, object, true);
-  return true;
-}
-
-/** Puts an object back where it started, in its socket if it had one and that is free. */
-export function returnToStart(room: Room, object: LiveObject): void {
-  halt(object);
-  moveObject(room, object, object.start, true);
-  announcePose(room, object, true);
-  const { mount } = object.start;
-  if (canMount(room, object, mount)) attach(room, object, mount);
+  return findEscape(object, cover, vertical, obstacles);
 }

@@ -1,9 +1,9 @@
 import type { Refusal, ReleaseReason } from '../../../shared/api/reasons.ts';
 import type { ServerObject, ServerPlayer, ServerRoom } from '../../../shared/api/server.ts';
+import type { ReadonlyVec3 } from '../../../shared/math/vectors.ts';
 import type { Notices } from '../../../shared/mechanic.ts';
 import type { Claim } from '../../../shared/scene/state.ts';
-import type { Packet } from '../../../shared/wire/packets.ts';
-import type { Request, RequestOf, Sighting } from '../../../shared/wire/upstream.ts';
+import type { Request, RequestOf } from '../../../shared/wire/upstream.ts';
 import type { Field } from '../../../shared/world/fields.ts';
 import type { LiveObject } from './live-object.ts';
 import type { LivePlayer, LiveSource } from './live-player.ts';
@@ -33,6 +33,18 @@ export interface RequestHandler<Type extends Request['type'], Plan extends objec
   apply(context: RequestContext<Type>, plan: Plan): (() => unknown) | undefined;
 }
 
+/** How a player has moved since the mechanics last heard. */
+export interface Step {
+  /** Where the eyes were. */
+  readonly from: ReadonlyVec3;
+  /** Something carried or shoved them, which is in the tick's moves too. */
+  passive: boolean;
+  /** The room has put them somewhere else. */
+  teleported: boolean;
+  /** That, or their client says that the hands have jumped, as in a snap turn. */
+  jumped: boolean;
+}
+
 /** A public view's methods, each taking the live object or player first. */
 type Methods<View, Live> = {
   readonly [Name in keyof View]?: View[Name] extends (...args: infer Args) => infer Result
@@ -56,8 +68,8 @@ export interface ServerMechanic {
   readonly roomApi?: Partial<ServerRoom>;
   readonly objectApi?: Methods<ServerObject, LiveObject>;
   readonly playerApi?: Methods<ServerPlayer, LivePlayer>;
-  /** Makes a player's view, in place of the usual one. */
-  createPlayerView?(player: LivePlayer): object | undefined;
+  /** What it adds to this one player's view. */
+  playerExtras?(player: LivePlayer, view: ServerPlayer): object | undefined;
   /** By their key in the row. */
   readonly transients?: Readonly<Record<string, Transient>>;
 
@@ -68,24 +80,13 @@ export interface ServerMechanic {
   onDrop?(player: LivePlayer): void;
   /** The player's claims have ended, and they are about to be removed. */
   onLeave?(player: LivePlayer): void;
-  /** A request or a message is about to be handled, and its sender says that this is what they were drawing. */
-  onSighting?(player: LivePlayer, sighting: Sighting): void;
-  /** The room has put the player somewhere else. `onPoses` follows. */
-  onTeleport?(player: LivePlayer): void;
-  /** A packet is about to be taken. Its poses are still in its own frame. */
-  onPacket?(player: LivePlayer, packet: Packet): void;
-  /** A player's poses have changed. `jumped` means that they were not reached by moving. */
-  onPoses?(player: LivePlayer, jumped: boolean): void;
+  /** A player's poses have changed. */
+  onPoses?(player: LivePlayer, step: Step): void;
   /** A source can no longer hold anything. */
   onSourceLost?(player: LivePlayer, source: LiveSource, reason: ReleaseReason): void;
-  /** An object is about to move, through whatever lies on its way. */
-  beforeMove?(object: LiveObject): void;
-  /** An object has moved, and what is attached to it is about to follow. */
-  afterMove?(object: LiveObject, jump: boolean): void;
-  /** An object has been spawned, or its latest move passes through nothing on its way. */
-  onJump?(object: LiveObject): void;
-  /** A player has put an object back on its way, and it goes on from there. What was provisional has been dropped. */
-  onUndo?(object: LiveObject, by: LivePlayer): void;
+  onSpawn?(object: LiveObject): void;
+  /** An object has been put somewhere, through nothing on its way. */
+  onTeleport?(object: LiveObject): void;
   /** Called once the ledger is consistent again. `reason` is for the grips that ended. */
   onClaimChange?(object: LiveObject, before: Claim | null, reason: ReleaseReason): void;
   /** The object has left the scene. */
@@ -94,6 +95,4 @@ export interface ServerMechanic {
   needsTicks?(): boolean;
   /** No tick is coming, so do what one would have. `changed` is whether the room has changed since it last rested. */
   beforeSleep?(changed: boolean): void;
-  /** Where the mechanic will leave an object's guide, which is the travel to store. */
-  finalTravel?(object: LiveObject): number | undefined;
 }

@@ -64,6 +64,8 @@ export abstract class RoomState implements DataHolder {
   phase: 'called' | 'idle' | 'disposed' = 'called';
   readonly #onLateChange: RoomOptions['onLateChange'];
 
+  readonly #hooked: { -readonly [Hook in keyof ServerMechanic]: readonly ServerMechanic[] } = {};
+
   readonly journal = new Journal();
   readonly changes = new Changes();
 
@@ -79,6 +81,12 @@ export abstract class RoomState implements DataHolder {
 
   get spectatorCount(): number {
     return this.spectators.size + this.relayedSpectators;
+  }
+
+  /** The mechanics that have a hook. It is for those that run on every pose or move, where asking each one shows. */
+  mechanicsWith(hook: keyof ServerMechanic): readonly ServerMechanic[] {
+    this.#hooked[hook] ??= this.mechanics.filter((mechanic) => mechanic[hook]);
+    return this.#hooked[hook];
   }
 
   /** Call before anything that game code asks for, so that the host will store and send it. */

@@ -23,8 +23,10 @@ export class Unrest {
   flying: boolean;
   /** It was let go or has moved, and was not only woken by a neighbour. */
   stirred: boolean;
-  /** When it last made progress downhill. */
-  descendedMs = -Infinity;
+  /** When it last made progress: downhill, or as the next link of a chain reaction. */
+  progressMs = -Infinity;
+  /** It has not yet moved since the input, so a chain reaction can count it, but only this once. */
+  #isNewLink: boolean;
   readonly #wokeMs: number;
   #inputMs: number;
   /** Where it last really was, and when it got there. */
@@ -33,10 +35,14 @@ export class Unrest {
   readonly #lowest = newVec3();
   #lowestMs: number;
 
-  /** `inputMs` is when a player or a rule last did what may have set it off. */
-  constructor(pose: Pose, timeMs: number, inputMs: number, flying: boolean) {
-    this.flying = flying;
-    this.stirred = flying;
+  /**
+   * `inputMs` is when a player or a rule last did what may have set it off. Unless that `launched` it, it has been woken
+   * by a neighbour: `reached` for the first time since then, or `jostled` again.
+   */
+  constructor(pose: Pose, timeMs: number, inputMs: number, cause: 'launched' | 'reached' | 'jostled') {
+    this.flying = this.stirred = cause === 'launched';
+    this.#isNewLink = cause === 'reached';
+    if (this.#isNewLink) this.progressMs = timeMs;
     this.#wokeMs = timeMs;
     this.#inputMs = inputMs;
     this.#anchor = newPose(pose);
@@ -58,10 +64,12 @@ export class Unrest {
     if (turned || vec3.distance(this.#anchor.position, pose.position) > TREMBLE.metres) {
       this.#anchor = newPose(pose);
       this.#anchoredMs = timeMs;
+      if (this.#isNewLink) this.progressMs = timeMs;
+      this.#isNewLink = false;
     }
     const drop = vec3.dot(pose.position, down) - vec3.dot(this.#lowest, down);
     if (drop < DESCENT.drop || vec3.distance(pose.position, this.#lowest) < DESCENT.metres) return;
-    if (timeMs - this.#lowestMs <= DESCENT.withinMs) this.descendedMs = timeMs;
+    if (timeMs - this.#lowestMs <= DESCENT.withinMs) this.progressMs = timeMs;
     vec3.copy(this.#lowest, pose.position);
     this.#lowestMs = timeMs;
   }
@@ -75,7 +83,7 @@ export class Unrest {
   }
 
   needsBraking(timeMs: number): boolean {
-    return this.isOverdue(timeMs) && timeMs > this.descendedMs + 2 * DESCENT.withinMs;
+    return this.isOverdue(timeMs) && timeMs > this.progressMs + 2 * DESCENT.withinMs;
   }
 
   isTrembling(timeMs: number): boolean {
@@ -92,7 +100,7 @@ export function mustStop(motions: Iterable<Unrest>, timeMs: number, inputMs: num
   let brakedMs = inputMs + BRAKE_AFTER_MS;
   for (const motion of motions) {
     trembling &&= motion.isTrembling(timeMs);
-    if (watched) brakedMs = Math.max(brakedMs, motion.descendedMs);
+    if (watched) brakedMs = Math.max(brakedMs, motion.progressMs);
   }
   return trembling || timeMs > brakedMs + BRAKING_MS;
 }

@@ -4,7 +4,7 @@ import type { DataOptions, MoveOptions, ServerObject } from '../../../shared/api
 import type { Velocities } from '../../../shared/api/views.ts';
 import { newPose, type Pose, poseToLocal } from '../../../shared/math/pose.ts';
 import { clampLength } from '../../../shared/math/vectors.ts';
-import { halt, MAX_SPEED } from '../../../shared/math/velocity.ts';
+import { MAX_SPEED } from '../../../shared/math/velocity.ts';
 import { bodyOf, hasParent, mountPose, socketMount } from '../../../shared/scene/mounts.ts';
 import { ObjectView } from '../../../shared/scene/object-view.ts';
 import { playerNumber } from '../../../shared/scene/scene.ts';
@@ -14,9 +14,6 @@ import type { Kind, KindSettings } from '../../../shared/world/compiled.ts';
 import * as field from '../../../shared/world/fields.ts';
 import { matchesTags } from '../../../shared/world/tags.ts';
 import type { Room } from '../core.ts';
-import { announcePose, followParent, moveObject } from '../motion/move.ts';
-import { destroy } from '../objects/lifetime.ts';
-import { attach, detach, setMount } from '../objects/mounting.ts';
 import { patchData } from '../rules/data.ts';
 import type { LiveObject } from '../state/live-object.ts';
 import type { LivePlayer } from '../state/live-player.ts';
@@ -59,17 +56,14 @@ export class ServerObjectView extends ObjectView<LiveObject> {
     const scale = field.scale(to.scale ?? object.scale, 'scale');
     if (this.destroyed) return;
     room.ledger.release(object, 'Cancelled');
-    detach(room, object);
+    room.mounts.detach(object);
     object.scale = scale;
     if (object.kind.guide) {
-      setMount(room, object, fixedAt(pose));
+      room.mounts.set(object, fixedAt(pose));
       room.changes.object(object, 'mount');
-      followParent(room, object, true);
-    } else {
-      moveObject(room, object, pose, true);
     }
-    halt(object);
-    announcePose(room, object, true);
+    room.motion.put(object, object.kind.guide ? room.motion.mountedPose(object) : pose);
+    room.history.renew(object);
     room.simulation.loosen(object);
     room.saver.object(object);
   }
@@ -79,7 +73,7 @@ export class ServerObjectView extends ObjectView<LiveObject> {
     const added = field.velocity(velocity, 'push');
     settingsOf(object, 'body', 'push');
     if (this.destroyed || isHeld(object)) return;
-    detach(this.#room, object);
+    this.#room.mounts.detach(object);
     for (const part of ['linear', 'angular'] as const) {
       vec3.add(object[part], object[part], added[part]);
       clampLength(object[part], MAX_SPEED);
@@ -91,14 +85,14 @@ export class ServerObjectView extends ObjectView<LiveObject> {
     const mount = this.destroyed ? null : this.#mountOn(parent, socket);
     if (!mount) return false;
     this.#room.ledger.release(this.#object, 'Cancelled');
-    attach(this.#room, this.#object, mount);
+    this.#room.mounts.attach(this.#object, mount);
     return true;
   }
 
   detach(): void {
     if (this.destroyed || !hasParent(this.#object.mount)) return;
     this.#room.ledger.release(this.#object, 'Cancelled');
-    detach(this.#room, this.#object);
+    this.#room.mounts.detach(this.#object);
   }
 
   link(id: string): boolean {
@@ -115,7 +109,7 @@ export class ServerObjectView extends ObjectView<LiveObject> {
   }
 
   destroy(): void {
-    destroy(this.#room, this.#object, 'rules');
+    this.#room.lifetime.destroy(this.#object, 'rules');
   }
 
   #mountOn(id: string, socketName: string | undefined): Mount | null {

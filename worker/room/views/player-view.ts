@@ -122,7 +122,9 @@ export class ServerPlayerView extends View<Inside> {
 
   teleport(place: Place): void {
     const spot = placeField(place, 'teleport');
-    if (!this.#player.gone) jumpTo(this.#room, this.#player, spot);
+    if (this.#player.gone) return;
+    jumpTo(this.#room, this.#player, spot);
+    this.#room.history.renew(this.#player);
   }
 
   send(type: string, payload: unknown): void {

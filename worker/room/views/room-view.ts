@@ -6,7 +6,6 @@ import * as field from '../../../shared/world/fields.ts';
 import { copyJson, type Data } from '../../../shared/world/json.ts';
 import { packMessage } from '../../../shared/world/messages.ts';
 import type { Room } from '../core.ts';
-import { spawn } from '../objects/lifetime.ts';
 import { patchData, patched } from '../rules/data.ts';
 import { setSecret } from '../rules/secrets.ts';
 
@@ -57,7 +56,7 @@ export function createRoomView(
       const { position, rotation, scale, data, linear, angular } = spawnOptions(options, 'spawn');
       const first = data === undefined ? kind.data : patched(kind.data, data, 'spawn.data');
       room.dataTotals.allow(null, { data: first, storedData: first, start: kind });
-      return spawn(room, kind, { position, rotation, scale }, first, { linear, angular }).view as never;
+      return room.lifetime.spawn(kind, { position, rotation, scale }, first, { linear, angular }).view as never;
     },
     setTimer(name, delayMs, data = null): void {
       room.timers.set(

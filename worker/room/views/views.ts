@@ -44,8 +44,9 @@ export class RuleViews implements Views {
 
   addPlayer(player: LivePlayer): ServerPlayer {
     const room = this.#room;
-    const [own] = room.mechanics.flatMap((mechanic) => mechanic.createPlayerView?.(player) ?? []);
-    const view = withPlayerGetters(own ?? new ServerPlayerView(room, player), player, room.scene) as ServerPlayer;
+    const view = withPlayerGetters<object>(new ServerPlayerView(room, player), player, room.scene) as ServerPlayer;
+    for (const { playerExtras } of room.mechanics)
+      Object.defineProperties(view, Object.getOwnPropertyDescriptors(playerExtras?.(player, view) ?? {}));
     addMethods(view, merge(room.mechanics, 'playerApi'), () => player);
     this.#players.set(view.id, guardMethods(room, view));
     return view;

@@ -1,13 +1,13 @@
 import { cancelledAs } from '../../../../shared/api/reasons.ts';
 import * as field from '../../../../shared/world/fields.ts';
-import type { Room } from '../../core.ts';
 import type { LiveSource } from '../../state/live-player.ts';
 import type { ServerMechanic } from '../../state/mechanic.ts';
 import { settingsOf } from '../../views/object-view.ts';
 import type { Grips } from './grips.ts';
+import type { GrabParts } from './parts.ts';
 
 /** What rules can do about grips. */
-export function grabObjectApi(room: Room, grips: Pick<Grips, 'letGo'>): ServerMechanic['objectApi'] {
+export function grabObjectApi(room: GrabParts, grips: Pick<Grips, 'letGo'>): ServerMechanic['objectApi'] {
   return {
     setGrabbable(object, grabbable): void {
       settingsOf(object, 'grab', 'setGrabbable');
@@ -29,7 +29,7 @@ export function grabObjectApi(room: Room, grips: Pick<Grips, 'letGo'>): ServerMe
   };
 }
 
-export function grabPlayerApi({ world }: Room, grips: Pick<Grips, 'letGo'>): ServerMechanic['playerApi'] {
+export function grabPlayerApi({ world }: GrabParts, grips: Pick<Grips, 'letGo'>): ServerMechanic['playerApi'] {
   return {
     cancelGrip(player, name, reason): void {
       const source = player.sources[world.sources.indexOf(field.oneOf(...world.sources)(name, 'source'))];

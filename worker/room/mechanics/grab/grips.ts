@@ -11,16 +11,13 @@ import { followGrips, solveGrips } from '../../../../shared/mechanics/grab/solve
 import { clampVelocity, isThrown } from '../../../../shared/mechanics/grab/throws.ts';
 import { socketOf } from '../../../../shared/scene/mounts.ts';
 import { type Claim, type Grip, isHeld } from '../../../../shared/scene/state.ts';
-import type { Room } from '../../core.ts';
-import { jumpWithContents } from '../../motion/contents.ts';
-import { announcePose, moveObject } from '../../motion/move.ts';
-import { attach, attachEvent, detach, reserve } from '../../objects/mounting.ts';
 import type { LiveObject } from '../../state/live-object.ts';
 import type { LivePlayer, LiveSource } from '../../state/live-player.ts';
-import type { ServerMechanic } from '../../state/mechanic.ts';
+import type { ServerMechanic, Step } from '../../state/mechanic.ts';
 import type { Handles } from '../handles/handles.ts';
 import { grabObjectApi, grabPlayerApi } from './api.ts';
 import { isVacant, type Origin, putBack } from './origins.ts';
+import type { GrabParts } from './parts.ts';
 import { grabRequests, handEvent } from './requests.ts';
 
 /** Further than this between two packets is a tracking snap, which must not bat things away. */
@@ -32,6 +29,8 @@ const MAX_PACKET_GAP_MS = 80;
 const KEEPING_UP = 0.15;
 /** In metres a tick. */
 const GAINING = 0.02;
+/** A body that passes this near to a free hand, and this fast, may have been caught on its player's screen. */
+const CATCH = { metres: 0.75, speed: 1 };
 
 const solved = newPlacement();
 const walked = newVec3();
@@ -46,16 +45,14 @@ export class Grips implements ServerMechanic {
   /** Where each object was last picked up. It matters only during a grip, which no sleep or restart spans. */
   readonly origins = new WeakMap<LiveObject, Origin>();
   readonly held = new Set<LiveObject>();
-  readonly #room: Room;
+  readonly #room: GrabParts;
   readonly #handles: Handles;
-  /** As of each player's last packet. */
-  readonly #eyes = new WeakMap<LivePlayer, Vec3>();
   /** The time stamp of the last sample that each held object followed. */
   readonly #followedMs = new WeakMap<LiveObject, number>();
   /** The grip that `letGo` is ending, with the velocity of its hand and the one that the object gets. */
   #release: { source: LiveSource; hand: Velocity; thrown: Velocity } | null = null;
 
-  constructor(room: Room, handles: Handles) {
+  constructor(room: GrabParts, handles: Handles) {
     this.#room = room;
     this.#handles = handles;
     this.requests = grabRequests(room, this, handles);
@@ -76,7 +73,7 @@ export class Grips implements ServerMechanic {
     const socket = isLast && reason === 'Released' ? nearestSocket(room.scene, player, object, velocity.linear) : null;
     const seat = room.rules.approve(
       () => (socket && findSocket(room.scene, player, object, velocity.linear)) || 'NotReachable',
-      (mount) => room.rules.ask('canAttach', attachEvent(room, object, mount)),
+      (mount) => room.rules.ask('canAttach', room.mounts.eventOf(object, mount)),
     );
     if (source.held !== object) return;
     const seats = typeof seat !== 'string';
@@ -89,36 +86,47 @@ export class Grips implements ServerMechanic {
     room.ledger.set(object, claimWithoutGrip(room.scene, player, object, object.claim, source.index), reason);
     this.#release = null;
     if (!isLast) return;
-    if (seats) return attach(room, object, seat);
+    if (seats) return room.mounts.attach(object, seat);
     if (sendsBack && origin && isVacant(room, object, origin)) {
       putBack(room, object, origin);
       // Stored at once, as seating is, so that a restart cannot leave it over the socket that refused it.
       room.saver.object(object);
     }
-    reserve(room, object);
+    room.mounts.reserve(object);
   }
 
-  onPoses(player: LivePlayer, jumped: boolean): void {
-    const room = this.#room;
-    const eyes = this.#eyes.get(player) ?? newVec3(player.head.position);
-    vec3.subtract(walked, player.head.position, eyes);
-    this.#eyes.set(player, vec3.copy(eyes, player.head.position) as Vec3);
+  onPoses(player: LivePlayer, { from, jumped, teleported }: Step): void {
+    for (const source of teleported ? player.sources : []) {
+      const object = source.held;
+      // A handle that is fixed in the room cannot come along.
+      if (object?.kind.handle && !this.#comesAlong(object, player)) this.letGo(player, source, 'Cancelled');
+      else if (object) object.lag = 0;
+    }
     for (const object of player.claims) {
       if (!isHeld(object) || object.kind.handle) continue;
-      if (!jumped) room.simulation.walked(object, walked);
+      if (!jumped) this.#room.simulation.walked(object, vec3.subtract(walked, player.head.position, from) as Vec3);
       this.#follow(player, object, jumped, this.#maxStep(player, object));
     }
     // Handles come second, because they may be parts of what the other hand holds.
     for (const object of player.claims) if (isHeld(object) && object.kind.handle) this.#handles.drag(object, player);
   }
 
-  /** A handle that is fixed in the room cannot come along. */
-  onTeleport(player: LivePlayer): void {
-    for (const source of player.sources) {
-      const object = source.held;
-      if (!object) continue;
-      if (!object.kind.handle) object.lag = 0;
-      else if (object.claim?.parent === null) this.letGo(player, source, 'Cancelled');
+  /** Whether it is part of what the player holds, or of a deck that has just been teleported with them. */
+  #comesAlong(handle: LiveObject, { frame }: LivePlayer): boolean {
+    const { scene, moves } = this.#room;
+    const onDeck = frame && scene.rootOf(frame) === scene.rootOf(handle) && moves.objects.get(handle)?.teleported;
+    return handle.claim?.parent !== null || !!onDeck;
+  }
+
+  /** What a body does after passing a free hand must wait for as long as a catch takes to come. */
+  awaitCatches(): void {
+    const { players, awake, lag, provisional } = this.#room;
+    for (const player of awake.size > 0 ? players.values() : []) {
+      // A player's own throw is drawn ahead of the room, so catching it is never late.
+      const couldCatch = (body: LiveObject): boolean =>
+        body.grabbable && body.sentBy !== player && !body.ride && vec3.length(body.linear) > CATCH.speed;
+      for (const { position, present, held } of player.connection ? player.sources : [])
+        if (present && !held) provisional.holdNear(position, CATCH.metres, lag.mostMs(player), couldCatch);
     }
   }
 
@@ -158,20 +166,13 @@ export class Grips implements ServerMechanic {
     followGrips(solved, room.scene, object, claim, player.sources);
     // Each new scale is a new collider, so the body is left alone until the change is worth it.
     if (Math.round(solved.scale * 100) !== Math.round(object.scale * 100)) room.simulation.refresh(object);
-    object.scale = solved.scale;
-    room.scene.moved(object);
-    const step = vec3.distance(object.position, solved.position);
-    if (target) {
-      if (!jumped || object.lag >= KEEPING_UP) return;
-      jumpWithContents(room, object, solved);
-      room.rewind.forget(object);
-      announcePose(room, object, true);
-    } else if (jumped) {
-      jumpWithContents(room, object, solved);
-    } else {
-      if (step > maxStep) room.simulation.disturbAround(object);
-      moveObject(room, object, solved);
-      if (step > maxStep) room.simulation.snapped(object);
+    if (!target) {
+      const snaps = jumped || vec3.distance(object.position, solved.position) > maxStep;
+      room.motion.move(object, solved, snaps ? 'teleport' : 'sweep');
+    } else if (jumped && object.lag < KEEPING_UP) {
+      room.motion.put(object, solved);
+    } else if (solved.scale !== object.scale) {
+      room.motion.move(object, { position: object.position, rotation: object.rotation, scale: solved.scale }, 'sweep');
     }
   }
 
@@ -197,7 +198,7 @@ export class Grips implements ServerMechanic {
       const { linear, angular } = release?.thrown ?? noVelocity();
       const thrown = { linear: newVec3(linear), angular };
       // A throw is measured, and limited, against what the player moves with.
-      if (object.kind.falls) vec3.add(thrown.linear, linear, room.rewind.velocityAt(player.frame, object.position));
+      if (object.kind.falls) vec3.add(thrown.linear, linear, room.history.velocityAt(player.frame, object.position));
       this.#leave(object, thrown);
       room.rules.notify('onRelease', { ...eventOf(ended[0]), reason, ...thrown });
     } else if (isHeld(object) && ended.length + begun.length > 0) {
@@ -205,20 +206,21 @@ export class Grips implements ServerMechanic {
       this.#aim(player, object);
     }
     for (const grip of begun) room.rules.notify('onGripStart', eventOf(grip));
-    if (claim && !before) for (const child of object.children) reserve(room, child);
-    if (!claim && object.mount?.player === player.number && !object.destroyed) detach(room, object);
+    if (claim && !before) for (const child of object.children) room.mounts.reserve(child);
+    if (!claim && object.mount?.player === player.number && !object.destroyed) room.mounts.detach(object);
   }
 
   #take(player: LivePlayer, object: LiveObject): void {
     const room = this.#room;
     this.held.add(object);
     if (object.kind.handle) return this.#handles.seize(object);
+    object.sentBy = player;
     room.simulation.disturbAround(object);
     room.simulation.refresh(object);
     this.#aim(player, object);
     if (this.targets.has(object)) return;
     halt(object);
-    if (room.changes.isMoving(object)) announcePose(room, object);
+    if (room.changes.isMoving(object)) room.motion.announce(object);
     this.#follow(player, object, true);
   }
 
@@ -238,7 +240,7 @@ export class Grips implements ServerMechanic {
     object.lag = 0;
     if (object.kind.handle) return this.#handles.settle(object);
     Object.assign(object, { linear: newVec3(linear), angular: newVec3(angular), releasedMs: room.tickMs });
-    announcePose(room, object);
+    room.motion.announce(object);
     room.simulation.loosen(object);
     room.simulation.abandon(object);
   }

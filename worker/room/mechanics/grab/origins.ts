@@ -1,10 +1,8 @@
 import { newPose, type Pose } from '../../../../shared/math/pose.ts';
 import { hasParent } from '../../../../shared/scene/mounts.ts';
 import type { Mount } from '../../../../shared/scene/state.ts';
-import type { Room } from '../../core.ts';
-import { announcePose, moveObject } from '../../motion/move.ts';
-import { attach, canMount } from '../../objects/mounting.ts';
 import type { LiveObject } from '../../state/live-object.ts';
+import type { GrabParts } from './parts.ts';
 
 /** Where an object was when a hand took it. */
 export interface Origin {
@@ -17,13 +15,12 @@ export function originOf(object: LiveObject): Origin {
 }
 
 /** False if the object came from a socket that is now full, or from a parent that is gone. */
-export function isVacant(room: Room, object: LiveObject, { mount }: Origin): boolean {
-  return !hasParent(mount) || canMount(room, object, mount);
+export function isVacant(room: GrabParts, object: LiveObject, { mount }: Origin): boolean {
+  return !hasParent(mount) || room.mounts.canAttach(object, mount);
 }
 
 /** The caller has ended any grip. */
-export function putBack(room: Room, object: LiveObject, { pose, mount }: Origin): void {
-  moveObject(room, object, pose, true);
-  announcePose(room, object, true);
-  if (canMount(room, object, mount)) attach(room, object, mount);
+export function putBack(room: GrabParts, object: LiveObject, { pose, mount }: Origin): void {
+  room.motion.put(object, pose);
+  if (room.mounts.canAttach(object, mount)) room.mounts.attach(object, mount);
 }

@@ -7,14 +7,13 @@ import { type Attempt, checkGrab, checkInteract, type Reached } from '../../../.
 import { claimWithGrip } from '../../../../shared/mechanics/grab/claims.ts';
 import { REACH_TOLERANCE } from '../../../../shared/mechanics/grab/reach.ts';
 import { ANYONE, type Claim, isHeld } from '../../../../shared/scene/state.ts';
-import type { Room } from '../../core.ts';
-import { detach } from '../../objects/mounting.ts';
 import type { LiveObject } from '../../state/live-object.ts';
 import type { LivePlayer, LiveSource } from '../../state/live-player.ts';
 import type { RequestContext, RequestHandler, ServerMechanic } from '../../state/mechanic.ts';
 import type { Handles } from '../handles/handles.ts';
 import type { Grips } from './grips.ts';
 import { originOf } from './origins.ts';
+import type { GrabParts } from './parts.ts';
 import { prepareRollback } from './rollback.ts';
 import { isShielded } from './shielding.ts';
 
@@ -24,7 +23,7 @@ interface Act {
 }
 
 export function grabRequests(
-  room: Room,
+  room: GrabParts,
   grips: Pick<Grips, 'letGo' | 'origins'>,
   handles: Handles,
 ): ServerMechanic['requests'] {
@@ -35,14 +34,22 @@ export function grabRequests(
       const reached = checkGrab(room.scene, attempt);
       return typeof reached === 'string' ? reached : { ...reached, ...(attempt as Attempt & Act) };
     },
-    allowed: ({ player }, act) => room.rules.ask('canGrab', handEvent(room, player, act)),
+    allowed({ player, request }, act): boolean {
+      // The rules hear first of what it did before the catch.
+      room.provisional.confirm(act.object, room.lag.timeSeen(player, act.object, request));
+      room.rules.flush();
+      return room.rules.ask('canGrab', handEvent(room, player, act));
+    },
     apply(context, plan): () => void {
       const { player, number } = context;
       const { source, object } = plan;
       const restore = prepareRollback(room, object);
       const stampMs = accept(context, source);
       if (!isHeld(object)) grips.origins.set(object, originOf(object));
-      if (!object.kind.handle) detach(room, object);
+      if (!object.kind.handle) room.mounts.detach(object);
+      // A physics grip would pull it back through whatever it has flown on into.
+      if (room.provisional.isHeld(object) && object.kind.pullForce > 0) room.motion.put(object, plan.at);
+      room.provisional.undo(object);
       room.ledger.set(object, claimWithGrip(room.scene, player, source, number, object, plan), 'Passed');
       return () => {
         source.lastRequestMs = stampMs;
@@ -62,7 +69,7 @@ export function grabRequests(
       const stampMs = accept(context, act.source);
       const withdraw = room.changes.event({ type: 'interacted', object: act.object.index, player: player.number });
       room.rules.notify('onInteract', interactEvent(room, player, act));
-      const untap = act.object.kind.handle?.type === 'button' ? handles.tap(act.object, player) : null;
+      const untap = act.object.kind.handle?.type === 'button' ? handles.buttons.tap(act.object, player) : null;
       return () => {
         act.source.lastRequestMs = stampMs;
         withdraw();
@@ -113,7 +120,7 @@ export function grabRequests(
 }
 
 function attemptOf(
-  room: Room,
+  room: GrabParts,
   { player, number, request, packet }: RequestContext<'grab'> | RequestContext<'interact'>,
 ): Attempt<LiveObject> | Refusal {
   const source = player.sources[request.source];
@@ -127,7 +134,7 @@ function attemptOf(
     sinceLastMs: player.stamps.nowMs - source.lastRequestMs,
     hasPose: packet === 'taken',
     aim: request.aim && aimIn(player.frame ?? ROOM_FRAME, request.aim),
-    seen: object ? room.rewind.seen(object, player.number, request) : [],
+    seen: object ? room.lag.placesSeen(player, object, request) : [],
     tolerance: REACH_TOLERANCE,
     isShielded: (reached) => !!object && isShielded(room, player.head.position, source.position, object, reached),
   };
@@ -150,10 +157,10 @@ function accept({ player, number }: RequestContext<'grab'> | RequestContext<'int
   return before;
 }
 
-export function handEvent(room: Room, player: LivePlayer, { source, object }: Act): RuleEvents['onGrab'] {
+export function handEvent(room: GrabParts, player: LivePlayer, { source, object }: Act): RuleEvents['onGrab'] {
   return { object: object.view, player: player.view, source: room.world.sources[source.index] as string };
 }
 
-function interactEvent(room: Room, player: LivePlayer, act: Act): RuleEvents['onInteract'] {
+function interactEvent(room: GrabParts, player: LivePlayer, act: Act): RuleEvents['onInteract'] {
   return { ...handEvent(room, player, act), held: act.source.held === act.object };
 }

@@ -1,10 +1,10 @@
 import { type Claim, isHeld } from '../../../../shared/scene/state.ts';
-import type { Room } from '../../core.ts';
 import type { LiveObject } from '../../state/live-object.ts';
 import { originOf, putBack } from './origins.ts';
+import type { GrabParts } from './parts.ts';
 
 /** Returns a function that gives the object back to where, and to whom, it belonged, as far as that still can be. */
-export function prepareRollback(room: Room, object: LiveObject): () => void {
+export function prepareRollback(room: GrabParts, object: LiveObject): () => void {
   const { claim } = object;
   const origin = originOf(object);
   const links = linksFrom(room, object);
@@ -20,7 +20,7 @@ export function prepareRollback(room: Room, object: LiveObject): () => void {
 }
 
 /** The object's own link and those of its descendants, parents first. */
-function linksFrom(room: Room, object: LiveObject): [LiveObject, LiveObject][] {
+function linksFrom(room: GrabParts, object: LiveObject): [LiveObject, LiveObject][] {
   if (!object.claim) return [];
   const parent = room.scene.get(object.claim.parent);
   const children = [...room.ledger.owner(object.claim).claims].filter(({ claim }) => claim?.parent === object.index);
@@ -28,7 +28,7 @@ function linksFrom(room: Room, object: LiveObject): [LiveObject, LiveObject][] {
   return parent ? [[object, parent], ...below] : below;
 }
 
-function hasHandsFor(room: Room, object: LiveObject, { player, grips }: Claim): boolean {
+function hasHandsFor(room: GrabParts, object: LiveObject, { player, grips }: Claim): boolean {
   const owner = room.players.get(player);
   return !!owner && grips.every(({ source }) => (owner.sources[source]?.held ?? object) === object);
 }

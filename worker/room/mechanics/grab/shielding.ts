@@ -1,13 +1,13 @@
 import { vec3 } from 'gl-matrix';
 import { rayToCollider } from '../../../../shared/math/collider.ts';
 import type { Placement } from '../../../../shared/math/pose.ts';
-import { newPose, pointToLocal, pointToRoom } from '../../../../shared/math/pose.ts';
+import { pointToLocal, pointToRoom } from '../../../../shared/math/pose.ts';
 import type { ReadonlyVec3, Vec3 } from '../../../../shared/math/vectors.ts';
 import { newVec3 } from '../../../../shared/math/vectors.ts';
 import type { Reached } from '../../../../shared/mechanics/grab/check.ts';
-import type { Room } from '../../core.ts';
-import { isFree } from '../../simulation/body-options.ts';
+import { isFree } from '../../motion/carriers.ts';
 import type { LiveObject } from '../../state/live-object.ts';
+import type { GrabParts } from './parts.ts';
 
 /** As far as a solid is swept in a tick. */
 const NEARBY = 1.5;
@@ -19,7 +19,7 @@ const SHORT = 0.003;
  * solids are now, but the object is where it was seen or where the last tick left it, which they may have moved on from.
  */
 export function isShielded(
-  room: Room,
+  room: GrabParts,
   eyes: ReadonlyVec3,
   hand: ReadonlyVec3,
   object: LiveObject,
@@ -28,8 +28,8 @@ export function isShielded(
   if (!room.world.limits.wallChecks || !isFree(object)) return false;
   const point = pointToRoom(newVec3(), object, pointToLocal(newVec3(), at, contact.point));
   return room.scene.solids.near(object.position, NEARBY).some((solid) => {
-    if (!room.rewind.hasMoved(solid)) return false;
-    const lastTick = { ...newPose(room.simulation.sweptFrom.get(solid) ?? solid), scale: solid.scale };
+    if (!room.history.has(solid)) return false;
+    const lastTick = room.moves.sweptFrom(solid) ?? solid;
     return crosses(solid, lastTick, eyes, hand) || crosses(solid, lastTick, hand, point);
   });
 }

@@ -1,18 +1,32 @@
 import { vec3 } from 'gl-matrix';
-import { newPlacement, type Placement, pointToRoom } from '../../../../shared/math/pose.ts';
+import { newPlacement, pointToRoom } from '../../../../shared/math/pose.ts';
+import type { Sweep } from '../../../../shared/math/time-of-impact.ts';
 import { newQuat, newVec3, type Vec3 } from '../../../../shared/math/vectors.ts';
 import type { Part } from '../../../../shared/mechanics/hitboxes/parts.ts';
 import { isWalledOff } from '../../../../shared/scene/sight.ts';
 import { isHeld } from '../../../../shared/scene/state.ts';
 import { TICK_MS } from '../../../../shared/world/limits.ts';
-import { TICK_S } from '../../../physics/bodies.ts';
-import type { Room } from '../../core.ts';
-import type { Lag } from '../../motion/lag.ts';
-import { announcePose, moveObject } from '../../motion/move.ts';
-import { isFree } from '../../simulation/body-options.ts';
+import type { Parts } from '../../core.ts';
+import { isFree } from '../../motion/carriers.ts';
+import type { TickMoves } from '../../motion/moves.ts';
 import type { LiveObject } from '../../state/live-object.ts';
 import type { LivePlayer } from '../../state/live-player.ts';
-import { type Contact, firstContact, type Sweep } from './sweep.ts';
+import { type Contact, firstContact, reachOf } from './sweep.ts';
+
+export type HitParts = Parts<
+  | 'scene'
+  | 'world'
+  | 'players'
+  | 'awake'
+  | 'motion'
+  | 'history'
+  | 'lag'
+  | 'provisional'
+  | 'simulation'
+  | 'rules'
+  | 'changes'
+  | 'tickMs'
+>;
 
 /** A throw starts beside its thrower, who may also be running after it. */
 const OWN_THROW_MS = 500;
@@ -20,6 +34,9 @@ const OWN_THROW_MS = 500;
 const CONTACT_MS = 250;
 /** A body is soft, so it keeps this share of an object's own bounce and of its speed along the surface. */
 const SOFTNESS = 0.5;
+/** How far a player may have stepped since the poses that the room has. */
+const STEP = 0.5;
+const TICK_S = TICK_MS / 1000;
 
 /** One tick of one object's motion. */
 interface Leg extends Sweep {
@@ -36,25 +53,18 @@ interface Leg extends Sweep {
  * others. A flight waits for each player's poses from the moment at which they saw it, so a dodge or a catch counts.
  */
 export class Hits {
-  readonly #room: Room;
-  readonly #lag: Lag;
+  readonly #room: HitParts;
   readonly #parts: readonly Part[];
-  /** What has moved since the last tick, with where from. */
-  readonly #moved = new Map<LiveObject, Placement>();
+  #swings: Leg[] = [];
   /** Oldest first. They outlive their objects: a snowball may burst on a wall before the verdict is in. */
   #flights: Leg[] = [];
   /** The time up to which each player has been judged against flights. */
   readonly #judgedMs = new WeakMap<LivePlayer, number>();
-  readonly #throwers = new WeakMap<LiveObject, LivePlayer>();
-  /** When each object last touched each player, and when its flight was last cut short. */
+  /** When each object last touched each player. */
   readonly #touchedMs = new WeakMap<LiveObject, WeakMap<LivePlayer, number>>();
-  readonly #endedMs = new WeakMap<LiveObject, number>();
-  /** What the rules have put somewhere else since a leg is not fetched back to bounce. */
-  readonly #jumpedMs = new WeakMap<LiveObject, number>();
 
-  constructor(room: Room, lag: Lag, parts: readonly Part[]) {
+  constructor(room: HitParts, parts: readonly Part[]) {
     this.#room = room;
-    this.#lag = lag;
     this.#parts = parts;
   }
 
@@ -62,81 +72,83 @@ export class Hits {
     return this.#flights.length > 0;
   }
 
-  willMove(object: LiveObject): void {
-    if (!this.#moved.has(object)) this.#moved.set(object, newPlacement(object));
+  /** Takes in this tick's moves. What flies near a player has no consequences until it is known whether it hit them. */
+  awaitTargets(moves: TickMoves): void {
+    const { scene, world, players, awake, lag, provisional, tickMs } = this.#room;
+    for (const [object, { from, swept }] of moves.objects) {
+      const root = scene.rootOf(object);
+      const swung = isHeld(root) && !root.kind.guide;
+      if (!swept || object.kind.solid || !(swung || (awake.has(root) && !root.ride))) continue;
+      const leg = {
+        object,
+        root,
+        by: root.sentBy,
+        collider: object.collider,
+        from,
+        to: newPlacement(object),
+        timeMs: tickMs,
+      };
+      (swung ? this.#swings : this.#flights).push(leg);
+    }
+    for (const player of players.values()) {
+      lag.probe(player);
+      if (player.awayUntilMs !== null || awake.size === 0) continue;
+      const couldHit = (body: LiveObject): boolean =>
+        !body.ride &&
+        !isOwnThrow(body, body.sentBy, player, tickMs) &&
+        vec3.length(body.linear) >= (world.playerBody?.minSpeed ?? 0);
+      const waitMs = tickMs - this.#seenMs(player) + TICK_MS;
+      provisional.holdNear(player.head.position, reachOf(this.#parts) + STEP, waitMs, couldHit);
+    }
   }
 
-  jumped(object: LiveObject): void {
-    this.#moved.delete(object);
-    this.#jumpedMs.set(object, this.#room.tickMs);
-  }
-
-  /** A player has caught or turned the object, so its flight so far hits nobody who is still to be judged. */
-  takenBy(object: LiveObject, player: LivePlayer): void {
-    this.#throwers.set(object, player);
-    this.#endedMs.set(object, this.#room.tickMs);
-  }
-
-  tick(): void {
-    const { players, tickMs } = this.#room;
-    const swings = this.#takeLegs();
+  judge(): void {
+    const { players, lag, provisional, tickMs } = this.#room;
     let oldestMs = tickMs;
     for (const player of [...players.values()]) {
-      // A client with slow frames sees things later than its link explains, and says so in its requests.
-      const seenMs = Math.min(tickMs - this.#lag.usualMs(player, null), this.#lag.claimedTime(player, null));
+      const seenMs = this.#seenMs(player);
       const judgedMs = this.#judgedMs.get(player) ?? seenMs - TICK_MS;
       this.#judgedMs.set(player, Math.max(judgedMs, seenMs));
       oldestMs = Math.min(oldestMs, seenMs);
       for (const leg of this.#flights) {
-        if (leg.timeMs <= judgedMs || leg.timeMs > seenMs) continue;
-        const isOwn = leg.by === player && leg.timeMs - leg.root.releasedMs < OWN_THROW_MS;
-        const isOver = leg.timeMs <= (this.#endedMs.get(leg.root) ?? -Infinity);
-        if (!isOwn && !isOver) this.#judge(leg, player, tickMs - (seenMs - leg.timeMs), true);
+        const { root, by, timeMs } = leg;
+        if (timeMs <= judgedMs || timeMs > seenMs || provisional.isUndone(root, timeMs)) continue;
+        if (!isOwnThrow(root, by, player, timeMs)) this.#judge(leg, player, tickMs - (seenMs - timeMs), true);
       }
-      for (const leg of swings) {
-        if (leg.by !== player) this.#judge(leg, player, this.#lag.timeOfPoses(leg.by as LivePlayer, player), false);
+      for (const leg of this.#swings) {
+        if (leg.by && leg.by !== player) this.#judge(leg, player, lag.timeOfPoses(leg.by, player), false);
       }
     }
+    this.#swings = [];
     this.#flights = this.#flights.filter(({ timeMs }) => timeMs > oldestMs);
   }
 
-  /** Adds this tick's flights to those that are waiting, and returns its swings. */
-  #takeLegs(): Leg[] {
-    const { scene, players, awake, tickMs } = this.#room;
-    const swings: Leg[] = [];
-    for (const [object, from] of this.#moved) {
-      const root = scene.rootOf(object);
-      const swung = isHeld(root) && !root.kind.guide;
-      if (!swung && !awake.has(root)) this.#throwers.delete(root);
-      if (object.kind.solid || !(swung || (awake.has(root) && !root.ride))) continue;
-      const by = (swung ? players.get(root.claim?.player ?? 0) : this.#throwers.get(root)) ?? null;
-      const leg = { object, root, by, collider: object.collider, from, to: newPlacement(object), timeMs: tickMs };
-      (swung ? swings : this.#flights).push(leg);
-    }
-    this.#moved.clear();
-    return swings;
+  /** A client with slow frames sees things later than its link explains, and says so in its requests. */
+  #seenMs(player: LivePlayer): number {
+    const { lag, tickMs } = this.#room;
+    return Math.min(tickMs - lag.usualMs(player), lag.viewTime(player));
   }
 
   /** Tests a leg against the player's own motion in the tick that ended at `poseMs`. */
   #judge(leg: Leg, player: LivePlayer, poseMs: number, flies: boolean): void {
     const room = this.#room;
     const { object, root, by, timeMs } = leg;
-    if (player.gone || player.awayUntilMs !== null) return;
-    const trail = this.#lag.trailOf(player);
+    const { history, lag } = room;
+    if (player.gone || player.awayUntilMs !== null || history.isOutdated(player, poseMs)) return;
     // A flight is seen together with the decks. A swing is made on the swinger's deck as that is now.
-    const decksMs = flies ? timeMs : this.#lag.timeOfPoses(by as LivePlayer, null);
+    const decksMs = flies ? timeMs : lag.timeOfPoses(by as LivePlayer);
     const eyesAt = (agoMs: number): Vec3 => {
-      const position = trail.eyesAt(poseMs - agoMs, decksMs - agoMs, room.rewind);
+      const position = history.eyesAt(player, poseMs - agoMs, decksMs - agoMs);
       const frame = flies ? null : (by as LivePlayer).frame;
-      return room.rewind.carry({ position, rotation: newQuat() }, frame, decksMs - agoMs, timeMs - agoMs).position;
+      return history.carry({ position, rotation: newQuat() }, frame, decksMs - agoMs, timeMs - agoMs).position;
     };
     const after = eyesAt(0);
-    const before = trail.jumpedAround(poseMs) ? after : eyesAt(TICK_MS);
+    const before = history.trailOf(player).jumpedAround(poseMs) ? after : eyesAt(TICK_MS);
     const contact = firstContact(leg, this.#parts, before, after);
     if (!contact || this.#isThroughWall(leg, contact)) return;
 
     const touched = this.#touchedMs.get(root) ?? new WeakMap<LivePlayer, number>();
-    const isNew = (contact.share > 0 || !flies) && timeMs - (touched.get(player) ?? -Infinity) > CONTACT_MS;
+    const isNew = !(contact.isOld && flies) && timeMs - (touched.get(player) ?? -Infinity) > CONTACT_MS;
     const { part, position, travel } = contact;
     const speed = vec3.distance(travel, vec3.subtract(newVec3(), after, before)) / TICK_S;
     // Walking into something that is slow is no hit.
@@ -146,13 +158,20 @@ export class Hits {
 
     const event = { object: object.view, player: player.view, by: by?.view ?? null, part, position, speed };
     if (!room.rules.ask('canHit', event) || player.gone) return;
+    const contactMs = timeMs - (1 - contact.share) * TICK_MS;
+    if (flies) {
+      // What it met on its way here did happen, and what it met beyond did not.
+      room.provisional.confirm(root, contactMs);
+      room.provisional.undo(root);
+      // It is about to be put back, touching the player.
+      touched.set(player, room.tickMs);
+    }
     const ids = { object: object.index, player: player.number, by: by?.number ?? null };
     room.changes.event({ type: 'hit', ...ids, part, position, speed });
     room.rules.notify('onHit', event);
-    if (!flies) return;
-    this.#endedMs.set(root, room.tickMs);
-    if (isFree(root) && object === root && timeMs > (this.#jumpedMs.get(root) ?? -Infinity))
-      this.#bounce(leg, contact, player.frame);
+    // What the rules have put somewhere else since is not fetched back to bounce.
+    if (flies && isFree(root) && object === root && !history.teleportedSince(root, timeMs))
+      this.#bounce(object, contact, player.frame, contactMs);
   }
 
   /** A body is wider than the gap that eyes keep from a wall, and a held thing can poke through one. */
@@ -163,15 +182,18 @@ export class Hits {
   }
 
   /** It has flown on while the verdict was awaited, so it is put back where it hit. */
-  #bounce({ object, timeMs }: Leg, { at, normal, travel, share }: Contact, frame: LiveObject | null): void {
-    const room = this.#room;
-    moveObject(room, object, room.rewind.carry(at, frame, timeMs - (1 - share) * TICK_MS), true);
-    const carried = room.rewind.velocityAt(frame, at.position);
+  #bounce(object: LiveObject, { at, normal, travel }: Contact, frame: LiveObject | null, contactMs: number): void {
+    const { motion, history, simulation } = this.#room;
+    motion.put(object, history.carry(at, frame, contactMs));
+    const carried = history.velocityAt(frame, at.position);
     const relative = vec3.scaleAndAdd(newVec3(), vec3.negate(newVec3(), carried), travel, 1 / TICK_S);
     const inwards = Math.min(0, vec3.dot(relative, normal));
     vec3.scaleAndAdd(relative, relative, normal, -inwards * (1 + (object.kind.body?.restitution ?? 0)));
     vec3.scaleAndAdd(object.linear, carried, relative, SOFTNESS);
-    announcePose(room, object, true);
-    room.simulation.loosen(object);
+    simulation.loosen(object);
   }
+}
+
+function isOwnThrow(object: LiveObject, by: LivePlayer | null, player: LivePlayer, timeMs: number): boolean {
+  return by === player && timeMs - object.releasedMs < OWN_THROW_MS;
 }

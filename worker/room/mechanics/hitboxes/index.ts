@@ -1,24 +1,54 @@
+import { vec3 } from 'gl-matrix';
 import type { ServerPlayer } from '../../../../shared/api/server.ts';
-import type { ReadonlyVec3 } from '../../../../shared/math/vectors.ts';
+import type { Collider } from '../../../../shared/math/collider.ts';
+import type { Placement, Ray } from '../../../../shared/math/pose.ts';
+import { newQuat, newVec3, type ReadonlyVec3, type Vec3 } from '../../../../shared/math/vectors.ts';
 import { partsOf } from '../../../../shared/mechanics/hitboxes/parts.ts';
 import { castShot, checkShot } from '../../../../shared/mechanics/hitboxes/shots.ts';
 import { playerNumber } from '../../../../shared/scene/scene.ts';
-import { isHeld } from '../../../../shared/scene/state.ts';
 import { expected } from '../../../../shared/world/fields.ts';
-import { probe } from '../../connections/round-trip.ts';
-import type { Room } from '../../core.ts';
-import { Lag } from '../../motion/lag.ts';
+import { bearerOf } from '../../motion/carriers.ts';
+import type { TickMoves } from '../../motion/moves.ts';
+import type { LiveObject } from '../../state/live-object.ts';
+import type { LivePlayer } from '../../state/live-player.ts';
 import type { ServerMechanic } from '../../state/mechanic.ts';
-import { Hits } from './hits.ts';
+import { type HitParts, Hits } from './hits.ts';
 
-/** Players' bodies, and the shots, throws and swings that hit them. */
-export function createHitboxes(room: Room): ServerMechanic & { tick(): void } {
-  const { scene, players, world } = room;
+/** Players' heads and torsos, and the shots, throws and swings that hit them. */
+export function createHitboxes(
+  room: HitParts,
+): ServerMechanic & { awaitTargets(moves: TickMoves): void; judge(): void } {
+  const { scene, players, world, history, lag } = room;
   const parts = partsOf(world.playerBody);
-  const lag = new Lag(room);
-  const hits = world.playerBody ? new Hits(room, lag, parts) : null;
-  /** Probes are billed messages, so a world without bodies sends none until it casts a shot. */
-  let timesLinks = hits !== null;
+  const hits = world.playerBody ? new Hits(room, parts) : null;
+
+  function eyesSeen(viewer: LivePlayer, target: LivePlayer): ReadonlyVec3 {
+    return viewer.connection
+      ? history.eyesAt(target, lag.viewTime(viewer, target), lag.viewTime(viewer))
+      : target.head.position;
+  }
+
+  /** The room has a rider on the deck as it is now. This takes a ray of theirs back to where they saw the deck. */
+  function raySeen(viewer: LivePlayer, { origin, direction }: Ray): Ray {
+    const seen = { position: newVec3(origin), rotation: newQuat() };
+    if (viewer.connection) history.carry(seen, viewer.frame, null, lag.viewTime(viewer));
+    return { origin: seen.position, direction: vec3.transformQuat(newVec3(), direction, seen.rotation) as Vec3 };
+  }
+
+  /** Where, and in what shape, the viewer is drawing each object that has moved or changed lately. */
+  function objectsSeen(viewer: LivePlayer): Map<LiveObject, Placement & { collider: Collider }> {
+    const seen = new Map<LiveObject, Placement & { collider: Collider }>();
+    const objectsMs = lag.viewTime(viewer);
+    for (const object of viewer.connection ? history.recent : []) {
+      // What is in a hand or a holster is drawn from that player's poses.
+      const bearer = scene.rootOf(object).kind.pullForce === 0 ? bearerOf(room, object) : null;
+      if (bearer === viewer) continue;
+      const timeMs = lag.viewTime(viewer, bearer);
+      const at = history.carry(lag.drawnAt(object, timeMs), bearer?.frame ?? null, timeMs, objectsMs);
+      seen.set(object, { ...at, collider: history.shapeAt(object, objectsMs) });
+    }
+    return seen;
+  }
 
   const roomApi: ServerMechanic['roomApi'] = {
     castShot(player, origin, direction, options) {
@@ -26,49 +56,24 @@ export function createHitboxes(room: Room): ServerMechanic & { tick(): void } {
       if (!number) expected('castShot player', 'a player or the id of one', player);
       const shot = checkShot(origin, direction, options);
       const shooter = players.get(number);
-      timesLinks = true;
       if (!shooter) return null;
+      lag.probe(shooter);
       const targets = [...(hits ? players.values() : [])]
         .filter((other) => other !== shooter && other.awayUntilMs === null)
-        .map((other): [ServerPlayer, ReadonlyVec3] => [other.view, lag.claimedEyes(shooter, other)]);
-      return castShot(
-        { scene, shooter: number, parts, targets, displaced: lag.claimedObjects(shooter) },
-        { ...shot, ...lag.claimedRay(shooter, shot) },
-      );
+        .map((other): [ServerPlayer, ReadonlyVec3] => [other.view, eyesSeen(shooter, other)]);
+      const view = { scene, shooter: number, parts, targets, displaced: objectsSeen(shooter) };
+      const hit = castShot(view, { ...shot, ...raySeen(shooter, shot) });
+      const target = players.get(playerNumber(hit?.player?.id)) ?? null;
+      const thing = target ?? scene.byId.get(hit?.object?.id ?? '');
+      // What has since been destroyed or respawned stops the shot, as the shooter saw, but is not hit a second time.
+      return thing && !history.isOutdated(thing, lag.viewTime(shooter, target)) ? hit : null;
     },
   };
 
   return {
     roomApi,
-    onLoad(): void {
-      if (hits) for (const player of players.values()) lag.trailOf(player);
-    },
-    onConnect(player): void {
-      player.roundTripsMs = [];
-      if (hits) lag.trailOf(player).changed(true);
-    },
-    onSighting(player, sighting): void {
-      lag.claim(player, sighting);
-      if (timesLinks) probe(room, player);
-    },
-    onPoses(player, jumped): void {
-      if (hits) lag.trailOf(player).changed(jumped);
-    },
-    beforeMove: (object) => hits?.willMove(object),
-    onJump: (object) => hits?.jumped(object),
-    onUndo: (object, by) => hits?.takenBy(object, by),
-    onClaimChange(object, before): void {
-      if (object.claim && isHeld(object) && (!isHeld({ claim: before }) || before?.player !== object.claim.player))
-        hits?.takenBy(object, room.ledger.owner(object.claim));
-    },
     needsTicks: () => hits?.busy ?? false,
-    tick(): void {
-      if (!timesLinks) return;
-      for (const player of players.values()) {
-        probe(room, player);
-        if (hits) lag.trailOf(player).record(room.tickMs);
-      }
-      hits?.tick();
-    },
+    awaitTargets: (moves) => hits?.awaitTargets(moves),
+    judge: () => hits?.judge(),
   };
 }

@@ -1,28 +1,21 @@
 import { vec3 } from 'gl-matrix';
 import type { BodyPart } from '../../../../shared/api/shots.ts';
-import { type Collider, nearestOnCollider } from '../../../../shared/math/collider.ts';
-import { blendPoses, newPlacement, type Placement, pointToLocal, pointToRoom } from '../../../../shared/math/pose.ts';
-import { angleBetween, newVec3, type ReadonlyVec3, UP, type Vec3 } from '../../../../shared/math/vectors.ts';
+import { nearestOnCollider } from '../../../../shared/math/collider.ts';
+import { blendPoses, newPlacement, type Placement } from '../../../../shared/math/pose.ts';
+import { SLOP, type Sweep, timeOfImpact, travelAt, travelOf } from '../../../../shared/math/time-of-impact.ts';
+import { newVec3, type ReadonlyVec3, UP, type Vec3 } from '../../../../shared/math/vectors.ts';
 import { onAxis, type Part } from '../../../../shared/mechanics/hitboxes/parts.ts';
 
-/** These bound the work for one object and one player in one tick. At 25 m/s a ball needs 30 steps. */
-const MAX_STEPS = 128;
+/** The spheres that stand for a capsule: how many at most, and their spacing as a share of its radius. */
 const MAX_SPHERES = 16;
-/** As shares of a part's radius: one step, and the spacing of the spheres that stand for a capsule. */
-const STEP = 0.25;
 const SPACING = 0.5;
-
-/** One object's way during one tick. */
-export interface Sweep {
-  readonly collider: Collider;
-  readonly from: Placement;
-  readonly to: Placement;
-}
 
 export interface Contact {
   readonly part: BodyPart;
   /** How far along the sweep. */
   readonly share: number;
+  /** They were in each other before it began. */
+  readonly isOld: boolean;
   /** The object, at that moment. */
   readonly at: Placement;
   readonly position: Vec3;
@@ -47,39 +40,33 @@ export function firstContact(
   after: ReadonlyVec3,
 ): Contact | null {
   const { collider, from, to } = sweep;
-  const radius = collider.radius * to.scale;
-  const length = vec3.distance(from.position, to.position) + vec3.distance(before, after);
-  const gap = vec3.distance(to.position, after) - radius - length;
-  if (parts.every((part) => gap > part.drop + part.halfLength + part.radius)) return null;
-
-  const way = length + radius * angleBetween(from.rotation, to.rotation);
-  const steps = Math.min(MAX_STEPS, Math.ceil(way / (STEP * Math.min(...parts.map((part) => part.radius)))) || 1);
+  const way = travelOf(sweep) + vec3.distance(before, after);
+  if (vec3.distance(to.position, after) > collider.radius * to.scale + way + reachOf(parts)) return null;
   at.scale = to.scale;
-  for (let step = 0; step <= steps; step++) {
-    blendPoses(at, from, to, step / steps);
-    vec3.lerp(eyes, before, after, step / steps);
-    for (const part of parts) if (touches(collider, part)) return contactOf(sweep, part, step / steps);
-  }
-  return null;
-}
-
-/** If so, leaves the deepest point in `surface`. */
-function touches(collider: Collider, { radius, drop, halfLength }: Part): boolean {
-  const gaps = Math.min(MAX_SPHERES, Math.ceil((2 * halfLength) / (SPACING * radius)));
-  let least = radius;
-  for (let i = 0; i <= gaps; i++) {
-    const down = drop + halfLength * ((2 * i) / gaps - 1 || 0);
-    vec3.scaleAndAdd(centre, eyes, UP, -down);
-    least = Math.min(least, nearestOnCollider(collider, at, centre, least, surface));
-  }
-  return least < radius;
-}
-
-function contactOf({ from, to }: Sweep, part: Part, share: number): Contact {
-  const local = pointToLocal(newVec3(), at, surface, at.scale);
-  const travel = pointToRoom(newVec3(), to, local, to.scale);
-  vec3.subtract(travel, travel, pointToRoom(local, from, local, from.scale));
-  const axis = onAxis(newVec3(), part, eyes, surface);
+  let [gap, nearest] = [Infinity, parts[0] as Part];
+  const share = timeOfImpact((along) => {
+    blendPoses(at, from, to, along);
+    vec3.lerp(eyes, before, after, along);
+    gap = way + 2 * SLOP;
+    for (const part of parts) {
+      const { radius, drop, halfLength } = part;
+      const gaps = Math.min(MAX_SPHERES, Math.ceil((2 * halfLength) / (SPACING * radius)));
+      for (let i = 0; i <= gaps; i++) {
+        vec3.scaleAndAdd(centre, eyes, UP, -drop - halfLength * ((2 * i) / gaps - 1 || 0));
+        const distance = nearestOnCollider(collider, at, centre, gap + radius, surface);
+        if (distance < Infinity) [gap, nearest] = [distance - radius, part];
+      }
+    }
+    return gap;
+  }, way);
+  if (share === null) return null;
+  const axis = onAxis(newVec3(), nearest, eyes, surface);
   const normal = vec3.normalize(newVec3(), vec3.subtract(newVec3(), surface, axis)) as Vec3;
-  return { part: part.name, share, at: newPlacement(at), position: newVec3(surface), axis, normal, travel };
+  const [isOld, travel] = [share === 0 && gap < -SLOP, travelAt(sweep, at, surface)];
+  return { part: nearest.name, share, isOld, at: newPlacement(at), position: newVec3(surface), axis, normal, travel };
+}
+
+/** How far from the eyes a body goes. */
+export function reachOf(parts: readonly Part[]): number {
+  return Math.max(...parts.map(({ drop, halfLength, radius }) => drop + halfLength + radius));
 }

@@ -6,7 +6,7 @@ import { describeChange } from '../../../../shared/mechanics/lock/changes.ts';
 import { allTargets, findTarget } from '../../../../shared/mechanics/lock/targets.ts';
 import { refOf } from '../../../../shared/scene/refs.ts';
 import * as field from '../../../../shared/world/fields.ts';
-import type { Room } from '../../core.ts';
+import type { Parts } from '../../core.ts';
 import type { LiveObject } from '../../state/live-object.ts';
 import type { LivePlayer } from '../../state/live-player.ts';
 import type { ServerMechanic } from '../../state/mechanic.ts';
@@ -18,15 +18,14 @@ const CHECK_MS = 200;
 const MAX_POOL = 32;
 const RULES = { locked: 'onLock', targetSwitched: 'onTargetSwitch', unlocked: 'onUnlock' } as const;
 
-export type LockParts = Pick<
-  Room,
+export type LockParts = Parts<
   | 'world'
   | 'scene'
   | 'players'
   | 'data'
   | 'nowMs'
   | 'rules'
-  | 'rewind'
+  | 'lag'
   | 'journal'
   | 'changes'
   | 'setObjectField'

@@ -38,10 +38,10 @@ export function lockRequests(room: LockParts, locks: Locks): ServerMechanic['req
 
   /** Where it is now, or where the player was seeing it. */
   function isAcquirable({ player, request }: RequestContext<'lock'>): boolean {
-    const { scene, players, rewind } = room;
+    const { scene, players, lag } = room;
     const target = findTarget(scene, players.values(), request.target);
     const object = scene.get(target?.object?.index);
-    const seen = object ? rewind.seen(object, player.number, { seenMs: request.seenMs, sinceRelease: false }) : [];
+    const seen = object ? lag.placesSeen(player, object, request) : [];
     const places = object ? seen.map((at) => objectTarget(object, at)) : [];
     return !!target && [target, ...places].some((place) => candidateOf(scene, locks.seeker(player, TOLERANCE), place));
   }

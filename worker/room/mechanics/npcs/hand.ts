@@ -5,12 +5,11 @@ import { aimAt, searchFocus } from '../../../../shared/mechanics/grab/search.ts'
 import { playerNumber } from '../../../../shared/scene/scene.ts';
 import { ANYONE } from '../../../../shared/scene/state.ts';
 import * as field from '../../../../shared/world/fields.ts';
-import type { Room } from '../../core.ts';
 import type { LiveObject } from '../../state/live-object.ts';
 import type { LivePlayer, LiveSource } from '../../state/live-player.ts';
-import type { NpcClient } from './npc-client.ts';
+import type { NpcClient, NpcParts } from './npc-client.ts';
 
-export function createHand({ scene }: Room, player: LivePlayer, source: LiveSource, client: NpcClient): NpcHand {
+export function createHand({ scene }: NpcParts, player: LivePlayer, source: LiveSource, client: NpcClient): NpcHand {
   const focus = (): LiveObject | null => searchFocus(scene, player, source, client.aimOf(source), null);
 
   function take(type: 'grab' | 'interact', id: string | undefined): Answer<string> {

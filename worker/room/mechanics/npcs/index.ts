@@ -6,15 +6,13 @@ import * as field from '../../../../shared/world/fields.ts';
 import { copyData } from '../../../../shared/world/json.ts';
 import type { Spot } from '../../../../shared/world/places.ts';
 import { placeField } from '../../../../shared/world/places.ts';
-import type { Room } from '../../core.ts';
-import { isValidName, NAME_RULE, newPlayer, nextSpawn, seatsTaken } from '../../players/creating.ts';
 import { storedOffset } from '../../saving/row-schema.ts';
 import type { LivePlayer } from '../../state/live-player.ts';
 import type { ServerMechanic, Transient } from '../../state/mechanic.ts';
 import type { Locks } from '../lock/locks.ts';
-import { NpcView } from './view.ts';
+import type { NpcParts } from './npc-client.ts';
+import { npcExtras } from './view.ts';
 
-const MAX_NPCS = 100;
 const SAME_PLACE = 0.05;
 
 const npcOptions = field.record({ name: field.optional(field.text), place: field.optional(placeField) });
@@ -26,7 +24,11 @@ const savedPoses: field.Field<SavedPoses> = (value, path) => {
 };
 
 /** Players that the rules play. They make the same requests as clients do, so this mechanic knows the others. */
-export function createNpcs(room: Room, locks: Locks): ServerMechanic {
+export function createNpcs(
+  room: NpcParts,
+  locks: Locks,
+  seat: (key: string, name: string, place: Spot | null) => LivePlayer,
+): ServerMechanic {
   const npcs = new Map<string, Npc>();
 
   /** No socket keeps an NPC's poses. */
@@ -49,14 +51,13 @@ export function createNpcs(room: Room, locks: Locks): ServerMechanic {
       npcs,
       addNpc(key, options = {}): Npc {
         const { name, place } = npcOptions(options, 'addNpc');
-        return npcs.get(field.text(key, 'addNpc key')) ?? (addNpc(room, key, name ?? key, place).view as Npc);
+        return npcs.get(field.text(key, 'addNpc key')) ?? (seat(key, name ?? key, place).view as Npc);
       },
     },
-    createPlayerView(player): object | undefined {
+    playerExtras(player, view): object | undefined {
       if (player.npcKey === null) return undefined;
-      const view = new NpcView(room, locks, player);
-      npcs.set(player.npcKey, view as object as Npc);
-      return view;
+      npcs.set(player.npcKey, view as Npc);
+      return npcExtras(room, locks, player);
     },
     onLeave({ npcKey }): void {
       if (npcKey !== null) npcs.delete(npcKey);
@@ -70,15 +71,4 @@ function posesOf(npc: Npc, sources: readonly string[]): SavedPoses {
     return pose && newPose(pose);
   };
   return { head: newPose(npc.head), ...Object.fromEntries(sources.map((name) => [name, poseOf(name)])) };
-}
-
-function addNpc(room: Room, key: string, name: string, place: Spot | null): LivePlayer {
-  if (room.players.size - seatsTaken(room) >= MAX_NPCS)
-    throw new RangeError(`TooManyNpcs: the limit for NPCs is ${MAX_NPCS}`);
-  if (!isValidName(name)) throw new RangeError(`InvalidName: ${NAME_RULE}`);
-  const player = newPlayer(room, { npcKey: key, name }, place ?? nextSpawn(room));
-  for (const mechanic of room.mechanics) mechanic.onConnect?.(player);
-  room.changes.player(player, 'joined');
-  room.saver.player(player);
-  return player;
 }

@@ -7,21 +7,23 @@ import { wireTime } from '../../../../shared/wire/downstream.ts';
 import { HEAD, hasSlot, newPacket, type Packet } from '../../../../shared/wire/packets.ts';
 import type { Request } from '../../../../shared/wire/upstream.ts';
 import * as field from '../../../../shared/world/fields.ts';
-import type { Room } from '../../core.ts';
+import type { Parts } from '../../core.ts';
 import { takePacket } from '../../poses/packets.ts';
-import { handleRequest } from '../../requests.ts';
+import { handleRequest, type RequestParts } from '../../requests.ts';
 import type { LivePlayer, LiveSource } from '../../state/live-player.ts';
+
+export type NpcParts = RequestParts & Parts<'players' | 'tickMs' | 'beforeChange'>;
 
 /** Stands in for a client: it writes the packets and requests that one would, and hands them to the same pipeline. */
 export class NpcClient {
-  readonly #room: Room;
+  readonly #room: NpcParts;
   readonly #player: LivePlayer;
   readonly #packet = newPacket();
   readonly #aims: (Ray | null)[] = [];
   /** The poses that were last taken, unless the eyes were still on their way to them. */
   #taken = '';
 
-  constructor(room: Room, player: LivePlayer) {
+  constructor(room: NpcParts, player: LivePlayer) {
     this.#room = room;
     this.#player = player;
   }

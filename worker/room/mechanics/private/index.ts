@@ -3,12 +3,14 @@ import { playerId, playerNumber } from '../../../../shared/scene/scene.ts';
 import { type Claim, isHeld } from '../../../../shared/scene/state.ts';
 import * as field from '../../../../shared/world/fields.ts';
 import { copyData, type Data, isPlainObject, sameData } from '../../../../shared/world/json.ts';
-import type { Room } from '../../core.ts';
+import type { Parts } from '../../core.ts';
 import { sizeOf, Total } from '../../rules/data-totals.ts';
 import type { LiveObject } from '../../state/live-object.ts';
 import type { LivePlayer } from '../../state/live-player.ts';
 import type { ServerMechanic } from '../../state/mechanic.ts';
 import { settingsOf } from '../../views/object-view.ts';
+
+type PrivateParts = Parts<'scene' | 'world' | 'players' | 'changes' | 'setObjectField' | 'setPlayerField'>;
 
 /** As for objects' public data: it is all in memory, and one viewer's snapshot may hold all of it. */
 const MAX_PRIVATE_BYTES = 4 * 2 ** 20;
@@ -22,7 +24,7 @@ const playerField: field.Field<number> = (value, path) => {
 };
 
 /** Data that only some may see. The field table's `audience` keeps it off the other sockets. */
-export function createPrivate(room: Room): ServerMechanic {
+export function createPrivate(room: PrivateParts): ServerMechanic {
   const { scene, world, changes } = room;
   const total = new Total("objects' private data", MAX_PRIVATE_BYTES, () =>
     [...scene.objects.values()].reduce((bytes, object) => bytes + (object.private ? sizeOf(object.private) : 0), 0),
@@ -66,7 +68,7 @@ export function createPrivate(room: Room): ServerMechanic {
       for (const object of scene.objects.values()) startObject(object);
       for (const player of room.players.values()) startPlayer(player);
     },
-    onJump: startObject,
+    onSpawn: startObject,
     onConnect: startPlayer,
     onClaimChange(object, claim): void {
       const { kind, shownTo } = object;

@@ -1,7 +1,7 @@
 import type { Refusal } from '../../../../shared/api/reasons.ts';
 import type { Data } from '../../../../shared/world/json.ts';
 import { readPayload } from '../../../../shared/world/messages.ts';
-import type { Room } from '../../core.ts';
+import type { Parts } from '../../core.ts';
 import type { RequestHandler, ServerMechanic } from '../../state/mechanic.ts';
 
 interface Question {
@@ -9,7 +9,7 @@ interface Question {
   readonly payload: Data;
 }
 
-export function createQuestions(room: Room): ServerMechanic {
+export function createQuestions(room: Parts<'world' | 'rules' | 'changes'>): ServerMechanic {
   const { rules } = room;
   const ask: RequestHandler<'ask', Question> = {
     check({ player, request }): Refusal | Question {

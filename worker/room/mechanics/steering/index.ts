@@ -2,11 +2,13 @@ import { quat, vec3 } from 'gl-matrix';
 import type { Pose } from '../../../../shared/math/pose.ts';
 import { hasParent } from '../../../../shared/scene/mounts.ts';
 import { isHeld } from '../../../../shared/scene/state.ts';
-import type { Room } from '../../core.ts';
-import { announcePose, moveObject } from '../../motion/move.ts';
+import type { Parts } from '../../core.ts';
+import { modeBetween } from '../../motion/move.ts';
 import type { LiveObject } from '../../state/live-object.ts';
 import type { ServerMechanic } from '../../state/mechanic.ts';
 import { poseFrom } from '../../views/object-view.ts';
+
+type SteeringParts = Parts<'motion' | 'simulation' | 'changes'>;
 
 /** Objects that the rules move tick by tick. Each streams for as long as they keep moving it. */
 export class Steering implements ServerMechanic {
@@ -19,11 +21,11 @@ export class Steering implements ServerMechanic {
       if (!object.destroyed && !isHeld(object) && !hasParent(object.mount)) this.#steer(object, pose);
     },
   };
-  readonly #room: Room;
+  readonly #room: SteeringParts;
   #now = new Set<LiveObject>();
   #before = new Set<LiveObject>();
 
-  constructor(room: Room) {
+  constructor(room: SteeringParts) {
     this.#room = room;
   }
 
@@ -31,14 +33,15 @@ export class Steering implements ServerMechanic {
     // Rules that steer to the same pose on every tick must not keep the room awake.
     if (vec3.distance(object.position, to.position) < 2e-5 && quat.equals(object.rotation, to.rotation)) return;
     if (!this.#before.has(object) && !this.#now.has(object)) this.#room.simulation.disturbAround(object);
-    moveObject(this.#room, object, to);
+    if (modeBetween(object, to) === 'teleport') return this.#room.motion.put(object, to);
+    this.#room.motion.move(object, to, 'sweep');
     this.#room.changes.motion(object);
     this.#now.add(object);
   }
 
   tick(): void {
     for (const object of this.#before) {
-      if (!this.#now.has(object) && this.#room.changes.isMoving(object)) announcePose(this.#room, object);
+      if (!this.#now.has(object) && this.#room.changes.isMoving(object)) this.#room.motion.announce(object);
     }
     this.#before = this.#now;
     this.#now = new Set();

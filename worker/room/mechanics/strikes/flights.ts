@@ -8,9 +8,9 @@ import { isHeld } from '../../../../shared/scene/state.ts';
 import { wireTime } from '../../../../shared/wire/downstream.ts';
 import { TICK_MS } from '../../../../shared/world/limits.ts';
 import type { Touch } from '../../../physics/touches.ts';
-import type { Room } from '../../core.ts';
-import { isFree } from '../../simulation/body-options.ts';
+import { isFree } from '../../motion/carriers.ts';
 import type { LiveObject } from '../../state/live-object.ts';
+import type { StrikeParts } from './parts.ts';
 import { isInTraffic } from './traffic.ts';
 
 /** A flight is restated this often, so that a client which has just joined has little to work out. */
@@ -43,7 +43,7 @@ const unused = newVec3();
 
 /** Moves balls along their paths, and hands them to the physics engine and takes them back. */
 export class Flights {
-  readonly #room: Room;
+  readonly #room: StrikeParts;
   readonly #surroundings: Surroundings<LiveObject>;
   readonly #flown = new Map<LiveObject, Flown>();
   /** Each ball's flights since it was last struck, held or put somewhere, oldest first. */
@@ -52,11 +52,11 @@ export class Flights {
   #touches: Touch<LiveObject>[] = [];
   #lastNumber = 0;
 
-  constructor(room: Room) {
+  constructor(room: StrikeParts) {
     this.#room = room;
     this.#surroundings = {
       scene: room.scene,
-      isMoving: (object) => room.simulation.sweptFrom.has(object),
+      isMoving: (object) => !!room.moves.sweptFrom(object),
       obstructs: () => true,
     };
   }
@@ -93,7 +93,7 @@ export class Flights {
     const flight = { number: ++this.#lastNumber, by, bat, startMs, path, endMs: Infinity };
     this.#flown.set(ball, { ...copyState(ball), flight, timeMs: room.tickMs, ageMs: 0 });
     this.#recent.set(ball, [...this.recent(ball), flight]);
-    room.simulation.guide(ball, true);
+    room.simulation.lend(ball, true);
     const times = { startMs: wireTime(startMs), rewoundMs: Math.round(rewoundMs), ageMs: 0 };
     room.setObjectField(ball, 'flight', { number: flight.number, by, ...times, state });
     return true;
@@ -167,7 +167,7 @@ export class Flights {
     quat.normalize(pose.rotation, pose.rotation);
     vec3.copy(ball.linear, flown.linear);
     vec3.copy(ball.angular, flown.angular);
-    room.simulation.moveGuided(ball, pose);
+    room.simulation.moveLent(ball, pose);
   }
 
   #report(item: LiveObject, { flight, ageMs: sinceMs }: Flown, untilMs: number): void {
@@ -186,7 +186,7 @@ export class Flights {
     if (!flown) return;
     flown.flight.endMs = this.#room.tickMs;
     this.#flown.delete(ball);
-    this.#room.simulation.guide(ball, false);
+    this.#room.simulation.lend(ball, false);
     this.#room.setObjectField(ball, 'flight', null);
   }
 

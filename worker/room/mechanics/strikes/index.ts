@@ -5,29 +5,26 @@ import { batsOf, findStrike, trackOf } from '../../../../shared/mechanics/strike
 import { type Claim, isHeld } from '../../../../shared/scene/state.ts';
 import { TICK_MS } from '../../../../shared/world/limits.ts';
 import type { Touch } from '../../../physics/touches.ts';
-import type { Room } from '../../core.ts';
 import type { LiveObject } from '../../state/live-object.ts';
-import type { LivePlayer } from '../../state/live-player.ts';
 import type { ServerMechanic } from '../../state/mechanic.ts';
 import { Flights } from './flights.ts';
+import type { StrikeParts } from './parts.ts';
 import { strikeHandler } from './request.ts';
 
-/** What a strike may take beyond its player's usual lag, before the ball's goals and impacts stop waiting for it. */
-const SPARE_MS = 150;
 /** How far a player may have stepped since the poses that the room has. */
 const STEP = 0.5;
 
 /** Flies balls, judges strikes at them, and holds back what a strike could still undo. */
 export class Strikes implements ServerMechanic {
   readonly requests: ServerMechanic['requests'];
-  readonly #room: Room;
+  readonly #room: StrikeParts;
   readonly #enabled: boolean;
   readonly #flights: Flights;
   readonly #strike: ReturnType<typeof strikeHandler>;
   /** Where each bat that an NPC holds was after the last tick. */
   #npcBats = new Map<LiveObject, Pose>();
 
-  constructor(room: Room) {
+  constructor(room: StrikeParts) {
     this.#room = room;
     this.#enabled = room.world.kinds.some(({ isBall }) => isBall);
     this.#flights = new Flights(room);
@@ -47,34 +44,24 @@ export class Strikes implements ServerMechanic {
     };
   }
 
-  onJump(object: LiveObject): void {
+  onTeleport(object: LiveObject): void {
     this.#npcBats.delete(object);
-    if (!object.kind.isBall) return;
     this.#flights.forget(object);
-    this.#room.provisional.release(object);
   }
 
   onDestroy(object: LiveObject): void {
-    this.onJump(object);
+    this.onTeleport(object);
   }
 
   onClaimChange(object: LiveObject, before: Claim | null): void {
-    if (isHeld(object)) this.onJump(object);
+    if (isHeld(object)) this.onTeleport(object);
     else if (before && isHeld({ claim: before }))
       this.#flights.launch(object, { by: before.player }, this.#room.tickMs, 0);
   }
 
   /** Moves the balls that are in flight to the coming tick's time, and returns their bounces. */
   fly(timeMs: number): Touch<LiveObject>[] {
-    if (!this.#enabled) return [];
-    const touches = this.#flights.tick(timeMs);
-    for (const player of this.#room.players.values()) {
-      for (const [{ limits }, bat] of batsOf(player)) {
-        const reach = limits.maxOriginDistance + 2 * bat.collider.radius * bat.scale + STEP;
-        this.#awaitStrikes(player, bat, reach, timeMs);
-      }
-    }
-    return touches;
+    return this.#enabled ? this.#flights.tick(timeMs) : [];
   }
 
   /** An NPC has no client, so the room sweeps its bats over the tick that has just run, as the engine has for its own. */
@@ -110,14 +97,14 @@ export class Strikes implements ServerMechanic {
   }
 
   /** Whatever a ball does after passing within a player's reach must wait for as long as a strike takes to come. */
-  #awaitStrikes(player: LivePlayer, bat: LiveObject, reach: number, timeMs: number): void {
-    const { provisional, world, awake } = this.#room;
-    const waitMs = player.npcKey === null ? Math.min(player.strikeLagMs + SPARE_MS, world.limits.maxRewindMs) : 0;
-    for (const ball of awake.keys()) {
-      if (!canHit(bat.kind, ball.kind)) continue;
-      const travel = (vec3.length(ball.linear) * TICK_MS) / 1000;
-      if (vec3.distance(ball.position, player.head.position) <= reach + travel)
-        provisional.holdUntil(ball, timeMs + waitMs);
+  awaitStrikes(): void {
+    const { players, provisional, lag } = this.#room;
+    for (const player of this.#enabled ? players.values() : []) {
+      for (const [{ limits }, bat] of batsOf(player)) {
+        const reach = limits.maxOriginDistance + 2 * bat.collider.radius * bat.scale + STEP;
+        const waitMs = player.connection ? lag.mostMs(player) + TICK_MS : 0;
+        provisional.holdNear(player.head.position, reach, waitMs, (ball) => canHit(bat.kind, ball.kind));
+      }
     }
   }
 }

@@ -11,11 +11,10 @@ import { hasParent } from '../../../../shared/scene/mounts.ts';
 import { isHeld } from '../../../../shared/scene/state.ts';
 import { msBefore, wireTime } from '../../../../shared/wire/downstream.ts';
 import { TICK_MS } from '../../../../shared/world/limits.ts';
-import type { Room } from '../../core.ts';
-import { announcePose, moveObject } from '../../motion/move.ts';
 import type { LiveObject } from '../../state/live-object.ts';
 import type { RequestContext, RequestHandler } from '../../state/mechanic.ts';
 import type { Flights } from './flights.ts';
+import type { StrikeParts } from './parts.ts';
 
 /** A player's own strike is drawn ahead of the room, so with jitter the next can be a little in the room's future. */
 const MAX_AHEAD_MS = 100;
@@ -29,12 +28,13 @@ interface Plan extends Outcome {
 
 type Context = RequestContext<'strike'>;
 
-export function strikeHandler(room: Room, flights: Flights): Required<RequestHandler<'strike', Plan>> {
+export function strikeHandler(room: StrikeParts, flights: Flights): Required<RequestHandler<'strike', Plan>> {
   const lastStrikes = new WeakMap<LiveObject, { readonly bat: LiveObject; readonly startMs: number }>();
 
   /** The ball as the room had it at the moment that the request names. */
   function rewind({ player, request }: Context, ball: LiveObject, bat: LiveObject): [BallState, number] | Refusal {
-    const oldestMs = room.nowMs - room.world.limits.maxRewindMs;
+    // The contact may have been early in a slow frame.
+    const oldestMs = room.nowMs - Math.min(room.lag.mostMs(player) + request.agoMs, room.world.limits.maxRewindMs);
     const last = lastStrikes.get(ball);
     const beaten = last?.bat === bat ? 'Cooldown' : 'Claimed';
     if (request.flight === null) {
@@ -44,7 +44,7 @@ export function strikeHandler(room: Room, flights: Flights): Required<RequestHan
       const timeMs = clamp(seenMs, oldestMs, room.nowMs);
       if (last && timeMs < last.startMs + SAME_CONTACT_MS) return beaten;
       if (!room.provisional.canUndo(ball, timeMs)) return 'NotReachable';
-      return [trackOf((atMs) => room.rewind.placementAt(ball, atMs)).read(newState(), timeMs), timeMs];
+      return [trackOf((atMs) => room.history.poseAt(ball, atMs)).read(newState(), timeMs), timeMs];
     }
     // A strike ends the flights before it.
     const recent = flights.recent(ball);
@@ -92,9 +92,9 @@ export function strikeHandler(room: Room, flights: Flights): Required<RequestHan
       const { player, request } = context;
       const { ball, bat, state, timeMs, position, speed } = plan;
       flights.catchUp(ball, timeMs);
-      moveObject(room, ball, { position: state.position, rotation: ball.rotation }, true);
-      announcePose(room, ball, true);
-      room.provisional.undo(ball, player);
+      room.motion.put(ball, { position: state.position, rotation: ball.rotation });
+      room.provisional.undo(ball);
+      ball.sentBy = player;
       vec3.copy(ball.linear, state.linear);
       vec3.copy(ball.angular, state.angular);
       room.simulation.loosen(ball);

@@ -1,14 +1,16 @@
 import { vec3 } from 'gl-matrix';
 import { nearestOnCollider } from '../../../../shared/math/collider.ts';
-import { angleBetween, newVec3 } from '../../../../shared/math/vectors.ts';
+import { timeOfImpact } from '../../../../shared/math/time-of-impact.ts';
+import { angleBetween, newVec3, type Vec3 } from '../../../../shared/math/vectors.ts';
 import { canHit } from '../../../../shared/mechanics/strikes/definition.ts';
 import { isHeld } from '../../../../shared/scene/state.ts';
-import { TICK_S } from '../../../physics/bodies.ts';
-import type { Room } from '../../core.ts';
+import { TICK_MS } from '../../../../shared/world/limits.ts';
 import type { LiveObject } from '../../state/live-object.ts';
+import type { StrikeParts } from './parts.ts';
 
 /** In m/s. It is the most that the engine promises to sweep. */
 const FASTEST = 25;
+const TICK_S = TICK_MS / 1000;
 /** For the curve of a flight, which is taken as straight here. */
 const MARGIN = 0.01;
 
@@ -21,14 +23,14 @@ const unused = newVec3();
  * Whether something that moves could meet the ball within this time. A path sees other things only where they stand,
  * so the engine must have both of them for that. The bats that strike the ball do not count.
  */
-export function isInTraffic({ scene, awake, simulation }: Room, ball: LiveObject, withinMs: number): boolean {
+export function isInTraffic({ scene, awake, moves }: StrikeParts, ball: LiveObject, withinMs: number): boolean {
   const seconds = withinMs / 1000;
   const radius = ball.collider.radius * ball.scale;
   for (const other of scene.shapes.near(
     ball.position,
     radius + vec3.length(ball.linear) * seconds + FASTEST * TICK_S,
   )) {
-    const from = simulation.sweptFrom.get(other);
+    const from = moves.sweptFrom(other);
     const root = scene.rootOf(other);
     if (root === ball || !(from || awake.has(other)) || root.mount?.player) continue;
     if (isHeld(root) && canHit(root.kind, ball.kind)) continue;
@@ -41,19 +43,16 @@ export function isInTraffic({ scene, awake, simulation }: Room, ball: LiveObject
     // What the room moves is already where this tick ends, and what the engine moves is where it begins.
     vec3.copy(start, ball.position);
     if (from) vec3.subtract(start, vec3.add(start, start, other.position), from.position);
-    if (passesWithin(other, reach)) return true;
-  }
-  return false;
-}
-
-/** Whether the line from `start` along `way` comes this near to an object. */
-function passesWithin(other: LiveObject, reach: number): boolean {
-  const length = vec3.length(way);
-  for (let share = 0; share <= 1; ) {
-    vec3.scaleAndAdd(point, start, way, share);
-    const distance = nearestOnCollider(other.collider, other, point, reach + length, unused);
-    if (distance < reach) return true;
-    share += Math.max(distance - reach, MARGIN) / length;
+    const length = vec3.length(way);
+    const gapAt = (share: number): number =>
+      nearestOnCollider(
+        other.collider,
+        other,
+        vec3.scaleAndAdd(point, start, way, share) as Vec3,
+        reach + length,
+        unused,
+      ) - reach;
+    if (timeOfImpact(gapAt, length) !== null) return true;
   }
   return false;
 }

@@ -1,11 +1,11 @@
 import { pointToRoom, ROOM_FRAME } from '../../../../shared/math/pose.ts';
 import { newVec3, type Vec3 } from '../../../../shared/math/vectors.ts';
 import { checkTeleport } from '../../../../shared/mechanics/teleport/check.ts';
-import type { Room } from '../../core.ts';
-import { jumpTo } from '../../poses/teleport.ts';
+import type { Parts } from '../../core.ts';
+import { jumpTo, type TeleportParts } from '../../poses/teleport.ts';
 import type { RequestHandler, ServerMechanic } from '../../state/mechanic.ts';
 
-export function createTeleport(room: Room): ServerMechanic {
+export function createTeleport(room: TeleportParts & Parts<'rules'>): ServerMechanic {
   const teleport: RequestHandler<'teleport', { position: Vec3; eyes: Vec3 }> = {
     check({ player, request }) {
       const frame = request.frame === undefined ? ROOM_FRAME : room.scene.get(request.frame);

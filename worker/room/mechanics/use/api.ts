@@ -2,18 +2,16 @@ import { chooseAction } from '../../../../shared/mechanics/use/check.ts';
 import { useDefaultsField } from '../../../../shared/mechanics/use/schema.ts';
 import { playerNumber } from '../../../../shared/scene/scene.ts';
 import * as field from '../../../../shared/world/fields.ts';
-import type { Room } from '../../core.ts';
-import { setState } from '../../objects/states.ts';
 import type { ServerMechanic } from '../../state/mechanic.ts';
 import { settingsOf } from '../../views/object-view.ts';
-import type { Uses } from './uses.ts';
+import type { UseParts, Uses } from './uses.ts';
 
 /** What rules can do about uses, states and owners. */
-export function useApi(room: Room, uses: Uses): Pick<ServerMechanic, 'objectApi' | 'playerApi'> {
+export function useApi(room: UseParts, uses: Uses): Pick<ServerMechanic, 'objectApi' | 'playerApi'> {
   return {
     objectApi: {
       setState(object, state): void {
-        setState(room, object, field.oneOf(...settingsOf(object, 'use', 'setState').states)(state, 'state'));
+        room.lifetime.setState(object, field.oneOf(...settingsOf(object, 'use', 'setState').states)(state, 'state'));
       },
       setUsable(object, usable): void {
         settingsOf(object, 'use', 'setUsable');

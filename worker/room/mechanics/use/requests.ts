@@ -3,13 +3,12 @@ import { actionOf, checkUse, isOwnedByUser, type User } from '../../../../shared
 import { isLedBy } from '../../../../shared/mechanics/use/run.ts';
 import type { Data } from '../../../../shared/world/json.ts';
 import { readPayload } from '../../../../shared/world/messages.ts';
-import type { Room } from '../../core.ts';
 import type { LiveObject } from '../../state/live-object.ts';
 import type { LivePlayer } from '../../state/live-player.ts';
 import type { RequestHandler, ServerMechanic } from '../../state/mechanic.ts';
-import type { Underway, Uses } from './uses.ts';
+import type { Underway, UseParts, Uses } from './uses.ts';
 
-export function useRequests(room: Room, uses: Uses): ServerMechanic['requests'] {
+export function useRequests(room: UseParts, uses: Uses): ServerMechanic['requests'] {
   const hold: RequestHandler<'hold', LiveObject> = {
     check: ({ request }) => room.scene.get(request.object) ?? 'ObjectInvalid',
     apply({ player }, object): undefined {
@@ -92,7 +91,7 @@ export function useRequests(room: Room, uses: Uses): ServerMechanic['requests'] 
   return { hold, use, step, tell };
 }
 
-function userOf(room: Room, player: LivePlayer): User {
+function userOf(room: UseParts, player: LivePlayer): User {
   return {
     player,
     defaults: player.useDefaults,

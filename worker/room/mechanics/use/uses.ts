@@ -6,14 +6,29 @@ import type { Use } from '../../../../shared/mechanics/use/schema.ts';
 import type { Claim } from '../../../../shared/scene/state.ts';
 import { reservation } from '../../../../shared/scene/state.ts';
 import { TICK_MS } from '../../../../shared/world/limits.ts';
-import type { Room } from '../../core.ts';
-import { setState } from '../../objects/states.ts';
-import { jumpTo } from '../../poses/teleport.ts';
+import type { Parts } from '../../core.ts';
+import { jumpTo, type TeleportParts } from '../../poses/teleport.ts';
 import type { LiveObject } from '../../state/live-object.ts';
 import type { LivePlayer } from '../../state/live-player.ts';
 import type { ServerMechanic } from '../../state/mechanic.ts';
 import { useApi } from './api.ts';
 import { useRequests } from './requests.ts';
+
+export type UseParts = TeleportParts &
+  Parts<
+    | 'world'
+    | 'players'
+    | 'ledger'
+    | 'lifetime'
+    | 'rules'
+    | 'journal'
+    | 'views'
+    | 'data'
+    | 'nowMs'
+    | 'stayAwake'
+    | 'setObjectField'
+    | 'setPlayerField'
+  >;
 
 const SILENCE_MS = 10_000;
 /** How late the request that follows a hold may be, and still find the room awake. */
@@ -40,11 +55,11 @@ export class Uses implements ServerMechanic {
   readonly objectApi: ServerMechanic['objectApi'];
   readonly playerApi: ServerMechanic['playerApi'];
   readonly underway = new Map<LivePlayer, Underway>();
-  readonly #room: Room;
+  readonly #room: UseParts;
   /** `sinceMs` is null while the player is out of range. */
   readonly #holds = new WeakMap<LivePlayer, { readonly object: LiveObject; sinceMs: number | null }>();
 
-  constructor(room: Room) {
+  constructor(room: UseParts) {
     this.#room = room;
     if (!room.world.limits.serverValidation) {
       room.journal.log('warn', 'validationOff', {
@@ -186,7 +201,7 @@ export class Uses implements ServerMechanic {
         player.inUse = [];
         this.#setUse(object, null, claimAfterUse(object));
         changes.event({ type: 'useFinished', object: object.index, interrupted });
-        if (!interrupted && run.action.next !== null) setState(room, object, run.action.next);
+        if (!interrupted && run.action.next !== null) room.lifetime.setState(object, run.action.next);
       },
       ended: (interrupted) => void rules.notifyNow('onUseFinish', { ...event(), interrupted }),
     };

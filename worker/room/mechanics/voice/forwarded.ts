@@ -1,10 +1,12 @@
 import type { Signal } from '../../../../shared/mechanics/voice/schema.ts';
 import { playerId } from '../../../../shared/scene/scene.ts';
-import type { Room } from '../../core.ts';
+import type { Parts } from '../../core.ts';
 import type { LivePlayer } from '../../state/live-player.ts';
 import { canSpeak, type Hearing } from './hearing.ts';
 import type { Link, Links, VoiceTransport } from './links.ts';
 import { NoSourceError, type Sfu, type Track } from './service.ts';
+
+export type ForwardingParts = Parts<'players' | 'journal' | 'nowMs' | 'setPlayerField' | 'whenSettled'>;
 
 /** A voice that has only just connected may not have sent its first packet. */
 const FIRST_PACKET_MS = 5000;
@@ -17,13 +19,13 @@ const isPublished = ({ player, peer }: Link): boolean => player === peer;
  * and one whose outcome is unknown is simply replaced.
  */
 export class Forwarded implements VoiceTransport {
-  readonly #room: Room;
+  readonly #room: ForwardingParts;
   readonly #links: Links;
   readonly #sfu: Sfu;
   readonly #replan: () => void;
   readonly #liveMs = new WeakMap<Link, number>();
 
-  constructor(room: Room, links: Links, sfu: Sfu, replan: () => void) {
+  constructor(room: ForwardingParts, links: Links, sfu: Sfu, replan: () => void) {
     this.#room = room;
     this.#links = links;
     this.#sfu = sfu;

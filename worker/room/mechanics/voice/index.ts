@@ -3,22 +3,27 @@ import type { Signal } from '../../../../shared/mechanics/voice/schema.ts';
 import { MalformedError } from '../../../../shared/wire/bits.ts';
 import * as field from '../../../../shared/world/fields.ts';
 import type { Json } from '../../../../shared/world/json.ts';
-import { closeFinal } from '../../connections/closing.ts';
-import type { Room } from '../../core.ts';
+import type { Parts } from '../../core.ts';
+import type { Connection } from '../../state/connection.ts';
 import type { LivePlayer } from '../../state/live-player.ts';
 import type { ServerMechanic } from '../../state/mechanic.ts';
 import { Direct } from './direct.ts';
-import { Forwarded } from './forwarded.ts';
+import { Forwarded, type ForwardingParts } from './forwarded.ts';
 import { chooseVoices } from './hearing.ts';
-import { Links, type VoiceTransport } from './links.ts';
+import { type LinkParts, Links, type VoiceTransport } from './links.ts';
 import { SignalLimits } from './signal-limits.ts';
+
+type VoiceParts = LinkParts & ForwardingParts & Parts<'world' | 'services' | 'rules' | 'stayAwake'>;
+
+type Close = (connection: Connection, message: string) => void;
 
 const PLAN_MS = 250;
 
 /** Decides who hears whom, and carries the signalling. No audio comes through here, and no timer is needed. */
 export class Voice implements ServerMechanic {
   readonly transients: ServerMechanic['transients'];
-  readonly #room: Room;
+  readonly #room: VoiceParts;
+  readonly #closeFlooder: Close;
   readonly #links: Links;
   readonly #transport: VoiceTransport;
   readonly #limits = new SignalLimits();
@@ -37,10 +42,11 @@ export class Voice implements ServerMechanic {
     setHeardEverywhere: (player, everywhere) => this.#setFlag(player, 'heardEverywhere', everywhere),
   };
 
-  constructor(room: Room) {
+  constructor(room: VoiceParts, closeFlooder: Close) {
     const { sfu } = room.services;
     const links = new Links(room, !!sfu);
     this.#room = room;
+    this.#closeFlooder = closeFlooder;
     this.#links = links;
     this.#transport = sfu ? new Forwarded(room, links, sfu, () => this.#planSoon()) : new Direct(links);
     this.transients = { voice: links.transient };
@@ -112,7 +118,7 @@ export class Voice implements ServerMechanic {
     const onlyMutes = [state, player.voice].every((each) => each === 'on' || each === 'muted');
     const isFree = onlyMutes && blocked.join() === player.blocked.join();
     if (!isFree && !this.#limits.takeChange(player, room.nowMs) && player.connection)
-      return closeFinal(room, player.connection, 'TooManyMessages', 'voice was turned on, off or blocked too often');
+      return this.#closeFlooder(player.connection, 'voice was turned on, off or blocked too often');
     if (state === 'off') this.onDrop(player);
     room.setPlayerField(player, 'voice', state);
     room.setPlayerField(player, 'blocked', blocked);

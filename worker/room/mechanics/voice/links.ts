@@ -1,9 +1,11 @@
 import type { Signal } from '../../../../shared/mechanics/voice/schema.ts';
 import { count, flag, optional, record, text } from '../../../../shared/world/fields.ts';
-import type { Room } from '../../core.ts';
+import type { Parts } from '../../core.ts';
 import type { Transient } from '../../state/mechanic.ts';
 import type { Hearing } from './hearing.ts';
 import type { Track } from './service.ts';
+
+export type LinkParts = Parts<'players' | 'changes' | 'random'>;
 
 const linkField = record({
   id: count,
@@ -34,7 +36,7 @@ export interface VoiceTransport {
 
 /** Every player's links, and the telling of pages about them. */
 export class Links {
-  readonly #room: Room;
+  readonly #room: LinkParts;
   readonly #sfu: boolean;
   /** By player, then by peer. */
   readonly #links = new Map<number, Map<number, Link>>();
@@ -50,7 +52,7 @@ export class Links {
     },
   };
 
-  constructor(room: Room, sfu: boolean) {
+  constructor(room: LinkParts, sfu: boolean) {
     this.#room = room;
     this.#sfu = sfu;
   }

@@ -6,7 +6,7 @@ import { clamp, newVec3 } from '../../../../shared/math/vectors.ts';
 import { firstMeeting, isInside } from '../../../../shared/mechanics/zones/volumes.ts';
 import type { SceneObject } from '../../../../shared/scene/state.ts';
 
-/** A subject's places in the room, first to last. With only one, the subject jumped there. */
+/** A subject's places in the room, first to last. */
 export type Path = readonly ReadonlyVec3[];
 
 /** The path as it looks from a zone that has itself moved from `before` meanwhile. */
@@ -15,19 +15,19 @@ export function carried([start, ...rest]: Path, before: Placement, zone: Placeme
   return [pointToRoom(local, zone, local, zone.scale), ...rest];
 }
 
-/** Each way in or out along a path, with how far along it is: 0 at its start and 1 more for each leg. */
+/**
+ * Each way in or out along a path, with how far along it is: 0 at its start and 1 more for each leg. A teleport to its
+ * start comes before that, and exits go first, so that a teleport from one zone to another leaves before it arrives.
+ */
 export function* crossingsAlong(
   zone: SceneObject,
   path: Path,
+  teleported: boolean,
   height: number,
   was: boolean,
 ): Iterable<[entered: boolean, at: number]> {
-  if (path.length === 1) {
-    // Exits go first, so that a teleport from one zone to another leaves before it arrives.
-    if (isInside(zone, path[0] as ReadonlyVec3, height, was) !== was) yield [!was, was ? 0 : 1];
-    return;
-  }
-  let inside = was;
+  let inside = teleported ? isInside(zone, path[0] as ReadonlyVec3, height, was) : was;
+  if (inside !== was) yield [inside, inside ? -1 : -2];
   for (let leg = 0; leg + 1 < path.length; leg++) {
     const [from, to] = [path[leg], path[leg + 1]] as [ReadonlyVec3, ReadonlyVec3];
     const met = inside ? null : firstMeeting(zone, from, to, height);

@@ -1,0 +1,21 @@
+import type { Parts } from '../../core.ts';
+
+export type GrabParts = Parts<
+  | 'scene'
+  | 'world'
+  | 'players'
+  | 'awake'
+  | 'ledger'
+  | 'mounts'
+  | 'moves'
+  | 'motion'
+  | 'history'
+  | 'lag'
+  | 'provisional'
+  | 'simulation'
+  | 'rules'
+  | 'changes'
+  | 'saver'
+  | 'setObjectField'
+  | 'tickMs'
+>;

@@ -1,0 +1,55 @@
+import { newPlacement, type Placement } from '../../../shared/math/pose.ts';
+import type { ReadonlyVec3 } from '../../../shared/math/vectors.ts';
+import type { LiveObject } from '../state/live-object.ts';
+import type { LivePlayer } from '../state/live-player.ts';
+
+/** How an object has got to where it is, since the last tick. */
+export interface Move {
+  /** Where it was, or where its last teleport put it. */
+  readonly from: Placement;
+  readonly teleported: boolean;
+  /** Whether it has gone on from there, through whatever lies on the way. */
+  swept: boolean;
+}
+
+export interface TickMoves {
+  readonly objects: ReadonlyMap<LiveObject, Move>;
+  /** Players who have been carried or shoved, with where their eyes were. A player's own steps are told as they come. */
+  readonly players: ReadonlyMap<LivePlayer, ReadonlyVec3>;
+}
+
+/** The one record of what has moved since the last tick. `Motion` writes it. */
+export class Moves implements TickMoves {
+  objects = new Map<LiveObject, Move>();
+  players = new Map<LivePlayer, ReadonlyVec3>();
+
+  get isEmpty(): boolean {
+    return this.objects.size + this.players.size === 0;
+  }
+
+  /** Where its sweep began, if it has made one. */
+  sweptFrom(object: LiveObject): Placement | undefined {
+    const move = this.objects.get(object);
+    return move?.swept ? move.from : undefined;
+  }
+
+  /** Call before the pose changes. */
+  sweeping(object: LiveObject): void {
+    const move = this.objects.get(object);
+    if (move) move.swept = true;
+    else this.objects.set(object, { from: newPlacement(object), teleported: false, swept: true });
+  }
+
+  /** Call after the pose has changed. */
+  teleported(object: LiveObject): void {
+    this.objects.set(object, { from: newPlacement(object), teleported: true, swept: false });
+  }
+
+  /** Hands this tick's moves over. Any that follow belong to the next. */
+  take(): TickMoves {
+    const { objects, players } = this;
+    this.objects = new Map();
+    this.players = new Map();
+    return { objects, players };
+  }
+}

@@ -1,0 +1,99 @@
+import { directionToLocal, type Pose, pointToRoom } from '../../../shared/math/pose.ts';
+import { newVec3 } from '../../../shared/math/vectors.ts';
+import { isWalledOff } from '../../../shared/scene/sight.ts';
+import { isHeld } from '../../../shared/scene/state.ts';
+import type { BodyOptions } from '../../physics/bodies.ts';
+import { Engine } from '../../physics/engine.ts';
+import type { Rapier } from '../../physics/rapier.ts';
+import { isFree } from '../motion/carriers.ts';
+import type { Moves } from '../motion/moves.ts';
+import type { LiveObject } from '../state/live-object.ts';
+import type { RoomState } from '../state/room-state.ts';
+import { Dormant } from './dormant.ts';
+
+type Parts = Pick<RoomState, 'scene' | 'world' | 'awake'> & { readonly moves: Moves };
+
+const hand = newVec3();
+
+/** Builds a physics world when one is needed, and keeps its bodies in step with the room's objects. */
+export class EngineSync {
+  engine: Engine<LiveObject> | null = null;
+  /** Objects whose bodies are out of date. */
+  readonly stale = new Set<LiveObject>();
+  /** Bodies that have been given velocities. */
+  readonly launched = new Set<LiveObject>();
+  /** New bodies that may be inside held things, each with what it has come out of. */
+  readonly emerging = new Map<LiveObject, LiveObject | null>();
+  /** Loose bodies that a mechanic moves in place of the engine. */
+  readonly lent = new Set<LiveObject>();
+  readonly #room: Parts;
+  readonly #rapier: Rapier;
+  readonly #dormant = new Dormant();
+
+  constructor(room: Parts, rapier: Rapier) {
+    this.#room = room;
+    this.#rapier = rapier;
+  }
+
+  /** `movers` may be about to meet bodies that the engine has not been given. */
+  prepare(movers: readonly LiveObject[]): Engine<LiveObject> {
+    const { awake, moves } = this.#room;
+    const { stale, launched, emerging } = this;
+    const fresh = !this.engine || this.engine.cluttered;
+    const engine = this.engine && !fresh ? this.engine : this.#newEngine();
+    for (const object of movers) if (engine.modeOf(object) === 'fixed' && moves.sweptFrom(object)) stale.add(object);
+    for (const object of [...stale, ...launched]) if (this.#dormant.remove(object)) stale.add(object);
+    const near: LiveObject[] = [];
+    for (const objects of [awake.keys(), movers]) for (const object of objects) this.#dormant.takeNear(object, near);
+    for (const object of [...stale, ...near]) engine.put(object, this.#optionsOf(object, moves.sweptFrom(object)));
+    for (const [object, source] of emerging) engine.letOut(object, source);
+    if (fresh || near.length > 0) engine.settle();
+    for (const object of launched) if (awake.has(object)) engine.launch(object);
+    for (const done of [stale, launched, emerging]) done.clear();
+    return engine;
+  }
+
+  free(): void {
+    try {
+      this.engine?.free();
+    } catch {
+      // An engine that has panicked cannot always be freed.
+    }
+    this.engine = null;
+    for (const kept of [this.stale, this.launched, this.#dormant]) kept.clear();
+  }
+
+  #newEngine(): Engine<LiveObject> {
+    const { scene, world, awake } = this.#room;
+    this.engine?.free();
+    this.#dormant.clear();
+    this.engine = new Engine<LiveObject>(this.#rapier, {
+      gravity: world.gravity,
+      near: (point, radius) => scene.shapes.near(point, radius),
+      reachesThroughWall(object, at, point): boolean {
+        const grip = object.claim?.grips[0];
+        if (!grip) return false;
+        pointToRoom(hand, at, directionToLocal(hand, grip.offset, grip.offset.position), -1);
+        return isWalledOff(scene, hand, point, object, null);
+      },
+    });
+    for (const object of scene.objects.values()) {
+      const rests = isFree(object) && !awake.has(object);
+      if (!rests || !this.#dormant.keep(object, scene.objects.size)) this.stale.add(object);
+    }
+    return this.engine;
+  }
+
+  /** How the engine should move an object now. Null if it should have no body. `from` is where its sweep began. */
+  #optionsOf(object: LiveObject, from: Pose | undefined): BodyOptions | null {
+    const root = this.#room.scene.rootOf(object);
+    // What rides on a loose object or a player would only push its own carrier about.
+    const rides = root.mount?.player || (root !== object && !root.kind.guide && (root.kind.body || root.kind.portable));
+    if (object.destroyed || rides || this.lent.has(object)) return null;
+    const unrest = this.#room.awake.get(object);
+    const options = { awake: !!unrest, flying: unrest?.flying ?? false };
+    if (isFree(object)) return { ...options, mode: 'free' };
+    if (!isHeld(object) || object.kind.guide) return { ...options, from, mode: from ? 'moved' : 'fixed' };
+    return object.kind.pullForce > 0 ? { ...options, mode: 'driven', awake: true } : { ...options, from, mode: 'held' };
+  }
+}
