@@ -19,7 +19,10 @@ const closing = newVec3();
 const least = newVec3();
 const most = newVec3();
 
-/** Rapier does not sweep one bullet against another. Says how finely to cut a step so that no two can cross in it. */
+/**
+ * Says how finely to cut a step so that no two bullets can cross in it.
+ * Rapier does not sweep one against another, and its soft CCD does not bounce thin ones.
+ */
 export function slicesNeeded(bodies: Iterable<Body>, stepS: number): number {
   const bullets = [...bodies].filter(({ bullet }) => bullet);
   if (!couldAnyCross(bullets, stepS)) return 1;

@@ -124,7 +124,8 @@ export class Engine<Item extends Subject> {
     const old = this.#bodies.get(item);
     let start: Pose = options?.from ?? item;
     if (old) {
-      start = this.#bearings.place(old.to, old, start);
+      // Nothing would bring scenery back down to where the room has it.
+      if (options?.mode !== 'fixed') start = this.#bearings.place(old.to, old, start);
       this.#meshes.remove(old);
       this.#stacks.remove(old);
       this.#riders.forget(old);
