@@ -26,7 +26,7 @@ import { judgeSample } from '../../shared/scene/samples.ts';
 import { EYE_HEIGHT } from '../../shared/world/limits.ts';
 import type { FrameOptions } from './api.ts';
 import { OwnFingers } from './fingers/own.ts';
-import type { ClientState, Frame, LocalSource } from './state.ts';
+import { type ClientState, type Frame, findPlayer, type LocalSource } from './state.ts';
 import { Torso } from './torso.ts';
 
 // No neck does either in one frame, so the rig has jumped even if the game did not say so.
@@ -172,8 +172,10 @@ export class Input {
   }
 
   #jump(): void {
+    const { me } = this.#client;
     this.jumped = true;
-    for (const source of this.#client.me.sources) source.meter.reset();
+    findPlayer(this.#client, me.number)?.jumps.add();
+    for (const source of me.sources) source.meter.reset();
   }
 }
 

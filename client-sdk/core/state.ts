@@ -17,6 +17,7 @@ import type { SourceLimits } from '../../shared/world/limits.ts';
 import { Events } from './events.ts';
 import type { RemoteFingers } from './fingers/remote.ts';
 import type { ClientMechanic } from './mechanic.ts';
+import type { Jumps } from './render/jumps.ts';
 import { Playout } from './render/playout.ts';
 import type { Pieces } from './replica/pieces.ts';
 import { RoomClock } from './room-clock.ts';
@@ -59,8 +60,7 @@ export interface ShownObject extends SceneObject {
   forecast: Forecast | null;
   /** Set by a pose driver that draws it at a room time of its own, and so not at its true speed. */
   drawnAs: { readonly timeMs: number; readonly velocity: Velocity } | null;
-  /** The room time of the last move that took it through nothing on its way. */
-  jumpMs: number;
+  readonly jumps: Jumps;
   riding: Ride | null;
   /** How far a physics grip's body is behind this player's hand. */
   lag: number;
@@ -87,6 +87,7 @@ export interface ShownPlayer extends PlayerState {
   readonly tickTimes: History;
   readonly coder: PacketCoder;
   playout: Playout;
+  readonly jumps: Jumps;
   /** Of the newest packet, with whole turns counted. `heading` is the one to draw. */
   newestHeading: number;
   /** Of the newest packet, on this player's own time line. */

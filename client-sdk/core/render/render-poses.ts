@@ -8,7 +8,7 @@ import { followMount, hasParent } from '../../../shared/scene/mounts.ts';
 import { isHeld } from '../../../shared/scene/state.ts';
 import { HEAD, hasSlot } from '../../../shared/wire/packets.ts';
 import type { PoseDriver } from '../mechanic.ts';
-import type { Attachment, ClientState, ShownObject } from '../state.ts';
+import { type Attachment, type ClientState, findPlayer, type ShownObject } from '../state.ts';
 import { coreDrivers, MOUNT_DRIVER } from './drivers.ts';
 import { type Drawn, Easing } from './easing.ts';
 
@@ -113,19 +113,23 @@ export class RenderPoses {
   #drawPlayers(snap = false): void {
     const { players, me, nowMs, scene } = this.#client;
     for (const player of players) {
-      if (player.number === me.number) continue;
-      player.playout.advance(nowMs, this.#frameMs);
-      const { frame } = player;
+      const isOwn = player.number === me.number;
+      const { jumps, playout } = player;
+      const { frame } = isOwn ? me : player;
       const under = scene.get(frame?.index);
-      if (frame && under) {
+      playout.advance(nowMs, this.#frameMs);
+      jumps.draw(playout.timeMs, this.#frame);
+      if (under) {
         this.#draw(under, snap);
-        copyPose(frame, under);
+        jumps.frame = Math.max(jumps.frame, under.jumps.frame);
       }
+      if (isOwn) continue;
+      if (frame && under) copyPose(frame, under);
       for (let slot = 0; slot <= HEAD; slot++) {
         const history = player.histories[slot];
         if (!hasSlot(player.tracked, slot) || !history || history.isEmpty) continue;
-        if (slot === HEAD) history.read(sample, player.playout);
-        else history.readAhead(sample, player.playout, HAND_LEAD_MS);
+        if (slot === HEAD) history.read(sample, playout);
+        else history.readAhead(sample, playout, HAND_LEAD_MS);
         if (frame) poseToRoom(sample, frame, sample);
         const pose = player.poses[slot] as MutablePose;
         vec3.copy(pose.position, sample.position);
@@ -145,9 +149,10 @@ export class RenderPoses {
   #draw(object: ShownObject, snap = false): void {
     const animation = this.#animated.get(object);
     if (!animation || animation.frame === this.#frame) return;
+    const lastFrame = animation.frame < 0 ? this.#frame - 1 : animation.frame;
     animation.frame = this.#frame;
     const { scene, playout, moving } = this.#client;
-    const { attachments } = object;
+    const { attachments, jumps } = object;
     while (attachments[1] && attachments[1].fromMs <= playout.timeMs) attachments.shift();
     const attachment = object.predicted ? object : (attachments[0] as Attachment);
     const { mount } = attachment;
@@ -167,22 +172,25 @@ export class RenderPoses {
       changed ||= cause !== previous[i];
       driven ||= cause !== null;
     }
-    if (changed && !snap) this.#evaluate(was, object, previous);
+    const player = findPlayer(this.#client, attachment.claim?.player ?? mount?.player);
+    // A driver may give way a little before the room's picture shows the jump that ended its cause.
+    if ((changed && jumps.isWaiting) || Math.max(parent?.jumps.frame ?? 0, player?.jumps.frame ?? 0) > lastFrame)
+      jumps.frame = this.#frame;
+    if (jumps.isWaiting) jumps.draw(Math.min(playout.timeMs, object.drawnAs?.timeMs ?? Infinity), this.#frame);
+    const jumped = snap || jumps.frame === this.#frame;
+    if (changed && !jumped) this.#evaluate(was, object, previous);
     this.#evaluate(is, object, causes);
-    if (snap) easing.clear();
+    if (jumped) easing.clear();
     else if (changed) easing.add(was, is);
     for (let i = 0; i < drivers.length; i++) previous[i] = causes[i];
     if (easing.active) easing.apply(is, this.#frameMs);
 
     if (this.#frameMs > 0) {
-      const sinceJumpMs = playout.timeMs - object.jumpMs;
       vec3.copy(animation.before.position, object.position);
       quat.copy(animation.before.rotation, object.rotation);
-      // The drawn time can run a little fast.
-      animation.beforeMs = sinceJumpMs >= 0 && sinceJumpMs < 2 * this.#frameMs ? 0 : this.#frameMs;
-    } else if (snap) {
-      animation.beforeMs = 0;
+      animation.beforeMs = this.#frameMs;
     }
+    if (jumped) animation.beforeMs = 0;
     vec3.copy(object.position, is.position);
     quat.copy(object.rotation, is.rotation);
     object.scale = is.scale;

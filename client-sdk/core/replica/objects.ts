@@ -9,6 +9,7 @@ import type { RecordOf } from '../../../shared/wire/downstream.ts';
 import type { Start } from '../../../shared/world/compiled.ts';
 import { TICK_MS } from '../../../shared/world/limits.ts';
 import type { Client } from '../core.ts';
+import { Jumps } from '../render/jumps.ts';
 import { type Attachment, findPlayer, type ShownObject } from '../state.ts';
 import { ClientObjectView } from './object-view.ts';
 
@@ -27,7 +28,7 @@ export function addObject(client: Client, start: Start): ShownObject {
     predicted: false,
     forecast: null,
     drawnAs: null,
-    jumpMs: -Infinity,
+    jumps: new Jumps(),
     riding: null,
     lag: 0,
     view: null as unknown as ShownObject['view'],
@@ -86,7 +87,9 @@ export function applyObject(client: Client, record: RecordOf<'object'>, whole: b
   if (record.rest) {
     // While it followed something, its history stood still.
     const followed = !object.kind.guide && (before.mount !== null || (isHeld(before) && object.kind.pullForce === 0));
-    applyRest(client, object, record.rest, followed, whole || !known || (followed && atOnce));
+    // A forecast is ahead of the room's picture, so going back to that first would show a move that never was.
+    const overtakes = record.rest.jump && object.forecast !== null;
+    applyRest(client, object, record.rest, followed, whole || !known || (followed && atOnce) || overtakes);
   }
   if (record.ride) {
     object.riding = { carrier: record.ride.carrier, history: new History(), untilMs: Infinity };
@@ -126,7 +129,10 @@ function applyRest(
   if (rest.pose) copyPose(object.rest, rest.pose);
   object.rest.scale = rest.scale ?? object.rest.scale;
   object.rest.travel = rest.travel ?? 0;
-  if (rest.jump) Object.assign(object, { forecast: null, jumpMs: client.roomMs });
+  if (rest.jump) {
+    object.forecast = null;
+    object.jumps.add(atOnce ? -Infinity : client.roomMs);
+  }
   if (atOnce) object.history = null;
   addSample(object, client.roomMs, object.rest, object.rest.travel, rest.jump || followed);
 }

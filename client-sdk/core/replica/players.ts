@@ -13,6 +13,7 @@ import { type Data, sameData } from '../../../shared/world/json.ts';
 import { TICK_MS } from '../../../shared/world/limits.ts';
 import type { Client } from '../core.ts';
 import { RemoteFingers } from '../fingers/remote.ts';
+import { Jumps } from '../render/jumps.ts';
 import { Playout } from '../render/playout.ts';
 import { findPlayer, type ShownPlayer } from '../state.ts';
 
@@ -60,6 +61,7 @@ export function readPlayerPacket(client: Client, player: ShownPlayer, reader: Bi
   player.newestHeading += wrapAngle(unpackHeading(packet.heading) - player.newestHeading);
   if (paused) player.tickTimes.add(player.stampMs - intervalMs, NOWHERE, client.roomMs - intervalMs, false);
   player.tickTimes.add(player.stampMs, NOWHERE, client.roomMs, packet.jumped);
+  if (packet.jumped) player.jumps.add(player.stampMs);
   for (let slot = 0; slot <= HEAD; slot++) {
     if (!hasSlot(packet.tracked, slot)) continue;
     const history = player.histories[slot] as History;
@@ -102,6 +104,7 @@ function takeUpStream(
 function startAt(player: ShownPlayer, slot: number, pose: Pose): void {
   const history = player.histories[slot] as History;
   history.clear();
+  player.jumps.add();
   history.add(player.stampMs, pose, player.newestHeading, false);
   poseToRoom(player.poses[slot] as MutablePose, player.frame ?? ROOM_FRAME, pose);
 }
@@ -177,6 +180,7 @@ function addPlayer(client: Client, number: number): ShownPlayer {
     tickTimes: new History(),
     coder: new PacketCoder(),
     playout: new Playout(),
+    jumps: new Jumps(),
     newestHeading: 0,
     stampMs: 0,
   };

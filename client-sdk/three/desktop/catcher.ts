@@ -1,6 +1,7 @@
 import { Vector3 } from 'three';
 import type { RoomObject } from '../../../shared/api/views.ts';
 import type { Room } from '../../core/api.ts';
+import { internalsOf } from '../../internals.ts';
 import type { Body } from './body.ts';
 
 const WATCH_SECONDS = 3;
@@ -13,7 +14,7 @@ export class Catcher {
   readonly dispose: () => void;
   readonly #room: Room;
   readonly #body: Body;
-  readonly #thrown = new Map<string, { seconds: number; last: Vector3 | null }>();
+  readonly #thrown = new Map<string, { seconds: number; last: Vector3 | null; jumpFrame?: number }>();
 
   constructor(room: Room, body: Body) {
     this.#room = room;
@@ -28,14 +29,18 @@ export class Catcher {
     const { eyes } = this.#body;
     for (const [id, flight] of this.#thrown) {
       const object = this.#room.objects.get(id);
+      const jumps = internalsOf(this.#room).client.scene.byId.get(id)?.jumps;
       flight.seconds += seconds;
-      if (!object?.grabbable || object.claimedBy || object.attachedTo || flight.seconds > WATCH_SECONDS) {
+      // Whatever it does once the rules have moved it is no part of the throw.
+      const isOver = flight.seconds > WATCH_SECONDS || !jumps || jumps.isWaiting;
+      if (isOver || !object?.grabbable || object.claimedBy || object.attachedTo) {
         this.#thrown.delete(id);
         continue;
       }
       const distance = point.fromArray(object.position).distanceTo(eyes);
-      const closed = flight.last ? flight.last.distanceTo(eyes) - distance : 0;
+      const closed = flight.last && flight.jumpFrame === jumps.frame ? flight.last.distanceTo(eyes) - distance : 0;
       flight.last = (flight.last ?? new Vector3()).copy(point);
+      flight.jumpFrame = jumps.frame;
       // With slow frames it could be past by the next one.
       if (closed <= MIN_CLOSING_SPEED * seconds || distance > CATCH_RADIUS + closed / 2) continue;
       this.#thrown.delete(id);

@@ -1,4 +1,4 @@
-import { copyPose } from '../../../../shared/math/pose.ts';
+import { copyPose, type Pose } from '../../../../shared/math/pose.ts';
 import { canFly, copyState } from '../../../../shared/mechanics/strikes/contact.ts';
 import { canHit } from '../../../../shared/mechanics/strikes/definition.ts';
 import type { Surroundings } from '../../../../shared/mechanics/strikes/path.ts';
@@ -8,14 +8,14 @@ import { TICK_MS } from '../../../../shared/world/limits.ts';
 import type { Client } from '../../core.ts';
 import type { PoseDriver } from '../../mechanic.ts';
 import { type Attachment, findPlayer, type ShownObject } from '../../state.ts';
-import { type BallPose, DrawnBall } from './drawn-ball.ts';
+import { DrawnBall } from './drawn-ball.ts';
 import type { Receiver } from './pace.ts';
 
 /** Hands are drawn about this much later than objects. */
 const HAND_DELAY_MS = TICK_MS / 2;
 
 /** Draws the balls that are in flight. */
-export class Balls implements PoseDriver<BallPose> {
+export class Balls implements PoseDriver<Pose> {
   readonly drawn = new Map<ShownObject, DrawnBall>();
   readonly #client: Client;
   readonly #surroundings: Surroundings<ShownObject>;
@@ -56,7 +56,7 @@ export class Balls implements PoseDriver<BallPose> {
     else if (object.confirmed.flight || this.drawn.has(object)) this.of(object).hear();
   }
 
-  causeOf(ball: ShownObject, attachment: Attachment): BallPose | null {
+  causeOf(ball: ShownObject, attachment: Attachment): Pose | null {
     if (!ball.kind.isBall) return null;
     // A path is in the room's frame, and a throw from something that moves is not.
     if (ball.forecast && canFly(ball) && !this.#isCarried()) {
@@ -75,9 +75,7 @@ export class Balls implements PoseDriver<BallPose> {
     return pose;
   }
 
-  place: PoseDriver<BallPose>['place'] = (out, _ball, pose) => {
-    if (!pose.jumped) copyPose(out, pose);
-  };
+  place: PoseDriver<Pose>['place'] = (out, _ball, pose) => copyPose(out, pose);
 
   #isCarried(): boolean {
     const { me, scene, moving } = this.#client;

@@ -39,17 +39,12 @@ interface Leg {
   restated: Flight | null;
 }
 
-/** A pose to draw. A change from one to another is eased, unless the old one is left by a jump. */
-export interface BallPose extends MutablePose {
-  jumped: boolean;
-}
-
 const turn = newQuat();
 
 /** One ball's flights, and the moment of them that is drawn. That runs ahead of the room's picture, or behind it. */
 export class DrawnBall {
-  /** Null leaves the ball to the room's own picture. */
-  pose: BallPose | null = null;
+  /** Null leaves the ball to the room's own picture. A change from one to another is eased. */
+  pose: MutablePose | null = null;
   readonly state: BallState = { position: newVec3(), linear: newVec3(), angular: newVec3() };
   /** Whether the room has refused this player's last strike at it. */
   refused = false;
@@ -187,7 +182,6 @@ export class DrawnBall {
       this.#ageMs = Math.max(this.#fromMs, lastMs);
       return true;
     }
-    if (this.pose) this.pose.jumped = this.#ball.jumpMs > leg.startMs + TICK_MS;
     this.pose = null;
     this.#ageMs = playedMs;
     if (leg.endMs < Infinity) this.#leg = null;
@@ -217,11 +211,10 @@ export class DrawnBall {
     return { number, by, bat, path, startMs, cutMs: startMs - rewoundMs, endMs: Infinity, restated: null };
   }
 
-  #show(eases: boolean): BallPose {
+  #show(eases: boolean): MutablePose {
     const { position } = (this.#leg as Leg).path.read(this.state, this.#ageMs);
     const gap = this.pose ? vec3.distance(this.pose.position, position) : 0;
-    if (!this.pose || (eases && gap > EASED.from && gap < EASED.to))
-      this.pose = { ...newPose(this.pose ?? this.#ball), jumped: false };
+    if (!this.pose || (eases && gap > EASED.from && gap < EASED.to)) this.pose = newPose(this.pose ?? this.#ball);
     vec3.copy(this.pose.position, position);
     return this.pose;
   }

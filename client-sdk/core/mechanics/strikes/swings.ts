@@ -18,7 +18,7 @@ export class Swings {
   readonly #client: Client;
   readonly #balls: Balls;
   /** Where each bat was on the last frame. */
-  #before = new Map<ShownObject, Pose>();
+  #before = new Map<ShownObject, Pose & { readonly jumpFrame: number }>();
   #posedMs = 0;
   #drawnMs = 0;
   #playedMs = 0;
@@ -39,12 +39,15 @@ export class Swings {
     const before = this.#before;
     const bats = batsOf(me);
     if (bats.length + before.size === 0) return;
-    this.#before = new Map(bats.flatMap(([{ valid }, bat]) => (valid ? [[bat, newPose(bat)]] : [])));
+    this.#before = new Map(
+      bats.flatMap(([{ valid }, bat]) => (valid ? [[bat, { ...newPose(bat), jumpFrame: bat.jumps.frame }]] : [])),
+    );
     if (!online || !(frameMs > 0 && frameMs <= MAX_FRAME_MS)) return;
 
     for (const [source, bat] of bats) {
       if (!source.valid) continue;
-      const from = (!input.jumped && before.get(bat)) || bat;
+      const was = before.get(bat);
+      const from = !input.jumped && was?.jumpFrame === bat.jumps.frame ? was : bat;
       const travel = vec3.distance(from.position, bat.position) + (MAX_SPEED * frameMs) / 1000;
       const near = scene.shapes.near(bat.position, 2 * bat.collider.radius * bat.scale + travel);
       for (const ball of near.filter(({ kind }) => kind.isBall)) {
@@ -59,7 +62,9 @@ export class Swings {
     const drawn = this.#balls.drawn.get(ball);
     if (drawn?.pose) return drawn.stretch;
     if (ball.forecast || ball.riding) return null;
-    const path = trackOf((timeMs) => ball.history?.read(sample, { timeMs }) ?? ball.rest);
+    // Its way here begins where it was last put.
+    const { history, jumps, rest } = ball;
+    const path = trackOf((timeMs) => history?.read(sample, { timeMs: Math.max(timeMs, jumps.timeMs) }) ?? rest);
     const toMs = this.#client.playout.timeMs;
     return { number: null, path, bat: null, fromMs: clamp(playedMs, toMs - MAX_FRAME_MS, toMs), toMs };
   }
