@@ -45,7 +45,7 @@ export interface Surroundings<Item extends SceneObject> {
   readonly scene: Scene<Item>;
   /** Whether scenery is on the move. */
   isMoving(object: Item): boolean;
-  /** Whether something that is not scenery is in the way. */
+  /** Whether something loose or moving is in the way. */
   obstructs(object: Item): boolean;
 }
 
@@ -213,8 +213,10 @@ export class Path<Item extends SceneObject> {
       const isLoose = !root.kind.guide && (root.kind.body !== null || root.kind.portable);
       // The engine has no body for what rides on a player or a loose object.
       if (root === ball || root.mount?.player || (isLoose && root !== object)) continue;
-      if (isLoose && ((isHeld(root) && canHit(root.kind, ball.kind)) || !obstructs(object))) continue;
-      const isScenery = !isLoose && !isMoving(object) && !(isPuck(ball) && object.collider.triangles > 0);
+      if (isLoose && isHeld(root) && canHit(root.kind, ball.kind)) continue;
+      const isFixed = !isLoose && !isMoving(object);
+      if (!isFixed && !obstructs(object)) continue;
+      const isScenery = isFixed && !(isPuck(ball) && object.collider.triangles > 0);
       addPieces(pieces, { object, collider: object.collider, at: object, isScenery }, position, reach);
     }
     return pieces;

@@ -6,9 +6,10 @@ import { newQuat, newVec3, rotationFromTurn, smoothstep } from '../../../../shar
 import type { Velocity } from '../../../../shared/math/velocity.ts';
 import { moveTowards, restingTravel, SETTLE_MS, settleSpeed } from '../../../../shared/mechanics/handles/travel.ts';
 import type { Scene } from '../../../../shared/scene/scene.ts';
-import type { SceneObject } from '../../../../shared/scene/state.ts';
 import { TICK_MS } from '../../../../shared/world/limits.ts';
-import type { Forecast } from '../../state.ts';
+import type { Client } from '../../core.ts';
+import { firstMeeting, isMoving, moversNear } from '../../render/movers.ts';
+import type { Forecast, ShownObject } from '../../state.ts';
 
 /**
  * A throw starts a round trip ahead of the room's own picture of it. It runs up to this much slow until
@@ -35,12 +36,15 @@ export class Flight implements Forecast {
   timeMs = 0;
   /** The room's time at the release, once the room has answered. */
   startMs: number | null = null;
-  readonly #object: SceneObject;
+  readonly #client: Client;
+  readonly #object: ShownObject;
   #drawnMs: number;
   readonly #releasedMs: number;
   #hit = false;
 
-  constructor(object: SceneObject, velocity: Velocity, nowMs: number) {
+  constructor(client: Client, object: ShownObject, velocity: Velocity) {
+    const { nowMs } = client;
+    this.#client = client;
     this.#object = object;
     this.velocity = { linear: newVec3(velocity.linear), angular: newVec3(velocity.angular) };
     this.pose = newPlacement(object);
@@ -80,11 +84,36 @@ export class Flight implements Forecast {
     // The room turns a shaft into its flight, so the hand's spin would only have to be taken back.
     if (!kind.embed) quat.multiply(next.rotation, rotationFromTurn(turn, angular, seconds), next.rotation);
 
-    const share = this.#clearShare(scene);
+    const share = Math.min(this.#clearShare(scene), this.#shareBeforeMovers(stepMs));
     vec3.lerp(this.pose.position, this.pose.position, next.position, share);
     quat.copy(this.pose.rotation, next.rotation);
     this.timeMs += stepMs * share;
     this.#hit = share < 1;
+  }
+
+  /** Only the room's picture can show how it fares with something that moves, so it waits short of that. */
+  #shareBeforeMovers(stepMs: number): number {
+    const client = this.#client;
+    const { scene, me, playout, sender } = client;
+    const object = this.#object;
+    const distance = vec3.distance(this.pose.position, next.position);
+    // A throw from a deck is carried along with it and its cargo.
+    if (isMoving(client, scene.get(me.frame?.index))) return 1;
+    const startsInMs =
+      this.startMs === null
+        ? sender.cadence.roundTripMs + playout.delayMs + this.#releasedMs - this.#drawnMs
+        : this.startMs - playout.timeMs;
+    const leadMs = Math.max(0, startsInMs + this.timeMs);
+    const meetingMs = firstMeeting(client, moversNear(client, object, distance), {
+      fromMs: leadMs,
+      toMs: leadMs + stepMs,
+      radius: object.collider.coreRadius * next.scale,
+      speed: (1000 * distance) / stepMs,
+      leadMs,
+      lagMs: 0,
+      positionAt: (timeMs) => vec3.lerp(to, this.pose.position, next.position, (timeMs - leadMs) / stepMs),
+    });
+    return (meetingMs - leadMs) / stepMs;
   }
 
   /** How much of the step to `next` can be taken before meeting anything. */

@@ -43,8 +43,7 @@ export function release(
   const isLast = source.held !== null && !isHeld({ claim });
   const seat = isLast && throws ? findSocket(scene, me, object, velocity.linear) : null;
   clampVelocity(velocity, source.limits);
-  const flight =
-    isLast && !seat ? new Flight(object, isThrown(object.kind) ? velocity : noVelocity(), client.nowMs) : null;
+  const flight = isLast && !seat ? new Flight(client, object, isThrown(object.kind) ? velocity : noVelocity()) : null;
   if (flight) object.forecast = flight;
 
   const answer = prediction.submit<string>(

@@ -7,6 +7,7 @@ import { isHeld } from '../../../../shared/scene/state.ts';
 import { TICK_MS } from '../../../../shared/world/limits.ts';
 import type { Client } from '../../core.ts';
 import type { PoseDriver } from '../../mechanic.ts';
+import { isMoving } from '../../render/movers.ts';
 import { type Attachment, findPlayer, type ShownObject } from '../../state.ts';
 import { DrawnBall } from './drawn-ball.ts';
 import type { Receiver } from './pace.ts';
@@ -25,13 +26,12 @@ export class Balls implements PoseDriver<Pose> {
   #changes = 0;
 
   constructor(client: Client) {
-    const { scene, moving } = client;
     this.#client = client;
     // What moves will be elsewhere by the time that the ball gets there. If they do meet, the room ends the flight.
     this.#surroundings = {
-      scene,
-      isMoving: () => false,
-      obstructs: (object) => !moving.has(object) && !isHeld(object),
+      scene: client.scene,
+      isMoving: (object) => isMoving(client, object),
+      obstructs: (object) => !isMoving(client, object) && !isHeld(object),
     };
   }
 
@@ -66,9 +66,7 @@ export class Balls implements PoseDriver<Pose> {
       ball.forecast = null;
     }
     const drawn = this.drawn.get(ball);
-    // It rises when something starts to move, and when it stops, which is also a change.
-    const revision = 2 * this.#changes + this.#client.moving.size;
-    drawn?.advance(revision, (by) => this.#receivers(ball, by));
+    drawn?.advance(this.#changes, (by) => this.#receivers(ball, by));
     if (drawn?.isOver) this.drawn.delete(ball);
     const pose = isHeld(attachment) || hasParent(attachment.mount) ? null : (drawn?.pose ?? null);
     ball.drawnAs = drawn && pose ? { timeMs: drawn.timeMs as number, velocity: drawn.state } : null;
@@ -78,9 +76,8 @@ export class Balls implements PoseDriver<Pose> {
   place: PoseDriver<Pose>['place'] = (out, _ball, pose) => copyPose(out, pose);
 
   #isCarried(): boolean {
-    const { me, scene, moving } = this.#client;
-    const frame = scene.get(me.frame?.index);
-    return frame !== null && (moving.has(frame) || moving.has(scene.rootOf(frame)));
+    const client = this.#client;
+    return isMoving(client, client.scene.get(client.me.frame?.index));
   }
 
   #receivers(ball: ShownObject, by: number | null): Receiver[] {

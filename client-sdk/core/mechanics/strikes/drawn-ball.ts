@@ -1,13 +1,15 @@
 import { quat, vec3 } from 'gl-matrix';
 import { type MutablePose, newPose } from '../../../../shared/math/pose.ts';
-import { newQuat, newVec3, rotationFromTurn } from '../../../../shared/math/vectors.ts';
-import type { BallState } from '../../../../shared/mechanics/strikes/contact.ts';
+import { newQuat, newVec3, type ReadonlyVec3, rotationFromTurn } from '../../../../shared/math/vectors.ts';
+import { type BallState, newState, radiusOf } from '../../../../shared/mechanics/strikes/contact.ts';
 import { Path, type Surroundings } from '../../../../shared/mechanics/strikes/path.ts';
 import { type Flight, OWN_FLIGHT } from '../../../../shared/mechanics/strikes/schema.ts';
 import type { Stretch } from '../../../../shared/mechanics/strikes/search.ts';
 import { TICK_MS } from '../../../../shared/world/limits.ts';
-import { type ClientState, nearTime, type ShownObject } from '../../state.ts';
-import { paceOf, type Receiver } from './pace.ts';
+import type { Client } from '../../core.ts';
+import { firstMeeting, moversNear } from '../../render/movers.ts';
+import { nearTime, type ShownObject } from '../../state.ts';
+import { HORIZON_MS, paceOf, type Receiver } from './pace.ts';
 
 /** While doors close and things are put in the way, the path ahead is worked out afresh no more often than this. */
 const RETHINK_MS = 250;
@@ -40,6 +42,7 @@ interface Leg {
 }
 
 const turn = newQuat();
+const ahead = newState();
 
 /** One ball's flights, and the moment of them that is drawn. That runs ahead of the room's picture, or behind it. */
 export class DrawnBall {
@@ -48,7 +51,7 @@ export class DrawnBall {
   readonly state: BallState = { position: newVec3(), linear: newVec3(), angular: newVec3() };
   /** Whether the room has refused this player's last strike at it. */
   refused = false;
-  readonly #client: ClientState;
+  readonly #client: Client;
   readonly #surroundings: Surroundings<ShownObject>;
   readonly #ball: ShownObject;
   #told: Flight | null = null;
@@ -60,9 +63,10 @@ export class DrawnBall {
   #drawnMs: number;
   #rethoughtMs = 0;
   #revision = 0;
-  #paced: { readonly leg: Leg; readonly pace: number; readonly atMs: number } | null = null;
+  #movers: readonly ShownObject[] = [];
+  #paced: Readonly<{ leg: Leg; pace: number; meetingMs: number; atMs: number }> | null = null;
 
-  constructor(client: ClientState, surroundings: Surroundings<ShownObject>, ball: ShownObject) {
+  constructor(client: Client, surroundings: Surroundings<ShownObject>, ball: ShownObject) {
     this.#client = client;
     this.#surroundings = surroundings;
     this.#ball = ball;
@@ -166,11 +170,41 @@ export class DrawnBall {
     }
     const playedMs = playout.timeMs - leg.startMs;
     if (this.#paced?.leg !== leg || nowMs - this.#paced.atMs >= PACE_MS) {
-      const pace = paceOf(leg.path, this.#ageMs, playedMs - frameMs - this.#ageMs, receiversFor(leg.by));
-      this.#paced = { leg, pace, atMs: nowMs };
+      const lagMs = playedMs - frameMs - this.#ageMs;
+      const receivers = receiversFor(leg.by);
+      const meetingMs = this.#findMeeting(leg, lagMs, Math.max(lagMs, 0, ...receivers.map((each) => each.lagMs ?? 0)));
+      this.#paced = { leg, pace: paceOf(leg.path, this.#ageMs, lagMs, receivers, meetingMs), meetingMs, atMs: nowMs };
     }
-    const ageMs = this.#ageMs + this.#paced.pace * frameMs;
-    this.#ageMs = leg.number === OWN_FLIGHT ? ageMs : Math.max(ageMs, playedMs - MAX_LAG_MS);
+    const { pace, meetingMs } = this.#paced;
+    const ageMs = this.#ageMs + pace * frameMs;
+    const latestMs = Math.max(meetingMs, this.#ageMs);
+    // Where the pace has not been enough, it waits for the room's picture or skips to it.
+    if (leg.number === OWN_FLIGHT) this.#ageMs = Math.min(ageMs, latestMs);
+    else this.#ageMs = ageMs < meetingMs ? Math.max(ageMs, playedMs - MAX_LAG_MS) : Math.max(latestMs, playedMs);
+  }
+
+  /** The age at which the ball comes to something that moves. It is `lagMs` behind now, and may fall `mostLagMs` behind. */
+  #findMeeting({ path, startMs, number }: Leg, lagMs: number, mostLagMs: number): number {
+    const client = this.#client;
+    const playedMs = this.#ageMs + lagMs;
+    const fall = (vec3.length(client.world.gravity) * HORIZON_MS) / 1000;
+    const speed = Math.hypot(vec3.length(this.state.linear), fall / 2);
+    const movers = moversNear(client, this.#ball, (speed * HORIZON_MS) / 1000);
+    // The path goes through what moves and bounces off what does not. As far as the room has flown it, it stands.
+    if (movers.length !== this.#movers.length || movers.some((mover) => !this.#movers.includes(mover)))
+      path.forgetAfter(Math.max(this.#ageMs, number === OWN_FLIGHT ? 0 : client.roomMs - TICK_MS - startMs));
+    this.#movers = movers;
+    if (movers.length === 0) return Infinity;
+    const course = {
+      fromMs: -lagMs,
+      toMs: path.reach(this.#ageMs + HORIZON_MS) - playedMs,
+      radius: radiusOf(this.#ball),
+      speed,
+      leadMs: Math.max(0, -lagMs),
+      lagMs: mostLagMs,
+      positionAt: (timeMs: number): ReadonlyVec3 => path.read(ahead, playedMs + timeMs).position,
+    };
+    return playedMs + firstMeeting(client, movers, course);
   }
 
   /** At the end of its path the ball waits for the room's picture, and is then left to that. False once it has been. */

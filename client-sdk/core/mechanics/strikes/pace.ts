@@ -5,7 +5,7 @@ import type { Path } from '../../../../shared/mechanics/strikes/path.ts';
 import type { ShownObject } from '../../state.ts';
 
 /** How far along a flight the next bat is looked for, and in what steps. */
-const HORIZON_MS = 1500;
+export const HORIZON_MS = 1500;
 const STRIDE_MS = 32;
 /** A ball that passes this near to a bat may be struck: it is an arm's length and a step. */
 const REACH = 1.8;
@@ -34,14 +34,21 @@ const state: BallState = { position: newVec3(), linear: newVec3(), angular: newV
 
 /**
  * How fast to draw a flight, as a share of real time. On its way to another player it is drawn slowly, so that it gets
- * there when the news of that player's strike can. On its way to this player it keeps its true speed.
+ * there when the news of that player's strike can. On its way to this player it keeps its true speed. By `meetingMs`, the
+ * age at which it comes to something that moves, it is in step with the room's picture.
  */
-export function paceOf(path: Path<ShownObject>, ageMs: number, lagMs: number, receivers: readonly Receiver[]): number {
+export function paceOf(
+  path: Path<ShownObject>,
+  ageMs: number,
+  lagMs: number,
+  receivers: readonly Receiver[],
+  meetingMs: number,
+): number {
   const paceTo = (dueMs: number, wantedMs: number): number => {
     const leftMs = Math.max(QUICKEST_MS, dueMs - ageMs);
     return clamp(leftMs / Math.max(leftMs + wantedMs - lagMs, 1), MIN_PACE, MAX_PACE);
   };
-  if (receivers.length === 0 && lagMs >= 0) return paceTo(ageMs + CATCH_UP_MS, 0);
+  if (receivers.length === 0 && lagMs >= 0 && meetingMs === Infinity) return paceTo(ageMs + CATCH_UP_MS, 0);
   const lastMs = path.reach(ageMs + HORIZON_MS);
   let next: { receiver: Receiver; ageMs: number; distance: number } | null = null;
   for (const receiver of receivers) {
@@ -50,6 +57,7 @@ export function paceOf(path: Path<ShownObject>, ageMs: number, lagMs: number, re
     const together = next !== null && Math.abs(pass.ageMs - next.ageMs) < TOGETHER_MS;
     if (!next || (together ? pass.distance < next.distance : pass.ageMs < next.ageMs)) next = { receiver, ...pass };
   }
+  if (meetingMs < (next?.ageMs ?? Infinity)) return paceTo(meetingMs, 0);
   if (next) return paceTo(next.ageMs - EARLY_MS, next.receiver.lagMs ?? Math.min(0, lagMs));
   // Where the path ends, only the room's own picture goes on, so any lead must be gone by then.
   if (lagMs < 0) return lastMs < ageMs + HORIZON_MS ? paceTo(lastMs, 0) : 1;
