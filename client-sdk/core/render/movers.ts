@@ -3,6 +3,7 @@ import { nearestOnCollider } from '../../../shared/math/collider.ts';
 import { newPlacement } from '../../../shared/math/pose.ts';
 import { newQuat, newVec3, type ReadonlyVec3, rotationFromTurn } from '../../../shared/math/vectors.ts';
 import { isHeld } from '../../../shared/scene/state.ts';
+import { TICK_MS } from '../../../shared/world/limits.ts';
 import type { Client } from '../core.ts';
 import type { ShownObject } from '../state.ts';
 
@@ -50,11 +51,13 @@ export interface Course {
  * two must be drawn at one time. Infinity if it never does.
  */
 export function firstMeeting({ renderPoses, scene }: Client, movers: readonly ShownObject[], course: Course): number {
-  const { radius, leadMs, lagMs } = course;
+  const { leadMs, lagMs } = course;
   let firstMs = Infinity;
   for (const mover of movers) {
     const { linear, angular } = renderPoses.velocityOf(mover);
     const pace = (vec3.length(linear) + vec3.length(angular) * mover.collider.radius * mover.scale) / 1000;
+    // The room hands a ball to its engine on a near miss too, which takes in a tick of the mover's way.
+    const radius = course.radius + pace * TICK_MS;
     const sweep = pace * (leadMs + lagMs);
     // A loose thing tumbles as it goes straight on. Anything else that turns goes round a hinge or a bend.
     const bends = scene.rootOf(mover).kind.falls ? 0 : 1;

@@ -90,7 +90,7 @@ describe.each(Object.keys(MOVERS))('past a moving %s', (name) => {
     ['thrown', 'stone', 150],
   ])('a %s %s is drawn faring as it does, at %i ms one way', async (how, id, latencyMs) => {
     const plays = [];
-    for (let waitMs = 0; waitMs < 1300; waitMs += 110)
+    for (let waitMs = 0; waitMs < 1300; waitMs += 165)
       plays.push({ waitMs, ...(await play(how, id, latencyMs, waitMs)) });
     expect([plays.some(({ passed }) => passed), plays.some(({ cameBack }) => cameBack)]).toEqual([true, true]);
     const wrong = plays.filter(

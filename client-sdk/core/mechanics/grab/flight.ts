@@ -2,7 +2,7 @@ import { quat, vec3 } from 'gl-matrix';
 import { applyAir } from '../../../../shared/math/air.ts';
 import { nearestOnCollider, rayToCollider } from '../../../../shared/math/collider.ts';
 import { copyPlacement, newPlacement, type Placement, pointToRoom } from '../../../../shared/math/pose.ts';
-import { newQuat, newVec3, rotationFromTurn, smoothstep } from '../../../../shared/math/vectors.ts';
+import { newQuat, newVec3, rotationFromTurn, smoothstep, type Vec3 } from '../../../../shared/math/vectors.ts';
 import type { Velocity } from '../../../../shared/math/velocity.ts';
 import { moveTowards, restingTravel, SETTLE_MS, settleSpeed } from '../../../../shared/mechanics/handles/travel.ts';
 import type { Scene } from '../../../../shared/scene/scene.ts';
@@ -111,7 +111,7 @@ export class Flight implements Forecast {
       speed: (1000 * distance) / stepMs,
       leadMs,
       lagMs: 0,
-      positionAt: (timeMs) => vec3.lerp(to, this.pose.position, next.position, (timeMs - leadMs) / stepMs),
+      positionAt: (timeMs) => vec3.lerp(to, this.pose.position, next.position, (timeMs - leadMs) / stepMs) as Vec3,
     });
     return (meetingMs - leadMs) / stepMs;
   }

@@ -204,7 +204,8 @@ export class DrawnBall {
       lagMs: mostLagMs,
       positionAt: (timeMs: number): ReadonlyVec3 => path.read(ahead, playedMs + timeMs).position,
     };
-    return playedMs + firstMeeting(client, movers, course);
+    // The room ends a flight at the tick before.
+    return playedMs + firstMeeting(client, movers, course) - TICK_MS;
   }
 
   /** At the end of its path the ball waits for the room's picture, and is then left to that. False once it has been. */
