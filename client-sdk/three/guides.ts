@@ -12,7 +12,7 @@ import {
   Vector3,
 } from 'three';
 import type { PoseInput } from '../../shared/api/views.ts';
-import type { TeleportAim } from '../webxr/locomotion.ts';
+import type { TeleportAim } from '../controls/teleport.ts';
 
 const MAX_DOTS = 32;
 const UP = new Vector3(0, 1, 0);

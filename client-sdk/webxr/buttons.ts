@@ -1,12 +1,5 @@
-import type { World } from '../../shared/api/definition.ts';
+import { Actions, type Button, type ButtonListener, interacts } from '../controls/actions.ts';
 import type { Hand, Room } from '../core/api.ts';
-import { interacts, toggleOffer, UseButton, workLock } from './actions.ts';
-
-/** An input by its meaning. The flicks are of the right stick. */
-export type Button = 'grab' | 'interact' | 'primary' | 'secondary' | 'stick' | 'flickLeft' | 'flickRight';
-
-/** Hears each press and release. Returning true from a press takes it, so that its usual action does not run. */
-export type ButtonListener<W extends World = World> = (button: Button, down: boolean, hand: Hand<W>) => unknown;
 
 /** A press waits this long for something to come into focus: a pointer has only just appeared, or a catch is early. */
 const PATIENCE_MS = 200;
@@ -17,8 +10,7 @@ const TAP_MS = 300;
 export class HandButtons {
   readonly hand: Hand;
   readonly #room: Room;
-  readonly #listener: ButtonListener | undefined;
-  readonly #use: UseButton;
+  readonly #actions: Actions;
   readonly #down = new Set<Button>();
   #waiting: Button | null = null;
   #pressedMs = 0;
@@ -29,8 +21,7 @@ export class HandButtons {
   constructor(room: Room, hand: Hand, listener: ButtonListener | undefined) {
     this.#room = room;
     this.hand = hand;
-    this.#listener = listener;
-    this.#use = new UseButton(room);
+    this.#actions = new Actions(room, listener);
   }
 
   get gripping(): boolean {
@@ -46,15 +37,12 @@ export class HandButtons {
     if (button === 'grab') this.#gap = null;
     if (down === this.#down.has(button)) return false;
     if (down) this.#down.add(button);
-    else {
-      this.#down.delete(button);
-      this.#use.release(button);
-    }
-    if (this.#listener?.(button, down, this.hand) === true || !down || workLock(this.#room, button)) return false;
+    else this.#down.delete(button);
+    if (!this.#actions.hear(button, down, this.hand)) return false;
     if (button === 'grab' || button === 'interact') {
       this.#waiting = button;
       this.#pressedMs = this.#nowMs;
-    } else if (button === 'primary') toggleOffer(this.#room, this.hand);
+    }
     return true;
   }
 
@@ -114,8 +102,8 @@ export class HandButtons {
     } else if (works) void hand.interact();
     // A pinch also grabs, so the focus gets one turn to find something first.
     else if (room.prompt && (button === 'interact' || (pinches && waitedMs > 1000 / room.world.limits.focusHz))) {
-      this.#use.press(button);
-      if (!this.#down.has(button)) this.#use.release(button);
+      this.#actions.startUse(button);
+      if (!this.#down.has(button)) this.#actions.endUse(button);
     } else if (waitedMs <= PATIENCE_MS) this.#waiting = button;
   }
 }

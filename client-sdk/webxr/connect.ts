@@ -4,10 +4,12 @@ import type { World } from '../../shared/api/definition.ts';
 import type { PoseInput } from '../../shared/api/views.ts';
 import { newPose } from '../../shared/math/pose.ts';
 import { clamp, newVec3, type ReadonlyQuat, type ReadonlyVec3, type Vec3 } from '../../shared/math/vectors.ts';
+import type { ButtonListener } from '../controls/actions.ts';
+import { FADE_MS, type TeleportAim } from '../controls/teleport.ts';
 import type { Hand, Room } from '../core/api.ts';
-import { type ButtonListener, HandButtons } from './buttons.ts';
+import { HandButtons } from './buttons.ts';
 import { HandInput, inputFor, isController, isHand } from './inputs.ts';
-import { Locomotion, type LocomotionOptions, type TeleportAim } from './locomotion.ts';
+import { Locomotion, type LocomotionOptions } from './locomotion.ts';
 import { faceRig, type RigMatrix, readTransform, shiftRig, turnRig } from './rig.ts';
 
 /** How `connectXR` behaves. */
@@ -35,7 +37,6 @@ export interface XRConnection {
   dispose(): void;
 }
 
-const FADE_MS = 350;
 const PRESS_EVENTS = ['select', 'selectstart', 'selectend', 'squeeze', 'squeezestart', 'squeezeend'] as const;
 
 /** Drives a room's head and hands from WebXR, in any engine. */

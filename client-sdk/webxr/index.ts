@@ -1,2 +1,2 @@
-export type { Button, ButtonListener } from './buttons.ts';
+export type { Button, ButtonListener } from '../controls/actions.ts';
 export { connectXR, type XRConnection, type XROptions } from './connect.ts';

@@ -2,7 +2,8 @@ import { vec3 } from 'gl-matrix';
 import type { PoseInput } from '../../shared/api/views.ts';
 import { newPose } from '../../shared/math/pose.ts';
 import { clamp, FORWARD, newVec3 } from '../../shared/math/vectors.ts';
-import type { Button, HandButtons } from './buttons.ts';
+import type { Button } from '../controls/actions.ts';
+import type { HandButtons } from './buttons.ts';
 import { type RigMatrix, readTransform } from './rig.ts';
 
 /** The published types lack this part of the hand input module. */

@@ -9,10 +9,11 @@ import {
   type Vec3,
   yawOf,
 } from '../../shared/math/vectors.ts';
+import { LEVEL_GROUND } from '../controls/teleport.ts';
+import { Walker } from '../controls/walk.ts';
 import type { Room } from '../core/api.ts';
 import type { HandInput } from './inputs.ts';
 import { placeInRig, type RigMatrix, shiftRig, turnRig } from './rig.ts';
-import { Walker } from './walk.ts';
 
 /** How the sticks move the player. */
 export interface LocomotionOptions {
@@ -22,16 +23,6 @@ export interface LocomotionOptions {
   readonly snapTurnDeg?: number;
   /** Whether pushing the right stick forwards aims a teleport. Default true. */
   readonly teleport?: boolean;
-}
-
-/** A teleport arc, for the engine to draw. */
-export interface TeleportAim {
-  /** How many of `points` are in use. 0 while nobody aims. */
-  readonly count: number;
-  /** In room space, from the hand to where the arc lands. */
-  readonly points: readonly ReadonlyVec3[];
-  /** Whether it lands on level ground. */
-  readonly valid: boolean;
 }
 
 const DEAD_ZONE = 0.15;
@@ -108,7 +99,7 @@ export class Locomotion {
       const hit = this.#room.castRay(point, vec3.normalize(step, velocity), ray);
       point = vec3.scaleAndAdd(aim.points[aim.count++] as Vec3, point, step, hit?.distance ?? ray.maxDistance);
       if (!hit) continue;
-      aim.valid = hit.normal[1] > 0.7;
+      aim.valid = hit.normal[1] > LEVEL_GROUND;
       return;
     }
   }

@@ -2,12 +2,12 @@ import { MathUtils, type Object3D, type PerspectiveCamera, Quaternion, type Vect
 import { newPose } from '../../../shared/math/pose.ts';
 import { newQuat, newVec3, yawOf } from '../../../shared/math/vectors.ts';
 import { EYE_HEIGHT } from '../../../shared/world/limits.ts';
+import { FADE_MS } from '../../controls/teleport.ts';
+import { Walker } from '../../controls/walk.ts';
 import type { Room } from '../../core/api.ts';
-import { Walker } from '../../webxr/walk.ts';
 
 const MAX_PITCH = 1.4;
 const TURN_SPEED = 2;
-const FADE_SECONDS = 0.35;
 const UP = new Vector3(0, 1, 0);
 const wish = new Vector3();
 const step = newVec3();
@@ -86,7 +86,7 @@ export class Body {
     this.#measure();
     this.#walker.move(step, this.head.position, this.#rig.position.y, seconds);
     this.#rig.position.add(wish.fromArray(step));
-    this.fade = Math.max(0, this.fade - seconds / FADE_SECONDS);
+    this.fade = Math.max(0, this.fade - (1000 * seconds) / FADE_MS);
     this.#measure();
   }
 

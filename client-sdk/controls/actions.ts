@@ -1,5 +1,11 @@
+import type { World } from '../../shared/api/definition.ts';
 import type { Hand, Room } from '../core/api.ts';
-import type { Button } from './buttons.ts';
+
+/** An input by its meaning. The flicks are of the right stick. */
+export type Button = 'grab' | 'interact' | 'primary' | 'secondary' | 'stick' | 'flickLeft' | 'flickRight';
+
+/** Hears each press and release. Returning true from a press takes it, so that its usual action does not run. */
+export type ButtonListener<W extends World = World> = (button: Button, down: boolean, hand: Hand<W>) => unknown;
 
 /** Whether `interact` does anything to an object. */
 export function interacts(room: Room, id: string | null): boolean {
@@ -7,16 +13,28 @@ export function interacts(room: Room, id: string | null): boolean {
   return kind?.interact === true || kind?.handle?.type === 'button';
 }
 
-/** Ties a hold to the button that began it. */
-export class UseButton {
+/** What buttons do in a headset and at a desk alike. */
+export class Actions {
   readonly #room: Room;
-  #button: string | null = null;
+  readonly #listener: ButtonListener | undefined;
+  /** The one that began the hold. */
+  #button: Button | null = null;
 
-  constructor(room: Room) {
+  constructor(room: Room, listener: ButtonListener | undefined) {
     this.#room = room;
+    this.#listener = listener;
   }
 
-  press(button: string, id?: string): void {
+  /** Call for each press and release. Returns true for a press that neither the game nor a lock has taken. */
+  hear(button: Button, down: boolean, hand: Hand): boolean {
+    if (!down) this.endUse(button);
+    if (this.#listener?.(button, down, hand) === true || !down || workLock(this.#room, button)) return false;
+    if (button === 'primary') toggleOffer(this.#room, hand);
+    return true;
+  }
+
+  /** Ties the use's hold to this button. */
+  startUse(button: Button, id?: string): void {
     // A second button would start the hold afresh.
     if (this.#holding) return;
     const use = this.#room.use(id);
@@ -28,7 +46,7 @@ export class UseButton {
   }
 
   /** Once the hold is over, the use goes on without the button. */
-  release(button: string): void {
+  endUse(button: Button): void {
     if (button !== this.#button) return;
     this.#button = null;
     if (this.#holding) this.#room.cancelUse();
@@ -40,13 +58,13 @@ export class UseButton {
 }
 
 /** Offers what a hand holds to anyone, or withdraws the offer. */
-export function toggleOffer(room: Room, hand: Hand): void {
+function toggleOffer(room: Room, hand: Hand): void {
   const held = room.objects.get(hand.held);
   if (held) void hand.offer(held.offeredTo ? null : undefined);
 }
 
 /** Locks, unlocks or switches. False if the button has nothing to do with a lock just now. */
-export function workLock(room: Room, button: Button): boolean {
+function workLock(room: Room, button: Button): boolean {
   const { lockTarget } = room.me;
   const { lock, kinds } = room.world.definition;
   if (button === 'secondary' && (lock || Object.values(kinds).some(({ target }) => target))) {

@@ -1,0 +1,88 @@
+import type { RoomObject } from '../../../shared/api/views.ts';
+import { interacts } from '../../controls/actions.ts';
+import type { Room } from '../../core/api.ts';
+import { previewUse } from '../use-preview.ts';
+import type { Cursor } from './cursor.ts';
+import type { Hands } from './hands.ts';
+import { hasTag, kindOf } from './landing.ts';
+import type { DesktopOptions } from './options.ts';
+
+/** What a click would do. The prompt and the click both go by it. */
+export type Click =
+  'take' | 'drag' | 'press' | 'use' | 'fire' | 'swing' | 'handsFull' | ReturnType<Hands['landing']> | null;
+
+/** Works out what the cursor is on, and what a click there would do. */
+export class Pointing {
+  focus: string | null = null;
+  click: Click = null;
+  readonly #room: Room;
+  readonly #cursor: Cursor;
+  readonly #hands: Hands;
+  readonly #options: DesktopOptions;
+
+  constructor(room: Room, cursor: Cursor, hands: Hands, options: DesktopOptions) {
+    this.#room = room;
+    this.#cursor = cursor;
+    this.#hands = hands;
+    this.#options = options;
+  }
+
+  update(): void {
+    this.#hands.listCarried();
+    this.#cursor.update(this.#hands.carried, this.#hands.active.hand.held ? this.#isOnHandle : this.#actsOnTarget);
+    const id = this.#cursor.target?.id ?? null;
+    // A full hand can still use what is prompted, as when it brings a key to a door.
+    this.focus = (this.#hands.active.hand.held ? this.#usesTarget() : this.#actsOnTarget()) ? id : null;
+    this.click = this.#findClick();
+  }
+
+  #usesTarget(): boolean {
+    const { target } = this.#cursor;
+    const { held } = this.#hands;
+    if (!target?.usable) return false;
+    if (target.id === this.#room.prompt?.object) return true;
+    const { refusal } = previewUse(this.#room, target.id);
+    // From a step too far, the player is told to go closer, and does not throw the key at the door.
+    return !refusal || (refusal === 'OutOfRange' && !!held && this.#actsOnTarget() && this.#clickWith(held) === 'toss');
+  }
+
+  #findClick(): Click {
+    const room = this.#room;
+    const { held } = this.#hands;
+    const focus = room.objects.get(this.focus);
+    if (!held) {
+      if (focus?.grabbable) return kindOf(room, focus).handle ? 'drag' : 'take';
+      return focus ? (interacts(room, focus.id) ? 'press' : 'use') : null;
+    }
+    return focus ? 'use' : this.#clickWith(held);
+  }
+
+  #clickWith(held: RoomObject): Click {
+    const room = this.#room;
+    if (hasTag(room, held, this.#options.guns ?? [])) return 'fire';
+    if (kindOf(room, held).strike) return 'swing';
+    const landing = this.#hands.landing(held);
+    const { target } = this.#cursor;
+    if (!target || !this.#isOnHandle()) return landing;
+    // A drawer is a place to put things, and the top of a valve or a lever is not.
+    const isPlace = landing === 'put' ? kindOf(room, target).handle?.type === 'slider' : landing !== 'toss';
+    return isPlace ? landing : 'handsFull';
+  }
+
+  readonly #isOnHandle = (): boolean => {
+    const { target } = this.#cursor;
+    return !!target?.grabbable && !!kindOf(this.#room, target).handle && this.#actsOnTarget();
+  };
+
+  readonly #actsOnTarget = (): boolean => {
+    const { target, distance } = this.#cursor;
+    if (!target || distance > this.#room.world.limits.rayReach) return false;
+    if (target.id === this.#hands.other.hand.held) return false;
+    const kind = kindOf(this.#room, target);
+    if (target.usable && target.usedBy !== this.#room.me.id) return true;
+    if (kind.grab?.by === 'touch' && distance > this.#hands.active.length) return false;
+    return (
+      hasTag(this.#room, target, this.#hands.active.hand.tags) && (target.grabbable || interacts(this.#room, target.id))
+    );
+  };
+}
