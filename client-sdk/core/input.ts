@@ -52,7 +52,8 @@ export class Input {
   readonly fingers: readonly OwnFingers[];
   readonly #client: ClientState;
   readonly #torso = new Torso();
-  #everTracked = false;
+  /** Until then, the head and the floor are where the room put them. */
+  everTracked = false;
   #turnedMs = Number.NaN;
   #setMs = -Infinity;
   #updatesSinceSet = 0;
@@ -69,9 +70,9 @@ export class Input {
     const jumped = frame?.jumped || (this.headTracked && wasTracked && this.#headJumped());
     if (jumped) this.#jump();
     if (this.headTracked) {
-      if (!this.#everTracked) this.#torso.face(next.rotation);
+      if (!this.everTracked) this.#torso.face(next.rotation);
       else if (jumped) this.#torso.turnWith(me.head.rotation, next.rotation);
-      this.#everTracked = true;
+      this.everTracked = true;
       copyPose(me.head, next);
       this.turnBody();
     }

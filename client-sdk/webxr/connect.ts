@@ -3,10 +3,19 @@ import { vec3 } from 'gl-matrix';
 import type { World } from '../../shared/api/definition.ts';
 import type { PoseInput } from '../../shared/api/views.ts';
 import { newPose } from '../../shared/math/pose.ts';
-import { clamp, newVec3, type ReadonlyQuat, type ReadonlyVec3, type Vec3 } from '../../shared/math/vectors.ts';
+import {
+  clamp,
+  newQuat,
+  newVec3,
+  type ReadonlyQuat,
+  type ReadonlyVec3,
+  type Vec3,
+  yawOf,
+} from '../../shared/math/vectors.ts';
 import type { ButtonListener } from '../controls/actions.ts';
 import { FADE_MS, type TeleportAim } from '../controls/teleport.ts';
 import type { Hand, Room } from '../core/api.ts';
+import { internalsOf } from '../internals.ts';
 import { HandButtons } from './buttons.ts';
 import { HandInput, inputFor, isController, isHand } from './inputs.ts';
 import { Locomotion, type LocomotionOptions } from './locomotion.ts';
@@ -67,6 +76,15 @@ export function connectXR<W extends World>(typedRoom: Room<W>, options: XROption
 
   function feel(object: string, strength: number): void {
     for (const input of [left, right]) if (haptics && input.buttons.hand.held === object) input.pulse(strength, 40);
+  }
+
+  // A page may draw frames, and so miss the spawn, before it connects a headset.
+  const { client } = internalsOf(room);
+  if (!client.input.everTracked) {
+    const { me } = client;
+    anchor = { position: [me.head.position[0], me.floor[1], me.head.position[2]], height: 'floor' };
+    // A spawn with no rotation leaves the head unturned, and the player facing as they stand.
+    if (me.head.rotation[3] !== 1) facing = yawOf(newQuat(), me.head.rotation) as ReadonlyQuat;
   }
 
   const subscriptions = [

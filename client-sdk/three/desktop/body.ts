@@ -5,6 +5,7 @@ import { EYE_HEIGHT } from '../../../shared/world/limits.ts';
 import { FADE_MS } from '../../controls/teleport.ts';
 import { Walker } from '../../controls/walk.ts';
 import type { Room } from '../../core/api.ts';
+import { internalsOf } from '../../internals.ts';
 
 const MAX_PITCH = 1.4;
 const TURN_SPEED = 2;
@@ -31,7 +32,8 @@ export class Body {
     this.#camera = camera;
     camera.position.set(0, EYE_HEIGHT, 0);
     // For a view made after the spawn was announced, or after a headset has had the head.
-    rig.position.fromArray(room.me.head.position).y -= EYE_HEIGHT;
+    const { me, input } = internalsOf(room).client;
+    rig.position.fromArray(me.head.position).y = input.everTracked ? me.head.position[1] - EYE_HEIGHT : me.floor[1];
     rig.quaternion.fromArray(yawOf(newQuat(), room.me.head.rotation));
     this.#walker = new Walker(room);
     this.#subscriptions = [
@@ -39,7 +41,7 @@ export class Body {
       room.on('moved', ({ position: [x, y, z], rotation, cause }) => {
         rig.position.set(x, cause === 'resume' ? rig.position.y : y, z);
         if (cause !== 'resume') this.#walker.placed();
-        if (rotation) rig.quaternion.fromArray(rotation);
+        if (rotation) rig.quaternion.fromArray(yawOf(newQuat(), rotation));
         this.#jump(cause === 'teleport');
       }),
       room.on('carried', ({ by, turn }) => {

@@ -14,9 +14,10 @@ function watch(sim, room) {
 }
 
 /** A player in a bare stand-in for a headset. `head` is in the play area, and the right hand goes with it. */
-export async function walkInHeadset(world, { eyeHeight = 1.6, frameHz = 90, ...options } = {}) {
+export async function walkInHeadset(world, { eyeHeight = 1.6, frameHz = 90, lateMs = 0, ...options } = {}) {
   const sim = await start(world, { frameHz });
   const room = await sim.join({ latencyMs: 30 });
+  if (lateMs) await sim.run(lateMs);
   const xr = connectXR(room, options);
   const inputSources = ['left', 'right'].map((handedness) => ({
     handedness,
