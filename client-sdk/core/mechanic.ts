@@ -1,8 +1,6 @@
-import type { ReadonlyVec3 } from '../../shared/math/vectors.ts';
 import type { Records } from '../../shared/mechanic.ts';
 import type { ObjectState, PlayerState } from '../../shared/scene/state.ts';
 import type { RecordOf } from '../../shared/wire/downstream.ts';
-import type { Sighting } from '../../shared/wire/upstream.ts';
 import type { Room } from './api.ts';
 import type { Drawn } from './render/easing.ts';
 import type { Attachment, ShownObject, ShownPlayer } from './state.ts';
@@ -25,12 +23,6 @@ export interface ClientMechanic {
   readonly poseDriver?: PoseDriver;
   /** Called `focusHz` times a second, before `update`, to look for what the player could act on. */
   search?(): void;
-  /** Called on every frame, before anything is drawn. `draw` works one object's pose out early. */
-  beforeDraw?(draw: (object: ShownObject) => ShownObject): void;
-  /** The object that a player who stood on this point would move with. */
-  frameAt?(point: ReadonlyVec3): ShownObject | null;
-  /** The room is about to put this player's eyes here. */
-  beforePlaced?(eyes: ReadonlyVec3): void;
   /** Called on every frame, once the poses to draw are known. A client that is `watching` has no own player. */
   update?(): void;
   /** An object's shown state has been worked out afresh. */
@@ -42,12 +34,6 @@ export interface ClientMechanic {
   /** The client has joined or resumed. */
   onConnect?(): void;
   onDisconnect?(): void;
-  /** What is being drawn. It goes with each request and message. */
-  sighting?(): Sighting;
-  /** Whether that is to go with the next poses too. */
-  posesNeedSighting?(): boolean;
-  /** Whether the game's messages take this player's poses along, as requests do. */
-  readonly messagesNeedPoses?: boolean;
   /** Whether the room needs this player's poses now, even if nobody else does. */
   needsPoses?(): boolean;
 }

@@ -22,6 +22,7 @@ import { Downlink } from './downlink.ts';
 import { packHand } from './fingers/model.ts';
 import type { Input } from './input.ts';
 import { Settling } from './settling.ts';
+import { sightingOf } from './sighting.ts';
 import { type ClientState, findPlayer } from './state.ts';
 
 /** Streaming outlasts movement by this much, so that others are left with the exact final pose. */
@@ -50,6 +51,10 @@ export class Sender {
   pace = FULL_PACE;
   /** Whether the room has spectators. */
   watched = false;
+  /** Whether what this client sends may be judged against where it draws the others. Its messages then take its poses along. */
+  aimsAtPlayers = false;
+  /** Whether that is true even of its poses, just now. */
+  isSwinging = false;
   readonly #client: ClientState;
   readonly #input: Input;
   readonly #writer = new BitWriter();
@@ -161,10 +166,10 @@ export class Sender {
   }
 
   #withSighting(message: Upstream & { type: 'request' | 'message' }): Upstream {
-    const { mechanics } = this.#client;
-    const sighting = mechanics.find((mechanic) => mechanic.sighting)?.sighting?.();
-    const withPacket = message.type === 'message' && mechanics.some((mechanic) => mechanic.messagesNeedPoses);
-    return withPacket ? { ...message, sighting, withPacket } : { ...message, sighting };
+    const sighting = sightingOf(this.#client, this.aimsAtPlayers);
+    return message.type === 'message' && this.aimsAtPlayers
+      ? { ...message, sighting, withPacket: true }
+      : { ...message, sighting };
   }
 
   update(): void {
@@ -202,8 +207,7 @@ export class Sender {
   }
 
   #sighted(): Upstream | null {
-    const mechanic = this.#client.mechanics.find((each) => each.posesNeedSighting?.());
-    return mechanic ? { type: 'sighted', withPacket: true, sighting: mechanic.sighting?.() } : null;
+    return this.isSwinging ? { type: 'sighted', withPacket: true, sighting: sightingOf(this.#client, true) } : null;
   }
 
   #pacedHz(): number {

@@ -3,7 +3,7 @@ import type { Player, RoomObject } from '../../shared/api/views.ts';
 import type { History } from '../../shared/math/history.ts';
 import type { MutablePose, Placement } from '../../shared/math/pose.ts';
 import { newPose } from '../../shared/math/pose.ts';
-import type { Quat, Vec3 } from '../../shared/math/vectors.ts';
+import type { Quat, ReadonlyVec3, Vec3 } from '../../shared/math/vectors.ts';
 import { FORWARD, newVec3 } from '../../shared/math/vectors.ts';
 import type { Velocity } from '../../shared/math/velocity.ts';
 import { Scene } from '../../shared/scene/scene.ts';
@@ -25,6 +25,16 @@ import { ThrowMeter } from './throw-meter.ts';
 
 /** An object that poses are measured from, with a copy of its pose. */
 export type Frame = MutablePose & { readonly index: number };
+
+/** Carries this player along with the deck that they stand on. Only a world with decks loads it. */
+export interface Riding {
+  /** Call on every frame, before anything is drawn. `draw` works one object's pose out early. */
+  beforeDraw(draw: (object: ShownObject) => ShownObject): void;
+  /** The object that a player who stood on this point would move with. */
+  frameAt(point: ReadonlyVec3): ShownObject | null;
+  /** The room is about to put this player's eyes here. */
+  beforePlaced(eyes: ReadonlyVec3): void;
+}
 
 /** What an object follows: a hand, or a parent. */
 export type Attachment = Readonly<Pick<ObjectState, 'claim' | 'mount'>>;
@@ -156,6 +166,8 @@ export class ClientState {
   readonly playout = new Playout();
   readonly roomClock = new RoomClock();
   readonly moving = new Map<ShownObject, MotionCoder>();
+
+  riding: Riding | null = null;
 
   readonly events = new Events();
   readonly mechanics: ClientMechanic[] = [];

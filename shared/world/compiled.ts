@@ -52,6 +52,8 @@ export interface Traits {
   /** Whether players can change its scale. */
   readonly resizable: boolean;
   readonly guide: Guide | null;
+  /** Players time their acts by it, so it never waits its turn when many things move. */
+  readonly sentEveryTick?: boolean;
   /** The kinds that it strikes, while it is held, in place of the physics engine. */
   readonly strikes?: readonly Kind[];
   readonly states: readonly string[];

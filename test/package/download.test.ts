@@ -2,12 +2,12 @@ import { expect, test } from 'vitest';
 import { bundlePage, loadedToGrab, readmePage } from '../support/download.ts';
 
 const files = await bundlePage(readmePage(), { splitting: true });
-const has = (some, mechanic: string) =>
-  some.some(({ sources }) => sources.includes(`client-sdk/core/mechanics/${mechanic}/index.ts`));
+const sourceOf = (name: string) => `client-sdk/core/${name === 'riding' ? name : `mechanics/${name}/index`}.ts`;
+const has = (some, name: string) => some.some(({ sources }) => sources.includes(sourceOf(name)));
 
 test("the README's page loads the mechanics that its world uses, and no others", async () => {
   const loaded = await loadedToGrab(files);
-  const optional = ['use', 'lock', 'handles', 'decks', 'strikes'];
+  const optional = ['use', 'lock', 'handles', 'riding', 'strikes'];
   expect(optional.filter((name) => has(files, name))).toEqual(optional);
   expect(optional.filter((name) => has(loaded, name))).toEqual(['use']);
 });

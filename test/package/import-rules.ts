@@ -21,6 +21,17 @@ const LISTS = /\/mechanics\/\w+\.ts$|^worker\/room\/tick\.ts$/;
 /** A grip drags a handle, and an NPC makes the requests of a client. */
 const BUILDS_ON: Record<string, string[]> = { grab: ['handles'], npcs: ['grab', 'use', 'lock'] };
 
+/** The parts of `worker/room`, lowest first. Its other files, which put a room together, come last. */
+const ROOM_ORDER = [
+  ...['host', 'state', 'motion', 'saving', 'rules', 'objects', 'simulation', 'core.ts', 'replication', 'poses'],
+  ...['players', 'requests.ts', 'loading', 'connections', 'relays', 'views', 'mechanics'],
+];
+
+function heightOf(path: string) {
+  const part = path.split('/')[2];
+  return ROOM_ORDER.includes(part) ? ROOM_ORDER.indexOf(part) : part.endsWith('.ts') ? Infinity : Number.NaN;
+}
+
 export const mechanicOf = (path: string) => /\/mechanics\/(\w+)\//.exec(path)?.[1];
 export const isCore = (path: string) =>
   CORES.includes(layerOf(path) as string) && !mechanicOf(path) && !LISTS.test(path);
@@ -42,6 +53,8 @@ function brokenRule(from: string, to: string, isPublic: boolean) {
   if (own === 'examples') return other === own || isPublic ? null : 'the examples use only public entry points';
   if (own === 'tools') return other === 'demo' || other === 'examples' ? `tools do not import the ${other}` : null;
   if (own !== other && !MAY_IMPORT[own].includes(other)) return `${own} does not import ${other}`;
+  if (own === 'worker/room' && other === own && !(heightOf(to) <= heightOf(from)))
+    return 'a lower part of the room does not import a higher one';
   const [mine, theirs] = [mechanicOf(from), mechanicOf(to)];
   if (theirs && isCore(from)) return `the core does not import ${theirs}`;
   return mine && theirs && mine !== theirs && !BUILDS_ON[mine]?.includes(theirs)

@@ -1,5 +1,9 @@
 import { expect, test } from 'vitest';
-import { cycles, isCore, largestCircle, wrongDirections } from './import-rules.ts';
+import { RULE_NAMES } from '../../shared/api/rule-names.ts';
+import { DEFINITIONS } from '../../shared/mechanics/definitions.ts';
+import { SCHEMAS } from '../../shared/mechanics/schemas.ts';
+import { merge } from '../../shared/merge.ts';
+import { cycles, isCore, largestCircle, mechanicOf, wrongDirections } from './import-rules.ts';
 import { readAll } from './project.ts';
 
 const source = readAll('{shared,worker,client-sdk,tools,demo,examples}/**/*.{ts,tsx}');
@@ -18,23 +22,72 @@ test('no circle of imports has more than six files, counting types', () => {
   expect(circle.length, circle.join(' ')).toBeLessThanOrEqual(6);
 });
 
-/** The settings, state, requests, records and rules that belong to a mechanic. */
-const MECHANICS_WORDS =
-  /\b(kind|world)\??\.(grab|interact|handle|embed|damage|use|target|lock)\b|\.use\b|\b(grabbable|closedPoints|health|usable|usedMs|lastUseKey|teleportedMs|targetable|lock[A-Z]\w*|softTarget)\b|'(grab|release|interact|offer|hold|use|step|tell|lock|unlock|impact|pressed)'|\b(on|can)(Grab|Release|Interact|Press|Travel|Impact|Use\w*|Tell|Lock|Unlock)\b|\bcanTeleport\b/;
+/** Words that the core has in a sense of its own. */
+const CORE_WORDS = ['private', 'teleport'];
 const PUBLIC_TYPES = /^shared\/api\/|^client-sdk\/core\/api(-events)?\.ts$/;
 
+/** The settings, state, requests, records and rules that belong to any mechanic, as the core would have to write them. */
+function mechanicsWords() {
+  const keys = (mechanics, ...parts: string[]) =>
+    parts.flatMap((part) => Object.keys(merge(mechanics, part))).filter((key) => !CORE_WORDS.includes(key));
+  const coreText = Object.entries(source).flatMap(([path, text]) => (mechanicOf(path) ? [] : text));
+  const told = (text: string) => [...text.matchAll(/\b(?:notify|notifyNow|ask)\('(\w+)'/g)].map(([, rule]) => rule);
+  const rules = Object.keys(RULE_NAMES).filter((rule) => !CORE_RULES.includes(rule));
+  expect(new Set(coreText.flatMap(told))).toEqual(new Set(CORE_RULES));
+  const patterns = [
+    `\\b(kind|world|start)\\??\\.(${[...keys(DEFINITIONS, 'kind', 'object', 'world'), 'private', 'isBall', 'volume'].join('|')})\\b`,
+    `\\.(${keys(SCHEMAS, 'objectFields', 'playerFields').join('|')})\\b(?!\\()`,
+    `(type:|case|===) '(${keys(SCHEMAS, 'requests', 'notices', 'records').join('|')})'`,
+    `\\b(${rules.join('|')})\\b`,
+  ];
+  return new RegExp(patterns.join('|'));
+}
+
+const CORE_RULES = [
+  ...['onStart', 'onMigrate', 'onTick', 'onTimer', 'onTaskDone', 'canJoin', 'onJoin', 'onResume', 'onDrop', 'onLeave'],
+  ...['onAttach', 'onDetach', 'onDestroy', 'onStateChange', 'onRest'],
+];
+
 function mechanicsNamed(files: Record<string, string>) {
+  const words = mechanicsWords();
   return Object.entries(files).flatMap(([path, text]) => {
-    const word = isCore(path) && !PUBLIC_TYPES.test(path) && MECHANICS_WORDS.exec(text)?.[0];
+    const word = isCore(path) && !PUBLIC_TYPES.test(path) && words.exec(text)?.[0];
     return word ? [`${path}: ${word}`] : [];
   });
 }
 
 test('the core names no mechanic', () => {
   expect(mechanicsNamed(source)).toEqual([]);
-  const planted = 'if (object.kind.handle) return;';
-  expect(mechanicsNamed({ 'worker/room/a.ts': planted, 'worker/room/mechanics/handles/a.ts': planted })).toEqual([
-    'worker/room/a.ts: kind.handle',
+});
+
+test.each([
+  'kind.handle',
+  'kind.zone',
+  'world.playerBody',
+  'world.voice',
+  '.flight',
+  '.shownTo',
+  "case 'ask'",
+  'canHit',
+])('%s is caught in the core, and allowed in a mechanic', (word) => {
+  const files = { 'worker/room/a.ts': word, 'worker/room/mechanics/handles/a.ts': word };
+  expect(mechanicsNamed(files)).toEqual([`worker/room/a.ts: ${word}`]);
+});
+
+const filesWith = (folder: string, pattern: RegExp) =>
+  Object.keys(source).filter((path) => path.startsWith(folder) && pattern.test(source[path]));
+
+test('no mechanic takes the whole room', () => {
+  expect(filesWith('worker/room/mechanics/', /\b(Room|AssembledRoom|RoomState)\b/)).toEqual([
+    'worker/room/mechanics/index.ts',
+  ]);
+});
+
+test("only motion writes an object's pose, once the room has loaded", () => {
+  expect(filesWith('worker/room/', /\bscene\.moved\(|\bfollowMount\(/).sort()).toEqual([
+    'worker/room/loading/loading-objects.ts',
+    'worker/room/loading/loading.ts',
+    'worker/room/motion/move.ts',
   ]);
 });
 
@@ -51,6 +104,7 @@ test.each([
     'lock does not import use',
   ],
   ['client-sdk/core/a.ts', "import type { A } from './mechanics/lock/a.ts';", 'the core does not import lock'],
+  ['worker/room/motion/a.ts', "import type { Room } from '../core.ts';", 'a lower part of the room'],
   ['demo/a.ts', "import { box } from '../shared/index.ts';", 'the demo uses only public entry points'],
   ['examples/a.tsx', "import { a } from '../client-sdk/join.ts';", 'the examples use only public entry points'],
 ])('a wrong import planted in %s is caught', (path, text, rule) => {

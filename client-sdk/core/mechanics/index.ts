@@ -44,7 +44,7 @@ const MECHANICS: readonly (CreateMechanic | OnDemand)[] = [
   createHitboxes,
   {
     isUsed: ({ kinds }) => kinds.some(({ carries }) => carries),
-    load: async () => (await import('./decks/index.ts')).createDecks,
+    load: async () => (await import('../riding.ts')).createRiding,
   },
   createPrivate,
   createQuestions,

@@ -84,7 +84,7 @@ export class RenderPoses {
     this.#frameMs = Math.max(0, nowMs - this.#drawnMs || 0);
     this.#drawnMs = nowMs;
     playout.advance(nowMs, this.#frameMs);
-    for (const mechanic of client.mechanics) mechanic.beforeDraw?.(this.#drawn);
+    client.riding?.beforeDraw(this.#drawn);
     this.#drawPlayers();
     for (const object of this.#animated.keys()) this.#draw(object);
   }

@@ -124,13 +124,13 @@ function apply(client: Client, next: DownRecord, whole: boolean): void {
       const cause = me.epoch === 0 ? 'spawn' : next.cause;
       const rotation = cause === 'resume' ? null : next.rotation;
       me.epoch = next.epoch;
-      for (const mechanic of client.mechanics) mechanic.beforePlaced?.(next.eyes);
+      client.riding?.beforePlaced(next.eyes);
       client.input.relocate(next.eyes, next.floor, rotation, cause === 'teleport');
       client.sender.placeEyes(next.eyes);
       return events.emit('moved', { position: next.floor, rotation, cause });
     }
     case 'corrected':
-      for (const mechanic of client.mechanics) mechanic.beforePlaced?.(next.eyes);
+      client.riding?.beforePlaced(next.eyes);
       client.sender.placeEyes(next.eyes, true);
       return events.emit('corrected', { position: next.eyes });
     case 'answer':

@@ -41,7 +41,8 @@ export const strikesDefinition: MechanicDefinition = {
     }
     for (const kind of kinds) {
       const meetsAir = isRound(kind) && kind.shape.type === 'sphere' && !!(kind.body?.drag || kind.body?.magnus);
-      if (meetsAir || kinds.some((bat) => canHit(bat, kind))) Object.assign(kind, { isBall: true });
+      if (meetsAir || kinds.some((bat) => canHit(bat, kind)))
+        Object.assign(kind, { isBall: true, sentEveryTick: true });
       if (kind.strike) Object.assign(kind, { strikes: kinds.filter((ball) => canHit(kind, ball)) });
     }
   },

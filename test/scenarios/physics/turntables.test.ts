@@ -76,6 +76,7 @@ describe.each(Object.keys(decks))('a stack, a drum and a hull on a %s deck', (na
 
 describe('cargo stays put on a deck that', () => {
   const motions = {
+    rocks: (t) => ({ position: [0, 5, 0], rotation: turn([1, 0, 0], 0.15 * Math.sin(t)) }),
     'turns about a point off its middle': (t) => {
       const rotation = spin(0.5 * t);
       return { position: rotate([1.5, 5, 0], rotation), rotation };

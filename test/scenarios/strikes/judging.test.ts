@@ -57,7 +57,7 @@ test('a ball that is missed scores once, in order, and sooner if no bat or free 
   expect(heard).toEqual(['table', 'in', 'out', 'floor']);
 
   await sim.settle(near.right.release());
-  near.pose({ left: null, right: null });
+  for (const hand of ['left', 'right']) near.onServer.setSourceEnabled(hand, false);
   await sim.run(1000);
   heard.length = 0;
   await play(1100);

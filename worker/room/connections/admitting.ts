@@ -9,10 +9,10 @@ import { createPlayer, isValidName, NAME_RULE, newPlayer } from '../players/crea
 import { connectPlayer, makeRoom, seatsHeld } from '../players/presence.ts';
 import { nextSpawn, restorePlace } from '../poses/places.ts';
 import type { Connection } from '../state/connection.ts';
+import { linkSpectator, unlink } from '../state/linking.ts';
 import type { LivePlayer } from '../state/live-player.ts';
 import { closeFinal, closeRetryable } from './closing.ts';
 import { readHello } from './greeting.ts';
-import { linkSpectator, unlink } from './linking.ts';
 
 /** Reads a socket's first message, and seats its player or says why not. */
 export function admit(room: Room, connection: Connection, reader: BitReader): void {

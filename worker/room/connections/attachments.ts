@@ -6,11 +6,11 @@ import type { PlayerState } from '../../../shared/scene/state.ts';
 import type { Room } from '../core.ts';
 import type { Admission, SocketId } from '../host/contract.ts';
 import { Connection } from '../state/connection.ts';
+import { link, linkSpectator } from '../state/linking.ts';
 import type { LivePlayer, LiveSource } from '../state/live-player.ts';
 import type { SavedViewer } from '../state/viewer.ts';
 import { closeRetryable } from './closing.ts';
 import { buildOf } from './greeting.ts';
-import { link, linkSpectator } from './linking.ts';
 
 /** Given to every socket while the room ticks, when no copy could be current. */
 export const OUT_OF_DATE = '';

@@ -5,7 +5,7 @@ import type { Room } from '../core.ts';
 import { dropPlayer, removePlayer } from '../players/presence.ts';
 import type { Excess } from '../saving/allowances.ts';
 import type { Connection } from '../state/connection.ts';
-import { unlink } from './linking.ts';
+import { unlink } from '../state/linking.ts';
 
 /** After these the client dials again and resumes. */
 type Setback = 'Silent' | 'TooSlow' | 'Restarted' | 'Busy' | Excess['reason'];

@@ -3,9 +3,9 @@ import type { Room } from '../core.ts';
 import type { Admission, SocketId } from '../host/contract.ts';
 import { dropPlayer } from '../players/presence.ts';
 import { Connection } from '../state/connection.ts';
+import { unlink } from '../state/linking.ts';
 import { SILENT, TOO_SLOW } from '../state/peer.ts';
 import { closeFinal, closeRetryable } from './closing.ts';
-import { unlink } from './linking.ts';
 
 const MAX_UNGREETED = 64;
 const MAX_ADMISSION_BYTES = 8192;

@@ -20,7 +20,7 @@ interface Past {
   readonly poses: History;
   /** The shapes that it has had, oldest first. It had none before it was spawned. */
   shapes: { readonly collider: Collider; readonly untilMs: number }[];
-  teleportedMs: number;
+  lastTeleportMs: number;
 }
 
 /** Remembers where things were, so that what a player does is judged by what they saw. */
@@ -50,8 +50,8 @@ export class PoseHistory {
 
   teleported(object: LiveObject): void {
     const past = this.#pastOf(object);
-    past.teleportedMs = this.#room.tickMs;
-    past.poses.add(past.teleportedMs, object, 0, true);
+    past.lastTeleportMs = this.#room.tickMs;
+    past.poses.add(past.lastTeleportMs, object, 0, true);
   }
 
   /** Call when an object has been spawned, destroyed or given another shape. */
@@ -100,7 +100,7 @@ export class PoseHistory {
   }
 
   teleportedSince(object: LiveObject, timeMs: number): boolean {
-    return (this.#pasts.get(object)?.teleportedMs ?? -Infinity) >= timeMs;
+    return (this.#pasts.get(object)?.lastTeleportMs ?? -Infinity) >= timeMs;
   }
 
   trailOf(player: LivePlayer): Trail {
@@ -146,7 +146,7 @@ export class PoseHistory {
   #pastOf(object: LiveObject): Past {
     let past = this.#pasts.get(object);
     if (!past) {
-      past = { poses: new History(), shapes: [], teleportedMs: -Infinity };
+      past = { poses: new History(), shapes: [], lastTeleportMs: -Infinity };
       past.poses.add(this.#room.tickMs - TICK_MS, object, 0, false);
       this.#pasts.set(object, past);
     }

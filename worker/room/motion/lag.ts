@@ -76,8 +76,10 @@ export class Lag {
   /** The most that a player may be behind the room. */
   mostMs(viewer: LivePlayer, target: LivePlayer | null = null, marginMs = MARGIN_MS): number {
     const { nowMs, world, history } = this.#room;
-    const { roundTripsMs } = viewer;
-    const roundTripMs = [...roundTripsMs].sort((a, b) => a - b)[(roundTripsMs.length - 1) >> 1] ?? 0;
+    const { roundTripsMs, connection } = viewer;
+    // A request can come before the first echo, as when a newcomer grabs at once.
+    const waitedMs = connection?.probing ? nowMs - connection.probedMs : 0;
+    const roundTripMs = [...roundTripsMs].sort((a, b) => a - b)[(roundTripsMs.length - 1) >> 1] ?? waitedMs;
     const gapMs = target ? history.trailOf(target).gapMs(nowMs) : TICK_MS;
     return Math.min(world.limits.maxRewindMs, roundTripMs + gapMs + marginMs);
   }

@@ -43,7 +43,7 @@ export class Mounts {
   }
 
   /** Whether a mount from the past still has its parent and a free socket, and makes no cycle. */
-  canAttach(object: LiveObject, mount: Mount | null): mount is Mount {
+  isOpen(object: LiveObject, mount: Mount | null): mount is Mount {
     const { scene, players } = this.#room;
     if (!hasParent(mount) || (mount.socket !== null && scene.isTaken(mount))) return false;
     const parent = scene.get(mount.object);

@@ -1,13 +1,13 @@
 import { headingToRotation } from '../../../shared/math/heading.ts';
 import { newQuat } from '../../../shared/math/vectors.ts';
 import type { Spot } from '../../../shared/world/places.ts';
-import { link } from '../connections/linking.ts';
 import type { Room } from '../core.ts';
 import { floorUnder } from '../poses/places.ts';
 import { raiseEpoch } from '../poses/teleport.ts';
 import { settingsRecord } from '../replication/records.ts';
 import { isBriefGuest } from '../saving/departed.ts';
 import type { Connection } from '../state/connection.ts';
+import { link } from '../state/linking.ts';
 import type { LivePlayer } from '../state/live-player.ts';
 import { seatsTaken } from './creating.ts';
 

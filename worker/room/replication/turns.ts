@@ -28,7 +28,8 @@ export function waitingTheirTurn({ changes, players, tickMs }: RoomState): Set<M
   const heads = [...players.values()].flatMap(({ connection, head }) => (connection ? [head.position] : []));
   const queue: MotionCoder[] = [];
   for (const [object, coder] of moving) {
-    const isLoose = isFree(object) && !object.ride && !object.kind.isBall && tickMs - object.releasedMs > THROWN_MS;
+    const isLoose =
+      isFree(object) && !object.ride && !object.kind.sentEveryTick && tickMs - object.releasedMs > THROWN_MS;
     if (isLoose && !isNear(object, heads)) queue.push(coder);
   }
   const turns = Math.max(SAMPLES_PER_TICK - (moving.size - queue.length), Math.ceil(queue.length / MAX_GAP_TICKS));

@@ -1,8 +1,7 @@
 import type { DataOptions } from '../../../shared/api/server.ts';
 import { expected } from '../../../shared/world/fields.ts';
 import { copyData, type Data, isPlainObject } from '../../../shared/world/json.ts';
-import type { Room } from '../core.ts';
-import type { Holding } from './data-totals.ts';
+import type { DataTotals, Holding } from './data-totals.ts';
 
 export function patched(base: Data, patch: unknown, path: string): Data {
   if (!isPlainObject(patch)) expected(path, 'an object', patch);
@@ -11,7 +10,7 @@ export function patched(base: Data, patch: unknown, path: string): Data {
 
 /** Throws before changing anything. Says who needs to hear of it. */
 export function patchData(
-  room: Room,
+  room: { readonly dataTotals: DataTotals },
   holder: Holding,
   patch: unknown,
   options?: DataOptions,

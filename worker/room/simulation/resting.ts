@@ -146,7 +146,7 @@ export class Resting {
       if (other !== object && isFree(other)) this.abandoned.add(other);
     motion.put(object, { position, rotation });
     history.renew(object);
-    if (mounts.canAttach(object, mount)) mounts.attach(object, mount);
+    if (mounts.isOpen(object, mount)) mounts.attach(object, mount);
     if (!isFree(object)) return;
     if (!awake.has(object)) this.inputMs = tickMs;
     // With nothing under its starting place it would fall for ever, so the second time it stays.

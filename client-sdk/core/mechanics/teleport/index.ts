@@ -17,7 +17,7 @@ function teleport(client: Client, to: Numbers): Promise<Answer> {
   const point = newVec3(to);
   const checked = checkTeleport(scene, me, point, prediction.sinceLastMs('teleport'));
   if (typeof checked === 'string' && client.checks) return prediction.refuse(intent, checked);
-  const frame = client.mechanics.find((mechanic) => mechanic.frameAt)?.frameAt?.(point);
+  const frame = client.riding?.frameAt(point);
   if (frame) pointToLocal(point, frame, point);
   return prediction.submit(intent, { type: 'teleport', point, frame: frame?.index });
 }

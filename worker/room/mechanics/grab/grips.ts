@@ -29,8 +29,8 @@ const MAX_PACKET_GAP_MS = 80;
 const KEEPING_UP = 0.15;
 /** In metres a tick. */
 const GAINING = 0.02;
-/** A body that passes this near to a free hand, and this fast, may have been caught on its player's screen. */
-const CATCH = { metres: 0.75, speed: 1 };
+/** In m/s. A slower body gets nowhere while a grab of it is on its way. */
+const MIN_CATCH_SPEED = 1;
 
 const solved = newPlacement();
 const walked = newVec3();
@@ -118,15 +118,17 @@ export class Grips implements ServerMechanic {
     return handle.claim?.parent !== null || !!onDeck;
   }
 
-  /** What a body does after passing a free hand must wait for as long as a catch takes to come. */
+  /** What a body does after passing within reach of a free hand must wait for as long as a catch takes to come. */
   awaitCatches(): void {
     const { players, awake, lag, provisional } = this.#room;
     for (const player of awake.size > 0 ? players.values() : []) {
       // A player's own throw is drawn ahead of the room, so catching it is never late.
       const couldCatch = (body: LiveObject): boolean =>
-        body.grabbable && body.sentBy !== player && !body.ride && vec3.length(body.linear) > CATCH.speed;
-      for (const { position, present, held } of player.connection ? player.sources : [])
-        if (present && !held) provisional.holdNear(position, CATCH.metres, lag.mostMs(player), couldCatch);
+        body.grabbable && body.sentBy !== player && !body.ride && vec3.length(body.linear) > MIN_CATCH_SPEED;
+      // A player who is alone sends few poses, so the room goes by where a hand could be.
+      const hand = player.connection && player.sources.find(({ enabled, held }) => enabled && !held);
+      if (hand)
+        provisional.holdNear(player.head.position, hand.limits.maxOriginDistance, lag.mostMs(player), couldCatch);
     }
   }
 

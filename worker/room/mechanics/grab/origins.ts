@@ -16,11 +16,11 @@ export function originOf(object: LiveObject): Origin {
 
 /** False if the object came from a socket that is now full, or from a parent that is gone. */
 export function isVacant(room: GrabParts, object: LiveObject, { mount }: Origin): boolean {
-  return !hasParent(mount) || room.mounts.canAttach(object, mount);
+  return !hasParent(mount) || room.mounts.isOpen(object, mount);
 }
 
 /** The caller has ended any grip. */
 export function putBack(room: GrabParts, object: LiveObject, { pose, mount }: Origin): void {
   room.motion.put(object, pose);
-  if (room.mounts.canAttach(object, mount)) room.mounts.attach(object, mount);
+  if (room.mounts.isOpen(object, mount)) room.mounts.attach(object, mount);
 }

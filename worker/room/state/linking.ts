@@ -1,6 +1,6 @@
-import type { Connection } from '../state/connection.ts';
-import type { LivePlayer } from '../state/live-player.ts';
-import type { RoomState } from '../state/room-state.ts';
+import type { Connection } from './connection.ts';
+import type { LivePlayer } from './live-player.ts';
+import type { RoomState } from './room-state.ts';
 
 /** Makes a connection a player's own, and starts its frames. */
 export function link(room: RoomState, connection: Connection, player: LivePlayer): void {
