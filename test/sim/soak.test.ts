@@ -1,5 +1,7 @@
 import { afterEach, describe, expect, it, vi } from 'vitest';
 import { Prediction } from '../../client-sdk/core/prediction.ts';
+import { box, compound, sphere, type WorldDefinition } from '../../shared/index.ts';
+import { zonesDefinition } from '../../shared/mechanics/zones/definition.ts';
 import { OBJECT_FIELDS, PLAYER_FIELDS } from '../../shared/scene/field-table.ts';
 import { Mirror } from '../../worker/relay/mirror.ts';
 import { RuleRunner } from '../../worker/room/rules/runner.ts';
@@ -7,50 +9,159 @@ import { Saver } from '../../worker/room/saving/saver.ts';
 import { Simulation } from '../../worker/room/simulation/simulation.ts';
 import { Changes } from '../../worker/room/state/changes.ts';
 import { Ledger } from '../../worker/room/state/ledger.ts';
-import { soak } from './soak/run.ts';
+import { type Outcome, report, soak, type TrialName } from './soak/run.ts';
+import { generate } from './soak/world/generate.ts';
+import { KeyCensus } from './soak/world/keys.ts';
+
+type Tamper = (definition: WorldDefinition) => WorldDefinition;
+/** The checker, the bug, what the failure says, how to plant it, and a seed that showed it. */
+type Bug = [string, string, RegExp, () => unknown, number];
+
+const { tick } = Simulation.prototype;
+const { row } = Saver.prototype;
+const frozen = () => vi.spyOn(Simulation.prototype, 'tick').mockImplementation(() => []);
+const unstored = (prefix: string) => () =>
+  vi.spyOn(Saver.prototype, 'row').mockImplementation(function (this: Saver, key, ...rest) {
+    if (!key.startsWith(prefix)) row.call(this, key, ...rest);
+  });
+const limited = (limits: WorldDefinition['limits']) => (): Tamper => (world) => ({
+  ...world,
+  limits: { ...world.limits, ...limits },
+});
+function throwing(): void {
+  vi.spyOn(Simulation.prototype, 'tick').mockImplementation(function (this: Simulation, ...given) {
+    if (this.busy) throw new Error('planted');
+    return tick.apply(this, given);
+  });
+}
+
+const outcomes = new Map<string, Outcome>();
+/** How a seed goes with no bug planted. */
+async function plain(trial: TrialName, seed: number): Promise<Outcome> {
+  const outcome = outcomes.get(trial + seed) ?? (await soak(seed, { trials: [trial] }));
+  outcomes.set(trial + seed, outcome);
+  return outcome;
+}
+
+/** A bug shows only in a run that gets to it, so if its seed no longer does, others are tried. */
+function itCatches(trial: TrialName, bugs: readonly Bug[]): void {
+  it.each(bugs)(
+    'fail "%s" when %s',
+    async (checker, bug, only, plant, pinned) => {
+      for (const seed of new Set([pinned, ...Array.from({ length: 60 }, (_, i) => i + 1)])) {
+        const planted = plant();
+        const tamper = typeof planted === 'function' && !vi.isMockFunction(planted) ? (planted as Tamper) : undefined;
+        const { failure } = await soak(seed, { trials: [trial], only, tamper });
+        vi.restoreAllMocks();
+        // It counts only if the seed does not fail in that way without the bug.
+        if (!failure || only.test((await plain(trial, seed)).failure?.message ?? '')) continue;
+        if (seed !== pinned) console.info(`To save time, pin seed ${seed} for "${bug}"`);
+        return expect(failure.checker).toBe(checker);
+      }
+      expect.fail('60 seeds did not show it');
+    },
+    300_000,
+  );
+}
 
 afterEach(() => void vi.restoreAllMocks());
 
-describe('a minute of faults', () => {
-  it('harms nothing, with every kind of fault and request', async () => {
-    const unseen = new Set([
-      ...['stall', 'cut', 'crash', 'eviction', 'clockJump', 'serverStall', 'lateDeploy', 'narrowLink', 'networkChange'],
-      ...['redial', 'relayCrash', 'relayEviction', 'spectator checked', 'shot head', 'hit swung', 'riding'],
-      ...['grab', 'offer', 'release', 'interact', 'use', 'lock', 'ask', 'task'].map((request) => `${request} ok`),
-      ...[
-        'grab Claimed',
-        'grab Disconnected',
-        'attempt TimedOut',
-        'attempt Interrupted',
-        'attempt late',
-        'private value',
-      ],
-    ]);
-    // What a seed does changes whenever the bots do, so it takes as many as it needs.
-    for (let seed = 1; seed <= 12 && unseen.size > 0; seed++) {
-      const { failure, counts } = await soak(seed);
-      expect(failure, `replay with: npm run soak -- --only faults --from ${seed} --seeds 1 --trace`).toBeNull();
-      for (const name of Object.keys(counts)) unseen.delete(name);
-    }
-    expect([...unseen]).toEqual([]);
-  }, 180_000);
+describe('the generator', () => {
+  it('switches every key of the product on, and off', async () => {
+    const census = new KeyCensus();
+    for (let seed = 1; seed <= 40; seed++) census.add((await generate(seed)).world.definition);
+    expect(census.neverOn, 'give these to a feature in test/sim/soak/features.ts').toEqual([]);
+    expect(census.neverOff, 'these are in every world').toEqual([]);
+  });
 
-  it('is the same every time for one seed', async () => {
+  it('is caught out by a key that it does not use, or never leaves out', () => {
+    const census = new KeyCensus();
+    census.add({ kinds: { ball: { shape: sphere(1), body: { mass: 1, drag: 1 } } }, objects: {}, limits: {} });
+    expect(census.neverOn).toEqual(expect.arrayContaining(['kinds.*.zone', 'kinds.*.body.magnus', 'limits.poseHz']));
+    expect(census.neverOff.sort()).toEqual(['kinds.*.body', 'kinds.*.body.drag', 'limits']);
+  });
+});
+
+describe('a generated world', () => {
+  const runs: [TrialName, number[], string[]][] = [
+    [
+      'faults',
+      [1, 2, 3, 4],
+      [
+        ...[
+          'stall',
+          'cut',
+          'crash',
+          'eviction',
+          'clockJump',
+          'serverStall',
+          'lateDeploy',
+          'narrowLink',
+          'networkChange',
+        ],
+        ...['redial', 'relayCrash', 'relayEviction', 'spectator checked', 'shot head', 'hit swung', 'riding'],
+        ...['grab', 'offer', 'release', 'interact', 'use', 'lock', 'ask', 'task'].map((request) => `${request} ok`),
+        ...[
+          'grab Claimed',
+          'grab Disconnected',
+          'attempt TimedOut',
+          'attempt Interrupted',
+          'attempt late',
+          'private value',
+        ],
+      ],
+    ],
+    ['handling', [1, 2], ['grab ok', 'shot', 'throw', 'smuggle']],
+    ['farAway', [1], ['flight compared', 'carried thing compared', 'entry compared']],
+    ['restart', [1, 3, 4], ['journey with crash', 'journey with eviction', 'journey with reload', 'exit compared']],
+    [
+      'latency',
+      [3, 9, 6, 7],
+      [
+        'swingAtThing hit',
+        'save hit',
+        'save goal',
+        'catch caught',
+        'catch missed',
+        'shotAtThing hit',
+        'swingAtPlayer hit',
+        'strike struck',
+      ],
+    ],
+  ];
+
+  it.each(runs)(
+    'passes the trial of %s, which does all that it is meant to',
+    async (trial, pinned, wanted) => {
+      const unseen = new Set(wanted);
+      // What a seed does changes whenever the bots do, so it takes as many more as it needs.
+      for (const seed of new Set([...pinned, ...Array.from({ length: 30 }, (_, i) => i + 1)])) {
+        if (unseen.size === 0) break;
+        const outcome = await plain(trial, seed);
+        expect(report(outcome)).toBeNull();
+        for (const name of Object.keys(outcome.counts)) unseen.delete(name);
+      }
+      expect([...unseen]).toEqual([]);
+    },
+    180_000,
+  );
+
+  it('is played the same way every time', async () => {
     const traces: string[][] = [[], []];
-    for (const lines of traces) await soak(4, { playMs: 10_000, trace: (line) => lines.push(line) });
-    expect(traces[0]?.length).toBeGreaterThan(20);
+    for (const lines of traces)
+      await soak(5, { trials: ['faults', 'handling'], length: 0.3, trace: (line) => lines.push(line) });
+    expect(traces[0]?.length).toBeGreaterThan(80);
     expect(traces[1]).toEqual(traces[0]);
   });
 });
 
-describe('the checkers', () => {
+describe('the checkers of play under faults', () => {
   const { end } = Ledger.prototype;
   const { event, object } = Changes.prototype;
   const { notify } = RuleRunner.prototype;
   const { snapshot } = Mirror.prototype;
-  const { row } = Saver.prototype;
-  const { tick } = Simulation.prototype;
-  const bugs: [string, string, RegExp, () => unknown][] = [
+
+  itCatches('faults', [
     [
       'one owner',
       'a hand keeps what its player has lost',
@@ -61,6 +172,7 @@ describe('the checkers', () => {
           end.call(this, object, reason);
           for (const hand of hands) hand.held = object;
         }),
+      1,
     ],
     [
       'one owner',
@@ -70,12 +182,14 @@ describe('the checkers', () => {
         vi.spyOn(Changes.prototype, 'event').mockImplementation(function (this: Changes, record) {
           return record.type === 'released' ? () => {} : event.call(this, record);
         }),
+      2,
     ],
     [
       'settles once',
       'an offline request is never settled',
       /has no answer/,
       () => vi.spyOn(Prediction.prototype, 'refuse').mockImplementation(() => new Promise(() => {})),
+      1,
     ],
     [
       'settles once',
@@ -85,6 +199,7 @@ describe('the checkers', () => {
         vi.spyOn(RuleRunner.prototype, 'notify').mockImplementation(function (this: RuleRunner, name, told) {
           for (let times = name === 'onInteract' ? 2 : 1; times > 0; times--) notify.call(this, name, told);
         }),
+      2,
     ],
     [
       'settles once',
@@ -94,21 +209,15 @@ describe('the checkers', () => {
         vi.spyOn(RuleRunner.prototype, 'notify').mockImplementation(function (this: RuleRunner, name, told) {
           for (let times = name === 'onTaskDone' ? 2 : 1; times > 0; times--) notify.call(this, name, told);
         }),
+      1,
     ],
-    [
-      'nothing lost',
-      'tasks are not stored',
-      /tasks are stored/,
-      () =>
-        vi.spyOn(Saver.prototype, 'row').mockImplementation(function (this: Saver, key, ...rest) {
-          if (!key.startsWith('task:')) row.call(this, key, ...rest);
-        }),
-    ],
+    ['nothing lost', 'tasks are not stored', /tasks are stored/, unstored('task:'), 2],
     [
       'nothing leaked',
       "an object's private data goes to everyone",
       /was sent ~~/,
       () => vi.spyOn(OBJECT_FIELDS.byKey.private, 'audience').mockReturnValue(true),
+      1,
     ],
     [
       'nothing leaked',
@@ -118,6 +227,7 @@ describe('the checkers', () => {
         vi
           .spyOn(PLAYER_FIELDS.byKey.private, 'audience')
           .mockImplementation(({ number }, viewer) => (viewer ?? number) === number),
+      1,
     ],
     [
       'clients agree',
@@ -127,12 +237,14 @@ describe('the checkers', () => {
         vi.spyOn(Mirror.prototype, 'snapshot').mockImplementation(function (this: Mirror, timeMs) {
           return [...snapshot.call(this, timeMs)].filter(({ type }) => type !== 'room');
         }),
+      2,
     ],
     [
       'nothing lost',
       "the room's data is not stored",
       /a client saw minted/,
       () => vi.spyOn(Saver.prototype, 'roomData').mockImplementation(() => {}),
+      2,
     ],
     [
       'clients agree',
@@ -140,36 +252,74 @@ describe('the checkers', () => {
       /is off by/,
       () =>
         vi.spyOn(Changes.prototype, 'object').mockImplementation(function (this: Changes, changed, field) {
-          if (field !== 'rest' || changed.claim || changed.id !== 'tray') object.call(this, changed, field);
+          if (field !== 'rest' || changed.claim) object.call(this, changed, field);
         }),
+      16,
     ],
-    [
-      'asleep',
-      'bodies never come to rest',
-      /still busy/,
-      () => vi.spyOn(Simulation.prototype, 'tick').mockImplementation(() => []),
-    ],
-    [
-      'no harm',
-      'a part of the room throws',
-      /planted/,
-      () =>
-        vi.spyOn(Simulation.prototype, 'tick').mockImplementation(function (this: Simulation, targets) {
-          if (this.busy) throw new Error('planted');
-          return tick.call(this, targets);
-        }),
-    ],
-  ];
+    ['asleep', 'bodies never come to rest', /still busy/, frozen, 3],
+  ]);
+});
 
-  it.each(bugs)('fail "%s" when %s', async (checker, _bug, message, plant) => {
-    plant();
-    // A bug shows only in a run that gets to it, and another checker may be the first to trip over it.
-    const found: string[] = [];
-    for (let seed = 1; seed <= 20; seed++) {
-      const { failure } = await soak(seed, { playMs: 8000 });
-      if (failure?.checker === checker && message.test(failure.message)) return;
-      found.push(failure?.message ?? 'nothing');
-    }
-    expect.fail(`20 seeds found only: ${found.join('\n')}`);
+describe('the checkers of rough handling', () => {
+  const noWalls = limited({ wallChecks: false });
+  const bounds =
+    (half: number, height = half): Tamper =>
+    (world) => ({ ...world, bounds: { min: [-half, -height, -half], max: [half, height, half] } });
+  /** What a bot abandons then stays there, and does not fall until some other rule sends it back. */
+  const floating = (world: WorldDefinition): WorldDefinition => {
+    const things = Object.entries(world.kinds).filter(([name]) => name.startsWith('thing'));
+    const kinds = things.map(([name, { shape, use }]) => [name, { shape, use, grab: {} }]);
+    return { ...world, kinds: { ...world.kinds, ...Object.fromEntries(kinds) } };
+  };
+  const unbounded = (): Tamper => (world) => floating(bounds(1000)(world));
+  const cellar = (): Tamper => (world) => ({
+    ...world,
+    kinds: { ...floating(world).kinds, cellar: { shape: box(32, 0.2, 32) } },
+    objects: { ...world.objects, cellar: { kind: 'cellar', position: [0, -7, 0] } },
   });
+  /** Leaves nothing of a kind but a speck, far below. */
+  const without =
+    (name: string): Tamper =>
+    (world) => {
+      const shape = compound([{ shape: sphere(0.01), position: [0, -7, 0] }]);
+      return world.kinds[name]
+        ? { ...world, kinds: { ...world.kinds, [name]: { ...world.kinds[name], shape } } }
+        : world;
+    };
+
+  itCatches('handling', [
+    ['no error', 'a part of the room throws', /planted/, throwing, 1],
+    ['asleep', 'bodies are never stepped', /is awake/, frozen, 1],
+    ['no passing', 'the floor stops nothing', /other side of part 0 of floor/, () => without('floor'), 1],
+    ['no passing', 'held things push nothing', /went untouched through part \d of thing/, frozen, 2],
+    ['in the level', 'the bounds are ignored', /ended outside the bounds/, unbounded, 1],
+    ['in the level', 'the level is taken to go on below', /ended under the level/, cellar, 5],
+    ['in the level', 'things are sent back for no reason', /went back to its start/, () => bounds(10, 2.5), 1],
+    ['in the level', 'a gate closes over things', /ended buried in gate/, () => without('gate'), 8],
+    ['sealed', 'walls do not stop eyes', /the head of \S+ got into/, noWalls, 1],
+    ['sealed', 'walls do not stop hands', /the right of \S+ got into/, noWalls, 1],
+    ['sealed', 'walls do not stop reach', /took \S+ through a wall/, noWalls, 1],
+    ['sealed', 'walls do not stop things', /got (into|out of) vault/, () => without('vault'), 1],
+    ['sealed', 'a drawer leaves its contents behind', /got out of locker/, () => without('locker'), 1],
+  ]);
+});
+
+describe('the comparisons of two runs', () => {
+  const { traits } = zonesDefinition;
+  /** The ids of what is far away begin with `zz`. */
+  function farZoneStopsPhysics(): void {
+    vi.spyOn(zonesDefinition, 'traits').mockImplementation((kind, path) => {
+      if (kind.zone && path.startsWith('kinds.zz')) frozen();
+      return traits?.(kind, path);
+    });
+  }
+
+  itCatches('farAway', [['far away', 'a zone far away stops the physics', /flew to/, farZoneStopsPhysics, 1]]);
+  itCatches('restart', [
+    ['restart', 'timers are not stored', /"timer \S+" fired 0 times, not 1/, unstored('timer:'), 3],
+    ['restart', 'what is worn is not stored', /badge \S+ is carried by undefined/, unstored('object:["badge"'), 3],
+  ]);
+  itCatches('latency', [
+    ['latency', 'the room never looks back', /"missed" at 150 ms/, limited({ maxRewindMs: 0 }), 3],
+  ]);
 });

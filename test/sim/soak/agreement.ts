@@ -1,6 +1,6 @@
 import type { Room, WatchedRoom } from '../../../client-sdk/index.ts';
 import type { ServerRoom } from '../../../shared/index.ts';
-import { idsInside, type Yard, ZONES } from './game.ts';
+import { idsInside, type Yard, zonesIn } from './game.ts';
 
 const OBJECT_FIELDS = [
   'kind',
@@ -43,7 +43,8 @@ export function differences(client: Room<Yard> | WatchedRoom<Yard>, server: Serv
   same('data', client.data, server.data);
   same('objects', [...client.objects.keys()].sort(), [...server.objects.keys()].sort());
   same('players', [...client.players.keys()].sort(), [...server.players.keys()].sort());
-  for (const zone of ZONES) same(`inside ${zone}`, idsInside(client, zone), idsInside(server, zone));
+  for (const zone of zonesIn(server, client.world))
+    same(`inside ${zone}`, idsInside(client, zone), idsInside(server, zone));
   for (const real of server.objects.values()) {
     const shown = client.objects.get(real.id);
     if (!shown) continue;

@@ -1,7 +1,8 @@
 import { vec3 } from 'gl-matrix';
 import type { Room } from '../../../client-sdk/index.ts';
-import type { Answer, RoomObject } from '../../../shared/index.ts';
+import type { Answer, KindDefinition, RoomObject, WorldDefinition } from '../../../shared/index.ts';
 import type { Dice } from './dice.ts';
+import { FEATURES, type Feature } from './features.ts';
 import { lieAboutBodies, shoot } from './ferry.ts';
 import type { Yard } from './game.ts';
 import { watchStrikes } from './strikes.ts';
@@ -9,12 +10,14 @@ import { watchStrikes } from './strikes.ts';
 type Triple = [number, number, number];
 type Side = 'left' | 'right';
 /** Yields how many milliseconds to wait. */
-type Plan = Generator<number, void, void>;
+export type Plan = Generator<number, void, void>;
 export type Track = (request: string, answer: Promise<Answer<unknown>>) => void;
 
 const SIDES = ['left', 'right'] as const;
 const WALK_SPEED = 3;
 const HAND_SPEED = 5;
+/** It teleports to what is farther than this. */
+const NEAR = 4.5;
 
 function approach(from: Triple, to: ArrayLike<number>, most: number): void {
   const gap = from.map((value, axis) => (to[axis] as number) - value);
@@ -27,7 +30,9 @@ export class Bot {
   readonly room: Room<Yard>;
   readonly honest: boolean;
   readonly #dice: Dice;
-  readonly #track: Track;
+  readonly track: Track;
+  readonly definition: WorldDefinition;
+  readonly #acts: readonly NonNullable<Feature['act']>[];
   readonly #head: Triple = [0, 1.6, 0];
   /** From the head. */
   readonly #hands: Record<Side, Triple> = { left: [-0.2, -0.4, -0.2], right: [0.2, -0.4, -0.2] };
@@ -37,11 +42,20 @@ export class Bot {
   #plan: Plan | null = null;
   #dueMs = 0;
 
-  constructor(room: Room<Yard>, honest: boolean, dice: Dice, track: Track) {
+  constructor(
+    room: Room<Yard>,
+    honest: boolean,
+    dice: Dice,
+    track: Track,
+    features: readonly Feature[] = Object.values(FEATURES),
+  ) {
+    this.definition = room.world.definition;
+    this.#acts = features.flatMap(({ act }) => act ?? []);
+    this.#standAt([...room.me.head.position]);
     this.room = room;
     this.honest = honest;
     this.#dice = dice;
-    this.#track = track;
+    this.track = track;
     watchStrikes(room as never, honest, dice, (answer) => track('strike', answer));
     room.on('moved', ({ position: [x, y, z] }) => this.#standAt([x, y + 1.6, z]));
     room.on('carried', ({ by }) => {
@@ -63,9 +77,15 @@ export class Bot {
         approach(wanted, fromHead, this.honest ? 1 : 5);
         approach(hand, wanted, (HAND_SPEED * deltaMs) / 1000);
       }
-      return { position: head.map((value, axis) => value + (hand[axis] as number)), rotation };
+      const position = head.map((value, axis) => value + (hand[axis] as number));
+      const joints = this.definition.fingers
+        ? Array.from({ length: 75 }, (_, i) => (position[i % 3] as number) + i / 2000)
+        : undefined;
+      return { position, rotation, joints };
     });
-    this.room.setPose({ head: { position: head, rotation }, left, right });
+    const eyes = { position: head, rotation };
+    const others = Object.fromEntries((this.definition.sources ?? []).map((name) => [name, eyes]));
+    this.room.setPose({ head: eyes, left, right, ...others });
     if (nowMs < this.#dueMs) return;
     this.#plan ??= this.#choose();
     const { done, value } = this.#plan.next();
@@ -74,8 +94,8 @@ export class Bot {
   }
 
   letGo(): void {
-    for (const side of SIDES) if (this.room.hands[side].held) this.#track('release', this.room.hands[side].release());
-    if (this.room.me.lockTarget) this.#track('unlock', this.room.unlock());
+    for (const hand of Object.values(this.room.hands)) if (hand.held) this.track('release', hand.release());
+    if (this.room.me.lockTarget) this.track('unlock', this.room.unlock());
   }
 
   #standAt(head: Triple): void {
@@ -85,48 +105,55 @@ export class Bot {
 
   #choose(): Plan {
     const dice = this.#dice;
-    if (dice.chance(0.1)) (this.honest ? shoot : lieAboutBodies)(this.room, dice);
+    if (dice.chance(0.2) && this.definition.messages?.toServer) (this.honest ? shoot : lieAboutBodies)(this.room, dice);
     if (!this.honest && dice.chance(0.5)) return this.#cheat();
     const offered = this.#objects().find(({ offeredTo, heldBy }) => offeredTo && heldBy !== this.room.me.id);
     if (offered && dice.chance(0.7)) return this.#carry(offered);
-    if (dice.chance(0.15)) return this.#strike(this.#any('bat'), this.#any('ball'));
     const roll = dice.next();
-    if (roll < 0.45) return this.#carry(dice.pick(this.#objects().filter(({ grabbable }) => grabbable)));
-    if (roll < 0.62) return this.#press(this.#any('mint', dice.chance(0.3) ? 'coin' : 'mint'));
-    if (roll < 0.8) return this.#use(this.#any('lever', 'lamp'));
-    return roll < 0.92 ? this.#lock() : this.#wander();
+    if (roll < 0.4) return this.#carry(this.any(({ grab }) => grab));
+    if (roll < 0.55)
+      return this.#press(dice.chance(0.6) ? this.room.objects.get('mint') : this.any(({ interact }) => interact));
+    return roll < 0.9 && this.#acts.length > 0 ? dice.pick(this.#acts)(this, dice) : this.#wander();
   }
 
   #objects(): RoomObject<Yard>[] {
     return [...this.room.objects.values()];
   }
 
-  #any(...kinds: string[]): RoomObject<Yard> {
-    return this.#dice.pick(this.#objects().filter(({ kind }) => kinds.includes(kind)));
+  /** An object of such a kind, and most often one that is near. */
+  any(accepts: (kind: KindDefinition) => unknown): RoomObject<Yard> | undefined {
+    const all = this.#objects().filter(({ kind }) => accepts(this.definition.kinds[kind] as KindDefinition));
+    const near = all.filter(({ position }) => vec3.distance(position, this.#head) < NEAR);
+    return this.#dice.pick(near.length > 0 && this.#dice.chance(0.85) ? near : all);
   }
 
-  *#goTo({ position }: RoomObject<Yard>): Plan {
-    const within = (value: number): number => Math.max(-5, Math.min(5, value));
+  *goTo({ position }: RoomObject<Yard>): Plan {
+    const within = (value: number): number => Math.max(-15, Math.min(15, value));
+    const goal: Triple = [within(position[0]), position[1] < 0.7 ? 0.8 : 1.6, within(position[2] + 0.5)];
     this.#yaw = 0;
-    this.#goal = [within(position[0]), position[1] < 0.7 ? 0.8 : 1.6, within(position[2] + 0.5)];
-    const distance = Math.hypot(...this.#goal.map((value, axis) => value - (this.#head[axis] as number)));
-    yield Math.min(1500, (1000 * distance) / WALK_SPEED) + 150;
+    if (vec3.distance(goal, this.#head) > NEAR) {
+      this.track('teleport', this.room.teleport([goal[0], 0, goal[2] + 0.5]));
+      yield 300;
+    }
+    this.#goal = goal;
+    yield Math.min(1500, (1000 * vec3.distance(goal, this.#head)) / WALK_SPEED) + 150;
   }
 
-  *#carry(object: RoomObject<Yard>): Plan {
+  *#carry(object: RoomObject<Yard> | undefined): Plan {
+    if (!object) return;
     const dice = this.#dice;
     const sides = dice.chance(0.2) ? SIDES : [dice.pick(SIDES)];
     for (const side of sides) this.#reaching[side] = () => object.position;
-    yield* this.#goTo(object);
+    yield* this.goTo(object);
     for (const side of sides) {
       const hand = this.room.hands[side];
-      if (hand.held) this.#track('release', hand.cancel());
-      this.#track('grab', hand.grab(object.id));
+      if (hand.held) this.track('release', hand.cancel());
+      this.track('grab', hand.grab(object.id));
       yield dice.between(0, 100);
     }
     const hand = this.room.hands[sides[0]];
     const head = this.#head;
-    const tray = this.#any('tray');
+    const tray = this.any(({ sockets }) => sockets) ?? object;
     const lift = dice.between(-0.5, 0.2);
     for (const side of sides) {
       this.#reaching[side] = dice.pick([
@@ -138,69 +165,57 @@ export class Bot {
     this.#goal = [dice.between(-1.5, 1.5), 1.6, dice.between(-1, 1)];
     yield dice.between(0, 800);
     if (hand.held && dice.chance(0.35)) {
-      this.#track('offer', hand.offer());
+      this.track('offer', hand.offer());
       yield dice.between(500, 2000);
     }
     for (const side of sides) {
       this.#reaching[side] = null;
       const linear = [dice.between(-2, 2), dice.between(0, 2), dice.between(-2, 2)];
       if (dice.chance(0.9))
-        this.#track('release', this.room.hands[side].release(dice.chance(0.4) ? { linear } : undefined));
+        this.track('release', this.room.hands[side].release(dice.chance(0.4) ? { linear } : undefined));
     }
   }
 
   /** Takes a bat, and swings it from side to side through the ball for as long as it can keep up. */
-  *#strike(bat: RoomObject<Yard>, ball: RoomObject<Yard>): Plan {
+  *strike(): Plan {
+    const [bat, ball] = [this.any(({ strike }) => strike), this.any(({ tags }) => tags?.includes('round'))];
+    if (!bat || !ball) return;
     const hand = this.room.hands.right;
     this.#reaching.right = () => bat.position;
-    yield* this.#goTo(bat);
-    if (hand.held) this.#track('release', hand.cancel());
-    this.#track('grab', hand.grab(bat.id));
+    yield* this.goTo(bat);
+    if (hand.held) this.track('release', hand.cancel());
+    this.track('grab', hand.grab(bat.id));
     for (let swings = 0; swings < 6 && hand.held; swings++) {
       const beyond = swings % 2 === 0 ? 0.3 : -0.3;
       this.#reaching.right = () => [ball.position[0], Math.max(0.16, ball.position[1]), ball.position[2] + beyond];
-      yield* this.#goTo(ball);
+      yield* this.goTo(ball);
     }
     this.#reaching.right = null;
-    this.#track('release', hand.release());
+    this.track('release', hand.release());
   }
 
-  *#press(object: RoomObject<Yard>): Plan {
+  *#press(object: RoomObject<Yard> | undefined): Plan {
+    if (!object) return;
     const side = this.#dice.pick(SIDES);
     this.#reaching[side] = () => object.position;
-    yield* this.#goTo(object);
-    this.#track('interact', this.room.hands[side].interact(object.id));
+    yield* this.goTo(object);
+    this.track('interact', this.room.hands[side].interact(object.id));
     this.#reaching[side] = null;
-  }
-
-  *#use(object: RoomObject<Yard>): Plan {
-    yield* this.#goTo(object);
-    this.#track('use', this.room.use(object.id));
-    yield this.#dice.between(50, 900);
-    if (this.#dice.chance(0.2)) this.room.cancelUse();
-  }
-
-  *#lock(): Plan {
-    this.#track('lock', this.room.lock());
-    yield this.#dice.between(0, 600);
-    if (this.#dice.chance(0.5)) this.#track('lock', this.room.switchTarget());
-    yield this.#dice.between(0, 600);
-    if (this.#dice.chance(0.8)) this.#track('unlock', this.room.unlock());
   }
 
   *#wander(): Plan {
     const dice = this.#dice;
     this.#yaw = dice.between(-3, 3);
-    this.room.send('say', { text: `${dice.below(100)}` });
-    this.#track('ask', this.#ask());
-    this.#track('teleport', this.room.teleport([dice.between(-3, 3), 0, dice.between(-2, 3)]));
+    if (this.definition.messages?.toServer) this.room.send('say', { text: `${dice.below(100)}` });
+    if (this.definition.messages?.questions) this.track('ask', this.#ask());
+    this.track('teleport', this.room.teleport([dice.between(-3, 3), 0, dice.between(-2, 3)]));
     yield dice.between(0, 500);
   }
 
   /** The target says whether the reply came together with the state that it changed. */
   async #ask(): Promise<Answer<boolean>> {
     const answer = await this.room.ask('count', {});
-    return answer.ok ? { ok: true, target: Number(answer.reply) <= Number(this.room.me.private?.asked) } : answer;
+    return answer.ok ? { ok: true, target: Number(answer.reply) <= (this.room.me.private?.asked ?? 0) } : answer;
   }
 
   *#cheat(): Plan {
@@ -209,15 +224,15 @@ export class Bot {
     for (let tries = 1 + dice.below(6); tries > 0; tries--) {
       const taken = this.#objects().filter(({ claimedBy }) => claimedBy);
       const { id, position } = dice.pick(taken.length > 0 && dice.chance(0.7) ? taken : this.#objects());
-      const hand = room.hands[dice.pick(SIDES)];
+      const hand = dice.pick(Object.values(room.hands));
       dice.pick([
-        () => this.#track('grab', hand.grab(id)),
-        () => this.#track('interact', hand.interact(id)),
-        () => this.#track('use', room.use(id)),
-        () => this.#track('lock', room.lock(id)),
-        () => this.#track('offer', hand.offer()),
-        () => this.#track('release', hand.release({ linear: [900, dice.between(-900, 900), 0] })),
-        () => this.#track('teleport', room.teleport([dice.between(-40, 40), dice.between(-2, 5), 0])),
+        () => this.track('grab', hand.grab(id)),
+        () => this.track('interact', hand.interact(id)),
+        () => this.track('use', room.use(id)),
+        () => this.track('lock', room.lock(id)),
+        () => this.track('offer', hand.offer()),
+        () => this.track('release', hand.release({ linear: [900, dice.between(-900, 900), 0] })),
+        () => this.track('teleport', room.teleport([dice.between(-40, 40), dice.between(-2, 5), 0])),
         () => this.#standAt([position[0], position[1] + 0.3, position[2]]),
       ])();
       yield dice.between(0, 80);

@@ -1,11 +1,7 @@
 import type { Room } from '../../../client-sdk/index.ts';
 import type { Answer, ServerRoom } from '../../../shared/index.ts';
-import { simulate } from '../../../tools/simulator/index.ts';
-import { coinsIn, gameRules, idsInside, LEFT_TAGS, world, type Yard, ZONES } from './game.ts';
-
-export type Checker =
-  'one owner' | 'settles once' | 'nothing lost' | 'clients agree' | 'asleep' | 'no harm' | 'nothing leaked';
-export type Fail = (checker: Checker, message: string) => void;
+import { coinsIn, gameRules, idsInside, LEFT_TAGS, type Yard, zonesIn } from './game.ts';
+import type { Fail, Trial } from './trial.ts';
 
 /** A dead connection is given up after 15 s, and that settles what was asked over it. */
 const MAX_PENDING_MS = 30_000;
@@ -47,10 +43,14 @@ export function watchOwners(room: Room<Yard>, fail: Fail): void {
 /** Every request gets an answer in time, and takes effect as often as its answer says. */
 export class Requests {
   /** Answers by request and outcome. */
-  readonly counts: Record<string, number> = {};
+  readonly counts: Record<string, number>;
   readonly #pending = new Set<{ label: string; sinceMs: number }>();
   /** By player: presses that were confirmed, and those whose answer was lost with the connection. */
   readonly #presses = new Map<string, { sure: number; unsure: number }>();
+
+  constructor(counts: Record<string, number>) {
+    this.counts = counts;
+  }
 
   track(player: string, request: string, answer: Promise<Answer<unknown>>, nowMs: number): void {
     const entry = { label: `${player}'s ${request}`, sinceMs: nowMs };
@@ -112,15 +112,15 @@ export class Witness {
   }
 
   /** Opens a second room from the rows, which is what a crash at this moment would leave. */
-  async check(storage: ReadonlyMap<string, string>, fail: Fail): Promise<void> {
-    const copy = await simulate(world, { storage, rules: gameRules(() => {}, false) });
-    this.checkRoom(copy.server, fail);
-    for (const { id, heldBy, usedBy } of copy.server.claimed)
-      if (heldBy || usedBy) fail('one owner', `${id} is still taken after a restart`);
-    copy.dispose();
+  check(storage: ReadonlyMap<string, string>, world: Yard, trial: Trial): Promise<void> {
+    return trial.inRoom(world, { storage, rules: gameRules(() => {}, false, world) }, ({ server }) => {
+      this.checkRoom(server, world, trial.fail);
+      for (const { id, heldBy, usedBy } of server.claimed)
+        if (heldBy || usedBy) trial.fail('one owner', `${id} is still taken after a restart`);
+    });
   }
 
-  checkRoom(room: ServerRoom<Yard>, fail: Fail): void {
+  checkRoom(room: ServerRoom<Yard>, world: Yard, fail: Fail): void {
     for (const [name, count] of Object.entries(countsIn(room))) {
       const seen = this.#highest[name] ?? 0;
       if (count < seen) fail('nothing lost', `a client saw ${name} at ${seen}, and the room has ${count}`);
@@ -132,13 +132,13 @@ export class Witness {
     if (coins.length !== minted - melted || rung > minted)
       fail('nothing lost', `${coins.length} coins, with ${minted} minted, ${melted} melted and ${rung} timers rung`);
     for (const { id } of coins) if (this.#destroyed.has(id)) fail('nothing lost', `${id} is back from destruction`);
-    for (const zone of ZONES) {
-      const [inside, count] = [idsInside(room, zone), room.objects.get(zone)?.data.count];
+    for (const zone of zonesIn(room, world)) {
+      const [inside, count] = [idsInside(room, zone), room.objects.get(zone)?.data.count ?? 0];
       if (inside.length !== count) fail('settles once', `${zone} has counted ${count} in, and holds ${inside}`);
     }
     for (const id of ['lever', 'lamp'] as const) {
       const { state, data } = room.objects.get(id) ?? {};
-      if (state !== (Number(data?.flips) % 2 === 0 ? 'up' : 'down'))
+      if (world.definition.kinds[id].use && state !== (Number(data?.flips) % 2 === 0 ? 'up' : 'down'))
         fail('nothing lost', `${id} is ${state} after ${data?.flips} flips`);
     }
   }

@@ -25,6 +25,11 @@ export class Dice {
     return items[this.below(items.length)] as Item;
   }
 
+  /** Keeps each key with this chance. */
+  some<const Keys extends object>(keys: Keys, share = 0.5): Partial<Keys> {
+    return Object.fromEntries(Object.entries(keys).filter(() => this.chance(share))) as Partial<Keys>;
+  }
+
   bytes(length: number): Uint8Array {
     return Uint8Array.from({ length }, () => this.below(256));
   }

@@ -1,7 +1,7 @@
 import { NonRetryableError, type Rules, type ServerRoom, type TaskContext } from '../../../shared/index.ts';
-import type { Fail } from './checkers.ts';
 import { Dice } from './dice.ts';
 import type { Yard } from './game.ts';
+import type { Fail } from './trial.ts';
 
 const LIMITS = { attempts: 3, timeoutMs: 2000 };
 

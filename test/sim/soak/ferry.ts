@@ -3,46 +3,44 @@ import { internalsOf } from '../../../client-sdk/internals.ts';
 import type { Rules, ServerRoom } from '../../../shared/index.ts';
 import { newPose } from '../../../shared/math/pose.ts';
 import { wireTime } from '../../../shared/wire/downstream.ts';
-import type { Fail } from './checkers.ts';
 import type { Dice } from './dice.ts';
 import type { Yard } from './game.ts';
+import type { Trial } from './trial.ts';
 
-/** From the ferry's middle: half its diagonal, and the gap that the room allows. */
+/** From the middle of the largest deck: half its diagonal, and the gap that the room allows. */
 const FURTHEST_RIDER = 1.93 + 2.6;
 
 type Numbers = ArrayLike<number>;
 const between = (from: Numbers, to: Numbers): number[] => Array.from(to, (value, i) => value - (from[i] as number));
 
-/** Each shot is checked, and also sends the ferry across the yard with whoever is on it. */
-export function ferryRules(fail: Fail, counts: Record<string, number>): Rules<Yard> {
-  const count = (name: string): void => {
-    counts[name] = (counts[name] ?? 0) + 1;
-  };
-
-  function checkRiders(room: ServerRoom<Yard>): void {
-    for (const { id, standingOn, head } of room.players.values()) {
-      if (!standingOn) continue;
-      const gap = Math.hypot(...between(head.position, room.objects.get(standingOn)?.position ?? []));
-      if (standingOn !== 'ferry' || !(gap <= FURTHEST_RIDER))
-        fail('no harm', `${id} is carried by ${standingOn} from ${gap} m away`);
-      count('riding');
-    }
+export function checkRiders(room: ServerRoom<Yard>, trial: Trial): void {
+  for (const { id, standingOn, head } of room.players.values()) {
+    if (!standingOn) continue;
+    const deck = room.objects.get(standingOn);
+    const gap = Math.hypot(...between(head.position, deck?.position ?? []));
+    if (!trial.world.definition.kinds[deck?.kind ?? '']?.carries || !(gap <= FURTHEST_RIDER))
+      trial.fail('no harm', `${id} is carried by ${standingOn} from ${gap} m away`);
+    trial.count('riding');
   }
+}
 
+/** Each shot is checked, and also sends the ferry across the yard with whoever is on it. */
+export function shotRules(trial: Trial): Rules<Yard> {
+  const { fail } = trial;
+  if (!trial.world.definition.messages?.toServer) return {};
   return {
-    onGrab: checkRiders,
     onHit(_room, { object, player, by }) {
-      count(object.heldBy ? 'hit swung' : 'hit thrown');
+      trial.count(object.heldBy ? 'hit swung' : 'hit thrown');
       if (object.heldBy === player.id && by?.id === player.id) fail('no harm', `${object.id} hit its holder`);
     },
     messages: {
       fire(room, { player, payload: { direction } }) {
-        checkRiders(room);
+        checkRiders(room, trial);
         const ferry = room.objects.get('ferry');
         ferry?.setTravel(ferry.travel > 1.5 ? 0 : 3, 800);
         if (Math.hypot(...direction) < 0.01) return;
         const hit = room.castShot(player, player.head.position, direction);
-        count(`shot ${hit?.part ?? (hit ? 'object' : 'nothing')}`);
+        trial.count(`shot ${hit?.part ?? (hit ? 'object' : 'nothing')}`);
         if (hit?.player && (hit.player.id === player.id || hit.player.away))
           fail('no harm', `${player.id} shot ${hit.player.id}, who cannot be hit`);
         // A rider's shot starts from where they saw the ferry.

@@ -1,17 +1,26 @@
 import type { Room } from '../../../client-sdk/index.ts';
-import { box, defineRules, defineWorld, type Rules, type ServerRoom, sphere } from '../../../shared/index.ts';
+import {
+  box,
+  defineRules,
+  defineWorld,
+  type Rules,
+  type ServerRoom,
+  sphere,
+  type World,
+} from '../../../shared/index.ts';
 import { auditStrike } from './strikes.ts';
 
 export const MAX_COINS = 6;
 const MARKED = { private: { mark: '' }, showToHolder: true } as const;
 
-/** A small yard with one of everything, all within a few steps, so that players keep getting in each other's way. */
+/** The middle of every generated world. All is within a few steps, so that players keep getting in each other's way. */
 export const world = defineWorld({
   kinds: {
     floor: { shape: box(12, 0.2, 12) },
     wall: { shape: box(1.5, 2.5, 0.1) },
     ball: {
       shape: sphere(0.08),
+      tags: ['round'],
       body: { mass: 0.2, damping: 4, drag: 0.05, magnus: 0.002 },
       ...MARKED,
       grab: {},
@@ -100,9 +109,11 @@ export function nextWorld({ definition, limits }: Yard): Yard {
 /** The rules keep the left hand of a player with an odd count of presses to these. */
 export const LEFT_TAGS: readonly string[] = ['ball', 'mint'];
 
-export const ZONES = ['pen', 'halo'] as const;
+export function zonesIn({ objects }: ServerRoom<Yard>, { definition }: World): 'pen'[] {
+  return [...objects.values()].filter(({ kind }) => definition.kinds[kind]?.zone).map(({ id }) => id as 'pen');
+}
 
-export function idsInside(room: Pick<Room<Yard>, 'inside'>, zone: (typeof ZONES)[number]) {
+export function idsInside(room: Pick<Room<Yard>, 'inside'>, zone: 'pen') {
   const { players, objects } = room.inside(zone);
   return [...players, ...objects].map(({ id }) => id).sort();
 }
@@ -117,8 +128,12 @@ export function coinsIn(room: ServerRoom<Yard>) {
 }
 
 /** Every change leaves a count behind, so that a lost or doubled one shows. `audit` is called whenever a rule runs. */
-export function gameRules(audit: (room: ServerRoom<Yard>) => void, ticks: boolean): Rules<Yard> {
+export function gameRules(audit: (room: ServerRoom<Yard>) => void, ticks: boolean, played: World = world): Rules<Yard> {
+  const { messages, playerPrivate } = played.definition;
   return defineRules(world, {
+    // A world may leave its data for the rules to set.
+    onStart: (room) => room.setData({ ...world.definition.data, ...(room.data as object) }),
+    onJoin: (_room, { player }) => player.setData({ presses: player.data.presses ?? 0 }),
     canHear: (_room, { listener, speaker }) => onOneTeam(listener, speaker),
     onInteract(room, { object, player }) {
       player.setMuted(player.data.presses % 3 === 1);
@@ -131,22 +146,34 @@ export function gameRules(audit: (room: ServerRoom<Yard>) => void, ticks: boolea
       room.setData({ minted: room.data.minted + 1 });
       room.setTimer(coin.id, 4000 * room.random());
     },
-    onDestroy: (room) => room.setData({ melted: room.data.melted + 1 }),
+    onDestroy(room, { object }) {
+      if (object.kind === 'coin') room.setData({ melted: room.data.melted + 1 });
+    },
     onTimer: (room) => room.setData({ rung: room.data.rung + 1 }),
     onStateChange(_room, { object }) {
       if (object.kind === 'lever' || object.kind === 'lamp') object.setData({ flips: object.data.flips + 1 });
     },
-    onEnter: (_room, { zone }) => zone.setData({ count: Number(zone.data.count) + 1 }),
-    onExit: (_room, { zone }) => zone.setData({ count: Number(zone.data.count) - 1 }),
-    messages: { say: (room, { payload }) => room.setData({ said: payload.text }, { transient: true }) },
+    onEnter: (_room, { zone }) => zone.setData({ count: Number(zone.data.count ?? 0) + 1 }),
+    onExit: (_room, { zone }) => zone.setData({ count: Number(zone.data.count ?? 0) - 1 }),
+    messages: {
+      ...(messages?.toServer && {
+        say(room, { payload }) {
+          room.setData({ said: payload.text }, { transient: true });
+          if (messages.toClient) (room as unknown as ServerRoom).broadcast('heard', payload);
+        },
+      }),
+    },
     answers: {
-      count(_room, { player }) {
-        player.setPrivate({ asked: player.private.asked + 1 });
-        return player.private.asked;
-      },
+      ...(messages?.questions && {
+        count(_room, { player }) {
+          if (!playerPrivate) return 0;
+          player.setPrivate({ asked: player.private.asked + 1 });
+          return player.private.asked;
+        },
+      }),
     },
     canAttach: (_room, { object, parent }) => parent?.id !== 'shelf' || object.id === 'red',
-    onStrike: (_room, event) => auditStrike(event as never),
+    onStrike: (_room, event) => auditStrike(event as never, played),
     onGrab: audit,
     onGripEnd: audit,
     onRest: audit,

@@ -1,16 +1,12 @@
 import { availableParallelism } from 'node:os';
 import { parseArgs } from 'node:util';
 import { isMainThread, parentPort, Worker, workerData } from 'node:worker_threads';
-import { playScene, type SceneOutcome } from '../scenes/run.ts';
-import { type Outcome, soak } from './run.ts';
+import { type Outcome, report, soak } from './run.ts';
 
-const USAGE = 'Usage: npm run soak -- [--only faults|scenes] [--seeds 1000] [--from 1] [--threads N] [--trace]';
-const RUNS = { faults: soak, scenes: playScene };
-
-type Kind = keyof typeof RUNS;
+const USAGE = 'Usage: npm run soak -- [--seeds 1000] [--from 1] [--length 1] [--threads N] [--trace]';
 
 interface Flags {
-  readonly kinds: readonly Kind[];
+  readonly length: number;
   readonly seeds: number;
   readonly from: number;
   readonly threads: number;
@@ -26,7 +22,7 @@ function readFlags(): Flags {
   try {
     const { values } = parseArgs({
       options: {
-        only: { type: 'string' },
+        length: { type: 'string', default: '1' },
         seeds: { type: 'string', default: '1000' },
         from: { type: 'string', default: '1' },
         threads: { type: 'string', default: String(availableParallelism()) },
@@ -34,10 +30,8 @@ function readFlags(): Flags {
       },
     });
     const [seeds, threads] = [whole(values.seeds, 'seeds', 1), whole(values.threads, 'threads', 1)];
-    const kinds = (Object.keys(RUNS) as Kind[]).filter((kind) => kind === (values.only ?? kind));
-    if (kinds.length === 0) throw new TypeError(`--only: expected faults or scenes, got "${values.only}"`);
     return {
-      kinds,
+      length: whole(values.length, 'length', 1),
       seeds,
       from: whole(values.from, 'from', 0),
       threads: Math.min(threads, seeds),
@@ -49,22 +43,21 @@ function readFlags(): Flags {
   }
 }
 
-async function runAll(kind: Kind, { seeds, from, threads, trace }: Flags): Promise<void> {
+async function runAll({ length, seeds, from, threads, trace }: Flags): Promise<void> {
   const startMs = performance.now();
   const totals: Record<string, number> = {};
   let passed = 0;
-  const take = ({ seed, failure, counts }: Outcome | SceneOutcome): void => {
-    for (const [name, count] of Object.entries(counts)) totals[name] = (totals[name] ?? 0) + count;
-    if (!failure) return void passed++;
-    console.log(`Seed ${seed} failed "${failure.checker}" at ${failure.atMs} ms: ${failure.message}`);
-    console.log(`  Replay: npm run soak -- --only ${kind} --from ${seed} --seeds 1 --trace`);
+  const take = (outcome: Outcome): void => {
+    for (const [name, count] of Object.entries(outcome.counts)) totals[name] = (totals[name] ?? 0) + count;
+    if (outcome.failure) console.log(report(outcome, length));
+    else passed++;
   };
   if (trace || threads === 1) {
     for (let seed = from; seed < from + seeds; seed++)
-      take(await RUNS[kind](seed, trace ? { trace: console.log } : {}));
+      take(await soak(seed, { length, ...(trace && { trace: console.log }) }));
   } else {
     const shares = Array.from({ length: threads }, (_, i) => ({
-      kind,
+      length,
       first: from + i,
       end: from + seeds,
       step: threads,
@@ -79,14 +72,13 @@ async function runAll(kind: Kind, { seeds, from, threads, trace }: Flags): Promi
   const counts = Object.entries(totals).map(([name, count]) => `${name} ${count}`);
   const seconds = ((performance.now() - startMs) / 1000).toFixed(0);
   console.log(counts.sort().join(', '));
-  console.log(`Soak of ${kind}: ${passed} of ${seeds} seeds passed (${from} to ${from + seeds - 1}) in ${seconds} s`);
+  console.log(`Soak: ${passed} of ${seeds} seeds passed (${from} to ${from + seeds - 1}) in ${seconds} s`);
   if (passed < seeds) process.exitCode = 1;
 }
 
 if (isMainThread) {
-  const flags = readFlags();
-  for (const kind of flags.kinds) await runAll(kind, flags);
+  await runAll(readFlags());
 } else {
   for (let seed = workerData.first; seed < workerData.end; seed += workerData.step)
-    parentPort?.postMessage(await RUNS[workerData.kind as Kind](seed));
+    parentPort?.postMessage(await soak(seed, { length: workerData.length }));
 }

@@ -1,7 +1,7 @@
 import { JoinError } from '../../../client-sdk/index.ts';
 import type { Simulation } from '../../../tools/simulator/index.ts';
-import type { Fail } from './checkers.ts';
 import type { Yard } from './game.ts';
+import type { Fail } from './trial.ts';
 
 /** More than there are seats, and more than one player may dial. */
 const DIALS = 36;

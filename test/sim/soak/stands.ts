@@ -2,9 +2,9 @@ import { JoinError, type WatchedRoom } from '../../../client-sdk/index.ts';
 import { DEAD_CONNECTION_MS } from '../../../shared/world/limits.ts';
 import type { Simulation } from '../../../tools/simulator/index.ts';
 import { differences } from './agreement.ts';
-import type { Fail } from './checkers.ts';
 import { Dice } from './dice.ts';
 import type { Yard } from './game.ts';
+import type { Fail } from './trial.ts';
 import type { Wiretap } from './wiretap.ts';
 
 const MOST = 3;

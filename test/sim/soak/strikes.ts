@@ -1,10 +1,12 @@
 import type { Room } from '../../../client-sdk/index.ts';
-import type { Answer, RuleEvents } from '../../../shared/index.ts';
+import type { Answer, RuleEvents, World } from '../../../shared/index.ts';
 import { type Strike, tamper } from '../../scenarios/strikes/tamper.ts';
 import type { Dice } from './dice.ts';
 
 /** From the hand to a corner of the yard's bats, with the room's tolerances. */
 const BAT_REACH = 0.3;
+/** No generated bat is longer. */
+const LONGEST_BAT = 1.8;
 
 /** Has every strike's answer tracked. A dishonest client also lies about most of them. */
 export function watchStrikes(
@@ -28,12 +30,23 @@ export function watchStrikes(
 }
 
 /** Throws, which the soak reads in the log, if the room has taken a strike that it should have refused. */
-export function auditStrike({ object, bat, player, position, linear }: RuleEvents['onStrike']): void {
+export function auditStrike(
+  { object, bat, player, position, linear }: RuleEvents['onStrike'],
+  { definition, limits }: World,
+): void {
   const from = (point: readonly number[]) =>
     Math.hypot(...position.map((part, axis) => part - (point[axis] as number)));
-  if (bat.heldBy !== player.id || object.heldBy || object.attachedTo || object.kind !== 'ball')
+  if (
+    bat.heldBy !== player.id ||
+    object.heldBy ||
+    object.attachedTo ||
+    !definition.kinds[object.kind]?.tags?.includes('round')
+  )
     throw new Error(`${player.id} struck ${object.id} with ${bat.id}, which ${bat.heldBy} holds`);
-  if (from(object.position) > 0.1 || from(player.head.position) > 1.5 + BAT_REACH)
+  if (
+    from(object.position) > 0.1 ||
+    from(player.head.position) > limits.maxOriginDistance + bat.scale * (bat.kind === 'bat' ? BAT_REACH : LONGEST_BAT)
+  )
     throw new Error(`${player.id} struck ${object.id} from ${from(player.head.position)} m away`);
   if (!(Math.hypot(...linear) <= 100.01)) throw new Error(`${object.id} left ${bat.id} at ${linear}`);
 }

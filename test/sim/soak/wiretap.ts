@@ -1,10 +1,10 @@
 import type { Room, WatchedRoom } from '../../../client-sdk/index.ts';
-import type { PlayerId, Rules, ServerObject, ServerRoom } from '../../../shared/index.ts';
+import type { PlayerId, Rules, ServerObject, ServerRoom, WorldDefinition } from '../../../shared/index.ts';
 import type { Simulation } from '../../../tools/simulator/index.ts';
 import { textsIn } from '../../scenarios/private/wiretap.ts';
-import type { Fail } from './checkers.ts';
 import { Dice } from './dice.ts';
 import type { Yard } from './game.ts';
+import type { Fail, Trial } from './trial.ts';
 
 /** Every private value is `~~owner~serial~`, where the owner is an object's id or a player's. */
 const MARK = /~~([\w#@]+)~\d+~/g;
@@ -14,6 +14,7 @@ const EVERYONE = 'everyone';
 /** Keeps changing private data and who is shown it, and reads every byte that any client is sent. */
 export class Wiretap {
   readonly #dice: Dice;
+  readonly #kinds: WorldDefinition['kinds'];
   readonly #fail: Fail;
   readonly #counts: Record<string, number>;
   /** By object, and then by viewer: until when it is shown, and until when it is held. */
@@ -24,21 +25,26 @@ export class Wiretap {
   #now = (): number => 0;
   #serial = 0;
 
-  constructor(seed: number, fail: Fail, counts: Record<string, number>) {
+  constructor({ seed, fail, counts, world }: Trial) {
+    this.#kinds = world.definition.kinds;
     this.#dice = new Dice(seed);
     this.#fail = fail;
     this.#counts = counts;
   }
 
   readonly rules: Rules<Yard> = {
-    onJoin: (_room, { player }) => player.setPrivate({ mark: this.#mark(player.id) }),
+    onJoin: (_room, { player }) => player.private && player.setPrivate({ mark: this.#mark(player.id) }),
     onGrab: (room, { object, player }) => {
-      this.#entitle(this.#held, object.id, [player.id]);
-      player.setPrivate({ mark: this.#mark(player.id) });
+      if (this.#kinds[object.kind]?.showToHolder) this.#entitle(this.#held, object.id, [player.id]);
+      if (player.private) player.setPrivate({ mark: this.#mark(player.id) });
       this.#shuffle(room);
     },
     onRelease: (room, { object }) => {
-      this.#entitle(this.#held, object.id, object.heldBy ? [object.heldBy] : []);
+      this.#entitle(
+        this.#held,
+        object.id,
+        object.heldBy && this.#kinds[object.kind]?.showToHolder ? [object.heldBy] : [],
+      );
       this.#shuffle(room);
     },
     onInteract: (room) => this.#shuffle(room),
@@ -80,8 +86,10 @@ export class Wiretap {
       if (JSON.stringify(shown) !== JSON.stringify(real))
         this.#fail('clients agree', `for ${viewer}, ${id}.private is ${JSON.stringify(shown)}`);
     };
-    for (const { id, heldBy, private: real } of server.objects.values()) {
-      const maySee = heldBy === viewer || [viewer, EVERYONE].some((who) => this.#shown.get(id)?.get(who) === Infinity);
+    for (const { id, kind, heldBy, private: real } of server.objects.values()) {
+      const maySee =
+        (heldBy === viewer && this.#kinds[kind]?.showToHolder) ||
+        [viewer, EVERYONE].some((who) => this.#shown.get(id)?.get(who) === Infinity);
       compare(id, client.objects.get(id)?.private, maySee ? real : null);
     }
     for (const { id, private: real } of server.players.values())
@@ -104,6 +112,7 @@ export class Wiretap {
   #shuffle(room: ServerRoom<Yard>): void {
     const dice = this.#dice;
     const objects = [...room.objects.values()].filter((object) => object.private);
+    if (objects.length === 0) return;
     const object = dice.pick(objects) as ServerObject<Yard, 'ball' | 'coin'>;
     if (dice.chance(0.7)) object.setPrivate({ mark: this.#mark(object.id) });
     if (!dice.chance(0.3)) this.#changeAudience(room, object);

@@ -1,15 +1,16 @@
-import type { ReadonlyVec3 } from '../../../shared/index.ts';
-import { AXES, gapTo, toLocal } from './geometry.ts';
+import type { ReadonlyVec3 } from '../../../../shared/index.ts';
+import { FLOOR_HALF } from '../world/floors.ts';
+import { AXES, gapTo, toLocal } from '../world/geometry.ts';
+import { isSolid, type Scene } from '../world/scene.ts';
 import { SLOP } from './passing.ts';
 import type { Fail, Step } from './samples.ts';
-import { FLOOR_HALF, isSolid, type Scene } from './scene.ts';
 
 /** The default bounds, for a level of this size. */
 const FAR = 50 + 2 * FLOOR_HALF;
 /** No scenery is lower. */
 const LOWEST = -0.5;
 
-export function isOutside({ bounds }: Scene, point: ReadonlyVec3): boolean {
+export function isOutside({ definition: { bounds } }: Scene, point: ReadonlyVec3): boolean {
   return AXES.some((i) => !(point[i] >= (bounds?.min[i] ?? -FAR) && point[i] <= (bounds?.max[i] ?? FAR)));
 }
 
@@ -32,8 +33,9 @@ export function checkReturns(steps: readonly Step[], fail: Fail): void {
 
 /** Once the room sleeps, every object is where a player can get it. */
 export function checkLevel(scene: Scene, steps: readonly Step[], fail: Fail): void {
-  for (const { id, role } of scene.pieces.values())
-    if (role === 'thing' && !steps.some((step) => step.id === id)) fail('in the level', `${id} is gone`);
+  for (const { id, role, kind } of scene.pieces.values())
+    if (role === 'thing' && !kind.damage && !steps.some((step) => step.id === id))
+      fail('in the level', `${id} is gone`);
   for (const step of steps) {
     const { id, piece, to } = step;
     if (isSolid(piece)) continue;

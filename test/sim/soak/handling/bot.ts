@@ -1,10 +1,10 @@
 import { vec3 } from 'gl-matrix';
-import type { Room } from '../../../client-sdk/index.ts';
-import type { Quat, ReadonlyVec3, ServerRoom, Vec3 } from '../../../shared/index.ts';
-import { newVec3, UP } from '../../../shared/math/vectors.ts';
-import type { Dice } from '../soak/dice.ts';
-import { between, gapTo, LEVEL, plus, toLocal, toRoom, turn } from './geometry.ts';
-import { isSolid, type Piece, type Scene } from './scene.ts';
+import type { Room } from '../../../../client-sdk/index.ts';
+import type { Quat, ReadonlyVec3, ServerRoom, Vec3 } from '../../../../shared/index.ts';
+import { newVec3, UP } from '../../../../shared/math/vectors.ts';
+import type { Dice } from '../dice.ts';
+import { between, gapTo, LEVEL, plus, toLocal, toRoom, turn } from '../world/geometry.ts';
+import { isSolid, type Piece, type Scene } from '../world/scene.ts';
 
 export const FRAME_HZ = 60;
 /** Longer than a jump takes to reach the room and come back. */
@@ -49,6 +49,7 @@ export class Bot {
     this.prisoner = prisoner;
     this.head = this.eyes;
     this.hand = plus(this.head, [0, -0.3, -0.2]);
+    client.on('carried', ({ by }) => this.#shift(newVec3(by)));
     client.on('moved', () => {
       this.#moves++;
       this.#shift(plus(this.eyes, this.head, -1));

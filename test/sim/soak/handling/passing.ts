@@ -1,15 +1,14 @@
 import { vec3 } from 'gl-matrix';
-import type { ReadonlyVec3, ServerRoom, Vec3 } from '../../../shared/index.ts';
-import { angleBetween, newVec3, UP } from '../../../shared/math/vectors.ts';
-import { AXES, type Block, between, gapTo, plus, toLocal, toRoom, towards } from './geometry.ts';
+import type { ReadonlyVec3, ServerRoom, Vec3 } from '../../../../shared/index.ts';
+import { angleBetween, newVec3, UP } from '../../../../shared/math/vectors.ts';
+import { AXES, type Block, between, gapTo, plus, toLocal, toRoom, towards } from '../world/geometry.ts';
+import { isSolid, type Scene } from '../world/scene.ts';
 import { type Fail, type Step, TICK_S } from './samples.ts';
-import { isSolid } from './scene.ts';
 
 /** Contacts give a little, so less than this far in or beyond proves nothing. */
 export const SLOP = 0.005;
 /** What is let go passes through the hands' other things for a moment, by design. */
 const RELEASE_GRACE_MS = 300;
-const GRAVITY = 9.81;
 
 /**
  * Whether a held or steered object presses a thing against something else. Nothing can stop such an object, and it may
@@ -30,6 +29,11 @@ export class Passing {
   /** The side of a block that a thing is known to be on, by the two ids and the block's index. */
   #sides = new Map<string, number>();
   readonly #releasedMs = new Map<string, number>();
+  readonly #gravity: number;
+
+  constructor({ definition }: Scene) {
+    this.#gravity = -(definition.gravity?.[1] ?? -9.81);
+  }
 
   check(room: ServerRoom, steps: readonly Step[], fail: Fail): void {
     const before = this.#sides;
@@ -49,7 +53,7 @@ export class Passing {
           const key = `${thing.id} ${barrier.id} ${index}`;
           const how = this.#changesSide(room, thing, barrier, block, longestPath, key, before.get(key))
             ? 'is on the other side of'
-            : fliesThrough(room, thing, barrier, block) && 'went untouched through';
+            : fliesThrough(room, thing, barrier, block, this.#gravity) && 'went untouched through';
           if (how) fail('no passing', `${thing.id} ${how} part ${index} of ${barrier.id}`, thing, barrier);
         }
       }
@@ -100,10 +104,10 @@ function areNear(a: Step, b: Step): boolean {
 }
 
 /** A thing that kept its velocity met nothing, so its path is known. This catches bats, which have no broad side. */
-function fliesThrough(room: ServerRoom, thing: Step, barrier: Step, block: Block): boolean {
+function fliesThrough(room: ServerRoom, thing: Step, barrier: Step, block: Block, gravity: number): boolean {
   const { from, to, piece } = thing;
   if (to.heldBy || barrier.physical || piece.form.blocks.length > 1 || thing.sweep + barrier.sweep < SLOP) return false;
-  const fall = GRAVITY * (piece.kind.body?.gravityScale ?? 1) * TICK_S;
+  const fall = gravity * (piece.kind.body?.gravityScale ?? 1) * TICK_S;
   const kept = [from.linear, plus(from.linear, UP, -fall)].some((linear) => vec3.distance(linear, to.linear) < 0.02);
   const ahead = plus(plus(from.position, from.linear, TICK_S / 2), to.linear, TICK_S / 2);
   if (!kept || vec3.distance(ahead, to.position) > 0.003) return false;

@@ -1,9 +1,9 @@
-import type { Pose, ReadonlyVec3, ServerRoom, Vec3 } from '../../../shared/index.ts';
-import { AXES, gapTo, show, toLocal, toRoom, towards } from './geometry.ts';
+import type { Pose, ReadonlyVec3, ServerRoom, Vec3 } from '../../../../shared/index.ts';
+import { AXES, gapTo, show, toLocal, toRoom, towards } from '../world/geometry.ts';
+import type { Scene, Seal } from '../world/scene.ts';
 import { isLost } from './level.ts';
 import { isPinned, SLOP } from './passing.ts';
 import type { Fail, Step } from './samples.ts';
-import type { Scene, Seal } from './scene.ts';
 
 /** A hand this far past a surface is taken to rest on it. */
 const HAND_SINK = 0.1;
@@ -26,7 +26,8 @@ export class Sealed {
   }
 
   checkPlayers(room: ServerRoom, prisoner: string | null, fail: Fail): void {
-    const { vault } = this.#scene;
+    const { vault, definition } = this.#scene;
+    if (definition.limits?.wallChecks === false) return;
     const at = vault.piece.start;
     for (const player of room.players.values()) {
       const inside = player.id === prisoner;
@@ -44,13 +45,14 @@ export class Sealed {
           fail('sealed', `${player.id} took ${held.id} through a wall of the vault`);
       }
     }
-    if (!prisoner && room.objects.get('vase')?.health !== 1)
+    if (!prisoner && definition.kinds.vase?.damage && room.objects.get('vase')?.health !== 1)
       fail('sealed', 'the vase in the vault was struck from outside');
   }
 
   checkThings(room: ServerRoom, steps: readonly Step[], fail: Fail): void {
     for (const seal of this.#scene.seals) {
-      const walls = steps.find(({ id }) => id === seal.piece.id) as Step;
+      const walls = steps.find(({ id }) => id === seal.piece.id);
+      if (!walls || this.#scene.definition.limits?.wallChecks === false) continue;
       const moves = seal !== this.#scene.vault;
       for (const thing of steps) {
         if (thing === walls || (thing.piece.role !== 'thing' && thing.piece.role !== 'shot')) continue;
@@ -58,6 +60,8 @@ export class Sealed {
         if (walls.piece.role === 'drawer' && thing.to.heldBy && seal.contents.includes(thing.piece))
           fail('sealed', `${thing.to.heldBy} took ${thing.id} through a wall of ${walls.id}`, thing, walls);
         if (moves && this.#hasExcuse(room, seal, walls, thing, steps)) this.#excused.add(key);
+        // What sticks in a wall is meant to go into it.
+        if (thing.to.attachedTo === walls.id) this.#excused.add(key);
         if (this.#excused.has(key)) continue;
         const inside = seal.contents.includes(thing.piece);
         // A direct grip may poke part of a thing through a wall, but never the middle of every part.

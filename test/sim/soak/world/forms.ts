@@ -1,7 +1,17 @@
 import { vec3 } from 'gl-matrix';
-import { box, capsule, compound, cylinder, hull, mesh, type Shape, sphere, type Vec3 } from '../../../shared/index.ts';
-import { ORIGIN } from '../../../shared/math/vectors.ts';
-import type { Dice } from '../soak/dice.ts';
+import {
+  box,
+  capsule,
+  compound,
+  cylinder,
+  hull,
+  mesh,
+  type Shape,
+  sphere,
+  type Vec3,
+} from '../../../../shared/index.ts';
+import { ORIGIN } from '../../../../shared/math/vectors.ts';
+import type { Dice } from '../dice.ts';
 import { AXES, anyDirection, type Block, type Form, scaled, show } from './geometry.ts';
 
 function simple(shape: Shape, half: Vec3, radius: number, sizes: number[]): Form {

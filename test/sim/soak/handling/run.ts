@@ -1,75 +1,55 @@
 import { quat } from 'gl-matrix';
-import { defineWorld, type Rules, type ServerRoom, type Vec3, type WorldDefinition } from '../../../shared/index.ts';
-import { newQuat, UP } from '../../../shared/math/vectors.ts';
-import { type Simulation, simulate } from '../../../tools/simulator/index.ts';
-import { Dice } from '../soak/dice.ts';
+import type { Rules, ServerRoom, Vec3 } from '../../../../shared/index.ts';
+import { newQuat, UP } from '../../../../shared/math/vectors.ts';
+import type { Simulation } from '../../../../tools/simulator/index.ts';
+import { Dice } from '../dice.ts';
+import type { Trial } from '../trial.ts';
+import { plus, show, toRoom, turn } from '../world/geometry.ts';
+import type { Piece, Scene } from '../world/scene.ts';
 import { play } from './acts.ts';
 import { Bot, FRAME_HZ, type Stage } from './bot.ts';
-import { show, toRoom, turn } from './geometry.ts';
 import { checkLevel, checkReturns } from './level.ts';
 import { Passing } from './passing.ts';
-import { type Checker, describeStep, type Fail, Sampler, TICK_S } from './samples.ts';
-import { describe, type Piece, Scene } from './scene.ts';
+import { describeStep, type Fail, Sampler, TICK_S } from './samples.ts';
 import { Sealed } from './sealed.ts';
 
-const PLAY_MS = 6000;
+const PLAY_MS = 5000;
 const MAX_SETTLING_MS = 60_000;
 /** How far a steered object goes to each side. */
 const STROKE = 0.8;
 
-export interface SceneOutcome {
-  readonly seed: number;
-  readonly failure: { readonly checker: Checker; readonly message: string; readonly atMs: number } | null;
-  /** Acts, and answers by request and outcome. */
-  readonly counts: Readonly<Record<string, number>>;
+/** Lets two bots handle the scene's things roughly, and waits for the room to sleep. */
+export function playHandling(trial: Trial): Promise<void> {
+  return new Handling(trial).play();
 }
 
-interface SceneOptions {
-  /** Hears what happens, a line at a time. */
-  readonly trace?: (line: string) => void;
-  /** Only a failure whose message matches counts. */
-  readonly only?: RegExp;
-  /** Gives the room another world than the one that it is judged by. */
-  readonly tamper?: (definition: WorldDefinition) => WorldDefinition;
-}
-
-/** Builds one seed's scene, lets two bots loose in it, and waits for it to sleep. */
-export async function playScene(seed: number, options: SceneOptions = {}): Promise<SceneOutcome> {
-  const run = new Run(seed, options);
-  await run.play(seed);
-  return { seed, failure: run.failure, counts: run.counts };
-}
-
-class Run implements Stage {
-  failure: SceneOutcome['failure'] = null;
-  readonly counts: Record<string, number> = {};
+class Handling implements Stage {
   readonly dice: Dice;
   readonly scene: Scene;
   server!: ServerRoom;
-  readonly #options: SceneOptions;
+  readonly #trial: Trial;
   readonly #sampler: Sampler;
   readonly #sealed: Sealed;
-  readonly #passing = new Passing();
+  readonly #passing: Passing;
   readonly #bots: Bot[] = [];
   readonly #steered = new Map<Piece, { phase: number; speed: number; spins: boolean }>();
   readonly #notes: string[] = [];
   #sim!: Simulation;
   #unseenTick = false;
 
-  constructor(seed: number, options: SceneOptions) {
-    this.#options = options;
-    this.dice = new Dice(seed);
-    this.scene = new Scene(this.dice);
+  constructor(trial: Trial) {
+    this.#trial = trial;
+    this.dice = new Dice(trial.seed + 0.5e9);
+    this.scene = trial.generated.scene;
     this.#sampler = new Sampler(this.scene);
     this.#sealed = new Sealed(this.scene);
-    for (const piece of this.scene.pieces.values()) options.trace?.(describe(piece));
+    this.#passing = new Passing(this.scene);
   }
 
   note(event: string, detail = ''): void {
-    this.counts[event] = (this.counts[event] ?? 0) + 1;
-    const line = `${Math.round(this.#sim.nowMs)} ${event} ${detail}`.trim();
-    this.#notes.push(line);
-    this.#options.trace?.(line);
+    this.#trial.count(event);
+    this.#trial.trace(event, detail);
+    this.#notes.push(`${Math.round(this.#sim.nowMs)} ${event} ${detail}`.trim());
   }
 
   shoot(position: Vec3, linear: Vec3): void {
@@ -86,14 +66,12 @@ class Run implements Stage {
   }
 
   readonly #fail: Fail = (checker, message, ...steps) => {
-    if (this.failure || this.#options.only?.test(message) === false) return;
-    const detail = [message, ...steps.map(describeStep), `after ${this.#notes.slice(-6).join('; ')}`].join('\n    ');
-    this.failure = { checker, message: detail, atMs: Math.round(this.#sim.nowMs) };
+    const detail = [message, ...steps.map(describeStep), `after ${this.#notes.slice(-6).join('; ')}`];
+    this.#trial.fail(checker, detail.join('\n    '));
   };
 
-  async play(seed: number): Promise<void> {
-    const { definition } = this.scene;
-    const world = defineWorld(this.#options.tamper?.(definition) ?? definition);
+  play(): Promise<void> {
+    const trial = this.#trial;
     const rules: Rules = {
       onTick: () => this.#onTick(),
       onImpact: (_room, { object, other, speed }) => {
@@ -101,13 +79,12 @@ class Run implements Stage {
           this.note('vase hit', `${object.id} on ${other.id} at ${show([speed])}`);
       },
     };
-    const sim = await simulate(world, { rules, seed, frameHz: FRAME_HZ });
-    this.#sim = sim;
-    try {
+    return trial.inRoom(trial.world, { rules, frameHz: FRAME_HZ }, async (sim) => {
+      this.#sim = sim;
       this.server = sim.server;
       for (const prisoner of [false, this.scene.prisoner]) await this.#join(prisoner);
       const plans = this.#bots.map(play);
-      for (const untilMs = sim.nowMs + PLAY_MS; sim.nowMs < untilMs && !this.failure; ) {
+      for (const untilMs = sim.nowMs + PLAY_MS * trial.length; sim.nowMs < untilMs && !trial.failure; ) {
         await sim.run(100, () => {
           this.#afterTick();
           for (const plan of plans) plan.next();
@@ -115,19 +92,18 @@ class Run implements Stage {
           this.#checkPlayers();
         });
       }
-      if (!this.failure) await this.#settle();
-      const error = sim.logs.find(({ level }) => level === 'error');
-      if (error) this.#fail('no error', JSON.stringify(error));
-    } catch (error) {
-      this.#fail('no error', (error as Error).stack ?? String(error));
-    } finally {
-      sim.dispose();
-    }
+      if (!trial.failure) await this.#settle();
+    });
   }
 
   async #join(prisoner: boolean): Promise<void> {
     const link = { latencyMs: this.dice.pick([0, 15, 40]), jitterMs: this.dice.pick([0, 0, 10]) };
     const client = await this.#sim.join({ ...link, clientChecks: this.dice.chance(0.5) });
+    if (prisoner) {
+      const { piece, inner } = this.scene.vault;
+      this.server.players.get(client.me.id)?.teleport(plus(piece.start.position, UP, -inner.half[1]));
+      await this.#sim.run(200);
+    }
     // A tick ends by sending, and by the next frame a pose may have moved what is held.
     this.#sim.link(client).tap = (direction) => void (direction === 'down' && this.#afterTick());
     this.#bots.push(new Bot(client, this, prisoner));
@@ -177,9 +153,11 @@ class Run implements Stage {
     const watched = !this.dice.chance(0.5);
     if (!watched) for (const { client } of this.#bots) client.leave();
     this.note('last input');
+    // Drawing is much of the cost, and only the room is checked from here on.
+    for (const { client } of this.#bots) sim.setFrames(client, false);
     const untilMs = sim.nowMs + MAX_SETTLING_MS;
     do await sim.run(500, watch);
-    while (!sim.asleep && sim.nowMs < untilMs && !this.failure);
+    while (!sim.asleep && sim.nowMs < untilMs && !this.#trial.failure);
     // A body that players are watching go down a slope is left to get there.
     const descends = (): boolean => this.#sampler.steps.some(({ to }) => to.linear[1] < -0.001 && to.position[1] > 0);
     while (watched && !sim.asleep && descends() && sim.nowMs < untilMs + MAX_SETTLING_MS) await sim.run(20_000, watch);

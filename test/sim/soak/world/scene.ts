@@ -1,22 +1,22 @@
 import { quat } from 'gl-matrix';
-import type { KindDefinition, Pose, Vec3, WorldDefinition } from '../../../shared/index.ts';
-import { newQuat, ORIGIN, UP } from '../../../shared/math/vectors.ts';
-import type { Dice } from '../soak/dice.ts';
+import type { KindDefinition, Pose, Vec3, WorldDefinition } from '../../../../shared/index.ts';
+import { newQuat, ORIGIN, UP } from '../../../../shared/math/vectors.ts';
+import type { Dice } from '../dice.ts';
+import { FLOOR_HALF } from './floors.ts';
 import { anySize, ball, FORMS, hollow, sheets, slab, wallsRound } from './forms.ts';
 import { anyDirection, type Block, type Form, LEVEL, plus, show, toRoom, turn } from './geometry.ts';
 
-/** Half the floor's width. Its top is at a height of 0. */
-export const FLOOR_HALF = 12;
-const PLOT = 4.5;
+/** The yard has the middle of the floor. */
+const PLOT = 7.5;
 
-type Role = 'scenery' | 'thing' | 'shot' | 'vase' | 'drawer' | 'door' | 'gate' | 'steered';
+export type Role = 'scenery' | 'thing' | 'shot' | 'vase' | 'drawer' | 'door' | 'gate' | 'steered';
 
 /** An object with a kind of its own, under the same name. A shot is a kind with no object yet. */
 export interface Piece {
   readonly id: string;
   readonly role: Role;
   readonly form: Form;
-  readonly kind: Omit<KindDefinition, 'shape'>;
+  kind: Omit<KindDefinition, 'shape'>;
   readonly start: Pose;
 }
 
@@ -32,7 +32,7 @@ export const falls = ({ kind }: Piece): boolean => !!kind.body && kind.grab?.rel
 export const isSolid = ({ role }: Piece): boolean => role !== 'thing' && role !== 'shot';
 
 export function describe({ id, form, kind, start }: Piece): string {
-  return `${id}: ${form.text} ${JSON.stringify(kind)}, starts at ${show(start.position)} ${show(start.rotation)}`;
+  return `${id}: ${form.text} ${JSON.stringify({ ...kind, shape: undefined })}, starts at ${show(start.position)} ${show(start.rotation)}`;
 }
 
 /** A level and what is in it, drawn from the dice. Each fixture has a plot of floor to itself. */
@@ -43,17 +43,24 @@ export class Scene {
   readonly vault: Seal;
   /** Whether the second player starts in it. */
   readonly prisoner: boolean;
-  /** Null for the default. */
-  readonly bounds: { min: Vec3; max: Vec3 } | null;
-  readonly definition: WorldDefinition;
+  /** Its kinds and objects, before any feature has changed them. */
+  readonly parts: Pick<WorldDefinition, 'kinds' | 'objects'>;
+  /** The whole world that it is part of. */
+  definition: WorldDefinition;
   readonly #dice: Dice;
-  readonly #plots: Vec3[] = [-PLOT, 0, PLOT].flatMap((x) => [-PLOT, 0, PLOT].map((z): Vec3 => [x, 0, z]));
+  /** Whether its bodies may bounce or slide until the room stops them, which takes long to simulate. */
+  readonly #lively: boolean;
+  readonly #plots: Vec3[] = [-PLOT, 0, PLOT]
+    .flatMap((x) => [-PLOT, 0, PLOT].map((z): Vec3 => [x, 0, z]))
+    .filter(([x, , z]) => x || z);
 
-  constructor(dice: Dice) {
+  constructor(dice: Dice, floor: 'box' | 'mesh' | 'imported') {
     this.#dice = dice;
-    this.#plate('floor', FLOOR_HALF, FLOOR_HALF, { position: ORIGIN, rotation: LEVEL });
+    this.#lively = dice.chance(0.15);
+    // An imported floor takes the place of a mesh, and the checkers judge it by its top.
+    const thickness = floor === 'box' ? dice.pick([0.02, 0.2]) : 0;
+    this.#plate('floor', FLOOR_HALF, FLOOR_HALF, { position: ORIGIN, rotation: LEVEL }, thickness);
     this.vault = this.#vault(this.#plot());
-    const spawn = this.#plot().position;
     const heap = this.#plot();
     for (let i = 0, count = 3 + dice.below(4); i < count; i++) {
       const position = toRoom(heap, [(i % 3) * 1.5 - 1.5, 0.8, i < 3 ? -0.8 : 0.8]);
@@ -63,16 +70,19 @@ export class Scene {
     for (let left = 3; left > 0; left--) fixtures.splice(dice.below(fixtures.length), 1)[0]?.call(this, this.#plot());
     this.#add('shot', 'shot', this.#small(), { body: this.#body() }, ORIGIN);
     this.prisoner = dice.chance(0.25);
-    this.bounds = dice.chance(0.5) ? { min: [-14, -8, -14], max: [14, 8, 14] } : null;
     const pieces = [...this.pieces.values()];
     const placed = pieces.filter(({ role }) => role !== 'shot');
-    const cell = plus(this.vault.piece.start.position, UP, -this.vault.inner.half[1]);
-    this.definition = {
+    this.parts = {
       kinds: Object.fromEntries(pieces.map(({ id, form, kind }) => [id, { shape: form.shape, ...kind }])),
       objects: Object.fromEntries(placed.map(({ id, start }) => [id, { kind: id, ...start }])),
-      spawns: [spawn, this.prisoner ? cell : spawn],
-      ...(this.bounds && { bounds: this.bounds }),
     };
+    this.definition = this.parts;
+  }
+
+  /** Takes in the keys that the features have given the world and its kinds. */
+  adopt(definition: WorldDefinition): void {
+    this.definition = definition;
+    for (const piece of this.pieces.values()) piece.kind = definition.kinds[piece.id] as KindDefinition;
   }
 
   all(role: Role): Piece[] {
@@ -103,10 +113,10 @@ export class Scene {
     const dice = this.#dice;
     return {
       mass: anySize(dice, 0.005, 10),
-      friction: dice.pick([0, 0.05, 0.6, 0.6, 0.6, 1.5]),
-      restitution: dice.pick([0, 0.2, 0.2, 0.6, 0.95, 1]),
-      damping: dice.pick([0.05, 1, 1, 1, 5]),
-      gravityScale: dice.pick([0, 0.2, 1, 1, 1, 1, 1, 1]),
+      friction: dice.pick([0.3, 0.6, 0.6, 1.5, ...(this.#lively ? [0, 0.05] : [])]),
+      restitution: dice.pick([0, 0.2, 0.2, 0.6, ...(this.#lively ? [0.95, 1] : [])]),
+      damping: dice.pick([1, 1, 1, 5, ...(this.#lively ? [0.05] : [])]),
+      gravityScale: dice.pick([0.2, 1, 1, 1, 1, 1, 1, ...(this.#lively ? [0] : [])]),
     };
   }
 
@@ -140,9 +150,14 @@ export class Scene {
   }
 
   /** A box or a mesh, whose top is at the pose. */
-  #plate(name: string, halfX: number, halfZ: number, top: Pose): void {
+  #plate(
+    name: string,
+    halfX: number,
+    halfZ: number,
+    top: Pose,
+    thickness = this.#dice.pick([0, 0, 0, 0.02, 0.2]),
+  ): void {
     const dice = this.#dice;
-    const thickness = dice.pick([0, 0, 0, 0.02, 0.2]);
     const form = thickness
       ? slab(2 * halfX, thickness, 2 * halfZ)
       : sheets([{ centre: ORIGIN, half: [halfX, 0, halfZ] }], dice.pick([1, 4, 12]), dice.chance(0.5));
@@ -189,7 +204,7 @@ export class Scene {
 
   #wall(plot: Pose): void {
     const rotation = quat.multiply(newQuat(), plot.rotation, turn([1, 0, 0], Math.PI / 2)) as Pose['rotation'];
-    this.#plate('wall', 1.9, 1.5, { position: plus(plot.position, UP, 1.5), rotation });
+    this.#plate('screen', 1.9, 1.5, { position: plus(plot.position, UP, 1.5), rotation });
   }
 
   /** One with a lid is sealed, so its contents have no honest way out however hard it is slammed. */
@@ -198,7 +213,7 @@ export class Scene {
     const [half, thickness, lid] = [[0.25, 0.1, 0.25] as Vec3, anySize(dice, 0.005, 0.03), dice.chance(0.6)];
     const handle = { type: 'slider', axis: [0, 0, 1], range: [0, 0.5], spring: dice.chance(0.3) } as const;
     const form = hollow(half, thickness, lid);
-    const piece = this.#add('drawer', 'drawer', form, { grab: {}, handle }, plus(plot.position, UP), plot.rotation);
+    const piece = this.#add('locker', 'drawer', form, { grab: {}, handle }, plus(plot.position, UP), plot.rotation);
     if (lid) this.#sealed(piece, half, thickness);
     else this.#litter(piece.start, [0, -half[1], 0]);
   }

@@ -1,13 +1,13 @@
 import { vec3 } from 'gl-matrix';
-import type { Pose, ReadonlyVec3, ServerRoom, Vec3 } from '../../../shared/index.ts';
-import { newPose } from '../../../shared/math/pose.ts';
-import { angleBetween, newVec3 } from '../../../shared/math/vectors.ts';
-import { show, toRoom } from './geometry.ts';
-import { describe, falls, type Piece, type Scene } from './scene.ts';
+import type { Pose, ReadonlyVec3, ServerRoom, Vec3 } from '../../../../shared/index.ts';
+import { newPose } from '../../../../shared/math/pose.ts';
+import { angleBetween, newVec3 } from '../../../../shared/math/vectors.ts';
+import type { Checker } from '../trial.ts';
+import { show, toRoom } from '../world/geometry.ts';
+import { describe, falls, type Piece, type Scene } from '../world/scene.ts';
 
 export const TICK_S: number = 1 / 30;
 
-export type Checker = 'asleep' | 'in the level' | 'no passing' | 'sealed' | 'no error';
 export type Fail = (checker: Checker, message: string, ...steps: Step[]) => void;
 
 /** An object as a tick left it. */
@@ -15,6 +15,7 @@ export interface Sample extends Pose {
   readonly linear: ReadonlyVec3;
   readonly angular: ReadonlyVec3;
   readonly heldBy: string | null;
+  readonly attachedTo: string | null;
   /** The middle of each of its parts, in the room. */
   readonly cores: readonly Vec3[];
 }
@@ -31,7 +32,7 @@ export interface Step {
   readonly physical: boolean;
   /** It is back at its starting place. */
   readonly returned: boolean;
-  /** It may have got there by no path: a grab, a release, a return, or a jump of whoever carries it. */
+  /** It may have got there by no path: a grab, a release, a return, a socket, or a jump of whoever carries it. */
   jumped: boolean;
   /** It lay in or on something that jumped. */
   carried: boolean;
@@ -59,9 +60,9 @@ export class Sampler {
   read(room: ServerRoom, jumping: ReadonlySet<string>): void {
     this.steps = [];
     for (const object of room.objects.values()) {
-      const { id, heldBy, velocity } = object;
+      const { id, heldBy, attachedTo, velocity } = object;
       const piece = this.#scene.pieces.get(object.kind);
-      // A planted bug may add scenery that the checkers are not to know of.
+      // The rest of the world has no form for the checkers to measure.
       if (!piece) continue;
       const cores = piece.form.blocks.map(({ centre }) => toRoom(object, centre));
       const to = {
@@ -69,6 +70,7 @@ export class Sampler {
         linear: newVec3(velocity.linear),
         angular: newVec3(velocity.angular),
         heldBy,
+        attachedTo,
         cores,
       };
       const from = this.#last.get(id) ?? to;
@@ -81,8 +83,9 @@ export class Sampler {
       const loose = piece.role === 'thing' || piece.role === 'shot';
       const home = vec3.distance(to.position, start) < 0.012 && vec3.length(to.linear) < 0.4;
       const returned = loose && home && distance > 0.03 && !heldBy;
-      const jumped = returned || from.heldBy !== heldBy || (!!heldBy && jumping.has(heldBy));
-      const physical = falls(piece) && (!heldBy || piece.kind.grab?.mode === 'physics');
+      const seated = !!(attachedTo ?? from.attachedTo);
+      const jumped = returned || seated || from.heldBy !== heldBy || (!!heldBy && jumping.has(heldBy));
+      const physical = falls(piece) && !attachedTo && (!heldBy || piece.kind.grab?.mode === 'physics');
       this.steps.push({ id, piece, from, to, sweep, physical, returned, jumped, carried: false });
     }
     // A container takes its contents along.

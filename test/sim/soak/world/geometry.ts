@@ -1,8 +1,8 @@
 import { quat, vec3 } from 'gl-matrix';
-import type { Pose, Quat, ReadonlyVec3, Shape, Vec3 } from '../../../shared/index.ts';
-import { blendPoses, newPose, pointToLocal, pointToRoom } from '../../../shared/math/pose.ts';
-import { newQuat, newVec3, ORIGIN } from '../../../shared/math/vectors.ts';
-import type { Dice } from '../soak/dice.ts';
+import type { Pose, Quat, ReadonlyVec3, Shape, Vec3 } from '../../../../shared/index.ts';
+import { blendPoses, newPose, pointToLocal, pointToRoom } from '../../../../shared/math/pose.ts';
+import { newQuat, newVec3, ORIGIN } from '../../../../shared/math/vectors.ts';
+import type { Dice } from '../dice.ts';
 
 // The checkers measure with these and not with the room's colliders, so that a fault there cannot hide itself.
 

@@ -1,10 +1,11 @@
-import type { Pose, ReadonlyVec3, Vec3 } from '../../../shared/index.ts';
-import { newVec3, ORIGIN, UP } from '../../../shared/math/vectors.ts';
+import type { Pose, ReadonlyVec3, Vec3 } from '../../../../shared/index.ts';
+import { newVec3, ORIGIN, UP } from '../../../../shared/math/vectors.ts';
+import { FLOOR_HALF } from '../world/floors.ts';
+import { anySize } from '../world/forms.ts';
+import { anyDirection, type Block, plus, scaled, toRoom, towards, turn } from '../world/geometry.ts';
+import type { Piece } from '../world/scene.ts';
 import { type Act, type Bot, wait } from './bot.ts';
-import { anySize } from './forms.ts';
-import { anyDirection, type Block, plus, scaled, toRoom, towards, turn } from './geometry.ts';
 import { isOutside } from './level.ts';
-import { FLOOR_HALF, type Piece } from './scene.ts';
 
 const MAX_SWING = 15;
 const MAX_THROW = 25;
@@ -104,7 +105,7 @@ const ACTS = {
     if (!(yield* fetch(bot))) return;
     yield* bot.walk(plus(bot.head, anyDirection(dice, 0)), dice.between(2, 6));
     if (dice.chance(0.5)) bot.snapTurn(dice.pick([-0.5, 0.8, Math.PI]));
-    else yield* bot.teleport([dice.between(-6, 6), 0, dice.between(-6, 6)]);
+    else yield* bot.teleport([bot.head[0] * 0.5 + dice.between(-5, 5), 0, bot.head[2] * 0.5 + dice.between(-5, 5)]);
     yield* wait(350);
     yield* bot.reach(plus(bot.head, anyDirection(dice), 0.7), swingSpeed(bot));
   },
@@ -112,7 +113,7 @@ const ACTS = {
   *abandon(bot) {
     const { dice, scene } = bot.stage;
     if (bot.prisoner || !(yield* fetch(bot))) return;
-    const far = scene.bounds ? 18 : 100;
+    const far = scene.definition.bounds ? FLOOR_HALF + 6 : 100;
     yield* bot.appear(
       dice.pick<Vec3>([
         [2, -4, 1],
