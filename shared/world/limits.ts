@@ -30,7 +30,7 @@ export interface Limits extends SourceLimits {
   readonly wallChecks: boolean;
   /** The length of one teleport. Default 15. */
   readonly maxTeleportDistance: number;
-  /** How far back the server looks to see what the player saw. Default 600. */
+  /** The furthest that the server looks back to see what a player saw. Default 600. */
   readonly maxRewindMs: number;
   /** A player who neither moves nor asks for anything this long loses every grip, use and lock. Default 60,000. */
   readonly idleTimeoutMs: number;
