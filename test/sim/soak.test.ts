@@ -182,7 +182,7 @@ describe('the checkers of play under faults', () => {
         vi.spyOn(Changes.prototype, 'event').mockImplementation(function (this: Changes, record) {
           return record.type === 'released' ? () => {} : event.call(this, record);
         }),
-      2,
+      4,
     ],
     [
       'settles once',
@@ -254,7 +254,7 @@ describe('the checkers of play under faults', () => {
         vi.spyOn(Changes.prototype, 'object').mockImplementation(function (this: Changes, changed, field) {
           if (field !== 'rest' || changed.claim) object.call(this, changed, field);
         }),
-      16,
+      8,
     ],
     ['asleep', 'bodies never come to rest', /still busy/, frozen, 3],
   ]);

@@ -65,7 +65,8 @@ function countingRules({ platform }: Journey): Rules {
     (room, { zone, player, object }) => {
       // A restart drops what is held, and the rest of the world falls as it may.
       const isOurs = player || /Cargo|Mount|badge/.test(object.kind);
-      if (isOurs && zone.position[2] < -10) count(room, `${way} ${zone.id} by ${(player ?? object).id}`);
+      if (isOurs && zone.position[2] < -10 && zone.position[0] < 100)
+        count(room, `${way} ${zone.id} by ${(player ?? object).id}`);
     };
   return {
     onEnter: crossing('entry'),
