@@ -72,7 +72,7 @@ function countingRules({ platform }: Journey): Rules {
     onEnter: crossing('entry'),
     onExit: crossing('exit'),
     onTravel(room, { object, travel }) {
-      if (object.id === platform && Math.abs(travel - PLATFORMS[platform].travel) < 1e-6) count(room, 'arrival');
+      if (object.id === platform && travel === PLATFORMS[platform].travel) count(room, 'arrival');
     },
     onTimer: (room, { name }) => count(room, `timer ${name}`),
     onTaskDone: (room) => count(room, 'task'),
@@ -88,8 +88,11 @@ export async function travel(trial: Trial, world: World, journey: Journey, upset
   const tasks = { errand: () => new Promise<null>((done) => waiting.push(() => done(null))) };
   trial.trace('journey', { ...journey, upset });
   await trial.inRoom(world, { rules: countingRules(journey), tasks, frameHz: FRAME_HZ }, async (sim) => {
+    // Where the platform does not carry players, the rider waits beside it.
     const figures = [
-      await joinAt(sim, plus(PLATFORMS[platform].at, [0, 0.05, -0.2]), { latencyMs }),
+      await joinAt(sim, plus(PLATFORMS[platform].at, kinds[platform]?.carries ? [0, 0.05, -0.2] : [0, -0.05, -2.2]), {
+        latencyMs,
+      }),
       await joinAt(sim, WALK.from, { latencyMs }),
     ];
     const [rider] = figures as [Figure];
@@ -146,7 +149,7 @@ export async function travel(trial: Trial, world: World, journey: Journey, upset
       const { standingOn = null, head } = server.players.get(id) ?? room.me;
       ending.carried[id] = { by: standingOn, ...(standingOn && { at: plus(toLocal(deck, head.position), UP, -1.6) }) };
     }
-    trial.trace('ending', ending);
+    trial.trace('ending', { travel: deck.travel, ...ending });
   });
   return ending;
 }
