@@ -129,6 +129,9 @@ export async function travel(trial: Trial, world: World, journey: Journey, upset
       figures[i] = new Figure(await sim.join({ latencyMs, resumeToken: room.resumeToken }));
     }
     await sim.run(Math.max(0, durationMs - upsetMs) + AFTER_MS / 2, frame);
+    // A travel goes on from where it was last stored, so it may arrive late.
+    const isOnItsWay = (): boolean => sim.server.objects.get(platform)?.travel !== PLATFORMS[platform].travel;
+    for (let lateMs = 0; lateMs < durationMs && isOnItsWay(); lateMs += 500) await sim.run(500, frame);
     void (figures[0] as Figure).room.hands.right.release({ linear: [0, 0, 0] });
     const isWalking = (): boolean => (figures[1] as Figure).head[0] < WALK.to[0] - 0.01;
     for (let spells = 0; spells === 0 || (spells < 10 * trial.length && isWalking()); spells++)

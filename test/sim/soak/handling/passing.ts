@@ -48,6 +48,8 @@ export class Passing {
       const longestPath = 1.2 * thing.sweep + 3 * blow + 0.02;
       for (const barrier of near) {
         if (barrier.jumped || !(isSolid(barrier.piece) || (barrier.to.heldBy && !fresh))) continue;
+        // A bat meets its balls only by a strike, which its holder's client reports later.
+        if (barrier.piece.kind.strike && thing.piece.kind.tags?.includes('round')) continue;
         if (isBeyondWall(room, thing, barrier)) continue;
         for (const [index, block] of barrier.piece.form.blocks.entries()) {
           const key = `${thing.id} ${barrier.id} ${index}`;
