@@ -148,7 +148,8 @@ export class Path<Item extends SceneObject> {
         const gap = gapTo(ball, state.position, collider, at, speed * leftS + SKIN, normal);
         if (gap === Infinity) continue;
         const closing = -vec3.dot(state.linear, normal);
-        if (moves === MAX_MOVES || (gap <= SKIN && !isScenery)) {
+        // The nearest way out of something that a ball is buried in may lead through the floor.
+        if (moves === MAX_MOVES || gap < -longest / 2 || (gap <= SKIN && !isScenery)) {
           this.#dropAfter(ageMs);
           return false;
         }

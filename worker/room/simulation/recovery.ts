@@ -20,15 +20,17 @@ export function isLost(scene: Scene<LiveObject>, object: LiveObject): boolean {
 }
 
 /** Lower than every solid, every spawn point and its own start. A world with no gravity or no solid has no underside. */
-function isUnderLevel({ world, solids }: Scene<LiveObject>, object: LiveObject): boolean {
+function isUnderLevel(scene: Scene<LiveObject>, object: LiveObject): boolean {
+  const { world, solids } = scene;
   const down = vec3.normalize(newVec3(), world.gravity);
   const depthOf = ({ position }: { readonly position: ReadonlyVec3 }): number => vec3.dot(position, down);
-  const depth = depthOf(object);
+  // An object's origin may lie outside its shape, and so under the floor that it rests on.
+  const depth = depthOf({ position: pointToRoom(newVec3(), object, object.collider.core, object.scale) });
   if (solids.size === 0 || [object.start, ...world.spawns].some((place) => depthOf(place) >= depth)) return false;
   const lowest = newVec3();
   for (const solid of solids) {
     const radius = solid.collider.radius * solid.scale;
-    if (solid === object || depthOf(solid) + radius < depth) continue;
+    if (scene.isWithin(solid, object) || depthOf(solid) + radius < depth) continue;
     const below = vec3.scaleAndAdd(newVec3(), solid.position, down, FAR_BELOW * radius) as Vec3;
     const found = nearestOnCollider(solid.collider, solid, below, Infinity, lowest) < Infinity;
     if (found && depthOf({ position: lowest }) >= depth) return false;
@@ -37,11 +39,14 @@ function isUnderLevel({ world, solids }: Scene<LiveObject>, object: LiveObject):
 }
 
 /** The move that takes a body out of a solid that it has ended up inside, if it has and there is one. */
-export function wayOut({ solids, world }: Scene<LiveObject>, object: LiveObject): Vec3 | null {
+export function wayOut(scene: Scene<LiveObject>, object: LiveObject): Vec3 | null {
+  const { solids, world } = scene;
   const core = pointToRoom(newVec3(), object, object.collider.core, object.scale);
-  const cover = solids.near(core, 0).find((solid) => nearestOnCollider(solid.collider, solid, core, 0, newVec3()) < 0);
+  const others = (radius: number): LiveObject[] =>
+    solids.near(core, radius).filter((solid) => !scene.isWithin(solid, object));
+  const cover = others(0).find((solid) => nearestOnCollider(solid.collider, solid, core, 0, newVec3()) < 0);
   if (!cover) return null;
   const vertical = vec3.length(world.gravity) > 0 ? (vec3.normalize(newVec3(), world.gravity) as Vec3) : UP;
-  const obstacles = solids.near(core, MAX_ESCAPE).filter((solid) => solid !== cover);
+  const obstacles = others(MAX_ESCAPE).filter((solid) => solid !== cover);
   return findEscape(object, cover, vertical, obstacles);
 }

@@ -71,7 +71,7 @@ export class Resting {
       vec3.normalize(down, vec3.scale(down, world.gravity, object.kind.body?.gravityScale ?? 1));
       unrest.note(pose, object.angular, down, tickMs);
     } else if (!this.#digOut(object)) {
-      this.#returned.delete(object);
+      if (!isLost(scene, object)) this.#returned.delete(object);
       this.#rest(object);
     }
   }
