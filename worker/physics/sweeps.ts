@@ -172,6 +172,8 @@ export class Sweeps<Item extends Subject> {
         const within = speed * mostS + APPROACH;
         const contact = apart < within ? closestContact(mover, body, within) : null;
         sweepIfFast(body, velocity.linear);
+        const keepsPace = apart < 0 && vec3.distance(carried, velocity.linear) < vec3.length(velocity.linear) / 2;
+        if (keepsPace) this.#met.add(body);
 
         const pushing = contact ? vec3.dot(readVector(normal, contact.normal1), carried) : 0;
         const touching = contact !== null && contact.distance < CONTACT_MARGIN;

@@ -1,7 +1,10 @@
+import type { Placement } from '../../shared/math/pose.ts';
 import { OBJECT_FIELDS, PLAYER_FIELDS } from '../../shared/scene/field-table.ts';
 import type { ObjectState, PlayerState } from '../../shared/scene/state.ts';
+import { TICK_MS } from '../../shared/world/limits.ts';
 import type { RoomOptions } from './host/contract.ts';
 import type { Services } from './host/services.ts';
+import { frameOf } from './motion/carriers.ts';
 import { PoseHistory } from './motion/history.ts';
 import { Lag } from './motion/lag.ts';
 import { Motion } from './motion/move.ts';
@@ -29,7 +32,7 @@ export type Parts<Name extends keyof Room> = Pick<Room, Name>;
 /** The core: a room's state, and the services that every mechanic builds on. It names no mechanic. */
 export abstract class Room extends RoomState {
   readonly allowances: Allowances = new Allowances(this);
-  readonly saver: Saver = new Saver(this, this.allowances);
+  readonly saver: Saver = new Saver(this, this.allowances, (object) => this.#firmPose(object));
   readonly dataTotals = new DataTotals(this);
   readonly ledger = new Ledger(this);
   readonly moves = new Moves();
@@ -73,6 +76,15 @@ export abstract class Room extends RoomState {
     player[key] = value;
     if (codec && !player.gone) this.changes.player(player, key);
     if (lifetime === 'stored') this.savePlayer(player);
+  }
+
+  /** A restart forgets what is provisional, so a body is stored where it was before that. */
+  #firmPose(object: LiveObject): Readonly<Placement> {
+    const sinceMs = this.provisional.waitingSince(object);
+    const isPast = sinceMs !== undefined && !this.history.teleportedSince(object, sinceMs - TICK_MS);
+    return isPast
+      ? this.history.carry(this.history.poseAt(object, sinceMs - TICK_MS), frameOf(this, object), sinceMs - TICK_MS)
+      : object;
   }
 
   /** Takes the outcome of a call to one of the host's services, unless this instance has been dropped by then. */

@@ -47,3 +47,10 @@ export function frameOf(room: Parts, thing: Thing): LiveObject | null {
   const deck = scene.indexOf(byDeck).near(core, MAX_DEPTH).length > 0 ? deckBelow(scene, core) : null;
   return deck && !scene.isWithin(deck, thing) ? deck : null;
 }
+
+/** The deck that an object moves with, by whatever chain of hands and mounts. */
+export function deckOf(room: Parts, object: LiveObject): LiveObject | null {
+  const parent = room.scene.parentOf(object);
+  const carrier = parent ?? frameOf(room, object);
+  return !carrier || carrier.kind.carries ? carrier : deckOf(room, carrier);
+}

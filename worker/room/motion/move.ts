@@ -1,7 +1,7 @@
 import { quat, vec3 } from 'gl-matrix';
 import { headingOf, wrapAngle } from '../../../shared/math/heading.ts';
 import { carryPose, copyPose, newPlacement, newPose, type Placement, type Pose } from '../../../shared/math/pose.ts';
-import { newQuat, newVec3, type Vec3 } from '../../../shared/math/vectors.ts';
+import { newQuat, newVec3, type ReadonlyVec3, type Vec3 } from '../../../shared/math/vectors.ts';
 import { halt } from '../../../shared/math/velocity.ts';
 import { applyTravel, mountPose } from '../../../shared/scene/mounts.ts';
 import { isWalledOff } from '../../../shared/scene/sight.ts';
@@ -10,7 +10,7 @@ import type { LiveObject } from '../state/live-object.ts';
 import type { LivePlayer } from '../state/live-player.ts';
 import type { Step } from '../state/mechanic.ts';
 import type { RoomState } from '../state/room-state.ts';
-import { isPlayer, type Thing } from './carriers.ts';
+import { deckOf, isPlayer, type Thing } from './carriers.ts';
 import { contentsAfter } from './contents.ts';
 import { shovedEyes } from './eyes.ts';
 import type { PoseHistory } from './history.ts';
@@ -65,8 +65,11 @@ export class Motion {
     this.#moveObject(thing, to, mode, thing);
     if (!room.scene.parentOf(thing) || thing.kind.guide) this.#markDisplaced(thing);
     if (mode === 'sweep') return;
+    // A restart must find its whole load at the same end of the jump.
+    if (hasDeck(thing)) room.saver.boarded(thing);
     for (const [content, pose] of placeContents?.() ?? []) {
       halt(content);
+      this.keepUp(content, deckOf(room, thing), pose.position);
       this.#moveObject(content, pose, mode, content);
       room.simulation.wake(content);
       room.simulation.abandon(content);
@@ -89,6 +92,11 @@ export class Motion {
     halt(object);
     this.move(object, to, 'teleport');
     this.announce(object, true);
+  }
+
+  /** Gives a body that has been let out or set down on a deck the speed that the deck has there. */
+  keepUp(body: LiveObject, deck: LiveObject | null, at: ReadonlyVec3 = body.position): void {
+    if (deck && body.kind.falls) vec3.copy(body.linear, this.#room.history.velocityAt(deck, at));
   }
 
   /** Tells everyone the object's exact pose, which also ends its stream of motion. */

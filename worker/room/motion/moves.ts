@@ -1,7 +1,11 @@
 import { newPlacement, type Placement } from '../../../shared/math/pose.ts';
 import type { ReadonlyVec3 } from '../../../shared/math/vectors.ts';
+import { TICK_MS } from '../../../shared/world/limits.ts';
 import type { LiveObject } from '../state/live-object.ts';
 import type { LivePlayer } from '../state/live-player.ts';
+
+/** A client's clock must not make a swing much harder than the room saw it. */
+const MIN_TOOK_MS = TICK_MS / 2;
 
 /** How an object has got to where it is, since the last tick. */
 export interface Move {
@@ -10,6 +14,8 @@ export interface Move {
   readonly teleported: boolean;
   /** Whether it has gone on from there, through whatever lies on the way. */
   swept: boolean;
+  /** How long a hand took over the sweep, by its own clock. Its samples do not come one to a tick. */
+  tookMs?: number;
 }
 
 export interface TickMoves {
@@ -52,4 +58,9 @@ export class Moves implements TickMoves {
     this.players = new Map();
     return { objects, players };
   }
+}
+
+/** What turns the speed of a sweep over one tick into its true speed. */
+export function paceOf(move: Move | undefined): number | undefined {
+  return move?.tookMs && TICK_MS / Math.max(move.tookMs, MIN_TOOK_MS);
 }

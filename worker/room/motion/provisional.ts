@@ -61,6 +61,11 @@ export class Provisional {
     this.#waiting.splice(this.#waiting.findLastIndex((earlier) => earlier.timeMs <= timeMs) + 1, 0, consequence);
   }
 
+  /** The time of the earliest consequence that waits on an object. */
+  waitingSince(object: LiveObject): number | undefined {
+    return this.#waiting.find(({ objects }) => objects.includes(object))?.timeMs;
+  }
+
   /** Whether nothing has yet come of what the object did after this time. */
   canUndo(object: LiveObject, timeMs: number): boolean {
     return timeMs >= (this.#finalMs.get(object) ?? -Infinity);

@@ -4,6 +4,7 @@ import { halt } from '../../../shared/math/velocity.ts';
 import { hasParent, mountPose, socketOf } from '../../../shared/scene/mounts.ts';
 import { keepOnNearSide } from '../../../shared/scene/near-side.ts';
 import { fixedAt, type Mount, reservation } from '../../../shared/scene/state.ts';
+import { deckOf } from '../motion/carriers.ts';
 import type { Motion } from '../motion/move.ts';
 import type { Physics } from '../motion/ports.ts';
 import type { RuleRunner } from '../rules/runner.ts';
@@ -58,6 +59,7 @@ export class Mounts {
     rules.notify('onDetach', this.eventOf(object, mount));
     const parent = scene.get(mount.object);
     const wearer = players.get(mount.player ?? 0);
+    motion.keepUp(object, deckOf(this.#room, object));
     const offset = newPose();
     mountPose(offset, scene, mount, wearer);
     if (wearer) {

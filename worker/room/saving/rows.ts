@@ -25,9 +25,10 @@ import { writeFields } from './fields.ts';
 import type { OrphanedState } from './orphaned-state.ts';
 
 /** What a row takes from the saver. */
-interface Writer {
+export interface Writer {
   readonly revision: number;
   readonly orphans: OrphanedState;
+  poseOf(object: LiveObject): Readonly<Placement>;
 }
 
 export function keyOf({ kind, id }: LiveObject): string {
@@ -71,11 +72,12 @@ function storedFrame(frame: LiveObject | null, pose: Pose): StoredFrame | undefi
   return frame ? { id: frame.id, ...inFrame(newPose(), frame, pose) } : undefined;
 }
 
-export function poseEntry(room: RoomState, object: LiveObject): PoseEntry {
+export function poseEntry(room: RoomState, saver: Writer, object: LiveObject): PoseEntry {
   const awake = room.awake.has(object) || isHeld(object) || object.mount?.player ? true : undefined;
   if (!object.displaced) return { awake };
-  const on = storedFrame(frameOf(room, object), object);
-  return { pose: storedPose(object, object.travel), awake, on, goal: object.goal ?? undefined };
+  const pose = saver.poseOf(object);
+  const on = storedFrame(frameOf(room, object), pose);
+  return { pose: storedPose(pose, object.travel), awake, on, goal: object.goal ?? undefined };
 }
 
 export function placeOf({ scene, world }: RoomState, { head, heading, frame }: LivePlayer): StoredPlace {
@@ -99,7 +101,7 @@ export function objectRow(room: RoomState, saver: Writer, object: LiveObject): O
   };
   return {
     ...name,
-    ...(object.displaced ? poseEntry(room, object) : {}),
+    ...(object.displaced ? poseEntry(room, saver, object) : {}),
     start: spawned ? storedPose(start, 0) : undefined,
     mount: mount === start.mount ? undefined : storedMount,
     ...writeFields(OBJECT_FIELDS, object, start, world, true),

@@ -13,7 +13,7 @@ import type { LiveObject } from '../state/live-object.ts';
 import type { RoomState } from '../state/room-state.ts';
 import type { Allowances } from './allowances.ts';
 import { OrphanedState } from './orphaned-state.ts';
-import { diffData, keyOf, objectRow, placeOf, playerRow, poseEntry } from './rows.ts';
+import { diffData, keyOf, objectRow, placeOf, playerRow, poseEntry, type Writer } from './rows.ts';
 import { transientRow } from './transients.ts';
 
 const CHECKPOINT_MS = 5000;
@@ -35,13 +35,15 @@ export class Saver implements PoseSaver {
   transientText: string | null = null;
   /** When the oldest unwritten pose has to be written. */
   checkpointDueMs: number | null = null;
+  readonly poseOf: Writer['poseOf'];
   readonly #room: RoomState;
   readonly #allowances: Allowances;
   /** What has taken on a load since the last checkpoint, and all that it is part of. */
   readonly #boarded = new Set<LiveObject>();
   #pending = new Map<string, () => unknown>();
 
-  constructor(room: RoomState, allowances: Allowances) {
+  constructor(room: RoomState, allowances: Allowances, poseOf: Writer['poseOf']) {
+    this.poseOf = poseOf;
     this.#room = room;
     this.#allowances = allowances;
   }
@@ -140,7 +142,7 @@ export class Saver implements PoseSaver {
     }
     this.row(CHECKPOINT, (): CheckpointRow => {
       const live = [...this.checkpointed].filter((object) => !object.destroyed);
-      const entries = live.map((object) => [keyOf(object), poseEntry(room, object)] as const);
+      const entries = live.map((object) => [keyOf(object), poseEntry(room, this, object)] as const);
       return {
         revision: this.revision,
         objects: [...entries.filter(([, entry]) => entry.pose || entry.awake), ...this.orphans.poses],

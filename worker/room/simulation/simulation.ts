@@ -12,7 +12,7 @@ import type { Rapier } from '../../physics/rapier.ts';
 import type { Touch } from '../../physics/touches.ts';
 import { isDynamic, isFree } from '../motion/carriers.ts';
 import { modeBetween } from '../motion/move.ts';
-import type { Moves } from '../motion/moves.ts';
+import { type Moves, paceOf } from '../motion/moves.ts';
 import type { Physics } from '../motion/ports.ts';
 import type { LiveObject } from '../state/live-object.ts';
 import type { RoomState } from '../state/room-state.ts';
@@ -198,9 +198,12 @@ export class Simulation implements Physics {
     held: ReadonlySet<LiveObject>,
     targets: ReadonlyMap<LiveObject, Pose>,
   ): Touch<LiveObject>[] {
-    const { tickMs, awake, changes, motion } = this.#room;
+    const { tickMs, awake, changes, motion, moves } = this.#room;
     const reports: [LiveObject, Pose, boolean][] = [];
-    const touches = engine.tick({ moved, held, targets, travel: this.#travel }, (...report) => reports.push(report));
+    const pace = (object: LiveObject): number | undefined => paceOf(moves.objects.get(object));
+    const touches = engine.tick({ moved, held, targets, travel: this.#travel, paceOf: pace }, (...report) =>
+      reports.push(report),
+    );
     for (const [object, pose, isAwake] of reports) {
       if (this.#tunnels(object, pose)) continue;
       if (changes.isMoving(object) || !isOnlySettling(object, pose)) {

@@ -82,7 +82,7 @@ export class ServerObjectView extends ObjectView<LiveObject> {
   }
 
   attach(parent: string, socket?: string): boolean {
-    const mount = this.destroyed ? null : this.#mountOn(parent, socket);
+    const mount = this.destroyed ? null : this.#mountOn(field.text(parent, 'attach parent'), socket);
     if (!mount) return false;
     this.#room.ledger.release(this.#object, 'Cancelled');
     this.#room.mounts.attach(this.#object, mount);
@@ -96,7 +96,7 @@ export class ServerObjectView extends ObjectView<LiveObject> {
   }
 
   link(id: string): boolean {
-    const parent = this.#room.scene.byId.get(id);
+    const parent = this.#room.scene.byId.get(field.text(id, 'link parent'));
     return !this.destroyed && parent !== undefined && this.#room.ledger.link(this.#object, parent);
   }
 

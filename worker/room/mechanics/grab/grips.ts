@@ -11,6 +11,7 @@ import { followGrips, solveGrips } from '../../../../shared/mechanics/grab/solve
 import { clampVelocity, isThrown } from '../../../../shared/mechanics/grab/throws.ts';
 import { socketOf } from '../../../../shared/scene/mounts.ts';
 import { type Claim, type Grip, isHeld } from '../../../../shared/scene/state.ts';
+import { TICK_MS } from '../../../../shared/world/limits.ts';
 import type { LiveObject } from '../../state/live-object.ts';
 import type { LivePlayer, LiveSource } from '../../state/live-player.ts';
 import type { ServerMechanic, Step } from '../../state/mechanic.ts';
@@ -95,7 +96,7 @@ export class Grips implements ServerMechanic {
     room.mounts.reserve(object);
   }
 
-  onPoses(player: LivePlayer, { from, jumped, teleported }: Step): void {
+  onPoses(player: LivePlayer, { from, jumped, teleported, passive }: Step): void {
     for (const source of teleported ? player.sources : []) {
       const object = source.held;
       // A handle that is fixed in the room cannot come along.
@@ -105,7 +106,12 @@ export class Grips implements ServerMechanic {
     for (const object of player.claims) {
       if (!isHeld(object) || object.kind.handle) continue;
       if (!jumped) this.#room.simulation.walked(object, vec3.subtract(walked, player.head.position, from) as Vec3);
-      this.#follow(player, object, jumped, this.#maxStep(player, object));
+      const gapMs = this.#gapMs(player, object);
+      this.#follow(player, object, jumped, Math.max(MAX_STEP, MAX_SWING_SPEED * Math.min(MAX_PACKET_GAP_MS, gapMs)));
+      const move = this.#room.moves.objects.get(object);
+      // After a pause, there is no telling when the hand set off.
+      if (move?.swept && !passive && gapMs > 0)
+        move.tookMs = (move.tookMs ?? 0) + (gapMs > MAX_PACKET_GAP_MS ? TICK_MS : gapMs);
     }
     // Handles come second, because they may be parts of what the other hand holds.
     for (const object of player.claims) if (isHeld(object) && object.kind.handle) this.#handles.drag(object, player);
@@ -152,12 +158,12 @@ export class Grips implements ServerMechanic {
   }
 
   /** A swing goes on while its hand's samples are refused, as they are when it brushes the floor. */
-  #maxStep({ stamps, sources }: LivePlayer, object: LiveObject): number {
+  #gapMs({ stamps, sources }: LivePlayer, object: LiveObject): number {
     const gapMs = stamps.nowMs - (this.#followedMs.get(object) ?? stamps.nowMs);
     const hand = sources[object.claim?.grips[0]?.source ?? 0] as LiveSource;
     if (hand.valid) this.#followedMs.set(object, stamps.nowMs);
     else if (hand.untrackedMs !== null) this.#followedMs.delete(object);
-    return Math.max(MAX_STEP, MAX_SWING_SPEED * Math.min(MAX_PACKET_GAP_MS, gapMs));
+    return gapMs;
   }
 
   #follow(player: LivePlayer, object: LiveObject, jumped: boolean, maxStep = MAX_STEP): void {

@@ -45,7 +45,7 @@ export function grabRequests(
       const { source, object } = plan;
       const restore = prepareRollback(room, object);
       const stampMs = accept(context, source);
-      if (!isHeld(object)) grips.origins.set(object, originOf(object));
+      if (!isHeld(object)) grips.origins.set(object, originOf(room, object));
       if (!object.kind.handle) room.mounts.detach(object);
       // A physics grip would pull it back through whatever it has flown on into.
       if (room.provisional.isHeld(object) && object.kind.pullForce > 0) room.motion.put(object, plan.at);

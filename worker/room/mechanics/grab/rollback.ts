@@ -6,7 +6,7 @@ import type { GrabParts } from './parts.ts';
 /** Returns a function that gives the object back to where, and to whom, it belonged, as far as that still can be. */
 export function prepareRollback(room: GrabParts, object: LiveObject): () => void {
   const { claim } = object;
-  const origin = originOf(object);
+  const origin = originOf(room, object);
   const links = linksFrom(room, object);
   return () => {
     if (claim && isHeld({ claim }) && hasHandsFor(room, object, claim)) {

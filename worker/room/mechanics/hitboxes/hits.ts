@@ -8,7 +8,7 @@ import { isHeld } from '../../../../shared/scene/state.ts';
 import { TICK_MS } from '../../../../shared/world/limits.ts';
 import type { Parts } from '../../core.ts';
 import { isFree } from '../../motion/carriers.ts';
-import type { TickMoves } from '../../motion/moves.ts';
+import { paceOf, type TickMoves } from '../../motion/moves.ts';
 import type { LiveObject } from '../../state/live-object.ts';
 import type { LivePlayer } from '../../state/live-player.ts';
 import { type Contact, firstContact, reachOf } from './sweep.ts';
@@ -46,6 +46,8 @@ interface Leg extends Sweep {
   /** Who held it, or else who threw it. */
   readonly by: LivePlayer | null;
   readonly timeMs: number;
+  /** See `paceOf`. */
+  readonly pace: number;
 }
 
 /**
@@ -87,6 +89,7 @@ export class Hits {
         from,
         to: newPlacement(object),
         timeMs: tickMs,
+        pace: paceOf(moves.objects.get(root)) ?? 1,
       };
       (swung ? this.#swings : this.#flights).push(leg);
     }
@@ -149,7 +152,9 @@ export class Hits {
 
     const touched = this.#touchedMs.get(root) ?? new WeakMap<LivePlayer, number>();
     const isNew = !(contact.isOld && flies) && timeMs - (touched.get(player) ?? -Infinity) > CONTACT_MS;
-    const { part, position, travel } = contact;
+    const { part, position } = contact;
+    const borne = vec3.scale(newVec3(), history.velocityAt(flies ? null : (by as LivePlayer).frame, position), TICK_S);
+    const travel = vec3.lerp(borne, borne, contact.travel, leg.pace);
     const speed = vec3.distance(travel, vec3.subtract(newVec3(), after, before)) / TICK_S;
     // Walking into something that is slow is no hit.
     const isHard = Math.min(speed, vec3.length(travel) / TICK_S) >= (room.world.playerBody?.minSpeed ?? 0);

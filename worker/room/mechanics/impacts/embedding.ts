@@ -9,10 +9,13 @@ import { TICK_MS } from '../../../../shared/world/limits.ts';
 import { matchesTags } from '../../../../shared/world/tags.ts';
 import type { Touch } from '../../../physics/touches.ts';
 import type { Parts } from '../../core.ts';
+import { deckOf } from '../../motion/carriers.ts';
 import type { LiveObject } from '../../state/live-object.ts';
 import { isThroughWall } from './through-walls.ts';
 
-export type EmbeddingParts = Parts<'scene' | 'awake' | 'mounts' | 'simulation' | 'provisional' | 'rules' | 'tickMs'>;
+export type EmbeddingParts = Parts<
+  'scene' | 'awake' | 'mounts' | 'simulation' | 'provisional' | 'rules' | 'tickMs' | 'history' | 'players'
+>;
 
 /** A shaft that flies within this angle of its point turns into its flight, at this rate. */
 const VANE_ANGLE = 60 * RADIANS_PER_DEGREE;
@@ -47,9 +50,11 @@ export class Embedding {
     const { awake, simulation } = this.#room;
     for (const object of [...awake.keys()]) {
       const { embed } = object.kind;
-      const speed = vec3.length(object.linear);
-      if (!embed || speed < embed.minSpeed || !awake.has(object) || this.#waiting.has(object)) continue;
-      const heading = vec3.scale(newVec3(), object.linear, 1 / speed) as Vec3;
+      if (!embed || !awake.has(object) || this.#waiting.has(object)) continue;
+      const heading = vec3.subtract(newVec3(), object.linear, this.#driftOf(object)) as Vec3;
+      const speed = vec3.length(heading);
+      if (speed < embed.minSpeed) continue;
+      vec3.scale(heading, heading, 1 / speed);
       const pointing = vec3.transformQuat(newVec3(), vec3.normalize(newVec3(), embed.tip), object.rotation) as Vec3;
       const angle = vec3.angle(pointing, heading);
       if (angle <= embed.maxAngleDeg * RADIANS_PER_DEGREE && this.#arrive(object, heading, speed)) continue;
@@ -59,9 +64,15 @@ export class Embedding {
     }
   }
 
+  /** A flight over a deck is measured from the deck. */
+  #driftOf(object: LiveObject): Vec3 {
+    return this.#room.history.velocityAt(deckOf(this.#room, object), object.position);
+  }
+
   #arrive(object: LiveObject, heading: Vec3, speed: number): boolean {
     const { provisional, simulation, tickMs } = this.#room;
-    if (!provisional.isHeld(object) || object.kind.isBall) return this.#stick(object, heading, speed);
+    const canWait = !object.kind.isBall && vec3.length(this.#driftOf(object)) === 0;
+    if (!canWait || !provisional.isHeld(object)) return this.#stick(object, heading, speed);
     const entry = this.#findEntry(object, heading, speed);
     if (!entry) return false;
     const pose = newPose(object);
@@ -100,7 +111,10 @@ export class Embedding {
   #findEntry(object: LiveObject, heading: Vec3, speed: number): Entry | null {
     const { scene, awake } = this.#room;
     const embed = object.kind.embed as Embed;
-    const tip = pointToRoom(newVec3(), object, embed.tip, object.scale);
+    // The deck has made this tick's move already.
+    const offset = newPose(object);
+    vec3.scaleAndAdd(offset.position, offset.position, this.#driftOf(object), TICK_MS / 1000);
+    const tip = pointToRoom(newVec3(), offset, embed.tip, object.scale);
     // The margin covers gravity, and a target that is coming to meet it.
     const reach = (speed * TICK_MS) / 1000 + 0.1;
     const skip = (other: LiveObject): boolean => {
@@ -113,7 +127,6 @@ export class Embedding {
     const { distance, position, object: other } = hit;
     const touch = { item: object, other, position, speed };
     if (isThroughWall(scene, touch)) return null;
-    const offset = newPose(object);
     vec3.scaleAndAdd(offset.position, offset.position, heading, distance + embed.depth);
     poseToLocal(offset, other, offset, other.scale);
     quat.normalize(offset.rotation, offset.rotation);

@@ -1,4 +1,5 @@
 import { clamp } from '../../../../shared/math/vectors.ts';
+import { isHeld } from '../../../../shared/scene/state.ts';
 import * as field from '../../../../shared/world/fields.ts';
 import type { Touch } from '../../../physics/touches.ts';
 import type { Parts } from '../../core.ts';
@@ -45,7 +46,9 @@ export class Impacts implements ServerMechanic {
       const pair = [touch.item.index, touch.other.index].sort().join();
       if (seen.has(pair) || isThroughWall(scene, touch)) continue;
       seen.add(pair);
-      provisional.after([touch.item, touch.other], touch.timeMs ?? tickMs, (happened) => {
+      // A blow is a player's own act, and does not wait to see what becomes of the body that it sets off.
+      const causes = isHeld(scene.rootOf(touch.item)) ? [touch.item] : [touch.item, touch.other];
+      provisional.after(causes, touch.timeMs ?? tickMs, (happened) => {
         if (happened && this.allow(touch)) this.apply(touch, sent++ < MAX_SENT_PER_TICK);
       });
     }

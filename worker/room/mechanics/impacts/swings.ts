@@ -8,7 +8,7 @@ import { piecesOf } from '../../../physics/colliders.ts';
 import type { Touch } from '../../../physics/touches.ts';
 import type { Parts } from '../../core.ts';
 import { bearerOf, isFree } from '../../motion/carriers.ts';
-import type { TickMoves } from '../../motion/moves.ts';
+import { paceOf, type TickMoves } from '../../motion/moves.ts';
 import type { LiveObject } from '../../state/live-object.ts';
 import type { LivePlayer } from '../../state/live-player.ts';
 
@@ -42,7 +42,8 @@ export class Swings {
       const holder = bearerOf(this.#room, blade);
       if (!holder?.connection || blade.kind.guide) continue;
       const seenMs = lag.timeOfPoses(holder);
-      const swing = { collider: blade.collider, from: moves.objects.get(blade)?.from ?? blade, to: blade };
+      const move = moves.objects.get(blade);
+      const swing = { collider: blade.collider, from: move?.from ?? blade, to: blade, pace: paceOf(move) ?? 1 };
       for (const target of history.recent) {
         const range = blade.collider.radius * blade.scale + target.collider.radius * target.scale + MAX_TRAVEL;
         if (vec3.distance(blade.position, target.position) > range || !this.#isJudged(blade, holder, target)) continue;
@@ -56,6 +57,9 @@ export class Swings {
         const touch = real ?? seen;
         if (touch && this.#isNew(blade, target, isFree(target) ? lag.usualMs(holder) : 0)) all.push(touch);
       }
+      // What it has set moving is judged as seen from now on, and must not be struck again by the same stroke.
+      for (const { item, other } of all)
+        if (item === blade || other === blade) this.#isNew(blade, item === blade ? other : item, 0);
     }
     return all;
   }
@@ -73,7 +77,7 @@ export class Swings {
 
   #touch(
     blade: LiveObject,
-    swing: Sweep,
+    swing: Sweep & { readonly pace: number },
     holder: LivePlayer,
     target: LiveObject,
     seenMs: number,
@@ -95,7 +99,8 @@ export class Swings {
       return gap;
     }, travel);
     if (share === null) return null;
-    const towards = vec3.dot(travelAt(swing, here, position), normal);
+    const borne = (vec3.dot(history.velocityAt(holder.frame, position), normal) * TICK_MS) / 1000;
+    const towards = borne + (vec3.dot(travelAt(swing, here, position), normal) - borne) * swing.pace;
     const against = -vec3.dot(travelAt(way, there, position), normal);
     const [item, other] = towards >= against ? [blade, target] : [target, blade];
     // One that they began the tick in is too slow to be an impact, but still counts as contact.

@@ -5,9 +5,11 @@ import type { Parts } from '../../core.ts';
 import { jumpTo, type TeleportParts } from '../../poses/teleport.ts';
 import type { RequestHandler, ServerMechanic } from '../../state/mechanic.ts';
 
-export function createTeleport(room: TeleportParts & Parts<'rules'>): ServerMechanic {
+export function createTeleport(room: TeleportParts & Parts<'rules' | 'history'>): ServerMechanic {
   const teleport: RequestHandler<'teleport', { position: Vec3; eyes: Vec3 }> = {
-    check({ player, request }) {
+    check({ player, request, packet }) {
+      // It was aimed from where the player stood before the rules moved them.
+      if (packet === 'stale' && room.history.isOutdated(player, player.teleportedMs)) return 'InvalidPose';
       const frame = request.frame === undefined ? ROOM_FRAME : room.scene.get(request.frame);
       if (!frame) return 'NotReachable';
       const position = pointToRoom(newVec3(), frame, request.point);
