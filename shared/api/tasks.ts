@@ -18,7 +18,7 @@ export type Tasks<Env = Untyped> = Readonly<Record<string, (input: Untyped, cont
 
 /** How hard a task is tried. */
 export interface TaskOptions {
-  /** How many failures end it, up to 100. Default 8. */
+  /** How many failures end it, up to 100. Default 36, which takes a day. */
   readonly attempts?: number;
   /** An attempt that takes longer fails with `TimedOut`. At most 600,000. Default 30,000. */
   readonly timeoutMs?: number;

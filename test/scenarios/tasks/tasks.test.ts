@@ -4,6 +4,7 @@ import type { Simulation } from 'handhold/testing';
 import { describe, expect, it, onTestFinished, vi } from 'vitest';
 import { enter, FLOOR, FLOOR_KIND, start } from '../support.ts';
 
+const HOUR_MS = 3_600_000;
 const world = defineWorld({
   kinds: { floor: FLOOR_KIND },
   objects: { floor: FLOOR },
@@ -81,6 +82,22 @@ describe('a task', () => {
     expect(runs.map((run) => run.id)).toEqual([id, id, id, id]);
     expect(done()).toMatchObject([{ id, result: null, error: 'down 3' }]);
     expect(sim.logs.map(({ willRetry }) => willRetry)).toEqual([true, true, true, false]);
+  });
+
+  it('is tried for a day by default, and a backlog shares its alarms', async () => {
+    const times: number[] = [];
+    const work = () => {
+      times.push(sim.nowMs);
+      throw new Error('down');
+    };
+    const sim = await start(world, { rules, tasks: { work }, frameHz: 0.1 });
+    for (let i = 0; i < 10; i++) sim.server.startTask('work', i);
+    await sim.run(24 * HOUR_MS);
+    expect(sim.server.data.done).toEqual([]);
+    await sim.run(7 * HOUR_MS);
+    expect(sim.server.data.done).toMatchObject(Array(10).fill({ error: 'down' }));
+    expect(times.length).toBe(360);
+    expect(new Set(times).size).toBeLessThan(45);
   });
 
   it.each([

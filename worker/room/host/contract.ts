@@ -65,6 +65,8 @@ export interface LogEntry {
 /** One attempt at a task. */
 export interface TaskRun {
   readonly id: string;
+  /** The id that the task's code is given. */
+  readonly contextId: string;
   readonly name: string;
   readonly input: Json;
   readonly attempt: number;

@@ -195,6 +195,8 @@ export interface TaskRow {
   readonly failures: number;
   /** Null unless it is waiting after a failure. */
   readonly retryMs: number | null;
+  /** In a copy of another room, what the task's code is given in place of the id, which the source is using. */
+  readonly contextId?: string;
 }
 
 /** Since when the room has been running with nobody in it. */

@@ -48,7 +48,7 @@ export class TaskRunner {
     controller?.abort(new Error(message));
   }
 
-  async #attempt({ id, name, input, attempt }: TaskRun, signal: AbortSignal): Promise<TaskOutcome> {
+  async #attempt({ contextId: id, name, input, attempt }: TaskRun, signal: AbortSignal): Promise<TaskOutcome> {
     // Game code must not run in the middle of the host's own work.
     await undefined;
     // A deploy may have removed it, and a rollback may bring it back.

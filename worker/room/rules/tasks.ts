@@ -14,7 +14,9 @@ const MAX_INPUT_BYTES = 4 * 2 ** 20;
 /** A task that crashes its room must not do so for ever. */
 const MAX_INTERRUPTIONS = 20;
 const FIRST_BACKOFF_MS = 1000;
-const MAX_BACKOFF_MS = 300_000;
+const MAX_BACKOFF_MS = 3_600_000;
+/** The fewest attempts whose waits add up to a day. */
+const DEFAULT_ATTEMPTS = 36;
 /** Up to this share is added to a wait, so that rooms which failed together do not all try again together. */
 const JITTER = 0.25;
 /** Only an alarm wakes an empty room after a crash or a deploy, so one is kept this near while a task runs. */
@@ -22,7 +24,7 @@ const WATCH_MS = 1000;
 const MAX_ERROR_LENGTH = 1000;
 
 const taskOptions = field.record({
-  attempts: field.orElse(field.integerFrom(1, 100), 8),
+  attempts: field.orElse(field.integerFrom(1, 100), DEFAULT_ATTEMPTS),
   timeoutMs: field.orElse(field.numberFrom(1, 600_000), 30_000),
 });
 
@@ -115,7 +117,7 @@ export class TaskQueue {
       const attempt = task.runs + 1;
       this.#set(id, { ...task, runs: attempt, retryMs: null });
       this.#running.set(id, nowMs + task.timeoutMs);
-      this.#runs.push({ id, name: task.name, input: task.input, attempt });
+      this.#runs.push({ id, contextId: task.contextId ?? id, name: task.name, input: task.input, attempt });
     }
     if (this.#running.size > 0 && this.#watchMs <= nowMs) this.#watchMs = nowMs + WATCH_MS;
   }
@@ -133,7 +135,16 @@ export class TaskQueue {
     const willRetry = !final && failures < task.attempts;
     room.journal.log('warn', 'taskFailed', { task: task.name, id, attempt: task.runs, willRetry, error });
     if (!willRetry) return this.#end(id, { result: null, error });
-    this.#set(id, { ...task, failures, retryMs: Math.ceil(room.nowMs + waitMs(failures, room.random())) });
+    this.#set(id, { ...task, failures, retryMs: this.#retryMs(failures) });
+  }
+
+  /** Shares another task's time if that is within the jitter, so that one alarm serves a whole backlog. */
+  #retryMs(failures: number): number {
+    const after = (chance: number): number => Math.ceil(this.#room.nowMs + waitMs(failures, chance));
+    const [earliestMs, latestMs] = [after(0), after(1)];
+    for (const { retryMs } of this.#pending.values())
+      if (retryMs !== null && retryMs >= earliestMs && retryMs <= latestMs) return retryMs;
+    return after(this.#room.random());
   }
 
   #end(id: string, outcome: { result: Json; error: null } | { result: null; error: string }): void {

@@ -147,6 +147,7 @@ const taskRow = record({
   runs: count,
   failures: count,
   retryMs: orNull(finite),
+  contextId: optional(text),
 });
 
 /** Throws a `StorageError` that names the first damaged row. Rows with other keys are left alone. */
@@ -203,7 +204,7 @@ function take(stored: Stored, key: string, value: unknown, mechanics: readonly S
   else if (key === ADDRESSES) stored.addresses = checked(listOf(pair(text, spent)));
   else if (key.startsWith(SECRET)) stored.secrets.set(key.slice(SECRET.length), copyJson(value, 'value'));
   else if (key.startsWith(TIMER)) stored.timers.set(key.slice(TIMER.length), timerRow(value, 'value'));
-  else if (key.startsWith(TASK)) stored.tasks.set(key.slice(TASK.length), taskRow(value, 'value'));
+  else if (key.startsWith(TASK)) stored.tasks.set(key.slice(TASK.length), checked(taskRow));
   else if (key.startsWith(PLAYER)) {
     stored.players.push(checkPlayer(value, nextPlayer, ({ number }) => key === PLAYER + number));
   } else if (key.startsWith(OBJECT)) {
