@@ -12,8 +12,8 @@ export interface Conditions {
 export interface Internals {
   readonly client: Client;
   readonly conditions: Conditions;
-  /** Where a spectator is watching, and with what ticket. */
-  watched?: { readonly url: string | URL; readonly ticket: JoinOptions['ticket'] };
+  /** Where the room is, and the ticket for it. A local host and the simulator have no URL. */
+  dialled?: { readonly url: string | URL; readonly ticket: JoinOptions['ticket'] };
   /** Set while the page is in the room's voice. */
   voice?: Voice | undefined;
 }

@@ -4,6 +4,7 @@ import { WATCH_PARAMETER } from '../shared/wire/upstream.ts';
 import { dialChannel } from './channel.ts';
 import { connect } from './connection.ts';
 import type { JoinOptions, Room } from './core/api.ts';
+import { internalsOf } from './internals.ts';
 import { followVisibility, realTime } from './page.ts';
 import { joinRemembered } from './remember.ts';
 import type { Socket, SocketEvents, Transport } from './transport.ts';
@@ -23,8 +24,9 @@ export async function joinRoom<W extends World>(
   const { transport, defaults } = routeTo(to, false);
   const join = (resumeToken: string | undefined): Promise<Room<W>> =>
     connect(world, transport, { ...defaults, ...options, resumeToken: options.resumeToken ?? resumeToken });
-  const address = typeof to === 'string' || to instanceof URL ? String(to) : 'local';
-  const room = await (options.remember ? joinRemembered(address, join) : join(undefined));
+  const url = typeof to === 'string' || to instanceof URL ? String(to) : null;
+  const room = await (options.remember ? joinRemembered(url ?? 'local', join) : join(undefined));
+  if (url) internalsOf(room).dialled = { url, ticket: options.ticket };
   followVisibility(room as Pick<Room, 'hidden' | 'on'>);
   return room;
 }

@@ -17,7 +17,7 @@ export async function watchRoom<W extends World>(
 ): Promise<WatchedRoom<W>> {
   const { transport, defaults } = routeTo(to, true);
   const room = await connectToWatch(world, transport, { ...defaults, ...options });
-  if (typeof to === 'string' || to instanceof URL) internalsOf(room).watched = { url: to, ticket: options.ticket };
+  if (typeof to === 'string' || to instanceof URL) internalsOf(room).dialled = { url: to, ticket: options.ticket };
   return room;
 }
 

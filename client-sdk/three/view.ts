@@ -93,7 +93,7 @@ function showJoinedRoom(room: Room, options: ViewOptions): RoomView {
   // A session overwrites the camera's lens with the headset's.
   let { fov } = camera;
 
-  const voice = holdVoice(room, options.voice);
+  const voice = holdVoice(room, options, hud, say);
 
   function enterXR(): void {
     fov = camera.fov;
@@ -159,6 +159,7 @@ function showJoinedRoom(room: Room, options: ViewOptions): RoomView {
       if (xr) updateXR(xr);
       desktop?.update(timeMs);
       objects.update();
+      voice.update();
       voice.current()?.update();
       avatars.update(voice.current());
       SIDES.forEach(highlight);

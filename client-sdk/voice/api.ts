@@ -9,7 +9,7 @@ export interface VoiceOptions {
   readonly microphone?: string;
   /** In place of Cloudflare's public STUN server. The Worker's TURN servers, if it has any, are added. */
   readonly iceServers?: readonly RTCIceServer[];
-  /** Reaches other players only through a TURN server, so that they never learn this player's address. */
+  /** Keeps this player's address from the others even in a world with `voice: { direct: true }`. It needs TURN. */
   readonly relayOnly?: boolean;
 }
 
@@ -37,6 +37,11 @@ export interface Voice {
    * from: by default the player's head. A spectator who gives none hears every voice in the middle.
    */
   update(ears?: Pose): void;
+  /**
+   * Starts the sound if the browser is holding it back. Gestures on the page do this by themselves. Without an adapter,
+   * call it when an XR session starts, and on its `select` events.
+   */
+  resume(): void;
   /** From 0 to 1: how loud a player is here. For the player's own id, it is the microphone. */
   level(player: PlayerId): number;
   /** Also true while there is no microphone to be had. Setting it to false asks for one if need be. */

@@ -11,7 +11,7 @@ export interface Line {
   /** Failures in a row, by the other player's number. */
   readonly failures: Map<number, number>;
   mixer(): Mixer;
-  config(direct: boolean): Promise<RTCConfiguration>;
+  config(): Promise<RTCConfiguration>;
   signal(signal: Signal): void;
   /** A new voice is ready to be placed. */
   onSource(): void;
@@ -40,7 +40,7 @@ export class Call {
     };
     this.#line = line;
     this.#peer = new Peer({
-      config: line.config(!sfu),
+      config: line.config(),
       offers: sfu ? send : me < peer,
       direction: sfu ? (send ? 'sendonly' : 'recvonly') : 'sendrecv',
       trickles: !sfu,

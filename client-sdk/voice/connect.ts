@@ -8,7 +8,8 @@ import { Session } from './session.ts';
 /**
  * Joins a room's voice, and asks for the microphone. It does not reject if there is none to be had: the player can
  * still listen, and `problem` says why. Outside a page, as in the simulator, it makes no sound, but `connections`
- * still shows whom the room lets it hear. A spectator only listens, to those who are heard everywhere.
+ * still shows whom the room lets it hear. A spectator only listens, to those who are heard everywhere. A
+ * room has one voice at a time, so a second call closes the first.
  */
 export async function connectVoice<W extends World>(
   room: Room<W> | WatchedRoom<W>,
@@ -16,7 +17,6 @@ export async function connectVoice<W extends World>(
 ): Promise<Voice> {
   const internals = internalsOf(room);
   if (!internals.client.world.voice) throw new TypeError('connectVoice: the world needs `voice: {}`');
-  if (internals.voice) throw new Error('connectVoice: this room already has a voice; close that one first');
   const session = new Session(room as unknown as Room, internals, options);
   if (room.status === 'closed') session.close();
   else await session.setMuted(options.muted ?? false);

@@ -1,9 +1,15 @@
 const STEREO = 'stereo=1;sprop-stereo=1;maxaveragebitrate=128000;';
 
-/** Whether this microphone's echo canceller is deaf to Web Audio, as Chromium's is unless it was granted "all". */
+/** A headset's browser may call itself a desktop's, but for the headset's name. */
+const MOBILE = /Android|Mobile|OculusBrowser|Quest|Pico|\bVR\b/;
+
+/**
+ * Whether this microphone's echo canceller is deaf to Web Audio, as desktop Chromium's is unless it was granted "all".
+ * Phones and headsets cancel echo in hardware, which hears everything.
+ */
 export function needsLoopback(microphone: MediaStreamTrack | null): boolean {
   const mode: unknown = microphone?.getSettings().echoCancellation;
-  return mode === true && /Chrome\//.test(navigator.userAgent);
+  return mode === true && /Chrome\//.test(navigator.userAgent) && !MOBILE.test(navigator.userAgent);
 }
 
 /**

@@ -8,7 +8,6 @@ export const FADE_MS = 250;
 /** The loudness that `level` calls 0, and the span up to 1, in dB. */
 const QUIET_DB = -60;
 const SPAN_DB = 45;
-const GESTURES = ['pointerup', 'keydown', 'touchend'];
 
 const samples = new Float32Array(1024);
 
@@ -73,14 +72,13 @@ export class Mixer {
   /** The plain way to the speakers, which is shut while the loopback plays. */
   readonly #plain = new GainNode(this.#context);
   readonly #meter = new AnalyserNode(this.#context, { fftSize: samples.length });
-  readonly #closed = new AbortController();
   #microphone: MediaStreamAudioSourceNode | null = null;
   #endLoopback: (() => void) | null = null;
 
   constructor() {
     this.#mix.connect(this.#plain).connect(this.#context.destination);
-    const { signal } = this.#closed;
-    for (const type of GESTURES) addEventListener(type, () => this.resume(), { signal, capture: true });
+    // visionOS is reported to suspend audio on entering VR, which may be after the session has started.
+    this.#context.onstatechange = () => this.resume();
   }
 
   /** Browsers keep a page silent until its user has clicked something, or allowed the microphone. */
@@ -116,7 +114,7 @@ export class Mixer {
   }
 
   close(): void {
-    this.#closed.abort();
+    this.#context.onstatechange = null;
     this.#endLoopback?.();
     void this.#context.close();
   }

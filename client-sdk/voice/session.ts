@@ -11,7 +11,7 @@ import type { WatchedRoom } from '../core/watched-room.ts';
 import type { Internals } from '../internals.ts';
 import type { Voice, VoiceConnection, VoiceOptions, VoiceProblem } from './api.ts';
 import { Call, type Line } from './call.ts';
-import { Ice } from './ice.ts';
+import { Ice, isDeployed, type Routes } from './ice.ts';
 import { Microphone } from './microphone.ts';
 import { Mixer } from './mixer.ts';
 import { place } from './positions.ts';
@@ -20,7 +20,13 @@ import { Stage } from './stage.ts';
 /** A hidden page draws no frames, so a spectator also looks at the stage this often. */
 const STAGE_CHECK_MS = 250;
 const NO_WEBRTC: VoiceProblem = { reason: 'Unsupported', message: 'This browser has no WebRTC, which voice needs.' };
-const NO_RELAY: VoiceProblem = { reason: 'NoRelay', message: 'Voice is set to use a relay, and there is none.' };
+const NO_RELAY: VoiceProblem = { reason: 'NoRelay', message: 'Voice needs a relay, and there is none.' };
+const NO_RELAY_ADVICE =
+  'connectVoice: voice is off, because it needs a relay. Give the Worker TURN_KEY_ID and TURN_KEY_API_TOKEN, or ' +
+  "REALTIME_APP_ID and REALTIME_APP_SECRET. Or let players see one another's addresses, with `voice: { direct: true }` " +
+  'in the world and no `relayOnly`.';
+/** WebKit starts audio only during one of these, or while the microphone is open. */
+const GESTURES = ['click', 'pointerup', 'keydown', 'touchend'];
 const BLOCKED: VoiceProblem = { reason: 'SoundBlocked', message: 'Click the page to hear the others.' };
 
 function numberOf(id: PlayerId): number {
@@ -42,60 +48,68 @@ export class Session implements Voice {
   readonly #stageTimer: ReturnType<typeof setInterval> | undefined;
   /** Null for a spectator, and where there is no media. */
   readonly #microphone: Microphone | null;
-  /** Made when it is first needed, so that a quiet room costs no audio thread. */
+  /** Made at the first gesture, microphone or voice. */
   #mixer: Mixer | null = null;
   #links: readonly LinkState[] = [];
-  #sfu = false;
   #ears: Pose | undefined;
   /** By link id. */
   readonly #calls = new Map<number, Call>();
   readonly #volumes = new Map<number, number>();
   readonly #blocked = new Set<number>();
   #muted = true;
-  #closed = false;
+  readonly #ended = new AbortController();
   /** What the room was last told. */
   #announced = '';
 
   constructor(room: Room | WatchedRoom, internals: Internals, options: VoiceOptions) {
     const hasMedia = this.#hasMedia;
     const onSignal = (signal: Signal): void => this.#calls.get(signal.link)?.receive(signal);
-    const stage = room.me ? null : new Stage(internals, { onLinks: (links) => this.#setLinks(links, true), onSignal });
+    const onIce = (servers: RTCIceServer[], failed: boolean): void => this.#ice.receive(servers, failed);
+    const onLinks = (links: readonly LinkState[]): void => this.#takeLinks(links, { sfu: true, turn: false });
+    const stage = room.me ? null : new Stage(internals, { onLinks, onSignal, onIce });
     // The browser names a mistake in the servers now, where later it would only fail every connection.
     if (hasMedia && options.iceServers) new RTCPeerConnection({ iceServers: [...options.iceServers] }).close();
+    // React's StrictMode connects twice, and closes the first voice only once its promise has settled.
+    internals.voice?.close();
     this.#room = room;
     this.#internals = internals;
     this.#stage = stage;
     if (stage && hasMedia) this.#stageTimer = setInterval(() => stage.update(this.#blocked), STAGE_CHECK_MS);
     this.#microphone =
       hasMedia && !stage ? new Microphone(options.microphone ?? null, () => this.#microphoneChanged()) : null;
-    this.#ice = new Ice(options, () => (stage ? this.#ice.receive([], false) : this.#send({ type: 'askIce' })));
+    const where = { direct: !!internals.client.world.voice?.direct, deployed: isDeployed(internals.dialled?.url) };
+    this.#ice = new Ice(options, where, () => (stage ? stage.askIce() : this.#send({ type: 'askIce' })));
     this.#line = {
       failures: new Map(),
       mixer: () => (this.#mixer ??= new Mixer()),
-      config: (direct) => this.#ice.config(direct),
+      config: () => this.#ice.config(),
       signal: (signal) => (stage ? stage.signal(signal) : this.#send({ type: 'signal', ...signal })),
       onSource: () => this.update(this.#ears),
     };
     this.#mechanic = {
       records: {
-        links: ({ links, sfu }) => this.#setLinks(links, sfu),
+        links: ({ links, sfu, turn }) => this.#takeLinks(links, { sfu, turn }),
         signal: onSignal,
-        ice: ({ config }) => this.#ice.receive(config.iceServers as never, config.failed === true),
+        ice: ({ config }) => onIce(config.iceServers as never, config.failed === true),
       },
       update: () => stage?.update(this.#blocked),
       onConnect: () => this.#announce(),
       // A page that has lost the room would not hear of a mute.
       onDisconnect: () => {
         this.#announced = '';
-        this.#ice.forget();
         this.#line.failures.clear();
         stage?.update(this.#blocked);
-        this.#setLinks([], this.#sfu);
+        this.#ice.onDisconnect();
+        this.#setLinks([]);
       },
     };
     internals.client.mechanics.push(this.#mechanic);
     internals.voice = this;
     this.#stopListening = room.on('closed', () => this.close());
+    if (!hasMedia) return;
+    const { signal } = this.#ended;
+    for (const type of GESTURES) addEventListener(type, () => this.resume(), { signal, capture: true });
+    if (navigator.userActivation?.isActive) this.resume();
   }
 
   get muted(): boolean {
@@ -108,7 +122,7 @@ export class Session implements Voice {
 
   get problem(): VoiceProblem | null {
     if (this.#unsupported) return NO_WEBRTC;
-    if (this.#ice.lacksRelay) return NO_RELAY;
+    if (this.#ice.lacksRelay || this.#ice.relayFailed) return NO_RELAY;
     if (this.#mixer?.isBlocked && [...this.#calls.values()].some(({ source }) => source)) return BLOCKED;
     return this.#microphone?.problem ?? null;
   }
@@ -116,7 +130,7 @@ export class Session implements Voice {
   get connections(): VoiceConnection[] {
     return this.#links.map(({ id, peer, send, receive }) => ({
       player: playerId(peer),
-      via: this.#sfu ? 'sfu' : 'direct',
+      via: this.#ice.routes?.sfu ? 'sfu' : 'direct',
       sending: send,
       receiving: receive,
       state: this.#calls.get(id)?.state ?? 'connecting',
@@ -140,6 +154,10 @@ export class Session implements Voice {
       const speaker = source && players.get(playerId(peer));
       if (speaker) place(source, ears ?? me?.head, speaker, range, this.#volumes.get(peer) ?? 1);
     }
+  }
+
+  resume(): void {
+    if (this.#hasMedia && !this.#closed) this.#line.mixer().resume();
   }
 
   level(player: PlayerId): number {
@@ -180,15 +198,21 @@ export class Session implements Voice {
   close(): void {
     if (this.#closed) return;
     const { mechanics } = this.#internals.client;
-    this.#closed = true;
+    if (!this.#stage && this.#announced !== '')
+      this.#send({ type: 'voice', state: 'off', blocked: [...this.#blocked] });
+    this.#ended.abort();
     clearInterval(this.#stageTimer);
     this.#microphone?.close();
-    this.#setLinks([], this.#sfu);
+    this.#setLinks([]);
     this.#mixer?.close();
     this.#mixer = null;
     this.#stopListening();
     mechanics.splice(mechanics.indexOf(this.#mechanic), 1);
     this.#internals.voice = undefined;
+  }
+
+  get #closed(): boolean {
+    return this.#ended.signal.aborted;
   }
 
   get #hasMicrophone(): boolean {
@@ -201,10 +225,18 @@ export class Session implements Voice {
     if (track || this.#mixer) this.#line.mixer().setMicrophone(track);
   }
 
-  #setLinks(links: readonly LinkState[], sfu: boolean): void {
+  #takeLinks(links: readonly LinkState[], routes: Routes): void {
+    const ice = this.#ice;
+    const lacked = ice.lacksRelay;
+    ice.routes = routes;
+    if (ice.lacksRelay && !lacked) console.warn(NO_RELAY_ADVICE);
+    this.#setLinks(ice.lacksRelay ? [] : links);
+  }
+
+  #setLinks(links: readonly LinkState[]): void {
     const calls = this.#calls;
+    const sfu = !!this.#ice.routes?.sfu;
     this.#links = links;
-    this.#sfu = sfu;
     for (const [id, call] of calls) {
       if (links.some((link) => link.id === id)) continue;
       call.close();
@@ -229,10 +261,10 @@ export class Session implements Voice {
 
   #announce(): void {
     const speaking: Player['voice'] = this.#muted ? 'muted' : 'on';
-    const state = this.#closed || this.#unsupported ? 'off' : this.#hasMicrophone ? speaking : 'listening';
+    const state = this.#ice.lacksRelay || this.#unsupported ? 'off' : this.#hasMicrophone ? speaking : 'listening';
     const blocked = [...this.#blocked];
     const announced = [state, ...blocked].join();
-    if (this.#stage || announced === this.#announced || !this.#internals.client.online) return;
+    if (this.#stage || this.#closed || announced === this.#announced || !this.#internals.client.online) return;
     this.#announced = announced;
     this.#send({ type: 'voice', state, blocked });
   }

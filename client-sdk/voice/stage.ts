@@ -13,6 +13,7 @@ interface Pull extends LinkState {
 interface Listener {
   onLinks(links: readonly LinkState[]): void;
   onSignal(signal: Signal): void;
+  onIce(servers: RTCIceServer[], failed: boolean): void;
 }
 
 /** A spectator's signalling. It links to those who are heard everywhere, by asking the Worker and not the room. */
@@ -21,6 +22,7 @@ export class Stage {
   readonly #listener: Listener;
   #pulls: Pull[] = [];
   #nextId = 0;
+  #wantsIce = false;
 
   constructor(internals: Internals, listener: Listener) {
     this.#internals = internals;
@@ -41,6 +43,11 @@ export class Stage {
     for (const pull of added) void this.#ask(pull, { pass: pull.stagePass });
   }
 
+  /** A new link asks for ICE servers just before its voice is asked for, so one request serves for both. */
+  askIce(): void {
+    this.#wantsIce = true;
+  }
+
   signal({ link, kind, text }: Signal): void {
     const pull = this.#pulls.find(({ id }) => id === link);
     if (pull && kind === 'description') void this.#ask(pull, { pass: pull.answerPass, answer: text });
@@ -51,23 +58,27 @@ export class Stage {
   }
 
   async #ask(pull: Pull, body: object): Promise<void> {
-    const { watched } = this.#internals;
-    if (!watched || typeof document === 'undefined') return;
+    const { dialled } = this.#internals;
+    if (!dialled || typeof document === 'undefined') return;
+    const ice = this.#wantsIce;
+    this.#wantsIce = false;
     try {
-      const url = new URL(watched.url, location.href);
-      const ticket = typeof watched.ticket === 'function' ? await watched.ticket() : watched.ticket;
+      const url = new URL(dialled.url, location.href);
+      const ticket = typeof dialled.ticket === 'function' ? await dialled.ticket() : dialled.ticket;
       url.protocol = url.protocol.replace('ws', 'http');
       url.pathname += '/voice';
       url.searchParams.set(WATCH_PARAMETER, '');
       if (ticket !== undefined) url.searchParams.set('ticket', ticket);
       // As plain text, so that a page on another origin needs no preflight.
-      const response = await fetch(url, { method: 'POST', body: JSON.stringify(body) });
-      const { offer, pass, message } = await response.json();
+      const response = await fetch(url, { method: 'POST', body: JSON.stringify({ ...body, ice }) });
+      const { offer, pass, iceServers, message } = await response.json();
       if (!response.ok) throw new Error(message);
       pull.answerPass = pass;
+      if (ice) this.#listener.onIce(iceServers ?? [], !iceServers);
       if (offer) this.#listener.onSignal({ link: pull.id, kind: 'description', text: offer });
     } catch (error) {
       console.warn(`connectVoice: a voice could not be fetched, and will be tried again: ${error}`);
+      if (ice) this.#listener.onIce([], true);
       this.#listener.onSignal({ link: pull.id, kind: 'failed', text: '' });
     }
   }

@@ -248,6 +248,8 @@ export interface WorldDefinition<Kind extends string = string, Id extends string
     readonly range?: number;
     /** How many voices one player hears at once, up to 32. Default 8. */
     readonly maxVoices?: number;
+    /** Lets a deployed room connect players without a relay, which shows them one another's IP addresses. Default false. */
+    readonly direct?: boolean;
   };
   /** Gives each player a head and a torso that shots, throws and swings can hit. */
   readonly playerBody?: PlayerBodyDefinition;

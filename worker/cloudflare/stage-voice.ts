@@ -19,18 +19,19 @@ export const limitStageBody = bodyLimit({
 
 /**
  * Lets a spectator hear a player who is heard everywhere. `{ pass }` gives an offer and a second pass, and
- * `{ pass, answer }` completes the connection. No Durable Object hears of it, however many listen.
+ * `{ pass, answer }` completes the connection. With `ice: true`, the offer comes with TURN credentials. No Durable
+ * Object hears of it, however many listen.
  */
 export async function hearStage(
   c: Context<{ Bindings: RoomBindings }>,
   room: string,
   admission: Admission,
 ): Promise<Response> {
-  const { sfu } = realtimeServices(c.env, room);
+  const { sfu, turn } = realtimeServices(c.env, room);
   const secret = c.env.REALTIME_APP_SECRET;
   if (!sfu || !secret) throw new RouteError(404, 'NotFound', 'Spectators hear voices only through the SFU.');
   if (!admission.spectator) throw new RouteError(401, 'Unauthorized', 'This route is for spectators.');
-  const { pass, answer } = (await c.req.json<Record<string, unknown>>().catch(() => null)) ?? {};
+  const { pass, answer, ice } = (await c.req.json<Record<string, unknown>>().catch(() => null)) ?? {};
   const answers = typeof answer === 'string' && isOneVoice(answer);
   if (typeof pass !== 'string' || (answer !== undefined && !answers))
     throw new RouteError(400, 'Malformed', 'Expected JSON with a pass, and perhaps an answer for one audio track.');
@@ -39,7 +40,13 @@ export async function hearStage(
   try {
     if (answers) return await sfu.answer({ session }, answer).then(() => c.json({}));
     const { track, description } = await sfu.pull({ session });
-    return c.json({ offer: description, pass: await signPass(secret, room, 'listener', track.session) });
+    // Only now, so that a pass whose voice has ended earns no credentials.
+    const iceServers = await (ice === true ? turn?.() : undefined)?.catch((error: Error) => {
+      log(room, { level: 'warn', event: 'turnFailed', error: error.message });
+      return null;
+    });
+    const listenerPass = await signPass(secret, room, 'listener', track.session);
+    return c.json({ offer: description, pass: listenerPass, iceServers: turn ? iceServers : [] });
   } catch (error) {
     log(room, { level: 'warn', event: 'sfuFailed', error: (error as Error).message });
     throw new RouteError(503, 'Unavailable', 'The voice could not be pulled from the SFU.');

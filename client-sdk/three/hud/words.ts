@@ -97,6 +97,8 @@ export const hudWords = {
   ...CLOSINGS,
   reconnecting: 'The connection was lost. Trying again…',
   resumed: 'You are back.',
+  /** In a headset. On a page, `voice.problem` has the words. */
+  SoundBlocked: 'Pull a trigger or pinch to hear the others.',
 
   /** For a kind that is not in `names`. `{text}` is the kind's own name, split into words. */
   object: 'the {text}',

@@ -49,8 +49,8 @@ export function showWatchedRoom(room: WatchedRoom, options: WatchedViewOptions):
   const flight = new Flight(rig, camera, renderer.domElement);
   const sticks = new Sticks(rig, camera);
   const follower = new Following(room, rig, camera);
-  const voice = holdVoice(room, options.voice);
   const hud = options.hud ? new NoticeBoard(room, { root, camera, canvas: renderer.domElement }, say) : null;
+  const voice = holdVoice(room, options, hud, say);
   const ears = newPose();
   const [spawn] = compiled(room.world).spawns;
   rig.rotation.order = 'YXZ';
@@ -113,6 +113,7 @@ export function showWatchedRoom(room: WatchedRoom, options: WatchedViewOptions):
       avatars.update(voice.current());
       moveCamera(MathUtils.clamp((timeMs - (lastMs ?? timeMs)) / 1000, 0, 0.1));
       lastMs = timeMs;
+      voice.update();
       listen();
       hud?.draw(timeMs, renderer.xr.isPresenting);
     },

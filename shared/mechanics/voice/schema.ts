@@ -34,7 +34,11 @@ const signal = struct({
 export type Signal = ValueOf<typeof signal>;
 
 const notices = { voice: struct({ state, blocked: list(index, MAX_BLOCKED) }), signal, askIce: struct({}) };
-const records = { links: struct({ sfu: flag, links: list(link, MAX_LINKS) }), signal, ice: struct({ config: data }) };
+const records = {
+  links: struct({ sfu: flag, turn: flag, links: list(link, MAX_LINKS) }),
+  signal,
+  ice: struct({ config: data }),
+};
 
 declare module '../../mechanic.ts' {
   interface Notices extends Values<typeof notices> {}

@@ -131,6 +131,21 @@ test('links end with a drop, a close and a leave, and come back with a resume', 
   expect([ann.hears(), again.connections]).toEqual([[], []]);
 });
 
+test.each([0, 500])('a second voice, %i ms after the first, takes over and outlasts its closing', async (gapMs) => {
+  const sim = await start(world);
+  const [ann, bob] = [await talker(sim), await enter(sim)];
+  const first = connectVoice(bob.room);
+  if (gapMs) await sim.run(gapMs);
+  const second = await connectVoice(bob.room);
+  (await first).close();
+  (await first).setBlocked(ann.id, true);
+  await sim.run(500);
+  expect([ann.hears(), bob.room.me.voice, (await first).connections]).toEqual([[bob.id], 'on', []]);
+  second.close();
+  await sim.run(500);
+  expect([ann.hears(), bob.room.me.voice]).toEqual([[], 'off']);
+});
+
 test('32 walking players each hear at most 8 voices over at most 16 connections', async () => {
   const sim = await start(hall(), { frameHz: 20 });
   const crowd = [];
@@ -183,11 +198,11 @@ test('the one open microphone in a crowd reaches its 16 nearest, and everyone on
 
 test('mistakes are named', async () => {
   expect(() => hall({ range: 0 })).toThrow('voice.range: expected a number from 1');
+  expect(() => hall({ direct: 'yes' })).toThrow('voice.direct: expected true or false');
   expect(() => hall({ voices: 3 })).toThrow('voice.voices: unknown key');
   const plain = await start(defineWorld({ kinds: {}, objects: {} }));
   await expect(connectVoice(await plain.join())).rejects.toThrow('the world needs `voice: {}`');
   const ann = await talker(await start(world));
-  await expect(connectVoice(ann.room)).rejects.toThrow('already has a voice');
   expect(() => ann.voice.setVolume('@2', 9)).toThrow('volume: expected a number from 0 to 4');
   expect(() => ann.voice.setBlocked('Bob', true)).toThrow("expected a player's id");
   for (let i = 2; i < 258; i++) ann.voice.setBlocked(`@${i}`, true);

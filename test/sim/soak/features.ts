@@ -317,7 +317,9 @@ export const FEATURES: Readonly<Record<string, Feature>> = {
     kind: (dice) => ({ private: { mark: '' }, ...dice.some({ showToHolder: dice.chance(0.8) }) }),
   },
   voice: {
-    world: (dice) => ({ voice: dice.some({ range: dice.pick([5, 1000]), maxVoices: dice.pick([8, 16]) }) }),
+    world: (dice) => ({
+      voice: dice.some({ range: dice.pick([5, 1000]), maxVoices: dice.pick([8, 16]), direct: dice.chance(0.5) }),
+    }),
     onJoin: (room) => void connectVoice(room),
     check: (trial, server, honest) => checkHearing(honest, server, trial),
   },

@@ -33,6 +33,19 @@ test('one option connects voice, avatars learn who is muted, and the view closes
   expect([view.voice, room.me.voice, ann.room.me.voice]).toEqual([null, 'off', 'on']);
 });
 
+test('a view that is disposed of late, or before its voice has come, closes its own voice and no other', async () => {
+  const sim = await start(world);
+  const room = await sim.join();
+  const [old, view] = [show(room, { voice: connectVoice }), show(room, { voice: connectVoice })];
+  old.dispose();
+  await sim.run(200);
+  expect(room.me.voice).toBe('on');
+  view.dispose();
+  show(room, { voice: () => Promise.resolve(room).then(connectVoice) }).dispose();
+  await sim.run(200);
+  expect(room.me.voice).toBe('off');
+});
+
 test('a spectator listens from the camera', async () => {
   const sim = await start(world);
   const view = show(await sim.watch(), { voice: connectVoice });

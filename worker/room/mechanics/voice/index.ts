@@ -44,7 +44,7 @@ export class Voice implements ServerMechanic {
 
   constructor(room: VoiceParts, closeFlooder: Close) {
     const { sfu } = room.services;
-    const links = new Links(room, !!sfu);
+    const links = new Links(room);
     this.#room = room;
     this.#closeFlooder = closeFlooder;
     this.#links = links;
@@ -120,6 +120,7 @@ export class Voice implements ServerMechanic {
     if (!isFree && !this.#limits.takeChange(player, room.nowMs) && player.connection)
       return this.#closeFlooder(player.connection, 'voice was turned on, off or blocked too often');
     if (state === 'off') this.onDrop(player);
+    else if (player.voice === 'off') this.#links.greet(player.number);
     room.setPlayerField(player, 'voice', state);
     room.setPlayerField(player, 'blocked', blocked);
     this.#planSoon();

@@ -5,7 +5,7 @@ import type { Transient } from '../../state/mechanic.ts';
 import type { Hearing } from './hearing.ts';
 import type { Track } from './service.ts';
 
-export type LinkParts = Parts<'players' | 'changes' | 'random'>;
+export type LinkParts = Parts<'players' | 'changes' | 'random' | 'services'>;
 
 const linkField = record({
   id: count,
@@ -37,7 +37,6 @@ export interface VoiceTransport {
 /** Every player's links, and the telling of pages about them. */
 export class Links {
   readonly #room: LinkParts;
-  readonly #sfu: boolean;
   /** By player, then by peer. */
   readonly #links = new Map<number, Map<number, Link>>();
   readonly #untold = new Set<number>();
@@ -52,9 +51,8 @@ export class Links {
     },
   };
 
-  constructor(room: LinkParts, sfu: boolean) {
+  constructor(room: LinkParts) {
     this.#room = room;
-    this.#sfu = sfu;
   }
 
   get(player: number, peer: number): Link | undefined {
@@ -101,12 +99,19 @@ export class Links {
     this.#room.changes.revision++;
   }
 
+  /** A page that joins voice learns at once which routes the room has, so that it can say if one is missing. */
+  greet(player: number): void {
+    this.#untold.add(player);
+    this.tell();
+  }
+
   /** Sends each page whose links have changed the whole list. */
   tell(): void {
-    const { players, changes } = this.#room;
+    const { players, changes, services } = this.#room;
+    const routes = { sfu: !!services.sfu, turn: !!services.turn };
     for (const number of this.#untold) {
       const player = players.get(number);
-      if (player) changes.sendTo(player, { type: 'links', sfu: this.#sfu, links: this.of(number) });
+      if (player) changes.sendTo(player, { type: 'links', ...routes, links: this.of(number) });
       else changes.revision++;
     }
     this.#untold.clear();
