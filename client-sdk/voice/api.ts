@@ -19,7 +19,7 @@ export interface VoiceProblem {
   readonly message: string;
 }
 
-/** One peer connection. */
+/** A link to one player. Through the SFU, several may share a peer connection. */
 export interface VoiceConnection {
   /** Who is at the other end. Through the SFU, the connection that carries the player's own voice has their own id. */
   readonly player: PlayerId;

@@ -17,13 +17,13 @@ export interface Line {
   onSource(): void;
 }
 
-/** The media of one of the room's links: its peer connection, its place in the mix, and its retries. */
+/** The media of the links that share a peer connection: their places in the mix, and their retries. */
 export class Call {
-  /** Null unless the room lets this page hear the other end. */
-  source: Source | null = null;
+  /** The voices that the room lets this page hear, by their players' numbers. */
+  readonly sources = new Map<number, Source>();
   readonly #line: Line;
   readonly #peer: Peer;
-  #incoming: MediaStreamTrack | null = null;
+  #heard: readonly LinkState[] = [];
   #retryTimer: ReturnType<typeof setTimeout> | undefined;
 
   constructor(line: Line, { id, peer, send }: LinkState, sfu: boolean, me: number) {
@@ -45,10 +45,7 @@ export class Call {
       direction: sfu ? (send ? 'sendonly' : 'recvonly') : 'sendrecv',
       trickles: !sfu,
       signal,
-      onTrack: (track) => {
-        this.#incoming = track;
-        this.#play();
-      },
+      onTrack: () => this.#play(),
       onHealthy: () => line.failures.delete(peer),
       onFailed: retry,
     });
@@ -59,11 +56,17 @@ export class Call {
   }
 
   /** Sends and plays only what the room allows, whatever the other end does. */
-  follow({ send, receive }: LinkState, microphone: MediaStreamTrack | null): void {
-    this.#peer.send(send ? microphone : null);
-    this.#peer.expectsSound = receive;
-    if (receive) this.#play();
-    else this.#fadeOut();
+  follow(links: readonly LinkState[], microphone: MediaStreamTrack | null): void {
+    this.#heard = links.filter(({ receive }) => receive);
+    this.#peer.send(links.some(({ send }) => send) ? microphone : null);
+    this.#peer.expected = this.#heard.map(({ mid }) => mid);
+    for (const [number, source] of this.sources) {
+      if (this.#heard.some(({ peer }) => peer === number)) continue;
+      this.sources.delete(number);
+      source.setGain(0);
+      setTimeout(() => source.dispose(), FADE_MS);
+    }
+    this.#play();
   }
 
   receive(signal: Signal): void {
@@ -72,21 +75,16 @@ export class Call {
 
   close(): void {
     clearTimeout(this.#retryTimer);
-    this.#fadeOut();
+    this.follow([], null);
     this.#peer.close(FADE_MS);
   }
 
   #play(): void {
-    if (this.source || !this.#incoming || !this.#peer.expectsSound) return;
-    this.source = this.#line.mixer().add(this.#incoming);
-    this.#line.onSource();
-  }
-
-  #fadeOut(): void {
-    const { source } = this;
-    if (!source) return;
-    this.source = null;
-    source.setGain(0);
-    setTimeout(() => source.dispose(), FADE_MS);
+    for (const { peer, mid } of this.#heard) {
+      const track = this.sources.has(peer) ? null : this.#peer.receiver(mid)?.track;
+      if (!track) continue;
+      this.sources.set(peer, this.#line.mixer().add(track));
+      this.#line.onSource();
+    }
   }
 }

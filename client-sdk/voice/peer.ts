@@ -4,6 +4,8 @@ import type { VoiceConnection } from './api.ts';
 const CHECK_MS = 1000;
 /** Checks after which a connection that has not come up, or has gone quiet, has failed. */
 const MAX_CONNECTING_CHECKS = 12;
+/** A busy room takes a while to ask the SFU, and says if that fails. Giving up would lose the place in its queue. */
+const MAX_QUEUED_CHECKS = 60;
 const MAX_QUIET_CHECKS = 4;
 
 export interface PeerOptions {
@@ -14,17 +16,17 @@ export interface PeerOptions {
   /** The SFU has a public address, and needs none of the page's candidates. */
   readonly trickles: boolean;
   signal(kind: Signal['kind'], text?: string): void;
-  onTrack(track: MediaStreamTrack): void;
+  onTrack(): void;
   /** Sound is flowing as it should. */
   onHealthy(): void;
   onFailed(): void;
 }
 
-/** One peer connection with one audio track. It negotiates once, and is replaced if it fails. */
+/** One peer connection with one audio track, or several from the SFU. It negotiates once, and is replaced if it fails. */
 export class Peer {
   state: VoiceConnection['state'] = 'connecting';
-  /** Whether packets should be arriving. A muted microphone still sends them. */
-  expectsSound = false;
+  /** The mids of the tracks on which packets should be arriving. A muted microphone still sends them. */
+  expected: readonly string[] = [];
   readonly #options: PeerOptions;
   readonly #timer = setInterval(() => this.#check().catch(() => {}), CHECK_MS);
   #connection: RTCPeerConnection | null = null;
@@ -32,7 +34,8 @@ export class Peer {
   /** The steps of the negotiation, which must not overlap. */
   #queue: Promise<unknown>;
   #badChecks = 0;
-  #packets = 0;
+  /** By mid. */
+  readonly #arrivals = new Map<string, { packets: number; quietChecks: number }>();
   #ended = false;
 
   constructor(options: PeerOptions) {
@@ -52,6 +55,12 @@ export class Peer {
       .catch(() => this.#fail());
   }
 
+  /** An empty mid means the only track. */
+  receiver(mid: string): RTCRtpReceiver | undefined {
+    if (this.#ended || !this.#connection?.remoteDescription) return undefined;
+    return this.#connection.getTransceivers().find((each) => !mid || each.mid === mid)?.receiver;
+  }
+
   receive({ kind, text }: Signal): void {
     if (kind === 'failed') this.#fail();
     else if (kind === 'description') this.#then((connection) => this.#takeDescription(connection, text));
@@ -68,10 +77,9 @@ export class Peer {
   }
 
   async #open(config: RTCConfiguration): Promise<void> {
-    const { offers, direction, trickles, signal, onTrack } = this.#options;
+    const { offers, direction, trickles, signal } = this.#options;
     const connection = new RTCPeerConnection({ ...config, bundlePolicy: 'max-bundle' });
     this.#connection = connection;
-    connection.ontrack = ({ track }) => this.#ended || onTrack(track);
     connection.onicecandidate = ({ candidate }) => {
       // Through the queue, so that no candidate overtakes its description.
       if (trickles && candidate?.candidate) this.#then(async () => signal('candidate', candidate.candidate));
@@ -89,8 +97,10 @@ export class Peer {
   }
 
   async #takeDescription(connection: RTCPeerConnection, sdp: string): Promise<void> {
-    const { offers } = this.#options;
+    const { offers, onTrack } = this.#options;
+    this.#badChecks = 0;
     await connection.setRemoteDescription({ type: offers ? 'answer' : 'offer', sdp });
+    onTrack();
     if (!offers) await this.#describe(connection);
   }
 
@@ -113,20 +123,33 @@ export class Peer {
 
   /** A track that the SFU has dropped leaves its connection up, so packets are counted too. */
   async #check(): Promise<void> {
+    const { trickles, signal, onHealthy } = this.#options;
     const connection = this.#connection;
-    const before = this.#packets;
+    const { expected } = this;
     const isUp = connection?.connectionState === 'connected';
-    if (isUp && this.expectsSound) {
-      (await connection.getStats()).forEach((report) => {
-        if (report.type === 'inbound-rtp') this.#packets = report.packetsReceived;
-      });
-    }
-    if (isUp && (!this.expectsSound || this.#packets !== before)) {
+    const quiet = isUp ? await Promise.all(expected.map((mid) => this.#quietChecks(mid))) : [];
+    if (isUp && (expected.length === 0 || quiet.includes(0))) {
       this.#badChecks = 0;
-      this.#options.onHealthy();
-    } else if (++this.#badChecks >= (this.state === 'connecting' ? MAX_CONNECTING_CHECKS : MAX_QUIET_CHECKS)) {
-      this.#fail();
+      onHealthy();
+      // One speaker's trouble must not interrupt the others on this connection.
+      for (const [i, checks] of quiet.entries())
+        if (checks > 0 && checks % MAX_QUIET_CHECKS === 0) signal('failed', expected[i]);
+      return;
     }
+    const connecting = trickles || connection?.remoteDescription ? MAX_CONNECTING_CHECKS : MAX_QUEUED_CHECKS;
+    if (++this.#badChecks >= (this.state === 'connecting' ? connecting : MAX_QUIET_CHECKS)) this.#fail();
+  }
+
+  /** For how many checks in a row no packet has come. */
+  async #quietChecks(mid: string): Promise<number> {
+    const before = this.#arrivals.get(mid) ?? { packets: 0, quietChecks: 0 };
+    let { packets } = before;
+    (await this.receiver(mid)?.getStats())?.forEach((report) => {
+      if (report.type === 'inbound-rtp') packets = report.packetsReceived;
+    });
+    const quietChecks = packets === before.packets ? before.quietChecks + 1 : 0;
+    this.#arrivals.set(mid, { packets, quietChecks });
+    return quietChecks;
   }
 
   #fail(): void {

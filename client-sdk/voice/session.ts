@@ -52,7 +52,7 @@ export class Session implements Voice {
   #mixer: Mixer | null = null;
   #links: readonly LinkState[] = [];
   #ears: Pose | undefined;
-  /** By link id. */
+  /** By the id that its links share. */
   readonly #calls = new Map<number, Call>();
   readonly #volumes = new Map<number, number>();
   readonly #blocked = new Set<number>();
@@ -123,7 +123,7 @@ export class Session implements Voice {
   get problem(): VoiceProblem | null {
     if (this.#unsupported) return NO_WEBRTC;
     if (this.#ice.lacksRelay || this.#ice.relayFailed) return NO_RELAY;
-    if (this.#mixer?.isBlocked && [...this.#calls.values()].some(({ source }) => source)) return BLOCKED;
+    if (this.#mixer?.isBlocked && [...this.#calls.values()].some(({ sources }) => sources.size > 0)) return BLOCKED;
     return this.#microphone?.problem ?? null;
   }
 
@@ -150,7 +150,7 @@ export class Session implements Voice {
     this.#ears = ears;
     const range = this.#internals.client.world.voice?.range ?? 0;
     for (const { id, peer } of this.#links) {
-      const source = this.#calls.get(id)?.source;
+      const source = this.#calls.get(id)?.sources.get(peer);
       const speaker = source && players.get(playerId(peer));
       if (speaker) place(source, ears ?? me?.head, speaker, range, this.#volumes.get(peer) ?? 1);
     }
@@ -164,7 +164,7 @@ export class Session implements Voice {
     const { me } = this.#room;
     if (player === me?.id) return this.muted || me.muted ? 0 : (this.#mixer?.microphoneLevel ?? 0);
     for (const { id, peer } of this.#links)
-      if (playerId(peer) === player) return this.#calls.get(id)?.source?.level ?? 0;
+      if (playerId(peer) === player) return this.#calls.get(id)?.sources.get(peer)?.level ?? 0;
     return 0;
   }
 
@@ -252,10 +252,12 @@ export class Session implements Voice {
   #follow(): void {
     const track = this.#microphone?.track ?? null;
     if (track) track.enabled = !this.#muted;
-    for (const link of this.#links) {
-      const allowed = this.#blocked.has(link.peer) ? { ...link, send: false, receive: false } : link;
-      this.#calls.get(link.id)?.follow(allowed, track);
-    }
+    const allowed = this.#links.filter(({ peer }) => !this.#blocked.has(peer));
+    for (const [id, call] of this.#calls)
+      call.follow(
+        allowed.filter((link) => link.id === id),
+        track,
+      );
     this.#announce();
   }
 

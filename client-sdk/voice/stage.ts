@@ -36,7 +36,7 @@ export class Stage {
     const onStage = online ? players.filter(({ stagePass, number }) => stagePass !== null && !blocked.has(number)) : [];
     this.#pulls = onStage.slice(0, world.voice?.maxVoices).map(({ number: peer, stagePass }) => {
       const known = before.find((pull) => pull.stagePass === stagePass);
-      return known ?? { id: this.#nextId++, peer, send: false, receive: true, stagePass: stagePass as string };
+      return known ?? { id: this.#nextId++, peer, send: false, receive: true, mid: '', stagePass: stagePass as string };
     });
     const added = this.#pulls.filter((pull) => !before.includes(pull));
     if (added.length > 0 || this.#pulls.length !== before.length) this.#listener.onLinks(this.#pulls);

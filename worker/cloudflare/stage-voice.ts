@@ -1,14 +1,13 @@
 import type { Context } from 'hono';
 import { bodyLimit } from 'hono/body-limit';
-import { MAX_SIGNAL_BYTES } from '../../shared/mechanics/voice/schema.ts';
 import type { Admission } from '../room/host/contract.ts';
-import { isOneVoice } from '../room/mechanics/voice/service.ts';
+import { isVoices } from '../room/mechanics/voice/service.ts';
 import type { RoomBindings } from './bindings.ts';
 import { log } from './log.ts';
 import { readPass, realtimeServices, signPass } from './realtime.ts';
 import { RouteError } from './route-error.ts';
 
-const MAX_BODY_BYTES = 2 * MAX_SIGNAL_BYTES;
+const MAX_BODY_BYTES = 16_384;
 
 export const limitStageBody = bodyLimit({
   maxSize: MAX_BODY_BYTES,
@@ -32,20 +31,20 @@ export async function hearStage(
   if (!sfu || !secret) throw new RouteError(404, 'NotFound', 'Spectators hear voices only through the SFU.');
   if (!admission.spectator) throw new RouteError(401, 'Unauthorized', 'This route is for spectators.');
   const { pass, answer, ice } = (await c.req.json<Record<string, unknown>>().catch(() => null)) ?? {};
-  const answers = typeof answer === 'string' && isOneVoice(answer);
+  const answers = typeof answer === 'string' && isVoices(answer, 1);
   if (typeof pass !== 'string' || (answer !== undefined && !answers))
     throw new RouteError(400, 'Malformed', 'Expected JSON with a pass, and perhaps an answer for one audio track.');
   const session = await readPass(secret, room, answers ? 'listener' : 'source', pass);
   if (session === null) throw new RouteError(401, 'Unauthorized', 'That pass is not for a voice in this room.');
   try {
-    if (answers) return await sfu.answer({ session }, answer).then(() => c.json({}));
-    const { track, description } = await sfu.pull({ session });
+    if (answers) return await sfu.answer(session, answer).then(() => c.json({}));
+    const { session: own, description } = await sfu.pull([session]);
     // Only now, so that a pass whose voice has ended earns no credentials.
     const iceServers = await (ice === true ? turn?.() : undefined)?.catch((error: Error) => {
       log(room, { level: 'warn', event: 'turnFailed', error: error.message });
       return null;
     });
-    const listenerPass = await signPass(secret, room, 'listener', track.session);
+    const listenerPass = await signPass(secret, room, 'listener', own);
     return c.json({ offer: description, pass: listenerPass, iceServers: turn ? iceServers : [] });
   } catch (error) {
     log(room, { level: 'warn', event: 'sfuFailed', error: (error as Error).message });

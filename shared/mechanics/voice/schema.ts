@@ -14,18 +14,22 @@ import {
 } from '../../wire/codecs.ts';
 import * as field from '../../world/fields.ts';
 
-export const MAX_SIGNAL_BYTES = 8192;
+export const MAX_SIGNAL_BYTES = 15_000;
+export const MAX_MID_LENGTH = 32;
 export const MAX_BLOCKED = 256;
 /** The direct connections of a player who is heard everywhere. Nobody has more. */
 export const MAX_LINKS = 64;
 
 const state = oneOf<Player['voice']>(['off', 'listening', 'muted', 'on']);
 
-/** One player's end of a peer connection. Through the SFU, the one that carries their own voice has them as `peer`. */
-const link = struct({ id: index, peer: index, send: flag, receive: flag });
+/**
+ * What one player has of another's voice. Through the SFU, their own voice has them as `peer`, and links that share an
+ * id share a peer connection. `mid` then says which of its tracks is this one, and is otherwise empty.
+ */
+const link = struct({ id: index, peer: index, send: flag, receive: flag, mid: text(MAX_MID_LENGTH) });
 export type LinkState = ValueOf<typeof link>;
 
-/** `failed` asks the room for a new link, or tells a page that the SFU could not set this one up. */
+/** `failed` asks the room for a new connection, or for one voice by its `mid`; or tells a page that the SFU failed. */
 const signal = struct({
   link: index,
   kind: oneOf(['description', 'candidate', 'connected', 'failed']),

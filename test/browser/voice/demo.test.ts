@@ -4,7 +4,7 @@ import { describeInChromium } from '../chromium.ts';
 import { openDemo } from '../pages.ts';
 import { microphoneArgs } from './programs.ts';
 
-declare const room, view, stage;
+declare const room, view, stage, device, contexts, suspendAudio;
 
 /** Counts requests for the microphone, and keeps every packet on loopback. */
 const PREPARE = `
@@ -14,6 +14,26 @@ const PREPARE = `
   const { addIceCandidate } = RTCPeerConnection.prototype;
   RTCPeerConnection.prototype.addIceCandidate = async function (init) {
     if (init.candidate.split(' ')[4] === '127.0.0.1') await addIceCandidate.call(this, init);
+  };`;
+
+/** Audio as WebKit has it: it starts only during a gesture, and `suspendAudio` stops it as entering VR may. */
+const STRICT_AUDIO = `
+  globalThis.contexts = [];
+  let gestureMs = -Infinity;
+  const noteGesture = () => { gestureMs = performance.now(); };
+  addEventListener('click', noteGesture, true);
+  const { dispatchEvent } = XRSession.prototype;
+  XRSession.prototype.dispatchEvent = function (event) {
+    if (event.type === 'select') noteGesture();
+    return dispatchEvent.call(this, event);
+  };
+  globalThis.AudioContext = class extends AudioContext {
+    constructor() { super(); contexts.push(this); }
+    async resume() { if (performance.now() - gestureMs < 1000) await super.resume(); }
+  };
+  globalThis.suspendAudio = () => {
+    gestureMs = -Infinity;
+    return Promise.all(contexts.map((context) => context.suspend()));
   };`;
 
 describeInChromium("the demo's voice", () => {
@@ -43,6 +63,30 @@ describeInChromium("the demo's voice", () => {
     await ann.until((id) => view.voice.level(id) > 0.2, bob.id);
     await bob.page.click('text=Microphone on');
     await ann.until((id) => room.players.get(id).voice === 'muted' && view.voice.level(id) === 0, bob.id);
+    expect([...ann.errors, ...bob.errors]).toEqual([]);
+  });
+
+  test('audio starts at a gesture before any voice, and a headset says when it is blocked until a trigger is pulled', async () => {
+    const open = (name, options) =>
+      openDemo(`${server.url}/?room=blocked&quality=low&name=${name}`, { args: microphoneArgs(), ...options });
+    const ann = await open('Ann', { headset: true, prepare: PREPARE + STRICT_AUDIO, width: 1280, height: 640 });
+    await ann.enterVR();
+    // The mixer's is the only context that follows its own state.
+    expect(
+      await ann.page.evaluate(() => contexts.filter((each) => each.onstatechange).map(({ state }) => state)),
+    ).toEqual(['running']);
+
+    await ann.page.evaluate(() => suspendAudio());
+    const bob = await open('Bob', { prepare: PREPARE });
+    await bob.page.click('text=Microphone off');
+    await ann.until(() => view.hud.notices.includes('Pull a trigger or pinch to hear the others.'));
+    await ann.draw();
+    await ann.page.screenshot({ path: '/tmp/voice-blocked.png' }); // SHOT
+    for (const value of [1, 0]) {
+      await ann.page.evaluate((to) => device.controllers.right.updateButtonValue('trigger', to), value);
+      await ann.frames(3);
+    }
+    await ann.until((id) => view.voice.level(id) > 0.2 && !view.hud.notices.join().includes('trigger'), bob.id);
     expect([...ann.errors, ...bob.errors]).toEqual([]);
   });
 });

@@ -46,8 +46,8 @@ const page = {
   stand(x, z, yaw = 0) {
     head = { position: [x, 1.6, z], rotation: [0, Math.sin(yaw / 2), 0, Math.cos(yaw / 2)] };
   },
-  async join(name, { watch, ...options }) {
-    const room = await (watch ? watchRoom : joinRoom)(world, `/rooms/${name}`);
+  async join(name, { watch, origin = '', ...options }) {
+    const room = await (watch ? watchRoom : joinRoom)(world, `${origin}/rooms/${name}`);
     const voice = await connectVoice(room, options);
     setInterval(() => {
       if (!watch) room.setPose({ head });

@@ -1,5 +1,4 @@
 import { createHmac, randomUUID } from 'node:crypto';
-import { setTimeout } from 'node:timers/promises';
 import { MediaStreamTrack, RTCPeerConnection } from 'werift';
 
 export const SFU_SECRETS = { REALTIME_APP_ID: 'test-app', REALTIME_APP_SECRET: 'secret-of-the-app' };
@@ -15,20 +14,39 @@ const LOOPBACK_ONLY = {
   iceInterfaceAddresses: { udp4: '127.0.0.1' },
 };
 
+const WERIFT = {
+  connection: () => new RTCPeerConnection(LOOPBACK_ONLY),
+  track: () => new MediaStreamTrack({ kind: 'audio' }),
+};
+/** How many of a Durable Object's fetches may wait for headers. Local workerd does not enforce it. */
+const SLOTS = 6;
+/** How long a call waits for its session to connect, and how long a session lasts unconnected. */
+const READY_MS = 5000;
+const EXPIRY_MS = 30_000;
+
+/** Ends early if the caller gives up. */
+const sleep = (ms, signal?) =>
+  new Promise((resolve, reject) => {
+    setTimeout(resolve, ms).unref();
+    signal?.addEventListener('abort', () => reject(signal.reason));
+  });
+
 const failure = (status, errorCode) => [status, { errorCode, errorDescription: errorCode }];
 const hasOnly = (value, ...keys) => Object.keys(value).every((key) => keys.includes(key));
 
 /**
  * Stands in for Cloudflare Realtime: the calls of its OpenAPI file (realtime-api-2024-05-21.yaml) that voice uses,
- * and its TURN credentials. It forwards real RTP. `fetch` answers everything that the Worker sends out.
+ * and its TURN credentials. It forwards real RTP. `fetch` answers everything that the Worker sends out, six calls
+ * at a time and each after `callMs`.
  */
-export function standInRealtime(turn) {
+export function standInRealtime(turn, { callMs = 0, media = WERIFT } = {}) {
   const sessions = new Map();
   /** What to do in place of the next calls, by action. */
   const faults = { 'sessions/new': [], push: [], pull: [], renegotiate: [], 'tracks/close': [], turn: [] };
   /** Calls that the real service would refuse as the caller's mistake. */
   const mistakes = [];
   const calls = [];
+  const slots = { used: 0, waiting: [], mostWaiting: 0 };
 
   function mistake(status, errorCode, action) {
     mistakes.push(`${action}: ${errorCode}`);
@@ -44,7 +62,7 @@ export function standInRealtime(turn) {
     const { connection } = session;
     if (sessionDescription?.type !== 'offer' || !sessionDescription.sdp.includes(`a=mid:${mid}\r`))
       return mistake(400, 'invalid_session_description', 'push');
-    const track = { trackName, listeners: new Set(), open: true };
+    const track = { session, trackName, listeners: new Set(), open: true };
     connection.onTrack.subscribe((incoming) =>
       incoming.onReceiveRtp.subscribe((packet) => {
         for (const listener of track.listeners) if (track.open && listener.open) listener.out.writeRtp(packet.clone());
@@ -59,17 +77,23 @@ export function standInRealtime(turn) {
     ];
   }
 
-  async function pull(session, { tracks: [{ sessionId, trackName }] }) {
+  async function pull(session, { tracks: wanted }) {
     const { connection } = session;
-    const source = [...(sessions.get(sessionId)?.tracks.values() ?? [])].find((each) => each.trackName === trackName);
-    if (!source?.open) return [200, { tracks: [{ sessionId, trackName, errorCode: 'not_found_track_error' }] }];
-    const track = { out: new MediaStreamTrack({ kind: 'audio' }), open: true };
-    const transceiver = connection.addTransceiver(track.out, { direction: 'sendonly' });
-    await connection.setLocalDescription(await connection.createOffer());
-    source.listeners.add(track);
-    session.tracks.set(transceiver.mid, track);
-    session.awaitsAnswer = true;
-    const tracks = [{ sessionId, trackName, mid: transceiver.mid }];
+    const added = wanted.map(({ sessionId, trackName }) => {
+      const source = [...(sessions.get(sessionId)?.tracks.values() ?? [])].find((each) => each.trackName === trackName);
+      if (!source?.open) return null;
+      const track = { session, source, out: media.track(source), open: true };
+      source.listeners.add(track);
+      return { track, transceiver: connection.addTransceiver(track.out, { direction: 'sendonly' }) };
+    });
+    session.awaitsAnswer = added.some(Boolean);
+    if (session.awaitsAnswer) await connection.setLocalDescription(await connection.createOffer());
+    const tracks = wanted.map(({ sessionId, trackName }, i) => {
+      if (!added[i]) return { sessionId, trackName, mid: '', errorCode: 'not_found_track_error' };
+      session.tracks.set(added[i].transceiver.mid, added[i].track);
+      return { sessionId, trackName, mid: added[i].transceiver.mid };
+    });
+    if (!session.awaitsAnswer) return [200, { tracks }];
     return [200, { requiresImmediateRenegotiation: true, tracks, sessionDescription: describe(session) }];
   }
 
@@ -81,8 +105,12 @@ export function standInRealtime(turn) {
     return [200, {}];
   }
 
-  function close(session, { tracks, force }) {
+  async function close(session, { tracks, force }) {
     if (force !== true) return mistake(400, 'invalid_params', 'tracks/close');
+    for (let waitedMs = 0; session.connection.connectionState !== 'connected'; waitedMs += 100) {
+      if (waitedMs >= READY_MS) return failure(425, 'session_error');
+      await sleep(100);
+    }
     const results = tracks.map(({ mid }) => {
       const track = session.tracks.get(mid);
       if (!track?.open) return { mid, errorCode: 'close_track_error' };
@@ -101,7 +129,13 @@ export function standInRealtime(turn) {
 
   function newSession() {
     const sessionId = randomUUID().replaceAll('-', '');
-    sessions.set(sessionId, { connection: new RTCPeerConnection(LOOPBACK_ONLY), tracks: new Map() });
+    const connection = media.connection();
+    sessions.set(sessionId, { connection, tracks: new Map() });
+    void sleep(EXPIRY_MS).then(() => {
+      if (connection.connectionState === 'connected') return;
+      sessions.delete(sessionId);
+      return connection.close();
+    });
     return [201, { sessionId }];
   }
 
@@ -144,24 +178,54 @@ export function standInRealtime(turn) {
     ];
   }
 
+  async function takeSlot(signal) {
+    if (slots.used < SLOTS) return void slots.used++;
+    await new Promise((resolve) => {
+      slots.mostWaiting = Math.max(slots.mostWaiting, slots.waiting.push(resolve));
+    });
+    if (signal?.aborted) freeSlot();
+    signal?.throwIfAborted();
+  }
+
+  function freeSlot() {
+    if (slots.waiting.length > 0) slots.waiting.shift()();
+    else slots.used--;
+  }
+
+  /** Gives the status and the body. */
+  async function answer({ method, url, authorization, text, signal }) {
+    const [action, secret, handle] = route(method, url, text ? JSON.parse(text) : undefined);
+    await takeSlot(signal);
+    try {
+      calls.push(action);
+      const fault = faults[action]?.shift();
+      await sleep(fault === 'hang' ? 10_000 : callMs, signal);
+      if (authorization !== `Bearer ${secret}`) return mistake(401, 'unauthorized', action);
+      return fault === 'hang' ? failure(504, 'internal_error') : (fault ?? (await handle()));
+    } finally {
+      freeSlot();
+    }
+  }
+
   return {
+    answer,
+    slots,
     faults,
     mistakes,
     calls,
-    /** Tracks that the SFU is still willing to carry. */
-    openTracks: () => [...sessions.values()].flatMap(({ tracks }) => [...tracks.values()].filter(({ open }) => open)),
+    /** Tracks that the SFU is still carrying. */
+    openTracks: () =>
+      [...sessions.values()]
+        .filter(({ connection }) => connection.connectionState === 'connected')
+        .flatMap(({ tracks }) => [...tracks.values()].filter(({ open, source }) => open && source?.open !== false)),
     async fetch(request) {
-      const text = await request.text();
-      const [action, secret, handle] = route(request.method, request.url, text ? JSON.parse(text) : undefined);
-      calls.push(action);
-      const fault = faults[action]?.shift();
-      if (fault === 'hang') await setTimeout(10_000, null, { ref: false });
-      const [status, body] =
-        request.headers.get('Authorization') !== `Bearer ${secret}`
-          ? mistake(401, 'unauthorized', action)
-          : fault === 'hang'
-            ? failure(504, 'internal_error')
-            : (fault ?? (await handle()));
+      const { method, url, headers } = request;
+      const [status, body] = await answer({
+        method,
+        url,
+        authorization: headers.get('Authorization'),
+        text: await request.text(),
+      });
       return new Response(typeof body === 'string' ? body : JSON.stringify(body), { status });
     },
     async reset() {

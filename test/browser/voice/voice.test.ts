@@ -15,6 +15,9 @@ declare const page, room, voice;
 const AUDIBLE = 0.003;
 const SILENT = 0.00005;
 
+/** A name for loopback that a page takes for a deployed Worker's. */
+const DEPLOYED = 'game.test';
+
 const hasSpeech = hasProgram('espeak-ng', 'espeak-ng', 'all of voice in a browser');
 const hasCoturn = hasProgram('turnserver', 'coturn', 'voice through a TURN relay');
 const eventually = (check) => vi.waitFor(check, { timeout: 25_000, interval: 20 });
@@ -70,10 +73,10 @@ async function meet(deployment, options = {}) {
   return { name, ann, bob, part };
 }
 
-/** The same scene for every way of connecting. Only the Worker's secrets, and `relayOnly`, differ. */
+/** The same scene for every way of connecting. Only the Worker's secrets differ. */
 const WAYS = [
   ['direct', {}, { via: 'direct', local: /host|prflx/ }],
-  ...(hasCoturn ? [['turn', { relayOnly: true }, { via: 'direct', local: /relay/ }]] : []),
+  ...(hasCoturn ? [['turn', {}, { via: 'direct', local: /relay/ }]] : []),
   ['sfu', {}, { via: 'sfu', local: /host|prflx/ }],
 ];
 
@@ -87,10 +90,16 @@ function suite() {
     [server, browser] = await Promise.all([
       startWorkerd({
         config: 'test/browser/voice/wrangler.toml',
-        vars: { PAGE: outputFiles[0].text, SECRETS: JSON.stringify({ turn: TURN_SECRETS, sfu: SFU_SECRETS }) },
+        vars: {
+          PAGE: outputFiles[0].text,
+          SECRETS: JSON.stringify({ turn: TURN_SECRETS, sfu: SFU_SECRETS, both: { ...TURN_SECRETS, ...SFU_SECRETS } }),
+        },
         outbound: realtime.fetch,
       }),
-      launchChromium(microphoneArgs(writeSpeech(folder))),
+      launchChromium([
+        ...microphoneArgs(writeSpeech(folder)),
+        `--host-resolver-rules=MAP ${DEPLOYED} 127.0.0.1, MAP * ~NOTFOUND, EXCLUDE 127.0.0.1`,
+      ]),
     ]);
   });
 
@@ -245,6 +254,36 @@ function suite() {
     expect([...ann.errors, ...fan.errors, ...realtime.mistakes]).toEqual([]);
   });
 
+  test('voices that are pulled together share a connection, and each is played as its own speaker', async (context) => {
+    const name = `sfu-${++rooms}`;
+    const [ann, cy] = await Promise.all([open(name, {}), open(name, {})]);
+    await Promise.all([ann.stand(2, 0), cy.stand(-2, 0), ann.hears(), cy.hears()]);
+    const bob = await open(name, { muted: true });
+    context.onTestFinished(() => Promise.all([ann, bob, cy].map(({ tab }) => tab.close())).then(() => {}));
+    await bob.hears();
+    await cy.run(() => void Object.assign(voice, { muted: true }));
+    await bob.hearsOnTheRight();
+    await ann.send('team', { team: 'blue' });
+    await bob.hearsNothing();
+    await cy.run(() => void Object.assign(voice, { muted: false }));
+    await eventually(async () => {
+      const [left, right] = await bob.ears();
+      expect(left).toBeGreaterThan(Math.max(AUDIBLE, 1.3 * right));
+    });
+    expect(await bob.run(() => page.peers.map((peer) => peer.getTransceivers().length))).toEqual([2]);
+    expect([...ann.errors, ...bob.errors, ...cy.errors, ...realtime.mistakes]).toEqual([]);
+  });
+
+  test.skipIf(!hasCoturn)('a spectator is given TURN with the voice that they pull', async (context) => {
+    const name = `both-${++rooms}`;
+    const [ann, fan] = await Promise.all([open(name, {}), open(name, { watch: true })]);
+    context.onTestFinished(() => Promise.all([ann.tab.close(), fan.tab.close()]).then(() => {}));
+    await ann.send('stage', { on: true });
+    await fan.hears();
+    const servers = await fan.run(() => page.peers.at(-1).getConfiguration().iceServers);
+    expect(servers).toMatchObject([{ urls: [coturn.url], credential: expect.stringMatching(/./) }]);
+  });
+
   describe.concurrent('when things go wrong', () => {
     test("the SFU's errors, failed tracks and time-outs only delay a voice, and never prolong one", async (context) => {
       const { faults } = realtime;
@@ -316,13 +355,16 @@ function suite() {
       await eventually(async () => expect(await bob.run(() => [voice.problem, room.me.voice])).toEqual([null, 'on']));
     });
 
-    test('relay-only with no relay says so, and shows no address', async (context) => {
-      const { bob, part } = await meet('direct', { relayOnly: true });
+    test.for(['relay-only', 'deployed'])('%s with no relay says so, and shows no address', async (how, context) => {
+      const deployed = { origin: server.url.replace('127.0.0.1', DEPLOYED) };
+      const { ann, bob, part } = await meet('direct', how === 'deployed' ? deployed : { relayOnly: true });
       context.onTestFinished(part);
-      await eventually(async () => expect(await bob.run(() => voice.problem?.reason)).toBe('NoRelay'));
-      await eventually(async () => expect(await bob.run(() => !!page.peers[0]?.remoteDescription)).toBe(true));
-      await bob.hearsNothing();
-      expect(await bob.run(() => page.peers[0].remoteDescription.sdp)).not.toContain('a=candidate');
+      for (const { run } of [ann, bob]) {
+        await eventually(async () =>
+          expect(await run(() => [voice.problem?.reason, room.me.voice])).toEqual(['NoRelay', 'off']),
+        );
+        expect(await run(() => page.peers)).toEqual([]);
+      }
     });
   });
 }

@@ -11,7 +11,7 @@ export class Room extends defineRoom(world, rules) {
 }
 export class Relay extends defineRelay(world) {}
 
-const app = roomApp({ guests: true, spectators: true })
+const app = roomApp({ guests: true, spectators: true, origins: ['*'] })
   .get('/', (c) => c.html('<link rel="icon" href="data:,"><script type="module" src="/page.js"></script>'))
   .get('/page.js', (c) => c.body(c.env.PAGE, 200, { 'Content-Type': 'text/javascript' }));
 

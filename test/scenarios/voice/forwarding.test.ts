@@ -16,21 +16,27 @@ const AUDIO = 'm=audio 9';
 
 /** An SFU with no sound, whose answers wait for `deliver` and so come in any order. */
 function fakeSfu(dice) {
-  const sfu = { tracks: new Map(), waiting: [], failRate: 0 };
+  const sfu = { sessions: new Map(), waiting: [], failRate: 0 };
   const later = (work) =>
     new Promise((resolve, reject) => {
       sfu.waiting.push(() => (dice.chance(sfu.failRate) ? reject(new Error('down')) : resolve(work())));
     });
-  const add = (source) => {
-    const session = `s${sfu.tracks.size}`;
-    sfu.tracks.set(session, { source, open: true });
-    return { track: { session, mid: '0', pass: `pass of ${session}` }, description: session };
+  const add = (sources) => {
+    const session = `s${sfu.sessions.size}`;
+    sfu.sessions.set(
+      session,
+      sources.map((source) => ({ source, open: true, answered: false })),
+    );
+    const track = { session, mid: '0', pass: `pass of ${session}` };
+    return { session, track, mids: sources.map((_, i) => String(i)), description: session };
   };
   services.sfu = {
-    publish: () => later(() => add(null)),
-    pull: ({ session }) => later(() => add(sfu.tracks.get(session))),
-    answer: () => later(() => {}),
-    cut: ({ session }) => later(() => Object.assign(sfu.tracks.get(session), { open: false })),
+    publish: () => later(() => add([null])),
+    pull: (sources) => later(() => add(sources.map((session) => sfu.sessions.get(session)[0]))),
+    answer: (session) =>
+      later(() => sfu.sessions.get(session).map((track) => Object.assign(track, { answered: true }))),
+    cut: (session, mids) =>
+      later(() => mids.every((mid) => Object.assign(sfu.sessions.get(session)[mid], { open: false }))),
   };
   return Object.assign(sfu, {
     deliver() {
@@ -58,8 +64,8 @@ async function page(sim, sfu) {
       },
       signal({ link, kind, text }) {
         if (kind === 'failed') return signal(link, 'failed');
-        if (link === own) self.published = sfu.tracks.get(text);
-        else self.pulled.push(sfu.tracks.get(text));
+        if (link === own) [self.published] = sfu.sessions.get(text);
+        else self.pulled.push(...sfu.sessions.get(text));
         signal(link, link === own ? 'connected' : 'description', AUDIO);
       },
     },
@@ -95,7 +101,9 @@ test.each([1, 2, 3])(
       await sim.evict();
       for (const listener of pages) {
         const flows = ({ published }) =>
-          listener.pulled.filter(({ open, source }) => open && source.open && source === published).length;
+          listener.pulled.filter(
+            ({ open, answered, source }) => open && answered && source.open && source === published,
+          ).length;
         const own = listener.actor.onServer;
         const allowed = ({ actor: { onServer: other } }) =>
           Number(other !== own && !other.muted && other.data.team === own.data.team);

@@ -54,7 +54,7 @@ test('a link carries one description of one audio track, and a limited number of
   expect(new Set(refusals(sim))).toEqual(new Set(['NotOneVoice', 'TooManySignals', 'SignalTooLarge']));
 
   const closed = ann.actor.log('closed');
-  ann.signal(id, 'description', 'x'.repeat(8193));
+  ann.signal(id, 'description', 'x'.repeat(15_001));
   await sim.run(100);
   expect(closed).toMatchObject([{ reason: 'Malformed' }]);
   expect([bob.actor.room.status, bob.links]).toEqual(['connected', []]);

@@ -12,8 +12,9 @@ import { Forwarded, type ForwardingParts } from './forwarded.ts';
 import { chooseVoices } from './hearing.ts';
 import { type LinkParts, Links, type VoiceTransport } from './links.ts';
 import { SignalLimits } from './signal-limits.ts';
+import { Slots } from './slots.ts';
 
-type VoiceParts = LinkParts & ForwardingParts & Parts<'world' | 'services' | 'rules' | 'stayAwake'>;
+type VoiceParts = LinkParts & ForwardingParts & Parts<'world' | 'services' | 'rules' | 'stayAwake' | 'whenSettled'>;
 
 type Close = (connection: Connection, message: string) => void;
 
@@ -26,6 +27,7 @@ export class Voice implements ServerMechanic {
   readonly #closeFlooder: Close;
   readonly #links: Links;
   readonly #transport: VoiceTransport;
+  readonly #slots: Slots;
   readonly #limits = new SignalLimits();
   #plannedMs = -Infinity;
   /** Something that the room does not count as a change may have altered who hears whom. */
@@ -48,7 +50,8 @@ export class Voice implements ServerMechanic {
     this.#room = room;
     this.#closeFlooder = closeFlooder;
     this.#links = links;
-    this.#transport = sfu ? new Forwarded(room, links, sfu, () => this.#planSoon()) : new Direct(links);
+    this.#slots = new Slots(room);
+    this.#transport = sfu ? new Forwarded(room, links, sfu, this.#slots, () => this.#planSoon()) : new Direct(links);
     this.transients = { voice: links.transient };
   }
 
@@ -146,9 +149,14 @@ export class Voice implements ServerMechanic {
     if (!turn) return send([]);
     if (this.#links.of(player.number).length === 0 || !this.#limits.takeCredentials(player, room.nowMs))
       return send([], true);
-    room.whenSettled(turn(), send, (error) => {
-      room.journal.log('warn', 'turnFailed', { error: (error as Error).message });
-      send([], true);
+    this.#slots.add({
+      kind: 'turn',
+      start: turn,
+      done: send,
+      failed: ({ message }) => {
+        room.journal.log('warn', 'turnFailed', { error: message });
+        send([], true);
+      },
     });
   }
 }

@@ -15,11 +15,11 @@ const linkField = record({
   receive: flag,
   /** The SFU's session and track, once it has made them. */
   track: optional(record({ session: text, mid: text, pass: optional(text) })),
-  /** A published voice has reached the SFU, and can be pulled. */
+  /** A published voice has reached the SFU, and can be pulled. For a pulled one, the SFU has the listener's answer. */
   live: optional(flag),
 });
 
-/** One player's end of a peer connection. The two ends of a direct one share an id. */
+/** What one player has of another's voice. The links on one peer connection share an id, at both ends of a direct one. */
 export type Link = Pick<ReturnType<typeof linkField>, 'id' | 'player' | 'peer' | 'send' | 'receive'> & {
   track?: Track;
   live?: boolean;
@@ -67,6 +67,11 @@ export class Links {
     return [...(this.#links.get(player)?.values() ?? [])];
   }
 
+  /** A player's links on the same connection as this one. */
+  sharing({ player, id }: Link): Link[] {
+    return this.of(player).filter((link) => link.id === id);
+  }
+
   all(): Link[] {
     return [...this.#links.values()].flatMap((links) => [...links.values()]);
   }
@@ -93,9 +98,10 @@ export class Links {
     Object.assign(link, { send, receive });
   }
 
-  /** Sets what only the room knows of a link, and has it saved before the room sleeps. */
+  /** Sets what the SFU has made of a link, and has it saved before the room sleeps. */
   note(link: Link, patch: Pick<Link, 'track' | 'live'>): void {
     Object.assign(link, patch);
+    if (patch.track && link.receive) this.#untold.add(link.player);
     this.#room.changes.revision++;
   }
 
@@ -111,7 +117,8 @@ export class Links {
     const routes = { sfu: !!services.sfu, turn: !!services.turn };
     for (const number of this.#untold) {
       const player = players.get(number);
-      if (player) changes.sendTo(player, { type: 'links', ...routes, links: this.of(number) });
+      const links = this.of(number).map((link) => ({ ...link, mid: (link.receive && link.track?.mid) || '' }));
+      if (player) changes.sendTo(player, { type: 'links', ...routes, links });
       else changes.revision++;
     }
     this.#untold.clear();

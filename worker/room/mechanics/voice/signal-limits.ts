@@ -1,5 +1,6 @@
 import type { Signal } from '../../../../shared/mechanics/voice/schema.ts';
-import { isOneVoice } from './service.ts';
+import type { Link } from './links.ts';
+import { isVoices, MAX_PULLED } from './service.ts';
 
 const MAX_SIGNALS_PER_LINK = 48;
 const MAX_CANDIDATE_LENGTH = 512;
@@ -42,7 +43,7 @@ export class SignalLimits {
   }
 
   /** Counts a signal, and says why it must be dropped, if so. */
-  checkSignal(player: object, link: object, { kind, text }: Signal, nowMs: number): string | null {
+  checkSignal(player: object, link: Link, { kind, text }: Signal, nowMs: number): string | null {
     if (kind === 'failed') return this.#retries.take(player, nowMs) ? null : 'TooManyRetries';
     const used = this.#links.get(link) ?? { signals: 0, described: false };
     this.#links.set(link, used);
@@ -50,6 +51,6 @@ export class SignalLimits {
     if (kind !== 'description') return text.length > MAX_CANDIDATE_LENGTH ? 'SignalTooLarge' : null;
     if (used.described) return 'TooManySignals';
     used.described = true;
-    return isOneVoice(text) ? null : 'NotOneVoice';
+    return isVoices(text, link.receive && link.track ? MAX_PULLED : 1) ? null : 'NotOneVoice';
   }
 }
