@@ -80,8 +80,6 @@ describeInChromium("the demo's voice", () => {
     const bob = await open('Bob', { prepare: PREPARE });
     await bob.page.click('text=Microphone off');
     await ann.until(() => view.hud.notices.includes('Pull a trigger or pinch to hear the others.'));
-    await ann.draw();
-    await ann.page.screenshot({ path: '/tmp/voice-blocked.png' }); // SHOT
     for (const value of [1, 0]) {
       await ann.page.evaluate((to) => device.controllers.right.updateButtonValue('trigger', to), value);
       await ann.frames(3);
