@@ -61,11 +61,9 @@ const SIDES = ['left', 'right'] as const;
 const FREE = 0xfff2b0;
 const TAKEN = 0xff5a4d;
 
-/** Shows a room's objects and players, and lets the player act with a headset or with mouse and keyboard. */
-export function showRoom<W extends World>(room: Room<W>, options: ViewOptions<W>): RoomView<W>;
 /** Shows a watched room, through a camera that flies freely or follows a player, or in a headset. */
 export function showRoom<W extends World>(room: WatchedRoom<W>, options: WatchedViewOptions<W>): WatchedView<W>;
-// `ReturnType` and `Parameters` read the last overload, and programs use them to name a joined room's view.
+/** Shows a room's objects and players, and lets the player act with a headset or with mouse and keyboard. */
 export function showRoom<W extends World>(room: Room<W>, options: ViewOptions<W>): RoomView<W>;
 export function showRoom(room: Room | WatchedRoom, options: ViewOptions | WatchedViewOptions): RoomView | WatchedView {
   return room.me === null

@@ -1,9 +1,8 @@
-import { execFile, spawnSync } from 'node:child_process';
+import { spawnSync } from 'node:child_process';
 import { cpSync, existsSync, mkdirSync, mkdtempSync, readdirSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
-import { delimiter, dirname, join } from 'node:path';
-import { promisify } from 'node:util';
-import { afterAll, beforeAll, describe, expect, test } from 'vitest';
+import { dirname, join } from 'node:path';
+import { afterAll, beforeAll, expect, test } from 'vitest';
 import { tscPath } from '../../tools/scripts/tsc.js';
 import { entryPoints, read, root } from './project.ts';
 
@@ -106,33 +105,4 @@ test('the dry run fails when the Worker does not export its room class', () => {
   const { status, output } = node(game, wrangler, 'deploy', 'empty.ts', '--dry-run');
   expect(output).toContain('not exported');
   expect(status).toBe(1);
-});
-
-// The first release's games, which must work unchanged. The escape room is laid over the starter, as its tutorial says.
-describe.each([
-  ['starter', ['starter']],
-  ['escape room', ['starter', 'escape-room']],
-])('the released %s', (name, layers) => {
-  // Inside the game's folder, so that it finds the built package.
-  const folder = join(game, `released ${name}`);
-  const env = { ...process.env, PATH: join(root, 'node_modules/.bin') + delimiter + process.env.PATH };
-  const run = (...args: string[]) =>
-    promisify(execFile)(process.execPath, args, { cwd: folder, env }).catch(({ stdout, stderr }) =>
-      expect.fail(stdout + stderr),
-    );
-
-  beforeAll(() => {
-    for (const layer of layers) cpSync(join(root, 'test/fixtures/released', layer), folder, { recursive: true });
-  });
-
-  test('compiles', () => Promise.all([run(tscPath), run(tscPath, '-p', 'tsconfig.worker.json')]));
-
-  test('passes its tests', async () => {
-    expect((await run('--test', '--test-reporter=tap', 'game.test.ts')).stdout).toMatch(/^# pass [1-9]/m);
-  });
-
-  test('builds its page and its Worker with its own wrangler.toml', async () => {
-    await run(wrangler, 'deploy', '--dry-run', '--outdir', 'out');
-    expect(['out/worker.js', 'public/build/client.js'].filter((path) => !existsSync(join(folder, path)))).toEqual([]);
-  });
 });

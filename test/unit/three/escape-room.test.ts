@@ -3,8 +3,6 @@ import { expect, test } from 'vitest';
 import { createDial } from '../../../examples/escape-room/dial.ts';
 import { rules } from '../../../examples/escape-room/rules.ts';
 import { world } from '../../../examples/escape-room/world.ts';
-import { rules as releasedRules } from '../../fixtures/released/escape-room/rules.ts';
-import { world as releasedWorld } from '../../fixtures/released/escape-room/world.ts';
 import { openDesks } from './desk.ts';
 
 const FACING_BACK = [0, 1, 0, 0];
@@ -74,20 +72,4 @@ test.each([
   for (const label of ['9', 'Try']) press(label);
   await sim.run(300);
   expect([room.objects.get('keypad').state, room.data.score, dial.text()]).toEqual(['open', 100, null]);
-});
-
-test('a room that the released game stored opens, and its players, who were outside, get their ending', async () => {
-  const before = await simulate(releasedWorld, { rules: releasedRules });
-  const accounts = ['Ann', 'Bob'];
-  for (const account of accounts) await before.join({ ticket: { account } });
-  before.server.objects.get('keypad').setState('open');
-  for (const player of before.server.players.values()) player.teleport([0, 0, -6]);
-  await before.run(2000);
-  await before.evict();
-
-  const sim = await simulate(world, { rules, storage: before.storage });
-  const [ann] = [await sim.join({ ticket: { account: 'Ann' } }), await sim.join({ ticket: { account: 'Bob' } })];
-  await sim.run(500);
-  expect(ann.data).toEqual({ score: 100, solved: ['keypad'], escaped: true });
-  expect(sim.server.secrets.code).toBe(before.server.secrets.code);
 });

@@ -2,6 +2,7 @@ import {
   box,
   defineRules,
   defineWorld,
+  type Json,
   type Player,
   type PlayerId,
   type RoomObject,
@@ -168,4 +169,9 @@ test('typed gives a key of data its exact type, and leaves its value alone', () 
     },
   });
   expect(match.definition.data).toEqual({ lead: null, wins: [], cast: 'red', any: null });
+});
+
+test('data whose first value is `any` is read as JSON', () => {
+  const loose = defineWorld({ kinds: {}, objects: {}, data: { level: JSON.parse('1') } });
+  expectTypeOf<Room<typeof loose>['data']['level']>().toExtend<Json>();
 });
