@@ -16,6 +16,7 @@ function parse(toml: string) {
 describe.each([
   ['the demo', read('wrangler.toml')],
   ['the examples', read('examples/wrangler.toml')],
+  ['table tennis', read('examples/table-tennis/wrangler.toml')],
   ['the starter', read('tools/cli/init/template/_wrangler.toml')],
   [
     'the manual',
@@ -28,8 +29,12 @@ describe.each([
     expect(parse(toml).durable_objects.code_update_strategy).toEqual({ mode: 'immediate' });
   });
 
-  test('does not log each socket message', () => {
-    const { enabled, logs } = parse(toml).observability ?? {};
-    expect((enabled || logs?.enabled) && logs?.invocation_logs !== false).toBeFalsy();
+  test('keeps logs, but no ticket, and no log or trace of each socket message', () => {
+    expect(parse(toml).observability).toEqual({
+      enabled: true,
+      redact_query_string: true,
+      logs: { invocation_logs: false },
+      traces: { enabled: false },
+    });
   });
 });
