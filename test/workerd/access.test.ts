@@ -137,6 +137,16 @@ describe("a game's own check", () => {
     expect((await server.join('club', { ticket })).room.me.name).toBe('Ann');
   });
 
+  test.each([[() => new Response(null, { status: 401 })], [() => new Error('no')], [() => []]])(
+    'lets nobody in when it answers %s',
+    async (admit) => {
+      expectErrors('requestFailed');
+      const server = guarded({ guests: true, admit });
+      expect(await server.refusal('/rooms/club')).toMatch(/^4503 /);
+      expect(server.wakes()).toBe(0);
+    },
+  );
+
   test('lets nobody in when it throws, asks for a retry, and keeps the ticket out of the log', async () => {
     expectErrors('requestFailed');
     const logs = captureLogs();

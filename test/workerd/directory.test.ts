@@ -57,7 +57,10 @@ test('only the admin sees rooms that are not public', async () => {
     expect(names((await server.admin('')).body.rooms)).toEqual(['open party', 'private party']),
   );
   expect(names(await listing())).toEqual(['open party']);
-  expect(await listing(serve(roomApp()))).toEqual([]);
+  for (const options of [{}, { guests: true, spectators: true }, { listed: async () => false }])
+    expect(await listing(serve(roomApp(options)))).toEqual([]);
+  expect(names(await listing(serve(roomApp({ listed: true }))))).toEqual(['open party', 'private party']);
+  expect(() => roomApp({ listed: 'open' })).toThrow('listed: expected true or false');
 });
 
 test('a room reports when its head count changes, and not for play, sleep or waking', async () => {

@@ -63,6 +63,7 @@ test('a game adds routes and an error handler of its own', async () => {
 test('the location hint and jurisdiction reach the namespaces', async () => {
   const [rooms, directory] = [watched(env.ROOMS), watched(env.DIRECTORY)];
   const app = roomApp({
+    listed: true,
     guests: true,
     jurisdiction: 'eu',
     locationHint: (room) => (room === 'paris' ? 'weur' : 'eeur'),

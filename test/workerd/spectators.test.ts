@@ -7,7 +7,7 @@ import { regionOf } from '../../worker/cloudflare/relays.ts';
 import { eventually } from './game/player.ts';
 import { serve, watched } from './inside.ts';
 
-const open = roomApp({ guests: true, spectators: true });
+const open = roomApp({ guests: true, spectators: true, listed: true });
 const ticketFor = (room, more = {}) => signTicket({ room, account: 'ann', ...more }, env.TICKET_SECRET);
 const unauthorized = (words) => ({ reason: 'Unauthorized', message: expect.stringContaining(words) });
 const relayOf = (room, number = 1) => env.RELAYS.getByName(`any/${number}/${room}`);

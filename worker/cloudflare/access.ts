@@ -85,6 +85,9 @@ async function identify<Env extends RoomBindings>(
   const ticket = ticketOf(request);
   const verdict = await options.admit?.({ room, ticket, watching, request, env });
   if (verdict === false || verdict === null) throw unauthorized("The game's own check refused this player.");
+  // Each of these would pass for a visitor who has no account, though it is far more likely to mean no.
+  if (verdict instanceof Response || verdict instanceof Error || Array.isArray(verdict))
+    throw new TypeError('admit(): got a Response, an Error or a list. Return false to refuse');
   if (typeof verdict === 'object') return toAdmission(verdict, 'admit()');
   if (verdict !== undefined)
     throw new TypeError(`admit(): expected an object, false or undefined, got a ${typeof verdict}`);

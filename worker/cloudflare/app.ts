@@ -1,4 +1,5 @@
 import { type Context, Hono, type Next } from 'hono';
+import { flag } from '../../shared/world/fields.ts';
 import type { Admission } from '../room/host/contract.ts';
 import { errorText } from '../room/host/driver.ts';
 import { type AccessOptions, checkOrigins, requireAdmission, requireOrigin, ticketOf } from './access.ts';
@@ -15,7 +16,7 @@ import { hearStage, limitStageBody } from './stage-voice.ts';
 
 /** Who gets in, which rooms are shown, and where rooms run. */
 export interface RoomAppOptions<Env = RoomBindings> extends AccessOptions<Env>, PlacementOptions {
-  /** Which rooms `GET /rooms` shows. Default: all of them with `guests: true`, and otherwise none. */
+  /** Which rooms `GET /rooms` shows. Only `true` lists a room. Default false. */
   readonly listed?: boolean | ((room: string) => boolean);
 }
 
@@ -23,8 +24,9 @@ export interface RoomAppOptions<Env = RoomBindings> extends AccessOptions<Env>, 
 export function roomApp<Env extends RoomBindings = RoomBindings>(
   options: RoomAppOptions<Env> = {},
 ): Hono<{ Bindings: Env }> {
-  const { origins = [], listed = options.guests === true, jurisdiction } = options;
+  const { origins = [], listed = false, jurisdiction } = options;
   checkOrigins(origins);
+  if (typeof listed !== 'function') flag(listed, 'listed');
   noteApp(options);
 
   function locate(c: Context): { name: string; placement: Placement } {
@@ -57,7 +59,8 @@ export function roomApp<Env extends RoomBindings = RoomBindings>(
 
   routes.get('/rooms', allowOrigin, async (c) => {
     const rooms = listed === false ? [] : await askDirectory(c.env, { jurisdiction }, 'list');
-    return c.json({ rooms: typeof listed === 'function' ? rooms.filter(({ name }) => listed(name)) : rooms });
+    // An asynchronous function's promise must not pass for a yes.
+    return c.json({ rooms: typeof listed === 'function' ? rooms.filter(({ name }) => listed(name) === true) : rooms });
   });
 
   routes.post('/rooms/:name/seat', allowOrigin, async (c) => {
