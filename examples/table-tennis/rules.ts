@@ -57,7 +57,7 @@ export const rules = defineRules<typeof world, typeof tasks>(world, {
     // Spectators hear only those who are heard everywhere.
     player.setHeardEverywhere(true);
     newMatch(room);
-    room.startTask('loadLeaders', null);
+    room.startTask('loadLeaders', null, { attempts: 4 });
   },
 
   onLeave(room) {

@@ -2,6 +2,7 @@ import { runInDurableObject } from 'cloudflare:test';
 import { env } from 'cloudflare:workers';
 import { signTicket } from 'handhold/tickets';
 import { expect, test } from 'vitest';
+import { departedKey } from '../../worker/room/host/storage-format.ts';
 import { eventually } from './game/player.ts';
 import { serve, watched } from './inside.ts';
 
@@ -77,7 +78,7 @@ test('a reset sends everyone out and starts the room afresh', async () => {
   expect((await admin('/resets/reset', {})).status).toBe(200);
   await eventually(() => expect(ann.closed?.reason).toBe('Kicked'));
   await eventually(async () => expect(await listed()).not.toContain('resets'));
-  expect((await admin('/resets/export')).body.rows).toEqual({});
+  expect(await admin('/resets/export')).toMatchObject({ status: 404, body: { error: 'NotFound' } });
   const { room } = await server.join('resets');
   expect([room.data.score, room.objects.size, room.players.size]).toEqual([0, 304, 1]);
 });
@@ -104,6 +105,7 @@ test('an import that would not open changes nothing and disturbs nobody', async 
   for (const [body, status] of [
     ['{"format":', 400],
     [{ rows: good.rows }, 422],
+    [{ ...good, rows: {} }, 422],
     [{ ...good, rows: ruined }, 422],
     [{ ...good, rows: { stray: 1 } }, 422],
     [{ ...good, damaged: { a: '{' } }, 422],
@@ -115,9 +117,33 @@ test('an import that would not open changes nothing and disturbs nobody', async 
   expect(ann.closed).toBe(null);
 });
 
+test('an import is held to the limits of a join and of a rule', async () => {
+  await scored('strict', 1);
+  const good = (await admin('/strict/export')).body;
+  const [player, token] = [good.rows['player:1'], 'object:["token","#1"]'];
+  const gone = { ...player, number: 2, account: 'u2', seated: false };
+  const long = 'x'.repeat(3000);
+  for (const [rows, cause] of [
+    [{ 'player:1': { ...player, name: long } }, 'InvalidName'],
+    [{ 'player:1': { ...player, name: 'A\u0007' } }, 'InvalidName'],
+    [{ meta: { ...good.rows.meta, nextPlayer: 3 }, [departedKey(gone)]: { ...gone, name: long } }, 'InvalidName'],
+    [{ 'player:1': { ...player, account: long } }, 'account'],
+    [{ 'player:1': { ...player, token: long } }, 'token'],
+    [{ 'player:1': { ...player, eyes: [1e9, 0, 0] } }, 'position'],
+    [{ checkpoint: { revision: 99, objects: [], players: [[1, { eyes: [1e9, 0, 0] }]] } }, 'position'],
+    [{ [token]: { ...good.rows[token], pose: [0, 0, 0, 0, 0, 0, 1, 1e-60, 0] } }, 'scale'],
+    [{ [`secret:${long}`]: 1 }, '256'],
+    [{ [`timer:${long}`]: { dueMs: 0, data: null } }, '256'],
+  ]) {
+    const { status, body } = await admin('/strict/import', { ...good, rows: { ...good.rows, ...rows } });
+    expect([status, body.message]).toEqual([422, expect.stringContaining(cause)]);
+  }
+  expect((await admin('/strict/import', good)).status).toBe(200);
+});
+
 test('a room that nobody was admitted to stores nothing, however it is looked at', async () => {
   await admin('/untouched');
-  await admin('/untouched/export');
+  expect((await admin('/untouched/export')).status).toBe(404);
   const { webSocket } = await server.fetch('/rooms/untouched', { headers: { Upgrade: 'websocket' } });
   webSocket.accept();
   webSocket.send(new Uint8Array([255, 255, 255]));

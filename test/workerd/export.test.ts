@@ -4,6 +4,7 @@ import { signTicket } from 'handhold/tickets';
 import { expect, test } from 'vitest';
 import { readExport } from '../../worker/cloudflare/export-file.ts';
 import { Rows } from '../../worker/cloudflare/rows.ts';
+import { STORAGE_VERSION } from '../../worker/room/host/storage-format.ts';
 import released from '../fixtures/storage-1.json';
 import { expectErrors } from '../support/room-errors.ts';
 import { eventually } from './game/player.ts';
@@ -88,7 +89,10 @@ test('a stored room of format 1 is migrated when it opens, and left as it was if
   await eventually(async () => expect((await server.admin('/old')).body.asleep).toBe(true));
   await evictDurableObject(stub);
   const { rows } = (await server.admin('/old/export')).body;
-  expect([rows.meta.version, Object.keys(rows).filter((key) => key.startsWith('departed:')).length]).toEqual([2, 2000]);
+  expect([rows.meta.version, Object.keys(rows).filter((key) => key.startsWith('departed:')).length]).toEqual([
+    STORAGE_VERSION,
+    2000,
+  ]);
   expect((await joinAs('old', 'u7')).me).toMatchObject({ id: '@7', data: { number: 7 } });
 });
 

@@ -45,12 +45,14 @@ export function adminRoutes(locate: Locate, directory: Placement): Hono<{ Bindin
     return c.json({ rows: 0 });
   });
 
-  routes.get('/:name/export', async (c) =>
-    c.body(await room(c).handholdCall('exportFile', [locate(c).name]), 200, { 'Content-Type': 'application/json' }),
-  );
+  routes.get('/:name/export', async (c) => {
+    const file = await room(c).handholdCall('exportFile', [locate(c).name]);
+    if (!file) throw new RouteError(404, 'NotFound', 'No room is stored under that name.');
+    return c.body(file, 200, { 'Content-Type': 'application/json' });
+  });
 
   routes.post('/:name/import', async (c) => {
-    const outcome = await room(c).handholdCall('importFile', [c.req.raw.body ?? new Blob([]).stream()]);
+    const outcome = await room(c).handholdCall('importFile', [locate(c).name, c.req.raw.body ?? new Blob([]).stream()]);
     if ('rows' in outcome) return c.json({ rows: outcome.rows });
     throw outcome.malformed
       ? new RouteError(400, 'Malformed', outcome.problem)

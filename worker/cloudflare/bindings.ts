@@ -52,10 +52,13 @@ export interface RoomCalls {
   inspect(): Outcome<Data>;
   /** Takes a player's id or account, and gives the ids of those removed. */
   kick(player: string, message: string | undefined): Outcome<string[]>;
-  /** Streamed, as is an import, because one call carries at most 32 MiB. */
-  exportFile(name: string): ReadableStream<Uint8Array>;
+  /** Streamed, as is an import, because one call carries at most 32 MiB. Null if nothing is stored. */
+  exportFile(name: string): ReadableStream<Uint8Array> | null;
   /** Gives the number of rows. */
-  importFile(body: ReadableStream<Uint8Array>): Promise<{ rows: number } | { problem: string; malformed: boolean }>;
+  importFile(
+    name: string,
+    body: ReadableStream<Uint8Array>,
+  ): Promise<{ rows: number } | { problem: string; malformed: boolean }>;
   reset(): Promise<void>;
   /** Runs a handler in `rules.calls`. The payload and the reply are JSON text. */
   call(type: string, payload: string): Outcome<string>;

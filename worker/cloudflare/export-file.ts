@@ -40,15 +40,29 @@ function* exportTexts(room: string, pages: Iterable<Row[]>): Generator<string, v
   yield `${text}}${damaged.length > 0 ? `,"damaged":${JSON.stringify(Object.fromEntries(damaged))}` : ''}}`;
 }
 
-/** Gives an export's rows as they arrive. It throws a `RouteError`, perhaps only at the end, if it is not an export. */
-export async function* readExport(body: ReadableStream<Uint8Array>): AsyncGenerator<Row[], void> {
+/**
+ * Gives an export's rows as they arrive, and at the end tells `onSource` which room they are from. It throws a
+ * `RouteError`, perhaps only at the end, if it is not an export.
+ */
+export async function* readExport(
+  body: ReadableStream<Uint8Array>,
+  onSource?: (room: unknown) => void,
+): AsyncGenerator<Row[], void> {
   const splitter = new Splitter();
-  for await (const text of body.pipeThrough(new TextDecoderStream())) yield splitter.take(text).flatMap(rowsIn);
-  const { format, rows, damaged } = objectIn(splitter.outline);
+  let count = 0;
+  for await (const text of body.pipeThrough(new TextDecoderStream())) {
+    const page = splitter.take(text).flatMap(rowsIn);
+    count += page.length;
+    yield page;
+  }
+  const { format, room, rows, damaged } = objectIn(splitter.outline);
   if (format !== FORMAT || !isPlainObject(rows))
     throw invalid(`Expected an export: { "format": "${FORMAT}", "rows": { … } }.`);
   if (damaged !== undefined) throw invalid('Repair the rows under "damaged" and move them to "rows", or delete them.');
-  yield toRows(rows);
+  const rest = toRows(rows);
+  if (count + rest.length === 0) throw invalid('The export has no rows. To erase a room, reset it.');
+  onSource?.(room);
+  yield rest;
 }
 
 /**

@@ -4,12 +4,11 @@ import type { Tasks } from '../../shared/api/tasks.ts';
 import { closeText, FINAL_CLOSE_CODE } from '../../shared/wire/closing.ts';
 import type { RoomCore } from '../room/host/contract.ts';
 import type { Waking } from '../room/host/driver.ts';
-import { DEPARTED, META, type MetaRow, parseRow } from '../room/host/storage-format.ts';
 import { TaskRunner } from '../room/host/task-runner.ts';
 import { RoomDriver, type RoomIo } from '../room/room-driver.ts';
-import { checkDeparted } from '../room/saving/row-schema.ts';
 import { EVICTED } from '../room/state/room-state.ts';
 import type { RoomBindings, Row } from './bindings.ts';
+import { envForTasks } from './call-room.ts';
 import { log } from './log.ts';
 import { loadRapier } from './rapier.ts';
 import { realtimeServices } from './realtime.ts';
@@ -27,14 +26,16 @@ export class Host extends RoomDriver<RoomIo & { sockets: Sockets; rows: Rows; al
     const name = ctx.id.name ?? null;
     const services = realtimeServices(env, name ?? '');
     const rows = new Rows(ctx.storage);
+    const alarm = new Alarm(ctx);
+    const newChain = (): Promise<void> => alarm.newChain();
     super({
       options: () => ({ world, rules, name: name ?? '', rapier: loadRapier(), random: secureRandom, services }),
-      tasks: new TaskRunner(tasks, env),
+      tasks: new TaskRunner(tasks, envForTasks(env, newChain), newChain),
       clock: RUNTIME_CLOCK,
       sockets: new Sockets(ctx),
       rows,
       roster: new RelayRoster(ctx, env),
-      alarm: new Alarm(ctx),
+      alarm,
       log: (entry) => log(name, entry),
       dispatch: (handler) => handler(),
       beforeLateChange(): void {
@@ -45,15 +46,11 @@ export class Host extends RoomDriver<RoomIo & { sockets: Sockets; rows: Rows; al
     this.#reporter = new Reporter(ctx, env, world.limits.maxPlayers);
   }
 
-  /** Swaps the stored room for another, but only one that has been seen to open. Gives its number of rows. */
-  replace(pages: AsyncIterable<Row[]> | Iterable<Row[]>): Promise<number> {
+  /** Swaps the stored room for another, if that opens and `vet` does not throw. Gives its number of rows. */
+  replace(pages: AsyncIterable<Row[]> | Iterable<Row[]>, vet?: (rows: Rows) => void): Promise<number> {
     const check = (): void => {
       super.build({ sockets: [], lastKeepAliveMs: () => null, nowMs: Date.now() }).dispose();
-      let meta: MetaRow | undefined;
-      for (const [key, text] of this.io.rows.withPrefix(DEPARTED)) {
-        meta ??= parseRow(META, this.io.rows.get(META)) as MetaRow;
-        checkDeparted(key, text, meta.nextPlayer);
-      }
+      vet?.(this.io.rows);
     };
     return this.io.rows.replace(pages, check, (count) => {
       this.io.log({ level: 'warn', event: count > 0 ? 'imported' : 'reset' });

@@ -3,7 +3,9 @@ import type { Outcome } from '../room/host/driver.ts';
 import type { Census, RoomCalls } from './bindings.ts';
 import { readExport, writeExport } from './export-file.ts';
 import type { Host } from './host.ts';
+import { checkImport, renewTaskIds } from './import-rows.ts';
 import { RouteError } from './route-error.ts';
+import type { Rows } from './rows.ts';
 
 /** A room's answers to the admin routes, the directory and `callRoom`. */
 export function roomCalls(host: Host, maxPlayers: number): RoomCalls {
@@ -43,16 +45,25 @@ export function roomCalls(host: Host, maxPlayers: number): RoomCalls {
     },
 
     /** This works for a room that cannot open, too, which is when its rows are most wanted. */
-    exportFile(name): ReadableStream<Uint8Array> {
+    exportFile(name): ReadableStream<Uint8Array> | null {
       host.run((core) => core.checkpoint());
-      return writeExport(name, host.io.rows.pages());
+      return host.io.rows.isEmpty() ? null : writeExport(name, host.io.rows.pages());
     },
 
-    importFile: (body) =>
-      host.replace(readExport(body)).then(
+    importFile(name, body): ReturnType<RoomCalls['importFile']> {
+      let source: unknown;
+      const pages = readExport(body, (room) => {
+        source = room;
+      });
+      const vet = (rows: Rows): void => {
+        checkImport(rows);
+        if (source !== name) renewTaskIds(rows);
+      };
+      return host.replace(pages, vet).then(
         (rows) => ({ rows }),
         (error: Error) => ({ problem: error.message, malformed: error instanceof RouteError && error.status === 400 }),
-      ),
+      );
+    },
 
     call(type, text): Outcome<string> {
       const payload = copyJson(JSON.parse(text), 'payload');

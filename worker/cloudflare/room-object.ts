@@ -57,6 +57,7 @@ export function defineRoom<W extends World, T extends Tasks = Tasks>(
 
     /** Its name and its being the only one leave a game's subclass free to have methods of its own. */
     handholdCall(name: keyof RoomCalls, args: unknown[]): unknown {
+      this.#host.io.alarm.called();
       return Reflect.apply(this.#calls[name], this.#calls, args);
     }
   };

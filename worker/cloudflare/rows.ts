@@ -42,6 +42,10 @@ export class Rows {
     return this.#select('key = ?', [key])[0]?.[1];
   }
 
+  isEmpty(): boolean {
+    return this.#select('true', [], 1).length === 0;
+  }
+
   /** False once the object has been evicted, and for code that runs on behalf of another object or a request. */
   isReachable(): boolean {
     try {

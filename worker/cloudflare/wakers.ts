@@ -15,6 +15,9 @@ export const RUNTIME_CLOCK: HandlerClock = {
 export class Alarm {
   readonly #storage: DurableObjectStorage;
   #alarmMs: number | null = null;
+  #called = false;
+  /** Those who wait in `newChain`. */
+  readonly #waiting: (() => void)[] = [];
 
   constructor(ctx: DurableObjectState) {
     this.#storage = ctx.storage;
@@ -25,6 +28,8 @@ export class Alarm {
   }
 
   set(wakeMs: number | null): void {
+    // It is about to ring, and is set again then.
+    if (this.#waiting.length > 0) return;
     const alarmMs = wakeMs === null ? null : Math.min(Math.ceil(wakeMs), LAST_ALARM_MS);
     if (alarmMs === this.#alarmMs) return;
     this.#alarmMs = alarmMs;
@@ -32,7 +37,25 @@ export class Alarm {
     void (alarmMs === null ? this.#storage.deleteAlarm() : this.#storage.setAlarm(alarmMs));
   }
 
+  /** Notes a call from outside, which may have come through other objects. */
+  called(): void {
+    this.#called = true;
+  }
+
+  /**
+   * Resolves once a request that leaves this object would begin a chain. Cloudflare limits a chain's depth, and counts
+   * what leaves an object as part of the last request that entered it. An alarm is part of no chain.
+   */
+  async newChain(): Promise<void> {
+    if (!this.#called) return;
+    // Never the time of an alarm that is still ringing.
+    this.set(Date.now() + 1);
+    await new Promise<void>((resolve) => this.#waiting.push(resolve));
+  }
+
   rang(): void {
     this.#alarmMs = null;
+    this.#called = false;
+    for (const resolve of this.#waiting.splice(0)) resolve();
   }
 }

@@ -1,5 +1,5 @@
-import { defineRules } from 'handhold';
-import { defineDirectory, defineRelay, defineRoom, roomApp } from 'handhold/worker';
+import { defineRules, NonRetryableError } from 'handhold';
+import { callRoom, defineDirectory, defineRelay, defineRoom, roomApp } from 'handhold/worker';
 import { world } from './world.ts';
 
 const rules = defineRules(world, {
@@ -7,6 +7,11 @@ const rules = defineRules(world, {
   onDrop: (room) => room.setData({ drops: room.data.drops + 1 }),
   onLeave: (room) => room.setData({ leaves: room.data.leaves + 1 }),
   onTimer: (room) => room.setData({ rang: room.data.rang + 1 }),
+  calls: {
+    start: (room, { payload }) => room.startTask(payload.task, payload.input),
+    done: (room) => room.secrets.done ?? null,
+  },
+  onTaskDone: (room, { id, result, error }) => room.setSecret('done', { id, result, error }),
   messages: {
     // Two changes, which must be kept or lost together.
     score(room) {
@@ -20,8 +25,37 @@ const rules = defineRules(world, {
   },
 });
 
+/** Local workerd lets a chain of requests grow for ever, so each room's depth in its last one is counted here. */
+const depths = new Map();
+const MAX_DEPTH = 8;
+
+function requestFrom(room) {
+  const depth = (depths.get(room) ?? 0) + 1;
+  if (depth > MAX_DEPTH) throw new NonRetryableError('Subrequest depth limit exceeded');
+  return depth;
+}
+
+const tasks = {
+  /** Has another room do the same. Its `env` is a copy, as if the request went by some way other than `callRoom`. */
+  async pass({ from, to, left }, { env }) {
+    if (left === 0) return 'arrived';
+    const input = { from: to, to: from, left: left - 1 };
+    await callRoom({ ...env }, to, 'start', { task: 'pass', input, from }, {});
+    return 'passed';
+  },
+  /** Is called again and again while it runs. */
+  async echo({ from }, { env }) {
+    for (let i = 0; i < 2 * MAX_DEPTH; i++) await callRoom(env, from, 'done', { from }, {});
+    return 'echoed';
+  },
+  secondTime(_input, { id, attempt }) {
+    if (attempt === 1) throw new Error('not yet');
+    return id;
+  },
+};
+
 /** Logs what the runtime does to it, so that a test can see from outside that it was left alone. */
-export class Room extends defineRoom(world, rules) {
+export class Room extends defineRoom(world, rules, { tasks }) {
   constructor(ctx, env) {
     super(ctx, env);
     this.#trace('built');
@@ -34,7 +68,14 @@ export class Room extends defineRoom(world, rules) {
 
   alarm() {
     this.#trace('alarm');
+    depths.delete(this.ctx.id.name);
     return super.alarm();
+  }
+
+  handholdCall(name, args) {
+    const from = name === 'call' && JSON.parse(args[1])?.from;
+    if (from) depths.set(this.ctx.id.name, requestFrom(from));
+    return super.handholdCall(name, args);
   }
 
   /** A game's own method, named as one of the admin routes is. */

@@ -14,12 +14,15 @@ export class TaskRunner {
   readonly names: readonly string[];
   readonly #tasks: Tasks;
   readonly #env: unknown;
+  readonly #ready: (() => Promise<void>) | undefined;
   readonly #running = new Map<string, AbortController>();
 
-  constructor(tasks: Tasks | undefined, env: unknown) {
+  /** Each attempt waits for `ready`. */
+  constructor(tasks: Tasks | undefined, env: unknown, ready?: () => Promise<void>) {
     checkTasks(tasks);
     this.#tasks = tasks ?? {};
     this.#env = env;
+    this.#ready = ready;
     this.names = Object.keys(this.#tasks);
   }
 
@@ -51,6 +54,7 @@ export class TaskRunner {
   async #attempt({ contextId: id, name, input, attempt }: TaskRun, signal: AbortSignal): Promise<TaskOutcome> {
     // Game code must not run in the middle of the host's own work.
     await undefined;
+    if (this.#ready) await this.#ready();
     // A deploy may have removed it, and a rollback may bring it back.
     if (!this.names.includes(name)) return { error: `there is no task called ${name}`, final: false };
     let result: unknown;
