@@ -5,9 +5,18 @@ import { expect, test, vi } from 'vitest';
 import { expectNear, start } from '../../scenarios/support.ts';
 import { talker, world } from '../../scenarios/voice/talkers.ts';
 
-function show(room, options) {
+const banner = vi.hoisted(() => ({ caption: '' }));
+// The real one paints on a page's canvas.
+vi.mock('../../../client-sdk/three/hud/banner.ts', () => ({
+  Banner: class {
+    show = (lines) => Object.assign(banner, lines);
+    dispose() {}
+  },
+}));
+
+function show(room, options, xr = { isPresenting: false }) {
   const canvas = Object.assign(new EventTarget(), { style: {}, ownerDocument: { defaultView: new EventTarget() } });
-  const renderer = { domElement: canvas, xr: { isPresenting: false } };
+  const renderer = { domElement: canvas, xr };
   return showRoom(room, {
     renderer,
     scene: new Scene(),
@@ -44,6 +53,22 @@ test('a view that is disposed of late, or before its voice has come, closes its 
   show(room, { voice: () => Promise.resolve(room).then(connectVoice) }).dispose();
   await sim.run(200);
   expect(room.me.voice).toBe('off');
+});
+
+test('entering VR and its gestures resume the sound, and a headset with no HUD says that it is blocked', async () => {
+  const sim = await start(world);
+  const session = Object.assign(new EventTarget(), { inputSources: [] });
+  const xr = { isPresenting: false, getSession: () => session };
+  const view = show(await sim.watch(), { voice: connectVoice }, xr);
+  const resume = vi.spyOn(view.voice, 'resume');
+  const problem = vi.spyOn(view.voice, 'problem', 'get').mockReturnValue({ reason: 'SoundBlocked' });
+  const look = () => view.update() ?? [resume.mock.calls.length, banner.caption];
+  expect(look()).toEqual([0, '']);
+  xr.isPresenting = true;
+  expect([look(), look()]).toEqual(Array(2).fill([1, 'Pull a trigger or pinch to hear the others.']));
+  session.dispatchEvent(new Event('select'));
+  problem.mockReturnValue(null);
+  expect(look()).toEqual([2, '']);
 });
 
 test('a spectator listens from the camera', async () => {
