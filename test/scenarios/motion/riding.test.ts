@@ -36,3 +36,13 @@ test('a rider crosses zones on the deck and on the way once each, and so does wh
   expect(heard('@1')).toEqual(['@1 in mat', '@1 in gate', '@1 out gate']);
   expect(heard('key')).toEqual(['key in gate', 'key out gate']);
 });
+
+test('a player who stands up at once reaches into no zone under the floor', async () => {
+  const { sim, ann } = await open(yard({ cellar: { kind: 'mat', position: [0, -0.2, 0] } }));
+  await sim.join();
+  for (const by of [0.25, -0.6, 0.6]) {
+    ann.shift([0, by, 0]);
+    await sim.run(500);
+  }
+  expect(sim.server.data.heard).toEqual([]);
+});

@@ -157,17 +157,17 @@ export class Zones implements ServerMechanic {
   ): Crossing[] {
     const { scene } = this.#room;
     const found: Crossing[] = [];
-    let height = isPlayer(subject) ? null : 0;
+    let heights: [number, number] | null = isPlayer(subject) ? null : [0, 0];
     for (const zone of zones) {
       const was = this.#zonesOf(subject).includes(zone.index);
       if (!(isPlayer(subject) ? noticesPlayer(zone, subject.number) : noticesObject(scene, zone, subject))) {
         if (was) found.push({ zone, subject, entered: false, at: 0 });
         continue;
       }
-      height ??= heightAt(scene, path.at(-1) as ReadonlyVec3);
+      heights ??= [heightAt(scene, path[0] as ReadonlyVec3), heightAt(scene, path.at(-1) as ReadonlyVec3)];
       const move = moves?.objects.get(zone);
       const relative = move?.teleported ? path.slice(-1) : move ? carried(path, move.from, zone) : path;
-      for (const [entered, at] of crossingsAlong(zone, relative, teleported || !!move?.teleported, height, was))
+      for (const [entered, at] of crossingsAlong(zone, relative, teleported || !!move?.teleported, heights, was))
         found.push({ zone, subject, entered, at, share: shareAlong(relative, at) });
     }
     return found;

@@ -23,19 +23,21 @@ export function* crossingsAlong(
   zone: SceneObject,
   path: Path,
   teleported: boolean,
-  height: number,
+  [firstHeight, height]: readonly [number, number],
   was: boolean,
 ): Iterable<[entered: boolean, at: number]> {
+  // A player who stands up or crouches on the way must not reach below the floor.
+  const least = Math.min(firstHeight, height);
   let inside = teleported ? isInside(zone, path[0] as ReadonlyVec3, height, was) : was;
   if (inside !== was) yield [inside, inside ? -1 : -2];
   for (let leg = 0; leg + 1 < path.length; leg++) {
     const [from, to] = [path[leg], path[leg + 1]] as [ReadonlyVec3, ReadonlyVec3];
-    const met = inside ? null : firstMeeting(zone, from, to, height);
+    const met = inside ? null : firstMeeting(zone, from, to, least);
     const ends = isInside(zone, to, height, inside || met !== null);
     const entry = met ?? 1;
     if (!inside && (ends || met !== null)) yield [true, leg + entry];
     if (!ends && (inside || met !== null)) {
-      yield [false, leg + Math.max(inside ? 0 : entry, 1 - (firstMeeting(zone, to, from, height) ?? 1))];
+      yield [false, leg + Math.max(inside ? 0 : entry, 1 - (firstMeeting(zone, to, from, least) ?? 1))];
     }
     inside = ends;
   }
