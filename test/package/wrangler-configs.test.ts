@@ -38,3 +38,7 @@ describe.each([
     });
   });
 });
+
+test('a new game limits the dials of one address', () => {
+  expect(parse(read('tools/cli/init/template/_wrangler.toml')).ratelimits).toMatchObject([{ name: 'ADDRESS_DIALS' }]);
+});
