@@ -83,6 +83,7 @@ test('a question is validated and answered', async () => {
 });
 
 test('a change from a timer is stored and sent, and one to an evicted room throws', async () => {
+  expectErrors('ruleFailed');
   const room = await enter('late');
   await post('/call', ['late', 'later']);
   await eventually(() => expect(room.data.news).toBe('late'));
