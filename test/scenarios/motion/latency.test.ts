@@ -29,7 +29,7 @@ describe.each(LATENCIES)('at %i ms each way', (latencyMs) => {
   ])('a %s that is %f m beside a goalkeeper makes %j', async (kind, x, heard) => {
     const { sim } = await play(yard(goal, { kinds, playerBody: {} }), rules, latencyMs);
     const shot = sim.server.spawn(kind, { position: [x, 1.2, -8], linear: [0, 0, 12] });
-    await sim.run(1250);
+    await sim.run(1400);
     expect(sim.server.data.heard.slice(0, 2)).toEqual(heard);
     expect(shot.attachedTo).toBe(kind === 'dart' && x > 0 ? 'wall' : null);
   });

@@ -55,10 +55,10 @@ export class Motion {
   }
 
   /** For a player it moves the head. Their hands are then the caller's to place, before it calls `bringAlong`. */
-  move(thing: Thing, to: Pose & { readonly scale?: number }, mode: Mode): void {
+  move(thing: Thing, to: Pose & { readonly scale?: number }, mode: Mode, leavesContents = false): void {
     if (isPlayer(thing)) return this.#movePlayer(thing, to, mode, false);
     const room = this.#room;
-    const takesContents = mode === 'teleport' && (isHeld(thing) || hasDeck(thing));
+    const takesContents = mode === 'teleport' && !leavesContents && (isHeld(thing) || hasDeck(thing));
     const placeContents = takesContents ? contentsAfter(room, thing) : null;
     // What a player carries jumps with every snap turn, which must cost no rows.
     if (mode === 'teleport') room.simulation.disturbAround(thing, !isHeld(thing) && !thing.mount?.player);

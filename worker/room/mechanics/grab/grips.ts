@@ -176,7 +176,8 @@ export class Grips implements ServerMechanic {
     if (Math.round(solved.scale * 100) !== Math.round(object.scale * 100)) room.simulation.refresh(object);
     if (!target) {
       const snaps = jumped || vec3.distance(object.position, solved.position) > maxStep;
-      room.motion.move(object, solved, snaps ? 'teleport' : 'sweep');
+      // A hand that is snatched away takes only what it holds.
+      room.motion.move(object, solved, snaps ? 'teleport' : 'sweep', !jumped);
     } else if (jumped && object.lag < KEEPING_UP) {
       room.motion.put(object, solved);
     } else if (solved.scale !== object.scale) {
