@@ -35,7 +35,7 @@ export abstract class Room extends RoomState {
   readonly saver: Saver = new Saver(this, this.allowances, (object) => this.#firmPose(object));
   readonly dataTotals = new DataTotals(this);
   readonly ledger = new Ledger(this);
-  readonly moves = new Moves();
+  readonly moves = new Moves(this.undo);
   readonly history: PoseHistory = new PoseHistory(this);
   readonly lag: Lag = new Lag(this);
   readonly provisional: Provisional = new Provisional(this);
@@ -64,6 +64,7 @@ export abstract class Room extends RoomState {
   setObjectField<Key extends keyof ObjectState>(object: LiveObject, key: Key, value: LiveObject[Key]): void {
     if (object.destroyed || object[key] === value) return;
     const { codec, lifetime } = OBJECT_FIELDS.byKey[key];
+    this.undo.keep(object);
     object[key] = value;
     if (codec) this.changes.object(object, key);
     if (lifetime === 'stored') this.saver.object(object);
@@ -73,6 +74,7 @@ export abstract class Room extends RoomState {
   setPlayerField<Key extends keyof PlayerState>(player: LivePlayer, key: Key, value: LivePlayer[Key]): void {
     if (player[key] === value) return;
     const { codec, lifetime } = PLAYER_FIELDS.byKey[key];
+    this.undo.keep(player);
     player[key] = value;
     if (codec && !player.gone) this.changes.player(player, key);
     if (lifetime === 'stored') this.savePlayer(player);

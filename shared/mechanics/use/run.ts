@@ -65,9 +65,10 @@ export class Run {
   acting = false;
   outcome: 'finished' | 'interrupted' | null = null;
   refused = false;
+  /** These two are not private, so that the room can put them back when step code throws. */
+  approachRuns = false;
+  readonly running: Record<StepName, Running | null> = { approach: null, action: null };
   readonly #host: RunHost;
-  #approachRuns = false;
-  readonly #running: Record<StepName, Running | null> = { approach: null, action: null };
 
   constructor(host: RunHost, use: Run['use']) {
     const side = host.object.kind.use?.sides[use.side] as Side;
@@ -88,7 +89,7 @@ export class Run {
 
   /** Whether this machine runs code for the current step. */
   get hasCode(): boolean {
-    return this.#running[this.current === this.action ? 'action' : 'approach']?.code !== undefined;
+    return this.running[this.current === this.action ? 'action' : 'approach']?.code !== undefined;
   }
 
   get place(): StepContext['place'] {
@@ -99,7 +100,7 @@ export class Run {
   start(): void {
     if (!this.#host.emit('useStarted')) this.end(true, true);
     if (this.approach && !this.isOver) {
-      this.#approachRuns = true;
+      this.approachRuns = true;
       this.#host.emit('approachStarted');
       this.#startStep('approach', this.approach);
     }
@@ -131,7 +132,7 @@ export class Run {
 
   update(): void {
     for (const name of ['approach', 'action'] as const) {
-      const step = this.#running[name];
+      const step = this.running[name];
       if (!step || this.isOver) continue;
       if (step.code?.update) this.#call(step, () => step.code?.update?.(step.context));
       if (step.context.elapsedMs >= (step.settings.durationMs ?? Infinity)) this.#finish(name);
@@ -139,7 +140,7 @@ export class Run {
   }
 
   deliver(message: unknown): void {
-    for (const step of Object.values(this.#running)) {
+    for (const step of Object.values(this.running)) {
       if (step && !this.isOver) this.#call(step, () => step.code?.message?.(step.context, message));
     }
   }
@@ -166,7 +167,7 @@ export class Run {
     if (!made) return host.role === 'showing' ? undefined : this.end(true, true);
 
     const step: Running = { settings, code, context: this.#context(name) };
-    this.#running[name] = step;
+    this.running[name] = step;
     this.#call(step, () => step.code?.start?.(step.context));
     // A client with no code for a step that it leads does not wait. The server does, if there is a user to wait for.
     const awaitsUser = host.role === 'server' && !host.serverLeadsAll;
@@ -208,7 +209,7 @@ export class Run {
   }
 
   #finish(name: StepName): void {
-    const step = this.#running[name];
+    const step = this.running[name];
     if (!step || this.isOver) return;
     const leads = this.#leads(step.settings);
     if (name === 'action' && leads) this.end(false, true);
@@ -218,15 +219,15 @@ export class Run {
   }
 
   #endApproach(outcome: 'finished' | 'aborted'): void {
-    if (!this.#approachRuns) return;
-    this.#approachRuns = false;
+    if (!this.approachRuns) return;
+    this.approachRuns = false;
     this.#endStep('approach', outcome);
     this.#host.emit('approachEnded');
   }
 
   #endStep(name: StepName, outcome: 'finished' | 'aborted' | 'interrupted'): void {
-    const step = this.#running[name];
-    this.#running[name] = null;
+    const step = this.running[name];
+    this.running[name] = null;
     if (step) this.#call(step, () => step.code?.end?.(step.context, outcome));
   }
 

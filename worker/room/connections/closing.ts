@@ -34,6 +34,7 @@ function close(room: Room, connection: Connection, code: number, reason: string,
   if (connection.closing) return;
   const player = connection.player && playerId(connection.player.number);
   room.journal.log(reason === 'Left' || reason === 'Replaced' ? 'info' : 'warn', 'closed', { reason, message, player });
+  room.undo.keep(connection);
   connection.closing = { code, reason: closeText(reason, message) };
   unlink(room, connection);
 }

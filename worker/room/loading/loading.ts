@@ -22,7 +22,7 @@ export function load(room: Room, stored: Stored): void {
     saver.revision = Math.max(saver.revision, (row?.revision ?? 0) + 1);
   room.allowances.restore(stored.addresses ?? []);
   setStoredData(room, mergeData(world.data, stored.room));
-  room.secrets = Object.freeze(Object.fromEntries(stored.secrets));
+  for (const [key, secret] of stored.secrets) room.secrets[key] = secret;
   for (const [name, timer] of stored.timers) room.timers.pending.set(name, timer);
   room.tasks.restore(stored.tasks);
   const seated = stored.players.sort((a, b) => a.number - b.number).filter((row) => row.seated);

@@ -11,7 +11,7 @@ import { isPlayer, type Thing } from './carriers.ts';
 import type { TickMoves } from './moves.ts';
 import { Trail } from './trail.ts';
 
-type Parts = Pick<RoomState, 'scene' | 'players' | 'nowMs' | 'tickMs'>;
+type Parts = Pick<RoomState, 'scene' | 'players' | 'nowMs' | 'tickMs' | 'undo'>;
 
 /** Longer than any rewind. */
 const KEEP_MS = 1000;
@@ -50,8 +50,11 @@ export class PoseHistory {
 
   teleported(object: LiveObject): void {
     const past = this.#pastOf(object);
-    past.lastTeleportMs = this.#room.tickMs;
-    past.poses.add(past.lastTeleportMs, object, 0, true);
+    const { tickMs, undo } = this.#room;
+    const to = newPlacement(object);
+    undo.keep(past);
+    past.lastTeleportMs = tickMs;
+    undo.onSuccess(() => past.poses.add(tickMs, to, 0, true));
   }
 
   /** Call when an object has been spawned, destroyed or given another shape. */
@@ -61,11 +64,13 @@ export class PoseHistory {
     past.poses.restUntil(tickMs);
     // Clients show such a change as soon as they hear of it, while they draw motion a tick late.
     const kept = past.shapes.filter(({ untilMs }) => untilMs > nowMs - KEEP_MS);
+    this.#room.undo.keep(past);
     past.shapes = [...kept, { collider, untilMs: nowMs - TICK_MS }];
   }
 
   /** The rules have started a thing afresh, as in a respawn. Whoever still sees it where it was can do nothing to it. */
   renew(thing: Thing): void {
+    this.#room.undo.keepEntry(this.#renewedMs, thing);
     this.#renewedMs.set(thing, this.#room.nowMs);
     for (const child of isPlayer(thing) ? thing.claims : thing.children) this.renew(child);
   }
@@ -148,6 +153,7 @@ export class PoseHistory {
     if (!past) {
       past = { poses: new History(), shapes: [], lastTeleportMs: -Infinity };
       past.poses.add(this.#room.tickMs - TICK_MS, object, 0, false);
+      this.#room.undo.keepEntry(this.#pasts, object);
       this.#pasts.set(object, past);
     }
     return past;

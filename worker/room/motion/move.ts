@@ -6,10 +6,12 @@ import { halt } from '../../../shared/math/velocity.ts';
 import { applyTravel, mountPose } from '../../../shared/scene/mounts.ts';
 import { isWalledOff } from '../../../shared/scene/sight.ts';
 import { isHeld, type Mount } from '../../../shared/scene/state.ts';
+import { keepObject, keepPlayer } from '../state/keeping.ts';
 import type { LiveObject } from '../state/live-object.ts';
 import type { LivePlayer } from '../state/live-player.ts';
 import type { Step } from '../state/mechanic.ts';
 import type { RoomState } from '../state/room-state.ts';
+import { UndoMap } from '../state/undo.ts';
 import { deckOf, isPlayer, type Thing } from './carriers.ts';
 import { contentsAfter } from './contents.ts';
 import { shovedEyes } from './eyes.ts';
@@ -21,7 +23,7 @@ import type { Provisional } from './provisional.ts';
 /** A sweep meets what lies on its way. A teleport passes through nothing. */
 export type Mode = 'sweep' | 'teleport';
 
-type Parts = Pick<RoomState, 'scene' | 'world' | 'players' | 'changes' | 'nowMs' | 'mechanicsWith'> & {
+type Parts = Pick<RoomState, 'scene' | 'world' | 'players' | 'changes' | 'nowMs' | 'mechanicsWith' | 'undo'> & {
   readonly moves: Moves;
   readonly history: PoseHistory;
   readonly provisional: Provisional;
@@ -47,11 +49,12 @@ export function modeBetween(from: Pose, to: Pose): Mode {
 export class Motion {
   readonly #room: Parts;
   /** Players who have moved, and whose load has yet to follow. */
-  readonly #steps = new Map<LivePlayer, Step>();
+  readonly #steps: Map<LivePlayer, Step>;
   #settling = false;
 
   constructor(room: Parts) {
     this.#room = room;
+    this.#steps = new UndoMap(room.undo);
   }
 
   /** For a player it moves the head. Their hands are then the caller's to place, before it calls `bringAlong`. */
@@ -68,6 +71,7 @@ export class Motion {
     // A restart must find its whole load at the same end of the jump.
     if (hasDeck(thing)) room.saver.boarded(thing);
     for (const [content, pose] of placeContents?.() ?? []) {
+      keepObject(room, content);
       halt(content);
       this.keepUp(content, deckOf(room, thing), pose.position);
       this.#moveObject(content, pose, mode, content);
@@ -89,6 +93,7 @@ export class Motion {
 
   /** Teleports an object, stops it, and tells everyone. */
   put(object: LiveObject, to: Pose & { readonly scale?: number }): void {
+    keepObject(this.#room, object);
     halt(object);
     this.move(object, to, 'teleport');
     this.announce(object, true);
@@ -101,6 +106,7 @@ export class Motion {
 
   /** Tells everyone the object's exact pose, which also ends its stream of motion. */
   announce(object: LiveObject, jump = false): void {
+    keepObject(this.#room, object);
     // Rounded as it is stored, so that a room wakes with the very same numbers.
     for (const [i, value] of object.position.entries()) object.position[i] = Math.round(value * 1e5) / 1e5 + 0;
     for (const [i, value] of object.rotation.entries()) object.rotation[i] = Math.round(value * 1e7) / 1e7 + 0;
@@ -113,9 +119,12 @@ export class Motion {
     const room = this.#room;
     const step = this.#steps.get(player) ?? newStep(player);
     this.#steps.delete(player);
+    room.undo.keep(step);
     step.jumped = jumped || step.teleported;
-    player.stream.changed(step.jumped);
-    room.history.trailOf(player).changed(step.jumped);
+    room.undo.onSuccess(() => {
+      player.stream.changed(step.jumped);
+      room.history.trailOf(player).changed(step.jumped);
+    });
     for (const worn of player.children) this.move(worn, this.mountedPose(worn), step.teleported ? 'teleport' : 'sweep');
     for (const mechanic of room.mechanicsWith('onPoses')) mechanic.onPoses?.(player, step);
   }
@@ -134,6 +143,7 @@ export class Motion {
   /** Takes a player, hands and all, along with a deck that has come from this pose. */
   carry(player: LivePlayer, deck: LiveObject, from: Pose, mode: Mode): void {
     const { scene, nowMs } = this.#room;
+    keepPlayer(this.#room, player);
     const { head, sources, floor } = player;
     const to = newPose(head);
     carryPose(to, from, deck);
@@ -160,6 +170,7 @@ export class Motion {
   #moveObject(object: LiveObject, to: Pose & { readonly scale?: number }, mode: Mode, mover: LiveObject): void {
     const room = this.#room;
     const { scene, moves, history } = room;
+    keepObject(room, object);
     const before = object.kind.solid ? newPlacement(object) : null;
     if (mode === 'teleport' || !moves.objects.has(object)) history.willMove(object, mode);
     if (mode === 'sweep') moves.sweeping(object);
@@ -193,9 +204,12 @@ export class Motion {
   #movePlayer(player: LivePlayer, head: Pose, mode: Mode, passive: boolean): void {
     const { moves, saver } = this.#room;
     const step = this.#steps.get(player) ?? newStep(player);
+    keepPlayer(this.#room, player);
+    this.#room.undo.keep(step);
     this.#steps.set(player, step);
     step.passive ||= passive;
     step.teleported ||= mode === 'teleport';
+    this.#room.undo.keepEntry(moves.players, player);
     if (mode === 'teleport') moves.players.delete(player);
     else if (passive && !moves.players.has(player)) moves.players.set(player, newVec3(player.head.position));
     copyPose(player.head, head);

@@ -3,6 +3,7 @@ import type { ReadonlyVec3 } from '../../../shared/math/vectors.ts';
 import { TICK_MS } from '../../../shared/world/limits.ts';
 import type { LiveObject } from '../state/live-object.ts';
 import type { LivePlayer } from '../state/live-player.ts';
+import type { Undo } from '../state/undo.ts';
 
 /** A client's clock must not make a swing much harder than the room saw it. */
 const MIN_TOOK_MS = TICK_MS / 2;
@@ -13,7 +14,7 @@ export interface Move {
   readonly from: Placement;
   readonly teleported: boolean;
   /** Whether it has gone on from there, through whatever lies on the way. */
-  swept: boolean;
+  readonly swept: boolean;
   /** How long a hand took over the sweep, by its own clock. Its samples do not come one to a tick. */
   tookMs?: number;
 }
@@ -29,6 +30,12 @@ export class Moves implements TickMoves {
   objects = new Map<LiveObject, Move>();
   players = new Map<LivePlayer, ReadonlyVec3>();
 
+  readonly #undo: Undo;
+
+  constructor(undo: Undo) {
+    this.#undo = undo;
+  }
+
   get isEmpty(): boolean {
     return this.objects.size + this.players.size === 0;
   }
@@ -42,12 +49,14 @@ export class Moves implements TickMoves {
   /** Call before the pose changes. */
   sweeping(object: LiveObject): void {
     const move = this.objects.get(object);
-    if (move) move.swept = true;
-    else this.objects.set(object, { from: newPlacement(object), teleported: false, swept: true });
+    if (move?.swept) return;
+    this.#undo.keepEntry(this.objects, object);
+    this.objects.set(object, { from: move?.from ?? newPlacement(object), teleported: !!move?.teleported, swept: true });
   }
 
   /** Call after the pose has changed. */
   teleported(object: LiveObject): void {
+    this.#undo.keepEntry(this.objects, object);
     this.objects.set(object, { from: newPlacement(object), teleported: true, swept: false });
   }
 

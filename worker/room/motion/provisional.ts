@@ -4,7 +4,7 @@ import { TICK_MS } from '../../../shared/world/limits.ts';
 import type { LiveObject } from '../state/live-object.ts';
 import type { RoomState } from '../state/room-state.ts';
 
-type Parts = Pick<RoomState, 'scene' | 'awake' | 'tickMs'>;
+type Parts = Pick<RoomState, 'scene' | 'awake' | 'tickMs' | 'undo'>;
 
 /** How far a fast body goes in a tick. */
 const MAX_TRAVEL = 1;
@@ -27,7 +27,7 @@ export class Provisional {
   readonly #finalMs = new WeakMap<LiveObject, number>();
   readonly #undoneMs = new WeakMap<LiveObject, number>();
   /** In the order of their times. */
-  #waiting: Consequence[] = [];
+  readonly #waiting: Consequence[] = [];
 
   constructor(room: Parts) {
     this.#room = room;
@@ -78,6 +78,7 @@ export class Provisional {
 
   /** Drops what is waiting for an object. Call after `confirm`, once a player has stopped or turned it. */
   undo(object: LiveObject): void {
+    this.#keep(object);
     this.#heldUntilMs.delete(object);
     this.#undoneMs.set(object, this.#room.tickMs);
     for (const { end } of this.#take(({ objects }) => objects.includes(object))) end(false);
@@ -90,12 +91,20 @@ export class Provisional {
 
   /** Nothing can undo what the object has done, so what is waiting runs with the next tick. */
   release(object: LiveObject): void {
+    this.#keep(object);
     this.#heldUntilMs.delete(object);
-    for (const consequence of this.#waiting) if (consequence.objects.includes(object)) consequence.dueMs = -Infinity;
+    for (const consequence of this.#waiting.filter(({ objects }) => objects.includes(object))) {
+      this.#room.undo.keep(consequence);
+      consequence.dueMs = -Infinity;
+    }
   }
 
   tick(): void {
     for (const next of this.#take(({ dueMs }) => dueMs <= this.#room.tickMs)) this.#run(next);
+  }
+
+  #keep(object: LiveObject): void {
+    for (const times of [this.#heldUntilMs, this.#finalMs, this.#undoneMs]) this.#room.undo.keepEntry(times, object);
   }
 
   #dueMs(object: LiveObject): number {
@@ -104,12 +113,18 @@ export class Provisional {
 
   #take(matches: (consequence: Consequence) => boolean): Consequence[] {
     const taken = this.#waiting.filter(matches);
-    if (taken.length > 0) this.#waiting = this.#waiting.filter((each) => !matches(each));
+    if (taken.length === 0) return taken;
+    const others = this.#waiting.filter((each) => !matches(each));
+    this.#room.undo.keep(this.#waiting);
+    Object.assign(this.#waiting, others, { length: others.length });
     return taken;
   }
 
   #run({ objects, timeMs, end }: Consequence): void {
-    for (const object of objects) this.#finalMs.set(object, Math.max(timeMs, this.#finalMs.get(object) ?? -Infinity));
+    for (const object of objects) {
+      this.#keep(object);
+      this.#finalMs.set(object, Math.max(timeMs, this.#finalMs.get(object) ?? -Infinity));
+    }
     end(true);
   }
 }

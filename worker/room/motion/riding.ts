@@ -12,7 +12,7 @@ import type { Lag } from './lag.ts';
 import type { Motion } from './move.ts';
 import type { PoseSaver } from './ports.ts';
 
-type Parts = Pick<RoomState, 'scene' | 'changes' | 'nowMs'> & {
+type Parts = Pick<RoomState, 'scene' | 'changes' | 'nowMs' | 'undo'> & {
   readonly motion: Motion;
   readonly history: PoseHistory;
   readonly lag: Lag;
@@ -55,6 +55,7 @@ export class Riding {
   stand(player: LivePlayer, deck: LiveObject | null): void {
     if (deck === player.frame) return;
     const { changes, saver, nowMs } = this.#room;
+    this.#room.undo.keep(player);
     player.frame = deck;
     player.standingOn = deck?.index ?? null;
     changes.player(player, 'standingOn');

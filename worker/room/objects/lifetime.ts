@@ -27,6 +27,8 @@ type Parts = MountParts &
 /** Adds objects to the room, changes their states and removes them. */
 export class Lifetime {
   readonly #room: Parts;
+  /** In the meshes of all objects. */
+  #triangles = 0;
 
   constructor(room: Parts) {
     this.#room = room;
@@ -34,7 +36,7 @@ export class Lifetime {
 
   /** Puts an object in the scene as it starts, or `at` where it has been moved to, telling nobody. */
   add(start: Start, at?: Placement): LiveObject {
-    const object: LiveObject & { view: LiveObject['view'] } = {
+    const object: LiveObject = {
       ...startingObject(start),
       linear: newVec3(),
       angular: newVec3(),
@@ -50,8 +52,7 @@ export class Lifetime {
       view: null as unknown as LiveObject['view'],
     };
     if (at) copyPlacement(object, at);
-    object.view = this.#room.views.addObject(object);
-    this.#room.scene.add(object);
+    this.#enter(object);
     return object;
   }
 
@@ -64,13 +65,9 @@ export class Lifetime {
     const { scene, world, counts } = room;
     const { maxObjects, maxTriangles } = world.limits;
     if (scene.objects.size >= maxObjects) throw new RangeError(`TooManyObjects: the limit is ${maxObjects}`);
-    if (kind.collider.triangles > 0) {
-      const triangles = [...scene.objects.values()].reduce(
-        (sum, { collider }) => sum + collider.triangles,
-        kind.collider.triangles,
-      );
-      if (triangles > maxTriangles) throw new RangeError(`TooManyTriangles: the limit is ${maxTriangles}`);
-    }
+    if (kind.collider.triangles > 0 && this.#triangles + kind.collider.triangles > maxTriangles)
+      throw new RangeError(`TooManyTriangles: the limit is ${maxTriangles}`);
+    room.undo.keep(counts);
     const object = this.add(this.startAt(world.starts.length + counts.nextObject++, kind, at));
     Object.assign(object, velocity, { data, storedData: data });
     room.changes.object(object, 'kind');
@@ -91,6 +88,7 @@ export class Lifetime {
     if (previous === null || previous === state || object.destroyed) return;
     // Once for what rested on the old shape, and once for what the new one closes on.
     if (object.kind.colliders.size > 0) simulation.disturbAround(object);
+    this.#room.undo.keep(object);
     object.state = state;
     changes.object(object, 'state');
     saver.object(object);
@@ -107,6 +105,7 @@ export class Lifetime {
   destroy(object: LiveObject, cause: 'damage' | 'rules'): void {
     const room = this.#room;
     if (object.destroyed) return;
+    room.undo.keep(object);
     object.destroyed = true;
     room.ledger.end(object, 'Cancelled');
     for (const child of [...object.children]) {
@@ -118,14 +117,32 @@ export class Lifetime {
     for (const player of room.players.values()) if (player.frame === object) room.riding.stand(player, null);
     room.simulation.disturbAround(object, true);
     room.simulation.refresh(object);
+    room.undo.keepEntry(room.moves.objects, object);
     room.moves.objects.delete(object);
     room.provisional.release(object);
     room.history.reshaped(object, object.collider);
-    room.scene.remove(object);
-    room.views.removeObject(object);
+    this.#leave(object);
     for (const mechanic of room.mechanics) mechanic.onDestroy?.(object);
     room.changes.gone(object);
     room.saver.object(object);
     room.rules.notify('onDestroy', { object: object.view, cause });
+  }
+
+  #enter(object: LiveObject): void {
+    const { scene, views, undo } = this.#room;
+    Object.assign(object, { destroyed: false, view: views.addObject(object) });
+    scene.add(object);
+    this.#triangles += object.kind.collider.triangles;
+    undo.onFailure(() => this.#leave(object));
+  }
+
+  #leave(object: LiveObject): void {
+    const { scene, views, undo } = this.#room;
+    object.destroyed = true;
+    scene.remove(object);
+    views.removeObject(object);
+    this.#triangles -= object.kind.collider.triangles;
+    undo.onFailure(() => this.#enter(object));
+    undo.afterFailure(views.sortObjects);
   }
 }

@@ -9,12 +9,13 @@ import type { Motion } from '../motion/move.ts';
 import type { Physics } from '../motion/ports.ts';
 import type { RuleRunner } from '../rules/runner.ts';
 import type { Saver } from '../saving/saver.ts';
+import { keepObject } from '../state/keeping.ts';
 import type { Ledger } from '../state/ledger.ts';
 import type { LiveObject } from '../state/live-object.ts';
 import type { LivePlayer } from '../state/live-player.ts';
 import type { RoomState } from '../state/room-state.ts';
 
-export type MountParts = Pick<RoomState, 'scene' | 'players' | 'changes'> & {
+export type MountParts = Pick<RoomState, 'scene' | 'players' | 'changes' | 'undo'> & {
   readonly ledger: Ledger;
   readonly motion: Motion;
   readonly simulation: Physics;
@@ -59,6 +60,7 @@ export class Mounts {
     rules.notify('onDetach', this.eventOf(object, mount));
     const parent = scene.get(mount.object);
     const wearer = players.get(mount.player ?? 0);
+    keepObject(this.#room, object);
     motion.keepUp(object, deckOf(this.#room, object));
     const offset = newPose();
     mountPose(offset, scene, mount, wearer);
@@ -78,6 +80,8 @@ export class Mounts {
 
   /** Changes the mount, telling nobody. */
   set(object: LiveObject, mount: Mount | null): void {
+    keepObject(this.#room, object);
+    for (const each of [object.mount, mount]) this.#room.undo.keep(this.#parentOf(each)?.children);
     this.#parentOf(object.mount)?.children.delete(object);
     object.mount = mount;
     this.#room.scene.remounted(object);

@@ -33,6 +33,7 @@ export function seatNpc(room: Room, key: string, name: string, place: Spot | nul
   if (room.players.size - seatsTaken(room) >= MAX_NPCS)
     throw new RangeError(`TooManyNpcs: the limit for NPCs is ${MAX_NPCS}`);
   if (!isValidName(name)) throw new RangeError(`InvalidName: ${NAME_RULE}`);
+  room.undo.keep(room.counts);
   const player = newPlayer(room, { npcKey: key, name }, place ?? nextSpawn(room));
   for (const mechanic of room.mechanics) mechanic.onConnect?.(player);
   room.changes.player(player, 'joined');
@@ -127,6 +128,8 @@ export function createPlayer(room: Room, row: PlayerRow, rotation = newQuat()): 
   } satisfies LivePlayer as LivePlayer & { view: LivePlayer['view'] };
   player.view = room.views.addPlayer(player);
   if (!row.seated) room.departed.remove(row);
+  room.undo.onFailure(() => Object.assign(player, { gone: true, token: null }));
+  room.undo.keep(room.players);
   room.players.set(row.number, player);
   return player;
 }

@@ -53,11 +53,14 @@ export function dropPlayer(room: Room, player: LivePlayer, sinceMs: number): voi
 /** Frees the seat and everything that the player had. The player has no connection by now. */
 export function removePlayer(room: Room, player: LivePlayer, revokeToken: boolean): void {
   if (player.gone) return;
+  room.undo.keep(player);
+  room.undo.keep(room.players);
   player.gone = true;
   for (const child of [...player.children]) room.mounts.detach(child);
   for (const object of [...player.claims]) room.ledger.end(object, 'Cancelled');
   for (const mechanic of room.mechanics) mechanic.onLeave?.(player);
   room.players.delete(player.number);
+  room.undo.keepEntry(room.moves.players, player);
   room.moves.players.delete(player);
   room.views.removePlayer(player);
   room.changes.left(player);

@@ -9,10 +9,13 @@ import { HEAD, hasSlot, type Packet } from '../../../shared/wire/packets.ts';
 import { MOVE_BURST } from '../../../shared/world/limits.ts';
 import type { Parts } from '../core.ts';
 import { followHead } from '../motion/eyes.ts';
+import { keepPlayer } from '../state/keeping.ts';
 import type { LivePlayer, LiveSource } from '../state/live-player.ts';
 import type { PacketVerdict } from '../state/mechanic.ts';
 
-export type PoseParts = Parts<'world' | 'scene' | 'mechanics' | 'motion' | 'riding' | 'saver' | 'journal' | 'nowMs'>;
+export type PoseParts = Parts<
+  'world' | 'scene' | 'mechanics' | 'motion' | 'riding' | 'saver' | 'journal' | 'nowMs' | 'undo'
+>;
 
 /** Head and eyes that are this far apart for this long earn a correction. So do any with a surface between them. */
 const APART = 0.2;
@@ -27,6 +30,7 @@ export function takePacket(
   packet: Packet,
   acting: number | null = null,
 ): PacketVerdict {
+  keepPlayer(room, player);
   const passedMs = player.stamps.advance(packet.gapMs, room.nowMs);
   const sources = packet.tracked & ~(1 << HEAD);
   const invalid =
@@ -107,6 +111,7 @@ function takeSample(room: PoseParts, player: LivePlayer, source: LiveSource, pac
 }
 
 export function turnOff(room: PoseParts, player: LivePlayer, source: LiveSource): void {
+  room.undo.keep(source);
   loseSource(room, player, source, 'Cancelled');
   if (source.present) player.stream.changed(false);
   source.valid = false;

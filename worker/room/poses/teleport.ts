@@ -6,12 +6,14 @@ import { judgeSample } from '../../../shared/scene/samples.ts';
 import type { RecordOf } from '../../../shared/wire/downstream.ts';
 import { eyesAbove, type Spot } from '../../../shared/world/places.ts';
 import type { Parts } from '../core.ts';
+import { keepPlayer } from '../state/keeping.ts';
 import type { LivePlayer } from '../state/live-player.ts';
 
-export type TeleportParts = Parts<'scene' | 'motion' | 'riding' | 'changes' | 'saver'>;
+export type TeleportParts = Parts<'scene' | 'motion' | 'riding' | 'changes' | 'saver' | 'undo'>;
 
 /** Puts a player somewhere else at once. Hands and what they hold come along. */
 export function jumpTo(room: TeleportParts, player: LivePlayer, spot: Spot, eyes = eyesAbove(spot.position)): void {
+  keepPlayer(room, player);
   const { head, sources } = player;
   const from = newVec3(head.position);
   const turn = spot.rotation ? turnToFace(head.rotation, spot.rotation) : newQuat();

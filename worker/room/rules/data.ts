@@ -1,6 +1,7 @@
 import type { DataOptions } from '../../../shared/api/server.ts';
 import { expected } from '../../../shared/world/fields.ts';
 import { copyData, type Data, isPlainObject } from '../../../shared/world/json.ts';
+import type { Undo } from '../state/undo.ts';
 import type { DataTotals, Holding } from './data-totals.ts';
 
 export function patched(base: Data, patch: unknown, path: string): Data {
@@ -10,7 +11,7 @@ export function patched(base: Data, patch: unknown, path: string): Data {
 
 /** Throws before changing anything. Says who needs to hear of it. */
 export function patchData(
-  room: { readonly dataTotals: DataTotals },
+  room: { readonly dataTotals: DataTotals; readonly undo: Undo },
   holder: Holding,
   patch: unknown,
   options?: DataOptions,
@@ -26,6 +27,7 @@ export function patchData(
   const storedData = outcome.save ? stored : holder.storedData;
   const next = { storedData, data: text === storedText ? storedData : data };
   room.dataTotals.allow(holder, { ...next, start: holder.start });
+  room.undo.keep(holder);
   Object.assign(holder, next);
   return outcome;
 }

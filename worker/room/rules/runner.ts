@@ -20,7 +20,10 @@ interface Message {
   readonly payload: Data;
 }
 
-/** Calls the game's rules. Events wait until the room is whole, so a rule never sees a half-made change. */
+/**
+ * Calls the game's rules. Events wait until the room is whole, so a rule never sees a half-made change. A rule that
+ * throws has changed nothing.
+ */
 export class RuleRunner {
   readonly #room: RoomState;
   readonly #allowances: Allowances;
@@ -68,7 +71,7 @@ export class RuleRunner {
 
   notify<Name extends keyof RuleEvents>(name: Name, event: RuleEvents[Name]): void {
     const rule = this.#rules[name] as Rule | undefined;
-    if (rule) this.#queue.push({ name, run: this.#bind(rule, event) });
+    if (rule) this.#enqueue(name, this.#bind(rule, event));
   }
 
   /** For a caller that must know what the rule did before it goes on. False if the rule failed. */
@@ -81,7 +84,7 @@ export class RuleRunner {
   later(run: () => unknown): void {
     const allowances = this.#allowances;
     const { payer } = allowances;
-    this.#queue.push({ name: 'steps', run: () => allowances.paidBy(payer, run) });
+    this.#enqueue('steps', () => allowances.paidBy(payer, run));
   }
 
   /** Runs game code now. False if it failed. */
@@ -99,7 +102,7 @@ export class RuleRunner {
 
   deliver(type: string, event: { player: ServerPlayer; payload: Data }): void {
     const rule = own(this.#rules.messages, type) as Rule | undefined;
-    if (rule) this.#queue.push({ name: `messages.${type}`, run: this.#bind(rule, event) });
+    if (rule) this.#enqueue(`messages.${type}`, this.#bind(rule, event));
   }
 
   /** Runs a handler now, for the JSON that it returns. */
@@ -107,7 +110,7 @@ export class RuleRunner {
     const name = `${part}.${type}`;
     const run = this.#bind(own(this.#rules[part], type) as Rule, event);
     try {
-      return { value: copyJson(synchronous(run()) ?? null, 'the reply') };
+      return { value: this.#room.undo.atomically(() => copyJson(synchronous(run()) ?? null, 'the reply')) };
     } catch (error) {
       this.#fail(name, error);
       return { problem: `rules.${name} failed: ${error instanceof Error ? error.message : String(error)}` };
@@ -132,7 +135,8 @@ export class RuleRunner {
 
   /** Runs the waiting events, and those that they cause. Returns false if a rule failed. */
   flush(): boolean {
-    if (this.#flushing || this.#queue.length === 0) return true;
+    // Within a rule they wait, since it may yet fail.
+    if (this.#flushing || this.#queue.length === 0 || this.#room.undo.isRecording) return true;
     this.#flushing = true;
     const failures = this.#failures;
     for (const [position, { name, run }] of this.#queue.entries()) {
@@ -148,6 +152,11 @@ export class RuleRunner {
     return this.#failures === failures;
   }
 
+  #enqueue(name: string, run: () => unknown): void {
+    this.#queue.push({ name, run });
+    this.#room.undo.onFailure(() => this.#queue.pop());
+  }
+
   #bind(rule: Rule, event: object): () => unknown {
     const allowances = this.#allowances;
     const payer = allowances.payerFor(event);
@@ -161,7 +170,7 @@ export class RuleRunner {
 
   #call(name: string, code: () => unknown): unknown {
     try {
-      return synchronous(code());
+      return this.#room.undo.atomically(() => synchronous(code()));
     } catch (error) {
       this.#fail(name, error);
       return FAILED;

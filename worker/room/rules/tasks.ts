@@ -83,6 +83,7 @@ export class TaskQueue {
     if (this.#pending.size >= MAX_TASKS) throw new RangeError(`TooManyTasks: the limit is ${MAX_TASKS} unfinished`);
     this.#inputs.allow(jsonBytes(input));
     const id = this.#newId();
+    this.#room.undo.keepEntry(this.#pending, id);
     this.#set(id, { name, input, ...limits, order: this.#nextOrder++, runs: 0, failures: 0, retryMs: null });
     return id;
   }

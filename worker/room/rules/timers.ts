@@ -2,18 +2,20 @@ import type { Json } from '../../../shared/world/json.ts';
 import { TIMER, type TimerRow } from '../host/storage-format.ts';
 import type { Saver } from '../saving/saver.ts';
 import type { RoomState } from '../state/room-state.ts';
+import { UndoMap } from '../state/undo.ts';
 import type { RuleRunner } from './runner.ts';
 
 const MAX_TIMERS = 1000;
 
 /** The game's timers. One fires in the same transaction that deletes it, so it fires exactly once. */
 export class Timers {
-  readonly pending = new Map<string, TimerRow>();
+  readonly pending: Map<string, TimerRow>;
   readonly #room: RoomState;
   readonly #saver: Saver;
   readonly #rules: RuleRunner;
 
   constructor(room: RoomState, saver: Saver, rules: RuleRunner) {
+    this.pending = new UndoMap(room.undo);
     this.#room = room;
     this.#saver = saver;
     this.#rules = rules;

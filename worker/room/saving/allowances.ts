@@ -103,6 +103,7 @@ export class Allowances {
     if (!player || player.local) return;
     const spent = this.#drained(player.spent, PLAYER_DIALS_PER_MINUTE);
     const rows = spent.rows + 1;
+    this.#room.undo.keep(player);
     player.spent = { ...spent, rows };
     const address = this.#guestAddresses.get(player);
     if (address !== undefined) {

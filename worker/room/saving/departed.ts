@@ -36,9 +36,10 @@ export class Departed {
 
   /** Call when a player has left, and again when the rules change them afterwards. */
   keep(player: LivePlayer): void {
-    const { players, passersBy } = this.#room;
+    const { players, passersBy, undo } = this.#room;
     const saver = this.#saver;
     if (players.has(player.number)) return;
+    if (undo.isRecording) return undo.onSuccess(() => this.keep(player));
     const row = playerRow(this.#room, saver, player);
     const key = departedKey(row);
     if (key !== null && isPassing(this.#room, player, row) && !this.find(row.account, row.token)) {

@@ -11,6 +11,7 @@ import {
 import type { PoseSaver } from '../motion/ports.ts';
 import type { LiveObject } from '../state/live-object.ts';
 import type { RoomState } from '../state/room-state.ts';
+import { UndoSet } from '../state/undo.ts';
 import type { Allowances } from './allowances.ts';
 import { OrphanedState } from './orphaned-state.ts';
 import { diffData, keyOf, objectRow, placeOf, playerRow, poseEntry, type Writer } from './rows.ts';
@@ -29,7 +30,7 @@ export class Saver implements PoseSaver {
   dataVersion = 0;
   worldHashes: readonly number[] = [];
   /** Objects whose pose the checkpoint has, or will have, instead of their own row. */
-  readonly checkpointed = new Set<LiveObject>();
+  readonly checkpointed: Set<LiveObject>;
   readonly orphans = new OrphanedState();
   /** The transient row as it is stored. */
   transientText: string | null = null;
@@ -43,6 +44,7 @@ export class Saver implements PoseSaver {
   #pending = new Map<string, () => unknown>();
 
   constructor(room: RoomState, allowances: Allowances, poseOf: Writer['poseOf']) {
+    this.checkpointed = new UndoSet(room.undo);
     this.poseOf = poseOf;
     this.#room = room;
     this.#allowances = allowances;
@@ -51,6 +53,7 @@ export class Saver implements PoseSaver {
   /** The value is read when the transaction is made. Undefined deletes the row. `object` is the one whose row it is. */
   row(key: string, read: () => unknown, object?: LiveObject): void {
     if (!this.#pending.has(key)) this.#allowances.charge(object);
+    this.#room.undo.keepEntry(this.#pending, key);
     this.#pending.set(key, read);
   }
 
@@ -108,7 +111,9 @@ export class Saver implements PoseSaver {
   }
 
   eyesChanged(): void {
-    this.checkpointDueMs ??= this.#room.nowMs + CHECKPOINT_MS;
+    if (this.checkpointDueMs !== null) return;
+    this.#room.undo.keep(this);
+    this.checkpointDueMs = this.#room.nowMs + CHECKPOINT_MS;
   }
 
   knewWorld(hash: number): boolean {
@@ -126,7 +131,9 @@ export class Saver implements PoseSaver {
 
   /** A checkpoint has everyone's changes, so it counts against nobody. */
   checkpoint(): void {
-    if (this.checkpointDueMs !== null) this.#allowances.paidBy(null, () => this.#checkpoint());
+    this.#room.undo.onSuccess(
+      () => this.checkpointDueMs !== null && this.#allowances.paidBy(null, () => this.#checkpoint()),
+    );
   }
 
   #checkpoint(): void {

@@ -9,9 +9,10 @@ import { isFree } from '../motion/carriers.ts';
 import type { Moves } from '../motion/moves.ts';
 import type { LiveObject } from '../state/live-object.ts';
 import type { RoomState } from '../state/room-state.ts';
+import { UndoSet } from '../state/undo.ts';
 import { Dormant } from './dormant.ts';
 
-type Parts = Pick<RoomState, 'scene' | 'world' | 'awake'> & { readonly moves: Moves };
+type Parts = Pick<RoomState, 'scene' | 'world' | 'awake' | 'undo'> & { readonly moves: Moves };
 
 const hand = newVec3();
 
@@ -25,7 +26,7 @@ export class EngineSync {
   /** New bodies that may be inside held things, each with what it has come out of. */
   readonly emerging = new Map<LiveObject, LiveObject | null>();
   /** Loose bodies that a mechanic moves in place of the engine. */
-  readonly lent = new Set<LiveObject>();
+  readonly lent: Set<LiveObject>;
   readonly #room: Parts;
   readonly #rapier: Rapier;
   readonly #dormant = new Dormant();
@@ -33,6 +34,7 @@ export class EngineSync {
   constructor(room: Parts, rapier: Rapier) {
     this.#room = room;
     this.#rapier = rapier;
+    this.lent = new UndoSet(room.undo);
   }
 
   /** `movers` may be about to meet bodies that the engine has not been given. */

@@ -9,6 +9,7 @@ import type { PoseHistory } from '../motion/history.ts';
 import type { MountParts, Mounts } from '../objects/mounting.ts';
 import type { LiveObject } from '../state/live-object.ts';
 import type { RoomState } from '../state/room-state.ts';
+import { UndoSet } from '../state/undo.ts';
 import { mustStop, Unrest } from '../state/unrest.ts';
 import type { EngineSync } from './engine-sync.ts';
 import { isLost, isOutOfBounds, wayOut } from './recovery.ts';
@@ -26,7 +27,7 @@ export class Resting {
   /** When a player or a rule last moved anything. */
   inputMs = 0;
   /** Objects that may have been left out of the level. */
-  readonly abandoned = new Set<LiveObject>();
+  readonly abandoned: Set<LiveObject>;
   readonly #room: RestingParts;
   readonly #sync: EngineSync;
   /** Objects that fell out of the world and have not been moved by anyone since. */
@@ -37,11 +38,13 @@ export class Resting {
   constructor(room: RestingParts, sync: EngineSync) {
     this.#room = room;
     this.#sync = sync;
+    this.abandoned = new UndoSet(room.undo);
   }
 
   /** For a body that a player or a rule sets off. */
   launch(object: LiveObject): void {
     const { awake, tickMs } = this.#room;
+    this.#room.undo.keep(this);
     this.inputMs = tickMs;
     this.#returned.delete(object);
     awake.set(object, new Unrest(object, tickMs, tickMs, 'launched'));

@@ -2,7 +2,7 @@ import { quat, vec3 } from 'gl-matrix';
 import { nearestOnCollider, rayToCollider } from '../../../shared/math/collider.ts';
 import { type MutablePose, newPose, type Pose, pointToRoom, poseToLocal } from '../../../shared/math/pose.ts';
 import { SLOP } from '../../../shared/math/time-of-impact.ts';
-import { newVec3, type ReadonlyVec3, type Vec3 } from '../../../shared/math/vectors.ts';
+import { newVec3, ORIGIN, type ReadonlyVec3, type Vec3 } from '../../../shared/math/vectors.ts';
 import { halt } from '../../../shared/math/velocity.ts';
 import { OVERSHOOT } from '../../../shared/scene/sight.ts';
 import { isHeld } from '../../../shared/scene/state.ts';
@@ -57,13 +57,17 @@ export class Simulation implements Physics {
   refresh(object: LiveObject): void {
     if (!isFree(object)) this.#room.awake.delete(object);
     if (this.#sync.engine) this.#sync.stale.add(object);
+    this.#room.undo.afterFailure(() => this.#sync.engine && this.#sync.stale.add(object));
     for (const child of object.children) this.refresh(child);
   }
 
   /** Call when the holder of an object has walked. */
   walked(object: LiveObject, step: ReadonlyVec3): void {
-    const travel = this.#travel.get(object) ?? newVec3();
-    this.#travel.set(object, vec3.scaleAndAdd(travel, travel, step, 1000 / TICK_MS) as Vec3);
+    this.#room.undo.keepEntry(this.#travel, object);
+    this.#travel.set(
+      object,
+      vec3.scaleAndAdd(newVec3(), this.#travel.get(object) ?? ORIGIN, step, 1000 / TICK_MS) as Vec3,
+    );
   }
 
   /** Sets the object off with its own velocities, if it is one that falls. */
@@ -75,6 +79,7 @@ export class Simulation implements Physics {
 
   letOut(object: LiveObject, source: LiveObject | null): void {
     this.loosen(object);
+    this.#room.undo.keepEntry(this.#sync.emerging, object);
     if (isFree(object)) this.#sync.emerging.set(object, source);
   }
 
@@ -99,6 +104,7 @@ export class Simulation implements Physics {
   /** `stirred` is as in `Unrest`. */
   wake(object: LiveObject, stirred = false): void {
     if (!isFree(object)) return;
+    this.#room.undo.keep(this.#resting);
     if (!this.#room.awake.has(object)) this.#resting.inputMs = this.#room.tickMs;
     this.#resting.unrestOf(object).stirred ||= stirred;
     if (this.#sync.engine) this.#sync.launched.add(object);
@@ -113,6 +119,7 @@ export class Simulation implements Physics {
       if (nearestOnCollider(object.collider, object, other.position, reach, to) === Infinity) continue;
       if (!awake.has(other)) this.wake(other);
       if (!store) continue;
+      this.#room.undo.keep(other);
       other.displaced = true;
       saver.object(other);
     }

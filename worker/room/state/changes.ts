@@ -3,6 +3,8 @@ import type { DownRecord, RecordOf } from '../../../shared/wire/downstream.ts';
 import type { MotionCoder } from '../../../shared/wire/motion.ts';
 import type { LiveObject } from './live-object.ts';
 import type { LivePlayer } from './live-player.ts';
+import { type Undo, UndoSet } from './undo.ts';
+import type { Viewer } from './viewer.ts';
 
 export type ObjectField = keyof ObjectState | 'kind' | 'rest' | 'jump';
 export type PlayerField = keyof PlayerState | 'joined' | 'away';
@@ -19,20 +21,32 @@ export class Changes {
   readonly players = new Map<LivePlayer, Set<PlayerField>>();
   /** For fields whose audience has changed: who was in it when the last frame was written. */
   readonly audiences = new Map<LiveObject, Map<ObjectField, Audience>>();
-  readonly events = new Set<DownRecord>();
+  readonly events: Set<DownRecord>;
   /** These go last, so that the events before them can still name what they remove. */
   readonly removals: DownRecord[] = [];
   /** Objects whose poses are streamed, in the order that clients know them in. */
   readonly moving = new Map<LiveObject, MotionCoder>();
-  readonly starting = new Set<LiveObject>();
+  readonly starting: Set<LiveObject>;
+  readonly #undo: Undo;
+
+  constructor(undo: Undo) {
+    this.#undo = undo;
+    this.events = new UndoSet(undo);
+    this.starting = new UndoSet(undo);
+  }
 
   get isEmpty(): boolean {
     return !this.roomData && this.objects.size + this.players.size + this.events.size + this.removals.length === 0;
   }
 
-  object(object: LiveObject, field: ObjectField): void {
-    this.objects.set(object, (this.objects.get(object) ?? new Set<ObjectField>()).add(field));
+  room(): void {
+    if (!this.roomData) this.#undo.onFailure(() => Object.assign(this, { roomData: false }));
+    this.roomData = true;
     this.revision++;
+  }
+
+  object(object: LiveObject, field: ObjectField): void {
+    this.#mark(this.objects, object, field);
   }
 
   /** Who may see a field is changing. Those who were in the audience, and no longer are, lose the value. */
@@ -43,8 +57,7 @@ export class Changes {
   }
 
   player(player: LivePlayer, field: PlayerField): void {
-    this.players.set(player, (this.players.get(player) ?? new Set<PlayerField>()).add(field));
-    this.revision++;
+    this.#mark(this.players, player, field);
   }
 
   /** Streams the object's pose until `rest` is called. */
@@ -58,22 +71,18 @@ export class Changes {
   }
 
   rest(object: LiveObject, jump: boolean): void {
-    this.moving.delete(object);
-    this.starting.delete(object);
+    this.#endStream(object);
     this.object(object, 'rest');
     if (jump) this.object(object, 'jump');
   }
 
   gone(object: LiveObject): void {
-    this.moving.delete(object);
-    this.starting.delete(object);
-    this.removals.push({ type: 'gone', index: object.index });
-    this.revision++;
+    this.#endStream(object);
+    this.#push(this.removals, { type: 'gone', index: object.index });
   }
 
   left(player: LivePlayer): void {
-    this.removals.push({ type: 'left', number: player.number });
-    this.revision++;
+    this.#push(this.removals, { type: 'left', number: player.number });
   }
 
   /** For everyone. Returns a function that takes it back, until the frame is written. */
@@ -84,8 +93,12 @@ export class Changes {
 
   /** For one player, after everything that the others get. */
   sendTo(player: LivePlayer, record: DownRecord): void {
-    player.connection?.viewer.own.push(record);
-    this.revision++;
+    this.#push(player.connection?.viewer.own ?? [], record);
+  }
+
+  /** The same for anyone who is sent frames. */
+  show(viewer: Viewer, record: DownRecord): void {
+    this.#push(viewer.own, record);
   }
 
   clear(): void {
@@ -95,5 +108,25 @@ export class Changes {
     this.audiences.clear();
     this.events.clear();
     this.removals.length = 0;
+  }
+
+  #mark<Holder, Field>(marks: Map<Holder, Set<Field>>, holder: Holder, field: Field): void {
+    this.revision++;
+    const fields = marks.get(holder) ?? new Set<Field>();
+    if (fields.has(field)) return;
+    marks.set(holder, fields.add(field));
+    this.#undo.onFailure(() => fields.delete(field) && fields.size === 0 && marks.delete(holder));
+  }
+
+  #push(records: DownRecord[], record: DownRecord): void {
+    this.revision++;
+    records.push(record);
+    this.#undo.onFailure(() => records.pop());
+  }
+
+  #endStream(object: LiveObject): void {
+    this.starting.delete(object);
+    // Its place in the order is lost, so clients must hear that the stream ended. The next tick begins another.
+    if (this.moving.delete(object)) this.#undo.afterFailure(() => this.object(object, 'rest'));
   }
 }

@@ -1,5 +1,6 @@
 import type { Json } from '../../../shared/world/json.ts';
 import type { LogEntry } from '../host/contract.ts';
+import type { Undo } from './undo.ts';
 
 /** A client decides how often it is refused, so it must not decide how much is logged. */
 const MAX_LOGS_PER_SECOND = 100;
@@ -10,12 +11,19 @@ export class Journal {
   #entries: LogEntry[] = [];
   #secondMs = 0;
   #logged = 0;
+  readonly #undo: Undo;
+
+  constructor(undo: Undo) {
+    this.#undo = undo;
+  }
 
   count(name: string, amount = 1): void {
     this.counters[name] = (this.counters[name] ?? 0) + amount;
   }
 
   log(level: LogEntry['level'], event: string, fields: Record<string, Json> = {}): void {
+    // Of a rule that fails, only the failure has happened.
+    if (level !== 'error' && this.#undo.isRecording) return this.#undo.onSuccess(() => this.log(level, event, fields));
     this.count(typeof fields.reason === 'string' ? `${event}.${fields.reason}` : event);
     if (this.#logged++ < MAX_LOGS_PER_SECOND) this.#entries.push({ ...fields, level, event });
     else this.count('logsDropped');

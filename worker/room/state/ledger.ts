@@ -1,6 +1,7 @@
 import type { ReleaseReason } from '../../../shared/api/reasons.ts';
 import { standingClaim } from '../../../shared/scene/field-table.ts';
 import { type Claim, isHeld, reservation } from '../../../shared/scene/state.ts';
+import { keepObject } from './keeping.ts';
 import type { LiveObject } from './live-object.ts';
 import type { LivePlayer, LiveSource } from './live-player.ts';
 import type { RoomState } from './room-state.ts';
@@ -60,6 +61,8 @@ export class Ledger {
   #replace(object: LiveObject, claim: Claim | null, reason: ReleaseReason): void {
     const before = object.claim;
     const player = this.owner((claim ?? before) as Claim);
+    keepObject(this.#room, object);
+    for (const part of [player.claims, ...player.sources]) this.#room.undo.keep(part);
     for (const grip of before?.grips ?? []) (player.sources[grip.source] as LiveSource).held = null;
     for (const grip of claim?.grips ?? []) (player.sources[grip.source] as LiveSource).held = object;
     if (claim) player.claims.add(object);

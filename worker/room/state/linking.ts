@@ -17,6 +17,7 @@ export function linkSpectator(room: RoomState, connection: Connection): void {
 
 /** Parts a connection from its player, so that nothing which happens to one now touches the other. */
 export function unlink(room: RoomState, connection: Connection): void {
+  for (const part of [connection, connection.player, room.spectators, room.viewers]) room.undo.keep(part);
   if (connection.player) connection.player.connection = null;
   connection.player = null;
   room.spectators.delete(connection);

@@ -2,7 +2,7 @@ import type { ServerObject, ServerPlayer, ServerRoom } from '../../../shared/api
 import { Scene } from '../../../shared/scene/scene.ts';
 import type { CompiledWorld } from '../../../shared/world/compiled.ts';
 import { compiled } from '../../../shared/world/compiled.ts';
-import type { Data } from '../../../shared/world/json.ts';
+import type { Data, Json } from '../../../shared/world/json.ts';
 import type { RoomOptions } from '../host/contract.ts';
 import type { PlayerRow } from '../host/storage-format.ts';
 import { Changes } from './changes.ts';
@@ -11,6 +11,7 @@ import { Journal } from './journal.ts';
 import type { DataHolder, LiveObject } from './live-object.ts';
 import type { LivePlayer } from './live-player.ts';
 import type { ServerMechanic } from './mechanic.ts';
+import { Undo, UndoMap } from './undo.ts';
 import type { Unrest } from './unrest.ts';
 import type { Viewer } from './viewer.ts';
 
@@ -25,6 +26,7 @@ export interface Views {
   readonly room: ServerRoom;
   addObject(object: LiveObject): ServerObject;
   removeObject(object: LiveObject): void;
+  readonly sortObjects: () => void;
   addPlayer(player: LivePlayer): ServerPlayer;
   removePlayer(player: LivePlayer): void;
 }
@@ -34,12 +36,13 @@ export abstract class RoomState implements DataHolder {
   abstract readonly mechanics: readonly ServerMechanic[];
   abstract readonly views: Views;
 
+  readonly undo = new Undo();
   readonly name: string;
   readonly world: CompiledWorld;
   readonly random: () => number;
   readonly scene: Scene<LiveObject>;
   /** Loose bodies that have not come to rest. */
-  readonly awake = new Map<LiveObject, Unrest>();
+  readonly awake = new UndoMap<LiveObject, Unrest>(this.undo);
   readonly players = new Map<number, LivePlayer>();
   /** Guests who left soon after coming, by player number, oldest first. No other departed player is kept in memory. */
   readonly passersBy = new Map<number, PlayerRow>();
@@ -53,7 +56,8 @@ export abstract class RoomState implements DataHolder {
   watched = false;
   data: Data;
   storedData: Data;
-  secrets: Data = {};
+  /** It has no prototype, so any key is safe. */
+  readonly secrets: Record<string, Json> = Object.create(null);
   readonly counts = { nextObject: 0, nextPlayer: 1, nextSpawn: 0 };
 
   nowMs: number;
@@ -66,8 +70,8 @@ export abstract class RoomState implements DataHolder {
 
   readonly #hooked: { -readonly [Hook in keyof ServerMechanic]: readonly ServerMechanic[] } = {};
 
-  readonly journal = new Journal();
-  readonly changes = new Changes();
+  readonly journal = new Journal(this.undo);
+  readonly changes = new Changes(this.undo);
 
   constructor({ name = 'room', world, random, nowMs, onLateChange }: RoomOptions) {
     this.name = name;
@@ -96,6 +100,7 @@ export abstract class RoomState implements DataHolder {
   }
 
   stayAwake(durationMs: number = LINGER_MS): void {
+    this.undo.keep(this);
     this.awakeUntilMs = Math.max(this.awakeUntilMs, this.nowMs + durationMs);
   }
 }

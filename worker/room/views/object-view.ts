@@ -15,6 +15,7 @@ import * as field from '../../../shared/world/fields.ts';
 import { matchesTags } from '../../../shared/world/tags.ts';
 import type { Room } from '../core.ts';
 import { patchData } from '../rules/data.ts';
+import { keepObject } from '../state/keeping.ts';
 import type { LiveObject } from '../state/live-object.ts';
 import type { LivePlayer } from '../state/live-player.ts';
 
@@ -55,6 +56,7 @@ export class ServerObjectView extends ObjectView<LiveObject> {
     const pose = poseFrom(object, to);
     const scale = field.scale(to.scale ?? object.scale, 'scale');
     if (this.destroyed) return;
+    keepObject(room, object);
     room.ledger.release(object, 'Cancelled');
     room.mounts.detach(object);
     object.scale = scale;
@@ -73,6 +75,7 @@ export class ServerObjectView extends ObjectView<LiveObject> {
     const added = field.velocity(velocity, 'push');
     settingsOf(object, 'body', 'push');
     if (this.destroyed || isHeld(object)) return;
+    keepObject(this.#room, object);
     this.#room.mounts.detach(object);
     for (const part of ['linear', 'angular'] as const) {
       vec3.add(object[part], object[part], added[part]);

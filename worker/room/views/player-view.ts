@@ -86,6 +86,7 @@ export class ServerPlayerView extends View<Inside> {
     const entries = Object.entries({ ...source.overrides, ...limits }).filter(([, value]) => value !== undefined);
     for (const [key, value] of entries)
       field.numberFrom(0, 1e6)(value, field.oneOf(...SOURCE_LIMIT_NAMES)(key, 'limit'));
+    this.#room.undo.keep(source);
     source.overrides = Object.fromEntries(entries);
     source.limits = { ...this.#room.world.limits, ...source.overrides };
     this.#settingsChanged();
@@ -93,6 +94,7 @@ export class ServerPlayerView extends View<Inside> {
 
   setSourceEnabled(name: string, enabled: boolean): void {
     const source = sourceNamed(this[INSIDE](), name);
+    this.#room.undo.keep(source);
     source.enabled = field.flag(enabled, 'enabled');
     if (!enabled) turnOff(this.#room, this.#player, source);
     this.#settingsChanged();
@@ -100,6 +102,7 @@ export class ServerPlayerView extends View<Inside> {
 
   setTags(name: string, tags: readonly string[] | null): void {
     const source = sourceNamed(this[INSIDE](), name);
+    this.#room.undo.keep(source);
     source.allowedTags = field.orNull(tagsField)(tags, 'tags');
     if (source.held && !matchesTags(source.held.kind, source.allowedTags))
       loseSource(this.#room, this.#player, source, 'Cancelled');

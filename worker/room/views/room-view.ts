@@ -7,7 +7,7 @@ import { copyJson, type Data } from '../../../shared/world/json.ts';
 import { packMessage } from '../../../shared/world/messages.ts';
 import type { Room } from '../core.ts';
 import { patchData, patched } from '../rules/data.ts';
-import { setSecret } from '../rules/secrets.ts';
+import { readOnly, setSecret } from '../rules/secrets.ts';
 
 const spawnOptions = field.record({
   position: field.vector,
@@ -38,16 +38,13 @@ export function createRoomView(
     get data(): Data {
       return room.data;
     },
-    get secrets(): Data {
-      return room.secrets;
-    },
+    secrets: readOnly(room.secrets),
     get keptAside(): ServerRoom['keptAside'] {
       return room.saver.orphans.rows.map(({ id, kind, data }) => ({ id, kind, data: data?.values ?? {} }));
     },
     setData(patch, options): void {
       const { send, save } = patchData(room, room, patch, options);
-      room.changes.roomData ||= send;
-      room.changes.revision++;
+      if (send) room.changes.room();
       if (save) room.saver.roomData();
     },
     setSecret: (key, value) => setSecret(room, key, value),
@@ -71,8 +68,7 @@ export function createRoomView(
     broadcast(type, payload): void {
       // To each in turn, so that it keeps its place among the messages that one player is sent.
       const message = packMessage(room.world.toClient, type, payload);
-      for (const viewer of room.viewers) viewer.own.push(message);
-      room.changes.revision++;
+      for (const viewer of room.viewers) room.changes.show(viewer, message);
     },
     stayAwake: (durationMs) => room.stayAwake(field.nonNegative(durationMs, 'durationMs')),
     random: () => room.random(),

@@ -33,7 +33,7 @@ export class RuleViews implements Views {
   }
 
   addObject(object: LiveObject): ServerObject {
-    const view = new this.#ObjectView(this.#room, object) as object as ServerObject;
+    const view = object.view ?? (new this.#ObjectView(this.#room, object) as object as ServerObject);
     this.#objects.set(object.id, view);
     return view;
   }
@@ -42,17 +42,26 @@ export class RuleViews implements Views {
     this.#objects.delete(object.id);
   }
 
+  /** Call once objects have come back, which puts them at the end. */
+  readonly sortObjects = (): void => {
+    const objects = [...this.#room.scene.objects.values()].sort((a, b) => a.index - b.index);
+    this.#objects.clear();
+    for (const { id, view } of objects) this.#objects.set(id, view);
+  };
+
   addPlayer(player: LivePlayer): ServerPlayer {
     const room = this.#room;
     const view = withPlayerGetters<object>(new ServerPlayerView(room, player), player, room.scene) as ServerPlayer;
     for (const { playerExtras } of room.mechanics)
       Object.defineProperties(view, Object.getOwnPropertyDescriptors(playerExtras?.(player, view) ?? {}));
     addMethods(view, merge(room.mechanics, 'playerApi'), () => player);
+    room.undo.keep(this.#players);
     this.#players.set(view.id, guardMethods(room, view));
     return view;
   }
 
   removePlayer(player: LivePlayer): void {
+    this.#room.undo.keep(this.#players);
     this.#players.delete(player.view.id);
   }
 }

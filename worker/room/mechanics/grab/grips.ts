@@ -12,9 +12,11 @@ import { clampVelocity, isThrown } from '../../../../shared/mechanics/grab/throw
 import { socketOf } from '../../../../shared/scene/mounts.ts';
 import { type Claim, type Grip, isHeld } from '../../../../shared/scene/state.ts';
 import { TICK_MS } from '../../../../shared/world/limits.ts';
+import { keepPose } from '../../state/keeping.ts';
 import type { LiveObject } from '../../state/live-object.ts';
 import type { LivePlayer, LiveSource } from '../../state/live-player.ts';
 import type { ServerMechanic, Step } from '../../state/mechanic.ts';
+import { UndoMap, UndoSet } from '../../state/undo.ts';
 import type { Handles } from '../handles/handles.ts';
 import { grabObjectApi, grabPlayerApi } from './api.ts';
 import { isVacant, type Origin, putBack } from './origins.ts';
@@ -42,10 +44,10 @@ export class Grips implements ServerMechanic {
   readonly objectApi: ServerMechanic['objectApi'];
   readonly playerApi: ServerMechanic['playerApi'];
   /** Where each physics grip is pulling its object. */
-  readonly targets = new Map<LiveObject, Placement & { closest: number; last: number }>();
+  readonly targets: Map<LiveObject, Placement & { closest: number; last: number }>;
   /** Where each object was last picked up. It matters only during a grip, which no sleep or restart spans. */
   readonly origins = new WeakMap<LiveObject, Origin>();
-  readonly held = new Set<LiveObject>();
+  readonly held: Set<LiveObject>;
   readonly #room: GrabParts;
   readonly #handles: Handles;
   /** The time stamp of the last sample that each held object followed. */
@@ -56,6 +58,8 @@ export class Grips implements ServerMechanic {
   constructor(room: GrabParts, handles: Handles) {
     this.#room = room;
     this.#handles = handles;
+    this.targets = new UndoMap(room.undo);
+    this.held = new UndoSet(room.undo);
     this.requests = grabRequests(room, this, handles);
     this.objectApi = grabObjectApi(room, this);
     this.playerApi = grabPlayerApi(room, this);
@@ -101,7 +105,10 @@ export class Grips implements ServerMechanic {
       const object = source.held;
       // A handle that is fixed in the room cannot come along.
       if (object?.kind.handle && !this.#comesAlong(object, player)) this.letGo(player, source, 'Cancelled');
-      else if (object) object.lag = 0;
+      else if (object) {
+        this.#room.undo.keep(object);
+        object.lag = 0;
+      }
     }
     for (const object of player.claims) {
       if (!isHeld(object) || object.kind.handle) continue;
@@ -170,6 +177,7 @@ export class Grips implements ServerMechanic {
     const room = this.#room;
     const claim = object.claim as Claim;
     const target = this.targets.get(object);
+    keepPose(room.undo, target);
     if (target) solveGrips(target, object, claim, player.sources);
     followGrips(solved, room.scene, object, claim, player.sources);
     // Each new scale is a new collider, so the body is left alone until the change is worth it.

@@ -18,4 +18,5 @@ export type GrabParts = Parts<
   | 'saver'
   | 'setObjectField'
   | 'tickMs'
+  | 'undo'
 >;

@@ -45,6 +45,7 @@ export function grabRequests(
       const { source, object } = plan;
       const restore = prepareRollback(room, object);
       const stampMs = accept(context, source);
+      room.undo.keepEntry(grips.origins, object);
       if (!isHeld(object)) grips.origins.set(object, originOf(room, object));
       if (!object.kind.handle) room.mounts.detach(object);
       // A physics grip would pull it back through whatever it has flown on into.

@@ -5,8 +5,9 @@ import { limitTravel } from '../../../../shared/scene/mounts.ts';
 import type { Parts } from '../../core.ts';
 import type { LiveObject } from '../../state/live-object.ts';
 import type { LivePlayer, LiveSource } from '../../state/live-player.ts';
+import { UndoSet } from '../../state/undo.ts';
 
-export type ButtonParts = Parts<'scene' | 'players' | 'rules' | 'changes'>;
+export type ButtonParts = Parts<'scene' | 'players' | 'rules' | 'changes' | 'undo'>;
 /** Sends a handle to a travel, at a speed in travel per millisecond. */
 type Send = (object: LiveObject, travel: number, speed: number) => void;
 
@@ -17,11 +18,11 @@ const UP = 0.3;
 /** Pushes buttons in under hands, and says when one is pressed. */
 export class Buttons {
   /** Those that are not all the way out. */
-  readonly sunk = new Set<LiveObject>();
+  readonly sunk: Set<LiveObject>;
   /** Those that are on their way in after a tap, and come back once they have arrived. */
-  readonly tapped = new Set<LiveObject>();
+  readonly tapped: Set<LiveObject>;
   /** Those that a hand is holding down. */
-  readonly #down = new WeakSet<LiveObject>();
+  readonly #down: Set<LiveObject>;
   readonly #fingers = new WeakMap<LiveSource, Finger>();
   readonly #room: ButtonParts;
   readonly #send: Send;
@@ -29,6 +30,13 @@ export class Buttons {
   constructor(room: ButtonParts, send: Send) {
     this.#room = room;
     this.#send = send;
+    this.sunk = new UndoSet(room.undo);
+    this.tapped = new UndoSet(room.undo);
+    this.#down = new UndoSet(room.undo);
+  }
+
+  forget(button: LiveObject): void {
+    for (const set of [this.sunk, this.tapped, this.#down]) set.delete(button);
   }
 
   /** A resting hand keeps a button in through a sleep. No hand outlasts a restart. */

@@ -9,6 +9,7 @@ import { modeBetween } from '../../motion/move.ts';
 import type { LiveObject } from '../../state/live-object.ts';
 import type { LivePlayer } from '../../state/live-player.ts';
 import type { ServerMechanic, Step } from '../../state/mechanic.ts';
+import { UndoMap, UndoSet } from '../../state/undo.ts';
 import { settingsOf } from '../../views/object-view.ts';
 import { type ButtonParts, Buttons } from './buttons.ts';
 
@@ -27,12 +28,15 @@ export class Handles implements ServerMechanic {
   readonly buttons: Buttons;
   readonly #room: HandleParts;
   /** Those that are on their way to their goals, each with whether its arrival is stored at once. */
-  readonly #travelling = new Map<LiveObject, boolean>();
-  readonly #travelled = new Set<LiveObject>();
-  readonly #streaming = new Set<LiveObject>();
+  readonly #travelling: Map<LiveObject, boolean>;
+  readonly #travelled: Set<LiveObject>;
+  readonly #streaming: Set<LiveObject>;
 
   constructor(room: HandleParts) {
     this.#room = room;
+    this.#travelling = new UndoMap(room.undo);
+    this.#travelled = new UndoSet(room.undo);
+    this.#streaming = new UndoSet(room.undo);
     this.buttons = new Buttons(room, (button, travel, speed) => this.#send(button, travel, speed));
   }
 
@@ -56,6 +60,7 @@ export class Handles implements ServerMechanic {
 
   drag(object: LiveObject, player: LivePlayer): void {
     const before = object.travel;
+    this.#room.undo.keep(object);
     dragHandle(this.#room.scene, object, object.claim as Claim, player.sources);
     if (object.travel === before) return;
     // A restart ends the grip.
@@ -81,8 +86,8 @@ export class Handles implements ServerMechanic {
   }
 
   onDestroy(object: LiveObject): void {
-    for (const set of [this.#travelling, this.#travelled, this.#streaming, this.buttons.sunk, this.buttons.tapped])
-      set.delete(object);
+    for (const set of [this.#travelling, this.#travelled, this.#streaming]) set.delete(object);
+    this.buttons.forget(object);
   }
 
   tick(): void {
@@ -114,6 +119,7 @@ export class Handles implements ServerMechanic {
 
   #setTravel(object: LiveObject, travel: number, speed: number): void {
     const { ledger, simulation } = this.#room;
+    if (travel === object.travel && !object.goal && !isHeld(object)) return;
     ledger.release(object, 'Cancelled');
     const chain = this.#chainFrom(object);
     if (travel !== (object.goal ?? object).travel) for (const each of chain) simulation.disturbAround(each, true);
@@ -125,6 +131,7 @@ export class Handles implements ServerMechanic {
 
   #store(object: LiveObject): void {
     for (const each of this.#chainFrom(object)) {
+      this.#room.undo.keep(each);
       each.displaced = true;
       this.#room.saver.object(each);
     }
@@ -137,6 +144,7 @@ export class Handles implements ServerMechanic {
 
   #send(object: LiveObject, to: number, speed: number, byRules = false): void {
     const travel = limitTravel(object.kind.handle as Handle, to);
+    this.#room.undo.keep(object);
     this.#travelling.delete(object);
     this.buttons.tapped.delete(object);
     object.goal = null;

@@ -10,11 +10,13 @@ import { matchesTags } from '../../../../shared/world/tags.ts';
 import type { Touch } from '../../../physics/touches.ts';
 import type { Parts } from '../../core.ts';
 import { deckOf } from '../../motion/carriers.ts';
+import { keepObject } from '../../state/keeping.ts';
 import type { LiveObject } from '../../state/live-object.ts';
+import { UndoSet } from '../../state/undo.ts';
 import { isThroughWall } from './through-walls.ts';
 
 export type EmbeddingParts = Parts<
-  'scene' | 'awake' | 'mounts' | 'simulation' | 'provisional' | 'rules' | 'tickMs' | 'history' | 'players'
+  'scene' | 'awake' | 'mounts' | 'simulation' | 'provisional' | 'rules' | 'tickMs' | 'history' | 'players' | 'undo'
 >;
 
 /** A shaft that flies within this angle of its point turns into its flight, at this rate. */
@@ -38,11 +40,12 @@ export class Embedding {
   readonly #room: EmbeddingParts;
   readonly #impacts: Reporter;
   /** Points that have stopped at a surface, until it is known whether they hit a player or were caught on the way. */
-  readonly #waiting = new Set<LiveObject>();
+  readonly #waiting: Set<LiveObject>;
 
   constructor(room: EmbeddingParts, impacts: Reporter) {
     this.#room = room;
     this.#impacts = impacts;
+    this.#waiting = new UndoSet(room.undo);
   }
 
   /** Looks one tick ahead of each flying point, because after the engine has bounced it the angle is lost. */
@@ -101,6 +104,7 @@ export class Embedding {
     const { touch, mount } = entry;
     const { body } = touch.other.kind;
     const mass = object.kind.body?.mass ?? 0;
+    keepObject(this.#room, touch.other);
     if (body) vec3.scaleAndAdd(touch.other.linear, touch.other.linear, object.linear, mass / (mass + body.mass));
     simulation.wake(touch.other);
     mounts.attach(object, mount);

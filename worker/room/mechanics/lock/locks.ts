@@ -30,6 +30,7 @@ export type LockParts = Parts<
   | 'changes'
   | 'setObjectField'
   | 'setPlayerField'
+  | 'undo'
 >;
 
 interface Watch {
@@ -89,6 +90,7 @@ export class Locks implements ServerMechanic {
     const previous = player.lockTarget;
     if (target === previous) return;
     room.setPlayerField(player, 'lockTarget', target);
+    room.undo.keep(this.#watch(player));
     this.#watch(player).lostMs = null;
     room.changes.event({ type: 'lockChanged', player: player.number, target, previous, reason });
     const { name, ids } = describeChange(room.scene, target, previous);
@@ -126,6 +128,7 @@ export class Locks implements ServerMechanic {
     const target = id === null || !world.lock ? null : findTarget(scene, players.values(), refOf(scene, id));
     if (id !== null && !target) field.expected('setLock', 'a target in this room, or null', id);
     if (player.gone) return;
+    this.#room.undo.keep(player);
     player.activeMs = nowMs;
     this.set(player, target?.ref ?? null, target ? 'Chosen' : 'Cancelled');
   }
@@ -134,6 +137,9 @@ export class Locks implements ServerMechanic {
   #targetRemoved(): void {
     if (!this.#room.world.lock || this.#sweepQueued) return;
     this.#sweepQueued = true;
+    this.#room.undo.onFailure(() => {
+      this.#sweepQueued = false;
+    });
     this.#room.rules.later(() => this.update(true));
   }
 

@@ -56,10 +56,12 @@ export function createNpcs(
     },
     playerExtras(player, view): object | undefined {
       if (player.npcKey === null) return undefined;
+      room.undo.keep(npcs);
       npcs.set(player.npcKey, view as Npc);
       return npcExtras(room, locks, player);
     },
     onLeave({ npcKey }): void {
+      room.undo.keep(npcs);
       if (npcKey !== null) npcs.delete(npcKey);
     },
   };

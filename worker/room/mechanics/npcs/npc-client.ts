@@ -83,6 +83,10 @@ export class NpcClient {
   #nextPacket(): Packet {
     const player = this.#player;
     const packet = this.#packet;
+    this.#room.undo.onFailure(() => {
+      packet.active = 0;
+      this.#taken = '';
+    });
     // After a teleport, on a deck, or in a room that has just woken, the standing poses are the ones that the room has.
     if (packet.active === 0 || packet.epoch !== player.epoch || player.frame) {
       packet.tracked = 1 << HEAD;

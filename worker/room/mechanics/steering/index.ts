@@ -9,7 +9,7 @@ import type { LiveObject } from '../../state/live-object.ts';
 import type { ServerMechanic } from '../../state/mechanic.ts';
 import { poseFrom } from '../../views/object-view.ts';
 
-type SteeringParts = Parts<'motion' | 'simulation' | 'changes'>;
+type SteeringParts = Parts<'motion' | 'simulation' | 'changes' | 'undo'>;
 
 /** In metres and in radians. A pose that has come to rest has been rounded by less. */
 const ROUNDING = 2e-5;
@@ -41,6 +41,7 @@ export class Steering implements ServerMechanic {
     if (modeBetween(object, to) === 'teleport') return this.#room.motion.put(object, to);
     this.#room.motion.move(object, to, 'sweep');
     this.#room.changes.motion(object);
+    if (!this.#now.has(object)) this.#room.undo.onFailure(() => this.#now.delete(object));
     this.#now.add(object);
   }
 

@@ -10,6 +10,7 @@ import { TICK_MS } from '../../../../shared/world/limits.ts';
 import type { Touch } from '../../../physics/touches.ts';
 import { isFree } from '../../motion/carriers.ts';
 import type { LiveObject } from '../../state/live-object.ts';
+import { UndoMap } from '../../state/undo.ts';
 import type { StrikeParts } from './parts.ts';
 import { isInTraffic } from './traffic.ts';
 
@@ -45,15 +46,17 @@ const unused = newVec3();
 export class Flights {
   readonly #room: StrikeParts;
   readonly #surroundings: Surroundings<LiveObject>;
-  readonly #flown = new Map<LiveObject, Flown>();
+  readonly #flown: Map<LiveObject, Flown>;
   /** Each ball's flights since it was last struck, held or put somewhere, oldest first. */
-  readonly #recent = new Map<LiveObject, LiveFlight[]>();
+  readonly #recent: Map<LiveObject, LiveFlight[]>;
   /** Bounces that no tick has reported yet. */
   #touches: Touch<LiveObject>[] = [];
   #lastNumber = 0;
 
   constructor(room: StrikeParts) {
     this.#room = room;
+    this.#flown = new UndoMap(room.undo);
+    this.#recent = new UndoMap(room.undo);
     this.#surroundings = {
       scene: room.scene,
       isMoving: (object) => !!room.moves.sweptFrom(object),
@@ -184,6 +187,7 @@ export class Flights {
   #end(ball: LiveObject): void {
     const flown = this.#flown.get(ball);
     if (!flown) return;
+    this.#room.undo.keep(flown.flight);
     flown.flight.endMs = this.#room.tickMs;
     this.#flown.delete(ball);
     this.#room.simulation.lend(ball, false);

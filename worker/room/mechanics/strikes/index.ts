@@ -45,6 +45,7 @@ export class Strikes implements ServerMechanic {
   }
 
   onTeleport(object: LiveObject): void {
+    this.#room.undo.keepEntry(this.#npcBats, object);
     this.#npcBats.delete(object);
     this.#flights.forget(object);
   }

@@ -17,4 +17,5 @@ export type StrikeParts = Parts<
   | 'setPlayerField'
   | 'nowMs'
   | 'tickMs'
+  | 'undo'
 >;

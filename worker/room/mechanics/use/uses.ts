@@ -11,6 +11,7 @@ import { jumpTo, type TeleportParts } from '../../poses/teleport.ts';
 import type { LiveObject } from '../../state/live-object.ts';
 import type { LivePlayer } from '../../state/live-player.ts';
 import type { ServerMechanic } from '../../state/mechanic.ts';
+import { UndoMap } from '../../state/undo.ts';
 import { useApi } from './api.ts';
 import { useRequests } from './requests.ts';
 
@@ -54,13 +55,14 @@ export class Uses implements ServerMechanic {
   readonly requests: ServerMechanic['requests'];
   readonly objectApi: ServerMechanic['objectApi'];
   readonly playerApi: ServerMechanic['playerApi'];
-  readonly underway = new Map<LivePlayer, Underway>();
+  readonly underway: Map<LivePlayer, Underway>;
   readonly #room: UseParts;
   /** `sinceMs` is null while the player is out of range. */
   readonly #holds = new WeakMap<LivePlayer, { readonly object: LiveObject; sinceMs: number | null }>();
 
   constructor(room: UseParts) {
     this.#room = room;
+    this.underway = new UndoMap(room.undo);
     if (!room.world.limits.serverValidation) {
       room.journal.log('warn', 'validationOff', {
         message: 'limits.serverValidation is false, so uses are hardly checked',
@@ -101,6 +103,7 @@ export class Uses implements ServerMechanic {
     const use = hold?.object.kind.use;
     if (!hold || !use) return;
     const inRange = isInRange(player, hold.object, use, this.#room.world.limits);
+    this.#room.undo.keep(hold);
     hold.sinceMs = inRange ? (hold.sinceMs ?? this.#room.nowMs) : null;
   }
 
@@ -114,6 +117,8 @@ export class Uses implements ServerMechanic {
     const room = this.#room;
     const { maxDurationMs = 0, owned = true, interruptible = true } = object.kind.use ?? {};
     this.interrupt(player);
+    room.undo.keep(player);
+    room.undo.keepEntry(this.#holds, player);
     this.#holds.delete(player);
     const id = choice.id + (choice.forced && player.npcKey === null ? KEYS_IN_FLIGHT : 0);
     player.lastUseKey = id;
@@ -139,7 +144,9 @@ export class Uses implements ServerMechanic {
 
   /** Frees the object now. Step code and the rules hear of it when the room is whole again. */
   interrupt(player: LivePlayer): void {
-    this.underway.get(player)?.run.end(true, true, (task) => this.#room.rules.later(task));
+    const run = this.underway.get(player)?.run;
+    this.#room.undo.keep(run);
+    run?.end(true, true, (task) => this.#room.rules.later(task));
   }
 
   tick(): void {
@@ -161,6 +168,7 @@ export class Uses implements ServerMechanic {
   /** Starts, changes or ends a use, together with the claim that it stands on or leaves behind. */
   #setUse(object: LiveObject, use: Use | null, claim: Claim | null): void {
     // Not `setObjectField`, because a use also ends while its object is being destroyed.
+    this.#room.undo.keep(object);
     object.use = use;
     this.#room.changes.object(object, 'use');
     if (claim !== object.claim) this.#room.ledger.set(object, claim);
@@ -180,7 +188,11 @@ export class Uses implements ServerMechanic {
       playerView: player.view,
       now: () => room.nowMs,
       create: (code) => (rules.step(code) as ((room: ServerRoom) => AnyStep) | undefined)?.(room.views.room),
-      guard: (name, code) => rules.attempt(name, code),
+      guard: (name, code) =>
+        rules.attempt(name, () => {
+          for (const part of [run, run.running, this.underway.get(player)]) room.undo.keep(part);
+          code();
+        }),
       emit(name): boolean {
         if (name === 'useStarted') return rules.notifyNow('onUseStart', event());
         if (name === 'actionStarted') return rules.notifyNow('onActionStart', event());
@@ -198,6 +210,7 @@ export class Uses implements ServerMechanic {
       },
       ending: (interrupted) => {
         this.underway.delete(player);
+        room.undo.keep(player);
         player.inUse = [];
         this.#setUse(object, null, claimAfterUse(object));
         changes.event({ type: 'useFinished', object: object.index, interrupted });
@@ -205,7 +218,7 @@ export class Uses implements ServerMechanic {
       },
       ended: (interrupted) => void rules.notifyNow('onUseFinish', { ...event(), interrupted }),
     };
-    const run = new Run(host, use);
+    const run: Run = new Run(host, use);
     return run;
   }
 }

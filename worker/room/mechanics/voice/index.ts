@@ -14,7 +14,7 @@ import { type LinkParts, Links, type VoiceTransport } from './links.ts';
 import { SignalLimits } from './signal-limits.ts';
 import { Slots } from './slots.ts';
 
-type VoiceParts = LinkParts & ForwardingParts & Parts<'world' | 'services' | 'rules' | 'stayAwake' | 'whenSettled'>;
+type VoiceParts = LinkParts & ForwardingParts & Parts<'world' | 'services' | 'rules' | 'stayAwake' | 'whenSettled' | 'undo'>;
 
 type Close = (connection: Connection, message: string) => void;
 
@@ -68,7 +68,7 @@ export class Voice implements ServerMechanic {
   }
 
   onLeave(player: LivePlayer): void {
-    this.onDrop(player);
+    this.#room.undo.onSuccess(() => this.onDrop(player));
   }
 
   tick(): void {

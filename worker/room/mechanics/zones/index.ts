@@ -25,6 +25,7 @@ import type { TickMoves } from '../../motion/moves.ts';
 import type { LiveObject } from '../../state/live-object.ts';
 import type { LivePlayer } from '../../state/live-player.ts';
 import type { ServerMechanic, Step } from '../../state/mechanic.ts';
+import { UndoMap, UndoSet } from '../../state/undo.ts';
 import { carried, crossingsAlong, type Path, shareAlong } from './paths.ts';
 
 type ZoneParts = Parts<
@@ -39,6 +40,7 @@ type ZoneParts = Parts<
   | 'setObjectField'
   | 'setPlayerField'
   | 'tickMs'
+  | 'undo'
 >;
 
 interface Crossing {
@@ -58,12 +60,14 @@ export class Zones implements ServerMechanic {
   };
   readonly #room: ZoneParts;
   readonly #enabled: boolean;
-  readonly #members = new Map<LiveObject, Set<Thing>>();
+  readonly #members: Map<LiveObject, Set<Thing>>;
   /** Each subject's crossings that are still provisional, oldest first. */
-  readonly #waiting = new Map<Thing, Crossing[]>();
+  readonly #waiting: Map<Thing, readonly Crossing[]>;
 
   constructor(room: ZoneParts) {
     this.#room = room;
+    this.#members = new UndoMap(room.undo);
+    this.#waiting = new UndoMap(room.undo);
     this.#enabled = room.world.kinds.some(({ zone }) => zone);
   }
 
@@ -187,8 +191,8 @@ export class Zones implements ServerMechanic {
     const { subject, zone } = crossing;
     const waiting = this.#waiting.get(subject) ?? [];
     if (!waiting.includes(crossing)) return;
-    waiting.splice(waiting.indexOf(crossing), 1);
-    if (waiting.length === 0) this.#waiting.delete(subject);
+    if (waiting.length === 1) this.#waiting.delete(subject);
+    else this.#waiting.set(subject, waiting.toSpliced(waiting.indexOf(crossing), 1));
     if (happened && !zone.destroyed) this.#cross(crossing);
   }
 
@@ -226,7 +230,7 @@ export class Zones implements ServerMechanic {
   }
 
   #membersOf(zone: LiveObject): Set<Thing> {
-    const members = this.#members.get(zone) ?? new Set();
+    const members = this.#members.get(zone) ?? new UndoSet<Thing>(this.#room.undo);
     this.#members.set(zone, members);
     return members;
   }
