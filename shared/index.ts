@@ -2,9 +2,17 @@ export { combineRules } from './api/combine.ts';
 export type { KindDefinition, ObjectDefinition, World, WorldDefinition } from './api/definition.ts';
 export type { KindName, ObjectId, PlayerId, SourceName, StateName, TargetId } from './api/names.ts';
 export type { Npc } from './api/npc.ts';
-export type { Answer, CloseReason, LockReason, Refusal, ReleaseReason } from './api/reasons.ts';
+export type {
+  Answer,
+  CloseReason,
+  DropReason,
+  LeaveReason,
+  LockReason,
+  Refusal,
+  ReleaseReason,
+} from './api/reasons.ts';
 export { defineRules, type Rules } from './api/rules.ts';
-export type { ServerObject, ServerPlayer, ServerRoom } from './api/server.ts';
+export type { KeptObject, ServerObject, ServerPlayer, ServerRoom } from './api/server.ts';
 export type { ServerStep, Step } from './api/steps.ts';
 export { NonRetryableError, type TaskContext, type Tasks } from './api/tasks.ts';
 export { typed } from './api/typed.ts';

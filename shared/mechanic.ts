@@ -39,6 +39,10 @@ export interface StateField<Value, Holder, Origin> {
     write?(value: Value, origin: Origin, world: CompiledWorld): unknown;
     /** Default: the stored value as it is. Undefined if this world has no place for it. */
     read?(stored: never, origin: Origin, world: CompiledWorld): Value | undefined;
+    /** For a stored value that names objects: the same with their new ids. */
+    rename?(stored: never, idOf: (id: string) => string): unknown;
+    /** `room.reset()` leaves it to its mechanic. */
+    readonly skipsReset?: true;
     /** A guest whose row has it is kept for good, as one with `data` is. */
     readonly isGameData?: true;
   };

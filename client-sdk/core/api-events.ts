@@ -36,6 +36,8 @@ export interface RoomEvents<W extends World = World> extends UseEvents<W>, LockE
       | 'unlock'
       | 'strike';
     reason: Refusal;
+    /** The words of a veto that returned a string. */
+    message?: string;
     source: SourceName<W> | null;
     target: TargetId<W> | null;
   };
@@ -98,6 +100,8 @@ export interface RoomEvents<W extends World = World> extends UseEvents<W>, LockE
   dropped: Record<never, never>;
   /** This client's connection is back. */
   resumed: Record<never, never>;
+  /** This player was away for too long, and has come back to a new seat. What they held or wore stayed behind. */
+  seatLost: Record<never, never>;
   /** The connection has ended for good. */
   closed: { reason: CloseReason; message: string };
 }

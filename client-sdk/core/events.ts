@@ -26,10 +26,10 @@ export class Events {
     this.#queue.push([name, event]);
   }
 
-  /** Keeps the spawn and any messages for listeners that are added before `forgetEarly`. */
+  /** Keeps the spawn, a lost seat and any messages for listeners that are added before `forgetEarly`. */
   keepEarly(): void {
     const events = this.#queue.filter((next) => typeof next !== 'function');
-    this.#early = events.filter(([name]) => name === 'moved' || name === 'message');
+    this.#early = events.filter(([name]) => name === 'moved' || name === 'message' || name === 'seatLost');
     this.#earlyTasks = this.#queue.filter((next) => typeof next === 'function');
     this.#queue = [];
   }

@@ -4,11 +4,12 @@ import { MAX_MESSAGE_BYTES } from '../../shared/world/limits.ts';
 import { type MessageKind, packMessage } from '../../shared/world/messages.ts';
 import type { Client } from './core.ts';
 
-/** To the rules. False while offline. */
+/** To the rules. False while offline or over the limits. */
 export function send({ world, sender, online }: Client, type: string, payload: unknown): boolean {
   const message = packChecked(world.toServer, type, payload);
-  if (online) sender.send(message);
-  return online;
+  const sends = online && !sender.isOverBudget;
+  if (sends) sender.send(message);
+  return sends;
 }
 
 /** Throws for a size that the room would close the connection over. */

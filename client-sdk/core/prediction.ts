@@ -84,6 +84,8 @@ export class Prediction {
       this.refresh(intent.object);
       return this.refuse(intent, 'Disconnected');
     }
+    // The game decides how many of these there are, and how large.
+    if ('payload' in request && this.#sender.isOverBudget) return this.refuse(intent, 'Cooldown');
     this.#sender.send({ type: 'request', number: ++(intent.source ?? me).lastNumber, request });
     return new Promise((resolve) => {
       this.#pending.push({ ...intent, stampMs: Math.round(nowMs), resolve: resolve as Pending['resolve'] });
@@ -97,7 +99,7 @@ export class Prediction {
   }
 
   /** Settles the oldest request. */
-  answer(refusal: Refusal | null): void {
+  answer(refusal: Refusal | null, message?: string): void {
     const pending = this.#pending.shift();
     if (!pending) throw new MalformedError('an answer to no request');
     if (refusal === 'Disconnected' && pending.outlastsDrop) this.#unsent.push(pending);
@@ -105,7 +107,7 @@ export class Prediction {
     if (pending.object) this.invalidate(pending.object);
     pending.answered?.(refusal);
     pending.resolve(
-      refusal ? this.#refusal(pending, refusal) : { ok: true, target: pending.outcome?.() ?? pending.target },
+      refusal ? this.#refusal(pending, refusal, message) : { ok: true, target: pending.outcome?.() ?? pending.target },
     );
   }
 
@@ -169,12 +171,13 @@ export class Prediction {
     for (const { overlaySelf } of this.#pending) overlaySelf?.(self);
   }
 
-  #refusal({ type, source, target, reportAs }: Intent, reason: Refusal): Answer<never> {
+  #refusal({ type, source, target, reportAs }: Intent, reason: Refusal, message?: string): Answer<never> {
+    const why = message ? { reason, message } : { reason };
     const { events, world } = this.#client;
     const request = reportAs ? reportAs(reason) : (type as RoomEvents['rejected']['request']);
     if (request)
-      events.emit('rejected', { request, reason, source: source && (world.sources[source.index] as string), target });
-    return { ok: false, reason };
+      events.emit('rejected', { request, ...why, source: source && (world.sources[source.index] as string), target });
+    return { ok: false, ...why };
   }
 }
 

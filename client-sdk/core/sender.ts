@@ -16,7 +16,7 @@ import { BitWriter } from '../../shared/wire/bits.ts';
 import { UNKNOWN } from '../../shared/wire/fingers.ts';
 import { HEAD, newPacket, PacketCoder } from '../../shared/wire/packets.ts';
 import { ACK_BYTES, ENVELOPE_BYTES, hasPacket, type Upstream, upstream } from '../../shared/wire/upstream.ts';
-import { MAX_MESSAGE_BYTES } from '../../shared/world/limits.ts';
+import { BYTE_BURST_SECONDS, MAX_MESSAGE_BYTES } from '../../shared/world/limits.ts';
 import { Cadence } from './cadence.ts';
 import { Downlink } from './downlink.ts';
 import { packHand } from './fingers/model.ts';
@@ -36,6 +36,9 @@ const LONE_REST = { ms: 1000, distance: 0.1, angle: 15 * RADIANS_PER_DEGREE };
 const LOOK_AHEAD_FRAMES = 4;
 /** What the eyes can cover at once. After a longer step they need more packets to catch up with. */
 const EYES_BURST = 1.5;
+
+/** Half of the burst that the room allows, which leaves the rest for a stall. */
+const BUDGET_MS = (1000 * BYTE_BURST_SECONDS) / 2;
 
 const FULL_PACE = { holdingHz: 0, otherHz: 0, highHz: 0 };
 
@@ -65,6 +68,8 @@ export class Sender {
   readonly #sentHead = newVec3();
   readonly #lastHead = newVec3();
   #coder = new PacketCoder();
+  /** When the room's limits will have caught up with what has been sent. */
+  #paidUpMs = -Infinity;
   #stampMs = 0;
   #updatedMs = 0;
   #headMovedMs = 0;
@@ -135,7 +140,7 @@ export class Sender {
 
   get hasAudience(): boolean {
     const { me, players } = this.#client;
-    for (const player of players) if (player.number !== me.number && !player.away && !player.npc) return true;
+    for (const player of players) if (player.number !== me.number && !player.away) return true;
     return this.watched;
   }
 
@@ -157,7 +162,17 @@ export class Sender {
     const sent = this.#writer.length > 8 * (MAX_MESSAGE_BYTES - ENVELOPE_BYTES) ? message : full;
     if (sent !== full) this.#start(sent);
     if (hasPacket(sent)) this.#writePacket();
-    this.outgoing.push(this.#writer.toBytes());
+    const bytes = this.#writer.toBytes();
+    this.outgoing.push(bytes);
+    const { nowMs, world } = this.#client;
+    const { maxMessagesPerSecond, maxBytesPerSecond } = world.limits;
+    const takesMs = 1000 * Math.max(1 / maxMessagesPerSecond, message ? bytes.length / maxBytesPerSecond : 0);
+    this.#paidUpMs = Math.max(this.#paidUpMs, nowMs) + takesMs;
+  }
+
+  /** Whether the game has sent so much that more could have the room close the connection. */
+  get isOverBudget(): boolean {
+    return this.#paidUpMs - this.#client.nowMs > BUDGET_MS;
   }
 
   #start(message: Upstream | null): void {
@@ -223,7 +238,10 @@ export class Sender {
   #isWorthSending(): boolean {
     const { me, scene, nowMs, mechanics } = this.#client;
     const input = this.#input;
-    if (this.#isHolding() || nowMs < this.#neededUntilMs) return true;
+    if (nowMs < this.#neededUntilMs) return true;
+    // A grip that has gone idle is kept without poses, so that the room can sleep.
+    for (const { held, wanted } of me.sources)
+      if ((held || wanted) && (this.isMoving || !held?.claim?.idle)) return true;
     for (const mechanic of mechanics) if (mechanic.needsPoses?.()) return true;
     if (this.hasAudience) return this.isMoving || this.#sendSoon;
     if (!input.headTracked) return false;

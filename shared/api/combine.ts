@@ -53,7 +53,7 @@ function chain(sets: readonly object[], isVeto: (name: string) => boolean): Reco
       for (const rule of rules) {
         const result = rule(room, event);
         // A promise is passed on so that the room reports it.
-        if (result instanceof Promise || (result === false && isVeto(name))) return result;
+        if (result instanceof Promise || (result !== true && isVeto(name))) return result;
       }
       return true;
     },

@@ -153,6 +153,8 @@ export interface PlayerBodyDefinition {
 /** What all objects of one kind have in common. */
 export interface KindDefinition {
   readonly shape: Shape;
+  /** Its earlier name or names. What was stored under those becomes its own. */
+  readonly was?: string | readonly string[];
   /** For filters. A kind's own name also counts as a tag. */
   readonly tags?: readonly string[];
   /** Makes it fall, roll and collide. */
@@ -197,6 +199,8 @@ export interface KindDefinition {
 /** An object that the room starts with. */
 export interface ObjectDefinition<Kind extends string = string, Id extends string = string> {
   readonly kind: Kind;
+  /** Its earlier id or ids. What was stored under those becomes its own. */
+  readonly was?: string | readonly string[];
   /** In the room, or in the parent's frame. Required, except for an object in a socket. */
   readonly position?: Numbers;
   /** A quaternion. Default: not rotated. */

@@ -56,7 +56,13 @@ export type LockReason = (typeof LOCK_REASONS)[number];
 
 /** How a request ended. A refusal is a value, never an exception. */
 export type Answer<Target = null> =
-  { readonly ok: true; readonly target: Target } | { readonly ok: false; readonly reason: Refusal };
+  | { readonly ok: true; readonly target: Target }
+  | {
+      readonly ok: false;
+      readonly reason: Refusal;
+      /** The words of a veto that returned a string. */
+      readonly message?: string;
+    };
 
 /** How a question ended. */
 export type Reply = { readonly ok: true; readonly reply: Json } | { readonly ok: false; readonly reason: Refusal };
@@ -81,3 +87,11 @@ export type CloseReason =
   | 'MessageTooLarge'
   | 'TooManyMessages'
   | 'StorageUnreadable';
+
+/** Why a connection was lost while its player kept the seat. With `Closed`, the socket ended and the room did not end it. */
+export type DropReason =
+  'Closed' | 'Silent' | 'TooSlow' | 'Restarted' | 'Busy' | 'TooManyDials' | 'TooManyWrites' | 'TooManyBytes';
+
+/** Why a seat was given up. `SeatNeeded` is for a guest who had dropped soon after coming to a full room. */
+export type LeaveReason =
+  'Left' | 'Kicked' | 'TimedOut' | 'SeatNeeded' | 'Malformed' | 'MessageTooLarge' | 'TooManyMessages';

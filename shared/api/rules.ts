@@ -2,7 +2,7 @@ import type { ReadonlyVec3 } from '../math/vectors.ts';
 import type { Data, Json } from '../world/json.ts';
 import type { World } from './definition.ts';
 import type { MessageType, Payload, SourceName, StateName, TargetId } from './names.ts';
-import type { LockReason, ReleaseReason } from './reasons.ts';
+import type { DropReason, LeaveReason, LockReason, ReleaseReason } from './reasons.ts';
 import type { ServerObject, ServerPlayer, ServerRoom } from './server.ts';
 import type { BodyPart } from './shots.ts';
 import type { ObjectMessage, ServerStep } from './steps.ts';
@@ -15,14 +15,14 @@ export interface RuleEvents<W extends World = World, T extends Tasks = Tasks> {
   onStart: Record<never, never>;
   /** The room was stored under a lower `dataVersion`. If this throws, the room stays closed and untouched. */
   onMigrate: { from: number };
-  /** A player has taken a seat. `ticketData` is empty for a guest. */
+  /** A player has taken a seat. No other rule has heard of them yet. `ticketData` is empty for a guest. */
   onJoin: { player: ServerPlayer<W>; ticketData: Data };
   /** A player's connection was lost. They keep their seat for `awayTimeoutMs`. */
-  onDrop: { player: ServerPlayer<W> };
+  onDrop: { player: ServerPlayer<W>; reason: DropReason };
   /** A player who still had a seat has reconnected. */
   onResume: { player: ServerPlayer<W> };
   /** A player has left, been kicked, or been away for too long. */
-  onLeave: { player: ServerPlayer<W> };
+  onLeave: { player: ServerPlayer<W>; reason: LeaveReason };
   /** The first hand took the object. */
   onGrab: HandEvent<W>;
   /** The last hand left it. */
@@ -162,11 +162,17 @@ interface HitEvent<W extends World> {
   speed: number;
 }
 
-/** A game's server code. Every rule is optional and synchronous. A `can…` rule refuses by returning false. */
+/**
+ * A game's server code. Every rule is optional and synchronous, and one that throws has changed nothing. A `can…` rule
+ * allows by returning true. It refuses with false, or with a string for the player to read.
+ */
 export type Rules<W extends World = World, T extends Tasks = Tasks> = {
   readonly [Name in keyof RuleEvents<W>]?: (room: ServerRoom<W, T>, event: RuleEvents<W, T>[Name]) => void;
 } & {
-  readonly [Name in keyof RuleQuestions<W>]?: (room: ServerRoom<W, T>, event: RuleQuestions<W>[Name]) => boolean;
+  readonly [Name in keyof RuleQuestions<W>]?: (
+    room: ServerRoom<W, T>,
+    event: RuleQuestions<W>[Name],
+  ) => boolean | string;
 } & {
   /** The version of the game's own stored data. Default 0. Raise it to have `onMigrate` called once. */
   readonly dataVersion?: number;

@@ -1,4 +1,4 @@
-import type { Numbers } from '../math/vectors.ts';
+import type { Numbers, ReadonlyQuat, ReadonlyVec3 } from '../math/vectors.ts';
 import type { Data, Json } from '../world/json.ts';
 import type { SourceLimits } from '../world/limits.ts';
 import type { Place } from '../world/places.ts';
@@ -28,7 +28,7 @@ import type { ById, ObjectOfKind, Player, RayHit, RayOptions, Velocities } from 
 
 /** How data is kept. */
 export interface DataOptions {
-  /** Costs no write of its own. It lasts through a sleep, but a restart brings back the last stored values. */
+  /** Costs no write of its own. It lasts through a sleep, but a restart in mid-play brings back the last stored values. */
   readonly transient?: boolean;
 }
 
@@ -100,6 +100,8 @@ interface ServerObjectOfKind<W extends World, Kind, State, OwnData, Private>
 export interface ServerPlayer<W extends World = World> extends Player<W> {
   /** The player that the ticket names, or null for a guest. */
   readonly account: string | null;
+  /** What is in the player's holsters, or attached to them. */
+  readonly attached: readonly ServerObject<W>[];
   /** The object in that hand. */
   held(source: SourceName<W>): ServerObject<W> | null;
   /** The limits in force for that source. */
@@ -146,6 +148,21 @@ export interface ServerPlayer<W extends World = World> extends Player<W> {
   kick(message?: string): void;
 }
 
+/** What is stored of an object that the current world has no place for. */
+export interface KeptObject {
+  readonly id: string;
+  readonly kind: string;
+  /** The keys that the rules had set. */
+  readonly data: Data;
+  readonly private: Data;
+  /** These three are null if it never left the place that the old world gave it. */
+  readonly position: ReadonlyVec3 | null;
+  readonly rotation: ReadonlyQuat | null;
+  readonly scale: number | null;
+  /** Deletes it for good. */
+  discard(): void;
+}
+
 /** The room's objects by id. */
 type ServerObjects<W extends World> = {
   get<Id extends WorldObjectId<W>>(id: Id): ServerObject<W, KindOf<W, Id>> | undefined;
@@ -171,13 +188,18 @@ export interface ServerRoom<W extends World = World, T extends Tasks = Tasks> {
   /** Sets the keys given. `undefined` removes a key. */
   setData(patch: Partial<RoomData<W>>, options?: DataOptions): void;
   /** Stored objects whose id or kind is not in the current world. They return if a later world has it. */
-  readonly keptAside: readonly { readonly id: string; readonly kind: string; readonly data: Data }[];
+  readonly keptAside: readonly KeptObject[];
   /** Stored and never sent. */
   readonly secrets: Data;
   /** `undefined` removes it. */
   setSecret(key: string, value: Json | undefined): void;
   /** Adds an object, with a new id. */
   spawn<Kind extends KindName<W>>(kind: Kind, options: SpawnOptions<W, Kind>): ServerObject<W, Kind>;
+  /**
+   * For a new round: removes spawned objects, and makes the world's own as it has them, destroyed ones included.
+   * Players, their data, the room's data, secrets and timers stay.
+   */
+  reset(): void;
   /** Calls `onTimer` once, even across a sleep or a restart. Replaces a timer of the same name. */
   setTimer(name: string, delayMs: number, data?: Json): void;
   clearTimer(name: string): void;

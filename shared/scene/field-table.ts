@@ -7,6 +7,7 @@ import {
   amount,
   bits,
   data,
+  flag,
   index,
   list,
   nullable,
@@ -24,13 +25,16 @@ import { MOVE_BURST, NEVER } from '../world/limits.ts';
 import type { Claim, Mount, ObjectState, PlayerState, SceneObject } from './state.ts';
 import { colliderIn, reservation } from './state.ts';
 
-const claim: Codec<Claim> = struct({
-  player: index,
-  grips: list(struct({ source: sourceIndex, number: index, point: nullable(bits(4)), offset, phase: amount }), 2),
-  scale: positive(amount),
-  parent: nullable(index),
-  offer: nullable(index),
-});
+const claim: Codec<Claim> = struct(
+  {
+    player: index,
+    grips: list(struct({ source: sourceIndex, number: index, point: nullable(bits(4)), offset, phase: amount }), 2),
+    scale: positive(amount),
+    parent: nullable(index),
+    offer: nullable(index),
+  },
+  { idle: flag },
+);
 const mount: Codec<Mount> = struct({
   object: nullable(index),
   player: nullable(index),

@@ -127,6 +127,7 @@ export function spawnedStart(world: CompiledWorld, index: number, kind: Kind): S
   return {
     index,
     id: objectId(world, index),
+    was: [],
     kind,
     ...newPlacement(),
     data: kind.data,

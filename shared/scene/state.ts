@@ -30,6 +30,8 @@ export interface Claim {
   readonly scale: number;
   readonly parent: number | null;
   readonly offer: number | null;
+  /** Its holder has been still for so long that anyone may take it. */
+  readonly idle?: boolean;
 }
 
 /** What an object follows. One with a guide always has a mount; with neither parent, its offset is in room space. */
@@ -136,4 +138,9 @@ export function colliderIn(kind: Kind, state: string | null): Collider {
 /** The mount of an object with a guide, when it has no parent. */
 export function fixedAt(offset: Pose): Mount {
   return { object: null, player: null, socket: null, offset };
+}
+
+/** Whether a player may take what another has claimed. */
+export function isOfferedTo({ offer, idle, grips }: Claim, player: number): boolean {
+  return offer === ANYONE || offer === player || (!!idle && grips.length > 0);
 }

@@ -3,7 +3,8 @@ import { HEADING_BITS } from '../math/heading.ts';
 import { SCHEMAS } from '../mechanics/schemas.ts';
 import { merge } from '../merge.ts';
 import { OBJECT_FIELDS, PLAYER_FIELDS } from '../scene/field-table.ts';
-import { MAX_SOURCES } from '../world/limits.ts';
+import { MAX_DATA_BYTES } from '../world/json.ts';
+import { MAX_REFUSAL_LENGTH, MAX_SOURCES } from '../world/limits.ts';
 import { MAX_TAGS } from '../world/tags.ts';
 import {
   amount,
@@ -53,6 +54,8 @@ export function msBefore(nowMs: number, wireMs: number): number {
 }
 
 const integers = list(fixed(1), 64);
+/** In place of `data`: how it differs from what was sent before. A character takes up to three bytes. */
+const patch = text(3 * MAX_DATA_BYTES);
 const restingPose = pose(11);
 
 const sourceSettings = struct({
@@ -77,7 +80,7 @@ export const record = union({
    * that a client which is cut off halfway comes back to the same seat.
    */
   pieces: struct({ bytes: index }, { token: text(128) }),
-  welcome: struct({ player: index, token: text(128), numbers: list(index, MAX_SOURCES + 1) }),
+  welcome: struct({ player: index, token: text(128), numbers: list(index, MAX_SOURCES + 1) }, { seatLost: flag }),
   settings: struct({ sources: list(sourceSettings, MAX_SOURCES) }),
   moved: struct({
     epoch: index,
@@ -88,7 +91,7 @@ export const record = union({
   }),
   corrected: struct({ eyes: point }),
   /** Requests are answered in order, so this is about the oldest one that is still open. */
-  answer: struct({ refusal: nullable(oneOf(REFUSALS)) }),
+  answer: struct({ refusal: nullable(oneOf(REFUSALS)) }, { message: text(4 * MAX_REFUSAL_LENGTH) }),
 
   /** The room is timing the link, and wants an `echo` at once. */
   probe: struct({}),
@@ -100,7 +103,7 @@ export const record = union({
   pace: struct({ holdingHz: fixed(1), otherHz: fixed(1), highHz: fixed(1) }),
   /** Whether there are spectators, for whom even a player who is alone must stream. */
   watched: struct({ watched: flag }),
-  room: struct({ data }),
+  room: struct({}, { data, patch }),
   player: struct(
     { number: index },
     {
@@ -109,6 +112,7 @@ export const record = union({
       npc: flag,
       away: flag,
       ...PLAYER_FIELDS.codecs,
+      patch,
       /** For someone who has not followed this player's stream. */
       stream: struct({
         coder: list(integers, MAX_SOURCES + 5),
@@ -126,6 +130,7 @@ export const record = union({
       /** Also ends its motion. */
       rest: struct({ jump: flag }, { pose: restingPose, scale: positive(fixed(1000)), travel: amount }),
       ...OBJECT_FIELDS.codecs,
+      patch,
     },
   ),
   /** In a snapshot: objects that differ from the world only in their pose. Each index counts on from the last. */

@@ -20,6 +20,7 @@ export interface Socket extends Pose {
 
 /** A kind's definition with every default filled in. */
 export interface KindSettings {
+  readonly was: readonly string[];
   readonly shape: Shape;
   readonly tags: readonly string[];
   readonly body: Required<BodyDefinition> | null;
@@ -73,6 +74,7 @@ export interface Kind extends Omit<KindSettings, 'solid'>, Traits {
 export interface Start extends Pose {
   readonly index: number;
   readonly id: string;
+  readonly was: readonly string[];
   readonly kind: Kind;
   readonly scale: number;
   readonly data: Data;

@@ -20,6 +20,7 @@ import {
   text,
   vector,
 } from './fields.ts';
+import { checkFormerNames } from './former-names.ts';
 import { hashData } from './hash.ts';
 import { copyData } from './json.ts';
 import { compileKind, holsterField, kindField } from './kinds.ts';
@@ -57,7 +58,8 @@ const limitsField = record({
   maxObjects: orElse(integerFrom(0, 100_000), 10_000),
   maxTriangles: orElse(integerFrom(0, 10_000_000), 200_000),
   messageBudget: orElse(numberFrom(1, Infinity), 1000),
-  maxMessagesPerSecond: orElse(positive, 120),
+  maxMessagesPerSecond: orElse(positive, 240),
+  maxBytesPerSecond: orElse(numberFrom(8192, Infinity), 65_536),
   maxRowsPerHour: orElse(positive, 36_000),
 });
 
@@ -99,6 +101,8 @@ export function defineWorld<
     expected('objects', `at most ${limits.maxObjects} (limits.maxObjects)`, objects.length);
   }
   const kinds = checked.kinds.map(compileKind);
+  checkFormerNames(checked.kinds, 'kinds');
+  checkFormerNames(objects, 'objects');
   const starts = compileStarts(objects, kinds);
   const triangles = starts.reduce((sum, start) => sum + start.kind.collider.triangles, 0);
   if (triangles > limits.maxTriangles) {

@@ -18,6 +18,7 @@ import {
   record,
   text,
 } from './fields.ts';
+import { wasField } from './former-names.ts';
 import { copyData } from './json.ts';
 import { shapeField } from './shape-fields.ts';
 
@@ -30,6 +31,7 @@ const holsterFields = {
 export const holsterField = record(holsterFields);
 
 export const kindField = record({
+  was: wasField,
   shape: shapeField,
   tags: orElse(listOf(text), []),
   body: optional(

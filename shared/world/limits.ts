@@ -32,7 +32,7 @@ export interface Limits extends SourceLimits {
   readonly maxTeleportDistance: number;
   /** The furthest that the server looks back to see what a player saw. Default 600. */
   readonly maxRewindMs: number;
-  /** A player who neither moves nor asks for anything this long loses every grip, use and lock. Default 60,000. */
+  /** A player who neither moves nor asks for anything this long loses every use and lock, and others may take what they hold. Default 60,000. */
   readonly idleTimeoutMs: number;
   /** A player whose connection dropped keeps a seat this long. Default 30,000. */
   readonly awayTimeoutMs: number;
@@ -57,8 +57,10 @@ export interface Limits extends SourceLimits {
   readonly maxTriangles: number;
   /** Messages a second from all clients together. The room lowers their pose rates to stay under it. Default 1,000. */
   readonly messageBudget: number;
-  /** From one client. Default 120. */
+  /** From one client. Default 240. */
   readonly maxMessagesPerSecond: number;
+  /** What one player's messages hold, or make the room send to each of the others. Default 65,536. */
+  readonly maxBytesPerSecond: number;
   /** Rows that one player may make the room write. Default 36,000. */
   readonly maxRowsPerHour: number;
 }
@@ -77,9 +79,13 @@ export const MAX_SOURCES = 8;
 /** How many spectators a room serves itself, when it has no relays. */
 export const MAX_DIRECT_SPECTATORS = 32;
 export const MAX_NAME_LENGTH = 64;
+/** A veto's words are cut to this many characters. */
+export const MAX_REFUSAL_LENGTH = 200;
 export const MAX_MESSAGE_BYTES = 16_384;
 /** The limit on a client's messages leaves room for everything that a stall this long can have held back. */
 export const BURST_SECONDS = 11;
+/** The limit on bytes allows a burst of this many seconds' worth. */
+export const BYTE_BURST_SECONDS = 6;
 /** No coordinate is larger, so that a tenth of a millimetre always fits the wire. */
 export const MAX_COORDINATE = 50_000;
 export const TELEPORT_INTERVAL_MS = 500;

@@ -5,12 +5,14 @@ import { merge } from '../merge.ts';
 import { fixedAt, type Mount } from '../scene/state.ts';
 import type { Kind, Start } from './compiled.ts';
 import { expected, named, offsetFields, oneOf, optional, orElse, pick, record, scale, text, vector } from './fields.ts';
+import { wasField } from './former-names.ts';
 import { copyData } from './json.ts';
 import { matchesTags } from './tags.ts';
 
 export const objectsField = named(
   record({
     kind: text,
+    was: wasField,
     position: optional(vector),
     rotation: offsetFields.rotation,
     scale: orElse(scale, 1),
@@ -67,7 +69,7 @@ export function compileStarts(objects: readonly Listed[], kinds: readonly Kind[]
     }
     const data = copyData({ ...kind.data, ...object.data }, `${path}.data`);
     const state = object.state === null ? kind.state : oneOf(...kind.states)(object.state, `${path}.state`);
-    starts[index] = { state, index, id, kind, ...pose, scale: object.scale, data, mount };
+    starts[index] = { state, index, id, was: object.was, kind, ...pose, scale: object.scale, data, mount };
     return starts[index];
   }
 

@@ -12,6 +12,7 @@ import {
 } from '../../shared/wire/downstream.ts';
 import { MotionCoder } from '../../shared/wire/motion.ts';
 import { HEAD, hasSlot, newPacket, PacketCoder } from '../../shared/wire/packets.ts';
+import { dataAfter } from '../../shared/wire/patches.ts';
 import type { CompiledWorld, Kind } from '../../shared/world/compiled.ts';
 import type { SampleSource } from '../room/state/motion-samples.ts';
 import type { Speaker } from '../room/state/thinner.ts';
@@ -111,7 +112,7 @@ export class Mirror implements SampleSource<number> {
         for (const held of [this.moving, this.#objects, this.#gone]) held.clear();
         return;
       case 'room':
-        this.#room = next;
+        this.#room = { type: 'room', data: dataAfter(this.#room?.data ?? this.#world.data, next) };
         return;
       case 'player':
         return this.#applyPlayer(next);
@@ -143,7 +144,11 @@ export class Mirror implements SampleSource<number> {
   #applyObject(next: RecordOf<'object'>): void {
     const known = this.#objects.get(next.index);
     const rest = next.rest ? { ...known?.rest, ...next.rest, jump: false } : known?.rest;
-    this.#objects.set(next.index, { ...known, ...next, rest });
+    const before =
+      known?.data ?? (this.#world.starts[next.index] ?? this.#world.kinds[next.kind ?? known?.kind ?? -1])?.data;
+    const data = dataAfter(before ?? {}, next) ?? known?.data;
+    this.#objects.set(next.index, { ...known, ...next, rest, data, patch: undefined });
+    this.#gone.delete(next.index);
     if (next.rest) this.moving.delete(next.index);
   }
 
@@ -154,7 +159,8 @@ export class Mirror implements SampleSource<number> {
       player = { number, state: next, stream: { coder: new PacketCoder(), packet: newPacket() } };
       this.players = [...this.players, player].sort((a, b) => a.number - b.number);
     }
-    player.state = { ...player.state, ...next };
+    const data = dataAfter(player.state.data ?? {}, next) ?? player.state.data;
+    player.state = { ...player.state, ...next, data, patch: undefined };
     if (!stream) return;
     const { coder, packet } = player.stream;
     coder.restore(stream.coder);

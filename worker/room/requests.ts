@@ -8,6 +8,7 @@ import type { LivePlayer } from './state/live-player.ts';
 import type { RequestContext, RequestHandler } from './state/mechanic.ts';
 
 export type RequestParts = PoseParts & Parts<'rules' | 'changes' | 'stayAwake'>;
+type Refused = { readonly reason: Refusal; readonly message?: string };
 type Handler = RequestHandler<Request['type']>;
 
 /** Takes the attached poses, checks, asks the rules, applies and answers. */
@@ -17,41 +18,46 @@ export function handleRequest(
   number: number,
   request: Request,
   poses: Packet,
-): Refusal | null {
+): Refused | null {
   const packet = takePacket(room, player, poses, 'source' in request ? request.source : null);
   if (!('source' in request)) player.lastNumber = Math.max(player.lastNumber, number);
   player.activeMs = room.nowMs;
   room.stayAwake();
   // Rules hear of what the poses caused first, so that a failure below is this request's own.
   room.rules.flush();
-  if (player.gone) return 'Disconnected';
+  if (player.gone) return { reason: 'Disconnected' };
   const handler = handlerOf(room, request.type);
-  const refusal = run(room, handler, { player, number, request, packet });
-  room.changes.sendTo(player, { type: 'answer', refusal });
+  const refused = run(room, handler, { player, number, request, packet });
+  room.changes.sendTo(player, { type: 'answer', refusal: refused?.reason ?? null, message: refused?.message });
   room.journal.count('requests');
-  if (refusal && !handler.quiet) {
+  if (refused && !handler.quiet) {
     const object = 'object' in request && request.object !== null ? objectId(room.world, request.object) : null;
     room.journal.log('info', 'refused', {
       request: request.type,
-      reason: refusal,
+      ...refused,
       player: playerId(player.number),
       object,
       number,
     });
   }
-  return refusal;
+  return refused;
 }
 
 function handlerOf({ mechanics }: RequestParts, type: Request['type']): Handler {
   return mechanics.find(({ requests }) => requests?.[type])?.requests?.[type] as Handler;
 }
 
-function run(room: RequestParts, handler: Handler, context: RequestContext<Request['type']>): Refusal | null {
+function run(room: RequestParts, handler: Handler, context: RequestContext<Request['type']>): Refused | null {
+  let message: string | undefined;
   const plan = room.rules.approve(
     () => (context.player.gone ? 'Unavailable' : handler.check(context)),
-    (checked) => handler.allowed?.(context, checked) ?? true,
+    (checked) => {
+      if (handler.allowed?.(context, checked) ?? true) return true;
+      message = room.rules.refusalMessage;
+      return false;
+    },
   );
-  if (typeof plan === 'string') return plan;
+  if (typeof plan === 'string') return message ? { reason: plan, message } : { reason: plan };
   const rollback = handler.apply(context, plan);
-  return room.rules.flush() || !rollback || rollback() === false ? null : 'Unavailable';
+  return room.rules.flush() || !rollback || rollback() === false ? null : { reason: 'Unavailable' };
 }

@@ -99,6 +99,8 @@ class HostedRoom implements RoomCore {
     outbox.touch(socket);
     const excess = connection.player && room.allowances.heardFrom(connection.player, connection.admission?.address);
     if (excess) return closeRetryable(room, connection, excess.reason, excess.message);
+    // Poses are small, and their number has its own limit.
+    if (connection.player && !isPoseAlone(message)) outbox.blame(connection.player, message.length);
     receive(room, connection, message);
     // Nearly every message is a pose, which leaves nothing to do that the coming tick will not.
     const ticksOn = this.#clock.ticking && room.awakeUntilMs - room.nowMs > SURELY_AWAKE_MS;

@@ -74,13 +74,15 @@ export function needsTicks(room: Room): boolean {
   const { changes, simulation, mechanics } = room;
   if (!room.saver.started) return false;
   let listeners = room.spectatorCount;
+  let hasNpcs = false;
   let waiting = !room.provisional.isEmpty || mechanics.some((mechanic) => mechanic.needsTicks?.());
   for (const player of room.players.values()) {
     if (player.connection) listeners++;
-    waiting ||= hasDeadline(player);
+    hasNpcs ||= player.npcKey !== null;
+    waiting ||= hasDeadline(room, player);
   }
   for (const { stream, connection } of room.players.values()) {
-    if (stream.pending && listeners > (connection ? 1 : 0)) room.stayAwake();
+    if (stream.pending && (listeners > (connection ? 1 : 0) || (connection && hasNpcs))) room.stayAwake();
   }
   const moving = simulation.busy || changes.moving.size + changes.starting.size > 0;
   return waiting || moving || room.nowMs < room.awakeUntilMs;

@@ -10,6 +10,7 @@ import {
   wireTime,
 } from '../../../shared/wire/downstream.ts';
 import { MotionCoder } from '../../../shared/wire/motion.ts';
+import { dataAfter } from '../../../shared/wire/patches.ts';
 import { sameData } from '../../../shared/world/json.ts';
 import { TICK_MS } from '../../../shared/world/limits.ts';
 import { readPayload } from '../../../shared/world/messages.ts';
@@ -108,6 +109,7 @@ function apply(client: Client, next: DownRecord, whole: boolean): void {
         counter.lastNumber = Math.max(counter.lastNumber, next.numbers[index] ?? 0);
       }
       client.sender.welcomed();
+      if (next.seatLost) events.emit('seatLost', {});
       return client.prediction.resumed();
     case 'settings':
       for (const source of me.sources) {
@@ -134,7 +136,7 @@ function apply(client: Client, next: DownRecord, whole: boolean): void {
       client.sender.placeEyes(next.eyes, true);
       return events.emit('corrected', { position: next.eyes });
     case 'answer':
-      return client.prediction.answer(next.refusal);
+      return client.prediction.answer(next.refusal, next.message);
     case 'probe':
       return client.sender.send({ type: 'echo' });
     case 'pace':
@@ -143,10 +145,12 @@ function apply(client: Client, next: DownRecord, whole: boolean): void {
     case 'watched':
       client.sender.watched = next.watched;
       return client.sender.sendSoon();
-    case 'room':
-      if (!sameData(client.data, next.data)) events.emit('dataChanged', { id: null });
-      client.data = next.data;
+    case 'room': {
+      const data = dataAfter(client.data, next) ?? client.data;
+      if (!sameData(client.data, data)) events.emit('dataChanged', { id: null });
+      client.data = data;
       return;
+    }
     case 'player':
       return applyPlayer(client, next);
     case 'left': {

@@ -6,6 +6,7 @@ import { spawnedStart } from '../../../shared/scene/scene.ts';
 import { isHeld } from '../../../shared/scene/state.ts';
 import { MalformedError } from '../../../shared/wire/bits.ts';
 import type { RecordOf } from '../../../shared/wire/downstream.ts';
+import { dataAfter } from '../../../shared/wire/patches.ts';
 import type { Start } from '../../../shared/world/compiled.ts';
 import { TICK_MS } from '../../../shared/world/limits.ts';
 import type { Client } from '../core.ts';
@@ -71,14 +72,14 @@ export function applyObject(client: Client, record: RecordOf<'object'>, whole: b
   const kind = world.kinds[record.kind ?? -1];
   const known = scene.get(record.index);
   const object =
-    known ??
-    (kind && record.index >= world.starts.length ? addObject(client, spawnedStart(world, record.index, kind)) : null);
+    known ?? (kind ? addObject(client, world.starts[record.index] ?? spawnedStart(world, record.index, kind)) : null);
   if (!object) throw new MalformedError(`there is no object ${record.index}`);
   const { confirmed } = object;
   const before = { ...confirmed };
 
-  OBJECT_FIELDS.copy(confirmed, record);
-  if (record.data && known && !whole) events.emit('dataChanged', { id: object.id });
+  const data = dataAfter(confirmed.data, record);
+  OBJECT_FIELDS.copy(confirmed, { ...record, data });
+  if (data && known && !whole) events.emit('dataChanged', { id: object.id });
   if (confirmed.claim?.grips.some(({ source }) => source >= world.sources.length))
     throw new MalformedError('a grip has no source');
 

@@ -35,6 +35,7 @@ export class Notices {
       }),
       room.on('useFinished', (event) => this.#useFinished(event)),
       room.on('resumed', () => this.#resumed()),
+      room.on('seatLost', () => notify(say('seatLost'))),
       room.on('playerJoined', ({ player }) => player.npc || notify(say('playerJoined', { player }))),
       room.on('playerLeft', ({ player }) => player.npc || notify(say('playerLeft', { player }))),
     ];
@@ -65,7 +66,7 @@ export class Notices {
     this.#held.delete(source);
     if (reason === 'Passed') this.#lost('gripPassed', object);
     else if (reason === 'TrackingLost') this.#lost('gripUntracked', object);
-    else if (reason !== 'Released') this.#lost(this.#isIdle ? 'gripIdle' : 'gripEnded', object);
+    else if (reason !== 'Released') this.#lost('gripEnded', object);
   }
 
   /** A grip that ends while the client is away is simply missing from the new snapshot. */

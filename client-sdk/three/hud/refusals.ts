@@ -3,7 +3,8 @@ import type { RoomEvents } from '../../core/api-events.ts';
 import type { Say } from './words.ts';
 
 export function sayRefusal(room: Room, say: Say, refusal: Omit<RoomEvents['rejected'], 'source'>): string {
-  const { request, reason, target } = refusal;
+  const { request, reason, message, target } = refusal;
+  if (message) return message;
   const object = room.objects.get(target);
   const player = room.players.get(object?.usedBy ?? object?.claimedBy ?? null);
   const subject = { object, player, request };

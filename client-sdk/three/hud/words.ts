@@ -84,7 +84,6 @@ export const hudWords = {
 
   gripPassed: '{player} took {object}.',
   gripUntracked: 'You let go of {object}, because the game lost track of your hand.',
-  gripIdle: 'You let go of {object}, because you were still for so long.',
   gripDisconnected: 'You let go of {object} while the connection was down.',
   gripEnded: 'You are no longer holding {object}.',
   useIdle: 'You stopped using {object}, because you were still for so long.',
@@ -99,6 +98,7 @@ export const hudWords = {
   resumed: 'You are back.',
   /** In a headset. On a page, `voice.problem` has the words. */
   SoundBlocked: 'Pull a trigger or pinch to hear the others.',
+  seatLost: 'You were away for too long, and have joined again.',
 
   /** For a kind that is not in `names`. `{text}` is the kind's own name, split into words. */
   object: 'the {text}',

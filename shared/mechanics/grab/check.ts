@@ -1,7 +1,7 @@
 import type { Refusal } from '../../api/reasons.ts';
 import type { Placement, Ray } from '../../math/pose.ts';
 import type { Scene } from '../../scene/scene.ts';
-import { ANYONE, type SceneObject, type ScenePlayer, type SceneSource } from '../../scene/state.ts';
+import { isOfferedTo, type SceneObject, type ScenePlayer, type SceneSource } from '../../scene/state.ts';
 import { matchesTags } from '../../world/tags.ts';
 import { isOpenTo } from './points.ts';
 import { type Contact, newContact, pointsAt, touches } from './reach.ts';
@@ -38,7 +38,7 @@ export function checkGrab(scene: Scene, attempt: Attempt): Refusal | Reached {
   if (refusal || !object) return refusal ?? 'InvalidTarget';
   if (source.held) return 'HandBusy';
   const { claim } = object;
-  if (claim && claim.player !== player.number && claim.offer !== ANYONE && claim.offer !== player.number) {
+  if (claim && claim.player !== player.number && !isOfferedTo(claim, player.number)) {
     return 'Claimed';
   }
   if (!hasRoomFor(object, player.number, source)) return 'Unavailable';

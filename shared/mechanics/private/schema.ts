@@ -47,6 +47,7 @@ export const privateSchema: MechanicSchema = {
       lifetime: 'stored',
       row: {
         check: copyData,
+        skipsReset: true,
         write,
         read: (stored: Data, { kind }) => (kind.private ? copyData(stored, 'private') : undefined),
       },

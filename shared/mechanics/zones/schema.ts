@@ -29,6 +29,8 @@ const zones: StateField<readonly number[], unknown, unknown> = {
   lifetime: 'stored',
   row: {
     check: field.listOf(field.text),
+    skipsReset: true,
+    rename: (ids: string[], idOf) => ids.map(idOf),
     write: (indexes, _origin, world) => (indexes.length > 0 ? indexes.map((zone) => objectId(world, zone)) : undefined),
     read: (ids: string[], _origin, world) => ids.map((id) => indexOfId(world, id)).filter((zone) => zone >= 0),
   },

@@ -71,11 +71,12 @@ export function firstMeeting(zone: SceneObject, from: ReadonlyVec3, to: Readonly
 export function listInside<Item extends SceneObject, Person extends Member & { readonly view: unknown }>(
   scene: Scene<Item>,
   players: Iterable<Person>,
+  objects: Iterable<Item>,
   id: string,
 ): { players: Person['view'][]; objects: Item['view'][] } {
   const zone = scene.byId.get(id);
   if (zone && !zone.kind.zone) field.expected('inside', 'the id of a zone', id);
   const viewsOf = <Each extends Item | Person>(all: Iterable<Each>): Each['view'][] =>
     zone ? [...all].filter(({ zones }) => zones.includes(zone.index)).map(({ view }) => view) : [];
-  return { players: viewsOf(players), objects: viewsOf(scene.objects.values()) };
+  return { players: viewsOf(players), objects: viewsOf(objects) };
 }

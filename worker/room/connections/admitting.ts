@@ -4,6 +4,7 @@ import { MAX_DIRECT_SPECTATORS } from '../../../shared/world/limits.ts';
 import type { Room } from '../core.ts';
 import type { Admission } from '../host/contract.ts';
 import { type PlayerRow, StorageError } from '../host/storage-format.ts';
+import { logTypes } from '../loading/misfits.ts';
 import { startOnce } from '../loading/opening.ts';
 import { createPlayer, isValidName, NAME_RULE, newPlayer } from '../players/creating.ts';
 import { connectPlayer, makeRoom, seatsHeld } from '../players/presence.ts';
@@ -30,6 +31,7 @@ export function admit(room: Room, connection: Connection, reader: BitReader): vo
   const { account, data: ticketData, name: givenName, local = false, address } = connection.admission as Admission;
   const name = (givenName ?? asked.name).normalize('NFC').trim();
   if (!isValidName(name)) return turnAway('InvalidName', NAME_RULE);
+  connection.askedName = name;
   const known = findKnown(room, account, asked.token);
   if (known instanceof StorageError) return turnAway('StorageUnreadable', known.message);
   if (asked.token !== null && !known)
@@ -52,9 +54,10 @@ export function admit(room: Room, connection: Connection, reader: BitReader): vo
     if (crowding) return closeRetryable(room, connection, crowding.reason, crowding.message);
     startOnce(room);
     if (!room.rules.ask('canJoin', { name, account, ticketData }))
-      return turnAway('Refused', "the game's rules do not let this player in");
+      return turnAway('Refused', room.rules.refusalMessage ?? "the game's rules do not let this player in");
     room.saver.started = true;
     makeRoom(room);
+    room.rules.flush();
   }
   const spawn = known ? null : nextSpawn(room);
   const player = seated ?? (spawn ? newPlayer(room, { account }, spawn) : createPlayer(room, known as PlayerRow));
@@ -63,10 +66,12 @@ export function admit(room: Room, connection: Connection, reader: BitReader): vo
   player.local = local;
   connection.admission = address === undefined ? null : { account: null, name: null, data: {}, address };
   allowances.connected(player, address, isNewGuest);
-  connectPlayer(room, player, connection, spawn);
-  room.journal.log('info', seated ? 'resumed' : 'joined', { player: player.view.id, name: player.name, account });
+  // Queued first, so that no other rule hears of the player before it.
   if (seated) room.rules.notify('onResume', { player: player.view });
   else room.rules.notify('onJoin', { player: player.view, ticketData });
+  connectPlayer(room, player, connection, spawn, !seated && asked.token !== null);
+  if (known && !seated && room.saver.worldHashes.length > 1) logTypes(room, 'playerData', world.playerData, player);
+  room.journal.log('info', seated ? 'resumed' : 'joined', { player: player.view.id, name: player.name, account });
 }
 
 function admitSpectator(room: Room, connection: Connection): void {

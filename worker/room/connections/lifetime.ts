@@ -29,7 +29,7 @@ export function socketClosed(room: Room, socket: SocketId): void {
   const { player } = connection;
   unlink(room, connection);
   room.connections.delete(socket);
-  if (player) dropPlayer(room, player, room.nowMs);
+  if (player) dropPlayer(room, player, room.nowMs, 'Closed');
 }
 
 /** `alive` has just been heard from. */

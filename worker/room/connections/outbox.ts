@@ -1,6 +1,7 @@
 import type { Room } from '../core.ts';
 import type { RoomOutput, SocketId } from '../host/contract.ts';
 import { sendFrames } from '../replication/frames.ts';
+import type { LivePlayer } from '../state/live-player.ts';
 import { OUT_OF_DATE, writeAttachment } from './attachments.ts';
 
 /** Gathers what the host has to do with the sockets. */
@@ -10,6 +11,8 @@ export class Outbox {
   /** Sockets whose attachments are behind. */
   readonly #touched = new Set<SocketId>();
   #ticking = false;
+  /** The player whose message the next frames answer, and its size. */
+  #cause: { readonly player: LivePlayer; readonly bytes: number } | null = null;
 
   constructor(room: Room) {
     this.#room = room;
@@ -24,14 +27,26 @@ export class Outbox {
     this.#touched.add(socket);
   }
 
+  /** Has the next frames count against a player. */
+  blame(player: LivePlayer, bytes: number): void {
+    this.#cause = { player, bytes };
+  }
+
   writeFrames(isTick: boolean): void {
-    const { journal } = this.#room;
+    const { journal, allowances, viewers } = this.#room;
+    const cause = this.#cause;
+    this.#cause = null;
+    const others =
+      cause && [...viewers].filter(({ player, wantsSnapshot }) => player !== cause.player && !wantsSnapshot);
+    const caused = new Map(others?.map(({ socket }) => [socket, 0]));
     sendFrames(this.#room, isTick, (socket, bytes) => {
       this.#sends.push({ socket, bytes });
       this.#touched.add(socket);
       journal.count('messagesOut');
       journal.count('bytesOut', bytes.length);
+      if (caused.has(socket)) caused.set(socket, (caused.get(socket) as number) + bytes.length);
     });
+    if (cause) allowances.chargeBytes(cause.player, Math.max(cause.bytes, ...caused.values()));
   }
 
   /** Also forgets the connections that are closing. */

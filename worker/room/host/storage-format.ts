@@ -34,6 +34,10 @@ export function objectKey(kind: string, id: string): string {
   return OBJECT + JSON.stringify([kind, id]);
 }
 
+export function nameInKey(key: string): [kind: string, id: string] {
+  return JSON.parse(key.slice(OBJECT.length));
+}
+
 /** The key of a player who has left: by account, or for a guest by resume token. Null if they cannot come back. */
 export function departedKey({ account, token }: Pick<PlayerRow, 'account' | 'token'>): string | null {
   if (account !== null) return DEPARTED + JSON.stringify(['account', account]);
@@ -137,6 +141,7 @@ export interface Spent {
   readonly dials: number;
   readonly rows: number;
   readonly atMs: number;
+  readonly bytes?: number;
 }
 
 /** The same for addresses, by their digests. */
@@ -152,6 +157,8 @@ export interface PlayerRow extends StoredPlace, StoredFields {
   readonly token: string | null;
   readonly seated: boolean;
   readonly awayUntilMs: number | null;
+  /** The room was down when the seat ran out, and has kept it once more. */
+  readonly reprieved?: true;
   /** When the last connection began. Absent from rows that format 1 wrote, as is `spent`. */
   readonly connectedMs?: number;
   readonly spent?: Spent;
@@ -175,6 +182,8 @@ export interface CheckpointRow {
 export interface TransientRow {
   readonly [key: string]: readonly unknown[] | undefined;
   readonly data: readonly (readonly [key: string, Data])[];
+  /** For each of `data`, the hash of the stored data that it lay over. */
+  readonly over?: readonly number[];
   readonly links: readonly (readonly [child: string, parent: string])[];
 }
 

@@ -5,6 +5,7 @@ import { fixedAt, type Mount, type ObjectState, reshape } from '../../../shared/
 import type { Start } from '../../../shared/world/compiled.ts';
 import type { Room } from '../core.ts';
 import {
+  nameInKey,
   type ObjectRow,
   objectKey,
   type PoseEntry,
@@ -14,7 +15,7 @@ import {
 } from '../host/storage-format.ts';
 import { readFields, writeFields } from '../saving/fields.ts';
 import type { Stored } from '../saving/row-schema.ts';
-import { mergeData, setStoredData } from '../saving/rows.ts';
+import { restoredData } from '../saving/rows.ts';
 import type { LiveObject } from '../state/live-object.ts';
 
 /** Fills the scene: the world's objects and the spawned ones, as they were stored. Players are seated by now. */
@@ -55,9 +56,14 @@ export function loadObjects(room: Room, stored: Stored): void {
     const index = world.starts.length + numberOf(row) - 1;
     if (kind && row.start)
       restore(room.lifetime.startAt(index, kind, placementOf(row.start)), objectKey(row.kind, row.id));
-    else saver.orphans.rows.push(row);
+    else saver.orphans.rows.set(objectKey(row.kind, row.id), row);
   }
-  saver.orphans.poses.push(...checkpointed);
+  for (const [key, entry] of checkpointed) {
+    saver.orphans.poses.set(key, entry);
+    // Something that was only moved has no row.
+    const [kind, id] = nameInKey(key);
+    if (entry.pose && !saver.orphans.rows.has(key)) saver.orphans.rows.set(key, { revision: 0, kind, id });
+  }
 
   // Stored mounts go first, so that an object which a deploy puts in a socket takes nobody's seat.
   for (const [object, row] of [...storedMounts, ...firstMounts])
@@ -108,7 +114,7 @@ const isStoredField = (key: string): boolean => !!OBJECT_FIELDS.byKey[key as key
 /** Each field is taken as far as the kind has a place for it, and is otherwise kept as an orphan. */
 function restoreState({ saver, world }: Room, object: LiveObject, row: ObjectRow): void {
   const { start } = object;
-  setStoredData(object, mergeData(start.data, row.data));
+  Object.assign(object, restoredData(start.data, row.data));
   if (!Object.keys(row).some(isStoredField)) return;
   const read = readFields(OBJECT_FIELDS, row, start, world);
   Object.assign(object, read);

@@ -4,14 +4,16 @@ import type { Room } from '../core.ts';
 import { createPlayer } from '../players/creating.ts';
 import { restorePlace } from '../poses/places.ts';
 import type { Stored } from '../saving/row-schema.ts';
-import { mergeData, setStoredData } from '../saving/rows.ts';
+import { restoredData } from '../saving/rows.ts';
 import { restoreLinks, restoreTransients } from '../saving/transients.ts';
 import type { LiveObject } from '../state/live-object.ts';
 import { loadObjects } from './loading-objects.ts';
+import { applyRenames } from './renames.ts';
 
 /** Builds the room's state from the world and from what was stored. */
 export function load(room: Room, stored: Stored): void {
   const { world, saver } = room;
+  applyRenames(world, saver, stored);
   const { meta, checkpoint } = stored;
   if (meta) {
     const { nextObject, nextPlayer, nextSpawn, dataVersion, worldHashes } = meta;
@@ -21,7 +23,7 @@ export function load(room: Room, stored: Stored): void {
   for (const row of [checkpoint, ...stored.players, ...stored.objects.values()])
     saver.revision = Math.max(saver.revision, (row?.revision ?? 0) + 1);
   room.allowances.restore(stored.addresses ?? []);
-  setStoredData(room, mergeData(world.data, stored.room));
+  Object.assign(room, restoredData(world.data, stored.room));
   for (const [key, secret] of stored.secrets) room.secrets[key] = secret;
   for (const [name, timer] of stored.timers) room.timers.pending.set(name, timer);
   room.tasks.restore(stored.tasks);

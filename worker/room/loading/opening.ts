@@ -1,6 +1,10 @@
 import type { Room } from '../core.ts';
 import { StorageError } from '../host/storage-format.ts';
 import { dropPlayer } from '../players/presence.ts';
+import { logMisfits } from './misfits.ts';
+
+/** An alarm that is later than this shows that the room was down. */
+const LATE_MS = 1000;
 
 /** Runs `onStart` in a room that has never run. What it does waits in memory until someone is let in. */
 export function startOnce(room: Room): void {
@@ -19,7 +23,7 @@ export function reopen(room: Room): void {
     throw new StorageError(`the game's data is of version ${from}, and these rules are of ${rules.dataVersion}`);
   }
   saver.started = true;
-  adoptWorld(room);
+  const isNewWorld = adoptWorld(room);
   if (from < rules.dataVersion) {
     rules.notify('onMigrate', { from });
     if (!rules.flush())
@@ -27,24 +31,38 @@ export function reopen(room: Room): void {
     saver.dataVersion = rules.dataVersion;
     saver.meta();
   }
-  const latestMs = room.nowMs + room.world.limits.awayTimeoutMs;
-  for (const player of room.players.values()) {
-    if (!player.connection && player.npcKey === null && player.awayUntilMs === null)
-      dropPlayer(room, player, room.nowMs);
-    // The clock has been set back since the player dropped.
-    else if ((player.awayUntilMs ?? 0) > latestMs) {
-      player.awayUntilMs = latestMs;
-      saver.player(player);
-    }
-  }
+  if (isNewWorld) logMisfits(room, [...saver.orphans.rows.values()]);
+  keepSeats(room);
 }
 
-function adoptWorld(room: Room): void {
-  if (!room.saver.adoptWorld()) return;
+/** A player cannot come back to a room that is down, so that time must not use up a seat. */
+function keepSeats(room: Room): void {
+  const { players, nowMs, saver } = room;
+  const latestMs = nowMs + room.world.limits.awayTimeoutMs;
+  const cutOff = [...players.values()].filter(
+    (player) => !player.connection && player.npcKey === null && player.awayUntilMs === null,
+  );
+  for (const player of players.values()) {
+    const { awayUntilMs } = player;
+    if (awayUntilMs === null) continue;
+    const wasDown = cutOff.length > 0 || (awayUntilMs < nowMs - LATE_MS && !player.reprieved);
+    // It is later than the latest if the clock has been set back.
+    if (!wasDown && awayUntilMs <= latestMs) continue;
+    // A short visit is known by when it ended.
+    player.connectedMs += latestMs - awayUntilMs;
+    Object.assign(player, { awayUntilMs: latestMs, reprieved: wasDown });
+    saver.player(player);
+  }
+  for (const player of cutOff) dropPlayer(room, player, nowMs, 'Restarted');
+}
+
+function adoptWorld(room: Room): boolean {
+  if (!room.saver.adoptWorld()) return false;
   // In a new world anything may have lost what it stood on.
   for (const object of room.scene.objects.values()) {
     room.simulation.wake(object);
     if (room.awake.has(object)) room.saver.poseChanged(object);
   }
   room.saver.checkpoint();
+  return true;
 }

@@ -26,7 +26,7 @@ export function isFree(object: LiveObject): boolean {
 
 /** Whether the physics moves it, alone or after a hand. */
 export function isDynamic(object: LiveObject): boolean {
-  return isFree(object) || (isHeld(object) && object.kind.pullForce > 0);
+  return isFree(object) || (isHeld(object) && object.kind.pullForce > 0 && !object.claim?.idle);
 }
 
 /** The player who holds or wears an object, or what it is on or part of. A handle is held, but not carried off. */

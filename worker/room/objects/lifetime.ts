@@ -2,16 +2,16 @@ import { NO_SHAPE } from '../../../shared/math/collider.ts';
 import { copyPlacement, newPose, type Placement } from '../../../shared/math/pose.ts';
 import { newVec3 } from '../../../shared/math/vectors.ts';
 import type { Velocity } from '../../../shared/math/velocity.ts';
-import { startingObject } from '../../../shared/scene/field-table.ts';
+import { OBJECT_FIELDS, startingObject } from '../../../shared/scene/field-table.ts';
 import { spawnedStart } from '../../../shared/scene/scene.ts';
 import { fixedAt, reshape } from '../../../shared/scene/state.ts';
 import type { Kind, Start } from '../../../shared/world/compiled.ts';
-import type { Data } from '../../../shared/world/json.ts';
 import type { PoseHistory } from '../motion/history.ts';
 import type { Moves } from '../motion/moves.ts';
 import type { Provisional } from '../motion/provisional.ts';
 import type { Riding } from '../motion/riding.ts';
-import type { LiveObject } from '../state/live-object.ts';
+import { keepObject } from '../state/keeping.ts';
+import type { DataHolder, LiveObject } from '../state/live-object.ts';
 import type { RoomState } from '../state/room-state.ts';
 import type { MountParts, Mounts } from './mounting.ts';
 
@@ -29,6 +29,8 @@ export class Lifetime {
   readonly #room: Parts;
   /** In the meshes of all objects. */
   #triangles = 0;
+  /** The world's own, by index. Rules may still hold their views when a reset brings them back. */
+  readonly #destroyed = new Map<number, LiveObject>();
 
   constructor(room: Parts) {
     this.#room = room;
@@ -42,6 +44,7 @@ export class Lifetime {
       angular: newVec3(),
       start,
       storedData: start.data,
+      ownKeys: [],
       children: new Set<LiveObject>(),
       displaced: !!at,
       destroyed: false,
@@ -60,7 +63,7 @@ export class Lifetime {
     return { ...spawnedStart(this.#room.world, index, kind), ...at, mount: kind.guide && fixedAt(newPose(at)) };
   }
 
-  spawn(kind: Kind, at: Placement, data: Data, velocity: Velocity): LiveObject {
+  spawn(kind: Kind, at: Placement, data: DataHolder, velocity: Velocity): LiveObject {
     const room = this.#room;
     const { scene, world, counts } = room;
     const { maxObjects, maxTriangles } = world.limits;
@@ -69,7 +72,7 @@ export class Lifetime {
       throw new RangeError(`TooManyTriangles: the limit is ${maxTriangles}`);
     room.undo.keep(counts);
     const object = this.add(this.startAt(world.starts.length + counts.nextObject++, kind, at));
-    Object.assign(object, velocity, { data, storedData: data });
+    Object.assign(object, velocity, data);
     room.changes.object(object, 'kind');
     room.moves.teleported(object);
     room.history.reshaped(object, NO_SHAPE);
@@ -79,6 +82,30 @@ export class Lifetime {
     room.saver.meta();
     for (const mechanic of room.mechanics) mechanic.onSpawn?.(object);
     return object;
+  }
+
+  /** Brings back those of the world's objects that were destroyed, as they were last, and gives all of them. */
+  reviveAll(): LiveObject[] {
+    const room = this.#room;
+    const { scene, world, views, changes } = room;
+    const missing = world.starts.filter(({ index }) => !scene.objects.has(index));
+    for (const start of missing) {
+      const object = this.#destroyed.get(start.index) ?? this.add(start);
+      keepObject(room, object);
+      if (object.destroyed) this.#enter(object);
+      room.mounts.set(object, null);
+      object.displaced = true;
+      // Its fields were not kept up while it was destroyed.
+      for (const { key, initial } of OBJECT_FIELDS.replicated.filter(({ lifetime }) => lifetime === 'memory')) {
+        Object.assign(object, { [key]: initial(start) });
+        changes.object(object, key);
+      }
+      changes.back(object);
+      room.history.reshaped(object, NO_SHAPE);
+      for (const mechanic of room.mechanics) mechanic.onSpawn?.(object);
+    }
+    if (missing.length > 0) views.sortObjects();
+    return world.starts.map(({ index }) => scene.get(index) as LiveObject);
   }
 
   /** The one place where an object's state changes. Nothing happens unless it really does. */
@@ -122,6 +149,7 @@ export class Lifetime {
     room.provisional.release(object);
     room.history.reshaped(object, object.collider);
     this.#leave(object);
+    if (object.index < room.world.starts.length) this.#destroyed.set(object.index, object);
     for (const mechanic of room.mechanics) mechanic.onDestroy?.(object);
     room.changes.gone(object);
     room.saver.object(object);

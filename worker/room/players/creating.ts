@@ -9,7 +9,7 @@ import type { Parts, Room } from '../core.ts';
 import type { PlayerRow } from '../host/storage-format.ts';
 import { nextSpawn } from '../poses/places.ts';
 import { readFields } from '../saving/fields.ts';
-import { mergeData } from '../saving/rows.ts';
+import { restoredData } from '../saving/rows.ts';
 import type { LivePlayer, LiveSource } from '../state/live-player.ts';
 import { PlayerStream } from '../state/player-stream.ts';
 import { Stamps } from '../state/stamps.ts';
@@ -95,7 +95,6 @@ export function createPlayer(room: Room, row: PlayerRow, rotation = newQuat()): 
   });
   const unknown = row.sources.filter(({ name }) => !world.sources.includes(name));
   if (unknown.length > 0) room.saver.orphans.sources.set(row.number, unknown);
-  const data = mergeData(world.playerData, row.data);
   const player = {
     ...PLAYER_FIELDS.initial(world),
     ...readFields(PLAYER_FIELDS, row, world, world),
@@ -105,11 +104,11 @@ export function createPlayer(room: Room, row: PlayerRow, rotation = newQuat()): 
     npcKey: row.npcKey,
     token: row.token,
     local: row.npcKey !== null,
-    data,
-    storedData: data,
+    ...restoredData(world.playerData, row.data),
     view: null as unknown as LivePlayer['view'],
     connection: null,
     awayUntilMs: row.awayUntilMs,
+    reprieved: !!row.reprieved,
     connectedMs: row.connectedMs ?? NEVER,
     spent: row.spent ?? { dials: 0, rows: 0, atMs: nowMs },
     gone: false,

@@ -1,3 +1,4 @@
+import type { DropReason, LeaveReason } from '../../../shared/api/reasons.ts';
 import { headingToRotation } from '../../../shared/math/heading.ts';
 import { newQuat } from '../../../shared/math/vectors.ts';
 import type { Spot } from '../../../shared/world/places.ts';
@@ -12,9 +13,16 @@ import type { LivePlayer } from '../state/live-player.ts';
 import { seatsTaken } from './creating.ts';
 
 /** `spawn` is null for a player who has been here before. */
-export function connectPlayer(room: Room, player: LivePlayer, connection: Connection, spawn: Spot | null): void {
+export function connectPlayer(
+  room: Room,
+  player: LivePlayer,
+  connection: Connection,
+  spawn: Spot | null,
+  seatLost: boolean,
+): void {
   link(room, connection, player);
   player.awayUntilMs = null;
+  player.reprieved = false;
   player.connectedMs = room.nowMs;
   player.stamps.nowMs = room.nowMs;
   player.roundTripsMs = [];
@@ -28,7 +36,13 @@ export function connectPlayer(room: Room, player: LivePlayer, connection: Connec
   ).join('');
   const numbers = [...player.sources, player].map(({ lastNumber }) => lastNumber);
   room.changes.player(player, 'joined');
-  room.changes.sendTo(player, { type: 'welcome', player: player.number, token: player.token, numbers });
+  room.changes.sendTo(player, {
+    type: 'welcome',
+    player: player.number,
+    token: player.token,
+    numbers,
+    seatLost: seatLost || undefined,
+  });
   room.changes.sendTo(player, settingsRecord(player));
   raiseEpoch(
     room,
@@ -40,18 +54,18 @@ export function connectPlayer(room: Room, player: LivePlayer, connection: Connec
 }
 
 /** The connection is gone. The seat is kept for a while, and grips end by their own time-out. */
-export function dropPlayer(room: Room, player: LivePlayer, sinceMs: number): void {
+export function dropPlayer(room: Room, player: LivePlayer, sinceMs: number, reason: DropReason): void {
   player.awayUntilMs = sinceMs + room.world.limits.awayTimeoutMs;
   player.correctAtMs = null;
   for (const mechanic of room.mechanics) mechanic.onDrop?.(player);
   room.changes.player(player, 'away');
   room.saver.player(player);
-  room.journal.log('info', 'dropped', { player: player.view.id });
-  room.rules.notify('onDrop', { player: player.view });
+  room.journal.log('info', 'dropped', { player: player.view.id, account: player.account, reason });
+  room.rules.notify('onDrop', { player: player.view, reason });
 }
 
 /** Frees the seat and everything that the player had. The player has no connection by now. */
-export function removePlayer(room: Room, player: LivePlayer, revokeToken: boolean): void {
+export function removePlayer(room: Room, player: LivePlayer, reason: LeaveReason): void {
   if (player.gone) return;
   room.undo.keep(player);
   room.undo.keep(room.players);
@@ -64,10 +78,10 @@ export function removePlayer(room: Room, player: LivePlayer, revokeToken: boolea
   room.moves.players.delete(player);
   room.views.removePlayer(player);
   room.changes.left(player);
-  if (revokeToken) player.token = null;
+  if (reason === 'Left' || reason === 'Kicked') player.token = null;
   room.departed.keep(player);
-  room.journal.log('info', 'left', { player: player.view.id });
-  if (player.npcKey === null) room.rules.notify('onLeave', { player: player.view });
+  room.journal.log('info', 'left', { player: player.view.id, account: player.account, reason });
+  if (player.npcKey === null) room.rules.notify('onLeave', { player: player.view, reason });
 }
 
 /**
@@ -92,12 +106,12 @@ export function seatsHeld(room: Room): number {
 /** Frees a seat if all are taken. Whoever loses it can still come back with their token. */
 export function makeRoom(room: Room): void {
   const excess = seatsTaken(room) + 1 - room.world.limits.maxPlayers;
-  if (excess > 0) for (const player of yieldingSeats(room).slice(0, excess)) removePlayer(room, player, false);
+  if (excess > 0) for (const player of yieldingSeats(room).slice(0, excess)) removePlayer(room, player, 'SeatNeeded');
 }
 
 export function freeExpiredSeats(room: Room): void {
   for (const player of room.players.values()) {
-    if (player.awayUntilMs !== null && player.awayUntilMs <= room.nowMs) removePlayer(room, player, false);
+    if (player.awayUntilMs !== null && player.awayUntilMs <= room.nowMs) removePlayer(room, player, 'TimedOut');
   }
 }
 

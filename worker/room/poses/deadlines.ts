@@ -1,11 +1,13 @@
 import type { Room } from '../core.ts';
-import type { LivePlayer } from '../state/live-player.ts';
+import type { LivePlayer, LiveSource } from '../state/live-player.ts';
+import { isIdle, updateIdleness } from './idleness.ts';
 import { loseSource } from './packets.ts';
 
-/** Ends what a player has been silent, untracked or still for too long to keep. */
+/** Ends what a player has been silent or untracked for too long to keep. */
 export function enforceDeadlines(room: Room, player: LivePlayer): void {
   const { nowMs } = room;
-  const { trackingLossGraceMs, idleTimeoutMs } = room.world.limits;
+  const { trackingLossGraceMs } = room.world.limits;
+  updateIdleness(room, player);
   for (const source of player.sources) {
     const lost = source.untrackedMs !== null && nowMs - source.untrackedMs > trackingLossGraceMs;
     if (lost) {
@@ -14,9 +16,10 @@ export function enforceDeadlines(room: Room, player: LivePlayer): void {
       player.stream.changed(false);
     }
     if (!source.held) continue;
-    if (lost || (!player.local && nowMs - source.contactMs > source.limits.poseTimeoutMs))
-      loseSource(room, player, source, 'TrackingLost');
-    else if (nowMs - player.activeMs > idleTimeoutMs) loseSource(room, player, source, 'Cancelled');
+    const silentMs = player.local || source.held.claim?.idle ? 0 : nowMs - source.contactMs;
+    if (lost) loseSource(room, player, source, 'TrackingLost', 'the hand was not tracked');
+    else if (silentMs > source.limits.poseTimeoutMs)
+      loseSource(room, player, source, 'TrackingLost', `no pose came for ${Math.round(silentMs)} ms`);
   }
   if (player.correctAtMs !== null && nowMs >= player.correctAtMs) {
     player.correctAtMs = null;
@@ -24,14 +27,17 @@ export function enforceDeadlines(room: Room, player: LivePlayer): void {
   }
 }
 
-export function hasDeadline(player: LivePlayer): boolean {
-  return player.correctAtMs !== null || player.sources.some((source) => source.held || source.untrackedMs !== null);
+export function hasDeadline(room: Room, player: LivePlayer): boolean {
+  const isWatched = ({ held, untrackedMs }: LiveSource): boolean =>
+    untrackedMs !== null || (!!held && !(held.claim?.idle && isIdle(room, player)));
+  return player.correctAtMs !== null || player.sources.some(isWatched);
 }
 
 /** Time that the room itself lost is not the player's silence. */
 export function postponeDeadlines(player: LivePlayer, byMs: number): void {
   player.activeMs += byMs;
   if (player.connection) player.connection.heardMs += byMs;
+  if (player.awayUntilMs !== null) player.awayUntilMs += byMs;
   for (const source of player.sources) {
     source.contactMs += byMs;
     if (source.untrackedMs !== null) source.untrackedMs += byMs;

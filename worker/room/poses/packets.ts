@@ -12,10 +12,10 @@ import { followHead } from '../motion/eyes.ts';
 import { keepPlayer } from '../state/keeping.ts';
 import type { LivePlayer, LiveSource } from '../state/live-player.ts';
 import type { PacketVerdict } from '../state/mechanic.ts';
+import { type IdleParts, updateIdleness } from './idleness.ts';
 
-export type PoseParts = Parts<
-  'world' | 'scene' | 'mechanics' | 'motion' | 'riding' | 'saver' | 'journal' | 'nowMs' | 'undo'
->;
+export type PoseParts = IdleParts &
+  Parts<'world' | 'scene' | 'mechanics' | 'motion' | 'riding' | 'saver' | 'journal' | 'nowMs' | 'undo'>;
 
 /** Head and eyes that are this far apart for this long earn a correction. So do any with a surface between them. */
 const APART = 0.2;
@@ -55,12 +55,19 @@ export function takePacket(
   if (room.world.fingers) player.stream.takeFingers(packet);
   if (npcKey === null) room.riding.check(player);
   else room.riding.find(player);
+  updateIdleness(room, player);
   room.motion.bringAlong(player, packet.jumped);
   return 'taken';
 }
 
-export function loseSource(room: PoseParts, player: LivePlayer, source: LiveSource, reason: ReleaseReason): void {
-  if (source.held) for (const mechanic of room.mechanics) mechanic.onSourceLost?.(player, source, reason);
+export function loseSource(
+  room: PoseParts,
+  player: LivePlayer,
+  source: LiveSource,
+  reason: ReleaseReason,
+  cause: string,
+): void {
+  if (source.held) for (const mechanic of room.mechanics) mechanic.onSourceLost?.(player, source, reason, cause);
 }
 
 /** Returns whether the eyes have moved by more than noise. */
@@ -112,7 +119,7 @@ function takeSample(room: PoseParts, player: LivePlayer, source: LiveSource, pac
 
 export function turnOff(room: PoseParts, player: LivePlayer, source: LiveSource): void {
   room.undo.keep(source);
-  loseSource(room, player, source, 'Cancelled');
+  loseSource(room, player, source, 'Cancelled', 'the source was turned off');
   if (source.present) player.stream.changed(false);
   source.valid = false;
   source.present = false;

@@ -2,6 +2,7 @@ import type { FieldTable } from '../../../shared/scene/field-table.ts';
 import { OBJECT_FIELDS, PLAYER_FIELDS } from '../../../shared/scene/field-table.ts';
 import { bucketOf, type Digests, digestsOf, playerKey, ROOM_KEY } from '../../../shared/wire/digests.ts';
 import { type DownRecord, FRAME_TIME_SPAN, type RecordOf } from '../../../shared/wire/downstream.ts';
+import { dataOrPatch } from '../../../shared/wire/patches.ts';
 import type { Data } from '../../../shared/world/json.ts';
 import type { ObjectField, PlayerField } from '../state/changes.ts';
 import type { LiveObject } from '../state/live-object.ts';
@@ -16,13 +17,17 @@ const EVERYONE = undefined;
 /** What has changed that everyone may see. It is coded once. */
 export function* changedState(room: RoomState): Iterable<DownRecord> {
   const { changes } = room;
-  if (changes.roomData) yield { type: 'room', data: room.data };
+  const { sentData } = changes;
+  const patched = <Whole extends { data?: Data }>(record: Whole, before: Data | undefined): Whole =>
+    record.data && before ? { ...record, data: undefined, ...dataOrPatch(before, record.data) } : record;
+  if (sentData.has(room)) yield patched({ type: 'room', data: room.data }, sentData.get(room));
   for (const [player, fields] of changes.players)
-    if (isAnyPublic(PLAYER_FIELDS, fields)) yield playerRecord(player, fields, EVERYONE);
+    if (isAnyPublic(PLAYER_FIELDS, fields))
+      yield patched(playerRecord(player, fields, EVERYONE), fields.has('joined') ? undefined : sentData.get(player));
   for (const [object, fields] of changes.objects) {
     if (!isAnyPublic(OBJECT_FIELDS, fields)) continue;
     const all = fields.has('kind') ? new Set([...fields, ...differences(room, object, EVERYONE)]) : fields;
-    yield objectRecord(object, all, EVERYONE);
+    yield patched(objectRecord(object, all, EVERYONE), fields.has('kind') ? undefined : sentData.get(object));
   }
   yield* changes.events;
   yield* changes.removals;

@@ -3,6 +3,7 @@ import type { RuleEvents, RuleQuestions, Rules } from '../../../shared/api/rules
 import type { ServerPlayer, ServerRoom } from '../../../shared/api/server.ts';
 import type { Verdict } from '../../../shared/api/validators.ts';
 import { copyJson, type Data } from '../../../shared/world/json.ts';
+import { MAX_REFUSAL_LENGTH } from '../../../shared/world/limits.ts';
 import type { HandlerOutcome } from '../host/contract.ts';
 import type { Allowances } from '../saving/allowances.ts';
 import type { RoomState } from '../state/room-state.ts';
@@ -25,7 +26,10 @@ interface Message {
  * throws has changed nothing.
  */
 export class RuleRunner {
+  /** What the last veto said, if it refused with words. */
+  refusalMessage: string | undefined;
   readonly #room: RoomState;
+  readonly #unclear = new Set<string>();
   readonly #allowances: Allowances;
   readonly #rules: Rules;
   #queue: { name: string; run: () => unknown }[] = [];
@@ -46,11 +50,23 @@ export class RuleRunner {
     return this.#rules[name] !== undefined;
   }
 
-  /** A rule that fails has said no. */
+  /** Only `true` allows. */
   ask<Name extends keyof RuleQuestions>(name: Name, question: RuleQuestions[Name]): boolean {
     const rule = this.#rules[name] as Rule | undefined;
-    const verdict = rule && this.#call(name, this.#bind(rule, question));
-    return verdict !== false && verdict !== FAILED;
+    const verdict = rule ? this.#call(name, this.#bind(rule, question)) : true;
+    this.refusalMessage =
+      typeof verdict === 'string' && verdict ? [...verdict].slice(0, MAX_REFUSAL_LENGTH).join('') : undefined;
+    if (verdict !== FAILED && typeof verdict !== 'boolean' && typeof verdict !== 'string' && !this.#unclear.has(name)) {
+      // Once is enough, since some vetoes are asked many times a second.
+      this.#unclear.add(name);
+      const returned = verdict === null ? 'null' : typeof verdict;
+      this.#room.journal.log('warn', 'vetoUnclear', {
+        rule: name,
+        returned,
+        message: 'it refuses, since only true allows',
+      });
+    }
+    return verdict === true;
   }
 
   /**

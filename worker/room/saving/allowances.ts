@@ -1,3 +1,4 @@
+import { BYTE_BURST_SECONDS, MAX_MESSAGE_BYTES } from '../../../shared/world/limits.ts';
 import type { AddressesRow, Spent } from '../host/storage-format.ts';
 import type { LiveObject } from '../state/live-object.ts';
 import type { LivePlayer } from '../state/live-player.ts';
@@ -14,18 +15,19 @@ const SAVE_EVERY = { rows: 100, dials: 8 };
 const MAX_ADDRESSES = 1000;
 
 export interface Excess {
-  readonly reason: 'TooManyDials' | 'TooManyWrites';
+  readonly reason: 'TooManyDials' | 'TooManyWrites' | 'TooManyBytes';
   readonly message: string;
 }
 
 /** Who a write is counted against. Null is the game itself. Undefined leaves it to what is written. */
 export type Payer = LivePlayer | null | undefined;
 
-/** Limits the dials and the written rows of each player and address, as buckets that leak at the allowed rate. */
+/** Limits the dials, the bytes and the written rows of each player and address, as buckets that leak at the allowed rate. */
 export class Allowances {
   payer: Payer;
   readonly #room: RoomState;
   readonly #rowsPerHour: number;
+  readonly #bytesPerSecond: number;
   readonly #addressDialsPerMinute: number;
   /** Least recently used first. `rows` is the most that one of its guests has spent, which a new guest takes over. */
   #addresses = new Map<string, Spent>();
@@ -36,9 +38,10 @@ export class Allowances {
   #addressesDue = false;
 
   constructor(room: RoomState) {
-    const { maxRowsPerHour, maxPlayers } = room.world.limits;
+    const { maxRowsPerHour, maxBytesPerSecond, maxPlayers } = room.world.limits;
     this.#room = room;
     this.#rowsPerHour = maxRowsPerHour;
+    this.#bytesPerSecond = maxBytesPerSecond;
     this.#addressDialsPerMinute = Math.max(MIN_ADDRESS_DIALS_PER_MINUTE, 2 * maxPlayers);
   }
 
@@ -48,7 +51,8 @@ export class Allowances {
 
   /** Why a player who has been here may not connect now, if so. */
   checkReturn(spent: Spent | undefined): Excess | null {
-    const { dials, rows } = this.#drained(spent, PLAYER_DIALS_PER_MINUTE);
+    const { dials, rows, bytes = 0 } = this.#drained(spent, PLAYER_DIALS_PER_MINUTE);
+    if (bytes > this.#maxBytes / 2) return this.#tooManyBytes();
     if (dials + 1 > PLAYER_DIALS_PER_MINUTE) return tooManyDials('player', PLAYER_DIALS_PER_MINUTE);
     return rows > this.#rowsPerHour * (1 - HEADROOM_MS / HOUR_MS) ? this.#tooManyWrites() : null;
   }
@@ -76,15 +80,25 @@ export class Allowances {
   heardFrom(player: LivePlayer, address: string | undefined): Excess | null {
     this.payer = player;
     if (address !== undefined && player.account === null) this.#guestAddresses.set(player, address);
-    if (player.spent.rows <= this.#rowsPerHour) return null;
-    return this.#drained(player.spent, PLAYER_DIALS_PER_MINUTE).rows > this.#rowsPerHour ? this.#tooManyWrites() : null;
+    if (player.spent.rows <= this.#rowsPerHour && (player.spent.bytes ?? 0) <= this.#maxBytes) return null;
+    const { rows, bytes = 0 } = this.#drained(player.spent, PLAYER_DIALS_PER_MINUTE);
+    return rows > this.#rowsPerHour ? this.#tooManyWrites() : bytes > this.#maxBytes ? this.#tooManyBytes() : null;
+  }
+
+  /** Counts a message by its size, or by what it had the room send to one other viewer. One message never closes anyone. */
+  chargeBytes(player: LivePlayer, bytes: number): void {
+    if (player.local) return;
+    const spent = this.#drained(player.spent, PLAYER_DIALS_PER_MINUTE);
+    player.spent = { ...spent, bytes: (spent.bytes ?? 0) + Math.min(bytes, this.#maxBytes / 4 + MAX_MESSAGE_BYTES) };
   }
 
   /** Who answers for what a rule writes: whoever caused its event, or else the event's player, or its object's holder. */
-  payerFor({ player, object }: { player?: unknown; object?: { id: string } | null }): LivePlayer | null {
+  payerFor(event: { player?: unknown; by?: unknown; object?: { id: string } | null }): LivePlayer | null {
     if (this.payer !== undefined) return this.payer;
-    if (player) for (const live of this.#room.players.values()) if (live.view === player) return live;
-    return this.#holderOf(object ? this.#room.scene.byId.get(object.id) : undefined);
+    // The `player` of a hit is its victim.
+    const view = 'by' in event ? event.by : event.player;
+    if (view) for (const live of this.#room.players.values()) if (live.view === view) return live;
+    return 'by' in event || !event.object ? null : this.#holderOf(this.#room.scene.byId.get(event.object.id));
   }
 
   paidBy<Result>(payer: Payer, work: () => Result): Result {
@@ -154,7 +168,16 @@ export class Allowances {
       dials: Math.max(0, spent.dials - (elapsedMs * dialsPerMinute) / MINUTE_MS),
       rows: Math.max(0, spent.rows - (elapsedMs * this.#rowsPerHour) / HOUR_MS),
       atMs,
+      bytes: Math.max(0, (spent.bytes ?? 0) - (elapsedMs * this.#bytesPerSecond) / 1000) || undefined,
     };
+  }
+
+  get #maxBytes(): number {
+    return this.#bytesPerSecond * BYTE_BURST_SECONDS;
+  }
+
+  #tooManyBytes(): Excess {
+    return { reason: 'TooManyBytes', message: `maxBytesPerSecond is ${this.#bytesPerSecond} for one player` };
   }
 
   #tooManyWrites(): Excess {

@@ -16,6 +16,7 @@ import {
   departedKey,
   META,
   type MetaRow,
+  nameInKey,
   OBJECT,
   type ObjectRow,
   objectKey,
@@ -113,7 +114,7 @@ const objectRow = sparseRecord(
   },
 );
 const overrides = record(Object.fromEntries(SOURCE_LIMIT_NAMES.map((name) => [name, optional(nonNegative)])));
-const spent = record({ dials: nonNegative, rows: nonNegative, atMs: finite });
+const spent = record({ dials: nonNegative, rows: nonNegative, atMs: finite, bytes: optional(nonNegative) });
 const playerRow = record({
   revision: nonNegative,
   number: count,
@@ -124,6 +125,7 @@ const playerRow = record({
   ...fieldChecks(PLAYER_FIELDS),
   seated: flag,
   awayUntilMs: orNull(finite),
+  reprieved: optional(field.oneOf(true)),
   connectedMs: optional(finite),
   spent: optional(spent),
   ...placeFields,
@@ -131,9 +133,10 @@ const playerRow = record({
   data,
   sources: listOf(record({ name: text, enabled: flag, overrides, tags: optional(tagsField) })),
 });
+const rowKey: Check = (value, path) => pair(text, text)(nameInKey(text(value, path)), path);
 const checkpointRow = record({
   revision: nonNegative,
-  objects: listOf(pair(text, sparseRecord({}, poseFields))),
+  objects: listOf(pair(rowKey, sparseRecord({}, poseFields))),
   players: listOf(pair(count, record(placeFields))),
 });
 const busyRow = record({ sinceMs: finite, warned: flag });
@@ -169,7 +172,12 @@ function transientCheck(mechanics: readonly ServerMechanic[]): Check {
     key,
     optional(listOf(check)),
   ]);
-  return record({ data: listOf(pair(text, copyData)), links: listOf(pair(text, text)), ...Object.fromEntries(parts) });
+  return record({
+    data: listOf(pair(text, copyData)),
+    over: optional(listOf(count)),
+    links: listOf(pair(text, text)),
+    ...Object.fromEntries(parts),
+  });
 }
 
 function naming<Value>(key: string, check: () => Value): Value {

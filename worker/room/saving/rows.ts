@@ -35,12 +35,19 @@ export function keyOf({ kind, id }: LiveObject): string {
   return objectKey(kind.name, id);
 }
 
-export function diffData(base: Data, data: Data): StoredData {
-  const changed = Object.entries(data).filter(([key, value]) => !Object.hasOwn(base, key) || value !== base[key]);
-  return { values: Object.fromEntries(changed), removed: Object.keys(base).filter((key) => !Object.hasOwn(data, key)) };
+export function ownData({ storedData, ownKeys }: DataHolder): StoredData {
+  const own = new Set(ownKeys);
+  const values = Object.fromEntries(Object.entries(storedData).filter(([key]) => own.has(key)));
+  return { values, removed: ownKeys.filter((key) => !Object.hasOwn(storedData, key)) };
 }
 
-export function mergeData(base: Data, stored: StoredData | undefined): Data {
+/** A holder's data, from the world's and from what the rules had set. */
+export function restoredData(first: Data, stored: StoredData | undefined): DataHolder {
+  const data = mergeData(first, stored);
+  return { data, storedData: data, ownKeys: stored ? [...Object.keys(stored.values), ...stored.removed] : [] };
+}
+
+function mergeData(base: Data, stored: StoredData | undefined): Data {
   if (!stored || Object.keys(stored.values).length + stored.removed.length === 0) return base;
   const values = copyData(stored.values, 'data');
   const kept = Object.entries(base).filter(([key]) => !stored.removed.includes(key));
@@ -48,11 +55,6 @@ export function mergeData(base: Data, stored: StoredData | undefined): Data {
   // Keys that a deploy adds give way to stored ones, since no client accepts data over the limit.
   while (jsonBytes(merged()) > MAX_DATA_BYTES) kept.pop();
   return merged();
-}
-
-export function setStoredData(holder: DataHolder, data: Data): void {
-  holder.data = data;
-  holder.storedData = data;
 }
 
 function storedPose(
@@ -105,7 +107,7 @@ export function objectRow(room: RoomState, saver: Writer, object: LiveObject): O
     start: spawned ? storedPose(start, 0) : undefined,
     mount: mount === start.mount ? undefined : storedMount,
     ...writeFields(OBJECT_FIELDS, object, start, world, true),
-    data: object.storedData === start.data ? undefined : diffData(start.data, object.storedData),
+    data: object.ownKeys.length > 0 ? ownData(object) : undefined,
     ...saver.orphans.fieldsOf(object),
   };
 }
@@ -131,11 +133,12 @@ export function playerRow(room: RoomState, saver: Writer, player: LivePlayer): P
     ...writeFields(PLAYER_FIELDS, player, world, world, false),
     seated: !player.gone,
     awayUntilMs,
+    reprieved: player.reprieved || undefined,
     connectedMs,
     spent,
     ...placeOf(room, player),
     floor: newVec3(player.floor),
-    data: diffData(world.playerData, player.storedData),
+    data: ownData(player),
     sources: [...sources, ...(saver.orphans.sources.get(number) ?? [])],
   };
 }

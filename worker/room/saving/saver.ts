@@ -14,7 +14,7 @@ import type { RoomState } from '../state/room-state.ts';
 import { UndoSet } from '../state/undo.ts';
 import type { Allowances } from './allowances.ts';
 import { OrphanedState } from './orphaned-state.ts';
-import { diffData, keyOf, objectRow, placeOf, playerRow, poseEntry, type Writer } from './rows.ts';
+import { keyOf, objectRow, ownData, placeOf, playerRow, poseEntry, type Writer } from './rows.ts';
 import { transientRow } from './transients.ts';
 
 const CHECKPOINT_MS = 5000;
@@ -31,7 +31,7 @@ export class Saver implements PoseSaver {
   worldHashes: readonly number[] = [];
   /** Objects whose pose the checkpoint has, or will have, instead of their own row. */
   readonly checkpointed: Set<LiveObject>;
-  readonly orphans = new OrphanedState();
+  readonly orphans: OrphanedState;
   /** The transient row as it is stored. */
   transientText: string | null = null;
   /** When the oldest unwritten pose has to be written. */
@@ -45,6 +45,7 @@ export class Saver implements PoseSaver {
 
   constructor(room: RoomState, allowances: Allowances, poseOf: Writer['poseOf']) {
     this.checkpointed = new UndoSet(room.undo);
+    this.orphans = new OrphanedState(room.undo);
     this.poseOf = poseOf;
     this.#room = room;
     this.#allowances = allowances;
@@ -74,7 +75,7 @@ export class Saver implements PoseSaver {
   }
 
   roomData(): void {
-    this.row(ROOM, () => diffData(this.#room.world.data, this.#room.storedData));
+    this.row(ROOM, () => ownData(this.#room));
   }
 
   object(object: LiveObject): void {

@@ -1,4 +1,5 @@
 import { merge } from '../../../shared/merge.ts';
+import { hashData } from '../../../shared/world/hash.ts';
 import { copyData } from '../../../shared/world/json.ts';
 import { PLAYER, ROOM, type TransientRow } from '../host/storage-format.ts';
 import type { Ledger } from '../state/ledger.ts';
@@ -10,8 +11,10 @@ import { keyOf } from './rows.ts';
 export function transientRow(room: RoomState): TransientRow | undefined {
   const { scene, players } = room;
   const claimed = [...players.values()].flatMap((player) => [...player.claims]);
+  const transient = holders(room, ({ data, storedData }) => data !== storedData);
   const row: TransientRow = {
-    data: holders(room, ({ data, storedData }) => data !== storedData).map(([key, { data }]) => [key, data]),
+    data: transient.map(([key, { data }]) => [key, data]),
+    over: transient.map(([, holder]) => hashOf(holder)),
     links: claimed.flatMap((child) => {
       const parent = scene.get(child.claim?.parent);
       return parent ? [[child.id, parent.id] as const] : [];
@@ -23,9 +26,16 @@ export function transientRow(room: RoomState): TransientRow | undefined {
 
 /** `slept` is false after a restart, which transient data does not outlast. */
 export function restoreTransients(room: RoomState, row: TransientRow, slept: boolean): void {
-  const data = new Map(slept ? row.data : []);
-  for (const [key, holder] of holders(room, () => data.size > 0))
-    if (data.has(key)) holder.data = copyData(data.get(key), 'data');
+  // No socket shows that an empty room only slept, so it takes back whatever no stored change has overtaken.
+  const wasEmpty = [...room.players.values()].every(
+    ({ npcKey, awayUntilMs }) => npcKey !== null || awayUntilMs !== null,
+  );
+  const places = new Map(row.data.map(([key], place) => [key, place]));
+  for (const [key, holder] of holders(room, () => places.size > 0)) {
+    const place = places.get(key);
+    if (place !== undefined && (slept || (wasEmpty && row.over?.[place] === hashOf(holder))))
+      holder.data = copyData(row.data[place]?.[1], 'data');
+  }
   for (const [key, part] of Object.entries(merge(room.mechanics, 'transients'))) part.restore(row[key] ?? [], slept);
 }
 
@@ -38,6 +48,15 @@ export function restoreLinks({ scene }: RoomState, ledger: Ledger, { links }: Tr
       if (child && parent && child.claim?.parent !== parent.index) ledger.link(child, parent);
     }
   }
+}
+
+function hashOf({ storedData }: DataHolder): number {
+  // In any order of keys, which loading may change.
+  return hashData(
+    Object.keys(storedData)
+      .sort()
+      .map((key) => JSON.stringify([key, storedData[key]])),
+  );
 }
 
 /** What has data, each with the key of its row. */

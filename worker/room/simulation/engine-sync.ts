@@ -5,7 +5,7 @@ import { isHeld } from '../../../shared/scene/state.ts';
 import type { BodyOptions } from '../../physics/bodies.ts';
 import { Engine } from '../../physics/engine.ts';
 import type { Rapier } from '../../physics/rapier.ts';
-import { isFree } from '../motion/carriers.ts';
+import { isDynamic, isFree } from '../motion/carriers.ts';
 import type { Moves } from '../motion/moves.ts';
 import type { LiveObject } from '../state/live-object.ts';
 import type { RoomState } from '../state/room-state.ts';
@@ -96,6 +96,6 @@ export class EngineSync {
     const options = { awake: !!unrest, flying: unrest?.flying ?? false };
     if (isFree(object)) return { ...options, mode: 'free' };
     if (!isHeld(object) || object.kind.guide) return { ...options, from, mode: from ? 'moved' : 'fixed' };
-    return object.kind.pullForce > 0 ? { ...options, mode: 'driven', awake: true } : { ...options, from, mode: 'held' };
+    return isDynamic(object) ? { ...options, mode: 'driven', awake: true } : { ...options, from, mode: 'held' };
   }
 }

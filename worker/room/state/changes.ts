@@ -1,9 +1,10 @@
 import type { ObjectState, PlayerState } from '../../../shared/scene/state.ts';
 import type { DownRecord, RecordOf } from '../../../shared/wire/downstream.ts';
 import type { MotionCoder } from '../../../shared/wire/motion.ts';
-import type { LiveObject } from './live-object.ts';
+import type { Data } from '../../../shared/world/json.ts';
+import type { DataHolder, LiveObject } from './live-object.ts';
 import type { LivePlayer } from './live-player.ts';
-import { type Undo, UndoSet } from './undo.ts';
+import { type Undo, UndoMap, UndoSet } from './undo.ts';
 import type { Viewer } from './viewer.ts';
 
 export type ObjectField = keyof ObjectState | 'kind' | 'rest' | 'jump';
@@ -14,7 +15,8 @@ type Audience = (viewer: number | null) => boolean;
 export class Changes {
   /** Rises with every change, so that a caller can tell whether game code made any. */
   revision = 0;
-  roomData = false;
+  /** The data that has changed, as clients have it. */
+  readonly sentData: Map<DataHolder, Data>;
   /** As clients were last told. */
   pace: RecordOf<'pace'> | null = null;
   readonly objects = new Map<LiveObject, Set<ObjectField>>();
@@ -31,18 +33,21 @@ export class Changes {
 
   constructor(undo: Undo) {
     this.#undo = undo;
+    this.sentData = new UndoMap(undo);
     this.events = new UndoSet(undo);
     this.starting = new UndoSet(undo);
   }
 
   get isEmpty(): boolean {
-    return !this.roomData && this.objects.size + this.players.size + this.events.size + this.removals.length === 0;
+    return this.sentData.size + this.objects.size + this.players.size + this.events.size + this.removals.length === 0;
   }
 
-  room(): void {
-    if (!this.roomData) this.#undo.onFailure(() => Object.assign(this, { roomData: false }));
-    this.roomData = true;
-    this.revision++;
+  /** Call before the data of an object, a player or the room changes. */
+  data(holder: LiveObject | LivePlayer | DataHolder): void {
+    if (!this.sentData.has(holder)) this.sentData.set(holder, holder.data);
+    if ('start' in holder) this.object(holder, 'data');
+    else if ('head' in holder) this.player(holder, 'data');
+    else this.revision++;
   }
 
   object(object: LiveObject, field: ObjectField): void {
@@ -81,6 +86,14 @@ export class Changes {
     this.#push(this.removals, { type: 'gone', index: object.index });
   }
 
+  /** For one of the world's objects. Clients that have not heard that it was gone never will. */
+  back(object: LiveObject): void {
+    const at = this.removals.findLastIndex((record) => record.type === 'gone' && record.index === object.index);
+    this.#undo.keep(this.removals);
+    if (at >= 0) this.removals.splice(at, 1);
+    this.object(object, 'kind');
+  }
+
   left(player: LivePlayer): void {
     this.#push(this.removals, { type: 'left', number: player.number });
   }
@@ -102,7 +115,7 @@ export class Changes {
   }
 
   clear(): void {
-    this.roomData = false;
+    this.sentData.clear();
     this.objects.clear();
     this.players.clear();
     this.audiences.clear();

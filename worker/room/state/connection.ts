@@ -9,6 +9,8 @@ export class Connection extends Peer {
   /** After the hello, only its address is kept. */
   admission: Admission | null;
   player: LivePlayer | null = null;
+  /** From the hello, for the log of a client who is turned away. */
+  askedName: string | null = null;
   readonly decoder = new PacketCoder();
   readonly viewer = new Viewer(this.socket);
   /** When the last probe of its round trip was sent, and whether that is still unanswered. */

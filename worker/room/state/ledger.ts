@@ -58,7 +58,8 @@ export class Ledger {
     return this.#room.players.get(claim.player) as LivePlayer;
   }
 
-  #replace(object: LiveObject, claim: Claim | null, reason: ReleaseReason): void {
+  /** Changes a claim, telling nobody. */
+  write(object: LiveObject, claim: Claim | null): void {
     const before = object.claim;
     const player = this.owner((claim ?? before) as Claim);
     keepObject(this.#room, object);
@@ -68,6 +69,11 @@ export class Ledger {
     if (claim) player.claims.add(object);
     else player.claims.delete(object);
     object.claim = claim;
+  }
+
+  #replace(object: LiveObject, claim: Claim | null, reason: ReleaseReason): void {
+    const before = object.claim;
+    this.write(object, claim);
     this.#room.changes.object(object, 'claim');
     for (const mechanic of this.#room.mechanics) mechanic.onClaimChange?.(object, before, reason);
   }

@@ -9,6 +9,8 @@ import type { LivePlayer } from './live-player.ts';
 export interface DataHolder {
   data: Data;
   storedData: Data;
+  /** The keys that the rules have set or removed. They are stored, and the others follow the world. */
+  ownKeys: readonly string[];
 }
 
 export interface LiveObject extends SceneObject, Velocity, DataHolder {

@@ -43,6 +43,8 @@ export interface LivePlayer extends ScenePlayer, PlayerState, DataHolder {
   connection: Connection | null;
   /** When an away player loses the seat. */
   awayUntilMs: number | null;
+  /** That time has been put off once already, for the room's own downtime. */
+  reprieved: boolean;
   /** When the last connection began. */
   connectedMs: number;
   spent: Spent;

@@ -82,9 +82,11 @@ export interface ServerMechanic {
   onLeave?(player: LivePlayer): void;
   /** A player's poses have changed. */
   onPoses?(player: LivePlayer, step: Step): void;
-  /** A source can no longer hold anything. */
-  onSourceLost?(player: LivePlayer, source: LiveSource, reason: ReleaseReason): void;
+  /** A source can no longer hold anything. `cause` is for the log. */
+  onSourceLost?(player: LivePlayer, source: LiveSource, reason: ReleaseReason, cause: string): void;
   onSpawn?(object: LiveObject): void;
+  /** An object is about to be made as the world has it. Stored fields need no help, unless they say so. */
+  onReset?(object: LiveObject): void;
   /** An object has been put somewhere, through nothing on its way. */
   onTeleport?(object: LiveObject): void;
   /** Called once the ledger is consistent again. `reason` is for the grips that ended. */

@@ -56,6 +56,9 @@ export abstract class RoomState implements DataHolder {
   watched = false;
   data: Data;
   storedData: Data;
+  ownKeys: readonly string[] = [];
+  /** When a player last caused a change of transient data. */
+  transientMs = -Infinity;
   /** It has no prototype, so any key is safe. */
   readonly secrets: Record<string, Json> = Object.create(null);
   readonly counts = { nextObject: 0, nextPlayer: 1, nextSpawn: 0 };

@@ -3,7 +3,7 @@ import { type CancelReason, cancelledAs } from '../../../shared/api/reasons.ts';
 import type { DataOptions, MoveOptions, ServerObject } from '../../../shared/api/server.ts';
 import type { Velocities } from '../../../shared/api/views.ts';
 import { newPose, type Pose, poseToLocal } from '../../../shared/math/pose.ts';
-import { clampLength } from '../../../shared/math/vectors.ts';
+import { clampLength, newVec3, turnBetween } from '../../../shared/math/vectors.ts';
 import { MAX_SPEED } from '../../../shared/math/velocity.ts';
 import { bodyOf, hasParent, mountPose, socketMount } from '../../../shared/scene/mounts.ts';
 import { ObjectView } from '../../../shared/scene/object-view.ts';
@@ -18,6 +18,9 @@ import { patchData } from '../rules/data.ts';
 import { keepObject } from '../state/keeping.ts';
 import type { LiveObject } from '../state/live-object.ts';
 import type { LivePlayer } from '../state/live-player.ts';
+
+/** In metres and in radians. */
+const ROUNDING = 2e-5;
 
 /** Each method checks its arguments before it changes anything. */
 export class ServerObjectView extends ObjectView<LiveObject> {
@@ -45,9 +48,8 @@ export class ServerObjectView extends ObjectView<LiveObject> {
 
   setData(patch: unknown, options?: DataOptions): void {
     if (this.destroyed) return;
-    const { send, save } = patchData(this.#room, this.#object, patch, options);
-    if (send) this.#room.changes.object(this.#object, 'data');
-    if (save) this.#room.saver.object(this.#object);
+    if (patchData(this.#room, this.#object, this.#object.start.data, patch, options))
+      this.#room.saver.object(this.#object);
   }
 
   move(to: MoveOptions & { readonly scale?: number }): void {
@@ -55,7 +57,9 @@ export class ServerObjectView extends ObjectView<LiveObject> {
     const object = this.#object;
     const pose = poseFrom(object, to);
     const scale = field.scale(to.scale ?? object.scale, 'scale');
-    if (this.destroyed) return;
+    const rests =
+      !isHeld(object) && !hasParent(object.mount) && !room.awake.has(object) && !room.changes.isMoving(object);
+    if (this.destroyed || (rests && scale === object.scale && object.travel === 0 && isSamePose(object, pose))) return;
     keepObject(room, object);
     room.ledger.release(object, 'Cancelled');
     room.mounts.detach(object);
@@ -144,6 +148,14 @@ export function settingsOf<Key extends keyof KindSettings>(
   const settings = kind[key];
   if (!settings) throw new TypeError(`${method}: ${id} is a ${kind.name}, which has no \`${key}\``);
   return settings;
+}
+
+/** To within what a pose at rest has been rounded by. */
+export function isSamePose(a: Pose, b: Pose): boolean {
+  return (
+    vec3.distance(a.position, b.position) < ROUNDING &&
+    vec3.length(turnBetween(newVec3(), a.rotation, b.rotation)) < ROUNDING
+  );
 }
 
 /** Checks the pose that a rule gives. Parts that it leaves out are the object's own. */

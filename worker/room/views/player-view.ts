@@ -60,6 +60,10 @@ export class ServerPlayerView extends View<Inside> {
     return this[INSIDE]().player.data;
   }
 
+  get attached(): ServerObject[] {
+    return [...this[INSIDE]().player.children].map((child) => child.view);
+  }
+
   get left(): Pose | null {
     return this.pose('left');
   }
@@ -86,6 +90,7 @@ export class ServerPlayerView extends View<Inside> {
     const entries = Object.entries({ ...source.overrides, ...limits }).filter(([, value]) => value !== undefined);
     for (const [key, value] of entries)
       field.numberFrom(0, 1e6)(value, field.oneOf(...SOURCE_LIMIT_NAMES)(key, 'limit'));
+    if (JSON.stringify(entries) === JSON.stringify(Object.entries(source.overrides))) return;
     this.#room.undo.keep(source);
     source.overrides = Object.fromEntries(entries);
     source.limits = { ...this.#room.world.limits, ...source.overrides };
@@ -94,25 +99,27 @@ export class ServerPlayerView extends View<Inside> {
 
   setSourceEnabled(name: string, enabled: boolean): void {
     const source = sourceNamed(this[INSIDE](), name);
+    if (source.enabled === field.flag(enabled, 'enabled')) return;
     this.#room.undo.keep(source);
-    source.enabled = field.flag(enabled, 'enabled');
+    source.enabled = enabled;
     if (!enabled) turnOff(this.#room, this.#player, source);
     this.#settingsChanged();
   }
 
   setTags(name: string, tags: readonly string[] | null): void {
     const source = sourceNamed(this[INSIDE](), name);
+    const allowed = field.orNull(tagsField)(tags, 'tags');
+    if (JSON.stringify(allowed) === JSON.stringify(source.allowedTags)) return;
     this.#room.undo.keep(source);
-    source.allowedTags = field.orNull(tagsField)(tags, 'tags');
+    source.allowedTags = allowed;
     if (source.held && !matchesTags(source.held.kind, source.allowedTags))
-      loseSource(this.#room, this.#player, source, 'Cancelled');
+      loseSource(this.#room, this.#player, source, 'Cancelled', 'its tags no longer allow it');
     this.#settingsChanged();
   }
 
   setData(patch: unknown, options?: DataOptions): void {
-    const { send, save } = patchData(this.#room, this.#player, patch, options);
-    if (send && !this.#player.gone) this.#room.changes.player(this.#player, 'data');
-    if (save) this.#room.savePlayer(this.#player);
+    if (patchData(this.#room, this.#player, this.#room.world.playerData, patch, options))
+      this.#room.savePlayer(this.#player);
   }
 
   get priority(): LivePlayer['priority'] {
@@ -137,7 +144,7 @@ export class ServerPlayerView extends View<Inside> {
   kick(message = 'removed from the room'): void {
     const { connection } = this.#player;
     if (connection) closeFinal(this.#room, connection, 'Kicked', String(message));
-    else removePlayer(this.#room, this.#player, true);
+    else removePlayer(this.#room, this.#player, 'Kicked');
   }
 
   #settingsChanged(): void {

@@ -8,6 +8,8 @@ import { packMessage } from '../../../shared/world/messages.ts';
 import type { Room } from '../core.ts';
 import { patchData, patched } from '../rules/data.ts';
 import { readOnly, setSecret } from '../rules/secrets.ts';
+import { listKeptAside } from './kept-aside.ts';
+import { resetObjects } from './reset.ts';
 
 const spawnOptions = field.record({
   position: field.vector,
@@ -40,21 +42,21 @@ export function createRoomView(
     },
     secrets: readOnly(room.secrets),
     get keptAside(): ServerRoom['keptAside'] {
-      return room.saver.orphans.rows.map(({ id, kind, data }) => ({ id, kind, data: data?.values ?? {} }));
+      return listKeptAside(room);
     },
     setData(patch, options): void {
-      const { send, save } = patchData(room, room, patch, options);
-      if (send) room.changes.room();
-      if (save) room.saver.roomData();
+      if (patchData(room, room, room.world.data, patch, options)) room.saver.roomData();
     },
     setSecret: (key, value) => setSecret(room, key, value),
     spawn(name, options): never {
       const kind = field.pick(room.world.kinds, name, 'spawn kind');
       const { position, rotation, scale, data, linear, angular } = spawnOptions(options, 'spawn');
       const first = data === undefined ? kind.data : patched(kind.data, data, 'spawn.data');
-      room.dataTotals.allow(null, { data: first, storedData: first, start: kind });
-      return room.lifetime.spawn(kind, { position, rotation, scale }, first, { linear, angular }).view as never;
+      const own = { data: first, storedData: first, ownKeys: Object.keys(data ?? {}) };
+      room.dataTotals.allow(null, { ...own, start: kind });
+      return room.lifetime.spawn(kind, { position, rotation, scale }, own, { linear, angular }).view as never;
     },
+    reset: () => resetObjects(room),
     setTimer(name, delayMs, data = null): void {
       room.timers.set(
         field.rowName(name, 'timer name'),

@@ -6,7 +6,7 @@ import { claimWithGrip } from '../../../../shared/mechanics/grab/claims.ts';
 import { newContact, pointsAt, touches } from '../../../../shared/mechanics/grab/reach.ts';
 import { aimAt } from '../../../../shared/mechanics/grab/search.ts';
 import { solveGrips } from '../../../../shared/mechanics/grab/solve.ts';
-import { ANYONE, type Claim } from '../../../../shared/scene/state.ts';
+import { type Claim, isOfferedTo } from '../../../../shared/scene/state.ts';
 import { wireTime } from '../../../../shared/wire/downstream.ts';
 import type { RequestOf } from '../../../../shared/wire/upstream.ts';
 import type { Client } from '../../core.ts';
@@ -59,7 +59,7 @@ function overlayGrab(object: ShownObject, claim: Claim, source: number): void {
   const current = object.claim;
   const own = current?.player === claim.player;
   // Once it is known that someone else has won, there is no point in showing it in this hand.
-  if (current && !own && current.offer !== ANYONE && current.offer !== claim.player) return;
+  if (current && !own && !isOfferedTo(current, claim.player)) return;
   object.claim = withGripsIn(claim, own ? current : null, source);
   if (!object.kind.handle) object.mount = null;
 }

@@ -17,6 +17,8 @@ export function createZones(client: Client): ClientMechanic {
   const { world, scene, me, events, sender, input } = client;
   /** The zones that this client finds its own player in. */
   const around = new Set<ShownObject>();
+  /** The objects in each zone, by its index. */
+  const members = new Map<number | undefined, Set<ShownObject>>();
 
   function note(zone: ShownObject, inside: boolean): void {
     if (inside === around.has(zone)) return;
@@ -27,7 +29,22 @@ export function createZones(client: Client): ClientMechanic {
   }
 
   return {
-    api: { inside: (id) => listInside(scene, client.players, id) },
+    api: {
+      inside: (id) =>
+        listInside(
+          scene,
+          client.players,
+          [...(members.get(scene.byId.get(id)?.index) ?? [])]
+            .filter(({ index }) => scene.get(index))
+            .sort((a, b) => a.index - b.index),
+          id,
+        ),
+    },
+    onShown(object, before): void {
+      if (object.zones === before.zones) return;
+      for (const zone of before.zones) members.get(zone)?.delete(object);
+      for (const zone of object.zones) members.set(zone, (members.get(zone) ?? new Set()).add(object));
+    },
     records: {
       crossed({ zone, ref, entered }): void {
         const { player, object } = refParts(ref);

@@ -19,6 +19,7 @@ import type { ServerMechanic, Step } from '../../state/mechanic.ts';
 import { UndoMap, UndoSet } from '../../state/undo.ts';
 import type { Handles } from '../handles/handles.ts';
 import { grabObjectApi, grabPlayerApi } from './api.ts';
+import { idleGrips } from './idle-grips.ts';
 import { isVacant, type Origin, putBack } from './origins.ts';
 import type { GrabParts } from './parts.ts';
 import { grabRequests, handEvent } from './requests.ts';
@@ -45,13 +46,17 @@ export class Grips implements ServerMechanic {
   readonly playerApi: ServerMechanic['playerApi'];
   /** Where each physics grip is pulling its object. */
   readonly targets: Map<LiveObject, Placement & { closest: number; last: number }>;
-  /** Where each object was last picked up. It matters only during a grip, which no sleep or restart spans. */
+  /** Where each object was last picked up. It matters only during a grip. */
   readonly origins = new WeakMap<LiveObject, Origin>();
+  /** What is in the hands of players who are not idle. */
   readonly held: Set<LiveObject>;
+  readonly transients: ServerMechanic['transients'];
   readonly #room: GrabParts;
   readonly #handles: Handles;
   /** The time stamp of the last sample that each held object followed. */
   readonly #followedMs = new WeakMap<LiveObject, number>();
+  /** Why the room is taking a grip away, if there is more to say than its reason. */
+  #cause: string | null = null;
   /** The grip that `letGo` is ending, with the velocity of its hand and the one that the object gets. */
   #release: { source: LiveSource; hand: Velocity; thrown: Velocity } | null = null;
 
@@ -60,13 +65,16 @@ export class Grips implements ServerMechanic {
     this.#handles = handles;
     this.targets = new UndoMap(room.undo);
     this.held = new UndoSet(room.undo);
+    this.transients = { grips: idleGrips(room, this.origins) };
     this.requests = grabRequests(room, this, handles);
     this.objectApi = grabObjectApi(room, this);
     this.playerApi = grabPlayerApi(room, this);
   }
 
-  onSourceLost(player: LivePlayer, source: LiveSource, reason: ReleaseReason): void {
+  onSourceLost(player: LivePlayer, source: LiveSource, reason: ReleaseReason, cause: string): void {
+    this.#cause = cause;
     this.letGo(player, source, reason);
+    this.#cause = null;
   }
 
   /** Ends one source's grip, if it has one. */
@@ -160,7 +168,10 @@ export class Grips implements ServerMechanic {
       // A late burst of samples leaves the body far behind at once. That is no break if it then gains on the hand.
       const gaining = pull < last - GAINING;
       const tooFar = Math.min(pull, last) > target.closest + (object.kind.grab?.breakDistance ?? 0);
-      if (tooFar && !gaining) room.ledger.release(object, 'Cancelled');
+      if (!tooFar || gaining) continue;
+      this.#cause = 'it fell further behind the hand than its breakDistance';
+      room.ledger.release(object, 'Cancelled');
+      this.#cause = null;
     }
   }
 
@@ -201,6 +212,8 @@ export class Grips implements ServerMechanic {
     const begun = missingFrom(before, claim);
     const ids = { object: object.index, player: player.number };
     for (const { source } of ended) room.changes.event({ type: 'released', ...ids, source, reason });
+    if (ended.length > 0 && reason !== 'Released')
+      room.journal.log('info', 'gripLost', { player: player.view.id, object: object.id, reason, cause: this.#cause });
     for (const { source } of begun) room.changes.event({ type: 'grabbed', ...ids, source });
 
     const eventOf = (grip: Grip | undefined): RuleEvents['onGrab'] =>
@@ -222,6 +235,8 @@ export class Grips implements ServerMechanic {
       object.pull = object.travel;
       this.#aim(player, object);
     }
+    if (isHeld(object) && isHeld({ claim: before }) && claim?.idle !== before?.idle)
+      this.#changeIdleness(player, object);
     for (const grip of begun) room.rules.notify('onGripStart', eventOf(grip));
     if (claim && !before) for (const child of object.children) room.mounts.reserve(child);
     if (!claim && object.mount?.player === player.number && !object.destroyed) room.mounts.detach(object);
@@ -239,6 +254,21 @@ export class Grips implements ServerMechanic {
     halt(object);
     if (room.changes.isMoving(object)) room.motion.announce(object);
     this.#follow(player, object, true);
+  }
+
+  /** An idle grip holds its object rigidly where it is, so that nothing is left to simulate. */
+  #changeIdleness(player: LivePlayer, object: LiveObject): void {
+    const room = this.#room;
+    if (object.claim?.idle) {
+      this.held.delete(object);
+      this.targets.delete(object);
+      halt(object);
+      room.motion.announce(object);
+    } else {
+      this.held.add(object);
+      this.#aim(player, object);
+    }
+    room.simulation.refresh(object);
   }
 
   #aim(player: LivePlayer, object: LiveObject): void {

@@ -19,4 +19,5 @@ export type GrabParts = Parts<
   | 'setObjectField'
   | 'tickMs'
   | 'undo'
+  | 'journal'
 >;

@@ -48,7 +48,7 @@ export class Handles implements ServerMechanic {
     for (const object of this.#room.scene.objects.values()) {
       const { goal, kind, travel } = object;
       if (kind.handle?.type === 'button' && travel !== 0) this.buttons.restore(object);
-      else if (goal) this.#send(object, goal.travel, goal.speed, true);
+      else if (goal && !isHeld(object)) this.#send(object, goal.travel, goal.speed, true);
     }
   }
 
@@ -85,6 +85,12 @@ export class Handles implements ServerMechanic {
     this.buttons.feel(player, true);
   }
 
+  onReset(object: LiveObject): void {
+    if (!object.goal && object.travel === 0) return;
+    this.#send(object, 0, Infinity, true);
+    this.#store(object);
+  }
+
   onDestroy(object: LiveObject): void {
     for (const set of [this.#travelling, this.#travelled, this.#streaming]) set.delete(object);
     this.buttons.forget(object);
@@ -105,7 +111,7 @@ export class Handles implements ServerMechanic {
       if (this.buttons.tapped.has(object)) this.settle(object);
     }
     for (const object of this.#streaming) {
-      if (this.#travelled.has(object) || isHeld(object)) continue;
+      if (this.#travelled.has(object) || (isHeld(object) && !object.claim?.idle)) continue;
       this.#streaming.delete(object);
       motion.announce(object);
     }

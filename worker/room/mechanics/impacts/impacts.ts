@@ -11,7 +11,7 @@ import { Embedding, type EmbeddingParts } from './embedding.ts';
 import { type SwingParts, Swings } from './swings.ts';
 import { isThroughWall } from './through-walls.ts';
 
-type ImpactParts = EmbeddingParts & SwingParts & Parts<'changes' | 'lifetime' | 'setObjectField'>;
+type ImpactParts = EmbeddingParts & SwingParts & Parts<'changes' | 'lifetime' | 'setObjectField' | 'allowances'>;
 
 /** Gentler touches are not impacts. */
 const MIN_SPEED = 0.5;
@@ -61,13 +61,17 @@ export class Impacts implements ServerMechanic {
   }
 
   apply({ item, other, position, speed }: Touch<LiveObject>, send: boolean): void {
-    const { changes, rules } = this.#room;
+    const { changes, rules, allowances } = this.#room;
     if (send) changes.event({ type: 'impact', object: item.index, other: other.index, position, speed });
-    rules.notify('onImpact', { object: item.view, other: other.view, position, speed });
-    for (const object of [item, other]) {
-      const settings = object.kind.damage;
-      if (settings && speed > settings.minSpeed) this.#damage(object, (speed - settings.minSpeed) * settings.perSpeed);
-    }
+    // Not by whoever holds what it struck.
+    allowances.paidBy(isHeld(item) ? item.sentBy : null, () => {
+      rules.notify('onImpact', { object: item.view, other: other.view, position, speed });
+      for (const object of [item, other]) {
+        const settings = object.kind.damage;
+        if (settings && speed > settings.minSpeed)
+          this.#damage(object, (speed - settings.minSpeed) * settings.perSpeed);
+      }
+    });
   }
 
   #damage(object: LiveObject, amount: number): void {

@@ -76,8 +76,8 @@ export class NpcClient {
     this.#room.beforeChange();
     if (player.gone) return { ok: false, reason: 'Disconnected' };
     const { lastNumber } = ('source' in request && player.sources[request.source]) || player;
-    const reason = handleRequest(this.#room, player, lastNumber + 1, request, this.#nextPacket());
-    return reason ? { ok: false, reason } : { ok: true, target: target() };
+    const refused = handleRequest(this.#room, player, lastNumber + 1, request, this.#nextPacket());
+    return refused ? { ok: false, ...refused } : { ok: true, target: target() };
   }
 
   #nextPacket(): Packet {

@@ -69,6 +69,11 @@ export function createPrivate(room: PrivateParts): ServerMechanic {
       for (const player of room.players.values()) startPlayer(player);
     },
     onSpawn: startObject,
+    onReset(object): void {
+      if (!object.kind.private) return;
+      object.view.showTo('nobody');
+      room.setObjectField(object, 'private', NOTHING_SET);
+    },
     onConnect: startPlayer,
     onClaimChange(object, claim): void {
       const { kind, shownTo } = object;

@@ -1,18 +1,13 @@
-import { vec3 } from 'gl-matrix';
 import type { Pose } from '../../../../shared/math/pose.ts';
-import { newVec3, turnBetween } from '../../../../shared/math/vectors.ts';
 import { hasParent } from '../../../../shared/scene/mounts.ts';
 import { isHeld } from '../../../../shared/scene/state.ts';
 import type { Parts } from '../../core.ts';
 import { modeBetween } from '../../motion/move.ts';
 import type { LiveObject } from '../../state/live-object.ts';
 import type { ServerMechanic } from '../../state/mechanic.ts';
-import { poseFrom } from '../../views/object-view.ts';
+import { isSamePose, poseFrom } from '../../views/object-view.ts';
 
 type SteeringParts = Parts<'motion' | 'simulation' | 'changes' | 'undo'>;
-
-/** In metres and in radians. A pose that has come to rest has been rounded by less. */
-const ROUNDING = 2e-5;
 
 /** Objects that the rules move tick by tick. Each streams for as long as they keep moving it. */
 export class Steering implements ServerMechanic {
@@ -35,8 +30,7 @@ export class Steering implements ServerMechanic {
 
   #steer(object: LiveObject, to: Pose): void {
     // Rules that steer to the same pose on every tick must not keep the room awake.
-    const turn = vec3.length(turnBetween(newVec3(), object.rotation, to.rotation));
-    if (vec3.distance(object.position, to.position) < ROUNDING && turn < ROUNDING) return;
+    if (isSamePose(object, to)) return;
     if (!this.#before.has(object) && !this.#now.has(object)) this.#room.simulation.disturbAround(object);
     if (modeBetween(object, to) === 'teleport') return this.#room.motion.put(object, to);
     this.#room.motion.move(object, to, 'sweep');

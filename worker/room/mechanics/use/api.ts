@@ -40,6 +40,7 @@ export function useApi(room: UseParts, uses: Uses): Pick<ServerMechanic, 'object
       setUseDefaults(player, patch): void {
         useDefaultsField(patch, 'setUseDefaults');
         const entries = Object.entries({ ...player.useDefaults, ...patch }).filter(([, value]) => value !== undefined);
+        if (JSON.stringify(entries) === JSON.stringify(Object.entries(player.useDefaults))) return;
         room.setPlayerField(player, 'useDefaults', Object.fromEntries(entries));
       },
     },

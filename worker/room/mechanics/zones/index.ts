@@ -16,6 +16,7 @@ import {
 } from '../../../../shared/mechanics/zones/volumes.ts';
 import { hasParent } from '../../../../shared/scene/mounts.ts';
 import { objectRef, playerRef } from '../../../../shared/scene/refs.ts';
+import { byShape, type Measure } from '../../../../shared/scene/scene.ts';
 import { isHeld } from '../../../../shared/scene/state.ts';
 import { TICK_MS } from '../../../../shared/world/limits.ts';
 import type { Touch } from '../../../physics/touches.ts';
@@ -53,10 +54,21 @@ interface Crossing {
   readonly share?: number;
 }
 
+/** No zone notices another, so zones that overlap need not look at each other. */
+const byMember: Measure = (kind) => (kind.zone ? null : byShape(kind));
+
 /** Notices players and objects going in and out of zones: players' own steps as they come, and all other moves after each tick. */
 export class Zones implements ServerMechanic {
   readonly roomApi: ServerMechanic['roomApi'] = {
-    inside: (id) => listInside(this.#room.scene, this.#room.players.values(), id),
+    inside: (id) => {
+      const { scene } = this.#room;
+      const members = [...(this.#members.get(scene.byId.get(id) as LiveObject) ?? [])];
+      const players = members.filter(isPlayer).sort((a, b) => a.number - b.number);
+      const objects = members
+        .filter((thing): thing is LiveObject => !isPlayer(thing))
+        .sort((a, b) => a.index - b.index);
+      return listInside(scene, players, objects, id);
+    },
   };
   readonly #room: ZoneParts;
   readonly #enabled: boolean;
@@ -93,6 +105,11 @@ export class Zones implements ServerMechanic {
     const isCarried = passive || this.#room.moves.players.has(player);
     if (teleported || (!isCarried && !vec3.exactEquals(from, player.head.position)))
       this.#step(player, from, teleported);
+  }
+
+  /** One that a reset brings back left its zones when it was destroyed. */
+  onSpawn(object: LiveObject): void {
+    this.#room.setObjectField(object, 'zones', NO_ZONES);
   }
 
   onLeave(player: LivePlayer): void {
@@ -148,7 +165,7 @@ export class Zones implements ServerMechanic {
     const people = [...players.values()].filter(
       ({ head }) => vec3.distance(head.position, zone.position) <= reach + MAX_HEIGHT,
     );
-    return [...(this.#members.get(zone) ?? []), ...people, ...scene.shapes.near(zone.position, reach)];
+    return [...(this.#members.get(zone) ?? []), ...people, ...scene.indexOf(byMember).near(zone.position, reach)];
   }
 
   /** With `moves`, the path is taken relative to each zone's own move. */
@@ -162,8 +179,9 @@ export class Zones implements ServerMechanic {
     const { scene } = this.#room;
     const found: Crossing[] = [];
     let heights: [number, number] | null = isPlayer(subject) ? null : [0, 0];
+    const within = new Set(this.#zonesOf(subject));
     for (const zone of zones) {
-      const was = this.#zonesOf(subject).includes(zone.index);
+      const was = within.has(zone.index);
       if (!(isPlayer(subject) ? noticesPlayer(zone, subject.number) : noticesObject(scene, zone, subject))) {
         if (was) found.push({ zone, subject, entered: false, at: 0 });
         continue;

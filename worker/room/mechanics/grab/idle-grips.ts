@@ -1,0 +1,40 @@
+import type { Claim } from '../../../../shared/scene/state.ts';
+import * as field from '../../../../shared/world/fields.ts';
+import { copyData } from '../../../../shared/world/json.ts';
+import type { LiveObject } from '../../state/live-object.ts';
+import type { Transient } from '../../state/mechanic.ts';
+import type { Origin } from './origins.ts';
+import type { GrabParts } from './parts.ts';
+
+interface Saved {
+  readonly claim: Claim;
+  readonly origin?: Omit<Origin, 'deck'> & { readonly deck: number | null };
+}
+
+/** Keeps the grips of players who sit still through a sleep. Indexes will do, since a sleep spans no deploy. */
+export function idleGrips(room: GrabParts, origins: WeakMap<LiveObject, Origin>): Transient<[string, Saved]> {
+  const { scene, players, ledger, simulation } = room;
+  const save = (object: LiveObject): [string, Saved] => {
+    const origin = origins.get(object);
+    const claim = { ...(object.claim as Claim), parent: null };
+    return [object.id, { claim, origin: origin && { ...origin, deck: origin.deck?.index ?? null } }];
+  };
+  return {
+    check: field.pair(field.text, copyData) as field.Field<never>,
+    save: () =>
+      [...players.values()].flatMap(({ claims }) =>
+        [...claims].filter(({ claim }) => claim?.idle && claim.grips.length > 0).map(save),
+      ),
+    restore(entries, slept): void {
+      for (const [id, { claim, origin }] of slept ? entries : []) {
+        const object = scene.byId.get(id);
+        if (!object || !players.has(claim.player)) continue;
+        ledger.write(object, claim);
+        object.pull = object.travel;
+        object.sentBy = ledger.owner(claim);
+        if (origin) origins.set(object, { ...origin, deck: scene.get(origin.deck) });
+        simulation.refresh(object);
+      }
+    },
+  };
+}

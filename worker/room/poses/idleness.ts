@@ -1,0 +1,19 @@
+import type { Parts } from '../core.ts';
+import type { LivePlayer } from '../state/live-player.ts';
+
+export type IdleParts = Parts<'world' | 'ledger' | 'nowMs'>;
+
+export function isIdle({ world, nowMs }: IdleParts, player: LivePlayer): boolean {
+  return player.awayUntilMs === null && nowMs - player.activeMs > world.limits.idleTimeoutMs;
+}
+
+/** A player who sits still keeps their grips with no poses and no ticks, but others may then take what they hold. */
+export function updateIdleness(room: IdleParts, player: LivePlayer): void {
+  for (const source of player.sources) {
+    const claim = source.held?.claim;
+    if (!source.held || !claim || !!claim.idle === isIdle(room, player)) continue;
+    // Their client has yet to hear that poses are wanted again.
+    for (const each of player.sources) each.contactMs = room.nowMs;
+    room.ledger.set(source.held, { ...claim, idle: claim.idle ? undefined : true });
+  }
+}
