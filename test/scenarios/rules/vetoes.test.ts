@@ -192,7 +192,8 @@ describe.each(['canImpact', 'onImpact', 'canAttach'])('%s, about a dart that hit
       };
       const { sim, object, agree } = await stage(darts, { rules: { [name]: rule }, latencyMs: 10 });
       const { id } = sim.server.spawn('ball', { position: [0.5, 1.2, 0.5], linear: [0, 0, -8] });
-      await sim.run(200);
+      // It flies past the player, so it waits to see whether it was caught.
+      await sim.run(500);
       if (what === 'moves the object away') expectNear(object(id).position, [9, 1, 9]);
       if (what === 'destroys the rack') expect(object(id).attachedTo).toBeNull();
       object(id)?.move({});

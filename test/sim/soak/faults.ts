@@ -9,6 +9,7 @@ import { Dice } from './dice.ts';
 import { Errands } from './errands.ts';
 import { gameRules, nextWorld, type Yard } from './game.ts';
 import { redial } from './redialling.ts';
+import { saboteur } from './sabotage.ts';
 import { Stands } from './stands.ts';
 import type { Fail, Trial } from './trial.ts';
 import { Wiretap } from './wiretap.ts';
@@ -56,6 +57,7 @@ class Faults {
   play(): Promise<void> {
     const [dice, trial] = [this.#dice, this.#trial];
     const rules = combineRules(
+      trial.seed % 2 === 0 ? {} : saboteur(trial),
       gameRules((room) => checkLedger(room, this.#fail), dice.chance(0.5), trial.world),
       this.#errands.rules,
       this.#wiretap.rules,

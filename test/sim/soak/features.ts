@@ -112,6 +112,13 @@ export const FEATURES: Readonly<Record<string, Feature>> = {
         if (dice.chance(0.1)) objects[id] = { ...object, data: { team: 0 } };
     },
   },
+  renames: {
+    build({ dice, kinds, objects }) {
+      for (const named of [kinds, objects])
+        for (const name of Object.keys(named))
+          if (dice.chance(0.2)) named[name] = { ...named[name], was: `old ${name}` } as never;
+    },
+  },
   limits: {
     world: (dice) => ({
       limits: {
@@ -142,6 +149,7 @@ export const FEATURES: Readonly<Record<string, Feature>> = {
             maxTriangles: 20_000,
             messageBudget: dice.pick([300, 5000]),
             maxMessagesPerSecond: dice.pick([100, 300]),
+            maxBytesPerSecond: dice.pick([32_768, Infinity]),
             maxRowsPerHour: dice.pick([20_000, 100_000]),
           },
           0.3,

@@ -1,5 +1,6 @@
 import type { World, WorldDefinition } from '../../../shared/index.ts';
 import { type SimulateOptions, type Simulation, simulate } from '../../../tools/simulator/index.ts';
+import { SABOTAGE } from './sabotage.ts';
 import type { Generated } from './world/generate.ts';
 
 export type Checker =
@@ -83,7 +84,7 @@ export class Trial {
     } catch (error) {
       this.fail('no error', (error as Error).stack ?? String(error));
     }
-    const error = sim.logs.find(({ level }) => level === 'error');
+    const error = sim.logs.find(({ level, error }) => level === 'error' && error !== SABOTAGE);
     // An error is likely to be the cause of whatever else went wrong.
     if (error && !this.#options.only) this.failure = null;
     if (error) this.fail('no error', JSON.stringify(error));

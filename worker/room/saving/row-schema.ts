@@ -174,7 +174,7 @@ function transientCheck(mechanics: readonly ServerMechanic[]): Check {
   ]);
   return record({
     data: listOf(pair(text, copyData)),
-    over: optional(listOf(count)),
+    over: optional(listOf(finite)),
     links: listOf(pair(text, text)),
     ...Object.fromEntries(parts),
   });

@@ -30,20 +30,17 @@ export function createZones(client: Client): ClientMechanic {
 
   return {
     api: {
-      inside: (id) =>
-        listInside(
-          scene,
-          client.players,
-          [...(members.get(scene.byId.get(id)?.index) ?? [])]
-            .filter(({ index }) => scene.get(index))
-            .sort((a, b) => a.index - b.index),
-          id,
-        ),
+      inside(id) {
+        const objects = [...(members.get(scene.byId.get(id)?.index) ?? [])].sort((a, b) => a.index - b.index);
+        return listInside(scene, client.players, objects, id);
+      },
     },
     onShown(object, before): void {
-      if (object.zones === before.zones) return;
-      for (const zone of before.zones) members.get(zone)?.delete(object);
-      for (const zone of object.zones) members.set(zone, (members.get(zone) ?? new Set()).add(object));
+      const exists = scene.get(object.index) === object;
+      if (object.zones === before.zones && exists) return;
+      for (const zone of before.zones)
+        if (members.get(zone)?.delete(object) && !members.get(zone)?.size) members.delete(zone);
+      for (const zone of exists ? object.zones : []) members.set(zone, (members.get(zone) ?? new Set()).add(object));
     },
     records: {
       crossed({ zone, ref, entered }): void {
