@@ -59,6 +59,7 @@ export async function hostRoom<W extends World, T extends Tasks = Tasks>(
   const log = options.log ?? ((entry) => entry.level !== 'info' && console[entry.level](entry));
   const rows = forgivingRows(options.storage ?? new Map<string, string>(), log);
   const host = new Host({
+    closesWithHost: true,
     world,
     rules: options.rules as Rules | undefined,
     tasks: options.tasks,

@@ -31,6 +31,7 @@ export interface Surroundings {
   /** For the tasks. */
   readonly env?: unknown;
   readonly roomName?: string;
+  readonly closesWithHost?: boolean;
   readonly rapier: Rapier;
   readonly rows: ReadableRows;
   /** Its timers run as handlers, with no need of `dispatch`. */
@@ -58,12 +59,12 @@ export class Host {
   #opened = false;
 
   constructor(around: Surroundings) {
-    const { clock, log, dispatch, roomName: name, rapier, random } = around;
+    const { clock, log, dispatch, roomName: name, rapier, random, closesWithHost } = around;
     const rows = new IndexedRows(around.rows);
     let roster: string | undefined;
     this.#around = around;
     this.#driver = new RoomDriver({
-      options: () => ({ world: around.world, rules: around.rules, name, rapier, random }),
+      options: () => ({ world: around.world, rules: around.rules, name, rapier, random, closesWithHost }),
       tasks: new TaskRunner(around.tasks, around.env),
       clock,
       sockets: this.#sockets,

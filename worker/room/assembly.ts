@@ -41,7 +41,7 @@ export function assemble(options: RoomOptions): { room: AssembledRoom; busyWatch
   // What only lasts through a sleep is lost if no socket shows that this was one.
   feed.restore(options.roster, rows.size > 0 && (slept || !stored.transient));
   room.watched = room.spectatorCount > 0;
-  if (rows.size > 0) reopen(room);
+  if (rows.size > 0) reopen(room, !!options.closesWithHost);
   // A room that nobody has entered stores nothing, so it has forgotten whatever its spectators saw.
   else for (const { viewer } of room.spectators) viewer.wantsSnapshot = true;
   return { room, busyWatch, feed };

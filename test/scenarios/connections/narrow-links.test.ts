@@ -84,7 +84,8 @@ describe('a downlink that is narrower than the stream', () => {
       const { ann, play, usual } = await party({ annMoves });
       expect(usual.messagesUp).toBeLessThan(annMoves ? 30.5 : 0.5);
       ann.link.downBytesPerSecond = usual.bytesDown / 2;
-      expect((await play(15_000)).messagesUp).toBeLessThan(annMoves ? 30.1 : 1);
+      // While objects move, the room times the link every two seconds.
+      expect((await play(15_000)).messagesUp).toBeLessThan(annMoves ? 30.1 + 0.5 : 1);
     }
   });
 

@@ -146,7 +146,7 @@ describe("an NPC's hands", () => {
     expect(robot().hands.left.grab('ball')).toEqual(refused('NotReachable'));
   });
 
-  test('carry with no pose timeout, until the idle limit lets the room sleep', async () => {
+  test('carry with no pose timeout, and past the idle limit let the room sleep', async () => {
     const { sim, ann, robot, id, take } = await meet();
     const released = ann.log('released');
     take('cup');
@@ -155,7 +155,7 @@ describe("an NPC's hands", () => {
     expect(ann.room.objects.get('cup').heldBy).toBe(id);
     expectNear(ann.room.objects.get('cup').position, [0.2, 1.5, -0.8]);
     await sim.run(2500);
-    expect([released.map(({ reason }) => reason), sim.asleep]).toEqual([['Cancelled'], true]);
+    expect([released.map(({ reason }) => reason), sim.asleep]).toEqual([[], true]);
   });
 
   test('catch a throw, and throw it back', async () => {
@@ -291,11 +291,13 @@ describe("an NPC's uses and locks", () => {
 });
 
 describe('a room with an NPC', () => {
-  test('sleeps though its rules pose it on every tick, and a lone visitor does not stream to it', async () => {
+  test('sleeps though its rules pose it on every tick, once its visitor is still', async () => {
     const { sim, ann } = await meet({ onTick: (room) => room.npcs.get('robot').setPose(STANCE) });
     await sim.run(3000);
-    const sent = ann.link.messagesUp;
     await ann.move('right', [0.3, 1.6, -0.2], 1000);
+    await sim.run(2000);
+    const sent = ann.link.messagesUp;
+    await sim.run(1000);
     expect([sim.asleep, ann.link.messagesUp]).toEqual([true, sent]);
   });
 

@@ -1,9 +1,18 @@
+import { defineWorld } from 'handhold';
 import { describe, expect, it } from 'vitest';
-import { closings, type Hall, world } from '../connections/hall.ts';
+import { BitWriter } from '../../../shared/wire/bits.ts';
+import { upstream } from '../../../shared/wire/upstream.ts';
+import { closings, type Hall, world as hall } from '../connections/hall.ts';
 import { type Actor, enter, start } from '../support.ts';
 
-function chatter({ room }: Actor<Hall>, count: number): void {
-  for (let i = 0; i < count; i++) room.send('say', { value: i });
+const world = defineWorld({ ...hall.definition, limits: { ...hall.definition.limits, maxMessagesPerSecond: 120 } });
+const echo = new BitWriter();
+echo.writeFlag(true);
+upstream.write(echo, { type: 'echo' });
+
+/** Past the client, which would hold a flood back. */
+function chatter({ link }: Actor<Hall>, count: number): void {
+  for (let i = 0; i < count; i++) link.inject(echo.toBytes());
 }
 
 describe('messages from one client', () => {

@@ -52,7 +52,7 @@ describe('rows that one player has written', () => {
     expect([ann.room.status, eve.room.status, eve.id]).toEqual(['connected', 'connected', '@1']);
   });
 
-  it('include those of requests, and of transient data in a resting room', async () => {
+  it('include those of requests, and not a stream of transient data', async () => {
     const sim = await start(world, {
       rules: {
         onGrab: (room) => write(room, 400),
@@ -67,8 +67,8 @@ describe('rows that one player has written', () => {
     }
     await eve.take('mug');
     await eve.walk([1, 0, 0], 200);
-    const closed = sim.logs.filter(({ reason, player }) => reason === 'TooManyWrites' && player);
-    expect(closed.map(({ player }) => player)).toEqual([mal.id, eve.id]);
+    const closed = sim.logs.filter(({ event, player }) => event === 'closed' && player);
+    expect(closed.map(({ player, reason }) => [player, reason])).toEqual([[eve.id, 'TooManyWrites']]);
   });
 
   it('do not include what the game writes on its ticks and timers', async () => {

@@ -51,7 +51,7 @@ describe('a still room', () => {
     expect((await sim.settle(eve.room.teleport([0, 0, -9]))).ok).toBe(false);
   });
 
-  test('cancels a grip that has not moved for a minute, and then sleeps', async () => {
+  test('sleeps once a grip has not moved for a minute, and keeps it', async () => {
     const sim = await start(world, { frameHz: 30 });
     const ann = await enter(sim);
     const releases = ann.log('released');
@@ -59,7 +59,7 @@ describe('a still room', () => {
     await sim.run(59_000, (nowMs) => ann.pose({ head: noise(nowMs) }));
     expect(ann.right.held).toBe('ball');
     await sim.run(8000, (nowMs) => ann.pose({ head: noise(nowMs) }));
-    expect([releases[0]?.reason, sim.asleep]).toEqual(['Cancelled', true]);
+    expect([releases, ann.right.held, sim.asleep]).toEqual([[], 'ball', true]);
   });
 
   test('comes back after a ball is rolled hard across the floor', async () => {

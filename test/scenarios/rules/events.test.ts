@@ -19,7 +19,10 @@ describe('rules hear', () => {
     expect(heard).toEqual([
       ['onStart', {}],
       ['onJoin', { player, ticketData: { role: 'host' } }],
-      ...['onDrop', 'onResume', 'onDrop', 'onLeave'].map((name) => [name, { player }]),
+      ['onDrop', { player, reason: 'Restarted' }],
+      ['onResume', { player }],
+      ['onDrop', { player, reason: 'Closed' }],
+      ['onLeave', { player, reason: 'TimedOut' }],
     ]);
   });
 

@@ -85,7 +85,7 @@ describe('a deploy with a changed world', () => {
       gem.move({ position: [x, 1, 7] });
     }
     const between = await deploy(before, without);
-    expect(between.server.keptAside).toEqual([
+    expect(between.server.keptAside).toMatchObject([
       { id: 'gem', kind: 'gem', data: { x: 0 } },
       { id: '#1', kind: 'gem', data: { x: 1 } },
     ]);

@@ -158,15 +158,10 @@ test('the cursor on a door that cannot be used is told so, and not about the sca
   expect(ann.view.hud.prompt).toBe('Hold [Click] · Scan');
 });
 
-test('a grip that ends for stillness, by the rules or in a restart is explained', async () => {
+test('a grip that ends by the rules or in a restart is explained', async () => {
   const { ann, hud, run, server, sim } = await sitHolding('ball');
   await run(12_500);
-  expect(hud.notices).toEqual(['You let go of the ball, because you were still for so long.']);
-  await run(5000);
-
-  server('ball').move({ position: [0, 0.98, -1] });
-  await run(1000);
-  await ann.click('ball');
+  expect([hud.notices, ann.room.hands.right.held]).toEqual([[], 'ball']);
   server('ball').cancel();
   await run(300);
   expect(hud.notices).toEqual(['You are no longer holding the ball.']);

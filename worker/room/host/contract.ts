@@ -32,6 +32,8 @@ export interface RoomOptions {
   readonly rules: Rules | undefined;
   /** What rules read as `room.name`. */
   readonly name?: string;
+  /** The room runs only while someone hosts it, so time for which it was closed is no downtime of its own. */
+  readonly closesWithHost?: boolean;
   /** The tasks that the host can run. */
   readonly taskNames?: readonly string[];
   /**

@@ -1,6 +1,7 @@
 import type { Room } from '../core.ts';
 import { StorageError } from '../host/storage-format.ts';
 import { dropPlayer } from '../players/presence.ts';
+import { keepSeatUntil } from '../poses/deadlines.ts';
 import { logMisfits } from './misfits.ts';
 
 /** An alarm that is later than this shows that the room was down. */
@@ -16,7 +17,7 @@ export function startOnce(room: Room): void {
 }
 
 /** Brings a stored room up to this world and these rules. Players with no socket have dropped. */
-export function reopen(room: Room): void {
+export function reopen(room: Room, wasClosed: boolean): void {
   const { saver, rules } = room;
   const from = saver.dataVersion;
   if (from > rules.dataVersion) {
@@ -32,11 +33,11 @@ export function reopen(room: Room): void {
     saver.meta();
   }
   if (isNewWorld) logMisfits(room, [...saver.orphans.rows.values()]);
-  keepSeats(room);
+  keepSeats(room, wasClosed);
 }
 
 /** A player cannot come back to a room that is down, so that time must not use up a seat. */
-function keepSeats(room: Room): void {
+function keepSeats(room: Room, wasClosed: boolean): void {
   const { players, nowMs, saver } = room;
   const latestMs = nowMs + room.world.limits.awayTimeoutMs;
   const cutOff = [...players.values()].filter(
@@ -45,12 +46,11 @@ function keepSeats(room: Room): void {
   for (const player of players.values()) {
     const { awayUntilMs } = player;
     if (awayUntilMs === null) continue;
-    const wasDown = cutOff.length > 0 || (awayUntilMs < nowMs - LATE_MS && !player.reprieved);
+    const wasDown = cutOff.length > 0 || (awayUntilMs < nowMs - LATE_MS && !player.reprieved && !wasClosed);
     // It is later than the latest if the clock has been set back.
     if (!wasDown && awayUntilMs <= latestMs) continue;
-    // A short visit is known by when it ended.
-    player.connectedMs += latestMs - awayUntilMs;
-    Object.assign(player, { awayUntilMs: latestMs, reprieved: wasDown });
+    keepSeatUntil(player, latestMs);
+    player.reprieved = wasDown;
     saver.player(player);
   }
   for (const player of cutOff) dropPlayer(room, player, nowMs, 'Restarted');

@@ -37,9 +37,15 @@ export function hasDeadline(room: Room, player: LivePlayer): boolean {
 export function postponeDeadlines(player: LivePlayer, byMs: number): void {
   player.activeMs += byMs;
   if (player.connection) player.connection.heardMs += byMs;
-  if (player.awayUntilMs !== null) player.awayUntilMs += byMs;
+  if (player.awayUntilMs !== null) keepSeatUntil(player, player.awayUntilMs + byMs);
   for (const source of player.sources) {
     source.contactMs += byMs;
     if (source.untrackedMs !== null) source.untrackedMs += byMs;
   }
+}
+
+export function keepSeatUntil(player: LivePlayer, untilMs: number): void {
+  // The length of the last visit is worked out from these two.
+  player.connectedMs += untilMs - (player.awayUntilMs ?? untilMs);
+  player.awayUntilMs = untilMs;
 }

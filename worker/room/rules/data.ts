@@ -19,14 +19,16 @@ export function patched(base: Data, patch: unknown, path: string): Data {
 export function patchData(room: Parts, holder: Holding, first: Data, patch: unknown, options?: DataOptions): boolean {
   const data = patched(holder.data, patch, 'data');
   const stored = options?.transient ? holder.storedData : patched(holder.storedData, patch, 'data');
-  const keys = new Set([...holder.ownKeys, ...(options?.transient ? [] : Object.keys(patch as Data))]);
+  const textOf = (values: Data, key: string): string | null =>
+    Object.hasOwn(values, key) ? JSON.stringify(values[key]) : null;
+  const changed = Object.keys(patch as Data).filter((key) => textOf(stored, key) !== textOf(holder.storedData, key));
+  const keys = new Set([...holder.ownKeys, ...changed]);
   const ownKeys = [...keys].filter((key) => Object.hasOwn(stored, key) || Object.hasOwn(first, key));
   const [text, storedText] = [JSON.stringify(data), JSON.stringify(stored)];
   const send = text !== JSON.stringify(holder.data);
-  const differs = storedText !== JSON.stringify(holder.storedData);
-  const save = differs || ownKeys.length > holder.ownKeys.length;
+  const save = changed.length > 0;
   if (!send && !save) return false;
-  const storedData = differs ? stored : holder.storedData;
+  const storedData = save ? stored : holder.storedData;
   const next = { ownKeys, storedData, data: text === storedText ? storedData : data };
   room.dataTotals.allow(holder, { ...next, start: holder.start });
   if (send && !('gone' in holder && holder.gone)) room.changes.data(holder);

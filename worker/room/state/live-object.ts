@@ -9,7 +9,7 @@ import type { LivePlayer } from './live-player.ts';
 export interface DataHolder {
   data: Data;
   storedData: Data;
-  /** The keys that the rules have set or removed. They are stored, and the others follow the world. */
+  /** The keys that the rules have changed or removed. They are stored, and the others follow the world. */
   ownKeys: readonly string[];
 }
 

@@ -14,7 +14,9 @@ import { type LinkParts, Links, type VoiceTransport } from './links.ts';
 import { SignalLimits } from './signal-limits.ts';
 import { Slots } from './slots.ts';
 
-type VoiceParts = LinkParts & ForwardingParts & Parts<'world' | 'services' | 'rules' | 'stayAwake' | 'whenSettled' | 'undo'>;
+type VoiceParts = LinkParts &
+  ForwardingParts &
+  Parts<'world' | 'services' | 'rules' | 'stayAwake' | 'whenSettled' | 'undo'>;
 
 type Close = (connection: Connection, message: string) => void;
 
