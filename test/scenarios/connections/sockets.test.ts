@@ -9,7 +9,7 @@ describe('a socket', () => {
     room.greet('a');
     for (let i = 0; i < 3; i++) room.call((core, nowMs) => core.disconnect('a', nowMs));
     room.call((core, nowMs) => core.disconnect('never seen', nowMs));
-    for (let second = 0; second < 32; second++) room.wait(1000);
+    for (let tick = 0; tick < 310; tick++) room.wait(100);
     expect(heard).toEqual(['join @1', 'drop @1', 'leave @1']);
   });
 

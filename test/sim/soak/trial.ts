@@ -79,11 +79,14 @@ export class Trial {
     const sim = await simulate(world, { seed: this.seed, ...options });
     const outer = this.#nowMs;
     if (!options.storage) this.#nowMs = () => sim.nowMs;
+    const print = console.error;
+    console.error = (entry) => entry?.error === SABOTAGE || print(entry);
     try {
       await play(sim);
     } catch (error) {
       this.fail('no error', (error as Error).stack ?? String(error));
     }
+    console.error = print;
     const error = sim.logs.find(({ level, error }) => level === 'error' && error !== SABOTAGE);
     // An error is likely to be the cause of whatever else went wrong.
     if (error && !this.#options.only) this.failure = null;

@@ -22,6 +22,7 @@ export async function compareFarAway(trial: Trial): Promise<void> {
   const dice = new Dice(trial.seed + 4e9);
   const near = { ...trial.world.definition, bounds: BOUNDS };
   const annex = annexFrom((await generate(trial.seed + 1e6)).world, dice);
+  for (const each of [annex.kinds, annex.objects].flatMap(Object.values)) delete each.was;
   const both = { ...near, kinds: { ...near.kinds, ...annex.kinds }, objects: { ...near.objects, ...annex.objects } };
   const [journey, session] = [anyJourney(dice, 2500 * trial.length), anySession(trial, dice)];
   const loose = Object.keys(near.kinds).filter((kind) => near.kinds[kind]?.body);
