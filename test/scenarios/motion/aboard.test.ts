@@ -1,4 +1,4 @@
-import { box } from 'handhold';
+import { box, compound, sphere } from 'handhold';
 import { expect, test } from 'vitest';
 import { at, expectNear, plus, refused } from '../support.ts';
 import { arrive, noting, open, yard } from './yard.ts';
@@ -165,4 +165,40 @@ test('a teleport that was aimed before a respawn does not undo it', async () => 
 test('attaching to something that is not an id says so', async () => {
   const { object } = await open(yard({ key: { kind: 'key', position: [1, 0.025, 1] } }));
   expect(() => object('key').attach(object('ground'))).toThrow('attach parent');
+});
+
+test('a ball that flies at a swung physics grip meets it', async () => {
+  const mace = { shape: box(0.6, 0.6, 0.05), body: { mass: 1, gravityScale: 0 }, grab: { mode: 'physics' } };
+  const ball = { shape: sphere(0.04), body: { mass: 0.1, gravityScale: 0, drag: 0.001 } };
+  for (const waitMs of [0, 11, 22]) {
+    const world = yard({ mace: { kind: 'mace', position: [0, 1.2, 0.6] } }, { kinds: { mace, ball } });
+    const { sim, ann } = await open(world, {});
+    await ann.take('mace');
+    const shot = sim.server.spawn('ball', { position: [0, 1.2, -2.5], linear: [0, 0, 10] });
+    await sim.run(100 + waitMs);
+    await ann.move('right', [0, 1.2, -0.8], 110);
+    await sim.run(300);
+    expect(shot.velocity.linear[2]).toBeLessThan(0);
+  }
+});
+
+test('what rattles in a carried box hits nobody', async () => {
+  const wall = (axis, side) => ({
+    shape: box(...[0, 1, 2].map((each) => (each === axis ? 0.01 : 0.4))),
+    position: [0, 1, 2].map((each) => (each === axis ? 0.2 * side : 0)),
+  });
+  const rattle = { shape: compound([0, 1, 2].flatMap((axis) => [wall(axis, 1), wall(axis, -1)])), grab: {} };
+  const objects = {
+    rattle: { kind: 'rattle', position: [0, 1.6, -0.1] },
+    ball: { kind: 'ball', position: [0, 1.6, -0.18] },
+  };
+  const hits = [];
+  const world = yard(objects, {
+    kinds: { rattle, ball: { shape: sphere(0.02), body: { mass: 0.1, gravityScale: 0 } } },
+    playerBody: {},
+  });
+  const { sim, object } = await open(world, { onHit: (_, { part }) => void hits.push(part) });
+  object('ball').push({ linear: [0, 0, 4] });
+  await sim.run(1000);
+  expect(hits).toEqual([]);
 });

@@ -51,10 +51,12 @@ export function differences(client: Room<Yard> | WatchedRoom<Yard>, server: Serv
     for (const field of OBJECT_FIELDS) same(`${real.id}.${field}`, shown[field], real[field]);
     // A holster is drawn on the player's own head, which the room may not have followed to the last few centimetres.
     if (real.attachedTo === client.me?.id) continue;
-    near(`${real.id}.position`, gap(shown.position, real.position), real.attachedTo ? MOUNTED : AT_REST);
-    near(`${real.id}.rotation`, turn(shown.rotation, real.rotation), QUARTER_DEGREE * (real.attachedTo ? 2 : 1));
+    // What an idle player still holds is drawn from their hand.
+    const follows = real.attachedTo || real.heldBy;
+    near(`${real.id}.position`, gap(shown.position, real.position), follows ? MOUNTED : AT_REST);
+    near(`${real.id}.rotation`, turn(shown.rotation, real.rotation), QUARTER_DEGREE * (follows ? 2 : 1));
     near(`${real.id}.scale`, Math.abs(shown.scale - real.scale), 0.01);
-    near(`${real.id}.travel`, Math.abs(shown.travel - real.travel), AT_REST);
+    near(`${real.id}.travel`, Math.abs(shown.travel - real.travel), real.heldBy ? MOUNTED : AT_REST);
   }
   for (const real of server.players.values()) {
     const shown = client.players.get(real.id);

@@ -47,15 +47,23 @@ function contentsOf({ scene, simulation }: Parts, object: LiveObject, at: Placem
   const loose = scene.shapes.near(at.position, radius + NEARBY).filter((other) => other !== object && isFree(other));
   if (loose.length === 0) return [];
   // What floats or tumbles inside lies on nothing.
-  const isEnclosed = (other: LiveObject): boolean => {
-    const core = coreOf(other, other);
-    const distances = AXIS_DIRECTIONS.map((local) => {
-      const direction = vec3.transformQuat(newVec3(), local, at.rotation) as Vec3;
-      return rayToCollider(object.collider, at, core, direction, 2 * radius, newVec3());
-    });
-    return distances.filter((distance) => distance > 0 && distance < Infinity).length >= MIN_SIDES;
-  };
-  return [...simulation.ridersOf(object), ...loose.filter(isEnclosed)];
+  return [...simulation.ridersOf(object), ...loose.filter((other) => encloses(object, at, other))];
+}
+
+/** Whether a body is inside a box or the like that can be carried about. */
+export function isInContainer({ scene }: Pick<Parts, 'scene'>, body: LiveObject): boolean {
+  return scene.shapes
+    .near(body.position, 0)
+    .some((other) => other !== body && !other.kind.solid && encloses(other, other, body));
+}
+
+function encloses({ collider, scale }: LiveObject, at: Placement, body: LiveObject): boolean {
+  const core = coreOf(body, body);
+  const distances = AXIS_DIRECTIONS.map((local) => {
+    const direction = vec3.transformQuat(newVec3(), local, at.rotation) as Vec3;
+    return rayToCollider(collider, at, core, direction, 2 * collider.radius * scale, newVec3());
+  });
+  return distances.filter((distance) => distance > 0 && distance < Infinity).length >= MIN_SIDES;
 }
 
 function coreOf({ collider, scale }: LiveObject, at: Pose): Vec3 {

@@ -8,6 +8,7 @@ import { isHeld } from '../../../../shared/scene/state.ts';
 import { TICK_MS } from '../../../../shared/world/limits.ts';
 import type { Parts } from '../../core.ts';
 import { isFree } from '../../motion/carriers.ts';
+import { isInContainer } from '../../motion/contents.ts';
 import { paceOf, type TickMoves } from '../../motion/moves.ts';
 import type { LiveObject } from '../../state/live-object.ts';
 import type { LivePlayer } from '../../state/live-player.ts';
@@ -148,7 +149,7 @@ export class Hits {
     const after = eyesAt(0);
     const before = history.trailOf(player).jumpedAround(poseMs) ? after : eyesAt(TICK_MS);
     const contact = firstContact(leg, this.#parts, before, after);
-    if (!contact || this.#isThroughWall(leg, contact)) return;
+    if (!contact || this.#isThroughWall(leg, contact) || (flies && isInContainer(room, root))) return;
 
     const touched = this.#touchedMs.get(root) ?? new WeakMap<LivePlayer, number>();
     const isNew = !(contact.isOld && flies) && timeMs - (touched.get(player) ?? -Infinity) > CONTACT_MS;

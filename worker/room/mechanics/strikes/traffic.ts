@@ -5,6 +5,7 @@ import { angleBetween, newVec3, type Vec3 } from '../../../../shared/math/vector
 import { canHit } from '../../../../shared/mechanics/strikes/definition.ts';
 import { isHeld } from '../../../../shared/scene/state.ts';
 import { TICK_MS } from '../../../../shared/world/limits.ts';
+import { isDynamic } from '../../motion/carriers.ts';
 import type { LiveObject } from '../../state/live-object.ts';
 import type { StrikeParts } from './parts.ts';
 
@@ -32,8 +33,10 @@ export function isInTraffic({ scene, awake, moves }: StrikeParts, ball: LiveObje
   )) {
     const from = moves.sweptFrom(other);
     const root = scene.rootOf(other);
-    if (root === ball || !(from || awake.has(other)) || root.mount?.player) continue;
-    if (isHeld(root) && canHit(root.kind, ball.kind)) continue;
+    if (root === ball || root.mount?.player || (isHeld(root) && canHit(root.kind, ball.kind))) continue;
+    // A physics grip has yet to make this tick's move, and may make it at any speed.
+    if (isHeld(other) && isDynamic(other)) return true;
+    if (!from && !awake.has(other)) continue;
     if (from) vec3.scale(way, vec3.subtract(way, other.position, from.position), 1 / TICK_S);
     else vec3.copy(way, other.linear);
     vec3.scale(way, vec3.subtract(way, ball.linear, way), seconds);
