@@ -88,6 +88,8 @@ test("only motion writes an object's pose, once the room has loaded", () => {
     'worker/room/loading/loading-objects.ts',
     'worker/room/loading/loading.ts',
     'worker/room/motion/move.ts',
+    // It takes back the moves of a rule that throws.
+    'worker/room/state/keeping.ts',
   ]);
 });
 

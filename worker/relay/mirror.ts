@@ -143,7 +143,7 @@ export class Mirror implements SampleSource<number> {
 
   #applyObject(next: RecordOf<'object'>): void {
     const known = this.#objects.get(next.index);
-    const rest = next.rest ? { ...known?.rest, ...next.rest, jump: false } : known?.rest;
+    const rest = next.rest ? { ...next.rest, jump: false } : known?.rest;
     const before =
       known?.data ?? (this.#world.starts[next.index] ?? this.#world.kinds[next.kind ?? known?.kind ?? -1])?.data;
     const data = dataAfter(before ?? {}, next) ?? known?.data;

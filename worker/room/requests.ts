@@ -58,6 +58,8 @@ function run(room: RequestParts, handler: Handler, context: RequestContext<Reque
     },
   );
   if (typeof plan === 'string') return message ? { reason: plan, message } : { reason: plan };
-  const rollback = handler.apply(context, plan);
-  return room.rules.flush() || !rollback || rollback() === false ? null : { reason: 'Unavailable' };
+  const apply = (): boolean => handler.apply(context, plan) !== false;
+  const stands = handler.isAtomic ? room.rules.together(apply) : apply();
+  room.rules.flush();
+  return stands ? null : { reason: 'Unavailable' };
 }

@@ -20,7 +20,7 @@ import type {
 } from './host/contract.ts';
 import type { RelayId } from './host/relay-protocol.ts';
 import { ADDRESSES } from './host/storage-format.ts';
-import { startOnce } from './loading/opening.ts';
+import { START_FAILED, startOnce } from './loading/opening.ts';
 import { freeExpiredSeats, nextSeatExpiryMs, seatsHeld } from './players/presence.ts';
 import type { Feed } from './relays/feed.ts';
 import { needsTicks, settleWithoutTick, tick } from './tick.ts';
@@ -124,8 +124,7 @@ class HostedRoom implements RoomCore {
 
   start(nowMs: number): void {
     const room = this.#enter(nowMs);
-    startOnce(room);
-    room.saver.started = true;
+    if (startOnce(room)) room.saver.started = true;
   }
 
   open(nowMs: number): ServerRoom {
@@ -136,6 +135,7 @@ class HostedRoom implements RoomCore {
     const room = this.#room;
     if (!room.rules.handles('calls', type)) return { problem: `rules.calls has no handler called ${describe(type)}` };
     this.start(nowMs);
+    if (!room.saver.started) return { problem: START_FAILED };
     if (room.rules.has('onTick')) room.stayAwake();
     return room.rules.respond('calls', type, { payload });
   }

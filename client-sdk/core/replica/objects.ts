@@ -128,7 +128,7 @@ function applyRest(
   const wasMoving = client.moving.delete(object);
   if (!atOnce && !wasMoving) holdStill(object, client.roomMs - TICK_MS);
   if (rest.pose) copyPose(object.rest, rest.pose);
-  object.rest.scale = rest.scale ?? object.rest.scale;
+  object.rest.scale = rest.scale ?? object.start.scale;
   object.rest.travel = rest.travel ?? 0;
   if (rest.jump) {
     object.forecast = null;

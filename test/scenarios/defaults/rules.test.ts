@@ -96,7 +96,7 @@ const state = (room) =>
     .map((each) => [
       each.id,
       each.position.map((value) => Math.round(value * 100) + 0),
-      ...['travel', 'data', 'state', 'health', 'grabbable', 'heldBy', 'attachedTo'].map((name) => each[name]),
+      ...['scale', 'travel', 'data', 'state', 'health', 'grabbable', 'heldBy', 'attachedTo'].map((name) => each[name]),
     ]);
 
 test.each(['in the same frame', 'later', 'after a crash'])(
@@ -111,14 +111,16 @@ test.each(['in the same frame', 'later', 'after a crash'])(
     object('cart').setTravel(5, 500);
     await sim.run(1000);
     ann.onServer.setData({ coins: 3 });
+    object('key').move({ scale: 2 });
     object('key').attach(ann.id, 'belt');
+    await sim.run(200);
     expect(ann.onServer.attached.map(({ id }) => id)).toEqual(['key']);
     object('card').setPrivate({ rank: 9 });
     object('card').showTo('everyone');
     object('card').setState('down');
     object('cargo').setGrabbable(false);
     object('vase').setData({ cracks: 1 });
-    for (const id of ['vase', 'knob']) object(id).destroy();
+    for (const id of ['vase', 'knob', 'key']) object(id).destroy();
     sim.server.spawn('crate', { position: [2, 1, 2] });
     if (when !== 'in the same frame') await sim.run(300);
     if (when === 'after a crash') await sim.crash();

@@ -189,3 +189,13 @@ test('an idle grip ends when its player drops', async () => {
   await sim.run(2000);
   expect(object('it').heldBy).toBeNull();
 });
+
+test('a body that has only settled follows a new world, and one that was moved stays', async () => {
+  const at = (x) => yard({ a: { kind: 'crate', position: [x, 0.2, 2] }, b: { kind: 'crate', position: [x, 0.2, 4] } });
+  const sim = await start(at(1), { frameHz: 10 });
+  await sim.join({ ticket });
+  sim.server.objects.get('b').move({ position: [2, 0.2, 4] });
+  await sim.run(7000);
+  const { server } = await deploy(sim, at(5));
+  expect(['a', 'b'].map((id) => Math.round(server.objects.get(id).position[0]))).toEqual([5, 2]);
+});

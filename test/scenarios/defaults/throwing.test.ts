@@ -1,4 +1,4 @@
-import { box, defineWorld, sphere } from 'handhold';
+import { box, combineRules, defineWorld, sphere } from 'handhold';
 import { expect, test } from 'vitest';
 import { Dice } from '../../sim/soak/dice.ts';
 import { meddle } from '../../sim/soak/sabotage.ts';
@@ -152,4 +152,34 @@ test('step code that finishes its use and then throws has interrupted it', async
   ann.onServer.startUse('lamp');
   await sim.run(500);
   expect([object('lamp').state, object('lamp').usedBy, sim.server.data.ends, ends]).toEqual(['on', null, 1, [true]]);
+});
+
+test.each(['onGrab', 'onGripStart'])('a grab that %s refuses by throwing has never happened', async (name) => {
+  expectErrors('ruleFailed');
+  const pay = (coins) => (room) => room.setData({ coins: (room.data.coins ?? 0) + coins });
+  const fail = () => {
+    throw new Error('no');
+  };
+  const rules = combineRules({ onGrab: pay(-3), onRelease: pay(3), onDetach: pay(100) }, { [name]: fail });
+  const { sim, ann, object } = await open(world, rules);
+  expect(await ann.take('key')).toEqual(refused('Unavailable'));
+  expect([sim.server.data.coins, object('key').attachedTo, ann.room.objects.get('key').attachedTo]).toEqual([
+    undefined,
+    'cart',
+    'cart',
+  ]);
+});
+
+test('a room whose onStart throws lets nobody in, and starts once it can', async () => {
+  expectErrors('ruleFailed');
+  let isBroken = true;
+  const onStart = (room) => {
+    room.setData({ starts: 1 + (room.data.starts ?? 0) });
+    if (isBroken) throw new Error('no');
+  };
+  const sim = await start(yard(), { rules: { onStart } });
+  await expect(sim.join()).rejects.toThrow('onStart');
+  expect(sim.storage.size).toBe(0);
+  isBroken = false;
+  expect((await sim.join()).data.starts).toBe(1);
 });

@@ -161,3 +161,12 @@ test('a newcomer on a slow link can grab a moving thing at once', async () => {
   ann.pose({ right: at(ann.room.objects.get(id).position) });
   expect((await sim.settle(ann.right.grab(id))).ok).toBe(true);
 });
+
+test('a goalkeeper who is alone is where they have stepped to', async () => {
+  const { sim, ann } = await play(yard({}, { playerBody: {} }), {}, 0);
+  sim.server.spawn('ball', { position: [0, 1.2, -8], linear: [0, 0, 4] });
+  await sim.run(200);
+  await ann.walk([0.3, 0, 0], 150);
+  await sim.run(80);
+  expect(ann.onServer.head.position[0]).toBeCloseTo(0.3, 2);
+});

@@ -111,7 +111,7 @@ describe('a rule that throws', () => {
 
   it('anywhere else is logged, and the room goes on', async () => {
     expectErrors('ruleFailed');
-    const names = ['onStart', 'onRelease', 'onImpact', 'onDestroy', 'onTimer', 'onLeave', 'onTravel', 'onAttach'];
+    const names = ['onRelease', 'onImpact', 'onDestroy', 'onTimer', 'onLeave', 'onTravel', 'onAttach'];
     const rules = { ...Object.fromEntries(names.map((name) => [name, fail])), messages: { say: fail } };
     const { sim, ann, bob, object, errors, letGo, rest, agree } = await stage(world, { rules });
     await ann.take('ball');

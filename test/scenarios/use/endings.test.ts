@@ -296,11 +296,11 @@ describe('code on the server', () => {
     expect(sim.logs).toContainEqual(expect.objectContaining({ event: 'ruleFailed', error: 'a bug in the game' }));
   });
 
-  test('that throws after the state is committed does not turn the answer into a refusal', async () => {
+  test('that throws at the end of an instant use takes all of it back', async () => {
     expectErrors('ruleFailed');
     const { ann } = await bench(steps, { rules: { onUseFinish: fail } });
-    expect(await ann.press()).toEqual(OK);
-    expect(ann.thing.state).toBe('down');
+    expect(await ann.press()).toEqual({ ok: false, reason: 'Unavailable' });
+    expect(ann.thing.state).toBe('up');
   });
 
   test('that is missing for a server step opens nothing', async () => {

@@ -49,8 +49,8 @@ export function differences(client: Room<Yard> | WatchedRoom<Yard>, server: Serv
     const shown = client.objects.get(real.id);
     if (!shown) continue;
     for (const field of OBJECT_FIELDS) same(`${real.id}.${field}`, shown[field], real[field]);
-    // A holster is drawn on the player's own head, which the room may not have followed to the last few centimetres.
-    if (real.attachedTo === client.me?.id) continue;
+    // A player's holsters and hands are drawn on their own poses, which the room need not have accepted.
+    if (client.me && [real.attachedTo, real.heldBy].includes(client.me.id)) continue;
     // What an idle player still holds is drawn from their hand.
     const follows = real.attachedTo || real.heldBy;
     near(`${real.id}.position`, gap(shown.position, real.position), follows ? MOUNTED : AT_REST);

@@ -5,7 +5,7 @@ import type { Room } from '../core.ts';
 import type { Admission } from '../host/contract.ts';
 import { type PlayerRow, StorageError } from '../host/storage-format.ts';
 import { logTypes } from '../loading/misfits.ts';
-import { startOnce } from '../loading/opening.ts';
+import { START_FAILED, startOnce } from '../loading/opening.ts';
 import { createPlayer, isValidName, NAME_RULE, newPlayer } from '../players/creating.ts';
 import { connectPlayer, makeRoom, seatsHeld } from '../players/presence.ts';
 import { nextSpawn, restorePlace } from '../poses/places.ts';
@@ -52,7 +52,7 @@ export function admit(room: Room, connection: Connection, reader: BitReader): vo
     // A player who has a seat is never kept from it by others at the same address.
     const crowding = allowances.dialFrom(address, isNewGuest);
     if (crowding) return closeRetryable(room, connection, crowding.reason, crowding.message);
-    startOnce(room);
+    if (!startOnce(room)) return turnAway('Refused', START_FAILED);
     if (!room.rules.ask('canJoin', { name, account, ticketData }))
       return turnAway('Refused', room.rules.refusalMessage ?? "the game's rules do not let this player in");
     room.saver.started = true;

@@ -106,6 +106,8 @@ export interface PoseEntry {
   readonly pose?: StoredPose;
   /** It had not come to rest. */
   readonly awake?: true;
+  /** Where the world had put it, if it has only settled from there. */
+  readonly from?: ReadonlyVec3;
   readonly on?: StoredFrame;
   /** Where its travel was going. */
   readonly goal?: { readonly travel: number; readonly speed: number };

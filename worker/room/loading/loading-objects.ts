@@ -1,3 +1,4 @@
+import { vec3 } from 'gl-matrix';
 import { newPose, type Placement, poseToRoom } from '../../../shared/math/pose.ts';
 import { OBJECT_FIELDS } from '../../../shared/scene/field-table.ts';
 import { followMount, limitTravel, socketMount } from '../../../shared/scene/mounts.ts';
@@ -32,10 +33,12 @@ export function loadObjects(room: Room, stored: Stored): void {
     const row = stored.objects.get(key);
     if (row) unused.delete(row);
     if (row?.destroyed) return;
-    const { pose, awake, on, goal = null } = checkpointed.get(key) ?? row ?? {};
+    const entry: PoseEntry = checkpointed.get(key) ?? row ?? {};
+    const followsWorld = entry.from && !vec3.equals(entry.from, start.position);
+    const { pose, awake, on, goal }: PoseEntry = followsWorld ? { awake: true } : entry;
     const object = room.lifetime.add(start, pose && placementOf(pose));
     if (pose && object.kind.guide) object.travel = limitTravel(object.kind.guide, pose[8]);
-    if (object.kind.guide) object.goal = goal;
+    if (object.kind.guide) object.goal = goal ?? null;
     if (on) frames.set(object, on);
     if (checkpointed.delete(key) || on) saver.checkpointed.add(object);
     if (row) restoreState(room, object, row);

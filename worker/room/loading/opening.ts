@@ -7,13 +7,21 @@ import { logMisfits } from './misfits.ts';
 /** An alarm that is later than this shows that the room was down. */
 const LATE_MS = 1000;
 
-/** Runs `onStart` in a room that has never run. What it does waits in memory until someone is let in. */
-export function startOnce(room: Room): void {
-  if (room.saver.worldHashes.length > 0) return;
-  room.saver.dataVersion = room.rules.dataVersion;
+export const START_FAILED = "the game's onStart rule has failed; see the room's log";
+
+/**
+ * Runs `onStart` in a room that has never run. What it does waits in memory until someone is let in. False if it fails,
+ * which leaves it to be run again.
+ */
+export function startOnce(room: Room): boolean {
+  const { saver, rules } = room;
+  if (saver.worldHashes.length > 0) return true;
+  saver.dataVersion = rules.dataVersion;
   adoptWorld(room);
-  room.rules.notify('onStart', {});
-  room.rules.flush();
+  const started = rules.notifyNow('onStart', {});
+  if (!started) saver.worldHashes = [];
+  rules.flush();
+  return started;
 }
 
 /** Brings a stored room up to this world and these rules. Players with no socket have dropped. */

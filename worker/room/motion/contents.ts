@@ -47,18 +47,17 @@ function contentsOf({ scene, simulation }: Parts, object: LiveObject, at: Placem
   const loose = scene.shapes.near(at.position, radius + NEARBY).filter((other) => other !== object && isFree(other));
   if (loose.length === 0) return [];
   // What floats or tumbles inside lies on nothing.
-  return [...simulation.ridersOf(object), ...loose.filter((other) => encloses(object, at, other))];
+  return [...simulation.ridersOf(object), ...loose.filter((other) => encloses(object, at, coreOf(other, other)))];
 }
 
 /** Whether a body is inside a box or the like that can be carried about. */
-export function isInContainer({ scene }: Pick<Parts, 'scene'>, body: LiveObject): boolean {
+export function isInContainer({ scene }: Pick<Parts, 'scene'>, body: LiveObject, at: Pose = body): boolean {
   return scene.shapes
-    .near(body.position, 0)
-    .some((other) => other !== body && !other.kind.solid && encloses(other, other, body));
+    .near(at.position, 0)
+    .some((other) => other !== body && !other.kind.solid && encloses(other, other, coreOf(body, at)));
 }
 
-function encloses({ collider, scale }: LiveObject, at: Placement, body: LiveObject): boolean {
-  const core = coreOf(body, body);
+function encloses({ collider, scale }: LiveObject, at: Placement, core: Vec3): boolean {
   const distances = AXIS_DIRECTIONS.map((local) => {
     const direction = vec3.transformQuat(newVec3(), local, at.rotation) as Vec3;
     return rayToCollider(collider, at, core, direction, 2 * collider.radius * scale, newVec3());

@@ -100,6 +100,7 @@ export class Lifetime {
         Object.assign(object, { [key]: initial(start) });
         changes.object(object, key);
       }
+      changes.object(object, 'mount');
       changes.back(object);
       room.history.reshaped(object, NO_SHAPE);
       for (const mechanic of room.mechanics) mechanic.onSpawn?.(object);

@@ -16,6 +16,7 @@ const FAILED = Symbol('failed');
 type Rule = (room: ServerRoom, event: never) => unknown;
 /** The parts of the rules that hold a handler for each type. */
 type Handlers = 'messages' | 'answers' | 'calls';
+type Queued = { readonly name: string; readonly run: () => unknown };
 interface Message {
   readonly type: string;
   readonly payload: Data;
@@ -32,9 +33,8 @@ export class RuleRunner {
   readonly #unclear = new Set<string>();
   readonly #allowances: Allowances;
   readonly #rules: Rules;
-  #queue: { name: string; run: () => unknown }[] = [];
+  readonly #queue: Queued[] = [];
   #failures = 0;
-  #flushing = false;
 
   constructor(room: RoomState, allowances: Allowances, rules: Rules | undefined) {
     this.#room = room;
@@ -152,10 +152,30 @@ export class RuleRunner {
   /** Runs the waiting events, and those that they cause. Returns false if a rule failed. */
   flush(): boolean {
     // Within a rule they wait, since it may yet fail.
-    if (this.#flushing || this.#queue.length === 0 || this.#room.undo.isRecording) return true;
-    this.#flushing = true;
+    return this.#queue.length === 0 || this.#room.undo.isRecording || this.#runFrom(0);
+  }
+
+  /** Makes a change and runs the events that it causes. If any fails, none of it has happened, and this returns false. */
+  together(change: () => boolean): boolean {
+    const { undo } = this.#room;
+    if (undo.isRecording) return change();
+    const first = this.#queue.length;
+    try {
+      return undo.atomically(() => {
+        if (change() && this.#runFrom(first)) return true;
+        throw FAILED;
+      });
+    } catch (error) {
+      if (error !== FAILED) throw error;
+      return false;
+    }
+  }
+
+  #runFrom(first: number): boolean {
+    const queue = this.#queue;
     const failures = this.#failures;
-    for (const [position, { name, run }] of this.#queue.entries()) {
+    for (let position = first; position < queue.length; position++) {
+      const { name, run } = queue[position] as Queued;
       if (position < MAX_EVENTS_AT_ONCE) {
         this.#call(name, run);
         continue;
@@ -163,14 +183,13 @@ export class RuleRunner {
       this.#fail(name, new RangeError('TooManyEvents: the rules keep triggering each other'));
       break;
     }
-    this.#queue = [];
-    this.#flushing = false;
+    queue.length = first;
     return this.#failures === failures;
   }
 
   #enqueue(name: string, run: () => unknown): void {
-    this.#queue.push({ name, run });
-    this.#room.undo.onFailure(() => this.#queue.pop());
+    const place = this.#queue.push({ name, run }) - 1;
+    this.#room.undo.onFailure(() => this.#queue.splice(place));
   }
 
   #bind(rule: Rule, event: object): () => unknown {

@@ -89,7 +89,13 @@ const offsetFields = { position: listOf(finite, 3, 3), rotation: field.rotation 
 export const storedOffset = record(offsetFields);
 const on = optional(record({ id: text, ...offsetFields }));
 const goal = optional(record({ travel: finite, speed: field.positive }));
-const poseFields = { pose: optional(pose), awake: optional(field.oneOf(true)), on, goal };
+const poseFields = {
+  pose: optional(pose),
+  awake: optional(field.oneOf(true)),
+  from: optional(listOf(finite, 3, 3)),
+  on,
+  goal,
+};
 const placeFields = { eyes: listOf(finite, 3, 3), heading: optional(finite), on, openIn: optional(finite) };
 
 const metaRow = record({

@@ -17,12 +17,15 @@ import {
   type StoredPlace,
   type StoredPose,
 } from '../host/storage-format.ts';
-import { frameOf } from '../motion/carriers.ts';
+import { frameOf, isFree } from '../motion/carriers.ts';
 import type { DataHolder, LiveObject } from '../state/live-object.ts';
 import type { LivePlayer } from '../state/live-player.ts';
 import type { RoomState } from '../state/room-state.ts';
 import { writeFields } from './fields.ts';
 import type { OrphanedState } from './orphaned-state.ts';
+
+/** A body that is this near to straight below its start has not been moved by anyone. */
+const SETTLED = 0.02;
 
 /** What a row takes from the saver. */
 export interface Writer {
@@ -79,7 +82,19 @@ export function poseEntry(room: RoomState, saver: Writer, object: LiveObject): P
   if (!object.displaced) return { awake };
   const pose = saver.poseOf(object);
   const on = storedFrame(frameOf(room, object), pose);
-  return { pose: storedPose(pose, object.travel), awake, on, goal: object.goal ?? undefined };
+  const [x, y, z] = object.start.position;
+  const hasSettled =
+    isFree(object) &&
+    object.index < room.world.starts.length &&
+    pose.position[1] <= y + SETTLED &&
+    Math.hypot(pose.position[0] - x, pose.position[2] - z) < SETTLED;
+  return {
+    pose: storedPose(pose, object.travel),
+    awake,
+    from: hasSettled ? [x, y, z] : undefined,
+    on,
+    goal: object.goal ?? undefined,
+  };
 }
 
 export function placeOf({ scene, world }: RoomState, { head, heading, frame }: LivePlayer): StoredPlace {

@@ -4,6 +4,7 @@ import { type MutablePose, newPose, type Pose, pointToRoom, poseToLocal } from '
 import { SLOP } from '../../../shared/math/time-of-impact.ts';
 import { newVec3, ORIGIN, type ReadonlyVec3, type Vec3 } from '../../../shared/math/vectors.ts';
 import { halt } from '../../../shared/math/velocity.ts';
+import { byShape, type Measure } from '../../../shared/scene/scene.ts';
 import { OVERSHOOT } from '../../../shared/scene/sight.ts';
 import { isHeld } from '../../../shared/scene/state.ts';
 import { TICK_MS } from '../../../shared/world/limits.ts';
@@ -30,6 +31,10 @@ const from = newVec3();
 const to = newVec3();
 const unused = newVec3();
 const local = newPose();
+
+/** Solids, and boxes that stay where they are put. */
+const byBarrier: Measure = (kind) =>
+  kind.solid || (!kind.falls && kind.portable && kind.collider.parts) ? byShape(kind) : null;
 
 /** Runs the physics for as long as anything moves, and takes its results into the room. */
 export class Simulation implements Physics {
@@ -241,9 +246,10 @@ export class Simulation implements Physics {
     // A solid that moved may have come to the body, and not the body to it.
     const crosses = (solid: LiveObject): boolean => {
       const hit = rayToCollider(solid.collider, solid, from, to, length + OVERSHOOT, unused);
-      return hit > 0 && hit < Infinity && !moves.sweptFrom(solid) && !scene.isWithin(solid, object);
+      const stands = solid.kind.solid || (!solid.claim && !solid.mount);
+      return stands && hit > 0 && hit < Infinity && !moves.sweptFrom(solid) && !scene.isWithin(solid, object);
     };
-    if (sane && !(length > 0 && scene.solids.along(from, to, length).some(crosses))) return false;
+    if (sane && !(length > 0 && scene.indexOf(byBarrier).along(from, to, length).some(crosses))) return false;
     halt(object);
     this.refresh(object);
     return true;

@@ -98,10 +98,9 @@ export class Changes {
     this.#push(this.removals, { type: 'left', number: player.number });
   }
 
-  /** For everyone. Returns a function that takes it back, until the frame is written. */
-  event(record: DownRecord): () => void {
+  /** For everyone. */
+  event(record: DownRecord): void {
     this.events.add(record);
-    return () => this.events.delete(record);
   }
 
   /** For one player, after everything that the others get. */

@@ -26,11 +26,10 @@ export interface RequestHandler<Type extends Request['type'], Plan extends objec
   check(context: RequestContext<Type>): Refusal | Plan;
   /** The game's veto. */
   allowed?(context: RequestContext<Type>, plan: Plan): boolean;
-  /**
-   * Cannot fail. It may return a rollback, which is called if a rule throws on hearing of the change. The request is
-   * then refused, unless the rollback returns false to say that it is too late.
-   */
-  apply(context: RequestContext<Type>, plan: Plan): (() => unknown) | undefined;
+  /** If a rule throws on hearing of the change, all of it is taken back and the request is refused. */
+  readonly isAtomic?: true;
+  /** Returns false if it has changed nothing, and is to be refused after all. */
+  apply(context: RequestContext<Type>, plan: Plan): false | undefined;
 }
 
 /** How a player has moved since the mechanics last heard. */

@@ -1,4 +1,6 @@
 type Work = () => unknown;
+/** A `Map` or a `WeakMap`. */
+type Entries<Key, Value> = Pick<Map<Key, Value>, 'has' | 'get' | 'delete'> & { set(key: Key, value: Value): unknown };
 
 /**
  * Takes back what a rule has changed in memory, if it throws. Whatever changes state that a rule can reach says so here
@@ -59,12 +61,10 @@ export class Undo {
   }
 
   /** The same for one entry of a map. */
-  keepEntry<Key extends WeakKey, Value>(map: WeakMap<Key, Value>, key: Key): void;
-  keepEntry<Key, Value>(map: Map<Key, Value>, key: Key): void;
-  keepEntry(map: Pick<Map<unknown, unknown>, 'has' | 'get' | 'delete'> & WeakMap<never, unknown>, key: never): void {
+  keepEntry<Key, Value>(map: Entries<Key, Value>, key: Key): void {
     if (!this.#kept) return;
     const [had, value] = [map.has(key), map.get(key)];
-    this.#undos.push(() => (had ? map.set(key, value) : map.delete(key)));
+    this.#undos.push(() => (had ? map.set(key, value as Value) : map.delete(key)));
   }
 
   #commit(): void {

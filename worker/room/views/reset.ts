@@ -1,4 +1,5 @@
 import { OBJECT_FIELDS } from '../../../shared/scene/field-table.ts';
+import { hasParent } from '../../../shared/scene/mounts.ts';
 import type { Parts } from '../core.ts';
 import { isFree } from '../motion/carriers.ts';
 import { keepObject } from '../state/keeping.ts';
@@ -16,6 +17,7 @@ type ResetParts = Parts<
   | 'simulation'
   | 'changes'
   | 'saver'
+  | 'rules'
   | 'mechanics'
   | 'setObjectField'
 >;
@@ -34,6 +36,7 @@ export function resetObjects(room: ResetParts): void {
     mounts.set(object, object.start.mount);
     room.changes.object(object, 'mount');
     object.displaced = true;
+    if (hasParent(object.mount)) room.rules.notify('onAttach', mounts.eventOf(object, object.mount));
   }
   for (const object of objects) resetFields(room, object);
   // Loose bodies come last, since a deck that is put back takes its cargo along.

@@ -32,6 +32,8 @@ export function createHitboxes(client: Client): ClientMechanic {
         events.emit('hit', { ...ids, part, position, speed } as RoomEvents['hit']);
       },
     },
+    // A player who is alone sends few poses, and may be stepping into the way of something, or out of it.
+    needsPoses: () => parts.length > 0 && sender.isMoving && client.moving.size > 0,
     update(): void {
       sender.isSwinging = false;
       for (const { held } of me.sources)

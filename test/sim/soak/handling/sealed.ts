@@ -79,6 +79,8 @@ export class Sealed {
         (end) => gapTo(seal.inner, toLocal(walls[end], other[end].position)) < seal.thickness + other.piece.form.radius,
       );
     if (inside && (thing.returned || walls.returned || isLost(this.#scene, walls))) return true;
+    // What stays where it is put is not moved by walls, and what is attached to a player or a loose thing has none.
+    if (inside && (thing.piece.kind.grab?.release === 'stay' || (carried && walls.to.attachedTo))) return true;
     if (!isBy(thing)) return false;
     if (!inside) {
       // A box can land on a thing, or move over one that physics does not move. A carried box does not stop hands.

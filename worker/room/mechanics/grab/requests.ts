@@ -14,7 +14,6 @@ import type { Handles } from '../handles/handles.ts';
 import type { Grips } from './grips.ts';
 import { originOf } from './origins.ts';
 import type { GrabParts } from './parts.ts';
-import { prepareRollback } from './rollback.ts';
 import { isShielded } from './shielding.ts';
 
 interface Act {
@@ -40,11 +39,11 @@ export function grabRequests(
       room.rules.flush();
       return room.rules.ask('canGrab', handEvent(room, player, act));
     },
-    apply(context, plan): () => void {
+    isAtomic: true,
+    apply(context, plan): undefined {
       const { player, number } = context;
       const { source, object } = plan;
-      const restore = prepareRollback(room, object);
-      const stampMs = accept(context, source);
+      accept(room, context, source);
       room.undo.keepEntry(grips.origins, object);
       if (!isHeld(object)) grips.origins.set(object, originOf(room, object));
       if (!object.kind.handle) room.mounts.detach(object);
@@ -52,10 +51,6 @@ export function grabRequests(
       if (room.provisional.isHeld(object) && object.kind.pullForce > 0) room.motion.put(object, plan.at);
       room.provisional.undo(object);
       room.ledger.set(object, claimWithGrip(room.scene, player, source, number, object, plan), 'Passed');
-      return () => {
-        source.lastRequestMs = stampMs;
-        if (source.held === object) restore();
-      };
     },
   };
 
@@ -65,17 +60,13 @@ export function grabRequests(
       return typeof attempt === 'string' ? attempt : (checkInteract(room.scene, attempt) ?? (attempt as Attempt & Act));
     },
     allowed: ({ player }, act) => room.rules.ask('canInteract', interactEvent(room, player, act)),
-    apply(context, act): () => void {
+    isAtomic: true,
+    apply(context, act): undefined {
       const { player } = context;
-      const stampMs = accept(context, act.source);
-      const withdraw = room.changes.event({ type: 'interacted', object: act.object.index, player: player.number });
+      accept(room, context, act.source);
+      room.changes.event({ type: 'interacted', object: act.object.index, player: player.number });
       room.rules.notify('onInteract', interactEvent(room, player, act));
-      const untap = act.object.kind.handle?.type === 'button' ? handles.buttons.tap(act.object, player) : null;
-      return () => {
-        act.source.lastRequestMs = stampMs;
-        withdraw();
-        untap?.();
-      };
+      if (act.object.kind.handle?.type === 'button') handles.buttons.tap(act.object, player);
     },
   };
 
@@ -150,12 +141,14 @@ function aimIn(frame: Pose, { origin, direction }: Ray): Ray | null {
   };
 }
 
-/** Returns the stamp that the cooldown ran from before. */
-function accept({ player, number }: RequestContext<'grab'> | RequestContext<'interact'>, source: LiveSource): number {
-  const before = source.lastRequestMs;
+function accept(
+  room: GrabParts,
+  { player, number }: RequestContext<'grab'> | RequestContext<'interact'>,
+  source: LiveSource,
+): void {
   source.lastNumber = number;
+  room.undo.keep(source);
   source.lastRequestMs = player.stamps.nowMs;
-  return before;
 }
 
 export function handEvent(room: GrabParts, player: LivePlayer, { source, object }: Act): RuleEvents['onGrab'] {

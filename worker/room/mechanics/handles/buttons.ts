@@ -46,17 +46,13 @@ export class Buttons {
     if (button.travel > UP * fullTravel(button)) this.#down.add(button);
   }
 
-  /** Pushes a button all the way and lets it come back. Returns a function that takes the push back. */
-  tap(button: LiveObject, player: LivePlayer): () => void {
+  /** Pushes a button all the way and lets it come back. */
+  tap(button: LiveObject, player: LivePlayer): void {
     const speed = settleSpeed(button.kind.handle as Handle);
     const isIn = button.travel === fullTravel(button);
     this.#send(button, isIn ? 0 : fullTravel(button), 2 * speed);
     if (!isIn) this.tapped.add(button);
-    const withdraw = this.#pressed(button, player);
-    return () => {
-      withdraw();
-      if (!button.destroyed) this.#send(button, 0, speed);
-    };
+    this.#pressed(button, player);
   }
 
   /** After a player's hands have moved, or gone. */
@@ -96,9 +92,9 @@ export class Buttons {
     return finger;
   }
 
-  #pressed(button: LiveObject, player: LivePlayer): () => void {
+  #pressed(button: LiveObject, player: LivePlayer): void {
     this.#room.rules.notify('onPress', { object: button.view, player: player.view });
-    return this.#room.changes.event({ type: 'pressed', object: button.index, player: player.number });
+    this.#room.changes.event({ type: 'pressed', object: button.index, player: player.number });
   }
 }
 

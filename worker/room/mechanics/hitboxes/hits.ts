@@ -190,7 +190,10 @@ export class Hits {
   /** It has flown on while the verdict was awaited, so it is put back where it hit. */
   #bounce(object: LiveObject, { at, normal, travel }: Contact, frame: LiveObject | null, contactMs: number): void {
     const { motion, history, simulation } = this.#room;
-    motion.put(object, history.carry(at, frame, contactMs));
+    history.carry(at, frame, contactMs);
+    // A box has been carried to that place since.
+    if (isInContainer(this.#room, object, at)) return;
+    motion.put(object, at);
     const carried = history.velocityAt(frame, at.position);
     const relative = vec3.scaleAndAdd(newVec3(), vec3.negate(newVec3(), carried), travel, 1 / TICK_S);
     const inwards = Math.min(0, vec3.dot(relative, normal));

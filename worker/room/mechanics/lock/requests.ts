@@ -22,10 +22,9 @@ export function lockRequests(room: LockParts, locks: Locks): ServerMechanic['req
       const [best] = locks.pool(player);
       return best ? { ref: best.ref, reason: 'Substituted' } : 'NoTarget';
     },
-    apply({ player }, { ref, reason }): () => void {
-      const before = player.lockTarget;
+    isAtomic: true,
+    apply({ player }, { ref, reason }): undefined {
       locks.set(player, ref, reason);
-      return () => locks.set(player, before, 'Cancelled');
     },
   };
 

@@ -17,16 +17,11 @@ export function createQuestions(room: Parts<'world' | 'rules' | 'changes'>): Ser
       if (!rules.handles('answers', question.type)) return 'Unavailable';
       return rules.validate(question, player.view) ?? 'ConditionFailed';
     },
-    apply({ player }, { type, payload }): () => boolean {
-      let replied = false;
-      rules.later(() => {
-        const outcome = rules.respond('answers', type, { player: player.view, payload });
-        if ('problem' in outcome) return;
-        room.changes.sendTo(player, { type: 'reply', reply: outcome.value });
-        replied = true;
-      });
-      // A reply stands, even if another rule fails on hearing of what it changed.
-      return () => !replied;
+    // A reply stands, even if another rule fails on hearing of what it changed.
+    apply({ player }, { type, payload }): false | undefined {
+      const outcome = rules.respond('answers', type, { player: player.view, payload });
+      if ('problem' in outcome) return false;
+      room.changes.sendTo(player, { type: 'reply', reply: outcome.value });
     },
   };
 

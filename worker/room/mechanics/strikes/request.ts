@@ -28,7 +28,10 @@ interface Plan extends Outcome {
 
 type Context = RequestContext<'strike'>;
 
-export function strikeHandler(room: StrikeParts, flights: Flights): Required<RequestHandler<'strike', Plan>> {
+export function strikeHandler(
+  room: StrikeParts,
+  flights: Flights,
+): Required<Omit<RequestHandler<'strike', Plan>, 'isAtomic' | 'quiet'>> {
   const lastStrikes = new WeakMap<LiveObject, { readonly bat: LiveObject; readonly startMs: number }>();
 
   /** The ball as the room had it at the moment that the request names. */
@@ -68,7 +71,6 @@ export function strikeHandler(room: StrikeParts, flights: Flights): Required<Req
   }
 
   return {
-    quiet: false,
     check(context): Refusal | Plan {
       const { player, request, packet } = context;
       const source = player.sources[request.source];

@@ -32,21 +32,11 @@ export function useRequests(room: UseParts, uses: Uses): ServerMechanic['request
       const action = actionOf(object, request)?.name as string;
       return room.rules.ask('canUse', { object: object.view, player: player.view, side: request.side, action });
     },
-    apply({ player, number, request }, object): () => boolean {
-      const before = player.usedMs;
+    isAtomic: true,
+    apply({ player, number, request }, object): undefined {
+      room.undo.keep(player);
       player.usedMs = player.stamps.nowMs;
-      const run = uses.start(player, object, {
-        id: number,
-        side: request.side,
-        action: request.action,
-        forced: false,
-      });
-      return () => {
-        if (run.outcome === 'finished') return false;
-        player.usedMs = before;
-        if (!run.isOver) uses.interrupt(player);
-        return true;
-      };
+      uses.start(player, object, { id: number, side: request.side, action: request.action, forced: false });
     },
   };
 
@@ -80,11 +70,10 @@ export function useRequests(room: UseParts, uses: Uses): ServerMechanic['request
       const message = room.rules.validate(sent, player.view);
       return message ? { current, ...message } : 'ConditionFailed';
     },
-    apply({ player }, { current, ...message }): () => void {
+    isAtomic: true,
+    apply({ player }, { current, ...message }): undefined {
       room.rules.notify('onTell', { object: current.object.view, player: player.view, message: message as never });
       room.rules.later(() => current.run.deliver(message));
-      // There is nothing to take back, but the sender should know that a handler failed.
-      return () => {};
     },
   };
 

@@ -113,7 +113,7 @@ export class Uses implements ServerMechanic {
   }
 
   /** The object is free for this player, and any use that they had is ended here. */
-  start(player: LivePlayer, object: LiveObject, choice: Pick<Use, 'id' | 'side' | 'action' | 'forced'>): Run {
+  start(player: LivePlayer, object: LiveObject, choice: Pick<Use, 'id' | 'side' | 'action' | 'forced'>): void {
     const room = this.#room;
     const { maxDurationMs = 0, owned = true, interruptible = true } = object.kind.use ?? {};
     this.interrupt(player);
@@ -139,7 +139,6 @@ export class Uses implements ServerMechanic {
     this.#setUse(object, use, object.claim ?? reservation(object, player.number));
     room.changes.event({ type: 'useStarted', object: object.index, use });
     room.rules.later(() => run.start());
-    return run;
   }
 
   /** Frees the object now. Step code and the rules hear of it when the room is whole again. */
