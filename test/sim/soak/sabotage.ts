@@ -82,19 +82,24 @@ const VETOES = ['canGrab', 'canInteract', 'canAttach', 'canUse', 'canTeleport', 
 export function saboteur(trial: Trial): Rules {
   const dice = new Dice(trial.seed + 2e9);
   const kinds = Object.keys(trial.world.definition.kinds);
-  const rule = (share: number) => (room: ServerRoom) => {
+  const rule = (name: string, share: number) => (room: ServerRoom) => {
     const holders = [room, ...room.players.values(), ...room.objects.values()];
     // A veto may be asked from within the meddling.
     if (!isMeddling && ('undone' in room.secrets || room.npcs.size > 0 || holders.some(({ data }) => data.undone)))
       trial.fail('nothing lost', 'a rule that threw has left a change behind');
-    if (isMeddling || !dice.chance(share)) return true;
+    // A throw now would take back the whole request, and other sets have already counted part of it.
+    if (isMeddling || room.nowMs === passedMs) return true;
+    if (!dice.chance(share)) {
+      if (['onGrab', 'onInteract', 'onRelease'].includes(name)) passedMs = room.nowMs;
+      return true;
+    }
     trial.count('rule throws');
     isMeddling = true;
     meddle(room, dice, kinds);
     isMeddling = false;
     throw new Error(SABOTAGE);
   };
-  let isMeddling = false;
+  let [isMeddling, passedMs] = [false, 0];
   const names = [...EVENTS, ...MORE_EVENTS, ...VETOES];
-  return Object.fromEntries(names.map((name) => [name, rule(name === 'onTick' ? 0.03 : 0.1)]));
+  return Object.fromEntries(names.map((name) => [name, rule(name, name === 'onTick' ? 0.03 : 0.1)]));
 }

@@ -81,7 +81,8 @@ export class Sampler {
       const sweep = Math.max(distance, fastest('linear') * TICK_S) + Math.min(angle, Math.PI) * piece.form.radius;
       const start = this.#spawnedAt.get(id) ?? piece.start.position;
       const loose = piece.role === 'thing' || piece.role === 'shot';
-      const home = vec3.distance(to.position, start) < 0.012 && vec3.length(to.linear) < 0.4;
+      // It may have fallen for a tick since, under the strongest gravity.
+      const home = vec3.distance(to.position, start) < 0.012 && vec3.length(to.linear) < 0.55;
       const returned = loose && home && distance > 0.03 && !heldBy;
       const seated = !!(attachedTo ?? from.attachedTo);
       const jumped = returned || seated || from.heldBy !== heldBy || (!!heldBy && jumping.has(heldBy));
