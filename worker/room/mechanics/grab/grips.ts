@@ -121,8 +121,12 @@ export class Grips implements ServerMechanic {
     for (const object of player.claims) {
       if (!isHeld(object) || object.kind.handle) continue;
       if (!jumped) this.#room.simulation.walked(object, vec3.subtract(walked, player.head.position, from) as Vec3);
+      // Clients do not draw a physics grip from the hand, and an idle one has no stream.
+      const isParked = !!object.claim?.idle && object.kind.pullForce > 0;
+      if (isParked && !jumped && !passive) continue;
       const gapMs = this.#gapMs(player, object);
       this.#follow(player, object, jumped, Math.max(MAX_STEP, MAX_SWING_SPEED * Math.min(MAX_PACKET_GAP_MS, gapMs)));
+      if (isParked) this.#room.motion.announce(object, jumped);
       const move = this.#room.moves.objects.get(object);
       // After a pause, there is no telling when the hand set off.
       if (move?.swept && !passive && gapMs > 0)
