@@ -74,6 +74,7 @@ class Handling implements Stage {
     const trial = this.#trial;
     const rules: Rules = {
       onTick: () => this.#onTick(),
+      onGrab: (_room, { object }) => this.#sealed.taken(object.id),
       onImpact: (_room, { object, other, speed }) => {
         if ([object.id, other.id].includes('vase'))
           this.note('vase hit', `${object.id} on ${other.id} at ${show([speed])}`);

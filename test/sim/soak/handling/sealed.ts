@@ -25,6 +25,12 @@ export class Sealed {
     this.#scene = scene;
   }
 
+  /** A hand may reach into a carried box, and throw what it takes before the next sample. */
+  taken(id: string): void {
+    for (const { piece, contents } of this.#scene.seals)
+      if (piece.role === 'thing' && contents.some((each) => each.id === id)) this.#excused.add(`${piece.id} ${id}`);
+  }
+
   checkPlayers(room: ServerRoom, prisoner: string | null, fail: Fail): void {
     const { vault, definition } = this.#scene;
     if (definition.limits?.wallChecks === false) return;
