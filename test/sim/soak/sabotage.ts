@@ -90,7 +90,7 @@ export function saboteur(trial: Trial): Rules {
     // A throw now would take back the whole request, and other sets have already counted part of it.
     if (isMeddling || room.nowMs === passedMs) return true;
     if (!dice.chance(share)) {
-      if (['onGrab', 'onInteract', 'onRelease'].includes(name)) passedMs = room.nowMs;
+      if (['onGrab', 'onInteract', 'onRelease', 'onUseFinish'].includes(name)) passedMs = room.nowMs;
       return true;
     }
     trial.count('rule throws');
@@ -101,5 +101,6 @@ export function saboteur(trial: Trial): Rules {
   };
   let [isMeddling, passedMs] = [false, 0];
   const names = [...EVENTS, ...MORE_EVENTS, ...VETOES];
-  return Object.fromEntries(names.map((name) => [name, rule(name, name === 'onTick' ? 0.03 : 0.1)]));
+  const rules = Object.fromEntries(names.map((name) => [name, rule(name, name === 'onTick' ? 0.03 : 0.1)]));
+  return { ...rules, onUseFinish: rule('onUseFinish', 0) };
 }
