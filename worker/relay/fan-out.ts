@@ -64,6 +64,9 @@ export class FanOut {
   /** Takes a snapshot that the spectators who are in step have no need of. */
   takeState(bytes: Uint8Array, nowMs: number): void {
     this.flush(nowMs);
+    // A thin stream takes its samples from the mirror that it began with.
+    for (const spectator of this.#spectators.values())
+      if (spectator.thin) Object.assign(spectator, { inStep: false, thin: null });
     this.#mirror = new Mirror(this.#world);
     this.#mirror.read(bytes, nowMs);
   }

@@ -175,6 +175,8 @@ export class RuleRunner {
     const queue = this.#queue;
     const failures = this.#failures;
     for (let position = first; position < queue.length; position++) {
+      // All of it is about to be taken back.
+      if (this.#failures > failures && this.#room.undo.isRecording) break;
       const { name, run } = queue[position] as Queued;
       if (position < MAX_EVENTS_AT_ONCE) {
         this.#call(name, run);
