@@ -35,6 +35,8 @@ export class RuleRunner {
   readonly #rules: Rules;
   readonly #queue: Queued[] = [];
   #failures = 0;
+  /** The count when `together` began. */
+  #failuresBefore = Infinity;
 
   constructor(room: RoomState, allowances: Allowances, rules: Rules | undefined) {
     this.#room = room;
@@ -93,7 +95,7 @@ export class RuleRunner {
   /** For a caller that must know what the rule did before it goes on. False if the rule failed. */
   notifyNow<Name extends keyof RuleEvents>(name: Name, event: RuleEvents[Name]): boolean {
     const rule = this.#rules[name] as Rule | undefined;
-    return !rule || this.attempt(name, this.#bind(rule, event));
+    return !rule || (!this.#isDoomed && this.attempt(name, this.#bind(rule, event)));
   }
 
   /** Queues work that calls game code. */
@@ -160,6 +162,7 @@ export class RuleRunner {
     const { undo } = this.#room;
     if (undo.isRecording) return change();
     const first = this.#queue.length;
+    this.#failuresBefore = this.#failures;
     try {
       return undo.atomically(() => {
         if (change() && this.#runFrom(first)) return true;
@@ -168,15 +171,20 @@ export class RuleRunner {
     } catch (error) {
       if (error !== FAILED) throw error;
       return false;
+    } finally {
+      this.#failuresBefore = Infinity;
     }
+  }
+
+  /** No more rules need hear of a change that is about to be taken back. */
+  get #isDoomed(): boolean {
+    return this.#failures > this.#failuresBefore;
   }
 
   #runFrom(first: number): boolean {
     const queue = this.#queue;
     const failures = this.#failures;
-    for (let position = first; position < queue.length; position++) {
-      // All of it is about to be taken back.
-      if (this.#failures > failures && this.#room.undo.isRecording) break;
+    for (let position = first; position < queue.length && !this.#isDoomed; position++) {
       const { name, run } = queue[position] as Queued;
       if (position < MAX_EVENTS_AT_ONCE) {
         this.#call(name, run);
