@@ -232,3 +232,17 @@ test('a finger that moves looks round and throws nothing, even after a rest, and
   await run(600);
   expect(server('ball').heldBy).toBe(null);
 });
+
+test('a veto’s words and a lost seat are shown', async () => {
+  const desks = await openDesks(40, 30, {
+    world,
+    rules: { ...rules, canGrab: () => 'Not your turn {player}' },
+  } as never);
+  const ann = await desks.sit(TABLE, HUD);
+  await ann.click('ball');
+  expect(ann.view.hud.notices).toEqual(['Not your turn {player}']);
+  const told = new Set();
+  desks.sim.link(ann.room).cut(32_000);
+  await desks.run(42_000, () => ann.view.hud.notices.forEach((text) => void told.add(text)));
+  expect(told).toContain('You were away for too long, and have joined again.');
+});
