@@ -34,7 +34,7 @@ export function createRiding(client: Client): ClientMechanic {
     deck = next;
     input.setFrame(next && pose && { ...newPose(pose), index: next.index });
     // A player who is alone and still sends nothing.
-    sender.need();
+    if (!sender.stuck) sender.need();
   }
 
   function findDeck(): ShownObject | null {

@@ -58,6 +58,8 @@ export class Sender {
   aimsAtPlayers = false;
   /** Whether that is true even of its poses, just now. */
   isSwinging = false;
+  /** The head has not moved since a correction. Streaming it again would only earn another, for ever. */
+  stuck = false;
   readonly #client: ClientState;
   readonly #input: Input;
   readonly #writer = new BitWriter();
@@ -76,8 +78,6 @@ export class Sender {
   #movingUntilMs = 0;
   #neededUntilMs = 0;
   #sendSoon = false;
-  /** The head has not moved since a correction. Streaming it again would only earn another, for ever. */
-  #stuck = false;
   #layout = 0;
   #heading = 0;
   #downlink = new Downlink();
@@ -107,7 +107,7 @@ export class Sender {
 
   /** Where the room last had the eyes. */
   placeEyes(eyes: ReadonlyVec3, corrected = false): void {
-    this.#stuck = corrected;
+    this.stuck = corrected;
     vec3.copy(this.#sentHead, eyes);
     vec3.copy(this.#lastHead, eyes);
     const { me, nowMs } = this.#client;
@@ -194,7 +194,7 @@ export class Sender {
     const layout = this.#masks();
     let moved = input.headTracked && this.#moved(HEAD, me.head);
     if (moved) {
-      this.#stuck = false;
+      this.stuck = false;
       this.#headMovedMs = nowMs;
     }
     for (const source of me.sources) if (source.tracked && this.#moved(source.index, source.raw)) moved = true;
@@ -245,7 +245,7 @@ export class Sender {
     for (const mechanic of mechanics) if (mechanic.needsPoses?.()) return true;
     if (this.hasAudience) return this.isMoving || this.#sendSoon;
     if (!input.headTracked) return false;
-    if (nowMs - this.#headMovedMs >= LONE_REST.ms && !this.#stuck && this.#isElsewhere()) return true;
+    if (nowMs - this.#headMovedMs >= LONE_REST.ms && !this.stuck && this.#isElsewhere()) return true;
     if (!this.isMoving) return false;
     const sent = this.#sentHead;
     vec3.lerp(ahead, this.#lastHead, me.head.position, LOOK_AHEAD_FRAMES);
@@ -281,7 +281,7 @@ export class Sender {
     const input = this.#input;
     const packet = this.#packet;
     const step = vec3.distance(this.#sentHead, me.head.position);
-    if (step > EYES_BURST && !this.#stuck) this.need(Math.min(3000, (1000 * step) / world.limits.maxMoveSpeed));
+    if (step > EYES_BURST && !this.stuck) this.need(Math.min(3000, (1000 * step) / world.limits.maxMoveSpeed));
     this.#masks();
     packet.gapMs = Math.max(0, Math.round(nowMs) - this.#stampMs);
     packet.epoch = me.epoch;

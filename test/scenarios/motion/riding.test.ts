@@ -1,3 +1,4 @@
+import { box } from 'handhold';
 import { expect, test } from 'vitest';
 import { open, yard } from './yard.ts';
 
@@ -45,4 +46,14 @@ test('a player who stands up at once reaches into no zone under the floor', asyn
     await sim.run(500);
   }
   expect(sim.server.data.heard).toEqual([]);
+});
+
+test('a client that ignores a correction while it hangs over a deck lets the room sleep', async () => {
+  const objects = { deck: { kind: 'cart', position: [0, 0.05, -6] }, wall: { kind: 'pane', position: [0, 0, -1] } };
+  const { sim, ann } = await open(yard(objects, { kinds: { pane: { shape: box(100, 100, 0.2) } } }));
+  await ann.walk([0, 0, -6], 1000);
+  await sim.run(8000);
+  const { calls } = sim.totals;
+  await sim.run(5000);
+  expect(sim.totals.calls).toBe(calls);
 });
