@@ -6,7 +6,7 @@ import { checkErrors, expectErrors } from '../support/room-errors.ts';
 
 const world = defineWorld({ kinds: { gem: { shape: sphere(0.05) } }, objects: {} });
 const rules = {
-  onStart() {
+  onJoin() {
     throw new Error('a bug in the game');
   },
 };
