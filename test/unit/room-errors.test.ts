@@ -12,7 +12,7 @@ const rules = {
 };
 
 describe.each([
-  ['a simulated room', () => simulate(world, { rules })],
+  ['a simulated room', async () => (await simulate(world, { rules })).join()],
   ['a local room', async () => (await hostRoom(world, { rules })).leave()],
 ])("an error in %s's log", (_, open) => {
   test.fails('fails a test that asserts nothing about it', async () => void (await open()));
