@@ -56,7 +56,7 @@ export interface Moves<Item> {
   /** The part of each mover's velocity that what lies on it should not feel, such as its holder's walking. */
   readonly travel: ReadonlyMap<Item, ReadonlyVec3>;
   /** What turns the rest of a mover's sweep into its true speed, if that is known. */
-  paceOf?(item: Item): number | undefined;
+  speedScaleOf?(item: Item): number | undefined;
 }
 
 /** What the engine asks the room. */
@@ -210,7 +210,7 @@ export class Engine<Item extends Subject> {
    * The pose that it is given holds until the next tick.
    */
   tick(
-    { moved, held, targets, travel, paceOf }: Moves<Item>,
+    { moved, held, targets, travel, speedScaleOf }: Moves<Item>,
     report: (item: Item, pose: Pose, awake: boolean) => void,
   ): Touch<Item>[] {
     const bodiesOf = (...items: Item[]): Set<Body<Item>> =>
@@ -223,7 +223,7 @@ export class Engine<Item extends Subject> {
     for (const body of movers) if (body.options.mode === 'free') movers.delete(body);
     this.#meshes.cover(this.#active, carried);
     this.#riders.update(movers);
-    this.#startSweeps(carried, { travel, paceOf });
+    this.#startSweeps(carried, { travel, speedScaleOf });
     this.#wakePiles(carried);
     this.#stacks.rank(this.#active);
     const flights: [Body<Item>, Vec3][] = [];
@@ -333,16 +333,16 @@ export class Engine<Item extends Subject> {
   }
 
   /** Works out the velocities of what the room moves in this tick, and of what it has stopped moving. */
-  #startSweeps(carried: Set<Body<Item>>, { travel, paceOf }: Pick<Moves<Item>, 'travel' | 'paceOf'>): void {
+  #startSweeps(carried: Set<Body<Item>>, { travel, speedScaleOf }: Pick<Moves<Item>, 'travel' | 'speedScaleOf'>): void {
     for (const body of carried) {
       const { from, to, sweep } = body;
       vec3.scale(sweep.linear, vec3.subtract(sweep.linear, to.position, from.position), 1 / TICK_S);
       vec3.scale(sweep.angular, turnBetween(sweep.angular, from.rotation, to.rotation), 1 / TICK_S);
       // A sample that just missed one tick must not make a swing in the next count double.
-      const pace = paceOf?.(body.item);
-      const share = pace ?? (this.#paused.has(body) ? 0.5 : 1);
+      const speedScale = speedScaleOf?.(body.item);
+      const share = speedScale ?? (this.#paused.has(body) ? 0.5 : 1);
       const [{ linear, angular }] = body.recent.reverse() as Body['recent'];
-      vec3.lerp(linear, (pace && travel.get(body.item)) || ORIGIN, sweep.linear, share);
+      vec3.lerp(linear, (speedScale && travel.get(body.item)) || ORIGIN, sweep.linear, share);
       vec3.scale(angular, sweep.angular, share);
     }
     this.#paused = new Set([...this.#carried].filter((body) => !carried.has(body)));

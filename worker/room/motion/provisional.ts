@@ -6,6 +6,8 @@ import type { RoomState } from '../state/room-state.ts';
 
 type Parts = Pick<RoomState, 'scene' | 'awake' | 'tickMs' | 'undo'>;
 
+/** How far a player may have stepped since the poses that the room has. */
+export const UNSEEN_STEP = 0.5;
 /** How far a fast body goes in a tick. */
 const MAX_TRAVEL = 1;
 

@@ -13,7 +13,7 @@ import type { Rapier } from '../../physics/rapier.ts';
 import type { Touch } from '../../physics/touches.ts';
 import { isDynamic, isFree } from '../motion/carriers.ts';
 import { modeBetween } from '../motion/move.ts';
-import { type Moves, paceOf } from '../motion/moves.ts';
+import { type Moves, speedScaleOf } from '../motion/moves.ts';
 import type { Physics } from '../motion/ports.ts';
 import type { LiveObject } from '../state/live-object.ts';
 import type { RoomState } from '../state/room-state.ts';
@@ -212,8 +212,8 @@ export class Simulation implements Physics {
   ): Touch<LiveObject>[] {
     const { tickMs, awake, changes, motion, moves } = this.#room;
     const reports: [LiveObject, Pose, boolean][] = [];
-    const pace = (object: LiveObject): number | undefined => paceOf(moves.objects.get(object));
-    const touches = engine.tick({ moved, held, targets, travel: this.#travel, paceOf: pace }, (...report) =>
+    const scaleOf = (object: LiveObject): number | undefined => speedScaleOf(moves.objects.get(object));
+    const touches = engine.tick({ moved, held, targets, travel: this.#travel, speedScaleOf: scaleOf }, (...report) =>
       reports.push(report),
     );
     for (const [object, pose, isAwake] of reports) {

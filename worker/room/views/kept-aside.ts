@@ -3,7 +3,7 @@ import type { Data } from '../../../shared/world/json.ts';
 import type { Parts } from '../core.ts';
 import { type ObjectRow, objectKey } from '../host/storage-format.ts';
 
-type KeptParts = Parts<'saver' | 'undo' | 'beforeChange'>;
+type KeptParts = Parts<'saver' | 'beforeChange'>;
 
 /** What is stored of the objects that this world has no place for. */
 export function listKeptAside(room: KeptParts): KeptObject[] {

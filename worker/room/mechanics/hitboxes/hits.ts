@@ -6,10 +6,12 @@ import type { Part } from '../../../../shared/mechanics/hitboxes/parts.ts';
 import { isWalledOff } from '../../../../shared/scene/sight.ts';
 import { isHeld } from '../../../../shared/scene/state.ts';
 import { TICK_MS } from '../../../../shared/world/limits.ts';
+import { TICK_S } from '../../../physics/bodies.ts';
 import type { Parts } from '../../core.ts';
 import { isFree } from '../../motion/carriers.ts';
 import { isInContainer } from '../../motion/contents.ts';
-import { paceOf, type TickMoves } from '../../motion/moves.ts';
+import { speedScaleOf, type TickMoves } from '../../motion/moves.ts';
+import { UNSEEN_STEP } from '../../motion/provisional.ts';
 import type { LiveObject } from '../../state/live-object.ts';
 import type { LivePlayer } from '../../state/live-player.ts';
 import { type Contact, firstContact, reachOf } from './sweep.ts';
@@ -35,9 +37,6 @@ const OWN_THROW_MS = 500;
 const CONTACT_MS = 250;
 /** A body is soft, so it keeps this share of an object's own bounce and of its speed along the surface. */
 const SOFTNESS = 0.5;
-/** How far a player may have stepped since the poses that the room has. */
-const STEP = 0.5;
-const TICK_S = TICK_MS / 1000;
 
 /** One tick of one object's motion. */
 interface Leg extends Sweep {
@@ -47,8 +46,8 @@ interface Leg extends Sweep {
   /** Who held it, or else who threw it. */
   readonly by: LivePlayer | null;
   readonly timeMs: number;
-  /** See `paceOf`. */
-  readonly pace: number;
+  /** See `speedScaleOf`. */
+  readonly speedScale: number;
 }
 
 /**
@@ -90,7 +89,7 @@ export class Hits {
         from,
         to: newPlacement(object),
         timeMs: tickMs,
-        pace: paceOf(moves.objects.get(root)) ?? 1,
+        speedScale: speedScaleOf(moves.objects.get(root)) ?? 1,
       };
       (swung ? this.#swings : this.#flights).push(leg);
     }
@@ -102,7 +101,7 @@ export class Hits {
         !isOwnThrow(body, body.sentBy, player, tickMs) &&
         vec3.length(body.linear) >= (world.playerBody?.minSpeed ?? 0);
       const waitMs = tickMs - this.#seenMs(player) + TICK_MS;
-      provisional.holdNear(player.head.position, reachOf(this.#parts) + STEP, waitMs, couldHit);
+      provisional.holdNear(player.head.position, reachOf(this.#parts) + UNSEEN_STEP, waitMs, couldHit);
     }
   }
 
@@ -155,7 +154,7 @@ export class Hits {
     const isNew = !(contact.isOld && flies) && timeMs - (touched.get(player) ?? -Infinity) > CONTACT_MS;
     const { part, position } = contact;
     const borne = vec3.scale(newVec3(), history.velocityAt(flies ? null : (by as LivePlayer).frame, position), TICK_S);
-    const travel = vec3.lerp(borne, borne, contact.travel, leg.pace);
+    const travel = vec3.lerp(borne, borne, contact.travel, leg.speedScale);
     const speed = vec3.distance(travel, vec3.subtract(newVec3(), after, before)) / TICK_S;
     // Walking into something that is slow is no hit.
     const isHard = Math.min(speed, vec3.length(travel) / TICK_S) >= (room.world.playerBody?.minSpeed ?? 0);

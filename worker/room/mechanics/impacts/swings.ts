@@ -8,7 +8,7 @@ import { piecesOf } from '../../../physics/colliders.ts';
 import type { Touch } from '../../../physics/touches.ts';
 import type { Parts } from '../../core.ts';
 import { bearerOf, isFree } from '../../motion/carriers.ts';
-import { paceOf, type TickMoves } from '../../motion/moves.ts';
+import { speedScaleOf, type TickMoves } from '../../motion/moves.ts';
 import type { LiveObject } from '../../state/live-object.ts';
 import type { LivePlayer } from '../../state/live-player.ts';
 
@@ -43,7 +43,12 @@ export class Swings {
       if (!holder?.connection || blade.kind.guide) continue;
       const seenMs = lag.timeOfPoses(holder);
       const move = moves.objects.get(blade);
-      const swing = { collider: blade.collider, from: move?.from ?? blade, to: blade, pace: paceOf(move) ?? 1 };
+      const swing = {
+        collider: blade.collider,
+        from: move?.from ?? blade,
+        to: blade,
+        speedScale: speedScaleOf(move) ?? 1,
+      };
       for (const target of history.recent) {
         const range = blade.collider.radius * blade.scale + target.collider.radius * target.scale + MAX_TRAVEL;
         if (vec3.distance(blade.position, target.position) > range || !this.#isJudged(blade, holder, target)) continue;
@@ -77,7 +82,7 @@ export class Swings {
 
   #touch(
     blade: LiveObject,
-    swing: Sweep & { readonly pace: number },
+    swing: Sweep & { readonly speedScale: number },
     holder: LivePlayer,
     target: LiveObject,
     seenMs: number,
@@ -100,7 +105,7 @@ export class Swings {
     }, travel);
     if (share === null) return null;
     const borne = (vec3.dot(history.velocityAt(holder.frame, position), normal) * TICK_MS) / 1000;
-    const towards = borne + (vec3.dot(travelAt(swing, here, position), normal) - borne) * swing.pace;
+    const towards = borne + (vec3.dot(travelAt(swing, here, position), normal) - borne) * swing.speedScale;
     const against = -vec3.dot(travelAt(way, there, position), normal);
     const [item, other] = towards >= against ? [blade, target] : [target, blade];
     // One that they began the tick in is too slow to be an impact, but still counts as contact.

@@ -5,14 +5,12 @@ import { batsOf, findStrike, trackOf } from '../../../../shared/mechanics/strike
 import { type Claim, isHeld } from '../../../../shared/scene/state.ts';
 import { TICK_MS } from '../../../../shared/world/limits.ts';
 import type { Touch } from '../../../physics/touches.ts';
+import { UNSEEN_STEP } from '../../motion/provisional.ts';
 import type { LiveObject } from '../../state/live-object.ts';
 import type { ServerMechanic } from '../../state/mechanic.ts';
 import { Flights } from './flights.ts';
 import type { StrikeParts } from './parts.ts';
 import { strikeHandler } from './request.ts';
-
-/** How far a player may have stepped since the poses that the room has. */
-const STEP = 0.5;
 
 /** Flies balls, judges strikes at them, and holds back what a strike could still undo. */
 export class Strikes implements ServerMechanic {
@@ -102,7 +100,7 @@ export class Strikes implements ServerMechanic {
     const { players, provisional, lag } = this.#room;
     for (const player of this.#enabled ? players.values() : []) {
       for (const [{ limits }, bat] of batsOf(player)) {
-        const reach = limits.maxOriginDistance + 2 * bat.collider.radius * bat.scale + STEP;
+        const reach = limits.maxOriginDistance + 2 * bat.collider.radius * bat.scale + UNSEEN_STEP;
         const waitMs = player.connection ? lag.mostMs(player) + TICK_MS : 0;
         provisional.holdNear(player.head.position, reach, waitMs, (ball) => canHit(bat.kind, ball.kind));
       }

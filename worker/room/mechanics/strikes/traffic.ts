@@ -4,14 +4,13 @@ import { timeOfImpact } from '../../../../shared/math/time-of-impact.ts';
 import { angleBetween, newVec3, type Vec3 } from '../../../../shared/math/vectors.ts';
 import { canHit } from '../../../../shared/mechanics/strikes/definition.ts';
 import { isHeld } from '../../../../shared/scene/state.ts';
-import { TICK_MS } from '../../../../shared/world/limits.ts';
+import { TICK_S } from '../../../physics/bodies.ts';
 import { isDynamic } from '../../motion/carriers.ts';
 import type { LiveObject } from '../../state/live-object.ts';
 import type { StrikeParts } from './parts.ts';
 
 /** In m/s. It is the most that the engine promises to sweep. */
 const FASTEST = 25;
-const TICK_S = TICK_MS / 1000;
 /** For the curve of a flight, which is taken as straight here. */
 const MARGIN = 0.01;
 
