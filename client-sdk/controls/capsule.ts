@@ -1,4 +1,4 @@
-import { vec3 } from 'gl-matrix';
+import * as vec3 from 'gl-matrix/esm/vec3.js';
 import { clamp, newVec3, type ReadonlyVec3, type Vec3 } from '../../shared/math/vectors.ts';
 import type { Terrain } from './terrain.ts';
 

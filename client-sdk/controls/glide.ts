@@ -1,4 +1,4 @@
-import { vec3 } from 'gl-matrix';
+import * as vec3 from 'gl-matrix/esm/vec3.js';
 import type { ReadonlyVec3, Vec3 } from '../../shared/math/vectors.ts';
 import type { Room } from '../core/api.ts';
 

@@ -1,4 +1,4 @@
-import { vec3 } from 'gl-matrix';
+import * as vec3 from 'gl-matrix/esm/vec3.js';
 import { nearestOnCollider } from '../../shared/math/collider.ts';
 import { newVec3, type ReadonlyVec3, UP, type Vec3 } from '../../shared/math/vectors.ts';
 import { firstHit, type Hit } from '../../shared/scene/rays.ts';

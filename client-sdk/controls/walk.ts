@@ -1,4 +1,4 @@
-import { vec3 } from 'gl-matrix';
+import * as vec3 from 'gl-matrix/esm/vec3.js';
 import { newVec3, type ReadonlyVec3, type Vec3 } from '../../shared/math/vectors.ts';
 import { EYE_HEIGHT, type Limits } from '../../shared/world/limits.ts';
 import type { Room } from '../core/api.ts';

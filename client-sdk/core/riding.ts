@@ -1,4 +1,5 @@
-import { quat, vec3 } from 'gl-matrix';
+import * as quat from 'gl-matrix/esm/quat.js';
+import * as vec3 from 'gl-matrix/esm/vec3.js';
 import { nearestOnCollider } from '../../shared/math/collider.ts';
 import { headingOf, wrapAngle } from '../../shared/math/heading.ts';
 import { carryPose, copyPose, type MutablePose, newPose, type Pose, poseToRoom } from '../../shared/math/pose.ts';

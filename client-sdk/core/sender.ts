@@ -1,4 +1,4 @@
-import { vec3 } from 'gl-matrix';
+import * as vec3 from 'gl-matrix/esm/vec3.js';
 import { headingOf, packHeading, wrapAngle } from '../../shared/math/heading.ts';
 import {
   copyPose,

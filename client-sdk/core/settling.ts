@@ -1,4 +1,5 @@
-import { quat, vec3 } from 'gl-matrix';
+import * as quat from 'gl-matrix/esm/quat.js';
+import * as vec3 from 'gl-matrix/esm/vec3.js';
 import { copyPose, newPose, type Pose } from '../../shared/math/pose.ts';
 import { angleBetween, RADIANS_PER_DEGREE } from '../../shared/math/vectors.ts';
 

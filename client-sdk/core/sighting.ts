@@ -1,4 +1,4 @@
-import { vec3 } from 'gl-matrix';
+import * as vec3 from 'gl-matrix/esm/vec3.js';
 import { newSample } from '../../shared/math/history.ts';
 import { wireTime } from '../../shared/wire/downstream.ts';
 import { MAX_SIGHTED, type Sighting } from '../../shared/wire/upstream.ts';

@@ -1,4 +1,4 @@
-import { vec3 } from 'gl-matrix';
+import * as vec3 from 'gl-matrix/esm/vec3.js';
 import { History, newSample } from '../../shared/math/history.ts';
 import type { Pose } from '../../shared/math/pose.ts';
 import { newVec3, type ReadonlyVec3, turnBetween } from '../../shared/math/vectors.ts';

@@ -1,4 +1,4 @@
-import { vec3 } from 'gl-matrix';
+import * as vec3 from 'gl-matrix/esm/vec3.js';
 import type { Refusal } from '../../shared/api/reasons.ts';
 import type { Limits, SourceLimits } from '../../shared/world/limits.ts';
 import type { Room } from '../core/api.ts';

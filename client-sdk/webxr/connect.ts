@@ -1,5 +1,5 @@
 /// <reference types="webxr" preserve="true" />
-import { vec3 } from 'gl-matrix';
+import * as vec3 from 'gl-matrix/esm/vec3.js';
 import type { World } from '../../shared/api/definition.ts';
 import type { PoseInput } from '../../shared/api/views.ts';
 import { newPose } from '../../shared/math/pose.ts';

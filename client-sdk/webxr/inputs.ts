@@ -1,4 +1,4 @@
-import { vec3 } from 'gl-matrix';
+import * as vec3 from 'gl-matrix/esm/vec3.js';
 import type { PoseInput } from '../../shared/api/views.ts';
 import { newPose } from '../../shared/math/pose.ts';
 import { clamp, FORWARD, newVec3 } from '../../shared/math/vectors.ts';

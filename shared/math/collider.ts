@@ -1,4 +1,4 @@
-import { vec3 } from 'gl-matrix';
+import * as vec3 from 'gl-matrix/esm/vec3.js';
 import type { Shape } from '../world/shapes.ts';
 import { directionToLocal, type Pose, pointToLocal, pointToRoom } from './pose.ts';
 import { boxGeometry, capsuleGeometry, cylinderGeometry, type Geometry } from './primitives.ts';

@@ -1,4 +1,4 @@
-import { vec3 } from 'gl-matrix';
+import * as vec3 from 'gl-matrix/esm/vec3.js';
 import { clamp, newVec3, type ReadonlyVec3, type Vec3 } from './vectors.ts';
 
 /** Ray and touch queries on one shape, in that shape's own frame. */

@@ -1,4 +1,4 @@
-import { vec3 } from 'gl-matrix';
+import * as vec3 from 'gl-matrix/esm/vec3.js';
 import type { Collider } from './collider.ts';
 import { type Placement, pointToLocal, pointToRoom } from './pose.ts';
 import { angleBetween, newVec3, type ReadonlyVec3, type Vec3 } from './vectors.ts';

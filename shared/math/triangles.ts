@@ -1,4 +1,4 @@
-import { vec3 } from 'gl-matrix';
+import * as vec3 from 'gl-matrix/esm/vec3.js';
 import { AXES, type Geometry, startsInside } from './primitives.ts';
 import { clamp, type Numbers, newVec3, type ReadonlyVec3, type Vec3 } from './vectors.ts';
 

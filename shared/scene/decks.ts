@@ -1,4 +1,4 @@
-import { vec3 } from 'gl-matrix';
+import * as vec3 from 'gl-matrix/esm/vec3.js';
 import { newVec3, type ReadonlyVec3, UP, type Vec3 } from '../math/vectors.ts';
 import { byShape, type Measure, type Scene } from './scene.ts';
 import { type Block, firstSolid, NOBODY, newBlock } from './sight.ts';

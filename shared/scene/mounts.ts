@@ -1,4 +1,5 @@
-import { quat, vec3 } from 'gl-matrix';
+import * as quat from 'gl-matrix/esm/quat.js';
+import * as vec3 from 'gl-matrix/esm/vec3.js';
 import { headingToRotation } from '../math/heading.ts';
 import { copyPose, type MutablePose, newPose, type Pose, pointToRoom, poseToRoom } from '../math/pose.ts';
 import { clamp, rotationFromTurn } from '../math/vectors.ts';

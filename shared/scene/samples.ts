@@ -1,4 +1,5 @@
-import { quat, vec3 } from 'gl-matrix';
+import * as quat from 'gl-matrix/esm/quat.js';
+import * as vec3 from 'gl-matrix/esm/vec3.js';
 import { copyPose, type MutablePose, newPose, type Pose } from '../math/pose.ts';
 import { angleBetween, newVec3, RADIANS_PER_DEGREE, type ReadonlyVec3 } from '../math/vectors.ts';
 import type { Scene } from './scene.ts';

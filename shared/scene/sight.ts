@@ -1,4 +1,4 @@
-import { vec3 } from 'gl-matrix';
+import * as vec3 from 'gl-matrix/esm/vec3.js';
 import { rayToCollider } from '../math/collider.ts';
 import { AXIS_DIRECTIONS, newVec3, type ReadonlyVec3, type Vec3 } from '../math/vectors.ts';
 import type { Scene } from './scene.ts';

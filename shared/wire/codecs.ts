@@ -1,4 +1,4 @@
-import { quat } from 'gl-matrix';
+import * as quat from 'gl-matrix/esm/quat.js';
 import type { Pose } from '../math/pose.ts';
 import { clamp, newQuat, type ReadonlyQuat, type ReadonlyVec3 } from '../math/vectors.ts';
 import { copyData, copyJson, type Data, type Json, MAX_DATA_BYTES } from '../world/json.ts';

@@ -1,4 +1,4 @@
-import { quat } from 'gl-matrix';
+import * as quat from 'gl-matrix/esm/quat.js';
 import type { Sample } from '../math/history.ts';
 import type { Pose } from '../math/pose.ts';
 import type { Kind } from '../world/compiled.ts';

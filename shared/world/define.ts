@@ -1,4 +1,4 @@
-import { vec3 } from 'gl-matrix';
+import * as vec3 from 'gl-matrix/esm/vec3.js';
 import type { World, WorldDefinition } from '../api/definition.ts';
 import { newVec3, type Vec3 } from '../math/vectors.ts';
 import { DEFINITIONS } from '../mechanics/definitions.ts';

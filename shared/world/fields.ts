@@ -1,4 +1,5 @@
-import { quat, vec3 } from 'gl-matrix';
+import * as quat from 'gl-matrix/esm/quat.js';
+import * as vec3 from 'gl-matrix/esm/vec3.js';
 import { isFiniteVector, newQuat, newVec3, type Quat, type Vec3 } from '../math/vectors.ts';
 import { describe, isPlainObject } from './json.ts';
 import { MAX_COORDINATE } from './limits.ts';

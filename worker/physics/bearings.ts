@@ -1,5 +1,5 @@
 import type { Collider as Piece } from '@dimforge/rapier3d-simd-compat';
-import { vec3 } from 'gl-matrix';
+import * as vec3 from 'gl-matrix/esm/vec3.js';
 import { type Collider, rayToCollider } from '../../shared/math/collider.ts';
 import { copyPose, type MutablePose, type Pose, pointToRoom } from '../../shared/math/pose.ts';
 import { angleBetween, newVec3, type ReadonlyVec3, type Vec3 } from '../../shared/math/vectors.ts';

@@ -1,5 +1,6 @@
 import type { ColliderDesc, Collider as Piece, RigidBody, RigidBodyType, World } from '@dimforge/rapier3d-simd-compat';
-import { quat, vec3 } from 'gl-matrix';
+import * as quat from 'gl-matrix/esm/quat.js';
+import * as vec3 from 'gl-matrix/esm/vec3.js';
 import { applyAir } from '../../shared/math/air.ts';
 import { type Collider, createCollider } from '../../shared/math/collider.ts';
 import { copyPose, type MutablePose, newPose, type Placement, type Pose } from '../../shared/math/pose.ts';

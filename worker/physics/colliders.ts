@@ -1,5 +1,5 @@
 import type { ColliderDesc } from '@dimforge/rapier3d-simd-compat';
-import { vec3 } from 'gl-matrix';
+import * as vec3 from 'gl-matrix/esm/vec3.js';
 import type { Collider } from '../../shared/math/collider.ts';
 import { directionToLocal, newPose, type Pose, poseToRoom } from '../../shared/math/pose.ts';
 import { newVec3, type ReadonlyVec3 } from '../../shared/math/vectors.ts';

@@ -1,5 +1,5 @@
 import type { ShapeContact } from '@dimforge/rapier3d-simd-compat';
-import { vec3 } from 'gl-matrix';
+import * as vec3 from 'gl-matrix/esm/vec3.js';
 import { newVec3, type ReadonlyVec3 } from '../../shared/math/vectors.ts';
 import type { Body } from './bodies.ts';
 import { readVector } from './rapier.ts';

@@ -1,4 +1,4 @@
-import { vec3 } from 'gl-matrix';
+import * as vec3 from 'gl-matrix/esm/vec3.js';
 import { newVec3, type Vec3 } from '../../shared/math/vectors.ts';
 import { type Body, radiusOf } from './bodies.ts';
 import { readVector } from './rapier.ts';

@@ -1,5 +1,5 @@
 import type { EventQueue, World } from '@dimforge/rapier3d-simd-compat';
-import { vec3 } from 'gl-matrix';
+import * as vec3 from 'gl-matrix/esm/vec3.js';
 import { blendPoses, copyPose, newPose, type Pose } from '../../shared/math/pose.ts';
 import { clamp, newVec3, ORIGIN, type ReadonlyVec3, turnBetween, type Vec3 } from '../../shared/math/vectors.ts';
 import { halt } from '../../shared/math/velocity.ts';

@@ -1,5 +1,5 @@
 import type { Collider as Piece } from '@dimforge/rapier3d-simd-compat';
-import { vec3 } from 'gl-matrix';
+import * as vec3 from 'gl-matrix/esm/vec3.js';
 import { directionToLocal, newPose, pointToLocal, poseToRoom } from '../../shared/math/pose.ts';
 import { AXES } from '../../shared/math/primitives.ts';
 import { type Branch, Triangles } from '../../shared/math/triangles.ts';

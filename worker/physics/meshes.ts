@@ -1,4 +1,4 @@
-import { vec3 } from 'gl-matrix';
+import * as vec3 from 'gl-matrix/esm/vec3.js';
 import { angleBetween, newVec3, type ReadonlyVec3, UP, type Vec3 } from '../../shared/math/vectors.ts';
 import { type Body, isDynamic, MAX_DRIVE_SPEED, type Neighbourhood, radiusOf, type Subject, TICK_S } from './bodies.ts';
 import { MeshBody, type Patch } from './mesh-body.ts';

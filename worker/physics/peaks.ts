@@ -1,4 +1,4 @@
-import { vec3 } from 'gl-matrix';
+import * as vec3 from 'gl-matrix/esm/vec3.js';
 import { AXES } from '../../shared/math/primitives.ts';
 import type { Branch, Triangles } from '../../shared/math/triangles.ts';
 import { newVec3, type ReadonlyVec3, type Vec3 } from '../../shared/math/vectors.ts';

@@ -1,4 +1,4 @@
-import { vec3 } from 'gl-matrix';
+import * as vec3 from 'gl-matrix/esm/vec3.js';
 import type { ReadonlyVec3 } from '../../shared/math/vectors.ts';
 import { type Body, lookAhead, type Neighbourhood, radiusOf, type Subject, TICK_S } from './bodies.ts';
 import { convexPiecesOf, extentOf } from './colliders.ts';

@@ -1,5 +1,5 @@
 import type { ColliderDesc, Shape as RapierShape } from '@dimforge/rapier3d-simd-compat';
-import { vec3 } from 'gl-matrix';
+import * as vec3 from 'gl-matrix/esm/vec3.js';
 import type { Collider } from '../../shared/math/collider.ts';
 import { newQuat, newVec3, ORIGIN } from '../../shared/math/vectors.ts';
 import { attach, type Body, isDynamic } from './bodies.ts';

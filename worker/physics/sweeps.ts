@@ -1,5 +1,5 @@
 import type { PhysicsHooks, ShapeContact, World } from '@dimforge/rapier3d-simd-compat';
-import { vec3 } from 'gl-matrix';
+import * as vec3 from 'gl-matrix/esm/vec3.js';
 import { rayToCollider } from '../../shared/math/collider.ts';
 import { newPlacement, pointToLocal, pointToRoom } from '../../shared/math/pose.ts';
 import { newVec3, ORIGIN, type ReadonlyVec3, type Vec3 } from '../../shared/math/vectors.ts';

@@ -1,5 +1,5 @@
 import type { Collider, World } from '@dimforge/rapier3d-simd-compat';
-import { vec3 } from 'gl-matrix';
+import * as vec3 from 'gl-matrix/esm/vec3.js';
 import { newPose, pointToRoom } from '../../shared/math/pose.ts';
 import { newVec3, type ReadonlyVec3, type Vec3 } from '../../shared/math/vectors.ts';
 import { type Body, bodyOf, isDynamic, readPose, type Subject } from './bodies.ts';

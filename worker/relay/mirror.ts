@@ -1,4 +1,4 @@
-import { quat } from 'gl-matrix';
+import * as quat from 'gl-matrix/esm/quat.js';
 import { newSample } from '../../shared/math/history.ts';
 import { copyPose, type MutablePose, newPose, type Pose } from '../../shared/math/pose.ts';
 import { BitReader, type BitWriter } from '../../shared/wire/bits.ts';

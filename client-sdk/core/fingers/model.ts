@@ -1,4 +1,4 @@
-import { vec3 } from 'gl-matrix';
+import * as vec3 from 'gl-matrix/esm/vec3.js';
 import { clamp, type Numbers, newVec3, type ReadonlyVec3, type Vec3 } from '../../../shared/math/vectors.ts';
 import { BEND_BITS, FINGERS, PALM_BITS, TIP_BITS } from '../../../shared/wire/fingers.ts';
 

@@ -1,4 +1,4 @@
-import { vec3 } from 'gl-matrix';
+import * as vec3 from 'gl-matrix/esm/vec3.js';
 import { type Pose, pointToLocal } from '../../../shared/math/pose.ts';
 import { isFiniteVector, newVec3 } from '../../../shared/math/vectors.ts';
 import { JOINTS, load } from './model.ts';

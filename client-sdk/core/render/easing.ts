@@ -1,4 +1,5 @@
-import { quat, vec3 } from 'gl-matrix';
+import * as quat from 'gl-matrix/esm/quat.js';
+import * as vec3 from 'gl-matrix/esm/vec3.js';
 import type { Placement } from '../../../shared/math/pose.ts';
 import { newQuat, newVec3, rotationFromTurn, turnBetween } from '../../../shared/math/vectors.ts';
 

@@ -1,4 +1,5 @@
-import { quat, vec3 } from 'gl-matrix';
+import * as quat from 'gl-matrix/esm/quat.js';
+import * as vec3 from 'gl-matrix/esm/vec3.js';
 import { headingOfFrame, wrapAngle } from '../../../shared/math/heading.ts';
 import { newSample } from '../../../shared/math/history.ts';
 import { copyPose, type MutablePose, newPlacement, newPose, poseToRoom } from '../../../shared/math/pose.ts';

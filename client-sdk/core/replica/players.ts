@@ -1,4 +1,4 @@
-import { quat } from 'gl-matrix';
+import * as quat from 'gl-matrix/esm/quat.js';
 import type { Player } from '../../../shared/api/views.ts';
 import { headingOfFrame, unpackHeading, wrapAngle } from '../../../shared/math/heading.ts';
 import { History } from '../../../shared/math/history.ts';

@@ -1,4 +1,4 @@
-import { vec3 } from 'gl-matrix';
+import * as vec3 from 'gl-matrix/esm/vec3.js';
 import type { RoomObject } from '../../../shared/api/views.ts';
 import { newVec3, type Vec3 } from '../../../shared/math/vectors.ts';
 import type { Hand, Room } from '../../core/api.ts';

@@ -1,4 +1,5 @@
-import { quat, vec3 } from 'gl-matrix';
+import * as quat from 'gl-matrix/esm/quat.js';
+import * as vec3 from 'gl-matrix/esm/vec3.js';
 import { type MutablePose, newPose, type Pose, pointToLocal, pointToRoom, poseToLocal } from '../../math/pose.ts';
 import { newVec3 } from '../../math/vectors.ts';
 import type { Scene } from '../../scene/scene.ts';

@@ -1,4 +1,4 @@
-import { vec3 } from 'gl-matrix';
+import * as vec3 from 'gl-matrix/esm/vec3.js';
 import { nearestOnCollider, rayToCollider } from '../../math/collider.ts';
 import type { Placement, Ray } from '../../math/pose.ts';
 import { pointToRoom } from '../../math/pose.ts';

@@ -1,4 +1,4 @@
-import { vec3 } from 'gl-matrix';
+import * as vec3 from 'gl-matrix/esm/vec3.js';
 import { nearestOnCollider } from '../../math/collider.ts';
 import { pointToRoom, type Ray } from '../../math/pose.ts';
 import { newVec3, type ReadonlyVec3, type Vec3 } from '../../math/vectors.ts';

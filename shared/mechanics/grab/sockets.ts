@@ -1,4 +1,4 @@
-import { vec3 } from 'gl-matrix';
+import * as vec3 from 'gl-matrix/esm/vec3.js';
 import { newPose } from '../../math/pose.ts';
 import type { ReadonlyVec3 } from '../../math/vectors.ts';
 import { mountPose, socketMount } from '../../scene/mounts.ts';

@@ -1,4 +1,5 @@
-import { quat, vec3 } from 'gl-matrix';
+import * as quat from 'gl-matrix/esm/quat.js';
+import * as vec3 from 'gl-matrix/esm/vec3.js';
 import { directionToLocal, type Placement, type Pose, poseToRoom } from '../../math/pose.ts';
 import { clamp, newQuat, newVec3, rotationFromTurn, smoothstep } from '../../math/vectors.ts';
 import { keepOnNearSide } from '../../scene/near-side.ts';

@@ -1,4 +1,4 @@
-import { vec3 } from 'gl-matrix';
+import * as vec3 from 'gl-matrix/esm/vec3.js';
 import { clampLength, RADIANS_PER_DEGREE } from '../../math/vectors.ts';
 import type { Velocity } from '../../math/velocity.ts';
 import type { Kind } from '../../world/compiled.ts';

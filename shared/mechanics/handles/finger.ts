@@ -1,4 +1,4 @@
-import { vec3 } from 'gl-matrix';
+import * as vec3 from 'gl-matrix/esm/vec3.js';
 import { rayToCollider } from '../../math/collider.ts';
 import { newPlacement } from '../../math/pose.ts';
 import { newVec3, type ReadonlyVec3 } from '../../math/vectors.ts';

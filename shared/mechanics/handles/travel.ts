@@ -1,4 +1,4 @@
-import { vec3 } from 'gl-matrix';
+import * as vec3 from 'gl-matrix/esm/vec3.js';
 import { directionToLocal, newPlacement, type Pose, pointToLocal, pointToRoom } from '../../math/pose.ts';
 import { newVec3, type ReadonlyVec3, type Vec3 } from '../../math/vectors.ts';
 import { limitTravel, mountPose } from '../../scene/mounts.ts';

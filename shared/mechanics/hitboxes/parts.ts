@@ -1,4 +1,4 @@
-import { vec3 } from 'gl-matrix';
+import * as vec3 from 'gl-matrix/esm/vec3.js';
 import type { BodyPart } from '../../api/shots.ts';
 import { capsuleGeometry, type Geometry } from '../../math/primitives.ts';
 import { clamp, type ReadonlyVec3, type Vec3 } from '../../math/vectors.ts';

@@ -1,4 +1,4 @@
-import { vec3 } from 'gl-matrix';
+import * as vec3 from 'gl-matrix/esm/vec3.js';
 import type { ShotHit } from '../../api/shots.ts';
 import { type Collider, rayToCollider } from '../../math/collider.ts';
 import type { Placement, Ray } from '../../math/pose.ts';

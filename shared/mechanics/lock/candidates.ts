@@ -1,4 +1,4 @@
-import { vec3 } from 'gl-matrix';
+import * as vec3 from 'gl-matrix/esm/vec3.js';
 import type { LockReason } from '../../api/reasons.ts';
 import type { Player, RoomObject } from '../../api/views.ts';
 import { directionToLocal, type Placement, type Pose } from '../../math/pose.ts';

@@ -1,4 +1,4 @@
-import { vec3 } from 'gl-matrix';
+import * as vec3 from 'gl-matrix/esm/vec3.js';
 import { type Collider, nearestOnCollider, rayToCollider } from '../../math/collider.ts';
 import type { Placement, Pose } from '../../math/pose.ts';
 import { FORWARD, newVec3, type Vec3 } from '../../math/vectors.ts';

@@ -1,4 +1,4 @@
-import { vec3 } from 'gl-matrix';
+import * as vec3 from 'gl-matrix/esm/vec3.js';
 import { type Collider, nearestOnCollider } from '../../math/collider.ts';
 import { newPlacement, type Placement, poseToRoom } from '../../math/pose.ts';
 import { newVec3, type ReadonlyVec3, type Vec3 } from '../../math/vectors.ts';

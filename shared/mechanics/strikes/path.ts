@@ -1,4 +1,4 @@
-import { vec3 } from 'gl-matrix';
+import * as vec3 from 'gl-matrix/esm/vec3.js';
 import { applyAir } from '../../math/air.ts';
 import type { Collider } from '../../math/collider.ts';
 import type { Placement } from '../../math/pose.ts';

@@ -1,4 +1,4 @@
-import { vec3 } from 'gl-matrix';
+import * as vec3 from 'gl-matrix/esm/vec3.js';
 import { newPose, type Pose } from '../../math/pose.ts';
 import { turnBetween } from '../../math/vectors.ts';
 import type { Requests } from '../../mechanic.ts';

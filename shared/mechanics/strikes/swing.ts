@@ -1,4 +1,5 @@
-import { quat, vec3 } from 'gl-matrix';
+import * as quat from 'gl-matrix/esm/quat.js';
+import * as vec3 from 'gl-matrix/esm/vec3.js';
 import type { Refusal } from '../../api/reasons.ts';
 import { directionToLocal, newPlacement, type Placement, type Pose, pointToRoom } from '../../math/pose.ts';
 import { GRAZE, SLOP, timeOfImpact } from '../../math/time-of-impact.ts';

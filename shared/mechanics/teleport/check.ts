@@ -1,4 +1,4 @@
-import { vec3 } from 'gl-matrix';
+import * as vec3 from 'gl-matrix/esm/vec3.js';
 import type { Refusal } from '../../api/reasons.ts';
 import { FORWARD, newVec3, type ReadonlyVec3, UP, type Vec3 } from '../../math/vectors.ts';
 import type { Scene } from '../../scene/scene.ts';

@@ -1,4 +1,4 @@
-import { vec3 } from 'gl-matrix';
+import * as vec3 from 'gl-matrix/esm/vec3.js';
 import type { Refusal } from '../../api/reasons.ts';
 import type { ConditionContext } from '../../api/use.ts';
 import type { Player } from '../../api/views.ts';

@@ -1,4 +1,4 @@
-import { vec3 } from 'gl-matrix';
+import * as vec3 from 'gl-matrix/esm/vec3.js';
 import type { Collider } from '../../math/collider.ts';
 import { nearestOnCollider, rayToCollider } from '../../math/collider.ts';
 import type { ReadonlyVec3, Vec3 } from '../../math/vectors.ts';

@@ -1,4 +1,4 @@
-import { vec3 } from 'gl-matrix';
+import * as vec3 from 'gl-matrix/esm/vec3.js';
 import { connect } from '../../../client-sdk/connection.ts';
 import type { JoinOptions, Room } from '../../../client-sdk/core/api.ts';
 import type { Client } from '../../../client-sdk/core/core.ts';

@@ -1,4 +1,5 @@
-import { quat, vec3 } from 'gl-matrix';
+import * as quat from 'gl-matrix/esm/quat.js';
+import * as vec3 from 'gl-matrix/esm/vec3.js';
 import { type MutablePose, newPose } from '../../../shared/math/pose.ts';
 import { newQuat, newVec3, type ReadonlyVec3 } from '../../../shared/math/vectors.ts';
 import { seededRandom } from '../../simulator/clock.ts';

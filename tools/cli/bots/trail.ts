@@ -1,4 +1,4 @@
-import { vec3 } from 'gl-matrix';
+import * as vec3 from 'gl-matrix/esm/vec3.js';
 import type { Pose } from '../../../shared/math/pose.ts';
 import { angleBetween, RADIANS_PER_DEGREE } from '../../../shared/math/vectors.ts';
 import { PARTS } from './motion.ts';

@@ -1,4 +1,5 @@
-import { mat4, vec3 } from 'gl-matrix';
+import * as mat4 from 'gl-matrix/esm/mat4.js';
+import * as vec3 from 'gl-matrix/esm/vec3.js';
 import type { KindDefinition, ObjectDefinition } from '../../../shared/api/definition.ts';
 import { newVec3, type Quat, type Vec3 } from '../../../shared/math/vectors.ts';
 import { hull } from '../../../shared/world/hull.ts';

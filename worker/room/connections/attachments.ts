@@ -1,4 +1,4 @@
-import { quat } from 'gl-matrix';
+import * as quat from 'gl-matrix/esm/quat.js';
 import { copyPose, type Pose } from '../../../shared/math/pose.ts';
 import type { Quat } from '../../../shared/math/vectors.ts';
 import { PLAYER_FIELDS } from '../../../shared/scene/field-table.ts';

@@ -1,4 +1,4 @@
-import { vec3 } from 'gl-matrix';
+import * as vec3 from 'gl-matrix/esm/vec3.js';
 import { newPose, type Placement, poseToRoom } from '../../../shared/math/pose.ts';
 import { OBJECT_FIELDS } from '../../../shared/scene/field-table.ts';
 import { followMount, limitTravel, socketMount } from '../../../shared/scene/mounts.ts';

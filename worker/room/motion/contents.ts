@@ -1,4 +1,4 @@
-import { vec3 } from 'gl-matrix';
+import * as vec3 from 'gl-matrix/esm/vec3.js';
 import { rayToCollider } from '../../../shared/math/collider.ts';
 import { carryPose, newPlacement, newPose, type Placement, type Pose, pointToRoom } from '../../../shared/math/pose.ts';
 import { AXIS_DIRECTIONS, newVec3, type Vec3 } from '../../../shared/math/vectors.ts';

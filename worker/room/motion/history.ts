@@ -1,4 +1,4 @@
-import { vec3 } from 'gl-matrix';
+import * as vec3 from 'gl-matrix/esm/vec3.js';
 import { type Collider, NO_SHAPE } from '../../../shared/math/collider.ts';
 import { History, newSample, type Sample } from '../../../shared/math/history.ts';
 import { carryPose, type MutablePose, newPlacement, type Placement, pointToRoom } from '../../../shared/math/pose.ts';

@@ -1,4 +1,4 @@
-import { vec3 } from 'gl-matrix';
+import * as vec3 from 'gl-matrix/esm/vec3.js';
 import type { ReadonlyVec3 } from '../../../shared/math/vectors.ts';
 import { TICK_MS } from '../../../shared/world/limits.ts';
 import type { LiveObject } from '../state/live-object.ts';

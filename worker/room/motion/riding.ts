@@ -1,4 +1,4 @@
-import { vec3 } from 'gl-matrix';
+import * as vec3 from 'gl-matrix/esm/vec3.js';
 import { nearestOnCollider } from '../../../shared/math/collider.ts';
 import { carryPose, newPose, type Pose, pointToLocal } from '../../../shared/math/pose.ts';
 import { newVec3, type ReadonlyVec3 } from '../../../shared/math/vectors.ts';

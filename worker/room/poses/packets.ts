@@ -1,4 +1,5 @@
-import { quat, vec3 } from 'gl-matrix';
+import * as quat from 'gl-matrix/esm/quat.js';
+import * as vec3 from 'gl-matrix/esm/vec3.js';
 import type { ReleaseReason } from '../../../shared/api/reasons.ts';
 import { headingOf, packHeading, unpackHeading } from '../../../shared/math/heading.ts';
 import { copyPose, newPose, type Pose, poseToRoom } from '../../../shared/math/pose.ts';

@@ -1,4 +1,4 @@
-import { vec3 } from 'gl-matrix';
+import * as vec3 from 'gl-matrix/esm/vec3.js';
 import { headingOf, headingToRotation } from '../../../shared/math/heading.ts';
 import { newPose, poseToRoom } from '../../../shared/math/pose.ts';
 import { newVec3, type ReadonlyVec3, UP, type Vec3 } from '../../../shared/math/vectors.ts';

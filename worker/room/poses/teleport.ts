@@ -1,4 +1,5 @@
-import { quat, vec3 } from 'gl-matrix';
+import * as quat from 'gl-matrix/esm/quat.js';
+import * as vec3 from 'gl-matrix/esm/vec3.js';
 import { headingOf } from '../../../shared/math/heading.ts';
 import { carryPoint, newPose, turnToFace } from '../../../shared/math/pose.ts';
 import { newQuat, newVec3, type Quat } from '../../../shared/math/vectors.ts';

@@ -1,4 +1,4 @@
-import { vec3 } from 'gl-matrix';
+import * as vec3 from 'gl-matrix/esm/vec3.js';
 import { newVec3, type ReadonlyVec3 } from '../../../shared/math/vectors.ts';
 import type { MotionCoder } from '../../../shared/wire/motion.ts';
 import { isFree } from '../motion/carriers.ts';

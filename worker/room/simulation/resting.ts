@@ -1,4 +1,4 @@
-import { vec3 } from 'gl-matrix';
+import * as vec3 from 'gl-matrix/esm/vec3.js';
 import type { Pose } from '../../../shared/math/pose.ts';
 import { newVec3, type Vec3 } from '../../../shared/math/vectors.ts';
 import { halt } from '../../../shared/math/velocity.ts';

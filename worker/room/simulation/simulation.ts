@@ -1,4 +1,5 @@
-import { quat, vec3 } from 'gl-matrix';
+import * as quat from 'gl-matrix/esm/quat.js';
+import * as vec3 from 'gl-matrix/esm/vec3.js';
 import { nearestOnCollider, rayToCollider } from '../../../shared/math/collider.ts';
 import { type MutablePose, newPose, type Pose, pointToRoom, poseToLocal } from '../../../shared/math/pose.ts';
 import { SLOP } from '../../../shared/math/time-of-impact.ts';

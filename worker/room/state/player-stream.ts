@@ -1,4 +1,5 @@
-import { quat, vec3 } from 'gl-matrix';
+import * as quat from 'gl-matrix/esm/quat.js';
+import * as vec3 from 'gl-matrix/esm/vec3.js';
 import { packHeading } from '../../../shared/math/heading.ts';
 import { copyPose, inFrame, type MutablePose, newPose, type Pose } from '../../../shared/math/pose.ts';
 import type { ReadonlyQuat } from '../../../shared/math/vectors.ts';

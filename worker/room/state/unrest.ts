@@ -1,4 +1,4 @@
-import { vec3 } from 'gl-matrix';
+import * as vec3 from 'gl-matrix/esm/vec3.js';
 import { newPose, type Pose } from '../../../shared/math/pose.ts';
 import { angleBetween, newVec3, RADIANS_PER_DEGREE, type ReadonlyVec3 } from '../../../shared/math/vectors.ts';
 

@@ -1,4 +1,4 @@
-import { vec3 } from 'gl-matrix';
+import * as vec3 from 'gl-matrix/esm/vec3.js';
 import { type CancelReason, cancelledAs } from '../../../shared/api/reasons.ts';
 import type { DataOptions, MoveOptions, ServerObject } from '../../../shared/api/server.ts';
 import type { Velocities } from '../../../shared/api/views.ts';

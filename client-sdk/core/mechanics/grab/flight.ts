@@ -1,4 +1,5 @@
-import { quat, vec3 } from 'gl-matrix';
+import * as quat from 'gl-matrix/esm/quat.js';
+import * as vec3 from 'gl-matrix/esm/vec3.js';
 import { applyAir } from '../../../../shared/math/air.ts';
 import { nearestOnCollider, rayToCollider } from '../../../../shared/math/collider.ts';
 import { copyPlacement, newPlacement, type Placement, pointToRoom } from '../../../../shared/math/pose.ts';

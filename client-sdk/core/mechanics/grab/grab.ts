@@ -1,4 +1,4 @@
-import { vec3 } from 'gl-matrix';
+import * as vec3 from 'gl-matrix/esm/vec3.js';
 import type { Answer } from '../../../../shared/api/reasons.ts';
 import { newPlacement, rayToLocal } from '../../../../shared/math/pose.ts';
 import { type Attempt, checkGrab, checkInteract } from '../../../../shared/mechanics/grab/check.ts';

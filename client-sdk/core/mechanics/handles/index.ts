@@ -1,4 +1,4 @@
-import { vec3 } from 'gl-matrix';
+import * as vec3 from 'gl-matrix/esm/vec3.js';
 import { Finger } from '../../../../shared/mechanics/handles/finger.ts';
 import { objectId, playerId } from '../../../../shared/scene/scene.ts';
 import type { Client } from '../../core.ts';

@@ -1,4 +1,4 @@
-import { vec3 } from 'gl-matrix';
+import * as vec3 from 'gl-matrix/esm/vec3.js';
 import type { Player } from '../../../../shared/api/views.ts';
 import type { ReadonlyVec3 } from '../../../../shared/math/vectors.ts';
 import { partsOf } from '../../../../shared/mechanics/hitboxes/parts.ts';

@@ -1,4 +1,4 @@
-import { vec3 } from 'gl-matrix';
+import * as vec3 from 'gl-matrix/esm/vec3.js';
 import { clamp, newVec3, type ReadonlyVec3 } from '../../../../shared/math/vectors.ts';
 import type { BallState } from '../../../../shared/mechanics/strikes/contact.ts';
 import type { Path } from '../../../../shared/mechanics/strikes/path.ts';

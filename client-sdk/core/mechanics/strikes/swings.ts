@@ -1,4 +1,4 @@
-import { vec3 } from 'gl-matrix';
+import * as vec3 from 'gl-matrix/esm/vec3.js';
 import { newSample } from '../../../../shared/math/history.ts';
 import { newPose, type Pose } from '../../../../shared/math/pose.ts';
 import { clamp } from '../../../../shared/math/vectors.ts';

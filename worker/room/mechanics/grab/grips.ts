@@ -1,4 +1,4 @@
-import { vec3 } from 'gl-matrix';
+import * as vec3 from 'gl-matrix/esm/vec3.js';
 import type { ReleaseReason } from '../../../../shared/api/reasons.ts';
 import type { RuleEvents } from '../../../../shared/api/rules.ts';
 import { newPlacement, type Placement } from '../../../../shared/math/pose.ts';

@@ -1,4 +1,4 @@
-import { vec3 } from 'gl-matrix';
+import * as vec3 from 'gl-matrix/esm/vec3.js';
 import { newPlacement, pointToRoom } from '../../../../shared/math/pose.ts';
 import type { Sweep } from '../../../../shared/math/time-of-impact.ts';
 import { newQuat, newVec3, type Vec3 } from '../../../../shared/math/vectors.ts';

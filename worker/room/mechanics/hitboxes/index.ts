@@ -1,4 +1,4 @@
-import { vec3 } from 'gl-matrix';
+import * as vec3 from 'gl-matrix/esm/vec3.js';
 import type { ServerPlayer } from '../../../../shared/api/server.ts';
 import type { Collider } from '../../../../shared/math/collider.ts';
 import type { Placement, Ray } from '../../../../shared/math/pose.ts';

@@ -1,4 +1,4 @@
-import { vec3 } from 'gl-matrix';
+import * as vec3 from 'gl-matrix/esm/vec3.js';
 import type { BodyPart } from '../../../../shared/api/shots.ts';
 import { nearestOnCollider } from '../../../../shared/math/collider.ts';
 import { blendPoses, newPlacement, type Placement } from '../../../../shared/math/pose.ts';

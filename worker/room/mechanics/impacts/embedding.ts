@@ -1,4 +1,5 @@
-import { quat, vec3 } from 'gl-matrix';
+import * as quat from 'gl-matrix/esm/quat.js';
+import * as vec3 from 'gl-matrix/esm/vec3.js';
 import { newPose, pointToRoom, poseToLocal } from '../../../../shared/math/pose.ts';
 import { GRAZE } from '../../../../shared/math/time-of-impact.ts';
 import { newVec3, RADIANS_PER_DEGREE, type Vec3 } from '../../../../shared/math/vectors.ts';

@@ -1,4 +1,4 @@
-import { vec3 } from 'gl-matrix';
+import * as vec3 from 'gl-matrix/esm/vec3.js';
 import { type Collider, nearestOnCollider } from '../../../../shared/math/collider.ts';
 import { blendPoses, newPlacement, type Placement, pointToRoom, poseToRoom } from '../../../../shared/math/pose.ts';
 import { SLOP, type Sweep, timeOfImpact, travelAt, travelOf } from '../../../../shared/math/time-of-impact.ts';

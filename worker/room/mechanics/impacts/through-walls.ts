@@ -1,4 +1,4 @@
-import { vec3 } from 'gl-matrix';
+import * as vec3 from 'gl-matrix/esm/vec3.js';
 import { rayToCollider } from '../../../../shared/math/collider.ts';
 import { pointToRoom } from '../../../../shared/math/pose.ts';
 import { newVec3, type ReadonlyVec3 } from '../../../../shared/math/vectors.ts';

@@ -1,4 +1,4 @@
-import { vec3 } from 'gl-matrix';
+import * as vec3 from 'gl-matrix/esm/vec3.js';
 import type { Npc } from '../../../../shared/api/npc.ts';
 import type { Pose } from '../../../../shared/math/pose.ts';
 import { newPose } from '../../../../shared/math/pose.ts';

@@ -1,4 +1,4 @@
-import { vec3 } from 'gl-matrix';
+import * as vec3 from 'gl-matrix/esm/vec3.js';
 import type { Answer, Refusal } from '../../../../shared/api/reasons.ts';
 import type { PoseInput, Poses } from '../../../../shared/api/views.ts';
 import { copyPose, type MutablePose, type Ray } from '../../../../shared/math/pose.ts';

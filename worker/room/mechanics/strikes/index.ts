@@ -1,4 +1,4 @@
-import { vec3 } from 'gl-matrix';
+import * as vec3 from 'gl-matrix/esm/vec3.js';
 import { newPose, type Pose } from '../../../../shared/math/pose.ts';
 import { canHit } from '../../../../shared/mechanics/strikes/definition.ts';
 import { batsOf, findStrike, trackOf } from '../../../../shared/mechanics/strikes/search.ts';

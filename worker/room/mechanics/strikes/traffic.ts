@@ -1,4 +1,4 @@
-import { vec3 } from 'gl-matrix';
+import * as vec3 from 'gl-matrix/esm/vec3.js';
 import { nearestOnCollider } from '../../../../shared/math/collider.ts';
 import { timeOfImpact } from '../../../../shared/math/time-of-impact.ts';
 import { angleBetween, newVec3, type Vec3 } from '../../../../shared/math/vectors.ts';

@@ -1,4 +1,4 @@
-import { vec3 } from 'gl-matrix';
+import * as vec3 from 'gl-matrix/esm/vec3.js';
 import type { VoiceSettings } from '../../../../shared/mechanics/voice/definition.ts';
 import { MAX_LINKS } from '../../../../shared/mechanics/voice/schema.ts';
 import type { LivePlayer } from '../../state/live-player.ts';

@@ -1,4 +1,4 @@
-import { vec3 } from 'gl-matrix';
+import * as vec3 from 'gl-matrix/esm/vec3.js';
 import type { Placement } from '../../../../shared/math/pose.ts';
 import { pointToLocal, pointToRoom } from '../../../../shared/math/pose.ts';
 import type { ReadonlyVec3 } from '../../../../shared/math/vectors.ts';
