@@ -95,7 +95,7 @@ class HostedRoom implements RoomCore {
     const connection = room.connections.get(socket);
     if (!connection || connection.closing) return;
     // A departure must be told before the same player's return, which may be this message.
-    if (room.changes.removals.length > 0) outbox.writeFrames(false);
+    if (room.changes.removals.size > 0) outbox.writeFrames(false);
     outbox.touch(socket);
     const excess = connection.player && room.allowances.heardFrom(connection.player, connection.admission?.address);
     if (excess) return closeRetryable(room, connection, excess.reason, excess.message);

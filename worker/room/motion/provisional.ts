@@ -10,6 +10,8 @@ type Parts = Pick<RoomState, 'scene' | 'awake' | 'tickMs' | 'undo'>;
 export const UNSEEN_STEP = 0.5;
 /** How far a fast body goes in a tick. */
 const MAX_TRAVEL = 1;
+/** Up to this many awake bodies are quicker to look through than the index, which has the resting ones too. */
+const FEW_AWAKE = 64;
 
 interface Consequence {
   readonly objects: readonly LiveObject[];
@@ -30,6 +32,8 @@ export class Provisional {
   readonly #undoneMs = new WeakMap<LiveObject, number>();
   /** In the order of their times. */
   readonly #waiting: Consequence[] = [];
+  /** The time of each object's first in that list. Null when it has to be worked out again. */
+  #earliestMs: Map<LiveObject, number> | null = null;
 
   constructor(room: Parts) {
     this.#room = room;
@@ -42,10 +46,10 @@ export class Provisional {
   /** What the `wanted` bodies do after passing within `reach` of a point has no consequences for `waitMs`. */
   holdNear(point: ReadonlyVec3, reach: number, waitMs: number, wanted: (body: LiveObject) => boolean): void {
     const { scene, awake, tickMs } = this.#room;
-    for (const body of scene.shapes.near(point, reach + MAX_TRAVEL)) {
-      if (!awake.has(body) || !wanted(body)) continue;
-      const range = reach + body.collider.radius * body.scale + (vec3.length(body.linear) * TICK_MS) / 1000;
-      if (vec3.distance(body.position, point) <= range)
+    for (const body of awake.size <= FEW_AWAKE ? awake.keys() : scene.shapes.near(point, reach + MAX_TRAVEL)) {
+      if (!awake.has(body)) continue;
+      const travel = Math.min(MAX_TRAVEL, (vec3.length(body.linear) * TICK_MS) / 1000);
+      if (vec3.distance(body.position, point) <= reach + body.collider.radius * body.scale + travel && wanted(body))
         this.#heldUntilMs.set(body, Math.max(tickMs + waitMs, this.#dueMs(body)));
     }
   }
@@ -58,14 +62,18 @@ export class Provisional {
   after(objects: readonly LiveObject[], timeMs: number, end: Consequence['end']): void {
     const dueMs = Math.max(...objects.map((object) => this.#dueMs(object)));
     const consequence = { objects, timeMs, dueMs, end };
-    const queued = this.#waiting.some((earlier) => earlier.objects.some((object) => objects.includes(object)));
+    const queued = objects.some((object) => this.waitingSince(object) !== undefined);
     if (dueMs < this.#room.tickMs && !queued) return this.#run(consequence);
     this.#waiting.splice(this.#waiting.findLastIndex((earlier) => earlier.timeMs <= timeMs) + 1, 0, consequence);
+    for (const object of objects) this.#earliestMs?.set(object, Math.min(timeMs, this.waitingSince(object) ?? timeMs));
   }
 
   /** The time of the earliest consequence that waits on an object. */
   waitingSince(object: LiveObject): number | undefined {
-    return this.#waiting.find(({ objects }) => objects.includes(object))?.timeMs;
+    this.#earliestMs ??= new Map(
+      this.#waiting.flatMap(({ objects, timeMs }) => objects.map((each) => [each, timeMs] as const)).reverse(),
+    );
+    return this.#earliestMs.get(object);
   }
 
   /** Whether nothing has yet come of what the object did after this time. */
@@ -119,6 +127,8 @@ export class Provisional {
     const others = this.#waiting.filter((each) => !matches(each));
     this.#room.undo.keep(this.#waiting);
     Object.assign(this.#waiting, others, { length: others.length });
+    this.#earliestMs = null;
+    this.#room.undo.afterFailure(() => (this.#earliestMs = null));
     return taken;
   }
 

@@ -105,7 +105,7 @@ function updateWatched(room: RoomState): void {
 
 function updatePace(room: RoomState, isTick: boolean): void {
   const { changes } = room;
-  if (changes.pace && !isTick && changes.players.size + changes.removals.length === 0) return;
+  if (changes.pace && !isTick && changes.players.size + changes.removals.size === 0) return;
   const pace = paceOf(room);
   // Clients that stayed through a sleep know the pace of a room where nothing is held, which is this one.
   const known = changes.pace ?? pace;

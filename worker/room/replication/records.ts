@@ -30,7 +30,7 @@ export function* changedState(room: RoomState): Iterable<DownRecord> {
     yield patched(objectRecord(object, all, EVERYONE), fields.has('kind') ? undefined : sentData.get(object));
   }
   yield* changes.events;
-  yield* changes.removals;
+  yield* changes.removals.values();
 }
 
 /** Even an empty record would tell everyone that something had changed. */

@@ -24,8 +24,8 @@ export class Changes {
   /** For fields whose audience has changed: who was in it when the last frame was written. */
   readonly audiences = new Map<LiveObject, Map<ObjectField, Audience>>();
   readonly events: Set<DownRecord>;
-  /** These go last, so that the events before them can still name what they remove. */
-  readonly removals: DownRecord[] = [];
+  /** These go last, so that the events before them can still name what they remove. Objects go by their index. */
+  readonly removals: Map<number | LivePlayer, DownRecord>;
   /** Objects whose poses are streamed, in the order that clients know them in. */
   readonly moving = new Map<LiveObject, MotionCoder>();
   readonly starting: Set<LiveObject>;
@@ -35,11 +35,12 @@ export class Changes {
     this.#undo = undo;
     this.sentData = new UndoMap(undo);
     this.events = new UndoSet(undo);
+    this.removals = new UndoMap(undo);
     this.starting = new UndoSet(undo);
   }
 
   get isEmpty(): boolean {
-    return this.sentData.size + this.objects.size + this.players.size + this.events.size + this.removals.length === 0;
+    return this.sentData.size + this.objects.size + this.players.size + this.events.size + this.removals.size === 0;
   }
 
   /** Call before the data of an object, a player or the room changes. */
@@ -83,19 +84,19 @@ export class Changes {
 
   gone(object: LiveObject): void {
     this.#endStream(object);
-    this.#push(this.removals, { type: 'gone', index: object.index });
+    this.revision++;
+    this.removals.set(object.index, { type: 'gone', index: object.index });
   }
 
   /** For one of the world's objects. Clients that have not heard that it was gone never will. */
   back(object: LiveObject): void {
-    const at = this.removals.findLastIndex((record) => record.type === 'gone' && record.index === object.index);
-    this.#undo.keep(this.removals);
-    if (at >= 0) this.removals.splice(at, 1);
+    this.removals.delete(object.index);
     this.object(object, 'kind');
   }
 
   left(player: LivePlayer): void {
-    this.#push(this.removals, { type: 'left', number: player.number });
+    this.revision++;
+    this.removals.set(player, { type: 'left', number: player.number });
   }
 
   /** For everyone. */
@@ -119,7 +120,7 @@ export class Changes {
     this.players.clear();
     this.audiences.clear();
     this.events.clear();
-    this.removals.length = 0;
+    this.removals.clear();
   }
 
   #mark<Holder, Field>(marks: Map<Holder, Set<Field>>, holder: Holder, field: Field): void {
