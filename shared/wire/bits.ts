@@ -3,20 +3,13 @@ export class MalformedError extends Error {}
 
 /** Writes bits, lowest first. */
 export class BitWriter {
-  #bytes = new Uint8Array(64);
+  /** Every platform that runs this is little-endian, so the words' bytes are in order. */
+  #words = new Int32Array(32);
   length = 0;
 
   /** At most 24 bits at a time. */
   write(value: number, count: number): void {
-    let at = this.length >>> 3;
-    const bytes = this.#reserve(at + 4);
-    const used = this.length & 7;
-    let pending = ((bytes[at] as number) & ((1 << used) - 1)) | ((value & ((1 << count) - 1)) << used);
-    for (let left = used + count; left > 0; left -= 8) {
-      bytes[at++] = pending;
-      pending >>>= 8;
-    }
-    this.length += count;
+    this.#put(value & ((1 << count) - 1), count);
   }
 
   writeFlag(value: boolean): void {
@@ -32,19 +25,8 @@ export class BitWriter {
   }
 
   append(other: BitWriter): void {
-    const from = other.#bytes;
-    const count = (other.length + 7) >>> 3;
-    const start = this.length >>> 3;
-    const used = this.length & 7;
-    const bytes = this.#reserve(start + count + 1);
-    let pending = (bytes[start] as number) & ((1 << used) - 1);
-    for (let i = 0; i < count; i++) {
-      pending |= (from[i] as number) << used;
-      bytes[start + i] = pending;
-      pending >>>= 8;
-    }
-    bytes[start + count] = pending;
-    this.length += other.length;
+    for (let at = 0; at < other.length; at += 32)
+      this.#put(other.#words[at >>> 5] as number, Math.min(32, other.length - at));
   }
 
   clear(): this {
@@ -53,15 +35,23 @@ export class BitWriter {
   }
 
   toBytes(): Uint8Array<ArrayBuffer> {
-    return this.#bytes.slice(0, (this.length + 7) >>> 3);
+    return new Uint8Array(this.#words.buffer, 0, (this.length + 7) >>> 3).slice();
   }
 
-  #reserve(size: number): Uint8Array {
-    if (size <= this.#bytes.length) return this.#bytes;
-    const larger = new Uint8Array(2 * size);
-    larger.set(this.#bytes);
-    this.#bytes = larger;
-    return larger;
+  /** `word` has no bit set past `count`, and so neither has the last of the words. */
+  #put(word: number, count: number): void {
+    const at = this.length >>> 5;
+    const used = this.length & 31;
+    let words = this.#words;
+    if (at + 2 > words.length) {
+      this.#words = new Int32Array(2 * words.length);
+      this.#words.set(words);
+      words = this.#words;
+    }
+    words[at] = ((words[at] as number) & ~(-1 << used)) | (word << used);
+    // In two steps, because a shift by 32 is a shift by 0.
+    words[at + 1] = (word >>> 1) >>> (31 - used);
+    this.length += count;
   }
 }
 
@@ -115,5 +105,5 @@ export function zigzag(value: number): number {
 }
 
 export function unzigzag(value: number): number {
-  return value % 2 === 1 ? -(value + 1) / 2 : value / 2;
+  return value & 1 ? -(value + 1) / 2 : value / 2;
 }

@@ -46,7 +46,7 @@ export class MotionCoder {
       if (this.#track.values.length > POSE_CHANNELS) this.#track.set(POSE_CHANNELS, value * PER_METRE_LAG);
     }
     if (this.#started) writer.writeFlag(true);
-    this.#track.write(writer, this.#takeGapMs());
+    this.#track.code(writer, this.#takeGapMs());
   }
 
   /** Leaves this tick's sample out. The first cannot be. */
@@ -57,7 +57,7 @@ export class MotionCoder {
 
   read(reader: BitReader): void {
     if (this.#started && !reader.readFlag()) this.waited++;
-    else this.#track.read(reader, this.#takeGapMs());
+    else this.#track.code(reader, this.#takeGapMs());
   }
 
   /** The last sample read. */

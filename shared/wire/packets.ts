@@ -88,7 +88,11 @@ export class PacketCoder {
       active === this.#active &&
       tracked === this.#tracked &&
       fingered === this.#fingered;
-    writer.writeFlag(!usual);
+    // Most packets change neither the heading nor anything else, and say so in one bit.
+    const turned = !usual || packet.heading !== this.#heading;
+    writer.writeFlag(turned);
+    if (turned) writer.write(packet.heading, HEADING_BITS);
+    if (turned) writer.writeFlag(!usual);
     if (!usual) {
       writer.writeFlag(this.#restarts);
       writer.writeFlag(jumped);
@@ -98,25 +102,24 @@ export class PacketCoder {
       writer.write(tracked, SLOTS);
       writer.write(fingered, 2);
     }
-    const turned = this.#restarts || packet.heading !== this.#heading;
-    writer.writeFlag(turned);
-    if (turned) writer.write(packet.heading, HEADING_BITS);
     const continuing = this.#begin(packet, this.#restarts);
     this.#restarts = false;
     const gapMs = Math.min(packet.gapMs, MAX_GAP_MS);
     this.#gap.set(0, gapMs);
-    this.#gap.write(writer, 0);
+    this.#gap.code(writer, 0);
     for (let slot = 0; slot < SLOTS; slot++) {
       if (!hasSlot(tracked, slot)) continue;
       const track = this.#tracks[slot] as Track;
       track.setPose(packet.poses[slot] as MutablePose);
-      track.write(writer, hasSlot(continuing, slot) ? gapMs : Infinity);
+      track.code(writer, hasSlot(continuing, slot) ? gapMs : Infinity);
     }
     for (let hand = 0; hand < 2; hand++) this.hands[hand]?.write(writer, packet.fingers[hand] as Int32Array);
   }
 
   read(reader: BitReader, packet: Packet): void {
-    const usual = !reader.readFlag();
+    const turned = reader.readFlag();
+    packet.heading = turned ? reader.read(HEADING_BITS) : this.#heading;
+    const usual = !(turned && reader.readFlag());
     const restarts = !usual && reader.readFlag();
     packet.jumped = !usual && reader.readFlag();
     packet.epoch = usual ? this.#epoch : reader.readUint();
@@ -124,15 +127,14 @@ export class PacketCoder {
     packet.active = usual ? this.#active : reader.read(MAX_SOURCES);
     packet.tracked = usual ? this.#tracked : reader.read(SLOTS);
     packet.fingered = usual ? this.#fingered : reader.read(2);
-    packet.heading = reader.readFlag() ? reader.read(HEADING_BITS) : this.#heading;
     const continuing = this.#begin(packet, restarts);
-    this.#gap.read(reader, 0);
+    this.#gap.code(reader, 0);
     packet.gapMs = this.#gap.values[0] as number;
     if (packet.gapMs < 0) throw new MalformedError('a time stamp fell');
     for (let slot = 0; slot < SLOTS; slot++) {
       if (!hasSlot(packet.tracked, slot)) continue;
       const track = this.#tracks[slot] as Track;
-      track.read(reader, hasSlot(continuing, slot) ? packet.gapMs : Infinity);
+      track.code(reader, hasSlot(continuing, slot) ? packet.gapMs : Infinity);
       track.getPose(packet.poses[slot] as MutablePose);
     }
     for (let hand = 0; hand < 2; hand++) {

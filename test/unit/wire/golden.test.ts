@@ -19,7 +19,7 @@ test('a grab with its poses, and the frame that answers it, are these bytes', as
   expect({ version: PROTOCOL_VERSION, ...sent }).toMatchInlineSnapshot(`
     {
       "down": "6f501dc0212490e8b22ec9ff7f1953ff7f004a4f00003881900600",
-      "up": "2140024a502a418107030309c0ffbecd1fa04d1f070000840462416fda5b00ff00f40340cc0000004202",
+      "up": "2140024a502a4181003c1818c8ffbecd1fa04d1f0700008058d09bf616c03f0000c40c000000",
       "version": 3,
     }
   `);
