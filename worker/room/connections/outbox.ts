@@ -1,13 +1,14 @@
 import type { Room } from '../core.ts';
 import type { RoomOutput, SocketId } from '../host/contract.ts';
-import { sendFrames } from '../replication/frames.ts';
+import { type Send, sendFrames } from '../replication/frames.ts';
 import type { LivePlayer } from '../state/live-player.ts';
+import type { Viewer } from '../state/viewer.ts';
 import { OUT_OF_DATE, writeAttachment } from './attachments.ts';
 
 /** Gathers what the host has to do with the sockets. */
 export class Outbox {
   readonly #room: Room;
-  readonly #sends: RoomOutput['sends'][number][] = [];
+  readonly #sends: Send[] = [];
   /** Sockets whose attachments are behind. */
   readonly #touched = new Set<SocketId>();
   #ticking = false;
@@ -24,7 +25,8 @@ export class Outbox {
 
   /** Call when a socket's state has changed. */
   touch(socket: SocketId): void {
-    this.#touched.add(socket);
+    // While ticks go on, every attachment already says that it is out of date.
+    if (!this.#ticking) this.#touched.add(socket);
   }
 
   /** Has the next frames count against a player. */
@@ -38,15 +40,17 @@ export class Outbox {
     this.#cause = null;
     const others =
       cause && [...viewers].filter(({ player, wantsSnapshot }) => player !== cause.player && !wantsSnapshot);
-    const caused = new Map(others?.map(({ socket }) => [socket, 0]));
-    sendFrames(this.#room, isTick, (socket, bytes) => {
-      this.#sends.push({ socket, bytes });
-      this.#touched.add(socket);
-      journal.count('messagesOut');
-      journal.count('bytesOut', bytes.length);
-      if (caused.has(socket)) caused.set(socket, (caused.get(socket) as number) + bytes.length);
-    });
-    if (cause) allowances.chargeBytes(cause.player, Math.max(cause.bytes, ...caused.values()));
+    const sends = sendFrames(this.#room, isTick);
+    let total = 0;
+    for (const send of sends) {
+      this.#sends.push(send);
+      total += send.bytes.length;
+    }
+    if (sends.length > 0) {
+      journal.count('messagesOut', sends.length);
+      journal.count('bytesOut', total);
+    }
+    if (others) allowances.chargeBytes(cause.player, Math.max(cause.bytes, mostSentTo(others, sends)));
   }
 
   /** Also forgets the connections that are closing. */
@@ -55,13 +59,11 @@ export class Outbox {
     const touched = this.#touched;
     const wasTicking = this.#ticking;
     this.#ticking = ticking;
-    // While ticks go on, every attachment already says that it is out of date.
-    if (wasTicking && ticking) touched.clear();
-    else if (wasTicking !== ticking) for (const socket of room.connections.keys()) touched.add(socket);
+    if (wasTicking !== ticking) for (const socket of room.connections.keys()) touched.add(socket);
+    else if (!ticking) for (const { socket } of this.#sends) touched.add(socket);
 
-    const closes = [...room.connections.values()].flatMap(({ socket, closing }) =>
-      closing ? [{ socket, ...closing }] : [],
-    );
+    const closes: RoomOutput['closes'][number][] = [];
+    for (const { socket, closing } of room.connections.values()) if (closing) closes.push({ socket, ...closing });
     for (const { socket } of closes) {
       room.connections.delete(socket);
       touched.add(socket);
@@ -71,4 +73,11 @@ export class Outbox {
     touched.clear();
     return { attachments, sends: this.#sends.splice(0), closes };
   }
+}
+
+/** The most bytes that any one of these viewers is sent. */
+function mostSentTo(viewers: readonly Viewer[], sends: readonly Send[]): number {
+  const totals = new Map<SocketId, number>();
+  for (const { socket, bytes } of sends) totals.set(socket, (totals.get(socket) ?? 0) + bytes.length);
+  return Math.max(0, ...viewers.map(({ socket }) => totals.get(socket) ?? 0));
 }

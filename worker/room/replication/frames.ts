@@ -1,5 +1,5 @@
 import { BitWriter } from '../../../shared/wire/bits.ts';
-import type { SocketId } from '../host/contract.ts';
+import type { RoomOutput } from '../host/contract.ts';
 import { LIVE_SAMPLES, writeMotion } from '../state/motion-samples.ts';
 import type { RoomState } from '../state/room-state.ts';
 import { Thinner } from '../state/thinner.ts';
@@ -9,27 +9,27 @@ import { paceOf } from './pace.ts';
 import { changedState, restrictedChanges, sharedCoders, wholeState } from './records.ts';
 import { waitingTheirTurn } from './turns.ts';
 
+export type Send = RoomOutput['sends'][number];
+
 const shared = new BitWriter();
 const motion = new BitWriter();
 const thinTick = new BitWriter();
 const frame = new BitWriter();
 
 /** Writes one frame for each viewer that has anything to hear. An answer is in the same frame as what it changed. */
-export function sendFrames(
-  room: RoomState,
-  isTick: boolean,
-  send: (socket: SocketId, bytes: Uint8Array) => void,
-): void {
+export function sendFrames(room: RoomState, isTick: boolean): Send[] {
   const { changes, nowMs } = room;
+  const sends: Send[] = [];
   updateWatched(room);
   // Poses alone wait for the tick.
-  if (!isTick && changes.pace && changes.isEmpty && !isAnyoneWaiting(room)) return;
+  if (!isTick && changes.pace && changes.isEmpty && !isAnyoneWaiting(room)) return sends;
   updatePace(room, isTick);
   const records = [...changedState(room)];
   writeRecords(shared.clear(), records);
   const restricted = restrictedChanges(room);
   const players = isTick ? [...room.players.values()].sort((a, b) => a.number - b.number) : [];
   const speakers = players.filter((player) => player.stream.encode(player));
+  const packets = players.map(({ stream }) => stream.bits);
   if (isTick) {
     writeMotion(motion.clear(), LIVE_SAMPLES, changes.moving, changes.starting, waitingTheirTurn(room));
     changes.starting.clear();
@@ -62,18 +62,19 @@ export function sendFrames(
       startFrame(frame, room.tickMs);
       if (whole) writeRecords(frame, wholeState(room, number, viewer.known));
       else frame.append(shared);
-      writeRecords(frame, own.splice(0));
+      if (own.length > 0) writeRecords(frame, own.splice(0));
       endRecords(frame, ticks);
       if (ticks && thin) {
         frame.append(thinTick);
       } else if (ticks) {
-        for (const other of players) if (other !== player) frame.append(other.stream.bits);
+        const ownPacket = player?.stream.bits;
+        for (const bits of packets) if (bits !== ownPacket) frame.append(bits);
         frame.append(motion);
       }
       viewer.sink?.(frame.toBytes());
       for (const bytes of viewer.sink ? [] : toMessages(frame.toBytes(), (whole && player?.token) || undefined)) {
         backlog.sent(bytes.length, whole, nowMs);
-        send(viewer.socket, bytes);
+        sends.push({ socket: viewer.socket, bytes });
       }
     }
     if (whole) Object.assign(viewer, { wantsSnapshot: false, known: [], thin: null });
@@ -82,6 +83,7 @@ export function sendFrames(
     if (isOwedTick(viewer)) room.stayAwake();
   }
   changes.clear();
+  return sends;
 }
 
 /** Poses were held back, and the link will take them without the client saying more. */
