@@ -17,8 +17,8 @@ try {
   const bots = [];
   for (const [i, motion] of motionsFor(PLAYERS, [], 1).entries())
     bots.push(await joinPlayer(world, server.roomUrl('bench'), `Bot ${i + 1}`, motion, undefined));
-  await play(bots, [], server.pid, SECONDS, async () => {
-    writeFileSync(file, JSON.stringify(await server.profile(() => sleep(1000 * SECONDS))));
+  await play(bots, [], server.pid, SECONDS, {
+    during: async () => writeFileSync(file, JSON.stringify(await server.profile(() => sleep(1000 * SECONDS)))),
   });
   for (const bot of bots) bot.leave();
   console.log(`Wrote ${file}, which Chrome's DevTools open.`);

@@ -3,9 +3,8 @@ import { startFrames } from '../../../tools/cli/bots/frames.ts';
 import { percentile, Sightings, type Trail } from '../../../tools/cli/bots/trail.ts';
 import { cpuSeconds } from './cpu.ts';
 import { traffic } from './meter.ts';
+import { warmUp } from './warm-up.ts';
 
-/** Long enough for both sides' code to be compiled, and for pose rates to settle. */
-const WARM_UP_MS = 3000;
 /** Bots that drop more of their frames than this are not putting the stated load on the room. */
 const MAX_DROPPED_PERCENT = 10;
 
@@ -55,11 +54,20 @@ export class Audience {
   }
 }
 
-/** Runs the bots' frames, and measures after a warm-up. `during` runs alongside the measurement. */
-export async function play(bots, audiences: Audience[], pid: number, seconds: number, during = async () => {}) {
+/**
+ * Runs the bots' frames, and measures once the server's CPU is steady, or after `warmUpSeconds` at most.
+ * `during` runs alongside the measurement.
+ */
+export async function play(
+  bots,
+  audiences: Audience[],
+  pid: number,
+  seconds: number,
+  { during = async () => {}, warmUpSeconds = undefined } = {},
+) {
   const frames = startFrames(bots.map((bot) => bot.frame));
   try {
-    await sleep(WARM_UP_MS);
+    const warmedSeconds = await warmUp(() => cpuSeconds(pid), warmUpSeconds);
     frames.recount();
     for (const audience of audiences) audience.reset();
     const before = { ...traffic, cpu: cpuSeconds(pid), botsCpu: cpuSeconds(process.pid), ms: performance.now() };
@@ -74,6 +82,7 @@ export async function play(bots, audiences: Audience[], pid: number, seconds: nu
       cpuPercent: (100 * (cpuSeconds(pid) - before.cpu)) / elapsed,
       botsCpuPercent: (100 * (cpuSeconds(process.pid) - before.botsCpu)) / elapsed,
       droppedFramePercent: 100 * frames.droppedShare,
+      warmedSeconds,
     };
   } finally {
     frames.stop();

@@ -50,10 +50,7 @@ async function run(size: number, { seconds, motions }) {
       [onStage, inStands],
       server.pid,
       seconds,
-      async () => {
-        await Promise.all([read(), sleep(1000 * seconds)]);
-        await read();
-      },
+      { during: () => Promise.all([read(), sleep(1000 * seconds)]).then(read) },
     );
     const [before, after] = readings;
     const rate = (gained: number) => (1000 * gained) / (after.ms - before.ms);

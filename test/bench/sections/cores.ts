@@ -6,6 +6,9 @@ import { OBJECTS, PLAYERS, TICK_HZ } from '../rooms/layout.ts';
 
 const TICK_MS = 1000 / TICK_HZ;
 const SIZES = { few: OBJECTS, many: 10 * OBJECTS };
+/** Code that runs once a tick, or once a wake, is compiled only after this much. */
+const WARM_UP_MS = 20_000;
+const WARM_UP_WAKES = 10;
 
 export async function rows({ seconds, motions }) {
   const room = await wireCores(benchGame(), motions(PLAYERS));
@@ -28,7 +31,7 @@ export async function scale({ seconds, motions }) {
     const room = await wireCores(benchGame({ objects }), motions(PLAYERS));
     // With nothing moving, a room does not step its physics at all.
     room.bots[0].room.send('juggle', { count: 4 });
-    room.run(3000);
+    room.run(WARM_UP_MS);
     rooms.push({ ...room, ticksMs: [] });
   }
   for (let tick = 0; tick < seconds * TICK_HZ; tick++) {
@@ -54,13 +57,13 @@ export async function wake(objects: number, motions) {
   played.core.dispose();
 
   const times = [];
-  for (let round = 0; round < 5; round++) {
+  for (let round = -WARM_UP_WAKES; round < 9; round++) {
     const woken = await wireCores(game, motions(1), new Map(played.rows));
     woken.bots[0].room.send('juggle', { count: 1 });
     woken.run(3 * TICK_MS);
     const { position } = woken.core.open(0).objects.get(game.ids[0]);
     if (position[1] < 0.15) throw new Error('the woken room has not stepped its physics');
-    times.push(woken.totals.roomMs);
+    if (round >= 0) times.push(woken.totals.roomMs);
     woken.core.dispose();
   }
   return percentile(times, 0.5);

@@ -4,6 +4,7 @@ import { internalsOf } from '../../../client-sdk/internals.ts';
 import { MAX_ERROR_DEG, MAX_ERROR_MM } from '../../../tools/cli/bots/trail.ts';
 import { benchGame } from '../rooms/game.ts';
 import { joinPlayer } from '../rooms/player.ts';
+import { STEP_SECONDS } from '../rooms/warm-up.ts';
 import { Audience, play } from '../rooms/watch.ts';
 import { startHandhold } from '../rooms/workerd.ts';
 import { CROWD } from './simulated.ts';
@@ -13,6 +14,7 @@ const SEATS = 8;
 const LEVEL = { rooms: 10, seats: 2, triangles: 200_000, juggled: 4 };
 /** workerd drops an object after ten idle seconds. */
 const EVICTION_MS = 13_000;
+const FOR_MEMORY = { warmUpSeconds: STEP_SECONDS };
 
 async function fill(server, world, name: string, motions, observers: number) {
   const audience = new Audience(motions.length, observers);
@@ -31,11 +33,12 @@ export async function crowd({ seconds, motions }) {
     // One moving object, so that the physics engine's memory counts.
     bots[0].room.send('juggle', { count: 1 });
     let peakBytes = 0;
-    const { rooms, ...totals } = await play(bots, [audience], server.pid, seconds, async () => {
+    async function during() {
       for (const untilMs = performance.now() + 1000 * seconds - 500; performance.now() < untilMs; await sleep(250)) {
         peakBytes = Math.max(peakBytes, await server.memoryBytes());
       }
-    });
+    }
+    const { rooms, ...totals } = await play(bots, [audience], server.pid, seconds, { during });
     for (const bot of bots) bot.leave();
     return { ...rooms[0], ...totals, peakBytes };
   } finally {
@@ -61,6 +64,7 @@ export async function rooms({ seconds, motions }) {
       filled.map(({ audience }) => audience),
       server.pid,
       seconds,
+      FOR_MEMORY,
     );
     const bytes = await server.memoryBytes({ collect: true });
     // Player ids repeat from room to room, but no two bots move alike, so a stray pose would not match its trail.
@@ -107,7 +111,7 @@ export async function level({ seconds, motions }) {
     const bots = filled.flatMap((room) => room.bots);
     for (const room of filled) room.bots[0].room.send('juggle', { count: juggled });
     const audiences = filled.map(({ audience }) => audience);
-    const played = await play(bots, audiences, server.pid, seconds);
+    const played = await play(bots, audiences, server.pid, seconds, FOR_MEMORY);
     const still = filled.filter((room) => room.bots.every((bot) => internalsOf(bot.room).client.moving.size === 0));
     const bytes = await server.memoryBytes({ collect: true });
     for (const bot of bots) bot.leave();
