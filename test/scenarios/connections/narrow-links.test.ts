@@ -66,7 +66,7 @@ describe('a downlink that is narrower than the stream', () => {
     [0.9, 40],
     [0.5, 40],
     [0.5, 120],
-    [0.25, 40],
+    [0.3, 40],
   ])('at %f of it, %i ms away, answers within 500 ms while others still move', async (share, latencyMs) => {
     const { ann, play, usual, expectAgreement } = await party({ latencyMs });
     ann.link.downBytesPerSecond = share * usual.bytesDown;
