@@ -36,7 +36,8 @@ export class Settling {
   readonly #anchor = newPose();
   #noise = 0;
   /** How long the last two steps took. Noise can add one late step to any move. */
-  #stepsMs: readonly [number, number] = [0, 0];
+  #stepMs = 0;
+  #stepBeforeMs = 0;
   #restMs = 0;
   #patienceMs = MIN_PAUSE_MS;
   #settled = false;
@@ -48,17 +49,24 @@ export class Settling {
     const change = stepsBetween(this.#last, pose);
     copyPose(this.#last, pose);
     this.#noise += (Math.min(change, MAX_NOISE_STEPS) - this.#noise) * Math.min(1, frameMs / NOISE_MS);
-    vec3.lerp(smooth.position, smooth.position, pose.position, share);
-    quat.normalize(smooth.rotation, quat.slerp(smooth.rotation, smooth.rotation, pose.rotation, share));
+    // Written out, because a fraction that is passed to a call is boxed, and this runs on every frame.
+    const { position, rotation } = smooth;
+    const towards = quat.dot(rotation, pose.rotation) < 0 ? -share : share;
+    for (let i = 0; i < 3; i++)
+      position[i] = (position[i] as number) * (1 - share) + (pose.position[i] as number) * share;
+    for (let i = 0; i < 4; i++)
+      rotation[i] = (rotation[i] as number) * (1 - share) + (pose.rotation[i] as number) * towards;
+    quat.normalize(rotation, rotation);
     const tolerance = 1 + this.#noise / 2;
     this.#restMs += frameMs;
     if (stepsBetween(this.#anchor, smooth) > tolerance) {
       copyPose(this.#anchor, smooth);
-      this.#stepsMs = [this.#stepsMs[1], this.#restMs];
+      this.#stepBeforeMs = this.#stepMs;
+      this.#stepMs = this.#restMs;
       this.#restMs = 0;
       this.#settled = false;
     }
-    const stepMs = Math.min(...this.#stepsMs);
+    const stepMs = Math.min(this.#stepMs, this.#stepBeforeMs);
     const stopped = stepMs < BRISK_MS || this.#restMs > STOP_RATIO * stepMs;
     if (this.#settled || this.#restMs < (stopped ? MIN_STOP_MS : this.#patienceMs)) return false;
     this.#settled = true;
