@@ -2,12 +2,12 @@ import type { World } from '../shared/api/definition.ts';
 import type { CloseReason } from '../shared/api/reasons.ts';
 import { MalformedError } from '../shared/wire/bits.ts';
 import { FINAL_CLOSE_CODE, PING, PONG, parseCloseText } from '../shared/wire/closing.ts';
-import { compiled } from '../shared/world/compiled.ts';
+import { type CompiledWorld, declared } from '../shared/world/compiled.ts';
 import { DEAD_CONNECTION_MS, KEEP_ALIVE_MS, MAX_NAME_LENGTH } from '../shared/world/limits.ts';
 import type { JoinOptions, Room, RoomStats } from './core/api.ts';
-import { createClient, disconnect, receive, sayHello } from './core/client.ts';
-import type { Client } from './core/core.ts';
-import { hasMechanics, loadMechanics } from './core/mechanics/index.ts';
+import { disconnect, receive, sayHello } from './core/client.ts';
+import { Client } from './core/core.ts';
+import { addMechanics, loadMechanics } from './core/mechanics/index.ts';
 import { createRoomView, type Shell } from './core/room-view.ts';
 import { DeployWait } from './deploy-wait.ts';
 import { type Conditions, keepInternals, underConditions } from './internals.ts';
@@ -24,36 +24,30 @@ const DOUBT_MS = 1000;
 /** A longer round trip was measured across a stall. */
 const MAX_ROUND_TRIP_MS = 2000;
 
-/** Joins a room over any transport, and keeps the connection up. It dials at once if the world's mechanics are loaded. */
+/** Joins a room over any transport, and keeps the connection up. It dials while the world's mechanics load. */
 export function connect<W extends World>(
   world: W,
   transport: Transport,
   options: JoinOptions,
   { checks = true, watching = false } = {},
 ): Promise<Room<W>> {
-  if (!hasMechanics(compiled(world))) {
-    return loadMechanics(compiled(world)).then(
-      () => connect(world, transport, options, { checks, watching }),
-      (error: unknown) => {
-        throw new JoinError('Unreachable', `part of the page's code could not be loaded, so reload the page: ${error}`);
-      },
-    );
-  }
   return new Promise((resolve, reject) => {
+    options.signal?.throwIfAborted();
     const name = String(options.name ?? '')
       .normalize('NFC')
       .trim();
     if ([...name].length > MAX_NAME_LENGTH)
       throw new JoinError('InvalidName', `a name has at most ${MAX_NAME_LENGTH} characters`);
-    const client = createClient(compiled(world), checks, options.resumeToken ?? null, transport.now());
+    // Until its mechanics are added, the client reads only what a declared world has.
+    const client = new Client(declared(world) as CompiledWorld, checks, options.resumeToken ?? null, transport.now());
     client.watching = watching;
-    new Connection(
-      client,
-      transport,
-      { ...options, name },
-      { resolve: resolve as (room: unknown) => void, reject },
-    ).dial();
+    new Connection(client, transport, { ...options, name }, { resolve: resolve as Joining['resolve'], reject }).start();
   });
+}
+
+interface Joining {
+  resolve(room: unknown): void;
+  reject(error: unknown): void;
 }
 
 class Connection implements Shell {
@@ -69,7 +63,10 @@ class Connection implements Shell {
   readonly #conditions: Conditions = { delay: null };
   readonly #options: JoinOptions;
   readonly #deployWait = new DeployWait();
-  #joining: { resolve(room: Room): void; reject(error: JoinError): void } | null;
+  #joining: Joining | null;
+  /** A hello waits for both the socket and the code. */
+  #isOpen = false;
+  #isLoaded = false;
   #socket: Socket | null = null;
   #spare: Spare | null = null;
   #cancelTimer: (() => void) | null = null;
@@ -83,16 +80,42 @@ class Connection implements Shell {
   /** When each unanswered keep-alive was sent. */
   #pings: number[] = [];
 
-  constructor(
-    client: Client,
-    transport: Transport,
-    options: JoinOptions,
-    joining: { resolve(room: Room): void; reject(error: JoinError): void },
-  ) {
+  constructor(client: Client, transport: Transport, options: JoinOptions, joining: Joining) {
     this.#client = client;
     this.#transport = underConditions(transport, this.#conditions);
     this.#options = options;
     this.#joining = joining;
+  }
+
+  start(): void {
+    const ready = (): void => {
+      addMechanics(this.#client);
+      this.#isLoaded = true;
+      this.enter();
+      if (this.#isOpen) this.#greet();
+      this.exit();
+    };
+    const loading = loadMechanics(this.#client.world.mechanics);
+    if (!loading) ready();
+    const lost = (error: unknown): void =>
+      this.#end('Unreachable', `part of the page's code could not be loaded, so reload the page: ${error}`);
+    loading?.then(ready, lost).catch((mistake) => this.#giveUp(mistake));
+    this.#options.signal?.addEventListener('abort', this.#abort);
+    this.dial();
+  }
+
+  readonly #abort = (): void => this.#giveUp(this.#options.signal?.reason);
+
+  #giveUp(error: unknown): void {
+    this.#joining?.reject(error);
+    // The hello may have taken a seat. A player who was coming back keeps theirs.
+    if (this.#isOpen && this.#isLoaded && !this.#options.resumeToken) this.#client.sender.send({ type: 'leave' });
+    this.leave();
+  }
+
+  #stopJoining(): void {
+    this.#joining = null;
+    this.#options.signal?.removeEventListener('abort', this.#abort);
   }
 
   enter(): void {
@@ -169,6 +192,8 @@ class Connection implements Shell {
   }
 
   #greet(): void {
+    this.#isOpen = true;
+    if (!this.#isLoaded) return;
     this.#pingedMs = this.#client.nowMs;
     sayHello(this.#client, this.#options.name ?? '');
   }
@@ -204,7 +229,7 @@ class Connection implements Shell {
     if (!this.#joining) return client.events.emit('resumed', {});
     client.events.keepEarly();
     this.#joining.resolve(keepInternals(createRoomView(client, this), { client, conditions: this.#conditions }));
-    this.#joining = null;
+    this.#stopJoining();
   }
 
   #watch(): void {
@@ -284,12 +309,14 @@ class Connection implements Shell {
     if (this.status === 'closed') return;
     this.#hangUp('closed');
     this.#joining?.reject(new JoinError(reason, message));
+    this.#stopJoining();
     this.#client.events.emit('closed', { reason, message });
     this.exit();
   }
 
   #hangUp(status: Room['status']): void {
     this.status = status;
+    this.#isOpen = false;
     this.#attempt++;
     this.#cancelTimer?.();
     this.#closeSpare();

@@ -25,8 +25,8 @@ export async function watchRoom<W extends World>(
 export async function connectToWatch<W extends World>(
   world: W,
   transport: Transport,
-  { ticket, onProgress, onWaiting }: WatchOptions,
+  { ticket, signal, onProgress, onWaiting }: WatchOptions,
 ): Promise<WatchedRoom<W>> {
-  const room = await connect<World>(world, transport, { ticket, onProgress, onWaiting }, { watching: true });
+  const room = await connect<World>(world, transport, { ticket, signal, onProgress, onWaiting }, { watching: true });
   return keepInternals(asWatched(room), internalsOf(room)) as unknown as WatchedRoom<W>;
 }

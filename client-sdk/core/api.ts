@@ -167,6 +167,8 @@ export interface JoinOptions {
   readonly ticket?: string | (() => string | Promise<string>);
   /** An earlier `room.resumeToken`, to come back as the same player. */
   readonly resumeToken?: string;
+  /** Gives up joining, which then rejects with the signal's reason. It does nothing once the room has been joined. */
+  readonly signal?: AbortSignal;
   /** Called as the state of a room arrives, on joining and on resuming, if it is over 8 KiB. */
   readonly onProgress?: (progress: { readonly loadedBytes: number; readonly totalBytes: number }) => void;
   /**

@@ -1,22 +1,13 @@
 import { BitWriter, MalformedError } from '../../shared/wire/bits.ts';
 import { digestsOf, playerKey, ROOM_KEY } from '../../shared/wire/digests.ts';
 import { greeting, HELLO_MARK, hello, PROTOCOL_VERSION } from '../../shared/wire/upstream.ts';
-import type { CompiledWorld } from '../../shared/world/compiled.ts';
 import type { Data } from '../../shared/world/json.ts';
-import { Client } from './core.ts';
-import { addMechanics } from './mechanics/index.ts';
+import type { Client } from './core.ts';
 import { readFrame } from './replica/frames.ts';
 import { findPlayer } from './state.ts';
 
 /** A frame that comes this little before a search is due is nearer to it than the next frame. */
 const EARLY_MS = 4;
-
-/** The client's core. It reads no clock and does no I/O: a shell sets `nowMs` and sends `sender.outgoing`. */
-export function createClient(world: CompiledWorld, checks: boolean, token: string | null, nowMs: number): Client {
-  const client = new Client(world, checks, token, nowMs);
-  addMechanics(client);
-  return client;
-}
 
 /** A socket has opened. */
 export function sayHello(client: Client, name: string): void {

@@ -4,7 +4,10 @@ import { RenderPoses } from './render/render-poses.ts';
 import { Sender } from './sender.ts';
 import { ClientState } from './state.ts';
 
-/** The core: a client's state, and the services that every mechanic builds on. It names no mechanic. */
+/**
+ * The core: a client's state, and the services that every mechanic builds on. It names no mechanic, reads no clock and
+ * does no I/O: a shell sets `nowMs` and sends `sender.outgoing`.
+ */
 export class Client extends ClientState {
   readonly input = new Input(this);
   readonly sender = new Sender(this, this.input);

@@ -1,4 +1,3 @@
-import * as quat from 'gl-matrix/esm/quat.js';
 import * as vec3 from 'gl-matrix/esm/vec3.js';
 import type { PoseInput, Poses } from '../../shared/api/views.ts';
 import {
@@ -10,6 +9,7 @@ import {
   pointToLocal,
   turnToFace,
 } from '../../shared/math/pose.ts';
+import * as quat from '../../shared/math/quat.ts';
 import {
   angleBetween,
   FORWARD,
@@ -26,8 +26,7 @@ import { noVelocity } from '../../shared/math/velocity.ts';
 import { judgeSample } from '../../shared/scene/samples.ts';
 import { EYE_HEIGHT } from '../../shared/world/limits.ts';
 import type { FrameOptions } from './api.ts';
-import { OwnFingers } from './fingers/own.ts';
-import { type ClientState, type Frame, findPlayer, type LocalSource } from './state.ts';
+import { type ClientState, type Frame, findPlayer, type LocalFingers, type LocalSource } from './state.ts';
 import { Torso } from './torso.ts';
 
 // No neck does either in one frame, so the rig has jumped even if the game did not say so.
@@ -50,7 +49,7 @@ export class Input {
   /** The moment that the poses belong to. */
   timeMs = 0;
   /** By source. Empty in a world without `fingers`. */
-  readonly fingers: readonly OwnFingers[];
+  fingers: readonly LocalFingers[] = [];
   readonly #client: ClientState;
   readonly #torso = new Torso();
   /** Until then, the head and the floor are where the room put them. */
@@ -61,7 +60,6 @@ export class Input {
 
   constructor(client: ClientState) {
     this.#client = client;
-    this.fingers = client.world.fingers ? [new OwnFingers(), new OwnFingers()] : [];
   }
 
   set(poses: Poses, frame: FrameOptions | undefined): void {

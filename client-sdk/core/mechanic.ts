@@ -29,6 +29,8 @@ export interface ClientMechanic {
   onShown?(object: ShownObject, before: ObjectState): void;
   /** A record about a known player has been applied. */
   onPlayer?(player: ShownPlayer, before: PlayerState): void;
+  /** Another player's coder has taken a packet, which came `intervalMs` after the last. */
+  onPacket?(player: ShownPlayer, intervalMs: number): void;
   /** Called after the last `onShown`, once each source knows what it holds. */
   onRecompute?(): void;
   /** The client has joined or resumed. */

@@ -1,12 +1,11 @@
 import type { Player } from '../../shared/api/views.ts';
 import { merge } from '../../shared/merge.ts';
 import { castRay } from '../../shared/scene/rays.ts';
+import { readShot, shootObjects } from '../../shared/scene/shots.ts';
 import type { Data } from '../../shared/world/json.ts';
 import type { Room, RoomStats } from './api.ts';
 import { update } from './client.ts';
 import type { Client } from './core.ts';
-import { jointsOf } from './fingers/joints.ts';
-import { send } from './messages.ts';
 import { ownPlayer } from './state.ts';
 
 /** What the public room needs of whatever holds its socket and clock. */
@@ -68,9 +67,16 @@ export function createRoomView(client: Client, shell: Shell): Room {
       client.input.set(poses, frame);
     },
     update: () => client.reenter(frame),
-    joints: (id, hand) => jointsOf(client, id, hand),
+    castShot: (origin, direction, options) =>
+      shootObjects({ scene: client.scene, shooter: client.me.number }, readShot(origin, direction, options)),
     castRay: (origin, direction, options) => castRay(client.scene, origin, direction, options),
-    send: (type, payload) => client.reenter(() => send(client, type, payload)),
+    send: (type, payload) =>
+      client.reenter(() => {
+        const message = client.messages.pack(world.toServer, type, payload);
+        const sends = client.online && !sender.isOverBudget;
+        if (sends) sender.send(message);
+        return sends;
+      }),
     on: (name, listener) => client.events.on(name, listener),
     leave: () => shell.leave(),
   };

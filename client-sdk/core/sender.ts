@@ -19,7 +19,6 @@ import { ACK_BYTES, ENVELOPE_BYTES, hasPacket, type Upstream, upstream } from '.
 import { BYTE_BURST_SECONDS, MAX_MESSAGE_BYTES } from '../../shared/world/limits.ts';
 import { Cadence } from './cadence.ts';
 import { Downlink } from './downlink.ts';
-import { packHand } from './fingers/model.ts';
 import type { Input } from './input.ts';
 import { Settling } from './settling.ts';
 import { sightingOf } from './sighting.ts';
@@ -292,8 +291,8 @@ export class Sender {
     inFrame(packet.poses[HEAD] as MutablePose, me.frame, me.head);
     for (const source of me.sources) inFrame(packet.poses[source.index] as MutablePose, me.frame, source.raw);
     for (const [slot, { sent }] of this.#settling.entries()) copyPose(sent, packet.poses[slot] as Pose);
-    for (const [hand, { tracked, inHand }] of input.fingers.entries())
-      if (tracked) packHand(packet.fingers[hand] as Int32Array, inHand);
+    for (const [hand, fingers] of input.fingers.entries())
+      if (fingers.tracked) fingers.pack(packet.fingers[hand] as Int32Array);
     this.#coder.write(this.#writer, packet);
     this.#stampMs = Math.round(nowMs);
     // A new hand takes several packets to describe. Noise alone must not keep them coming.

@@ -1,6 +1,6 @@
-import * as quat from 'gl-matrix/esm/quat.js';
 import * as vec3 from 'gl-matrix/esm/vec3.js';
 import { copyPose, newPose, type Pose } from '../../shared/math/pose.ts';
+import * as quat from '../../shared/math/quat.ts';
 import { angleBetween, RADIANS_PER_DEGREE } from '../../shared/math/vectors.ts';
 
 /** The least change that is worth a packet. The angle moves a pointer's dot 1 cm on a wall 5 m away. */

@@ -1,21 +1,23 @@
 import type { PlayerId } from '../../shared/api/names.ts';
 import type { Player, RoomObject } from '../../shared/api/views.ts';
 import type { History } from '../../shared/math/history.ts';
-import type { MutablePose, Placement } from '../../shared/math/pose.ts';
+import type { MutablePose, Placement, Pose } from '../../shared/math/pose.ts';
 import { newPose } from '../../shared/math/pose.ts';
 import type { Quat, ReadonlyVec3, Vec3 } from '../../shared/math/vectors.ts';
 import { FORWARD, newVec3 } from '../../shared/math/vectors.ts';
 import type { Velocity } from '../../shared/math/velocity.ts';
 import { Scene } from '../../shared/scene/scene.ts';
 import type { ObjectState, PlayerState, SceneObject, ScenePlayer, SceneSource } from '../../shared/scene/state.ts';
+import { MalformedError } from '../../shared/wire/bits.ts';
 import { msBefore, wireTime } from '../../shared/wire/downstream.ts';
 import type { MotionCoder } from '../../shared/wire/motion.ts';
 import type { PacketCoder } from '../../shared/wire/packets.ts';
 import type { CompiledWorld, Start } from '../../shared/world/compiled.ts';
+import { expected } from '../../shared/world/fields.ts';
 import type { Data } from '../../shared/world/json.ts';
 import type { SourceLimits } from '../../shared/world/limits.ts';
+import type { packMessage, readPayload } from '../../shared/world/messages.ts';
 import { Events } from './events.ts';
-import type { RemoteFingers } from './fingers/remote.ts';
 import type { ClientMechanic } from './mechanic.ts';
 import type { Jumps } from './render/jumps.ts';
 import { Playout } from './render/playout.ts';
@@ -34,6 +36,15 @@ export interface Riding {
   frameAt(point: ReadonlyVec3): ShownObject | null;
   /** The room is about to put this player's eyes here. */
   beforePlaced(eyes: ReadonlyVec3): void;
+}
+
+/** One of the local player's hands, joint by joint. */
+export interface LocalFingers {
+  readonly tracked: boolean;
+  set(hand: Pose, joints: unknown): void;
+  /** Since the last time that this said so. */
+  moved(): boolean;
+  pack(words: Int32Array): void;
 }
 
 /** What an object follows: a hand, or a parent. */
@@ -92,7 +103,6 @@ export interface ShownPlayer extends PlayerState {
   /** The object that `histories` are measured from, where it was last drawn. */
   frame: Frame | null;
   readonly histories: readonly History[];
-  readonly fingers: readonly RemoteFingers[];
   /** Has no poses. Its values are the room times of the ticks that brought the samples in `histories`. */
   readonly tickTimes: History;
   readonly coder: PacketCoder;
@@ -168,6 +178,13 @@ export class ClientState {
   readonly moving = new Map<ShownObject, MotionCoder>();
 
   riding: Riding | null = null;
+  /** A world that declares no messages does not load their checks. */
+  messages: { pack: typeof packMessage; read: typeof readPayload } = {
+    pack: (_kinds, type) => expected('message type', 'nothing', type),
+    read(): never {
+      throw new MalformedError('the world has no messages');
+    },
+  };
 
   readonly events = new Events();
   readonly mechanics: ClientMechanic[] = [];

@@ -25,7 +25,7 @@ export interface WatchedRoom<W extends World = World> extends Pick<Room<W>, (typ
 }
 
 /** How to watch. */
-export type WatchOptions = Pick<JoinOptions, 'ticket' | 'onProgress' | 'onWaiting'>;
+export type WatchOptions = Pick<JoinOptions, 'ticket' | 'signal' | 'onProgress' | 'onWaiting'>;
 
 /** Keeps only the members that read. */
 export function asWatched(room: Room): WatchedRoom {

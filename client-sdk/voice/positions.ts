@@ -1,7 +1,7 @@
-import * as quat from 'gl-matrix/esm/quat.js';
 import * as vec3 from 'gl-matrix/esm/vec3.js';
 import type { Player } from '../../shared/api/views.ts';
 import type { Pose } from '../../shared/math/pose.ts';
+import * as quat from '../../shared/math/quat.ts';
 import { newQuat, newVec3 } from '../../shared/math/vectors.ts';
 import type { Source } from './mixer.ts';
 

@@ -1,12 +1,11 @@
-import * as quat from 'gl-matrix/esm/quat.js';
 import * as vec3 from 'gl-matrix/esm/vec3.js';
 import { type MutablePose, turnToFace } from '../../shared/math/pose.ts';
+import * as quat from '../../shared/math/quat.ts';
 import { newQuat, newVec3, type ReadonlyQuat, type ReadonlyVec3, type Vec3 } from '../../shared/math/vectors.ts';
 
 /** From the reference space to the room: 16 numbers in column-major order, with no scale. */
 export type RigMatrix = number[] | Float32Array | Float64Array;
 
-const basis = new Float32Array(9);
 const turn = newQuat();
 const column = newVec3();
 
@@ -47,8 +46,7 @@ export function placeInRig(out: Vec3, rig: RigMatrix, point: ReadonlyVec3): void
 
 export function readTransform(out: MutablePose, transform: XRRigidTransform, rig: RigMatrix): void {
   const { position, orientation } = transform;
-  for (let i = 0; i < 9; i++) basis[i] = rig[i + Math.floor(i / 3)] as number;
-  quat.normalize(turn, quat.fromMat3(turn, basis));
+  quat.fromMatrix(turn, rig, 4);
   quat.multiply(out.rotation, turn, quat.set(out.rotation, orientation.x, orientation.y, orientation.z, orientation.w));
   vec3.transformMat4(out.position, vec3.set(out.position, position.x, position.y, position.z), rig as Float32Array);
 }

@@ -1,5 +1,5 @@
-import * as quat from 'gl-matrix/esm/quat.js';
 import * as vec3 from 'gl-matrix/esm/vec3.js';
+import * as quat from './quat.ts';
 import { newQuat, newVec3, type Quat, type ReadonlyQuat, type ReadonlyVec3, type Vec3, yawOf } from './vectors.ts';
 
 /** Where something is and how it is turned. */

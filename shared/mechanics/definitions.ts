@@ -3,23 +3,28 @@ import { grabDefinition } from './grab/definition.ts';
 import { handlesDefinition } from './handles/definition.ts';
 import { hitboxesDefinition } from './hitboxes/definition.ts';
 import { impactsDefinition } from './impacts/definition.ts';
+import type { MechanicName } from './keys.ts';
 import { lockDefinition } from './lock/definition.ts';
 import { privateDefinition } from './private/definition.ts';
+import { shapesDefinition } from './shapes/definition.ts';
+import { socketsDefinition } from './sockets/definition.ts';
 import { strikesDefinition } from './strikes/definition.ts';
 import { useDefinition } from './use/definition.ts';
 import { voiceDefinition } from './voice/definition.ts';
 import { zonesDefinition } from './zones/definition.ts';
 
-/** Where two give the same trait, the later one wins. */
-export const DEFINITIONS: readonly MechanicDefinition[] = [
-  grabDefinition,
-  handlesDefinition,
-  impactsDefinition,
-  useDefinition,
-  lockDefinition,
-  zonesDefinition,
-  hitboxesDefinition,
-  privateDefinition,
-  voiceDefinition,
-  strikesDefinition,
-];
+/** For a room. A page loads each one with the rest of its mechanic. */
+export const DEFINITIONS: { readonly [Name in MechanicName]?: MechanicDefinition } = {
+  shapes: shapesDefinition,
+  grab: grabDefinition,
+  sockets: socketsDefinition,
+  handles: handlesDefinition,
+  impacts: impactsDefinition,
+  use: useDefinition,
+  lock: lockDefinition,
+  zones: zonesDefinition,
+  hitboxes: hitboxesDefinition,
+  private: privateDefinition,
+  voice: voiceDefinition,
+  strikes: strikesDefinition,
+};

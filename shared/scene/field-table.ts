@@ -19,7 +19,6 @@ import {
   text,
 } from '../wire/codecs.ts';
 import type { CompiledWorld, Start } from '../world/compiled.ts';
-import * as field from '../world/fields.ts';
 import { MAX_DATA_BYTES } from '../world/json.ts';
 import { MOVE_BURST, NEVER } from '../world/limits.ts';
 import type { Claim, Mount, ObjectState, PlayerState, SceneObject } from './state.ts';
@@ -48,23 +47,13 @@ const coreObjectFields: Partial<ObjectFields> = {
   claim: { initial: () => null, codec: nullable(claim), lifetime: 'memory' },
   mount: { initial: (start) => start.mount, codec: nullable(mount), lifetime: 'stored' },
   ride: { initial: () => null, codec: nullable(struct({ carrier: index, offset })), lifetime: 'memory' },
-  state: {
-    initial: (start) => start.state,
-    codec: nullable(text(MAX_DATA_BYTES)),
-    lifetime: 'stored',
-    row: { check: field.text, read: (state: string, { kind }) => (kind.states.includes(state) ? state : undefined) },
-  },
+  state: { initial: (start) => start.state, codec: nullable(text(MAX_DATA_BYTES)), lifetime: 'stored' },
   data: { initial: (start) => start.data, codec: data, lifetime: 'stored' },
 };
 
 const corePlayerFields: Partial<PlayerFields> = {
   data: { initial: (world) => world.playerData, codec: data, lifetime: 'stored' },
-  priority: {
-    initial: () => 'normal',
-    codec: oneOf(PRIORITIES),
-    lifetime: 'stored',
-    row: { check: field.oneOf(...PRIORITIES), write: (priority) => (priority === 'normal' ? undefined : priority) },
-  },
+  priority: { initial: () => 'normal', codec: oneOf(PRIORITIES), lifetime: 'stored' },
   standingOn: { initial: () => null, codec: nullable(index), lifetime: 'hibernation' },
   heading: { initial: () => 0, lifetime: 'hibernation' },
   epoch: { initial: () => 0, lifetime: 'hibernation' },

@@ -1,7 +1,7 @@
-import * as quat from 'gl-matrix/esm/quat.js';
 import * as vec3 from 'gl-matrix/esm/vec3.js';
 import { headingToRotation } from '../math/heading.ts';
 import { copyPose, type MutablePose, newPose, type Pose, pointToRoom, poseToRoom } from '../math/pose.ts';
+import * as quat from '../math/quat.ts';
 import { clamp, rotationFromTurn } from '../math/vectors.ts';
 import type { Guide, Socket } from '../world/compiled.ts';
 import type { Scene } from './scene.ts';

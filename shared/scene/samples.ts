@@ -1,6 +1,6 @@
-import * as quat from 'gl-matrix/esm/quat.js';
 import * as vec3 from 'gl-matrix/esm/vec3.js';
 import { copyPose, type MutablePose, newPose, type Pose } from '../math/pose.ts';
+import * as quat from '../math/quat.ts';
 import { angleBetween, newVec3, RADIANS_PER_DEGREE, type ReadonlyVec3 } from '../math/vectors.ts';
 import type { Scene } from './scene.ts';
 import { isWalledOff, newBlock } from './sight.ts';

@@ -123,6 +123,11 @@ export function objectId(world: CompiledWorld, index: number): string {
   return world.starts[index]?.id ?? `#${index - world.starts.length + 1}`;
 }
 
+/** The other way. Negative if the world has no such id. */
+export function objectIndex({ starts }: CompiledWorld, id: string): number {
+  return id.startsWith('#') ? starts.length + Number(id.slice(1)) - 1 : starts.findIndex((start) => start.id === id);
+}
+
 export function spawnedStart(world: CompiledWorld, index: number, kind: Kind): Start {
   return {
     index,

@@ -1,5 +1,5 @@
-import * as quat from 'gl-matrix/esm/quat.js';
 import type { Pose } from '../math/pose.ts';
+import * as quat from '../math/quat.ts';
 import { clamp, newQuat, type ReadonlyQuat, type ReadonlyVec3 } from '../math/vectors.ts';
 import { copyData, copyJson, type Data, type Json, MAX_DATA_BYTES } from '../world/json.ts';
 import { type BitReader, type BitWriter, MalformedError, unzigzag, zigzag } from './bits.ts';

@@ -1,6 +1,6 @@
-import * as quat from 'gl-matrix/esm/quat.js';
 import type { Sample } from '../math/history.ts';
 import type { Pose } from '../math/pose.ts';
+import * as quat from '../math/quat.ts';
 import type { Kind } from '../world/compiled.ts';
 import { TICK_MS } from '../world/limits.ts';
 import type { BitReader, BitWriter } from './bits.ts';

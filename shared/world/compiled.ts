@@ -2,6 +2,7 @@ import type { BodyDefinition, World } from '../api/definition.ts';
 import type { Collider } from '../math/collider.ts';
 import type { Pose } from '../math/pose.ts';
 import type { ReadonlyVec3 } from '../math/vectors.ts';
+import type { MechanicName } from '../mechanics/keys.ts';
 import type { Mount } from '../scene/state.ts';
 import type { Data } from './json.ts';
 import type { MessageKind } from './messages.ts';
@@ -18,8 +19,9 @@ export interface Socket extends Pose {
   readonly sendBack: boolean;
 }
 
-/** A kind's definition with every default filled in. */
-export interface KindSettings {
+/** A kind's definition with the core's defaults filled in. */
+export interface DeclaredKind {
+  readonly name: string;
   readonly was: readonly string[];
   readonly shape: Shape;
   readonly tags: readonly string[];
@@ -32,6 +34,9 @@ export interface KindSettings {
   readonly sockets: readonly Socket[];
   readonly data: Data;
 }
+
+/** The same with the mechanics' settings, which they add here. */
+export interface KindSettings extends DeclaredKind {}
 
 /** Limits an object to sliding along one axis or turning about it. How far it has gone is its `travel`. */
 export interface Guide {
@@ -66,7 +71,6 @@ export interface Traits {
 }
 
 export interface Kind extends Omit<KindSettings, 'solid'>, Traits {
-  readonly name: string;
   readonly index: number;
 }
 
@@ -82,13 +86,27 @@ export interface Start extends Pose {
   readonly mount: Mount | null;
 }
 
-/** A world in the form that the cores read. On the wire, things go by their index in these lists. */
-export interface CompiledWorld extends World {
-  readonly kinds: readonly Kind[];
-  readonly starts: readonly Start[];
+/** One of a definition's objects, with every default filled in. */
+export interface Listed extends Pose {
+  readonly name: string;
+  readonly kind: string;
+  readonly was: readonly string[];
+  readonly scale: number;
+  readonly data: Data;
+  readonly state: string | null;
+  readonly parent: string | null;
+  readonly socket: string | null;
+}
+
+/** A world whose mechanics' keys are still as the game wrote them. */
+export interface DeclaredWorld extends World {
+  /** Those that it uses. */
+  readonly mechanics: readonly MechanicName[];
+  readonly kinds: readonly DeclaredKind[];
+  readonly objects: readonly Listed[];
   readonly spawns: readonly Spot[];
   readonly gravity: ReadonlyVec3;
-  readonly bounds: { readonly min: ReadonlyVec3; readonly max: ReadonlyVec3 };
+  readonly bounds: { readonly min: ReadonlyVec3; readonly max: ReadonlyVec3 } | null;
   readonly sources: readonly string[];
   readonly fingers: boolean;
   readonly skipOccupiedSpawns: boolean;
@@ -101,9 +119,16 @@ export interface CompiledWorld extends World {
   readonly questions: readonly MessageKind[];
 }
 
-export function compiled(world: World): CompiledWorld {
-  if (!Array.isArray((world as Partial<CompiledWorld> | undefined)?.starts)) {
+/** A world in the form that the cores read. On the wire, things go by their index in these lists. */
+export interface CompiledWorld extends DeclaredWorld {
+  readonly kinds: readonly Kind[];
+  readonly starts: readonly Start[];
+  readonly bounds: NonNullable<DeclaredWorld['bounds']>;
+}
+
+export function declared(world: World): DeclaredWorld {
+  if (!(world as Partial<DeclaredWorld> | undefined)?.mechanics) {
     throw new TypeError('world: expected what defineWorld returns');
   }
-  return world as CompiledWorld;
+  return world as DeclaredWorld;
 }

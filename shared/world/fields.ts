@@ -1,5 +1,5 @@
-import * as quat from 'gl-matrix/esm/quat.js';
 import * as vec3 from 'gl-matrix/esm/vec3.js';
+import * as quat from '../math/quat.ts';
 import { isFiniteVector, newQuat, newVec3, type Quat, type Vec3 } from '../math/vectors.ts';
 import { describe, isPlainObject } from './json.ts';
 import { MAX_COORDINATE } from './limits.ts';
@@ -23,7 +23,7 @@ export function integerFrom(min: number, max: number): Field<number> {
 }
 
 /** A counter or an id number. */
-export const count: Field<number> = integerFrom(0, 2 ** 31 - 1);
+export const count: Field<number> = /* @__PURE__ */ integerFrom(0, 2 ** 31 - 1);
 
 export const finite: Field<number> = (value, path) =>
   Number.isFinite(value) ? (value as number) : expected(path, 'a finite number', value);
@@ -62,7 +62,8 @@ export const direction: Field<Vec3> = (value, path) => {
 
 export const rotation: Field<Quat> = (value, path) => {
   const result = isFiniteVector(value, 4) ? newQuat(value) : null;
-  if (!result || quat.length(result) < 1e-6) return expected(path, 'a quaternion [x, y, z, w] that is not zero', value);
+  if (!result || quat.squaredLength(result) < 1e-12)
+    return expected(path, 'a quaternion [x, y, z, w] that is not zero', value);
   quat.normalize(result, result);
   return result;
 };
@@ -114,13 +115,13 @@ export const range: Field<[number, number]> = (value, path) => {
   return low < high ? [low, high] : expected(path, 'the lower number first', value);
 };
 
-/** Named entries in the order of their names, so that the order of a definition's keys does not matter. */
-export function named<T extends object>(field: Field<T>, max = Infinity): Field<(T & { name: string })[]> {
+/** An object whose keys are names. */
+export function named(field: Field<unknown>, max = Infinity): Field<unknown[]> {
   return (value, path) => {
     if (!isPlainObject(value)) return expected(path, 'an object', value);
     const names = Object.keys(value).sort();
     if (names.length > max) expected(path, `at most ${max} entries`, names.length);
-    return names.map((name) => ({ ...field(value[name], `${path}.${name}`), name }));
+    return names.map((name) => field(value[name], `${path}.${name}`));
   };
 }
 
@@ -140,19 +141,28 @@ export function record<Fields extends Record<string, Field<unknown>>>(
   };
 }
 
+/** A part of a definition. Each of its `keys` may be left out, and none of `required`. */
+export function settings(
+  keys: Record<string, Field<unknown>>,
+  required: Record<string, Field<unknown>> = {},
+): Field<object> {
+  const optionals = Object.entries(keys).map(([key, field]) => [key, optional(field)]);
+  return record({ ...required, ...Object.fromEntries(optionals) });
+}
+
 export const offsetFields: { position: Field<Vec3>; rotation: Field<Quat> } = {
-  position: orElse(vector, [0, 0, 0]),
-  rotation: orElse(rotation, [0, 0, 0, 1]),
+  position: /* @__PURE__ */ orElse(vector, [0, 0, 0]),
+  rotation: /* @__PURE__ */ orElse(rotation, [0, 0, 0, 1]),
 };
 
 export const velocityFields: { linear: Field<Vec3>; angular: Field<Vec3> } = {
-  linear: offsetFields.position,
-  angular: offsetFields.position,
+  linear: /* @__PURE__ */ orElse(vector, [0, 0, 0]),
+  angular: /* @__PURE__ */ orElse(vector, [0, 0, 0]),
 };
 
-export const velocity: Field<{ linear: Vec3; angular: Vec3 }> = record(velocityFields);
+export const velocity: Field<{ linear: Vec3; angular: Vec3 }> = /* @__PURE__ */ record(velocityFields);
 
-export const scale: Field<number> = numberFrom(0.01, 1000);
+export const scale: Field<number> = /* @__PURE__ */ numberFrom(0.01, 1000);
 
 export function callback<T>(): Field<T> {
   return (value, path) => (typeof value === 'function' ? (value as T) : expected(path, 'a function', value));

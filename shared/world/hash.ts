@@ -1,4 +1,4 @@
-/** FNV-1a over checked data, whose keys are already in a fixed order except inside a game's own data. */
+/** FNV-1a. The order of keys does not count, and nor does a key with no value. */
 export function hashData(value: unknown): number {
   const float = new Float32Array(1);
   const floatBits = new Uint32Array(float.buffer);
@@ -18,6 +18,7 @@ export function hashData(value: unknown): number {
       mix(1);
     } else if (typeof item === 'object' && item !== null) {
       for (const [key, part] of Object.entries(item).sort(([a], [b]) => (a < b ? -1 : 1))) {
+        if (part === undefined) continue;
         visit(key);
         visit(part);
       }

@@ -65,6 +65,38 @@ export interface Limits extends SourceLimits {
   readonly maxRowsPerHour: number;
 }
 
+export const DEFAULT_LIMITS: Limits = {
+  maxOriginDistance: 1.5,
+  minActionIntervalMs: 80,
+  poseTimeoutMs: 750,
+  maxThrowSpeed: 25,
+  maxAngularSpeedDeg: 3600,
+  trackingLossGraceMs: 500,
+  poseHz: 30,
+  focusHz: 30,
+  nearRadius: 0.1,
+  rayReach: 3,
+  maxMoveSpeed: 10,
+  wallChecks: true,
+  maxTeleportDistance: 15,
+  // A 400 ms round trip, jitter both ways and the playout delay. It is also all that a History holds at 30 Hz.
+  maxRewindMs: 600,
+  idleTimeoutMs: 60_000,
+  awayTimeoutMs: 30_000,
+  distanceToleranceScale: 0.5,
+  distanceTolerance: 1,
+  angleToleranceDeg: 30,
+  holdToleranceMs: 300,
+  serverValidation: true,
+  maxPlayers: 32,
+  maxObjects: 10_000,
+  maxTriangles: 200_000,
+  messageBudget: 1000,
+  maxMessagesPerSecond: 240,
+  maxBytesPerSecond: 65_536,
+  maxRowsPerHour: 36_000,
+};
+
 export const SOURCE_LIMIT_NAMES = [
   'maxOriginDistance',
   'minActionIntervalMs',

@@ -1,7 +1,7 @@
 import type { FieldType } from '../api/definition.ts';
 import { MalformedError } from '../wire/bits.ts';
-import { expected, type Field, finite, flag, oneOf, pick, record, text, vector } from './fields.ts';
-import { copyData, copyJson, type Data, isPlainObject } from './json.ts';
+import { type Field, finite, flag, pick, record, text, vector } from './fields.ts';
+import { copyData, copyJson, type Data } from './json.ts';
 
 /** One of a game's own messages. */
 export interface MessageKind {
@@ -9,7 +9,7 @@ export interface MessageKind {
   readonly fields: Readonly<Record<string, FieldType>>;
 }
 
-const FIELDS: Record<FieldType, Field<unknown>> = {
+export const FIELD_TYPES: Record<FieldType, Field<unknown>> = {
   string: text,
   number: finite,
   boolean: flag,
@@ -17,14 +17,8 @@ const FIELDS: Record<FieldType, Field<unknown>> = {
   json: copyJson,
 };
 
-export const messageField: Field<Omit<MessageKind, 'name'>> = (value, path) => {
-  if (!isPlainObject(value)) return expected(path, 'an object of field types', value);
-  for (const key of Object.keys(value)) oneOf(...Object.keys(FIELDS))(value[key], `${path}.${key}`);
-  return { fields: value as MessageKind['fields'] };
-};
-
 function checkPayload(kind: MessageKind, payload: unknown): Data {
-  const fields = Object.fromEntries(Object.entries(kind.fields).map(([key, type]) => [key, FIELDS[type]]));
+  const fields = Object.fromEntries(Object.entries(kind.fields).map(([key, type]) => [key, FIELD_TYPES[type]]));
   return copyData(record(fields)(payload, kind.name), kind.name);
 }
 

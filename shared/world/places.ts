@@ -1,5 +1,5 @@
-import { type Numbers, newQuat, type Quat, type ReadonlyVec3, type Vec3, yawOf } from '../math/vectors.ts';
-import { type Field, optional, record, rotation, vector } from './fields.ts';
+import { type Numbers, newQuat, newVec3, type Quat, type ReadonlyVec3, type Vec3, yawOf } from '../math/vectors.ts';
+import { type Field, rotation, settings, vector } from './fields.ts';
 import { isPlainObject } from './json.ts';
 import { EYE_HEIGHT } from './limits.ts';
 
@@ -12,12 +12,14 @@ export interface Spot {
   readonly rotation: Quat | null;
 }
 
-const facingSpot = record({ position: vector, rotation: optional(rotation) });
+export function spotOf(place: Place): Spot {
+  const { position, rotation } = 'position' in place ? place : { position: place, rotation: undefined };
+  return { position: newVec3(position), rotation: rotation ? yawOf(newQuat(), newQuat(rotation)) : null };
+}
 
 export const placeField: Field<Spot> = (value, path) => {
-  if (!isPlainObject(value)) return { position: vector(value, path), rotation: null };
-  const spot = facingSpot(value, path);
-  return { ...spot, rotation: spot.rotation && yawOf(newQuat(), spot.rotation) };
+  (isPlainObject(value) ? settings({ rotation }, { position: vector }) : vector)(value, path);
+  return spotOf(value as Place);
 };
 
 export function eyesAbove([x, y, z]: ReadonlyVec3): Vec3 {

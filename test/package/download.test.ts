@@ -1,15 +1,24 @@
 import { expect, test } from 'vitest';
+import { KEYS } from '../../shared/mechanics/keys.ts';
 import { bundlePage, loadedToGrab, readmePage } from '../support/download.ts';
 
 const files = await bundlePage(readmePage(), { splitting: true });
-const sourceOf = (name: string) => `client-sdk/core/${name === 'riding' ? name : `mechanics/${name}/index`}.ts`;
-const has = (some, name: string) => some.some(({ sources }) => sources.includes(sourceOf(name)));
+const sourcesOf = (some) => some.flatMap(({ sources }) => sources);
+const has = (some, name: string) => sourcesOf(some).includes(`client-sdk/core/mechanics/${name}/index.ts`);
+const bytesOf = (some) => some.reduce((sum, { bytes }) => sum + bytes, 0);
 
-test("the README's page loads the mechanics that its world uses, and no others", async () => {
+test("the README's page loads the mechanics that its world uses and no others, within its budget", async () => {
   const loaded = await loadedToGrab(files);
-  const optional = ['use', 'lock', 'handles', 'riding', 'strikes'];
-  expect(optional.filter((name) => has(files, name))).toEqual(optional);
-  expect(optional.filter((name) => has(loaded, name))).toEqual(['use']);
+  expect(Object.keys(KEYS).filter((name) => has(loaded, name))).toEqual(['grab', 'impacts', 'teleport', 'use']);
+  expect(sourcesOf(loaded).filter((path) => /\/(checks|rows|world-fields|triangles)\.ts$/.test(path))).toEqual([]);
+  expect(loaded).toHaveLength(3);
+  expect(bytesOf(loaded)).toBeLessThanOrEqual(57_000);
+});
+
+test('without the lever it keeps to a smaller budget', async () => {
+  const loaded = await loadedToGrab(await bundlePage(readmePage({ lever: false }), { splitting: true }));
+  expect(has(loaded, 'use')).toBe(false);
+  expect(bytesOf(loaded)).toBeLessThanOrEqual(52_000);
 });
 
 test('a page that is bundled as one file works too', async () => {

@@ -14,12 +14,20 @@ const MAY_IMPORT = {
 const LAYERS = [...Object.keys(MAY_IMPORT), 'tools', 'demo', 'examples'];
 const STATEMENT = /^(?:import|export)\s+(type\s+)?(?:[\w\s{},*$]*?\sfrom\s+)?'([^']+)'|\bimport\('([^']+)'\)/gm;
 
+/** What loads on demand imports the client's entry, for the bundler's sake alone. */
+const CHUNK_HINT = /^import '(\.\.\/){3}index\.ts'/;
+
 const layerOf = (path: string) => LAYERS.find((layer) => path.startsWith(`${layer}/`));
 const CORES = ['shared', 'worker/room', 'worker/relay', 'worker/physics', 'client-sdk/core'];
 /** The only files outside the mechanics' folders that import from them. */
 const LISTS = /\/mechanics\/\w+\.ts$|^worker\/room\/tick\.ts$/;
-/** A grip drags a handle, and an NPC makes the requests of a client. */
-const BUILDS_ON: Record<string, string[]> = { grab: ['handles'], npcs: ['grab', 'use', 'lock'] };
+/** Handles and sockets add to what a grip does, and an NPC makes the requests of a client. */
+const BUILDS_ON: Record<string, string[]> = {
+  grab: ['handles'],
+  handles: ['grab'],
+  sockets: ['grab'],
+  npcs: ['grab', 'use', 'lock'],
+};
 
 /** The parts of `worker/room`, lowest first. Its other files, which put a room together, come last. */
 const ROOM_ORDER = [
@@ -37,7 +45,8 @@ export const isCore = (path: string) =>
   CORES.includes(layerOf(path) as string) && !mechanicOf(path) && !LISTS.test(path);
 
 function importsOf(from: string, text: string) {
-  return [...text.matchAll(STATEMENT)].flatMap(([, typeOnly, named, dynamic]) => {
+  return [...text.matchAll(STATEMENT)].flatMap(([statement, typeOnly, named, dynamic]) => {
+    if (CHUNK_HINT.test(statement)) return [];
     const specifier = named ?? dynamic;
     const isPublic = Object.hasOwn(entryPoints, specifier);
     if (!isPublic && !specifier.startsWith('.')) return [];

@@ -1,6 +1,7 @@
 import { expect, test } from 'vitest';
 import { RULE_NAMES } from '../../shared/api/rule-names.ts';
-import { DEFINITIONS } from '../../shared/mechanics/definitions.ts';
+import { CHECKS } from '../../shared/mechanics/checks.ts';
+import { keysAt } from '../../shared/mechanics/keys.ts';
 import { SCHEMAS } from '../../shared/mechanics/schemas.ts';
 import { merge } from '../../shared/merge.ts';
 import { cycles, isCore, largestCircle, mechanicOf, wrongDirections } from './import-rules.ts';
@@ -35,7 +36,7 @@ function mechanicsWords() {
   const rules = Object.keys(RULE_NAMES).filter((rule) => !CORE_RULES.includes(rule));
   expect(new Set(coreText.flatMap(told))).toEqual(new Set(CORE_RULES));
   const patterns = [
-    `\\b(kind|world|start)\\??\\.(${[...keys(DEFINITIONS, 'kind', 'object', 'world'), 'private', 'isBall', 'volume'].join('|')})\\b`,
+    `\\b(kind|world|start)\\??\\.(${[...keys(CHECKS, 'kind', 'object', 'world'), 'private', 'isBall', 'volume'].join('|')})\\b`,
     `\\.(${keys(SCHEMAS, 'objectFields', 'playerFields').join('|')})\\b(?!\\()`,
     `(type:|case|===) '(${keys(SCHEMAS, 'requests', 'notices', 'records').join('|')})'`,
     `\\b(${rules.join('|')})\\b`,
@@ -55,6 +56,10 @@ function mechanicsNamed(files: Record<string, string>) {
     return word ? [`${path}: ${word}`] : [];
   });
 }
+
+test.each(['kind', 'world'] as const)('a page knows of every key that a mechanic checks in a %s', (level) => {
+  expect(keysAt(level).sort()).toEqual(Object.keys(merge(CHECKS, level)).sort());
+});
 
 test('the core names no mechanic', () => {
   expect(mechanicsNamed(source)).toEqual([]);

@@ -5,9 +5,11 @@ import { tmpdir } from 'node:os';
 import { basename, join, resolve } from 'node:path';
 import { gzipSync } from 'node:zlib';
 import { build } from 'esbuild';
+import { defineWorld } from '../../shared/index.ts';
 import { hostRoom } from '../../tools/local/index.ts';
 
 const root = join(import.meta.dirname, '../..');
+const PAGE = join(root, 'shared/page.ts');
 
 export async function bundlePage(contents: string, { splitting = false, resolveDir = root } = {}) {
   const { outputFiles, metafile } = await build({
@@ -16,6 +18,10 @@ export async function bundlePage(contents: string, { splitting = false, resolveD
     tsconfig: join(root, 'tsconfig.json'),
     outdir: 'page',
     outExtension: { '.js': '.mjs' },
+    // The published package does this with the `production` condition.
+    plugins: [
+      { name: 'page', setup: (bundler) => bundler.onResolve({ filter: /^handhold$/ }, () => ({ path: PAGE })) },
+    ],
     bundle: true,
     splitting,
     minify: true,
@@ -31,9 +37,9 @@ export async function bundlePage(contents: string, { splitting = false, resolveD
 }
 
 /** The world of the README's game, with the client and WebXR. */
-export function readmePage() {
+export function readmePage({ lever = true } = {}) {
   const [world] = /\/\/ world\.ts\n[^`]+/.exec(readFileSync(join(root, 'README.md'), 'utf8'));
-  return `${world}
+  return `${lever ? world : world.replace(/^ +lever: .*\n/gm, '')}
     export { joinRoom } from 'handhold/client';
     export * from 'handhold/webxr';`;
 }
@@ -49,7 +55,8 @@ export async function loadedToGrab(files, lost = []) {
     for (const { name, text } of files.filter((file) => !lost.includes(file)))
       writeFileSync(join(folder, name), `globalThis[${JSON.stringify(folder)}].add('${name}');${text}`);
     const { world, joinRoom } = createRequire(import.meta.url)(join(folder, 'stdin.mjs'));
-    host = await hostRoom(world);
+    // The room has a world of its own, so that the page must complete its own with what it loads.
+    host = await hostRoom(defineWorld(world.definition));
     host.accept(port1);
     const room = await joinRoom(world, port2);
     const rotation = [0, 0, 0, 1];

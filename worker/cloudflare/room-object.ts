@@ -2,7 +2,7 @@ import type { DurableObject } from 'cloudflare:workers';
 import type { World } from '../../shared/api/definition.ts';
 import type { Rules } from '../../shared/api/rules.ts';
 import type { Tasks } from '../../shared/api/tasks.ts';
-import { compiled } from '../../shared/world/compiled.ts';
+import { completeForRoom } from '../../shared/world/define.ts';
 import { checkTasks } from '../room/host/task-runner.ts';
 import { advance } from '../room/room-driver.ts';
 import { checkRules } from '../room/rules/rule-schema.ts';
@@ -23,7 +23,7 @@ export function defineRoom<W extends World, T extends Tasks = Tasks>(
 ) => DurableObject<RoomBindings> {
   if (!world?.limits) throw new TypeError('defineRoom: expected the world that defineWorld returned');
   // Now, so that a mistake fails the deploy and not the first join.
-  checkRules(compiled(world), rules as Rules | undefined);
+  checkRules(completeForRoom(world), rules as Rules | undefined);
   checkTasks(options.tasks);
 
   return class extends SocketObject {

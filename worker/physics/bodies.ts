@@ -1,9 +1,10 @@
 import type { ColliderDesc, Collider as Piece, RigidBody, RigidBodyType, World } from '@dimforge/rapier3d-simd-compat';
-import * as quat from 'gl-matrix/esm/quat.js';
 import * as vec3 from 'gl-matrix/esm/vec3.js';
 import { applyAir } from '../../shared/math/air.ts';
-import { type Collider, createCollider } from '../../shared/math/collider.ts';
+import type { Collider } from '../../shared/math/collider.ts';
+import { createCollider } from '../../shared/math/create-collider.ts';
 import { copyPose, type MutablePose, newPose, type Placement, type Pose } from '../../shared/math/pose.ts';
+import * as quat from '../../shared/math/quat.ts';
 import {
   clampLength,
   newQuat,

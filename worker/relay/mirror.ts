@@ -1,6 +1,6 @@
-import * as quat from 'gl-matrix/esm/quat.js';
 import { newSample } from '../../shared/math/history.ts';
 import { copyPose, type MutablePose, newPose, type Pose } from '../../shared/math/pose.ts';
+import * as quat from '../../shared/math/quat.ts';
 import { BitReader, type BitWriter } from '../../shared/wire/bits.ts';
 import {
   type DownRecord,

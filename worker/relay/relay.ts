@@ -2,7 +2,8 @@ import type { World } from '../../shared/api/definition.ts';
 import type { BitReader } from '../../shared/wire/bits.ts';
 import { closeText, FINAL_CLOSE_CODE, RETRY_CLOSE_CODE } from '../../shared/wire/closing.ts';
 import { readFromSpectator } from '../../shared/wire/upstream.ts';
-import { type CompiledWorld, compiled } from '../../shared/world/compiled.ts';
+import type { CompiledWorld } from '../../shared/world/compiled.ts';
+import { completeForRoom } from '../../shared/world/define.ts';
 import { buildOf, readHello } from '../room/connections/greeting.ts';
 import type { RoomOptions, RoomOutput, SocketId } from '../room/host/contract.ts';
 import { ASLEEP, RELAY_SPECTATORS, type RelayId, unpackItems } from '../room/host/relay-protocol.ts';
@@ -43,7 +44,7 @@ export class RelayCore {
 
   constructor(options: RelayOptions) {
     this.#options = options;
-    this.#world = compiled(options.world);
+    this.#world = completeForRoom(options.world);
     this.#build = buildOf(this.#world);
     this.#fanOut = new FanOut(this.#world, this.#spectators);
     let nowMs = options.nowMs;

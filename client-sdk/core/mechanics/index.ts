@@ -1,84 +1,102 @@
-import type { CompiledWorld } from '../../../shared/world/compiled.ts';
+import type { MechanicDefinition } from '../../../shared/mechanic.ts';
+import { KEYS, type MechanicName } from '../../../shared/mechanics/keys.ts';
+import { voiceDefinition } from '../../../shared/mechanics/voice/definition.ts';
+import { complete } from '../../../shared/world/complete.ts';
+import { expected } from '../../../shared/world/fields.ts';
+import type { Room } from '../api.ts';
 import type { Client } from '../core.ts';
 import type { ClientMechanic } from '../mechanic.ts';
-import { createGrab } from './grab/index.ts';
-import { createHitboxes } from './hitboxes/index.ts';
-import { createImpacts } from './impacts/index.ts';
-import { createUnusedLock } from './lock/unused.ts';
-import { createPrivate } from './private/index.ts';
-import { createQuestions } from './questions/index.ts';
-import { createTeleport } from './teleport/index.ts';
-import { createUnusedUse } from './use/unused.ts';
-import { createZones } from './zones/index.ts';
+import * as grab from './grab/index.ts';
+import * as impacts from './impacts/index.ts';
+import * as teleport from './teleport/index.ts';
 
-type CreateMechanic = (client: Client) => ClientMechanic;
+/** A mechanic's code for a page. */
+interface Module {
+  readonly definition?: MechanicDefinition;
+  create?(client: Client): ClientMechanic;
+}
 
-/** A mechanic that a page downloads only if its world uses it. A small one costs less than a file of its own would. */
+/**
+ * A mechanic that a page downloads only if its world uses it. Its file imports the client's entry, so that esbuild puts all
+ * that the mechanics share with the page in one chunk.
+ */
 interface OnDemand {
-  isUsed(world: CompiledWorld): boolean;
-  load(): Promise<CreateMechanic>;
-  /** Gives its methods in any other world. They answer as the mechanic itself would there. */
-  readonly unused?: CreateMechanic;
+  load(): Promise<Module>;
+  /** Its requests. In any other world, the first of them loads it, so that the answer is its own. */
+  readonly requests?: readonly (keyof Room)[];
+  /** Its other members, in such a world. */
+  readonly idle?: Partial<Room>;
 }
 
-/** Hooks are called in this order. */
-const MECHANICS: readonly (CreateMechanic | OnDemand)[] = [
-  createGrab,
-  {
-    isUsed: ({ kinds }) => kinds.some(({ handle }) => handle?.type === 'button'),
-    load: async () => (await import('./handles/index.ts')).createHandles,
+const MECHANICS: Record<MechanicName, Module | OnDemand> = {
+  shapes: { load: () => import('./shapes/index.ts') },
+  grab,
+  sockets: { load: () => import('./sockets/index.ts') },
+  handles: { load: () => import('./handles/index.ts') },
+  impacts,
+  teleport,
+  use: {
+    load: () => import('./use/index.ts'),
+    requests: ['use', 'cancelUse', 'tell'],
+    idle: { prompt: null, using: { phase: 'none', object: null, progress: 0 }, addStep(): void {} },
   },
-  createImpacts,
-  createTeleport,
-  {
-    isUsed: ({ kinds }) => kinds.some(({ use }) => use),
-    load: async () => (await import('./use/index.ts')).createUse,
-    unused: createUnusedUse,
+  lock: { load: () => import('./lock/index.ts'), requests: ['lock', 'switchTarget', 'unlock'], idle: { lockPool: [] } },
+  zones: {
+    load: () => import('./zones/index.ts'),
+    idle: { inside: (id) => expected('inside', 'the id of a zone', id) },
   },
-  {
-    isUsed: ({ lock }) => lock !== null,
-    load: async () => (await import('./lock/index.ts')).createLock,
-    unused: createUnusedLock,
-  },
-  createZones,
-  createHitboxes,
-  {
-    isUsed: ({ kinds }) => kinds.some(({ carries }) => carries),
-    load: async () => (await import('../riding.ts')).createRiding,
-  },
-  createPrivate,
-  createQuestions,
-  {
-    isUsed: ({ kinds }) => kinds.some(({ isBall }) => isBall),
-    load: async () => (await import('./strikes/index.ts')).createStrikes,
-  },
-];
+  hitboxes: { load: () => import('./hitboxes/index.ts') },
+  riding: { load: () => import('./riding/index.ts') },
+  fingers: { load: () => import('./fingers/index.ts'), idle: { joints: () => null } },
+  private: { load: () => import('./private/index.ts') },
+  messages: { load: () => import('./messages/index.ts') },
+  questions: { load: () => import('./questions/index.ts'), requests: ['ask'] },
+  voice: { definition: voiceDefinition },
+  strikes: { load: () => import('./strikes/index.ts') },
+};
 
-const loaded = new Map<OnDemand, CreateMechanic>();
+const NAMES = Object.keys(KEYS) as MechanicName[];
+const loaded: { [Name in MechanicName]?: Module } = {};
 
-const missing = (world?: CompiledWorld): OnDemand[] =>
-  MECHANICS.filter((entry) => 'load' in entry).filter((entry) => !loaded.has(entry) && (!world || entry.isUsed(world)));
-
-export function hasMechanics(world: CompiledWorld): boolean {
-  return missing(world).length === 0;
+function moduleOf(name: MechanicName): Module | undefined {
+  const entry = MECHANICS[name];
+  return 'load' in entry ? loaded[name] : entry;
 }
 
-/** Loads the code that a client of this world needs. With no world, it loads every mechanic. */
-export async function loadMechanics(world?: CompiledWorld): Promise<void> {
-  await Promise.all(missing(world).map(async (entry) => loaded.set(entry, await entry.load())));
+/** Downloads the code of these mechanics, by default all. Null if the page has it already. */
+export function loadMechanics(names: readonly MechanicName[] = NAMES): Promise<unknown> | null {
+  const loads = names
+    .filter((name) => !moduleOf(name))
+    .map(async (name) => {
+      loaded[name] = await (MECHANICS[name] as OnDemand).load();
+    });
+  return loads.length > 0 ? Promise.all(loads) : null;
 }
 
-/** Call `loadMechanics` first. */
+/** Completes the client's world and gives it its mechanics. Call it once those have loaded. */
 export function addMechanics(client: Client): void {
-  for (const entry of MECHANICS) {
-    const create = 'load' in entry ? choose(entry, client) : entry;
-    if (create) client.mechanics.push(create(client));
-  }
+  const { mechanics } = complete(client.world, (name) => moduleOf(name)?.definition);
+  for (const name of NAMES)
+    client.mechanics.push(mechanics.includes(name) ? (moduleOf(name)?.create?.(client) ?? {}) : standIn(client, name));
 }
 
-function choose(entry: OnDemand, { world, checks }: Client): CreateMechanic | undefined {
-  // A client that makes no checks of its own sends even the requests that its world has no use for.
-  if (!entry.isUsed(world) && (checks || !entry.unused)) return entry.unused;
-  if (!loaded.has(entry)) throw new Error('a mechanic of this world has not been loaded');
-  return loaded.get(entry);
+function standIn(client: Client, name: MechanicName): ClientMechanic {
+  const { requests = [], idle } = MECHANICS[name] as OnDemand;
+  let api: Record<string, (...args: unknown[]) => unknown> | undefined;
+  function call(request: string, args: unknown[]): unknown {
+    const loading = loadMechanics([name]);
+    if (loading)
+      return loading.then(
+        () => call(request, args),
+        () => ({ ok: false, reason: 'Disconnected' }),
+      );
+    if (!api) {
+      const mechanic = moduleOf(name)?.create?.(client) as ClientMechanic;
+      client.mechanics[NAMES.indexOf(name)] = mechanic;
+      api = mechanic.api as NonNullable<typeof api>;
+    }
+    return api[request]?.(...args);
+  }
+  const methods = requests.map((request) => [request, (...args: unknown[]) => call(request, args)]);
+  return { api: { ...idle, ...Object.fromEntries(methods) } };
 }

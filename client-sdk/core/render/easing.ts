@@ -1,6 +1,6 @@
-import * as quat from 'gl-matrix/esm/quat.js';
 import * as vec3 from 'gl-matrix/esm/vec3.js';
 import type { Placement } from '../../../shared/math/pose.ts';
+import * as quat from '../../../shared/math/quat.ts';
 import { newQuat, newVec3, rotationFromTurn, turnBetween } from '../../../shared/math/vectors.ts';
 
 /** A placement, with a handle's travel. */

@@ -1,7 +1,7 @@
-import * as quat from 'gl-matrix/esm/quat.js';
 import * as vec3 from 'gl-matrix/esm/vec3.js';
 import { nearestOnCollider } from '../../../shared/math/collider.ts';
 import { newPlacement } from '../../../shared/math/pose.ts';
+import * as quat from '../../../shared/math/quat.ts';
 import { newQuat, newVec3, type ReadonlyVec3, rotationFromTurn } from '../../../shared/math/vectors.ts';
 import { isHeld } from '../../../shared/scene/state.ts';
 import { TICK_MS } from '../../../shared/world/limits.ts';

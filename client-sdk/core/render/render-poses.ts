@@ -1,8 +1,8 @@
-import * as quat from 'gl-matrix/esm/quat.js';
 import * as vec3 from 'gl-matrix/esm/vec3.js';
 import { headingOfFrame, wrapAngle } from '../../../shared/math/heading.ts';
 import { newSample } from '../../../shared/math/history.ts';
 import { copyPose, type MutablePose, newPlacement, newPose, poseToRoom } from '../../../shared/math/pose.ts';
+import * as quat from '../../../shared/math/quat.ts';
 import { turnBetween } from '../../../shared/math/vectors.ts';
 import { noVelocity, type Velocity } from '../../../shared/math/velocity.ts';
 import { followMount, hasParent } from '../../../shared/scene/mounts.ts';

@@ -13,7 +13,6 @@ import { MotionCoder } from '../../../shared/wire/motion.ts';
 import { dataAfter } from '../../../shared/wire/patches.ts';
 import { sameData } from '../../../shared/world/json.ts';
 import { TICK_MS } from '../../../shared/world/limits.ts';
-import { readPayload } from '../../../shared/world/messages.ts';
 import type { RoomEvents } from '../api-events.ts';
 import type { Client } from '../core.ts';
 import { findPlayer, type ShownObject } from '../state.ts';
@@ -181,7 +180,7 @@ function apply(client: Client, next: DownRecord, whole: boolean): void {
       return takeMotion(client, object, coder);
     }
     case 'message':
-      return events.emit('message', readPayload(world.toClient, next) as RoomEvents['message']);
+      return events.emit('message', client.messages.read(world.toClient, next) as RoomEvents['message']);
     case 'snapshot':
     case 'pieces':
     case 'skipped':

@@ -1,8 +1,8 @@
-import * as quat from 'gl-matrix/esm/quat.js';
 import type { Player } from '../../../shared/api/views.ts';
 import { headingOfFrame, unpackHeading, wrapAngle } from '../../../shared/math/heading.ts';
 import { History } from '../../../shared/math/history.ts';
 import { inFrame, type MutablePose, newPose, type Pose, poseToRoom, ROOM_FRAME } from '../../../shared/math/pose.ts';
+import * as quat from '../../../shared/math/quat.ts';
 import { PLAYER_FIELDS } from '../../../shared/scene/field-table.ts';
 import { withPlayerGetters } from '../../../shared/scene/player-view.ts';
 import { playerId } from '../../../shared/scene/scene.ts';
@@ -13,7 +13,6 @@ import { dataAfter } from '../../../shared/wire/patches.ts';
 import { type Data, sameData } from '../../../shared/world/json.ts';
 import { TICK_MS } from '../../../shared/world/limits.ts';
 import type { Client } from '../core.ts';
-import { RemoteFingers } from '../fingers/remote.ts';
 import { Jumps } from '../render/jumps.ts';
 import { Playout } from '../render/playout.ts';
 import { findPlayer, type ShownPlayer } from '../state.ts';
@@ -74,12 +73,7 @@ export function readPlayerPacket(client: Client, player: ShownPlayer, reader: Bi
     history.add(player.stampMs, pose, player.newestHeading, packet.jumped);
   }
   player.tracked = packet.tracked;
-  takeFingers(player, intervalMs);
-}
-
-function takeFingers({ fingers, coder, stampMs }: ShownPlayer, intervalMs: number): void {
-  for (let hand = 0; hand < fingers.length; hand++)
-    fingers[hand]?.add(coder.hands[hand]?.words ?? null, stampMs, intervalMs);
+  for (const mechanic of client.mechanics) mechanic.onPacket?.(player, intervalMs);
 }
 
 function takeUpStream(
@@ -91,7 +85,7 @@ function takeUpStream(
   player.coder.restore(coder);
   player.newestHeading = unpackHeading(heading);
   player.heading = unpackHeading(heading, player.frame);
-  takeFingers(player, 0);
+  for (const mechanic of client.mechanics) mechanic.onPacket?.(player, 0);
   player.playout = new Playout();
   player.tickTimes.clear();
   player.tracked = 0;
@@ -178,7 +172,6 @@ function addPlayer(client: Client, number: number): ShownPlayer {
     tracked: 0,
     frame: null,
     histories: Array.from(slots, () => new History()),
-    fingers: world.fingers ? [new RemoteFingers(), new RemoteFingers()] : [],
     tickTimes: new History(),
     coder: new PacketCoder(),
     playout: new Playout(),

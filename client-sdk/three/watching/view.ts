@@ -2,7 +2,7 @@ import { Group, MathUtils, type Object3D, Quaternion, Vector3 } from 'three';
 import type { World } from '../../../shared/api/definition.ts';
 import type { PlayerId } from '../../../shared/api/names.ts';
 import { newPose } from '../../../shared/math/pose.ts';
-import { compiled } from '../../../shared/world/compiled.ts';
+import { declared } from '../../../shared/world/compiled.ts';
 import { EYE_HEIGHT } from '../../../shared/world/limits.ts';
 import type { WatchedRoom } from '../../core/watched-room.ts';
 import type { Voice } from '../../voice/api.ts';
@@ -52,7 +52,7 @@ export function showWatchedRoom(room: WatchedRoom, options: WatchedViewOptions):
   const hud = options.hud ? new NoticeBoard(room, { root, camera, canvas: renderer.domElement }, say) : null;
   const voice = holdVoice(room, options, hud, say);
   const ears = newPose();
-  const [spawn] = compiled(room.world).spawns;
+  const [spawn] = declared(room.world).spawns;
   rig.rotation.order = 'YXZ';
   if (spawn) rig.position.fromArray(spawn.position);
   if (spawn?.rotation) rig.quaternion.fromArray(spawn.rotation);

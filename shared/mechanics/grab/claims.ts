@@ -1,11 +1,10 @@
-import * as quat from 'gl-matrix/esm/quat.js';
 import * as vec3 from 'gl-matrix/esm/vec3.js';
 import { type MutablePose, newPose, type Pose, pointToLocal, pointToRoom, poseToLocal } from '../../math/pose.ts';
+import * as quat from '../../math/quat.ts';
 import { newVec3 } from '../../math/vectors.ts';
 import type { Scene } from '../../scene/scene.ts';
 import { firstSolid, NOBODY } from '../../scene/sight.ts';
 import type { Claim, Grip, SceneObject, ScenePlayer, SceneSource } from '../../scene/state.ts';
-import { addLever, dragCoordinate } from '../handles/travel.ts';
 import type { Reached } from './check.ts';
 import { isOpenTo, pointPose } from './points.ts';
 
@@ -26,7 +25,7 @@ export function claimWithGrip(
     phase: 0,
     ...anchor(hand, source.index, object, reached, !own?.grips.length),
   };
-  if (object.kind.handle) addLever(scene, object, hand, grip.offset.position);
+  object.kind.dragging?.addLever(scene, object, hand, grip.offset.position);
   const base = own ?? { player: player.number, grips: [], scale: object.scale, parent: null, offer: null };
   const claim = { ...base, scale: object.scale, grips: [...base.grips, grip] };
   const hands = player.sources.map((other) => (other === source ? hand : other));
@@ -54,9 +53,10 @@ export function claimWithoutGrip(
 
 /** Measures every grip afresh from where things are now, which is why nothing jumps when a hand joins or leaves. */
 function rebased(scene: Scene, hands: readonly Pose[], object: SceneObject, claim: Claim): Claim {
+  const { dragging } = object.kind;
   const grips = claim.grips.map((grip): Grip => {
     const hand = hands[grip.source] as Pose;
-    if (object.kind.handle) return { ...grip, phase: (dragCoordinate(scene, object, hand, grip) ?? 0) - object.travel };
+    if (dragging) return { ...grip, phase: (dragging.coordinate(scene, object, hand, grip) ?? 0) - object.travel };
     const offset = newPose();
     poseToLocal(offset, hand, object);
     return { ...grip, offset };

@@ -12,7 +12,6 @@ import {
   type Values,
   vector,
 } from '../../wire/codecs.ts';
-import * as field from '../../world/fields.ts';
 
 /** What a grab or an interaction says about its object. */
 const sighting = struct({
@@ -58,23 +57,8 @@ export const grabSchema: MechanicSchema = {
   requests,
   records,
   objectFields: {
-    grabbable: {
-      initial: ({ kind }) => kind.grab !== null,
-      codec: flag,
-      lifetime: 'stored',
-      row: { check: field.flag, read: (stored: boolean, { kind }) => (kind.grab ? stored : undefined) },
-    },
-    closedPoints: {
-      initial: () => 0,
-      codec: index,
-      lifetime: 'stored',
-      row: {
-        check: field.listOf(field.text),
-        write: (closed, { kind }) => kind.grab?.points.filter((_, i) => closed & (1 << i)).map(({ name }) => name),
-        read: (names: string[], { kind }) =>
-          kind.grab?.points.reduce((closed, { name }, i) => (names.includes(name) ? closed | (1 << i) : closed), 0),
-      },
-    },
+    grabbable: { initial: ({ kind }) => kind.grab !== null, codec: flag, lifetime: 'stored' },
+    closedPoints: { initial: () => 0, codec: index, lifetime: 'stored' },
   },
   objectView: { grabbable: (object) => object.grabbable },
 };

@@ -1,6 +1,6 @@
-import * as quat from 'gl-matrix/esm/quat.js';
 import * as vec3 from 'gl-matrix/esm/vec3.js';
 import { directionToLocal, type Placement, type Pose, poseToRoom } from '../../math/pose.ts';
+import * as quat from '../../math/quat.ts';
 import { clamp, newQuat, newVec3, rotationFromTurn, smoothstep } from '../../math/vectors.ts';
 import { keepOnNearSide } from '../../scene/near-side.ts';
 import type { Scene } from '../../scene/scene.ts';

@@ -1,31 +1,17 @@
+import * as vec3 from 'gl-matrix/esm/vec3.js';
+import type { HandleDefinition } from '../../api/definition.ts';
+import { newVec3, type ReadonlyVec3, type Vec3 } from '../../math/vectors.ts';
 import type { MechanicDefinition } from '../../mechanic.ts';
-import type { KindSettings, Start, Traits } from '../../world/compiled.ts';
-import {
-  direction,
-  expected,
-  finite,
-  flag,
-  listOf,
-  numberFrom,
-  offsetFields,
-  oneOf,
-  optional,
-  orElse,
-  range,
-  record,
-  text,
-} from '../../world/fields.ts';
+import type { Traits } from '../../world/compiled.ts';
+import { type Filled, withDefaults } from '../../world/defaults.ts';
+import { DRAGGING, isTurning } from './travel.ts';
 
-const handleField = record({
-  type: oneOf('hinge', 'slider', 'wheel', 'button'),
-  axis: direction,
-  pivot: offsetFields.position,
-  range: optional(range),
-  detents: orElse(listOf(finite), []),
-  spring: orElse(flag, false),
-  bothHands: orElse(flag, false),
-});
-export type Handle = ReturnType<typeof handleField>;
+const DEFAULTS = { range: null, detents: [], spring: false, bothHands: false };
+
+export interface Handle extends Omit<Filled<HandleDefinition, typeof DEFAULTS>, 'axis' | 'pivot'> {
+  readonly axis: ReadonlyVec3;
+  readonly pivot: ReadonlyVec3;
+}
 
 declare module '../../world/compiled.ts' {
   interface KindSettings {
@@ -33,57 +19,28 @@ declare module '../../world/compiled.ts' {
   }
   interface Start {
     /** The index of the handle that this one moves. */
-    drives?: number;
+    drives?: number | undefined;
   }
 }
 
 export const handlesDefinition: MechanicDefinition = {
-  kind: { handle: optional(handleField) },
-  object: { drives: optional(text) },
-  traits(kind, path): Partial<Traits> | undefined {
-    const { handle } = kind;
+  kind: {
+    handle: (handle): Handle => ({
+      ...withDefaults(handle, DEFAULTS),
+      axis: vec3.normalize(newVec3(), newVec3(handle.axis)) as Vec3,
+      pivot: newVec3(handle.pivot),
+    }),
+  },
+  traits({ handle }): Partial<Traits> | undefined {
     if (!handle) return undefined;
-    checkHandle(handle, kind, path);
     const { type, axis, pivot, range } = handle;
-    return { solid: type !== 'button', guide: { turns: isTurning(handle), axis, pivot, range } };
+    return { solid: type !== 'button', guide: { turns: isTurning(handle), axis, pivot, range }, dragging: DRAGGING };
   },
   finish({ starts, definition }): void {
     const indexes = new Map(starts.map(({ id, index }) => [id, index]));
     for (const start of starts) {
       const id = definition.objects[start.id]?.drives;
-      if (id !== undefined)
-        start.drives = indexes.get(id) ?? expected(`objects.${start.id}.drives`, "another object's id", id);
+      if (id !== undefined) start.drives = indexes.get(id);
     }
-    for (const start of starts) checkDrives(start, starts);
   },
 };
-
-export function isTurning({ type }: Handle): boolean {
-  return type === 'hinge' || type === 'wheel';
-}
-
-function checkHandle(handle: Handle, { body, grab }: KindSettings, path: string): void {
-  if (body) expected(`${path}.body`, 'no body on a handle, which moves only along its axis', body);
-  const [low, high] = handle.range ?? [-Infinity, Infinity];
-  if ((!handle.range && handle.type !== 'wheel') || low > 0 || high < 0) {
-    expected(`${path}.handle.range`, 'a range that includes 0', handle.range ?? undefined);
-  }
-  if (handle.type === 'button' && low !== 0) expected(`${path}.handle.range`, 'a range from 0', handle.range);
-  if (handle.type === 'button' && grab) expected(`${path}.grab`, 'nothing, since a button is pushed', grab);
-  if (handle.bothHands && grab?.hands !== 2) expected(`${path}.grab.hands`, '2, for bothHands', grab?.hands);
-  listOf(numberFrom(low, high))(handle.detents, `${path}.handle.detents`);
-}
-
-function checkDrives(first: Start, starts: readonly Start[]): void {
-  let driver = first;
-  for (let links = 0; driver.drives !== undefined; links++) {
-    const driven = starts[driver.drives] as Start;
-    const path = `objects.${driver.id}.drives`;
-    if (!driver.kind.handle?.range || !driven.kind.handle?.range) {
-      expected(path, 'both objects to be handles with a range', driven.id);
-    }
-    if (driven.kind.grab) expected(path, 'a handle without `grab`, since only one thing can move it', driven.id);
-    if (links > starts.length) expected(path, 'no cycle of drives', driven.id);
-    driver = driven;
-  }
-}

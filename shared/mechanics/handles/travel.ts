@@ -5,8 +5,8 @@ import { limitTravel, mountPose } from '../../scene/mounts.ts';
 import type { Measure, Scene } from '../../scene/scene.ts';
 import { byShape } from '../../scene/scene.ts';
 import type { Claim, Grip, Mount, SceneObject } from '../../scene/state.ts';
+import type { Dragging } from '../grab/dragging.ts';
 import type { Handle } from './definition.ts';
-import { isTurning } from './definition.ts';
 
 const TURN = 2 * Math.PI;
 /** Nearer to the axis than this, a hand has no angle worth following. */
@@ -22,8 +22,22 @@ const point = newVec3();
 const across = newVec3();
 const work = newVec3();
 
-/** The hand's place along the handle's way, in the units of travel. Null on the axis of a turning handle. */
-export function dragCoordinate(scene: Scene, object: SceneObject, hand: Pose, grip: Grip): number | null {
+export const DRAGGING: Dragging = {
+  addLever,
+  coordinate: dragCoordinate,
+  drag: dragHandle,
+  settleMs: () => SETTLE_MS,
+  settle({ kind }, travel, stepMs): number {
+    const handle = kind.handle as Handle;
+    return moveTowards(travel, restingTravel(handle, travel), settleSpeed(handle) * stepMs);
+  },
+};
+
+export function isTurning({ type }: Handle): boolean {
+  return type === 'hinge' || type === 'wheel';
+}
+
+function dragCoordinate(scene: Scene, object: SceneObject, hand: Pose, grip: Grip): number | null {
   const handle = object.kind.handle as Handle;
   locate(scene, object, hand, grip.offset.position);
   if (!isTurning(handle)) return vec3.dot(point, handle.axis);
@@ -32,8 +46,7 @@ export function dragCoordinate(scene: Scene, object: SceneObject, hand: Pose, gr
   return Math.hypot(x, y) < HUB_RADIUS ? null : Math.atan2(y, x);
 }
 
-/** Moves a dragged point, in the hand's frame, off the axis of a turning handle, so that the wrist can turn a knob. */
-export function addLever(scene: Scene, object: SceneObject, hand: Pose, dragged: Vec3): void {
+function addLever(scene: Scene, object: SceneObject, hand: Pose, dragged: Vec3): void {
   const handle = object.kind.handle as Handle;
   if (!isTurning(handle)) return;
   locate(scene, object, hand, dragged);
@@ -55,7 +68,6 @@ function locate(scene: Scene, object: SceneObject, hand: Pose, dragged: Readonly
   vec3.normalize(across, across);
 }
 
-/** Moves a held handle's travel with the hands on it. */
 export function dragHandle(scene: Scene, object: SceneObject, claim: Claim, hands: readonly Pose[]): void {
   const handle = object.kind.handle as Handle;
   if (handle.bothHands && claim.grips.length < 2) return;

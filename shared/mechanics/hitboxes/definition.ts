@@ -1,14 +1,11 @@
 import type { MechanicDefinition } from '../../mechanic.ts';
-import { expected, nonNegative, numberFrom, optional, orElse, record } from '../../world/fields.ts';
+import { withDefaults } from '../../world/defaults.ts';
 
-const size = numberFrom(0.02, 3);
-
-const playerBodyField = record({
-  head: orElse(record({ radius: orElse(size, 0.12) }), {}),
-  torso: orElse(record({ radius: orElse(size, 0.18), height: orElse(size, 0.7) }), {}),
-  minSpeed: orElse(nonNegative, 1),
-});
-export type PlayerBody = ReturnType<typeof playerBodyField>;
+export interface PlayerBody {
+  readonly head: { readonly radius: number };
+  readonly torso: { readonly radius: number; readonly height: number };
+  readonly minSpeed: number;
+}
 
 declare module '../../world/compiled.ts' {
   interface CompiledWorld {
@@ -18,10 +15,11 @@ declare module '../../world/compiled.ts' {
 }
 
 export const hitboxesDefinition: MechanicDefinition = {
-  world: { playerBody: optional(playerBodyField) },
-  finish({ playerBody }): void {
-    const torso = playerBody?.torso;
-    if (torso && torso.height < 2 * torso.radius)
-      expected('playerBody.torso.height', `at least twice the radius of ${torso.radius}`, torso.height);
+  world: {
+    playerBody: ({ head, torso, minSpeed = 1 }): PlayerBody => ({
+      head: withDefaults(head, { radius: 0.12 }),
+      torso: withDefaults(torso, { radius: 0.18, height: 0.7 }),
+      minSpeed,
+    }),
   },
 };

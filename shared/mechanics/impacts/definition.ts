@@ -1,40 +1,22 @@
+import type { DamageDefinition, EmbedDefinition } from '../../api/definition.ts';
+import { newVec3, type ReadonlyVec3 } from '../../math/vectors.ts';
 import type { MechanicDefinition } from '../../mechanic.ts';
-import {
-  direction,
-  expected,
-  listOf,
-  nonNegative,
-  numberFrom,
-  optional,
-  orElse,
-  positive,
-  record,
-  text,
-  vector,
-} from '../../world/fields.ts';
+import { type Filled, withDefaults } from '../../world/defaults.ts';
 
-const embedField = record({
-  tip: vector,
-  minSpeed: orElse(positive, 3),
-  maxAngleDeg: orElse(numberFrom(0, 180), 40),
-  depth: orElse(nonNegative, 0.04),
-  into: optional(listOf(text)),
-});
-export type Embed = ReturnType<typeof embedField>;
+const EMBED = { minSpeed: 3, maxAngleDeg: 40, depth: 0.04, into: null };
 
-const damageField = record({ health: positive, minSpeed: orElse(nonNegative, 3), perSpeed: orElse(nonNegative, 1) });
+export type Embed = Omit<Filled<EmbedDefinition, typeof EMBED>, 'tip'> & { readonly tip: ReadonlyVec3 };
 
 declare module '../../world/compiled.ts' {
   interface KindSettings {
     readonly embed: Embed | null;
-    readonly damage: ReturnType<typeof damageField> | null;
+    readonly damage: Required<DamageDefinition> | null;
   }
 }
 
 export const impactsDefinition: MechanicDefinition = {
-  kind: { embed: optional(embedField), damage: optional(damageField) },
-  traits({ embed, body }, path): undefined {
-    if (embed && !body) expected(`${path}.body`, 'a body, for something that sticks', undefined);
-    if (embed) direction(embed.tip, `${path}.embed.tip`);
+  kind: {
+    embed: (embed): Embed => ({ ...withDefaults(embed, EMBED), tip: newVec3(embed.tip) }),
+    damage: (damage): Required<DamageDefinition> => withDefaults(damage, { minSpeed: 3, perSpeed: 1 }),
   },
 };

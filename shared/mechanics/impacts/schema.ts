@@ -1,6 +1,5 @@
 import type { MechanicSchema } from '../../mechanic.ts';
 import { fixed, index, nullable, point, struct, type Values } from '../../wire/codecs.ts';
-import * as field from '../../world/fields.ts';
 
 const records = { impact: struct({ object: index, other: index, position: point, speed: fixed(100) }) };
 
@@ -17,15 +16,7 @@ declare module '../../scene/state.ts' {
 export const impactsSchema: MechanicSchema = {
   records,
   objectFields: {
-    health: {
-      initial: ({ kind }) => kind.damage?.health ?? null,
-      codec: nullable(fixed(1000)),
-      lifetime: 'stored',
-      row: {
-        check: field.nonNegative,
-        read: (stored: number, { kind }) => (kind.damage ? Math.min(kind.damage.health, stored) : undefined),
-      },
-    },
+    health: { initial: ({ kind }) => kind.damage?.health ?? null, codec: nullable(fixed(1000)), lifetime: 'stored' },
   },
   objectView: { health: (object) => object.health },
 };

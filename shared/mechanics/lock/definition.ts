@@ -1,40 +1,28 @@
-import type { TargetCondition } from '../../api/lock.ts';
+import type { LockDefinition } from '../../api/lock.ts';
+import { newVec3, type ReadonlyVec3 } from '../../math/vectors.ts';
 import type { MechanicDefinition } from '../../mechanic.ts';
-import {
-  callback,
-  finite,
-  flag,
-  listOf,
-  nonNegative,
-  numberFrom,
-  offsetFields,
-  oneOf,
-  optional,
-  orElse,
-  positive,
-  record,
-  text,
-} from '../../world/fields.ts';
+import { type Filled, withDefaults } from '../../world/defaults.ts';
 
-const targetField = record({ point: offsetFields.position, priority: orElse(finite, 0) });
+const DEFAULTS = {
+  distance: 20,
+  coneDeg: 90,
+  graceMs: 1000,
+  whenLost: 'release',
+  whenLocked: 'other',
+  players: true,
+  tags: null,
+  teamKey: null,
+  targetableIf: [],
+};
+const WEIGHTS = { angle: 1, distance: 0.5, priority: 1 };
 
-const lockField = record({
-  distance: orElse(positive, 20),
-  coneDeg: orElse(numberFrom(1, 360), 90),
-  weights: orElse(record({ angle: orElse(finite, 1), distance: orElse(finite, 0.5), priority: orElse(finite, 1) }), {}),
-  graceMs: orElse(nonNegative, 1000),
-  whenLost: orElse(oneOf('release', 'switch'), 'release'),
-  whenLocked: orElse(oneOf('other', 'next'), 'other'),
-  players: orElse(flag, true),
-  tags: optional(listOf(text)),
-  teamKey: optional(text),
-  targetableIf: orElse(listOf(callback<TargetCondition>()), []),
-});
-export type LockSettings = ReturnType<typeof lockField>;
+export type LockSettings = Omit<Filled<LockDefinition, typeof DEFAULTS>, 'weights'> & {
+  readonly weights: typeof WEIGHTS;
+};
 
 declare module '../../world/compiled.ts' {
   interface KindSettings {
-    readonly target: ReturnType<typeof targetField> | null;
+    readonly target: { readonly point: ReadonlyVec3; readonly priority: number } | null;
   }
   interface CompiledWorld {
     /** Null in a world with no targets. */
@@ -42,10 +30,14 @@ declare module '../../world/compiled.ts' {
   }
 }
 
+function fillLock(lock: LockDefinition): LockSettings {
+  return { ...withDefaults(lock, DEFAULTS), weights: withDefaults(lock.weights, WEIGHTS) };
+}
+
 export const lockDefinition: MechanicDefinition = {
-  kind: { target: optional(targetField) },
-  world: { lock: optional(lockField) },
+  kind: { target: ({ point, priority = 0 }) => ({ point: newVec3(point), priority }) },
+  world: { lock: fillLock },
   finish(world): void {
-    if (world.kinds.some(({ target }) => target)) world.lock ??= lockField({}, 'lock');
+    world.lock ??= fillLock({});
   },
 };

@@ -2,7 +2,6 @@ import { LOCK_REASONS } from '../../api/reasons.ts';
 import type { MechanicSchema } from '../../mechanic.ts';
 import { refId } from '../../scene/refs.ts';
 import { bits, flag, index, list, nullable, oneOf, struct, type Values } from '../../wire/codecs.ts';
-import * as field from '../../world/fields.ts';
 
 const ref = nullable(index);
 
@@ -32,12 +31,7 @@ export const lockSchema: MechanicSchema = {
   requests,
   records,
   objectFields: {
-    targetable: {
-      initial: ({ kind }) => kind.target !== null,
-      codec: flag,
-      lifetime: 'stored',
-      row: { check: field.flag, read: (stored: boolean, { kind }) => (kind.target ? stored : undefined) },
-    },
+    targetable: { initial: ({ kind }) => kind.target !== null, codec: flag, lifetime: 'stored' },
   },
   playerFields: {
     lockTarget: { initial: () => null, codec: ref, lifetime: 'memory' },
@@ -48,7 +42,7 @@ export const lockSchema: MechanicSchema = {
       audience: (player, viewer) => viewer === player.number,
       lifetime: 'hibernation',
     },
-    targetable: { initial: () => true, codec: flag, lifetime: 'stored', row: { check: field.flag } },
+    targetable: { initial: () => true, codec: flag, lifetime: 'stored' },
   },
   objectView: { targetable: (object) => object.targetable },
   playerView: {

@@ -1,8 +1,7 @@
 import type { MechanicSchema } from '../../mechanic.ts';
 import { isHeld, type SceneObject } from '../../scene/state.ts';
 import { data, nullable } from '../../wire/codecs.ts';
-import * as field from '../../world/fields.ts';
-import { copyData, type Data } from '../../world/json.ts';
+import type { Data } from '../../world/json.ts';
 
 declare module '../../scene/state.ts' {
   interface ObjectState {
@@ -22,11 +21,10 @@ export function isShown(object: Pick<SceneObject, 'kind' | 'claim' | 'shownTo'>,
   const { kind, claim, shownTo } = object;
   if (shownTo === 'everyone') return true;
   if (viewer === null) return false;
-  return shownTo.includes(viewer) || (kind.showToHolder && isHeld(object) && claim?.player === viewer);
+  return shownTo.includes(viewer) || (!!kind.showToHolder && isHeld(object) && claim?.player === viewer);
 }
 
-const isEmpty = (values: Data): boolean => Object.keys(values).length === 0;
-const write = (values: Data | null): Data | undefined => (values && !isEmpty(values) ? values : undefined);
+export const isEmpty = (values: Data): boolean => Object.keys(values).length === 0;
 
 /** So that a view gives the same object until the data changes. */
 const whole = new WeakMap<Data, Data>();
@@ -40,26 +38,8 @@ function withFirstValues(first: Data | null, values: Data | null): Data | null {
 
 export const privateSchema: MechanicSchema = {
   objectFields: {
-    private: {
-      initial: () => null,
-      codec: nullable(data),
-      audience: isShown,
-      lifetime: 'stored',
-      row: {
-        check: copyData,
-        skipsReset: true,
-        write,
-        read: (stored: Data, { kind }) => (kind.private ? copyData(stored, 'private') : undefined),
-      },
-    },
-    shownTo: {
-      initial: () => NO_PLAYERS,
-      lifetime: 'stored',
-      row: {
-        check: (value, path) => value === 'everyone' || field.listOf(field.count)(value, path),
-        read: (stored: 'everyone' | number[], { kind }) => (kind.private ? stored : undefined),
-      },
-    },
+    private: { initial: () => null, codec: nullable(data), audience: isShown, lifetime: 'stored' },
+    shownTo: { initial: () => NO_PLAYERS, lifetime: 'stored' },
   },
   playerFields: {
     private: {
@@ -67,7 +47,6 @@ export const privateSchema: MechanicSchema = {
       codec: nullable(data),
       audience: (player, viewer) => viewer === player.number,
       lifetime: 'stored',
-      row: { check: copyData, write, read: (stored: Data) => copyData(stored, 'private'), isGameData: true },
     },
   },
   objectView: { private: (object) => withFirstValues(object.kind.private, object.private) },

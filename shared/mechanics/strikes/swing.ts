@@ -1,7 +1,7 @@
-import * as quat from 'gl-matrix/esm/quat.js';
 import * as vec3 from 'gl-matrix/esm/vec3.js';
 import type { Refusal } from '../../api/reasons.ts';
 import { directionToLocal, newPlacement, type Placement, type Pose, pointToRoom } from '../../math/pose.ts';
+import * as quat from '../../math/quat.ts';
 import { GRAZE, SLOP, timeOfImpact } from '../../math/time-of-impact.ts';
 import {
   angleBetween,

@@ -1,102 +1,54 @@
-import type { ConditionContext } from '../../api/use.ts';
-import { createCollider, NO_SHAPE } from '../../math/collider.ts';
+import type {
+  ActionDefinition,
+  ApproachDefinition,
+  Condition,
+  ConditionContext,
+  SideDefinition,
+  UseDefinition,
+} from '../../api/use.ts';
+import { NO_SHAPE } from '../../math/collider.ts';
+import { newVec3, type ReadonlyVec3 } from '../../math/vectors.ts';
 import type { MechanicDefinition } from '../../mechanic.ts';
 import type { Traits } from '../../world/compiled.ts';
-import {
-  callback,
-  expected,
-  type Field,
-  finite,
-  flag,
-  listOf,
-  named,
-  nonNegative,
-  numberFrom,
-  offsetFields,
-  oneOf,
-  optional,
-  orElse,
-  positive,
-  record,
-  text,
-  vector,
-} from '../../world/fields.ts';
-import { isPlainObject } from '../../world/json.ts';
-import { shapeField } from '../../world/shape-fields.ts';
+import { byName, type Filled, shapeOf, withDefaults } from '../../world/defaults.ts';
+import type { Shape } from '../../world/shapes.ts';
 
-type Test = (context: ConditionContext) => boolean;
-const condition: Field<{ test: Test; clientOnly: boolean }> = (value, path) =>
-  isPlainObject(value)
-    ? { test: record({ clientOnly: callback<Test>() })(value, path).clientOnly, clientOnly: true }
-    : { test: callback<Test>()(value, path), clientOnly: false };
-
-const stepFields = {
-  durationMs: optional(nonNegative),
-  code: optional(text),
-  runOn: orElse(oneOf('all', 'predicted', 'server', 'local'), 'all'),
-  instance: orElse(oneOf('use', 'object'), 'use'),
+const STEP = { durationMs: null, code: null, runOn: 'all', instance: 'use' };
+const ACTION = { ...STEP, next: null, prompt: null };
+const APPROACH = { ...STEP, parallel: false };
+const USE = {
+  distance: 1.8,
+  facingDeg: null,
+  priority: 0,
+  holdMs: null,
+  interruptible: true,
+  maxDurationMs: 0,
+  lineOfSight: true,
+  owned: true,
 };
 
-const actionFields = record({ ...stepFields, next: optional(text), prompt: optional(text) });
-const actions = named((value, path) => {
-  const action = actionFields(value, path);
-  if (action.runOn === 'local' && action.next !== null) {
-    expected(`${path}.next`, 'no next state, since the server never runs a local action', action.next);
-  }
-  return action;
-});
-const approach = optional(record({ ...stepFields, to: optional(vector), parallel: orElse(flag, false) }));
-
-const useFields = record({
-  state: text,
-  actions: optional(actions),
-  approach,
-  sides: optional(
-    listOf(record({ directionDeg: orElse(finite, 0), widthDeg: optional(numberFrom(0, 360)), actions, approach }), 1),
-  ),
-  states: orElse(listOf(text), []),
-  usable: optional(flag),
-  distance: orElse(positive, 1.8),
-  facingDeg: optional(numberFrom(0, 360)),
-  point: offsetFields.position,
-  priority: orElse(finite, 0),
-  holdMs: optional(nonNegative),
-  interruptible: orElse(flag, true),
-  maxDurationMs: orElse(nonNegative, 0),
-  lineOfSight: orElse(flag, true),
-  owned: orElse(flag, true),
-  visibleIf: orElse(listOf(condition), []),
-  usableIf: orElse(listOf(condition), []),
-  shapes: orElse(
-    named((value, path) => ({ shape: value === null ? null : shapeField(value, path) })),
-    {},
-  ),
-});
-
 /** An action's `name` is the state that it is for. */
-export type Action = ReturnType<typeof actions>[number];
-export type Approach = NonNullable<ReturnType<typeof approach>>;
+export type Action = Filled<ActionDefinition, typeof ACTION> & { readonly name: string };
+export type Approach = Omit<Filled<ApproachDefinition, typeof APPROACH>, 'to'> & { readonly to: ReadonlyVec3 | null };
 export interface Side {
   readonly directionDeg: number;
   readonly widthDeg: number;
   readonly actions: readonly Action[];
   readonly approach: Approach | null;
 }
-export type UseSettings = Omit<ReturnType<typeof useFields>, 'actions' | 'approach' | 'sides' | 'usable'> & {
-  sides: Side[];
-  usable: boolean;
-};
-
-const useField: Field<UseSettings> = (value, path) => {
-  const { actions: own, approach: ownApproach, sides: listed, ...use } = useFields(value, path);
-  if (listed && (own || ownApproach)) expected(path, 'either `actions` and `approach`, or `sides`', value);
-  const given = listed ?? [{ directionDeg: 0, widthDeg: null, actions: own ?? [], approach: ownApproach }];
-  const sides = given.map((side) => ({ ...side, widthDeg: side.widthDeg ?? 360 / given.length }));
-  const mentioned = sides.flatMap((side) => side.actions.flatMap(({ name, next }) => [name, next ?? name]));
-  const states = [...new Set([use.state, ...mentioned, ...use.states])];
-  for (const { name } of use.shapes) oneOf(...states)(name, `${path}.shapes`);
-  return { ...use, sides, states, usable: use.usable ?? mentioned.length > 0 };
-};
+interface Test {
+  readonly test: (context: ConditionContext) => boolean;
+  readonly clientOnly: boolean;
+}
+export interface UseSettings extends Pick<Filled<UseDefinition, typeof USE>, keyof typeof USE | 'state'> {
+  readonly sides: readonly Side[];
+  readonly states: readonly string[];
+  readonly usable: boolean;
+  readonly point: ReadonlyVec3;
+  readonly visibleIf: readonly Test[];
+  readonly usableIf: readonly Test[];
+  readonly shapes: readonly { readonly name: string; readonly shape: Shape | null }[];
+}
 
 declare module '../../world/compiled.ts' {
   interface KindSettings {
@@ -104,12 +56,37 @@ declare module '../../world/compiled.ts' {
   }
 }
 
+const testsOf = (conditions: readonly Condition[] = []): Test[] =>
+  conditions.map((test) =>
+    'clientOnly' in test ? { test: test.clientOnly, clientOnly: true } : { test, clientOnly: false },
+  );
+
+function fillUse(use: UseDefinition): UseSettings {
+  const given: readonly Partial<SideDefinition>[] = use.sides ?? [use];
+  const sides = given.map(({ directionDeg = 0, widthDeg = 360 / given.length, actions, approach }) => ({
+    directionDeg,
+    widthDeg,
+    actions: byName(actions, (action) => withDefaults(action, ACTION)),
+    approach: approach ? { ...withDefaults(approach, APPROACH), to: approach.to ? newVec3(approach.to) : null } : null,
+  }));
+  const mentioned = sides.flatMap((side) => side.actions.flatMap(({ name, next }) => [name, next ?? name]));
+  return {
+    ...withDefaults(use, USE),
+    sides,
+    states: [...new Set([use.state, ...mentioned, ...(use.states ?? [])])],
+    usable: use.usable ?? mentioned.length > 0,
+    point: newVec3(use.point),
+    visibleIf: testsOf(use.visibleIf),
+    usableIf: testsOf(use.usableIf),
+    shapes: byName(use.shapes, (shape) => ({ shape: shape && shapeOf(shape) })),
+  };
+}
+
 export const useDefinition: MechanicDefinition = {
-  kind: { use: optional(useField) },
-  traits({ use, body }, path): Partial<Traits> | undefined {
+  kind: { use: fillUse },
+  traits({ use }, createCollider): Partial<Traits> | undefined {
     if (!use) return undefined;
     const { states, state, shapes } = use;
-    if (body && shapes.length > 0) expected(`${path}.use.shapes`, 'no change of shape in a kind with a body', 'shapes');
     const colliders = new Map(shapes.map(({ name, shape }) => [name, shape ? createCollider(shape) : NO_SHAPE]));
     return { states, state, colliders };
   },

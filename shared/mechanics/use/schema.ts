@@ -3,7 +3,6 @@ import type { Player, RoomObject } from '../../api/views.ts';
 import type { MechanicSchema } from '../../mechanic.ts';
 import { playerId } from '../../scene/scene.ts';
 import { amount, type Codec, data, flag, index, nullable, oneOf, struct, type Values } from '../../wire/codecs.ts';
-import * as field from '../../world/fields.ts';
 import { NEVER } from '../../world/limits.ts';
 
 /** A use that is under way. Its player has the object's claim. It is replaced, never changed. */
@@ -25,11 +24,6 @@ export interface UseDefaults {
   readonly holdMs?: number;
   readonly facingDeg?: number;
 }
-
-export const useDefaultsField: field.Field<unknown> = field.record({
-  holdMs: field.optional(field.numberFrom(0, 60_000)),
-  facingDeg: field.optional(field.numberFrom(0, 360)),
-});
 
 const use: Codec<Use> = struct({
   player: index,
@@ -86,13 +80,8 @@ export const useSchema: MechanicSchema = {
   records,
   objectFields: {
     use: { initial: () => null, codec: nullable(use), lifetime: 'memory' },
-    usable: {
-      initial: ({ kind }) => kind.use?.usable ?? false,
-      codec: flag,
-      lifetime: 'stored',
-      row: { check: field.flag, read: (stored: boolean, { kind }) => (kind.use ? stored : undefined) },
-    },
-    owner: { initial: () => null, codec: nullable(index), lifetime: 'stored', row: { check: field.count } },
+    usable: { initial: ({ kind }) => kind.use?.usable ?? false, codec: flag, lifetime: 'stored' },
+    owner: { initial: () => null, codec: nullable(index), lifetime: 'stored' },
   },
   playerFields: {
     lastUseKey: { initial: () => 0, lifetime: 'hibernation' },
@@ -102,7 +91,6 @@ export const useSchema: MechanicSchema = {
       codec: struct({}, { holdMs: amount, facingDeg: amount }),
       audience: (player, viewer) => viewer === player.number,
       lifetime: 'stored',
-      row: { check: useDefaultsField, write: (defaults) => (Object.keys(defaults).length > 0 ? defaults : undefined) },
     },
     inUse: { initial: () => [], lifetime: 'memory' },
   },

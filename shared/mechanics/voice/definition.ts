@@ -1,13 +1,11 @@
 import type { MechanicDefinition } from '../../mechanic.ts';
-import { flag, integerFrom, numberFrom, optional, orElse, record } from '../../world/fields.ts';
-import { MAX_COORDINATE } from '../../world/limits.ts';
+import { withDefaults } from '../../world/defaults.ts';
 
-const voiceField = record({
-  range: orElse(numberFrom(1, MAX_COORDINATE), 15),
-  maxVoices: orElse(integerFrom(1, 32), 8),
-  direct: optional(flag),
-});
-export type VoiceSettings = ReturnType<typeof voiceField>;
+export interface VoiceSettings {
+  readonly range: number;
+  readonly maxVoices: number;
+  readonly direct: boolean | null;
+}
 
 declare module '../../world/compiled.ts' {
   interface CompiledWorld {
@@ -16,4 +14,6 @@ declare module '../../world/compiled.ts' {
   }
 }
 
-export const voiceDefinition: MechanicDefinition = { world: { voice: optional(voiceField) } };
+export const voiceDefinition: MechanicDefinition = {
+  world: { voice: (voice): VoiceSettings => withDefaults(voice, { range: 15, maxVoices: 8, direct: null }) },
+};

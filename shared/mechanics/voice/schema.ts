@@ -12,7 +12,6 @@ import {
   type ValueOf,
   type Values,
 } from '../../wire/codecs.ts';
-import * as field from '../../world/fields.ts';
 
 export const MAX_SIGNAL_BYTES = 15_000;
 export const MAX_MID_LENGTH = 32;
@@ -65,7 +64,6 @@ const storedFlag: StateField<boolean, unknown, unknown> = {
   initial: () => false,
   codec: flag,
   lifetime: 'stored',
-  row: { check: field.flag, write: (value) => value || undefined },
 };
 
 export const voiceSchema: MechanicSchema = {

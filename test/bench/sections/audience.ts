@@ -1,6 +1,5 @@
 // Sixteen players and an audience on relays, in real workerd, beside the same players alone.
 import { setTimeout as sleep } from 'node:timers/promises';
-import { compiled } from '../../../shared/world/compiled.ts';
 import { watchBot } from '../../../tools/cli/bots/spectator.ts';
 import { MAX_ERROR_DEG, MAX_ERROR_MM } from '../../../tools/cli/bots/trail.ts';
 import { benchGame } from '../rooms/game.ts';
@@ -36,7 +35,7 @@ async function run(size: number, { seconds, motions }) {
     const listeners = bots.map((_, i) => inStands.listenerFor(i)).filter(Boolean);
     for (const listener of size > 0 ? listeners : []) {
       watchers.push(await watchBot(world, url, {}, listener));
-      stands ??= await fillStands(url, compiled(world).hash, size - OBSERVERS);
+      stands ??= await fillStands(url, world.hash, size - OBSERVERS);
     }
     for (const room of [...watchers, ...bots.map((bot) => bot.room)]) room.on('dropped', () => drops++);
 

@@ -2,7 +2,8 @@ import RAPIER from '@dimforge/rapier3d-simd-compat';
 import { quat, vec3 } from 'gl-matrix';
 import { box, capsule, compound, cylinder, hull, mesh, type Shape, sphere } from 'handhold';
 import { beforeAll, describe, expect, test } from 'vitest';
-import { createCollider, nearestOnCollider, rayToCollider } from '../../../shared/math/collider.ts';
+import { nearestOnCollider, rayToCollider } from '../../../shared/math/collider.ts';
+import { createCollider } from '../../../shared/math/create-collider.ts';
 import { newQuat, newVec3, type Quat, type Vec3 } from '../../../shared/math/vectors.ts';
 import { seededRandom } from '../../../tools/simulator/clock.ts';
 

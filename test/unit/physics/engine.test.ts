@@ -1,7 +1,7 @@
 import * as rapier from '@dimforge/rapier3d-simd-compat';
 import { box, cylinder, type Shape } from 'handhold';
 import { afterEach, beforeAll, expect, it, vi } from 'vitest';
-import { createCollider } from '../../../shared/math/collider.ts';
+import { createCollider } from '../../../shared/math/create-collider.ts';
 import { copyPose, newPlacement } from '../../../shared/math/pose.ts';
 import { noVelocity } from '../../../shared/math/velocity.ts';
 import type { Kind } from '../../../shared/world/compiled.ts';

@@ -1,4 +1,4 @@
-import * as quat from 'gl-matrix/esm/quat.js';
+import { quat } from 'gl-matrix';
 import * as vec3 from 'gl-matrix/esm/vec3.js';
 import { type MutablePose, newPose } from '../../../shared/math/pose.ts';
 import { newQuat, newVec3, type ReadonlyVec3 } from '../../../shared/math/vectors.ts';

@@ -1,6 +1,6 @@
 import { existsSync, readdirSync, statSync } from 'node:fs';
 import { basename, join } from 'node:path';
-import * as quat from 'gl-matrix/esm/quat.js';
+import { quat } from 'gl-matrix';
 import type { MutablePose } from '../../../shared/math/pose.ts';
 import { newQuat, newVec3 } from '../../../shared/math/vectors.ts';
 import { counted, InputError } from '../arguments.ts';

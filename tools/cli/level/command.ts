@@ -1,7 +1,7 @@
 import { existsSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { basename, dirname } from 'node:path';
 import type { Node } from '@gltf-transform/core';
-import * as mat4 from 'gl-matrix/esm/mat4.js';
+import { mat4 } from 'gl-matrix';
 import type { WorldDefinition } from '../../../shared/api/definition.ts';
 import { newQuat, newVec3, type Vec3, yawOf } from '../../../shared/math/vectors.ts';
 import { defineWorld } from '../../../shared/world/define.ts';

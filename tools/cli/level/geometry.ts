@@ -1,8 +1,6 @@
 import { type Node, Primitive } from '@gltf-transform/core';
 import type { InstancedMesh } from '@gltf-transform/extensions';
-import * as mat4 from 'gl-matrix/esm/mat4.js';
-import * as quat from 'gl-matrix/esm/quat.js';
-import * as vec3 from 'gl-matrix/esm/vec3.js';
+import { mat4, quat, vec3 } from 'gl-matrix';
 import { newQuat, newVec3, type Quat, type Vec3 } from '../../../shared/math/vectors.ts';
 import { MAX_COORDINATE } from '../../../shared/world/limits.ts';
 import { InputError } from '../arguments.ts';

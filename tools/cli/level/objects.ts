@@ -1,5 +1,4 @@
-import * as mat4 from 'gl-matrix/esm/mat4.js';
-import * as vec3 from 'gl-matrix/esm/vec3.js';
+import { mat4, vec3 } from 'gl-matrix';
 import type { KindDefinition, ObjectDefinition } from '../../../shared/api/definition.ts';
 import { newVec3, type Quat, type Vec3 } from '../../../shared/math/vectors.ts';
 import { hull } from '../../../shared/world/hull.ts';

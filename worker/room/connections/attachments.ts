@@ -1,5 +1,5 @@
-import * as quat from 'gl-matrix/esm/quat.js';
 import { copyPose, type Pose } from '../../../shared/math/pose.ts';
+import * as quat from '../../../shared/math/quat.ts';
 import type { Quat } from '../../../shared/math/vectors.ts';
 import { PLAYER_FIELDS } from '../../../shared/scene/field-table.ts';
 import type { PlayerState } from '../../../shared/scene/state.ts';

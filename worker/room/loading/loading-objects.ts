@@ -1,8 +1,7 @@
 import * as vec3 from 'gl-matrix/esm/vec3.js';
 import { newPose, type Placement, poseToRoom } from '../../../shared/math/pose.ts';
-import { OBJECT_FIELDS } from '../../../shared/scene/field-table.ts';
 import { followMount, limitTravel, socketMount } from '../../../shared/scene/mounts.ts';
-import { fixedAt, type Mount, type ObjectState, reshape } from '../../../shared/scene/state.ts';
+import { fixedAt, type Mount, reshape } from '../../../shared/scene/state.ts';
 import type { Start } from '../../../shared/world/compiled.ts';
 import type { Room } from '../core.ts';
 import {
@@ -14,7 +13,7 @@ import {
   type StoredMount,
   type StoredPose,
 } from '../host/storage-format.ts';
-import { readFields, writeFields } from '../saving/fields.ts';
+import { OBJECT_ROW, readFields, writeFields } from '../saving/fields.ts';
 import type { Stored } from '../saving/row-schema.ts';
 import { restoredData } from '../saving/rows.ts';
 import type { LiveObject } from '../state/live-object.ts';
@@ -112,18 +111,18 @@ function placementOf(pose: StoredPose): Placement {
   return { position: [pose[0], pose[1], pose[2]], rotation: [pose[3], pose[4], pose[5], pose[6]], scale: pose[7] };
 }
 
-const isStoredField = (key: string): boolean => !!OBJECT_FIELDS.byKey[key as keyof ObjectState]?.row;
+const isStoredField = (key: string): boolean => OBJECT_ROW.some((field) => field.key === key);
 
 /** Each field is taken as far as the kind has a place for it, and is otherwise kept as an orphan. */
 function restoreState({ saver, world }: Room, object: LiveObject, row: ObjectRow): void {
   const { start } = object;
   Object.assign(object, restoredData(start.data, row.data));
   if (!Object.keys(row).some(isStoredField)) return;
-  const read = readFields(OBJECT_FIELDS, row, start, world);
+  const read = readFields(OBJECT_ROW, row, start, world);
   Object.assign(object, read);
   reshape(object);
-  const again = writeFields(OBJECT_FIELDS, object, start, world, false);
-  for (const { key } of OBJECT_FIELDS.all) {
+  const again = writeFields(OBJECT_ROW, object, start, world, false);
+  for (const { key } of OBJECT_ROW) {
     if (!(key in again) || row[key] === undefined) continue;
     if (!(key in read) || JSON.stringify(again[key]) !== JSON.stringify(row[key])) saver.orphans.keep(object, row, key);
   }

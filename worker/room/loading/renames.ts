@@ -1,4 +1,3 @@
-import { OBJECT_FIELDS, PLAYER_FIELDS } from '../../../shared/scene/field-table.ts';
 import type { CompiledWorld } from '../../../shared/world/compiled.ts';
 import {
   CHECKPOINT,
@@ -9,6 +8,7 @@ import {
   type PlayerRow,
   type StoredFrame,
 } from '../host/storage-format.ts';
+import { OBJECT_ROW, PLAYER_ROW } from '../saving/fields.ts';
 import type { Stored } from '../saving/row-schema.ts';
 import type { Saver } from '../saving/saver.ts';
 
@@ -42,13 +42,13 @@ export function applyRenames(world: CompiledWorld, saver: Saver, stored: Stored)
     if (newKey !== key && stored.objects.has(newKey)) blocked.add(key);
     if (blocked.has(key)) continue;
     const mount = row.mount?.object ? { ...row.mount, object: idOf(row.mount.object) } : row.mount;
-    stored.objects.set(newKey, rewrite(newKey, row, { ...withFields(row, OBJECT_FIELDS.all), kind, id, mount }));
+    stored.objects.set(newKey, rewrite(newKey, row, { ...withFields(row, OBJECT_ROW), kind, id, mount }));
     if (newKey === key) continue;
     stored.objects.delete(key);
     saver.row(key, () => undefined);
   }
   for (const [index, row] of stored.players.entries())
-    stored.players[index] = rewrite(PLAYER + row.number, row, withFields(row, PLAYER_FIELDS.all));
+    stored.players[index] = rewrite(PLAYER + row.number, row, withFields(row, PLAYER_ROW));
   const { checkpoint } = stored;
   if (!checkpoint) return;
   const keyOf = (key: string): string => (blocked.has(key) ? key : objectKey(...nameOf(...nameInKey(key))));

@@ -1,7 +1,7 @@
-import * as quat from 'gl-matrix/esm/quat.js';
 import * as vec3 from 'gl-matrix/esm/vec3.js';
 import { headingOf, wrapAngle } from '../../../shared/math/heading.ts';
 import { carryPose, copyPose, newPlacement, newPose, type Placement, type Pose } from '../../../shared/math/pose.ts';
+import * as quat from '../../../shared/math/quat.ts';
 import { newQuat, newVec3, type ReadonlyVec3, type Vec3 } from '../../../shared/math/vectors.ts';
 import { halt } from '../../../shared/math/velocity.ts';
 import { applyTravel, mountPose } from '../../../shared/scene/mounts.ts';

@@ -8,7 +8,7 @@ import { eyesAbove, type Spot } from '../../../shared/world/places.ts';
 import type { Parts, Room } from '../core.ts';
 import type { PlayerRow } from '../host/storage-format.ts';
 import { nextSpawn } from '../poses/places.ts';
-import { readFields } from '../saving/fields.ts';
+import { PLAYER_ROW, readFields } from '../saving/fields.ts';
 import { restoredData } from '../saving/rows.ts';
 import type { LivePlayer, LiveSource } from '../state/live-player.ts';
 import { PlayerStream } from '../state/player-stream.ts';
@@ -97,7 +97,7 @@ export function createPlayer(room: Room, row: PlayerRow, rotation = newQuat()): 
   if (unknown.length > 0) room.saver.orphans.sources.set(row.number, unknown);
   const player = {
     ...PLAYER_FIELDS.initial(world),
-    ...readFields(PLAYER_FIELDS, row, world, world),
+    ...readFields(PLAYER_ROW, row, world, world),
     number: row.number,
     name: row.name,
     account: row.account,

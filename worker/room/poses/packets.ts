@@ -1,8 +1,8 @@
-import * as quat from 'gl-matrix/esm/quat.js';
 import * as vec3 from 'gl-matrix/esm/vec3.js';
 import type { ReleaseReason } from '../../../shared/api/reasons.ts';
 import { headingOf, packHeading, unpackHeading } from '../../../shared/math/heading.ts';
 import { copyPose, newPose, type Pose, poseToRoom } from '../../../shared/math/pose.ts';
+import * as quat from '../../../shared/math/quat.ts';
 import type { Vec3 } from '../../../shared/math/vectors.ts';
 import { judgeSample } from '../../../shared/scene/samples.ts';
 import { isWalledOff, NOBODY } from '../../../shared/scene/sight.ts';

@@ -1,7 +1,7 @@
-import * as quat from 'gl-matrix/esm/quat.js';
 import * as vec3 from 'gl-matrix/esm/vec3.js';
 import { headingOf } from '../../../shared/math/heading.ts';
 import { carryPoint, newPose, turnToFace } from '../../../shared/math/pose.ts';
+import * as quat from '../../../shared/math/quat.ts';
 import { newQuat, newVec3, type Quat } from '../../../shared/math/vectors.ts';
 import { judgeSample } from '../../../shared/scene/samples.ts';
 import type { RecordOf } from '../../../shared/wire/downstream.ts';

@@ -1,7 +1,7 @@
-import { PLAYER_FIELDS } from '../../../shared/scene/field-table.ts';
 import { departedKey, type PlayerRow } from '../host/storage-format.ts';
 import type { LivePlayer } from '../state/live-player.ts';
 import type { RoomState } from '../state/room-state.ts';
+import { PLAYER_ROW } from './fields.ts';
 import { checkDeparted } from './row-schema.ts';
 import { playerRow } from './rows.ts';
 import type { Saver } from './saver.ts';
@@ -74,6 +74,6 @@ export function isBriefGuest({ world, nowMs }: RoomState, { account, connectedMs
 function isPassing(room: RoomState, player: LivePlayer, stored: PlayerRow): boolean {
   const hasData =
     Object.keys(stored.data.values).length + stored.data.removed.length > 0 ||
-    PLAYER_FIELDS.all.some(({ key, row }) => row?.isGameData && stored[key] !== undefined);
+    PLAYER_ROW.some(({ key, row }) => row.isGameData && stored[key] !== undefined);
   return !hasData && isBriefGuest(room, player);
 }

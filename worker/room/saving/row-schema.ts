@@ -1,6 +1,5 @@
 import { isFiniteVector } from '../../../shared/math/vectors.ts';
 import { merge } from '../../../shared/merge.ts';
-import { OBJECT_FIELDS, PLAYER_FIELDS } from '../../../shared/scene/field-table.ts';
 import * as field from '../../../shared/world/fields.ts';
 import { copyData, copyJson, isPlainObject, type Json } from '../../../shared/world/json.ts';
 import { SOURCE_LIMIT_NAMES } from '../../../shared/world/limits.ts';
@@ -36,7 +35,7 @@ import {
   type TransientRow,
 } from '../host/storage-format.ts';
 import type { ServerMechanic } from '../state/mechanic.ts';
-import { fieldChecks } from './fields.ts';
+import { fieldChecks, OBJECT_ROW, PLAYER_ROW } from './fields.ts';
 
 /** A room's rows, each known to have its shape. Whether they fit the world is for loading to say. */
 export interface Stored {
@@ -115,7 +114,7 @@ const objectRow = sparseRecord(
     mount: optional(
       orNull(record({ object: orNull(text), player: orNull(count), socket: orNull(text), offset: storedOffset })),
     ),
-    ...fieldChecks(OBJECT_FIELDS),
+    ...fieldChecks(OBJECT_ROW),
     data: optional(data),
   },
 );
@@ -128,7 +127,7 @@ const playerRow = record({
   account: orNull(text),
   npcKey: orNull(text),
   token: orNull(text),
-  ...fieldChecks(PLAYER_FIELDS),
+  ...fieldChecks(PLAYER_ROW),
   seated: flag,
   awayUntilMs: orNull(finite),
   reprieved: optional(field.oneOf(true)),

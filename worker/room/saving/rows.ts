@@ -1,7 +1,6 @@
 import { headingToRotation } from '../../../shared/math/heading.ts';
 import { inFrame, newPose, type Placement, type Pose } from '../../../shared/math/pose.ts';
 import { newQuat, newVec3 } from '../../../shared/math/vectors.ts';
-import { OBJECT_FIELDS, PLAYER_FIELDS } from '../../../shared/scene/field-table.ts';
 import { socketOf } from '../../../shared/scene/mounts.ts';
 import { objectId } from '../../../shared/scene/scene.ts';
 import { isShutIn } from '../../../shared/scene/sight.ts';
@@ -21,7 +20,7 @@ import { frameOf, isFree } from '../motion/carriers.ts';
 import type { DataHolder, LiveObject } from '../state/live-object.ts';
 import type { LivePlayer } from '../state/live-player.ts';
 import type { RoomState } from '../state/room-state.ts';
-import { writeFields } from './fields.ts';
+import { OBJECT_ROW, PLAYER_ROW, writeFields } from './fields.ts';
 import type { OrphanedState } from './orphaned-state.ts';
 
 /** A body that is this near to straight below its start has not been moved by anyone. */
@@ -121,7 +120,7 @@ export function objectRow(room: RoomState, saver: Writer, object: LiveObject): O
     ...(object.displaced ? poseEntry(room, saver, object) : {}),
     start: spawned ? storedPose(start, 0) : undefined,
     mount: mount === start.mount ? undefined : storedMount,
-    ...writeFields(OBJECT_FIELDS, object, start, world, true),
+    ...writeFields(OBJECT_ROW, object, start, world, true),
     data: object.ownKeys.length > 0 ? ownData(object) : undefined,
     ...saver.orphans.fieldsOf(object),
   };
@@ -145,7 +144,7 @@ export function playerRow(room: RoomState, saver: Writer, player: LivePlayer): P
     account,
     npcKey,
     token,
-    ...writeFields(PLAYER_FIELDS, player, world, world, false),
+    ...writeFields(PLAYER_ROW, player, world, world, false),
     seated: !player.gone,
     awayUntilMs,
     reprieved: player.reprieved || undefined,

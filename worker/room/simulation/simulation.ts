@@ -1,7 +1,7 @@
-import * as quat from 'gl-matrix/esm/quat.js';
 import * as vec3 from 'gl-matrix/esm/vec3.js';
 import { nearestOnCollider, rayToCollider } from '../../../shared/math/collider.ts';
 import { type MutablePose, newPose, type Pose, pointToRoom, poseToLocal } from '../../../shared/math/pose.ts';
+import * as quat from '../../../shared/math/quat.ts';
 import { SLOP } from '../../../shared/math/time-of-impact.ts';
 import { newVec3, ORIGIN, type ReadonlyVec3, type Vec3 } from '../../../shared/math/vectors.ts';
 import { halt } from '../../../shared/math/velocity.ts';

@@ -1,7 +1,7 @@
-import * as quat from 'gl-matrix/esm/quat.js';
 import * as vec3 from 'gl-matrix/esm/vec3.js';
 import { packHeading } from '../../../shared/math/heading.ts';
 import { copyPose, inFrame, type MutablePose, newPose, type Pose } from '../../../shared/math/pose.ts';
+import * as quat from '../../../shared/math/quat.ts';
 import type { ReadonlyQuat } from '../../../shared/math/vectors.ts';
 import { BitWriter } from '../../../shared/wire/bits.ts';
 import type { RecordOf } from '../../../shared/wire/downstream.ts';

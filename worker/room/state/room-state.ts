@@ -1,7 +1,7 @@
 import type { ServerObject, ServerPlayer, ServerRoom } from '../../../shared/api/server.ts';
 import { Scene } from '../../../shared/scene/scene.ts';
 import type { CompiledWorld } from '../../../shared/world/compiled.ts';
-import { compiled } from '../../../shared/world/compiled.ts';
+import { completeForRoom } from '../../../shared/world/define.ts';
 import type { Data, Json } from '../../../shared/world/json.ts';
 import type { RoomOptions } from '../host/contract.ts';
 import type { PlayerRow } from '../host/storage-format.ts';
@@ -79,7 +79,7 @@ export abstract class RoomState implements DataHolder {
   constructor({ name = 'room', world, random, nowMs, onLateChange }: RoomOptions) {
     this.name = name;
     this.#onLateChange = onLateChange;
-    this.world = compiled(world);
+    this.world = completeForRoom(world);
     this.random = random;
     this.scene = new Scene(this.world);
     this.data = this.storedData = this.world.data;

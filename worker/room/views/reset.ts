@@ -1,7 +1,7 @@
-import { OBJECT_FIELDS } from '../../../shared/scene/field-table.ts';
 import { hasParent } from '../../../shared/scene/mounts.ts';
 import type { Parts } from '../core.ts';
 import { isFree } from '../motion/carriers.ts';
+import { OBJECT_ROW } from '../saving/fields.ts';
 import { keepObject } from '../state/keeping.ts';
 import type { LiveObject } from '../state/live-object.ts';
 
@@ -49,8 +49,8 @@ function resetFields(room: ResetParts, object: LiveObject): void {
   const { start } = object;
   for (const mechanic of room.mechanics) mechanic.onReset?.(object);
   if (start.state !== null) room.lifetime.setState(object, start.state);
-  for (const { key, row, initial } of OBJECT_FIELDS.all)
-    if (row && !row.skipsReset) room.setObjectField(object, key, initial(start) as never);
+  for (const { key, row, initial } of OBJECT_ROW)
+    if (!row.skipsReset) room.setObjectField(object, key, initial(start) as never);
   if (object.data === start.data && object.ownKeys.length === 0) return;
   room.changes.data(object);
   room.undo.keep(object);

@@ -1,11 +1,10 @@
-import * as quat from 'gl-matrix/esm/quat.js';
 import * as vec3 from 'gl-matrix/esm/vec3.js';
 import { applyAir } from '../../../../shared/math/air.ts';
 import { nearestOnCollider, rayToCollider } from '../../../../shared/math/collider.ts';
 import { copyPlacement, newPlacement, type Placement, pointToRoom } from '../../../../shared/math/pose.ts';
+import * as quat from '../../../../shared/math/quat.ts';
 import { newQuat, newVec3, rotationFromTurn, smoothstep, type Vec3 } from '../../../../shared/math/vectors.ts';
 import type { Velocity } from '../../../../shared/math/velocity.ts';
-import { moveTowards, restingTravel, SETTLE_MS, settleSpeed } from '../../../../shared/mechanics/handles/travel.ts';
 import type { Scene } from '../../../../shared/scene/scene.ts';
 import { TICK_MS } from '../../../../shared/world/limits.ts';
 import type { Client } from '../../core.ts';
@@ -57,7 +56,8 @@ export class Flight implements Forecast {
   isCaughtUpBy(playoutMs: number): boolean {
     // The room's picture cuts the corner of a bounce. Joined before that tick, it would carry this one into the wall.
     const flownMs = this.timeMs + (this.#hit ? TICK_MS : 0);
-    const leadMs = this.#object.kind.handle ? SETTLE_MS + 2 * TICK_MS : flownMs;
+    const { dragging } = this.#object.kind;
+    const leadMs = dragging ? dragging.settleMs(this.#object) + 2 * TICK_MS : flownMs;
     return this.startMs !== null && playoutMs >= this.startMs + leadMs;
   }
 
@@ -65,12 +65,7 @@ export class Flight implements Forecast {
     const { kind } = this.#object;
     const frameMs = Math.min(MAX_STEP_MS, nowMs - this.#drawnMs);
     this.#drawnMs = nowMs;
-    if (kind.handle)
-      this.travel = moveTowards(
-        this.travel,
-        restingTravel(kind.handle, this.travel),
-        settleSpeed(kind.handle) * frameMs,
-      );
+    if (kind.dragging) this.travel = kind.dragging.settle(this.#object, this.travel, frameMs);
     if (this.#hit || !kind.falls || frameMs <= 0) return;
 
     const stepMs = frameMs * (1 - MAX_SLOWING * smoothstep(SLOWING_FROM_MS, SLOWING_BY_MS, nowMs - this.#releasedMs));

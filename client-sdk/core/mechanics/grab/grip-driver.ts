@@ -2,7 +2,6 @@ import type { Pose } from '../../../../shared/math/pose.ts';
 import { blendPoses, copyPlacement, newPlacement } from '../../../../shared/math/pose.ts';
 import { smoothstep } from '../../../../shared/math/vectors.ts';
 import { followGrips, solveGrips } from '../../../../shared/mechanics/grab/solve.ts';
-import { dragHandle } from '../../../../shared/mechanics/handles/travel.ts';
 import type { Claim } from '../../../../shared/scene/state.ts';
 import type { PoseDriver } from '../../mechanic.ts';
 import type { ClientState, ShownObject } from '../../state.ts';
@@ -40,9 +39,9 @@ export function createGripDriver(client: ClientState): PoseDriver<Claim> {
     place(out, object, claim): void {
       const own = claim.player === me.number;
       const hands: readonly Pose[] | undefined = own ? me.sources : findPlayer(client, claim.player)?.poses;
-      if (object.kind.handle) {
+      if (object.kind.dragging) {
         if (!own) return;
-        dragHandle(scene, object, claim, me.sources);
+        object.kind.dragging.drag(scene, object, claim, me.sources);
         out.travel = object.travel;
       } else if (!hands) {
         // Its holder has gone, and news of where it went is still being held back.

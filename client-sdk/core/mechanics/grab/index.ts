@@ -7,7 +7,9 @@ import { createGripDriver } from './grip-driver.ts';
 import { createHand } from './hand.ts';
 import { release } from './release.ts';
 
-export function createGrab(client: Client): ClientMechanic {
+export { grabDefinition as definition } from '../../../../shared/mechanics/grab/definition.ts';
+
+export function create(client: Client): ClientMechanic {
   const { world, scene, me, events, prediction } = client;
   const ids = ({ object, player }: { object: number; player: number }): { object: string; player: PlayerId } => ({
     object: objectId(world, object),

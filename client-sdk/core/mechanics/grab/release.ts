@@ -4,7 +4,6 @@ import { isFiniteVector, type Numbers, newVec3, type Vec3 } from '../../../../sh
 import type { Velocity } from '../../../../shared/math/velocity.ts';
 import { noVelocity } from '../../../../shared/math/velocity.ts';
 import { claimWithoutGrip } from '../../../../shared/mechanics/grab/claims.ts';
-import { findSocket } from '../../../../shared/mechanics/grab/sockets.ts';
 import { clampVelocity, isThrown } from '../../../../shared/mechanics/grab/throws.ts';
 import { playerNumber } from '../../../../shared/scene/scene.ts';
 import { ANYONE, type Claim, isHeld, type Mount, reservation } from '../../../../shared/scene/state.ts';
@@ -41,7 +40,7 @@ export function release(
   const velocity = throws ? { linear: newVec3(asked.linear), angular: newVec3(asked.angular) } : noVelocity();
   const claim = source.held && object.claim && claimWithoutGrip(scene, me, object, object.claim, source.index);
   const isLast = source.held !== null && !isHeld({ claim });
-  const seat = isLast && throws ? findSocket(scene, me, object, velocity.linear) : null;
+  const seat = (isLast && throws && scene.world.findSocket?.(scene, me, object, velocity.linear)) || null;
   clampVelocity(velocity, source.limits);
   const flight = isLast && !seat ? new Flight(client, object, isThrown(object.kind) ? velocity : noVelocity()) : null;
   if (flight) object.forecast = flight;

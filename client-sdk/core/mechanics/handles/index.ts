@@ -3,11 +3,14 @@ import { Finger } from '../../../../shared/mechanics/handles/finger.ts';
 import { objectId, playerId } from '../../../../shared/scene/scene.ts';
 import type { Client } from '../../core.ts';
 import type { ClientMechanic } from '../../mechanic.ts';
+import '../../../index.ts';
+
+export { handlesDefinition as definition } from '../../../../shared/mechanics/handles/definition.ts';
 
 /** The room must see a hand coming to know which side it came from, so a lone player streams from this near. */
 const APPROACH = 0.3;
 
-export function createHandles(client: Client): ClientMechanic {
+export function create(client: Client): ClientMechanic {
   const { world, scene, me, sender, events } = client;
   const fingers = me.sources.map(() => new Finger());
   let movedMs = Number.NaN;

@@ -8,16 +8,18 @@ import type { RoomEvents } from '../../api-events.ts';
 import type { Client } from '../../core.ts';
 import type { ClientMechanic } from '../../mechanic.ts';
 import type { ShownObject, ShownPlayer } from '../../state.ts';
+import '../../../index.ts';
+
+export { hitboxesDefinition as definition } from '../../../../shared/mechanics/hitboxes/definition.ts';
 
 /** A swing is reported with what its player sees while a head is this near to the object. */
 const SWING_RANGE = 1.5;
 
-export function createHitboxes(client: Client): ClientMechanic {
+export function create(client: Client): ClientMechanic {
   const { world, scene, me, events, sender } = client;
   const parts = partsOf(world.playerBody);
-  sender.aimsAtPlayers = world.playerBody !== null;
-  const others = (): ShownPlayer[] =>
-    world.playerBody ? client.players.filter(({ number, away }) => number !== me.number && !away) : [];
+  sender.aimsAtPlayers = true;
+  const others = (): ShownPlayer[] => client.players.filter(({ number, away }) => number !== me.number && !away);
 
   return {
     api: {
@@ -33,11 +35,11 @@ export function createHitboxes(client: Client): ClientMechanic {
       },
     },
     // A player who is alone sends few poses, and may be stepping into the way of something, or out of it.
-    needsPoses: () => parts.length > 0 && sender.isMoving && client.moving.size > 0,
+    needsPoses: () => sender.isMoving && client.moving.size > 0,
     update(): void {
       sender.isSwinging = false;
       for (const { held } of me.sources)
-        if (held && parts.length > 0) sender.isSwinging ||= others().some((other) => couldHit(held, other));
+        if (held) sender.isSwinging ||= others().some((other) => couldHit(held, other));
     },
   };
 }

@@ -3,11 +3,13 @@ import type { RoomEvents } from '../../api-events.ts';
 import type { ClientMechanic } from '../../mechanic.ts';
 import type { ClientState } from '../../state.ts';
 
+export { impactsDefinition as definition } from '../../../../shared/mechanics/impacts/definition.ts';
+
 const MAX_WAITING = 64;
 const STALE_MS = 500;
 
 /** Holds each impact back until the frame that shows it. */
-export function createImpacts(client: ClientState): ClientMechanic {
+export function create(client: ClientState): ClientMechanic {
   const { world, playout, events } = client;
   const waiting: { readonly timeMs: number; readonly event: RoomEvents['impact'] }[] = [];
   return {

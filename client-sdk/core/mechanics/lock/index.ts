@@ -1,8 +1,11 @@
 import type { Client } from '../../core.ts';
 import type { ClientMechanic } from '../../mechanic.ts';
 import { Locking } from './locking.ts';
+import '../../../index.ts';
 
-export function createLock(client: Client): ClientMechanic {
+export { lockDefinition as definition } from '../../../../shared/mechanics/lock/definition.ts';
+
+export function create(client: Client): ClientMechanic {
   const locking = new Locking(client);
   return {
     api: {

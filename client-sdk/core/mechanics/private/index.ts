@@ -1,8 +1,11 @@
 import type { Data } from '../../../../shared/world/json.ts';
 import type { Client } from '../../core.ts';
 import type { ClientMechanic } from '../../mechanic.ts';
+import '../../../index.ts';
 
-export function createPrivate({ events }: Client): ClientMechanic {
+export { privateDefinition as definition } from '../../../../shared/mechanics/private/definition.ts';
+
+export function create({ events }: Client): ClientMechanic {
   function compare(id: string, before: Data | null, after: Data | null): void {
     if (before !== after && JSON.stringify(before) !== JSON.stringify(after)) events.emit('privateChanged', { id });
   }

@@ -2,14 +2,14 @@ import type { Reply } from '../../../../shared/api/reasons.ts';
 import type { Json } from '../../../../shared/world/json.ts';
 import type { Client } from '../../core.ts';
 import type { ClientMechanic } from '../../mechanic.ts';
-import { packChecked } from '../../messages.ts';
 import type { Intent } from '../../prediction.ts';
+import '../../../index.ts';
 
-export function createQuestions(client: Client): ClientMechanic {
+export function create(client: Client): ClientMechanic {
   let latest: Json = null;
 
   function ask(type: string, payload: unknown): Promise<Reply> {
-    const question = packChecked(client.world.questions, type, payload);
+    const question = client.messages.pack(client.world.questions, type, payload);
     let reply: Json = null;
     const intent: Intent = {
       type: 'ask',

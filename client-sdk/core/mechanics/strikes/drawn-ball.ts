@@ -1,6 +1,6 @@
-import * as quat from 'gl-matrix/esm/quat.js';
 import * as vec3 from 'gl-matrix/esm/vec3.js';
 import { type MutablePose, newPose } from '../../../../shared/math/pose.ts';
+import * as quat from '../../../../shared/math/quat.ts';
 import { newQuat, newVec3, type ReadonlyVec3, rotationFromTurn } from '../../../../shared/math/vectors.ts';
 import { type BallState, newState, radiusOf } from '../../../../shared/mechanics/strikes/contact.ts';
 import { Path, type Surroundings } from '../../../../shared/mechanics/strikes/path.ts';

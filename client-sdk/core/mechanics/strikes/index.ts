@@ -6,13 +6,16 @@ import type { ClientMechanic } from '../../mechanic.ts';
 import { nearTime, ownPlayer } from '../../state.ts';
 import { Balls } from './balls.ts';
 import { Swings } from './swings.ts';
+import '../../../index.ts';
+
+export { strikesDefinition as definition } from '../../../../shared/mechanics/strikes/definition.ts';
 
 const MAX_WAITING = 64;
 const STALE_MS = 1000;
 /** The room is told this player's lag again when it has changed by this much, but no more often than this. */
 const LAG_REPORT = { changeMs: 15, intervalMs: 500 };
 
-export function createStrikes(client: Client): ClientMechanic {
+export function create(client: Client): ClientMechanic {
   const { world, scene, me, events, playout, prediction, sender } = client;
   const balls = new Balls(client);
   const swings = new Swings(client, balls);

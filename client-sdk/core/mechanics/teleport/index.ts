@@ -5,7 +5,7 @@ import { checkTeleport } from '../../../../shared/mechanics/teleport/check.ts';
 import type { Client } from '../../core.ts';
 import type { ClientMechanic } from '../../mechanic.ts';
 
-export function createTeleport(client: Client): ClientMechanic {
+export function create(client: Client): ClientMechanic {
   return { api: { teleport: (point) => client.act(() => teleport(client, point)) } };
 }
 

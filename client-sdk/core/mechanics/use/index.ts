@@ -4,16 +4,18 @@ import type { AnyStep } from '../../../../shared/mechanics/use/run.ts';
 import type { Room } from '../../api.ts';
 import type { Client } from '../../core.ts';
 import type { ClientMechanic } from '../../mechanic.ts';
-import { packChecked } from '../../messages.ts';
 import { findPlayer } from '../../state.ts';
 import { Pressing } from './pressing.ts';
 import { Prompts } from './prompts.ts';
 import { Runs } from './runs.ts';
+import '../../../index.ts';
+
+export { useDefinition as definition } from '../../../../shared/mechanics/use/definition.ts';
 
 /** All that the room needs from a user who stands still is a sign of life. */
 const HEARTBEAT_MS = 2000;
 
-export function createUse(client: Client): ClientMechanic {
+export function create(client: Client): ClientMechanic {
   const { sender, events } = client;
   const runs = new Runs(client);
   const prompts = new Prompts(client, runs);
@@ -63,7 +65,7 @@ export function createUse(client: Client): ClientMechanic {
 /** To the object that the player is using. */
 function tell(client: Client, id: string, type: string, payload: unknown): Promise<Answer<string>> {
   const { world, scene, me, prediction } = client;
-  const message = packChecked(world.toObject, type, payload);
+  const message = client.messages.pack(world.toObject, type, payload);
   const object = scene.byId.get(id);
   const intent = { type: 'tell', source: null, target: id } as const;
   if (client.checks && !object) return prediction.refuse(intent, 'ObjectInvalid');

@@ -12,8 +12,11 @@ import type { RoomEvents } from '../../api-events.ts';
 import type { Client } from '../../core.ts';
 import type { ClientMechanic } from '../../mechanic.ts';
 import type { ShownObject } from '../../state.ts';
+import '../../../index.ts';
 
-export function createZones(client: Client): ClientMechanic {
+export { zonesDefinition as definition } from '../../../../shared/mechanics/zones/definition.ts';
+
+export function create(client: Client): ClientMechanic {
   const { world, scene, me, events, sender, input } = client;
   /** The zones that this client finds its own player in. */
   const around = new Set<ShownObject>();

@@ -1,6 +1,6 @@
-import * as quat from 'gl-matrix/esm/quat.js';
 import * as vec3 from 'gl-matrix/esm/vec3.js';
 import { newPose, pointToRoom, poseToLocal } from '../../../../shared/math/pose.ts';
+import * as quat from '../../../../shared/math/quat.ts';
 import { GRAZE } from '../../../../shared/math/time-of-impact.ts';
 import { newVec3, RADIANS_PER_DEGREE, type Vec3 } from '../../../../shared/math/vectors.ts';
 import type { Embed } from '../../../../shared/mechanics/impacts/definition.ts';

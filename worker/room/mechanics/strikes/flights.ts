@@ -1,6 +1,6 @@
-import * as quat from 'gl-matrix/esm/quat.js';
 import * as vec3 from 'gl-matrix/esm/vec3.js';
 import { newPose } from '../../../../shared/math/pose.ts';
+import * as quat from '../../../../shared/math/quat.ts';
 import { newQuat, newVec3, rotationFromTurn } from '../../../../shared/math/vectors.ts';
 import { asSent, type BallState, canFly, copyState, gapTo } from '../../../../shared/mechanics/strikes/contact.ts';
 import { Path, STEP_MS, type Surroundings } from '../../../../shared/mechanics/strikes/path.ts';

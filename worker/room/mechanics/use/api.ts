@@ -1,5 +1,5 @@
 import { chooseAction } from '../../../../shared/mechanics/use/check.ts';
-import { useDefaultsField } from '../../../../shared/mechanics/use/schema.ts';
+import { useDefaultsField } from '../../../../shared/mechanics/use/rows.ts';
 import { playerNumber } from '../../../../shared/scene/scene.ts';
 import * as field from '../../../../shared/world/fields.ts';
 import type { ServerMechanic } from '../../state/mechanic.ts';

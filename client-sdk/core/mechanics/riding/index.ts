@@ -1,17 +1,18 @@
-import * as quat from 'gl-matrix/esm/quat.js';
 import * as vec3 from 'gl-matrix/esm/vec3.js';
-import { nearestOnCollider } from '../../shared/math/collider.ts';
-import { headingOf, wrapAngle } from '../../shared/math/heading.ts';
-import { carryPose, copyPose, type MutablePose, newPose, type Pose, poseToRoom } from '../../shared/math/pose.ts';
-import { newQuat, newVec3, rotationFromTurn, UP, type Vec3 } from '../../shared/math/vectors.ts';
-import { canCarry, deckUnder, MAX_DEPTH } from '../../shared/scene/decks.ts';
-import { applyTravel } from '../../shared/scene/mounts.ts';
-import { newBlock } from '../../shared/scene/sight.ts';
-import { isHeld } from '../../shared/scene/state.ts';
-import { EYE_HEIGHT } from '../../shared/world/limits.ts';
-import type { Client } from './core.ts';
-import type { ClientMechanic } from './mechanic.ts';
-import { type Forecast, findPlayer, type ShownObject } from './state.ts';
+import { nearestOnCollider } from '../../../../shared/math/collider.ts';
+import { headingOf, wrapAngle } from '../../../../shared/math/heading.ts';
+import { carryPose, copyPose, type MutablePose, newPose, type Pose, poseToRoom } from '../../../../shared/math/pose.ts';
+import * as quat from '../../../../shared/math/quat.ts';
+import { newQuat, newVec3, rotationFromTurn, UP, type Vec3 } from '../../../../shared/math/vectors.ts';
+import { canCarry, deckUnder, MAX_DEPTH } from '../../../../shared/scene/decks.ts';
+import { applyTravel } from '../../../../shared/scene/mounts.ts';
+import { newBlock } from '../../../../shared/scene/sight.ts';
+import { isHeld } from '../../../../shared/scene/state.ts';
+import { EYE_HEIGHT } from '../../../../shared/world/limits.ts';
+import type { Client } from '../../core.ts';
+import type { ClientMechanic } from '../../mechanic.ts';
+import { type Forecast, findPlayer, type ShownObject } from '../../state.ts';
+import '../../../index.ts';
 
 /** A rider may lean this far over the edge, unless there is other ground within `FLUSH` of the deck's height. */
 const LEANING = 0.35;
@@ -22,7 +23,7 @@ const feet = newPose();
 const unused = newVec3();
 
 /** Finds the deck that this player stands on, and carries their poses along with it as it is drawn. */
-export function createRiding(client: Client): ClientMechanic {
+export function create(client: Client): ClientMechanic {
   const { scene, me, input, sender, events } = client;
   let deck: ShownObject | null = null;
   /** The height of the deck's surface under the player. */

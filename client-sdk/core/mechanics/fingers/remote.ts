@@ -1,6 +1,6 @@
-import { type Pose, pointToRoom } from '../../../shared/math/pose.ts';
-import { clamp, newVec3 } from '../../../shared/math/vectors.ts';
-import { UNKNOWN } from '../../../shared/wire/fingers.ts';
+import { type Pose, pointToRoom } from '../../../../shared/math/pose.ts';
+import { clamp, newVec3 } from '../../../../shared/math/vectors.ts';
+import { UNKNOWN } from '../../../../shared/wire/fingers.ts';
 import { JOINTS, unpackHand } from './model.ts';
 
 const CAPACITY = 12;

@@ -1,6 +1,6 @@
 import * as vec3 from 'gl-matrix/esm/vec3.js';
-import { clamp, type Numbers, newVec3, type ReadonlyVec3, type Vec3 } from '../../../shared/math/vectors.ts';
-import { BEND_BITS, FINGERS, PALM_BITS, TIP_BITS } from '../../../shared/wire/fingers.ts';
+import { clamp, type Numbers, newVec3, type ReadonlyVec3, type Vec3 } from '../../../../shared/math/vectors.ts';
+import { BEND_BITS, FINGERS, PALM_BITS, TIP_BITS } from '../../../../shared/wire/fingers.ts';
 
 /** In WebXR's order: the wrist, four for the thumb, and five for each finger. */
 export const JOINTS = 25;

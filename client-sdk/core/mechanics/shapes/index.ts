@@ -1,0 +1,3 @@
+import '../../../index.ts';
+
+export { shapesDefinition as definition } from '../../../../shared/mechanics/shapes/definition.ts';

@@ -1,0 +1,3 @@
+import '../../../index.ts';
+
+export { socketsDefinition as definition } from '../../../../shared/mechanics/sockets/definition.ts';

@@ -1,0 +1,24 @@
+import type { MechanicChecks } from '../mechanic.ts';
+import { grabChecks } from './grab/checks.ts';
+import { handlesChecks } from './handles/checks.ts';
+import { hitboxesChecks } from './hitboxes/checks.ts';
+import { impactsChecks } from './impacts/checks.ts';
+import { lockChecks } from './lock/checks.ts';
+import { privateChecks } from './private/checks.ts';
+import { strikesChecks } from './strikes/checks.ts';
+import { useChecks } from './use/checks.ts';
+import { voiceChecks } from './voice/checks.ts';
+import { zonesChecks } from './zones/checks.ts';
+
+export const CHECKS: readonly MechanicChecks[] = [
+  grabChecks,
+  handlesChecks,
+  impactsChecks,
+  useChecks,
+  lockChecks,
+  zonesChecks,
+  hitboxesChecks,
+  privateChecks,
+  voiceChecks,
+  strikesChecks,
+];

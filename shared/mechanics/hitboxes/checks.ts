@@ -1,0 +1,19 @@
+import type { MechanicChecks } from '../../mechanic.ts';
+import { expected, nonNegative, numberFrom, settings } from '../../world/fields.ts';
+
+const size = numberFrom(0.02, 3);
+
+export const hitboxesChecks: MechanicChecks = {
+  world: {
+    playerBody: settings({
+      head: settings({ radius: size }),
+      torso: settings({ radius: size, height: size }),
+      minSpeed: nonNegative,
+    }),
+  },
+  checkWorld({ playerBody }): void {
+    const torso = playerBody?.torso;
+    if (torso && torso.height < 2 * torso.radius)
+      expected('playerBody.torso.height', `at least twice the radius of ${torso.radius}`, torso.height);
+  },
+};

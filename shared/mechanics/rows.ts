@@ -1,0 +1,18 @@
+import type { MechanicRows } from '../mechanic.ts';
+import { grabRows } from './grab/rows.ts';
+import { impactsRows } from './impacts/rows.ts';
+import { lockRows } from './lock/rows.ts';
+import { privateRows } from './private/rows.ts';
+import { useRows } from './use/rows.ts';
+import { voiceRows } from './voice/rows.ts';
+import { zonesRows } from './zones/rows.ts';
+
+export const ROWS: readonly MechanicRows[] = [
+  grabRows,
+  impactsRows,
+  useRows,
+  lockRows,
+  zonesRows,
+  privateRows,
+  voiceRows,
+];

@@ -1,0 +1,28 @@
+// What `handhold` is in a page's production bundle. It differs from index.ts only in `defineWorld`.
+export { combineRules } from './api/combine.ts';
+export type { KindDefinition, ObjectDefinition, World, WorldDefinition } from './api/definition.ts';
+export type { KindName, ObjectId, PlayerId, SourceName, StateName, TargetId } from './api/names.ts';
+export type { Npc } from './api/npc.ts';
+export type {
+  Answer,
+  CloseReason,
+  DropReason,
+  LeaveReason,
+  LockReason,
+  Refusal,
+  ReleaseReason,
+} from './api/reasons.ts';
+export { defineRules, type Rules } from './api/rules.ts';
+export type { KeptObject, ServerObject, ServerPlayer, ServerRoom } from './api/server.ts';
+export type { ServerStep, Step } from './api/steps.ts';
+export { NonRetryableError, type TaskContext, type Tasks } from './api/tasks.ts';
+export { typed } from './api/typed.ts';
+export type { ConditionContext } from './api/use.ts';
+export type { Player, RoomObject } from './api/views.ts';
+export type { Pose } from './math/pose.ts';
+export type { Quat, ReadonlyQuat, ReadonlyVec3, Vec3 } from './math/vectors.ts';
+export { declareWorld as defineWorld } from './world/declare.ts';
+export { hull } from './world/hull.ts';
+export type { Data, Json } from './world/json.ts';
+export type { Place } from './world/places.ts';
+export { box, capsule, compound, cylinder, mesh, type Shape, sphere } from './world/shapes.ts';
