@@ -3,6 +3,7 @@ import { tmpdir } from 'node:os';
 import { join, resolve } from 'node:path';
 import { build } from 'esbuild';
 import { expect, onTestFinished, test } from 'vitest';
+import { production } from '../../tools/scripts/production.js';
 import { startWorkerd } from '../support/workerd.ts';
 import { describeInChromium } from './chromium.ts';
 import { openDemo } from './pages.ts';
@@ -19,12 +20,14 @@ async function serve() {
   const folder = mkdtempSync(join(tmpdir(), 'handhold-'));
   onTestFinished(() => rmSync(folder, { recursive: true }));
   cpSync(join(GAME, 'public'), join(folder, 'public'), { recursive: true });
+  cpSync(join(GAME, 'index.html'), join(folder, 'public/index.html'));
   cpSync(join(GAME, '../../tools/cli/init/template/_wrangler.toml'), join(folder, 'wrangler.toml'));
   const contents = `${readFileSync(join(GAME, 'client.ts'), 'utf8')}
     Object.assign(globalThis, { room, view, stage: { renderer, camera } });`;
   await build({
     stdin: { contents, loader: 'ts', resolveDir: GAME },
     outfile: join(folder, 'public/build/client.js'),
+    plugins: [production],
     bundle: true,
     format: 'esm',
   });

@@ -48,7 +48,7 @@ export function compileBlocks(pages: Record<string, string>) {
       const config = {
         extends: join(root, inWorker ? 'tsconfig.worker.json' : 'tsconfig.json'),
         compilerOptions: { moduleDetection: 'force' },
-        files: paths,
+        files: [...paths, join(root, 'shared/math/gl-matrix.d.ts')],
         include: [],
       };
       write('tsconfig.json', JSON.stringify(config));

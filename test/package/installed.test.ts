@@ -1,9 +1,20 @@
 import { spawnSync } from 'node:child_process';
-import { cpSync, existsSync, mkdirSync, mkdtempSync, readdirSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
+import {
+  cpSync,
+  existsSync,
+  mkdirSync,
+  mkdtempSync,
+  readdirSync,
+  readFileSync,
+  rmSync,
+  symlinkSync,
+  writeFileSync,
+} from 'node:fs';
 import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
 import { afterAll, beforeAll, expect, test } from 'vitest';
 import { tscPath } from '../../tools/scripts/tsc.js';
+import { readmePage } from '../support/download.ts';
 import { entryPoints, read, root } from './project.ts';
 
 const manifest = JSON.parse(read('package.json'));
@@ -55,7 +66,8 @@ afterAll(() => rmSync(game, { recursive: true }));
 test('every public name is exported, with its code and its declarations', () => {
   for (const [name, source] of Object.entries(entryPoints)) {
     const built = `./dist/${source.replace(/\.ts$/, '.js')}`;
-    expect(manifest.exports[name.replace('handhold', '.')]).toBe(built);
+    const target = manifest.exports[name.replace('handhold', '.')];
+    expect(target.default ?? target).toBe(built);
     expect([built, built.replace(/\.js$/, '.d.ts')].filter((path) => !existsSync(join(installed, path)))).toEqual([]);
   }
 });
@@ -74,6 +86,60 @@ test('plain Node runs the simulator, the client and ticket signing from the buil
   const { status, output } = node(game, 'play.js');
   expect(output).toContain('connected function 3');
   expect(status).toBe(0);
+});
+
+/** The README's game as Vite builds it, in a folder of its own so that its files are not type-checked. */
+function buildWithVite(source: string, nodeEnv: string) {
+  const folder = mkdtempSync(join(game, 'vite-'));
+  writeFileSync(join(folder, 'index.html'), '<script type="module" src="/main.ts"></script>');
+  writeFileSync(join(folder, 'main.ts'), source);
+  writeFileSync(join(folder, 'vite.config.js'), 'export default { build: { modulePreload: false } };');
+  const env = { ...process.env, NODE_ENV: nodeEnv };
+  const vite = join(root, 'node_modules/vite/bin/vite.js');
+  expect(spawnSync(process.execPath, [vite, 'build'], { cwd: folder, env }).status).toBe(0);
+  const assets = join(folder, 'dist/assets');
+  const [entry] = /index-[\w-]+\.js/.exec(readFileSync(join(folder, 'dist/index.html'), 'utf8'));
+  return { assets, entry };
+}
+
+test("Vite's production build keeps to the budget with no set-up, and can await a join at the top level", () => {
+  const page = readmePage().replace(/export \{ joinRoom.*/s, '');
+  const { assets, entry } = buildWithVite(
+    `${page}
+    import { joinRoom } from 'handhold/client';
+    import * as xr from 'handhold/webxr';
+    await globalThis.play(world, joinRoom, xr);`,
+    'production',
+  );
+  write({
+    'vite-play.js': `import { registerHooks } from 'node:module';
+      import { readFileSync } from 'node:fs';
+      import { gzipSync } from 'node:zlib';
+      import { defineWorld } from 'handhold';
+      import { hostRoom } from 'handhold/local';
+      let bytes = 0;
+      registerHooks({ load(url, context, next) {
+        if (url.includes('/assets/')) bytes += gzipSync(readFileSync(new URL(url)), { level: 9 }).length;
+        return next(url, context);
+      } });
+      globalThis.play = async (world, joinRoom) => {
+        const { port1, port2 } = new MessageChannel();
+        (await hostRoom(defineWorld(world.definition))).accept(port1);
+        console.log(JSON.stringify({ status: (await joinRoom(world, port2)).status, bytes }));
+        process.exit(0);
+      };
+      await import(process.argv[2]);`,
+  });
+  const { status, bytes } = JSON.parse(node(game, 'vite-play.js', join(assets, entry)).output);
+  expect(status).toBe('connected');
+  expect(bytes).toBeLessThanOrEqual(57_000);
+});
+
+test("Vite's development build gives a world's mistake at once", () => {
+  const source =
+    "import { defineWorld } from 'handhold'; defineWorld({ kinds: {}, objects: {}, voice: { range: 0 } });";
+  const { assets, entry } = buildWithVite(source, 'development');
+  expect(node(game, join(assets, entry)).output).toContain('TypeError: voice.range: expected a number from 1');
 });
 
 test("the built declarations infer a game's ids, so a typo fails to compile", () => {

@@ -7,9 +7,9 @@ import { gzipSync } from 'node:zlib';
 import { build } from 'esbuild';
 import { defineWorld } from '../../shared/index.ts';
 import { hostRoom } from '../../tools/local/index.ts';
+import { production } from '../../tools/scripts/production.js';
 
 const root = join(import.meta.dirname, '../..');
-const PAGE = join(root, 'shared/page.ts');
 
 export async function bundlePage(contents: string, { splitting = false, resolveDir = root } = {}) {
   const { outputFiles, metafile } = await build({
@@ -18,10 +18,7 @@ export async function bundlePage(contents: string, { splitting = false, resolveD
     tsconfig: join(root, 'tsconfig.json'),
     outdir: 'page',
     outExtension: { '.js': '.mjs' },
-    // The published package does this with the `production` condition.
-    plugins: [
-      { name: 'page', setup: (bundler) => bundler.onResolve({ filter: /^handhold$/ }, () => ({ path: PAGE })) },
-    ],
+    plugins: [production],
     bundle: true,
     splitting,
     minify: true,

@@ -5,6 +5,7 @@ import { ownPackage } from './own-package.ts';
 const HELP = `Usage: handhold <command> [options]
 
   init DIR     Write a small working game
+  build FILE   Bundle a page, and preload what it will need
   level FILE   Turn a glTF or GLB file into a module that defineWorld takes
   bots URL     Fill a room with moving players, and measure latency and bandwidth
 
@@ -13,6 +14,7 @@ const HELP = `Usage: handhold <command> [options]
 // Loaded on demand, so that no command waits for another's libraries.
 const COMMANDS = new Map<string, () => Promise<{ help: string; run(args: string[]): Promise<void> | void }>>([
   ['init', () => import('./init/command.ts')],
+  ['build', () => import('./build/command.ts')],
   ['level', () => import('./level/command.ts')],
   ['bots', () => import('./bots/command.ts')],
 ]);

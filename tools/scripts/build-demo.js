@@ -1,26 +1,16 @@
 // Bundles the demo's page. Wrangler runs this before `dev` and `deploy`.
-import { rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
-import { build } from 'esbuild';
+import { buildPages } from '../cli/build/pages.ts';
+import { loadWorld } from '../cli/world-file.ts';
+import { production } from './production.js';
+import { root } from './tsc.js';
 
-const root = fileURLToPath(new URL('../..', import.meta.url));
+const demo = (path) => join(root, 'demo', path);
 
-/** Writes the bundle into `build/` under a folder of static files. */
 export async function buildDemo(publicDir) {
-  const outdir = join(publicDir, 'build');
-  rmSync(outdir, { recursive: true, force: true });
-  await build({
-    absWorkingDir: root,
-    entryPoints: ['demo/client/main.ts'],
-    outdir,
-    bundle: true,
-    format: 'esm',
-    splitting: true,
-    minify: true,
-    sourcemap: true,
-    target: 'es2022',
-  });
+  const page = { script: demo('client/main.ts'), html: demo('index.html') };
+  await buildPages([page], publicDir, await loadWorld(demo('world.ts')), [production]);
 }
 
-if (process.argv[1] === fileURLToPath(import.meta.url)) await buildDemo(join(root, 'demo/public'));
+if (process.argv[1] === fileURLToPath(import.meta.url)) await buildDemo(demo('public'));

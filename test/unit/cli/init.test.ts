@@ -38,7 +38,7 @@ test.each([[['--help']], [['init', '-h']], [['help', 'level']], [['bots', '--hel
 });
 
 test.each([
-  [['build'], 'there is no command "build"'],
+  [['serve'], 'there is no command "serve"'],
   [['init'], 'DIR is missing'],
   [['level', 'a.glb', '--outt', 'b.ts'], "Unknown option '--outt'"],
   [['bots', 'localhost:8787', '--count', 'many'], '--count: expected a whole number from 1 to 1000, got "many"'],

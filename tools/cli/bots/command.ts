@@ -4,6 +4,7 @@ import { JoinError } from '../../../client-sdk/transport.ts';
 import type { Vec3 } from '../../../shared/math/vectors.ts';
 import { signTicket } from '../../../worker/cloudflare/tickets.ts';
 import { counted, InputError, numberOption, parseCommand } from '../arguments.ts';
+import { loadWorld } from '../world-file.ts';
 import { type Bot, joinBot } from './bot.ts';
 import { startFrames } from './frames.ts';
 import type { OnPose } from './inside.ts';
@@ -11,7 +12,6 @@ import { motionsFor } from './motion.ts';
 import { readRecordings } from './recording.ts';
 import { watchBot } from './spectator.ts';
 import { percentile, Sightings } from './trail.ts';
-import { loadWorld } from './world-file.ts';
 
 export const help = `Usage: handhold bots URL [options]
 

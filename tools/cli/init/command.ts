@@ -14,7 +14,7 @@ const TEMPLATE = fileURLToPath(new URL('template', import.meta.url));
 const TEMPLATE_NAME = 'my-game';
 /** These do not make a folder someone's work. */
 const HARMLESS = ['.git', '.DS_Store', 'Thumbs.db'];
-const TOOLS = ['@cloudflare/workers-types', '@types/node', '@types/three', 'esbuild', 'typescript', 'wrangler'];
+const TOOLS = ['@cloudflare/workers-types', '@types/node', '@types/three', 'typescript', 'wrangler'];
 
 export function run(args: string[]): void {
   const { operand: folder } = parseCommand('init DIR', args, {});
@@ -73,9 +73,7 @@ function gameManifest(name: string, handhold: string): object {
     engines: { node: '>=22.19' },
     scripts: {
       start: 'wrangler dev',
-      // The alias keeps to one three.js when Handhold is a linked folder with a copy of its own.
-      build:
-        'esbuild client.ts --bundle --splitting --minify --sourcemap --format=esm --alias:three=three --outdir=public/build',
+      build: 'handhold build client.ts',
       test: 'tsx --test game.test.ts',
       typecheck: 'tsc && tsc -p tsconfig.worker.json',
       bots: 'handhold bots http://localhost:8787/rooms/lobby',

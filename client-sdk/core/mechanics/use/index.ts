@@ -37,10 +37,10 @@ export function create(client: Client): ClientMechanic {
           return pressing.progress;
         },
       },
+      addStep: (code, create) => void runs.steps.set(code, create as () => AnyStep),
       use: (id) => client.act(() => pressing.use(id)),
       cancelUse: () => client.act(() => pressing.cancel()),
       tell: (id, type, payload) => client.act(() => tell(client, id, type, payload)),
-      addStep: (code, create) => void runs.steps.set(code, create as () => AnyStep),
     },
     records: { useStarted: hear, actionStarted: hear, useFinished: hear },
     search: () => prompts.update(),

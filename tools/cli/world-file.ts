@@ -1,8 +1,8 @@
 import { existsSync } from 'node:fs';
 import { extname, resolve } from 'node:path';
 import { build, type Plugin } from 'esbuild';
-import type { World } from '../../../shared/api/definition.ts';
-import { InputError } from '../arguments.ts';
+import type { World } from '../../shared/api/definition.ts';
+import { InputError } from './arguments.ts';
 
 const USUAL_PLACES = ['world.ts', 'world.js', 'src/world.ts', 'src/world.js', 'demo/world.ts'];
 
@@ -10,14 +10,18 @@ const USUAL_PLACES = ['world.ts', 'world.js', 'src/world.ts', 'src/world.js', 'd
 const ownHandhold: Plugin = {
   name: 'handhold',
   setup(bundler): void {
-    const path = new URL(`../../../shared/index${extname(import.meta.url)}`, import.meta.url).href;
+    const path = new URL(`../../shared/index${extname(import.meta.url)}`, import.meta.url).href;
     bundler.onResolve({ filter: /^handhold$/ }, () => ({ path, external: true }));
   },
 };
 
+export function findWorld(): string | undefined {
+  return USUAL_PLACES.find((place) => existsSync(place));
+}
+
 /** Runs a game's world module. It is bundled first, so that whatever Wrangler accepts in it works here too. */
 export async function loadWorld(given: string | undefined): Promise<World> {
-  const path = given ?? USUAL_PLACES.find((place) => existsSync(place));
+  const path = given ?? findWorld();
   if (path === undefined) {
     throw new InputError(`bots need the game's world, and there is no world.ts here. Name its file with --world.`);
   }

@@ -1,0 +1,67 @@
+import { mkdirSync, readdirSync, readFileSync, symlinkSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { expect, test } from 'vitest';
+import { run } from '../../../tools/cli/build/command.ts';
+import { root } from '../../package/project.ts';
+import { scratchFolder } from './command.ts';
+
+const folder = scratchFolder();
+let games = 0;
+
+function game({ kind = '{ shape }', html = '<head><title>Café $& co</title></head><body></body>' } = {}) {
+  const dir = join(folder, `game ${games++}`);
+  mkdirSync(join(dir, 'public'), { recursive: true });
+  symlinkSync(join(root, 'node_modules'), join(dir, 'node_modules'), 'junction');
+  const write = (name: string, text: string) => writeFileSync(join(dir, name), text);
+  write('tsconfig.json', JSON.stringify({ extends: join(root, 'tsconfig.json') }));
+  write('index.html', html);
+  write(
+    'client.ts',
+    "import { joinRoom } from 'handhold/client'; import { world } from './world.ts'; joinRoom(world, '/r');",
+  );
+  write(
+    'world.ts',
+    `import { box, defineWorld } from 'handhold'; const shape = box(1, 1, 1);
+    export const world = defineWorld({ kinds: { thing: ${kind} }, objects: {} });`,
+  );
+  const at = (name: string) => join(dir, name);
+  return {
+    write,
+    build: () =>
+      run([at('client.ts'), '--html', at('index.html'), '--public', at('public'), '--world', at('world.ts')]),
+    page: () => readFileSync(at('public/index.html'), 'utf8'),
+    built: () => readdirSync(at('public/build')),
+  };
+}
+
+test("the page preloads its world's mechanics and no others, and keeps its own text", async () => {
+  const { build, page, built } = game({ kind: '{ shape, zone: {} }' });
+  await build();
+  const preloaded = [...page().matchAll(/modulepreload" href="\/build\/([^"]+)"/g)].map(([, name]) => name);
+  expect(preloaded.filter((name) => !name.startsWith('chunk-'))).toEqual([expect.stringMatching(/^zones-/)]);
+  expect(built()).toEqual(expect.arrayContaining(preloaded));
+  expect(page()).toMatch(/^<head><title>Café \$& co<\/title>.*<\/head><body><\/body>$/s);
+});
+
+test("building again removes old chunks, and leaves the game's own files", async () => {
+  const { build, write, built } = game();
+  await build();
+  write('public/build/use-AAAAAAAA.js', '');
+  write('public/build/engine.js', '');
+  await build();
+  expect(built()).toContain('engine.js');
+  expect(built()).not.toContain('use-AAAAAAAA.js');
+});
+
+test('a page that was written by hand is not overwritten', async () => {
+  const { build, write, page } = game();
+  write('public/index.html', 'mine');
+  await expect(build()).rejects.toThrow(/index.html would be overwritten/);
+  expect(page()).toBe('mine');
+});
+
+test('a mistake in the world fails the build, and gives its path', async () => {
+  await expect(game({ kind: '{ shape, use: { stat: "up" } }' }).build()).rejects.toThrow(
+    /kinds.thing.use.stat: unknown key/,
+  );
+});
