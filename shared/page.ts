@@ -1,6 +1,7 @@
 // What `handhold` is in a page's production bundle. It differs from index.ts only in `defineWorld`.
 export { combineRules } from './api/combine.ts';
 export type { KindDefinition, ObjectDefinition, World, WorldDefinition } from './api/definition.ts';
+export type { JointDefinition } from './api/joints.ts';
 export type { KindName, ObjectId, PlayerId, SourceName, StateName, TargetId } from './api/names.ts';
 export type { Npc } from './api/npc.ts';
 export type {

@@ -3,6 +3,7 @@ import type { Data } from '../world/json.ts';
 import type { Limits } from '../world/limits.ts';
 import type { Place } from '../world/places.ts';
 import type { Shape } from '../world/shapes.ts';
+import type { JointDefinition } from './joints.ts';
 import type { LockDefinition, TargetDefinition } from './lock.ts';
 import type { UseDefinition } from './use.ts';
 
@@ -228,6 +229,8 @@ export interface WorldDefinition<Kind extends string = string, Id extends string
   readonly kinds: Readonly<Record<string, KindDefinition>>;
   /** The objects that a new room starts with, by id. */
   readonly objects: Readonly<Record<string, ObjectDefinition<Kind, Id>>>;
+  /** The joints that a new room starts with, by id. With `{}`, only the rules make any. */
+  readonly joints?: Readonly<Record<string, JointDefinition<Id>>>;
   /** Where new players arrive. They are used in turn. Default: the origin. */
   readonly spawns?: readonly Place[];
   /** Whether a new player passes over spawn points where someone stands. Default false. */

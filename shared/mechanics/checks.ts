@@ -3,6 +3,7 @@ import { grabChecks } from './grab/checks.ts';
 import { handlesChecks } from './handles/checks.ts';
 import { hitboxesChecks } from './hitboxes/checks.ts';
 import { impactsChecks } from './impacts/checks.ts';
+import { jointsChecks } from './joints/checks.ts';
 import { lockChecks } from './lock/checks.ts';
 import { privateChecks } from './private/checks.ts';
 import { strikesChecks } from './strikes/checks.ts';
@@ -21,4 +22,5 @@ export const CHECKS: readonly MechanicChecks[] = [
   privateChecks,
   voiceChecks,
   strikesChecks,
+  jointsChecks,
 ];

@@ -3,6 +3,7 @@ import { grabDefinition } from './grab/definition.ts';
 import { handlesDefinition } from './handles/definition.ts';
 import { hitboxesDefinition } from './hitboxes/definition.ts';
 import { impactsDefinition } from './impacts/definition.ts';
+import { jointsDefinition } from './joints/definition.ts';
 import type { MechanicName } from './keys.ts';
 import { lockDefinition } from './lock/definition.ts';
 import { privateDefinition } from './private/definition.ts';
@@ -26,5 +27,6 @@ export const DEFINITIONS: { readonly [Name in MechanicName]?: MechanicDefinition
   hitboxes: hitboxesDefinition,
   private: privateDefinition,
   voice: voiceDefinition,
+  joints: jointsDefinition,
   strikes: strikesDefinition,
 };

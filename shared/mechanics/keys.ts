@@ -45,6 +45,7 @@ export const KEYS = {
   },
   questions: { isUsed: ({ questions }) => questions.length > 0 },
   voice: { world: ['voice'] },
+  joints: { world: ['joints'] },
   strikes: {
     kind: ['strike'],
     isUsed: ({ kinds }) => kinds.some(({ shape, body }) => shape.type === 'sphere' && (body?.drag || body?.magnus)),

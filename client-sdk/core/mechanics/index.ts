@@ -52,6 +52,7 @@ const MECHANICS: Record<MechanicName, Module | OnDemand> = {
   messages: { load: () => import('./messages/index.ts') },
   questions: { load: () => import('./questions/index.ts'), requests: ['ask'] },
   voice: { definition: voiceDefinition },
+  joints: { load: () => import('./joints/index.ts') },
   strikes: { load: () => import('./strikes/index.ts') },
 };
 

@@ -1,0 +1,3 @@
+import '../../../index.ts';
+
+export { jointsDefinition as definition } from '../../../../shared/mechanics/joints/definition.ts';
