@@ -6,8 +6,9 @@ import { motionsFor } from '../../tools/cli/bots/motion.ts';
 import { readRecordings } from '../../tools/cli/bots/recording.ts';
 import { audienceText } from './report/audience.ts';
 import { figuresOf, isMet } from './report/figures.ts';
-import { conditionsOf, writeDocs } from './report/page.ts';
+import { conditionsOf, PAGE_SECTIONS, writeDocs } from './report/page.ts';
 import { tableOf } from './report/table.ts';
+import { MAX_WARM_UP_SECONDS } from './rooms/warm-up.ts';
 import { overloadOf } from './rooms/watch.ts';
 import { audience } from './sections/audience.ts';
 import { bareFaultsOf, runBare } from './sections/bare.ts';
@@ -46,8 +47,9 @@ const HELP = `Usage: npm run bench -- [options]
   --motion DIR   Replay the CSV recordings under DIR (default: seeded, synthetic motion)
   --fast FILE    Add the rows for fast play, from a CSV recording in which the hands swing
   --json         Print the figures as JSON. Use "npm run --silent" to keep npm's own lines out
-  --only NAMES   Run some sections, with commas between: ${SECTIONS.join(', ')}
-  --seconds N    How long each measurement lasts (default 12)
+  --only NAMES   Run some sections, with commas between: ${SECTIONS.join(', ')}.
+                 "page" stands for those that docs/performance.md shows
+  --seconds N    How long each measurement lasts (default 12), after a warm-up of at most ${MAX_WARM_UP_SECONDS} s
   --runs N       Runs of each side, of which the median is given (default 5)
   --spectators N The size of the audience (default 1000). Smaller ones are tried if the machine cannot carry it
   --docs FILE    Measure nothing: fill in docs/performance.md and its chart from a file that --json printed`;
@@ -74,8 +76,8 @@ function readOptions() {
 async function main() {
   const options = readOptions();
   if (options.help) return console.log(HELP);
-  if (options.docs) return writeDocs(JSON.parse(readInput(options.docs).toString()), SECTIONS);
-  const chosen = options.only?.split(',') ?? SECTIONS;
+  if (options.docs) return writeDocs(JSON.parse(readInput(options.docs).toString()));
+  const chosen = options.only?.split(',').flatMap((name) => (name === 'page' ? PAGE_SECTIONS : name)) ?? SECTIONS;
   const unknown = chosen.find((name) => !SECTIONS.includes(name));
   if (unknown !== undefined) throw new InputError(`--only: expected some of ${SECTIONS.join(', ')}, got "${unknown}".`);
   const seconds = numberOption('seconds', options.seconds, 1, 120);
@@ -94,6 +96,8 @@ async function main() {
       console.error(`${side}, run ${run} of ${runs}`);
       const isBare = side === 'bare';
       const measured = await (isBare ? runBare(settings, results.handhold?.runs.at(-1)) : runSide(side, settings));
+      if (measured.warmedSeconds >= MAX_WARM_UP_SECONDS)
+        console.error('Its warm-up ran to the limit, so its CPU may not be steady.');
       faults.push(...(isBare ? bareFaultsOf : faultsOf)(measured).map((fault) => `${side}, run ${run}: ${fault}`));
       results[side] = summarise([...(results[side]?.runs ?? []), measured]);
     }

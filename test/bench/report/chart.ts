@@ -9,9 +9,9 @@ const text = (x: number, y: number, words: string, more = '') => `<text x="${x}"
 const rect = (x: number, y: number, width: number, fill: string) =>
   `<rect x="${x}" y="${y}" width="${width}" height="${BAR}" rx="2" fill="${fill}"/>`;
 
-/** A pair of bars for each figure that has both a peer and a target. Each pair has its own scale, from 0. */
+/** A pair of bars for each figure that has a peer. Each pair has its own scale, from 0. */
 export function chartOf(figures: readonly Figure[]): string {
-  const compared = figures.filter(({ peer, target }) => peer && target);
+  const compared = figures.filter(({ peer }) => peer);
   const height = TOP + ROW * compared.length + 6;
   const pairs = compared.flatMap(({ name, unit, value, peer }, row) => {
     const y = TOP + ROW * row;

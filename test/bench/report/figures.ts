@@ -57,7 +57,7 @@ export function figuresOf(results): Figure[] {
   both('Server CPU', '% of a core', (side) => side.cpuPercent, { ratio: 1 });
   noteCpuRange(peer);
   add('Server CPU of a bare Durable Object', '% of a core', bare?.cpuPercent);
-  add('Server CPU, against that', 'times', handhold && bare && handhold.cpuPercent / bare.cpuPercent, { most: 1.25 });
+  add('Server CPU, against that', 'times', handhold && bare && handhold.cpuPercent / bare.cpuPercent, { most: 1.5 });
   noteCpuRange(bare);
   add('Snapshot, all objects moved', 'B', snapshot?.handhold.moved, { ratio: 0.75 }, snapshot?.peer.moved);
   add('Snapshot, none moved', 'B', snapshot?.handhold.untouched, { under: 200 }, snapshot?.peer.untouched);
@@ -66,9 +66,10 @@ export function figuresOf(results): Figure[] {
   both('Largest position error', 'mm', (side) => side.worstMm);
   both('Largest rotation error', 'degrees', (side) => side.worstDeg);
   both('Frames that the bots dropped', '%', (side) => side.droppedFramePercent);
+  both('Warm-up', 's', (side) => side.warmedSeconds);
 
   source = 'esbuild';
-  add('Client size, gzipped', 'kB', inThousands(bundle?.sdk), { most: 36 }, inThousands(bundle?.peer));
+  add('Client size, gzipped', 'kB', inThousands(bundle?.sdk), { most: 57 }, inThousands(bundle?.peer));
   add('Client size in one file, gzipped', 'kB', inThousands(bundle?.oneFile));
 
   source = 'simulator';

@@ -20,18 +20,18 @@ function ratioText(figure: Figure): string {
   return (figure.value / figure.peer).toFixed(3) + rangeText(figure);
 }
 
-/** For figures that each have a peer and a target. */
-export function summaryOf(figures: readonly Figure[]): string {
-  return markdownOf([
-    ['Figure', 'Handhold', 'Colyseus', 'Ratio', 'Target met'],
+/** For the manual: the figures, and the peer's if there are any. */
+export function plainTableOf(figures: readonly Figure[]): string {
+  const rows = [
+    ['Figure', 'Handhold', 'Colyseus', 'Ratio'],
     ...figures.map((figure) => [
       figure.name,
       amount(figure.value, figure.unit),
       amount(figure.peer, figure.unit),
-      ratioText(figure),
-      `${isMet(figure) ? 'yes' : 'NO'}: ${targetText(figure)}`,
+      figure.peer ? ratioText(figure) : '',
     ]),
-  ]);
+  ];
+  return markdownOf(figures.some(({ peer }) => peer) ? rows : rows.map((row) => row.slice(0, 2)));
 }
 
 export function tableOf(figures: readonly Figure[]): string {

@@ -6,7 +6,7 @@ import { startHandhold } from '../rooms/workerd.ts';
 /** A Handhold client sends on its last frame before a tick, which begins about this long after the one before. */
 const SEND_AFTER_MS = 18;
 /** For a run with no Handhold side to copy. */
-const USUAL = { bytesUp: 270, bytesDown: 7950 };
+const USUAL = { bytesUp: 240, bytesDown: 7050 };
 
 /** One run of a Durable Object that does nothing but carry as many messages and bytes as a run of Handhold's did. */
 export async function runBare({ seconds }, { bytesUp, bytesDown } = USUAL) {

@@ -2,7 +2,7 @@ import { box } from 'handhold';
 import { expect, test } from 'vitest';
 import { bench, OK, timed } from './bench.ts';
 
-// The budget is 3 messages in and 7 out. The last two cases take a fourth message in, as docs/performance.md says.
+// The budget is 3 messages in and 7 out. The last two cases take a fourth message in.
 test.each([
   ['an instant action', {}, 2, 4],
   ['an instant server action', timed(0, { runOn: 'server' }), 1, 2],

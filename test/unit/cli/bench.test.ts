@@ -1,7 +1,10 @@
+import { readFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { chartOf } from '../../bench/report/chart.ts';
 import { figuresOf, isMet } from '../../bench/report/figures.ts';
+import { fillPage } from '../../bench/report/page.ts';
 import { tableOf } from '../../bench/report/table.ts';
+import { warmUp } from '../../bench/rooms/warm-up.ts';
 import { faultsOf, summarise } from '../../bench/sections/duel.ts';
 
 const sound = { tickHz: 30, poseHz: 29, worstMm: 0.8, worstDeg: 0.2, mismatched: 0, droppedFramePercent: 1 };
@@ -35,4 +38,36 @@ test('the CPU ratios come with their range over the runs, each against the other
   const table = tableOf(figuresOf({ handhold: side(9, 12, 10), peer: side(10, 10, 20), bare: side(6, 10, 8) }));
   expect(table).toMatch(/Server CPU +\| 10% of a core +\| 10% of a core +\| 1.000 \(0.50 to 1.20\)/);
   expect(table).toMatch(/Server CPU, against that +\| 1.25 times \(1.20 to 1.50\)/);
+});
+
+test.each([
+  ['is steady from the start', () => 0.1, 12],
+  ['is compiled after 11 s', (second) => (second < 11 ? 0.15 : 0.1), 24],
+  ['never stops getting quicker', (second) => 0.95 ** second, 30],
+])('a server that %s is warmed for as long as it needs, up to the limit', async (_, shareAt, expected) => {
+  let [second, used] = [0, 0];
+  function wait(ms: number) {
+    for (let left = ms; left > 0; left -= 1000) used += shareAt(second++);
+  }
+  expect([await warmUp(() => used, undefined, wait), second]).toEqual([expected, expected]);
+});
+
+test('a report fills the tables that it has the sections for, with no targets, and a failed one fills none', () => {
+  const before = readFileSync(new URL('../../../docs/performance.md', import.meta.url), 'utf8');
+  const side = { bytesDown: 1111, bytesUp: 1, medianMs: 1, p99Ms: 1, cpuPercent: 1, messagesIn: 2222 };
+  const results = {
+    handhold: side,
+    peer: { ...side, bytesDown: 4444 },
+    bare: side,
+    snapshot: { handhold: { moved: 1 }, peer: { moved: 2 } },
+    bundle: { sdk: 1, peer: 2 },
+    rows: { perHour: 1, awakeShare: 1 },
+  };
+  const { page, chart } = fillPage(before, { results });
+  expect(page).toMatch(/Down, each client +\| 1,111 B\/s +\| 4,444 B\/s +\| 0.250 \|\n/);
+  expect(page).toMatch(/Messages to a room of 32 +\| 2,222 a second +\|\n/);
+  expect(page.split('<!-- scale -->')[1]).toBe(before.split('<!-- scale -->')[1]);
+  expect(chart).toContain('4,444 B/s');
+  expect(() => fillPage(before, { results, faults: ['too busy'] })).toThrow('too busy');
+  expect(() => fillPage(before, { results: { bare: side } })).toThrow('--only page');
 });
