@@ -31,6 +31,7 @@ const SURELY_AWAKE_MS = 800;
 const NO_WORK: RoomOutput = {
   nextTickMs: null,
   nextWakeMs: null,
+  roster: undefined,
   saves: new Map(),
   attachments: new Map(),
   sends: [],
@@ -60,6 +61,8 @@ class HostedRoom implements RoomCore {
   /** The last call left nothing that the host must do before the next tick. */
   #canWait = false;
   #wakeMs: number | null = null;
+  /** What a call that can wait gives. It changes once a tick. */
+  #waiting = NO_WORK;
 
   constructor(options: RoomOptions) {
     const { lastKeepAliveMs } = options;
@@ -179,22 +182,28 @@ class HostedRoom implements RoomCore {
     if (!this.#canWait) {
       const { attachments, sends, closes } = this.#outbox.take(this.#clock.ticking);
       const relayed = this.#feed.take();
+      const saves = saver.collect();
+      const logs = journal.drain(nowMs);
+      const { timedOut, taskRuns } = tasks.take();
       return {
-        attachments,
+        nextTickMs,
+        nextWakeMs,
         roster: relayed.roster,
+        saves,
+        attachments,
         // The players first, so that an audience never delays them.
         sends: [...sends, ...relayed.sends],
         closes: [...closes, ...relayed.closes],
         wakes: this.#wakes.splice(0),
-        saves: saver.collect(),
-        logs: journal.drain(nowMs),
-        ...tasks.take(),
-        nextTickMs,
-        nextWakeMs,
+        logs,
+        timedOut,
+        taskRuns,
       };
     }
     this.#canWait = false;
-    return { ...NO_WORK, nextTickMs, nextWakeMs };
+    if (this.#waiting.nextTickMs !== nextTickMs || this.#waiting.nextWakeMs !== nextWakeMs)
+      this.#waiting = { ...NO_WORK, nextTickMs, nextWakeMs };
+    return this.#waiting;
   }
 
   dispose(): void {

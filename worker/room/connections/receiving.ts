@@ -29,15 +29,20 @@ export function isPoseAlone(message: Uint8Array | string): boolean {
 }
 
 function dispatch(room: Room, connection: Connection, player: LivePlayer, reader: BitReader): void {
-  const message = reader.readFlag() ? upstream.read(reader) : null;
+  if (reader.readFlag()) return dispatchMessage(room, connection, player, reader);
+  // Nearly all are poses alone. Apart from the other messages and their many shapes, this path stays compiled.
+  connection.decoder.read(reader, packet);
+  reader.finish();
+  takePacket(room, player, packet);
+}
+
+function dispatchMessage(room: Room, connection: Connection, player: LivePlayer, reader: BitReader): void {
+  const message = upstream.read(reader);
   if (hasPacket(message)) connection.decoder.read(reader, packet);
   reader.finish();
-  const sighting = message && 'sighting' in message ? message.sighting : undefined;
+  const sighting = 'sighting' in message ? message.sighting : undefined;
   if (sighting) room.lag.claim(player, sighting);
-  switch (message?.type) {
-    case undefined:
-      takePacket(room, player, packet);
-      return;
+  switch (message.type) {
     case 'request':
       handleRequest(room, player, message.number, message.request, packet);
       return;
@@ -56,7 +61,7 @@ function dispatch(room: Room, connection: Connection, player: LivePlayer, reader
     case 'leave':
       return closeFinal(room, connection, 'Left', 'the player left');
     default:
-      if (message) for (const { notices } of room.mechanics) notices?.[message.type]?.(player, message as never);
+      for (const { notices } of room.mechanics) notices?.[message.type]?.(player, message as never);
   }
 }
 

@@ -1,15 +1,29 @@
 import { BitWriter } from '../../../shared/wire/bits.ts';
+import type { DownRecord } from '../../../shared/wire/downstream.ts';
 import type { RoomOutput } from '../host/contract.ts';
+import type { LiveObject } from '../state/live-object.ts';
+import type { LivePlayer } from '../state/live-player.ts';
 import { LIVE_SAMPLES, writeMotion } from '../state/motion-samples.ts';
 import type { RoomState } from '../state/room-state.ts';
 import { Thinner } from '../state/thinner.ts';
 import type { Viewer } from '../state/viewer.ts';
 import { endRecords, startFrame, toMessages, writeRecords } from './framing.ts';
 import { paceOf } from './pace.ts';
-import { changedState, restrictedChanges, sharedCoders, wholeState } from './records.ts';
+import { changedState, type Restricted, restrictedChanges, sharedCoders, wholeState } from './records.ts';
 import { waitingTheirTurn } from './turns.ts';
 
 export type Send = RoomOutput['sends'][number];
+
+/** What all the viewers' frames are made from. Between ticks it has no players. */
+interface News {
+  readonly isTick: boolean;
+  readonly records: readonly DownRecord[];
+  readonly restricted: readonly Restricted[];
+  /** In the order of their numbers, as are their `packets`. The `speakers` are those who have moved. */
+  readonly players: readonly LivePlayer[];
+  readonly packets: readonly BitWriter[];
+  readonly speakers: readonly LivePlayer[];
+}
 
 const shared = new BitWriter();
 const motion = new BitWriter();
@@ -24,66 +38,85 @@ export function sendFrames(room: RoomState, isTick: boolean): Send[] {
   // Poses alone wait for the tick.
   if (!isTick && changes.pace && changes.isEmpty && !isAnyoneWaiting(room)) return sends;
   updatePace(room, isTick);
-  const records = [...changedState(room)];
-  writeRecords(shared.clear(), records);
-  const restricted = restrictedChanges(room);
-  const players = isTick ? [...room.players.values()].sort((a, b) => a.number - b.number) : [];
-  const speakers = players.filter((player) => player.stream.encode(player));
-  const packets = players.map(({ stream }) => stream.bits);
-  if (isTick) {
-    writeMotion(motion.clear(), LIVE_SAMPLES, changes.moving, changes.starting, waitingTheirTurn(room));
-    changes.starting.clear();
-  }
-  const hasMotion = isTick && changes.moving.size > 0;
-
+  const news = gatherNews(room, isTick);
   for (const viewer of room.viewers) {
-    const { player, own, backlog, thin, isSnapshotDue: whole } = viewer;
-    const number = player?.number ?? null;
-    if (restricted.length > 0 && !whole) own.unshift(...restricted.flatMap((recordFor) => recordFor(number) ?? []));
-    if (whole && room.watched) own.push({ type: 'watched', watched: true });
-    let ticks = isTick && !viewer.wantsSnapshot;
-    const isOther = (other: unknown): boolean => other !== player;
-    thin?.follow(records, speakers.filter(isOther));
-    if (!thin) {
-      ticks &&= hasMotion || speakers.some(isOther);
-    } else if (thin.skips(backlog, isTick, nowMs)) {
-      ticks = false;
-    } else if (ticks && thin.hasRecovered(nowMs)) {
-      for (const next of sharedCoders(room)) own.push(next);
-      viewer.thin = backlog.budget = null;
-      ticks = false;
-    } else if (ticks) {
-      ticks = thin.writeTick(thinTick.clear(), players.filter(isOther));
-      const skipped = thin.takeSkipped();
-      if (ticks) own.push(...skipped);
-    }
-
-    if (whole || ticks || shared.length + own.length > 0) {
-      startFrame(frame, room.tickMs);
-      if (whole) writeRecords(frame, wholeState(room, number, viewer.known));
-      else frame.append(shared);
-      if (own.length > 0) writeRecords(frame, own.splice(0));
-      endRecords(frame, ticks);
-      if (ticks && thin) {
-        frame.append(thinTick);
-      } else if (ticks) {
-        const ownPacket = player?.stream.bits;
-        for (const bits of packets) if (bits !== ownPacket) frame.append(bits);
-        frame.append(motion);
-      }
-      viewer.sink?.(frame.toBytes());
-      for (const bytes of viewer.sink ? [] : toMessages(frame.toBytes(), (whole && player?.token) || undefined)) {
-        backlog.sent(bytes.length, whole, nowMs);
-        sends.push({ socket: viewer.socket, bytes });
-      }
-    }
+    const whole = viewer.isSnapshotDue;
+    if (writeFrame(room, viewer, news)) send(viewer, whole, nowMs, sends);
     if (whole) Object.assign(viewer, { wantsSnapshot: false, known: [], thin: null });
-    if (!viewer.wantsSnapshot && (backlog.isBlocked || backlog.budget))
+    if (!viewer.wantsSnapshot && (viewer.backlog.isBlocked || viewer.backlog.budget))
       viewer.thin ??= new Thinner(LIVE_SAMPLES, changes.moving, room.players.values(), nowMs);
     if (isOwedTick(viewer)) room.stayAwake();
   }
   changes.clear();
   return sends;
+}
+
+/** Also codes what everyone is sent: the records into `shared`, the objects into `motion`, and each player's packet. */
+function gatherNews(room: RoomState, isTick: boolean): News {
+  const { changes } = room;
+  const records = [...changedState(room)];
+  writeRecords(shared.clear(), records);
+  const restricted = restrictedChanges(room);
+  const players = isTick ? [...room.players.values()].sort((a, b) => a.number - b.number) : [];
+  const speakers = players.filter((player) => player.stream.encode(player));
+  if (isTick) {
+    writeMotion(motion.clear(), LIVE_SAMPLES, changes.moving, changes.starting, waitingTheirTurn(room));
+    changes.starting.clear();
+  }
+  return { isTick, records, restricted, players, speakers, packets: players.map(({ stream }) => stream.bits) };
+}
+
+/** Fills `frame`, and returns whether the viewer has anything to hear. */
+function writeFrame(room: RoomState, viewer: Viewer, news: News): boolean {
+  const { player, own, isSnapshotDue: whole } = viewer;
+  const { restricted, speakers } = news;
+  const number = player?.number ?? null;
+  if (restricted.length > 0 && !whole) own.unshift(...restricted.flatMap((recordFor) => recordFor(number) ?? []));
+  if (whole && room.watched) own.push({ type: 'watched', watched: true });
+  const hasMoved = room.changes.moving.size > 0 || speakers.length > (speakers[0] === player ? 1 : 0);
+  const ticks = viewer.thin
+    ? thinOut(room, viewer, viewer.thin, news)
+    : news.isTick && !viewer.wantsSnapshot && hasMoved;
+  if (!whole && !ticks && shared.length + own.length === 0) return false;
+
+  startFrame(frame, room.tickMs);
+  if (whole) writeRecords(frame, wholeState(room, number, viewer.known));
+  else frame.append(shared);
+  if (own.length > 0) writeRecords(frame, own.splice(0));
+  endRecords(frame, ticks);
+  if (ticks && viewer.thin) {
+    frame.append(thinTick);
+  } else if (ticks) {
+    const ownPacket = player?.stream.bits;
+    for (const bits of news.packets) if (bits !== ownPacket) frame.append(bits);
+    frame.append(motion);
+  }
+  return true;
+}
+
+/** For a viewer on a slow link. Returns whether it gets a tick, which is then in `thinTick`. */
+function thinOut(room: RoomState, viewer: Viewer, thin: Thinner<LiveObject>, news: News): boolean {
+  const { player, own, backlog } = viewer;
+  const isOther = (other: unknown): boolean => other !== player;
+  thin.follow(news.records, news.speakers.filter(isOther));
+  if (thin.skips(backlog, news.isTick, room.nowMs) || !news.isTick || viewer.wantsSnapshot) return false;
+  if (thin.hasRecovered(room.nowMs)) {
+    for (const next of sharedCoders(room)) own.push(next);
+    viewer.thin = backlog.budget = null;
+    return false;
+  }
+  const ticks = thin.writeTick(thinTick.clear(), news.players.filter(isOther));
+  const skipped = thin.takeSkipped();
+  if (ticks) own.push(...skipped);
+  return ticks;
+}
+
+function send({ sink, socket, backlog, player }: Viewer, whole: boolean, nowMs: number, sends: Send[]): void {
+  if (sink) return sink(frame.toBytes());
+  for (const bytes of toMessages(frame.toBytes(), (whole && player?.token) || undefined)) {
+    backlog.sent(bytes.length, whole, nowMs);
+    sends.push({ socket, bytes });
+  }
 }
 
 /** Poses were held back, and the link will take them without the client saying more. */

@@ -10,7 +10,7 @@ import type { LivePlayer } from '../state/live-player.ts';
 import type { RoomState } from '../state/room-state.ts';
 
 /** A change's record for one viewer, by that viewer's player number. Null if it is not in the audience. */
-type Restricted = (viewer: number | null) => DownRecord | null;
+export type Restricted = (viewer: number | null) => DownRecord | null;
 /** Stands for all viewers at once, and so is in no restricted field's audience. */
 const EVERYONE = undefined;
 

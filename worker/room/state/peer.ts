@@ -6,6 +6,9 @@ import type { SocketId } from '../host/contract.ts';
 /** A longer gap in the server's own time is a jump of its clock, and nothing has been held back for that long. */
 const MAX_STALL_SECONDS = 60;
 
+/** If a full collection finds no reader alive, V8 forgets their shape, and throws away all the compiled code that reads. */
+let lastReader: BitReader;
+
 /** Why a socket is to be closed for good. */
 export interface Ending {
   readonly reason: CloseReason;
@@ -41,7 +44,8 @@ export class Peer {
       return { reason: 'MessageTooLarge', message: `${message.length} bytes, and the limit is ${MAX_MESSAGE_BYTES}` };
     if (typeof message === 'string') return { reason: 'Malformed', message: 'messages are binary' };
     try {
-      read(new BitReader(message));
+      lastReader = new BitReader(message);
+      read(lastReader);
       return null;
     } catch (error) {
       if (!(error instanceof MalformedError)) throw error;
