@@ -1,4 +1,5 @@
 import { connect } from '../../../client-sdk/connection.ts';
+import { loadMechanics } from '../../../client-sdk/core/mechanics/index.ts';
 import { internalsOf } from '../../../client-sdk/internals.ts';
 import { PING, PONG } from '../../../shared/wire/closing.ts';
 import { FRAME_MS } from '../../../tools/cli/bots/frames.ts';
@@ -14,6 +15,8 @@ const GUEST = { account: null, name: null, data: {} };
 /** The room's core and its clients, wired together on a virtual clock, so that the room's own time can be told apart. */
 export async function wireCores({ world, rules }, motions: Motion[], rows = new Map<string, string>()) {
   const rapier = await loadRapier();
+  // A join must not wait for anything but the virtual clock.
+  await loadMechanics();
   const totals = { roomMs: 0, rowsWritten: 0, awakeMs: 0, bytesDown: 0 };
   const clock = new VirtualClock();
   const sockets = [];
