@@ -13,6 +13,9 @@ export interface OffsetDefinition {
   readonly rotation?: Numbers;
 }
 
+/** How the values of two things that touch become one. Of two different ways, the later in this list is used. */
+export type Combine = 'average' | 'min' | 'multiply' | 'max';
+
 /** Makes a kind fall, roll and collide. */
 export interface BodyDefinition {
   /** In kilograms. */
@@ -21,7 +24,15 @@ export interface BodyDefinition {
   readonly friction?: number;
   /** From 0 to 1. Default 0.2. */
   readonly restitution?: number;
-  /** How quickly it comes to rest after hitting something, from 0.05 to 100. Flight is not damped. Default 1. */
+  /** Default `average`. */
+  readonly frictionCombine?: Combine;
+  /** Default `max`. */
+  readonly restitutionCombine?: Combine;
+  /** In its own frame. Default: that of its shape, evenly filled. */
+  readonly centerOfMass?: Numbers;
+  /** Its moments of inertia about X, Y and Z, in kg·m². No contact turns it about an axis that has 0. Default: those of its shape. */
+  readonly inertia?: Numbers;
+  /** How quickly it comes to rest after hitting something, from 0 to 100. Flight is not damped. Default 1. */
   readonly damping?: number;
   /** Multiplies the world's gravity. Default 1. */
   readonly gravityScale?: number;
@@ -31,11 +42,20 @@ export interface BodyDefinition {
   readonly magnus?: number;
 }
 
-/** How balls slide and bounce on a kind. A value that is left out is not overridden. */
+/** How balls slide, roll and bounce on a kind. A value that is left out is not overridden. */
 export interface SurfaceDefinition {
   readonly friction?: number;
   /** From 0 to 1. */
   readonly restitution?: number;
+  /**
+   * Rolling resistance, from 0 to 1. It holds a ball on any gentler slope, so 0.06 holds one on a slope of 6%. Default:
+   * a ball slows, but rolls down nearly any slope.
+   */
+  readonly rolling?: number;
+  /** Default `min` if it has a `friction`. */
+  readonly frictionCombine?: Combine;
+  /** Default `max`. */
+  readonly restitutionCombine?: Combine;
 }
 
 /** Makes a held kind hit balls as its holder sees them. */
@@ -160,6 +180,8 @@ export interface KindDefinition {
   readonly tags?: readonly string[];
   /** Makes it fall, roll and collide. */
   readonly body?: BodyDefinition;
+  /** The tags or kind names of what it does not collide with. It is enough for one of the two to say so. */
+  readonly ignores?: readonly string[];
   /**
    * Whether it stops eyes, hands and reach. A kind with a body cannot be solid. Default: true for scenery and for all
    * handles but buttons.
@@ -187,7 +209,7 @@ export interface KindDefinition {
   readonly carries?: boolean;
   /** Makes it a bat. */
   readonly strike?: StrikeDefinition;
-  /** How balls slide and bounce on it. */
+  /** How balls slide, roll and bounce on it. */
   readonly surface?: SurfaceDefinition;
   /** Each object's initial data. */
   readonly data?: Data;
@@ -208,6 +230,10 @@ export interface ObjectDefinition<Kind extends string = string, Id extends strin
   readonly rotation?: Numbers;
   /** From 0.01 to 1000. Default 1. */
   readonly scale?: number;
+  /** The velocity that a body starts with, in the room's frame. Default: none. */
+  readonly linear?: Numbers;
+  /** The same for its spin, in radians a second. */
+  readonly angular?: Numbers;
   /** Overrides the kind's data, key by key. */
   readonly data?: Data;
   /** Overrides the kind's initial state. */

@@ -1,6 +1,7 @@
 import { CHECKS } from '../mechanics/checks.ts';
 import type { CompiledWorld, DeclaredKind, DeclaredWorld, Listed } from './compiled.ts';
 import { expected, oneOf, pick, vector } from './fields.ts';
+import { filtersOf, MAX_FILTERS } from './filters.ts';
 import { matchesTags } from './tags.ts';
 
 /** Checks that a definition's parts agree with one another, as far as compiling it relies on that. */
@@ -36,6 +37,8 @@ export function checkCompiled(world: CompiledWorld): void {
       expected(`${path}.shape`, 'no mesh in a kind with a body; use hull or compound', 'mesh');
     }
   }
+  const filters = filtersOf(kinds).size;
+  if (filters > MAX_FILTERS) expected('kinds', `at most ${MAX_FILTERS} different lists in ignores`, filters);
   for (const { id, kind, state } of starts)
     if (state !== kind.state) oneOf(...kind.states)(state, `objects.${id}.state`);
   const triangles = starts.reduce((sum, start) => sum + start.kind.collider.triangles, 0);
@@ -71,6 +74,10 @@ function checkObjects({ kinds, objects, definition }: DeclaredWorld): void {
     const path = `objects.${id}`;
     if (!/^[^#@]/.test(id)) expected(path, 'an id that does not start with # or @', id);
     const kind = kindOf(object);
+    for (const key of ['linear', 'angular'] as const) {
+      if (object[key] && (!kind.body || object.parent !== null))
+        expected(`${path}.${key}`, 'nothing, since only a body with no parent can start moving', object[key]);
+    }
     const line = new Set<Listed>();
     for (let next: Listed | null = object; next && !rooted.has(next); next = parentOf(next)) {
       if (line.has(next)) expected(`objects.${next.name}.parent`, 'no cycle of parents', next.parent);

@@ -1,9 +1,10 @@
-import type { BodyDefinition, World } from '../api/definition.ts';
+import type { BodyDefinition, ObjectDefinition, SurfaceDefinition, World } from '../api/definition.ts';
 import type { Collider } from '../math/collider.ts';
 import type { Pose } from '../math/pose.ts';
 import type { ReadonlyVec3 } from '../math/vectors.ts';
 import type { MechanicName } from '../mechanics/keys.ts';
 import type { Mount } from '../scene/state.ts';
+import type { Filled } from './defaults.ts';
 import type { Data } from './json.ts';
 import type { MessageKind } from './messages.ts';
 import type { Spot } from './places.ts';
@@ -19,14 +20,17 @@ export interface Socket extends Pose {
   readonly sendBack: boolean;
 }
 
+type BodyDefault = 'friction' | 'restitution' | 'damping' | 'gravityScale' | 'drag' | 'magnus';
+
 /** A kind's definition with the core's defaults filled in. */
 export interface DeclaredKind {
   readonly name: string;
   readonly was: readonly string[];
   readonly shape: Shape;
   readonly tags: readonly string[];
-  readonly body: Required<BodyDefinition> | null;
-  readonly surface: { readonly friction: number | null; readonly restitution: number | null } | null;
+  readonly ignores?: readonly string[];
+  readonly body: Filled<BodyDefinition, Record<BodyDefault, number>> | null;
+  readonly surface: Filled<SurfaceDefinition, { friction: null; restitution: null }> | null;
   /** Null leaves it to the kind's other settings. */
   readonly solid: boolean | null;
   /** Whether it is a deck: players who stand on it move with it. */
@@ -87,7 +91,7 @@ export interface Start extends Pose {
 }
 
 /** One of a definition's objects, with every default filled in. */
-export interface Listed extends Pose {
+export interface Listed extends Pose, Pick<ObjectDefinition, 'linear' | 'angular'> {
   readonly name: string;
   readonly kind: string;
   readonly was: readonly string[];

@@ -38,5 +38,5 @@ export function offsetOf({ position, rotation }: OffsetDefinition): MutablePose 
 
 export function shapeOf(shape: Shape): Shape {
   if (shape.type !== 'compound') return shape;
-  return { ...shape, parts: shape.parts.map((part) => ({ shape: shapeOf(part.shape), ...offsetOf(part) })) };
+  return { ...shape, parts: shape.parts.map((part) => ({ ...part, shape: shapeOf(part.shape), ...offsetOf(part) })) };
 }

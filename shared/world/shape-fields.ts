@@ -9,6 +9,8 @@ const triples: Field<Numbers> = (value, path) => {
   return length % 3 === 0 && isFiniteVector(value, length) ? value : expected(path, 'finite numbers in threes', value);
 };
 
+const ignores: Field<string[] | undefined> = (value, path) => (value === undefined ? value : listOf(text)(value, path));
+
 export const shapeField: Field<Shape> = (value, path) => {
   const type = isPlainObject(value) ? value.type : null;
   switch (type) {
@@ -37,7 +39,7 @@ export const shapeField: Field<Shape> = (value, path) => {
       return { type, vertices, indices };
     }
     case 'compound': {
-      const parts = listOf(record({ shape: shapeField, ...offsetFields }), 1);
+      const parts = listOf(record({ shape: shapeField, ...offsetFields, ignores }), 1);
       return { ...record({ type: text, parts })(value, path), type };
     }
     default:

@@ -13,6 +13,8 @@ export interface ShapePart {
   readonly shape: Shape;
   readonly position?: Numbers;
   readonly rotation?: Numbers;
+  /** The tags or kind names of what this part does not collide with, besides those that its kind `ignores`. */
+  readonly ignores?: readonly string[];
 }
 
 /** A box, by its full sizes along X, Y and Z. */

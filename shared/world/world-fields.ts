@@ -1,3 +1,5 @@
+import { isFiniteVector } from '../math/vectors.ts';
+import { MAX_SPEED } from '../math/velocity.ts';
 import { CHECKS } from '../mechanics/checks.ts';
 import { merge } from '../merge.ts';
 import {
@@ -20,6 +22,7 @@ import {
 } from './fields.ts';
 import { copyData, isPlainObject } from './json.ts';
 import { MAX_SOURCES } from './limits.ts';
+import { COMBINES } from './materials.ts';
 import { FIELD_TYPES } from './messages.ts';
 import { placeField } from './places.ts';
 import { shapeField } from './shape-fields.ts';
@@ -58,11 +61,27 @@ const limits = settings({
 const was: Field<unknown> = (value, path) => listOf(text, 0, 64)(typeof value === 'string' ? [value] : value, path);
 const holster = { position: vector, rotation, accepts: listOf(text), radius: positive, sendBack: flag };
 
+const material = {
+  friction: nonNegative,
+  restitution: numberFrom(0, 1),
+  frictionCombine: oneOf(...COMBINES),
+  restitutionCombine: oneOf(...COMBINES),
+};
+
+const inertia: Field<unknown> = (value, path) =>
+  isFiniteVector(value, 3) && Array.from(value).every((moment) => moment >= 0 && moment <= 1e12)
+    ? value
+    : expected(path, 'three numbers from 0 to 1e12', value);
+
+const speed: Field<unknown> = (value, path) =>
+  Math.hypot(...vector(value, path)) <= MAX_SPEED ? value : expected(path, `a length of at most ${MAX_SPEED}`, value);
+
 const body = settings(
   {
-    friction: nonNegative,
-    restitution: numberFrom(0, 1),
-    damping: numberFrom(0.05, 100),
+    ...material,
+    centerOfMass: vector,
+    inertia,
+    damping: numberFrom(0, 100),
     gravityScale: finite,
     drag: numberFrom(0, 100),
     magnus: numberFrom(0, 1),
@@ -75,7 +94,8 @@ const kind = settings(
     was,
     tags: listOf(text),
     body,
-    surface: settings({ friction: nonNegative, restitution: numberFrom(0, 1) }),
+    ignores: listOf(text),
+    surface: settings({ ...material, rolling: numberFrom(0, 1) }),
     solid: flag,
     carries: flag,
     ...merge(CHECKS, 'kind'),
@@ -91,6 +111,8 @@ const object = settings(
     position: vector,
     rotation,
     scale,
+    linear: speed,
+    angular: speed,
     data: copyData,
     state: text,
     parent: text,

@@ -3,6 +3,8 @@ import { Prediction } from '../../client-sdk/core/prediction.ts';
 import { box, compound, sphere, type WorldDefinition } from '../../shared/index.ts';
 import { zonesDefinition } from '../../shared/mechanics/zones/definition.ts';
 import { OBJECT_FIELDS, PLAYER_FIELDS } from '../../shared/scene/field-table.ts';
+import { Groups } from '../../worker/physics/groups.ts';
+import { Rolling } from '../../worker/physics/rolling.ts';
 import { Mirror } from '../../worker/relay/mirror.ts';
 import { RuleRunner } from '../../worker/room/rules/runner.ts';
 import { Saver } from '../../worker/room/saving/saver.ts';
@@ -162,6 +164,20 @@ describe('the checkers of play under faults', () => {
   const { snapshot } = Mirror.prototype;
 
   itCatches('faults', [
+    [
+      'settings',
+      'no surface resists rolling',
+      /marble rolled/,
+      () => vi.spyOn(Rolling.prototype, 'resist').mockReturnValue(),
+      1,
+    ],
+    [
+      'settings',
+      'everything collides',
+      /ghost rests/,
+      () => vi.spyOn(Groups.prototype, 'of').mockReturnValue(2 ** 32 - 1),
+      1,
+    ],
     [
       'one owner',
       'a hand keeps what its player has lost',

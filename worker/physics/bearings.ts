@@ -3,6 +3,7 @@ import * as vec3 from 'gl-matrix/esm/vec3.js';
 import { type Collider, rayToCollider } from '../../shared/math/collider.ts';
 import { copyPose, type MutablePose, type Pose, pointToRoom } from '../../shared/math/pose.ts';
 import { angleBetween, newVec3, type ReadonlyVec3, type Vec3 } from '../../shared/math/vectors.ts';
+import { mayPass } from '../../shared/world/filters.ts';
 import { type Body, type Neighbourhood, radiusOf, type Subject, strikes, TICK_S } from './bodies.ts';
 import { convexPiecesOf, extentOf } from './colliders.ts';
 import { supportOf } from './contacts.ts';
@@ -51,7 +52,7 @@ export class Bearings<Item extends Subject> {
 
     let lift = 0;
     for (const lower of this.#neighbourhood.near(wanted.position, radiusOf(body) + travel)) {
-      if (lower.options.mode !== 'free' || strikes(body, lower)) continue;
+      if (lower.options.mode !== 'free' || strikes(body, lower) || mayPass(body.item, lower.item)) continue;
       const needed = this.#liftOver(lower, body, wanted, travel + CONTACT_MARGIN);
       if (needed > lift && this.#isFirm(lower)) lift = needed;
     }

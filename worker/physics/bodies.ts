@@ -17,9 +17,12 @@ import {
 } from '../../shared/math/vectors.ts';
 import type { Velocity } from '../../shared/math/velocity.ts';
 import { halt, LINEAR_DAMPING, noVelocity, ROLLING_RESISTANCE } from '../../shared/math/velocity.ts';
-import { DEFAULT_FRICTION, type Kind } from '../../shared/world/compiled.ts';
+import type { Kind } from '../../shared/world/compiled.ts';
 import { TICK_MS } from '../../shared/world/limits.ts';
+import { COMBINES, frictionOf, restitutionOf } from '../../shared/world/materials.ts';
 import { describeColliders } from './colliders.ts';
+import type { Groups } from './groups.ts';
+import { weigh } from './mass.ts';
 import { type Rapier, readRotation, readVector, toRotation, toVector } from './rapier.ts';
 import { CONTACT_MARGIN, SLOP } from './tolerances.ts';
 
@@ -52,6 +55,7 @@ export interface Body<Item extends Subject = Subject> {
   readonly rigid: RigidBody;
   readonly rapier: Rapier;
   readonly world: World;
+  readonly groups: Groups;
   options: BodyOptions;
   /** The colliders that make up its shape: the convex ones, and then the patches of its meshes that are in use. */
   readonly pieces: Piece[];
@@ -104,6 +108,7 @@ export const MAX_DRIVE_SPEED = 20;
 export function createBody<Item extends Subject>(
   rapier: Rapier,
   world: World,
+  groups: Groups,
   item: Item,
   options: BodyOptions,
 ): Body<Item> {
@@ -112,6 +117,7 @@ export function createBody<Item extends Subject>(
     rigid: world.createRigidBody(new rapier.RigidBodyDesc(typeOf(rapier, options))),
     rapier,
     world,
+    groups,
     options,
     pieces: [],
     standIns: [],
@@ -172,21 +178,17 @@ function reshape(body: Body): void {
   body.scale = item.scale;
   body.depth = depthOf(item.collider) * item.scale;
   for (const piece of pieces.splice(0)) detach(body, piece);
-  pieces.push(...describeColliders(body.rapier, item.collider, item.scale).map((piece) => attach(body, piece)));
+  pieces.push(...describeColliders(body).map((piece) => attach(body, piece)));
   if (!item.kind.body) return;
-  const volume = pieces.reduce((sum, piece) => sum + piece.volume(), 0);
-  for (const piece of pieces) piece.setDensity(item.kind.body.mass / volume);
-  rigid.recomputeMassPropertiesFromColliders();
+  weigh(body);
   body.centred = vec3.squaredLength(readVector(arm, rigid.localCom())) === 0;
 }
 
 /** Adds a collider with the body's surface. */
 export function attach(body: Body, description: ColliderDesc): Piece {
-  const { surface, body: settings } = body.item.kind;
-  const { Min, Max } = body.rapier.CoefficientCombineRule;
-  description.setFriction(surface?.friction ?? settings?.friction ?? DEFAULT_FRICTION).setRestitutionCombineRule(Max);
-  // The usual average would leave half of a puck's own friction on ice.
-  if (surface && surface.friction !== null) description.setFrictionCombineRule(Min);
+  const [friction, combine] = frictionOf(body.item.kind);
+  description.setFriction(friction).setFrictionCombineRule(COMBINES.indexOf(combine));
+  description.setRestitutionCombineRule(COMBINES.indexOf(restitutionOf(body.item.kind)[1]));
   const used = body.emptied.pop();
   if (used) refill(used, description);
   const piece = used ?? body.world.createCollider(description, body.rigid);
@@ -216,9 +218,8 @@ function updateColliders(body: Body): void {
 /** Sets everything about a collider that depends on the state of its body. */
 function updateCollider(body: Body, piece: Piece): void {
   const { mode } = body.options;
-  const { surface, body: settings } = body.item.kind;
   // A body that is pressed against a wall would chatter if it could bounce.
-  piece.setRestitution(mode === 'driven' || body.braked ? 0 : (surface?.restitution ?? settings?.restitution ?? 0));
+  piece.setRestitution(mode === 'driven' || body.braked ? 0 : restitutionOf(body.item.kind)[0]);
   const { COLLISION_EVENTS, NONE } = body.rapier.ActiveEvents;
   piece.setActiveEvents(isDynamic(body) || mode === 'held' ? COLLISION_EVENTS : NONE);
   piece.setActiveCollisionTypes(mode === 'held' ? HELD_COLLISION_TYPES : DEFAULT_COLLISION_TYPES);

@@ -3,21 +3,35 @@ import * as vec3 from 'gl-matrix/esm/vec3.js';
 import type { Collider } from '../../shared/math/collider.ts';
 import { directionToLocal, newPose, type Pose, poseToRoom } from '../../shared/math/pose.ts';
 import { newVec3, type ReadonlyVec3 } from '../../shared/math/vectors.ts';
+import type { Kind } from '../../shared/world/compiled.ts';
 import type { Shape } from '../../shared/world/shapes.ts';
+import type { Groups } from './groups.ts';
 import { type Rapier, toRotation } from './rapier.ts';
 
-/** The pieces that are not compounds, each with its pose in the whole. */
-export function piecesOf(collider: Collider, scale: number, at: Pose = newPose()): (Pose & { collider: Collider })[] {
-  if (!collider.parts) return [{ ...at, collider }];
-  return collider.parts.flatMap((part) => {
+/** A piece that is not a compound, with its pose in the whole and what the parts that it is in ignore. */
+export interface PlacedPiece extends Pose {
+  readonly collider: Collider;
+  readonly ignores: readonly string[];
+}
+
+export function piecesOf(
+  collider: Collider,
+  scale: number,
+  at: Pose = newPose(),
+  ignores: readonly string[] = [],
+): PlacedPiece[] {
+  const { shape, parts } = collider;
+  if (!parts) return [{ ...at, collider, ignores }];
+  return parts.flatMap((part, index) => {
+    const own = shape.type === 'compound' && shape.parts[index]?.ignores;
     const pose = newPose();
     poseToRoom(pose, at, part, scale);
-    return piecesOf(part.collider, scale, pose);
+    return piecesOf(part.collider, scale, pose, own ? [...ignores, ...own] : ignores);
   });
 }
 
 /** The pieces that have a Rapier collider each, in the order of those. Meshes are given in patches instead. */
-export function convexPiecesOf(collider: Collider, scale: number, at?: Pose): ReturnType<typeof piecesOf> {
+export function convexPiecesOf(collider: Collider, scale: number, at?: Pose): PlacedPiece[] {
   return piecesOf(collider, scale, at).filter((piece) => piece.collider.triangles === 0);
 }
 
@@ -47,9 +61,20 @@ function reachOf(shape: Exclude<Shape, { type: 'compound' }>, [x, y, z]: Readonl
   }
 }
 
-export function describeColliders(rapier: Rapier, whole: Collider, scale: number): ColliderDesc[] {
-  return convexPiecesOf(whole, scale).map(({ collider, position, rotation }) =>
+interface Describable {
+  readonly rapier: Rapier;
+  readonly groups: Groups;
+  readonly item: { readonly kind: Kind; readonly collider: Collider; readonly scale: number };
+}
+
+export function describeColliders({
+  rapier,
+  groups,
+  item: { kind, collider: whole, scale },
+}: Describable): ColliderDesc[] {
+  return convexPiecesOf(whole, scale).map(({ collider, position, rotation, ignores }) =>
     describePiece(rapier, collider.shape as Exclude<Shape, { type: 'compound' }>, scale)
+      .setCollisionGroups(groups.of(kind, ignores, 'convex'))
       .setTranslation(...position)
       .setRotation(toRotation(rotation)),
   );

@@ -15,7 +15,9 @@ const normal = newVec3();
 /** Contacts between the pieces of two bodies that are at most `within` apart. Normals point from `a` to `b`. */
 function* contactsOf(a: Body, b: Body, within: number): Iterable<ShapeContact> {
   for (const first of a.pieces) {
+    if (a.groups.ignores(first, b.item.kind)) continue;
     for (const second of b.pieces) {
+      if (b.groups.ignores(second, a.item.kind)) continue;
       const contact = first.contactCollider(second, within);
       if (contact) yield contact;
     }

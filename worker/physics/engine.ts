@@ -3,6 +3,7 @@ import * as vec3 from 'gl-matrix/esm/vec3.js';
 import { blendPoses, copyPose, newPose, type Pose } from '../../shared/math/pose.ts';
 import { clamp, newVec3, ORIGIN, type ReadonlyVec3, turnBetween, type Vec3 } from '../../shared/math/vectors.ts';
 import { halt } from '../../shared/math/velocity.ts';
+import type { Kind } from '../../shared/world/compiled.ts';
 import { Bearings } from './bearings.ts';
 import {
   type Body,
@@ -27,9 +28,11 @@ import {
   TICK_S,
 } from './bodies.ts';
 import { slicesNeeded } from './crossings.ts';
+import { Groups } from './groups.ts';
 import { Meshes } from './meshes.ts';
 import { type Rapier, readVector, toRotation, toVector } from './rapier.ts';
 import { Riders } from './riders.ts';
+import { Rolling } from './rolling.ts';
 import { Stacks } from './stacks.ts';
 import { Sweeps } from './sweeps.ts';
 import { measureTouch, type Touch } from './touches.ts';
@@ -62,6 +65,7 @@ export interface Moves<Item> {
 /** What the engine asks the room. */
 export interface Setting<Item extends Subject> extends Omit<Neighbourhood<Item>, 'near'> {
   readonly gravity: ReadonlyVec3;
+  readonly kinds: readonly Kind[];
   near(point: ReadonlyVec3, radius: number): readonly Item[];
 }
 
@@ -71,6 +75,8 @@ export class Engine<Item extends Subject> {
   readonly #gravity: ReadonlyVec3;
   readonly #world: World;
   readonly #events: EventQueue;
+  readonly #groups: Groups;
+  readonly #rolling: Rolling;
   readonly #meshes: Meshes;
   readonly #sweeps: Sweeps<Item>;
   readonly #riders: Riders<Item>;
@@ -85,7 +91,7 @@ export class Engine<Item extends Subject> {
   #paused = new Set<Body<Item>>();
   #buried = 0;
 
-  constructor(rapier: Rapier, { gravity, near, reachesThroughWall }: Setting<Item>) {
+  constructor(rapier: Rapier, { gravity, kinds, near, reachesThroughWall }: Setting<Item>) {
     this.#rapier = rapier;
     this.#gravity = gravity;
     this.#world = new rapier.World(toVector(gravity));
@@ -95,6 +101,8 @@ export class Engine<Item extends Subject> {
       reachesThroughWall,
     };
     const up = vec3.normalize(newVec3(), vec3.negate(arm, gravity)) as Vec3;
+    this.#groups = new Groups(kinds);
+    this.#rolling = new Rolling(kinds, gravity);
     this.#meshes = new Meshes(rapier, neighbourhood, gravity);
     this.#sweeps = new Sweeps(this.#world, neighbourhood, up);
     this.#bearings = new Bearings(neighbourhood, up);
@@ -136,7 +144,7 @@ export class Engine<Item extends Subject> {
       if (!options) this.#remove(old);
     }
     if (!options) return;
-    const body = old ?? createBody(this.#rapier, this.#world, item, options);
+    const body = old ?? createBody(this.#rapier, this.#world, this.#groups, item, options);
     configure(body, options, start);
     // Shapes are asked about before the next step, which is when Rapier would move them.
     if (old) this.#world.propagateModifiedBodyPositionsToColliders();
@@ -233,6 +241,7 @@ export class Engine<Item extends Subject> {
       meetAir(body);
       if (body.gyration) resistRolling(body);
       else if (body.options.mode === 'free') flights.push([body, readVector(newVec3(), body.rigid.linvel())]);
+      this.#rolling.update(body);
     }
     this.#sweeps.watch(movers, fastest);
     for (let step = 0; step < STEPS_PER_TICK; step++) {
@@ -247,8 +256,10 @@ export class Engine<Item extends Subject> {
         if (target) drive(body, target, TICK_S - step * STEP_S, STEP_S, this.#gravity);
       }
       this.#riders.keepUp(travel, STEP_S, this.#wake);
+      this.#rolling.resist();
       this.#step(step, carried);
     }
+    this.#rolling.finish();
 
     for (const [body, before] of flights) if (this.#hasMetSomething(body, before)) damp(body);
 

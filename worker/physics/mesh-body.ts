@@ -8,7 +8,6 @@ import { attach, type Body, detach, radiusOf, refill } from './bodies.ts';
 import { piecesOf } from './colliders.ts';
 import { describePatch, type Part } from './patches.ts';
 import type { Rapier } from './rapier.ts';
-import { PATCH_GROUPS } from './stand-ins.ts';
 
 const PATCH_TRIANGLES = 32;
 
@@ -76,7 +75,7 @@ export class MeshBody {
     patch.state = smooth ? 'smooth' : 'plain';
     const description = describePatch(this.#rapier, patch.part, patch.branch, smooth);
     if (!description) return;
-    description.setCollisionGroups(PATCH_GROUPS);
+    description.setCollisionGroups(this.body.groups.of(this.body.item.kind, patch.part.ignores, 'mesh'));
     if (patch.piece) refill(patch.piece, description);
     else {
       patch.piece = attach(this.body, description);

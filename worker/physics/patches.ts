@@ -12,6 +12,7 @@ import { SKIN } from './tolerances.ts';
 export interface Part extends Pose {
   readonly triangles: Triangles;
   readonly scale: number;
+  readonly ignores: readonly string[];
   /** In the mesh's own space. */
   readonly up: ReadonlyVec3;
 }

@@ -6,12 +6,6 @@ import { attach, type Body, isDynamic } from './bodies.ts';
 import { convexPiecesOf } from './colliders.ts';
 import { type Rapier, toRotation, toVector } from './rapier.ts';
 
-const EVERYTHING = 0xffff;
-const MESH = 0x8000;
-const STAND_IN = 0x4000;
-/** Rapier's groups: what a collider is in the high half, and what it meets in the low. */
-export const PATCH_GROUPS: number = ((MESH << 16) | EVERYTHING) >>> 0;
-const STAND_IN_GROUPS = (STAND_IN << 16) | MESH;
 /** Of a cylinder's radius and height. A box of this much lies well inside it. */
 const CORE = { across: 0.67, along: 0.9 };
 
@@ -20,13 +14,16 @@ const CORE = { across: 0.67, along: 0.9 };
  * that has a mesh, whenever it has been made or changed.
  */
 export function addStandIns(rapier: Rapier, body: Body): void {
-  const { item, pieces, standIns } = body;
-  for (const [index, { collider, position, rotation }] of convexPiecesOf(item.collider, item.scale).entries()) {
+  const { item, pieces, standIns, groups } = body;
+  for (const [index, { collider, position, rotation, ignores }] of convexPiecesOf(
+    item.collider,
+    item.scale,
+  ).entries()) {
     const description = isDynamic(body) ? describeStandIn(rapier, collider, item.scale) : null;
-    pieces[index]?.setCollisionGroups(~(description ? STAND_IN | MESH : STAND_IN) >>> 0);
+    pieces[index]?.setCollisionGroups(groups.of(item.kind, ignores, description ? 'stoodInFor' : 'convex'));
     if (!description) continue;
     description.setTranslation(...position).setRotation(toRotation(rotation));
-    standIns.push(attach(body, description.setDensity(0).setCollisionGroups(STAND_IN_GROUPS)));
+    standIns.push(attach(body, description.setDensity(0).setCollisionGroups(groups.of(item.kind, ignores, 'standIn'))));
   }
 }
 

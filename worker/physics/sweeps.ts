@@ -4,6 +4,7 @@ import { rayToCollider } from '../../shared/math/collider.ts';
 import { newPlacement, pointToLocal, pointToRoom } from '../../shared/math/pose.ts';
 import { newVec3, ORIGIN, type ReadonlyVec3, type Vec3 } from '../../shared/math/vectors.ts';
 import { noVelocity } from '../../shared/math/velocity.ts';
+import { mayPass } from '../../shared/world/filters.ts';
 import {
   type Body,
   bodyOf,
@@ -211,12 +212,13 @@ export class Sweeps<Item extends Subject> {
     const was = pair.core && pointToRoom(newVec3(), moverAt, pair.core);
     pair.core = pointToLocal(newVec3(), moverAt, core);
     if (!was || pair.passing || pair.gap > APPROACH || body.options.mode !== 'free') return;
+    if (mayPass(mover.item, body.item)) return;
     const length = vec3.distance(core, was);
     vec3.scale(work, vec3.subtract(work, core, was), 1 / length);
     const hit = length > 0 ? rayToCollider(moverAt.collider, moverAt, was, work, length, normal) : 0;
     if (hit === 0 || hit === Infinity) return;
     const backing = this.#backingOf(mover, body, normal, length);
-    if (backing) return this.#squeezeOut(mover, pair, backing);
+    if (backing) return this.#squeezeOut(mover, body, pair, backing);
     pointToLocal(pair.core, moverAt, was);
     vec3.scaleAndAdd(bodyAt.position, bodyAt.position, work, -length);
     body.rigid.setTranslation(toVector(bodyAt.position), true);
@@ -229,7 +231,7 @@ export class Sweeps<Item extends Subject> {
     const found = newVec3();
     let nearest = radiusOf(body) + distance + CONTACT_MARGIN;
     let backing: Vec3 | null = null;
-    for (const other of this.#obstacles(mover, core, nearest)) {
+    for (const other of this.#obstacles(mover, body, core, nearest)) {
       const hit = rayToCollider(other.collider, other, core, direction, nearest, found);
       if (hit === Infinity) continue;
       nearest = hit;
@@ -238,16 +240,17 @@ export class Sweeps<Item extends Subject> {
     return backing;
   }
 
-  #obstacles(mover: Body<Item>, point: ReadonlyVec3, radius: number): Item[] {
+  #obstacles(mover: Body<Item>, body: Body<Item>, point: ReadonlyVec3, radius: number): Item[] {
     return this.#neighbourhood
       .near(point, radius)
-      .flatMap((other) => (other === mover || isDynamic(other) ? [] : other.item));
+      .flatMap((other) => (other === mover || isDynamic(other) || mayPass(other.item, body.item) ? [] : other.item));
   }
 
   /** Nothing can stop the mover, so it passes over the body, which slides out from under it if it can. */
-  #squeezeOut(mover: Body<Item>, pair: Pair, backing: ReadonlyVec3): void {
+  #squeezeOut(mover: Body<Item>, body: Body<Item>, pair: Pair, backing: ReadonlyVec3): void {
     if (isDynamic(mover)) return;
-    const way = findEscape(bodyAt, moverAt, backing, this.#obstacles(mover, bodyAt.position, MAX_ESCAPE)) ?? newVec3();
+    const way =
+      findEscape(bodyAt, moverAt, backing, this.#obstacles(mover, body, bodyAt.position, MAX_ESCAPE)) ?? newVec3();
     vec3.scale(way, vec3.normalize(way, way), ESCAPE_SPEED);
     pair.passing = true;
     pair.escape = { velocity: way, untilS: this.#timeS + ESCAPE_S };
@@ -281,7 +284,7 @@ export class Sweeps<Item extends Subject> {
     // The solver stops any approach that it can, so an overlap that goes on growing is a squeeze.
     const sinking = pair.gap < 0 && gap < Math.min(pair.gap, -Math.max(SLOP, body.depth / 3));
     pair.gap = body.rigid.isSleeping() ? Math.max(gap, 0) : gap;
-    if (backing && sinking && !pair.passing) this.#squeezeOut(mover, pair, backing);
+    if (backing && sinking && !pair.passing) this.#squeezeOut(mover, body, pair, backing);
     if (pair.escape) {
       const over = gap > 0 || this.#timeS > pair.escape.untilS;
       setVelocity(body, { linear: over ? newVec3() : pair.escape.velocity, angular: newVec3() });

@@ -13,6 +13,8 @@ export const strikesChecks: MechanicChecks = {
     for (const tag of strike.hits) {
       const hit = kinds.filter((kind) => matchesTags(kind, [tag]));
       if (hit.length === 0) expected(`${path}.strike.hits`, 'the name or a tag of a kind', tag);
+      const uneven = hit.find(({ body }) => body?.centerOfMass || body?.inertia);
+      if (uneven) expected(`${path}.strike.hits`, 'no kind with a centerOfMass or an inertia', uneven.name);
       const odd = hit.find((kind) => !isRound(kind));
       if (odd) expected(`${path}.strike.hits`, 'only spheres and cylinders that have a body and fall', odd.name);
     }

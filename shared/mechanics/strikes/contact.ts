@@ -6,7 +6,8 @@ import type { Velocity } from '../../math/velocity.ts';
 import type { SceneObject } from '../../scene/state.ts';
 import { BitReader, BitWriter } from '../../wire/bits.ts';
 import type { Codec } from '../../wire/codecs.ts';
-import { DEFAULT_FRICTION, type Kind } from '../../world/compiled.ts';
+import type { Kind } from '../../world/compiled.ts';
+import { combined, frictionOf, restitutionOf } from '../../world/materials.ts';
 
 export interface BallState extends Velocity {
   readonly position: Vec3;
@@ -17,7 +18,7 @@ type ReadonlyState = { readonly [Part in keyof BallState]: ReadonlyVec3 };
 /** Nearer than this is touching. */
 export const SKIN = 1e-4;
 /** A solid sphere's moment of inertia, over its mass times its radius squared. */
-const INERTIA = 0.4;
+export const INERTIA = 0.4;
 /** A slower approach does not bounce, so that a ball comes to roll. */
 const MIN_BOUNCE_SPEED = 0.2;
 
@@ -108,7 +109,14 @@ export function placeOf(part: NonNullable<Collider['parts']>[number], whole: Rea
 }
 
 export function restitutionOn(ball: Kind, other: Kind): number {
-  return other.surface?.restitution ?? Math.max(ball.body?.restitution ?? 0, other.body?.restitution ?? 0);
+  const own = other.surface?.restitutionCombine ? null : other.surface?.restitution;
+  return own ?? combined(restitutionOf({ body: ball.body, surface: null }), restitutionOf(other));
+}
+
+/** A surface's own value replaces the ball's, unless it says how the two combine. */
+function frictionOn(ball: Kind, other: Kind): number {
+  const own = other.surface?.frictionCombine ? null : other.surface?.friction;
+  return own ?? combined(frictionOf({ body: ball.body, surface: null }), frictionOf(other));
 }
 
 /**
@@ -124,8 +132,7 @@ export function bounce(
 ): number {
   const closing = vec3.dot(carried, normal) - vec3.dot(linear, normal);
   if (closing <= 0) return closing;
-  const ownFriction = ball.kind.body?.friction ?? 0;
-  const friction = other.surface?.friction ?? (ownFriction + (other.body?.friction ?? DEFAULT_FRICTION)) / 2;
+  const friction = frictionOn(ball.kind, other);
   const push = closing * (1 + (closing < MIN_BOUNCE_SPEED ? 0 : restitutionOn(ball.kind, other)));
 
   const rolls = !isPuck(ball);

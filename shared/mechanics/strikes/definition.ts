@@ -17,8 +17,9 @@ export function canHit(bat: Kind, ball: Kind): boolean {
   return bat.strike !== null && matchesTags(ball, bat.strike.hits);
 }
 
-export function isRound({ falls, shape, colliders }: Kind): boolean {
-  return falls && colliders.size === 0 && (shape.type === 'sphere' || shape.type === 'cylinder');
+export function isRound({ falls, shape, colliders, body }: Kind): boolean {
+  const isEven = !body?.centerOfMass && !body?.inertia;
+  return falls && isEven && colliders.size === 0 && (shape.type === 'sphere' || shape.type === 'cylinder');
 }
 
 export const strikesDefinition: MechanicDefinition = {

@@ -6,7 +6,9 @@ import { clamp, newVec3, ORIGIN, type ReadonlyVec3, type Vec3 } from '../../math
 import { LINEAR_DAMPING, ROLLING_RESISTANCE } from '../../math/velocity.ts';
 import type { Scene } from '../../scene/scene.ts';
 import { isHeld, type SceneObject } from '../../scene/state.ts';
-import { type BallState, bounce, copyState, gapTo, isPuck, placeOf, radiusOf, SKIN } from './contact.ts';
+import type { Kind } from '../../world/compiled.ts';
+import { ignores, passes } from '../../world/filters.ts';
+import { type BallState, bounce, copyState, gapTo, INERTIA, isPuck, placeOf, radiusOf, SKIN } from './contact.ts';
 import { canHit } from './definition.ts';
 
 export const STEP_MS = 8;
@@ -17,6 +19,8 @@ const MAX_MOVES = 64;
 const REST_SPEED = 0.05;
 /** A gentler touch is part of rolling. */
 const MIN_REPORTED_SPEED = 0.2;
+/** In m/s². A surface that takes less of a ball's weight is only beside it. */
+const MIN_LOAD = 0.1;
 
 export interface Bounce<Item> {
   readonly ageMs: number;
@@ -141,6 +145,8 @@ export class Path<Item extends SceneObject> {
     const pieces = this.#piecesNear(state);
     const longest = 0.8 * ball.collider.coreRadius * ball.scale;
     let rollsOn: Item | null = null;
+    /** In m/s², if a surface that bears it has `rolling`. */
+    let braking = -1;
     for (let leftS = STEP_S, moves = 0; leftS > 0; moves++) {
       let seconds = leftS;
       for (const { object, collider, at, isScenery } of pieces) {
@@ -160,6 +166,7 @@ export class Path<Item extends SceneObject> {
         if (closing < MIN_REPORTED_SPEED) {
           rollsOn = object;
           vec3.copy(support, normal);
+          braking = Math.max(braking, this.#brakingOn(object));
           bounce(ball, state, normal, object.kind, ORIGIN);
         } else {
           this.#bounce(state, object, ageMs + (STEP_S - leftS) * 1000);
@@ -171,7 +178,7 @@ export class Path<Item extends SceneObject> {
       leftS -= seconds;
     }
     this.#accelerate(state);
-    if (rollsOn) this.#roll(state, rollsOn);
+    if (rollsOn) this.#roll(state, rollsOn, braking < 0 ? ROLLING_RESISTANCE : braking);
     this.#nodes.push({ ...state, ageMs: ageMs + STEP_MS, whole: true });
     return !rollsOn || vec3.length(state.linear) > REST_SPEED;
   }
@@ -194,11 +201,20 @@ export class Path<Item extends SceneObject> {
     this.bounces.push({ ageMs, other, position, speed });
   }
 
-  #roll(state: BallState, surface: Item): void {
+  /** How hard a surface at `normal` slows the ball. It is -1 for a wall, and for a surface that does not say. */
+  #brakingOn({ kind: { surface } }: Item): number {
+    if (surface?.rolling === undefined) return -1;
+    const { gravity } = this.#surroundings.scene.world;
+    const load = -vec3.dot(gravity, normal) * (this.#ball.kind.body?.gravityScale ?? 1);
+    // A slope speeds a ball up by the same share of its pull, so the two balance where the slope equals `rolling`.
+    return load > MIN_LOAD ? (surface.rolling * load) / (1 + INERTIA) : -1;
+  }
+
+  #roll(state: BallState, surface: Item, braking: number): void {
     const ball = this.#ball;
     const { linear, angular } = state;
     if (-vec3.dot(linear, support) < MIN_REPORTED_SPEED) bounce(ball, state, support, surface.kind, ORIGIN);
-    const resistance = isPuck(ball) ? 0 : ROLLING_RESISTANCE / Math.max(vec3.length(linear), REST_SPEED);
+    const resistance = isPuck(ball) ? 0 : braking / Math.max(vec3.length(linear), REST_SPEED);
     const kept = clamp(1 - ((ball.kind.body?.damping ?? 1) * LINEAR_DAMPING + resistance) * STEP_S, 0, 1);
     vec3.scale(linear, linear, kept);
     vec3.scale(angular, angular, kept);
@@ -215,20 +231,30 @@ export class Path<Item extends SceneObject> {
       // The engine has no body for what rides on a player or a loose object.
       if (root === ball || root.mount?.player || (isLoose && root !== object)) continue;
       if (isLoose && isHeld(root) && canHit(root.kind, ball.kind)) continue;
+      if (passes(object.kind, ball.kind)) continue;
       const isFixed = !isLoose && !isMoving(object);
       if (!isFixed && !obstructs(object)) continue;
       const isScenery = isFixed && !(isPuck(ball) && object.collider.triangles > 0);
-      addPieces(pieces, { object, collider: object.collider, at: object, isScenery }, position, reach);
+      addPieces(pieces, { object, collider: object.collider, at: object, isScenery }, ball.kind, position, reach);
     }
     return pieces;
   }
 }
 
 /** A compound's parts go in one by one, so that a ball that rolls on one of them meets the others exactly. */
-function addPieces<Item>(pieces: Piece<Item>[], piece: Piece<Item>, point: ReadonlyVec3, reach: number): void {
+function addPieces<Item>(
+  pieces: Piece<Item>[],
+  piece: Piece<Item>,
+  ball: Kind,
+  point: ReadonlyVec3,
+  reach: number,
+): void {
   const { collider, at } = piece;
   if (vec3.length(vec3.subtract(heading, point, at.position)) > collider.radius * at.scale + reach) return;
-  if (!collider.parts) pieces.push(piece);
-  for (const part of collider.parts ?? [])
-    addPieces(pieces, { ...piece, collider: part.collider, at: placeOf(part, at) }, point, reach);
+  const { shape, parts } = collider;
+  if (!parts) pieces.push(piece);
+  for (const [index, part] of parts?.entries() ?? []) {
+    if (shape.type === 'compound' && ignores(shape.parts[index]?.ignores, ball)) continue;
+    addPieces(pieces, { ...piece, collider: part.collider, at: placeOf(part, at) }, ball, point, reach);
+  }
 }

@@ -2,11 +2,13 @@ import type { Room } from '../../../client-sdk/index.ts';
 import { connectVoice } from '../../../client-sdk/voice/index.ts';
 import {
   box,
+  compound,
   cylinder,
   type KindDefinition,
   type Rules,
   type ServerRoom,
   type StepContext,
+  sphere,
   type WorldDefinition,
 } from '../../../shared/index.ts';
 import { UP } from '../../../shared/math/vectors.ts';
@@ -46,6 +48,10 @@ const near = (dice: Dice, most: number): number[] => [0, 1, 2].map(() => dice.be
 const offset = (dice: Dice, most: number) => ({ position: near(dice, most), rotation: turn(UP, dice.between(0, 6)) });
 const filter = (dice: Dice): string[] => dice.pick([['ball', 'coin'], ['odd'], ['odd', 'round', 'floor']]);
 const socket = (dice: Dice) => ({ accepts: filter(dice), radius: dice.pick([0.1, 0.3]), sendBack: dice.chance(0.5) });
+const combines = (dice: Dice) => ({
+  frictionCombine: dice.pick(['average', 'min', 'multiply', 'max'] as const),
+  restitutionCombine: dice.pick(['average', 'min', 'multiply', 'max'] as const),
+});
 const wind = () => ({
   update: (step: Pick<StepContext, 'elapsedMs' | 'finish'>) => step.elapsedMs > 200 && step.finish(),
 });
@@ -161,16 +167,54 @@ export const FEATURES: Readonly<Record<string, Feature>> = {
     always: true,
     kind(dice, role, { body }) {
       if (role === 'fixture' || !(body || role === 'prop')) return;
-      const keys = { friction: dice.pick([0.1, 1]), restitution: dice.pick([0, 0.6]), damping: dice.pick([0.5, 5]) };
+      const keys = { friction: dice.pick([0.1, 1]), restitution: dice.pick([0, 0.6]), damping: dice.pick([0, 0.5, 5]) };
       const air = { gravityScale: dice.pick([0, 2]), drag: dice.pick([0.02, 0.5]), magnus: dice.pick([0.001, 0.01]) };
-      return { body: { mass: 1, ...dice.some({ ...keys, ...air }), ...body } };
+      const spread = { centerOfMass: near(dice, 0.02), inertia: [0.02, dice.pick([0, 0.02]), 0.03] };
+      const rare = { ...combines(dice), ...(role === 'prop' && spread) };
+      return { body: { mass: 1, ...dice.some({ ...keys, ...air }), ...dice.some(rare, 0.3), ...body } };
     },
   },
   surfaces: {
     kind: (dice, role) =>
       role !== 'fixture' && {
-        surface: dice.some({ friction: dice.pick([0.1, 0.9]), restitution: dice.pick([0.1, 0.7]) }),
+        surface: {
+          ...dice.some({ friction: dice.pick([0.1, 0.9]), restitution: dice.pick([0.1, 0.7]) }),
+          ...dice.some({ rolling: dice.pick([0, 0.06, 0.5]), ...combines(dice) }, 0.3),
+        },
       },
+  },
+  rolling: {
+    build({ dice, kinds, objects, roles }) {
+      const slope = { shape: box(1, 0.1, 1), surface: { rolling: dice.pick([0.07, 0.4]) } };
+      Object.assign(kinds, { green: slope, marble: { shape: sphere(0.05), body: { mass: 0.1 } } });
+      Object.assign(roles, { green: 'fixture', marble: 'fixture' });
+      objects.green = { kind: 'green', position: [-14.5, 2, -10], rotation: turn([0, 0, 1], 0.05) };
+      objects.marble = { kind: 'marble', position: [-14.5, 2.101, -10] };
+    },
+    check({ fail }, { objects }) {
+      const height = objects.get('marble' as never)?.position[1] ?? 2;
+      if (height < 2) fail('settings', 'marble rolled off a slope that should hold it');
+    },
+  },
+  filters: {
+    build({ dice, kinds, objects, roles }) {
+      // Apart from the rest, since the other checks take it that everything collides.
+      const net = { shape: box(1, 0.1, 1), ...dice.some({ ignores: ['ghost'] }) };
+      const position = [-14.5, 2, -12];
+      kinds.net = dice.chance(0.5) ? net : { shape: compound([net]) };
+      kinds.ghost = { shape: sphere(0.1), body: { mass: 1 }, ...(!net.ignores && { ignores: ['net'] }) };
+      Object.assign(roles, { net: 'fixture', ghost: 'fixture' });
+      objects.net = { kind: 'net', position };
+      objects.ghost = {
+        kind: 'ghost',
+        position: position.with(1, 2.5),
+        ...dice.some({ linear: [0, -2, 0], angular: UP }),
+      };
+    },
+    check({ fail }, { objects }) {
+      const height = objects.get('ghost' as never)?.position[1] ?? 0;
+      if (height > 2.1 && height < 2.2) fail('settings', 'ghost rests on the net that it ignores');
+    },
   },
   grabs: {
     always: true,

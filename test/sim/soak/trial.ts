@@ -15,6 +15,7 @@ export type Checker =
   | 'in the level'
   | 'no passing'
   | 'sealed'
+  | 'settings'
   | 'far away'
   | 'restart'
   | 'latency';

@@ -27,6 +27,7 @@ function scene() {
   const drum = itemOf(cylinder(0.1, 0.2), 0.6, { mass: 2, restitution: 0.9, drag: 0, magnus: 0 });
   const engine = new Engine<Subject>(rapier, {
     gravity: [0, -9.81, 0],
+    kinds: [],
     near: () => [floor, drum],
     reachesThroughWall: () => false,
   });

@@ -68,6 +68,7 @@ function adoptWorld(room: Room): boolean {
   if (!room.saver.adoptWorld()) return false;
   // In a new world anything may have lost what it stood on.
   for (const object of room.scene.objects.values()) {
+    if (!object.displaced) room.simulation.setOff(object);
     room.simulation.wake(object);
     if (room.awake.has(object)) room.saver.poseChanged(object);
   }

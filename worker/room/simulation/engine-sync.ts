@@ -71,6 +71,7 @@ export class EngineSync {
     this.#dormant.clear();
     this.engine = new Engine<LiveObject>(this.#rapier, {
       gravity: world.gravity,
+      kinds: world.kinds,
       near: (point, radius) => scene.shapes.near(point, radius),
       reachesThroughWall(object, at, point): boolean {
         const grip = object.claim?.grips[0];

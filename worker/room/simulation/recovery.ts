@@ -4,6 +4,7 @@ import { pointToRoom } from '../../../shared/math/pose.ts';
 import { newVec3, type ReadonlyVec3, UP, type Vec3 } from '../../../shared/math/vectors.ts';
 import type { Scene } from '../../../shared/scene/scene.ts';
 import type { CompiledWorld } from '../../../shared/world/compiled.ts';
+import { mayPass } from '../../../shared/world/filters.ts';
 import { findEscape, MAX_ESCAPE } from '../../physics/escapes.ts';
 import type { LiveObject } from '../state/live-object.ts';
 
@@ -43,7 +44,7 @@ export function wayOut(scene: Scene<LiveObject>, object: LiveObject): Vec3 | nul
   const { solids, world } = scene;
   const core = pointToRoom(newVec3(), object, object.collider.core, object.scale);
   const others = (radius: number): LiveObject[] =>
-    solids.near(core, radius).filter((solid) => !scene.isWithin(solid, object));
+    solids.near(core, radius).filter((solid) => !scene.isWithin(solid, object) && !mayPass(solid, object));
   const cover = others(0).find((solid) => nearestOnCollider(solid.collider, solid, core, 0, newVec3()) < 0);
   if (!cover) return null;
   const vertical = vec3.length(world.gravity) > 0 ? (vec3.normalize(newVec3(), world.gravity) as Vec3) : UP;

@@ -8,6 +8,7 @@ import { halt } from '../../../shared/math/velocity.ts';
 import { byShape, type Measure } from '../../../shared/scene/scene.ts';
 import { OVERSHOOT } from '../../../shared/scene/sight.ts';
 import { isHeld } from '../../../shared/scene/state.ts';
+import { mayPass } from '../../../shared/world/filters.ts';
 import { TICK_MS } from '../../../shared/world/limits.ts';
 import type { Engine } from '../../physics/engine.ts';
 import type { Rapier } from '../../physics/rapier.ts';
@@ -81,6 +82,15 @@ export class Simulation implements Physics {
     this.refresh(object);
     if (isFree(object)) this.#resting.launch(object);
     else halt(object);
+  }
+
+  /** Sets one of the world's objects off as the world has it start, if that is with a velocity. */
+  setOff(object: LiveObject): void {
+    const { linear, angular } = this.#room.world.objects[object.index] ?? {};
+    if (!(linear || angular) || !isFree(object)) return;
+    vec3.copy(object.linear, newVec3(linear));
+    vec3.copy(object.angular, newVec3(angular));
+    this.loosen(object);
   }
 
   letOut(object: LiveObject, source: LiveObject | null): void {
@@ -248,7 +258,14 @@ export class Simulation implements Physics {
     const crosses = (solid: LiveObject): boolean => {
       const hit = rayToCollider(solid.collider, solid, from, to, length + OVERSHOOT, unused);
       const stands = solid.kind.solid || (!solid.claim && !solid.mount);
-      return stands && hit > 0 && hit < Infinity && !moves.sweptFrom(solid) && !scene.isWithin(solid, object);
+      return (
+        stands &&
+        hit > 0 &&
+        hit < Infinity &&
+        !moves.sweptFrom(solid) &&
+        !scene.isWithin(solid, object) &&
+        !mayPass(solid, object)
+      );
     };
     if (sane && !(length > 0 && scene.indexOf(byBarrier).along(from, to, length).some(crosses))) return false;
     halt(object);

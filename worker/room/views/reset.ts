@@ -70,5 +70,6 @@ function putBack(room: ResetParts, object: LiveObject): void {
   object.displaced = false;
   room.history.renew(object);
   room.simulation.loosen(object);
+  room.simulation.setOff(object);
   room.saver.object(object);
 }

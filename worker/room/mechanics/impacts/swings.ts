@@ -3,6 +3,7 @@ import { type Collider, nearestOnCollider } from '../../../../shared/math/collid
 import { blendPoses, newPlacement, type Placement, pointToRoom, poseToRoom } from '../../../../shared/math/pose.ts';
 import { SLOP, type Sweep, timeOfImpact, travelAt, travelOf } from '../../../../shared/math/time-of-impact.ts';
 import { newVec3, type Vec3 } from '../../../../shared/math/vectors.ts';
+import { mayPass } from '../../../../shared/world/filters.ts';
 import { TICK_MS } from '../../../../shared/world/limits.ts';
 import { piecesOf } from '../../../physics/colliders.ts';
 import type { Touch } from '../../../physics/touches.ts';
@@ -72,6 +73,8 @@ export class Swings {
   #isJudged(blade: LiveObject, holder: LivePlayer, target: LiveObject): boolean {
     const { scene, history, tickMs } = this.#room;
     if (target.destroyed || target.collider.triangles + blade.collider.triangles > 0) return false;
+    // The engine knows which of their parts meet.
+    if (mayPass(blade, target)) return false;
     // Whoever carries a thing is drawn on a time line of their own.
     if (bearerOf(this.#room, target) || history.teleportedSince(target, tickMs - CONTACT_MS)) return false;
     if (!isFree(scene.rootOf(target))) return true;

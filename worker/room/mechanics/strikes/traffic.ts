@@ -4,6 +4,7 @@ import { timeOfImpact } from '../../../../shared/math/time-of-impact.ts';
 import { angleBetween, newVec3, type Vec3 } from '../../../../shared/math/vectors.ts';
 import { canHit } from '../../../../shared/mechanics/strikes/definition.ts';
 import { isHeld } from '../../../../shared/scene/state.ts';
+import { passes } from '../../../../shared/world/filters.ts';
 import { TICK_S } from '../../../physics/bodies.ts';
 import { isDynamic } from '../../motion/carriers.ts';
 import type { LiveObject } from '../../state/live-object.ts';
@@ -33,6 +34,7 @@ export function isInTraffic({ scene, awake, moves }: StrikeParts, ball: LiveObje
     const from = moves.sweptFrom(other);
     const root = scene.rootOf(other);
     if (root === ball || root.mount?.player || (isHeld(root) && canHit(root.kind, ball.kind))) continue;
+    if (passes(other.kind, ball.kind)) continue;
     // A physics grip has yet to make this tick's move, and may make it at any speed.
     if (isHeld(other) && isDynamic(other)) return true;
     if (!from && !awake.has(other)) continue;

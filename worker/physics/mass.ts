@@ -1,0 +1,36 @@
+import * as vec3 from 'gl-matrix/esm/vec3.js';
+import { pointToLocal } from '../../shared/math/pose.ts';
+import * as quat from '../../shared/math/quat.ts';
+import { newQuat, newVec3, type Vec3 } from '../../shared/math/vectors.ts';
+import type { Body } from './bodies.ts';
+import { convexPiecesOf } from './colliders.ts';
+import { readRotation, readVector, toRotation, toVector } from './rapier.ts';
+
+/** Spreads a kind's mass evenly through a body's new pieces, unless the kind says how it is spread. */
+export function weigh({ item: { kind, collider, scale }, rigid, pieces }: Body): void {
+  if (!kind.body) return;
+  const { mass, centerOfMass, inertia } = kind.body;
+  const volume = pieces.reduce((sum, piece) => sum + piece.volume(), 0);
+  for (const piece of pieces) piece.setDensity(mass / volume);
+  rigid.recomputeMassPropertiesFromColliders();
+  const [first] = centerOfMass || inertia ? convexPiecesOf(collider, scale) : [];
+  if (!first) return;
+
+  const centre = centerOfMass ? scaled(centerOfMass, scale) : readVector(newVec3(), rigid.localCom());
+  const moments = inertia ? scaled(inertia, scale * scale) : readVector(newVec3(), rigid.principalInertia());
+  const axes = inertia ? newQuat() : readRotation(newQuat(), rigid.principalInertiaLocalFrame());
+  // One piece bears it all, and takes it in its own frame.
+  quat.multiply(axes, quat.conjugate(newQuat(), first.rotation), axes);
+  for (const piece of pieces) piece.setDensity(0);
+  pieces[0]?.setMassProperties(
+    mass,
+    toVector(pointToLocal(centre, first, centre)),
+    toVector(moments),
+    toRotation(axes),
+  );
+  rigid.recomputeMassPropertiesFromColliders();
+}
+
+function scaled(values: ArrayLike<number>, by: number): Vec3 {
+  return vec3.scale(newVec3(), newVec3(values), by) as Vec3;
+}
