@@ -10,9 +10,10 @@ import { read, root } from './project.ts';
 const folder = mkdtempSync(join(tmpdir(), 'handhold-api-'));
 afterAll(() => rmSync(folder, { recursive: true }));
 
-const exported: Record<string, string> = JSON.parse(read('package.json')).exports;
+const exported: Record<string, string | { default: string }> = JSON.parse(read('package.json')).exports;
 const entries = Object.fromEntries(
   Object.entries(exported)
+    .map(([name, target]) => [name, typeof target === 'string' ? target : target.default] as const)
     .filter(([, path]) => /^\.\/dist\/.+\/.+\.js$/.test(path))
     .map(([name, path]) => [`handhold${name.slice(1)}`, join(folder, path.replace(/\.js$/, '.d.ts'))]),
 );
