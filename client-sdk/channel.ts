@@ -1,6 +1,8 @@
 import { type Channel, CLOSE, checkChannel, DIAL, MORE, openChannel, READY } from '../shared/wire/channel.ts';
 import { closeText, FINAL_CLOSE_CODE, RETRY_CLOSE_CODE } from '../shared/wire/closing.ts';
 import type { Transport } from './transport.ts';
+// This file loads on demand, as a mechanic does.
+import './index.ts';
 
 /** Dials a local host through a channel that the game has set up. */
 export function dialChannel(channel: Channel, caller: string): Transport['dial'] {

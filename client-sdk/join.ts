@@ -1,7 +1,6 @@
 import type { World } from '../shared/api/definition.ts';
 import type { Channel } from '../shared/wire/channel.ts';
 import { WATCH_PARAMETER } from '../shared/wire/upstream.ts';
-import { dialChannel } from './channel.ts';
 import { connect } from './connection.ts';
 import type { JoinOptions, Room } from './core/api.ts';
 import { internalsOf } from './internals.ts';
@@ -21,7 +20,7 @@ export async function joinRoom<W extends World>(
     readonly remember?: boolean;
   } = {},
 ): Promise<Room<W>> {
-  const { transport, defaults } = routeTo(to, false);
+  const { transport, defaults } = await routeTo(to, false);
   const join = (resumeToken: string | undefined): Promise<Room<W>> =>
     connect(world, transport, { ...defaults, ...options, resumeToken: options.resumeToken ?? resumeToken });
   const url = typeof to === 'string' || to instanceof URL ? String(to) : null;
@@ -32,13 +31,13 @@ export async function joinRoom<W extends World>(
 }
 
 /** The real network to a room, and the options that go with it. */
-export function routeTo(
+export async function routeTo(
   to: string | URL | Channel,
   watching: boolean,
-): { transport: Transport; defaults: JoinOptions } {
+): Promise<{ transport: Transport; defaults: JoinOptions }> {
   const caller = watching ? 'watchRoom' : 'joinRoom';
   const local = typeof to === 'object' && to && 'addEventListener' in to;
-  const dial = local ? dialChannel(to, caller) : dialUrl(to, caller, watching);
+  const dial = local ? (await import('./channel.ts')).dialChannel(to, caller) : dialUrl(to, caller, watching);
   // No deploy reaches a local host, and a script is better served by a prompt error.
   const waits = !local && typeof document !== 'undefined';
   const onWaiting: JoinOptions['onWaiting'] = ({ message }) =>

@@ -15,7 +15,7 @@ export async function watchRoom<W extends World>(
   to: string | URL | Channel,
   options: WatchOptions = {},
 ): Promise<WatchedRoom<W>> {
-  const { transport, defaults } = routeTo(to, true);
+  const { transport, defaults } = await routeTo(to, true);
   const room = await connectToWatch(world, transport, { ...defaults, ...options });
   if (typeof to === 'string' || to instanceof URL) internalsOf(room).dialled = { url: to, ticket: options.ticket };
   return room;

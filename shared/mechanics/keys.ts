@@ -31,6 +31,7 @@ export const KEYS = {
   sockets: { isUsed: ({ kinds, holsters }) => holsters.length > 0 || kinds.some(({ sockets }) => sockets.length > 0) },
   handles: { kind: ['handle'] },
   impacts: { kind: ['embed', 'damage'], isUsed: always },
+  flags: { isUsed: always },
   teleport: { isUsed: always },
   use: { kind: ['use'] },
   lock: { kind: ['target'], world: ['lock'] },

@@ -1,8 +1,11 @@
+import { addSchema } from '../add-schema.ts';
 import type { MechanicSchema } from '../mechanic.ts';
+import { flagsSchema } from './flags/schema.ts';
 import { grabSchema } from './grab/schema.ts';
 import { handlesSchema } from './handles/schema.ts';
 import { hitboxesSchema } from './hitboxes/schema.ts';
 import { impactsSchema } from './impacts/schema.ts';
+import type { MechanicName } from './keys.ts';
 import { lockSchema } from './lock/schema.ts';
 import { privateSchema } from './private/schema.ts';
 import { questionsSchema } from './questions/schema.ts';
@@ -12,18 +15,21 @@ import { useSchema } from './use/schema.ts';
 import { voiceSchema } from './voice/schema.ts';
 import { zonesSchema } from './zones/schema.ts';
 
-/** Their order sets the order of fields and types on the wire. */
-export const SCHEMAS: readonly MechanicSchema[] = [
-  grabSchema,
-  handlesSchema,
-  impactsSchema,
-  teleportSchema,
-  useSchema,
-  lockSchema,
-  zonesSchema,
-  hitboxesSchema,
-  privateSchema,
-  questionsSchema,
-  voiceSchema,
-  strikesSchema,
-];
+/** For a room, which gets them all by importing this. A page loads each one with the rest of its mechanic. */
+export const SCHEMAS: { readonly [Name in MechanicName]?: MechanicSchema } = {
+  grab: grabSchema,
+  handles: handlesSchema,
+  impacts: impactsSchema,
+  teleport: teleportSchema,
+  use: useSchema,
+  lock: lockSchema,
+  zones: zonesSchema,
+  hitboxes: hitboxesSchema,
+  private: privateSchema,
+  questions: questionsSchema,
+  voice: voiceSchema,
+  strikes: strikesSchema,
+  flags: flagsSchema,
+};
+
+for (const [name, schema] of Object.entries(SCHEMAS)) addSchema(name as MechanicName, schema);

@@ -1,7 +1,6 @@
 import { newPlacement } from '../math/pose.ts';
-import type { ObjectFields, PlayerFields, StateField } from '../mechanic.ts';
-import { SCHEMAS } from '../mechanics/schemas.ts';
-import { merge } from '../merge.ts';
+import type { MechanicSchema, ObjectFields, PlayerFields, StateField } from '../mechanic.ts';
+import { Additions } from '../wire/additions.ts';
 import type { Codec } from '../wire/codecs.ts';
 import {
   amount,
@@ -66,22 +65,41 @@ const corePlayerFields: Partial<PlayerFields> = {
 
 type Entry<State, Holder, Origin> = StateField<unknown, Holder, Origin> & { readonly key: keyof State & string };
 
-/** Every field of one sort of state. Records, rows, row checks, attachments and the replica all follow it. */
-export class FieldTable<State, Holder, Origin> {
-  readonly all: readonly Entry<State, Holder, Origin>[];
-  readonly byKey: Readonly<Record<keyof State, Entry<State, Holder, Origin>>>;
-  /** Those that some clients are sent. */
-  readonly replicated: readonly Entry<State, Holder, Origin>[];
-  readonly codecs: { readonly [Key in keyof State]: Codec<State[Key]> };
-  /** States are copies of this, since one that gained its keys one by one could become a slow dictionary. */
-  readonly #blank: object;
+type Fields<State, Holder, Origin> = { readonly [Key in keyof State]?: StateField<State[Key], Holder, Origin> };
 
-  constructor(fields: { readonly [Key in keyof State]?: StateField<State[Key], Holder, Origin> }) {
-    this.all = Object.entries<object | undefined>(fields).map(([key, each]) => ({ ...each, key }) as never);
-    this.byKey = Object.fromEntries(this.all.map((each) => [each.key, each])) as never;
+/** Every known field of one sort of state. Records, rows, attachments and the replica all follow it. */
+export class FieldTable<State, Holder, Origin> {
+  readonly all: Entry<State, Holder, Origin>[] = [];
+  readonly byKey = {} as Record<keyof State, Entry<State, Holder, Origin>>;
+  /** Those that some clients are sent. */
+  readonly replicated: Entry<State, Holder, Origin>[] = [];
+  /** How the core's fields travel, and how the mechanics' do. */
+  readonly codecs: { readonly [Key in keyof State]: Codec<State[Key]> };
+  readonly additions = new Additions();
+  /** States are copies of this, since one that gained its keys one by one could become a slow dictionary. */
+  #blank = {};
+
+  constructor(core: Fields<State, Holder, Origin>) {
+    this.codecs = this.#enter(core) as never;
+  }
+
+  /** `place` is the mechanic's among all of them. */
+  add(fields: Fields<State, Holder, Origin> = {}, place: number): void {
+    this.additions.add(place, this.#enter(fields));
+  }
+
+  #enter(fields: Fields<State, Holder, Origin>): Record<string, Codec<unknown>> {
+    const codecs: Record<string, Codec<unknown>> = {};
+    for (const [key, field] of Object.entries<object | undefined>(fields)) {
+      const entry = { ...field, key } as Entry<State, Holder, Origin>;
+      this.all.push(entry);
+      this.byKey[entry.key] = entry;
+      if (!entry.codec) continue;
+      this.replicated.push(entry);
+      codecs[key] = entry.codec;
+    }
     this.#blank = Object.fromEntries(this.all.map(({ key }) => [key, null]));
-    this.replicated = this.all.filter(({ codec }) => codec);
-    this.codecs = Object.fromEntries(this.replicated.map(({ key, codec }) => [key, codec])) as never;
+    return codecs;
   }
 
   initial(origin: Origin): State {
@@ -97,15 +115,11 @@ export class FieldTable<State, Holder, Origin> {
   }
 }
 
-export const OBJECT_FIELDS = new FieldTable<ObjectState, SceneObject, Start>({
-  ...coreObjectFields,
-  ...merge(SCHEMAS, 'objectFields'),
-});
-
-export const PLAYER_FIELDS = new FieldTable<PlayerState, PlayerState & { number: number }, CompiledWorld>({
-  ...corePlayerFields,
-  ...merge(SCHEMAS, 'playerFields'),
-});
+export const OBJECT_FIELDS = new FieldTable<ObjectState, SceneObject, Start>(coreObjectFields);
+export const PLAYER_FIELDS = new FieldTable<PlayerState, PlayerState & { number: number }, CompiledWorld>(
+  corePlayerFields,
+);
+export const CLAIMANTS: NonNullable<MechanicSchema['claimant']>[] = [];
 
 /** Add to it by spreading. `Object.assign` would have V8 turn an object this large into a slow dictionary. */
 export function startingObject(start: Start): Omit<SceneObject, 'view'> {
@@ -117,8 +131,8 @@ export function startingObject(start: Start): Omit<SceneObject, 'view'> {
 
 /** The claim that a mechanic keeps on an object once the last hand, link or holster has let go. */
 export function standingClaim(object: SceneObject): Claim | null {
-  for (const { claimant } of SCHEMAS) {
-    const player = claimant?.(object) ?? null;
+  for (const claimant of CLAIMANTS) {
+    const player = claimant(object);
     if (player !== null) return reservation(object, player);
   }
   return null;

@@ -1,7 +1,6 @@
 import type { PlayerId } from '../api/names.ts';
 import type { ReadonlyQuat, ReadonlyVec3 } from '../math/vectors.ts';
-import { SCHEMAS } from '../mechanics/schemas.ts';
-import { merge } from '../merge.ts';
+import { OBJECT_GETTERS, OBJECT_MEMBERS } from '../mechanics/members.ts';
 import type { Data } from '../world/json.ts';
 import { socketOf } from './mounts.ts';
 import { objectId, playerId, type Scene } from './scene.ts';
@@ -80,11 +79,11 @@ export class ObjectView<Item extends SceneObject = SceneObject> extends View<{ s
   }
 }
 
-for (const [name, read] of Object.entries(merge(SCHEMAS, 'objectView'))) {
+for (const [name, idle] of Object.entries(OBJECT_MEMBERS)) {
   Object.defineProperty(ObjectView.prototype, name, {
     get(this: ObjectView): unknown {
       const { object, scene } = this[INSIDE]();
-      return read(object, scene);
+      return OBJECT_GETTERS[name]?.(object, scene) ?? idle;
     },
   });
 }

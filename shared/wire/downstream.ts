@@ -1,11 +1,11 @@
 import { REFUSALS } from '../api/reasons.ts';
 import { HEADING_BITS } from '../math/heading.ts';
-import { SCHEMAS } from '../mechanics/schemas.ts';
-import { merge } from '../merge.ts';
+import type { Records } from '../mechanic.ts';
 import { OBJECT_FIELDS, PLAYER_FIELDS } from '../scene/field-table.ts';
 import { MAX_DATA_BYTES } from '../world/json.ts';
 import { MAX_REFUSAL_LENGTH, MAX_SOURCES } from '../world/limits.ts';
 import { MAX_TAGS } from '../world/tags.ts';
+import { type Cases, RECORDS, withCases, withFields } from './additions.ts';
 import {
   amount,
   bits,
@@ -68,7 +68,7 @@ const sourceSettings = struct({
   maxAngularSpeedDeg: fixed(100),
 });
 
-export const record = union({
+const coreRecord = union({
   /** What follows in this frame is everything: whatever it leaves out is as the world starts, but for data in `kept`. */
   snapshot: struct({
     kept: list(bucket, BUCKETS),
@@ -104,34 +104,40 @@ export const record = union({
   /** Whether there are spectators, for whom even a player who is alone must stream. */
   watched: struct({ watched: flag }),
   room: struct({}, { data, patch }),
-  player: struct(
-    { number: index },
-    {
-      name: text(1024),
-      /** Whether it lives on the server. */
-      npc: flag,
-      away: flag,
-      ...PLAYER_FIELDS.codecs,
-      patch,
-      /** For someone who has not followed this player's stream. */
-      stream: struct({
-        coder: list(integers, MAX_SOURCES + 5),
-        frame: nullable(index),
-        poses: list(nullable(pose(12)), MAX_SOURCES + 1),
-        heading: bits(HEADING_BITS),
-      }),
-    },
+  player: withFields(
+    struct(
+      { number: index },
+      {
+        name: text(1024),
+        /** Whether it lives on the server. */
+        npc: flag,
+        away: flag,
+        ...PLAYER_FIELDS.codecs,
+        patch,
+        /** For someone who has not followed this player's stream. */
+        stream: struct({
+          coder: list(integers, MAX_SOURCES + 5),
+          frame: nullable(index),
+          poses: list(nullable(pose(12)), MAX_SOURCES + 1),
+          heading: bits(HEADING_BITS),
+        }),
+      },
+    ),
+    PLAYER_FIELDS.additions,
   ),
   left: struct({ number: index }),
-  object: struct(
-    { index },
-    {
-      kind: index,
-      /** Also ends its motion. */
-      rest: struct({ jump: flag }, { pose: restingPose, scale: positive(fixed(1000)), travel: amount }),
-      ...OBJECT_FIELDS.codecs,
-      patch,
-    },
+  object: withFields(
+    struct(
+      { index },
+      {
+        kind: index,
+        /** Also ends its motion. */
+        rest: struct({ jump: flag }, { pose: restingPose, scale: positive(fixed(1000)), travel: amount }),
+        ...OBJECT_FIELDS.codecs,
+        patch,
+      },
+    ),
+    OBJECT_FIELDS.additions,
   ),
   /** In a snapshot: objects that differ from the world only in their pose. Each index counts on from the last. */
   placed: struct({ objects: list(struct({ skip: index, pose: restingPose }), 2 ** 20) }),
@@ -140,7 +146,7 @@ export const record = union({
   moving: struct({ index, coder: integers }),
 
   message: struct({ kind: index, payload: data }),
-  ...merge(SCHEMAS, 'records'),
 });
+export const record = withCases<ValueOf<typeof coreRecord>, Cases<Records>>(coreRecord, RECORDS);
 export type DownRecord = ValueOf<typeof record>;
 export type RecordOf<Type extends DownRecord['type']> = Extract<DownRecord, { type: Type }>;

@@ -1,7 +1,20 @@
-import { SCHEMAS } from '../mechanics/schemas.ts';
-import { merge } from '../merge.ts';
+import type { Notices, Requests } from '../mechanic.ts';
+import { type Cases, NOTICES, REQUESTS, readCase, withCases } from './additions.ts';
 import { type BitReader, MalformedError } from './bits.ts';
-import { bits, data, flag, index, list, nullable, struct, text, uint, union, type ValueOf } from './codecs.ts';
+import {
+  bits,
+  type Codec,
+  data,
+  flag,
+  index,
+  list,
+  nullable,
+  struct,
+  text,
+  uint,
+  union,
+  type ValueOf,
+} from './codecs.ts';
 import { digests } from './digests.ts';
 
 /** Raised whenever the meaning of any bit changes, in either direction. */
@@ -21,7 +34,10 @@ export const hello = struct(
   { known: digests, watching: flag },
 );
 
-const request = union(merge(SCHEMAS, 'requests'));
+const request: Codec<Cases<Requests>> = {
+  write: (writer, value) => REQUESTS.write(writer, value.type, value),
+  read: (reader) => readCase(reader, REQUESTS),
+};
 export type Request = ValueOf<typeof request>;
 export type RequestOf<Type extends Request['type']> = Extract<Request, { type: Type }>;
 
@@ -42,8 +58,7 @@ export const MAX_SIGHTED = 64;
 const sighting = struct({ seenMs: bits(16), players: list(struct({ number: index, seenMs: bits(16) }), MAX_SIGHTED) });
 export type Sighting = ValueOf<typeof sighting>;
 
-/** A message's first bit says whether one of these follows. A packet may come after it, or else comes alone. */
-export const upstream = union({
+const coreMessage = union({
   // The room numbers its own uses on from a client's, so those must leave room.
   request: struct({ number: uint(2 ** 30), request }, { sighting }),
   message: struct({ kind: uint(), payload: data }, { sighting, withPacket: flag }),
@@ -53,8 +68,9 @@ export const upstream = union({
   sighted: struct({ withPacket: flag }, { sighting }),
   /** The answer to a `probe`. */
   echo: struct({}),
-  ...merge(SCHEMAS, 'notices'),
 });
+/** A message's first bit says whether one of these follows. A packet may come after it, or else comes alone. */
+export const upstream = withCases<ValueOf<typeof coreMessage>, Cases<Notices>>(coreMessage, NOTICES);
 export type Upstream = ValueOf<typeof upstream>;
 
 export function hasPacket(message: Upstream | null): boolean {

@@ -5,6 +5,7 @@ import { type CompiledWorld, declared } from './compiled.ts';
 import { complete } from './complete.ts';
 import { declareWorld } from './declare.ts';
 import { worldField } from './world-fields.ts';
+import '../mechanics/schemas.ts';
 
 /** Any name while `T` is unknown, as it is in the compiler's first pass over a definition with an inline callback. */
 type NamesIn<T> = [keyof T] extends [never] ? string : keyof T & string;

@@ -15,8 +15,17 @@ test("the README's page loads the mechanics that its world uses and no others, w
   expect(bytesOf(loaded)).toBeLessThanOrEqual(57_000);
 });
 
-test('without the lever it keeps to a smaller budget', async () => {
-  const loaded = await loadedToGrab(await bundlePage(readmePage({ lever: false }), { splitting: true }));
+test('without the lever it keeps to a smaller budget, and still answers for what it has not loaded', async () => {
+  async function afterwards(room) {
+    expect(room.objects.get('ball')).toMatchObject({ usable: false, usedBy: null, targetable: false, private: null });
+    expect(room.me).toMatchObject({ using: null, lockTarget: null, voice: 'off', muted: false });
+    const answers = await Promise.all([room.use('floor'), room.lock(), room.unlock()]);
+    expect(answers.map(({ reason }) => reason)).toEqual(['NotUsable', 'NoTarget', undefined]);
+    room.update();
+  }
+  const loaded = await loadedToGrab(await bundlePage(readmePage({ lever: false }), { splitting: true }), {
+    afterwards,
+  });
   expect(has(loaded, 'use')).toBe(false);
   expect(bytesOf(loaded)).toBeLessThanOrEqual(52_000);
 });
@@ -27,7 +36,7 @@ test('a page that is bundled as one file works too', async () => {
 
 test('a mechanic that cannot be downloaded fails the join, and says what to do', async () => {
   const lost = files.filter((file) => has([file], 'use'));
-  await expect(loadedToGrab(files, lost)).rejects.toMatchObject({
+  await expect(loadedToGrab(files, { lost })).rejects.toMatchObject({
     reason: 'Unreachable',
     message: expect.stringMatching(/could not be loaded, so reload the page: .*use-/),
   });

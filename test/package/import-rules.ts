@@ -15,7 +15,7 @@ const LAYERS = [...Object.keys(MAY_IMPORT), 'tools', 'demo', 'examples'];
 const STATEMENT = /^(?:import|export)\s+(type\s+)?(?:[\w\s{},*$]*?\sfrom\s+)?'([^']+)'|\bimport\('([^']+)'\)/gm;
 
 /** What loads on demand imports the client's entry, for the bundler's sake alone. */
-const CHUNK_HINT = /^import '(\.\.\/){3}index\.ts'/;
+const CHUNK_HINT = /^import '(\.\/|(\.\.\/){3})index\.ts'/;
 
 const layerOf = (path: string) => LAYERS.find((layer) => path.startsWith(`${layer}/`));
 const CORES = ['shared', 'worker/room', 'worker/relay', 'worker/physics', 'client-sdk/core'];

@@ -1,7 +1,8 @@
 import { expect, test } from 'vitest';
 import { RULE_NAMES } from '../../shared/api/rule-names.ts';
 import { CHECKS } from '../../shared/mechanics/checks.ts';
-import { keysAt } from '../../shared/mechanics/keys.ts';
+import { KEYS, keysAt } from '../../shared/mechanics/keys.ts';
+import { OBJECT_MEMBERS, PLAYER_MEMBERS } from '../../shared/mechanics/members.ts';
 import { SCHEMAS } from '../../shared/mechanics/schemas.ts';
 import { merge } from '../../shared/merge.ts';
 import { cycles, isCore, largestCircle, mechanicOf, wrongDirections } from './import-rules.ts';
@@ -37,8 +38,8 @@ function mechanicsWords() {
   expect(new Set(coreText.flatMap(told))).toEqual(new Set(CORE_RULES));
   const patterns = [
     `\\b(kind|world|start)\\??\\.(${[...keys(CHECKS, 'kind', 'object', 'world'), 'private', 'isBall', 'volume'].join('|')})\\b`,
-    `\\.(${keys(SCHEMAS, 'objectFields', 'playerFields').join('|')})\\b(?!\\()`,
-    `(type:|case|===) '(${keys(SCHEMAS, 'requests', 'notices', 'records').join('|')})'`,
+    `\\.(${keys(Object.values(SCHEMAS), 'objectFields', 'playerFields').join('|')})\\b(?!\\()`,
+    `(type:|case|===) '(${keys(Object.values(SCHEMAS), 'requests', 'notices', 'records').join('|')})'`,
     `\\b(${rules.join('|')})\\b`,
   ];
   return new RegExp(patterns.join('|'));
@@ -59,6 +60,15 @@ function mechanicsNamed(files: Record<string, string>) {
 
 test.each(['kind', 'world'] as const)('a page knows of every key that a mechanic checks in a %s', (level) => {
   expect(keysAt(level).sort()).toEqual(Object.keys(merge(CHECKS, level)).sort());
+});
+
+test("every member of a view is listed, and the mechanics' numbers fit the wire", () => {
+  const schemas = Object.values(SCHEMAS);
+  expect(Object.keys(OBJECT_MEMBERS)).toEqual(expect.arrayContaining(Object.keys(merge(schemas, 'objectView'))));
+  expect(Object.keys(PLAYER_MEMBERS)).toEqual(expect.arrayContaining(Object.keys(merge(schemas, 'playerView'))));
+  expect(Object.keys(KEYS).length).toBeLessThanOrEqual(32);
+  for (const part of ['objectFields', 'playerFields', 'records', 'requests', 'notices'])
+    for (const schema of schemas) expect(Object.keys(schema[part] ?? {}).length).toBeLessThanOrEqual(8);
 });
 
 test('the core names no mechanic', () => {

@@ -112,11 +112,14 @@ test("Vite's production build keeps to the budget with no set-up, and can await 
     'production',
   );
   write({
+    'channel-socket.js': read('test/support/channel-socket.js'),
     'vite-play.js': `import { registerHooks } from 'node:module';
       import { readFileSync } from 'node:fs';
       import { gzipSync } from 'node:zlib';
       import { defineWorld } from 'handhold';
       import { hostRoom } from 'handhold/local';
+      import { dialChannel } from './node_modules/handhold/dist/client-sdk/channel.js';
+      import { socketClassOver } from './channel-socket.js';
       let bytes = 0;
       registerHooks({ load(url, context, next) {
         if (url.includes('/assets/')) bytes += gzipSync(readFileSync(new URL(url)), { level: 9 }).length;
@@ -125,7 +128,8 @@ test("Vite's production build keeps to the budget with no set-up, and can await 
       globalThis.play = async (world, joinRoom) => {
         const { port1, port2 } = new MessageChannel();
         (await hostRoom(defineWorld(world.definition))).accept(port1);
-        console.log(JSON.stringify({ status: (await joinRoom(world, port2)).status, bytes }));
+        globalThis.WebSocket = socketClassOver(dialChannel(port2, 'the page'));
+        console.log(JSON.stringify({ status: (await joinRoom(world, 'ws://127.0.0.1/rooms/a')).status, bytes }));
         process.exit(0);
       };
       await import(process.argv[2]);`,

@@ -5,9 +5,11 @@ import { tmpdir } from 'node:os';
 import { basename, join, resolve } from 'node:path';
 import { gzipSync } from 'node:zlib';
 import { build } from 'esbuild';
+import { dialChannel } from '../../client-sdk/channel.ts';
 import { defineWorld } from '../../shared/index.ts';
 import { hostRoom } from '../../tools/local/index.ts';
 import { production } from '../../tools/scripts/production.js';
+import { socketClassOver } from './channel-socket.js';
 
 const root = join(import.meta.dirname, '../..');
 
@@ -42,12 +44,14 @@ export function readmePage({ lever = true } = {}) {
 }
 
 /** The files that a page has loaded once it has joined a room and holds the `ball`. Those in `lost` cannot be had. */
-export async function loadedToGrab(files, lost = []) {
+export async function loadedToGrab(files, { lost = [], afterwards = async (_room) => {} } = {}) {
   const folder = mkdtempSync(join(tmpdir(), 'handhold-page-'));
   const loaded = new Set<string>();
   const { port1, port2 } = new MessageChannel();
   let host: Awaited<ReturnType<typeof hostRoom>>;
+  const { WebSocket } = globalThis;
   globalThis[folder] = loaded;
+  Object.assign(globalThis, { WebSocket: socketClassOver(dialChannel(port2, 'the page')) });
   try {
     for (const { name, text } of files.filter((file) => !lost.includes(file)))
       writeFileSync(join(folder, name), `globalThis[${JSON.stringify(folder)}].add('${name}');${text}`);
@@ -55,17 +59,19 @@ export async function loadedToGrab(files, lost = []) {
     // The room has a world of its own, so that the page must complete its own with what it loads.
     host = await hostRoom(defineWorld(world.definition));
     host.accept(port1);
-    const room = await joinRoom(world, port2);
+    const room = await joinRoom(world, 'ws://127.0.0.1/rooms/a');
     const rotation = [0, 0, 0, 1];
     room.setPose({ head: { position: [0, 1.6, 0], rotation }, right: { position: [0.2, 1.2, -0.3], rotation } });
     const answer = await room.hands.right.grab('ball');
-    room.leave();
+    const needed = files.filter(({ name }) => loaded.has(name));
+    await afterwards(room).finally(room.leave);
     if (!answer.ok) throw new Error(`the page could not grab the ball: ${answer.reason}`);
-    return files.filter(({ name }) => loaded.has(name));
+    return needed;
   } finally {
     host?.leave();
     port1.close();
     delete globalThis[folder];
+    Object.assign(globalThis, { WebSocket });
     rmSync(folder, { recursive: true });
   }
 }

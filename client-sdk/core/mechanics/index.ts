@@ -1,6 +1,8 @@
-import type { MechanicDefinition } from '../../../shared/mechanic.ts';
+import { addSchema } from '../../../shared/add-schema.ts';
+import type { MechanicDefinition, MechanicSchema } from '../../../shared/mechanic.ts';
+import { flagsSchema } from '../../../shared/mechanics/flags/schema.ts';
 import { KEYS, type MechanicName } from '../../../shared/mechanics/keys.ts';
-import { voiceDefinition } from '../../../shared/mechanics/voice/definition.ts';
+import { PLAYER_FIELDS } from '../../../shared/scene/field-table.ts';
 import { complete } from '../../../shared/world/complete.ts';
 import { expected } from '../../../shared/world/fields.ts';
 import type { Room } from '../api.ts';
@@ -13,6 +15,7 @@ import * as teleport from './teleport/index.ts';
 /** A mechanic's code for a page. */
 interface Module {
   readonly definition?: MechanicDefinition;
+  readonly schema?: MechanicSchema;
   create?(client: Client): ClientMechanic;
 }
 
@@ -34,6 +37,7 @@ const MECHANICS: Record<MechanicName, Module | OnDemand> = {
   sockets: { load: () => import('./sockets/index.ts') },
   handles: { load: () => import('./handles/index.ts') },
   impacts,
+  flags: { schema: flagsSchema },
   teleport,
   use: {
     load: () => import('./use/index.ts'),
@@ -51,7 +55,7 @@ const MECHANICS: Record<MechanicName, Module | OnDemand> = {
   private: { load: () => import('./private/index.ts') },
   messages: { load: () => import('./messages/index.ts') },
   questions: { load: () => import('./questions/index.ts'), requests: ['ask'] },
-  voice: { definition: voiceDefinition },
+  voice: { load: () => import('./voice/index.ts') },
   joints: { load: () => import('./joints/index.ts') },
   strikes: { load: () => import('./strikes/index.ts') },
 };
@@ -76,6 +80,7 @@ export function loadMechanics(names: readonly MechanicName[] = NAMES): Promise<u
 
 /** Completes the client's world and gives it its mechanics. Call it once those have loaded. */
 export function addMechanics(client: Client): void {
+  for (const name of NAMES) addSchema(name, moduleOf(name)?.schema);
   const { mechanics } = complete(client.world, (name) => moduleOf(name)?.definition);
   for (const name of NAMES)
     client.mechanics.push(mechanics.includes(name) ? (moduleOf(name)?.create?.(client) ?? {}) : standIn(client, name));
@@ -92,6 +97,8 @@ function standIn(client: Client, name: MechanicName): ClientMechanic {
         () => ({ ok: false, reason: 'Disconnected' }),
       );
     if (!api) {
+      addSchema(name, moduleOf(name)?.schema);
+      for (const player of client.players) Object.assign(player, { ...PLAYER_FIELDS.initial(client.world), ...player });
       const mechanic = moduleOf(name)?.create?.(client) as ClientMechanic;
       client.mechanics[NAMES.indexOf(name)] = mechanic;
       api = mechanic.api as NonNullable<typeof api>;

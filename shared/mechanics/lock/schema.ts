@@ -23,7 +23,6 @@ declare module '../../scene/state.ts' {
     softTarget: number | null;
     /** The refs that the player could lock on to, in rising order, so that a change of rank alone costs no bytes. */
     lockPool: readonly number[];
-    targetable: boolean;
   }
 }
 
@@ -42,12 +41,10 @@ export const lockSchema: MechanicSchema = {
       audience: (player, viewer) => viewer === player.number,
       lifetime: 'hibernation',
     },
-    targetable: { initial: () => true, codec: flag, lifetime: 'stored' },
   },
   objectView: { targetable: (object) => object.targetable },
   playerView: {
-    lockTarget: (player, scene) => refId(scene, player.lockTarget),
-    softTarget: (player, scene) => refId(scene, player.softTarget),
-    targetable: (player) => player.targetable,
+    lockTarget: (player, scene) => refId(scene, player.lockTarget ?? null),
+    softTarget: (player, scene) => refId(scene, player.softTarget ?? null),
   },
 };

@@ -1,4 +1,3 @@
-import type { PlayerId } from '../../api/names.ts';
 import type { Player, RoomObject } from '../../api/views.ts';
 import type { MechanicSchema } from '../../mechanic.ts';
 import { playerId } from '../../scene/scene.ts';
@@ -58,8 +57,6 @@ declare module '../../scene/state.ts' {
   interface ObjectState {
     use: Use | null;
     usable: boolean;
-    /** The player that the rules have named as its owner. */
-    owner: number | null;
   }
   interface PlayerState {
     /** The id of the player's last use, and the time stamp of the last one that they asked for. */
@@ -81,7 +78,6 @@ export const useSchema: MechanicSchema = {
   objectFields: {
     use: { initial: () => null, codec: nullable(use), lifetime: 'memory' },
     usable: { initial: ({ kind }) => kind.use?.usable ?? false, codec: flag, lifetime: 'stored' },
-    owner: { initial: () => null, codec: nullable(index), lifetime: 'stored' },
   },
   playerFields: {
     lastUseKey: { initial: () => 0, lifetime: 'hibernation' },
@@ -96,7 +92,7 @@ export const useSchema: MechanicSchema = {
   },
   claimant: (object) => object.use?.player ?? null,
   playerView: {
-    using({ inUse }, scene): Player['using'] {
+    using({ inUse = [] }, scene): Player['using'] {
       const object = scene.get(inUse.at(-1));
       return object?.use ? { object: object.id, phase: phaseOf(object.use) } : null;
     },
@@ -114,10 +110,6 @@ export const useSchema: MechanicSchema = {
         next: action.next,
         phase: phaseOf(use),
       };
-    },
-    ownedBy({ use, owner }): PlayerId | null {
-      const player = use?.owns ? use.player : owner;
-      return player === null ? null : playerId(player);
     },
   },
 };

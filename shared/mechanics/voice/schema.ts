@@ -1,5 +1,5 @@
 import type { Player } from '../../api/views.ts';
-import type { MechanicSchema, StateField } from '../../mechanic.ts';
+import type { MechanicSchema } from '../../mechanic.ts';
 import {
   data,
   flag,
@@ -53,18 +53,10 @@ declare module '../../scene/state.ts' {
     voice: Player['voice'];
     /** The numbers of the players whom this one has blocked. */
     blocked: readonly number[];
-    muted: boolean;
-    heardEverywhere: boolean;
     /** What a spectator shows the Worker in order to hear this player through the SFU. */
     stagePass: string | null;
   }
 }
-
-const storedFlag: StateField<boolean, unknown, unknown> = {
-  initial: () => false,
-  codec: flag,
-  lifetime: 'stored',
-};
 
 export const voiceSchema: MechanicSchema = {
   notices,
@@ -72,8 +64,6 @@ export const voiceSchema: MechanicSchema = {
   playerFields: {
     voice: { initial: () => 'off', codec: state, lifetime: 'hibernation' },
     blocked: { initial: () => [], lifetime: 'hibernation' },
-    muted: storedFlag,
-    heardEverywhere: storedFlag,
     stagePass: {
       initial: () => null,
       codec: nullable(text(2048)),
@@ -81,9 +71,5 @@ export const voiceSchema: MechanicSchema = {
       lifetime: 'hibernation',
     },
   },
-  playerView: {
-    voice: (player) => player.voice,
-    muted: (player) => player.muted,
-    heardEverywhere: (player) => player.heardEverywhere,
-  },
+  playerView: { voice: (player) => player.voice },
 };

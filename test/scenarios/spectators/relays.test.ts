@@ -74,7 +74,8 @@ describe('a relay', () => {
 
   it('sends a crowd two ticks in each message, and holds back neither an event nor the last pose', async () => {
     const sim = await open();
-    const actor = await enter(sim);
+    // With no latency, poses can arrive on the very edge of a tick, and two then fall in one.
+    const actor = await enter(sim, { latencyMs: 5 });
     await crowd(sim, 60);
     const [watcher, slow] = [await sim.watch(), await sim.watch({ downBytesPerSecond: 200 })];
     const messages = heard(watcher, 'message');

@@ -2,6 +2,7 @@ import { setFlagsFromString } from 'node:v8';
 import { runInNewContext } from 'node:vm';
 import { simulate } from 'handhold/testing';
 import { connectVoice } from 'handhold/voice';
+import { Additions } from '../../../shared/wire/additions.ts';
 import { BitReader, BitWriter, MalformedError } from '../../../shared/wire/bits.ts';
 import type { Codec } from '../../../shared/wire/codecs.ts';
 import { newPacket, type Packet, PacketCoder } from '../../../shared/wire/packets.ts';
@@ -60,6 +61,20 @@ export async function recordPlay(): Promise<Corpus> {
 
 /** A value that decodes but means nothing. Few bits are set, so that most numbers are small enough to name something. */
 export function nonsense<Value>(codec: Codec<Value>, dice: Dice): Value {
+  // Random bits would seldom be the number of anything that a mechanic has added.
+  const { read } = Additions.prototype;
+  Additions.prototype.read = function (reader) {
+    const [name, { codec }] = dice.pick([...this.byName]);
+    return [name, codec.read(reader)];
+  };
+  try {
+    return readNonsense(codec, dice);
+  } finally {
+    Additions.prototype.read = read;
+  }
+}
+
+function readNonsense<Value>(codec: Codec<Value>, dice: Dice): Value {
   for (;;) {
     const writer = new BitWriter();
     const density = dice.between(0.1, 0.6);

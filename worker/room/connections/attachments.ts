@@ -11,6 +11,7 @@ import type { LivePlayer, LiveSource } from '../state/live-player.ts';
 import type { SavedViewer } from '../state/viewer.ts';
 import { closeRetryable } from './closing.ts';
 import { buildOf } from './greeting.ts';
+import '../../../shared/mechanics/schemas.ts';
 
 /** Given to every socket while the room ticks, when no copy could be current. */
 export const OUT_OF_DATE = '';

@@ -5,6 +5,7 @@ import { type FieldTable, OBJECT_FIELDS, PLAYER_FIELDS, PRIORITIES } from '../..
 import type { ObjectState, PlayerState } from '../../../shared/scene/state.ts';
 import type { CompiledWorld, Start } from '../../../shared/world/compiled.ts';
 import { type Field, oneOf, optional, text } from '../../../shared/world/fields.ts';
+import '../../../shared/mechanics/schemas.ts';
 
 /** The fields that have a form in a row. */
 export type RowFields<State, Origin> = readonly {

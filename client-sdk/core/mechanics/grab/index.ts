@@ -8,6 +8,7 @@ import { createHand } from './hand.ts';
 import { release } from './release.ts';
 
 export { grabDefinition as definition } from '../../../../shared/mechanics/grab/definition.ts';
+export { grabSchema as schema } from '../../../../shared/mechanics/grab/schema.ts';
 
 export function create(client: Client): ClientMechanic {
   const { world, scene, me, events, prediction } = client;

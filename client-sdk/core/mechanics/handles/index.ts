@@ -6,6 +6,7 @@ import type { ClientMechanic } from '../../mechanic.ts';
 import '../../../index.ts';
 
 export { handlesDefinition as definition } from '../../../../shared/mechanics/handles/definition.ts';
+export { handlesSchema as schema } from '../../../../shared/mechanics/handles/schema.ts';
 
 /** The room must see a hand coming to know which side it came from, so a lone player streams from this near. */
 const APPROACH = 0.3;

@@ -11,6 +11,7 @@ import type { ShownObject, ShownPlayer } from '../../state.ts';
 import '../../../index.ts';
 
 export { hitboxesDefinition as definition } from '../../../../shared/mechanics/hitboxes/definition.ts';
+export { hitboxesSchema as schema } from '../../../../shared/mechanics/hitboxes/schema.ts';
 
 /** A swing is reported with what its player sees while a head is this near to the object. */
 const SWING_RANGE = 1.5;

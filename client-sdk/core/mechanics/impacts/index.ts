@@ -4,6 +4,7 @@ import type { ClientMechanic } from '../../mechanic.ts';
 import type { ClientState } from '../../state.ts';
 
 export { impactsDefinition as definition } from '../../../../shared/mechanics/impacts/definition.ts';
+export { impactsSchema as schema } from '../../../../shared/mechanics/impacts/schema.ts';
 
 const MAX_WAITING = 64;
 const STALE_MS = 500;

@@ -4,6 +4,7 @@ import { Locking } from './locking.ts';
 import '../../../index.ts';
 
 export { lockDefinition as definition } from '../../../../shared/mechanics/lock/definition.ts';
+export { lockSchema as schema } from '../../../../shared/mechanics/lock/schema.ts';
 
 export function create(client: Client): ClientMechanic {
   const locking = new Locking(client);

@@ -4,6 +4,7 @@ import type { ClientMechanic } from '../../mechanic.ts';
 import '../../../index.ts';
 
 export { privateDefinition as definition } from '../../../../shared/mechanics/private/definition.ts';
+export { privateSchema as schema } from '../../../../shared/mechanics/private/schema.ts';
 
 export function create({ events }: Client): ClientMechanic {
   function compare(id: string, before: Data | null, after: Data | null): void {

@@ -5,6 +5,8 @@ import type { ClientMechanic } from '../../mechanic.ts';
 import type { Intent } from '../../prediction.ts';
 import '../../../index.ts';
 
+export { questionsSchema as schema } from '../../../../shared/mechanics/questions/schema.ts';
+
 export function create(client: Client): ClientMechanic {
   let latest: Json = null;
 

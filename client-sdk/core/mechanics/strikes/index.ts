@@ -9,6 +9,7 @@ import { Swings } from './swings.ts';
 import '../../../index.ts';
 
 export { strikesDefinition as definition } from '../../../../shared/mechanics/strikes/definition.ts';
+export { strikesSchema as schema } from '../../../../shared/mechanics/strikes/schema.ts';
 
 const MAX_WAITING = 64;
 const STALE_MS = 1000;

@@ -5,6 +5,8 @@ import { checkTeleport } from '../../../../shared/mechanics/teleport/check.ts';
 import type { Client } from '../../core.ts';
 import type { ClientMechanic } from '../../mechanic.ts';
 
+export { teleportSchema as schema } from '../../../../shared/mechanics/teleport/schema.ts';
+
 export function create(client: Client): ClientMechanic {
   return { api: { teleport: (point) => client.act(() => teleport(client, point)) } };
 }

@@ -11,6 +11,7 @@ import { Runs } from './runs.ts';
 import '../../../index.ts';
 
 export { useDefinition as definition } from '../../../../shared/mechanics/use/definition.ts';
+export { useSchema as schema } from '../../../../shared/mechanics/use/schema.ts';
 
 /** All that the room needs from a user who stands still is a sign of life. */
 const HEARTBEAT_MS = 2000;

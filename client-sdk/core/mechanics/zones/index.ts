@@ -15,6 +15,7 @@ import type { ShownObject } from '../../state.ts';
 import '../../../index.ts';
 
 export { zonesDefinition as definition } from '../../../../shared/mechanics/zones/definition.ts';
+export { zonesSchema as schema } from '../../../../shared/mechanics/zones/schema.ts';
 
 export function create(client: Client): ClientMechanic {
   const { world, scene, me, events, sender, input } = client;
