@@ -74,10 +74,10 @@ describe('a relay', () => {
 
   it('sends a crowd two ticks in each message, and holds back neither an event nor the last pose', async () => {
     const sim = await open();
-    // With no latency, poses can arrive on the very edge of a tick, and two then fall in one.
-    const actor = await enter(sim, { latencyMs: 5 });
     await crowd(sim, 60);
     const [watcher, slow] = [await sim.watch(), await sim.watch({ downBytesPerSecond: 200 })];
+    // Last, since ticks that a lone player's pose has started race with the next poses, and two then fall in one.
+    const actor = await enter(sim);
     const messages = heard(watcher, 'message');
     await sim.run(1000, wave([actor]));
     const { messagesDown } = sim.link(watcher);
