@@ -1,18 +1,22 @@
 import { existsSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { basename, dirname } from 'node:path';
-import type { Node } from '@gltf-transform/core';
 import { mat4 } from 'gl-matrix';
 import type { WorldDefinition } from '../../../shared/api/definition.ts';
-import { newQuat, newVec3, type Vec3, yawOf } from '../../../shared/math/vectors.ts';
+import { newVec3, type Vec3 } from '../../../shared/math/vectors.ts';
 import { defineWorld } from '../../../shared/world/define.ts';
 import { mesh, sphere } from '../../../shared/world/shapes.ts';
 import { counted, InputError, numberOption, parseCommand } from '../arguments.ts';
+import type { Extensions } from './extensions.ts';
 import { findFloor, hasGround } from './floor.ts';
-import { boundsOf, nameOf, newMatrix, rotationOf, rounded, triangleCount, trianglesOf, weld } from './geometry.ts';
+import { meshTrianglesIn } from './forms.ts';
+import { boundsOf, nameOf, newMatrix, rounded, triangleCount, weld } from './geometry.ts';
+import { jointsOf } from './joints.ts';
+import { checkMaterials, surfaceSettings } from './materials.ts';
 import { FIRST_WORDS, moduleText } from './module.ts';
-import { addObjects, type Furnishing } from './objects.ts';
+import { addObjects, type Furnishing, surfacesOf } from './objects.ts';
 import { readScene } from './read.ts';
-import { type Survey, surveyScene } from './survey.ts';
+import { placeOf } from './spawns.ts';
+import { type Found, type Survey, surveyScene } from './survey.ts';
 import { checkUnits } from './warnings.ts';
 
 const DEFAULT_MAX_TRIANGLES = defineWorld({ kinds: {}, objects: {} }).limits.maxTriangles;
@@ -21,10 +25,12 @@ const MAX_LISTED = 8;
 export const help = `Usage: handhold level FILE [options]
 
 Turns a .gltf or .glb file into a module that exports "level", for defineWorld. Meshes become solid
-scenery. Textures are not read, and need not be there.
+scenery. Textures are not read, and need not be there. Physics from KHR_physics_rigid_bodies and
+OMI's extensions is read, and so are the spawn points of Hubs, Spoke and OMI.
 
   --out FILE           Where to write it, as .ts or .js (default level.ts)
   --exclude NAME       Leave out a node or mesh, with its children. * matches anything. Can be repeated
+  --solid NAME         Make a mesh scenery, in a file whose colliders would leave it out. As --exclude
   --scale N            Multiply every length, such as by 0.01 for centimetres (default 1)
   --spawn=X,Y,Z        A spawn point, in metres, in place of the file's own. Can be repeated
   --name NAME          The id and kind of the scenery (default scenery)
@@ -40,6 +46,7 @@ export async function run(args: string[]): Promise<void> {
   const { operand: file, values } = parseCommand('level FILE', args, {
     out: { type: 'string', default: 'level.ts' },
     exclude: { type: 'string', multiple: true, default: [] },
+    solid: { type: 'string', multiple: true, default: [] },
     scale: { type: 'string', default: '1' },
     spawn: { type: 'string', multiple: true, default: [] },
     name: { type: 'string', default: 'scenery' },
@@ -50,13 +57,14 @@ export async function run(args: string[]): Promise<void> {
   const maxTriangles = numberOption('max-triangles', values['max-triangles'], 1, 10_000_000, true);
   const spawns = values.spawn.map(spawnOption);
   const toRoom = mat4.fromScaling(newMatrix(), [scale, scale, scale]);
-  const survey = surveyScene(await readScene(file), values.exclude);
-  if (values.list) return listMeshes(survey.scenery, toRoom);
+  const { scene, extensions } = await readScene(file);
+  const survey = surveyScene(scene, extensions, values);
+  if (values.list) return listMeshes(survey, toRoom);
 
   requireOurs(values.out);
-  requireFewEnough(file, survey.scenery, maxTriangles);
-  const { level, findings } = buildLevel(survey, toRoom, values.name, spawns);
-  if (Object.keys(level.objects).length === 0) throw nothingToImport(file, survey);
+  requireFewEnough(file, survey, maxTriangles);
+  const { level, findings } = buildLevel(survey, extensions, toRoom, values.name, spawns);
+  if (Object.keys(level.objects).length === 0) throw nothingToImport(file, survey, extensions);
   const whole = { ...level, ...(maxTriangles !== DEFAULT_MAX_TRIANGLES && { limits: { maxTriangles } }) };
   check(file, whole);
   const text = moduleText(whole, basename(file), values.out.endsWith('ts'));
@@ -71,39 +79,48 @@ function spawnOption(text: string): number[] {
   throw new InputError(`--spawn: expected three numbers, such as --spawn=0,0,-2.5, got "${text}".`);
 }
 
-function nothingToImport(file: string, { leftOut, skinned }: Survey): InputError {
+function nothingToImport(file: string, { leftOut, skinned }: Survey, extensions: Extensions): InputError {
   const causes = [
     `${file} has no triangles and no objects to import.`,
     leftOut.length > 0 && `Left out: ${listed(leftOut)}.`,
+    ...omissionsOf(extensions).map((omission) => `Left out: ${omission}.`),
     skinned > 0 && 'A skinned mesh moves with its skeleton, so it cannot be scenery. Export it without its skin.',
   ];
   return new InputError(causes.filter(Boolean).join(' '));
 }
 
-function matrixOf(node: Node, toRoom: mat4): mat4 {
-  return mat4.multiply(newMatrix(), toRoom, node.getWorldMatrix());
-}
-
 function buildLevel(
   survey: Survey,
+  extensions: Extensions,
   toRoom: mat4,
   name: string,
   given: number[][],
 ): { level: WorldDefinition; findings: string[] } {
-  const { scenery, leftOut, notes } = survey;
+  const { scenery, sceneryVolumes, leftOut, notes } = survey;
   const parts: Furnishing = { kinds: new Map(), objects: new Map() };
-  const triangles = scenery.flatMap((node) => trianglesOf(node, matrixOf(node, toRoom)));
+  const triangles = [
+    ...surfacesOf({ meshes: scenery, volumes: [] }, toRoom),
+    ...surfacesOf({ meshes: [], volumes: sceneryVolumes }, toRoom),
+  ];
   const { vertices, indices } = weld(triangles);
   if (indices.length > 0) {
-    parts.kinds.set(name, { shape: mesh(vertices, indices) });
+    const hasBodies = survey.objects.some(({ motion }) => motion?.type === 'dynamic');
+    parts.kinds.set(name, {
+      shape: mesh(vertices, indices),
+      ...(hasBodies && { surface: surfaceSettings({ volumes: [] }) }),
+    });
     parts.objects.set(name, { kind: name, position: [0, 0, 0] });
   }
   const collapsed = triangles.length - indices.length / 3;
   if (collapsed > 0) leftOut.push(`${counted(collapsed, 'triangle')} with an edge under 0.1 mm`);
-  addObjects(parts, survey.objects, toRoom, notes);
+  const placed = addObjects(parts, survey, extensions, toRoom, name);
+  const joints = jointsOf(survey, extensions, placed, toRoom);
+  checkMaterials(extensions, survey.objects);
+  const fixed = [...placed.values()].filter(({ isScenery }) => isScenery);
+  const ground = [...triangles, ...fixed.flatMap((each) => surfacesOf(each, toRoom))];
 
-  const chosen = given.length > 0 ? given : survey.spawns.map((node) => placeOf(matrixOf(node, toRoom)));
-  const guess = chosen.length > 0 ? null : findFloor(triangles);
+  const chosen = given.length > 0 ? given : survey.spawns.map((spawn) => placeOf(spawn, toRoom));
+  const guess = chosen.length > 0 ? null : findFloor(ground);
   const spawns = chosen.length > 0 ? chosen : [(guess ?? newVec3()).map((value) => rounded(value))];
   const points = spawns.map((place) => ('position' in place ? place.position : place));
   const groundless: string[] = [];
@@ -115,8 +132,8 @@ function buildLevel(
     );
   } else {
     // A floor may be marked as an object.
-    const furniture = survey.objects.flatMap(({ meshes }) => meshes);
-    const all = [...triangles, ...furniture.flatMap((node) => trianglesOf(node, matrixOf(node, toRoom)))];
+    const furniture = survey.objects.filter(({ isScenery, zone }) => !isScenery && !zone);
+    const all = [...ground, ...furniture.flatMap((each) => surfacesOf(each, toRoom))];
     const floating = points.filter((point) => !hasGround(all, point)).map(pointText);
     if (floating.length > 0)
       groundless.push(
@@ -124,26 +141,49 @@ function buildLevel(
       );
   }
 
-  const objects = [...parts.objects].filter(([, { kind }]) => indices.length === 0 || kind !== name);
-  const { size } = boundsOf(triangles);
+  const objects = [...placed.values()].filter(({ isScenery }) => !isScenery);
+  const { size } = boundsOf(ground);
+  const colliders = fixed.length > 0 ? ` and ${counted(fixed.length, 'collider')}` : '';
+  const omissions = [...(leftOut.length > 0 ? [listed(leftOut)] : []), ...omissionsOf(extensions)];
   const warnings = [checkUnits(size, toRoom[0]), ...groundless];
   const findings = [
-    `Scenery   ${counted(indices.length / 3, 'triangle')} from ${counted(scenery.length, 'mesh', 'meshes')}, ${sizeText(size)}`,
-    `Objects   ${listed(objects.map(([id, { kind }]) => `${id} (${kind})`))}`,
+    `Scenery   ${counted(indices.length / 3, 'triangle')} from ${counted(scenery.length + sceneryVolumes.length, 'mesh', 'meshes')}${colliders}, ${sizeText(size)}`,
+    `Objects   ${listed(objects.map(({ id, kind }) => `${id} (${kind})`))}`,
+    ...(joints.size > 0 ? [`Joints    ${listed([...joints].map(([id, { type }]) => `${id} (${type})`))}`] : []),
     `Spawns    ${listed(points.map(pointText))}`,
-    `Left out  ${listed(leftOut)}`,
+    ...(omissions.length > 0 ? omissions : ['none']).map((omission) => `Left out  ${omission}`),
     ...notes.map((note) => `Note      ${note}`),
     ...warnings.flatMap((warning) => (warning ? [`Warning   ${warning}`] : [])),
   ];
-  const level = { kinds: Object.fromEntries(parts.kinds), objects: Object.fromEntries(parts.objects), spawns };
+  const level = {
+    kinds: Object.fromEntries(parts.kinds),
+    objects: Object.fromEntries(parts.objects),
+    ...(joints.size > 0 && { joints: Object.fromEntries(joints) }),
+    spawns,
+  };
   return { level, findings };
 }
 
-/** A node that is not turned about the vertical leaves players facing as they were. */
-function placeOf(matrix: mat4): number[] | { position: number[]; rotation: number[] } {
-  const position = (mat4.getTranslation(newVec3(), matrix) as Vec3).map((value) => rounded(value));
-  const rotation = yawOf(newQuat(), rotationOf(matrix)).map((value) => rounded(value, 1e6));
-  return rotation[1] === 0 ? position : { position, rotation };
+function omissionsOf(extensions: Extensions): string[] {
+  return extensions.omissions().map(([what, names]) => (names.length > 0 ? `${what}: ${listed(names)}` : what));
+}
+
+/** Each mesh and each fixed collider of the scenery, with the triangles that it adds to the world. */
+function piecesOf({
+  scenery,
+  sceneryVolumes,
+  objects,
+}: Survey): (Pick<Found, 'meshes' | 'volumes'> & { name: string; count: number })[] {
+  const fixed = [...sceneryVolumes, ...objects.flatMap(({ isScenery, volumes }) => (isScenery ? volumes : []))];
+  return [
+    ...scenery.map((node) => ({ name: nameOf(node), count: triangleCount(node), meshes: [node], volumes: [] })),
+    ...fixed.map((each) => ({
+      name: nameOf(each.node),
+      count: meshTrianglesIn(each.form),
+      meshes: [],
+      volumes: [each],
+    })),
+  ];
 }
 
 function requireOurs(out: string): void {
@@ -152,8 +192,8 @@ function requireOurs(out: string): void {
   throw new InputError(`${out} exists, and this command did not write it. Name another file with --out.`);
 }
 
-function requireFewEnough(file: string, scenery: readonly Node[], most: number): void {
-  const meshes = scenery.map((node) => ({ name: nameOf(node), count: triangleCount(node) }));
+function requireFewEnough(file: string, survey: Survey, most: number): void {
+  const meshes = piecesOf(survey);
   const total = meshes.reduce((sum, { count }) => sum + count, 0);
   if (total <= most) return;
   const largest = meshes.sort((a, b) => b.count - a.count).map(({ name, count }) => `${name} (${count})`);
@@ -173,10 +213,10 @@ function check(file: string, level: WorldDefinition): void {
   }
 }
 
-function listMeshes(scenery: readonly Node[], toRoom: mat4): void {
-  for (const node of scenery) {
-    const size = sizeText(boundsOf(trianglesOf(node, matrixOf(node, toRoom))).size);
-    console.log(`${counted(triangleCount(node), 'triangle').padStart(18)}  ${size.padEnd(28)}  ${nameOf(node)}`);
+function listMeshes(survey: Survey, toRoom: mat4): void {
+  for (const piece of piecesOf(survey)) {
+    const size = sizeText(boundsOf(surfacesOf(piece, toRoom)).size);
+    console.log(`${counted(piece.count, 'triangle').padStart(18)}  ${size.padEnd(28)}  ${piece.name}`);
   }
 }
 

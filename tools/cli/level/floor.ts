@@ -1,6 +1,6 @@
 import * as vec3 from 'gl-matrix/esm/vec3.js';
 import { newVec3, type Vec3 } from '../../../shared/math/vectors.ts';
-import type { Triangle } from './geometry.ts';
+import { boundsOf, type Triangle } from './geometry.ts';
 
 const HEADROOM = 2;
 /** The cosine of about 5 degrees. */
@@ -22,31 +22,46 @@ interface Face {
   readonly upward: number;
 }
 
-/** Level ground with room to stand: over or under the origin if possible, or else on the largest face that has it. */
+/**
+ * Level ground with room to stand: over or under the origin if possible, or else on the largest face that has it.
+ * Both faces of a mesh are solid, so a face that is wound downwards is a floor too, if nothing lies under it.
+ */
 export function findFloor(triangles: readonly Triangle[]): Vec3 | null {
   const faces = triangles.map(toFace);
-  const largest = faces.filter(({ upward }) => upward > LEVEL).sort((a, b) => b.area - a.area);
-  const middles = largest.slice(0, MAX_TRIES).map(({ corners: [a, b, c] }) => a.map((v, i) => (v + b[i]! + c[i]!) / 3));
-  let first: Vec3 | null = null;
+  const top = boundsOf(triangles).max[1];
+  const middles = [1, -1].flatMap((way) => {
+    const largest = faces.filter(({ upward }) => way * upward > LEVEL).sort((a, b) => b.area - a.area);
+    return largest.slice(0, MAX_TRIES).map(({ corners: [a, b, c] }) => a.map((v, i) => (v + b[i]! + c[i]!) / 3));
+  });
+  const first: { up?: Vec3; down?: Vec3; shutIn?: Vec3 } = {};
   for (const [x = 0, , z = 0] of [[0, 0, 0], ...middles]) {
     const crossed = faces.flatMap(({ corners, upward }) => {
       const y = heightAt(corners, x + OFF_EDGE, z + Math.PI * OFF_EDGE);
       return y === null ? [] : [{ y, upward }];
     });
     crossed.sort((a, b) => a.y - b.y);
-    const floors = crossed.filter(({ y, upward }) => {
+    const floors = crossed.flatMap(({ y, upward }) => {
       const above = crossed.filter((other) => other.y > y + SAME_HEIGHT);
+      if (Math.abs(upward) <= LEVEL || (above[0]?.y ?? Infinity) - y < HEADROOM) return [];
       const covered = crossed.some((other) => other.upward < 0 && Math.abs(other.y - y) <= SAME_HEIGHT);
       // With more tops than undersides overhead, the place is inside whatever stands on it.
       const inside = covered && above.reduce((sum, other) => sum + Math.sign(other.upward), 0) > 0;
-      return upward > LEVEL && !inside && (above[0]?.y ?? Infinity) - y >= HEADROOM;
+      if (upward > 0) return inside ? [] : { y, way: 'up' as const };
+      if (crossed[0]!.y < y) return [];
+      if (!inside) return { y, way: 'down' as const };
+      // A box that stands at the origin's height, with nothing on top of it, is a room seen from outside.
+      const isAlone = crossed.length === above.length + 1;
+      if (isAlone && Math.abs(y) <= NEAR_ZERO && above[0]!.y >= top - NEAR_ZERO) first.shutIn ??= [x, y, z];
+      return [];
     });
     const [nearest] = floors.sort((a, b) => Math.abs(a.y) - Math.abs(b.y));
     if (!nearest) continue;
     if (Math.abs(nearest.y) <= NEAR_ZERO) return [x, nearest.y, z];
-    first ??= [x, nearest.y, z];
+    first[nearest.way] ??= [x, nearest.y, z];
   }
-  return first;
+  // What is wound downwards and higher than other ground is likelier to be a canopy.
+  const { up, down, shutIn } = first;
+  return shutIn ?? (up && down && down[1] < up[1] ? down : (up ?? down ?? null));
 }
 
 /** Whether any surface lies under a point, or hardly above it. */

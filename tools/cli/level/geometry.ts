@@ -2,7 +2,9 @@ import { type Node, Primitive } from '@gltf-transform/core';
 import type { InstancedMesh } from '@gltf-transform/extensions';
 import { mat4, quat, vec3 } from 'gl-matrix';
 import { newQuat, newVec3, type Quat, type Vec3 } from '../../../shared/math/vectors.ts';
+import { hull } from '../../../shared/world/hull.ts';
 import { MAX_COORDINATE } from '../../../shared/world/limits.ts';
+import type { Shape } from '../../../shared/world/shapes.ts';
 import { InputError } from '../arguments.ts';
 
 /** Anticlockwise, seen from the front. */
@@ -18,6 +20,23 @@ export function newMatrix(): mat4 {
 /** To a tenth of a millimetre, by default. */
 export function rounded(value: number, perUnit = 1e4): number {
   return Math.round(value * perUnit) / perUnit + 0;
+}
+
+/** A pose, rounded, and without the parts that are the default. */
+export function offsetOf(
+  position: readonly number[],
+  rotation: readonly number[],
+): { position?: number[]; rotation?: number[] } {
+  const [moved, turned] = [position.map((value) => rounded(value)), rotation.map((value) => rounded(value, 1e6))];
+  return {
+    ...(moved.some(Boolean) && { position: moved }),
+    ...(turned.slice(0, 3).some(Boolean) && { rotation: turned }),
+  };
+}
+
+/** From a node's own frame to wherever `toRoom` takes the file's. */
+export function matrixOf(node: Node, toRoom: mat4): mat4 {
+  return mat4.multiply(newMatrix(), toRoom, node.getWorldMatrix());
 }
 
 export function nameOf(node: Node): string {
@@ -72,6 +91,14 @@ export function weld(triangles: readonly Triangle[]): { vertices: number[]; indi
     }
   }
   return { vertices, indices };
+}
+
+export function hullOf(triangles: readonly Triangle[]): Shape {
+  const { vertices } = weld(triangles);
+  const points = Array.from({ length: vertices.length / 3 }, (_, i) => vertices.slice(3 * i, 3 * i + 3));
+  // The second pass keeps only the points that are on the hull.
+  const { indices: corners } = hull(points) as Extract<Shape, { indices: unknown }>;
+  return hull([...new Set(Array.from(corners))].map((corner) => points[corner]!));
 }
 
 export function boundsOf(triangles: readonly Triangle[]): { min: Vec3; max: Vec3; size: Vec3 } {

@@ -22,6 +22,8 @@ export interface KindMarks {
   readonly tags?: string[];
 }
 
+export const NO_MARKS: Marks = { ignore: false, spawn: false, kind: undefined, data: undefined, settings: {} };
+
 /** Each reader gives undefined for a value that it cannot use. */
 type Reader<Value> = readonly [expected: string, read: (value: unknown) => Value | undefined];
 
@@ -47,8 +49,8 @@ const data: Reader<Data> = [
   },
 ];
 
-/** Blender has custom properties on both an object and its mesh. The object's win. */
-export function marksOf(node: Node): Marks {
+/** Blender has custom properties on both an object and its mesh. The object's win. A body needs no `kind`. */
+export function marksOf(node: Node, hasPhysics: boolean): Marks {
   const entries = Object.entries({ ...node.getMesh()?.getExtras(), ...node.getExtras() });
   const extras = new Map(entries.map(([key, value]) => [key.trim().toLowerCase(), value]));
 
@@ -61,13 +63,14 @@ export function marksOf(node: Node): Marks {
   }
 
   const kind = read('kind', name);
+  const isObject = hasPhysics || kind !== undefined;
   const readers: Record<keyof KindMarks, Reader<unknown>> = { shape, mass, grab: flag, interact: flag, tags };
-  const given = Object.entries(readers).filter(([key]) => kind !== undefined && extras.has(key));
+  const given = Object.entries(readers).filter(([key]) => isObject && extras.has(key));
   return {
     ignore: read('ignore', flag) ?? false,
     spawn: read('spawn', flag) ?? false,
     kind,
-    data: kind === undefined ? undefined : read('data', data),
+    data: isObject ? read('data', data) : undefined,
     settings: Object.fromEntries(given.map(([key, reader]) => [key, read(key, reader)])),
   };
 }

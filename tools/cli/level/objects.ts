@@ -1,22 +1,37 @@
 import { mat4, vec3 } from 'gl-matrix';
 import type { KindDefinition, ObjectDefinition } from '../../../shared/api/definition.ts';
-import { newVec3, type Quat, type Vec3 } from '../../../shared/math/vectors.ts';
-import { hull } from '../../../shared/world/hull.ts';
-import { box, compound, mesh, type Shape, sphere } from '../../../shared/world/shapes.ts';
+import { newPose, poseToLocal } from '../../../shared/math/pose.ts';
+import { clampLength, newVec3, type Quat, type Vec3 } from '../../../shared/math/vectors.ts';
+import { MAX_SPEED } from '../../../shared/math/velocity.ts';
 import { InputError } from '../arguments.ts';
-import { boundsOf, nameOf, newMatrix, rotationOf, rounded, type Triangle, trianglesOf, weld } from './geometry.ts';
+import type { Extensions } from './extensions.ts';
+import { applyFilters, type Filtered } from './filters.ts';
+import { surfaceOf } from './forms.ts';
+import {
+  boundsOf,
+  matrixOf,
+  newMatrix,
+  offsetOf,
+  rotationOf,
+  rounded,
+  type Triangle,
+  trianglesOf,
+} from './geometry.ts';
+import { kindOf, type Model } from './kinds.ts';
 import type { KindMarks } from './marks.ts';
-import type { MarkedObject } from './survey.ts';
+import type { Found, Survey } from './survey.ts';
 
 /** Two objects whose sizes differ by less than this share, after scaling, have the same shape. */
 const ALIKE = 0.02;
 
-interface Placed extends MarkedObject {
+export interface Placed extends Model {
   readonly id: string;
   readonly position: Vec3;
   readonly rotation: Quat;
-  /** In its own frame, with any stretch, shear or mirroring worked in. */
-  readonly triangles: Triangle[];
+  /** These are known once it has a kind. */
+  kind?: string;
+  scale: number;
+  mass?: number | undefined;
 }
 
 export interface Furnishing {
@@ -24,49 +39,139 @@ export interface Furnishing {
   readonly objects: Map<string, ObjectDefinition>;
 }
 
-/** Adds the marked objects and their kinds. A kind takes its shape from its first object that has a mesh. */
-export function addObjects(level: Furnishing, marked: readonly MarkedObject[], toRoom: mat4, notes: string[]): void {
+/** Adds the objects and their kinds to a level whose scenery is called `name`. Returns those that it added. */
+export function addObjects(
+  level: Furnishing,
+  survey: Survey,
+  file: Extensions,
+  toRoom: mat4,
+  name: string,
+): Map<Found, Placed> {
   const ids = new Set(level.objects.keys());
-  const placed = marked.map((object) => place(object, toRoom, ids));
-  const shapeless: string[] = [];
-  for (const kind of new Set(placed.map(({ marks }) => marks.kind as string))) {
-    if (level.kinds.has(kind))
-      throw new InputError(`the kind "${kind}" is the scenery's. Pick another, or use --name.`);
-    const members = placed.filter(({ marks }) => marks.kind === kind);
-    const model = members.find(({ triangles }) => triangles.length > 0);
-    if (model) level.kinds.set(kind, kindOf(model, agreedSettings(kind, members)));
-    else shapeless.push(kind);
+  const placed = new Map(survey.objects.map((found) => [found, place(found, toRoom, ids)]));
+  const all = [...placed.values()];
+  const kinds = markedKinds(level, all, file, survey.notes);
+  kinds.push(...declaredKinds(all, file, name));
+  const masses = new Map(kinds.map((each) => [each.name, each.kind.body?.mass]));
+  const nodeOf = (kind: string): Placed['node'] => all.find((each) => each.kind === kind)!.node;
+  const leaveOut = (a: string, b: string): void =>
+    file.leaveOut('a collision filter between single parts of two objects', nodeOf(a), nodeOf(b));
+  for (const [kindName, kind] of applyFilters(kinds, leaveOut)) level.kinds.set(kindName, kind);
 
-    for (const member of members) {
-      const scale = model && member.triangles.length > 0 ? scaleFrom(model, member, notes) : 1;
-      const rotation = member.rotation.map((value) => rounded(value, 1e6));
-      level.objects.set(member.id, {
-        kind,
-        position: member.position.map((value) => rounded(value)),
-        ...(rotation.slice(0, 3).some(Boolean) && { rotation }),
-        ...(scale !== 1 && { scale }),
-        ...(member.marks.data && { data: member.marks.data }),
-      });
+  for (const [found, object] of placed) {
+    if (object.kind === undefined) {
+      placed.delete(found);
+      continue;
     }
+    object.mass = masses.get(object.kind);
+    level.objects.set(object.id, objectOf(object, placed.get(found.zone?.parent as Found), file, toRoom[0]));
   }
-  if (shapeless.length > 0)
-    notes.push(`Your world must define these kinds, which have no mesh: ${shapeless.join(', ')}.`);
+  return placed;
 }
 
-function place(object: MarkedObject, toRoom: mat4, ids: Set<string>): Placed {
-  const matrix = mat4.multiply(newMatrix(), toRoom, object.node.getWorldMatrix());
+/** Its colliders, or else its meshes, moved from the file's space by `matrix`. */
+export function surfacesOf({ volumes, meshes }: Pick<Found, 'volumes' | 'meshes'>, matrix: mat4): Triangle[] {
+  if (volumes.length === 0) return meshes.flatMap((node) => trianglesOf(node, matrixOf(node, matrix)));
+  return volumes.flatMap(({ form, node }) => surfaceOf(form, matrixOf(node, matrix)));
+}
+
+export function unusedName(given: string, taken: { has(name: string): boolean }): string {
+  const wanted = given.replace(/^[#@]+/, '') || 'unnamed';
+  let name = wanted;
+  for (let copy = 2; taken.has(name); copy++) name = `${wanted}-${copy}`;
+  return name;
+}
+
+function place(found: Found, toRoom: mat4, ids: Set<string>): Placed {
+  const matrix = matrixOf(found.node, toRoom);
   const position = mat4.getTranslation(newVec3(), matrix) as Vec3;
   const rotation = rotationOf(matrix);
   const toOwn = mat4.fromRotationTranslation(newMatrix(), rotation, position);
   mat4.multiply(toOwn, mat4.invert(toOwn, toOwn) ?? toOwn, toRoom);
-  const triangles = object.meshes.flatMap((node) =>
-    trianglesOf(node, mat4.multiply(newMatrix(), toOwn, node.getWorldMatrix())),
-  );
-  const wanted = object.node.getName().replace(/^[#@]+/, '') || (object.marks.kind as string);
-  let id = wanted;
-  for (let copy = 2; ids.has(id); copy++) id = `${wanted}-${copy}`;
+  const role = found.zone ? 'zone' : found.isScenery ? 'collider' : 'body';
+  const id = unusedName(found.node.getName().replace(/^[#@]+/, '') || (found.marks.kind ?? role), ids);
   ids.add(id);
-  return { ...object, id, position, rotation, triangles };
+  return { ...found, id, position, rotation, toOwn, triangles: surfacesOf(found, toOwn), scale: 1 };
+}
+
+/** A kind that nodes are marked with takes its shape and its physics from the first of them that has a shape. */
+function markedKinds(level: Furnishing, placed: readonly Placed[], file: Extensions, notes: string[]): Filtered[] {
+  const kinds: Filtered[] = [];
+  const shapeless: string[] = [];
+  for (const name of new Set(placed.flatMap(({ marks }) => marks.kind ?? []))) {
+    if (level.kinds.has(name))
+      throw new InputError(`the kind "${name}" is the scenery's. Pick another, or use --name.`);
+    const members = placed.filter(({ marks }) => marks.kind === name);
+    const model = members.find(({ triangles }) => triangles.length > 0);
+    const made = model && kindOf(file, model, agreedSettings(name, members));
+    if (made) kinds.push({ name, ...made });
+    else shapeless.push(name);
+    for (const member of members) {
+      member.kind = name;
+      if (!model || member.triangles.length === 0) continue;
+      member.scale = scaleFrom(model, member, notes);
+      if (physicsOf(member) !== physicsOf(model))
+        file.leaveOut('physics unlike that of the first object of its kind', member.node);
+    }
+  }
+  if (shapeless.length > 0)
+    notes.push(`Your world must define these kinds, which have no mesh: ${shapeless.join(', ')}.`);
+  return kinds;
+}
+
+function physicsOf({ motion, volumes, zone }: Found): string {
+  const settings = motion && { ...motion, linear: null, angular: null };
+  return JSON.stringify([settings, !!zone, volumes.map(({ material, filter }) => [material, filter])]);
+}
+
+/** Any other object gets a kind that is named after it. Copies, such as `Crate` and `Crate.001`, share one. */
+function declaredKinds(placed: readonly Placed[], file: Extensions, sceneryName: string): Filtered[] {
+  const systems = placed.flatMap(({ volumes }) => volumes.flatMap(({ filter }) => filter?.systems ?? []));
+  // A kind's name is a tag too, so it must not be that of a system.
+  const taken = new Set([sceneryName, ...systems, ...placed.flatMap(({ kind }) => kind ?? [])]);
+  const kinds = new Map<string, Filtered>();
+  for (const object of placed.filter(({ kind }) => kind === undefined)) {
+    const { id, marks, isScenery } = object;
+    const made = kindOf(file, object, isScenery ? { tags: [sceneryName] } : marks.settings);
+    if (!made) continue;
+    const stem = id.replace(/(?<=[^\d._ -])[\d._ -]*\d$/, '');
+    const key = JSON.stringify([stem, made]);
+    const kind = kinds.get(key) ?? { name: unusedName(stem, taken), ...made };
+    kinds.set(key, kind);
+    taken.add(kind.name);
+    object.kind = kind.name;
+  }
+  return [...kinds.values()];
+}
+
+function objectOf(object: Placed, parent: Placed | undefined, file: Extensions, units: number): ObjectDefinition {
+  const { node, kind, scale, marks, motion, mass } = object;
+  const pose = newPose(object);
+  if (parent) poseToLocal(pose, parent, object);
+  const velocityOf = (key: 'linear' | 'angular', by: number): object | undefined => {
+    if (!mass || motion?.type !== 'dynamic' || !motion[key]) return undefined;
+    const velocity = vec3.transformQuat(
+      newVec3(),
+      vec3.scale(newVec3(), newVec3(motion[key]), by),
+      object.rotation,
+    ) as Vec3;
+    if (vec3.length(velocity) > MAX_SPEED) file.leaveOut(`velocity over ${MAX_SPEED} metres or radians a second`, node);
+    clampLength(velocity, MAX_SPEED - 0.001);
+    return { [key]: velocity.map((value) => rounded(value)) };
+  };
+  return {
+    kind: kind as string,
+    ...(parent && { parent: parent.id }),
+    position: [0, 0, 0],
+    ...offsetOf(
+      pose.position.map((value) => value / (parent?.scale ?? 1)),
+      pose.rotation,
+    ),
+    ...(scale !== 1 && { scale }),
+    ...velocityOf('linear', units),
+    ...velocityOf('angular', 1),
+    ...(marks.data && { data: marks.data }),
+  };
 }
 
 function agreedSettings(kind: string, members: readonly Placed[]): KindMarks {
@@ -82,35 +187,6 @@ function agreedSettings(kind: string, members: readonly Placed[]): KindMarks {
     }
   }
   return Object.fromEntries([...agreed].map(([key, { value }]) => [key, value]));
-}
-
-function kindOf(model: Placed, { shape, mass, grab, interact, tags }: KindMarks): KindDefinition {
-  return {
-    shape: shapeOf(model, shape ?? (mass || grab ? 'hull' : 'mesh')),
-    ...(mass && { body: { mass: Number(mass.toPrecision(6)) } }),
-    ...(grab && { grab: {} }),
-    ...(interact && { interact }),
-    ...(tags && { tags }),
-  };
-}
-
-function shapeOf({ node, triangles }: Placed, type: NonNullable<KindMarks['shape']>): Shape {
-  const { vertices, indices } = weld(triangles);
-  if (type === 'mesh') return mesh(vertices, indices);
-  const { min, max, size } = boundsOf(triangles);
-  if (type !== 'sphere' && rounded(Math.min(...size)) === 0) {
-    throw new InputError(`"${nameOf(node)}" is flat, so it cannot be a ${type}. Give it some thickness.`);
-  }
-  if (type === 'hull') {
-    const points = Array.from({ length: vertices.length / 3 }, (_, i) => vertices.slice(3 * i, 3 * i + 3));
-    // The second pass keeps only the points that are on the hull.
-    const { indices: corners } = hull(points) as Extract<Shape, { indices: unknown }>;
-    return hull([...new Set(Array.from(corners))].map((corner) => points[corner]!));
-  }
-  const [width, height, depth] = size.map((value) => rounded(value)) as Vec3;
-  const shape = type === 'box' ? box(width, height, depth) : sphere(Math.max(width, height, depth) / 2);
-  const position = min.map((low, axis) => rounded((low + max[axis]!) / 2));
-  return position.some(Boolean) ? compound([{ shape, position }]) : shape;
 }
 
 function scaleFrom(model: Placed, member: Placed, notes: string[]): number {

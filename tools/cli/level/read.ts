@@ -9,17 +9,19 @@ import draco from 'draco3dgltf';
 import { MeshoptDecoder } from 'meshoptimizer';
 import { InputError } from '../arguments.ts';
 import { readContainer } from './container.ts';
+import { Extensions, ONLY_LOOKS } from './extensions.ts';
 
 const EXTENSIONS = [EXTMeshGPUInstancing, EXTMeshoptCompression, KHRDracoMeshCompression, KHRMeshQuantization];
-const ONLY_LOOKS = /material|texture|light|animation|visibility|xmp|audio/i;
+/** These leave meshes as they are, and whatever of them is not read gets named. */
+const ABOUT_PLAY = /^(OMI|MOZ|HUBS)_|physics|rigid_bodies|_shapes$|interactivity/;
 const KHR_MESHOPT = 'KHR_meshopt_compression';
 const TRANSFORM_LENGTHS = { translation: 3, rotation: 4, scale: 3, matrix: 16 };
 
-/** The scene that a viewer would show, without its looks. */
-export async function readScene(path: string): Promise<Scene> {
-  let scene: Scene | undefined;
+/** The scene that a viewer would show, without its looks, and what the file says of it. */
+export async function readScene(path: string): Promise<{ scene: Scene; extensions: Extensions }> {
   try {
     const container = readContainer(path);
+    const whole = { ...container.json };
     renameMeshopt(container.json);
     keepGeometry(path, container.json);
     checkTransforms(path, container.json);
@@ -32,14 +34,14 @@ export async function readScene(path: string): Promise<Scene> {
         'draco3d.decoder': usesDraco ? await draco.createDecoderModule() : null,
         'meshopt.decoder': MeshoptDecoder,
       });
-    const root = (await io.readJSON(container)).getRoot();
-    scene = root.getDefaultScene() ?? root.listScenes()[0];
+    const document = await io.readJSON(container);
+    const scene = document.getRoot().getDefaultScene() ?? document.getRoot().listScenes()[0];
+    if (!scene) throw new InputError(`${path} has no scene.`);
+    return { scene, extensions: new Extensions(document, whole) };
   } catch (error) {
     if (error instanceof InputError) throw error;
     throw new InputError(`${path} is damaged, and cannot be read as glTF: ${(error as Error).message}`);
   }
-  if (!scene) throw new InputError(`${path} has no scene.`);
-  return scene;
 }
 
 /** The library knows only the older name. The JSON is the same, and the decoder reads the bytes of both. */
@@ -68,7 +70,9 @@ function checkTransforms(path: string, json: GLTF.IGLTF): void {
 
 function keepGeometry(path: string, json: GLTF.IGLTF): void {
   const isKnown = (name: string): boolean => EXTENSIONS.some(({ EXTENSION_NAME }) => EXTENSION_NAME === name);
-  const unknown = json.extensionsRequired?.find((name) => !isKnown(name) && !ONLY_LOOKS.test(name));
+  const unknown = json.extensionsRequired?.find(
+    (name) => !isKnown(name) && !ONLY_LOOKS.test(name) && !ABOUT_PLAY.test(name),
+  );
   if (unknown) throw new InputError(`${path} needs the extension ${unknown}. Export it without that.`);
   json.extensionsRequired = json.extensionsRequired?.filter(isKnown);
   json.extensionsUsed = json.extensionsUsed?.filter(isKnown);
