@@ -21,6 +21,13 @@ function readModule(path: string) {
   const links = new Map<string, { from: string; name: string }>();
   const exported: string[] = [];
   for (const [, comments, statement] of readFileSync(path, 'utf8').matchAll(STATEMENT)) {
+    const whole = /^export \* from '(\.[^']+)'/.exec(statement)?.[1];
+    const other = whole && join(dirname(path), whole.replace(/\.[jt]s$/, '.d.ts'));
+    for (const name of other ? readModule(other).exported : []) {
+      // A module's own export of a name wins.
+      if (!links.has(name)) links.set(name, { from: other, name });
+      exported.push(name);
+    }
     const [, keyword, names, from] = LINK.exec(statement) ?? [];
     for (const entry of names?.split(',').filter((part) => part.trim()) ?? []) {
       const [name, alias = name] = entry
