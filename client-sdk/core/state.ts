@@ -180,7 +180,7 @@ export class ClientState {
   riding: Riding | null = null;
   /** A world that declares no messages does not load their checks. */
   messages: { pack: typeof packMessage; read: typeof readPayload } = {
-    pack: (_kinds, type) => expected('message type', 'nothing', type),
+    pack: (_kinds, type) => expected('message type', "one of the world's messages", type),
     read(): never {
       throw new MalformedError('the world has no messages');
     },

@@ -10,6 +10,8 @@ import '../mechanics/schemas.ts';
 /** Any name while `T` is unknown, as it is in the compiler's first pass over a definition with an inline callback. */
 type NamesIn<T> = [keyof T] extends [never] ? string : keyof T & string;
 
+const checked = new WeakSet<World>();
+
 /** Checks a world and prepares it for both sides. A mistake throws an error that gives its path. */
 export function defineWorld<
   const Definition extends WorldDefinition<NamesIn<Definition['kinds']>, NamesIn<Definition['objects']>>,
@@ -18,10 +20,15 @@ export function defineWorld<
   const world = declared(declareWorld(definition));
   checkDeclared(world);
   checkCompiled(complete(world, (name) => DEFINITIONS[name]));
+  checked.add(world);
   return world as World as World<Definition>;
 }
 
 /** A room always checks its world, which a production page's `defineWorld` has not done. */
 export function completeForRoom(world: World): CompiledWorld {
-  return ('starts' in declared(world) ? world : Object.assign(world, defineWorld(world.definition))) as CompiledWorld;
+  if (!checked.has(declared(world))) {
+    defineWorld(world.definition);
+    checked.add(world);
+  }
+  return complete(declared(world), (name) => DEFINITIONS[name]);
 }

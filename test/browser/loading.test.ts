@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { setTimeout } from 'node:timers/promises';
 import { expect, onTestFinished, test } from 'vitest';
 import { buildPages } from '../../tools/cli/build/pages.ts';
-import { loadWorld } from '../../tools/cli/world-file.ts';
+import { loadWorlds } from '../../tools/cli/world-file.ts';
 import { production } from '../../tools/scripts/production.js';
 import { root } from '../package/project.ts';
 import { describeInChromium, launchChromium } from './chromium.ts';
@@ -21,7 +21,7 @@ async function buildStarter(pillar: string, preloadsMechanics: boolean) {
   const worldFile = join(game, 'world.ts');
   writeFileSync(worldFile, readFileSync(worldFile, 'utf8').replace('{ shape: cylinder(0.5, 2.4) }', pillar));
   const page = { script: join(game, 'client.ts'), html: join(game, 'index.html') };
-  await buildPages([page], join(game, 'public'), preloadsMechanics ? await loadWorld(worldFile) : null, [production]);
+  await buildPages([page], join(game, 'public'), preloadsMechanics ? await loadWorlds(worldFile) : [], [production]);
   return join(game, 'public');
 }
 

@@ -19,8 +19,12 @@ export function findWorld(): string | undefined {
   return USUAL_PLACES.find((place) => existsSync(place));
 }
 
-/** Runs a game's world module. It is bundled first, so that whatever Wrangler accepts in it works here too. */
 export async function loadWorld(given: string | undefined): Promise<World> {
+  return (await loadWorlds(given))[0] as World;
+}
+
+/** Runs a game's world module. It is bundled first, so that whatever Wrangler accepts in it works here too. */
+export async function loadWorlds(given: string | undefined): Promise<World[]> {
   const path = given ?? findWorld();
   if (path === undefined) {
     throw new InputError(`bots need the game's world, and there is no world.ts here. Name its file with --world.`);
@@ -41,7 +45,8 @@ export async function loadWorld(given: string | undefined): Promise<World> {
     throw new InputError(`${path} could not be loaded: ${(error as Error).message}`);
   }
   const isWorld = (value: Partial<World> | undefined): boolean => typeof value?.hash === 'number' && !!value.limits;
-  const world = [exported.world, ...Object.values(exported)].find(isWorld);
-  if (!world) throw new InputError(`${path} exports no world. Expected "export const world = defineWorld(…)".`);
-  return world as World;
+  const worlds = [exported.world, ...Object.values(exported)].filter(isWorld);
+  if (worlds.length === 0)
+    throw new InputError(`${path} exports no world. Expected "export const world = defineWorld(…)".`);
+  return worlds as World[];
 }

@@ -8,6 +8,7 @@ import type { ServerRoom } from '../../shared/api/server.ts';
 import type { Tasks, TasksLike } from '../../shared/api/tasks.ts';
 import { type Channel, checkChannel } from '../../shared/wire/channel.ts';
 import { closeText } from '../../shared/wire/closing.ts';
+import { completeForRoom } from '../../shared/world/define.ts';
 import type { Data, Json } from '../../shared/world/json.ts';
 import { serveGuest } from '../../worker/local/guests.ts';
 import { Host, type RowStore } from '../../worker/local/host.ts';
@@ -56,6 +57,8 @@ export async function hostRoom<W extends World, T extends Tasks = Tasks>(
   world: W,
   options: HostOptions<NoInfer<W>, T> = {},
 ): Promise<LocalRoom<W>> {
+  // Before the hosting player's client reads it, so that a mistake gets its own error.
+  completeForRoom(world);
   const log = options.log ?? ((entry) => entry.level !== 'info' && console[entry.level](entry));
   const rows = forgivingRows(options.storage ?? new Map<string, string>(), log);
   const host = new Host({

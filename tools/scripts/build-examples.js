@@ -3,7 +3,7 @@ import { copyFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { buildPages } from '../cli/build/pages.ts';
-import { loadWorld } from '../cli/world-file.ts';
+import { loadWorlds } from '../cli/world-file.ts';
 import { buildAFrameScript } from './build-aframe.js';
 import { production } from './production.js';
 import { root } from './tsc.js';
@@ -19,7 +19,7 @@ export async function buildExamples() {
     script: example(name),
     html: example(name.replace(/\.tsx?$/, '.html')),
   }));
-  await buildPages(pages, example('public'), await loadWorld(example('world.ts')), [production]);
+  await buildPages(pages, example('public'), await loadWorlds(example('world.ts')), [production]);
 }
 
 if (process.argv[1] === fileURLToPath(import.meta.url)) await buildExamples();

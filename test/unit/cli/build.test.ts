@@ -5,14 +5,15 @@ import { run } from '../../../tools/cli/build/command.ts';
 import { root } from '../../package/project.ts';
 import { scratchFolder } from './command.ts';
 
+const PAGE = '<!-- </head> --><title>Café $& co</title><script type=module src=/build/client.js></script>';
 const folder = scratchFolder();
 let games = 0;
 
-function game({ kind = '{ shape }', html = '<head><title>Café $& co</title></head><body></body>' } = {}) {
+function game({ kind = '{ shape }', html = PAGE as string | Buffer } = {}) {
   const dir = join(folder, `game ${games++}`);
   mkdirSync(join(dir, 'public'), { recursive: true });
   symlinkSync(join(root, 'node_modules'), join(dir, 'node_modules'), 'junction');
-  const write = (name: string, text: string) => writeFileSync(join(dir, name), text);
+  const write = (name: string, text: string | Buffer) => writeFileSync(join(dir, name), text);
   write('tsconfig.json', JSON.stringify({ extends: join(root, 'tsconfig.json') }));
   write('index.html', html);
   write(
@@ -29,7 +30,7 @@ function game({ kind = '{ shape }', html = '<head><title>Café $& co</title></he
     write,
     build: () =>
       run([at('client.ts'), '--html', at('index.html'), '--public', at('public'), '--world', at('world.ts')]),
-    page: () => readFileSync(at('public/index.html'), 'utf8'),
+    page: (encoding: BufferEncoding = 'utf8') => readFileSync(at('public/index.html'), encoding),
     built: () => readdirSync(at('public/build')),
   };
 }
@@ -40,7 +41,20 @@ test("the page preloads its world's mechanics and no others, and keeps its own t
   const preloaded = [...page().matchAll(/modulepreload" href="\/build\/([^"]+)"/g)].map(([, name]) => name);
   expect(preloaded.filter((name) => !name.startsWith('chunk-'))).toEqual([expect.stringMatching(/^zones-/)]);
   expect(built()).toEqual(expect.arrayContaining(preloaded));
-  expect(page()).toMatch(/^<head><title>Café \$& co<\/title>.*<\/head><body><\/body>$/s);
+  expect(page().startsWith(PAGE)).toBe(true);
+});
+
+test('a page keeps its encoding, unless links cannot be added to that', async () => {
+  const { build, page } = game({ html: Buffer.from(PAGE, 'latin1') });
+  await build();
+  expect(page('latin1').startsWith(PAGE)).toBe(true);
+  await expect(game({ html: Buffer.from(`\ufeff${PAGE}`, 'utf16le') }).build()).rejects.toThrow('Save it as UTF-8');
+});
+
+test('a page that does not load the built script is refused', async () => {
+  await expect(game({ html: '<script type="module" src="./client.ts"></script>' }).build()).rejects.toThrow(
+    '/build/client.js',
+  );
 });
 
 test("building again removes old chunks, and leaves the game's own files", async () => {

@@ -1,3 +1,4 @@
+import { hostRoom } from 'handhold/local';
 import { simulate } from 'handhold/testing';
 import { expect, onTestFinished, test } from 'vitest';
 import { world } from '../../../demo/world.ts';
@@ -15,5 +16,6 @@ test("a production page's world has the room's hash, and is the same once the pa
 
 test('a room finds the mistakes that a production page does not look for', async () => {
   const mistaken = defineWorld({ kinds: { crate: { shape: box(1, 1, 1), body: { mass: -1 } } }, objects: {} });
+  await expect(hostRoom(mistaken)).rejects.toThrow('kinds.crate.body.mass');
   await expect(simulate(mistaken).then((sim) => sim.join())).rejects.toThrow('kinds.crate.body.mass');
 });

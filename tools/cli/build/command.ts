@@ -1,6 +1,6 @@
 import { existsSync } from 'node:fs';
 import { InputError, parseCommand, readInput } from '../arguments.ts';
-import { findWorld, loadWorld } from '../world-file.ts';
+import { findWorld, loadWorlds } from '../world-file.ts';
 import { buildPages } from './pages.ts';
 
 export const help = `Usage: handhold build SCRIPT [options]
@@ -21,8 +21,10 @@ export async function run(args: string[]): Promise<void> {
   const html = values.html ?? (existsSync('index.html') ? 'index.html' : null);
   for (const path of [script, html]) if (path !== null) readInput(path);
   const worldFile = values.world ?? findWorld();
-  const world = worldFile === undefined ? null : await loadWorld(worldFile);
-  await buildPages([{ script, html }], values.public, world).catch((error: Error) => {
+  if (worldFile === undefined)
+    console.warn('There is no world.ts, so no world is checked or preloaded. Name it with --world.');
+  const worlds = worldFile === undefined ? [] : await loadWorlds(worldFile);
+  await buildPages([{ script, html }], values.public, worlds).catch((error: Error) => {
     // esbuild has printed each one, with its line.
     throw 'errors' in error ? new InputError(`${script} could not be bundled.`) : error;
   });

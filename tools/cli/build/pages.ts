@@ -1,5 +1,5 @@
 import { existsSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
-import { basename, join, resolve } from 'node:path';
+import { basename, join, parse, resolve } from 'node:path';
 import { build, type Metafile, type Plugin } from 'esbuild';
 import type { World } from '../../../shared/api/definition.ts';
 import { declared } from '../../../shared/world/compiled.ts';
@@ -14,19 +14,16 @@ export interface Page {
 const MARK = '<!-- Written by `handhold build`. Edit the file of this name outside the public folder. -->';
 const CHUNK = /-[A-Z\d]{8}\.js(\.map)?$/;
 
-/** Bundles scripts into `build/` under a folder of static files. `world` says which mechanics they will load. */
+/** Bundles scripts into `build/` under a folder of static files. `worlds` say which mechanics they will load. */
 export async function buildPages(
   pages: readonly Page[],
   publicDir: string,
-  world: World | null,
+  worlds: readonly World[],
   plugins: Plugin[] = [],
 ): Promise<void> {
   const outdir = join(publicDir, 'build');
   const copyOf = (html: string): string => join(publicDir, basename(html));
-  for (const { html } of pages) {
-    if (html && existsSync(copyOf(html)) && !readFileSync(copyOf(html), 'utf8').includes(MARK))
-      throw new InputError(`${copyOf(html)} would be overwritten by ${html}. Remove one of the two.`);
-  }
+  for (const { script, html } of pages) if (html) checkPage(html, script, copyOf(html));
   const { metafile } = await build({
     entryPoints: pages.map(({ script }) => script),
     entryNames: '[name]',
@@ -46,17 +43,26 @@ export async function buildPages(
   const written = new Set(Object.keys(metafile.outputs).map((path) => basename(path)));
   for (const name of readdirSync(outdir)) if (CHUNK.test(name) && !written.has(name)) rmSync(join(outdir, name));
 
-  const mechanics = world ? declared(world).mechanics : [];
+  const mechanics = worlds.flatMap((world) => declared(world).mechanics);
   for (const { script, html } of pages) {
     if (!html) continue;
     const links = chunksOf(metafile, script, mechanics).map(
       (name) => `<link rel="modulepreload" href="/build/${encodeURIComponent(name)}">`,
     );
     mkdirSync(publicDir, { recursive: true });
-    // After any import map, which a browser ignores once it has begun to load modules.
-    const text = readFileSync(html, 'utf8').replace(/<\/head>|$/i, (end) => `${[MARK, ...links].join('\n')}\n${end}`);
-    writeFileSync(copyOf(html), text);
+    // At the end, where it cannot be in a comment or before an import map. The page's own bytes stay as they are.
+    writeFileSync(copyOf(html), Buffer.concat([readFileSync(html), Buffer.from(['', MARK, ...links, ''].join('\n'))]));
   }
+}
+
+function checkPage(html: string, script: string, copy: string): void {
+  const bytes = readFileSync(html);
+  const built = `build/${parse(script).name}.js`;
+  if (bytes.includes(0)) throw new InputError(`${html} is UTF-16 or is not text. Save it as UTF-8.`);
+  if (!bytes.includes(built))
+    throw new InputError(`${html} does not load the script. Add <script type="module" src="/${built}"></script>.`);
+  if (existsSync(copy) && !readFileSync(copy).includes(MARK))
+    throw new InputError(`${copy} would be overwritten by ${html}. Remove one of the two.`);
 }
 
 /** The files that a script imports, or will for these mechanics. */
