@@ -17,6 +17,8 @@ const EVENTS: Record<keyof RoomEvents, 0> = {
   struck: 0,
   bounced: 0,
   hit: 0,
+  touched: 0,
+  blocked: 0,
   entered: 0,
   exited: 0,
   spawned: 0,

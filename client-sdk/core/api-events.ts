@@ -9,7 +9,7 @@ import type {
   TargetId,
 } from '../../shared/api/names.ts';
 import type { CloseReason, LockReason, Refusal, ReleaseReason } from '../../shared/api/reasons.ts';
-import type { BodyPart } from '../../shared/api/shots.ts';
+import type { BlockCause, BodyPart, TouchPart } from '../../shared/api/shots.ts';
 import type { Player, RoomObject } from '../../shared/api/views.ts';
 import type { ReadonlyQuat, ReadonlyVec3 } from '../../shared/math/vectors.ts';
 import type { Prompt } from './api.ts';
@@ -66,6 +66,25 @@ export interface RoomEvents<W extends World = World> extends UseEvents<W>, LockE
     player: PlayerId;
     by: PlayerId | null;
     part: BodyPart;
+    position: ReadonlyVec3;
+    speed: number;
+  };
+  /** A bare hand of `by` touched `player`. */
+  touched: {
+    player: PlayerId;
+    by: PlayerId;
+    source: 'left' | 'right';
+    part: TouchPart;
+    position: ReadonlyVec3;
+    speed: number;
+  };
+  /** `player` stopped an attack with `blocker`. `object` is what was swung or thrown. */
+  blocked: {
+    cause: BlockCause;
+    object: ObjectId<W> | null;
+    blocker: ObjectId<W>;
+    player: PlayerId;
+    by: PlayerId | null;
     position: ReadonlyVec3;
     speed: number;
   };

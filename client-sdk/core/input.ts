@@ -97,7 +97,7 @@ export class Input {
     const { me, nowMs } = this.#client;
     this.#torso.follow(me.head.rotation, Math.min(nowMs - this.#turnedMs || 0, MAX_FRAME_MS));
     this.#turnedMs = nowMs;
-    me.heading = this.#torso.heading;
+    me.heading = this.#torso.headingOn(me.frame);
   }
 
   /** Works out what the room will make of each source, taking the head for the eyes. */

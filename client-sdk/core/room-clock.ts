@@ -8,7 +8,7 @@ const RESET_MS = 5000;
 /** Estimates what the room's clock says now. */
 export class RoomClock {
   /** The room's time less the client's count of it, which starts from the low bits that frames carry. */
-  #baseMs = 0;
+  baseMs = 0;
   /** Local time less that count, for the quickest frame. */
   #lagMs = Infinity;
   #heardMs = 0;
@@ -17,7 +17,7 @@ export class RoomClock {
   /** A frame has come. A snapshot also gives the number of times that the low bits have gone round. */
   heard(countMs: number, nowMs: number, rounds: number | null): void {
     if (rounds !== null) {
-      this.#baseMs = (rounds - Math.floor(countMs / FRAME_TIME_SPAN)) * FRAME_TIME_SPAN;
+      this.baseMs = (rounds - Math.floor(countMs / FRAME_TIME_SPAN)) * FRAME_TIME_SPAN;
       this.#lagMs = Infinity;
     }
     this.#lagMs = Math.min(nowMs - countMs, this.#lagMs + DRIFT * (nowMs - this.#heardMs));
@@ -26,7 +26,7 @@ export class RoomClock {
 
   /** It stands still rather than go back, unless the room's own clock has been set back. */
   read(nowMs: number, roundTripMs: number): number {
-    const timeMs = this.#baseMs + nowMs - this.#lagMs + roundTripMs / 2;
+    const timeMs = this.baseMs + nowMs - this.#lagMs + roundTripMs / 2;
     if (timeMs > this.#lastMs || timeMs < this.#lastMs - RESET_MS) this.#lastMs = timeMs;
     return this.#lastMs;
   }

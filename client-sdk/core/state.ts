@@ -235,8 +235,8 @@ export function ownPlayer(client: ClientState): ShownPlayer {
 }
 
 /** The room time that is being drawn, for a request. It is capped because with no tick yet it is Infinity. */
-export function seenTime({ playout, roomMs }: ClientState, object?: ShownObject | null): number {
-  return wireTime(Math.min((object?.drawnAs ?? playout).timeMs, roomMs + 1000));
+export function seenTime({ playout, roomMs, nowMs, roomHeardMs }: ClientState, object?: ShownObject | null): number {
+  return wireTime(Math.min((object?.drawnAs ?? playout).timeMs, roomMs + nowMs - roomHeardMs + 1000));
 }
 
 /** The room time with these low bits that is nearest to the last frame's. */

@@ -1,4 +1,5 @@
 import { headingOf, packHeading, unpackHeading, wrapAngle } from '../../shared/math/heading.ts';
+import type { Pose } from '../../shared/math/pose.ts';
 import { clamp, RADIANS_PER_DEGREE, type ReadonlyQuat } from '../../shared/math/vectors.ts';
 
 /** A neck turns no farther, so beyond this the body has turned too. */
@@ -19,9 +20,9 @@ export class Torso {
   /** How long the head has been level and turned aside. */
   #asideMs = 0;
 
-  /** Rounded as on the wire. */
-  get heading(): number {
-    return unpackHeading(packHeading(this.#heading));
+  /** Rounded as on the wire, which measures it from the player's deck. */
+  headingOn(frame: Pose | null): number {
+    return unpackHeading(packHeading(this.#heading, frame), frame);
   }
 
   face(rotation: ReadonlyQuat): void {

@@ -111,8 +111,16 @@ export interface HandleDefinition {
   readonly range?: readonly [number, number];
   /** It settles on the nearest of these when let go. */
   readonly detents?: readonly number[];
-  /** It returns to 0 when let go. A button always does. */
-  readonly spring?: boolean;
+  /**
+   * It returns to 0 when let go. A button always does. `durationMs` is how long that takes from the far end of its range,
+   * or for one turn, up to 60,000. With `true` it takes at most 150 ms.
+   */
+  readonly spring?: boolean | { readonly durationMs: number };
+  /**
+   * The room's clock moves it, and nothing else can: round and round, or with a `range` there and back. `speed` is in
+   * metres or radians a second, up to 20 either way.
+   */
+  readonly motor?: { readonly speed: number };
   /** It moves only while both of the holder's hands are on it. Needs `grab.hands` of 2. */
   readonly bothHands?: boolean;
 }
@@ -167,6 +175,11 @@ export interface PlayerBodyDefinition {
   readonly head?: { readonly radius?: number };
   /** An upright capsule under the head. Default: `radius` 0.18 and `height` 0.7. */
   readonly torso?: { readonly radius?: number; readonly height?: number };
+  /**
+   * Lets a hand that holds nothing push loose things and touch other players. It is a sphere, with a `radius` from 0.02
+   * to 0.3 that pushes with up to `maxForce` newtons. `{}` gives 0.05 and 300.
+   */
+  readonly hands?: { readonly radius?: number; readonly maxForce?: number };
   /** A slower touch is no hit. Default 1 m/s. */
   readonly minSpeed?: number;
 }
@@ -207,6 +220,8 @@ export interface KindDefinition {
   readonly zone?: ZoneDefinition;
   /** Whether players who stand on it move with it. Default false. */
   readonly carries?: boolean;
+  /** Whether it stops swings, throws, shots and bare hands while it is held. Default false. */
+  readonly blocks?: boolean;
   /** Makes it a bat. */
   readonly strike?: StrikeDefinition;
   /** How balls slide, roll and bounce on it. */

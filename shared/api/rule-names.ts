@@ -20,6 +20,8 @@ export const RULE_NAMES: Record<keyof RuleEvents | keyof RuleQuestions, 0> = {
   onImpact: 0,
   onStrike: 0,
   onHit: 0,
+  onTouch: 0,
+  onBlock: 0,
   onRest: 0,
   onDestroy: 0,
   onUseStart: 0,

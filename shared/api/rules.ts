@@ -4,7 +4,7 @@ import type { World } from './definition.ts';
 import type { MessageType, Payload, SourceName, StateName, TargetId } from './names.ts';
 import type { DropReason, LeaveReason, LockReason, ReleaseReason } from './reasons.ts';
 import type { ServerObject, ServerPlayer, ServerRoom } from './server.ts';
-import type { BodyPart } from './shots.ts';
+import type { BlockCause, BodyPart, TouchPart } from './shots.ts';
 import type { ObjectMessage, ServerStep } from './steps.ts';
 import type { TaskDone, Tasks } from './tasks.ts';
 import type { Validator } from './validators.ts';
@@ -35,7 +35,7 @@ export interface RuleEvents<W extends World = World, T extends Tasks = Tasks> {
   onInteract: InteractEvent<W>;
   /** A button went down. */
   onPress: { object: ServerObject<W>; player: ServerPlayer<W> };
-  /** A handle moved. At most once a tick. */
+  /** A handle moved, other than by its motor. At most once a tick. */
   onTravel: { object: ServerObject<W>; travel: number };
   /** It was seated, stuck in something or attached by the rules. */
   onAttach: AttachEvent<W>;
@@ -47,6 +47,10 @@ export interface RuleEvents<W extends World = World, T extends Tasks = Tasks> {
   onStrike: StrikeEvent<W>;
   /** A thrown or swung object hit a player's body. */
   onHit: HitEvent<W>;
+  /** A bare hand touched another player. */
+  onTouch: TouchEvent<W>;
+  /** A held thing that `blocks` stopped a swing, a throw, a shot or a bare hand. */
+  onBlock: BlockEvent<W>;
   /** A loose body that was moving, or had been let go, has stopped. */
   onRest: { object: ServerObject<W> };
   onDestroy: { object: ServerObject<W>; cause: 'damage' | 'rules' };
@@ -159,6 +163,32 @@ interface HitEvent<W extends World> {
   part: BodyPart;
   position: ReadonlyVec3;
   /** Of the object against the player, in m/s. */
+  speed: number;
+}
+
+interface TouchEvent<W extends World> {
+  /** Who was touched. */
+  player: ServerPlayer<W>;
+  /** Whose hand it was. */
+  by: ServerPlayer<W>;
+  source: 'left' | 'right';
+  part: TouchPart;
+  position: ReadonlyVec3;
+  /** Of the hand against what it touched, in m/s. */
+  speed: number;
+}
+
+interface BlockEvent<W extends World> {
+  cause: BlockCause;
+  /** What was swung or thrown. */
+  object: ServerObject<W> | null;
+  blocker: ServerObject<W>;
+  /** Who holds the blocker. */
+  player: ServerPlayer<W>;
+  /** Who attacked, if anyone did. */
+  by: ServerPlayer<W> | null;
+  position: ReadonlyVec3;
+  /** Against the blocker, in m/s. 0 for a shot. */
   speed: number;
 }
 

@@ -36,7 +36,7 @@ export const KEYS = {
   use: { kind: ['use'] },
   lock: { kind: ['target'], world: ['lock'] },
   zones: { kind: ['zone'] },
-  hitboxes: { world: ['playerBody'] },
+  hitboxes: { kind: ['blocks'], world: ['playerBody'] },
   riding: { isUsed: ({ kinds }) => kinds.some(({ carries }) => carries) },
   fingers: { isUsed: ({ fingers }) => fingers },
   private: { kind: ['private', 'showToHolder'], world: ['playerPrivate'] },

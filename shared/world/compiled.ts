@@ -48,6 +48,8 @@ export interface Guide {
   readonly axis: ReadonlyVec3;
   readonly pivot: ReadonlyVec3;
   readonly range: readonly [number, number] | null;
+  /** Its travel at a room time, if nothing but the clock moves it. */
+  readonly travelAt?: ((timeMs: number) => number) | null;
 }
 
 /** What the core needs to know of a kind, whichever mechanic's settings it follows from. */

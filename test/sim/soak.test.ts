@@ -128,6 +128,8 @@ describe('a generated world', () => {
         'shotAtThing hit',
         'swingAtPlayer hit',
         'strike struck',
+        'tag touched',
+        'block blocked',
       ],
     ],
   ];

@@ -217,7 +217,9 @@ class HostedRoom implements RoomCore {
     this.#canWait = false;
     room.phase = 'called';
     room.allowances.payer = undefined;
+    const { tickMs } = room;
     this.#clock.set(hostMs);
+    if (room.tickMs !== tickMs) for (const mechanic of room.mechanicsWith('onTime')) mechanic.onTime?.();
     if (room.nowMs - this.#silenceCheckedMs >= SILENCE_CHECK_MS) {
       this.#silenceCheckedMs = room.nowMs;
       closeSilent(room, alive, this.#keptAliveMs);
@@ -252,7 +254,9 @@ class HostedRoom implements RoomCore {
     const { timers, tasks, saver } = this.#room;
     // A ticking room writes its own checkpoints, and an alarm for each would double their cost.
     const checkpointMs = this.#clock.ticking ? Infinity : (saver.checkpointDueMs ?? Infinity);
-    const ownMs = Math.min(timers.nextDueMs, tasks.nextDueMs, checkpointMs, nextSeatExpiryMs(this.#room));
+    let ownMs = Math.min(timers.nextDueMs, tasks.nextDueMs, checkpointMs, nextSeatExpiryMs(this.#room));
+    if (!this.#clock.ticking)
+      for (const mechanic of this.#room.mechanicsWith('wakeMs')) ownMs = Math.min(ownMs, mechanic.wakeMs?.() ?? ownMs);
     const next = Math.min(saver.started ? ownMs : Infinity, this.#clock.ticking ? Infinity : this.#feed.nextWakeMs);
     return next === Infinity ? null : Math.ceil(this.#clock.toHost(next));
   }

@@ -23,10 +23,12 @@ function decide(room: AssembledRoom): void {
 
 /** Carriers move before what they carry, and loose bodies last, since those have to meet all the rest. */
 function move(room: AssembledRoom, timeMs: number): Touch<LiveObject>[] {
-  const { steering, handles, impacts, strikes, grips } = room.parts;
+  const { steering, handles, motors, hitboxes, impacts, strikes, grips } = room.parts;
   steering.tick();
   handles.tick();
+  motors.tick(timeMs);
   room.motion.settle();
+  hitboxes.push();
   impacts.embedding.tick();
   const touches = [...strikes.fly(timeMs), ...room.simulation.tick(grips.held, grips.targets)];
   grips.measureLag();
@@ -43,7 +45,7 @@ function judge(room: AssembledRoom, touches: readonly Touch<LiveObject>[]): void
   if (moves.objects.size > 0) for (const player of room.players.values()) room.lag.probe(player);
   grips.awaitCatches();
   strikes.awaitStrikes();
-  hitboxes.awaitTargets(moves);
+  hitboxes.awaitTargets(moves, touches);
   zones.judge(moves, touches);
   impacts.judge(moves, touches, grips.held);
   strikes.swingForNpcs();

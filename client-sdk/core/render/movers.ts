@@ -21,7 +21,8 @@ const unused = newVec3();
 export function isMoving(client: Client, object: ShownObject | null): boolean {
   if (!object) return false;
   const { scene, moving, playout } = client;
-  return moving.has(object) || !!object.history?.goesPast(playout) || isMoving(client, scene.get(object.mount?.object));
+  const moves = moving.has(object) || object.history?.goesPast(playout) || object.kind.guide?.travelAt;
+  return !!moves || isMoving(client, scene.get(object.mount?.object));
 }
 
 /** The things near a flight that are drawn moving at the room's time, while the flight is drawn at its own. */

@@ -11,8 +11,9 @@ export interface Dragging {
   coordinate(scene: Scene, object: SceneObject, hand: Pose, grip: Grip): number | null;
   /** Moves a held object's travel with the hands on it. */
   drag(scene: Scene, object: SceneObject, claim: Claim, hands: readonly Pose[]): void;
-  /** The longest that it moves on by itself once it is let go, and its travel after one step of that. */
-  settleMs(object: SceneObject): number;
+  /** How far past its release the room's picture must be to take over from a forecast that has run for `elapsedMs`. */
+  leadMs(object: SceneObject, elapsedMs: number): number;
+  /** Its travel after one step of that forecast. */
   settle(object: SceneObject, travel: number, stepMs: number): number;
 }
 

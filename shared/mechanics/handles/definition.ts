@@ -4,9 +4,10 @@ import { newVec3, type ReadonlyVec3, type Vec3 } from '../../math/vectors.ts';
 import type { MechanicDefinition } from '../../mechanic.ts';
 import type { Traits } from '../../world/compiled.ts';
 import { type Filled, withDefaults } from '../../world/defaults.ts';
+import { motorTravel } from './motor.ts';
 import { DRAGGING, isTurning } from './travel.ts';
 
-const DEFAULTS = { range: null, detents: [], spring: false, bothHands: false };
+const DEFAULTS = { range: null, detents: [], spring: false, motor: null, bothHands: false };
 
 export interface Handle extends Omit<Filled<HandleDefinition, typeof DEFAULTS>, 'axis' | 'pivot'> {
   readonly axis: ReadonlyVec3;
@@ -34,7 +35,9 @@ export const handlesDefinition: MechanicDefinition = {
   traits({ handle }): Partial<Traits> | undefined {
     if (!handle) return undefined;
     const { type, axis, pivot, range } = handle;
-    return { solid: type !== 'button', guide: { turns: isTurning(handle), axis, pivot, range }, dragging: DRAGGING };
+    const travelAt = handle.motor && ((timeMs: number): number => motorTravel(handle, timeMs));
+    const guide = { turns: isTurning(handle), axis, pivot, range, travelAt };
+    return { solid: type !== 'button', guide, dragging: DRAGGING };
   },
   finish({ starts, definition }): void {
     const indexes = new Map(starts.map(({ id, index }) => [id, index]));

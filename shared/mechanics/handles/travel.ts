@@ -5,6 +5,7 @@ import { limitTravel, mountPose } from '../../scene/mounts.ts';
 import type { Measure, Scene } from '../../scene/scene.ts';
 import { byShape } from '../../scene/scene.ts';
 import type { Claim, Grip, Mount, SceneObject } from '../../scene/state.ts';
+import { TICK_MS } from '../../world/limits.ts';
 import type { Dragging } from '../grab/dragging.ts';
 import type { Handle } from './definition.ts';
 
@@ -15,7 +16,9 @@ const HUB_RADIUS = 0.02;
 const KNOB_RADIUS = 0.04;
 const LEVER = 0.15;
 /** A free handle crosses its whole range in this time. */
-export const SETTLE_MS = 150;
+const SETTLE_MS = 150;
+/** A slow spring starts ahead of the room's picture, and is drawn at this share of its speed until that catches up. */
+const FORECAST_PACE = 0.5;
 
 const rest = newPlacement();
 const point = newVec3();
@@ -26,10 +29,12 @@ export const DRAGGING: Dragging = {
   addLever,
   coordinate: dragCoordinate,
   drag: dragHandle,
-  settleMs: () => SETTLE_MS,
+  leadMs: ({ kind }, elapsedMs) =>
+    isSlow(kind.handle as Handle) ? elapsedMs * FORECAST_PACE : SETTLE_MS + 2 * TICK_MS,
   settle({ kind }, travel, stepMs): number {
     const handle = kind.handle as Handle;
-    return moveTowards(travel, restingTravel(handle, travel), settleSpeed(handle) * stepMs);
+    const pace = isSlow(handle) ? FORECAST_PACE : 1;
+    return moveTowards(travel, restingTravel(handle, travel), settleSpeed(handle) * stepMs * pace);
   },
 };
 
@@ -94,7 +99,18 @@ export function restingTravel(handle: Handle, travel: number): number {
 
 /** In travel per millisecond. */
 export function settleSpeed(handle: Handle): number {
-  return (handle.range ? handle.range[1] - handle.range[0] : TURN) / SETTLE_MS;
+  const { spring, range } = handle;
+  if (typeof spring !== 'object') return freeSpeed(handle);
+  return (range ? Math.max(-range[0], range[1]) : TURN) / spring.durationMs;
+}
+
+/** The same, with nothing to slow it. */
+export function freeSpeed({ range }: Handle): number {
+  return (range ? range[1] - range[0] : TURN) / SETTLE_MS;
+}
+
+function isSlow({ spring }: Handle): boolean {
+  return typeof spring === 'object' && spring.durationMs > SETTLE_MS;
 }
 
 export function moveTowards(value: number, goal: number, step: number): number {

@@ -1,13 +1,15 @@
 import type { MechanicChecks } from '../../mechanic.ts';
-import { expected, nonNegative, numberFrom, settings } from '../../world/fields.ts';
+import { expected, flag, nonNegative, numberFrom, positive, settings } from '../../world/fields.ts';
 
 const size = numberFrom(0.02, 3);
 
 export const hitboxesChecks: MechanicChecks = {
+  kind: { blocks: flag },
   world: {
     playerBody: settings({
       head: settings({ radius: size }),
       torso: settings({ radius: size, height: size }),
+      hands: settings({ radius: numberFrom(0.02, 0.3), maxForce: positive }),
       minSpeed: nonNegative,
     }),
   },

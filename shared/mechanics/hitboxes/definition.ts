@@ -1,13 +1,24 @@
 import type { MechanicDefinition } from '../../mechanic.ts';
 import { withDefaults } from '../../world/defaults.ts';
 
+export const MIN_HIT_SPEED = 1;
+
+export interface BareHands {
+  readonly radius: number;
+  readonly maxForce: number;
+}
+
 export interface PlayerBody {
   readonly head: { readonly radius: number };
   readonly torso: { readonly radius: number; readonly height: number };
+  readonly hands: BareHands | null;
   readonly minSpeed: number;
 }
 
 declare module '../../world/compiled.ts' {
+  interface KindSettings {
+    readonly blocks: boolean | null;
+  }
   interface CompiledWorld {
     /** Null in a world whose players cannot be hit. */
     readonly playerBody: PlayerBody | null;
@@ -16,9 +27,10 @@ declare module '../../world/compiled.ts' {
 
 export const hitboxesDefinition: MechanicDefinition = {
   world: {
-    playerBody: ({ head, torso, minSpeed = 1 }): PlayerBody => ({
+    playerBody: ({ head, torso, hands, minSpeed = MIN_HIT_SPEED }): PlayerBody => ({
       head: withDefaults(head, { radius: 0.12 }),
       torso: withDefaults(torso, { radius: 0.18, height: 0.7 }),
+      hands: hands ? withDefaults(hands, { radius: 0.05, maxForce: 300 }) : null,
       minSpeed,
     }),
   },

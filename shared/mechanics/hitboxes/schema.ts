@@ -10,6 +10,23 @@ const records = {
     position: point,
     speed: fixed(100),
   }),
+  touched: struct({
+    player: index,
+    by: index,
+    source: oneOf(['left', 'right']),
+    part: oneOf(['head', 'torso', 'left', 'right']),
+    position: point,
+    speed: fixed(100),
+  }),
+  blocked: struct({
+    cause: oneOf(['swing', 'throw', 'shot', 'hand']),
+    object: nullable(index),
+    blocker: index,
+    player: index,
+    by: nullable(index),
+    position: point,
+    speed: fixed(100),
+  }),
 };
 
 declare module '../../mechanic.ts' {

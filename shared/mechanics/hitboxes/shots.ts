@@ -1,9 +1,11 @@
 import * as vec3 from 'gl-matrix/esm/vec3.js';
 import type { ShotHit, ShotOptions } from '../../api/shots.ts';
+import { rayToCollider } from '../../math/collider.ts';
 import { type Numbers, newVec3, type ReadonlyVec3, type Vec3 } from '../../math/vectors.ts';
 import { readShot, type ShooterScene, type Shot, shootObjects } from '../../scene/shots.ts';
 import type { SceneObject } from '../../scene/state.ts';
 import * as field from '../../world/fields.ts';
+import { byBlocking, defenderOf } from './blockers.ts';
 import { onAxis, type Part } from './parts.ts';
 
 const shotOptions = field.settings({
@@ -31,6 +33,7 @@ export function castShot<Item extends SceneObject, Person extends { readonly id:
 ): ShotHit<Person, Item['view']> | null {
   const { origin, direction, ignore } = shot;
   let first: ShotHit<Person, Item['view']> | null = shootObjects(view, shot);
+  if (shot.solid) first = shootBlockers(view, { ...shot, maxDistance: first?.distance ?? shot.maxDistance }) ?? first;
   for (const [player, eyes] of view.targets) {
     if (ignore.includes(player.id)) continue;
     for (const part of view.parts) {
@@ -44,6 +47,23 @@ export function castShot<Item extends SceneObject, Person extends { readonly id:
       if (!pokesThroughWall(view, shot, position, onAxis(local, part, eyes, position)))
         first = { player, part: part.name, object: null, distance, position, normal };
     }
+  }
+  return first;
+}
+
+/** What blocks stops even a shot that passes loose things. */
+function shootBlockers<Item extends SceneObject>(
+  { scene, shooter, displaced }: ShooterScene<Item>,
+  { origin, direction, maxDistance, ignore }: Shot,
+): ShotHit<never, Item['view']> | null {
+  let first: ShotHit<never, Item['view']> | null = null;
+  for (const object of scene.indexOf(byBlocking)) {
+    if ((defenderOf(scene, object) ?? shooter) === shooter || ignore.includes(object.id)) continue;
+    const [at, normal] = [displaced?.get(object) ?? object, newVec3()];
+    const distance = rayToCollider(at.collider, at, origin, direction, first?.distance ?? maxDistance, normal);
+    if (distance === Infinity) continue;
+    const position = vec3.scaleAndAdd(newVec3(), origin, direction, distance) as Vec3;
+    first = { player: null, part: null, object: object.view, distance, position, normal };
   }
   return first;
 }

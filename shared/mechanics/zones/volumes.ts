@@ -1,6 +1,7 @@
 import * as vec3 from 'gl-matrix/esm/vec3.js';
 import type { Collider } from '../../math/collider.ts';
 import { nearestOnCollider, rayToCollider } from '../../math/collider.ts';
+import type { Placement } from '../../math/pose.ts';
 import type { ReadonlyVec3, Vec3 } from '../../math/vectors.ts';
 import { AXIS_DIRECTIONS, newVec3 } from '../../math/vectors.ts';
 import type { Measure, Scene } from '../../scene/scene.ts';
@@ -45,7 +46,12 @@ export function heightAt(scene: Scene, eyes: ReadonlyVec3): number {
 }
 
 /** Whether a point is inside, or any of the line that hangs `height` down from it. `was` is the answer so far. */
-export function isInside(zone: SceneObject, top: ReadonlyVec3, height: number, was: boolean): boolean {
+export function isInside(
+  zone: Placement & Pick<SceneObject, 'kind'>,
+  top: ReadonlyVec3,
+  height: number,
+  was: boolean,
+): boolean {
   const volume = zone.kind.volume as Collider;
   if (height === 0) return nearestOnCollider(volume, zone, top, was ? MARGIN : 0, unused) < Infinity;
   const meets = (from: ReadonlyVec3): boolean => rayToCollider(volume, zone, from, DOWN, height, unused) < Infinity;

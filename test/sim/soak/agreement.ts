@@ -1,6 +1,7 @@
 import type { Room, WatchedRoom } from '../../../client-sdk/index.ts';
 import type { ServerRoom } from '../../../shared/index.ts';
 import { idsInside, type Yard, zonesIn } from './game.ts';
+import { MILL } from './touching.ts';
 
 const OBJECT_FIELDS = [
   'kind',
@@ -51,6 +52,8 @@ export function differences(client: Room<Yard> | WatchedRoom<Yard>, server: Serv
     for (const field of OBJECT_FIELDS) same(`${real.id}.${field}`, shown[field], real[field]);
     // A player's holsters and hands are drawn on their own poses, which the room need not have accepted.
     if (client.me && [real.attachedTo, real.heldBy].includes(client.me.id)) continue;
+    // A motor never rests, and has a check of its own.
+    if (real.kind === MILL) continue;
     // What an idle player still holds is drawn from their hand.
     const follows = real.attachedTo || real.heldBy;
     near(`${real.id}.position`, gap(shown.position, real.position), follows ? MOUNTED : AT_REST);

@@ -17,6 +17,7 @@ import type { Dice } from './dice.ts';
 import { checkRiders, shotRules } from './ferry.ts';
 import { type Yard, world as yard } from './game.ts';
 import { checkHearing } from './hearing.ts';
+import { BLOCKS, MOTORS } from './touching.ts';
 import type { Trial } from './trial.ts';
 import type { Draft, Role } from './world/generate.ts';
 import { turn } from './world/geometry.ts';
@@ -239,7 +240,8 @@ export const FEATURES: Readonly<Record<string, Feature>> = {
     kind(dice, role, { grab }) {
       const type = dice.pick(['hinge', 'slider', 'wheel', 'button'] as const);
       const range = type === 'wheel' && dice.chance(0.5) ? {} : { range: [0, 0.4] as const };
-      const keys = { pivot: near(dice, 0.2), detents: [0, 0.3], spring: true, bothHands: grab?.hands === 2 };
+      const spring = dice.pick([true, { durationMs: 700 }]);
+      const keys = { pivot: near(dice, 0.2), detents: [0, 0.3], spring, bothHands: grab?.hands === 2 };
       return role === 'prop' && { handle: { type, axis: dice.pick([UP, [1, 0, 0]]), ...range, ...dice.some(keys) } };
     },
     build({ dice, kinds, objects, roles }) {
@@ -249,6 +251,7 @@ export const FEATURES: Readonly<Record<string, Feature>> = {
       objects.valve = { kind: 'valve', position: [2.5, 1, -1], ...dice.some({ drives: 'ferry' }) };
     },
   },
+  motors: MOTORS,
   decks: {
     keys: ['carries'],
     kind: (_dice, role) => role === 'prop' && { carries: true },
@@ -353,10 +356,12 @@ export const FEATURES: Readonly<Record<string, Feature>> = {
       playerBody: dice.some({
         head: dice.some({ radius: dice.pick([0.1, 0.2]) }),
         torso: dice.some({ radius: dice.pick([0.15, 0.25]), height: dice.pick([0.6, 1]) }),
+        hands: dice.some({ radius: dice.pick([0.03, 0.08]), maxForce: dice.pick([50, 1000]) }),
         minSpeed: dice.pick([0.5, 2]),
       }),
     }),
   },
+  blocks: BLOCKS,
   messages: {
     world: (dice) => ({
       messages: dice.some({ ...YARD.messages, toClient: { heard: { text: 'string' } }, toObject: { poke: {} } }, 0.8),

@@ -72,7 +72,18 @@ export function meddle(room: ServerRoom, dice: Dice, kinds: readonly string[]): 
 }
 
 const EVENTS = ['onTick', 'onGrab', 'onGripStart', 'onGripEnd', 'onRelease', 'onInteract', 'onAttach', 'onDetach'];
-const MORE_EVENTS = ['onRest', 'onImpact', 'onHit', 'onPress', 'onTravel', 'onUseStart', 'onLock', 'onDrop'];
+const MORE_EVENTS = [
+  'onRest',
+  'onImpact',
+  'onHit',
+  'onTouch',
+  'onBlock',
+  'onPress',
+  'onTravel',
+  'onUseStart',
+  'onLock',
+  'onDrop',
+];
 const VETOES = ['canGrab', 'canInteract', 'canAttach', 'canUse', 'canTeleport', 'canImpact'];
 
 /**

@@ -1,10 +1,12 @@
-import { copyPose, type Pose } from '../../../shared/math/pose.ts';
+import { headingOf, wrapAngle } from '../../../shared/math/heading.ts';
+import { carryPose, copyPose, newPose, type Pose } from '../../../shared/math/pose.ts';
 import * as quat from '../../../shared/math/quat.ts';
 import type { Quat } from '../../../shared/math/vectors.ts';
 import { PLAYER_FIELDS } from '../../../shared/scene/field-table.ts';
 import type { PlayerState } from '../../../shared/scene/state.ts';
 import type { Room } from '../core.ts';
 import type { Admission, SocketId } from '../host/contract.ts';
+import { isClockwork } from '../motion/clockwork.ts';
 import { Connection } from '../state/connection.ts';
 import { link, linkSpectator } from '../state/linking.ts';
 import type { LivePlayer, LiveSource } from '../state/live-player.ts';
@@ -33,6 +35,8 @@ interface Attachment {
   readonly player: null | {
     readonly number: number;
     readonly head: SavedPose;
+    /** Where the player's deck was, if that goes on moving while the room sleeps. */
+    readonly deck?: Pose;
     readonly stampMs: number;
     readonly state: Partial<PlayerState>;
     readonly sources: (SavedPose & Pick<LiveSource, 'present' | 'valid' | 'lastNumber' | 'lastRequestMs'>)[];
@@ -55,6 +59,7 @@ export function writeAttachment(room: Room, socket: SocketId): string {
     player: player && {
       number: player.number,
       head: player.head,
+      deck: player.frame && isClockwork(room.scene, player.frame) ? newPose(player.frame) : undefined,
       stampMs: player.stamps.nowMs,
       state: Object.fromEntries(KEPT_FIELDS.map(({ key }) => [key, player[key]])),
       sources: player.sources.map(({ position, rotation, wireRotation, present, valid, lastNumber, lastRequestMs }) => {
@@ -91,7 +96,17 @@ export function restoreSocket(room: Room, socket: SocketId, text: string | null)
       pose,
     );
   }
+  const deck = room.scene.get(player.standingOn);
+  if (deck && saved.player.deck) carryOver(player, saved.player.deck, deck);
   return saved.savedMs;
+}
+
+function carryOver(player: LivePlayer, from: Pose, to: Pose): void {
+  for (const pose of [player.head, ...player.sources]) {
+    carryPose(pose, from, to);
+    quat.copy(pose.wireRotation, pose.rotation);
+  }
+  player.heading = wrapAngle(player.heading + headingOf(to.rotation) - headingOf(from.rotation));
 }
 
 function restorePose(out: LivePlayer['head'], saved: SavedPose): void {

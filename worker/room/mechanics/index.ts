@@ -4,6 +4,7 @@ import { seatNpc } from '../players/creating.ts';
 import type { ServerMechanic } from '../state/mechanic.ts';
 import { Grips } from './grab/grips.ts';
 import { Handles } from './handles/handles.ts';
+import { Motors } from './handles/motors.ts';
 import { createHitboxes } from './hitboxes/index.ts';
 import { Impacts } from './impacts/impacts.ts';
 import { Locks } from './lock/locks.ts';
@@ -15,6 +16,7 @@ import { Strikes } from './strikes/index.ts';
 import { createTeleport } from './teleport/index.ts';
 import { Uses } from './use/uses.ts';
 import { Voice } from './voice/index.ts';
+import { nextCrossingMs } from './zones/foresight.ts';
 import { Zones } from './zones/index.ts';
 
 /** Hooks are called in this order. Each mechanic's type says which parts of the room it takes. */
@@ -24,6 +26,7 @@ export function createMechanics(room: Room) {
   return {
     grips: new Grips(room, handles),
     handles,
+    motors: new Motors(room, (motor, reach, cycleMs) => nextCrossingMs(room, motor, reach, cycleMs)),
     impacts: new Impacts(room),
     steering: new Steering(room),
     teleport: createTeleport(room),

@@ -54,3 +54,8 @@ export function deckOf(room: Parts, object: LiveObject): LiveObject | null {
   const carrier = parent ?? frameOf(room, object);
   return !carrier || carrier.kind.carries ? carrier : deckOf(room, carrier);
 }
+
+/** An object, and all that is mounted on it. */
+export function withParts(object: LiveObject): LiveObject[] {
+  return [object, ...[...object.children].flatMap(withParts)];
+}

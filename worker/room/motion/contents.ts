@@ -6,6 +6,7 @@ import { isWalledOff } from '../../../shared/scene/sight.ts';
 import type { LiveObject } from '../state/live-object.ts';
 import type { RoomState } from '../state/room-state.ts';
 import { isFree } from './carriers.ts';
+import { isClockwork } from './clockwork.ts';
 import type { Moves } from './moves.ts';
 import type { Physics } from './ports.ts';
 
@@ -47,7 +48,15 @@ function contentsOf({ scene, simulation }: Parts, object: LiveObject, at: Placem
   const loose = scene.shapes.near(at.position, radius + NEARBY).filter((other) => other !== object && isFree(other));
   if (loose.length === 0) return [];
   // What floats or tumbles inside lies on nothing.
-  return [...simulation.ridersOf(object), ...loose.filter((other) => encloses(object, at, coreOf(other, other)))];
+  const inside = loose.filter((other) => encloses(object, at, coreOf(other, other)));
+  // Clockwork leaves its starting place before what the world starts on it has settled.
+  const over = isClockwork(scene, object) ? loose.filter((other) => isJustOver(other, object, at)) : [];
+  return [...simulation.ridersOf(object), ...inside, ...over];
+}
+
+function isJustOver(body: LiveObject, { collider }: LiveObject, at: Placement): boolean {
+  const most = body.collider.radius * body.scale + NEARBY;
+  return rayToCollider(collider, at, coreOf(body, body), [0, -1, 0], most, newVec3()) < Infinity;
 }
 
 /** Whether a body is inside a box or the like that can be carried about. */

@@ -1,13 +1,23 @@
 import * as vec3 from 'gl-matrix/esm/vec3.js';
 import { type Collider, NO_SHAPE } from '../../../shared/math/collider.ts';
 import { History, newSample, type Sample } from '../../../shared/math/history.ts';
-import { carryPose, type MutablePose, newPlacement, type Placement, pointToRoom } from '../../../shared/math/pose.ts';
+import {
+  carryPose,
+  type MutablePose,
+  newPlacement,
+  type Placement,
+  pointToRoom,
+  poseToRoom,
+} from '../../../shared/math/pose.ts';
 import { newQuat, newVec3, type ReadonlyVec3, type Vec3 } from '../../../shared/math/vectors.ts';
+import { applyTravel } from '../../../shared/scene/mounts.ts';
+import type { Mount } from '../../../shared/scene/state.ts';
 import { TICK_MS } from '../../../shared/world/limits.ts';
 import type { LiveObject } from '../state/live-object.ts';
-import type { LivePlayer } from '../state/live-player.ts';
+import type { LivePlayer, LiveSource } from '../state/live-player.ts';
 import type { RoomState } from '../state/room-state.ts';
 import { isPlayer, type Thing } from './carriers.ts';
+import { isClockwork } from './clockwork.ts';
 import type { TickMoves } from './moves.ts';
 import { Trail } from './trail.ts';
 
@@ -89,8 +99,9 @@ export class PoseHistory {
     for (const [object, { poses }] of this.#pasts) if (!poses.goesPast(kept)) this.#pasts.delete(object);
   }
 
-  /** Past its newest pose, an object goes on straight for at most `aheadMs`. */
+  /** Past its newest pose, an object goes on straight for at most `aheadMs`. Clockwork is known at any time. */
   poseAt(object: LiveObject, timeMs: number, aheadMs = 0): Placement {
+    if (object.mount && isClockwork(this.#room.scene, object)) return this.#clockworkAt(object, object.mount, timeMs);
     const pose = this.#pasts.get(object)?.poses.read(newSample(), { timeMs }, aheadMs) ?? object;
     return newPlacement({ position: pose.position, rotation: pose.rotation, scale: object.scale });
   }
@@ -124,6 +135,13 @@ export class PoseHistory {
     return trail.frame ? pointToRoom(eyes, this.poseAt(trail.frame, objectsMs), eyes) : eyes;
   }
 
+  /** The same for a hand. */
+  handAt(player: LivePlayer, hand: LiveSource, timeMs: number, objectsMs: number): Vec3 {
+    const trail = this.trailOf(player);
+    const point = trail.handAt(hand, timeMs);
+    return trail.frame ? pointToRoom(point, this.poseAt(trail.frame, objectsMs), point) : point;
+  }
+
   /** Carries a pose along with a frame, from where that was at one time to where it was at another. Null is now. */
   carry<Carried extends MutablePose>(
     pose: Carried,
@@ -146,6 +164,15 @@ export class PoseHistory {
     if (!frame || this.teleportedSince(frame, tickMs - TICK_MS / 2)) return newVec3();
     const { position } = this.carry({ position: newVec3(point), rotation: newQuat() }, frame, tickMs, tickMs - TICK_MS);
     return vec3.scale(position, vec3.subtract(position, point, position), 1000 / TICK_MS) as Vec3;
+  }
+
+  #clockworkAt(object: LiveObject, { offset }: Mount, timeMs: number): Placement {
+    const { kind, scale, travel } = object;
+    const parent = this.#room.scene.parentOf(object);
+    const at = newPlacement({ ...offset, scale });
+    if (parent) poseToRoom(at, this.poseAt(parent, timeMs), at, parent.scale);
+    if (kind.guide) applyTravel(at, kind.guide, kind.guide.travelAt?.(timeMs) ?? travel, scale);
+    return at;
   }
 
   #pastOf(object: LiveObject): Past {

@@ -14,6 +14,7 @@ import type { Step } from '../state/mechanic.ts';
 import type { RoomState } from '../state/room-state.ts';
 import { UndoMap } from '../state/undo.ts';
 import { deckOf, isPlayer, type Thing } from './carriers.ts';
+import { isClockwork } from './clockwork.ts';
 import { contentsAfter } from './contents.ts';
 import { shovedEyes } from './eyes.ts';
 import type { PoseHistory } from './history.ts';
@@ -52,6 +53,7 @@ export class Motion {
   /** Players who have moved, and whose load has yet to follow. */
   readonly #steps: Map<LivePlayer, Step>;
   #settling = false;
+  #skipping = false;
 
   constructor(room: Parts) {
     this.#room = room;
@@ -67,15 +69,30 @@ export class Motion {
     // What a player carries jumps with every snap turn, which must cost no rows.
     if (mode === 'teleport') room.simulation.disturbAround(thing, !isHeld(thing) && !thing.mount?.player);
     this.#moveObject(thing, to, mode, thing);
-    if (!room.scene.parentOf(thing) || thing.kind.guide) this.#markDisplaced(thing);
+    const { guide } = thing.kind;
+    if (guide ? !guide.travelAt : !room.scene.parentOf(thing)) this.#markDisplaced(thing);
     if (mode === 'sweep') return;
     // A restart must find its whole load at the same end of the jump.
     if (hasDeck(thing)) room.saver.boarded(thing);
-    for (const [content, pose] of placeContents?.() ?? []) {
+    this.#finishJump(thing, placeContents?.() ?? []);
+  }
+
+  /** Puts clockwork where its travel has got to while no tick ran. Clients have drawn that, so to them it is no jump. */
+  skip(clockwork: LiveObject, withContents: boolean): void {
+    const placeContents = withContents ? contentsAfter(this.#room, clockwork) : null;
+    this.#skipping = true;
+    this.#moveObject(clockwork, this.mountedPose(clockwork), 'teleport', clockwork);
+    this.#finishJump(clockwork, placeContents?.() ?? []);
+    this.#skipping = false;
+  }
+
+  #finishJump(carrier: LiveObject, contents: Iterable<[LiveObject, Pose]>): void {
+    const room = this.#room;
+    for (const [content, pose] of contents) {
       keepObject(room, content);
       halt(content);
-      this.keepUp(content, deckOf(room, thing), pose.position);
-      this.#moveObject(content, pose, mode, content);
+      this.keepUp(content, deckOf(room, carrier), pose.position);
+      this.#moveObject(content, pose, 'teleport', content);
       room.simulation.wake(content);
       room.simulation.abandon(content);
       this.announce(content, true);
@@ -122,10 +139,12 @@ export class Motion {
     this.#steps.delete(player);
     room.undo.keep(step);
     step.jumped = jumped || step.teleported;
-    room.undo.onSuccess(() => {
-      player.stream.changed(step.jumped);
-      room.history.trailOf(player).changed(step.jumped);
-    });
+    // A rider's poses are sent in the deck's frame, where a skip changes nothing.
+    if (!this.#skipping)
+      room.undo.onSuccess(() => {
+        player.stream.changed(step.jumped);
+        room.history.trailOf(player).changed(step.jumped);
+      });
     for (const worn of player.children) this.move(worn, this.mountedPose(worn), step.teleported ? 'teleport' : 'sweep');
     for (const mechanic of room.mechanicsWith('onPoses')) mechanic.onPoses?.(player, step);
   }
@@ -180,7 +199,7 @@ export class Motion {
     scene.moved(object);
     if (mode === 'teleport') {
       moves.teleported(object);
-      history.teleported(object);
+      if (!this.#skipping || !isClockwork(scene, object)) history.teleported(object);
       room.provisional.release(object);
       room.simulation.refresh(object);
       for (const mechanic of room.mechanicsWith('onTeleport')) mechanic.onTeleport?.(object);

@@ -70,6 +70,6 @@ export class Moves implements TickMoves {
 }
 
 /** What turns the speed of a sweep over one tick into its true speed. */
-export function speedScaleOf(move: Move | undefined): number | undefined {
+export function speedScaleOf(move: Pick<Move, 'tookMs'> | undefined): number | undefined {
   return move?.tookMs && TICK_MS / Math.max(move.tookMs, MIN_TOOK_MS);
 }

@@ -14,6 +14,7 @@ import type { Engine } from '../../physics/engine.ts';
 import type { Rapier } from '../../physics/rapier.ts';
 import type { Touch } from '../../physics/touches.ts';
 import { isDynamic, isFree } from '../motion/carriers.ts';
+import { isAtLoose, isClockwork } from '../motion/clockwork.ts';
 import { modeBetween } from '../motion/move.ts';
 import { type Moves, speedScaleOf } from '../motion/moves.ts';
 import type { Physics } from '../motion/ports.ts';
@@ -148,12 +149,14 @@ export class Simulation implements Physics {
 
   /** `held` are the objects in hands, and `targets` are where physics grips pull theirs. */
   tick(held: ReadonlySet<LiveObject>, targets: ReadonlyMap<LiveObject, Pose>): Touch<LiveObject>[] {
-    const { awake, tickMs } = this.#room;
+    const { scene, awake, tickMs } = this.#room;
     this.#resting.returnAbandoned();
     this.#resume();
     const swept = this.#takeSweeps();
     const isPushed = swept.size + held.size > 0;
-    if (isPushed) this.#resting.inputMs = tickMs;
+    // Clockwork never stops, and must not put off the rest of bodies that it is nowhere near.
+    const isInput = (object: LiveObject): boolean => !isClockwork(scene, object) || isAtLoose(scene, object);
+    if (held.size > 0 || [...swept].some(isInput)) this.#resting.inputMs = tickMs;
     if (!isPushed && awake.size + this.#rides.size === 0 && !this.#sync.engine?.carrying) return [];
     const touches = this.#withEngine([...swept, ...held], (engine) => this.#step(engine, swept, held, targets));
     this.#travel.clear();

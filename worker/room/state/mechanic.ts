@@ -93,7 +93,11 @@ export interface ServerMechanic {
   /** The object has left the scene. */
   onDestroy?(object: LiveObject): void;
 
+  /** `tickMs` has moved on without a tick. */
+  onTime?(): void;
   needsTicks?(): boolean;
+  /** When a room that is not ticking must be called again. */
+  wakeMs?(): number;
   /** No tick is coming, so do what one would have. `changed` is whether the room has changed since it last rested. */
   beforeSleep?(changed: boolean): void;
 }

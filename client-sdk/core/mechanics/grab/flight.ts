@@ -56,8 +56,7 @@ export class Flight implements Forecast {
   isCaughtUpBy(playoutMs: number): boolean {
     // The room's picture cuts the corner of a bounce. Joined before that tick, it would carry this one into the wall.
     const flownMs = this.timeMs + (this.#hit ? TICK_MS : 0);
-    const { dragging } = this.#object.kind;
-    const leadMs = dragging ? dragging.settleMs(this.#object) + 2 * TICK_MS : flownMs;
+    const leadMs = this.#object.kind.dragging?.leadMs(this.#object, this.#drawnMs - this.#releasedMs) ?? flownMs;
     return this.startMs !== null && playoutMs >= this.startMs + leadMs;
   }
 

@@ -73,7 +73,8 @@ export function create(client: Client): ClientMechanic {
     const sample = history?.newest();
     const pose = newPose(confirmed.mount?.offset ?? sample ?? rest);
     if (parent) poseToRoom(pose, newestPose(parent), pose, parent.scale);
-    if (kind.guide) applyTravel(pose, kind.guide, sample?.value ?? rest.travel, object.scale);
+    const travel = kind.guide?.travelAt?.(client.roomClock.baseMs + client.roomMs) ?? sample?.value ?? rest.travel;
+    if (kind.guide) applyTravel(pose, kind.guide, travel, object.scale);
     return pose;
   }
 

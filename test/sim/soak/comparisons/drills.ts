@@ -88,6 +88,39 @@ export const DRILLS: Readonly<Record<string, Drill>> = {
   shotAtPlayer: { applies: (world) => fires(world) && world.playerBody, target: 'player', attempt: shoot },
   swingAtThing: { applies: () => true, holds: 'sword', target: 'foe', attempt: stab },
   swingAtPlayer: { applies: ({ playerBody }) => playerBody, holds: 'sword', target: 'player', attempt: stab },
+  tag: {
+    applies: ({ playerBody }) => playerBody?.hands,
+    target: 'player',
+    /** Steps up to the target, and dabs at its head or over it. */
+    *attempt({ bot, home, hits, target }) {
+      let clear = true;
+      for (const gap of [0.6, 0.6, 0.6, 0.6, 0.6, 0.6, 0.45, 0.3, 0.15, 0.05, 0.3, 0.6]) {
+        const at = plus(target(), [0, hits ? 0 : WIDE, gap]);
+        if (gap < 0.6 && Math.abs(bot.head[0] - at[0]) > 0.1) clear = false;
+        bot.head = [at[0], home[1], home[2] - 0.4];
+        bot.hand = plus(at, bot.head, -1);
+        yield;
+      }
+      return clear;
+    },
+  },
+  block: {
+    applies: ({ kinds }) => kinds.shield?.blocks,
+    holds: 'shield',
+    /** Brings the shield into the line of the ball, or out of it, later than a round trip before it comes. */
+    *attempt(attempt) {
+      const { bot, home, hits, speed } = attempt;
+      const [from, to] = hits ? [WIDE, 0] : [0, WIDE];
+      bot.hand = [from, -0.4, -0.6];
+      const ball = yield* serve(attempt, plus(home, [0, -0.4, -0.6]), 0.1 + 0.2 * speed);
+      for (let frame = 1; frame <= 3; frame++) {
+        bot.hand = [from + ((to - from) * frame) / 3, -0.4, -0.6];
+        yield;
+      }
+      // The room's engine bounces a ball off a shield that it has yet to hear has gone.
+      return hits && !!ball && home[2] - ball.position[2] > 0.75;
+    },
+  },
   strike: {
     applies: ({ kinds }) => kinds.racket?.strike,
     holds: 'racket',

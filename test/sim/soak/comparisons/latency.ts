@@ -69,6 +69,8 @@ export async function practise(
     onTick: (room) => room.objects.get(targetId)?.steer({ position: sway(room.nowMs) }),
     onHit: (_room, { object }) => void (['serve', 'sword'].includes(object.kind) && words.add('hit')),
     onImpact: (_room, { object, other }) => void ([object.id, other.id].includes(targetId) && words.add('hit')),
+    onTouch: (_room, { player }) => void (player.id === targetId && drill === DRILLS.tag && words.add('touched')),
+    onBlock: () => void words.add('blocked'),
     onStrike: () => void words.add('struck'),
     onEnter: (_room, { zone }) => void (zone.id === 'goal' && drill === DRILLS.save && words.add('goal')),
     messages: world.definition.messages?.toServer && {

@@ -38,6 +38,7 @@ export function addFixtures({ kinds, objects, roles }: Draft): void {
   add('serve', { shape: sphere(0.08), tags: ['round'], body: { mass: 0.2, gravityScale: 0 }, grab: { by: 'touch' } });
   add('foe', { shape: sphere(0.2), solid: false });
   add('sword', { shape: box(0.03, 0.03, 0.8), grab: { points: { hilt: { position: [0, 0, 0.4] } } } });
+  add('shield', { shape: box(0.5, 0.5, 0.03), grab: { points: { middle: {} } }, blocks: true });
   add('racket', { shape: box(0.4, 0.4, 0.03), grab: { points: { middle: {} } }, strike: { hits: ['round'] } });
   const goal = { shape: box(3, 3, 0.3), zone: { tags: ['serve'], players: false } };
   add('goal', goal, [GOAL_LANE[0], 1.5, GOAL_LANE[2] + 0.8]);

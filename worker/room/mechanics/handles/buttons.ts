@@ -1,6 +1,6 @@
 import type { Handle } from '../../../../shared/mechanics/handles/definition.ts';
 import { Finger, PRESS_REACH } from '../../../../shared/mechanics/handles/finger.ts';
-import { byButton, settleSpeed } from '../../../../shared/mechanics/handles/travel.ts';
+import { byButton, freeSpeed, settleSpeed } from '../../../../shared/mechanics/handles/travel.ts';
 import { limitTravel } from '../../../../shared/scene/mounts.ts';
 import type { Parts } from '../../core.ts';
 import type { LiveObject } from '../../state/live-object.ts';
@@ -48,9 +48,9 @@ export class Buttons {
 
   /** Pushes a button all the way and lets it come back. */
   tap(button: LiveObject, player: LivePlayer): void {
-    const speed = settleSpeed(button.kind.handle as Handle);
+    const handle = button.kind.handle as Handle;
     const isIn = button.travel === fullTravel(button);
-    this.#send(button, isIn ? 0 : fullTravel(button), 2 * speed);
+    this.#send(button, isIn ? 0 : fullTravel(button), 2 * (isIn ? settleSpeed : freeSpeed)(handle));
     if (!isIn) this.tapped.add(button);
     this.#pressed(button, player);
   }

@@ -19,7 +19,8 @@ type HandleParts = ButtonParts & Parts<'ledger' | 'motion' | 'simulation' | 'sav
 export class Handles implements ServerMechanic {
   readonly objectApi: ServerMechanic['objectApi'] = {
     setTravel: (object, travel, durationMs = 0) => {
-      settingsOf(object, 'handle', 'setTravel');
+      if (settingsOf(object, 'handle', 'setTravel').motor)
+        throw new TypeError(`setTravel: ${object.id} has a motor, so only the room's clock moves it`);
       const distance = Math.abs(field.finite(travel, 'travel') - object.travel);
       const speed = field.nonNegative(durationMs, 'durationMs') > 0 ? distance / durationMs : Infinity;
       if (!object.destroyed) this.#setTravel(object, travel, speed);
@@ -47,7 +48,8 @@ export class Handles implements ServerMechanic {
   onLoad(): void {
     for (const object of this.#room.scene.objects.values()) {
       const { goal, kind, travel } = object;
-      if (kind.handle?.type === 'button' && travel !== 0) this.buttons.restore(object);
+      if (kind.handle?.motor) object.goal = null;
+      else if (kind.handle?.type === 'button' && travel !== 0) this.buttons.restore(object);
       else if (goal && !isHeld(object)) this.#send(object, goal.travel, goal.speed, true);
     }
   }
@@ -86,7 +88,7 @@ export class Handles implements ServerMechanic {
   }
 
   onReset(object: LiveObject): void {
-    if (!object.goal && object.travel === 0) return;
+    if (object.kind.handle?.motor || (!object.goal && object.travel === 0)) return;
     this.#send(object, 0, Infinity, true);
     this.#store(object);
   }

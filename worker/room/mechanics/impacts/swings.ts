@@ -1,35 +1,28 @@
 import * as vec3 from 'gl-matrix/esm/vec3.js';
-import { type Collider, nearestOnCollider } from '../../../../shared/math/collider.ts';
-import { blendPoses, newPlacement, type Placement, pointToRoom, poseToRoom } from '../../../../shared/math/pose.ts';
-import { SLOP, type Sweep, timeOfImpact, travelAt, travelOf } from '../../../../shared/math/time-of-impact.ts';
-import { newVec3, type Vec3 } from '../../../../shared/math/vectors.ts';
+import type { Placement } from '../../../../shared/math/pose.ts';
+import { type Sweep, travelAt } from '../../../../shared/math/time-of-impact.ts';
 import { mayPass } from '../../../../shared/world/filters.ts';
 import { TICK_MS } from '../../../../shared/world/limits.ts';
-import { piecesOf } from '../../../physics/colliders.ts';
 import type { Touch } from '../../../physics/touches.ts';
 import type { Parts } from '../../core.ts';
 import { bearerOf, isFree } from '../../motion/carriers.ts';
+import { firstMeeting } from '../../motion/meeting.ts';
 import { speedScaleOf, type TickMoves } from '../../motion/moves.ts';
+import { CONTACT_MS, RecentTouches } from '../../motion/recent-touches.ts';
 import type { LiveObject } from '../../state/live-object.ts';
 import type { LivePlayer } from '../../state/live-player.ts';
 
 export type SwingParts = Parts<'scene' | 'players' | 'history' | 'lag' | 'tickMs'>;
 
-/** Touches that follow each other within this time are one contact. */
-const CONTACT_MS = 250;
 /** As far as anything goes in the longest rewind. */
 const MAX_TRAVEL = 15;
 /** In m/s. A slower body is drawn so near to where it is that the engine's own touch will do. */
 const MIN_BODY_SPEED = 1;
-const PROJECTIONS = 12;
-
-const [here, there] = [newPlacement(), newPlacement()];
-const [first, second] = [newVec3(), newVec3()];
 
 /** Finds the impacts of held things on moving ones, which the holder sees somewhere else than the engine has them. */
 export class Swings {
   readonly #room: SwingParts;
-  readonly #touchedMs = new WeakMap<LiveObject, WeakMap<LiveObject, number>>();
+  readonly #recent = new RecentTouches();
 
   constructor(room: SwingParts) {
     this.#room = room;
@@ -37,7 +30,7 @@ export class Swings {
 
   /** The engine's touches, with those of swings as their holders saw them. */
   asSeen(moves: TickMoves, touches: readonly Touch<LiveObject>[], held: Iterable<LiveObject>): Touch<LiveObject>[] {
-    const { scene, history, lag } = this.#room;
+    const { scene, history, lag, tickMs } = this.#room;
     let all = [...touches];
     for (const blade of held) {
       const holder = bearerOf(this.#room, blade);
@@ -61,11 +54,11 @@ export class Swings {
         const isThere = !history.isOutdated(target, seenMs) && !history.teleportedSince(target, seenMs - TICK_MS);
         const seen = isThere && !scene.isWithin(target, blade) && this.#touch(blade, swing, holder, target, seenMs);
         const touch = real ?? seen;
-        if (touch && this.#isNew(blade, target, isFree(target) ? lag.usualMs(holder) : 0)) all.push(touch);
+        if (touch && this.#recent.add(blade, target, tickMs, isFree(target) ? lag.usualMs(holder) : 0)) all.push(touch);
       }
       // What it has set moving is judged as seen from now on, and must not be struck again by the same stroke.
       for (const { item, other } of all)
-        if (item === blade || other === blade) this.#isNew(blade, item === blade ? other : item, 0);
+        if (item === blade || other === blade) this.#recent.add(blade, item === blade ? other : item, tickMs);
     }
     return all;
   }
@@ -95,63 +88,14 @@ export class Swings {
     const seenAt = (agoMs: number): Placement =>
       history.carry(lag.drawnAt(target, seenMs - agoMs), holder.frame, seenMs - agoMs, tickMs - agoMs);
     const way = { collider: history.shapeAt(target, seenMs), from: seenAt(TICK_MS), to: seenAt(0) };
-    const travel = travelOf(swing) + travelOf(way);
-    const reach = swing.collider.radius * blade.scale + way.collider.radius * target.scale + travel;
-    if (vec3.distance(blade.position, way.to.position) > reach) return null;
-    const [position, normal] = [newVec3(), newVec3()];
-    let gap = Infinity;
-    const share = timeOfImpact((at) => {
-      blendPoses(Object.assign(here, { scale: blade.scale }), swing.from, swing.to, at);
-      blendPoses(Object.assign(there, { scale: target.scale }), way.from, way.to, at);
-      gap = gapBetween(swing.collider, way.collider, position, normal);
-      return gap;
-    }, travel);
-    if (share === null) return null;
+    const meeting = firstMeeting(swing, way);
+    if (!meeting) return null;
+    const { at, otherAt, position, normal, isOld } = meeting;
     const borne = (vec3.dot(history.velocityAt(holder.frame, position), normal) * TICK_MS) / 1000;
-    const towards = borne + (vec3.dot(travelAt(swing, here, position), normal) - borne) * swing.speedScale;
-    const against = -vec3.dot(travelAt(way, there, position), normal);
+    const towards = borne + (vec3.dot(travelAt(swing, at, position), normal) - borne) * swing.speedScale;
+    const against = -vec3.dot(travelAt(way, otherAt, position), normal);
     const [item, other] = towards >= against ? [blade, target] : [target, blade];
     // One that they began the tick in is too slow to be an impact, but still counts as contact.
-    return { item, other, position, speed: share === 0 && gap < -SLOP ? 0 : ((towards + against) * 1000) / TICK_MS };
+    return { item, other, position, speed: isOld ? 0 : ((towards + against) * 1000) / TICK_MS };
   }
-
-  #isNew(blade: LiveObject, target: LiveObject, lateMs: number): boolean {
-    const { tickMs } = this.#room;
-    const touched = this.#touchedMs.get(blade) ?? new WeakMap<LiveObject, number>();
-    const isNew = tickMs - (touched.get(target) ?? -Infinity) > CONTACT_MS + lateMs;
-    this.#touchedMs.set(blade, touched.set(target, tickMs));
-    return isNew;
-  }
-}
-
-/**
- * The gap between a shape that is `here` and one that is `there`, with the nearest point of the second and the way to
- * it. Going back and forth between two convex pieces closes in on their nearest points.
- */
-function gapBetween(one: Collider, other: Collider, position: Vec3, normal: Vec3): number {
-  let least = Infinity;
-  for (const a of placedPieces(one, here)) {
-    for (const b of placedPieces(other, there)) {
-      let gap = Infinity;
-      pointToRoom(first, a, a.collider.core, a.scale);
-      for (let turn = 0; turn < PROJECTIONS && gap > 0; turn++) {
-        gap = nearestOnCollider(b.collider, b, first, Infinity, second);
-        if (gap > 0) gap = nearestOnCollider(a.collider, a, second, Infinity, first);
-      }
-      if (gap >= least) continue;
-      least = gap;
-      vec3.copy(position, second);
-      // At a touch the two points are one, and the way that was found before it stands.
-      if (gap > 0) vec3.scale(normal, vec3.subtract(normal, second, first), 1 / gap);
-    }
-  }
-  return least;
-}
-
-function placedPieces(whole: Collider, at: Placement): (Placement & { collider: Collider })[] {
-  return piecesOf(whole, at.scale).map((piece) => {
-    const placed = { ...newPlacement(at), collider: piece.collider };
-    poseToRoom(placed, at, piece);
-    return placed;
-  });
 }
