@@ -111,6 +111,24 @@ it.each([
   expect(Math.abs(log.position[0])).toBeLessThan(0.01);
 });
 
+it('a green that slides and sinks keeps a ball in its place on the slope', async () => {
+  const { sim, put } = await green({ slope: 0.05, rolling: 0.1 });
+  const [ball, deck] = [put(), sim.server.objects.get('green')];
+  await sim.run(500);
+  for (let tick = 1; tick <= 120; tick++) {
+    deck.steer({ position: [0, -(tick ** 2) / 20_000, tick / 60], rotation: deck.rotation });
+    await sim.run(1000 / 30);
+  }
+  expect(distance(ball.position, deck.position)).toBeLessThan(RADIUS + 0.03);
+});
+
+it('the engine spins nothing faster than the manual says', async () => {
+  const { sim, put } = await green({ rolling: 0 });
+  const ball = put({ position: [0, 2, 0], angular: [90, 0, 0] });
+  await sim.run(200);
+  expect(ball.velocity.angular[0]).toBeCloseTo(47, 0);
+});
+
 it('a ball that spins on the spot stops', async () => {
   const { sim, put } = await green({ rolling: 0.06 });
   put({ angular: [0, 40, 0] });

@@ -152,7 +152,7 @@ test.each([
   [omi, { type: 'convex', convex: { mesh: 1 } }, [1, 1e-5, 1], { type: 'hull', top: 0.001 }],
   [omi, { type: 'trimesh', trimesh: { mesh: 1 } }, [1, 4, 1], { type: 'mesh', top: 2 }],
 ])('shape %# becomes what its node has scaled it to', async ({ node, use, file }, given, scale, wanted) => {
-  const { level } = await importNodes([{ scale, ...node({ collider: use(0) }) }], file([given]));
+  const { level } = await importNodes([{ name: null, scale, ...node({ collider: use(0) }) }], file([given]));
   const [{ shape }] = Object.values(level.kinds);
   const top = shape.vertices && Math.max(...shape.vertices.filter((_, i) => i % 3 === 1));
   expect(shape.vertices ? { type: shape.type, top } : shape).toEqual(wanted);

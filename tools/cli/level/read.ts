@@ -56,6 +56,8 @@ function renameMeshopt(json: GLTF.IGLTF): void {
 /** Exporters write NaN as null, which arithmetic would take for 0. */
 function checkTransforms(path: string, json: GLTF.IGLTF): void {
   for (const [index, node] of (json.nodes ?? []).entries()) {
+    // Scripts write a missing name as null, and a numbered one as a number.
+    if (node.name !== undefined) node.name = String(node.name ?? '');
     for (const [key, length] of Object.entries(TRANSFORM_LENGTHS)) {
       const value: unknown = node[key as keyof typeof TRANSFORM_LENGTHS];
       if (value === undefined || (Array.isArray(value) && value.length === length && value.every(Number.isFinite)))
