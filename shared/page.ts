@@ -1,7 +1,7 @@
 // What `handhold` is in a page's production bundle. It differs from index.ts only in `defineWorld`.
 export { combineRules } from './api/combine.ts';
 export type { KindDefinition, ObjectDefinition, World, WorldDefinition } from './api/definition.ts';
-export type { JointDefinition } from './api/joints.ts';
+export type { Joint, JointDefinition, ServerJoint } from './api/joints.ts';
 export type { KindName, ObjectId, PlayerId, SourceName, StateName, TargetId } from './api/names.ts';
 export type { Npc } from './api/npc.ts';
 export type {
@@ -22,6 +22,7 @@ export type { ConditionContext } from './api/use.ts';
 export type { Player, RoomObject } from './api/views.ts';
 export type { Pose } from './math/pose.ts';
 export type { Quat, ReadonlyQuat, ReadonlyVec3, Vec3 } from './math/vectors.ts';
+export { chain } from './world/chain.ts';
 export { declareWorld as defineWorld } from './world/declare.ts';
 export { hull } from './world/hull.ts';
 export type { Data, Json } from './world/json.ts';

@@ -1,5 +1,6 @@
 import type { Answer, Refusal } from '../../shared/api/reasons.ts';
 import { OBJECT_FIELDS, PLAYER_FIELDS, standingClaim } from '../../shared/scene/field-table.ts';
+import { shareOf } from '../../shared/scene/shares.ts';
 import type { ObjectState, PlayerState } from '../../shared/scene/state.ts';
 import { reshape } from '../../shared/scene/state.ts';
 import { MalformedError } from '../../shared/wire/bits.ts';
@@ -149,8 +150,7 @@ export class Prediction {
     for (const object of this.#stale) {
       if (!scene.objects.has(object.index)) continue;
       this.#renderPoses.animate(object);
-      if (object.claim?.player !== me.number) continue;
-      for (const grip of object.claim.grips) {
+      for (const grip of shareOf(object.claim, me.number)?.grips ?? []) {
         const source = me.sources[grip.source];
         if (source) source.held = object;
       }

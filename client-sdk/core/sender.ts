@@ -11,6 +11,7 @@ import {
 } from '../../shared/math/pose.ts';
 import { newVec3, RADIANS_PER_DEGREE, type ReadonlyVec3 } from '../../shared/math/vectors.ts';
 import { Stillness } from '../../shared/scene/samples.ts';
+import { shareOf } from '../../shared/scene/shares.ts';
 import { isWalledOff, NOBODY } from '../../shared/scene/sight.ts';
 import { BitWriter } from '../../shared/wire/bits.ts';
 import { UNKNOWN } from '../../shared/wire/fingers.ts';
@@ -240,7 +241,7 @@ export class Sender {
     if (nowMs < this.#neededUntilMs) return true;
     // A grip that has gone idle is kept without poses, so that the room can sleep.
     for (const { held, wanted } of me.sources)
-      if ((held || wanted) && (this.isMoving || !held?.claim?.idle)) return true;
+      if ((held || wanted) && (this.isMoving || !shareOf(held?.claim, this.#client.me.number)?.idle)) return true;
     for (const mechanic of mechanics) if (mechanic.needsPoses?.()) return true;
     if (this.hasAudience) return this.isMoving || this.#sendSoon;
     if (!input.headTracked) return false;

@@ -76,7 +76,12 @@ export interface GripPointDefinition extends OffsetDefinition {
 export interface GrabDefinition {
   /** With 2, the holder's other hand can join the first. Default 1. */
   readonly hands?: 1 | 2;
-  /** `direct` (default) follows the hand exactly. `physics` is pulled towards it, so walls stop it. */
+  /** How many players can hold it at once, up to 8. More than one needs a body. Default 1. */
+  readonly players?: number;
+  /**
+   * `direct` (default) follows the hand exactly. `physics` is pulled towards it, so walls stop it. A body that is jointed,
+   * or takes several players, is always pulled.
+   */
   readonly mode?: 'direct' | 'physics';
   /** `touch` or `ray` allows only that way of taking it. Default `any`. */
   readonly by?: 'any' | 'touch' | 'ray';
@@ -95,7 +100,10 @@ export interface GrabDefinition {
   readonly breakDistance?: number;
   /** Once a physics grip trails the hand by this many metres, its holder sees only the server's pose. Default 0.1. */
   readonly ownerPredictionTolerance?: number;
-  /** The pull of a physics grip, in newtons. Default 1000. */
+  /**
+   * One player's pull, in newtons. Default 1000. With `players`, it is their share of 1.5 times the weight, and at
+   * least 300.
+   */
   readonly maxForce?: number;
 }
 
@@ -270,7 +278,7 @@ export interface WorldDefinition<Kind extends string = string, Id extends string
   readonly kinds: Readonly<Record<string, KindDefinition>>;
   /** The objects that a new room starts with, by id. */
   readonly objects: Readonly<Record<string, ObjectDefinition<Kind, Id>>>;
-  /** The joints that a new room starts with, by id. With `{}`, only the rules make any. */
+  /** The joints that a new room starts with, by id. */
   readonly joints?: Readonly<Record<string, JointDefinition<Id>>>;
   /** Where new players arrive. They are used in turn. Default: the origin. */
   readonly spawns?: readonly Place[];

@@ -1,4 +1,4 @@
-import type { Numbers } from '../math/vectors.ts';
+import type { Numbers, ReadonlyQuat, ReadonlyVec3 } from '../math/vectors.ts';
 
 /** Drives a hinge or a slider. Its units are radians for a hinge and metres for a slider. */
 export interface MotorDefinition {
@@ -6,9 +6,9 @@ export interface MotorDefinition {
   readonly speed?: number;
   /** The travel that it pulls towards, like a servo. */
   readonly target?: number;
-  /** Its acceleration for each unit of travel from `target`, whatever the load's mass. Default 400. */
+  /** Its acceleration for each unit of travel from `target`, whatever the two objects' masses. Default 2500. */
   readonly stiffness?: number;
-  /** Its acceleration for each unit of speed from `speed`. Default 40. */
+  /** Its acceleration for each unit of speed from `speed`. Default 1000, or 100 with a `target`. */
   readonly damping?: number;
   /** In newtons, or newton metres for a hinge. Default 1000. */
   readonly maxForce?: number;
@@ -55,4 +55,31 @@ export interface JointDefinition<Id extends string = string> extends JointSettin
   readonly axis?: Numbers;
   /** The rotation of `to` in the frame of `from` at no travel. Default: as they are when the joint is made. */
   readonly rotation?: Numbers;
+}
+
+/** A joint, as clients and rules both read it. It has the settings of its type, with their defaults filled in. */
+export interface Joint<Id extends string = string> extends JointSettings {
+  /** Its key in the world's `joints`, or for one that the rules made, an id such as `#12` that is never used again. */
+  readonly id: string;
+  readonly type: JointDefinition['type'];
+  /** Null is the room itself. */
+  readonly from: Id | null;
+  readonly to: Id;
+  readonly fromAnchor: ReadonlyVec3;
+  readonly toAnchor: ReadonlyVec3;
+  readonly axis?: ReadonlyVec3;
+  readonly rotation?: ReadonlyQuat;
+  readonly collide: boolean;
+}
+
+/** Settings that are left out stay as they are. Null gives one its default, which turns a limit or a motor off. */
+export type JointChanges = { readonly [Key in keyof JointSettings]?: JointSettings[Key] | null };
+
+/** A joint, as game rules see it. Once it is destroyed, its methods do nothing. */
+export interface ServerJoint<Id extends string = string> extends Joint<Id> {
+  /** It has broken, or it or one of its objects has been destroyed. */
+  readonly destroyed: boolean;
+  /** A `motor` replaces the old one whole. */
+  set(changes: JointChanges): void;
+  destroy(): void;
 }

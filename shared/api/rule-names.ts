@@ -17,6 +17,7 @@ export const RULE_NAMES: Record<keyof RuleEvents | keyof RuleQuestions, 0> = {
   onTravel: 0,
   onAttach: 0,
   onDetach: 0,
+  onJointBreak: 0,
   onImpact: 0,
   onStrike: 0,
   onHit: 0,

@@ -1,7 +1,8 @@
 import type { ReadonlyVec3 } from '../math/vectors.ts';
 import type { Data, Json } from '../world/json.ts';
 import type { World } from './definition.ts';
-import type { MessageType, Payload, SourceName, StateName, TargetId } from './names.ts';
+import type { ServerJoint } from './joints.ts';
+import type { MessageType, ObjectId, Payload, SourceName, StateName, TargetId } from './names.ts';
 import type { DropReason, LeaveReason, LockReason, ReleaseReason } from './reasons.ts';
 import type { ServerObject, ServerPlayer, ServerRoom } from './server.ts';
 import type { BlockCause, BodyPart, TouchPart } from './shots.ts';
@@ -41,6 +42,8 @@ export interface RuleEvents<W extends World = World, T extends Tasks = Tasks> {
   onAttach: AttachEvent<W>;
   /** It came free of its parent. */
   onDetach: AttachEvent<W>;
+  /** A joint was pulled harder than its `breakForce`, and is gone. */
+  onJointBreak: { joint: ServerJoint<ObjectId<W>> };
   /** Two objects collided. */
   onImpact: ImpactEvent<W>;
   /** A player's bat hit a ball, which is now back at the contact. */

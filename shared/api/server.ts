@@ -3,6 +3,7 @@ import type { Data, Json } from '../world/json.ts';
 import type { SourceLimits } from '../world/limits.ts';
 import type { Place } from '../world/places.ts';
 import type { World } from './definition.ts';
+import type { JointDefinition, ServerJoint } from './joints.ts';
 import type {
   KindData,
   KindName,
@@ -56,6 +57,7 @@ interface ServerObjectOfKind<W extends World, Kind, State, OwnData, Private>
   readonly destroyed: boolean;
   /** What is attached to it or seated in its sockets. */
   readonly attached: readonly ServerObject<W>[];
+  readonly joints: readonly ServerJoint<ObjectId<W>>[];
   /** Sets the keys given. `undefined` removes a key. */
   setData(patch: Partial<OwnData>, options?: DataOptions): void;
   /** Rules always see it, if the kind has any. */
@@ -77,7 +79,7 @@ interface ServerObjectOfKind<W extends World, Kind, State, OwnData, Private>
   setGripPointEnabled(name: string, enabled: boolean): void;
   /** Sends a handle to this travel, at once or over `durationMs`. Ends any grip. */
   setTravel(travel: number, durationMs?: number): void;
-  /** Puts it somewhere at once, at rest, free of any grip or parent. */
+  /** Puts it somewhere at once, at rest, free of any grip or parent. What is jointed to it alone comes along. */
   move(to: MoveOptions & { readonly scale?: number }): void;
   /** From `onTick`: has an object with no body travel here within the tick. Clients draw it smoothly. */
   steer(to: MoveOptions): void;
@@ -195,6 +197,10 @@ export interface ServerRoom<W extends World = World, T extends Tasks = Tasks> {
   setSecret(key: string, value: Json | undefined): void;
   /** Adds an object, with a new id. */
   spawn<Kind extends KindName<W>>(kind: Kind, options: SpawnOptions<W, Kind>): ServerObject<W, Kind>;
+  /** Every joint, by id. */
+  readonly joints: ReadonlyMap<string, ServerJoint<ObjectId<W>>>;
+  /** Adds a joint, with a new id. Anchors that are apart are drawn together. */
+  addJoint(joint: JointDefinition<ObjectId<W>>): ServerJoint<ObjectId<W>>;
   /**
    * For a new round: removes spawned objects, and makes the world's own as it has them, destroyed ones included.
    * Players, their data, the room's data, secrets and timers stay.

@@ -1,6 +1,7 @@
 import type { Pose } from '../math/pose.ts';
 import type { Numbers, ReadonlyQuat, ReadonlyVec3 } from '../math/vectors.ts';
 import type { World } from './definition.ts';
+import type { Joint } from './joints.ts';
 import type {
   KindData,
   KindName,
@@ -31,7 +32,9 @@ export interface ObjectOfKind<W extends World, Kind, State, OwnData, Private> {
   readonly scale: number;
   /** In m/s and rad/s. For rules it is zero unless the object moves freely. On a client it is that of what is drawn. */
   readonly velocity: { readonly linear: ReadonlyVec3; readonly angular: ReadonlyVec3 };
-  /** The player who has a hand on it. */
+  /** The players who have a hand on it, in the order that they took hold. Only `grab.players` allows more than one. */
+  readonly holders: readonly PlayerId[];
+  /** The first of those. */
   readonly heldBy: PlayerId | null;
   /** That player's sources, the primary one first. */
   readonly heldWith: readonly SourceName<W>[];
@@ -45,6 +48,8 @@ export interface ObjectOfKind<W extends World, Kind, State, OwnData, Private> {
   readonly attachedTo: ObjectId<W> | PlayerId | null;
   /** The socket or holster that it is seated in. */
   readonly socket: string | null;
+  /** The joints that have it at either end. */
+  readonly joints: readonly Joint<ObjectId<W>>[];
   readonly grabbable: boolean;
   /** A handle's travel, in metres or radians. 0 for other kinds. */
   readonly travel: number;
@@ -145,8 +150,11 @@ export type SwitchTo = 'next' | 'previous' | 'other' | Numbers;
 export interface PoseInput {
   readonly position: Numbers;
   readonly rotation: Numbers;
-  /** For a tracked hand, in a world with `fingers`: x, y and z of its 25 joints, in WebXR's order and in room space. */
-  readonly joints?: Numbers | null;
+  /**
+   * For a tracked hand, in a world with `fingers`: x, y and z of its 25 joints, in WebXR's order and in room space. An object that is
+   * given as a pose has other joints, which are ignored.
+   */
+  readonly joints?: Numbers | readonly Joint[] | null;
   /** Where the source points. Default: along the pose's -Z. */
   readonly aim?: { readonly origin: Numbers; readonly direction: Numbers } | null;
 }

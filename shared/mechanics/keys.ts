@@ -46,7 +46,10 @@ export const KEYS = {
   },
   questions: { isUsed: ({ questions }) => questions.length > 0 },
   voice: { world: ['voice'] },
-  joints: { world: ['joints'] },
+  joints: {
+    world: ['joints'],
+    isUsed: ({ kinds }) => kinds.some((kind) => (kind as Pick<KindDefinition, 'grab'>).grab?.players),
+  },
   strikes: {
     kind: ['strike'],
     isUsed: ({ kinds }) => kinds.some(({ shape, body }) => shape.type === 'sphere' && (body?.drag || body?.magnus)),

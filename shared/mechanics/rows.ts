@@ -1,6 +1,7 @@
 import type { MechanicRows } from '../mechanic.ts';
 import { grabRows } from './grab/rows.ts';
 import { impactsRows } from './impacts/rows.ts';
+import { jointsRows } from './joints/rows.ts';
 import { lockRows } from './lock/rows.ts';
 import { privateRows } from './private/rows.ts';
 import { useRows } from './use/rows.ts';
@@ -15,4 +16,5 @@ export const ROWS: readonly MechanicRows[] = [
   zonesRows,
   privateRows,
   voiceRows,
+  jointsRows,
 ];

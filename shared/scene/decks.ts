@@ -1,6 +1,7 @@
 import * as vec3 from 'gl-matrix/esm/vec3.js';
 import { newVec3, type ReadonlyVec3, UP, type Vec3 } from '../math/vectors.ts';
 import { byShape, type Measure, type Scene } from './scene.ts';
+import { shareOf } from './shares.ts';
 import { type Block, firstSolid, NOBODY, newBlock } from './sight.ts';
 import { isHeld, type SceneObject } from './state.ts';
 
@@ -41,6 +42,6 @@ export function deckUnder<Item extends SceneObject>(
 /** A deck that followed its rider's hand would carry that hand on, and so run away. */
 export function canCarry(scene: Scene, deck: SceneObject, player: number): boolean {
   for (let part: SceneObject | null = deck; part; part = scene.parentOf(part))
-    if (part.mount?.player === player || (isHeld(part) && part.claim?.player === player)) return false;
+    if (part.mount?.player === player || (isHeld(part) && shareOf(part.claim, player))) return false;
   return deck.kind.carries && scene.get(deck.index) === deck;
 }

@@ -19,20 +19,18 @@ import {
 } from '../wire/codecs.ts';
 import type { CompiledWorld, Start } from '../world/compiled.ts';
 import { MAX_DATA_BYTES } from '../world/json.ts';
-import { MOVE_BURST, NEVER } from '../world/limits.ts';
+import { MAX_HOLDERS, MAX_JOINTS, MOVE_BURST, NEVER } from '../world/limits.ts';
 import type { Claim, Mount, ObjectState, PlayerState, SceneObject } from './state.ts';
-import { colliderIn, reservation } from './state.ts';
+import { colliderIn, NONE, reservation } from './state.ts';
 
-const claim: Codec<Claim> = struct(
-  {
-    player: index,
-    grips: list(struct({ source: sourceIndex, number: index, point: nullable(bits(4)), offset, phase: amount }), 2),
-    scale: positive(amount),
-    parent: nullable(index),
-    offer: nullable(index),
-  },
-  { idle: flag },
-);
+const share = {
+  player: index,
+  grips: list(struct({ source: sourceIndex, number: index, point: nullable(bits(4)), offset, phase: amount }), 2),
+  scale: positive(amount),
+  parent: nullable(index),
+  offer: nullable(index),
+};
+const claim: Codec<Claim> = struct(share, { idle: flag, others: list(struct(share, { idle: flag }), MAX_HOLDERS) });
 const mount: Codec<Mount> = struct({
   object: nullable(index),
   player: nullable(index),
@@ -48,6 +46,17 @@ const coreObjectFields: Partial<ObjectFields> = {
   ride: { initial: () => null, codec: nullable(struct({ carrier: index, offset })), lifetime: 'memory' },
   state: { initial: (start) => start.state, codec: nullable(text(MAX_DATA_BYTES)), lifetime: 'stored' },
   data: { initial: (start) => start.data, codec: data, lifetime: 'stored' },
+  // As JSON, so that rules can make joints in any world, and no page needs code to read them.
+  joints: {
+    initial: (start) => start.joints ?? NONE,
+    codec: list(data as Codec<never>, MAX_JOINTS),
+    lifetime: 'stored',
+  },
+  jointedTo: {
+    initial: (start) => start.jointedTo ?? NONE,
+    codec: list(text(MAX_DATA_BYTES), MAX_JOINTS),
+    lifetime: 'memory',
+  },
 };
 
 const corePlayerFields: Partial<PlayerFields> = {

@@ -1,10 +1,12 @@
+import type { Joint } from '../api/joints.ts';
 import type { PlayerId } from '../api/names.ts';
 import type { ReadonlyQuat, ReadonlyVec3 } from '../math/vectors.ts';
 import { OBJECT_GETTERS, OBJECT_MEMBERS } from '../mechanics/members.ts';
 import type { Data } from '../world/json.ts';
 import { socketOf } from './mounts.ts';
 import { objectId, playerId, type Scene } from './scene.ts';
-import { ANYONE, isHeld, type SceneObject } from './state.ts';
+import { sharesOf } from './shares.ts';
+import { ANYONE, isHeld, jointsOf, type SceneObject } from './state.ts';
 import { INSIDE, View } from './view.ts';
 
 /** An object under its public names. The mechanics' getters are added below. */
@@ -30,6 +32,11 @@ export class ObjectView<Item extends SceneObject = SceneObject> extends View<{ s
     return this[INSIDE]().object.scale;
   }
 
+  get holders(): readonly PlayerId[] {
+    const { object } = this[INSIDE]();
+    return isHeld(object) ? sharesOf(object.claim).map(({ player }) => playerId(player)) : [];
+  }
+
   get heldBy(): PlayerId | null {
     return isHeld(this[INSIDE]().object) ? this.claimedBy : null;
   }
@@ -50,7 +57,7 @@ export class ObjectView<Item extends SceneObject = SceneObject> extends View<{ s
   }
 
   get offeredTo(): PlayerId | 'anyone' | null {
-    const offer = this[INSIDE]().object.claim?.offer ?? null;
+    const offer = sharesOf(this[INSIDE]().object.claim).find((share) => share.offer !== null)?.offer ?? null;
     return offer === null ? null : offer === ANYONE ? 'anyone' : playerId(offer);
   }
 
@@ -64,6 +71,11 @@ export class ObjectView<Item extends SceneObject = SceneObject> extends View<{ s
   get socket(): string | null {
     const { scene, object } = this[INSIDE]();
     return socketOf(scene, object.mount)?.name ?? null;
+  }
+
+  get joints(): readonly Joint[] {
+    const { scene, object } = this[INSIDE]();
+    return jointsOf(scene, object);
   }
 
   get travel(): number {

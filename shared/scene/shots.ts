@@ -7,6 +7,7 @@ import { withDefaults } from '../world/defaults.ts';
 import * as field from '../world/fields.ts';
 import { firstHit } from './rays.ts';
 import type { Scene } from './scene.ts';
+import { shareOf } from './shares.ts';
 import { isHeld, type SceneObject } from './state.ts';
 
 export type Shot = Ray & Required<ShotOptions>;
@@ -48,5 +49,5 @@ export function shootObjects<Item extends SceneObject>(
 /** Whether the player holds or wears it, as they do the gun. A door in their hand is still a wall. */
 function isOnPerson<Item extends SceneObject>(scene: Scene<Item>, object: Item, player: number): boolean {
   const root = scene.rootOf(object);
-  return !object.kind.solid && (root.mount?.player === player || (isHeld(root) && root.claim?.player === player));
+  return !object.kind.solid && (root.mount?.player === player || (isHeld(root) && !!shareOf(root.claim, player)));
 }

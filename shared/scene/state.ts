@@ -1,3 +1,4 @@
+import type { Joint } from '../api/joints.ts';
 import type { RoomObject } from '../api/views.ts';
 import type { Collider } from '../math/collider.ts';
 import type { Placement, Pose } from '../math/pose.ts';
@@ -5,6 +6,7 @@ import type { ReadonlyVec3 } from '../math/vectors.ts';
 import type { Kind } from '../world/compiled.ts';
 import type { Data } from '../world/json.ts';
 import type { SourceLimits } from '../world/limits.ts';
+import type { Scene } from './scene.ts';
 
 /** One source's hold on an object. */
 export interface Grip {
@@ -32,6 +34,8 @@ export interface Claim {
   readonly offer: number | null;
   /** Its holder has been still for so long that anyone may take it. */
   readonly idle?: boolean;
+  /** The shares of the players who hold it too. */
+  readonly others?: readonly Claim[];
 }
 
 /** What an object follows. One with a guide always has a mount; with neither parent, its offset is in room space. */
@@ -50,6 +54,9 @@ export interface ObjectState {
   ride: { readonly carrier: number; readonly offset: Pose } | null;
   state: string | null;
   data: Data;
+  /** The joints whose `to` it is, and the `to` of those whose `from` it is. */
+  joints: readonly Joint[];
+  jointedTo: readonly string[];
 }
 
 /** A player's state, besides poses and identity. */
@@ -119,6 +126,29 @@ export interface ScenePlayer extends Wearer {
 
 export function isHeld(state: Pick<ObjectState, 'claim'>): boolean {
   return state.claim !== null && state.claim.grips.length > 0;
+}
+
+export const NONE: readonly never[] = Object.freeze([]);
+
+export function isJointed({ joints, jointedTo }: SceneObject): boolean {
+  return joints.length + jointedTo.length > 0;
+}
+
+/** Those that have it at either end. */
+export function jointsOf({ byId }: Scene, { id, joints, jointedTo }: SceneObject): readonly Joint[] {
+  return jointedTo[0]
+    ? [...joints, ...jointedTo.flatMap((to) => byId.get(to)?.joints.filter(({ from }) => from === id) ?? [])]
+    : joints;
+}
+
+/** Whether each hand only pulls at it, whatever its kind's mode. */
+export function hasLimitedGrip(object: SceneObject): boolean {
+  return !!object.kind.body && (object.kind.maxHolders > 1 || isJointed(object));
+}
+
+/** Whether the physics moves it while it is held. */
+export function isPulled(object: SceneObject): boolean {
+  return object.kind.pullForce > 0 || hasLimitedGrip(object);
 }
 
 /** A claim with no hand on the object. */

@@ -1,4 +1,5 @@
 import type { BodyDefinition, ObjectDefinition, SurfaceDefinition, World } from '../api/definition.ts';
+import type { Joint } from '../api/joints.ts';
 import type { Collider } from '../math/collider.ts';
 import type { Pose } from '../math/pose.ts';
 import type { ReadonlyVec3 } from '../math/vectors.ts';
@@ -61,6 +62,8 @@ export interface Traits {
   readonly falls: boolean;
   /** The force that pulls it after its holder's hand. At 0 it follows the hand exactly. */
   readonly pullForce: number;
+  /** How many players can hold it at once. */
+  readonly maxHolders: number;
   /** Whether players can change its scale. */
   readonly resizable: boolean;
   readonly guide: Guide | null;
@@ -90,6 +93,8 @@ export interface Start extends Pose {
   readonly data: Data;
   readonly state: string | null;
   readonly mount: Mount | null;
+  joints?: readonly Joint[];
+  jointedTo?: readonly string[];
 }
 
 /** One of a definition's objects, with every default filled in. */

@@ -15,6 +15,7 @@ const PLAIN: Omit<Traits, 'solid' | 'falls' | 'collider'> = {
   colliders: new Map(),
   portable: false,
   pullForce: 0,
+  maxHolders: 1,
   resizable: false,
   guide: null,
 };

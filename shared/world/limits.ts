@@ -108,6 +108,8 @@ export const SOURCE_LIMIT_NAMES = [
 export const TICK_MS: number = 1000 / 30;
 export const EYE_HEIGHT = 1.6;
 export const MAX_SOURCES = 8;
+export const MAX_HOLDERS = 8;
+export const MAX_JOINTS = 1000;
 /** How many spectators a room serves itself, when it has no relays. */
 export const MAX_DIRECT_SPECTATORS = 32;
 export const MAX_NAME_LENGTH = 64;

@@ -79,6 +79,12 @@ export interface Body<Item extends Subject = Subject> {
   centred: boolean;
   bullet: boolean;
   filtered: boolean;
+  /** Set while it is in an assembly. `exempt` are the items that its joints let it pass through. */
+  joined: {
+    readonly members: ReadonlySet<Body>;
+    readonly exempt: ReadonlySet<unknown>;
+    readonly isMotorised: boolean;
+  } | null;
   /** It is being brought to rest. */
   braked: boolean;
   /** Half the thickness of its thinnest part. */
@@ -102,6 +108,8 @@ const BRAKED_DAMPING = 2;
 /** Rapier can miss a contact for this far after its sweep has stopped a body, so a thinner body has to look ahead. */
 const LOOK_AHEAD = 0.0125;
 const BULLET_SPEED = 1;
+/** A member of an assembly looks ahead for this many steps instead. */
+const SOFT_STEPS = 1.5;
 export const MAX_DRIVE_SPEED = 20;
 
 /** A body with no shape yet. Call `configure` next. */
@@ -132,6 +140,7 @@ export function createBody<Item extends Subject>(
     centred: false,
     bullet: false,
     filtered: false,
+    joined: null,
     braked: false,
     depth: 0,
     gyration: null,
@@ -250,7 +259,12 @@ export function isHeld({ options }: Body): boolean {
 
 /** Whether only a strike that the room has accepted may pass between the two. */
 export function strikes(bat: Body, ball: Body): boolean {
-  return isHeld(bat) && !!bat.item.kind.strikes?.includes(ball.item.kind);
+  return isHeld(bat) && !ball.joined && !!bat.item.kind.strikes?.includes(ball.item.kind);
+}
+
+/** Whether it is left to their joints to keep the two apart. */
+export function areJoined(mover: Body, body: Body): boolean {
+  return !!body.joined && (body.joined.members.has(mover) || body.joined.exempt.has(mover.item));
 }
 
 export function radiusOf({ item }: Body): number {
@@ -285,8 +299,9 @@ export function brake(body: Body, braked: boolean): void {
  * Call on each tick. Rapier's contacts feed a little energy to a rolling capsule or cylinder, so with plain damping
  * one creeps on for ever. This adds a steady brake, which is weak about a long axis so that a pole still topples.
  */
-export function resistRolling({ rigid, item, gyration, braked }: Body): void {
+export function resistRolling({ rigid, item, gyration, braked, joined }: Body): void {
   if (!gyration) return;
+  if (joined?.isMotorised) return rigid.setAngularDamping(0);
   quat.conjugate(turn, quat.multiply(turn, item.rotation, gyration.axes));
   const rimSpeed = vec3.length(vec3.multiply(arm, vec3.transformQuat(arm, item.angular, turn), gyration.radii));
   const resistance = Math.min(MAX_ROLLING_DAMPING, ROLLING_RESISTANCE / rimSpeed);
@@ -317,6 +332,12 @@ export function filterContacts(body: Body, filtered: boolean): void {
 
 /** Call before each step. Rapier does not sweep one bullet against another, so only fast bodies may be bullets. */
 export function sweepIfFast(body: Body, linear: ReadonlyVec3): void {
+  // That sweep would hold one member of an assembly back from the rest, and its joints would then fling them all.
+  if (body.joined && body.joined.members.size > 1) {
+    if (body.bullet) body.rigid.enableCcd(false);
+    body.bullet = false;
+    return body.rigid.setSoftCcdPrediction(SOFT_STEPS * STEP_S * vec3.length(linear));
+  }
   const fast = vec3.length(linear) > Math.min(BULLET_SPEED, (body.depth + CONTACT_MARGIN) / STEP_S);
   if (fast === body.bullet) return;
   body.bullet = fast;

@@ -1,9 +1,11 @@
 import type { EventQueue, World } from '@dimforge/rapier3d-simd-compat';
 import * as vec3 from 'gl-matrix/esm/vec3.js';
+import type { Joint } from '../../shared/api/joints.ts';
 import { blendPoses, copyPose, newPose, type Pose } from '../../shared/math/pose.ts';
 import { clamp, newVec3, ORIGIN, type ReadonlyVec3, turnBetween, type Vec3 } from '../../shared/math/vectors.ts';
 import { halt } from '../../shared/math/velocity.ts';
 import type { Kind } from '../../shared/world/compiled.ts';
+import { Assemblies, type Tie } from './assemblies.ts';
 import { Bearings } from './bearings.ts';
 import {
   type Body,
@@ -30,6 +32,7 @@ import {
 import { slicesNeeded } from './crossings.ts';
 import { Groups } from './groups.ts';
 import { Meshes } from './meshes.ts';
+import { type Pull, Pulls } from './pulls.ts';
 import { type Rapier, readVector, toRotation, toVector } from './rapier.ts';
 import { Riders } from './riders.ts';
 import { Rolling } from './rolling.ts';
@@ -56,6 +59,8 @@ export interface Moves<Item> {
   readonly held: Iterable<Item>;
   /** Where physics grips pull. */
   readonly targets: ReadonlyMap<Item, Pose>;
+  /** The hands of limited grips, each with its object. */
+  readonly pulls?: ReadonlyMap<Pull, Item>;
   /** The part of each mover's velocity that what lies on it should not feel, such as its holder's walking. */
   readonly travel: ReadonlyMap<Item, ReadonlyVec3>;
   /** What turns the rest of a mover's sweep into its true speed, if that is known. */
@@ -71,6 +76,8 @@ export interface Setting<Item extends Subject> extends Omit<Neighbourhood<Item>,
 
 /** One Rapier world. It holds nothing that the room cannot give it again. */
 export class Engine<Item extends Subject> {
+  /** The joints that the last tick broke. They hold until the room takes them away. */
+  broken: readonly Joint[] = [];
   readonly #rapier: Rapier;
   readonly #gravity: ReadonlyVec3;
   readonly #world: World;
@@ -82,6 +89,8 @@ export class Engine<Item extends Subject> {
   readonly #riders: Riders<Item>;
   readonly #stacks: Stacks<Item>;
   readonly #bearings: Bearings<Item>;
+  readonly #assemblies: Assemblies<Item>;
+  readonly #pulls: Pulls<Item>;
   readonly #bodies = new Map<Item, Body<Item>>();
   readonly #touches: Touch<Item>[] = [];
   /** Dynamic bodies that are awake. */
@@ -108,6 +117,8 @@ export class Engine<Item extends Subject> {
     this.#bearings = new Bearings(neighbourhood, up);
     this.#riders = new Riders(neighbourhood, up, this.#sweeps.passes);
     this.#stacks = new Stacks(neighbourhood, up);
+    this.#assemblies = new Assemblies(rapier, this.#world, this.#bodies);
+    this.#pulls = new Pulls(rapier, this.#world, () => this.#assemblies.ground);
     // The defaults suit crates. Things held in a hand are a few centimetres across.
     this.#world.lengthUnit = 0.25;
     // At the default of 30, each block of a stack sinks a millimetre into the next.
@@ -133,7 +144,9 @@ export class Engine<Item extends Subject> {
   put(item: Item, options: BodyOptions | null): void {
     const old = this.#bodies.get(item);
     let start: Pose = options?.from ?? item;
+    this.#assemblies.untie(item);
     if (old) {
+      this.#pulls.forget(old);
       // Nothing would bring scenery back down to where the room has it.
       if (options?.mode !== 'fixed') start = this.#bearings.place(old.to, old, start);
       this.#meshes.remove(old);
@@ -152,6 +165,26 @@ export class Engine<Item extends Subject> {
     this.#meshes.add(body);
     this.#stacks.add(body);
     if (options.awake) this.#active.add(body);
+  }
+
+  /** Adds all the joints of one assembly. `put` takes them away again, and `takeUntied` then gives its members. */
+  tie(ties: readonly Tie<Item>[]): void {
+    this.#assemblies.tie(ties);
+  }
+
+  isTied(item: Item): boolean {
+    return !!this.#bodies.get(item)?.joined;
+  }
+
+  takeUntied(): Item[] {
+    const items = [...this.#assemblies.untied];
+    this.#assemblies.untied.clear();
+    return items;
+  }
+
+  /** The bodies that moved in the last tick and that joints tie to a mover. */
+  jointedTo(isMover: (item: Item) => boolean): Iterable<Item> {
+    return this.#assemblies.movedBy(isMover);
   }
 
   /**
@@ -218,7 +251,7 @@ export class Engine<Item extends Subject> {
    * The pose that it is given holds until the next tick.
    */
   tick(
-    { moved, held, targets, travel, speedScaleOf }: Moves<Item>,
+    { moved, held, targets, pulls = new Map(), travel, speedScaleOf }: Moves<Item>,
     report: (item: Item, pose: Pose, awake: boolean) => void,
   ): Touch<Item>[] {
     const bodiesOf = (...items: Item[]): Set<Body<Item>> =>
@@ -229,6 +262,8 @@ export class Engine<Item extends Subject> {
     for (const body of carried) this.#bearings.place(body.to, body, body.item);
     const movers = new Set([...carried, ...this.#carried, ...bodiesOf(...held, ...this.#sweeps.passed)]);
     for (const body of movers) if (body.options.mode === 'free') movers.delete(body);
+    this.#pulls.start(pulls, this.#bodies, this.#wake);
+    this.#assemblies.start((body) => this.#active.has(body) || carried.has(body), this.#wake);
     this.#meshes.cover(this.#active, carried);
     this.#riders.update(movers);
     this.#startSweeps(carried, { travel, speedScaleOf });
@@ -255,6 +290,8 @@ export class Engine<Item extends Subject> {
         const target = targets.get(body.item);
         if (target) drive(body, target, TICK_S - step * STEP_S, STEP_S, this.#gravity);
       }
+      this.#pulls.beforeStep(step);
+      this.#assemblies.beforeStep();
       this.#riders.keepUp(travel, STEP_S, this.#wake);
       this.#rolling.resist();
       this.#step(step, carried);
@@ -276,6 +313,7 @@ export class Engine<Item extends Subject> {
       report(body.item, readPose(body.from, body), awake.has(body));
     }
     for (const body of carried) copyPose(body.from, body.to);
+    this.broken = this.#assemblies.finish();
     for (const { recent } of this.#paused) recent.forEach(halt);
     return this.#touches.splice(0);
   }
@@ -309,8 +347,10 @@ export class Engine<Item extends Subject> {
       const parts = clamp(Math.ceil(leftS / safeS - 1e-6), 1, affordable - slices);
       const seconds = leftS / parts;
       leftS -= seconds;
+      const share = (step + 1 - leftS / STEP_S) / STEPS_PER_TICK;
+      this.#assemblies.beforeSlice(share);
       for (const body of carried) {
-        blendPoses(between, body.from, body.to, (step + 1 - leftS / STEP_S) / STEPS_PER_TICK);
+        blendPoses(between, body.from, body.to, share);
         body.rigid.setNextKinematicTranslation(toVector(between.position));
         body.rigid.setNextKinematicRotation(toRotation(between.rotation));
       }

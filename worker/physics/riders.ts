@@ -2,6 +2,7 @@ import * as vec3 from 'gl-matrix/esm/vec3.js';
 import { clamp, clampLength, newVec3, ORIGIN, type ReadonlyVec3, type Vec3 } from '../../shared/math/vectors.ts';
 import { noVelocity } from '../../shared/math/velocity.ts';
 import {
+  areJoined,
   type Body,
   filterContacts,
   isDynamic,
@@ -77,8 +78,12 @@ export class Riders<Item extends Subject> {
       const position = lower === carrier ? carrier.from.position : lower.item.position;
       for (const upper of this.#neighbourhood.near(position, radiusOf(lower) + TOUCHING)) {
         if (group.size > MAX_RIDERS || group.has(upper) || upper.options.mode !== 'free') continue;
-        if (this.#passes(carrier.item, upper.item)) continue;
-        if (supportOf(lower, upper, this.#up, TOUCHING) && !this.#isGrounded(upper, carrier)) group.add(upper);
+        if (this.#passes(carrier.item, upper.item) || areJoined(carrier, upper)) continue;
+        if (!supportOf(lower, upper, this.#up, TOUCHING)) continue;
+        // An assembly rides whole or not at all.
+        const load = [...(upper.joined?.members ?? [upper])] as Body<Item>[];
+        if (load.every((body) => body.options.mode === 'free' && !this.#isGrounded(body, carrier)))
+          for (const body of load) group.add(body);
       }
     }
     group.delete(carrier);

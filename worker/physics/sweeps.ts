@@ -6,6 +6,7 @@ import { newVec3, ORIGIN, type ReadonlyVec3, type Vec3 } from '../../shared/math
 import { noVelocity } from '../../shared/math/velocity.ts';
 import { mayPass } from '../../shared/world/filters.ts';
 import {
+  areJoined,
   type Body,
   bodyOf,
   filterContacts,
@@ -143,7 +144,7 @@ export class Sweeps<Item extends Subject> {
       const travel = 2 * vec3.distance(from.position, item.position) + (vec3.length(item.linear) + fastest) * TICK_S;
       const bodies = this.#neighbourhood.near(item.position, radiusOf(mover) + travel + APPROACH);
       const near = bodies
-        .filter((body) => isDynamic(body) && body !== mover)
+        .filter((body) => isDynamic(body) && body !== mover && !areJoined(mover, body))
         .map((body): [Body<Item>, Pair] => [body, before.get(item)?.get(body.item) ?? newPair()]);
       if (near.length === 0) {
         filterContacts(mover, false);

@@ -1,6 +1,6 @@
 import type { Placement } from '../../shared/math/pose.ts';
 import { OBJECT_FIELDS, PLAYER_FIELDS } from '../../shared/scene/field-table.ts';
-import type { ObjectState, PlayerState } from '../../shared/scene/state.ts';
+import { isJointed, type ObjectState, type PlayerState } from '../../shared/scene/state.ts';
 import { TICK_MS } from '../../shared/world/limits.ts';
 import type { RoomOptions } from './host/contract.ts';
 import type { Services } from './host/services.ts';
@@ -83,7 +83,8 @@ export abstract class Room extends RoomState {
   /** A restart forgets what is provisional, so a body is stored where it was before that. */
   #firmPose(object: LiveObject): Readonly<Placement> {
     const sinceMs = this.provisional.waitingSince(object);
-    const isPast = sinceMs !== undefined && !this.history.teleportedSince(object, sinceMs - TICK_MS);
+    const isPast =
+      sinceMs !== undefined && !isJointed(object) && !this.history.teleportedSince(object, sinceMs - TICK_MS);
     return isPast
       ? this.history.carry(this.history.poseAt(object, sinceMs - TICK_MS), frameOf(this, object), sinceMs - TICK_MS)
       : object;

@@ -23,14 +23,17 @@ function decide(room: AssembledRoom): void {
 
 /** Carriers move before what they carry, and loose bodies last, since those have to meet all the rest. */
 function move(room: AssembledRoom, timeMs: number): Touch<LiveObject>[] {
-  const { steering, handles, motors, hitboxes, impacts, strikes, grips } = room.parts;
+  const { steering, handles, motors, hitboxes, impacts, strikes, grips, joints } = room.parts;
   steering.tick();
   handles.tick();
   motors.tick(timeMs);
   room.motion.settle();
   hitboxes.push();
   impacts.embedding.tick();
-  const touches = [...strikes.fly(timeMs), ...room.simulation.tick(grips.held, grips.targets)];
+  joints.driveMotors();
+  const pulls = grips.pull();
+  const touches = [...strikes.fly(timeMs), ...room.simulation.tick(grips.held, grips.targets, pulls)];
+  joints.breakStrained();
   grips.measureLag();
   room.tickMs = timeMs;
   return touches;

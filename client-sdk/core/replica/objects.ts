@@ -3,7 +3,8 @@ import { History } from '../../../shared/math/history.ts';
 import { copyPlacement, copyPose, newPlacement, type Pose } from '../../../shared/math/pose.ts';
 import { OBJECT_FIELDS, startingObject } from '../../../shared/scene/field-table.ts';
 import { spawnedStart } from '../../../shared/scene/scene.ts';
-import { isHeld } from '../../../shared/scene/state.ts';
+import { shareOf, sharesOf } from '../../../shared/scene/shares.ts';
+import { isHeld, isPulled } from '../../../shared/scene/state.ts';
 import { MalformedError } from '../../../shared/wire/bits.ts';
 import type { RecordOf } from '../../../shared/wire/downstream.ts';
 import { dataAfter } from '../../../shared/wire/patches.ts';
@@ -80,14 +81,14 @@ export function applyObject(client: Client, record: RecordOf<'object'>, whole: b
   const data = dataAfter(confirmed.data, record);
   OBJECT_FIELDS.copy(confirmed, { ...record, data });
   if (data && known && !whole) events.emit('dataChanged', { id: object.id });
-  if (confirmed.claim?.grips.some(({ source }) => source >= world.sources.length))
+  if (sharesOf(confirmed.claim).some(({ grips }) => grips.some(({ source }) => source >= world.sources.length)))
     throw new MalformedError('a grip has no source');
 
-  const own = before.claim?.player === me.number || confirmed.claim?.player === me.number;
+  const own = !!(shareOf(before.claim, me.number) ?? shareOf(confirmed.claim, me.number));
   const atOnce = whole || !known || own || object.forecast !== null;
   if (record.rest) {
     // While it followed something, its history stood still.
-    const followed = !object.kind.guide && (before.mount !== null || (isHeld(before) && object.kind.pullForce === 0));
+    const followed = !object.kind.guide && (before.mount !== null || (isHeld(before) && !isPulled(object)));
     // A forecast is ahead of the room's picture, so going back to that first would show a move that never was.
     const overtakes = record.rest.jump && object.forecast !== null;
     applyRest(client, object, record.rest, followed, whole || !known || (followed && atOnce) || overtakes);
@@ -99,7 +100,7 @@ export function applyObject(client: Client, record: RecordOf<'object'>, whole: b
     object.riding.untilMs = client.roomMs;
   }
   if (confirmed.claim !== before.claim || confirmed.mount !== before.mount) {
-    const takenMs = whole || !known ? null : shownTakingMs(client, before, confirmed);
+    const takenMs = whole || !known || own ? null : shownTakingMs(client, before, confirmed);
     noteAttachment(object, takenMs ?? (atOnce ? -Infinity : client.roomMs));
   }
   client.prediction.invalidate(object);

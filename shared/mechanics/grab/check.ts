@@ -1,7 +1,8 @@
 import type { Refusal } from '../../api/reasons.ts';
 import type { Placement, Ray } from '../../math/pose.ts';
 import type { Scene } from '../../scene/scene.ts';
-import { isOfferedTo, type SceneObject, type ScenePlayer, type SceneSource } from '../../scene/state.ts';
+import { shareOf, sharesOf } from '../../scene/shares.ts';
+import { isHeld, isOfferedTo, type SceneObject, type ScenePlayer, type SceneSource } from '../../scene/state.ts';
 import { matchesTags } from '../../world/tags.ts';
 import { isOpenTo } from './points.ts';
 import { type Contact, newContact, pointsAt, touches } from './reach.ts';
@@ -37,12 +38,18 @@ export function checkGrab(scene: Scene, attempt: Attempt): Refusal | Reached {
   const refusal = checkSource(attempt);
   if (refusal || !object) return refusal ?? 'InvalidTarget';
   if (source.held) return 'HandBusy';
-  const { claim } = object;
-  if (claim && claim.player !== player.number && !isOfferedTo(claim, player.number)) {
-    return 'Claimed';
-  }
+  if (!isFreeFor(object, player.number)) return 'Claimed';
   if (!hasRoomFor(object, player.number, source)) return 'Unavailable';
   return search(scene, attempt, object) ?? 'NotReachable';
+}
+
+/** Whether the player has it already, can join those who hold it, or can take it from one of them. */
+export function isFreeFor(object: SceneObject, player: number): boolean {
+  const shares = sharesOf(object.claim);
+  return (
+    shares.length < (isHeld(object) ? object.kind.maxHolders : 1) ||
+    shares.some((share) => share.player === player || isOfferedTo(share, player))
+  );
 }
 
 /** Null lets it through. */
@@ -51,7 +58,7 @@ export function checkInteract(scene: Scene, attempt: Attempt): Refusal | null {
   const refusal = checkSource(attempt);
   if (refusal || !object) return refusal ?? 'InvalidTarget';
   if (source.held && source.held !== object) return 'HandBusy';
-  if (object.claim && object.claim.player !== player.number) return 'Claimed';
+  if (object.claim && !shareOf(object.claim, player.number)) return 'Claimed';
   if (!hasInteraction(object, source)) return 'Unavailable';
   return source.held || search(scene, attempt, object) ? null : 'NotReachable';
 }
@@ -72,7 +79,7 @@ export function hasRoomFor(object: SceneObject, player: number, source: SceneSou
   const { kind, grabbable, closedPoints, claim } = object;
   const { grab } = kind;
   if (!grab || !grabbable || !matchesTags(kind, source.allowedTags)) return false;
-  const grips = claim?.player === player ? claim.grips.length : 0;
+  const grips = shareOf(claim, player)?.grips.length ?? 0;
   if (grips >= grab.hands) return false;
   if (grab.points.length === 0) return true;
   // A second hand does not snap, so it needs no point of its own.

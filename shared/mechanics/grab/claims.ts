@@ -3,12 +3,20 @@ import { type MutablePose, newPose, type Pose, pointToLocal, pointToRoom, poseTo
 import * as quat from '../../math/quat.ts';
 import { newVec3 } from '../../math/vectors.ts';
 import type { Scene } from '../../scene/scene.ts';
+import { shareOf } from '../../scene/shares.ts';
 import { firstSolid, NOBODY } from '../../scene/sight.ts';
-import type { Claim, Grip, SceneObject, ScenePlayer, SceneSource } from '../../scene/state.ts';
+import {
+  type Claim,
+  type Grip,
+  hasLimitedGrip,
+  type SceneObject,
+  type ScenePlayer,
+  type SceneSource,
+} from '../../scene/state.ts';
 import type { Reached } from './check.ts';
 import { isOpenTo, pointPose } from './points.ts';
 
-/** The claim that a granted grab leads to. The server applies it and the client predicts with it. */
+/** The player's share that a granted grab leads to. The server applies it and the client predicts with it. */
 export function claimWithGrip(
   scene: Scene,
   player: ScenePlayer,
@@ -17,7 +25,7 @@ export function claimWithGrip(
   object: SceneObject,
   reached: Reached,
 ): Claim {
-  const own = object.claim?.player === player.number ? object.claim : null;
+  const own = shareOf(object.claim, player.number);
   const hand = poseOnceHeld(scene, player, source, object);
   const grip = {
     source: source.index,
@@ -38,7 +46,7 @@ function poseOnceHeld(scene: Scene, player: ScenePlayer, source: SceneSource, ob
   return scene.isWithin(firstSolid(scene, player.head.position, raw.position, NOBODY, null), object) ? raw : source;
 }
 
-/** The claim once one hand has left. With no hand left, only a link keeps it. */
+/** A share once one hand has left. With no hand left, only a link keeps it. */
 export function claimWithoutGrip(
   scene: Scene,
   player: ScenePlayer,
@@ -53,6 +61,8 @@ export function claimWithoutGrip(
 
 /** Measures every grip afresh from where things are now, which is why nothing jumps when a hand joins or leaves. */
 function rebased(scene: Scene, hands: readonly Pose[], object: SceneObject, claim: Claim): Claim {
+  // A limited grip is measured from the object, which may be well behind the hands.
+  if (hasLimitedGrip(object)) return claim;
   const { dragging } = object.kind;
   const grips = claim.grips.map((grip): Grip => {
     const hand = hands[grip.source] as Pose;

@@ -4,6 +4,7 @@ import type { MechanicDefinition } from '../../mechanic.ts';
 import type { Traits } from '../../world/compiled.ts';
 import { byName, type Filled, offsetOf, withDefaults } from '../../world/defaults.ts';
 
+export const MAX_FORCE = 1000;
 const DEFAULTS = {
   hands: 1,
   mode: 'direct',
@@ -13,7 +14,7 @@ const DEFAULTS = {
   predict: true,
   breakDistance: 0.5,
   ownerPredictionTolerance: 0.1,
-  maxForce: 1000,
+  maxForce: null,
 };
 
 export interface GripPoint extends Pose {
@@ -45,7 +46,8 @@ export const grabDefinition: MechanicDefinition = {
     return {
       portable: true,
       falls: body !== null && grab.release !== 'stay',
-      pullForce: grab.mode === 'physics' ? grab.maxForce : 0,
+      pullForce: grab.mode === 'physics' ? (grab.maxForce ?? MAX_FORCE) : 0,
+      maxHolders: grab.players ?? 1,
       resizable: grab.scale !== null,
     };
   },

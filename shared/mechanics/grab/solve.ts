@@ -1,7 +1,7 @@
 import * as vec3 from 'gl-matrix/esm/vec3.js';
 import { directionToLocal, type Placement, type Pose, poseToRoom } from '../../math/pose.ts';
 import * as quat from '../../math/quat.ts';
-import { clamp, newQuat, newVec3, rotationFromTurn, smoothstep } from '../../math/vectors.ts';
+import { clamp, newQuat, newVec3, rotationFromTurn, smoothstep, type Vec3 } from '../../math/vectors.ts';
 import { keepOnNearSide } from '../../scene/near-side.ts';
 import type { Scene } from '../../scene/scene.ts';
 import type { Claim, Grip, SceneObject } from '../../scene/state.ts';
@@ -19,6 +19,11 @@ const now = newVec3();
 const work = newVec3();
 const swing = newQuat();
 
+/** Where a grip's hand is, in the object's frame. */
+export function anchorOf(out: Vec3, { offset }: Grip): Vec3 {
+  return vec3.negate(out, directionToLocal(out, offset, offset.position)) as Vec3;
+}
+
 /** Where the grips want the object. It depends only on the claim and these poses, so any frame rate agrees. */
 export function solveGrips(out: Placement, object: SceneObject, claim: Claim, hands: readonly Pose[]): void {
   const first = claim.grips[0] as Grip;
@@ -28,10 +33,9 @@ export function solveGrips(out: Placement, object: SceneObject, claim: Claim, ha
   out.scale = claim.scale;
   if (!second) return;
 
-  // The anchors are the hands in the object's frame.
   const secondary = hands[second.source] as Pose;
-  vec3.negate(firstAnchor, directionToLocal(firstAnchor, first.offset, first.offset.position));
-  vec3.negate(secondAnchor, directionToLocal(secondAnchor, second.offset, second.offset.position));
+  anchorOf(firstAnchor, first);
+  anchorOf(secondAnchor, second);
   vec3.transformQuat(before, vec3.subtract(before, secondAnchor, firstAnchor), out.rotation);
   vec3.subtract(now, secondary.position, primary.position);
   const spanBefore = vec3.length(before);

@@ -1,4 +1,4 @@
-import type { JointDefinition, JointSettings } from '../../api/joints.ts';
+import type { Joint, JointDefinition, JointSettings } from '../../api/joints.ts';
 import type { MechanicChecks } from '../../mechanic.ts';
 import type { Kind } from '../../world/compiled.ts';
 import {
@@ -9,6 +9,7 @@ import {
   named,
   numberFrom,
   oneOf,
+  orNull,
   pair,
   range,
   rotation,
@@ -16,10 +17,12 @@ import {
   text,
   vector,
 } from '../../world/fields.ts';
+import { MAX_JOINTS } from '../../world/limits.ts';
 
-/** In one room, and on one object. */
-export const MAX_JOINTS = 2000;
+/** On one body. */
 export const MAX_JOINTS_EACH = 64;
+/** The bodies that joints may tie together. */
+export const MAX_ASSEMBLY = 128;
 /** Of an anchor from its object's origin, a rope, and a slider's travel. */
 const MAX_LENGTH = 1000;
 const MAX_FORCE = 1e7;
@@ -57,16 +60,27 @@ const TAKEN_BY: { readonly [Key in keyof JointDefinition]?: readonly JointDefini
 };
 
 /** Whether these keys suit the type. */
-export function checkSettings(type: JointDefinition['type'], given: Partial<JointDefinition>, path: string): void {
+function checkSettings(type: JointDefinition['type'], given: Partial<JointDefinition>, path: string): void {
   for (const [key, types] of Object.entries(TAKEN_BY)) {
     const value = given[key as keyof JointDefinition];
-    if (value !== undefined && !types.includes(type))
+    if (value !== undefined && value !== null && !types.includes(type))
       expected(`${path}.${key}`, `nothing, since it is only for a ${types.join(' or a ')}`, value);
   }
   if (type === 'slider') return;
   const angle = numberFrom(-Math.PI, Math.PI);
   if (given.range) pair(angle, angle)(given.range, `${path}.range`);
   if (given.motor?.target !== undefined) angle(given.motor.target, `${path}.motor.target`);
+}
+
+/** What `set` takes for a joint. */
+export function changesField({ type, axis }: Joint): Field<unknown> {
+  const fields = Object.entries(SETTING_FIELDS).map(([key, field]) => [key, orNull(field)]);
+  return (value, path) => {
+    settings(Object.fromEntries(fields))(value, path);
+    const { range, cone } = value as JointSettings;
+    checkSettings(type, value as JointSettings, path);
+    if ((range || cone) && !axis) expected(path, 'no limits, since the joint has no `axis`', range ?? cone);
+  };
 }
 
 /** Checks a definition that has passed `jointField`. */
@@ -89,11 +103,16 @@ export const jointsChecks: MechanicChecks = {
   checkWorld({ starts, definition: { joints = {} } }): void {
     const kinds = new Map(starts.map(({ id, kind }) => [id, kind]));
     const counts = new Map<string, number>();
+    const assemblies = new Map<string, Set<string>>();
     for (const [id, given] of Object.entries(joints)) {
       const path = `joints.${id}`;
       if (!/^[^#]/.test(id) || id.length > 256) expected(path, 'a short id that does not start with #', id);
       checkJoint(given, path, (end) => kinds.get(end));
-      for (const end of [given.from ?? [], given.to].flat()) {
+      const bodies = [given.from ?? [], given.to].flat().filter((end) => kinds.get(end)?.body);
+      const assembly = new Set(bodies.flatMap((end) => [...(assemblies.get(end) ?? [end])]));
+      if (assembly.size > MAX_ASSEMBLY) expected(path, `at most ${MAX_ASSEMBLY} bodies in an assembly`, assembly.size);
+      for (const member of assembly) assemblies.set(member, assembly);
+      for (const end of bodies) {
         const count = (counts.get(end) ?? 0) + 1;
         if (count > MAX_JOINTS_EACH) expected(path, `at most ${MAX_JOINTS_EACH} joints on ${end}`, count);
         counts.set(end, count);

@@ -1,28 +1,19 @@
 import type { JointDefinition } from '../../api/joints.ts';
 import type { MechanicDefinition } from '../../mechanic.ts';
 import type { Start } from '../../world/compiled.ts';
-import { type Joint, makeJoint } from './joint.ts';
-
-declare module '../../world/compiled.ts' {
-  interface Start {
-    /** The joints whose `to` it is. */
-    joints?: readonly Joint[];
-    /** The indexes of the objects that have a joint from it. */
-    jointed?: readonly number[];
-  }
-}
+import { makeJoint, ROOM_END } from './joint.ts';
 
 export const jointsDefinition: MechanicDefinition = {
   finish({ starts, definition: { joints = {} } }): void {
     const byId = new Map<string | undefined, Start>(starts.map((start) => [start.id, start]));
     for (const id of Object.keys(joints).sort()) {
       const given = joints[id] as JointDefinition;
-      const from = byId.get(given.from) ?? null;
+      const from = byId.get(given.from);
       const to = byId.get(given.to);
       // The checks come later, and say what is wrong with it.
       if (!to) continue;
-      to.joints = [...(to.joints ?? []), makeJoint(id, given, from, to)];
-      if (from && !from.jointed?.includes(to.index)) from.jointed = [...(from.jointed ?? []), to.index];
+      to.joints = Object.freeze([...(to.joints ?? []), makeJoint(id, given, from ?? ROOM_END, to)]);
+      if (from && !from.jointedTo?.includes(to.id)) from.jointedTo = [...(from.jointedTo ?? []), to.id];
     }
   },
 };

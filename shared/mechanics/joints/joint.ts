@@ -1,40 +1,19 @@
 import * as vec3 from 'gl-matrix/esm/vec3.js';
-import type { JointDefinition, JointSettings, MotorDefinition } from '../../api/joints.ts';
+import type { Joint, JointChanges, JointDefinition } from '../../api/joints.ts';
 import { newPlacement, newPose, type Pose, pointToLocal, pointToRoom, poseToLocal } from '../../math/pose.ts';
 import * as quat from '../../math/quat.ts';
-import { newQuat, newVec3, type ReadonlyQuat, type ReadonlyVec3, type Vec3 } from '../../math/vectors.ts';
+import { newQuat, newVec3 } from '../../math/vectors.ts';
 import { withDefaults } from '../../world/defaults.ts';
-
-export type Motor = Required<Omit<MotorDefinition, 'target'>> & { readonly target: number | null };
-
-/** A joint with its defaults filled in, and its objects' indexes for their ids. It is replaced, never changed. */
-export interface Joint {
-  readonly id: string;
-  readonly type: JointDefinition['type'];
-  /** Null is the room. */
-  readonly from: number | null;
-  readonly to: number;
-  readonly fromAnchor: ReadonlyVec3;
-  readonly toAnchor: ReadonlyVec3;
-  readonly axis: ReadonlyVec3;
-  readonly rotation: ReadonlyQuat;
-  readonly range: readonly [number, number] | null;
-  readonly cone: number | null;
-  readonly length: number;
-  readonly stiffness: number;
-  readonly damping: number;
-  readonly motor: Motor | null;
-  readonly breakForce: number | null;
-  readonly collide: boolean;
-}
+import { copyJson } from '../../world/json.ts';
 
 type Placed = Pose & { readonly scale: number };
-type End = Placed & { readonly index: number };
 
-/** The frame of a joint's `from` when that is the room. */
+/** What a joint with no `from` is tied to. */
 export const ROOM_END: Placed = newPlacement();
 
-const MOTOR = { speed: 0, target: null, stiffness: 400, damping: 40, maxForce: 1000 };
+const MOTOR = { speed: 0, damping: 1000, maxForce: 1000 };
+const SERVO = { ...MOTOR, stiffness: 2500, damping: 100 };
+const SPRING = { stiffness: 100, damping: 2 };
 
 /** Whether it only keeps its anchors at a distance. */
 export function isLine({ type }: Pick<Joint, 'type'>): boolean {
@@ -42,39 +21,38 @@ export function isLine({ type }: Pick<Joint, 'type'>): boolean {
 }
 
 /** Fills in a definition's defaults from where its objects are. */
-export function makeJoint(id: string, given: JointDefinition, from: End | null, to: End): Joint {
-  const { type } = given;
-  const frame = from ?? ROOM_END;
+export function makeJoint(id: string, given: JointDefinition, from: Placed, to: Placed): Joint {
   const toAnchor = newVec3(given.toAnchor);
-  const toPoint = pointToRoom(newVec3(), to, toAnchor, to.scale);
-  const staysPut = !given.fromAnchor && (!from || (type === 'fixed' && !given.toAnchor));
-  const fromAnchor = staysPut ? pointToLocal(newVec3(), frame, toPoint, frame.scale) : newVec3(given.fromAnchor);
+  const staysPut = !given.fromAnchor && (from === ROOM_END || (given.type === 'fixed' && !given.toAnchor));
+  const fromAnchor = staysPut
+    ? pointToLocal(newVec3(), from, pointToRoom(newVec3(), to, toAnchor, to.scale), from.scale)
+    : newVec3(given.fromAnchor);
   const now = newPose();
-  poseToLocal(now, frame, to);
-  const rotation = newQuat(given.rotation ?? now.rotation);
-  quat.normalize(rotation, rotation);
-  const axis = vec3.normalize(newVec3(), newVec3(given.axis ?? [1, 0, 0])) as Vec3;
-  const length = vec3.distance(toPoint, pointToRoom(newVec3(), frame, fromAnchor, frame.scale));
-  const ends = { id, type, from: from?.index ?? null, to: to.index, fromAnchor, toAnchor, axis, rotation };
-  const unset = { range: null, cone: null, stiffness: 100, damping: 2, motor: null, breakForce: null };
-  return withSettings({ ...ends, ...unset, length, collide: isLine(given) }, given);
+  poseToLocal(now, from, to);
+  const rotation = isLine(given) ? undefined : quat.normalize(now.rotation, newQuat(given.rotation ?? now.rotation));
+  const axis = given.axis && vec3.normalize(newVec3(), newVec3(given.axis));
+  const joint = { ...given, id, from: given.from ?? null, fromAnchor, toAnchor, axis, rotation };
+  return withChanges(joint as Joint, {}, from, to);
 }
 
-/** The joint with the settings that are given. Null turns one off. */
-export function withSettings(
-  joint: Joint,
-  given: { readonly [Key in keyof JointSettings]?: JointSettings[Key] | null },
-): Joint {
-  const { range = joint.range, cone = joint.cone, breakForce = joint.breakForce, motor } = given;
-  return {
-    ...joint,
-    range: range && [range[0], range[1]],
-    cone,
-    length: given.length ?? joint.length,
-    stiffness: given.stiffness ?? joint.stiffness,
-    damping: given.damping ?? joint.damping,
-    motor: motor === undefined ? joint.motor : motor && withDefaults(motor, MOTOR),
-    breakForce,
-    collide: given.collide ?? joint.collide,
+/** A frozen copy, with the defaults of whatever is then left out. */
+export function withChanges(joint: Joint, changes: JointChanges, from: Placed, to: Placed): Joint {
+  const given = Object.entries(changes).filter(([, value]) => value !== undefined);
+  const next: Joint = { ...joint, ...Object.fromEntries(given.map(([key, value]) => [key, value ?? undefined])) };
+  const span = vec3.distance(
+    pointToRoom(newVec3(), from, joint.fromAnchor, from.scale),
+    pointToRoom(newVec3(), to, joint.toAnchor, to.scale),
+  );
+  const defaults = {
+    collide: isLine(joint),
+    ...(isLine(joint) && { length: span }),
+    ...(joint.type === 'spring' && SPRING),
   };
+  const filled = {
+    ...withDefaults(next, defaults),
+    motor: next.motor && withDefaults(next.motor, next.motor.target === undefined ? MOTOR : SERVO),
+  };
+  // It travels as JSON, which further digits would only lengthen.
+  const text = JSON.stringify(filled, (_key, value) => (typeof value === 'number' ? +value.toFixed(6) : value));
+  return copyJson(JSON.parse(text), 'joint') as object as Joint;
 }

@@ -1,4 +1,5 @@
 import type { MechanicSchema } from '../../mechanic.ts';
+import { shareOf } from '../../scene/shares.ts';
 import { isHeld, type SceneObject } from '../../scene/state.ts';
 import { data, nullable } from '../../wire/codecs.ts';
 import type { Data } from '../../world/json.ts';
@@ -21,7 +22,7 @@ export function isShown(object: Pick<SceneObject, 'kind' | 'claim' | 'shownTo'>,
   const { kind, claim, shownTo } = object;
   if (shownTo === 'everyone') return true;
   if (viewer === null) return false;
-  return shownTo.includes(viewer) || (!!kind.showToHolder && isHeld(object) && claim?.player === viewer);
+  return shownTo.includes(viewer) || (!!kind.showToHolder && isHeld(object) && !!shareOf(claim, viewer));
 }
 
 export const isEmpty = (values: Data): boolean => Object.keys(values).length === 0;

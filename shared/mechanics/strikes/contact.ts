@@ -3,7 +3,7 @@ import { type Collider, nearestOnCollider } from '../../math/collider.ts';
 import { newPlacement, type Placement, poseToRoom } from '../../math/pose.ts';
 import { newVec3, type ReadonlyVec3, type Vec3 } from '../../math/vectors.ts';
 import type { Velocity } from '../../math/velocity.ts';
-import type { SceneObject } from '../../scene/state.ts';
+import { isJointed, type SceneObject } from '../../scene/state.ts';
 import { BitReader, BitWriter } from '../../wire/bits.ts';
 import type { Codec } from '../../wire/codecs.ts';
 import type { Kind } from '../../world/compiled.ts';
@@ -49,7 +49,7 @@ export function isPuck({ collider }: SceneObject): boolean {
 /** A puck that is not lying flat is left to the physics engine. */
 export function canFly(ball: SceneObject): boolean {
   const [x, , z] = ball.rotation;
-  return !!ball.kind.isBall && (!isPuck(ball) || Math.abs(1 - 2 * (x * x + z * z)) > 0.999);
+  return !!ball.kind.isBall && !isJointed(ball) && (!isPuck(ball) || Math.abs(1 - 2 * (x * x + z * z)) > 0.999);
 }
 
 export function radiusOf({ collider: { shape, radius }, scale }: SceneObject): number {

@@ -15,7 +15,7 @@ import {
 } from '../host/storage-format.ts';
 import { OBJECT_ROW, readFields, writeFields } from '../saving/fields.ts';
 import type { Stored } from '../saving/row-schema.ts';
-import { restoredData } from '../saving/rows.ts';
+import { keyOf, restoredData } from '../saving/rows.ts';
 import type { LiveObject } from '../state/live-object.ts';
 
 /** Fills the scene: the world's objects and the spawned ones, as they were stored. Players are seated by now. */
@@ -71,10 +71,31 @@ export function loadObjects(room: Room, stored: Stored): void {
   for (const [object, row] of [...storedMounts, ...firstMounts])
     if (!restoreMount(room, object, row)) restless.add(object);
   placeCarried(room, frames);
+  for (const object of restoreJoints(room, stored)) restless.add(object);
   for (const object of restless) {
     room.simulation.wake(object, true);
     room.simulation.abandon(object);
   }
+}
+
+/** Gives each joint's `from` its way back. Returns the objects that have lost a joint, because its `from` is not there. */
+function restoreJoints({ scene, saver }: Room, stored: Stored): LiveObject[] {
+  const objects = [...scene.objects.values()];
+  const loose = objects.filter(({ joints }) => joints.some(({ from }) => from !== null && !scene.byId.has(from)));
+  for (const object of loose) {
+    object.joints = Object.freeze(object.joints.filter(({ from }) => from === null || scene.byId.has(from)));
+    // Whatever its row says of its joints stands, for a world that has the other end.
+    saver.orphans.keep(object, stored.objects.get(keyOf(object)) ?? ({} as ObjectRow), 'joints');
+  }
+  const ways = new Map<string | null, Set<string>>();
+  for (const { joints } of objects)
+    for (const { from, to } of joints) ways.set(from, (ways.get(from) ?? new Set()).add(to));
+  for (const object of objects) {
+    const ids = [...(ways.get(object.id) ?? [])];
+    if (ids.length !== object.jointedTo.length || !ids.every((id) => object.jointedTo.includes(id)))
+      object.jointedTo = ids;
+  }
+  return loose;
 }
 
 /** Puts what is mounted on an object, or was stored in one's frame, where that is. What is worn follows later. */

@@ -7,6 +7,7 @@ import { Handles } from './handles/handles.ts';
 import { Motors } from './handles/motors.ts';
 import { createHitboxes } from './hitboxes/index.ts';
 import { Impacts } from './impacts/impacts.ts';
+import { Joints } from './joints/index.ts';
 import { Locks } from './lock/locks.ts';
 import { createNpcs } from './npcs/index.ts';
 import { createPrivate } from './private/index.ts';
@@ -28,6 +29,7 @@ export function createMechanics(room: Room) {
     handles,
     motors: new Motors(room, (motor, reach, cycleMs) => nextCrossingMs(room, motor, reach, cycleMs)),
     impacts: new Impacts(room),
+    joints: new Joints(room),
     steering: new Steering(room),
     teleport: createTeleport(room),
     uses: new Uses(room),

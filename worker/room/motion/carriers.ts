@@ -2,12 +2,14 @@ import { pointToRoom } from '../../../shared/math/pose.ts';
 import { newVec3 } from '../../../shared/math/vectors.ts';
 import { byDeck, deckBelow, MAX_DEPTH } from '../../../shared/scene/decks.ts';
 import { hasParent } from '../../../shared/scene/mounts.ts';
-import { isHeld } from '../../../shared/scene/state.ts';
+import { isParked } from '../../../shared/scene/shares.ts';
+import { isHeld, isJointed, isPulled } from '../../../shared/scene/state.ts';
 import type { LiveObject } from '../state/live-object.ts';
 import type { LivePlayer } from '../state/live-player.ts';
 import type { RoomState } from '../state/room-state.ts';
+import { assemblyOf } from './assemblies.ts';
 
-// A thing is carried by a hand, a mount, a tray or a deck.
+// A thing is carried by a hand, a mount, a tray, a deck or a joint.
 
 /** Whatever has a pose. A player's is that of the head. */
 export type Thing = LiveObject | LivePlayer;
@@ -26,7 +28,7 @@ export function isFree(object: LiveObject): boolean {
 
 /** Whether the physics moves it, alone or after a hand. */
 export function isDynamic(object: LiveObject): boolean {
-  return isFree(object) || (isHeld(object) && object.kind.pullForce > 0 && !object.claim?.idle);
+  return isFree(object) || (isHeld(object) && isPulled(object) && !isParked(object.claim));
 }
 
 /** The player who holds or wears an object, or what it is on or part of. A handle is held, but not carried off. */
@@ -40,6 +42,29 @@ export function frameOf(room: Parts, thing: Thing): LiveObject | null {
   if (isPlayer(thing)) return thing.frame;
   const { scene } = room;
   if (thing.kind.guide || scene.parentOf(thing)) return null;
+  return isJointed(thing) && isDynamic(thing) ? frameOfAssembly(room, thing) : ownFrameOf(room, thing);
+}
+
+/** Every member gets the same, or a restart could part them. */
+function frameOfAssembly(room: Parts, member: LiveObject): LiveObject | null {
+  const { scene } = room;
+  const { members, supports } = assemblyOf(scene, member);
+  if (supports.has(null)) return null;
+  const inOrder = (objects: Iterable<LiveObject>): LiveObject[] => [...objects].sort((a, b) => a.index - b.index);
+  // What moves with a loose body could lead back to this assembly.
+  const isSteady = (frame: LiveObject | null): frame is LiveObject => !!frame && !isDynamic(scene.rootOf(frame));
+  const [support] = inOrder([...supports].filter(isSteady));
+  return (
+    support ??
+    inOrder(members)
+      .map((each) => ownFrameOf(room, each))
+      .find(isSteady) ??
+    null
+  );
+}
+
+function ownFrameOf(room: Parts, thing: LiveObject): LiveObject | null {
+  const { scene } = room;
   if (!isFree(thing)) return bearerOf(room, thing)?.frame ?? null;
   if (thing.ride) return scene.get(thing.ride.carrier);
   // Cargo rides only while its deck moves, and what is thrown over a deck does not ride at all.

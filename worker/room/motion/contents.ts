@@ -3,8 +3,10 @@ import { rayToCollider } from '../../../shared/math/collider.ts';
 import { carryPose, newPlacement, newPose, type Placement, type Pose, pointToRoom } from '../../../shared/math/pose.ts';
 import { AXIS_DIRECTIONS, newVec3, type Vec3 } from '../../../shared/math/vectors.ts';
 import { isWalledOff } from '../../../shared/scene/sight.ts';
+import { isJointed } from '../../../shared/scene/state.ts';
 import type { LiveObject } from '../state/live-object.ts';
 import type { RoomState } from '../state/room-state.ts';
+import { assemblyOf, hangingFrom } from './assemblies.ts';
 import { isFree } from './carriers.ts';
 import { isClockwork } from './clockwork.ts';
 import type { Moves } from './moves.ts';
@@ -17,30 +19,54 @@ const MIN_SIDES = 5;
 /** What lies on top of something is within this of it, even if it has just been jolted. */
 const NEARBY = 0.05;
 
-/** Call before a teleport. Afterwards, the result gives the new poses of what lay in or on the object or its parts. */
-export function contentsAfter(room: Parts, whole: LiveObject): () => Map<LiveObject, Pose> {
+/**
+ * Call before a teleport. Afterwards, the result gives the new poses of what hangs from the object or its parts by
+ * joints and, with `takesContents`, of what lay in or on any of those.
+ */
+export function loadAfter(room: Parts, whole: LiveObject, takesContents: boolean): () => Map<LiveObject, Pose> {
   const { scene, moves } = room;
-  const found = new Map<LiveObject, { part: LiveObject; from: Pose }>();
+  /** An assembly goes whole or not at all. `lying` is the member that lay on `carrier`. */
+  const loads: { members: LiveObject[]; part: LiveObject; from: Pose; lying?: [LiveObject, LiveObject] }[] = [];
+  const found = new Set([whole]);
   // The carrier may poke through a wall, at either end.
-  const canCarry = (part: LiveObject, at: Pose, content: LiveObject, contentAt: Pose): boolean =>
-    !isWalledOff(scene, coreOf(part, at), coreOf(content, contentAt), whole, null);
+  const canCarry = (carrier: LiveObject, at: Pose, content: LiveObject, contentAt: Pose): boolean =>
+    !isWalledOff(scene, coreOf(carrier, at), coreOf(content, contentAt), whole, null);
   const parts = [whole];
   for (const part of parts) {
     parts.push(...part.children);
     // Loose bodies are where the last tick left them, so they are measured from where it left their carrier.
     const from = newPlacement(moves.sweptFrom(part) ?? part);
-    for (const content of contentsOf(room, part, from))
-      if (content !== whole && canCarry(part, from, content, content)) found.set(content, { part, from });
+    const hanging = hangingFrom(scene, part, whole).filter((member) => !found.has(member) && found.add(member));
+    loads.push({ members: hanging, part, from });
+    for (const carrier of takesContents ? [part, ...hanging] : []) {
+      const at = carrier === part ? from : carrier;
+      for (const content of contentsOf(room, carrier, at)) {
+        if (found.has(content) || !canCarry(carrier, at, content, content)) continue;
+        const { members, supports } = assemblyOf(scene, content);
+        if (supports.size > 0 || members.has(whole)) continue;
+        for (const member of members) found.add(member);
+        loads.push({ members: [...members], part, from, lying: [content, carrier] });
+      }
+    }
   }
   return () => {
     const poses = new Map<LiveObject, Pose>();
-    for (const [content, { part, from }] of found) {
-      const pose = newPose(content);
-      carryPose(pose, from, part);
-      if (canCarry(part, part, content, pose)) poses.set(content, pose);
+    for (const { members, part, from, lying } of loads) {
+      const carried = (object: LiveObject): Pose => {
+        const pose = newPose(object);
+        carryPose(pose, from, part);
+        return pose;
+      };
+      if (lying && !canCarry(lying[1], poses.get(lying[1]) ?? part, lying[0], carried(lying[0]))) continue;
+      for (const member of members) poses.set(member, carried(member));
     }
     return poses;
   };
+}
+
+/** Whether a teleport of it has any joints to see to. */
+export function hasJoints(object: LiveObject): boolean {
+  return isJointed(object) || (object.children.size > 0 && [...object.children].some(hasJoints));
 }
 
 function contentsOf({ scene, simulation }: Parts, object: LiveObject, at: Placement): LiveObject[] {

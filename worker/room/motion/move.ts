@@ -6,7 +6,7 @@ import { newQuat, newVec3, type ReadonlyVec3, type Vec3 } from '../../../shared/
 import { halt } from '../../../shared/math/velocity.ts';
 import { applyTravel, mountPose } from '../../../shared/scene/mounts.ts';
 import { isWalledOff } from '../../../shared/scene/sight.ts';
-import { isHeld, type Mount } from '../../../shared/scene/state.ts';
+import { isHeld, isJointed, type Mount } from '../../../shared/scene/state.ts';
 import { keepObject, keepPlayer } from '../state/keeping.ts';
 import type { LiveObject } from '../state/live-object.ts';
 import type { LivePlayer } from '../state/live-player.ts';
@@ -15,7 +15,7 @@ import type { RoomState } from '../state/room-state.ts';
 import { UndoMap } from '../state/undo.ts';
 import { deckOf, isPlayer, type Thing } from './carriers.ts';
 import { isClockwork } from './clockwork.ts';
-import { contentsAfter } from './contents.ts';
+import { hasJoints, loadAfter } from './contents.ts';
 import { shovedEyes } from './eyes.ts';
 import type { PoseHistory } from './history.ts';
 import type { Moves } from './moves.ts';
@@ -24,6 +24,9 @@ import type { Provisional } from './provisional.ts';
 
 /** A sweep meets what lies on its way. A teleport passes through nothing. */
 export type Mode = 'sweep' | 'teleport';
+
+/** What a teleport leaves behind: nothing, what lies in or on the object, or that and what is jointed to it. */
+export type Leaves = 'nothing' | 'contents' | 'everything';
 
 type Parts = Pick<RoomState, 'scene' | 'world' | 'players' | 'changes' | 'nowMs' | 'mechanicsWith' | 'undo'> & {
   readonly moves: Moves;
@@ -61,11 +64,12 @@ export class Motion {
   }
 
   /** For a player it moves the head. Their hands are then the caller's to place, before it calls `bringAlong`. */
-  move(thing: Thing, to: Pose & { readonly scale?: number }, mode: Mode, leavesContents = false): void {
+  move(thing: Thing, to: Pose & { readonly scale?: number }, mode: Mode, leaves: Leaves = 'nothing'): void {
     if (isPlayer(thing)) return this.#movePlayer(thing, to, mode, false);
     const room = this.#room;
-    const takesContents = mode === 'teleport' && !leavesContents && (isHeld(thing) || hasDeck(thing));
-    const placeContents = takesContents ? contentsAfter(room, thing) : null;
+    const takesContents = mode === 'teleport' && leaves === 'nothing' && (isHeld(thing) || hasDeck(thing));
+    const takesLoad = takesContents || (mode === 'teleport' && leaves !== 'everything' && hasJoints(thing));
+    const placeLoad = takesLoad ? loadAfter(room, thing, takesContents) : null;
     // What a player carries jumps with every snap turn, which must cost no rows.
     if (mode === 'teleport') room.simulation.disturbAround(thing, !isHeld(thing) && !thing.mount?.player);
     this.#moveObject(thing, to, mode, thing);
@@ -73,16 +77,16 @@ export class Motion {
     if (guide ? !guide.travelAt : !room.scene.parentOf(thing)) this.#markDisplaced(thing);
     if (mode === 'sweep') return;
     // A restart must find its whole load at the same end of the jump.
-    if (hasDeck(thing)) room.saver.boarded(thing);
-    this.#finishJump(thing, placeContents?.() ?? []);
+    if (hasDeck(thing) || hasJoints(thing)) room.saver.boarded(thing);
+    this.#finishJump(thing, placeLoad?.() ?? []);
   }
 
   /** Puts clockwork where its travel has got to while no tick ran. Clients have drawn that, so to them it is no jump. */
   skip(clockwork: LiveObject, withContents: boolean): void {
-    const placeContents = withContents ? contentsAfter(this.#room, clockwork) : null;
+    const placeLoad = loadAfter(this.#room, clockwork, withContents);
     this.#skipping = true;
     this.#moveObject(clockwork, this.mountedPose(clockwork), 'teleport', clockwork);
-    this.#finishJump(clockwork, placeContents?.() ?? []);
+    this.#finishJump(clockwork, placeLoad());
     this.#skipping = false;
   }
 
@@ -91,6 +95,7 @@ export class Motion {
     for (const [content, pose] of contents) {
       keepObject(room, content);
       halt(content);
+      if (isJointed(content)) room.simulation.disturbAround(content);
       this.keepUp(content, deckOf(room, carrier), pose.position);
       this.#moveObject(content, pose, 'teleport', content);
       room.simulation.wake(content);
@@ -110,10 +115,10 @@ export class Motion {
   }
 
   /** Teleports an object, stops it, and tells everyone. */
-  put(object: LiveObject, to: Pose & { readonly scale?: number }): void {
+  put(object: LiveObject, to: Pose & { readonly scale?: number }, leaves: Leaves = 'nothing'): void {
     keepObject(this.#room, object);
     halt(object);
-    this.move(object, to, 'teleport');
+    this.move(object, to, 'teleport', leaves);
     this.announce(object, true);
   }
 

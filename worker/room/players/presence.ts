@@ -71,7 +71,7 @@ export function removePlayer(room: Room, player: LivePlayer, reason: LeaveReason
   room.undo.keep(room.players);
   player.gone = true;
   for (const child of [...player.children]) room.mounts.detach(child);
-  for (const object of [...player.claims]) room.ledger.end(object, 'Cancelled');
+  for (const object of [...player.claims]) room.ledger.leave(object, player.number);
   for (const mechanic of room.mechanics) mechanic.onLeave?.(player);
   room.players.delete(player.number);
   room.undo.keepEntry(room.moves.players, player);

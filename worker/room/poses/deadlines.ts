@@ -1,3 +1,4 @@
+import { shareOf } from '../../../shared/scene/shares.ts';
 import type { Room } from '../core.ts';
 import type { LivePlayer, LiveSource } from '../state/live-player.ts';
 import { isIdle, updateIdleness } from './idleness.ts';
@@ -16,7 +17,7 @@ export function enforceDeadlines(room: Room, player: LivePlayer): void {
       player.stream.changed(false);
     }
     if (!source.held) continue;
-    const silentMs = player.local || source.held.claim?.idle ? 0 : nowMs - source.contactMs;
+    const silentMs = player.local || shareOf(source.held.claim, player.number)?.idle ? 0 : nowMs - source.contactMs;
     if (lost) loseSource(room, player, source, 'TrackingLost', 'the hand was not tracked');
     else if (silentMs > source.limits.poseTimeoutMs)
       loseSource(room, player, source, 'TrackingLost', `no pose came for ${Math.round(silentMs)} ms`);
@@ -29,7 +30,7 @@ export function enforceDeadlines(room: Room, player: LivePlayer): void {
 
 export function hasDeadline(room: Room, player: LivePlayer): boolean {
   const isWatched = ({ held, untrackedMs }: LiveSource): boolean =>
-    untrackedMs !== null || (!!held && !(held.claim?.idle && isIdle(room, player)));
+    untrackedMs !== null || (!!held && !(shareOf(held.claim, player.number)?.idle && isIdle(room, player)));
   return player.correctAtMs !== null || player.sources.some(isWatched);
 }
 

@@ -1,3 +1,4 @@
+import { shareOf } from '../../../shared/scene/shares.ts';
 import type { Parts } from '../core.ts';
 import type { LivePlayer } from '../state/live-player.ts';
 
@@ -10,10 +11,10 @@ export function isIdle({ world, nowMs }: IdleParts, player: LivePlayer): boolean
 /** A player who sits still keeps their grips with no poses and no ticks, but others may then take what they hold. */
 export function updateIdleness(room: IdleParts, player: LivePlayer): void {
   for (const source of player.sources) {
-    const claim = source.held?.claim;
+    const claim = shareOf(source.held?.claim, player.number);
     if (!source.held || !claim || !!claim.idle === isIdle(room, player)) continue;
     // Their client has yet to hear that poses are wanted again.
     for (const each of player.sources) each.contactMs = room.nowMs;
-    room.ledger.set(source.held, { ...claim, idle: claim.idle ? undefined : true });
+    room.ledger.setShare(source.held, player.number, { ...claim, idle: claim.idle ? undefined : true });
   }
 }

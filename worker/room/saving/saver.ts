@@ -1,3 +1,4 @@
+import { isJointed } from '../../../shared/scene/state.ts';
 import {
   CHECKPOINT,
   type CheckpointRow,
@@ -88,7 +89,8 @@ export class Saver implements PoseSaver {
     };
     this.row(keyOf(object), read, object);
     // Its new load is not yet stored in its frame, and a restart would leave that behind.
-    if (this.#boarded.has(object)) this.checkpoint();
+    // Nor may one member of an assembly be stored at a later pose than the rest.
+    if (this.#boarded.has(object) || (isJointed(object) && object.kind.body)) this.checkpoint();
   }
 
   player({ number }: { readonly number: number }): void {

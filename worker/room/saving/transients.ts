@@ -2,20 +2,19 @@ import { merge } from '../../../shared/merge.ts';
 import { hashData } from '../../../shared/world/hash.ts';
 import { copyData } from '../../../shared/world/json.ts';
 import { PLAYER, ROOM, type TransientRow } from '../host/storage-format.ts';
-import type { Ledger } from '../state/ledger.ts';
+import { claimedIn, type Ledger } from '../state/ledger.ts';
 import type { DataHolder } from '../state/live-object.ts';
 import type { RoomState } from '../state/room-state.ts';
 import { keyOf } from './rows.ts';
 
 /** Undefined if there is nothing to keep. */
 export function transientRow(room: RoomState): TransientRow | undefined {
-  const { scene, players } = room;
-  const claimed = [...players.values()].flatMap((player) => [...player.claims]);
+  const { scene } = room;
   const transient = holders(room, ({ data, storedData }) => data !== storedData);
   const row: TransientRow = {
     data: transient.map(([key, { data }]) => [key, data]),
     over: transient.map(([, holder]) => hashOf(holder)),
-    links: claimed.flatMap((child) => {
+    links: claimedIn(room).flatMap((child) => {
       const parent = scene.get(child.claim?.parent);
       return parent ? [[child.id, parent.id] as const] : [];
     }),

@@ -3,9 +3,11 @@ import { nearestOnCollider } from '../../../shared/math/collider.ts';
 import { pointToRoom } from '../../../shared/math/pose.ts';
 import { newVec3, type ReadonlyVec3, UP, type Vec3 } from '../../../shared/math/vectors.ts';
 import type { Scene } from '../../../shared/scene/scene.ts';
+import { isHeld } from '../../../shared/scene/state.ts';
 import type { CompiledWorld } from '../../../shared/world/compiled.ts';
 import { mayPass } from '../../../shared/world/filters.ts';
 import { findEscape, MAX_ESCAPE } from '../../physics/escapes.ts';
+import { areExempt, assemblyOf } from '../motion/assemblies.ts';
 import type { LiveObject } from '../state/live-object.ts';
 
 /** In radii. From this far below, the nearest point of a shape is as good as its lowest. */
@@ -17,7 +19,11 @@ export function isOutOfBounds({ bounds: { min, max } }: CompiledWorld, position:
 
 /** Whether an object that has been left where it is would be out of the level for good. */
 export function isLost(scene: Scene<LiveObject>, object: LiveObject): boolean {
-  return isOutOfBounds(scene.world, object.position) || isUnderLevel(scene, object);
+  if (isOutOfBounds(scene.world, object.position)) return true;
+  if (!isUnderLevel(scene, object)) return false;
+  // What hangs over an edge can be pulled up again.
+  const { members, supports } = assemblyOf(scene, object);
+  return supports.size === 0 && [...members].every((member) => !isHeld(member) && isUnderLevel(scene, member));
 }
 
 /** Lower than every solid, every spawn point and its own start. A world with no gravity or no solid has no underside. */
@@ -39,12 +45,17 @@ function isUnderLevel(scene: Scene<LiveObject>, object: LiveObject): boolean {
   return true;
 }
 
+/** Whether a solid is one that a body must not be in, or pass through. */
+export function stops(scene: Scene<LiveObject>, solid: LiveObject, body: LiveObject): boolean {
+  return !scene.isWithin(solid, body) && !mayPass(solid, body) && !areExempt(scene, body, solid);
+}
+
 /** The move that takes a body out of a solid that it has ended up inside, if it has and there is one. */
 export function wayOut(scene: Scene<LiveObject>, object: LiveObject): Vec3 | null {
   const { solids, world } = scene;
   const core = pointToRoom(newVec3(), object, object.collider.core, object.scale);
   const others = (radius: number): LiveObject[] =>
-    solids.near(core, radius).filter((solid) => !scene.isWithin(solid, object) && !mayPass(solid, object));
+    solids.near(core, radius).filter((solid) => stops(scene, solid, object));
   const cover = others(0).find((solid) => nearestOnCollider(solid.collider, solid, core, 0, newVec3()) < 0);
   if (!cover) return null;
   const vertical = vec3.length(world.gravity) > 0 ? (vec3.normalize(newVec3(), world.gravity) as Vec3) : UP;

@@ -4,6 +4,7 @@ import { newVec3, type Vec3 } from '../../../shared/math/vectors.ts';
 import { halt } from '../../../shared/math/velocity.ts';
 import { hasParent } from '../../../shared/scene/mounts.ts';
 import { isHeld } from '../../../shared/scene/state.ts';
+import { assemblyOf } from '../motion/assemblies.ts';
 import { isFree } from '../motion/carriers.ts';
 import type { PoseHistory } from '../motion/history.ts';
 import type { MountParts, Mounts } from '../objects/mounting.ts';
@@ -14,7 +15,7 @@ import { mustStop, Unrest } from '../state/unrest.ts';
 import type { EngineSync } from './engine-sync.ts';
 import { isLost, isOutOfBounds, wayOut } from './recovery.ts';
 
-export type RestingParts = Omit<MountParts, 'simulation' | 'ledger'> &
+export type RestingParts = Omit<MountParts, 'simulation'> &
   Pick<RoomState, 'world' | 'awake' | 'connections' | 'relayedSpectators' | 'tickMs'> & {
     readonly history: PoseHistory;
     readonly mounts: Mounts;
@@ -136,25 +137,30 @@ export class Resting {
   #digOut(object: LiveObject): boolean {
     const way = wayOut(this.#room.scene, object);
     if (!way) return false;
-    this.#room.motion.put(object, { position: vec3.add(way, way, object.position) as Vec3, rotation: object.rotation });
+    const position = vec3.add(way, way, object.position) as Vec3;
+    this.#room.motion.put(object, { position, rotation: object.rotation }, 'everything');
     return true;
   }
 
-  /** Puts an object back where it started, in its socket if it had one and that is free. */
+  /** Puts an object and its assembly back where they started, each in its socket if it had one and that is free. */
   #bringBack(object: LiveObject): void {
-    const { scene, awake, motion, history, mounts, tickMs } = this.#room;
-    const { position, rotation, mount } = object.start;
-    // What floats inside it is left behind, and may be as lost.
-    for (const other of scene.shapes.near(object.position, object.collider.radius * object.scale))
-      if (other !== object && isFree(other)) this.abandoned.add(other);
-    motion.put(object, { position, rotation });
-    history.renew(object);
-    if (mounts.isOpen(object, mount)) mounts.attach(object, mount);
-    if (!isFree(object)) return;
-    if (!awake.has(object)) this.inputMs = tickMs;
+    const { scene, awake, ledger, motion, history, mounts, tickMs } = this.#room;
+    const members = isFree(object) ? [...assemblyOf(scene, object).members] : [object];
+    for (const member of members) {
+      const { position, rotation, mount } = member.start;
+      // What floats inside it is left behind, and may be as lost.
+      for (const other of scene.shapes.near(member.position, member.collider.radius * member.scale))
+        if (other !== member && isFree(other)) this.abandoned.add(other);
+      ledger.release(member, 'Cancelled');
+      motion.put(member, { position, rotation }, isFree(member) ? 'everything' : 'nothing');
+      history.renew(member);
+      if (mounts.isOpen(member, mount)) mounts.attach(member, mount);
+    }
+    const loose = members.filter(isFree);
+    if (loose.some((member) => !awake.has(member))) this.inputMs = tickMs;
     // With nothing under its starting place it would fall for ever, so the second time it stays.
-    if (this.#returned.has(object)) this.stop([object]);
-    else this.unrestOf(object).stirred = true;
-    this.#returned.add(object);
+    if (loose.length > 0 && this.#returned.has(object)) this.stop(loose);
+    else for (const member of loose) this.unrestOf(member).stirred = true;
+    for (const member of loose) this.#returned.add(member);
   }
 }

@@ -1,4 +1,5 @@
 import * as vec3 from 'gl-matrix/esm/vec3.js';
+import type { Joint } from '../../../shared/api/joints.ts';
 import { nearestOnCollider, rayToCollider } from '../../../shared/math/collider.ts';
 import { type MutablePose, newPose, type Pose, pointToRoom, poseToLocal } from '../../../shared/math/pose.ts';
 import * as quat from '../../../shared/math/quat.ts';
@@ -7,10 +8,10 @@ import { newVec3, ORIGIN, type ReadonlyVec3, type Vec3 } from '../../../shared/m
 import { halt } from '../../../shared/math/velocity.ts';
 import { byShape, type Measure } from '../../../shared/scene/scene.ts';
 import { OVERSHOOT } from '../../../shared/scene/sight.ts';
-import { isHeld } from '../../../shared/scene/state.ts';
-import { mayPass } from '../../../shared/world/filters.ts';
+import { isHeld, isJointed } from '../../../shared/scene/state.ts';
 import { TICK_MS } from '../../../shared/world/limits.ts';
 import type { Engine } from '../../physics/engine.ts';
+import type { Pull } from '../../physics/pulls.ts';
 import type { Rapier } from '../../physics/rapier.ts';
 import type { Touch } from '../../physics/touches.ts';
 import { isDynamic, isFree } from '../motion/carriers.ts';
@@ -22,6 +23,7 @@ import type { LiveObject } from '../state/live-object.ts';
 import type { RoomState } from '../state/room-state.ts';
 import { isOnlySettling } from '../state/unrest.ts';
 import { EngineSync } from './engine-sync.ts';
+import { stops } from './recovery.ts';
 import { Resting, type RestingParts } from './resting.ts';
 
 type Parts = RestingParts & Pick<RoomState, 'journal'> & { readonly moves: Moves };
@@ -43,6 +45,8 @@ const byBarrier: Measure = (kind) =>
 export class Simulation implements Physics {
   /** Bodies that a restart left on or over a carrier. They take up its speed, which is known once it moves. */
   readonly resumed = new Map<LiveObject, LiveObject>();
+  /** The joints that the last tick broke. */
+  readonly broken: Joint[] = [];
   readonly #room: Parts;
   readonly #sync: EngineSync;
   readonly #resting: Resting;
@@ -127,6 +131,18 @@ export class Simulation implements Physics {
     if (this.#sync.engine) this.#sync.launched.add(object);
   }
 
+  /** For a body that a motor drives. It is not braked while it is awake, and `afresh` counts as a new push. */
+  keepGoing(object: LiveObject, afresh: boolean): void {
+    const { awake, tickMs, undo } = this.#room;
+    if (afresh && isFree(object)) {
+      if (!awake.has(object)) this.wake(object);
+      undo.keep(this.#resting);
+      this.#resting.inputMs = tickMs;
+    }
+    undo.keep(awake.get(object));
+    awake.get(object)?.pushed(tickMs);
+  }
+
   /** A freshly built engine knows of no contacts yet, so it cannot do this itself. */
   disturbAround(object: LiveObject, store = false): void {
     const { scene, saver, awake } = this.#room;
@@ -147,8 +163,12 @@ export class Simulation implements Physics {
     return this.#withEngine([object], (engine) => engine.ridersOf(object)) ?? [];
   }
 
-  /** `held` are the objects in hands, and `targets` are where physics grips pull theirs. */
-  tick(held: ReadonlySet<LiveObject>, targets: ReadonlyMap<LiveObject, Pose>): Touch<LiveObject>[] {
+  /** `held` are the objects in hands. `targets` are where physics grips take theirs, and `pulls` are the limited grips. */
+  tick(
+    held: ReadonlySet<LiveObject>,
+    targets: ReadonlyMap<LiveObject, Pose>,
+    pulls: ReadonlyMap<Pull, LiveObject>,
+  ): Touch<LiveObject>[] {
     const { scene, awake, tickMs } = this.#room;
     this.#resting.returnAbandoned();
     this.#resume();
@@ -158,7 +178,7 @@ export class Simulation implements Physics {
     const isInput = (object: LiveObject): boolean => !isClockwork(scene, object) || isAtLoose(scene, object);
     if (held.size > 0 || [...swept].some(isInput)) this.#resting.inputMs = tickMs;
     if (!isPushed && awake.size + this.#rides.size === 0 && !this.#sync.engine?.carrying) return [];
-    const touches = this.#withEngine([...swept, ...held], (engine) => this.#step(engine, swept, held, targets));
+    const touches = this.#withEngine([...swept, ...held], (engine) => this.#step(engine, swept, held, targets, pulls));
     this.#travel.clear();
     this.#updateRides(this.#sync.engine?.rides ?? new Map());
     return touches ?? [];
@@ -223,14 +243,18 @@ export class Simulation implements Physics {
     moved: ReadonlySet<LiveObject>,
     held: ReadonlySet<LiveObject>,
     targets: ReadonlyMap<LiveObject, Pose>,
+    pulls: ReadonlyMap<Pull, LiveObject>,
   ): Touch<LiveObject>[] {
     const { tickMs, awake, changes, motion, moves } = this.#room;
     const reports: [LiveObject, Pose, boolean][] = [];
     const scaleOf = (object: LiveObject): number | undefined => speedScaleOf(moves.objects.get(object));
-    const touches = engine.tick({ moved, held, targets, travel: this.#travel, speedScaleOf: scaleOf }, (...report) =>
-      reports.push(report),
+    const touches = engine.tick(
+      { moved, held, targets, pulls, travel: this.#travel, speedScaleOf: scaleOf },
+      (...report) => reports.push(report),
     );
     for (const [object, pose, isAwake] of reports) {
+      // One that has just been brought back with its assembly is no longer where the engine has it.
+      if (this.#sync.stale.has(object) && isJointed(object)) continue;
       if (this.#tunnels(object, pose)) continue;
       if (changes.isMoving(object) || !isOnlySettling(object, pose)) {
         motion.move(object, pose, 'sweep');
@@ -242,7 +266,8 @@ export class Simulation implements Physics {
     for (const { item, other } of touches) {
       if (isMover(item) || isMover(other)) for (const object of [item, other]) awake.get(object)?.pushed(tickMs);
     }
-    for (const rider of engine.rides.keys()) awake.get(rider)?.pushed(tickMs);
+    for (const body of [...engine.rides.keys(), ...engine.jointedTo(isMover)]) awake.get(body)?.pushed(tickMs);
+    this.broken.push(...engine.broken);
     this.#resting.brake();
     this.#failures = 0;
     return touches;
@@ -261,14 +286,7 @@ export class Simulation implements Physics {
     const crosses = (solid: LiveObject): boolean => {
       const hit = rayToCollider(solid.collider, solid, from, to, length + OVERSHOOT, unused);
       const stands = solid.kind.solid || (!solid.claim && !solid.mount);
-      return (
-        stands &&
-        hit > 0 &&
-        hit < Infinity &&
-        !moves.sweptFrom(solid) &&
-        !scene.isWithin(solid, object) &&
-        !mayPass(solid, object)
-      );
+      return stands && hit > 0 && hit < Infinity && !moves.sweptFrom(solid) && stops(scene, solid, object);
     };
     if (sane && !(length > 0 && scene.indexOf(byBarrier).along(from, to, length).some(crosses))) return false;
     halt(object);

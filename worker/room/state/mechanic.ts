@@ -66,6 +66,8 @@ export interface ServerMechanic {
   /** What it adds to the room, the objects and the players that rules see. */
   readonly roomApi?: Partial<ServerRoom>;
   readonly objectApi?: Methods<ServerObject, LiveObject>;
+  /** What rules read of an object in another form than clients do. */
+  readonly objectGetters?: { readonly [Name in keyof ServerObject]?: (object: LiveObject) => ServerObject[Name] };
   readonly playerApi?: Methods<ServerPlayer, LivePlayer>;
   /** What it adds to this one player's view. */
   playerExtras?(player: LivePlayer, view: ServerPlayer): object | undefined;
@@ -90,6 +92,8 @@ export interface ServerMechanic {
   onTeleport?(object: LiveObject): void;
   /** Called once the ledger is consistent again. `reason` is for the grips that ended. */
   onClaimChange?(object: LiveObject, before: Claim | null, reason: ReleaseReason): void;
+  /** A joint with the object at either end has been made or has ended. */
+  onJointsChange?(object: LiveObject): void;
   /** The object has left the scene. */
   onDestroy?(object: LiveObject): void;
 

@@ -65,7 +65,7 @@ function putBack(room: ResetParts, object: LiveObject): void {
   keepObject(room, object);
   object.travel = 0;
   object.scale = start.scale;
-  motion.put(object, object.mount ? motion.mountedPose(object) : start);
+  motion.put(object, object.mount ? motion.mountedPose(object) : start, isFree(object) ? 'everything' : 'nothing');
   // It is then stored without a pose, and so follows a later world.
   object.displaced = false;
   room.history.renew(object);

@@ -8,6 +8,7 @@ import { packMessage } from '../../../shared/world/messages.ts';
 import type { Room } from '../core.ts';
 import { patchData, patched } from '../rules/data.ts';
 import { readOnly, setSecret } from '../rules/secrets.ts';
+import { claimedIn } from '../state/ledger.ts';
 import { listKeptAside } from './kept-aside.ts';
 import { resetObjects } from './reset.ts';
 
@@ -35,7 +36,7 @@ export function createRoomView(
       return room.spectatorCount;
     },
     get claimed(): ServerObject[] {
-      return [...room.players.values()].flatMap((player) => [...player.claims].map((object) => object.view));
+      return claimedIn(room).map((object) => object.view);
     },
     get data(): Data {
       return room.data;

@@ -29,6 +29,13 @@ export class RuleViews implements Views {
       merge(room.mechanics, 'objectApi'),
       (view) => view[INSIDE]().object,
     );
+    for (const [name, read] of Object.entries(merge(room.mechanics, 'objectGetters'))) {
+      Object.defineProperty(this.#ObjectView.prototype, name, {
+        get(this: ServerObjectView): unknown {
+          return read(this[INSIDE]().object);
+        },
+      });
+    }
     guardMethods(room, this.#ObjectView.prototype);
   }
 

@@ -1,12 +1,13 @@
 import * as vec3 from 'gl-matrix/esm/vec3.js';
 import type { Answer } from '../../../../shared/api/reasons.ts';
 import { newPlacement, rayToLocal } from '../../../../shared/math/pose.ts';
-import { type Attempt, checkGrab, checkInteract } from '../../../../shared/mechanics/grab/check.ts';
+import { type Attempt, checkGrab, checkInteract, isFreeFor } from '../../../../shared/mechanics/grab/check.ts';
 import { claimWithGrip } from '../../../../shared/mechanics/grab/claims.ts';
 import { newContact, pointsAt, touches } from '../../../../shared/mechanics/grab/reach.ts';
 import { aimAt } from '../../../../shared/mechanics/grab/search.ts';
 import { solveGrips } from '../../../../shared/mechanics/grab/solve.ts';
-import { type Claim, isOfferedTo } from '../../../../shared/scene/state.ts';
+import { shareOf, withShare } from '../../../../shared/scene/shares.ts';
+import type { Claim } from '../../../../shared/scene/state.ts';
 import { wireTime } from '../../../../shared/wire/downstream.ts';
 import type { RequestOf } from '../../../../shared/wire/upstream.ts';
 import type { Client } from '../../core.ts';
@@ -56,16 +57,16 @@ export function interact(client: Client, source: LocalSource, id: string | undef
 }
 
 function overlayGrab(object: ShownObject, claim: Claim, source: number): void {
-  const current = object.claim;
-  const own = current?.player === claim.player;
+  const { claim: current, kind } = object;
   // Once it is known that someone else has won, there is no point in showing it in this hand.
-  if (current && !own && !isOfferedTo(current, claim.player)) return;
-  object.claim = withGripsIn(claim, own ? current : null, source);
-  if (!object.kind.handle) object.mount = null;
+  if (!isFreeFor(object, claim.player)) return;
+  const share = withGripsIn(claim, shareOf(current, claim.player), source);
+  object.claim = withShare(kind.maxHolders > 1 ? current : null, claim.player, share);
+  if (!kind.handle) object.mount = null;
 }
 
 /** Leaves out the other hand's grip, if that has been refused or ended since `claim` was worked out. */
-export function withGripsIn(claim: Claim, current: Claim | null, alsoSource?: number): Claim {
+export function withGripsIn(claim: Claim, current: Claim | undefined, alsoSource?: number): Claim {
   const grips = claim.grips.filter(
     ({ source }) => source === alsoSource || current?.grips.some((grip) => grip.source === source),
   );

@@ -2,7 +2,7 @@ import type { Pose } from '../../../../shared/math/pose.ts';
 import { blendPoses, copyPlacement, newPlacement } from '../../../../shared/math/pose.ts';
 import { smoothstep } from '../../../../shared/math/vectors.ts';
 import { followGrips, solveGrips } from '../../../../shared/mechanics/grab/solve.ts';
-import type { Claim } from '../../../../shared/scene/state.ts';
+import { type Claim, hasLimitedGrip } from '../../../../shared/scene/state.ts';
 import type { PoseDriver } from '../../mechanic.ts';
 import type { ClientState, ShownObject } from '../../state.ts';
 import { findPlayer } from '../../state.ts';
@@ -25,7 +25,7 @@ export function createGripDriver(client: ClientState): PoseDriver<Claim> {
   }
 
   return {
-    causeOf: (_object, { claim }) => (claim?.grips.length && hasHands(claim) ? claim : null),
+    causeOf: (object, { claim }) => (claim?.grips.length && !hasLimitedGrip(object) && hasHands(claim) ? claim : null),
     advance(object, claim, previous, frameMs): void {
       if (claim.player !== me.number) return;
       const isNew = previous?.player !== me.number;

@@ -6,7 +6,8 @@ import { noVelocity } from '../../../../shared/math/velocity.ts';
 import { claimWithoutGrip } from '../../../../shared/mechanics/grab/claims.ts';
 import { clampVelocity, isThrown } from '../../../../shared/mechanics/grab/throws.ts';
 import { playerNumber } from '../../../../shared/scene/scene.ts';
-import { ANYONE, type Claim, isHeld, type Mount, reservation } from '../../../../shared/scene/state.ts';
+import { shareOf, withShare } from '../../../../shared/scene/shares.ts';
+import { ANYONE, type Claim, hasLimitedGrip, isHeld, type Mount, reservation } from '../../../../shared/scene/state.ts';
 import type { Client } from '../../core.ts';
 import type { Intent } from '../../prediction.ts';
 import { findPlayer, type LocalSource, type ShownObject } from '../../state.ts';
@@ -21,7 +22,8 @@ export function release(
 ): Promise<Answer<string>> {
   const { scene, me, prediction, renderPoses } = client;
   const object = source.held ?? scene.get(source.wanted?.object);
-  const grip = source.held?.claim?.grips.find((held) => held.source === source.index)?.number ?? source.wanted?.number;
+  const share = shareOf(source.held?.claim, me.number);
+  const grip = share?.grips.find((held) => held.source === source.index)?.number ?? source.wanted?.number;
   const intent: Intent = {
     type: 'release',
     source,
@@ -38,11 +40,14 @@ export function release(
   const throws = reason === 'Released' && source.valid;
   const asked = reason === 'Released' ? askedThrow(client, source, object, given) : noVelocity();
   const velocity = throws ? { linear: newVec3(asked.linear), angular: newVec3(asked.angular) } : noVelocity();
-  const claim = source.held && object.claim && claimWithoutGrip(scene, me, object, object.claim, source.index);
-  const isLast = source.held !== null && !isHeld({ claim });
+  const claim = share ? claimWithoutGrip(scene, me, object, share, source.index) : null;
+  const isLast = !!share && !isHeld({ claim }) && !object.claim?.others;
   const seat = (isLast && throws && scene.world.findSocket?.(scene, me, object, velocity.linear)) || null;
   clampVelocity(velocity, source.limits);
-  const flight = isLast && !seat ? new Flight(client, object, isThrown(object.kind) ? velocity : noVelocity()) : null;
+  const flight =
+    isLast && !seat && !hasLimitedGrip(object)
+      ? new Flight(client, object, isThrown(object.kind) ? velocity : noVelocity())
+      : null;
   if (flight) object.forecast = flight;
 
   const answer = prediction.submit<string>(
@@ -71,7 +76,8 @@ export function offer(client: Client, source: LocalSource, to: string | null | u
     to === undefined || number === null || (number !== me.number && findPlayer(client, number) !== undefined);
   if (!object || (!known && (client.checks || number === ANYONE))) return prediction.refuse(intent, 'InvalidTarget');
   const overlay = (shown: ShownObject): void => {
-    if (shown.claim?.player === me.number && isHeld(shown)) shown.claim = { ...shown.claim, offer: number };
+    const share = shareOf(shown.claim, me.number);
+    if (share?.grips[0]) shown.claim = withShare(shown.claim, me.number, { ...share, offer: number });
   };
   return prediction.submit(
     { ...intent, overlay },
@@ -100,17 +106,14 @@ function overlayRelease(
   after: Claim | null,
   seat: Mount | null,
 ): void {
-  const { claim } = object;
-  if (
-    claim?.player !== me.number ||
-    !claim.grips.some((grip) => grip.source === source.index && grip.number === number)
-  )
-    return;
+  const claim = shareOf(object.claim, me.number);
+  if (!claim?.grips.some((grip) => grip.source === source.index && grip.number === number)) return;
   const grips = claim.grips.filter((grip) => grip.source !== source.index);
   const rebased = after && withGripsIn(after, claim);
-  if (grips.length > 0) object.claim = rebased?.grips.length === grips.length ? rebased : { ...claim, grips };
-  else object.claim = claim.parent === null ? null : { ...claim, grips, offer: null };
-  if (!seat || grips.length > 0 || scene.isWithin(scene.get(seat.object), object)) return;
+  const kept = rebased?.grips.length === grips.length ? rebased : { ...claim, grips };
+  const linked = claim.parent === null ? null : { ...claim, grips, offer: null };
+  object.claim = withShare(object.claim, me.number, grips.length > 0 ? kept : linked);
+  if (!seat || isHeld(object) || scene.isWithin(scene.get(seat.object), object)) return;
   object.mount = seat;
   if (seat.player !== null) object.claim = reservation(object, me.number);
 }

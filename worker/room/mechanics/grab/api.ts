@@ -1,4 +1,5 @@
 import { cancelledAs } from '../../../../shared/api/reasons.ts';
+import { sharesOf } from '../../../../shared/scene/shares.ts';
 import * as field from '../../../../shared/world/fields.ts';
 import type { LiveSource } from '../../state/live-player.ts';
 import type { ServerMechanic } from '../../state/mechanic.ts';
@@ -20,10 +21,10 @@ export function grabObjectApi(room: GrabParts, grips: Pick<Grips, 'letGo'>): Ser
       const { closedPoints, claim } = object;
       const closed = field.flag(enabled, 'enabled') ? closedPoints & ~(1 << point) : closedPoints | (1 << point);
       room.setObjectField(object, 'closedPoints', closed);
-      if (enabled || !claim) return;
-      const owner = room.ledger.owner(claim);
-      for (const grip of claim.grips) {
-        if (grip.point === point) grips.letGo(owner, owner.sources[grip.source] as LiveSource, 'Cancelled');
+      for (const share of enabled ? [] : sharesOf(claim)) {
+        const owner = room.ledger.owner(share);
+        for (const grip of share.grips)
+          if (grip.point === point) grips.letGo(owner, owner.sources[grip.source] as LiveSource, 'Cancelled');
       }
     },
   };

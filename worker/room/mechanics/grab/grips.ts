@@ -10,9 +10,11 @@ import { findSocket, nearestSocket } from '../../../../shared/mechanics/grab/soc
 import { followGrips, solveGrips } from '../../../../shared/mechanics/grab/solve.ts';
 import { clampVelocity, isThrown } from '../../../../shared/mechanics/grab/throws.ts';
 import { socketOf } from '../../../../shared/scene/mounts.ts';
-import { type Claim, type Grip, isHeld } from '../../../../shared/scene/state.ts';
+import { isParked, shareOf, sharesOf } from '../../../../shared/scene/shares.ts';
+import { type Claim, hasLimitedGrip, isHeld } from '../../../../shared/scene/state.ts';
 import { TICK_MS } from '../../../../shared/world/limits.ts';
-import { keepPose } from '../../state/keeping.ts';
+import type { Pull } from '../../../physics/pulls.ts';
+import { keepObject, keepPose } from '../../state/keeping.ts';
 import type { LiveObject } from '../../state/live-object.ts';
 import type { LivePlayer, LiveSource } from '../../state/live-player.ts';
 import type { ServerMechanic, Step } from '../../state/mechanic.ts';
@@ -20,9 +22,11 @@ import { UndoMap, UndoSet } from '../../state/undo.ts';
 import type { Handles } from '../handles/handles.ts';
 import { grabObjectApi, grabPlayerApi } from './api.ts';
 import { idleGrips } from './idle-grips.ts';
+import { LimitedGrips } from './limited-grips.ts';
 import { isVacant, type Origin, putBack } from './origins.ts';
 import type { GrabParts } from './parts.ts';
 import { grabRequests, handEvent } from './requests.ts';
+import { breaks, type Strain } from './strain.ts';
 
 /** Further than this between two packets is a tracking snap, which must not bat things away. */
 const MAX_STEP = 0.7;
@@ -31,10 +35,14 @@ const MAX_SWING_SPEED = 0.018;
 const MAX_PACKET_GAP_MS = 80;
 /** A physics grip that was this close behind comes along in a snap turn. */
 const KEEPING_UP = 0.15;
-/** In metres a tick. */
-const GAINING = 0.02;
+const TOO_FAR = 'it fell further behind the hand than its breakDistance';
 /** In m/s. A slower body gets nowhere while a grab of it is on its way. */
 const MIN_CATCH_SPEED = 1;
+
+interface Hand {
+  readonly player: LivePlayer;
+  readonly source: LiveSource;
+}
 
 const solved = newPlacement();
 const walked = newVec3();
@@ -45,7 +53,7 @@ export class Grips implements ServerMechanic {
   readonly objectApi: ServerMechanic['objectApi'];
   readonly playerApi: ServerMechanic['playerApi'];
   /** Where each physics grip is pulling its object. */
-  readonly targets: Map<LiveObject, Placement & { closest: number; last: number }>;
+  readonly targets: Map<LiveObject, Placement & Strain>;
   /** Where each object was last picked up. It matters only during a grip. */
   readonly origins = new WeakMap<LiveObject, Origin>();
   /** What is in the hands of players who are not idle. */
@@ -53,6 +61,7 @@ export class Grips implements ServerMechanic {
   readonly transients: ServerMechanic['transients'];
   readonly #room: GrabParts;
   readonly #handles: Handles;
+  readonly #limited: LimitedGrips;
   /** The time stamp of the last sample that each held object followed. */
   readonly #followedMs = new WeakMap<LiveObject, number>();
   /** Why the room is taking a grip away, if there is more to say than its reason. */
@@ -63,6 +72,7 @@ export class Grips implements ServerMechanic {
   constructor(room: GrabParts, handles: Handles) {
     this.#room = room;
     this.#handles = handles;
+    this.#limited = new LimitedGrips(room);
     this.targets = new UndoMap(room.undo);
     this.held = new UndoSet(room.undo);
     this.transients = { grips: idleGrips(room, this.origins) };
@@ -82,7 +92,7 @@ export class Grips implements ServerMechanic {
     const room = this.#room;
     const object = source.held;
     if (!object?.claim) return;
-    const isLast = object.claim.grips.length === 1;
+    const isLast = object.claim.grips.length === 1 && !object.claim.others;
     const socket = isLast && reason === 'Released' ? nearestSocket(room.scene, player, object, velocity.linear) : null;
     const seat = room.rules.approve(
       () => (socket && findSocket(room.scene, player, object, velocity.linear)) || 'NotReachable',
@@ -96,7 +106,13 @@ export class Grips implements ServerMechanic {
     clampVelocity(velocity, source.limits);
     const thrown = seats || sendsBack || !isThrown(object.kind) ? noVelocity() : velocity;
     this.#release = { source, hand: velocity, thrown };
-    room.ledger.set(object, claimWithoutGrip(room.scene, player, object, object.claim, source.index), reason);
+    const share = shareOf(object.claim, player.number) as Claim;
+    room.ledger.setShare(
+      object,
+      player.number,
+      claimWithoutGrip(room.scene, player, object, share, source.index),
+      reason,
+    );
     this.#release = null;
     if (!isLast) return;
     if (seats) return room.mounts.attach(object, seat);
@@ -108,7 +124,8 @@ export class Grips implements ServerMechanic {
     room.mounts.reserve(object);
   }
 
-  onPoses(player: LivePlayer, { from, jumped, teleported, passive }: Step): void {
+  onPoses(player: LivePlayer, step: Step): void {
+    const { from, jumped, teleported, passive } = step;
     for (const source of teleported ? player.sources : []) {
       const object = source.held;
       // A handle that is fixed in the room cannot come along.
@@ -120,13 +137,17 @@ export class Grips implements ServerMechanic {
     }
     for (const object of player.claims) {
       if (!isHeld(object) || object.kind.handle) continue;
+      if (hasLimitedGrip(object)) {
+        this.#limited.follow(player, object, step);
+        continue;
+      }
       if (!jumped) this.#room.simulation.walked(object, vec3.subtract(walked, player.head.position, from) as Vec3);
       // Clients do not draw a physics grip from the hand, and an idle one has no stream.
-      const isParked = !!object.claim?.idle && object.kind.pullForce > 0;
-      if (isParked && !jumped && !passive) continue;
+      const parked = !!object.claim?.idle && object.kind.pullForce > 0;
+      if (parked && !jumped && !passive) continue;
       const gapMs = this.#gapMs(player, object);
       this.#follow(player, object, jumped, Math.max(MAX_STEP, MAX_SWING_SPEED * Math.min(MAX_PACKET_GAP_MS, gapMs)));
-      if (isParked) this.#room.motion.announce(object, jumped);
+      if (parked) this.#room.motion.announce(object, jumped);
       const move = this.#room.moves.objects.get(object);
       // After a pause, there is no telling when the hand set off.
       if (move?.swept && !passive && gapMs > 0)
@@ -157,6 +178,11 @@ export class Grips implements ServerMechanic {
     }
   }
 
+  /** Before the physics runs: breaks the limited grips that have fallen too far behind, and gives the others' pulls. */
+  pull(): ReadonlyMap<Pull, LiveObject> {
+    return this.#limited.pull(this.held, (player, hand) => this.onSourceLost(player, hand, 'Cancelled', TOO_FAR));
+  }
+
   /** After the physics has run: measures each physics grip's lag, and breaks those that have too much. */
   measureLag(): void {
     const room = this.#room;
@@ -167,13 +193,8 @@ export class Grips implements ServerMechanic {
       room.changes.motion(object);
       // A hand that has gone on through the wall is still pulling, although its accepted pose has stopped.
       const pull = object.lag + Math.max(...claim.grips.map((grip) => (sources[grip.source] as LiveSource).overreach));
-      const { last } = target;
-      Object.assign(target, { closest: Math.min(target.closest, pull), last: pull });
-      // A late burst of samples leaves the body far behind at once. That is no break if it then gains on the hand.
-      const gaining = pull < last - GAINING;
-      const tooFar = Math.min(pull, last) > target.closest + (object.kind.grab?.breakDistance ?? 0);
-      if (!tooFar || gaining) continue;
-      this.#cause = 'it fell further behind the hand than its breakDistance';
+      if (!breaks(target, pull, object)) continue;
+      this.#cause = TOO_FAR;
       room.ledger.release(object, 'Cancelled');
       this.#cause = null;
     }
@@ -200,7 +221,7 @@ export class Grips implements ServerMechanic {
     if (!target) {
       const snaps = jumped || vec3.distance(object.position, solved.position) > maxStep;
       // A hand that is snatched away takes only what it holds.
-      room.motion.move(object, solved, snaps ? 'teleport' : 'sweep', !jumped);
+      room.motion.move(object, solved, snaps ? 'teleport' : 'sweep', jumped ? 'nothing' : 'contents');
     } else if (jumped && object.lag < KEEPING_UP) {
       room.motion.put(object, solved);
     } else if (solved.scale !== object.scale) {
@@ -208,42 +229,63 @@ export class Grips implements ServerMechanic {
     }
   }
 
+  /** A joint that is made or ended changes the sort of grip that holds its objects. */
+  onJointsChange(object: LiveObject): void {
+    if (!this.held.has(object) || !object.kind.body || object.kind.maxHolders > 1) return;
+    keepObject(this.#room, object);
+    this.targets.delete(object);
+    this.#take(this.#room.ledger.owner(object.claim as Claim), object);
+  }
+
   onClaimChange(object: LiveObject, before: Claim | null, reason: ReleaseReason): void {
     const room = this.#room;
     const { claim } = object;
-    const player = room.ledger.owner((claim ?? before) as Claim);
-    const ended = missingFrom(claim, before);
-    const begun = missingFrom(before, claim);
-    const ids = { object: object.index, player: player.number };
-    for (const { source } of ended) room.changes.event({ type: 'released', ...ids, source, reason });
-    if (ended.length > 0 && reason !== 'Released')
-      room.journal.log('info', 'gripLost', { player: player.view.id, object: object.id, reason, cause: this.#cause });
-    for (const { source } of begun) room.changes.event({ type: 'grabbed', ...ids, source });
+    const ended = this.#missingFrom(claim, before);
+    const begun = this.#missingFrom(before, claim);
+    const idsOf = ({ player, source }: Hand) => ({ object: object.index, player: player.number, source: source.index });
+    for (const hand of ended) room.changes.event({ type: 'released', ...idsOf(hand), reason });
+    for (const { view } of reason === 'Released' ? [] : new Set(ended.map(({ player }) => player)))
+      room.journal.log('info', 'gripLost', { player: view.id, object: object.id, reason, cause: this.#cause });
+    for (const hand of begun) room.changes.event({ type: 'grabbed', ...idsOf(hand) });
 
-    const eventOf = (grip: Grip | undefined): RuleEvents['onGrab'] =>
-      handEvent(room, player, { source: player.sources[(grip as Grip).source] as LiveSource, object });
-    const release = ended.some(({ source }) => player.sources[source] === this.#release?.source) ? this.#release : null;
-    for (const grip of ended)
-      room.rules.notify('onGripEnd', { ...eventOf(grip), reason, ...(release?.hand ?? noVelocity()) });
+    const eventOf = ({ player, source }: Hand): RuleEvents['onGrab'] => handEvent(room, player, { source, object });
+    const release = ended.some(({ source }) => source === this.#release?.source) ? this.#release : null;
+    for (const hand of ended)
+      room.rules.notify('onGripEnd', { ...eventOf(hand), reason, ...(release?.hand ?? noVelocity()) });
+    const [taker, leaver] = [begun[0] as Hand, ended[0] as Hand];
     if (isHeld(object) && !isHeld({ claim: before })) {
-      this.#take(player, object);
-      room.rules.notify('onGrab', eventOf(begun[0]));
+      this.#take(taker.player, object);
+      room.rules.notify('onGrab', eventOf(taker));
     } else if (!isHeld(object) && isHeld({ claim: before })) {
       const { linear, angular } = release?.thrown ?? noVelocity();
       const thrown = { linear: newVec3(linear), angular };
       // A throw is measured, and limited, against what the player moves with.
-      if (object.kind.falls) vec3.add(thrown.linear, linear, room.history.velocityAt(player.frame, object.position));
-      this.#leave(object, thrown);
-      room.rules.notify('onRelease', { ...eventOf(ended[0]), reason, ...thrown });
-    } else if (isHeld(object) && ended.length + begun.length > 0) {
-      object.pull = object.travel;
-      this.#aim(player, object);
+      if (object.kind.falls)
+        vec3.add(thrown.linear, linear, room.history.velocityAt(leaver.player.frame, object.position));
+      this.#leave(object, thrown, !!release && reason === 'Released');
+      room.rules.notify('onRelease', { ...eventOf(leaver), reason, ...thrown });
+    } else if (claim && isHeld(object)) {
+      const holder = room.ledger.owner(claim);
+      if (ended.length + begun.length > 0) {
+        object.pull = object.travel;
+        if (claim.player !== before?.player) object.sentBy = holder;
+        this.#aim(holder, object);
+      }
+      if (isParked(claim) !== isParked(before)) this.#changeIdleness(holder, object);
     }
-    if (isHeld(object) && isHeld({ claim: before }) && claim?.idle !== before?.idle)
-      this.#changeIdleness(player, object);
-    for (const grip of begun) room.rules.notify('onGripStart', eventOf(grip));
+    for (const hand of begun) room.rules.notify('onGripStart', eventOf(hand));
     if (claim && !before) for (const child of object.children) room.mounts.reserve(child);
-    if (!claim && object.mount?.player === player.number && !object.destroyed) room.mounts.detach(object);
+    if (!claim && object.mount?.player === before?.player && !object.destroyed) room.mounts.detach(object);
+  }
+
+  /** The hands of `whole` that `other` lacks. */
+  #missingFrom(other: Claim | null, whole: Claim | null): Hand[] {
+    return sharesOf(whole).flatMap((share) => {
+      const player = this.#room.ledger.owner(share);
+      const kept = shareOf(other, share.player)?.grips ?? [];
+      const missing = share.grips.filter(({ source }) => !kept.some((grip) => grip.source === source));
+      return missing.map(({ source }) => ({ player, source: player.sources[source] as LiveSource }));
+    });
   }
 
   #take(player: LivePlayer, object: LiveObject): void {
@@ -255,6 +297,7 @@ export class Grips implements ServerMechanic {
     room.simulation.refresh(object);
     this.#aim(player, object);
     if (this.targets.has(object)) return;
+    if (hasLimitedGrip(object)) return this.#limited.measure(object);
     halt(object);
     if (room.changes.isMoving(object)) room.motion.announce(object);
     this.#follow(player, object, true);
@@ -263,7 +306,7 @@ export class Grips implements ServerMechanic {
   /** An idle grip holds its object rigidly where it is, so that nothing is left to simulate. */
   #changeIdleness(player: LivePlayer, object: LiveObject): void {
     const room = this.#room;
-    if (object.claim?.idle) {
+    if (isParked(object.claim)) {
       this.held.delete(object);
       this.targets.delete(object);
       halt(object);
@@ -276,28 +319,32 @@ export class Grips implements ServerMechanic {
   }
 
   #aim(player: LivePlayer, object: LiveObject): void {
-    if (object.kind.grab?.mode !== 'physics' || object.kind.handle) return;
+    if (object.kind.grab?.mode !== 'physics' || object.kind.handle || hasLimitedGrip(object)) return;
     const target = { ...newPlacement(), closest: Infinity, last: 0 };
     solveGrips(target, object, object.claim as Claim, player.sources);
     object.lag = vec3.distance(object.position, target.position);
     this.targets.set(object, target);
   }
 
-  #leave(object: LiveObject, { linear, angular }: Velocity): void {
+  /** A limited grip changes `thrown` to what the object really gets. */
+  #leave(object: LiveObject, thrown: Velocity, isLetGo: boolean): void {
     const room = this.#room;
     this.held.delete(object);
     this.#followedMs.delete(object);
     this.targets.delete(object);
     object.lag = 0;
     if (object.kind.handle) return this.#handles.settle(object);
-    Object.assign(object, { linear: newVec3(linear), angular: newVec3(angular), releasedMs: room.tickMs });
+    if (hasLimitedGrip(object) && object.kind.falls) {
+      if (isLetGo) this.#limited.throw(object, thrown.linear);
+      Object.assign(thrown, { linear: newVec3(object.linear), angular: newVec3(object.angular) });
+    }
+    Object.assign(object, {
+      linear: newVec3(thrown.linear),
+      angular: newVec3(thrown.angular),
+      releasedMs: room.tickMs,
+    });
     room.motion.announce(object);
     room.simulation.loosen(object);
     room.simulation.abandon(object);
   }
-}
-
-/** The grips of `whole` that `other` lacks. */
-function missingFrom(other: Claim | null, whole: Claim | null): Grip[] {
-  return whole?.grips.filter(({ source }) => !other?.grips.some((grip) => grip.source === source)) ?? [];
 }

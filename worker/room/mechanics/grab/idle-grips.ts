@@ -1,6 +1,8 @@
-import type { Claim } from '../../../../shared/scene/state.ts';
+import { isParked, sharesOf } from '../../../../shared/scene/shares.ts';
+import { type Claim, isHeld } from '../../../../shared/scene/state.ts';
 import * as field from '../../../../shared/world/fields.ts';
 import { copyData } from '../../../../shared/world/json.ts';
+import { claimedIn } from '../../state/ledger.ts';
 import type { LiveObject } from '../../state/live-object.ts';
 import type { Transient } from '../../state/mechanic.ts';
 import type { Origin } from './origins.ts';
@@ -22,13 +24,13 @@ export function idleGrips(room: GrabParts, origins: WeakMap<LiveObject, Origin>)
   return {
     check: field.pair(field.text, copyData) as field.Field<never>,
     save: () =>
-      [...players.values()].flatMap(({ claims }) =>
-        [...claims].filter(({ claim }) => claim?.idle && claim.grips.length > 0).map(save),
-      ),
+      claimedIn(room)
+        .filter((object) => isHeld(object) && isParked(object.claim))
+        .map(save),
     restore(entries, slept): void {
       for (const [id, { claim, origin }] of slept ? entries : []) {
         const object = scene.byId.get(id);
-        if (!object || !players.has(claim.player)) continue;
+        if (!object || !sharesOf(claim).every(({ player }) => players.has(player))) continue;
         ledger.write(object, claim);
         object.pull = object.travel;
         object.sentBy = ledger.owner(claim);

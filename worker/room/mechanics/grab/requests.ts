@@ -6,7 +6,8 @@ import { newVec3, type Vec3 } from '../../../../shared/math/vectors.ts';
 import { type Attempt, checkGrab, checkInteract, type Reached } from '../../../../shared/mechanics/grab/check.ts';
 import { claimWithGrip } from '../../../../shared/mechanics/grab/claims.ts';
 import { REACH_TOLERANCE } from '../../../../shared/mechanics/grab/reach.ts';
-import { ANYONE, type Claim, isHeld } from '../../../../shared/scene/state.ts';
+import { shareOf, sharesOf } from '../../../../shared/scene/shares.ts';
+import { ANYONE, type Claim, hasLimitedGrip, isHeld, isOfferedTo } from '../../../../shared/scene/state.ts';
 import type { LiveObject } from '../../state/live-object.ts';
 import type { LivePlayer, LiveSource } from '../../state/live-player.ts';
 import type { RequestContext, RequestHandler, ServerMechanic } from '../../state/mechanic.ts';
@@ -48,9 +49,16 @@ export function grabRequests(
       if (!isHeld(object)) grips.origins.set(object, originOf(room, object));
       if (!object.kind.handle) room.mounts.detach(object);
       // A physics grip would pull it back through whatever it has flown on into.
-      if (room.provisional.isHeld(object) && object.kind.pullForce > 0) room.motion.put(object, plan.at);
+      if (room.provisional.isHeld(object) && object.kind.pullForce > 0 && !hasLimitedGrip(object))
+        room.motion.put(object, plan.at);
       room.provisional.undo(object);
-      room.ledger.set(object, claimWithGrip(room.scene, player, source, number, object, plan), 'Passed');
+      const shares = sharesOf(object.claim);
+      const isFull = shares.length >= object.kind.maxHolders && !shareOf(object.claim, player.number);
+      const giver = isFull && shares.find((share) => isOfferedTo(share, player.number));
+      const share = claimWithGrip(room.scene, player, source, number, object, plan);
+      if (object.kind.maxHolders === 1) return void room.ledger.set(object, share, 'Passed');
+      if (giver) room.ledger.setShare(object, giver.player, null, 'Passed');
+      room.ledger.setShare(object, player.number, share);
     },
   };
 
@@ -74,7 +82,7 @@ export function grabRequests(
     check({ player, request, packet }): Refusal | (Act & { reason: ReleaseReason }) {
       const source = player.sources[request.source];
       const object = source?.held;
-      const quoted = object?.claim?.grips.some(
+      const quoted = shareOf(object?.claim, player.number)?.grips.some(
         (grip) => grip.source === request.source && grip.number === request.grip,
       );
       if (!source || object?.index !== request.object || !quoted) return 'InvalidTarget';
@@ -103,8 +111,8 @@ export function grabRequests(
       const known = to === null || to === ANYONE || (to !== player.number && room.players.has(to));
       return source && object?.index === request.object && known ? { source, object } : 'InvalidTarget';
     },
-    apply({ request }, { object }): undefined {
-      room.ledger.set(object, { ...(object.claim as Claim), offer: request.to });
+    apply({ player: { number }, request }, { object }): undefined {
+      room.ledger.setShare(object, number, { ...(shareOf(object.claim, number) as Claim), offer: request.to });
     },
   };
 

@@ -1,5 +1,6 @@
 import { newPlacement } from '../../../../shared/math/pose.ts';
 import { partsOf } from '../../../../shared/mechanics/hitboxes/parts.ts';
+import { isParked } from '../../../../shared/scene/shares.ts';
 import { isHeld } from '../../../../shared/scene/state.ts';
 import type { Touch } from '../../../physics/touches.ts';
 import { speedScaleOf, type TickMoves } from '../../motion/moves.ts';
@@ -33,7 +34,7 @@ export function createHitboxes(room: HitParts): Hitboxes {
   const defenders = new Map<LivePlayer, LiveObject[]>();
   let swings: ObjectLeg[] = [];
 
-  const isAtRest = (leg: Leg): boolean => (leg.object ? !!leg.root.claim?.idle : !!hands?.resting.has(leg.root));
+  const isAtRest = (leg: Leg): boolean => (leg.object ? isParked(leg.root.claim) : !!hands?.resting.has(leg.root));
 
   return {
     roomApi: { castShot: shotCaster(room, parts) },

@@ -1,3 +1,4 @@
+import { isPulled } from '../../../../shared/scene/state.ts';
 import * as vec3 from 'gl-matrix/esm/vec3.js';
 import type { ServerPlayer, ServerRoom } from '../../../../shared/api/server.ts';
 import type { Collider } from '../../../../shared/math/collider.ts';
@@ -37,7 +38,7 @@ export function shotCaster(room: HitParts, parts: readonly Part[]): ServerRoom['
     const objectsMs = lag.viewTime(viewer);
     for (const object of viewer.connection ? history.recent : []) {
       // What is in a hand or a holster is drawn from that player's poses.
-      const bearer = scene.rootOf(object).kind.pullForce === 0 ? bearerOf(room, object) : null;
+      const bearer = isPulled(scene.rootOf(object)) ? null : bearerOf(room, object);
       if (bearer === viewer) continue;
       const timeMs = lag.viewTime(viewer, bearer);
       const at = history.carry(lag.drawnAt(object, timeMs), bearer?.frame ?? null, timeMs, objectsMs);

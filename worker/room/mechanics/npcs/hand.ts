@@ -3,6 +3,7 @@ import { type Answer, cancelledAs, type ReleaseReason } from '../../../../shared
 import type { Velocities } from '../../../../shared/api/views.ts';
 import { aimAt, searchFocus } from '../../../../shared/mechanics/grab/search.ts';
 import { playerNumber } from '../../../../shared/scene/scene.ts';
+import { shareOf } from '../../../../shared/scene/shares.ts';
 import { ANYONE } from '../../../../shared/scene/state.ts';
 import * as field from '../../../../shared/world/fields.ts';
 import type { LiveObject } from '../../state/live-object.ts';
@@ -25,7 +26,7 @@ export function createHand({ scene }: NpcParts, player: LivePlayer, source: Live
   function letGo(reason: ReleaseReason, given: Velocities = {}): Answer<string> {
     const velocity = field.velocity(given, 'release');
     const object = source.held;
-    const grip = object?.claim?.grips.find((held) => held.source === source.index)?.number;
+    const grip = shareOf(object?.claim, player.number)?.grips.find((held) => held.source === source.index)?.number;
     if (!object || grip === undefined) return client.refuse('InvalidTarget');
     const request = { source: source.index, object: object.index, grip, reason, ...velocity };
     return client.ask({ type: 'release', ...request }, () => object.id);

@@ -1,5 +1,6 @@
 import { isShown, NO_PLAYERS } from '../../../../shared/mechanics/private/schema.ts';
 import { playerId, playerNumber } from '../../../../shared/scene/scene.ts';
+import { sharesOf } from '../../../../shared/scene/shares.ts';
 import { type Claim, isHeld } from '../../../../shared/scene/state.ts';
 import * as field from '../../../../shared/world/fields.ts';
 import { copyData, type Data, isPlainObject, sameData } from '../../../../shared/world/json.ts';
@@ -77,7 +78,7 @@ export function createPrivate(room: PrivateParts): ServerMechanic {
     onConnect: startPlayer,
     onClaimChange(object, claim): void {
       const { kind, shownTo } = object;
-      if (kind.showToHolder && holderOf(claim) !== holderOf(object.claim))
+      if (kind.showToHolder && holdersOf(claim) !== holdersOf(object.claim))
         changes.audience(object, 'private', (viewer) => isShown({ kind, claim, shownTo }, viewer));
     },
   };
@@ -99,6 +100,6 @@ function audienceFrom(audience: unknown): LiveObject['shownTo'] {
   return numbers.size > 0 ? [...numbers].sort((a, b) => a - b) : NO_PLAYERS;
 }
 
-function holderOf(claim: Claim | null): number | undefined {
-  return isHeld({ claim }) ? claim?.player : undefined;
+function holdersOf(claim: Claim | null): string {
+  return isHeld({ claim }) ? `${sharesOf(claim).map(({ player }) => player)}` : '';
 }

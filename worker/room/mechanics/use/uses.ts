@@ -73,7 +73,7 @@ export class Uses implements ServerMechanic {
   }
 
   onClaimChange(object: LiveObject, before: Claim | null): void {
-    const player = before && !object.claim ? this.#room.ledger.owner(before) : null;
+    const player = before && before.player !== object.claim?.player ? this.#room.ledger.owner(before) : null;
     if (player && this.underway.get(player)?.object === object) this.interrupt(player);
   }
 

@@ -1,0 +1,216 @@
+import type { ImpulseJoint, JointData, RigidBody, World } from '@dimforge/rapier3d-simd-compat';
+import * as vec3 from 'gl-matrix/esm/vec3.js';
+import type { Joint } from '../../shared/api/joints.ts';
+import { directionToLocal, newPose, type Pose, pointToLocal, pointToRoom } from '../../shared/math/pose.ts';
+import * as quat from '../../shared/math/quat.ts';
+import { clamp, newQuat, newVec3, type Quat, type ReadonlyVec3, type Vec3 } from '../../shared/math/vectors.ts';
+import { isLine } from '../../shared/mechanics/joints/joint.ts';
+import { type Rapier, readRotation, readVector, toRotation, toVector } from './rapier.ts';
+import { SLOP } from './tolerances.ts';
+
+/** One side of a joint. Its pose is that of the last tick's end. */
+export interface End {
+  readonly rigid: RigidBody;
+  readonly pose: Pose;
+  readonly scale: number;
+  readonly radius: number;
+}
+
+/** Rapier's axes. A joint's own axis is X. */
+export const LINEAR = [0, 1, 2] as const;
+export const ANGULAR = [3, 4, 5] as const;
+export const FORCE_BASED = 1;
+/** The axes that each type locks, one bit for each. */
+const LOCKS = { fixed: 0b111111, ball: 0b000111, hinge: 0b110111, slider: 0b111110 };
+const X: ReadonlyVec3 = [1, 0, 0];
+/** Rapier would wrench a wide gap shut, whatever is in the way. So it is towed to within `gap`, gently. */
+const TOW = { gap: 0.1, speed: 3, acceleration: 100 };
+/** A hinge rubs like a pin of this radius, or of this share of a small body's. Without that, a cart creeps for ever. */
+const PIN = { radius: 2 * SLOP, share: 0.02, newtonsPerKilogram: 2.5 };
+/** A joint's force cannot be read. So one that can break is a stiff spring, which gives this far at its `breakForce`. */
+const GIVE = 5 * SLOP;
+const GIVE_DAMPING_S = 0.04;
+/** It breaks once it has been past that for this many ticks, or at once after a jerk that opens it this far. */
+const STRAINED_TICKS = 10;
+const JERK = 5 * GIVE;
+const CONE_ARM = 0.1;
+
+const point = newVec3();
+const seat = newVec3();
+const now = newPose();
+
+/** One of the room's joints, as Rapier's. */
+export class EngineJoint {
+  readonly joint: Joint;
+  readonly from: End;
+  readonly to: End;
+  readonly fromAnchor: Vec3;
+  readonly toAnchor: Vec3;
+  /** It is `towed` while its anchors are far apart, and `sprung` while it can break. */
+  form: 'rigid' | 'towed' | 'sprung' | null = null;
+  readonly #rapier: Rapier;
+  readonly #world: World;
+  #parts: ImpulseJoint[] = [];
+  #strainedTicks = 0;
+  /** Where a sprung rope holds its load. Null while it is slack. */
+  #reach: number | null = null;
+
+  constructor(rapier: Rapier, world: World, joint: Joint, from: End, to: End) {
+    this.#rapier = rapier;
+    this.#world = world;
+    this.joint = joint;
+    this.from = from;
+    this.to = to;
+    this.fromAnchor = vec3.scale(newVec3(), joint.fromAnchor, from.scale) as Vec3;
+    this.toAnchor = vec3.scale(newVec3(), joint.toAnchor, to.scale) as Vec3;
+  }
+
+  /** Call before each tick, with the mass of its assembly. Returns whether its form has changed. */
+  prepare(mass: number): boolean {
+    const { type, breakForce, length = 0 } = this.joint;
+    const gap = type === 'spring' ? 0 : this.#gap();
+    const canBreak = breakForce !== undefined && type !== 'spring' && (this.form === 'sprung' || gap < GIVE);
+    const form = canBreak ? 'sprung' : gap > (this.form === 'towed' ? 1 : 1.5) * TOW.gap ? 'towed' : 'rigid';
+    const changes = form !== this.form;
+    if (changes) {
+      this.remove();
+      this.form = form;
+      if (form === 'towed') this.#add(this.#rapier.JointData.spring(0, 1, 1, toVector(seat), toVector(this.toAnchor)));
+      else if (isLine(this.joint)) this.#addLine();
+      else this.#addLocks(mass);
+    }
+    if (form === 'towed') {
+      const force = mass * TOW.acceleration;
+      const { handle } = this.#parts[0] as ImpulseJoint;
+      this.#raw.jointConfigureMotor(handle, 0, length + gap - 2 * TOW.gap, 0, force / (2 * TOW.gap), force / TOW.speed);
+    }
+    return changes;
+  }
+
+  /** Call before each step. A spring would push as well as pull, so a sprung rope is one only while it is taut. */
+  tauten(): void {
+    const { type, length = 0, breakForce = 0 } = this.joint;
+    if (type !== 'rope' || this.form !== 'sprung') return;
+    const span = vec3.distance(pointOn(seat, this.from, this.fromAnchor), pointOn(point, this.to, this.toAnchor));
+    // What it overran by in the step that made it taut is no measure of its load, and is taken back slowly.
+    this.#reach = span < length ? null : clamp((this.#reach ?? span) - SLOP / 2, length, span);
+    this.#spring(0, this.#reach ?? length, this.#reach === null ? 0 : breakForce);
+  }
+
+  /** Call once after each tick. */
+  hasBroken(): boolean {
+    const { type, breakForce, length = 0, stiffness = 0 } = this.joint;
+    if (breakForce === undefined) return false;
+    if (type === 'spring') return this.#gap() * stiffness > breakForce;
+    if (this.form !== 'sprung') return false;
+    const gap = type === 'rope' ? this.#gap() + length - (this.#reach ?? Infinity) : this.#gap();
+    this.#strainedTicks = gap > GIVE ? this.#strainedTicks + 1 : 0;
+    return gap > JERK || this.#strainedTicks >= STRAINED_TICKS;
+  }
+
+  remove(): void {
+    for (const part of this.#parts.splice(0)) this.#world.removeImpulseJoint(part, false);
+  }
+
+  /** Rapier's own classes have limits and motors for only some types. */
+  get #raw(): World['impulseJoints']['raw'] {
+    return this.#world.impulseJoints.raw;
+  }
+
+  /** How far its `to` is from where it should be. It leaves that place, in the frame of `from`, in `seat`. */
+  #gap(): number {
+    const { type, axis = X, range = [-Infinity, Infinity], length = 0 } = this.joint;
+    pointToLocal(point, this.from.pose, pointToRoom(point, this.to.pose, this.toAnchor));
+    vec3.copy(seat, this.fromAnchor);
+    if (type === 'slider')
+      vec3.scaleAndAdd(seat, seat, axis, clamp(vec3.dot(point, axis) - vec3.dot(seat, axis), range[0], range[1]));
+    return vec3.distance(point, seat) - length;
+  }
+
+  #add(data: JointData): ImpulseJoint {
+    const part = this.#world.createImpulseJoint(data, this.from.rigid, this.to.rigid, false);
+    part.setContactsEnabled(this.joint.collide);
+    this.#parts.push(part);
+    return part;
+  }
+
+  #addLine(): void {
+    const { type, length = 0, stiffness = 0, damping = 0 } = this.joint;
+    const { JointData: Data } = this.#rapier;
+    const anchors = [toVector(this.fromAnchor), toVector(this.toAnchor)] as const;
+    if (type === 'rope' && this.form === 'rigid') return void this.#add(Data.rope(Math.max(SLOP, length), ...anchors));
+    const { handle } = this.#add(Data.spring(length, stiffness, damping, ...anchors));
+    // Rapier takes a motor with neither for a rigid one.
+    if (stiffness + damping === 0) this.#raw.jointSetMotorMaxForce(handle, 0, 0);
+  }
+
+  #addLocks(mass: number): void {
+    const { type, axis = X, rotation, range, cone, motor, breakForce = 0 } = this.joint;
+    const { JointData: Data } = this.#rapier;
+    const locks = LOCKS[type as keyof typeof LOCKS];
+    const sprung = this.form === 'sprung' ? LINEAR.filter((each) => locks & (1 << each)) : [];
+    const anchors = [toVector(this.fromAnchor), toVector(this.toAnchor)] as const;
+    const part = this.#add(Data.generic(...anchors, toVector(X), sprung.length > 0 ? locks & 0b111000 : locks));
+    const rest = quat.normalize(newQuat(), newQuat(rotation));
+    const toAxis = directionToLocal(newVec3(), { position: X, rotation: rest }, axis);
+    const frame = frameAlong(axis);
+    part.setFrameX1(toRotation(frame));
+    part.setFrameX2(toRotation(quat.multiply(frame, quat.conjugate(newQuat(), rest), frame)));
+    for (const each of sprung) this.#spring(each, 0, breakForce);
+    const free = type === 'slider' ? 0 : 3;
+    if (range) this.#raw.jointSetLimits(part.handle, free, range[0], range[1]);
+    if (motor) {
+      const { target, speed = 0, stiffness = 0, damping = 0, maxForce = 0 } = motor;
+      const pull = target === undefined ? 0 : stiffness;
+      const load =
+        1 /
+        (inverseLoadOf(this.from, this.fromAnchor, axis, type) + inverseLoadOf(this.to, this.toAnchor, toAxis, type));
+      this.#raw.jointConfigureMotorModel(part.handle, free, FORCE_BASED);
+      this.#raw.jointConfigureMotor(part.handle, free, target ?? 0, speed, pull * load, damping * load);
+      this.#raw.jointSetMotorMaxForce(part.handle, free, pull + damping > 0 ? maxForce : 0);
+    } else if (type === 'hinge') {
+      const pin = Math.min(PIN.radius, PIN.share * Math.min(this.from.radius, this.to.radius));
+      this.#raw.jointConfigureMotor(part.handle, free, 0, 0, 0, 1 / SLOP);
+      this.#raw.jointSetMotorMaxForce(part.handle, free, pin * mass * PIN.newtonsPerKilogram);
+    }
+    if (cone === undefined) return;
+    // Rapier limits each axis alone, which makes a pyramid. A rope between points on the two axes makes a cone.
+    // It holds best where the weight is.
+    const reach = vec3.dot(vec3.subtract(point, readVector(point, this.to.rigid.localCom()), this.toAnchor), toAxis);
+    const arm = reach < 0 ? Math.min(reach, -CONE_ARM) : Math.max(reach, CONE_ARM);
+    const fromTip = toVector(vec3.scaleAndAdd(point, this.fromAnchor, axis, arm) as Vec3);
+    const toTip = toVector(vec3.scaleAndAdd(point, this.toAnchor, toAxis, arm) as Vec3);
+    this.#add(Data.rope(2 * Math.abs(arm) * Math.sin(cone / 2), fromTip, toTip));
+  }
+
+  #spring(axis: 0 | 1 | 2, target: number, force: number): void {
+    const { handle } = this.#parts[0] as ImpulseJoint;
+    const stiffness = (this.joint.breakForce ?? 0) / GIVE;
+    this.#raw.jointConfigureMotorModel(handle, axis, FORCE_BASED);
+    this.#raw.jointConfigureMotor(handle, axis, target, 0, stiffness, stiffness * GIVE_DAMPING_S);
+    this.#raw.jointSetMotorMaxForce(handle, axis, force);
+  }
+}
+
+/** One over what a motor has to move of an end: its mass or, for a hinge, its inertia about that. */
+function inverseLoadOf({ rigid }: End, anchor: ReadonlyVec3, axis: ReadonlyVec3, type: Joint['type']): number {
+  if (!rigid.isDynamic()) return 0;
+  if (type === 'slider') return 1 / rigid.mass();
+  readRotation(now.rotation, rigid.principalInertiaLocalFrame());
+  directionToLocal(point, now, axis);
+  const own = vec3.dot(readVector(newVec3(), rigid.principalInertia()), vec3.multiply(point, point, point));
+  vec3.cross(point, axis, vec3.subtract(point, readVector(point, rigid.localCom()), anchor));
+  return 1 / (own + rigid.mass() * vec3.squaredLength(point));
+}
+
+/** Where a point of an end is in mid-tick. */
+function pointOn(out: Vec3, { rigid }: End, local: ReadonlyVec3): Vec3 {
+  readVector(now.position, rigid.translation());
+  readRotation(now.rotation, rigid.rotation());
+  return pointToRoom(out, now, local);
+}
+
+/** A rotation that takes X to an axis. */
+function frameAlong([x, y, z]: ReadonlyVec3): Quat {
+  return x < -0.999999 ? [0, 1, 0, 0] : quat.normalize(newQuat(), [0, -z, y, 1 + x]);
+}
