@@ -4,7 +4,14 @@ import type { Quat, ReadonlyQuat, ReadonlyVec3, Vec3 } from '../../shared/math/v
 /** The loaded engine. Each host loads it in the way that its runtime allows. */
 export type Rapier = Pick<
   typeof Module,
-  'World' | 'RigidBodyType' | 'RigidBodyDesc' | 'ColliderDesc' | 'JointData' | 'EventQueue' | 'ActiveEvents' | 'TriMeshFlags'
+  | 'World'
+  | 'RigidBodyType'
+  | 'RigidBodyDesc'
+  | 'ColliderDesc'
+  | 'JointData'
+  | 'EventQueue'
+  | 'ActiveEvents'
+  | 'TriMeshFlags'
 >;
 
 export function toVector(from: ReadonlyVec3): Module.Vector {

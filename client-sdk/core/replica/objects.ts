@@ -100,7 +100,7 @@ export function applyObject(client: Client, record: RecordOf<'object'>, whole: b
     object.riding.untilMs = client.roomMs;
   }
   if (confirmed.claim !== before.claim || confirmed.mount !== before.mount) {
-    const takenMs = whole || !known || own ? null : shownTakingMs(client, before, confirmed);
+    const takenMs = whole || !known || before.claim?.others ? null : shownTakingMs(client, before, confirmed);
     noteAttachment(object, takenMs ?? (atOnce ? -Infinity : client.roomMs));
   }
   client.prediction.invalidate(object);
