@@ -5,6 +5,7 @@ import { ORIGIN } from '../../../../shared/math/vectors.ts';
 import type { Handle } from '../../../../shared/mechanics/handles/definition.ts';
 import { cycleMsOf, motorTravel } from '../../../../shared/mechanics/handles/motor.ts';
 import { MAX_DEPTH } from '../../../../shared/scene/decks.ts';
+import { isPulled } from '../../../../shared/scene/state.ts';
 import { passes } from '../../../../shared/world/filters.ts';
 import type { Parts } from '../../core.ts';
 import { isFree, withParts } from '../../motion/carriers.ts';
@@ -93,7 +94,7 @@ export class Motors implements ServerMechanic {
   needsTicks(): boolean {
     const { scene, players } = this.#room;
     const pulls = ({ frame, sources }: LivePlayer): boolean =>
-      isClockwork(scene, frame) && sources.some(({ held }) => held?.kind.pullForce);
+      isClockwork(scene, frame) && sources.some(({ held }) => held && isPulled(held));
     return this.#motors.size > 0 && [...players.values()].some(pulls);
   }
 

@@ -1,4 +1,3 @@
-import { isPulled } from '../../../../shared/scene/state.ts';
 import * as vec3 from 'gl-matrix/esm/vec3.js';
 import type { ServerPlayer, ServerRoom } from '../../../../shared/api/server.ts';
 import type { Collider } from '../../../../shared/math/collider.ts';
@@ -8,6 +7,7 @@ import { defenderOf } from '../../../../shared/mechanics/hitboxes/blockers.ts';
 import type { Part } from '../../../../shared/mechanics/hitboxes/parts.ts';
 import { castShot, checkShot } from '../../../../shared/mechanics/hitboxes/shots.ts';
 import { playerNumber } from '../../../../shared/scene/scene.ts';
+import { isPulled } from '../../../../shared/scene/state.ts';
 import { expected } from '../../../../shared/world/fields.ts';
 import { bearerOf } from '../../motion/carriers.ts';
 import type { LiveObject } from '../../state/live-object.ts';
