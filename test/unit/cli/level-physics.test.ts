@@ -361,6 +361,14 @@ describe('joints', () => {
     expect((await importJoint(settings, { options })).leftOut).toContainEqual(expect.stringMatching(wanted));
   });
 
+  test.each([
+    [false, 1.5],
+    [true, 1],
+  ])('a slider falls to the end of its range; declared on the body: %s', async (fromDoor, height) => {
+    const { level } = await importJoint({ limits: slider }, { fromDoor });
+    expectNear((await play(level, 2000)).ends.Door.position, [1, height, 3], 0.01);
+  });
+
   test("OMI's early form, which names two bodies, is read", async () => {
     const body = (name, x) => ({
       name,
