@@ -1,10 +1,14 @@
 import * as vec3 from 'gl-matrix/esm/vec3.js';
 import { pointToLocal } from '../../shared/math/pose.ts';
+import { AXES } from '../../shared/math/primitives.ts';
 import * as quat from '../../shared/math/quat.ts';
 import { newQuat, newVec3, type Vec3 } from '../../shared/math/vectors.ts';
 import type { Body } from './bodies.ts';
 import { convexPiecesOf } from './colliders.ts';
 import { readRotation, readVector, toRotation, toVector } from './rapier.ts';
+
+/** What stands for an infinite moment. Beside finite ones it is a multiple, which 32-bit floats can still tell apart. */
+const LOCKED = { moment: 1e9, ratio: 1e5 };
 
 /** Spreads a kind's mass evenly through a body's new pieces, unless the kind says how it is spread. */
 export function weigh({ item: { kind, collider, scale }, rigid, pieces }: Body): void {
@@ -18,6 +22,9 @@ export function weigh({ item: { kind, collider, scale }, rigid, pieces }: Body):
 
   const centre = centerOfMass ? scaled(centerOfMass, scale) : readVector(newVec3(), rigid.localCom());
   const moments = inertia ? scaled(inertia, scale * scale) : readVector(newVec3(), rigid.principalInertia());
+  // Rapier takes 0 for an infinite moment, but only until a joint's padding is added to it.
+  const locked = Math.max(...moments) * LOCKED.ratio || LOCKED.moment;
+  for (const axis of AXES) moments[axis] ||= locked;
   const axes = inertia ? newQuat() : readRotation(newQuat(), rigid.principalInertiaLocalFrame());
   // One piece bears it all, and takes it in its own frame.
   quat.multiply(axes, quat.conjugate(newQuat(), first.rotation), axes);

@@ -42,6 +42,24 @@ it('nothing turns a body about an axis that has no inertia', async () => {
   expect(ids.map((id) => degreesBetween(get(id).rotation, UPRIGHT) > 1)).toEqual([false, false, true]);
 });
 
+it('a gondola with no inertia swings level on its joints, beside a heavy load', async () => {
+  const kinds = {
+    gondola: { shape: box(0.2, 0.2, 0.2), body: { mass: 0.1, inertia: [0, 0, 0] } },
+    load: { shape: sphere(0.1), body: { mass: 20 } },
+  };
+  const objects = { gondola: { kind: 'gondola', position: [0, 3, 0] }, load: { kind: 'load', position: [0.5, 3, 0] } };
+  const joints = {
+    top: { type: 'rope', to: 'gondola', fromAnchor: [-1, 3, 0], toAnchor: [-0.1, 0, 0] },
+    under: { type: 'ball', from: 'gondola', to: 'load', fromAnchor: [0.1, 0, 0], toAnchor: [-0.4, 0, 0] },
+  };
+  const sim = await start(onFloor({ kinds, objects, joints }), { frameHz: 30 });
+  await sim.join();
+  await sim.run(2000);
+  const { position, rotation } = sim.server.objects.get('gondola');
+  expect(position[1]).toBeLessThan(2.9);
+  expect(degreesBetween(rotation, UPRIGHT)).toBeLessThan(1);
+});
+
 it.each([0, 0.001])('restitutions combine as the kinds say, with a drag of %f', async (drag) => {
   const ways = { average: 0.6, min: 0.4, multiply: 0.32, max: 0.8 };
   const kinds = { pad: { shape: box(8, 1, 2), surface: { restitution: 0.4, restitutionCombine: 'average' } } };
