@@ -104,10 +104,12 @@ function rollingRadius(whole: Collider): number {
 
 /** Those of the last step. Rapier gives no impulses for a mesh, so gaps have to tell which of them bear. */
 function contactsOf({ world, pieces, standIns }: Body): Contact[] {
-  const pairs: [Piece, Piece][] = [];
+  const pairs: [Piece, Piece | null][] = [];
   for (const piece of [...pieces, ...standIns]) world.contactPairsWith(piece, (other) => pairs.push([piece, other]));
   const contacts: Contact[] = [];
   for (const [piece, met] of pairs) {
+    // It has been removed since that step.
+    if (!met) continue;
     const other = bodyOf(met.parent());
     const skin = met.contactSkin();
     world.contactPair(piece, met, (manifold, flipped) => {

@@ -122,6 +122,20 @@ it('a green that slides and sinks keeps a ball in its place on the slope', async
   expect(distance(ball.position, deck.position)).toBeLessThan(RADIUS + 0.03);
 });
 
+it('a ball whose tee is destroyed falls to the green and stays there', async () => {
+  const { sim, put } = await green({
+    slope: 0.02,
+    rolling: 0.2,
+    kinds: { tee: { shape: box(0.2, 0.1, 0.2), body: { mass: 1 } } },
+  });
+  const tee = sim.server.spawn('tee', { position: [0, 0.05, 0] });
+  const ball = put({ position: [0, 0.1 + RADIUS, 0] });
+  await sim.run(200);
+  tee.destroy();
+  await sim.run(2000);
+  expect(distance(ball.position, [0, RADIUS, 0])).toBeLessThan(0.03);
+});
+
 it('the engine spins nothing faster than the manual says', async () => {
   const { sim, put } = await green({ rolling: 0 });
   const ball = put({ position: [0, 2, 0], angular: [90, 0, 0] });

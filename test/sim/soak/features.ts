@@ -346,7 +346,8 @@ export const FEATURES: Readonly<Record<string, Feature>> = {
   strikes: {
     keys: ['strike'],
     kind(_dice, role, { shape, body, grab, tags = [] }) {
-      const round = ['sphere', 'cylinder'].includes(shape.type) && body && grab?.release !== 'stay';
+      const isEven = body && !body.centerOfMass && !body.inertia;
+      const round = ['sphere', 'cylinder'].includes(shape.type) && isEven && grab?.release !== 'stay';
       return isLoose(role) && (round ? { tags: [...tags, 'round'] } : { strike: { hits: ['round'] } });
     },
     act: (bot) => bot.strike(),
