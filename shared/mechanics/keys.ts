@@ -45,6 +45,7 @@ export const KEYS = {
       !!(toServer[0] ?? toClient[0] ?? toObject[0] ?? questions[0]),
   },
   questions: { isUsed: ({ questions }) => questions.length > 0 },
+  passthrough: {},
   voice: { world: ['voice'] },
   joints: {
     world: ['joints'],

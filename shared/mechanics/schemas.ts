@@ -7,6 +7,7 @@ import { hitboxesSchema } from './hitboxes/schema.ts';
 import { impactsSchema } from './impacts/schema.ts';
 import type { MechanicName } from './keys.ts';
 import { lockSchema } from './lock/schema.ts';
+import { passthroughSchema } from './passthrough/schema.ts';
 import { privateSchema } from './private/schema.ts';
 import { questionsSchema } from './questions/schema.ts';
 import { strikesSchema } from './strikes/schema.ts';
@@ -27,6 +28,7 @@ export const SCHEMAS: { readonly [Name in MechanicName]?: MechanicSchema } = {
   hitboxes: hitboxesSchema,
   private: privateSchema,
   questions: questionsSchema,
+  passthrough: passthroughSchema,
   voice: voiceSchema,
   strikes: strikesSchema,
   flags: flagsSchema,

@@ -55,6 +55,8 @@ const MECHANICS: Record<MechanicName, Module | OnDemand> = {
   private: { load: () => import('./private/index.ts') },
   messages: { load: () => import('./messages/index.ts') },
   questions: { load: () => import('./questions/index.ts'), requests: ['ask'] },
+  // No world asks for it. WebXR loads it once it is needed.
+  passthrough: {},
   voice: { load: () => import('./voice/index.ts') },
   joints: { load: () => import('./joints/index.ts') },
   strikes: { load: () => import('./strikes/index.ts') },

@@ -10,6 +10,7 @@ import { Impacts } from './impacts/impacts.ts';
 import { Joints } from './joints/index.ts';
 import { Locks } from './lock/locks.ts';
 import { createNpcs } from './npcs/index.ts';
+import { createPassthrough } from './passthrough/index.ts';
 import { createPrivate } from './private/index.ts';
 import { createQuestions } from './questions/index.ts';
 import { Steering } from './steering/index.ts';
@@ -39,6 +40,7 @@ export function createMechanics(room: Room) {
     hitboxes: createHitboxes(room),
     private: createPrivate(room),
     questions: createQuestions(room),
+    passthrough: createPassthrough(room),
     npcs: createNpcs(room, locks, (key, name, place) => seatNpc(room, key, name, place)),
     // Last, because who hears whom may follow from anything that the others do.
     voice: new Voice(room, (connection, message) => closeFinal(room, connection, 'TooManyMessages', message)),

@@ -97,6 +97,8 @@ export class Voice implements ServerMechanic {
     const hearing = chooseVoices(players, settings, !room.services.sfu, {
       hearsNow: (listener, speaker) => !!links.get(listener.number, speaker.number)?.receive,
       mayHear: (listener, speaker) =>
+        // Those in one physical room hear each other through the air, and a second, later copy would be an echo.
+        !listener.neighbours.includes(speaker.number) &&
         !listener.blocked.includes(speaker.number) &&
         !speaker.blocked.includes(listener.number) &&
         room.rules.ask('canHear', { listener: listener.view, speaker: speaker.view }),
