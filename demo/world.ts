@@ -9,6 +9,7 @@ import { drawer } from './stations/drawer/world.ts';
 import { drones } from './stations/drones/world.ts';
 import { holster } from './stations/holster/world.ts';
 import { lift } from './stations/lift/world.ts';
+import { movers } from './stations/movers/world.ts';
 import { panel } from './stations/panel/world.ts';
 import { piston } from './stations/piston/world.ts';
 import { rifle } from './stations/rifle/world.ts';
@@ -40,6 +41,7 @@ export const world = defineWorld({
     ...drones.kinds,
     ...holster.kinds,
     ...lift.kinds,
+    ...movers.kinds,
     ...panel.kinds,
     ...piston.kinds,
     ...rifle.kinds,
@@ -64,6 +66,7 @@ export const world = defineWorld({
     ...drones.objects,
     ...holster.objects,
     ...lift.objects,
+    ...movers.objects,
     ...panel.objects,
     ...piston.objects,
     ...rifle.objects,
@@ -77,6 +80,7 @@ export const world = defineWorld({
     ...valve.objects,
     ...vault.objects,
   },
+  joints: movers.joints,
   holsters: holster.holsters,
   fingers: true,
   playerBody: {},

@@ -1,3 +1,4 @@
+import { isPulled } from '../../shared/scene/state.ts';
 import * as vec3 from 'gl-matrix/esm/vec3.js';
 import {
   copyPlacement,
@@ -42,7 +43,7 @@ function placeAsServer(out: Placement, client: Client, object: ShownObject): boo
   const { kind, rest, history } = object;
   const { claim, mount } = object.confirmed;
   const parent = client.scene.get(mount?.object);
-  const gripped = claim?.grips.length && !kind.handle && kind.grab?.mode !== 'physics' ? claim : null;
+  const gripped = claim?.grips.length && !kind.handle && !isPulled(object) ? claim : null;
   const carrier = gripped?.player ?? mount?.player ?? null;
   if (carrier !== null) {
     const player = findPlayer(client, carrier);

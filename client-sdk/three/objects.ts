@@ -2,6 +2,7 @@ import { Color, DoubleSide, FrontSide, Mesh, MeshStandardMaterial, type Object3D
 import type { RoomObject } from '../../shared/api/views.ts';
 import type { Room } from '../core/api.ts';
 import { shapeGeometry } from './geometry.ts';
+import { Ropes } from './ropes.ts';
 
 export type MeshMaker = (object: RoomObject) => Object3D | null | undefined;
 
@@ -12,18 +13,20 @@ interface Binding {
   readonly state?: string | null;
 }
 
-/** Keeps one mesh at the pose of each of a room's objects. */
+/** Keeps one mesh at the pose of each of a room's objects, and the ropes and springs between them. */
 export class ObjectMeshes {
   readonly #room: Pick<Room, 'world' | 'objects'>;
   readonly #parent: Object3D;
   readonly #make: MeshMaker | undefined;
+  readonly #ropes: Ropes | null;
   readonly #bindings = new Map<string, Binding>();
   readonly #plain = new Map<string, Mesh<ReturnType<typeof shapeGeometry>, MeshStandardMaterial>>();
 
-  constructor(room: Pick<Room, 'world' | 'objects'>, parent: Object3D, make: MeshMaker | undefined) {
+  constructor(room: Pick<Room, 'world' | 'objects'>, parent: Object3D, { mesh, ropes }: { mesh?: MeshMaker; ropes?: boolean }) {
     this.#room = room;
     this.#parent = parent;
-    this.#make = make;
+    this.#make = mesh;
+    this.#ropes = ropes === false ? null : new Ropes(room, parent);
   }
 
   get(id: string): Object3D | null {
@@ -40,6 +43,7 @@ export class ObjectMeshes {
   // Compared each frame, not driven by events, so that a fresh snapshot after a resume is covered too.
   update(): void {
     this.#room.objects.forEach(this.#place);
+    this.#ropes?.update();
     if (this.#bindings.size === this.#room.objects.size) return;
     for (const [id, { mesh }] of this.#bindings) {
       if (this.#room.objects.has(id)) continue;
@@ -49,6 +53,7 @@ export class ObjectMeshes {
   }
 
   dispose(): void {
+    this.#ropes?.dispose();
     for (const { mesh } of this.#bindings.values()) mesh?.removeFromParent();
     for (const { geometry, material } of this.#plain.values()) {
       geometry.dispose();

@@ -8,6 +8,7 @@ import type { Voice } from '../voice/api.ts';
 import { connectXR, type XRConnection, type XROptions } from '../webxr/index.ts';
 import { type Avatar, Avatars } from './avatars.ts';
 import { Desktop, type DesktopControls } from './desktop/controls.ts';
+import { isOthers } from './desktop/landing.ts';
 import type { DesktopOptions } from './desktop/options.ts';
 import { plainFigure } from './figure.ts';
 import { Guides } from './guides.ts';
@@ -26,6 +27,8 @@ export interface ViewOptions<W extends World = World> extends XROptions<W>, Desk
   readonly camera: PerspectiveCamera;
   /** Called once for each object, spawned ones too. Return `undefined` for a plain mesh, or null for none. */
   readonly mesh?: (object: RoomObject<W>) => Object3D | null | undefined;
+  /** Whether ropes and springs are drawn. Default true. */
+  readonly ropes?: boolean;
   /** Called once for each player. `plain` makes the default avatar, to change or add to. */
   readonly avatar?: (player: Player<W>, plain: () => Avatar) => Avatar;
   /** Whether what is in focus or prompted gets an outline. Default true. */
@@ -77,7 +80,7 @@ function showJoinedRoom(room: Room, options: ViewOptions): RoomView {
   const say = speaker(hudOptions);
   const root = new Group();
   const rig = new Group();
-  const objects = new ObjectMeshes(room, root, options.mesh);
+  const objects = new ObjectMeshes(room, root, options);
   const avatars = new Avatars(room, root, (player) => avatar(player, () => plainFigure(player)));
   const highlights = { left: new Highlight(), right: new Highlight(), prompt: new Highlight() };
   const guides = new Guides();
@@ -123,9 +126,7 @@ function showJoinedRoom(room: Room, options: ViewOptions): RoomView {
     const focus = desktop ? (desktop.hand === hand ? desktop.focus : null) : hand.held ? null : hand.focus;
     const wanted = focus && focus !== room.prompt?.object && options.highlight !== false;
     const object = wanted ? room.objects.get(focus) : undefined;
-    const me = room.me.id;
-    const mine =
-      !object?.claimedBy || object.claimedBy === me || object.offeredTo === 'anyone' || object.offeredTo === me;
+    const mine = !object || !isOthers(room, object) || object.offeredTo === 'anyone' || object.offeredTo === room.me.id;
     highlights[side].show(object ? objects.get(object.id) : null, mine ? FREE : TAKEN);
     guides.showRay(side, hand.held ? null : xr?.poses[side]?.aim);
   }

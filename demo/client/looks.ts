@@ -8,6 +8,7 @@ import { drawer } from '../stations/drawer/look.ts';
 import { drones } from '../stations/drones/look.ts';
 import { holster } from '../stations/holster/look.ts';
 import { lift } from '../stations/lift/look.ts';
+import { movers } from '../stations/movers/look.ts';
 import { panel } from '../stations/panel/look.ts';
 import { piston } from '../stations/piston/look.ts';
 import { rifle } from '../stations/rifle/look.ts';
@@ -34,6 +35,7 @@ export const looks: Looks = {
   ...drones,
   ...holster,
   ...lift,
+  ...movers,
   ...panel,
   ...piston,
   ...rifle,

@@ -96,7 +96,7 @@ export interface GrabDefinition {
   readonly release?: 'throw' | 'drop' | 'stay';
   /** Whether the grab shows before the server has answered. Default true. */
   readonly predict?: boolean;
-  /** A physics grip ends when it falls this much further behind than the closest it has been. Default 0.5. */
+  /** A grip that pulls ends when it falls this much further behind than the closest it has been. Default 0.5, or 1 with `players`. */
   readonly breakDistance?: number;
   /** Once a physics grip trails the hand by this many metres, its holder sees only the server's pose. Default 0.1. */
   readonly ownerPredictionTolerance?: number;

@@ -3,6 +3,7 @@ import { Prediction } from '../../client-sdk/core/prediction.ts';
 import { box, compound, sphere, type WorldDefinition } from '../../shared/index.ts';
 import { zonesDefinition } from '../../shared/mechanics/zones/definition.ts';
 import { OBJECT_FIELDS, PLAYER_FIELDS } from '../../shared/scene/field-table.ts';
+import { Assemblies } from '../../worker/physics/assemblies.ts';
 import { Groups } from '../../worker/physics/groups.ts';
 import { Rolling } from '../../worker/physics/rolling.ts';
 import { Mirror } from '../../worker/relay/mirror.ts';
@@ -166,6 +167,7 @@ describe('the checkers of play under faults', () => {
   const { snapshot } = Mirror.prototype;
 
   itCatches('faults', [
+    ['joints hold', 'the engine is given no joints', /from true/, () => vi.spyOn(Assemblies.prototype, 'tie').mockReturnValue(), 1],
     [
       'settings',
       'no surface resists rolling',

@@ -6,6 +6,7 @@ import { Batting } from './batting.ts';
 import type { Body } from './body.ts';
 import type { Cursor } from './cursor.ts';
 import { HandleDrag } from './drag.ts';
+import { Haul } from './haul.ts';
 import { holsterPlace, kindOf, restingPlace, secondGrip, socketPlace, Toss } from './landing.ts';
 
 /** A longer press is a wind-up and not a click. */
@@ -45,6 +46,7 @@ export class Hands {
   /** How far the object's middle is from the hand. Big things are carried lower, to keep the view clear. */
   #bulk = 0;
   #drag: HandleDrag | null = null;
+  readonly #hauls = new Map<Arm, Haul | null>();
   #windUp: number | null = null;
   #placing: { where: () => Vector3 | null; seconds: number } | null = null;
 
@@ -72,12 +74,18 @@ export class Hands {
     return this.active.hand.held !== null && this.active.hand.held === this.other.hand.held;
   }
 
+  get #haul(): Haul | null {
+    const haul = this.#hauls.get(this.active);
+    return haul && !haul.isOver ? haul : null;
+  }
+
   /** What a click would do with an object in the active hand. */
   landing(object: RoomObject): 'seat' | 'tooFarToSeat' | 'put' | 'toss' {
     const { target, normal, distance } = this.#cursor;
     const { length } = this.active;
     const toSocket = socketPlace(this.#room, object, this.#cursor)?.distanceTo(this.#body.eyes) ?? Infinity;
     if (toSocket < SEATING_ARMS * length) return toSocket < length ? 'seat' : 'tooFarToSeat';
+    if (this.#haul) return 'put';
     return target && normal.y >= 0.7 && distance < length + PUTTING_SLACK ? 'put' : 'toss';
   }
 
@@ -111,6 +119,7 @@ export class Hands {
     );
     this.#send();
     void arm.hand.grab(object.id);
+    this.#hauls.set(arm, Haul.of(this.#room, arm, object, spot, eyes));
     if (handle) this.#drag = new HandleDrag(arm, object, handle, this.#room.objects.get(object.attachedTo), spot);
     else if (this.left.hand.held === object.id && this.right.hand.held === object.id) {
       this.active = arm === this.left ? this.right : this.left;
@@ -132,7 +141,8 @@ export class Hands {
     this.interrupt();
     if (!object || seconds === null) return;
     const landing = seconds < CLICK_SECONDS ? this.landing(object) : 'toss';
-    if (landing === 'seat' || landing === 'put') {
+    if (landing === 'put' && this.#haul) this.letGo();
+    else if (landing === 'seat' || landing === 'put') {
       const place = (landing === 'seat' ? socketPlace : restingPlace)(this.#room, object, this.#cursor);
       this.#place(() => place);
     } else if (landing === 'toss') {
@@ -182,7 +192,8 @@ export class Hands {
     const { held } = this;
     if (held && this.together && kindOf(this.#room, held).grab?.scale) {
       this.#helper.position.multiplyScalar(factor).clampLength(0.03, 0.9);
-    } else this.#reach = MathUtils.clamp(this.#reach * factor, 0.4, this.active.length - 0.2);
+    } else if (this.#haul) this.#haul.stretch(factor);
+    else this.#reach = MathUtils.clamp(this.#reach * factor, 0.4, this.active.length - 0.2);
   }
 
   /** Moves the second hand alone across the view, which steers a two-hand grip. */
@@ -230,6 +241,7 @@ export class Hands {
       this.#inView(active.side * (0.2 + 0.06 * power), 0.08 * power - 0.2 - this.#bulk, 0.15 * power - this.#bulk / 2);
       goal.addScaledVector(ray.direction, this.#reach);
       if (power > 0) this.#aim(held, this.#windUp ?? 0);
+      if (this.#haul) return this.#haul.update(ray, share);
     } else this.#rest(active).lerp(ray.at(0.7, offset), 0.2);
     active.moveTo(goal, share);
     active.pointAt(ray.at(Math.max(distance, 2.5), goal), share);

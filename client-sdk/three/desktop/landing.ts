@@ -20,6 +20,13 @@ export function kindOf(room: Room, object: RoomObject): KindDefinition {
   return room.world.definition.kinds[object.kind] as KindDefinition;
 }
 
+/** Whether it is another player's, with no place left for this one. */
+export function isOthers(room: Room, object: RoomObject): boolean {
+  const { claimedBy, holders } = object;
+  const hasPlace = holders.length > 0 && holders.length < (kindOf(room, object).grab?.players ?? 1);
+  return !!claimedBy && claimedBy !== room.me.id && !holders.includes(room.me.id) && !hasPlace;
+}
+
 /** With no filter, anything passes. */
 export function hasTag(room: Room, object: RoomObject, filter: readonly string[] | null | undefined): boolean {
   return filter?.some((tag) => tag === object.kind || kindOf(room, object).tags?.includes(tag)) ?? true;

@@ -80,7 +80,7 @@ export class Notices {
     const { objects, players, me } = this.#room;
     const object = objects.get(id);
     // What was destroyed, or is still in the other hand, needs no explaining.
-    if (!object || object.heldBy === me.id) return;
+    if (!object || object.holders.includes(me.id)) return;
     this.#notify(this.#say(phrase, { object, player: players.get(object.heldBy) }));
   }
 

@@ -3,7 +3,7 @@ import type { RoomObject } from '../../../shared/api/views.ts';
 import { newVec3, type Vec3 } from '../../../shared/math/vectors.ts';
 import type { Hand, Room } from '../../core/api.ts';
 import type { Desktop } from '../desktop/controls.ts';
-import { kindOf } from '../desktop/landing.ts';
+import { isOthers, kindOf } from '../desktop/landing.ts';
 import { previewUse } from '../use-preview.ts';
 import { sayRefusal } from './refusals.ts';
 import type { Say } from './words.ts';
@@ -46,7 +46,7 @@ export class Prompts {
       const held = room.objects.get(hand.held);
       if (held?.offeredTo && hasButtons) return this.#say('offering', { object: held });
       const focus = held ? undefined : room.objects.get(hand.focus);
-      if (!focus?.grabbable || focus.claimedBy === room.me.id) continue;
+      if (!focus?.grabbable || focus.claimedBy === room.me.id || focus.holders.includes(room.me.id)) continue;
       if (focus.offeredTo || kindOf(room, focus).handle) return this.#take(focus, true);
     }
     return this.#lookedAt() || this.#nearby() || (hasButtons ? this.#lock() : '');
@@ -66,7 +66,7 @@ export class Prompts {
     const room = this.#room;
     const { claimedBy, offeredTo } = object;
     const { handle } = kindOf(room, object);
-    if (claimedBy && claimedBy !== room.me.id) {
+    if (isOthers(room, object)) {
       const isOffered = offeredTo === 'anyone' || offeredTo === room.me.id;
       return this.#say(isOffered ? 'takeOffer' : 'Claimed', { object, player: room.players.get(claimedBy) });
     }

@@ -20,7 +20,7 @@ import { Sticks } from './sticks.ts';
 /** What `showRoom` draws a watched room with. */
 export type WatchedViewOptions<W extends World = World> = Pick<
   ViewOptions<W>,
-  'renderer' | 'scene' | 'camera' | 'mesh' | 'avatar' | 'moveSpeed'
+  'renderer' | 'scene' | 'camera' | 'mesh' | 'ropes' | 'avatar' | 'moveSpeed'
 > & {
   readonly voice?: VoiceOption<WatchedRoom<W>>;
   /** Shows your caption and notices, and a lost or closed connection. */
@@ -44,7 +44,7 @@ export function showWatchedRoom(room: WatchedRoom, options: WatchedViewOptions):
   const say = speaker(typeof options.hud === 'object' ? options.hud : {});
   const root = new Group();
   const rig = new Group();
-  const objects = new ObjectMeshes(room, root, options.mesh);
+  const objects = new ObjectMeshes(room, root, options);
   const avatars = new Avatars(room, root, (player) => avatar(player, () => plainFigure(player)));
   const flight = new Flight(rig, camera, renderer.domElement);
   const sticks = new Sticks(rig, camera);

@@ -7,6 +7,8 @@ function tidy(room: ServerRoom<DemoWorld>): void {
   for (const object of room.objects.values()) {
     const start = starts[object.id];
     if (!start || object.claimedBy || !('body' in world.definition.kinds[object.kind])) continue;
+    // A wheel goes with its cart.
+    if (object.kind === 'wheel') continue;
     if (start.socket) object.attach(start.parent as ObjectId<DemoWorld>, start.socket);
     else object.move({ position: start.position, rotation: start.rotation ?? [0, 0, 0, 1], scale: 1 });
   }

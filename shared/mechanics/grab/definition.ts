@@ -12,9 +12,7 @@ const DEFAULTS = {
   scale: null,
   release: 'throw',
   predict: true,
-  breakDistance: 0.5,
   ownerPredictionTolerance: 0.1,
-  maxForce: null,
 };
 
 export interface GripPoint extends Pose {

@@ -244,7 +244,7 @@ it('stays calm in a tug of war, until one is pulled off it', async () => {
   await sim.run(1500);
   await sim.run(2000, () => expect(Math.hypot(...sofa().velocity.linear)).toBeLessThan(0.05));
   expect(sofa().holders).toHaveLength(2);
-  await move([[bob, [-1.5, 0, 0]]], 1500, () => expect(Math.hypot(...sofa().velocity.linear)).toBeLessThan(3));
+  await move([[bob, [-2.5, 0, 0]]], 2500, () => expect(Math.hypot(...sofa().velocity.linear)).toBeLessThan(3));
   await sim.run(500);
   expect(sofa().holders).toHaveLength(1);
 });

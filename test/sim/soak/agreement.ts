@@ -6,6 +6,7 @@ import { MILL } from './touching.ts';
 const OBJECT_FIELDS = [
   'kind',
   'heldBy',
+  'holders',
   'claimedBy',
   'linkedTo',
   'offeredTo',
@@ -26,6 +27,7 @@ const QUARTER_DEGREE = (0.25 * Math.PI) / 180;
 
 type Numbers = ArrayLike<number>;
 const gap = (a: Numbers, b: Numbers): number => Math.hypot(...Array.from(a, (value, i) => value - (b[i] as number)));
+const sorted = (value: object): unknown[] => Object.entries(value).filter(([, part]) => part !== undefined).sort();
 const turn = (a: Numbers, b: Numbers): number => {
   const opposite = Array.from(b, (value) => -value);
   return 2 * Math.min(gap(a, b), gap(a, opposite));
@@ -50,8 +52,9 @@ export function differences(client: Room<Yard> | WatchedRoom<Yard>, server: Serv
     const shown = client.objects.get(real.id);
     if (!shown) continue;
     for (const field of OBJECT_FIELDS) same(`${real.id}.${field}`, shown[field], real[field]);
+    same(`${real.id}.joints`, shown.joints.map(sorted), real.joints.map(sorted));
     // A player's holsters and hands are drawn on their own poses, which the room need not have accepted.
-    if (client.me && [real.attachedTo, real.heldBy].includes(client.me.id)) continue;
+    if (client.me && [real.attachedTo, ...real.holders].includes(client.me.id)) continue;
     // A motor never rests, and has a check of its own.
     if (real.kind === MILL) continue;
     // What an idle player still holds is drawn from their hand.

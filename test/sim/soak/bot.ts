@@ -108,9 +108,9 @@ export class Bot {
     if (dice.chance(0.2) && this.definition.messages?.toServer) (this.honest ? shoot : lieAboutBodies)(this.room, dice);
     if (!this.honest && dice.chance(0.5)) return this.#cheat();
     const offered = this.#objects().find(({ offeredTo, heldBy }) => offeredTo && heldBy !== this.room.me.id);
-    if (offered && dice.chance(0.7)) return this.#carry(offered);
+    if (offered && dice.chance(0.7)) return this.carry(offered);
     const roll = dice.next();
-    if (roll < 0.4) return this.#carry(this.any(({ grab }) => grab));
+    if (roll < 0.4) return this.carry(this.any(({ grab }) => grab));
     if (roll < 0.55)
       return this.#press(dice.chance(0.6) ? this.room.objects.get('mint') : this.any(({ interact }) => interact));
     return roll < 0.9 && this.#acts.length > 0 ? dice.pick(this.#acts)(this, dice) : this.#wander();
@@ -139,7 +139,7 @@ export class Bot {
     yield Math.min(1500, (1000 * vec3.distance(goal, this.#head)) / WALK_SPEED) + 150;
   }
 
-  *#carry(object: RoomObject<Yard> | undefined): Plan {
+  *carry(object: RoomObject<Yard> | undefined): Plan {
     if (!object) return;
     const dice = this.#dice;
     const sides = dice.chance(0.2) ? SIDES : [dice.pick(SIDES)];

@@ -1,5 +1,5 @@
 import type { Room } from '../../../client-sdk/index.ts';
-import type { Answer, ServerRoom } from '../../../shared/index.ts';
+import type { Answer, ServerRoom, WorldDefinition } from '../../../shared/index.ts';
 import { coinsIn, gameRules, idsInside, LEFT_TAGS, type Yard, zonesIn } from './game.ts';
 import type { Fail, Trial } from './trial.ts';
 
@@ -14,11 +14,13 @@ export function checkLedger(room: ServerRoom<Yard>, fail: Fail): void {
       fail('nothing lost', `${player.id} has ${inLeft.id} in a hand whose tags forbid it`);
     for (const source of ['left', 'right'] as const) {
       const held = player.held(source);
-      if (held && (held.heldBy !== player.id || !held.heldWith.includes(source)))
+      if (held && !(held.heldBy === player.id ? held.heldWith.includes(source) : held.holders.includes(player.id)))
         fail('one owner', `${player.id} has ${held.id} in hand, but its holder is ${held.heldBy}`);
     }
   }
-  for (const { id, heldBy, usedBy, claimedBy, linkedTo } of room.objects.values()) {
+  for (const { id, holders, heldBy, usedBy, claimedBy, linkedTo } of room.objects.values()) {
+    if (holders[0] !== (heldBy ?? undefined) || new Set(holders.filter((each) => room.players.has(each))).size < holders.length)
+      fail('one owner', `${id} is held by ${heldBy}, and its holders are ${holders}`);
     const linked = linkedTo && room.objects.get(linkedTo)?.claimedBy;
     const others = (heldBy ?? claimedBy) !== claimedBy || (usedBy ?? claimedBy) !== claimedBy;
     if (others || (linkedTo && linked !== claimedBy) || (claimedBy && !room.players.has(claimedBy)))
@@ -32,10 +34,11 @@ export function watchOwners(room: Room<Yard>, fail: Fail): void {
   room.on('dropped', () => grips.clear());
   room.on('released', ({ player, source }) => grips.delete(player + source));
   room.on('grabbed', ({ object, player, source }) => {
-    for (const grip of grips.values()) {
-      if (grip.object === object && grip.player !== player)
-        fail('one owner', `${room.me.id} heard ${player} take ${object} while ${grip.player} held it`);
-    }
+    const { kinds }: WorldDefinition = room.world.definition;
+    const others = new Set([...grips.values()].flatMap((grip) => (grip.object === object ? grip.player : [])));
+    others.delete(player);
+    if (others.size >= (kinds[room.objects.get(object)?.kind ?? '']?.grab?.players ?? 1))
+      fail('one owner', `${room.me.id} heard ${player} take ${object} while ${[...others]} held it`);
     grips.set(player + source, { object, player });
   });
 }

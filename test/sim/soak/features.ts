@@ -17,6 +17,7 @@ import type { Dice } from './dice.ts';
 import { checkRiders, shotRules } from './ferry.ts';
 import { type Yard, world as yard } from './game.ts';
 import { checkHearing } from './hearing.ts';
+import { JOINTS, SHARING } from './joints.ts';
 import { BLOCKS, MOTORS } from './touching.ts';
 import type { Trial } from './trial.ts';
 import type { Draft, Role } from './world/generate.ts';
@@ -363,6 +364,8 @@ export const FEATURES: Readonly<Record<string, Feature>> = {
     }),
   },
   blocks: BLOCKS,
+  joints: JOINTS,
+  sharing: SHARING,
   messages: {
     world: (dice) => ({
       messages: dice.some({ ...YARD.messages, toClient: { heard: { text: 'string' } }, toObject: { poke: {} } }, 0.8),

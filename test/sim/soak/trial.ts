@@ -5,6 +5,7 @@ import type { Generated } from './world/generate.ts';
 
 export type Checker =
   | 'one owner'
+  | 'joints hold'
   | 'settles once'
   | 'nothing lost'
   | 'clients agree'

@@ -34,17 +34,15 @@ export class Wiretap {
 
   readonly rules: Rules<Yard> = {
     onJoin: (_room, { player }) => player.private && player.setPrivate({ mark: this.#mark(player.id) }),
+    onGripStart: (_room, { object }) => this.#entitleHolders(object),
+    onGripEnd: (_room, { object }) => this.#entitleHolders(object),
     onGrab: (room, { object, player }) => {
       if (this.#kinds[object.kind]?.showToHolder) this.#entitle(this.#held, object.id, [player.id]);
       if (player.private) player.setPrivate({ mark: this.#mark(player.id) });
       this.#shuffle(room);
     },
     onRelease: (room, { object }) => {
-      this.#entitle(
-        this.#held,
-        object.id,
-        object.heldBy && this.#kinds[object.kind]?.showToHolder ? [object.heldBy] : [],
-      );
+      this.#entitleHolders(object);
       this.#shuffle(room);
     },
     onInteract: (room) => this.#shuffle(room),
@@ -86,9 +84,9 @@ export class Wiretap {
       if (JSON.stringify(shown) !== JSON.stringify(real))
         this.#fail('clients agree', `for ${viewer}, ${id}.private is ${JSON.stringify(shown)}`);
     };
-    for (const { id, kind, heldBy, private: real } of server.objects.values()) {
+    for (const { id, kind, holders, private: real } of server.objects.values()) {
       const maySee =
-        (heldBy === viewer && this.#kinds[kind]?.showToHolder) ||
+        (holders.includes(viewer) && this.#kinds[kind]?.showToHolder) ||
         [viewer, EVERYONE].some((who) => this.#shown.get(id)?.get(who) === Infinity);
       compare(id, client.objects.get(id)?.private, maySee ? real : null);
     }
@@ -132,6 +130,10 @@ export class Wiretap {
     for (const [viewer, ms] of untilMs) untilMs.set(viewer, Math.min(ms, this.#now()));
     for (const viewer of viewers) untilMs.set(viewer, Infinity);
     record.set(id, untilMs);
+  }
+
+  #entitleHolders({ id, kind, holders }: { id: string; kind: string; holders: readonly string[] }): void {
+    this.#entitle(this.#held, id, this.#kinds[kind]?.showToHolder ? [...holders] : []);
   }
 
   #mark(owner: string): string {

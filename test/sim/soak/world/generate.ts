@@ -1,5 +1,6 @@
 import {
   defineWorld,
+  type JointDefinition,
   type KindDefinition,
   type ObjectDefinition,
   type World,
@@ -24,6 +25,7 @@ export interface Draft {
   readonly kinds: Record<string, KindDefinition>;
   readonly objects: Record<string, ObjectDefinition>;
   readonly roles: Record<string, Role>;
+  readonly joints: Record<string, JointDefinition>;
 }
 
 /** One seed's world. */
@@ -40,7 +42,7 @@ export async function generate(seed: number): Promise<Generated> {
   const dice = new Dice(seed);
   const floor = (['box', 'mesh', 'imported'] as const)[seed % 3] ?? 'box';
   const scene = new Scene(dice, floor);
-  const draft: Draft = { dice, kinds: {}, objects: {}, roles: {} };
+  const draft: Draft = { dice, kinds: {}, objects: {}, roles: {}, joints: {} };
   const { kinds, objects, roles } = draft;
   const add = (part: Pick<WorldDefinition, 'kinds' | 'objects'>): void => {
     Object.assign(kinds, part.kinds);
@@ -62,7 +64,8 @@ export async function generate(seed: number): Promise<Generated> {
     Object.assign(settings, feature.world?.(dice));
     feature.build?.(draft);
   }
-  const world = defineWorld({ ...settings, kinds, objects } as WorldDefinition);
+  const joints = Object.keys(draft.joints).length > 0 ? draft.joints : undefined;
+  const world = defineWorld({ ...settings, kinds, objects, joints } as WorldDefinition);
   scene.adopt(world.definition);
   return { world, scene, features, summary: `${floor} floor; ${on.map(([name]) => name).join(', ')}` };
 }
