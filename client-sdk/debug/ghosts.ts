@@ -1,4 +1,3 @@
-import { isPulled } from '../../shared/scene/state.ts';
 import * as vec3 from 'gl-matrix/esm/vec3.js';
 import {
   copyPlacement,
@@ -11,6 +10,7 @@ import {
 import { angleBetween, RADIANS_PER_DEGREE } from '../../shared/math/vectors.ts';
 import { followGrips } from '../../shared/mechanics/grab/solve.ts';
 import { applyTravel, mountPose } from '../../shared/scene/mounts.ts';
+import { isPulled } from '../../shared/scene/state.ts';
 import { HEAD, hasSlot } from '../../shared/wire/packets.ts';
 import { box, type Shape } from '../../shared/world/shapes.ts';
 import type { Client } from '../core/core.ts';

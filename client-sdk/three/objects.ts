@@ -22,7 +22,11 @@ export class ObjectMeshes {
   readonly #bindings = new Map<string, Binding>();
   readonly #plain = new Map<string, Mesh<ReturnType<typeof shapeGeometry>, MeshStandardMaterial>>();
 
-  constructor(room: Pick<Room, 'world' | 'objects'>, parent: Object3D, { mesh, ropes }: { mesh?: MeshMaker; ropes?: boolean }) {
+  constructor(
+    room: Pick<Room, 'world' | 'objects'>,
+    parent: Object3D,
+    { mesh, ropes }: { mesh?: MeshMaker; ropes?: boolean },
+  ) {
     this.#room = room;
     this.#parent = parent;
     this.#make = mesh;

@@ -73,7 +73,8 @@ export class Ropes {
       const angle = (2 * Math.PI * i) / COIL.piecesEach;
       next.lerpVectors(from, to, share);
       if (type === 'rope') next.addScaledVector(down, 4 * sag * share * (1 - share));
-      else if (i < pieces) next.addScaledVector(way.set(Math.cos(angle), 0, Math.sin(angle)).applyQuaternion(turn), COIL.radius);
+      else if (i < pieces)
+        next.addScaledVector(way.set(Math.cos(angle), 0, Math.sin(angle)).applyQuaternion(turn), COIL.radius);
       piece.position.copy(last);
       piece.scale.y = way.subVectors(next, last).length();
       piece.quaternion.setFromUnitVectors(UP, way.normalize());
@@ -87,7 +88,10 @@ export class Ropes {
     const object = this.#room.objects.get(id);
     out.fromArray(anchor);
     if (!object) return;
-    out.multiplyScalar(object.scale).applyQuaternion(turn.fromArray(object.rotation)).add(way.fromArray(object.position));
+    out
+      .multiplyScalar(object.scale)
+      .applyQuaternion(turn.fromArray(object.rotation))
+      .add(way.fromArray(object.position));
   }
 }
 

@@ -167,7 +167,13 @@ describe('the checkers of play under faults', () => {
   const { snapshot } = Mirror.prototype;
 
   itCatches('faults', [
-    ['joints hold', 'the engine is given no joints', /from true/, () => vi.spyOn(Assemblies.prototype, 'tie').mockReturnValue(), 1],
+    [
+      'joints hold',
+      'the engine is given no joints',
+      /from true/,
+      () => vi.spyOn(Assemblies.prototype, 'tie').mockReturnValue(),
+      1,
+    ],
     [
       'settings',
       'no surface resists rolling',

@@ -1,4 +1,4 @@
-import type { ColliderDesc, Collider as Piece, RigidBody, RigidBodyType, World } from '@dimforge/rapier3d-simd-compat';
+import type { Collider as Piece, RigidBody, RigidBodyType, World } from '@dimforge/rapier3d-simd-compat';
 import * as vec3 from 'gl-matrix/esm/vec3.js';
 import { applyAir } from '../../shared/math/air.ts';
 import type { Collider } from '../../shared/math/collider.ts';
@@ -19,12 +19,12 @@ import type { Velocity } from '../../shared/math/velocity.ts';
 import { halt, LINEAR_DAMPING, noVelocity, ROLLING_RESISTANCE } from '../../shared/math/velocity.ts';
 import type { Kind } from '../../shared/world/compiled.ts';
 import { TICK_MS } from '../../shared/world/limits.ts';
-import { COMBINES, frictionOf, restitutionOf } from '../../shared/world/materials.ts';
 import { describeColliders } from './colliders.ts';
 import type { Groups } from './groups.ts';
 import { weigh } from './mass.ts';
+import { attach, detach, updateColliders } from './pieces.ts';
 import { type Rapier, readRotation, readVector, toRotation, toVector } from './rapier.ts';
-import { CONTACT_MARGIN, SLOP } from './tolerances.ts';
+import { CONTACT_MARGIN } from './tolerances.ts';
 
 /** What the engine needs to know of an object. Velocities are those of its origin. */
 export interface Subject extends Placement, Velocity {
@@ -97,10 +97,6 @@ export const TICK_S: number = TICK_MS / 1000;
 export const STEPS_PER_TICK = 2;
 export const STEP_S: number = TICK_S / STEPS_PER_TICK;
 
-const FILTER_CONTACT_PAIRS = 1;
-const DEFAULT_COLLISION_TYPES = 15;
-/** With kinematic against fixed and against kinematic added. */
-const HELD_COLLISION_TYPES = DEFAULT_COLLISION_TYPES | 8704 | 52224;
 /** Spin is what keeps a ball rolling, so it is damped far harder than travel. */
 const ANGULAR_DAMPING = 2.5;
 const MAX_ROLLING_DAMPING = 200;
@@ -193,48 +189,6 @@ function reshape(body: Body): void {
   body.centred = vec3.squaredLength(readVector(arm, rigid.localCom())) === 0;
 }
 
-/** Adds a collider with the body's surface. */
-export function attach(body: Body, description: ColliderDesc): Piece {
-  const [friction, combine] = frictionOf(body.item.kind);
-  description.setFriction(friction).setFrictionCombineRule(COMBINES.indexOf(combine));
-  description.setRestitutionCombineRule(COMBINES.indexOf(restitutionOf(body.item.kind)[1]));
-  const used = body.emptied.pop();
-  if (used) refill(used, description);
-  const piece = used ?? body.world.createCollider(description, body.rigid);
-  updateCollider(body, piece);
-  return piece;
-}
-
-export function detach(body: Body, piece: Piece): void {
-  refill(piece, body.rapier.ColliderDesc.ball(SLOP).setDensity(0).setEnabled(false));
-  body.emptied.push(piece);
-}
-
-export function refill(piece: Piece, description: ColliderDesc): void {
-  piece.setShape(description.shape);
-  piece.setTranslationWrtParent(description.translation);
-  piece.setRotationWrtParent(description.rotation);
-  piece.setContactSkin(description.contactSkin);
-  piece.setCollisionGroups(description.collisionGroups);
-  piece.setDensity(description.density);
-  piece.setEnabled(description.enabled);
-}
-
-function updateColliders(body: Body): void {
-  for (const piece of [...body.pieces, ...body.standIns]) updateCollider(body, piece);
-}
-
-/** Sets everything about a collider that depends on the state of its body. */
-function updateCollider(body: Body, piece: Piece): void {
-  const { mode } = body.options;
-  // A body that is pressed against a wall would chatter if it could bounce.
-  piece.setRestitution(mode === 'driven' || body.braked ? 0 : restitutionOf(body.item.kind)[0]);
-  const { COLLISION_EVENTS, NONE } = body.rapier.ActiveEvents;
-  piece.setActiveEvents(isDynamic(body) || mode === 'held' ? COLLISION_EVENTS : NONE);
-  piece.setActiveCollisionTypes(mode === 'held' ? HELD_COLLISION_TYPES : DEFAULT_COLLISION_TYPES);
-  piece.setActiveHooks(body.filtered ? FILTER_CONTACT_PAIRS : 0);
-}
-
 const depths = new WeakMap<Collider, number>();
 
 function depthOf(collider: Collider): number {
@@ -318,16 +272,6 @@ export function meetAir(body: Body): void {
   readVector(wanted.angular, body.rigid.angvel());
   applyAir(wanted, settings, TICK_S);
   body.rigid.setLinvel(toVector(wanted.linear), false);
-}
-
-/**
- * Has Rapier ask about the body's contacts, which also makes it find them afresh in each step.
- * That is kept for when it matters, since such a contact is less steady.
- */
-export function filterContacts(body: Body, filtered: boolean): void {
-  if (filtered === body.filtered) return;
-  body.filtered = filtered;
-  updateColliders(body);
 }
 
 /** Call before each step. Rapier does not sweep one bullet against another, so only fast bodies may be bullets. */

@@ -4,9 +4,10 @@ import { directionToLocal, newPose, pointToLocal, poseToRoom } from '../../share
 import { AXES } from '../../shared/math/primitives.ts';
 import { type Branch, Triangles } from '../../shared/math/triangles.ts';
 import { clamp, newVec3, type ReadonlyVec3 } from '../../shared/math/vectors.ts';
-import { attach, type Body, detach, radiusOf, refill } from './bodies.ts';
+import { type Body, radiusOf } from './bodies.ts';
 import { piecesOf } from './colliders.ts';
 import { describePatch, type Part } from './patches.ts';
+import { attach, detach, refill } from './pieces.ts';
 import type { Rapier } from './rapier.ts';
 
 const PATCH_TRIANGLES = 32;

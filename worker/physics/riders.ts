@@ -4,7 +4,6 @@ import { noVelocity } from '../../shared/math/velocity.ts';
 import {
   areJoined,
   type Body,
-  filterContacts,
   isDynamic,
   type Neighbourhood,
   radiusOf,
@@ -13,6 +12,7 @@ import {
   velocityOf,
 } from './bodies.ts';
 import { supportOf } from './contacts.ts';
+import { filterContacts } from './pieces.ts';
 import { readVector, toVector } from './rapier.ts';
 import { SLOP, TOUCHING } from './tolerances.ts';
 

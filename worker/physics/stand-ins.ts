@@ -2,8 +2,9 @@ import type { ColliderDesc, Shape as RapierShape } from '@dimforge/rapier3d-simd
 import * as vec3 from 'gl-matrix/esm/vec3.js';
 import type { Collider } from '../../shared/math/collider.ts';
 import { newQuat, newVec3, ORIGIN } from '../../shared/math/vectors.ts';
-import { attach, type Body, isDynamic } from './bodies.ts';
+import { type Body, isDynamic } from './bodies.ts';
 import { convexPiecesOf } from './colliders.ts';
+import { attach } from './pieces.ts';
 import { type Rapier, toRotation, toVector } from './rapier.ts';
 
 /** Of a cylinder's radius and height. A box of this much lies well inside it. */

@@ -9,7 +9,6 @@ import {
   areJoined,
   type Body,
   bodyOf,
-  filterContacts,
   isDynamic,
   isHeld,
   type Neighbourhood,
@@ -25,6 +24,7 @@ import {
 } from './bodies.ts';
 import { closestContact, supportOf } from './contacts.ts';
 import { findEscape, MAX_ESCAPE, type Placed } from './escapes.ts';
+import { filterContacts } from './pieces.ts';
 import { readVector, toVector } from './rapier.ts';
 import { APPROACH, CONTACT_MARGIN, SLOP } from './tolerances.ts';
 

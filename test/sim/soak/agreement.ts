@@ -27,7 +27,10 @@ const QUARTER_DEGREE = (0.25 * Math.PI) / 180;
 
 type Numbers = ArrayLike<number>;
 const gap = (a: Numbers, b: Numbers): number => Math.hypot(...Array.from(a, (value, i) => value - (b[i] as number)));
-const sorted = (value: object): unknown[] => Object.entries(value).filter(([, part]) => part !== undefined).sort();
+const sorted = (value: object): unknown[] =>
+  Object.entries(value)
+    .filter(([, part]) => part !== undefined)
+    .sort();
 const turn = (a: Numbers, b: Numbers): number => {
   const opposite = Array.from(b, (value) => -value);
   return 2 * Math.min(gap(a, b), gap(a, opposite));

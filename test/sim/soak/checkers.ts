@@ -19,7 +19,10 @@ export function checkLedger(room: ServerRoom<Yard>, fail: Fail): void {
     }
   }
   for (const { id, holders, heldBy, usedBy, claimedBy, linkedTo } of room.objects.values()) {
-    if (holders[0] !== (heldBy ?? undefined) || new Set(holders.filter((each) => room.players.has(each))).size < holders.length)
+    if (
+      holders[0] !== (heldBy ?? undefined) ||
+      new Set(holders.filter((each) => room.players.has(each))).size < holders.length
+    )
       fail('one owner', `${id} is held by ${heldBy}, and its holders are ${holders}`);
     const linked = linkedTo && room.objects.get(linkedTo)?.claimedBy;
     const others = (heldBy ?? claimedBy) !== claimedBy || (usedBy ?? claimedBy) !== claimedBy;

@@ -57,7 +57,9 @@ export const JOINTS: Feature = {
     for (const joint of server.joints.values()) {
       const gap = spanOf(server, joint) - (joint.length ?? 0);
       // What is seated, worn or parked in a hand stays where it is put, however that stretches its joints.
-      const isPinned = BEADS.some((id) => server.objects.get(id as never)?.attachedTo || server.objects.get(id as never)?.heldBy);
+      const isPinned = BEADS.some(
+        (id) => server.objects.get(id as never)?.attachedTo || server.objects.get(id as never)?.heldBy,
+      );
       if (gap > 0.01 && !['spring', 'slider'].includes(joint.type) && !isPinned)
         trial.fail('joints hold', `${joint.id} rests ${gap} m from true`);
       trial.count('joint checked');
