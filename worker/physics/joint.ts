@@ -81,8 +81,16 @@ export class EngineJoint {
     }
     if (form === 'towed') {
       const force = mass * TOW.acceleration;
-      const { handle } = this.#parts[0] as ImpulseJoint;
-      this.#raw.jointConfigureMotor(handle, 0, length + gap - 2 * TOW.gap, 0, force / (2 * TOW.gap), force / TOW.speed);
+      const line = this.#parts[0] as ImpulseJoint;
+      line.setAnchor1(toVector(seat));
+      this.#raw.jointConfigureMotor(
+        line.handle,
+        0,
+        length + gap - 2 * TOW.gap,
+        0,
+        force / (2 * TOW.gap),
+        force / TOW.speed,
+      );
     }
     return changes;
   }

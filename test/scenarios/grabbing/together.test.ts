@@ -1,6 +1,6 @@
 import { box, defineWorld, type RoomObject, type Rules, sphere } from 'handhold';
 import { expect, it } from 'vitest';
-import { pointOn } from '../joints/rigs.ts';
+import { pointOn } from '../../support/joints.ts';
 import {
   type Actor,
   at,

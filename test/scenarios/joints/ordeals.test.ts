@@ -1,8 +1,9 @@
 import type { ServerObject, World } from 'handhold';
 import type { Simulation } from 'handhold/testing';
 import { describe, expect, it } from 'vitest';
+import { topSpeed, widestGap } from '../../support/joints.ts';
 import { type Actor, at, copy, distance, enter, expectNear, plus, start } from '../support.ts';
-import { RIGS, topSpeed, widestGap, worldWith } from './rigs.ts';
+import { RIGS, worldWith } from './rigs.ts';
 
 /** Returns the top speed on the way. */
 async function untilAsleep(sim: Simulation<World>): Promise<number> {

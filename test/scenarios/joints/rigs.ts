@@ -5,11 +5,9 @@ import {
   chain,
   cylinder,
   defineWorld,
-  type Joint,
   type JointDefinition,
   type KindDefinition,
   type ObjectDefinition,
-  type RoomObject,
   sphere,
   type World,
   type WorldDefinition,
@@ -130,31 +128,4 @@ export function worldWith({ kinds, objects, joints }: Omit<Rig, 'handle'>, more:
     objects: { floor: { kind: 'floor', position: [0, -0.1, 0] }, ...objects, ...more.objects },
     joints,
   } as WorldDefinition);
-}
-
-interface Objects {
-  readonly objects: { get(id: string): RoomObject | undefined; values(): Iterable<RoomObject> };
-}
-
-export function pointOn(object: RoomObject | undefined, local: ArrayLike<number>): Triple {
-  const point = Array.from(local) as Triple;
-  if (!object) return point;
-  const turned = vec3.transformQuat([0, 0, 0], point, [...object.rotation]);
-  return vec3.scaleAndAdd([0, 0, 0], object.position, turned, object.scale) as Triple;
-}
-
-/** The distance between a joint's anchors. */
-export function spanOf({ objects }: Objects, { from, to, fromAnchor, toAnchor }: Joint): number {
-  return vec3.distance(pointOn(objects.get(from ?? ''), fromAnchor), pointOn(objects.get(to), toAnchor));
-}
-
-/** How far the worst joint is from true, leaving out springs and sliders. */
-export function widestGap(room: Objects): number {
-  const joints = [...room.objects.values()].flatMap(({ joints }) => joints);
-  const firm = joints.filter(({ type }) => type !== 'spring' && type !== 'slider');
-  return Math.max(0, ...firm.map((joint) => spanOf(room, joint) - (joint.length ?? 0)));
-}
-
-export function topSpeed({ objects }: Objects): number {
-  return Math.max(...[...objects.values()].map(({ velocity }) => Math.hypot(...velocity.linear)));
 }

@@ -1,8 +1,9 @@
 import { box, chain, defineWorld, type JointDefinition, type ServerObject, sphere } from 'handhold';
 import { expect, it } from 'vitest';
+import { topSpeed, widestGap } from '../../support/joints.ts';
 import { expectErrors } from '../../support/room-errors.ts';
 import { at, copy, distance, enter, expectNear, FLOOR, FLOOR_KIND, plus, start } from '../support.ts';
-import { RIGS, topSpeed, widestGap, worldWith } from './rigs.ts';
+import { RIGS, worldWith } from './rigs.ts';
 
 const kinds = {
   floor: FLOOR_KIND,

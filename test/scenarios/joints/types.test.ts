@@ -1,8 +1,9 @@
 import { box, type JointDefinition, type ServerObject, sphere, type World, type WorldDefinition } from 'handhold';
 import type { Simulation } from 'handhold/testing';
 import { expect, it } from 'vitest';
+import { pointOn, topSpeed, widestGap } from '../../support/joints.ts';
 import { at, distance, enter, expectNear, plus, start } from '../support.ts';
-import { pointOn, topSpeed, widestGap, worldWith } from './rigs.ts';
+import { worldWith } from './rigs.ts';
 
 type Given = Omit<JointDefinition, 'to'>;
 const KINDS = { block: { shape: box(0.2, 0.2, 0.2), body: { mass: 2 }, grab: {} }, post: { shape: sphere(0.05) } };

@@ -42,6 +42,8 @@ export async function recordPlay(): Promise<Corpus> {
     };
     await connectVoice(room);
   }
+  const [from, to] = [0, 1].map((x) => sim.server.spawn('ball', { position: [x, 1, 1] }).id);
+  sim.server.addJoint({ type: 'rope', from, to });
   const looking = await sim.join();
   const onlooker = sim.link(looking);
   await connectVoice(looking);

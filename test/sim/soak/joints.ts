@@ -1,6 +1,6 @@
 import { vec3 } from 'gl-matrix';
 import { box, type JointDefinition, type ServerRoom, sphere } from '../../../shared/index.ts';
-import { spanOf } from '../../scenarios/joints/rigs.ts';
+import { spanOf } from '../../support/joints.ts';
 import type { Dice } from './dice.ts';
 import type { Feature } from './features.ts';
 import type { Trial } from './trial.ts';

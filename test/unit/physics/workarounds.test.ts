@@ -89,3 +89,48 @@ it('lets a kinematic body sink into a stack or burst it, so `Bearings` keeps a h
   const top = stack[2]?.translation() as rapier.Vector;
   expect(Math.hypot(top.x, top.y - 0.025, top.z)).toBeGreaterThan(0.003);
 });
+
+describe('jointed bodies', () => {
+  /** The widest gap in a chain of twenty 50 g links that holds 5 kg, with more iterations than usual. */
+  function stretch(tethered: boolean): number {
+    const { world, add, run } = bare();
+    const [top, bottom] = [vector(0, 0.025, 0), vector(0, -0.025, 0)];
+    const bodies = [add(RigidBodyDesc.fixed(), ColliderDesc.ball(0.01))];
+    for (let i = 1; i <= 21; i++) {
+      const link = RigidBodyDesc.dynamic()
+        .setTranslation(0, -0.05 * i, 0)
+        .setAdditionalSolverIterations(12);
+      bodies.push(add(link, ColliderDesc.ball(0.01).setMass(i === 21 ? 5 : 0.05)));
+      world.createImpulseJoint(rapier.JointData.spherical(bottom, top), bodies[i - 1], bodies[i], true);
+    }
+    if (tethered) world.createImpulseJoint(rapier.JointData.rope(1, bottom, top), bodies[0], bodies[21], true);
+    run(120);
+    return -1.05 - bodies[21].translation().y;
+  }
+
+  it('stretch under a heavy load, unless a rope skips the links, as the tethers of `Assemblies` do', () => {
+    expect(stretch(false)).toBeGreaterThan(0.005);
+    expect(stretch(true)).toBeLessThan(0.002);
+  });
+
+  function gapOnLanding(soft: boolean): number {
+    const { world, add, run } = bare();
+    add(RigidBodyDesc.fixed(), ColliderDesc.cuboid(5, 0.1, 5));
+    const [low, high] = [0.5, 0.8].map((y) => {
+      const body = RigidBodyDesc.dynamic().setTranslation(y, y, 0).setLinvel(0, -10, 0);
+      return add(soft ? body.setSoftCcdPrediction(0.25) : body.setCcdEnabled(true), ColliderDesc.ball(0.03).setMass(1));
+    });
+    world.createImpulseJoint(rapier.JointData.spherical(vector(0.3, 0.3, 0), vector(0, 0, 0)), low, high, true);
+    let widest = 0;
+    run(20, () => {
+      const [a, b] = [low.translation(), high.translation()];
+      widest = Math.max(widest, Math.abs(Math.hypot(a.x - b.x, a.y - b.y) - 0.3 * Math.SQRT2));
+    });
+    return widest;
+  }
+
+  it('are parted by its sweep, so `sweepIfFast` has them look ahead instead', () => {
+    expect(gapOnLanding(false)).toBeGreaterThan(0.03);
+    expect(gapOnLanding(true)).toBeLessThan(0.01);
+  });
+});

@@ -1,7 +1,7 @@
 import { vec3 } from 'gl-matrix';
 import { Matrix4, Vector3 } from 'three';
 import { expect, test } from 'vitest';
-import { pointOn } from '../../scenarios/joints/rigs.ts';
+import { pointOn } from '../../support/joints.ts';
 import { openDesks } from './desk.ts';
 
 /** Where each piece of rope that is drawn begins and ends. */

@@ -16,6 +16,6 @@ export function create(client: Client): ClientMechanic {
       if (object.mount?.player === client.me.number && isJointed(object)) worn.add(object);
       else worn.delete(object);
     },
-    needsPoses: () => [...worn].some(({ index }) => client.scene.objects.has(index)),
+    needsPoses: () => client.sender.isMoving && [...worn].some(({ index }) => client.scene.objects.has(index)),
   };
 }
