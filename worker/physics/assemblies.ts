@@ -1,18 +1,32 @@
 import type { ImpulseJoint, RigidBody, World } from '@dimforge/rapier3d-simd-compat';
 import * as vec3 from 'gl-matrix/esm/vec3.js';
 import type { Joint } from '../../shared/api/joints.ts';
-import { blendPoses, copyPose, type MutablePose, newPose, ROOM_FRAME } from '../../shared/math/pose.ts';
+import {
+  blendPoses,
+  copyPose,
+  type MutablePose,
+  newPlacement,
+  newPose,
+  poseToLocal,
+  ROOM_FRAME,
+} from '../../shared/math/pose.ts';
 import * as quat from '../../shared/math/quat.ts';
-import { clampLength, type ReadonlyVec3 } from '../../shared/math/vectors.ts';
-import { type Body, bodyOf, isDynamic, type Subject, setVelocity } from './bodies.ts';
+import { newVec3, type ReadonlyVec3, type Vec3 } from '../../shared/math/vectors.ts';
+import { type Body, bodyOf, isDynamic, type Subject } from './bodies.ts';
 import { type End, EngineJoint } from './joint.ts';
-import { type Rapier, toRotation, toVector } from './rapier.ts';
+import { type Rapier, readVector, toRotation, toVector } from './rapier.ts';
+
+/** `part` is the object that a joint names, and `item` is the one whose body bears it: itself, or what it is part of. */
+export interface Side<Item> {
+  readonly item: Item;
+  readonly part: Item;
+}
 
 /** A joint with its objects. Null is the room. */
 export interface Tie<Item> {
   readonly joint: Joint;
-  readonly from: Item | null;
-  readonly to: Item;
+  readonly from: Side<Item> | null;
+  readonly to: Side<Item>;
 }
 
 interface Assembly<Item extends Subject> {
@@ -30,6 +44,8 @@ const EXTRA_ITERATIONS = 12;
 /** Whatever pulls at an assembly, no member goes faster than this, in m/s and in radians a second. */
 const MAX_SPEED = 30;
 const MAX_SPIN = 200;
+/** The share of its velocity that a towed assembly keeps in each step. With all of it, it would orbit its anchor. */
+const KEPT_IN_TOW = 0.85;
 /** A member's inertia is padded with the whole assembly's mass, at half the distance of its anchors, up to this. */
 const MAX_PADDING_ARM = 0.015;
 /** A hand adds its own weight to a lighter member, or its pull would outrun the solver. */
@@ -38,6 +54,9 @@ const MIN_HELD_MASS = 0.5;
 const MIN_SPAN = 3;
 
 const between = newPose();
+const linear = newVec3();
+const angular = newVec3();
+const scratch = toVector(linear);
 
 /** The engine's joints. Each assembly is built whole, and is taken apart whenever one of its objects changes. */
 export class Assemblies<Item extends Subject> {
@@ -79,8 +98,8 @@ export class Assemblies<Item extends Subject> {
       );
     for (const { rigid } of members) assembly.mass += rigid.mass();
     for (const body of members) {
-      const own = ties.filter(({ from, to }) => from === body.item || to === body.item);
-      const exempt = own.flatMap(({ joint, from, to }) => (joint.collide ? [] : [from, to]));
+      const own = ties.filter(({ from, to }) => from?.item === body.item || to.item === body.item);
+      const exempt = own.flatMap(({ joint, from, to }) => (joint.collide ? [] : [from?.item, to.item]));
       body.joined = { members, exempt: new Set(exempt), isMotorised: own.some(({ joint }) => joint.motor?.speed) };
       body.rigid.setAdditionalSolverIterations(EXTRA_ITERATIONS);
       // A light link would spin out from between its neighbours faster than the solver can follow.
@@ -122,7 +141,8 @@ export class Assemblies<Item extends Subject> {
     this.#awake = [...this.#all].filter(({ items, ghosts }) =>
       [...items].some((item) => {
         const pose = ghosts.get(item)?.pose;
-        if (!pose) return moves(this.#bodies.get(item) as Body<Item>);
+        const body = this.#bodies.get(item);
+        if (!pose) return !!body && moves(body);
         return !vec3.exactEquals(pose.position, item.position) || !quat.exactEquals(pose.rotation, item.rotation);
       }),
     );
@@ -136,16 +156,19 @@ export class Assemblies<Item extends Subject> {
     }
   }
 
-  /** Call before each step, once the bodies' velocities have been read. */
   beforeStep(): void {
+    for (const { joints } of this.#awake) for (const joint of joints) joint.tauten();
+  }
+
+  afterStep(): void {
     for (const { members, joints } of this.#awake) {
-      for (const joint of joints) joint.tauten();
-      for (const body of members) {
-        const [velocity] = body.recent;
-        if (vec3.length(velocity.linear) <= MAX_SPEED && vec3.length(velocity.angular) <= MAX_SPIN) continue;
-        clampLength(velocity.linear, MAX_SPEED);
-        clampLength(velocity.angular, MAX_SPIN);
-        setVelocity(body, velocity);
+      const kept = joints.some(({ form }) => form === 'towed') ? KEPT_IN_TOW : 1;
+      for (const { rigid } of members) {
+        const speed = vec3.length(readVector(linear, rigid.linvel(scratch)));
+        const spin = vec3.length(readVector(angular, rigid.angvel(scratch)));
+        if (kept === 1 && speed <= MAX_SPEED && spin <= MAX_SPIN) continue;
+        rigid.setLinvel(toVector(vec3.scale(linear, linear, Math.min(kept, MAX_SPEED / speed)) as Vec3), false);
+        rigid.setAngvel(toVector(vec3.scale(angular, angular, Math.min(kept, MAX_SPIN / spin)) as Vec3), false);
       }
     }
   }
@@ -169,12 +192,15 @@ export class Assemblies<Item extends Subject> {
     });
   }
 
-  #end({ members, items, ghosts }: Assembly<Item>, item: Item | null): End {
-    if (!item) return { rigid: this.ground, pose: ROOM_FRAME, scale: 1, radius: Infinity };
-    items.add(item);
+  #end({ members, items, ghosts }: Assembly<Item>, side: Side<Item> | null): End {
+    if (!side) return { rigid: this.ground, pose: ROOM_FRAME, part: newPlacement(), radius: Infinity };
+    const { item, part } = side;
+    items.add(item).add(part);
+    const at = newPlacement(part);
+    poseToLocal(at, item, part);
     const body = this.#bodies.get(item);
     if (body && isDynamic(body)) members.add(body);
-    const size = { scale: item.scale, radius: item.collider.radius * item.scale };
+    const size = { part: at, radius: part.collider.radius * part.scale };
     if (body) return { rigid: body.rigid, pose: body.from, ...size };
     let ghost = ghosts.get(item);
     if (!ghost) {
@@ -228,19 +254,19 @@ function pad({ rigid }: Body, mass: number, inertia: number): void {
   rigid.recomputeMassPropertiesFromColliders();
 }
 
-interface Side {
+interface Pin {
   readonly rigid: RigidBody;
   readonly anchor: ReadonlyVec3;
 }
 
 /** One joint of a run, with how far along the straightened run it is. */
 interface Stop {
-  readonly near: Side;
-  readonly far: Side;
+  readonly near: Pin;
+  readonly far: Pin;
   readonly along: number;
 }
 
-function sidesOf({ from, to, fromAnchor, toAnchor }: EngineJoint): [Side, Side] {
+function sidesOf({ from, to, fromAnchor, toAnchor }: EngineJoint): [Pin, Pin] {
   return [
     { rigid: from.rigid, anchor: fromAnchor },
     { rigid: to.rigid, anchor: toAnchor },

@@ -295,6 +295,7 @@ export class Engine<Item extends Subject> {
       this.#riders.keepUp(travel, STEP_S, this.#wake);
       this.#rolling.resist();
       this.#step(step, carried);
+      this.#assemblies.afterStep();
     }
     this.#rolling.finish();
 

@@ -1,7 +1,14 @@
 import type { ImpulseJoint, JointData, RigidBody, World } from '@dimforge/rapier3d-simd-compat';
 import * as vec3 from 'gl-matrix/esm/vec3.js';
 import type { Joint } from '../../shared/api/joints.ts';
-import { directionToLocal, newPose, type Pose, pointToLocal, pointToRoom } from '../../shared/math/pose.ts';
+import {
+  directionToLocal,
+  newPose,
+  type Placement,
+  type Pose,
+  pointToLocal,
+  pointToRoom,
+} from '../../shared/math/pose.ts';
 import * as quat from '../../shared/math/quat.ts';
 import { clamp, newQuat, newVec3, type Quat, type ReadonlyVec3, type Vec3 } from '../../shared/math/vectors.ts';
 import { isLine } from '../../shared/mechanics/joints/joint.ts';
@@ -12,7 +19,8 @@ import { SLOP } from './tolerances.ts';
 export interface End {
   readonly rigid: RigidBody;
   readonly pose: Pose;
-  readonly scale: number;
+  /** Where the joint's own object is in that body's frame. */
+  readonly part: Placement;
   readonly radius: number;
 }
 
@@ -50,6 +58,8 @@ export class EngineJoint {
   form: 'rigid' | 'towed' | 'sprung' | null = null;
   readonly #rapier: Rapier;
   readonly #world: World;
+  /** In the frame of the body of `from`. */
+  readonly #axis: Vec3;
   #parts: ImpulseJoint[] = [];
   #strainedTicks = 0;
   /** Where a sprung rope holds its load. Null while it is slack. */
@@ -61,8 +71,9 @@ export class EngineJoint {
     this.joint = joint;
     this.from = from;
     this.to = to;
-    this.fromAnchor = vec3.scale(newVec3(), joint.fromAnchor, from.scale) as Vec3;
-    this.toAnchor = vec3.scale(newVec3(), joint.toAnchor, to.scale) as Vec3;
+    this.fromAnchor = pointToRoom(newVec3(), from.part, joint.fromAnchor, from.part.scale);
+    this.toAnchor = pointToRoom(newVec3(), to.part, joint.toAnchor, to.part.scale);
+    this.#axis = vec3.transformQuat(newVec3(), joint.axis ?? X, from.part.rotation) as Vec3;
   }
 
   /** Call before each tick, with the mass of its assembly. Returns whether its form has changed. */
@@ -127,7 +138,8 @@ export class EngineJoint {
 
   /** How far its `to` is from where it should be. It leaves that place, in the frame of `from`, in `seat`. */
   #gap(): number {
-    const { type, axis = X, range = [-Infinity, Infinity], length = 0 } = this.joint;
+    const { type, range = [-Infinity, Infinity], length = 0 } = this.joint;
+    const axis = this.#axis;
     pointToLocal(point, this.from.pose, pointToRoom(point, this.to.pose, this.toAnchor));
     vec3.copy(seat, this.fromAnchor);
     if (type === 'slider')
@@ -153,13 +165,15 @@ export class EngineJoint {
   }
 
   #addLocks(mass: number): void {
-    const { type, axis = X, rotation, range, cone, motor, breakForce = 0 } = this.joint;
+    const { type, rotation, range, cone, motor, breakForce = 0 } = this.joint;
+    const axis = this.#axis;
     const { JointData: Data } = this.#rapier;
     const locks = LOCKS[type as keyof typeof LOCKS];
     const sprung = this.form === 'sprung' ? LINEAR.filter((each) => locks & (1 << each)) : [];
     const anchors = [toVector(this.fromAnchor), toVector(this.toAnchor)] as const;
     const part = this.#add(Data.generic(...anchors, toVector(X), sprung.length > 0 ? locks & 0b111000 : locks));
-    const rest = quat.normalize(newQuat(), newQuat(rotation));
+    const rest = quat.multiply(newQuat(), this.from.part.rotation, newQuat(rotation));
+    quat.normalize(rest, quat.multiply(rest, rest, quat.conjugate(newQuat(), this.to.part.rotation)));
     const toAxis = directionToLocal(newVec3(), { position: X, rotation: rest }, axis);
     const frame = frameAlong(axis);
     part.setFrameX1(toRotation(frame));

@@ -1,9 +1,10 @@
 import type { Placement } from '../../shared/math/pose.ts';
 import { OBJECT_FIELDS, PLAYER_FIELDS } from '../../shared/scene/field-table.ts';
-import { isJointed, type ObjectState, type PlayerState } from '../../shared/scene/state.ts';
+import type { ObjectState, PlayerState } from '../../shared/scene/state.ts';
 import { TICK_MS } from '../../shared/world/limits.ts';
 import type { RoomOptions } from './host/contract.ts';
 import type { Services } from './host/services.ts';
+import { hasJoints } from './motion/assemblies.ts';
 import { frameOf } from './motion/carriers.ts';
 import { PoseHistory } from './motion/history.ts';
 import { Lag } from './motion/lag.ts';
@@ -84,7 +85,7 @@ export abstract class Room extends RoomState {
   #firmPose(object: LiveObject): Readonly<Placement> {
     const sinceMs = this.provisional.waitingSince(object);
     const isPast =
-      sinceMs !== undefined && !isJointed(object) && !this.history.teleportedSince(object, sinceMs - TICK_MS);
+      sinceMs !== undefined && !hasJoints(object) && !this.history.teleportedSince(object, sinceMs - TICK_MS);
     return isPast
       ? this.history.carry(this.history.poseAt(object, sinceMs - TICK_MS), frameOf(this, object), sinceMs - TICK_MS)
       : object;

@@ -230,3 +230,24 @@ it('carries an assembly on a deck, and through its teleport and a crash', async 
   await sim.run(3000);
   expectAboard();
 });
+
+it('pulls a loose body by a joint on one of its parts', async () => {
+  const hook = { kind: 'post', parent: 'ball', position: [0, 0.2, 0], rotation: [0, 1, 0, 1] } as const;
+  const sim = await start(
+    defineWorld({
+      kinds,
+      objects: { ...objects, hook, top: { kind: 'ball', position: [0, 1.9, -0.5] } },
+      joints: { pin: { type: 'fixed', to: 'top' }, cord: { type: 'rope', from: 'top', to: 'hook', length: 0.7 } },
+    }),
+  );
+  await enter(sim);
+  await sim.run(2000);
+  expectNear(sim.server.objects.get('ball')?.position, [0, 1, -0.5], 0.01);
+  sim.server.joints.get('pin')?.destroy();
+  sim.server.objects.get('top')?.move({ position: [5, 1.9, 0] });
+  expectNear(sim.server.objects.get('ball')?.position, [5, 1, 0], 0.01);
+  sim.server.objects.get('hook')?.detach();
+  await sim.run(1500);
+  expect(sim.server.objects.get('ball')?.position[1]).toBeLessThan(0.1);
+  expect(widestGap(sim.server)).toBeLessThan(0.01);
+});

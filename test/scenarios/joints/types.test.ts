@@ -66,7 +66,7 @@ it.each<[string, Given, number[]]>([
 
 it('turns a body to the rotation that a joint gives, from any start', async () => {
   const [sim, block] = await tied({ type: 'fixed', fromAnchor: [0, 0, -2], rotation: [0, 1, 0, 0.1] });
-  await sim.run(3000, () => expect(topSpeed(sim.server)).toBeLessThan(10));
+  await sim.run(3000, () => expect(topSpeed(sim.server)).toBeLessThan(4));
   expectNear(block.position, [0, 1.5, -2.5]);
   expectNear(pointOn(block, [1, 0, 0]), [-0.98, 1.5, -2.698], 0.01);
 });

@@ -1,6 +1,6 @@
 import type { Joint } from '../../../shared/api/joints.ts';
 import type { Scene } from '../../../shared/scene/scene.ts';
-import { jointsOf } from '../../../shared/scene/state.ts';
+import { isJointed, jointsOf } from '../../../shared/scene/state.ts';
 import type { LiveObject } from '../state/live-object.ts';
 import { isDynamic } from './carriers.ts';
 
@@ -13,12 +13,14 @@ export interface Assembly {
   readonly joints: Set<Joint>;
 }
 
+type Test = (object: LiveObject) => boolean;
+
 /** `isMember` says which of the objects that it reaches belong to it. */
-export function assemblyOf(scene: Scene<LiveObject>, object: LiveObject, isMember = isDynamic): Assembly {
+export function assemblyOf(scene: Scene<LiveObject>, object: LiveObject, isMember: Test = isDynamic): Assembly {
   const assembly: Assembly = { members: new Set([object]), supports: new Set(), joints: new Set() };
   for (const member of assembly.members) {
-    for (const joint of jointsOf(scene, member)) {
-      const other = otherEnd(scene, joint, member);
+    for (const [joint, other] of tiesOf(scene, member, isMember)) {
+      if (other === member) continue;
       assembly.joints.add(joint);
       if (other && isMember(other)) assembly.members.add(other);
       else if (other !== object) assembly.supports.add(other);
@@ -27,17 +29,32 @@ export function assemblyOf(scene: Scene<LiveObject>, object: LiveObject, isMembe
   return assembly;
 }
 
-/** Null is the room. */
-export function otherEnd(scene: Scene<LiveObject>, { from, to }: Joint, end: LiveObject): LiveObject | null {
-  return scene.byId.get(to === end.id ? (from ?? '') : to) ?? null;
+/** The joints of an object and its parts, each with what bears its other end. */
+export function tiesOf(scene: Scene<LiveObject>, object: LiveObject, isMember: Test): [Joint, LiveObject | null][] {
+  const own = jointsOf(scene, object).map((joint): [Joint, LiveObject | null] => [
+    joint,
+    bearerOfEnd(scene, otherId(joint, object), isMember),
+  ]);
+  return [...own, ...[...object.children].flatMap((part) => tiesOf(scene, part, isMember))];
+}
+
+/** A pull on a part of a loose body is a pull on that body. Null is the room. */
+export function bearerOfEnd(scene: Scene<LiveObject>, id: string | null, isMember: Test): LiveObject | null {
+  const end = scene.byId.get(id ?? '');
+  const root = end && scene.rootOf(end);
+  return root && isMember(root) ? root : (end ?? null);
+}
+
+/** Whether it or any of its parts has one. */
+export function hasJoints(object: LiveObject): boolean {
+  return isJointed(object) || (object.children.size > 0 && [...object.children].some(hasJoints));
 }
 
 /** The bodies that are tied to an object or its parts, and to nothing else that stays put. They go where it is put. */
-export function hangingFrom(scene: Scene<LiveObject>, part: LiveObject, whole: LiveObject): LiveObject[] {
-  const isMember = (other: LiveObject): boolean => other !== whole && isDynamic(other);
+export function hangingFrom(scene: Scene<LiveObject>, whole: LiveObject): LiveObject[] {
+  const isMember: Test = (other) => other !== whole && isDynamic(other);
   const seen = new Set<LiveObject>();
-  return jointsOf(scene, part).flatMap((joint) => {
-    const other = otherEnd(scene, joint, part);
+  return tiesOf(scene, whole, isMember).flatMap(([, other]) => {
     if (!other || !isMember(other) || seen.has(other)) return [];
     const { members, supports } = assemblyOf(scene, other, isMember);
     for (const member of members) seen.add(member);
@@ -47,5 +64,9 @@ export function hangingFrom(scene: Scene<LiveObject>, part: LiveObject, whole: L
 
 /** Whether a joint lets the two pass through each other. */
 export function areExempt(scene: Scene<LiveObject>, object: LiveObject, other: LiveObject): boolean {
-  return jointsOf(scene, object).some((joint) => !joint.collide && otherEnd(scene, joint, object) === other);
+  return jointsOf(scene, object).some((joint) => !joint.collide && otherId(joint, object) === other.id);
+}
+
+function otherId({ from, to }: Joint, end: LiveObject): string | null {
+  return to === end.id ? from : to;
 }

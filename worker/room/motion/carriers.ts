@@ -3,11 +3,11 @@ import { newVec3 } from '../../../shared/math/vectors.ts';
 import { byDeck, deckBelow, MAX_DEPTH } from '../../../shared/scene/decks.ts';
 import { hasParent } from '../../../shared/scene/mounts.ts';
 import { isParked } from '../../../shared/scene/shares.ts';
-import { isHeld, isJointed, isPulled } from '../../../shared/scene/state.ts';
+import { isHeld, isPulled } from '../../../shared/scene/state.ts';
 import type { LiveObject } from '../state/live-object.ts';
 import type { LivePlayer } from '../state/live-player.ts';
 import type { RoomState } from '../state/room-state.ts';
-import { assemblyOf } from './assemblies.ts';
+import { assemblyOf, hasJoints } from './assemblies.ts';
 
 // A thing is carried by a hand, a mount, a tray, a deck or a joint.
 
@@ -42,7 +42,7 @@ export function frameOf(room: Parts, thing: Thing): LiveObject | null {
   if (isPlayer(thing)) return thing.frame;
   const { scene } = room;
   if (thing.kind.guide || scene.parentOf(thing)) return null;
-  return isJointed(thing) && isDynamic(thing) ? frameOfAssembly(room, thing) : ownFrameOf(room, thing);
+  return hasJoints(thing) && isDynamic(thing) ? frameOfAssembly(room, thing) : ownFrameOf(room, thing);
 }
 
 /** Every member gets the same, or a restart could part them. */
@@ -51,7 +51,7 @@ function frameOfAssembly(room: Parts, member: LiveObject): LiveObject | null {
   const { members, supports } = assemblyOf(scene, member);
   if (supports.has(null)) return null;
   const inOrder = (objects: Iterable<LiveObject>): LiveObject[] => [...objects].sort((a, b) => a.index - b.index);
-  // What moves with a loose body could lead back to this assembly.
+  // What lies on a loose body could lead back to this assembly.
   const isSteady = (frame: LiveObject | null): frame is LiveObject => !!frame && !isDynamic(scene.rootOf(frame));
   const [support] = inOrder([...supports].filter(isSteady));
   return (

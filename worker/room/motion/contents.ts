@@ -3,7 +3,6 @@ import { rayToCollider } from '../../../shared/math/collider.ts';
 import { carryPose, newPlacement, newPose, type Placement, type Pose, pointToRoom } from '../../../shared/math/pose.ts';
 import { AXIS_DIRECTIONS, newVec3, type Vec3 } from '../../../shared/math/vectors.ts';
 import { isWalledOff } from '../../../shared/scene/sight.ts';
-import { isJointed } from '../../../shared/scene/state.ts';
 import type { LiveObject } from '../state/live-object.ts';
 import type { RoomState } from '../state/room-state.ts';
 import { assemblyOf, hangingFrom } from './assemblies.ts';
@@ -36,7 +35,8 @@ export function loadAfter(room: Parts, whole: LiveObject, takesContents: boolean
     parts.push(...part.children);
     // Loose bodies are where the last tick left them, so they are measured from where it left their carrier.
     const from = newPlacement(moves.sweptFrom(part) ?? part);
-    const hanging = hangingFrom(scene, part, whole).filter((member) => !found.has(member) && found.add(member));
+    const hanging = part === whole ? hangingFrom(scene, whole) : [];
+    for (const member of hanging) found.add(member);
     loads.push({ members: hanging, part, from });
     for (const carrier of takesContents ? [part, ...hanging] : []) {
       const at = carrier === part ? from : carrier;
@@ -62,11 +62,6 @@ export function loadAfter(room: Parts, whole: LiveObject, takesContents: boolean
     }
     return poses;
   };
-}
-
-/** Whether a teleport of it has any joints to see to. */
-export function hasJoints(object: LiveObject): boolean {
-  return isJointed(object) || (object.children.size > 0 && [...object.children].some(hasJoints));
 }
 
 function contentsOf({ scene, simulation }: Parts, object: LiveObject, at: Placement): LiveObject[] {

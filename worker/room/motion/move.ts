@@ -6,16 +6,17 @@ import { newQuat, newVec3, type ReadonlyVec3, type Vec3 } from '../../../shared/
 import { halt } from '../../../shared/math/velocity.ts';
 import { applyTravel, mountPose } from '../../../shared/scene/mounts.ts';
 import { isWalledOff } from '../../../shared/scene/sight.ts';
-import { isHeld, isJointed, type Mount } from '../../../shared/scene/state.ts';
+import { isHeld, type Mount } from '../../../shared/scene/state.ts';
 import { keepObject, keepPlayer } from '../state/keeping.ts';
 import type { LiveObject } from '../state/live-object.ts';
 import type { LivePlayer } from '../state/live-player.ts';
 import type { Step } from '../state/mechanic.ts';
 import type { RoomState } from '../state/room-state.ts';
 import { UndoMap } from '../state/undo.ts';
+import { hasJoints } from './assemblies.ts';
 import { deckOf, isPlayer, type Thing } from './carriers.ts';
 import { isClockwork } from './clockwork.ts';
-import { hasJoints, loadAfter } from './contents.ts';
+import { loadAfter } from './contents.ts';
 import { shovedEyes } from './eyes.ts';
 import type { PoseHistory } from './history.ts';
 import type { Moves } from './moves.ts';
@@ -95,7 +96,7 @@ export class Motion {
     for (const [content, pose] of contents) {
       keepObject(room, content);
       halt(content);
-      if (isJointed(content)) room.simulation.disturbAround(content);
+      if (hasJoints(content)) room.simulation.disturbAround(content);
       this.keepUp(content, deckOf(room, carrier), pose.position);
       this.#moveObject(content, pose, 'teleport', content);
       room.simulation.wake(content);

@@ -1,4 +1,3 @@
-import { isJointed } from '../../../shared/scene/state.ts';
 import {
   CHECKPOINT,
   type CheckpointRow,
@@ -9,6 +8,7 @@ import {
   STORAGE_VERSION,
   TRANSIENT,
 } from '../host/storage-format.ts';
+import { hasJoints } from '../motion/assemblies.ts';
 import type { PoseSaver } from '../motion/ports.ts';
 import type { LiveObject } from '../state/live-object.ts';
 import type { RoomState } from '../state/room-state.ts';
@@ -90,7 +90,7 @@ export class Saver implements PoseSaver {
     this.row(keyOf(object), read, object);
     // Its new load is not yet stored in its frame, and a restart would leave that behind.
     // Nor may one member of an assembly be stored at a later pose than the rest.
-    if (this.#boarded.has(object) || (isJointed(object) && object.kind.body)) this.checkpoint();
+    if (this.#boarded.has(object) || (object.kind.body && hasJoints(object))) this.checkpoint();
   }
 
   player({ number }: { readonly number: number }): void {

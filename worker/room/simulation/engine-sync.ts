@@ -1,11 +1,12 @@
 import { directionToLocal, type Pose, pointToRoom } from '../../../shared/math/pose.ts';
 import { newVec3 } from '../../../shared/math/vectors.ts';
 import { isWalledOff } from '../../../shared/scene/sight.ts';
-import { isHeld, isJointed, jointsOf } from '../../../shared/scene/state.ts';
+import { isHeld } from '../../../shared/scene/state.ts';
+import type { Side } from '../../physics/assemblies.ts';
 import type { BodyOptions } from '../../physics/bodies.ts';
 import { Engine } from '../../physics/engine.ts';
 import type { Rapier } from '../../physics/rapier.ts';
-import { assemblyOf, otherEnd } from '../motion/assemblies.ts';
+import { assemblyOf, bearerOfEnd, hasJoints, tiesOf } from '../motion/assemblies.ts';
 import { isDynamic, isFree } from '../motion/carriers.ts';
 import type { Moves } from '../motion/moves.ts';
 import type { LiveObject } from '../state/live-object.ts';
@@ -49,7 +50,7 @@ export class EngineSync {
     const near: LiveObject[] = [];
     for (const objects of [awake.keys(), movers]) for (const object of objects) this.#dormant.takeNear(object, near);
     for (const object of [...stale, ...near]) engine.put(object, this.#optionsOf(object, moves.sweptFrom(object)));
-    for (const object of [...stale, ...engine.takeUntied()]) if (isJointed(object)) this.#tie(engine, object);
+    for (const object of [...stale, ...engine.takeUntied()]) if (hasJoints(object)) this.#tie(engine, object);
     for (const [object, source] of emerging) engine.letOut(object, source);
     if (fresh || near.length > 0) engine.settle();
     for (const object of launched) if (awake.has(object)) engine.launch(object);
@@ -83,7 +84,7 @@ export class EngineSync {
       },
     });
     for (const object of scene.objects.values()) {
-      const rests = isFree(object) && !awake.has(object) && !isJointed(object);
+      const rests = isFree(object) && !awake.has(object) && !hasJoints(object);
       if (!rests || !this.#dormant.keep(object, scene.objects.size)) this.stale.add(object);
     }
     return this.engine;
@@ -92,12 +93,19 @@ export class EngineSync {
   /** Gives the engine the assembly that an object is in, or those that are tied to it. */
   #tie(engine: Engine<LiveObject>, object: LiveObject): void {
     const { scene } = this.#room;
-    const others = jointsOf(scene, object).flatMap((joint) => otherEnd(scene, joint, object) ?? []);
-    for (const member of isDynamic(object) ? [object] : others.filter(isDynamic)) {
-      if (engine.isTied(member)) continue;
-      const endOf = (id: string | null): LiveObject | null => scene.byId.get(id ?? '') ?? null;
-      const { joints } = assemblyOf(scene, member);
-      engine.tie([...joints].map((joint) => ({ joint, from: endOf(joint.from), to: endOf(joint.to) as LiveObject })));
+    const root = scene.rootOf(object);
+    const bodies = isDynamic(root) ? [root] : tiesOf(scene, object, isDynamic).flatMap(([, other]) => other ?? []);
+    const sideOf = (id: string | null): Side<LiveObject> | null => {
+      const item = bearerOfEnd(scene, id, isDynamic);
+      return item && { item, part: scene.byId.get(id as string) as LiveObject };
+    };
+    for (const member of bodies) {
+      if (!isDynamic(member) || engine.isTied(member)) continue;
+      const joints = [...assemblyOf(scene, member).joints];
+      if (joints.length > 0)
+        engine.tie(
+          joints.map((joint) => ({ joint, from: sideOf(joint.from), to: sideOf(joint.to) as Side<LiveObject> })),
+        );
     }
   }
 

@@ -4,7 +4,7 @@ import { newVec3, type Vec3 } from '../../../shared/math/vectors.ts';
 import { halt } from '../../../shared/math/velocity.ts';
 import { hasParent } from '../../../shared/scene/mounts.ts';
 import { isHeld } from '../../../shared/scene/state.ts';
-import { assemblyOf } from '../motion/assemblies.ts';
+import { assemblyOf, hasJoints } from '../motion/assemblies.ts';
 import { isFree } from '../motion/carriers.ts';
 import type { PoseHistory } from '../motion/history.ts';
 import type { MountParts, Mounts } from '../objects/mounting.ts';
@@ -33,6 +33,8 @@ export class Resting {
   readonly #sync: EngineSync;
   /** Objects that fell out of the world and have not been moved by anyone since. */
   readonly #returned = new WeakSet<LiveObject>();
+  /** Jointed bodies that have been dug out since then. Their joints may well pull them in again. */
+  readonly #dug = new WeakSet<LiveObject>();
   /** The input that each body was last woken after. */
   readonly #wokenAfterMs = new WeakMap<LiveObject, number>();
 
@@ -48,6 +50,7 @@ export class Resting {
     this.#room.undo.keep(this);
     this.inputMs = tickMs;
     this.#returned.delete(object);
+    this.#dug.delete(object);
     awake.set(object, new Unrest(object, tickMs, tickMs, 'launched'));
   }
 
@@ -96,7 +99,8 @@ export class Resting {
   /** Only a new engine can start a body asleep. */
   stop(objects: readonly LiveObject[]): void {
     for (const object of objects) {
-      this.#digOut(object);
+      // That wakes its neighbours, and with joints they would keep one another going.
+      if (!hasJoints(object)) this.#digOut(object);
       this.#rest(object);
     }
     this.#sync.free();
@@ -136,7 +140,8 @@ export class Resting {
   /** Moves a body aside if it has ended up inside a solid, as under a gate that shut at once. Returns whether it did. */
   #digOut(object: LiveObject): boolean {
     const way = wayOut(this.#room.scene, object);
-    if (!way) return false;
+    if (!way || this.#dug.has(object)) return false;
+    if (hasJoints(object)) this.#dug.add(object);
     const position = vec3.add(way, way, object.position) as Vec3;
     this.#room.motion.put(object, { position, rotation: object.rotation }, 'everything');
     return true;

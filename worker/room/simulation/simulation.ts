@@ -8,12 +8,13 @@ import { newVec3, ORIGIN, type ReadonlyVec3, type Vec3 } from '../../../shared/m
 import { halt } from '../../../shared/math/velocity.ts';
 import { byShape, type Measure } from '../../../shared/scene/scene.ts';
 import { OVERSHOOT } from '../../../shared/scene/sight.ts';
-import { isHeld, isJointed } from '../../../shared/scene/state.ts';
+import { isHeld } from '../../../shared/scene/state.ts';
 import { TICK_MS } from '../../../shared/world/limits.ts';
 import type { Engine } from '../../physics/engine.ts';
 import type { Pull } from '../../physics/pulls.ts';
 import type { Rapier } from '../../physics/rapier.ts';
 import type { Touch } from '../../physics/touches.ts';
+import { hasJoints } from '../motion/assemblies.ts';
 import { isDynamic, isFree } from '../motion/carriers.ts';
 import { isAtLoose, isClockwork } from '../motion/clockwork.ts';
 import { modeBetween } from '../motion/move.ts';
@@ -254,7 +255,7 @@ export class Simulation implements Physics {
     );
     for (const [object, pose, isAwake] of reports) {
       // One that has just been brought back with its assembly is no longer where the engine has it.
-      if (this.#sync.stale.has(object) && isJointed(object)) continue;
+      if (this.#sync.stale.has(object) && hasJoints(object)) continue;
       if (this.#tunnels(object, pose)) continue;
       if (changes.isMoving(object) || !isOnlySettling(object, pose)) {
         motion.move(object, pose, 'sweep');

@@ -118,7 +118,7 @@ export class Joints implements ServerMechanic {
     checkJoint(definition, 'addJoint', (id) => scene.byId.get(id)?.kind);
     const from = scene.byId.get(definition.from ?? '');
     const to = scene.byId.get(definition.to) as LiveObject;
-    const ends = from ? [from, to] : [to];
+    const ends = (from ? [from, to] : [to]).flatMap((end) => [end, scene.rootOf(end)]);
     const hasBody = ({ kind }: LiveObject): boolean => !!kind.body;
     const bodies = new Set(ends.filter(hasBody).flatMap((end) => [...assemblyOf(scene, end, hasBody).members]));
     if (this.#byId.size >= MAX_JOINTS) throw new RangeError(`TooManyJoints: the limit is ${MAX_JOINTS}`);
@@ -179,7 +179,7 @@ export class Joints implements ServerMechanic {
       );
     }
     const isOnlySet = gone.length === 1 && come.length === 1 && gone[0]?.id === come[0]?.id;
-    for (const end of [to, ...others]) {
+    for (const end of new Set([to, ...others].flatMap((each) => [each, room.scene.rootOf(each)]))) {
       if (end.destroyed || !end.kind.body) continue;
       for (const mechanic of isOnlySet ? [] : room.mechanicsWith('onJointsChange')) mechanic.onJointsChange?.(end);
       room.simulation.refresh(end);
