@@ -1,6 +1,6 @@
 import * as vec3 from 'gl-matrix/esm/vec3.js';
 import type { Pose } from '../../../shared/math/pose.ts';
-import { newVec3, type Vec3 } from '../../../shared/math/vectors.ts';
+import { newVec3, ORIGIN, type Vec3 } from '../../../shared/math/vectors.ts';
 import { halt } from '../../../shared/math/velocity.ts';
 import { hasParent } from '../../../shared/scene/mounts.ts';
 import { isHeld } from '../../../shared/scene/state.ts';
@@ -76,7 +76,8 @@ export class Resting {
       this.#bringBack(object);
     } else if (awake) {
       vec3.normalize(down, vec3.scale(down, world.gravity, object.kind.body?.gravityScale ?? 1));
-      unrest.note(pose, object.angular, down, tickMs);
+      // Joints can lift a body again, so its fall is no sign of an end.
+      unrest.note(pose, object.angular, hasJoints(object) ? ORIGIN : down, tickMs);
     } else if (!this.#digOut(object)) {
       if (!isLost(scene, object)) this.#returned.delete(object);
       this.#rest(object);

@@ -100,7 +100,7 @@ export class Joints implements ServerMechanic {
   breakStrained(): void {
     for (const joint of this.#room.simulation.broken.splice(0)) {
       const view = this.#viewOf(joint);
-      this.#replace(joint, null);
+      this.#replace(joint, null, false);
       this.#room.rules.notify('onJointBreak', { joint: view });
     }
   }
@@ -141,16 +141,17 @@ export class Joints implements ServerMechanic {
     if (JSON.stringify(next) !== JSON.stringify(joint)) this.#replace(joint, next);
   }
 
-  #replace(joint: Joint, next: Joint | null): void {
+  #replace(joint: Joint, next: Joint | null, isInput = true): void {
     const to = this.#room.scene.byId.get(joint.to) as LiveObject;
     this.#write(
       to,
       to.joints.flatMap((each) => (each === joint ? (next ?? []) : each)),
+      isInput,
     );
   }
 
-  /** The one place where an object's joints change. */
-  #write(to: LiveObject, joints: readonly Joint[]): void {
+  /** The one place where an object's joints change. A break is no input, so it does not put off the room's rest. */
+  #write(to: LiveObject, joints: readonly Joint[], isInput = true): void {
     const room = this.#room;
     const gone = to.joints.filter((joint) => !joints.includes(joint));
     const come = joints.filter((joint) => this.#byId.get(joint.id) !== joint);
@@ -183,7 +184,7 @@ export class Joints implements ServerMechanic {
       if (end.destroyed || !end.kind.body) continue;
       for (const mechanic of isOnlySet ? [] : room.mechanicsWith('onJointsChange')) mechanic.onJointsChange?.(end);
       room.simulation.refresh(end);
-      room.simulation.keepGoing(end, true);
+      room.simulation.keepGoing(end, isInput);
       room.saver.poseChanged(end);
     }
     // A restart must not leave asleep in mid-air what has been cut loose, or bring back poses from before a joint.
