@@ -32,7 +32,7 @@ function optional(name: string, type: 'string' | 'number' | 'boolean'): [string,
 
 const schema = Object.fromEntries([
   ...['world', 'url', 'name', 'ticket'].map((name) => optional(name, 'string')),
-  ...['moveSpeed', 'snapTurnDeg'].map((name) => optional(name, 'number')),
+  ...['moveSpeed', 'snapTurnDeg', 'heightOffset'].map((name) => optional(name, 'number')),
   ...['teleport', 'haptics', 'highlight', 'autoCatch'].map((name) => optional(name, 'boolean')),
 ]);
 

@@ -1,4 +1,4 @@
-import type { Object3D } from 'three';
+import { Color, type Object3D, type Sprite } from 'three';
 import type { Player } from '../../shared/api/views.ts';
 import { headingToRotation } from '../../shared/math/heading.ts';
 import type { Pose } from '../../shared/math/pose.ts';
@@ -6,6 +6,7 @@ import { newQuat } from '../../shared/math/vectors.ts';
 import type { Room } from '../core/api.ts';
 import type { WatchedRoom } from '../core/watched-room.ts';
 import type { Voice } from '../voice/api.ts';
+import { nameLabel } from './label.ts';
 
 /** How one player looks. The view adds each part to the scene and poses it. */
 export interface Avatar {
@@ -24,6 +25,8 @@ export interface Avatar {
 }
 
 const PARTS = ['head', 'body', 'left', 'right'] as const;
+/** From the eyes. */
+const LABEL_HEIGHT = 0.29;
 const yaw = newQuat();
 
 function pose(part: Object3D | undefined, at: Pose | null): void {
@@ -40,7 +43,10 @@ export class Avatars {
   readonly #parent: Object3D;
   readonly #make: (player: Player) => Avatar;
   readonly #avatars = new Map<Player['id'], Avatar>();
+  /** All that is drawn of a colocated player, besides their hands. */
+  readonly #labels = new Map<Player['id'], Sprite>();
   #voice: Voice | null = null;
+  #colocated: readonly Player['id'][] = [];
 
   constructor(room: Room | WatchedRoom, parent: Object3D, make: (player: Player) => Avatar) {
     this.#room = room;
@@ -48,7 +54,8 @@ export class Avatars {
     this.#make = make;
   }
 
-  update(voice: Voice | null): void {
+  update(voice: Voice | null, colocated: readonly Player['id'][] = []): void {
+    this.#colocated = colocated;
     this.#voice = voice;
     this.#room.players.forEach(this.#place);
     if (this.#avatars.size === this.#room.players.size) return;
@@ -62,8 +69,10 @@ export class Avatars {
   readonly #place = (player: Player): void => {
     const avatar = this.#avatars.get(player.id) ?? this.#add(player);
     const head = player.away || player.id === this.#room.me?.id ? null : player.head;
-    pose(avatar.head, head);
-    pose(avatar.body, head);
+    const isReal = this.#colocated.includes(player.id);
+    pose(avatar.head, isReal ? null : head);
+    pose(avatar.body, isReal ? null : head);
+    this.#label(player, isReal ? head : null);
     avatar.body?.quaternion.fromArray(headingToRotation(yaw, player.heading));
     pose(avatar.left, player.away ? null : player.left);
     pose(avatar.right, player.away ? null : player.right);
@@ -72,6 +81,24 @@ export class Avatars {
     if (this.#voice)
       avatar.speak?.(this.#voice.level(player.id), player.muted || (player.voice !== 'on' && !player.npc));
   };
+
+  /** Being colocated is the player's own claim, so it must not make them invisible. */
+  #label({ id, name }: Player, head: Pose | null): void {
+    if (!head) return this.#removeLabel(id);
+    const label = this.#labels.get(id) ?? nameLabel(name, new Color(0xffffff));
+    if (!label.parent) this.#parent.add(label);
+    this.#labels.set(id, label);
+    label.position.fromArray(head.position).y += LABEL_HEIGHT;
+  }
+
+  #removeLabel(id: Player['id']): void {
+    const label = this.#labels.get(id);
+    if (!label) return;
+    label.removeFromParent();
+    label.material.map?.dispose();
+    label.material.dispose();
+    this.#labels.delete(id);
+  }
 
   #add(player: Player): Avatar {
     const avatar = this.#make(player);
@@ -84,6 +111,7 @@ export class Avatars {
     const avatar = this.#avatars.get(id);
     for (const name of PARTS) avatar?.[name]?.removeFromParent();
     avatar?.dispose?.();
+    this.#removeLabel(id);
     this.#avatars.delete(id);
   }
 }

@@ -1,8 +1,8 @@
 import type { Camera, WebGLRenderer } from 'three';
 import { internalsOf } from '../internals.ts';
 import type { Voice } from '../voice/api.ts';
-import { Banner } from './hud/banner.ts';
 import type { NoticeHud } from './hud/notice-board.ts';
+import { UrgentLine } from './hud/urgent-line.ts';
 import type { Say } from './hud/words.ts';
 
 /** What a view's `voice` option takes: `connectVoice` itself, a function that calls it, or what it gave. */
@@ -26,7 +26,7 @@ export function holdVoice<Room extends object>(
   const connecting = typeof option === 'function' ? option(room) : null;
   const own = current() === before ? null : current();
   let session: XRSession | null = null;
-  let banner: Banner | null = null;
+  const line = new UrgentLine(camera, hud);
 
   function follow(next: XRSession | null): void {
     if (next === session) return;
@@ -38,22 +38,15 @@ export function holdVoice<Room extends object>(
     if (session) resume();
   }
 
-  /** Also without the HUD, since nothing else in a headset would explain the silence. */
-  function show(text: string): void {
-    if (hud) return hud.notify(text, 1);
-    if (text) banner ??= new Banner(camera);
-    banner?.show({ caption: text, prompt: '', notices: [], progress: null });
-  }
-
   return {
     current,
     update(): void {
       follow(option && renderer.xr.isPresenting ? renderer.xr.getSession() : null);
-      show(session && current()?.problem?.reason === 'SoundBlocked' ? say('SoundBlocked') : '');
+      line.show(session && current()?.problem?.reason === 'SoundBlocked' ? say('SoundBlocked') : '');
     },
     dispose(): void {
       follow(null);
-      banner?.dispose();
+      line.dispose();
       // By now the room's voice may be a later view's, and this view's may be yet to come.
       own?.close();
       void connecting?.then((voice) => voice.close());

@@ -5,7 +5,8 @@ import type { Player, RoomObject } from '../../shared/api/views.ts';
 import type { Hand, Room } from '../core/api.ts';
 import type { WatchedRoom } from '../core/watched-room.ts';
 import type { Voice } from '../voice/api.ts';
-import { connectXR, type XRConnection, type XROptions } from '../webxr/index.ts';
+import { type AlignOptions, connectXR, type Landmark, type XRConnection, type XROptions } from '../webxr/index.ts';
+import { Aligning } from './aligning.ts';
 import { type Avatar, Avatars } from './avatars.ts';
 import { Desktop, type DesktopControls } from './desktop/controls.ts';
 import { isOthers } from './desktop/landing.ts';
@@ -14,8 +15,10 @@ import { plainFigure } from './figure.ts';
 import { Guides } from './guides.ts';
 import { Highlight } from './highlight.ts';
 import { type Hud, type HudOptions, RoomHud } from './hud/hud.ts';
+import { UrgentLine } from './hud/urgent-line.ts';
 import { speaker } from './hud/words.ts';
 import { ObjectMeshes } from './objects.ts';
+import { Straying } from './straying.ts';
 import { holdVoice, type VoiceOption } from './view-voice.ts';
 import { showWatchedRoom, type WatchedView, type WatchedViewOptions } from './watching/view.ts';
 
@@ -37,6 +40,8 @@ export interface ViewOptions<W extends World = World> extends XROptions<W>, Desk
   readonly hud?: boolean | HudOptions<W>;
   /** Turns voice on: `connectVoice` itself, a function that calls it, or what it gave. */
   readonly voice?: VoiceOption<Room<W>>;
+  /** Calls `view.align` as a passthrough session starts, unless the last visit or a neighbour aligns the player first. */
+  readonly align?: AlignOptions & { readonly place: Landmark };
 }
 
 /** A room, shown in a three.js scene. */
@@ -53,6 +58,11 @@ export interface RoomView<W extends World = World> {
   readonly hud: Hud | null;
   /** Null without the `voice` option, and once the voice has closed. */
   readonly voice: Voice | null;
+  /**
+   * Asks a player in passthrough where `place` really is. They point at a table or, for two points, touch both in turn.
+   * False if they cancel with B or Y, are asked again, or are not in passthrough.
+   */
+  align(place: Landmark, options?: AlignOptions): Promise<boolean>;
   /** Has a mesh follow an object, in place of the one that it had. Null shows nothing. */
   bind(id: ObjectId<W>, mesh: Object3D | null): void;
   meshOf(id: ObjectId<W>): Object3D | null;
@@ -84,8 +94,12 @@ function showJoinedRoom(room: Room, options: ViewOptions): RoomView {
   const avatars = new Avatars(room, root, (player) => avatar(player, () => plainFigure(player)));
   const highlights = { left: new Highlight(), right: new Highlight(), prompt: new Highlight() };
   const guides = new Guides();
+  const aligning = new Aligning(rig);
+  const straying = new Straying(room);
   rig.rotation.order = 'YXZ';
-  scene.add(root.add(rig.add(camera), guides.group, ...Object.values(highlights).map(({ group }) => group)));
+  scene.add(
+    root.add(rig.add(camera), guides.group, aligning.group, ...Object.values(highlights).map(({ group }) => group)),
+  );
   renderer.xr.enabled = true;
 
   let xr: XRConnection | null = null;
@@ -95,16 +109,35 @@ function showJoinedRoom(room: Room, options: ViewOptions): RoomView {
   let { fov } = camera;
 
   const voice = holdVoice(room, options, hud, say);
+  const guidance = new UrgentLine(camera, hud);
+  const onButton: XROptions['onButton'] = (button, down, hand) =>
+    (down && aligning.press(button, hand === room.hands.left ? 'left' : 'right')) ||
+    options.onButton?.(button, down, hand);
+
+  function isPassthrough(): boolean {
+    return !!xr && (renderer.xr.getSession()?.environmentBlendMode ?? 'opaque') !== 'opaque';
+  }
+
+  /** A game may ask as the session starts, before the view's first frame in it. */
+  function followSession(): void {
+    if (renderer.xr.isPresenting && !xr) enterXR();
+    else if (!renderer.xr.isPresenting && xr) leaveXR();
+  }
 
   function enterXR(): void {
     fov = camera.fov;
     desktop?.dispose();
     desktop = null;
-    xr = connectXR(room, options);
+    // Not a copy, because the game may change its options later.
+    xr = connectXR(room, Object.create(options, { onButton: { value: onButton } }));
+    if (options.align && isPassthrough()) void aligning.ask(xr, options.align.place, options.align, true);
   }
 
   function leaveXR(): void {
+    aligning.cancel();
+    rig.updateMatrix();
     xr?.dispose();
+    rig.position.setFromMatrixPosition(rig.matrix);
     xr = null;
     camera.fov = fov;
     camera.updateProjectionMatrix();
@@ -119,6 +152,7 @@ function showJoinedRoom(room: Room, options: ViewOptions): RoomView {
     rig.updateMatrix();
     connection.update(frame, space, rig.matrix.elements);
     rig.matrix.decompose(rig.position, rig.quaternion, rig.scale);
+    aligning.update(frame, space);
   }
 
   function highlight(side: 'left' | 'right'): void {
@@ -153,26 +187,31 @@ function showJoinedRoom(room: Room, options: ViewOptions): RoomView {
       return voice.current();
     },
     update(timeMs: number = performance.now()): void {
-      if (renderer.xr.isPresenting && !xr) enterXR();
-      else if (!renderer.xr.isPresenting && xr) leaveXR();
+      followSession();
       if (xr) updateXR(xr);
       desktop?.update(timeMs);
       objects.update();
       voice.update();
       voice.current()?.update();
-      avatars.update(voice.current());
+      avatars.update(voice.current(), xr?.colocated);
       SIDES.forEach(highlight);
       highlightPrompt();
+      const phrase = aligning.phrase ?? (straying.isAstray(timeMs) && isPassthrough() ? 'astray' : null);
+      guidance.show(phrase ? say(phrase) : '');
       hud?.update(timeMs, desktop, xr);
       const arc = xr?.teleportAim ?? desktop?.arc;
       if (arc) guides.showArc(arc, xr !== null);
       guides.showFade(xr?.fade ?? desktop?.fade ?? 0, room.me.head.position);
     },
+    align(place: Landmark, given: AlignOptions = {}): Promise<boolean> {
+      followSession();
+      return xr && isPassthrough() ? aligning.ask(xr, place, given, false) : Promise.resolve(false);
+    },
     bind: (id: string, mesh: Object3D | null): void => objects.bind(id, mesh),
     meshOf: (id: string): Object3D | null => objects.get(id),
     dispose(): void {
       for (const part of [xr, desktop, hud, objects, avatars, guides, ...Object.values(highlights)]) part?.dispose();
-      voice.dispose();
+      for (const part of [voice, aligning, straying, guidance]) part.dispose();
       camera.removeFromParent();
       root.removeFromParent();
     },

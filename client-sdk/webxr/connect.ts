@@ -1,6 +1,7 @@
 /// <reference types="webxr" preserve="true" />
 import * as vec3 from 'gl-matrix/esm/vec3.js';
 import type { World } from '../../shared/api/definition.ts';
+import type { PlayerId } from '../../shared/api/names.ts';
 import type { PoseInput } from '../../shared/api/views.ts';
 import { newPose } from '../../shared/math/pose.ts';
 import {
@@ -12,19 +13,24 @@ import {
   type Vec3,
   yawOf,
 } from '../../shared/math/vectors.ts';
+import { finite } from '../../shared/world/fields.ts';
 import type { ButtonListener } from '../controls/actions.ts';
 import { FADE_MS, type TeleportAim } from '../controls/teleport.ts';
 import type { Hand, Room } from '../core/api.ts';
 import { internalsOf } from '../internals.ts';
+import type { AlignOptions, Landmark } from './alignment.ts';
 import { HandButtons } from './buttons.ts';
 import { HandInput, inputFor, isController, isHand } from './inputs.ts';
 import { Locomotion, type LocomotionOptions } from './locomotion.ts';
+import type { MixedReality } from './passthrough/index.ts';
 import { faceRig, type RigMatrix, readTransform, shiftRig, turnRig } from './rig.ts';
 
 /** How `connectXR` behaves. */
 export interface XROptions<W extends World = World> extends LocomotionOptions {
   /** Whether grabs, presses and impacts pulse the controllers. Default true. */
   readonly haptics?: boolean;
+  /** Raises a player who is really seated by this many metres. Passthrough ignores it. Default 0. */
+  readonly heightOffset?: number;
   readonly onButton?: ButtonListener<W>;
 }
 
@@ -40,9 +46,18 @@ export interface XRConnection {
   /** How dark to draw the view, from 0 to 1. */
   readonly fade: number;
   readonly teleportAim: TeleportAim;
+  /**
+   * From the next frame on, puts a `place` in the room on a `real` one, which is in the reference space. Only the turn about
+   * +Y counts. It rejects if either is not a landmark.
+   */
+  align(place: Landmark, real: Landmark, options?: AlignOptions): Promise<void>;
+  /** Whether this session has been aligned: by `align`, from the last visit, or by a player in the same shared space. */
+  readonly aligned: boolean;
+  /** The players who are in the same physical room and lined up with this one. Do not draw their heads or bodies. */
+  readonly colocated: readonly PlayerId[];
   /** `strength` is from 0 to 1. */
   pulse(hand: 'left' | 'right', strength: number, durationMs: number): void;
-  /** Lets go of everything and stops listening. */
+  /** Lets go of everything, takes `heightOffset` out of the rig, and stops listening. */
   dispose(): void;
 }
 
@@ -54,6 +69,7 @@ export function connectXR<W extends World>(typedRoom: Room<W>, options: XROption
   const { onButton, haptics = true } = options as unknown as XROptions;
   const left = new HandInput(new HandButtons(room, room.hands.left as Hand, onButton));
   const right = new HandInput(new HandButtons(room, room.hands.right as Hand, onButton));
+  const inputs = [left, right];
   const locomotion = new Locomotion(room, options);
   const head = newPose();
   const shift = newVec3();
@@ -66,16 +82,32 @@ export function connectXR<W extends World>(typedRoom: Room<W>, options: XROption
   let anchor: { position: ReadonlyVec3; height: 'floor' | 'eyes' | 'keep' } | null = null;
   /** The way that it must also face the head. */
   let facing: ReadonlyQuat | null = null;
-  let fade = 0;
+  /** The player sees the real world, so only the game may move the rig. */
+  let passthrough = false;
+  let mixed: MixedReality | undefined;
+  /** How far the rig has been raised above the player's feet. */
+  let lift = 0;
+  let lastRig: RigMatrix | undefined;
   /** How a deck has carried the player since the rig last followed. */
   const carried = { by: newVec3(), turn: 0 };
+
+  async function loadMixed(): Promise<MixedReality> {
+    const code = await import('./passthrough/index.ts');
+    mixed ??= new code.MixedReality(room, xr);
+    return mixed;
+  }
+
+  function raise(height: number): void {
+    if (lastRig) lastRig[13] = (lastRig[13] as number) + height - lift;
+    lift = height;
+  }
 
   function stayPut(): void {
     anchor ??= { position: newVec3(poses.head ? head.position : room.me.head.position), height: 'keep' };
   }
 
   function feel(object: string, strength: number): void {
-    for (const input of [left, right]) if (haptics && input.buttons.hand.held === object) input.pulse(strength, 40);
+    for (const input of inputs) if (haptics && input.buttons.hand.held === object) input.pulse(strength, 40);
   }
 
   // A page may draw frames, and so miss the spawn, before it connects a headset.
@@ -90,18 +122,21 @@ export function connectXR<W extends World>(typedRoom: Room<W>, options: XROption
   const subscriptions = [
     ...locomotion.walker.subscriptions,
     room.on('moved', ({ position, rotation, cause }) => {
+      if (passthrough && cause !== 'teleport') return;
       facing = rotation ?? facing;
       anchor = { position: newVec3(position), height: cause === 'resume' ? 'keep' : 'floor' };
-      if (cause === 'teleport') fade = 1;
+      if (cause === 'teleport') xr.fade = 1;
     }),
     room.on('carried', ({ by, turn }) => {
+      if (passthrough) return;
       vec3.add(carried.by, carried.by, by);
       carried.turn += turn;
       if (anchor) anchor.position = vec3.add(newVec3(), anchor.position, by) as ReadonlyVec3;
     }),
     room.on('corrected', ({ position }) => {
+      if (passthrough) return;
       anchor = { position: newVec3(position), height: 'eyes' };
-      fade = 1;
+      xr.fade = 1;
     }),
     room.on('impact', ({ object, other, speed }) => {
       feel(object, 0.2 + speed / 6);
@@ -111,14 +146,13 @@ export function connectXR<W extends World>(typedRoom: Room<W>, options: XROption
     room.on('interacted', ({ object }) => feel(object, 0.8)),
     room.on('pressed', ({ object, player }) => {
       if (!haptics || player !== room.me.id) return;
-      for (const input of [left, right]) if (input.buttons.hand.focus === object) input.pulse(0.5, 20);
+      for (const input of inputs) if (input.buttons.hand.focus === object) input.pulse(0.5, 20);
     }),
   ];
 
   // No frame may follow, so the room is told at once.
   function suspend(): void {
-    left.use(null);
-    right.use(null);
+    for (const input of inputs) input.use(null);
     locomotion.stop();
     poses.left = poses.right = null;
     if (poses.head) room.setPose(poses);
@@ -128,21 +162,23 @@ export function connectXR<W extends World>(typedRoom: Room<W>, options: XROption
     if (!session) return;
     suspend();
     listening.abort();
+    mixed?.end();
     session = space = poses.head = null;
-    room.hidden = globalThis.document?.hidden === true;
+    room.hidden = !!globalThis.document?.hidden;
   }
 
   function onPress({ type, inputSource }: XRInputSourceEvent): void {
     const starts = type.endsWith('start');
-    const known = left.source === inputSource || right.source === inputSource;
+    const known = inputs.some(({ source }) => source === inputSource);
     const input =
       known || (starts && session?.visibilityState === 'visible') ? inputFor(inputSource, left, right) : null;
     if (!input) return;
     const controller = isController(inputSource);
     const ends = type.endsWith('end');
-    if (controller && type.startsWith('select')) {
+    const selects = type.startsWith('select');
+    if (controller && selects) {
       if (starts || ends) input.buttons.set('interact', starts);
-    } else if (controller || type.startsWith('select')) {
+    } else if (controller || selects) {
       if (starts) input.buttons.set('grab', true);
       else if (!ends) input.completed = true;
       else if (input.completed) input.buttons.letGo(!controller);
@@ -162,6 +198,8 @@ export function connectXR<W extends World>(typedRoom: Room<W>, options: XROption
     const until = { signal: listening.signal };
     session = next;
     space = nextSpace;
+    passthrough = (next.environmentBlendMode ?? 'opaque') !== 'opaque';
+    if (passthrough) void loadMixed();
     for (const type of PRESS_EVENTS) next.addEventListener(type, onPress, until);
     next.addEventListener('end', end, until);
     next.addEventListener(
@@ -175,18 +213,18 @@ export function connectXR<W extends World>(typedRoom: Room<W>, options: XROption
     next.addEventListener(
       'inputsourceschange',
       ({ removed }) => {
-        for (const input of [left, right]) if (input.source && removed.includes(input.source)) input.lose();
+        for (const input of inputs) if (input.source && removed.includes(input.source)) input.lose();
       },
       until,
     );
     // A reset may carry no transform, so the head's last place in the room says where the rig must go.
-    nextSpace.addEventListener('reset', stayPut, until);
+    nextSpace.addEventListener('reset', () => (passthrough && mixed) || stayPut(), until);
   }
 
   function followDeck(rig: RigMatrix): void {
     const { by, turn } = carried;
     shiftRig(rig, head.position, by);
-    if (turn !== 0) turnRig(rig, head.position, turn);
+    if (turn) turnRig(rig, head.position, turn);
     // The pointing rays are drawn after this.
     for (const pose of [poses.left, poses.right])
       if (pose?.aim) vec3.add(pose.aim.origin as Vec3, pose.aim.origin as Vec3, by);
@@ -194,21 +232,21 @@ export function connectXR<W extends World>(typedRoom: Room<W>, options: XROption
     carried.turn = 0;
   }
 
-  function moveRig(rig: RigMatrix, seconds: number): void {
+  function moveRig(rig: RigMatrix, real: DOMPointReadOnly, seconds: number): void {
     followDeck(rig);
     if (anchor) {
       const { position, height } = anchor;
       vec3.subtract(shift, position, head.position);
-      if (height !== 'eyes') shift[1] = height === 'floor' ? position[1] - (rig[13] as number) : 0;
+      if (height !== 'eyes') shift[1] = height === 'floor' ? position[1] + lift - (rig[13] as number) : 0;
       shiftRig(rig, head.position, shift);
       if (height === 'floor') locomotion.walker.placed();
-      if (height === 'eyes') locomotion.walker.corrected(head.position, rig[13] as number, shift[1]);
+      if (height === 'eyes') locomotion.walker.corrected(head.position, (rig[13] as number) - lift, shift[1]);
       if (facing) faceRig(rig, head, facing);
       anchor = facing = null;
       timing.jumped = true;
     }
-    locomotion.walk(left, rig, head, seconds);
-    if (locomotion.flick(right, rig, head.position)) timing.jumped = true;
+    if (!passthrough) locomotion.walk(left, rig, head, real, (rig[13] as number) - lift, seconds);
+    if (locomotion.flick(right, rig, head.position, passthrough)) timing.jumped = true;
   }
 
   function act(input: HandInput): void {
@@ -219,40 +257,42 @@ export function connectXR<W extends World>(typedRoom: Room<W>, options: XROption
     if (haptics && hand.held && !before) input.pulse(0.4, 25);
   }
 
-  return {
+  const xr = {
     poses,
     teleportAim: locomotion.aim,
-    get fade(): number {
-      return fade;
-    },
+    fade: 0,
+    aligned: false,
+    colocated: [] as readonly PlayerId[],
+    align: async (...given: Parameters<XRConnection['align']>): Promise<void> => (await loadMixed()).align(...given),
     update(frame: XRFrame, referenceSpace: XRReferenceSpace, rig: RigMatrix): void {
       if (frame.session !== session || referenceSpace !== space) follow(frame.session, referenceSpace);
       const timeMs = frame.predictedDisplayTime ?? performance.now();
       const deltaMs = clamp(timeMs - timing.timeMs, 0, 100);
       timing.timeMs = timeMs;
       timing.jumped = false;
-      fade = Math.max(0, fade - deltaMs / FADE_MS);
+      xr.fade = Math.max(0, xr.fade - deltaMs / FADE_MS);
+      lastRig = rig;
+      raise(passthrough ? 0 : finite(options.heightOffset ?? 0, 'heightOffset'));
       // A page can count as hidden for as long as its headset is in use.
-      if (room.hidden) room.hidden = false;
+      room.hidden = false;
       const { inputSources, visibilityState } = frame.session;
-      for (let i = 0; visibilityState === 'visible' && i < inputSources.length; i++) {
-        inputFor(inputSources[i] as XRInputSource, left, right);
-      }
+      if (visibilityState === 'visible') for (const source of inputSources) inputFor(source, left, right);
       const viewer = frame.getViewerPose(referenceSpace);
       if (viewer) {
         readTransform(head, viewer.transform, rig);
-        moveRig(rig, deltaMs / 1000);
+        moveRig(rig, viewer.transform.position, deltaMs / 1000);
+        if (mixed?.update(frame, referenceSpace, rig, viewer, passthrough)) timing.jumped = true;
         readTransform(head, viewer.transform, rig);
       }
-      left.read(frame, referenceSpace, rig, room.world.definition.fingers);
-      right.read(frame, referenceSpace, rig, room.world.definition.fingers);
+      for (const input of inputs) {
+        input.read(frame, referenceSpace, rig, room.world.definition.fingers);
+        timing.jumped ||= input.jumped;
+      }
       poses.head = viewer ? head : null;
       poses.left = anchor ? null : left.pose;
       poses.right = anchor ? null : right.pose;
-      timing.jumped ||= left.jumped || right.jumped;
       room.setPose(poses, timing);
-      act(left);
-      act(right);
+      inputs.forEach(act);
       room.update();
       followDeck(rig);
       locomotion.trace(right.pose?.aim);
@@ -262,7 +302,9 @@ export function connectXR<W extends World>(typedRoom: Room<W>, options: XROption
     },
     dispose(): void {
       end();
+      raise(0);
       for (const unsubscribe of subscriptions) unsubscribe();
     },
   };
+  return xr;
 }

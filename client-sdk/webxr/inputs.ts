@@ -94,9 +94,9 @@ export class HandInput {
     // A controller with fewer than two face buttons has the halves of its touchpad instead.
     if (buttons.length > 5 || !buttons[2]?.pressed) this.#padButton = undefined;
     else if (this.#padButton === undefined) this.#padButton = padHalf(this.source?.gamepad?.axes ?? []);
-    this.buttons.set('stick', buttons[3]?.pressed === true);
-    this.buttons.set('primary', buttons[4]?.pressed === true || this.#padButton === 'primary');
-    this.buttons.set('secondary', buttons[5]?.pressed === true || this.#padButton === 'secondary');
+    this.buttons.set('stick', !!buttons[3]?.pressed);
+    this.buttons.set('primary', buttons[4]?.pressed || this.#padButton === 'primary');
+    this.buttons.set('secondary', buttons[5]?.pressed || this.#padButton === 'secondary');
   }
 
   /** Axis 0 is to the right and 1 is backwards. A touchpad stands in for a missing stick. */
@@ -114,11 +114,9 @@ export class HandInput {
     const playing =
       gamepad?.hapticActuators?.[0]?.pulse?.(magnitude, durationMs) ??
       gamepad?.vibrationActuator?.playEffect?.('dual-rumble', effect);
-    playing?.catch(ignore);
+    playing?.catch(() => {});
   }
 }
-
-function ignore(): void {}
 
 /** The halves lie as the face buttons do: B above A. */
 function padHalf(axes: readonly number[]): Button | null {
@@ -139,13 +137,12 @@ function standardButtons(source: XRInputSource): readonly GamepadButton[] | null
   return source.gamepad?.mapping === 'xr-standard' && !isHand(source) ? source.gamepad.buttons : null;
 }
 
-function isGeneric(profile: string): boolean {
-  return profile.startsWith('generic-trigger');
-}
-
 /** Whether it has a squeeze button. One that lacks it may still list a placeholder, which only its profile gives away. */
 export function isController(source: XRInputSource): boolean {
-  return (standardButtons(source)?.length ?? 0) > 1 && (source.profiles.find(isGeneric)?.includes('squeeze') ?? true);
+  return (
+    (standardButtons(source)?.length ?? 0) > 1 &&
+    (source.profiles.find((profile) => profile.startsWith('generic-trigger'))?.includes('squeeze') ?? true)
+  );
 }
 
 function isTransient(source: XRInputSource): boolean {

@@ -13,7 +13,7 @@ import { LEVEL_GROUND } from '../controls/teleport.ts';
 import { Walker } from '../controls/walk.ts';
 import type { Room } from '../core/api.ts';
 import type { HandInput } from './inputs.ts';
-import { placeInRig, type RigMatrix, shiftRig, turnRig } from './rig.ts';
+import { type RigMatrix, shiftRig, turnRig } from './rig.ts';
 
 /** How the sticks move the player. */
 export interface LocomotionOptions {
@@ -35,7 +35,6 @@ const ARC_STEP_SECONDS = 0.05;
 const ARC_SPEED = 8;
 
 const step = newVec3();
-const local = newVec3();
 const velocity = newVec3();
 const yaw = newQuat();
 const ray = { solid: true, maxDistance: 0 };
@@ -47,7 +46,7 @@ export class Locomotion {
   readonly #room: Room;
   readonly #options: LocomotionOptions;
   /** Where the head was in the play area when it last had ground under it. */
-  #stood: Vec3 | null = null;
+  #stood: DOMPointReadOnly | null = null;
   #flick: 'flickLeft' | 'flickRight' | 'forward' | null = null;
 
   constructor(room: Room, options: LocomotionOptions) {
@@ -56,18 +55,26 @@ export class Locomotion {
     this.walker = new Walker(room);
   }
 
-  walk(input: HandInput, rig: RigMatrix, head: MutablePose, seconds: number): void {
+  /** `real` is the head in the reference space. */
+  walk(
+    input: HandInput,
+    rig: RigMatrix,
+    head: MutablePose,
+    real: DOMPointReadOnly,
+    floorY: number,
+    seconds: number,
+  ): void {
     const { moveSpeed = 2 } = this.#options;
     const tilt = vec3.length(vec3.set(step, input.stick(0), 0, input.stick(1)));
     const speed = (moveSpeed * Math.max(0, Math.min(1, tilt) - DEAD_ZONE)) / (1 - DEAD_ZONE);
     vec3.transformQuat(step, vec3.scale(step, step, (speed * seconds) / (tilt || 1)), yawOf(yaw, head.rotation));
-    if (moveSpeed > 0) this.#watchFooting(rig, head.position);
-    this.walker.move(step, head.position, rig[13] as number, seconds);
+    if (moveSpeed > 0) this.#watchFooting(real, head.position, floorY);
+    this.walker.move(step, head.position, floorY, seconds);
     shiftRig(rig, head.position, step);
   }
 
-  /** Returns true if the rig turned. */
-  flick(input: HandInput, rig: RigMatrix, head: ReadonlyVec3): boolean {
+  /** Returns true if the rig turned. One that is `fixed` does not, but a flick still switches targets. */
+  flick(input: HandInput, rig: RigMatrix, head: ReadonlyVec3, fixed: boolean): boolean {
     const { snapTurnDeg = 30, teleport = true } = this.#options;
     const { aim } = this;
     const x = input.stick(0);
@@ -76,10 +83,10 @@ export class Locomotion {
       if (aim.count > 0 && aim.valid) void this.#room.teleport(aim.points[aim.count - 1] as Vec3);
       if (this.#flick === 'flickLeft' || this.#flick === 'flickRight') input.buttons.set(this.#flick, false);
       this.stop();
-    } else if (!this.#flick && y < -FLICK && teleport) this.#flick = 'forward';
+    } else if (!this.#flick && y < -FLICK && teleport && !fixed) this.#flick = 'forward';
     else if (!this.#flick && Math.abs(x) > FLICK) {
       this.#flick = x < 0 ? 'flickLeft' : 'flickRight';
-      if (!input.buttons.set(this.#flick, true) || snapTurnDeg === 0) return false;
+      if (!input.buttons.set(this.#flick, true) || snapTurnDeg === 0 || fixed) return false;
       turnRig(rig, head, -Math.sign(x) * snapTurnDeg * RADIANS_PER_DEGREE);
       return true;
     }
@@ -105,14 +112,13 @@ export class Locomotion {
   }
 
   /** Notices a player who has really walked off an edge. */
-  #watchFooting(rig: RigMatrix, head: ReadonlyVec3): void {
-    placeInRig(local, rig, head);
-    this.#stood ??= newVec3(local);
-    if (!this.walker.isSupported(head, rig[13] as number)) {
-      if (Math.hypot(local[0] - this.#stood[0], local[2] - this.#stood[2]) <= MAX_LEAN) return;
+  #watchFooting(real: DOMPointReadOnly, head: ReadonlyVec3, floorY: number): void {
+    this.#stood ??= real;
+    if (!this.walker.isSupported(head, floorY)) {
+      if (Math.hypot(real.x - this.#stood.x, real.z - this.#stood.z) <= MAX_LEAN) return;
       this.walker.fall();
     }
-    vec3.copy(this.#stood, local);
+    this.#stood = real;
   }
 
   stop(): void {

@@ -34,16 +34,6 @@ export function faceRig(rig: RigMatrix, head: MutablePose, facing: ReadonlyQuat)
   turnRig(rig, head.position, 2 * Math.atan2(y, w));
 }
 
-/** A point of the room in the reference space. */
-export function placeInRig(out: Vec3, rig: RigMatrix, point: ReadonlyVec3): void {
-  vec3.subtract(column, point, vec3.set(out, rig[12] as number, rig[13] as number, rig[14] as number));
-  for (let i = 0; i < 3; i++)
-    out[i] =
-      column[0] * (rig[4 * i] as number) +
-      column[1] * (rig[4 * i + 1] as number) +
-      column[2] * (rig[4 * i + 2] as number);
-}
-
 export function readTransform(out: MutablePose, transform: XRRigidTransform, rig: RigMatrix): void {
   const { position, orientation } = transform;
   quat.fromMatrix(turn, rig, 4);

@@ -102,6 +102,8 @@ interface ServerObjectOfKind<W extends World, Kind, State, OwnData, Private>
 export interface ServerPlayer<W extends World = World> extends Player<W> {
   /** The player that the ticket names, or null for a guest. */
   readonly account: string | null;
+  /** Whether the player sees their real room, by their client's word. A teleport breaks their alignment with it. */
+  readonly inPassthrough: boolean;
   /** What is in the player's holsters, or attached to them. */
   readonly attached: readonly ServerObject<W>[];
   /** The object in that hand. */

@@ -9,6 +9,7 @@ import { root } from '../package/project.ts';
 import { startWorkerd } from '../support/workerd.ts';
 import { describeInChromium } from './chromium.ts';
 import { openExample } from './example-pages.ts';
+import { openInPassthrough } from './passthrough.ts';
 
 declare const room, view, overlay, scene, device, heard, AFRAME, ball, stage, eyes, hat;
 
@@ -210,6 +211,40 @@ describeInChromium('the examples, served by workerd', () => {
     });
     await until(() => room.me.name === 'Bob' && view.meshOf('ball').el?.tagName === 'A-BOX');
     expect(errors.splice(0)).toEqual([`handhold: ${error}`]);
+  });
+
+  test('pages whose real origins differ by 2 m and 70 degrees agree on a real place, also after a drop and a recentre', async () => {
+    const ann = await openInPassthrough(`${server.url}/three`, [0, 0, 0]);
+    const bob = await openInPassthrough(`${server.url}/three`, [1.2, 1.6, 70]);
+    const brickErrors = () =>
+      Promise.all(
+        [ann, bob].map(async (visit) => {
+          const [x, y, z] = await visit.realPlaceOf('brick');
+          return Math.hypot(x - 0.2, y - 0.75, z - 0.35);
+        }),
+      );
+    const expectAgreement = async () => expect(Math.max(...(await brickErrors()))).toBeLessThan(0.002);
+    expect(Math.min(...(await brickErrors()))).toBeGreaterThan(0.5);
+    for (const visit of [ann, bob]) {
+      // The near corners of the game's table go on those of a real one that is lower, and turned by a right angle.
+      await visit.page.evaluate(() => void view.align([-0.6, 0.6].map((x) => [x, 0.9, -0.7])));
+      await visit.touch([0.5, 0.7, 0.6]);
+      await visit.touch([0.5, 0.7, -0.6]);
+    }
+    for (const visit of [ann, bob]) await visit.until(() => view.xr.colocated.length === 1);
+    await expectAgreement();
+    await bob.drop();
+    await expectAgreement();
+    await ann.recentre([-1, 0.5, 200]);
+    await bob.recentre([0.3, -2, -45]);
+    await expectAgreement();
+
+    // iwer's own recentre moves the head and leaves the anchors behind.
+    const headOf = () => ann.page.evaluate(() => [...room.me.head.position]);
+    const before = await headOf();
+    await ann.page.evaluate(() => device.recenter());
+    await ann.frames(5);
+    expect(await headOf()).toEqual(before.map((at) => expect.closeTo(at, 2)));
   });
 
   test.each([

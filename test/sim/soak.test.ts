@@ -1,4 +1,5 @@
 import { afterEach, describe, expect, it, vi } from 'vitest';
+import { Presence } from '../../client-sdk/core/mechanics/passthrough/presence.ts';
 import { Prediction } from '../../client-sdk/core/prediction.ts';
 import { box, compound, sphere, type WorldDefinition } from '../../shared/index.ts';
 import { zonesDefinition } from '../../shared/mechanics/zones/definition.ts';
@@ -270,6 +271,13 @@ describe('the checkers of play under faults', () => {
       "the room's data is not stored",
       /a client saw minted/,
       () => vi.spyOn(Saver.prototype, 'roomData').mockImplementation(() => {}),
+      2,
+    ],
+    [
+      'clients agree',
+      'a page that reconnects does not say that it is in passthrough',
+      /out of passthrough/,
+      () => vi.spyOn(Presence.prototype, 'onConnect').mockImplementation(() => {}),
       2,
     ],
     [

@@ -100,6 +100,12 @@ export const hudWords = {
   SoundBlocked: 'Pull a trigger or pinch to hear the others.',
   seatLost: 'You were away for too long, and have joined again.',
 
+  alignPoint: 'Point at the middle of your table, and pull a trigger, pinch or tap.',
+  alignTouch: 'Put a ring on the middle of your table, and pull that trigger or pinch.',
+  alignFirst: 'Put a ring on the first point, and pull that trigger or pinch.',
+  alignSecond: 'Now do the same at the second point.',
+  astray: 'You have walked out of the game. Go back to use your hands.',
+
   /** For a kind that is not in `names`. `{text}` is the kind's own name, split into words. */
   object: 'the {text}',
   unknownObject: 'that',

@@ -1,5 +1,6 @@
 import type { MechanicSchema } from '../../mechanic.ts';
 import {
+  bits,
   fixed,
   flag,
   index,
@@ -35,9 +36,11 @@ const realRoom = struct({
 export type RealRoom = ValueOf<typeof realRoom>;
 
 const notices = { passthrough: struct({ number: index, realRoom: nullable(realRoom) }) };
-/** `number` is that of the last notice that the room has had from this player. */
 const records = {
+  /** `number` is that of the last notice that the room has had from this player. */
   colocated: struct({ number: index, players: list(index, MAX_NEIGHBOURS), origin: nullable(origin) }),
+  /** The eyes are taking a way round, which needs poses for this long. */
+  detour: struct({ durationMs: bits(14) }),
 };
 
 declare module '../../mechanic.ts' {

@@ -9,6 +9,7 @@ import { FRAME_TIME_BITS, record } from '../../../shared/wire/downstream.ts';
 import { at } from '../../scenarios/support.ts';
 import { Dice } from '../soak/dice.ts';
 import { world, type Yard } from '../soak/game.ts';
+import { enterDen } from '../soak/neighbours.ts';
 import { bytesInUse, MESSAGES, mutate, nonsense, recordPlay, SEED } from './corpus.ts';
 
 await loadMechanics();
@@ -87,6 +88,7 @@ it(`a client takes ${MESSAGES} random and mutated frames, and goes on or closes 
     await turn;
     sockets++;
     if (!room) continue;
+    enterDen(room);
     room.on('closed', ({ reason }) => reasons.add(reason));
     for (let index = 1; room.status !== 'closed' && index < FRAMES_A_SOCKET; index++) {
       deliver(index);

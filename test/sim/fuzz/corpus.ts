@@ -10,6 +10,7 @@ import { hasPacket, type Upstream, upstream } from '../../../shared/wire/upstrea
 import { Bot } from '../soak/bot.ts';
 import { Dice } from '../soak/dice.ts';
 import { gameRules, world } from '../soak/game.ts';
+import { enterDen } from '../soak/neighbours.ts';
 
 /** How many messages each decoder gets. The full check is FUZZ_MESSAGES=100000. */
 export const MESSAGES = Number(process.env.FUZZ_MESSAGES ?? 5000);
@@ -41,12 +42,14 @@ export async function recordPlay(): Promise<Corpus> {
       return undefined;
     };
     await connectVoice(room);
+    enterDen(room);
   }
   const [from, to] = [0, 1].map((x) => sim.server.spawn('ball', { position: [x, 1, 1] }).id);
   sim.server.addJoint({ type: 'rope', from, to });
   const looking = await sim.join();
   const onlooker = sim.link(looking);
   await connectVoice(looking);
+  enterDen(looking);
   for (let sockets = 0; sockets < 20; sockets++) {
     const frames: Uint8Array[] = [];
     corpus.down.push(frames);

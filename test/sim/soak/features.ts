@@ -18,6 +18,7 @@ import { checkRiders, shotRules } from './ferry.ts';
 import { type Yard, world as yard } from './game.ts';
 import { checkHearing } from './hearing.ts';
 import { JOINTS, SHARING } from './joints.ts';
+import { checkNeighbours, enterDen } from './neighbours.ts';
 import { BLOCKS, MOTORS } from './touching.ts';
 import type { Trial } from './trial.ts';
 import type { Draft, Role } from './world/generate.ts';
@@ -377,6 +378,7 @@ export const FEATURES: Readonly<Record<string, Feature>> = {
     world: (dice) => dice.some({ playerPrivate: YARD.playerPrivate }, 0.8),
     kind: (dice) => ({ private: { mark: '' }, ...dice.some({ showToHolder: dice.chance(0.8) }) }),
   },
+  passthrough: { onJoin: enterDen, check: checkNeighbours },
   voice: {
     world: (dice) => ({
       voice: dice.some({ range: dice.pick([5, 1000]), maxVoices: dice.pick([8, 16]), direct: dice.chance(0.5) }),

@@ -18,7 +18,8 @@ export function checkHearing(honest: readonly Room<Yard>[], server: ServerRoom<Y
       const [listener, speaker] = [server.players.get(ear.me.id), server.players.get(mouth.me.id)];
       if (!listener || !speaker || listener === speaker) continue;
       if (vec3.distance(listener.head.position, speaker.head.position) > 0.8 * range) continue;
-      const allowed = !speaker.muted && onOneTeam(listener, speaker);
+      const areNeighbours = listener.inPassthrough && speaker.inPassthrough;
+      const allowed = !areNeighbours && !speaker.muted && onOneTeam(listener, speaker);
       const [hears, sends] = [!!linkOf(ear, mouth)?.receiving, !!linkOf(mouth, ear)?.sending];
       if (hears !== allowed || sends !== allowed)
         fail('clients agree', `${speaker.id} to ${listener.id}: allowed ${allowed}, sent ${sends}, heard ${hears}`);
