@@ -20,6 +20,7 @@ import {
   watching,
 } from './lobby.ts';
 import { element, showFailure, showStatus } from './page.ts';
+import { offerPassthrough, TABLE_TOP } from './passthrough.ts';
 import { playSounds } from './sounds.ts';
 import { type Stage, setStage } from './stage.ts';
 import { showTracers } from './tracers.ts';
@@ -35,14 +36,16 @@ function play(room: Room<DemoWorld>, stage: Stage): void {
     ...dressing(room),
     hud: { words: demoWords(room), prompt: (usual) => demoPrompt(room, view.hud as Hud, usual) },
     guns: ['rifle'],
+    align: { place: TABLE_TOP },
     voice: () => connectVoice(room, { muted: true }),
     onButton(button, down, hand): boolean {
-      if (down && keypad.press(button, hand)) return true;
+      if (down && (passthrough.press(button) || keypad.press(button, hand))) return true;
       if (down && button === 'interact' && hand.held === 'rifle') tracers.fire();
       return false;
     },
   });
   const keypad = workKeypad(room, view);
+  const passthrough = offerPassthrough(view, stage);
   scene.add(myHolster);
   camera.rotation.x = -0.16;
   playSounds(room);
@@ -50,6 +53,7 @@ function play(room: Room<DemoWorld>, stage: Stage): void {
     showNews(room, view),
     tracers.update,
     keypad.update,
+    passthrough.update,
     microphoneButton(room, view, element('microphone')).update,
     offerOverlay(room, stage),
   ];

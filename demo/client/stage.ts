@@ -58,7 +58,7 @@ export function setStage(canvas: HTMLCanvasElement): Stage {
     const surroundings = new Scene().add(dome('#e6c29c', '#fff0dc', '#cfdfff'));
     scene.environment = new PMREMGenerator(renderer).fromScene(surroundings, 0, 0.1, 100, { size: 64 }).texture;
     scene.environmentIntensity = 0.8;
-    scene.add(dome('#dcefff', '#dcefff', '#4f9fee'));
+    scene.add(Object.assign(dome('#dcefff', '#dcefff', '#4f9fee'), { name: 'sky' }));
   } else {
     scene.background = new Color('#9ccbf7');
     scene.add(new HemisphereLight('#dfeaff', '#f0d8b8', 2.2));

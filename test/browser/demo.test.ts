@@ -239,4 +239,21 @@ describeInChromium('the demo, served by workerd', () => {
       'Robot',
     ]);
   });
+
+  test('passthrough hides the courtyard, and puts the card table where the player touches', async () => {
+    const { page, until, frames } = await open('passthrough', 'Ann', { headset: true });
+    await page.click('#enter-passthrough');
+    await until(() => view.hud.notices.some((notice) => notice.startsWith('Put a ring')));
+    await page.evaluate(() => void device.controllers.right.position.set(0, 0.75, -0.9));
+    await frames(3);
+    await page.evaluate(() => device.controllers.right.updateButtonValue('trigger', 1));
+    await until(() => view.xr.aligned);
+    const seen = await page.evaluate(() => ({
+      table: view.rig.worldToLocal(view.meshOf('cardTable').position.clone()).toArray(),
+      walls: view.meshOf('walls').visible,
+    }));
+    expect(seen).toEqual({ table: [0, 0.75 - 0.9, -0.9].map((at) => expect.closeTo(at, 2)), walls: false });
+    await page.evaluate(() => device.activeSession.end());
+    await until(() => view.desktop && view.meshOf('walls').visible);
+  });
 });
