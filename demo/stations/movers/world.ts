@@ -2,7 +2,7 @@ import { box, compound, cylinder, sphere } from 'handhold';
 import { turn } from '../parts.ts';
 
 const WHEEL = 0.13;
-const CART = [-0.8, 0.22, -3.7] as const;
+const CART = [1.75, 0.22, -4.7] as const;
 const AXLES = {
   frontLeft: [-0.3, WHEEL - CART[1], -0.3],
   frontRight: [0.3, WHEEL - CART[1], -0.3],

@@ -4,11 +4,11 @@ import { ROUND_TRIPS, visit } from './visit.ts';
 const AHEAD = [0, 0, 0, 1];
 
 test.each(ROUND_TRIPS)('at %i ms, a hand wheels the cart by its bar', async (roundTripMs) => {
-  const { holder, join, server, run, finish } = await visit(roundTripMs, [-0.8, -2.8]);
-  await holder.take('right', 'cart', [-0.8, 0.97, -3.265]);
-  await holder.walk([-0.8, -1.6], AHEAD);
+  const { holder, join, server, run, finish } = await visit(roundTripMs, [1.75, -3.8]);
+  await holder.take('right', 'cart', [1.75, 0.97, -4.265]);
+  await holder.walk([1.75, -2.6], AHEAD);
   await run(500);
-  expect(server('cart').position[2]).toBeCloseTo(-2.5, 1);
+  expect(server('cart').position[2]).toBeCloseTo(-3.5, 1);
   expect(server('cart').position[1]).toBeCloseTo(0.22, 1);
   await holder.letGo('right');
   await join();

@@ -43,12 +43,12 @@ test('a mouse pulls the lantern aside and lets it swing, on a rope that is drawn
 
 test('a mouse wheels the cart, which stays on its wheels', async () => {
   const { run, sit, server } = await openDesks();
-  const desk = await sit([-0.8, -2.4]);
-  await desk.click([-0.8, 0.97, -3.25]);
+  const desk = await sit([1.75, -3.4]);
+  await desk.click([1.75, 0.97, -4.25]);
   await desk.key('KeyS', 600);
   await run(1000);
   expect(server('cart').heldBy).toBe(desk.room.me.id);
-  expect(server('cart').position[2]).toBeGreaterThan(-2.9);
+  expect(server('cart').position[2]).toBeGreaterThan(-3.9);
   expect(server('cart').position[1]).toBeCloseTo(0.22, 1);
 });
 
