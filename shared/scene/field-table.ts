@@ -48,7 +48,7 @@ const coreObjectFields: Partial<ObjectFields> = {
   data: { initial: (start) => start.data, codec: data, lifetime: 'stored' },
   // As JSON, so that rules can make joints in any world, and no page needs code to read them.
   joints: {
-    initial: (start) => start.joints ?? NONE,
+    initial: (start) => start.ownJoints ?? NONE,
     codec: list(data as Codec<never>, MAX_JOINTS),
     lifetime: 'stored',
   },

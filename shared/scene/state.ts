@@ -134,6 +134,11 @@ export function isJointed({ joints, jointedTo }: SceneObject): boolean {
   return joints.length + jointedTo.length > 0;
 }
 
+/** Whether it only keeps its anchors at a distance. */
+export function isLine({ type }: Pick<Joint, 'type'>): boolean {
+  return type === 'rope' || type === 'spring';
+}
+
 /** Those that have it at either end. */
 export function jointsOf({ byId }: Scene, { id, joints, jointedTo }: SceneObject): readonly Joint[] {
   return jointedTo[0]

@@ -93,7 +93,7 @@ export interface Start extends Pose {
   readonly data: Data;
   readonly state: string | null;
   readonly mount: Mount | null;
-  joints?: readonly Joint[];
+  ownJoints?: readonly Joint[];
   jointedTo?: readonly string[];
 }
 

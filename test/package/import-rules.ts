@@ -21,10 +21,11 @@ const layerOf = (path: string) => LAYERS.find((layer) => path.startsWith(`${laye
 const CORES = ['shared', 'worker/room', 'worker/relay', 'worker/physics', 'client-sdk/core'];
 /** The only files outside the mechanics' folders that import from them. */
 const LISTS = /\/mechanics\/\w+\.ts$|^worker\/room\/tick\.ts$/;
-/** Handles and sockets add to what a grip does, and an NPC makes the requests of a client. */
+/** Handles, joints and sockets add to what a grip does, and an NPC makes the requests of a client. */
 const BUILDS_ON: Record<string, string[]> = {
   grab: ['handles'],
   handles: ['grab'],
+  joints: ['grab'],
   sockets: ['grab'],
   npcs: ['grab', 'use', 'lock'],
 };

@@ -11,7 +11,7 @@ import {
 } from '../../shared/math/pose.ts';
 import * as quat from '../../shared/math/quat.ts';
 import { clamp, newQuat, newVec3, type Quat, type ReadonlyVec3, type Vec3 } from '../../shared/math/vectors.ts';
-import { isLine } from '../../shared/mechanics/joints/joint.ts';
+import { isLine } from '../../shared/scene/state.ts';
 import { type Rapier, readRotation, readVector, toRotation, toVector } from './rapier.ts';
 import { SLOP } from './tolerances.ts';
 

@@ -12,7 +12,7 @@ export const jointsDefinition: MechanicDefinition = {
       const to = byId.get(given.to);
       // The checks come later, and say what is wrong with it.
       if (!to) continue;
-      to.joints = Object.freeze([...(to.joints ?? []), makeJoint(id, given, from ?? ROOM_END, to)]);
+      to.ownJoints = Object.freeze([...(to.ownJoints ?? []), makeJoint(id, given, from ?? ROOM_END, to)]);
       if (from && !from.jointedTo?.includes(to.id)) from.jointedTo = [...(from.jointedTo ?? []), to.id];
     }
   },

@@ -3,6 +3,7 @@ import type { Joint, JointChanges, JointDefinition } from '../../api/joints.ts';
 import { newPlacement, newPose, type Pose, pointToLocal, pointToRoom, poseToLocal } from '../../math/pose.ts';
 import * as quat from '../../math/quat.ts';
 import { newQuat, newVec3 } from '../../math/vectors.ts';
+import { isLine } from '../../scene/state.ts';
 import { withDefaults } from '../../world/defaults.ts';
 import { copyJson } from '../../world/json.ts';
 
@@ -14,11 +15,6 @@ export const ROOM_END: Placed = newPlacement();
 const MOTOR = { speed: 0, damping: 1000, maxForce: 1000 };
 const SERVO = { ...MOTOR, stiffness: 2500, damping: 100 };
 const SPRING = { stiffness: 100, damping: 2 };
-
-/** Whether it only keeps its anchors at a distance. */
-export function isLine({ type }: Pick<Joint, 'type'>): boolean {
-  return type === 'rope' || type === 'spring';
-}
 
 /** Fills in a definition's defaults from where its objects are. */
 export function makeJoint(id: string, given: JointDefinition, from: Placed, to: Placed): Joint {

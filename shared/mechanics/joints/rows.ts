@@ -28,12 +28,12 @@ export const jointsRows: MechanicRows = {
         own: own.map((joint) => ({ ...joint, from: joint.from && idOf(joint.from), to: idOf(joint.to) })),
         removed,
       }),
-      write(joints, { joints: first = [] }): Stored | undefined {
+      write(joints, { ownJoints: first = [] }): Stored | undefined {
         const own = joints.filter((joint) => !first.includes(joint));
         const removed = first.map(({ id }) => id).filter((id) => !joints.some((joint) => joint.id === id));
         return own.length + removed.length > 0 ? { own, removed } : undefined;
       },
-      read({ own, removed }: Stored, { joints: first = [] }): readonly Joint[] {
+      read({ own, removed }: Stored, { ownJoints: first = [] }): readonly Joint[] {
         const copies = own.map((joint) => copyJson(joint, 'joint') as object as Joint);
         const kept = first.filter(({ id }) => !removed.includes(id));
         return Object.freeze([

@@ -72,7 +72,11 @@ function useOf(dice: Dice, role: Role): NonNullable<KindDefinition['use']> {
     ...dice.some({ approach: dice.some({ ...step(), to: [0, 0, 0.5], parallel: dice.chance(0.5) }) }),
   });
   const conditions = () => [dice.pick([() => true, { clientOnly: () => true }, ({ held }) => held.length < 2])];
-  const sides = [0, 180].map((directionDeg) => ({ ...side(), ...dice.some({ directionDeg, widthDeg: 200 }) }));
+  const sides = [0, 180].map((directionDeg) => ({
+    ...side(),
+    ...(dice.chance(0.15) && { actions: undefined }),
+    ...dice.some({ directionDeg, widthDeg: 200 }),
+  }));
   return {
     state: 'up',
     ...dice.pick([side(), side(), { sides }, { sides }, {}]),

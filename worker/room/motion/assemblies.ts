@@ -2,7 +2,6 @@ import type { Joint } from '../../../shared/api/joints.ts';
 import type { Scene } from '../../../shared/scene/scene.ts';
 import { isJointed, jointsOf } from '../../../shared/scene/state.ts';
 import type { LiveObject } from '../state/live-object.ts';
-import { isDynamic } from './carriers.ts';
 
 /** Bodies that joints tie together, and that are moved, brought to rest and stored as one. */
 export interface Assembly {
@@ -15,8 +14,8 @@ export interface Assembly {
 
 type Test = (object: LiveObject) => boolean;
 
-/** `isMember` says which of the objects that it reaches belong to it. */
-export function assemblyOf(scene: Scene<LiveObject>, object: LiveObject, isMember: Test = isDynamic): Assembly {
+/** `isMember` says which of the objects that it reaches belong to it: as a rule, those that are dynamic. */
+export function assemblyOf(scene: Scene<LiveObject>, object: LiveObject, isMember: Test): Assembly {
   const assembly: Assembly = { members: new Set([object]), supports: new Set(), joints: new Set() };
   for (const member of assembly.members) {
     for (const [joint, other] of tiesOf(scene, member, isMember)) {
@@ -48,18 +47,6 @@ export function bearerOfEnd(scene: Scene<LiveObject>, id: string | null, isMembe
 /** Whether it or any of its parts has one. */
 export function hasJoints(object: LiveObject): boolean {
   return isJointed(object) || (object.children.size > 0 && [...object.children].some(hasJoints));
-}
-
-/** The bodies that are tied to an object or its parts, and to nothing else that stays put. They go where it is put. */
-export function hangingFrom(scene: Scene<LiveObject>, whole: LiveObject): LiveObject[] {
-  const isMember: Test = (other) => other !== whole && isDynamic(other);
-  const seen = new Set<LiveObject>();
-  return tiesOf(scene, whole, isMember).flatMap(([, other]) => {
-    if (!other || !isMember(other) || seen.has(other)) return [];
-    const { members, supports } = assemblyOf(scene, other, isMember);
-    for (const member of members) seen.add(member);
-    return [...supports].every((support) => scene.isWithin(support, whole)) ? [...members] : [];
-  });
 }
 
 /** Whether a joint lets the two pass through each other. */

@@ -48,7 +48,7 @@ export function frameOf(room: Parts, thing: Thing): LiveObject | null {
 /** Every member gets the same, or a restart could part them. */
 function frameOfAssembly(room: Parts, member: LiveObject): LiveObject | null {
   const { scene } = room;
-  const { members, supports } = assemblyOf(scene, member);
+  const { members, supports } = assemblyOf(scene, member, isDynamic);
   if (supports.has(null)) return null;
   const inOrder = (objects: Iterable<LiveObject>): LiveObject[] => [...objects].sort((a, b) => a.index - b.index);
   // What lies on a loose body could lead back to this assembly.

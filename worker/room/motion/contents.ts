@@ -5,8 +5,8 @@ import { AXIS_DIRECTIONS, newVec3, type Vec3 } from '../../../shared/math/vector
 import { isWalledOff } from '../../../shared/scene/sight.ts';
 import type { LiveObject } from '../state/live-object.ts';
 import type { RoomState } from '../state/room-state.ts';
-import { assemblyOf, hangingFrom } from './assemblies.ts';
-import { isFree } from './carriers.ts';
+import { assemblyOf, tiesOf } from './assemblies.ts';
+import { isDynamic, isFree } from './carriers.ts';
 import { isClockwork } from './clockwork.ts';
 import type { Moves } from './moves.ts';
 import type { Physics } from './ports.ts';
@@ -35,14 +35,14 @@ export function loadAfter(room: Parts, whole: LiveObject, takesContents: boolean
     parts.push(...part.children);
     // Loose bodies are where the last tick left them, so they are measured from where it left their carrier.
     const from = newPlacement(moves.sweptFrom(part) ?? part);
-    const hanging = part === whole ? hangingFrom(scene, whole) : [];
+    const hanging = part === whole ? hangingFrom(room, whole) : [];
     for (const member of hanging) found.add(member);
     loads.push({ members: hanging, part, from });
     for (const carrier of takesContents ? [part, ...hanging] : []) {
       const at = carrier === part ? from : carrier;
       for (const content of contentsOf(room, carrier, at)) {
         if (found.has(content) || !canCarry(carrier, at, content, content)) continue;
-        const { members, supports } = assemblyOf(scene, content);
+        const { members, supports } = assemblyOf(scene, content, isDynamic);
         if (supports.size > 0 || members.has(whole)) continue;
         for (const member of members) found.add(member);
         loads.push({ members: [...members], part, from, lying: [content, carrier] });
@@ -62,6 +62,18 @@ export function loadAfter(room: Parts, whole: LiveObject, takesContents: boolean
     }
     return poses;
   };
+}
+
+/** The bodies that are tied to an object or its parts, and to nothing else that stays put. They go where it is put. */
+function hangingFrom({ scene }: Parts, whole: LiveObject): LiveObject[] {
+  const isMember = (other: LiveObject): boolean => other !== whole && isDynamic(other);
+  const seen = new Set<LiveObject>();
+  return tiesOf(scene, whole, isMember).flatMap(([, other]) => {
+    if (!other || !isMember(other) || seen.has(other)) return [];
+    const { members, supports } = assemblyOf(scene, other, isMember);
+    for (const member of members) seen.add(member);
+    return [...supports].every((support) => scene.isWithin(support, whole)) ? [...members] : [];
+  });
 }
 
 function contentsOf({ scene, simulation }: Parts, object: LiveObject, at: Placement): LiveObject[] {

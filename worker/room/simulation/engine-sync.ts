@@ -101,7 +101,7 @@ export class EngineSync {
     };
     for (const member of bodies) {
       if (!isDynamic(member) || engine.isTied(member)) continue;
-      const joints = [...assemblyOf(scene, member).joints];
+      const joints = [...assemblyOf(scene, member, isDynamic).joints];
       if (joints.length > 0)
         engine.tie(
           joints.map((joint) => ({ joint, from: sideOf(joint.from), to: sideOf(joint.to) as Side<LiveObject> })),

@@ -8,6 +8,7 @@ import type { CompiledWorld } from '../../../shared/world/compiled.ts';
 import { mayPass } from '../../../shared/world/filters.ts';
 import { findEscape, MAX_ESCAPE } from '../../physics/escapes.ts';
 import { areExempt, assemblyOf } from '../motion/assemblies.ts';
+import { isDynamic } from '../motion/carriers.ts';
 import type { LiveObject } from '../state/live-object.ts';
 
 /** In radii. From this far below, the nearest point of a shape is as good as its lowest. */
@@ -22,7 +23,7 @@ export function isLost(scene: Scene<LiveObject>, object: LiveObject): boolean {
   if (isOutOfBounds(scene.world, object.position)) return true;
   if (!isUnderLevel(scene, object)) return false;
   // What hangs over an edge can be pulled up again.
-  const { members, supports } = assemblyOf(scene, object);
+  const { members, supports } = assemblyOf(scene, object, isDynamic);
   return supports.size === 0 && [...members].every((member) => !isHeld(member) && isUnderLevel(scene, member));
 }
 

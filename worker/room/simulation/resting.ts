@@ -5,7 +5,7 @@ import { halt } from '../../../shared/math/velocity.ts';
 import { hasParent } from '../../../shared/scene/mounts.ts';
 import { isHeld } from '../../../shared/scene/state.ts';
 import { assemblyOf, hasJoints } from '../motion/assemblies.ts';
-import { isFree } from '../motion/carriers.ts';
+import { isDynamic, isFree } from '../motion/carriers.ts';
 import type { PoseHistory } from '../motion/history.ts';
 import type { MountParts, Mounts } from '../objects/mounting.ts';
 import type { LiveObject } from '../state/live-object.ts';
@@ -151,7 +151,7 @@ export class Resting {
   /** Puts an object and its assembly back where they started, each in its socket if it had one and that is free. */
   #bringBack(object: LiveObject): void {
     const { scene, awake, ledger, motion, history, mounts, tickMs } = this.#room;
-    const members = isFree(object) ? [...assemblyOf(scene, object).members] : [object];
+    const members = isFree(object) ? [...assemblyOf(scene, object, isDynamic).members] : [object];
     for (const member of members) {
       const { position, rotation, mount } = member.start;
       // What floats inside it is left behind, and may be as lost.

@@ -10,9 +10,8 @@ import {
   type Vec3,
 } from '../../../../shared/math/vectors.ts';
 import { anchorOf } from '../../../../shared/mechanics/grab/solve.ts';
-import { isLine } from '../../../../shared/mechanics/joints/joint.ts';
 import { shareOf } from '../../../../shared/scene/shares.ts';
-import { type Grip, hasLimitedGrip, jointsOf } from '../../../../shared/scene/state.ts';
+import { type Grip, hasLimitedGrip, isLine, jointsOf } from '../../../../shared/scene/state.ts';
 import type { Client } from '../../core.ts';
 import type { PoseDriver } from '../../mechanic.ts';
 import type { ShownObject } from '../../state.ts';

@@ -10,6 +10,7 @@ import { type Grip, hasLimitedGrip, isHeld } from '../../../../shared/scene/stat
 import { TICK_S } from '../../../physics/bodies.ts';
 import type { Pull } from '../../../physics/pulls.ts';
 import { assemblyOf } from '../../motion/assemblies.ts';
+import { isDynamic } from '../../motion/carriers.ts';
 import { keepObject } from '../../state/keeping.ts';
 import type { LiveObject } from '../../state/live-object.ts';
 import type { LivePlayer, LiveSource } from '../../state/live-player.ts';
@@ -73,7 +74,7 @@ export class LimitedGrips {
       motion.announce(object);
       return this.measure(object);
     }
-    const { members, supports } = assemblyOf(scene, object);
+    const { members, supports } = assemblyOf(scene, object, isDynamic);
     const turn = yawOf(newQuat(), quat.multiply(newQuat(), aim.rotation, quat.conjugate(newQuat(), hold.rotation)));
     const carried = (member: LiveObject): Pose => {
       const pose = newPose(member);
@@ -96,7 +97,7 @@ export class LimitedGrips {
   /** Call as the last hand leaves. The whole assembly gets as much of the throw as that hand could give its mass. */
   throw(object: LiveObject, linear: ReadonlyVec3): void {
     const { scene, simulation } = this.#room;
-    const members = [...assemblyOf(scene, object).members];
+    const members = [...assemblyOf(scene, object, isDynamic).members];
     if (members.some(isHeld)) return;
     const mass = members.reduce((sum, { kind }) => sum + (kind.body?.mass ?? 0), 0);
     const change = vec3.subtract(newVec3(), linear, object.linear) as Vec3;

@@ -65,7 +65,7 @@ export class Joints implements ServerMechanic {
   }
 
   onReset(object: LiveObject): void {
-    this.#write(object, object.start.joints ?? NONE);
+    this.#write(object, object.start.ownJoints ?? NONE);
   }
 
   onDestroy(object: LiveObject): void {
