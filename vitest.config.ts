@@ -16,6 +16,13 @@ const resolve = {
 // Vitest leaves one core idle, which on two cores doubles the time.
 const maxWorkers = Math.min(8, availableParallelism());
 const common = { testTimeout: 60_000, hookTimeout: 60_000, setupFiles: ['test/support/setup.ts'] };
+/** These replace modules or globals, so each file gets a process of its own. */
+const MOCKING = [
+  'test/unit/{three,xr,debug,voice}/*.test.ts',
+  'test/scenarios/voice/{forwarding,routes,slow-sfu}.test.ts',
+  'test/package/{table-tennis,tutorial}.test.ts',
+];
+const INSTALLS = ['test/package/{cli,installed}.test.ts'];
 
 export default defineConfig({
   test: {
@@ -27,10 +34,17 @@ export default defineConfig({
         test: {
           name: 'node',
           include: ['test/{unit,scenarios,sim,package}/**/*.test.ts'],
+          exclude: [...INSTALLS, ...MOCKING],
+          // Loading the library afresh for each file would take a fifth of the time.
+          isolate: false,
           sequence: { groupOrder: 1 },
           maxWorkers,
           ...common,
         },
+      },
+      {
+        resolve,
+        test: { name: 'node-mocking', include: MOCKING, sequence: { groupOrder: 2 }, maxWorkers, ...common },
       },
       {
         resolve,
@@ -40,18 +54,19 @@ export default defineConfig({
         test: {
           name: 'workerd',
           include: ['test/workerd/*.test.ts'],
-          sequence: { groupOrder: 2 },
+          sequence: { groupOrder: 3 },
           maxWorkers,
           ...common,
         },
       },
-      // These two run on the real clock, so each has the machine to itself.
+      // The rest are `npm run test:live`. They run on the real clock, so each has the machine to itself.
+      { resolve, test: { name: 'installs', include: INSTALLS, sequence: { groupOrder: 4 }, maxWorkers: 2, ...common } },
       {
         resolve,
         test: {
           name: 'sockets',
           include: ['test/workerd/sockets/*.test.ts'],
-          sequence: { groupOrder: 3 },
+          sequence: { groupOrder: 5 },
           // They mostly wait.
           maxWorkers: 2,
           ...common,
@@ -63,7 +78,7 @@ export default defineConfig({
           name: 'browser',
           include: ['test/browser/**/*.test.ts'],
           fileParallelism: false,
-          sequence: { groupOrder: 4 },
+          sequence: { groupOrder: 6 },
           ...common,
           testTimeout: 120_000,
           hookTimeout: 120_000,

@@ -10,7 +10,7 @@ export type ButtonListener<W extends World = World> = (button: Button, down: boo
 /** Whether `interact` does anything to an object. */
 export function interacts(room: Room, id: string | null): boolean {
   const kind = room.world.definition.kinds[room.objects.get(id)?.kind ?? ''];
-  return kind?.interact === true || kind?.handle?.type === 'button';
+  return kind?.interact === true || !!kind?.sit || kind?.handle?.type === 'button';
 }
 
 /** What buttons do in a headset and at a desk alike. */

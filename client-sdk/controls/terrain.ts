@@ -3,11 +3,10 @@ import { nearestOnCollider } from '../../shared/math/collider.ts';
 import { newVec3, type ReadonlyVec3, UP, type Vec3 } from '../../shared/math/vectors.ts';
 import { firstHit, type Hit } from '../../shared/scene/rays.ts';
 import type { SceneObject } from '../../shared/scene/state.ts';
+import { MAX_DROP } from '../../shared/world/limits.ts';
 import type { ClientState, ShownObject } from '../core/state.ts';
 
 const DOWN: ReadonlyVec3 = [0, -1, 0];
-/** Ground farther down than this counts as none. */
-const MAX_DROP = 100;
 
 const origin = newVec3();
 
@@ -43,7 +42,8 @@ export class Terrain {
 
   /** What goes wherever the player goes can neither stop them nor hold them up. A door that they hold stays put. */
   readonly #isCarried = (solid: ShownObject): boolean => {
-    const { scene, me } = this.#client;
+    const { scene, me, world } = this.#client;
+    if (!world.limits.wallChecks) return true;
     const root = scene.rootOf(solid);
     return root.mount ? root.mount.player === me.number : me.sources.some(({ held }) => held === root);
   };

@@ -29,6 +29,8 @@ export interface RoomEvents<W extends World = World> extends UseEvents<W>, LockE
       | 'interact'
       | 'offer'
       | 'teleport'
+      | 'climb'
+      | 'sit'
       | 'use'
       | 'cancelUse'
       | 'tell'
@@ -49,7 +51,13 @@ export interface RoomEvents<W extends World = World> extends UseEvents<W>, LockE
   moved: { position: ReadonlyVec3; rotation: ReadonlyQuat | null; cause: 'spawn' | 'resume' | 'teleport' };
   /** The head went where the eyes could not follow. Move the rig so that the head is back at `position`. */
   corrected: { position: ReadonlyVec3 };
-  /** What the player stands on has moved. Before drawing, shift the rig `by` this, and `turn` it to the left about the head. */
+  /** Add this to the player's velocity: the rules have pushed them, or they have left a moving deck or a hold. */
+  pushed: { velocity: ReadonlyVec3 };
+  /** The room has confirmed that a hand of any player took hold of a kind with `climb`. */
+  climbed: { object: ObjectId<W>; player: PlayerId; source: SourceName<W> };
+  sat: { object: ObjectId<W>; player: PlayerId };
+  stood: { object: ObjectId<W>; player: PlayerId };
+  /** What the player stands on, sits on or hangs from has moved them. Before drawing, shift the rig `by` this, and `turn` it to the left about the head. */
   carried: { object: ObjectId<W>; by: ReadonlyVec3; turn: number };
   /** The room has confirmed a grab, by any player. */
   grabbed: { object: ObjectId<W>; player: PlayerId; source: SourceName<W> };

@@ -37,7 +37,7 @@ export interface FrameOptions {
 /** One of the local player's sources. Everything here includes what is still predicted. */
 export interface Hand<W extends World = World> {
   readonly name: SourceName<W>;
-  /** The object in this hand. */
+  /** The object in this hand, or the one that it climbs by. */
   readonly held: ObjectId<W> | null;
   /** What a free hand would act on. It may be held by someone else. */
   readonly focus: ObjectId<W> | null;
@@ -115,6 +115,9 @@ export interface Room<W extends World = World> {
   update(): void;
   /** Asks to be moved to a point on the floor. `moved` fires if the room agrees. */
   teleport(point: Numbers): Promise<Answer>;
+  /** Asks for a seat within 3 m. `moved` fires if the room agrees. */
+  sit(id: ObjectId<W>): Promise<Answer<ObjectId<W>>>;
+  stand(): Promise<Answer>;
   /**
    * A player's finger joints, laid out as `PoseInput.joints` is. Null unless the world has `fingers` and that hand
    * is tracked joint by joint. The next call for the same hand overwrites it.

@@ -17,6 +17,7 @@ import { expected } from '../../shared/world/fields.ts';
 import type { Data } from '../../shared/world/json.ts';
 import type { SourceLimits } from '../../shared/world/limits.ts';
 import type { packMessage, readPayload } from '../../shared/world/messages.ts';
+import type { Hand } from './api.ts';
 import { Events } from './events.ts';
 import type { ClientMechanic } from './mechanic.ts';
 import type { Jumps } from './render/jumps.ts';
@@ -28,10 +29,25 @@ import { ThrowMeter } from './throw-meter.ts';
 /** An object that poses are measured from, with a copy of its pose. */
 export type Frame = MutablePose & { readonly index: number };
 
-/** Carries this player along with the deck that they stand on. Only a world with decks loads it. */
+/** A seat or a hold that has this player. It moves them in place of their feet. */
+export interface Carrier {
+  readonly object: ShownObject;
+  /** Where they sit or hold on, in its frame. */
+  readonly point: ReadonlyVec3;
+  /** Whether they turn with it. */
+  readonly turns: boolean;
+  /** Called on every frame, once the object has carried them. */
+  step(frameMs: number): void;
+  /** Hears how far the player tried to walk in this frame. */
+  walk?(distance: number): void;
+}
+
+/** Carries this player along with their deck, seat or hold. Only a world that has any loads it. */
 export interface Riding {
   /** Call on every frame, before anything is drawn. `draw` works one object's pose out early. */
-  beforeDraw(draw: (object: ShownObject) => ShownObject): void;
+  beforeDraw(draw: (object: ShownObject) => ShownObject, frameMs: number): void;
+  /** Moves the player on what carries them. */
+  shift(by: ReadonlyVec3): void;
   /** The object that a player who stood on this point would move with. */
   frameAt(point: ReadonlyVec3): ShownObject | null;
   /** The room is about to put this player's eyes here. */
@@ -178,6 +194,9 @@ export class ClientState {
   readonly moving = new Map<ShownObject, MotionCoder>();
 
   riding: Riding | null = null;
+  carrier: Carrier | null = null;
+  /** By source. A mechanic may add to what they do. */
+  hands: readonly Hand[] = [];
   /** A world that declares no messages does not load their checks. */
   messages: { pack: typeof packMessage; read: typeof readPayload } = {
     pack: (_kinds, type) => expected('message type', "one of the world's messages", type),

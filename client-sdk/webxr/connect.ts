@@ -232,7 +232,7 @@ export function connectXR<W extends World>(typedRoom: Room<W>, options: XROption
     carried.turn = 0;
   }
 
-  function moveRig(rig: RigMatrix, real: DOMPointReadOnly, seconds: number): void {
+  function moveRig(rig: RigMatrix, seconds: number): void {
     followDeck(rig);
     if (anchor) {
       const { position, height } = anchor;
@@ -245,7 +245,7 @@ export function connectXR<W extends World>(typedRoom: Room<W>, options: XROption
       anchor = facing = null;
       timing.jumped = true;
     }
-    if (!passthrough) locomotion.walk(left, rig, head, real, (rig[13] as number) - lift, seconds);
+    if (!passthrough) locomotion.walk(left, rig, head, (rig[13] as number) - lift, seconds);
     if (locomotion.flick(right, rig, head.position, passthrough)) timing.jumped = true;
   }
 
@@ -280,7 +280,7 @@ export function connectXR<W extends World>(typedRoom: Room<W>, options: XROption
       const viewer = frame.getViewerPose(referenceSpace);
       if (viewer) {
         readTransform(head, viewer.transform, rig);
-        moveRig(rig, viewer.transform.position, deltaMs / 1000);
+        moveRig(rig, deltaMs / 1000);
         if (mixed?.update(frame, referenceSpace, rig, viewer, passthrough)) timing.jumped = true;
         readTransform(head, viewer.transform, rig);
       }

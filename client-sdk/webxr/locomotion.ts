@@ -28,8 +28,6 @@ export interface LocomotionOptions {
 const DEAD_ZONE = 0.15;
 const FLICK = 0.7;
 const CENTRED = 0.3;
-/** How far the head may really go beyond the ground, as over a balcony's rail, before the player falls. */
-const MAX_LEAN = 0.6;
 const ARC_POINTS = 32;
 const ARC_STEP_SECONDS = 0.05;
 const ARC_SPEED = 8;
@@ -45,8 +43,6 @@ export class Locomotion {
   readonly walker: Walker;
   readonly #room: Room;
   readonly #options: LocomotionOptions;
-  /** Where the head was in the play area when it last had ground under it. */
-  #stood: DOMPointReadOnly | null = null;
   #flick: 'flickLeft' | 'flickRight' | 'forward' | null = null;
 
   constructor(room: Room, options: LocomotionOptions) {
@@ -55,20 +51,12 @@ export class Locomotion {
     this.walker = new Walker(room);
   }
 
-  /** `real` is the head in the reference space. */
-  walk(
-    input: HandInput,
-    rig: RigMatrix,
-    head: MutablePose,
-    real: DOMPointReadOnly,
-    floorY: number,
-    seconds: number,
-  ): void {
+  walk(input: HandInput, rig: RigMatrix, head: MutablePose, floorY: number, seconds: number): void {
     const { moveSpeed = 2 } = this.#options;
     const tilt = vec3.length(vec3.set(step, input.stick(0), 0, input.stick(1)));
     const speed = (moveSpeed * Math.max(0, Math.min(1, tilt) - DEAD_ZONE)) / (1 - DEAD_ZONE);
-    vec3.transformQuat(step, vec3.scale(step, step, (speed * seconds) / (tilt || 1)), yawOf(yaw, head.rotation));
-    if (moveSpeed > 0) this.#watchFooting(real, head.position, floorY);
+    const facing = this.#room.me.flying ? head.rotation : yawOf(yaw, head.rotation);
+    vec3.transformQuat(step, vec3.scale(step, step, (speed * seconds) / (tilt || 1)), facing);
     this.walker.move(step, head.position, floorY, seconds);
     shiftRig(rig, head.position, step);
   }
@@ -109,16 +97,6 @@ export class Locomotion {
       aim.valid = hit.normal[1] > LEVEL_GROUND;
       return;
     }
-  }
-
-  /** Notices a player who has really walked off an edge. */
-  #watchFooting(real: DOMPointReadOnly, head: ReadonlyVec3, floorY: number): void {
-    this.#stood ??= real;
-    if (!this.walker.isSupported(head, floorY)) {
-      if (Math.hypot(real.x - this.#stood.x, real.z - this.#stood.z) <= MAX_LEAN) return;
-      this.walker.fall();
-    }
-    this.#stood = real;
   }
 
   stop(): void {

@@ -230,6 +230,10 @@ export interface KindDefinition {
   readonly carries?: boolean;
   /** Whether it stops swings, throws, shots and bare hands while it is held. Default false. */
   readonly blocks?: boolean;
+  /** Lets hands hold on to it, and move the body. */
+  readonly climb?: Readonly<Record<string, never>>;
+  /** Makes it a seat. `position` is where the hips rest, and a sitter faces along the `rotation`'s -Z. */
+  readonly sit?: OffsetDefinition;
   /** Makes it a bat. */
   readonly strike?: StrikeDefinition;
   /** How balls slide, roll and bounce on it. */

@@ -73,6 +73,13 @@ export interface RuleEvents<W extends World = World, T extends Tasks = Tasks> {
   onEnter: ZoneEvent<W>;
   /** It came out, left the room or was destroyed. */
   onExit: ZoneEvent<W>;
+  /** A player has fallen more than about a metre. `speed`, in m/s, follows from the height. */
+  onLand: { player: ServerPlayer<W>; speed: number };
+  /** A hand took hold of a kind with `climb`. */
+  onClimb: HandEvent<W>;
+  onSit: SeatEvent<W>;
+  /** The player got up, was moved, or left the room. */
+  onStand: SeatEvent<W>;
   /** A timer from `setTimer` is due. */
   onTimer: { name: string; data: Json };
   /** A task has succeeded, or has failed for good. */
@@ -100,6 +107,8 @@ export interface RuleQuestions<W extends World = World> {
   canUse: UseEvent<W>;
   /** One of the filters, so it is asked about every candidate five times a second. Keep it quick, and change nothing. */
   canLock: { player: ServerPlayer<W>; target: ServerObject<W> | ServerPlayer<W> };
+  canClimb: HandEvent<W>;
+  canSit: SeatEvent<W>;
   canTeleport: { player: ServerPlayer<W>; position: ReadonlyVec3 };
   /** Asked about those in range four times a second while the room is awake. Keep it quick, and change nothing. */
   canHear: { listener: ServerPlayer<W>; speaker: ServerPlayer<W> };
@@ -109,6 +118,11 @@ interface HandEvent<W extends World> {
   object: ServerObject<W>;
   player: ServerPlayer<W>;
   source: SourceName<W>;
+}
+
+interface SeatEvent<W extends World> {
+  object: ServerObject<W>;
+  player: ServerPlayer<W>;
 }
 
 interface InteractEvent<W extends World> extends HandEvent<W> {

@@ -144,6 +144,13 @@ export interface ServerPlayer<W extends World = World> extends Player<W> {
   setMuted(muted: boolean): void;
   /** For a stage: the voice does not fade with distance, and comes before all others. `canHear` is still asked. */
   setHeardEverywhere(everywhere: boolean): void;
+  /** A flying player neither falls nor is kept near the ground. It is stored. */
+  setFlying(flying: boolean): void;
+  /** Adds to the player's velocity, by up to 50 m/s, and knocks them off any seat or hold. */
+  push(velocity: Numbers): void;
+  /** Seats the player, wherever they are. False if the seat is taken. */
+  sit(seat: ObjectId<W>): boolean;
+  stand(): void;
   /** Moves the player anywhere, with no checks. */
   teleport(place: Place): void;
   /** Sends one of the world's `toClient` messages to this player. */

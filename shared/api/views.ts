@@ -98,6 +98,11 @@ export interface Player<W extends World = World> {
   readonly using: { readonly object: ObjectId<W>; readonly phase: 'moving' | 'acting' } | null;
   /** The object that `carries` the player, as the room last said. */
   readonly standingOn: ObjectId<W> | null;
+  /** What the player last took hold of, while a hand still holds on. The local player's is predicted. */
+  readonly climbing: ObjectId<W> | null;
+  readonly sittingOn: ObjectId<W> | null;
+  /** Whether the rules have let the player off the ground checks. */
+  readonly flying: boolean;
   /** The target that the player chose. */
   readonly lockTarget: TargetId<W> | null;
   /** The player's best candidate now. */

@@ -1,4 +1,5 @@
 import type { MechanicChecks } from '../mechanic.ts';
+import { climbingChecks } from './climbing/checks.ts';
 import { grabChecks } from './grab/checks.ts';
 import { handlesChecks } from './handles/checks.ts';
 import { hitboxesChecks } from './hitboxes/checks.ts';
@@ -6,6 +7,7 @@ import { impactsChecks } from './impacts/checks.ts';
 import { jointsChecks } from './joints/checks.ts';
 import { lockChecks } from './lock/checks.ts';
 import { privateChecks } from './private/checks.ts';
+import { sittingChecks } from './sitting/checks.ts';
 import { strikesChecks } from './strikes/checks.ts';
 import { useChecks } from './use/checks.ts';
 import { voiceChecks } from './voice/checks.ts';
@@ -19,6 +21,8 @@ export const CHECKS: readonly MechanicChecks[] = [
   lockChecks,
   zonesChecks,
   hitboxesChecks,
+  climbingChecks,
+  sittingChecks,
   privateChecks,
   voiceChecks,
   strikesChecks,

@@ -1,4 +1,5 @@
 import type { MechanicDefinition } from '../mechanic.ts';
+import { climbingDefinition } from './climbing/definition.ts';
 import { grabDefinition } from './grab/definition.ts';
 import { handlesDefinition } from './handles/definition.ts';
 import { hitboxesDefinition } from './hitboxes/definition.ts';
@@ -8,6 +9,7 @@ import type { MechanicName } from './keys.ts';
 import { lockDefinition } from './lock/definition.ts';
 import { privateDefinition } from './private/definition.ts';
 import { shapesDefinition } from './shapes/definition.ts';
+import { sittingDefinition } from './sitting/definition.ts';
 import { socketsDefinition } from './sockets/definition.ts';
 import { strikesDefinition } from './strikes/definition.ts';
 import { useDefinition } from './use/definition.ts';
@@ -25,6 +27,8 @@ export const DEFINITIONS: { readonly [Name in MechanicName]?: MechanicDefinition
   lock: lockDefinition,
   zones: zonesDefinition,
   hitboxes: hitboxesDefinition,
+  climbing: climbingDefinition,
+  sitting: sittingDefinition,
   private: privateDefinition,
   voice: voiceDefinition,
   joints: jointsDefinition,

@@ -37,7 +37,9 @@ export const KEYS = {
   lock: { kind: ['target'], world: ['lock'] },
   zones: { kind: ['zone'] },
   hitboxes: { kind: ['blocks'], world: ['playerBody'] },
-  riding: { isUsed: ({ kinds }) => kinds.some(({ carries }) => carries) },
+  riding: { kind: ['climb', 'sit'], isUsed: ({ kinds }) => kinds.some(({ carries }) => carries) },
+  climbing: { kind: ['climb'] },
+  sitting: { kind: ['sit'] },
   fingers: { isUsed: ({ fingers }) => fingers },
   private: { kind: ['private', 'showToHolder'], world: ['playerPrivate'] },
   messages: {
@@ -71,5 +73,5 @@ export function mechanicsOf(world: Settings): MechanicName[] {
 
 /** The keys that all the mechanics add at one level of a definition. */
 export function keysAt(level: 'kind' | 'world'): string[] {
-  return Object.values<MechanicKeys>(KEYS).flatMap((keys): readonly string[] => keys[level] ?? []);
+  return [...new Set(Object.values<MechanicKeys>(KEYS).flatMap((keys): readonly string[] => keys[level] ?? []))];
 }

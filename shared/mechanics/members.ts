@@ -29,4 +29,7 @@ export const PLAYER_MEMBERS: Partial<Player> = {
   muted: false,
   heardEverywhere: false,
   standingOn: null,
+  flying: false,
+  climbing: null,
+  sittingOn: null,
 };

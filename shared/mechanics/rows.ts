@@ -4,6 +4,7 @@ import { impactsRows } from './impacts/rows.ts';
 import { jointsRows } from './joints/rows.ts';
 import { lockRows } from './lock/rows.ts';
 import { privateRows } from './private/rows.ts';
+import { sittingRows } from './sitting/rows.ts';
 import { useRows } from './use/rows.ts';
 import { voiceRows } from './voice/rows.ts';
 import { zonesRows } from './zones/rows.ts';
@@ -17,4 +18,5 @@ export const ROWS: readonly MechanicRows[] = [
   privateRows,
   voiceRows,
   jointsRows,
+  sittingRows,
 ];

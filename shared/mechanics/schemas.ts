@@ -1,5 +1,6 @@
 import { addSchema } from '../add-schema.ts';
 import type { MechanicSchema } from '../mechanic.ts';
+import { climbingSchema } from './climbing/schema.ts';
 import { flagsSchema } from './flags/schema.ts';
 import { grabSchema } from './grab/schema.ts';
 import { handlesSchema } from './handles/schema.ts';
@@ -10,6 +11,7 @@ import { lockSchema } from './lock/schema.ts';
 import { passthroughSchema } from './passthrough/schema.ts';
 import { privateSchema } from './private/schema.ts';
 import { questionsSchema } from './questions/schema.ts';
+import { sittingSchema } from './sitting/schema.ts';
 import { strikesSchema } from './strikes/schema.ts';
 import { teleportSchema } from './teleport/schema.ts';
 import { useSchema } from './use/schema.ts';
@@ -26,6 +28,8 @@ export const SCHEMAS: { readonly [Name in MechanicName]?: MechanicSchema } = {
   lock: lockSchema,
   zones: zonesSchema,
   hitboxes: hitboxesSchema,
+  climbing: climbingSchema,
+  sitting: sittingSchema,
   private: privateSchema,
   questions: questionsSchema,
   passthrough: passthroughSchema,

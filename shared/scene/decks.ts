@@ -39,9 +39,14 @@ export function deckUnder<Item extends SceneObject>(
   return deck && canCarry(scene, deck, player) && (deck === current || ground.distance >= MIN_DEPTH) ? deck : null;
 }
 
+/** Whether a player holds or wears an object, or what it is part of. */
+export function isBorneBy(scene: Scene, object: SceneObject, player: number): boolean {
+  for (let part: SceneObject | null = object; part; part = scene.parentOf(part))
+    if (part.mount?.player === player || (isHeld(part) && shareOf(part.claim, player))) return true;
+  return false;
+}
+
 /** A deck that followed its rider's hand would carry that hand on, and so run away. */
 export function canCarry(scene: Scene, deck: SceneObject, player: number): boolean {
-  for (let part: SceneObject | null = deck; part; part = scene.parentOf(part))
-    if (part.mount?.player === player || (isHeld(part) && shareOf(part.claim, player))) return false;
-  return deck.kind.carries && scene.get(deck.index) === deck;
+  return deck.kind.carries && scene.get(deck.index) === deck && !isBorneBy(scene, deck, player);
 }

@@ -66,6 +66,10 @@ export interface PlayerState {
   priority: 'normal' | 'high';
   /** The deck that carries the player. */
   standingOn: number | null;
+  /** The rules have let the player off the ground checks. */
+  flying: boolean;
+  /** While the eyes are above a void: the height that they must be under again to come back over ground. */
+  ceilingY: number | null;
   /** The way that the body faces. It travels with the poses. */
   heading: number;
   /** Rises whenever the room moves the player. */

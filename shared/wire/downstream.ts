@@ -90,6 +90,7 @@ const coreRecord = union({
     cause: oneOf(['spawn', 'resume', 'teleport']),
   }),
   corrected: struct({ eyes: point }),
+  pushed: struct({ velocity: point }),
   /** Requests are answered in order, so this is about the oldest one that is still open. */
   answer: struct({ refusal: nullable(oneOf(REFUSALS)) }, { message: text(4 * MAX_REFUSAL_LENGTH) }),
 

@@ -67,6 +67,8 @@ export interface Traits {
   /** Whether players can change its scale. */
   readonly resizable: boolean;
   readonly guide: Guide | null;
+  /** Players can sit on it or hang from it. */
+  readonly takesRiders?: boolean;
   /** Players time their acts by it, so it never waits its turn when many things move. */
   readonly sentEveryTick?: boolean;
   /** The kinds that it strikes, while it is held, in place of the physics engine. */

@@ -28,6 +28,8 @@ export interface Limits extends SourceLimits {
   readonly maxMoveSpeed: number;
   /** Whether solid things stop the eyes, the hands and teleports. Default true. */
   readonly wallChecks: boolean;
+  /** Whether players fall when nothing holds them up. It needs `wallChecks`. Default true. */
+  readonly groundChecks: boolean;
   /** The length of one teleport. Default 15. */
   readonly maxTeleportDistance: number;
   /** The furthest that the server looks back to see what a player saw. Default 600. */
@@ -78,6 +80,7 @@ export const DEFAULT_LIMITS: Limits = {
   rayReach: 3,
   maxMoveSpeed: 10,
   wallChecks: true,
+  groundChecks: true,
   maxTeleportDistance: 15,
   // A 400 ms round trip, jitter both ways and the playout delay. It is also all that a History holds at 30 Hz.
   maxRewindMs: 600,
@@ -129,5 +132,9 @@ export const KEEP_ALIVE_MS = 3000;
 export const DEAD_CONNECTION_MS = 14_000;
 /** How far the eyes may go at once, beyond their speed. */
 export const MOVE_BURST = 2;
+/** No player falls or is pushed faster than this, in m/s. */
+export const MAX_FALL_SPEED = 50;
+/** Ground farther down than this counts as none. */
+export const MAX_DROP = 1000;
 /** A time before any time stamp. Unlike -Infinity, it survives JSON. */
 export const NEVER = -1e15;

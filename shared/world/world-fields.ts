@@ -40,6 +40,7 @@ const limits = settings({
   rayReach: nonNegative,
   maxMoveSpeed: numberFrom(0, Infinity),
   wallChecks: flag,
+  groundChecks: flag,
   maxTeleportDistance: nonNegative,
   maxRewindMs: numberFrom(0, 600),
   idleTimeoutMs: positive,

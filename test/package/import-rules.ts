@@ -27,6 +27,7 @@ const BUILDS_ON: Record<string, string[]> = {
   handles: ['grab'],
   joints: ['grab'],
   sockets: ['grab'],
+  climbing: ['grab'],
   npcs: ['grab', 'use', 'lock'],
 };
 

@@ -47,7 +47,7 @@ function mechanicsWords() {
 
 const CORE_RULES = [
   ...['onStart', 'onMigrate', 'onTick', 'onTimer', 'onTaskDone', 'canJoin', 'onJoin', 'onResume', 'onDrop', 'onLeave'],
-  ...['onAttach', 'onDetach', 'onDestroy', 'onStateChange', 'onRest'],
+  ...['onAttach', 'onDetach', 'onDestroy', 'onStateChange', 'onRest', 'onLand'],
 ];
 
 function mechanicsNamed(files: Record<string, string>) {

@@ -103,7 +103,17 @@ describe('a generated world', () => {
           'narrowLink',
           'networkChange',
         ],
-        ...['redial', 'relayCrash', 'relayEviction', 'spectator checked', 'shot head', 'hit swung', 'riding'],
+        ...[
+          'redial',
+          'relayCrash',
+          'relayEviction',
+          'spectator checked',
+          'shot head',
+          'hit swung',
+          'riding',
+          'climbed',
+          'sat',
+        ],
         ...['grab', 'offer', 'release', 'interact', 'use', 'lock', 'ask', 'task'].map((request) => `${request} ok`),
         ...[
           'grab Claimed',
@@ -168,6 +178,7 @@ describe('the checkers of play under faults', () => {
   const { snapshot } = Mirror.prototype;
 
   itCatches('faults', [
+    ['sealed', 'the room does not look for the ground', /roofless pen/, limited({ groundChecks: false }), 1],
     [
       'joints hold',
       'the engine is given no joints',
@@ -342,9 +353,9 @@ describe('the comparisons of two runs', () => {
   const { traits } = zonesDefinition;
   /** The ids of what is far away begin with `zz`. */
   function farZoneStopsPhysics(): void {
-    vi.spyOn(zonesDefinition, 'traits').mockImplementation((kind, path) => {
-      if (kind.zone && path.startsWith('kinds.zz')) frozen();
-      return traits?.(kind, path);
+    vi.spyOn(zonesDefinition, 'traits').mockImplementation((kind, createCollider) => {
+      if (kind.zone && kind.name.startsWith('zz')) frozen();
+      return traits?.(kind, createCollider);
     });
   }
 

@@ -5,10 +5,12 @@ import { checkErrors, noteError } from './room-errors.ts';
 const EXEMPT = /\/test\/sim\/(soak|scenes)[^/]*(\/|$)/;
 
 // Every host prints a room's errors. Those of another process or of a page are passed on by whatever started it.
-const print = console.error;
+// This runs again for each file that shares a process.
+const print = console.error.unwatched ?? console.error;
 console.error = (...printed) => {
   if (!EXEMPT.test(expect.getState().testPath ?? '')) noteError(printed[0]);
   print(...printed);
 };
+console.error.unwatched = print;
 afterEach(checkErrors);
 afterAll(checkErrors);

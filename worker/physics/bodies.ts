@@ -48,6 +48,8 @@ export interface Neighbourhood<Item extends Subject> {
   near(point: ReadonlyVec3, radius: number): Body<Item>[];
   /** Whether a wall lies between a held item's hand and a point on it, when the item is at a pose. */
   reachesThroughWall(held: Item, at: Pose, point: ReadonlyVec3): boolean;
+  /** Whether whoever holds or wears a mover rides on a loose item. */
+  carriesBearer(mover: Item, loose: Item): boolean;
 }
 
 export interface Body<Item extends Subject = Subject> {

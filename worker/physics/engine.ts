@@ -100,14 +100,14 @@ export class Engine<Item extends Subject> {
   #paused = new Set<Body<Item>>();
   #buried = 0;
 
-  constructor(rapier: Rapier, { gravity, kinds, near, reachesThroughWall }: Setting<Item>) {
+  constructor(rapier: Rapier, { gravity, kinds, near, ...questions }: Setting<Item>) {
     this.#rapier = rapier;
     this.#gravity = gravity;
     this.#world = new rapier.World(toVector(gravity));
     this.#events = new rapier.EventQueue(true);
     const neighbourhood: Neighbourhood<Item> = {
       near: (point, radius) => near(point, radius).flatMap((item) => this.#bodies.get(item) ?? []),
-      reachesThroughWall,
+      ...questions,
     };
     const up = vec3.normalize(newVec3(), vec3.negate(arm, gravity)) as Vec3;
     this.#groups = new Groups(kinds);

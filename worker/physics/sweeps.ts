@@ -297,7 +297,8 @@ export class Sweeps<Item extends Subject> {
       contact !== null &&
       isHeld(mover) &&
       this.#neighbourhood.reachesThroughWall(mover.item, moverAt, justInside(work, contact));
-    pair.passing = (pair.passing && gap <= 0) || clearing || walledOff;
+    const isRowing = contact !== null && this.#neighbourhood.carriesBearer(mover.item, body.item);
+    pair.passing = (pair.passing && gap <= 0) || clearing || walledOff || isRowing;
   }
 }
 

@@ -12,6 +12,7 @@ import { Motion } from './motion/move.ts';
 import { Moves } from './motion/moves.ts';
 import { Provisional } from './motion/provisional.ts';
 import { Riding } from './motion/riding.ts';
+import { Support } from './motion/support.ts';
 import { Lifetime } from './objects/lifetime.ts';
 import { Mounts } from './objects/mounting.ts';
 import { DataTotals } from './rules/data-totals.ts';
@@ -41,6 +42,7 @@ export abstract class Room extends RoomState {
   readonly lag: Lag = new Lag(this);
   readonly provisional: Provisional = new Provisional(this);
   readonly motion: Motion = new Motion(this);
+  readonly support: Support = new Support(this);
   readonly riding: Riding = new Riding(this);
   readonly mounts: Mounts = new Mounts(this);
   readonly lifetime: Lifetime = new Lifetime(this);

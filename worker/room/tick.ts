@@ -16,6 +16,7 @@ export function tick(room: AssembledRoom, timeMs: number): void {
 /** Time-outs and the game's rules come first, so that what they set off moves in this same tick. */
 function decide(room: AssembledRoom): void {
   for (const player of room.players.values()) enforceDeadlines(room, player);
+  room.support.tick();
   room.parts.uses.tick();
   room.rules.notify('onTick', { deltaMs: TICK_MS });
   room.rules.flush();
@@ -71,6 +72,7 @@ export function settleWithoutTick(room: AssembledRoom, changed: boolean): void {
     room.history.record(moves);
     room.parts.zones.judge(moves, []);
   }
+  if (changed) for (const player of room.players.values()) room.support.lookAgain(player);
   for (const mechanic of room.mechanics) mechanic.beforeSleep?.(changed);
 }
 
@@ -84,7 +86,7 @@ export function needsTicks(room: Room): boolean {
   for (const player of room.players.values()) {
     if (player.connection) listeners++;
     hasNpcs ||= player.npcKey !== null;
-    waiting ||= hasDeadline(room, player);
+    waiting ||= hasDeadline(room, player) || room.support.isFalling(player);
   }
   for (const { stream, connection } of room.players.values()) {
     if (stream.pending && (listeners > (connection ? 1 : 0) || (connection && hasNpcs))) room.stayAwake();

@@ -51,6 +51,8 @@ const MECHANICS: Record<MechanicName, Module | OnDemand> = {
   },
   hitboxes: { load: () => import('./hitboxes/index.ts') },
   riding: { load: () => import('./riding/index.ts') },
+  climbing: { load: () => import('./climbing/index.ts') },
+  sitting: { load: () => import('./sitting/index.ts'), requests: ['sit', 'stand'] },
   fingers: { load: () => import('./fingers/index.ts'), idle: { joints: () => null } },
   private: { load: () => import('./private/index.ts') },
   messages: { load: () => import('./messages/index.ts') },

@@ -85,7 +85,7 @@ export class RenderPoses {
     this.#frameMs = Math.max(0, nowMs - this.#drawnMs || 0);
     this.#drawnMs = nowMs;
     playout.advance(nowMs, this.#frameMs);
-    client.riding?.beforeDraw(this.#drawn);
+    client.riding?.beforeDraw(this.#drawn, this.#frameMs);
     this.#drawPlayers();
     for (const object of this.#animated.keys()) this.#draw(object);
   }

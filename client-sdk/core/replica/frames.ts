@@ -134,6 +134,8 @@ function apply(client: Client, next: DownRecord, whole: boolean): void {
       client.riding?.beforePlaced(next.eyes);
       client.sender.placeEyes(next.eyes, true);
       return events.emit('corrected', { position: next.eyes });
+    case 'pushed':
+      return events.emit('pushed', { velocity: next.velocity });
     case 'answer':
       return client.prediction.answer(next.refusal, next.message);
     case 'probe':

@@ -21,6 +21,7 @@ export class Body {
   fade = 0;
   /** The room moved the player since this was last cleared. */
   jumped = false;
+  readonly #room: Room;
   readonly #rig: Object3D;
   readonly #camera: PerspectiveCamera;
   readonly #walker: Walker;
@@ -28,6 +29,7 @@ export class Body {
   readonly #subscriptions: (() => void)[];
 
   constructor(room: Room, rig: Object3D, camera: PerspectiveCamera) {
+    this.#room = room;
     this.#rig = rig;
     this.#camera = camera;
     camera.position.set(0, EYE_HEIGHT, 0);
@@ -78,7 +80,9 @@ export class Body {
     const turn = TURN_SPEED * seconds;
     this.look(axis('ArrowLeft', 'ArrowRight') * turn, axis('ArrowUp', 'ArrowDown') * turn);
     wish.set(axis('KeyA', 'KeyD') + (stick?.x ?? 0), 0, axis('KeyW', 'KeyS') + (stick?.y ?? 0));
-    wish.clampLength(0, 1).multiplyScalar(speed).applyAxisAngle(UP, this.#rig.rotation.y);
+    wish.clampLength(0, 1).multiplyScalar(speed);
+    if (this.#room.me.flying) wish.applyQuaternion(this.facing);
+    else wish.applyAxisAngle(UP, this.#rig.rotation.y);
     this.#velocity.lerp(wish, 1 - Math.exp(-14 * seconds));
     wish
       .copy(this.#velocity)

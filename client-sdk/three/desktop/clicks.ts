@@ -51,7 +51,8 @@ export class Clicks {
     else if (click === 'fire') this.#fire();
     else if (!object) hands.windUp();
     else if (click === 'use') actions.startUse('grab', object.id);
-    else if (click === 'press') void hands.active.hand.interact(object.id);
+    else if (click === 'climb') this.#parts.climber?.take(object);
+    else if (click === 'press' || click === 'sit') void hands.active.hand.interact(object.id);
     else hands.take(hands.active, object, cursor.point);
   }
 

@@ -61,6 +61,10 @@ export class Desktop implements DesktopControls {
     const pointing = new Pointing(room, cursor, hands, options);
     const actions = new Actions(room, (button, down, hand) => options.onButton?.(button, down, hand));
     this.#parts = { room, options, body, cursor, hands, pointing, actions };
+    if (Object.values(room.world.definition.kinds).some(({ climb }) => climb))
+      void import('./climbing.ts').then(({ Climber }) => {
+        this.#parts.climber = new Climber(room, body, cursor, hands, () => this.#send());
+      });
     this.#catcher = new Catcher(room, body);
     const page = canvas.ownerDocument.defaultView as Window;
     const until = { signal: this.#listening.signal };
@@ -120,6 +124,7 @@ export class Desktop implements DesktopControls {
     fingers.update(timeMs);
     this.#showPad();
     hands.update(this.#camera, seconds);
+    this.#parts.climber?.update(seconds);
     const flying = options.autoCatch === false ? null : this.#catcher.update(seconds);
     if (flying && !kindOf(room, flying).handle) {
       if (this.hand.held && !hands.other.hand.held) hands.swap();

@@ -97,7 +97,7 @@ export class Hands {
   }
 
   swap(): void {
-    if (this.#drag || this.#placing) return;
+    if (this.#drag || this.#placing || this.#room.me.climbing) return;
     this.#windUp = null;
     this.active = this.other;
     if (this.together) this.#noteHelper();

@@ -1,6 +1,7 @@
 import type { Actions } from '../../controls/actions.ts';
 import type { Room } from '../../core/api.ts';
 import type { Body } from './body.ts';
+import type { Climber } from './climbing.ts';
 import type { Cursor } from './cursor.ts';
 import type { Hands } from './hands.ts';
 import type { DesktopOptions } from './options.ts';
@@ -15,4 +16,6 @@ export interface Parts {
   readonly hands: Hands;
   readonly pointing: Pointing;
   readonly actions: Actions;
+  /** Loaded only in a world with something to climb. */
+  climber?: Climber;
 }

@@ -9,7 +9,17 @@ import type { DesktopOptions } from './options.ts';
 
 /** What a click would do. The prompt and the click both go by it. */
 export type Click =
-  'take' | 'drag' | 'press' | 'use' | 'fire' | 'swing' | 'handsFull' | ReturnType<Hands['landing']> | null;
+  | 'take'
+  | 'drag'
+  | 'climb'
+  | 'sit'
+  | 'press'
+  | 'use'
+  | 'fire'
+  | 'swing'
+  | 'handsFull'
+  | ReturnType<Hands['landing']>
+  | null;
 
 /** Works out what the cursor is on, and what a click there would do. */
 export class Pointing {
@@ -51,8 +61,10 @@ export class Pointing {
     const { held } = this.#hands;
     const focus = room.objects.get(this.focus);
     if (!held) {
-      if (focus?.grabbable) return kindOf(room, focus).handle ? 'drag' : 'take';
-      return focus ? (interacts(room, focus.id) ? 'press' : 'use') : null;
+      if (!focus) return null;
+      const { handle, climb, sit } = kindOf(room, focus);
+      if (focus.grabbable) return handle ? 'drag' : 'take';
+      return climb ? 'climb' : sit ? 'sit' : interacts(room, focus.id) ? 'press' : 'use';
     }
     return focus ? 'use' : this.#clickWith(held);
   }
@@ -77,12 +89,13 @@ export class Pointing {
   readonly #actsOnTarget = (): boolean => {
     const { target, distance } = this.#cursor;
     if (!target || distance > this.#room.world.limits.rayReach) return false;
-    if (target.id === this.#hands.other.hand.held) return false;
+    const { active, other } = this.#hands;
+    const { climbing, sittingOn } = this.#room.me;
     const kind = kindOf(this.#room, target);
+    if (kind.climb) return distance < active.length && (!other.hand.held || !!climbing);
+    if (target.id === other.hand.held || target.id === sittingOn) return false;
     if (target.usable && target.usedBy !== this.#room.me.id) return true;
-    if (kind.grab?.by === 'touch' && distance > this.#hands.active.length) return false;
-    return (
-      hasTag(this.#room, target, this.#hands.active.hand.tags) && (target.grabbable || interacts(this.#room, target.id))
-    );
+    if (kind.grab?.by === 'touch' && distance > active.length) return false;
+    return hasTag(this.#room, target, active.hand.tags) && (target.grabbable || interacts(this.#room, target.id));
   };
 }

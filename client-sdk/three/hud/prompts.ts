@@ -34,6 +34,7 @@ export class Prompts {
     if (object && click === 'toss' && room.prompt?.usable) return this.#nearby();
     if (focus && (click === 'take' || click === 'drag')) return this.#take(focus, false);
     if (click) return this.#say(click, { object: object ?? focus, target });
+    if (room.me.climbing) return this.#say('climbing');
     if (otherHand.held && !room.prompt) return this.#say('otherHand', { object: room.objects.get(otherHand.held) });
     const isFar = target?.usable && previewUse(room, target.id).refusal === 'OutOfRange';
     return this.#nearby() || this.#lock() || (isFar ? this.#use(target.id, '[Click]') : '');

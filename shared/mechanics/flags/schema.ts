@@ -28,6 +28,7 @@ export const flagsSchema: MechanicSchema = {
     ownedBy: ({ use, owner }) => (use?.owns ? playerId(use.player) : owner === null ? null : playerId(owner)),
   },
   playerView: {
+    flying: (player) => player.flying,
     targetable: (player) => player.targetable,
     muted: (player) => player.muted,
     heardEverywhere: (player) => player.heardEverywhere,

@@ -133,8 +133,10 @@ describe('a player who comes back', () => {
     const kinds = { loft: { shape: box(4, 0.2, 4) }, table: { shape: box(0.6, 0.8, 0.6) } };
     const objects = { loft: { kind: 'loft', position: [5, 2.9, 0] }, table: { kind: 'table', position: [5, 3.4, 0] } };
     const { sim, ann } = await open(yard(objects, { kinds }));
+    ann.onServer.setFlying(true);
     await ann.walk([0, 3, 0], 1000);
     await ann.walk([5, 0, 0], 2000);
+    ann.onServer.setFlying(false);
     await ann.during(1000, (share) => ann.pose({ head: at(ann.where('head'), yaw(share * Math.PI)) }));
     const { position, rotation, cause } = await reload(sim, ann, crashes);
     expect(cause).toBe('spawn');

@@ -51,17 +51,17 @@ export class Bot {
   ) {
     this.definition = room.world.definition;
     this.#acts = features.flatMap(({ act }) => act ?? []);
-    this.#standAt([...room.me.head.position]);
+    this.standAt([...room.me.head.position]);
     this.room = room;
     this.honest = honest;
     this.#dice = dice;
     this.track = track;
     watchStrikes(room as never, honest, dice, (answer) => track('strike', answer));
-    room.on('moved', ({ position: [x, y, z] }) => this.#standAt([x, y + 1.6, z]));
+    room.on('moved', ({ position: [x, y, z] }) => this.standAt([x, y + 1.6, z]));
     room.on('carried', ({ by }) => {
       for (const point of new Set([this.#head, this.#goal])) vec3.add(point, point, by);
     });
-    room.on('corrected', ({ position }) => this.#standAt([...position]));
+    room.on('corrected', ({ position }) => this.standAt([...position]));
   }
 
   frame(nowMs: number, deltaMs: number): void {
@@ -98,7 +98,7 @@ export class Bot {
     if (this.room.me.lockTarget) this.track('unlock', this.room.unlock());
   }
 
-  #standAt(head: Triple): void {
+  standAt(head: Triple): void {
     Object.assign(this.#head, head);
     this.#goal = head;
   }
@@ -176,6 +176,27 @@ export class Bot {
     }
   }
 
+  /** Pulls itself up by one hand and then the other, and may be left hanging. */
+  *climb(object: RoomObject<Yard> | undefined): Plan {
+    if (!object) return;
+    const head = this.#head;
+    yield* this.goTo(object);
+    for (const side of SIDES) {
+      this.#reaching[side] = () => [
+        object.position[0],
+        object.position[1] + (side === 'left' ? 0 : 0.7),
+        object.position[2],
+      ];
+      yield 300;
+      if (this.room.hands[side].held) this.track('release', this.room.hands[side].cancel());
+      this.track('climb', this.room.hands[side].grab(object.id));
+      this.#reaching[side] = () => [head[0], head[1] - 0.5, head[2] - 0.4];
+      yield this.#dice.between(100, 800);
+      this.#reaching[side] = null;
+    }
+    for (const side of SIDES) if (this.#dice.chance(0.8)) this.track('letGo', this.room.hands[side].release());
+  }
+
   /** Takes a bat, and swings it from side to side through the ball for as long as it can keep up. */
   *strike(): Plan {
     const [bat, ball] = [this.any(({ strike }) => strike), this.any(({ tags }) => tags?.includes('round'))];
@@ -233,7 +254,7 @@ export class Bot {
         () => this.track('offer', hand.offer()),
         () => this.track('release', hand.release({ linear: [900, dice.between(-900, 900), 0] })),
         () => this.track('teleport', room.teleport([dice.between(-40, 40), dice.between(-2, 5), 0])),
-        () => this.#standAt([position[0], position[1] + 0.3, position[2]]),
+        () => this.standAt([position[0], position[1] + 0.3, position[2]]),
       ])();
       yield dice.between(0, 80);
     }

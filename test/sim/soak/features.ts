@@ -15,6 +15,7 @@ import { UP } from '../../../shared/math/vectors.ts';
 import type { Bot, Plan } from './bot.ts';
 import type { Dice } from './dice.ts';
 import { checkRiders, shotRules } from './ferry.ts';
+import { CLIMBING, SITTING, SUPPORT } from './footing.ts';
 import { type Yard, world as yard } from './game.ts';
 import { checkHearing } from './hearing.ts';
 import { JOINTS, SHARING } from './joints.ts';
@@ -137,7 +138,10 @@ export const FEATURES: Readonly<Record<string, Feature>> = {
       limits: {
         // Short, so that a run holds several of each.
         ...dice.some(YARD.limits, 0.85),
-        ...dice.some({ wallChecks: dice.chance(0.5), serverValidation: dice.chance(0.5) }, 0.15),
+        ...dice.some(
+          { wallChecks: dice.chance(0.5), groundChecks: dice.chance(0.5), serverValidation: dice.chance(0.5) },
+          0.15,
+        ),
         ...dice.some(
           {
             maxOriginDistance: dice.pick([1.4, 2]),
@@ -371,6 +375,9 @@ export const FEATURES: Readonly<Record<string, Feature>> = {
   blocks: BLOCKS,
   joints: JOINTS,
   sharing: SHARING,
+  support: SUPPORT,
+  climbing: CLIMBING,
+  sitting: SITTING,
   messages: {
     world: (dice) => ({
       messages: dice.some({ ...YARD.messages, toClient: { heard: { text: 'string' } }, toObject: { poke: {} } }, 0.8),

@@ -49,6 +49,10 @@ export function meddle(room: ServerRoom, dice: Dice, kinds: readonly string[]): 
       () => object[dice.pick(['setGrabbable', 'setUsable', 'setTargetable'])](false),
       () => object.setOwner(player.id),
       () => player.teleport(place()),
+      () => player.push([0, 40, 0]),
+      () => player.setFlying(true),
+      () => player.sit('stool'),
+      () => player.stand(),
       () => player.kick(),
       () => player.cancelGrip(side()),
       () => player.setSourceEnabled(side(), false),
@@ -87,8 +91,12 @@ const MORE_EVENTS = [
   'onUseStart',
   'onLock',
   'onDrop',
+  'onLand',
+  'onClimb',
+  'onSit',
+  'onStand',
 ];
-const VETOES = ['canGrab', 'canInteract', 'canAttach', 'canUse', 'canTeleport', 'canImpact'];
+const VETOES = ['canGrab', 'canInteract', 'canAttach', 'canUse', 'canTeleport', 'canImpact', 'canClimb', 'canSit'];
 
 /**
  * Rules that now and then meddle and throw. The soak's other checks then find whatever was not taken back. They must come

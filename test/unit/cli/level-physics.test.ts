@@ -232,7 +232,7 @@ test('whatever affects play and is left out is named, and what is only for looks
   const described = file([CUBE, { type: 'torus' }], { physicsMaterials });
   const { leftOut } = await importNodes(
     [
-      { name: 'Chair', extensions: { OMI_seat: {}, KHR_audio_emitter: {} } },
+      { name: 'Chair', extensions: { OMI_link: {}, KHR_audio_emitter: {} } },
       { name: 'Crate', ...node({ motion: { buoyancy: 2 }, collider: use(0, { physicsMaterial: 0 }) }) },
       { name: 'Ramp', ...node({ collider: use(0, { physicsMaterial: 1 }) }) },
       { name: 'Lift', ...node({ motion: { isKinematic: true, linearVelocity: [0, 1, 0] }, collider: use(0) }) },
@@ -251,7 +251,7 @@ test('whatever affects play and is left out is named, and what is only for looks
     /velocity of a kinematic body.*: Lift$/,
     /"torus": Ring$/,
     /frictionCombine: Crate, Ramp$/,
-    /^OMI_seat: Chair$/,
+    /^OMI_link: Chair$/,
     /motion.buoyancy: Crate$/,
     /components.spawner: Spawner$/,
     /physicsMaterials.stickiness$/,
@@ -389,4 +389,23 @@ describe('joints', () => {
       Pin: { type: 'ball', from: 'Left', to: 'Right', fromAnchor: [0.5, 0, 0], toAnchor: [-1.5, 0, 0] },
     });
   });
+});
+
+test('a seat gets a cushion, which moves with the body that it is on', async () => {
+  const { node, use, file } = khronos;
+  const OMI_seat = { back: [0, 0.4, -0.25], foot: [0, 0, 0.25], knee: [0, 0.4, 0.25], angle: 1.6 };
+  const { level, leftOut } = await importNodes(
+    [
+      { name: 'Bench', translation: [3, 0, 0], scale: [2, 2, 2], extensions: { OMI_seat } },
+      { name: 'Kart', ...node({ motion: { mass: 30 }, collider: use(0) }), children: [2] },
+      { name: 'Driver', extensions: { OMI_seat } },
+    ],
+    file([CUBE]),
+  );
+  expect(leftOut).toEqual([]);
+  expect(level.objects['Bench-seat']).toMatchObject({ position: [3, 0, 0] });
+  expect(level.kinds['Bench-seat'].sit.position).toEqual([0, 0.8, -0.3]);
+  expect(Math.abs(level.kinds['Bench-seat'].sit.rotation[1])).toBe(1);
+  expect(level.objects['Driver-seat'].parent).toBe('Kart');
+  await expect(importNodes([{ name: 'Stub', extensions: { OMI_seat: {} } }], {})).rejects.toThrow(/"Stub" needs both/);
 });

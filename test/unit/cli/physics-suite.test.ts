@@ -105,8 +105,10 @@ const OUTCOMES = {
   },
   indirect_children: (_, { level }) =>
     expect(Object.values(level.kinds).map(({ zone }) => !!zone)).toEqual([false, true, false, true, false, true]),
-  simple_chair_neg_z: (_, { leftOut }) => expect(leftOut).toEqual(['OMI_seat: SimpleChairNegZ']),
-  simple_chair_pos_z: (_, { leftOut }) => expect(leftOut).toEqual(['OMI_seat: SimpleChairPosZ']),
+  simple_chair_neg_z: (_, { level }) =>
+    expect(level.kinds['SimpleChairNegZ-seat'].sit).toEqual({ position: [0, 0.33, 0.04] }),
+  simple_chair_pos_z: (_, { level }) =>
+    expect(level.kinds['SimpleChairPosZ-seat'].sit.position).toEqual([0, 0.33, -0.04]),
   slider_ball: endsAt([1, 0, 0]),
   spawn_point: (_, { printed }) => expect(printed).not.toContain('guess'),
   triggers: ([track], { level }) => {

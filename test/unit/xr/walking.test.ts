@@ -101,10 +101,9 @@ describe.for([
     expect(player.feet()[2]).toBeLessThan(-2.5);
   });
 
-  test('stays in mid-air until they walk, and walks on where there is no ground at all', async () => {
+  test('falls from mid-air, and walks on where there is no ground at all', async () => {
     const player = await enter(level([], [0, 3, 0]));
-    expect(player.feet()[1]).toBeCloseTo(3, 2);
-    await player.walk(NORTH, 1200);
+    await player.run(1000);
     expect(player.feet()[1]).toBeCloseTo(0, 2);
     player.onServer.teleport([100, 3, 0]);
     await player.run(300);

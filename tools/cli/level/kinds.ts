@@ -10,6 +10,7 @@ import { isMesh, partOf } from './forms.ts';
 import { boundsOf, hullOf, matrixOf, nameOf, rounded, type Triangle, weld } from './geometry.ts';
 import type { KindMarks } from './marks.ts';
 import { bodySettings, surfaceSettings } from './materials.ts';
+import { cushionOf } from './seats.ts';
 import type { Found } from './survey.ts';
 
 /** What a kind is made from. */
@@ -26,6 +27,7 @@ const STAND_IN_RADIUS = 0.02;
 /** A node's marks win over the physics that it declares. Null if it has nothing to take a shape from. */
 export function kindOf(file: Extensions, model: Model, marks: KindMarks): Omit<Filtered, 'name'> | null {
   const { node, motion, volumes, zone, triangles } = model;
+  if (model.seat) return { kind: cushionOf(model.seat, matrixOf(node, model.toOwn)), filters: [undefined] };
   const { grab, interact, tags } = marks;
   const falls = motion?.type === 'dynamic';
   const mass = marks.mass ?? (falls ? motion.mass : undefined);

@@ -64,7 +64,10 @@ export function addObjects(
       continue;
     }
     object.mass = masses.get(object.kind);
-    level.objects.set(object.id, objectOf(object, placed.get(found.zone?.parent as Found), file, toRoom[0]));
+    level.objects.set(
+      object.id,
+      objectOf(object, placed.get((found.zone ?? found.seat)?.parent as Found), file, toRoom[0]),
+    );
   }
   return placed;
 }
@@ -89,7 +92,8 @@ function place(found: Found, toRoom: mat4, ids: Set<string>): Placed {
   const toOwn = mat4.fromRotationTranslation(newMatrix(), rotation, position);
   mat4.multiply(toOwn, mat4.invert(toOwn, toOwn) ?? toOwn, toRoom);
   const role = found.zone ? 'zone' : found.isScenery ? 'collider' : 'body';
-  const id = unusedName(found.node.getName().replace(/^[#@]+/, '') || (found.marks.kind ?? role), ids);
+  const name = found.node.getName().replace(/^[#@]+/, '');
+  const id = unusedName(found.seat ? `${name && `${name}-`}seat` : name || (found.marks.kind ?? role), ids);
   ids.add(id);
   return { ...found, id, position, rotation, toOwn, triangles: surfacesOf(found, toOwn), scale: 1 };
 }

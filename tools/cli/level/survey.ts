@@ -5,9 +5,10 @@ import type { Extensions } from './extensions.ts';
 import { nameOf, triangleCount } from './geometry.ts';
 import { type Link, linkOf } from './links.ts';
 import { type Marks, marksOf, NO_MARKS, strayMarks } from './marks.ts';
+import { type Seat, seatOf } from './seats.ts';
 import { type Spawn, spawnOf } from './spawns.ts';
 
-/** What becomes one object: a node that is marked with a kind, a body, a trigger or a fixed collider. */
+/** What becomes one object: a node that is marked with a kind, a body, a trigger, a seat or a fixed collider. */
 export interface Found {
   readonly node: Node;
   readonly marks: Marks;
@@ -18,6 +19,8 @@ export interface Found {
   readonly motion?: Motion | undefined;
   /** Only a trigger has this. `parent` is what it moves with. */
   readonly zone?: { readonly filter: Filter | undefined; readonly parent: Found | undefined };
+  /** Only a seat's cushion has this. */
+  readonly seat?: Seat & { readonly parent: Found | undefined };
   /** It is a fixed collider with no mark, and so only a piece of the scenery. */
   readonly isScenery?: boolean;
 }
@@ -130,6 +133,8 @@ export function surveyScene(
     };
     const { object, meshes, isSolid } = within;
     survey.owners.set(node, object);
+    const seat = seatOf(file, node);
+    if (seat) add(node, NO_MARKS, { seat: { ...seat, parent: object?.isScenery ? undefined : object } });
     const link = linkOf(file, node);
     if (link) survey.links.push(link);
     const [stray] = strayMarks(node);
@@ -164,6 +169,7 @@ function hasCollider({ owners }: Survey, node: Node): boolean {
  */
 function sorted(survey: Survey, file: Extensions, found: Found): Found[] {
   const { node, marks, volumes, motion, isScenery } = found;
+  if (found.seat) return [found];
   if (volumes.length === 0 && motion?.type !== 'dynamic' && (marks.kind === undefined || found.zone)) {
     if (motion?.type === 'kinematic' && found.meshes.length > 0) return [found];
     if (!isScenery) file.leaveOut(`a ${found.zone ? 'trigger' : 'kinematic body'} with no shape`, node);

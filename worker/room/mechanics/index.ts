@@ -2,6 +2,7 @@ import { closeFinal } from '../connections/closing.ts';
 import type { Room } from '../core.ts';
 import { seatNpc } from '../players/creating.ts';
 import type { ServerMechanic } from '../state/mechanic.ts';
+import { Climbing } from './climbing/index.ts';
 import { Grips } from './grab/grips.ts';
 import { Handles } from './handles/handles.ts';
 import { Motors } from './handles/motors.ts';
@@ -13,6 +14,7 @@ import { createNpcs } from './npcs/index.ts';
 import { createPassthrough } from './passthrough/index.ts';
 import { createPrivate } from './private/index.ts';
 import { createQuestions } from './questions/index.ts';
+import { Sitting } from './sitting/index.ts';
 import { Steering } from './steering/index.ts';
 import { Strikes } from './strikes/index.ts';
 import { createTeleport } from './teleport/index.ts';
@@ -33,6 +35,8 @@ export function createMechanics(room: Room) {
     joints: new Joints(room),
     steering: new Steering(room),
     teleport: createTeleport(room),
+    climbing: new Climbing(room),
+    sitting: new Sitting(room),
     uses: new Uses(room),
     locks,
     zones: new Zones(room),

@@ -197,7 +197,7 @@ export class Motion {
     const room = this.#room;
     const { scene, moves, history } = room;
     keepObject(room, object);
-    const before = object.kind.solid ? newPlacement(object) : null;
+    const before = object.kind.solid || object.kind.takesRiders ? newPlacement(object) : null;
     if (mode === 'teleport' || !moves.objects.has(object)) history.willMove(object, mode);
     if (mode === 'sweep') moves.sweeping(object);
     copyPose(object, to);
@@ -214,14 +214,15 @@ export class Motion {
     for (const child of object.children) this.#moveObject(child, this.mountedPose(child), mode, mover);
   }
 
-  /** A solid carries those who stand on it, and shoves the eyes in its way. */
+  /** An object carries those who ride on it, and a solid one shoves the eyes in its way. */
   #meetPlayers(solid: LiveObject, before: Placement, mode: Mode, mover: LiveObject): void {
     const { scene, world, players } = this.#room;
     for (const player of players.values()) {
       const { head, frame } = player;
       if (frame === solid) this.carry(player, solid, before, mode);
       // Whoever moves with the mover is not run over by it.
-      if (mode === 'teleport' || !world.limits.wallChecks || scene.isWithin(frame, mover)) continue;
+      if (mode === 'teleport' || !world.limits.wallChecks || !solid.kind.solid || scene.isWithin(frame, mover))
+        continue;
       const position = shovedEyes(scene, head.position, solid, before);
       if (position) this.#movePlayer(player, { position, rotation: head.rotation }, mode, true);
     }
@@ -253,5 +254,5 @@ function newStep({ head }: LivePlayer): Step {
 }
 
 function hasDeck({ kind, children }: LiveObject): boolean {
-  return kind.carries || [...children].some(hasDeck);
+  return kind.carries || kind.takesRiders || [...children].some(hasDeck);
 }

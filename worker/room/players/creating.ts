@@ -117,6 +117,7 @@ export function createPlayer(room: Room, row: PlayerRow, rotation = newQuat()): 
     floor: newVec3(row.floor),
     sources,
     frame: null,
+    carrier: null,
     stamps: new Stamps(nowMs),
     stream: new PlayerStream(),
     stillness: new Stillness(),

@@ -3,20 +3,17 @@ import type { ReleaseReason } from '../../../shared/api/reasons.ts';
 import { headingOf, packHeading, unpackHeading } from '../../../shared/math/heading.ts';
 import { copyPose, newPose, type Pose, poseToRoom } from '../../../shared/math/pose.ts';
 import * as quat from '../../../shared/math/quat.ts';
-import type { Vec3 } from '../../../shared/math/vectors.ts';
 import { judgeSample } from '../../../shared/scene/samples.ts';
 import { isWalledOff, NOBODY } from '../../../shared/scene/sight.ts';
 import { HEAD, hasSlot, type Packet } from '../../../shared/wire/packets.ts';
-import { MOVE_BURST } from '../../../shared/world/limits.ts';
 import type { Parts } from '../core.ts';
-import { followHead } from '../motion/eyes.ts';
 import { keepPlayer } from '../state/keeping.ts';
 import type { LivePlayer, LiveSource } from '../state/live-player.ts';
 import type { PacketVerdict } from '../state/mechanic.ts';
 import { type IdleParts, updateIdleness } from './idleness.ts';
 
 export type PoseParts = IdleParts &
-  Parts<'world' | 'scene' | 'mechanics' | 'motion' | 'riding' | 'saver' | 'journal' | 'nowMs' | 'undo'>;
+  Parts<'world' | 'scene' | 'mechanics' | 'motion' | 'riding' | 'support' | 'saver' | 'journal' | 'nowMs' | 'undo'>;
 
 /** Head and eyes that are this far apart for this long earn a correction. So do any with a surface between them. */
 const APART = 0.2;
@@ -73,14 +70,11 @@ export function loseSource(
 
 /** Returns whether the eyes have moved by more than noise. */
 function takeHead(room: PoseParts, player: LivePlayer, head: Pose, passedMs: number): boolean {
-  const { maxMoveSpeed } = room.world.limits;
-  const eyes = vec3.copy(next.position, player.head.position) as Vec3;
-  const allowance = maxMoveSpeed === Infinity ? Infinity : player.burst + (maxMoveSpeed * passedMs) / 1000;
-  player.burst = Math.min(MOVE_BURST, allowance - followHead(room.scene, eyes, head.position, allowance));
+  const eyes = player.head.position;
+  vec3.copy(next.position, eyes);
   if (quat.squaredLength(head.rotation) > 0.25) quat.copy(player.head.wireRotation, head.rotation);
-  quat.normalize(next.rotation, player.head.wireRotation);
-  const shifted = !vec3.exactEquals(eyes, player.head.position);
-  room.motion.move(player, next, 'sweep');
+  room.support.follow(player, head.position, passedMs, quat.normalize(next.rotation, player.head.wireRotation));
+  const shifted = !vec3.exactEquals(eyes, next.position);
   const apart =
     vec3.distance(eyes, head.position) > APART || isWalledOff(room.scene, eyes, head.position, NOBODY, null);
   if (!apart) player.correctAtMs = null;

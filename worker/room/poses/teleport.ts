@@ -2,19 +2,28 @@ import * as vec3 from 'gl-matrix/esm/vec3.js';
 import { headingOf } from '../../../shared/math/heading.ts';
 import { carryPoint, newPose, turnToFace } from '../../../shared/math/pose.ts';
 import * as quat from '../../../shared/math/quat.ts';
-import { newQuat, newVec3, type Quat } from '../../../shared/math/vectors.ts';
+import { newQuat, newVec3, type Quat, type Vec3 } from '../../../shared/math/vectors.ts';
 import { judgeSample } from '../../../shared/scene/samples.ts';
 import type { RecordOf } from '../../../shared/wire/downstream.ts';
 import { eyesAbove, type Spot } from '../../../shared/world/places.ts';
 import type { Parts } from '../core.ts';
 import { keepPlayer } from '../state/keeping.ts';
-import type { LivePlayer } from '../state/live-player.ts';
+import type { Carrier, LivePlayer } from '../state/live-player.ts';
 
-export type TeleportParts = Parts<'scene' | 'motion' | 'riding' | 'changes' | 'saver' | 'undo'>;
+export type TeleportParts = Parts<'scene' | 'motion' | 'riding' | 'support' | 'changes' | 'saver' | 'undo'>;
+
+interface Jump {
+  readonly eyes?: Vec3;
+  /** The seat that they are put on. Any other jump takes them off what carries them. */
+  readonly carrier?: Carrier;
+  readonly isOwnChoice?: boolean;
+}
 
 /** Puts a player somewhere else at once. Hands and what they hold come along. */
-export function jumpTo(room: TeleportParts, player: LivePlayer, spot: Spot, eyes = eyesAbove(spot.position)): void {
+export function jumpTo(room: TeleportParts, player: LivePlayer, spot: Spot, jump: Jump = {}): void {
+  const { eyes = eyesAbove(spot.position), carrier = null, isOwnChoice = false } = jump;
   keepPlayer(room, player);
+  player.carrier = carrier;
   const { head, sources } = player;
   const from = newVec3(head.position);
   const turn = spot.rotation ? turnToFace(head.rotation, spot.rotation) : newQuat();
@@ -31,6 +40,7 @@ export function jumpTo(room: TeleportParts, player: LivePlayer, spot: Spot, eyes
     judgeSample(room.scene, source.held, eyes, carried, source.limits.maxOriginDistance, source);
   }
   room.riding.find(player);
+  room.support.placed(player, isOwnChoice);
   room.motion.bringAlong(player);
   room.saver.player(player);
   raiseEpoch(room, player, 'teleport', spot.rotation);

@@ -4,7 +4,7 @@ import { merge } from '../../../shared/merge.ts';
 import { type FieldTable, OBJECT_FIELDS, PLAYER_FIELDS, PRIORITIES } from '../../../shared/scene/field-table.ts';
 import type { ObjectState, PlayerState } from '../../../shared/scene/state.ts';
 import type { CompiledWorld, Start } from '../../../shared/world/compiled.ts';
-import { type Field, oneOf, optional, text } from '../../../shared/world/fields.ts';
+import { type Field, finite, flag, oneOf, optional, text } from '../../../shared/world/fields.ts';
 import '../../../shared/mechanics/schemas.ts';
 
 /** The fields that have a form in a row. */
@@ -19,6 +19,8 @@ const coreRows: MechanicRows = {
     state: { check: text, read: (state: string, { kind }) => (kind.states.includes(state) ? state : undefined) },
   },
   player: {
+    flying: { check: flag, write: (flying) => flying || undefined },
+    ceilingY: { check: finite },
     priority: { check: oneOf(...PRIORITIES), write: (priority) => (priority === 'normal' ? undefined : priority) },
   },
 };

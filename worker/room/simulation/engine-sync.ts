@@ -1,5 +1,6 @@
 import { directionToLocal, type Pose, pointToRoom } from '../../../shared/math/pose.ts';
 import { newVec3 } from '../../../shared/math/vectors.ts';
+import { isBorneBy } from '../../../shared/scene/decks.ts';
 import { isWalledOff } from '../../../shared/scene/sight.ts';
 import { isHeld } from '../../../shared/scene/state.ts';
 import type { Side } from '../../physics/assemblies.ts';
@@ -9,12 +10,13 @@ import type { Rapier } from '../../physics/rapier.ts';
 import { assemblyOf, bearerOfEnd, hasJoints, tiesOf } from '../motion/assemblies.ts';
 import { isDynamic, isFree } from '../motion/carriers.ts';
 import type { Moves } from '../motion/moves.ts';
+import { ridesOn } from '../motion/self-carrying.ts';
 import type { LiveObject } from '../state/live-object.ts';
 import type { RoomState } from '../state/room-state.ts';
 import { UndoSet } from '../state/undo.ts';
 import { Dormant } from './dormant.ts';
 
-type Parts = Pick<RoomState, 'scene' | 'world' | 'awake' | 'undo'> & { readonly moves: Moves };
+type Parts = Pick<RoomState, 'scene' | 'world' | 'players' | 'awake' | 'undo'> & { readonly moves: Moves };
 
 const hand = newVec3();
 
@@ -69,13 +71,15 @@ export class EngineSync {
   }
 
   #newEngine(): Engine<LiveObject> {
-    const { scene, world, awake } = this.#room;
+    const { scene, world, players, awake } = this.#room;
     this.engine?.free();
     this.#dormant.clear();
     this.engine = new Engine<LiveObject>(this.#rapier, {
       gravity: world.gravity,
       kinds: world.kinds,
       near: (point, radius) => scene.shapes.near(point, radius),
+      carriesBearer: (mover, loose) =>
+        players.values().some((player) => ridesOn(scene, player, loose) && isBorneBy(scene, mover, player.number)),
       reachesThroughWall(object, at, point): boolean {
         const grip = object.claim?.grips[0];
         if (!grip) return false;

@@ -1,6 +1,6 @@
 import type { ServerPlayer } from '../../../shared/api/server.ts';
 import type { MutablePose } from '../../../shared/math/pose.ts';
-import type { Quat, Vec3 } from '../../../shared/math/vectors.ts';
+import type { Quat, ReadonlyVec3, Vec3 } from '../../../shared/math/vectors.ts';
 import type { Stillness } from '../../../shared/scene/samples.ts';
 import type { PlayerState, ScenePlayer, SceneSource } from '../../../shared/scene/state.ts';
 import type { SourceLimits } from '../../../shared/world/limits.ts';
@@ -33,6 +33,14 @@ export interface LiveSource extends SceneSource, MutablePose {
   untrackedMs: number | null;
 }
 
+/** A seat or a hold. The room has put the player on it, where a deck is only stood on. */
+export interface Carrier {
+  readonly object: LiveObject;
+  /** Where they sit or hold on, in its frame. */
+  readonly point: ReadonlyVec3;
+  readonly isSeat: boolean;
+}
+
 export interface LivePlayer extends ScenePlayer, PlayerState, DataHolder {
   readonly view: ServerPlayer;
   readonly account: string | null;
@@ -57,6 +65,7 @@ export interface LivePlayer extends ScenePlayer, PlayerState, DataHolder {
   readonly sources: readonly LiveSource[];
   /** The object that the player moves with. Their poses travel in its frame, but are kept here in the room's. */
   frame: LiveObject | null;
+  carrier: Carrier | null;
   readonly stamps: Stamps;
   readonly stream: PlayerStream;
   readonly stillness: Stillness;

@@ -1,12 +1,13 @@
 import type { PlayerId } from '../../../shared/api/names.ts';
 import type { DataOptions, ServerObject } from '../../../shared/api/server.ts';
 import type { Pose } from '../../../shared/math/pose.ts';
+import { clampLength, type Numbers } from '../../../shared/math/vectors.ts';
 import { PRIORITIES } from '../../../shared/scene/field-table.ts';
 import { playerId } from '../../../shared/scene/scene.ts';
 import { INSIDE, View } from '../../../shared/scene/view.ts';
 import * as field from '../../../shared/world/fields.ts';
 import type { Data } from '../../../shared/world/json.ts';
-import { SOURCE_LIMIT_NAMES, type SourceLimits } from '../../../shared/world/limits.ts';
+import { MAX_FALL_SPEED, SOURCE_LIMIT_NAMES, type SourceLimits } from '../../../shared/world/limits.ts';
 import { packMessage } from '../../../shared/world/messages.ts';
 import { type Place, placeField } from '../../../shared/world/places.ts';
 import { matchesTags, tagsField } from '../../../shared/world/tags.ts';
@@ -135,6 +136,25 @@ export class ServerPlayerView extends View<Inside> {
     if (this.#player.gone) return;
     jumpTo(this.#room, this.#player, spot);
     this.#room.history.renew(this.#player);
+  }
+
+  setFlying(flying: unknown): void {
+    if (this.#player.flying === field.flag(flying, 'flying')) return;
+    this.#room.setPlayerField(this.#player, 'flying', flying as boolean);
+    this.#room.support.placed(this.#player, false);
+  }
+
+  push(velocity: Numbers): void {
+    const pushed = field.vector(velocity, 'push');
+    if (this.npc) throw new TypeError('push: an NPC has no client to fly it; move it with setPose');
+    if (this.#player.gone) return;
+    clampLength(pushed, MAX_FALL_SPEED);
+    if (this.#player.carrier) {
+      this.#room.riding.fix(this.#player, null);
+      this.#room.motion.bringAlong(this.#player);
+    }
+    this.#room.support.push(this.#player, pushed);
+    this.#room.changes.sendTo(this.#player, { type: 'pushed', velocity: pushed });
   }
 
   send(type: string, payload: unknown): void {

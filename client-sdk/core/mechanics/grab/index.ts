@@ -1,5 +1,6 @@
 import type { PlayerId } from '../../../../shared/api/names.ts';
 import { objectId, playerId } from '../../../../shared/scene/scene.ts';
+import type { Room } from '../../api.ts';
 import type { Client } from '../../core.ts';
 import type { ClientMechanic } from '../../mechanic.ts';
 import { updateFocus } from './focus.ts';
@@ -17,10 +18,10 @@ export function create(client: Client): ClientMechanic {
     player: playerId(player),
   });
   const nameOf = (source: number): string => world.sources[source] as string;
-  const hands = me.sources.map((source) => [nameOf(source.index), createHand(client, source)]);
+  client.hands = me.sources.map((source) => createHand(client, source));
 
   return {
-    api: { hands: Object.fromEntries(hands) },
+    api: { hands: Object.fromEntries(client.hands.map((hand) => [hand.name, hand])) as Room['hands'] },
     records: {
       grabbed: (record) => events.emit('grabbed', { ...ids(record), source: nameOf(record.source) }),
       released: (record) =>

@@ -1,9 +1,25 @@
 import * as vec3 from 'gl-matrix/esm/vec3.js';
 import { nearestOnCollider } from '../../../../shared/math/collider.ts';
 import { headingOf, wrapAngle } from '../../../../shared/math/heading.ts';
-import { carryPose, copyPose, type MutablePose, newPose, type Pose, poseToRoom } from '../../../../shared/math/pose.ts';
+import {
+  carryPose,
+  copyPose,
+  type MutablePose,
+  newPose,
+  type Pose,
+  pointToRoom,
+  poseToRoom,
+} from '../../../../shared/math/pose.ts';
 import * as quat from '../../../../shared/math/quat.ts';
-import { newQuat, newVec3, rotationFromTurn, UP, type Vec3 } from '../../../../shared/math/vectors.ts';
+import {
+  newQuat,
+  newVec3,
+  ORIGIN,
+  type ReadonlyVec3,
+  rotationFromTurn,
+  UP,
+  type Vec3,
+} from '../../../../shared/math/vectors.ts';
 import { canCarry, deckUnder, MAX_DEPTH } from '../../../../shared/scene/decks.ts';
 import { applyTravel } from '../../../../shared/scene/mounts.ts';
 import { newBlock } from '../../../../shared/scene/sight.ts';
@@ -17,17 +33,26 @@ import '../../../index.ts';
 /** A rider may lean this far over the edge, unless there is other ground within `FLUSH` of the deck's height. */
 const LEANING = 0.35;
 const FLUSH = 0.1;
+/** Ground further under a deck than this is fallen to, and not stepped on to. */
+const STEP_DOWN = 0.45;
+/** The time over which a deck's velocity is measured. */
+const VELOCITY_MS = 50;
 
 const ground = newBlock();
-const feet = newPose();
+const pivot = newPose();
 const unused = newVec3();
 
-/** Finds the deck that this player stands on, and carries their poses along with it as it is drawn. */
+/** Finds the deck that this player stands on, and carries their poses along with it, or their seat or hold, as it is drawn. */
 export function create(client: Client): ClientMechanic {
   const { scene, me, input, sender, events } = client;
   let deck: ShownObject | null = null;
   /** The height of the deck's surface under the player. */
   let floorY = 0;
+  let hadCarrier = false;
+  /** How fast the player is being carried. */
+  const velocity = newVec3();
+  /** What they kept of that on leaving, until they come down. */
+  let kept: Vec3 | null = null;
   /** Throws from a deck are forecast in its frame, because they run slow and it does not. */
   const throws = new Map<ShownObject, { forecast: Forecast; from: ShownObject; pose: MutablePose }>();
 
@@ -48,22 +73,48 @@ export function create(client: Client): ClientMechanic {
     return nearestOnCollider(deck.collider, deck, [eyes[0], floorY, eyes[2]], LEANING, unused) < Infinity ? deck : null;
   }
 
-  /** The player's feet go with the deck and they turn with it, but they stay upright. */
-  function carryTo(to: Pose): void {
+  /** A player who leaves a deck in mid-air keeps its speed, and gives that up to the next one that they land on. */
+  function follow(next: ShownObject | null): void {
+    const isOverGround = ground.distance < MAX_DEPTH && (!deck || ground.point[1] > floorY - STEP_DOWN);
+    if (deck && !next && (hadCarrier || !isOverGround)) {
+      kept = newVec3(velocity);
+      events.emit('pushed', { velocity: kept });
+    } else if (kept && (next || isOverGround)) {
+      if (next) events.emit('pushed', { velocity: [-kept[0], 0, -kept[2]] });
+      kept = null;
+    }
+    if (!next) vec3.zero(velocity);
+    hadCarrier = !!client.carrier;
+    stand(next);
+  }
+
+  /** The player's feet, hips or hand go with the object and they turn with it, but they stay upright. */
+  function carryTo(to: Pose, frameMs = 0): void {
     const { frame, head } = me;
+    const { carrier } = client;
     if (!frame || !deck) return;
-    if (vec3.exactEquals(frame.position, to.position) && quat.exactEquals(frame.rotation, to.rotation)) return;
     const by = newVec3([head.position[0], floorY, head.position[2]]);
-    vec3.copy(feet.position, by);
-    carryPose(feet, frame, to);
-    vec3.subtract(by, feet.position, by);
-    const turn = wrapAngle(headingOf(to.rotation) - headingOf(frame.rotation));
-    floorY += by[1];
+    if (carrier) pointToRoom(by, frame, carrier.point, deck.scale);
+    const arm = vec3.subtract(newVec3(), head.position, by);
+    vec3.copy(pivot.position, by);
+    carryPose(pivot, frame, to);
+    vec3.subtract(by, pivot.position, by);
+    if (frameMs > 0)
+      vec3.lerp(velocity, velocity, vec3.scale(unused, by, 1000 / frameMs), 1 - Math.exp(-frameMs / VELOCITY_MS));
+    if (vec3.exactEquals(frame.position, to.position) && quat.exactEquals(frame.rotation, to.rotation)) return;
+    const turn = carrier?.turns === false ? 0 : wrapAngle(headingOf(to.rotation) - headingOf(frame.rotation));
+    vec3.add(by, by, vec3.subtract(arm, vec3.rotateY(unused, arm, ORIGIN, turn), arm));
     sender.carried(frame, to);
     copyPose(frame, to);
-    input.carry(vec3.add(newVec3(), head.position, by) as Vec3, rotationFromTurn(newQuat(), UP, turn));
+    shift(by, turn);
+  }
+
+  function shift(by: ReadonlyVec3, turn = 0): void {
+    if (!deck || (turn === 0 && vec3.exactEquals(by, ORIGIN))) return;
+    floorY += by[1];
+    input.carry(vec3.add(newVec3(), me.head.position, by) as Vec3, rotationFromTurn(newQuat(), UP, turn));
     me.floor[1] += by[1];
-    events.emit('carried', { object: deck.id, by, turn });
+    events.emit('carried', { object: deck.id, by: newVec3(by), turn });
   }
 
   /** Where the room has an object, which is ahead of where it is drawn. */
@@ -79,10 +130,12 @@ export function create(client: Client): ClientMechanic {
   }
 
   client.riding = {
-    beforeDraw(draw): void {
-      if (input.headTracked) stand(findDeck());
+    shift,
+    beforeDraw(draw, frameMs): void {
+      if (client.carrier || input.headTracked) follow(client.carrier?.object ?? findDeck());
       if (deck && scene.get(deck.index) !== deck) stand(null);
-      if (deck) carryTo(draw(deck));
+      if (deck) carryTo(draw(deck), frameMs);
+      client.carrier?.step(frameMs);
       for (const [object, { forecast, from, pose }] of throws) {
         if (object.forecast !== forecast) throws.delete(object);
         carryPose(forecast.pose, pose, draw(from));
@@ -91,7 +144,8 @@ export function create(client: Client): ClientMechanic {
     },
     frameAt: ([x, y, z]) => deckUnder(scene, me.number, [x, y + 1, z], null),
     beforePlaced(eyes): void {
-      const next = scene.get(findPlayer(client, me.number)?.confirmed.standingOn);
+      const next = client.carrier?.object ?? scene.get(findPlayer(client, me.number)?.confirmed.standingOn);
+      kept = null;
       const pose = next && newestPose(next);
       if (pose && next === deck) return carryTo(pose);
       stand(next, pose);

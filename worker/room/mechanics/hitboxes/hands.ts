@@ -14,6 +14,7 @@ import { isFree, withParts } from '../../motion/carriers.ts';
 import { firstMeeting } from '../../motion/meeting.ts';
 import { speedScaleOf } from '../../motion/moves.ts';
 import { CONTACT_MS, RecentTouches } from '../../motion/recent-touches.ts';
+import { ridesOn } from '../../motion/self-carrying.ts';
 import type { LiveObject } from '../../state/live-object.ts';
 import type { LivePlayer, LiveSource } from '../../state/live-player.ts';
 import { canBeMet, type Landing } from './bodies.ts';
@@ -127,7 +128,7 @@ export class Hands {
     if (body.sentBy === by && tickMs - body.releasedMs < CONTACT_MS) return;
     const isResting = this.resting.has(hand);
     const contact = isResting && (!awake.has(body) || body.ride) ? null : meetHand(way, body);
-    if (!contact) return;
+    if (!contact || ridesOn(scene, by, body)) return;
     // A hand that finds itself in something, as after letting go, comes out without moving it.
     if (contact.depth > (this.#pushed.has(hand, body, tickMs) ? 2 * way.radius : 2 * SLOP)) return;
     if (isWalledOff(scene, way.from, this.#justInside(body, contact), null, null)) return;

@@ -2,6 +2,7 @@ import { pointToRoom, ROOM_FRAME } from '../../../../shared/math/pose.ts';
 import { newVec3, type Vec3 } from '../../../../shared/math/vectors.ts';
 import { checkTeleport } from '../../../../shared/mechanics/teleport/check.ts';
 import type { Parts } from '../../core.ts';
+import { canStandAt } from '../../motion/ground.ts';
 import { jumpTo, type TeleportParts } from '../../poses/teleport.ts';
 import type { RequestHandler, ServerMechanic } from '../../state/mechanic.ts';
 
@@ -14,12 +15,14 @@ export function createTeleport(room: TeleportParts & Parts<'rules' | 'history'>)
       if (!frame) return 'NotReachable';
       const position = pointToRoom(newVec3(), frame, request.point);
       const eyes = checkTeleport(room.scene, player, position, player.stamps.nowMs - player.teleportedMs);
-      return typeof eyes === 'string' ? eyes : { position, eyes };
+      if (typeof eyes === 'string') return eyes;
+      const isHeldUp = room.support.allows(player, eyes[1]) || canStandAt(room.scene, player.number, position);
+      return isHeldUp ? { position, eyes } : 'NotReachable';
     },
     allowed: ({ player }, { position }) => room.rules.ask('canTeleport', { player: player.view, position }),
     apply({ player }, { position, eyes }): undefined {
       player.teleportedMs = player.stamps.nowMs;
-      jumpTo(room, player, { position, rotation: null }, eyes);
+      jumpTo(room, player, { position, rotation: null }, { eyes, isOwnChoice: true });
     },
   };
 
