@@ -21,6 +21,7 @@ const MOCKING = [
   'test/unit/{three,xr,debug,voice}/*.test.ts',
   'test/scenarios/voice/{forwarding,routes,slow-sfu}.test.ts',
   'test/package/{table-tennis,tutorial}.test.ts',
+  'test/scenarios/connections/restarts.test.ts',
 ];
 const INSTALLS = ['test/package/{cli,installed}.test.ts'];
 

@@ -79,7 +79,7 @@ export class EngineSync {
       kinds: world.kinds,
       near: (point, radius) => scene.shapes.near(point, radius),
       carriesBearer: (mover, loose) =>
-        players.values().some((player) => ridesOn(scene, player, loose) && isBorneBy(scene, mover, player.number)),
+        [...players.values()].some((player) => ridesOn(scene, player, loose) && isBorneBy(scene, mover, player.number)),
       reachesThroughWall(object, at, point): boolean {
         const grip = object.claim?.grips[0];
         if (!grip) return false;
