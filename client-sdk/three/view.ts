@@ -108,6 +108,12 @@ function showJoinedRoom(room: Room, options: ViewOptions): RoomView {
   // A session overwrites the camera's lens with the headset's.
   let { fov } = camera;
 
+  /** In passthrough, the rig's height to go back to, since an alignment may put the real floor anywhere. */
+  let floorY: number | null = null;
+  const stopFollowing = room.on('moved', ({ position, cause }) => {
+    if (floorY !== null && cause === 'teleport') floorY = position[1];
+  });
+
   const voice = holdVoice(room, options, hud, say);
   const guidance = new UrgentLine(camera, hud);
   const onButton: XROptions['onButton'] = (button, down, hand) =>
@@ -130,6 +136,7 @@ function showJoinedRoom(room: Room, options: ViewOptions): RoomView {
     desktop = null;
     // Not a copy, because the game may change its options later.
     xr = connectXR(room, Object.create(options, { onButton: { value: onButton } }));
+    floorY = isPassthrough() ? rig.position.y : null;
     if (options.align && isPassthrough()) void aligning.ask(xr, options.align.place, options.align, true);
   }
 
@@ -137,7 +144,7 @@ function showJoinedRoom(room: Room, options: ViewOptions): RoomView {
     aligning.cancel();
     rig.updateMatrix();
     xr?.dispose();
-    rig.position.setFromMatrixPosition(rig.matrix);
+    rig.position.y = floorY ?? rig.matrix.elements[13];
     xr = null;
     camera.fov = fov;
     camera.updateProjectionMatrix();
@@ -212,6 +219,7 @@ function showJoinedRoom(room: Room, options: ViewOptions): RoomView {
     dispose(): void {
       for (const part of [xr, desktop, hud, objects, avatars, guides, ...Object.values(highlights)]) part?.dispose();
       for (const part of [voice, aligning, straying, guidance]) part.dispose();
+      stopFollowing();
       camera.removeFromParent();
       root.removeFromParent();
     },

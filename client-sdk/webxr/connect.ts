@@ -29,7 +29,7 @@ import { faceRig, type RigMatrix, readTransform, shiftRig, turnRig } from './rig
 export interface XROptions<W extends World = World> extends LocomotionOptions {
   /** Whether grabs, presses and impacts pulse the controllers. Default true. */
   readonly haptics?: boolean;
-  /** Raises a player who is really seated by this many metres. Passthrough ignores it. Default 0. */
+  /** Raises a player who is really seated by this many metres. An alignment ends it for that session. Default 0. */
   readonly heightOffset?: number;
   readonly onButton?: ButtonListener<W>;
 }
@@ -87,6 +87,8 @@ export function connectXR<W extends World>(typedRoom: Room<W>, options: XROption
   let mixed: MixedReality | undefined;
   /** How far the rig has been raised above the player's feet. */
   let lift = 0;
+  /** The rig has been put on the real world, at the real height. */
+  let placed = false;
   let lastRig: RigMatrix | undefined;
   /** How a deck has carried the player since the rig last followed. */
   const carried = { by: newVec3(), turn: 0 };
@@ -163,6 +165,7 @@ export function connectXR<W extends World>(typedRoom: Room<W>, options: XROption
     suspend();
     listening.abort();
     mixed?.end();
+    placed = false;
     session = space = poses.head = null;
     room.hidden = !!globalThis.document?.hidden;
   }
@@ -272,7 +275,7 @@ export function connectXR<W extends World>(typedRoom: Room<W>, options: XROption
       timing.jumped = false;
       xr.fade = Math.max(0, xr.fade - deltaMs / FADE_MS);
       lastRig = rig;
-      raise(passthrough ? 0 : finite(options.heightOffset ?? 0, 'heightOffset'));
+      raise(placed ? 0 : finite(options.heightOffset ?? 0, 'heightOffset'));
       // A page can count as hidden for as long as its headset is in use.
       room.hidden = false;
       const { inputSources, visibilityState } = frame.session;
@@ -281,7 +284,10 @@ export function connectXR<W extends World>(typedRoom: Room<W>, options: XROption
       if (viewer) {
         readTransform(head, viewer.transform, rig);
         moveRig(rig, deltaMs / 1000);
-        if (mixed?.update(frame, referenceSpace, rig, viewer, passthrough)) timing.jumped = true;
+        if (mixed?.update(frame, referenceSpace, rig, viewer, passthrough)) {
+          placed = timing.jumped = true;
+          lift = 0;
+        }
         readTransform(head, viewer.transform, rig);
       }
       for (const input of inputs) {

@@ -1,3 +1,4 @@
+import { box, defineWorld, type World } from 'handhold';
 import { showRoom } from 'handhold/three';
 import { Group, PerspectiveCamera, Scene, Sprite } from 'three';
 import { expect, test, vi } from 'vitest';
@@ -16,8 +17,8 @@ const CORNERS = [
   [2.5, 1, 2.6],
 ] as const;
 
-async function open() {
-  const sim = await start(world);
+async function open(chosen: World = world) {
+  const sim = await start(chosen);
   const people = crowd(sim);
   async function show(device, options = {}) {
     const room = await sim.join({ name: device.name });
@@ -84,7 +85,7 @@ test('pointing at a real table puts the place on it, facing the player, and the 
 
 test('with no hit test the player touches the table, and B cancels', async () => {
   const { show, run } = await open();
-  const { view, headset, touch, drawnAt, said } = await show({});
+  const { view, xr, headset, touch, drawnAt, said } = await show({});
   const cancelled = view.align([2, 1, 2.4]);
   headset.right.gamepad.buttons[5].pressed = true;
   await run(50);
@@ -94,6 +95,9 @@ test('with no hit test the player touches the table, and B cancels', async () =>
   await touch([0, 0.8, -0.5]);
   expect([await cancelled, await aligning]).toEqual([false, true]);
   expectNear(drawnAt([2, 1, 2.4]), [0, 0.8, -0.5], 1e-4);
+  xr.isPresenting = false;
+  await run(20);
+  expect(view.rig.position.y).toBe(0);
 });
 
 test('two who touch the same points see only the name and hands of each other, and all of a remote player', async () => {
@@ -119,6 +123,23 @@ test('two who touch the same points see only the name and hands of each other, a
   const label = ann.scene.getObjectByName('Bob');
   expect(label).toBeInstanceOf(Sprite);
   expectNear(ann.drawnAt(label.position.toArray()), [2, 1.89, 0], 0.01);
+});
+
+test('a player who has walked where the eyes cannot follow is told so, until they are back', async () => {
+  const { show, run } = await open(
+    defineWorld({
+      kinds: { wall: { shape: box(0.1, 50, 500) } },
+      objects: { wall: { kind: 'wall', position: [1, 0, 0] } },
+    }),
+  );
+  const { headset, said } = await show({});
+  const swayAt = (x) => run(3000, (share) => (headset.head = [x, 1.6, Math.sin(20 * share) / 5]));
+  await swayAt(1.2);
+  expect(said()).toBe('');
+  await swayAt(2);
+  expect(said()).toMatch(/^You have walked out of the game/);
+  await swayAt(0);
+  expect(said()).toBe('');
 });
 
 test('a seated player is not raised again by each session, and nothing asks them to align', async () => {

@@ -38,9 +38,9 @@ async function open() {
 }
 
 describe('in passthrough', () => {
-  test('the rig starts at the spawn, and no stick, approach, wall, correction, drop or restart moves it', async () => {
+  test('the rig starts at the spawn, and no stick, approach, push, wall, correction, drop or restart moves it', async () => {
     const { sim, wear, run } = await open();
-    const ann = await wear({ xrOptions: { heightOffset: 0.4 } });
+    const ann = await wear();
     const { room, headset, rig, xr } = ann;
     expectNear(ann.onServer.head.position, [1, 1.6, 2]);
     const before = [...rig];
@@ -57,6 +57,7 @@ describe('in passthrough', () => {
       await run(100, stays);
     }
     void room.use('lever');
+    ann.onServer.push([0, 4, 2]);
     await run(500, stays);
     await ann.walkTo([4, 0], 1500);
     await run(1000, stays);
@@ -238,6 +239,14 @@ describe('heightOffset', () => {
     expect(heights).toEqual([1.6, 1.7, 1.6, 1.6, 1.35]);
     ann.xr.dispose();
     expect(rig[13]).toBeCloseTo(0);
+  });
+
+  test('raises a player in passthrough too, until an alignment gives the real height', async () => {
+    const ann = await (await open()).wear({ xrOptions: { heightOffset: 0.4 } });
+    expectNear(ann.room.me.head.position, [1, 2, 2]);
+    await ann.align(CORNERS, REAL_CORNERS);
+    ann.xr.dispose();
+    expectNear(ann.drawnAt(PIECE), REAL_PIECE, 1e-4);
   });
 
   test('must be a number', async () => {

@@ -13,7 +13,19 @@ import type { PacketVerdict } from '../state/mechanic.ts';
 import { type IdleParts, updateIdleness } from './idleness.ts';
 
 export type PoseParts = IdleParts &
-  Parts<'world' | 'scene' | 'mechanics' | 'motion' | 'riding' | 'support' | 'saver' | 'journal' | 'nowMs' | 'undo'>;
+  Parts<
+    | 'world'
+    | 'scene'
+    | 'mechanics'
+    | 'mechanicsWith'
+    | 'motion'
+    | 'riding'
+    | 'support'
+    | 'saver'
+    | 'journal'
+    | 'nowMs'
+    | 'undo'
+  >;
 
 /** Head and eyes that are this far apart for this long earn a correction. So do any with a surface between them. */
 const APART = 0.2;
@@ -73,7 +85,9 @@ function takeHead(room: PoseParts, player: LivePlayer, head: Pose, passedMs: num
   const eyes = player.head.position;
   vec3.copy(next.position, eyes);
   if (quat.squaredLength(head.rotation) > 0.25) quat.copy(player.head.wireRotation, head.rotation);
-  room.support.follow(player, head.position, passedMs, quat.normalize(next.rotation, player.head.wireRotation));
+  let goal = head.position;
+  for (const mechanic of room.mechanicsWith('leadEyes')) goal = mechanic.leadEyes?.(player, goal) ?? goal;
+  room.support.follow(player, goal, passedMs, quat.normalize(next.rotation, player.head.wireRotation));
   const shifted = !vec3.exactEquals(eyes, next.position);
   const apart =
     vec3.distance(eyes, head.position) > APART || isWalledOff(room.scene, eyes, head.position, NOBODY, null);

@@ -81,6 +81,8 @@ export interface ServerMechanic {
   onDrop?(player: LivePlayer): void;
   /** The player's claims have ended, and they are about to be removed. */
   onLeave?(player: LivePlayer): void;
+  /** A packet has this head. Returns where the eyes should make for, as far as the room's checks let them. */
+  leadEyes?(player: LivePlayer, head: ReadonlyVec3): ReadonlyVec3;
   /** A player's poses have changed. */
   onPoses?(player: LivePlayer, step: Step): void;
   /** A source can no longer hold anything. `cause` is for the log. */
