@@ -168,7 +168,9 @@ describe('a train at 6 m/s', () => {
   test('one who walks off it keeps its speed on the way down', async () => {
     const { ann, along } = await aboard();
     let behind = 0;
-    await ann.walk([0, 1], 2000, () => ann.feet()[1] > 0.5 && (behind = along()));
+    await ann.walk([0, 1], 2000, () => {
+      if (ann.feet()[1] > 0.5) behind = along();
+    });
     await ann.run(2000);
     expect(Math.abs(behind)).toBeLessThan(0.3);
     expect([ann.feet()[1], ann.corrections]).toEqual([expect.closeTo(0), []]);

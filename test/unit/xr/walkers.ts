@@ -20,7 +20,7 @@ function watch(sim, room) {
  * A player in a bare stand-in for a headset. `head` is in the play area, and a hand goes with it until it is given a place in
  * `hands`. Pass the `sim` of another to join their room.
  */
-export async function walkInHeadset(world, given: any = {}) {
+export async function walkInHeadset(world, given = {}) {
   const { eyeHeight = 1.6, frameHz = 90, lateMs = 0, link = { latencyMs: 30 }, rules, sim: joined, ...options } = given;
   const sim = joined ?? (await start(world, { frameHz, rules }));
   const room = await sim.join(link);

@@ -1,7 +1,7 @@
 import * as vec3 from 'gl-matrix/esm/vec3.js';
 import type { Refusal } from '../../../../shared/api/reasons.ts';
 import type { RuleEvents } from '../../../../shared/api/rules.ts';
-import { type Placement, pointToLocal, pointToRoom } from '../../../../shared/math/pose.ts';
+import { type Placement, pointToRoom } from '../../../../shared/math/pose.ts';
 import { clampLength, newVec3, type ReadonlyVec3, type Vec3 } from '../../../../shared/math/vectors.ts';
 import { checkClimb, isClimbable } from '../../../../shared/mechanics/climbing/check.ts';
 import { type Hold, MAX_THROW_OFF } from '../../../../shared/mechanics/climbing/schema.ts';
