@@ -1,5 +1,6 @@
 import { type Channel, CLOSE, checkChannel, DIAL, MORE, openChannel, READY } from '../shared/wire/channel.ts';
-import { closeText, FINAL_CLOSE_CODE, RETRY_CLOSE_CODE } from '../shared/wire/closing.ts';
+import { closeText } from '../shared/wire/close-text.ts';
+import { FINAL_CLOSE_CODE, RETRY_CLOSE_CODE } from '../shared/wire/closing.ts';
 import type { Transport } from './transport.ts';
 // This file loads on demand, as a mechanic does.
 import './index.ts';

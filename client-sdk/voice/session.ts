@@ -4,7 +4,7 @@ import type { Pose } from '../../shared/math/pose.ts';
 import { type LinkState, MAX_BLOCKED, type Signal } from '../../shared/mechanics/voice/schema.ts';
 import { playerId } from '../../shared/scene/scene.ts';
 import type { Upstream } from '../../shared/wire/upstream.ts';
-import { expected, flag, numberFrom } from '../../shared/world/fields.ts';
+import { expected, flag, numberFrom } from '../../shared/world/basic-fields.ts';
 import type { Room } from '../core/api.ts';
 import type { ClientMechanic } from '../core/mechanic.ts';
 import type { WatchedRoom } from '../core/watched-room.ts';

@@ -13,7 +13,7 @@ import {
   type Vec3,
   yawOf,
 } from '../../shared/math/vectors.ts';
-import { finite } from '../../shared/world/fields.ts';
+import { finite } from '../../shared/world/basic-fields.ts';
 import type { ButtonListener } from '../controls/actions.ts';
 import { FADE_MS, type TeleportAim } from '../controls/teleport.ts';
 import type { Hand, Room } from '../core/api.ts';

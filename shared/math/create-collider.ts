@@ -1,8 +1,9 @@
 import * as vec3 from 'gl-matrix/esm/vec3.js';
 import type { Shape } from '../world/shapes.ts';
 import { type Collider, colliderOf } from './collider.ts';
+import { cylinderGeometry } from './cylinder.ts';
 import { directionToLocal, type Pose, pointToLocal, pointToRoom } from './pose.ts';
-import { capsuleGeometry, cylinderGeometry } from './primitives.ts';
+import { capsuleGeometry } from './primitives.ts';
 import { hullGeometry, Triangles } from './triangles.ts';
 import { type Numbers, newQuat, newVec3, ORIGIN, type Vec3 } from './vectors.ts';
 

@@ -86,40 +86,6 @@ export function capsuleGeometry(radius: number, halfLength: number): Geometry {
   };
 }
 
-export function cylinderGeometry(radius: number, halfHeight: number): Geometry {
-  function nearest(point: ReadonlyVec3, _max: number, out: Vec3): number {
-    const radial = Math.sqrt(point[0] * point[0] + point[2] * point[2]);
-    const sideGap = radial - radius;
-    const capGap = Math.abs(point[1]) - halfHeight;
-    vec3.copy(out, point);
-    if (sideGap > 0 || sideGap > capGap) {
-      out[0] = radial < 1e-9 ? radius : (point[0] * radius) / radial;
-      out[2] = radial < 1e-9 ? 0 : (point[2] * radius) / radial;
-    }
-    if (capGap > 0 || capGap >= sideGap) out[1] = point[1] < 0 ? -halfHeight : halfHeight;
-    return sideGap > 0 || capGap > 0 ? vec3.distance(out, point) : Math.max(sideGap, capGap);
-  }
-  return {
-    nearest,
-    ray(origin, direction, _max, normal): number {
-      if (nearest(origin, 0, scratch) < 0) return startsInside(direction, normal);
-      const facing = direction[1] > 0 ? -1 : 1;
-      const toCap = (facing * halfHeight - origin[1]) / direction[1];
-      vec3.scaleAndAdd(scratch, origin, direction, toCap);
-      if (toCap >= 0 && scratch[0] * scratch[0] + scratch[2] * scratch[2] <= radius * radius) {
-        vec3.set(normal, 0, facing, 0);
-        return toCap;
-      }
-      const toSide = rayToTube(origin, direction, radius, halfHeight);
-      if (toSide === Infinity) return toSide;
-      vec3.scaleAndAdd(normal, origin, direction, toSide);
-      normal[1] = 0;
-      vec3.normalize(normal, normal);
-      return toSide;
-    },
-  };
-}
-
 function firstRoot(a: number, halfB: number, c: number): number {
   const root = (-halfB - Math.sqrt(halfB * halfB - a * c)) / a;
   return root >= 0 ? root : Infinity;
@@ -130,7 +96,7 @@ function rayToBall(origin: ReadonlyVec3, direction: ReadonlyVec3, radius: number
   return firstRoot(1, vec3.dot(scratch, direction), vec3.squaredLength(scratch) - radius * radius);
 }
 
-function rayToTube(origin: ReadonlyVec3, direction: ReadonlyVec3, radius: number, halfLength: number): number {
+export function rayToTube(origin: ReadonlyVec3, direction: ReadonlyVec3, radius: number, halfLength: number): number {
   const distance = firstRoot(
     direction[0] * direction[0] + direction[2] * direction[2],
     origin[0] * direction[0] + origin[2] * direction[2],

@@ -1,7 +1,7 @@
 import * as vec3 from 'gl-matrix/esm/vec3.js';
 import { rayToCollider } from '../math/collider.ts';
 import { type Numbers, newVec3, type ReadonlyVec3, type Vec3 } from '../math/vectors.ts';
-import * as field from '../world/fields.ts';
+import * as field from '../world/basic-fields.ts';
 import type { Scene } from './scene.ts';
 import type { SpatialIndex } from './spatial-index.ts';
 import type { SceneObject } from './state.ts';

@@ -7,14 +7,6 @@ export const RETRY_CLOSE_CODE = 4503;
 export const PING = 'p';
 export const PONG = 'P';
 
-const MAX_REASON_BYTES = 123;
-
-/** A close frame's reason: the name, then a sentence for people, cut to what the frame can carry. */
-export function closeText(reason: string, message: string): string {
-  const text = `${reason}: ${message}`;
-  return text.slice(0, new TextEncoder().encodeInto(text, new Uint8Array(MAX_REASON_BYTES)).read);
-}
-
 export function parseCloseText(text: string): { reason: CloseReason; message: string } {
   const colon = text.indexOf(': ');
   if (colon < 0) return { reason: 'Refused', message: text };

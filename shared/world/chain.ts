@@ -3,7 +3,7 @@ import type { KindDefinition } from '../api/definition.ts';
 import type { JointDefinition } from '../api/joints.ts';
 import * as quat from '../math/quat.ts';
 import { type Numbers, newQuat, newVec3, type Quat, type Vec3 } from '../math/vectors.ts';
-import * as field from './fields.ts';
+import * as field from './basic-fields.ts';
 import { capsule } from './shapes.ts';
 
 /** A chain of capsules that starts out straight. */

@@ -1,40 +1,19 @@
-import * as vec3 from 'gl-matrix/esm/vec3.js';
 import * as quat from '../math/quat.ts';
-import { isFiniteVector, newQuat, newVec3, type Quat, type Vec3 } from '../math/vectors.ts';
+import { isFiniteVector, newQuat, type Quat, type Vec3 } from '../math/vectors.ts';
+import { expected, type Field, finite, integerFrom, numberFrom, vector } from './basic-fields.ts';
 import { describe, isPlainObject } from './json.ts';
-import { MAX_COORDINATE } from './limits.ts';
+import { type Place, type Spot, spotOf } from './places.ts';
+import { MAX_TAGS } from './tags.ts';
 
-/** Checks one piece of outside input and returns it in its final form, or throws an error that gives the path. */
-export type Field<T> = (value: unknown, path: string) => T;
-
-export function expected(path: string, what: string, value: unknown): never {
-  throw new TypeError(`${path}: expected ${what}, got ${describe(value)}`);
-}
-
-export function numberFrom(min: number, max: number): Field<number> {
-  const what = max === Infinity ? `a number of at least ${min}` : `a number from ${min} to ${max}`;
-  return (value, path) =>
-    typeof value === 'number' && value >= min && value <= max ? value : expected(path, what, value);
-}
-
-export function integerFrom(min: number, max: number): Field<number> {
-  return (value, path) =>
-    Number.isInteger(value) ? numberFrom(min, max)(value, path) : expected(path, 'a whole number', value);
-}
+export * from './basic-fields.ts';
 
 /** A counter or an id number. */
 export const count: Field<number> = /* @__PURE__ */ integerFrom(0, 2 ** 31 - 1);
-
-export const finite: Field<number> = (value, path) =>
-  Number.isFinite(value) ? (value as number) : expected(path, 'a finite number', value);
 
 export const positive: Field<number> = (value, path) =>
   Number.isFinite(value) && (value as number) > 0 ? (value as number) : expected(path, 'a number above 0', value);
 
 export const nonNegative: Field<number> = (value, path) => numberFrom(0, Infinity)(finite(value, path), path);
-
-export const flag: Field<boolean> = (value, path) =>
-  typeof value === 'boolean' ? value : expected(path, 'true or false', value);
 
 export const text: Field<string> = (value, path) =>
   typeof value === 'string' ? value : expected(path, 'a string', value);
@@ -44,21 +23,6 @@ export const rowName: Field<string> = (value, path) =>
   typeof value === 'string' && /^\P{Surrogate}{0,256}$/u.test(value)
     ? value
     : expected(path, 'a string of at most 256 whole characters', value);
-
-export const vector: Field<Vec3> = (value, path) => {
-  if (!isFiniteVector(value, 3)) return expected(path, 'three finite numbers', value);
-  const result = newVec3(value);
-  return result.every((part) => Math.abs(part) <= MAX_COORDINATE)
-    ? result
-    : expected(path, `three numbers within ±${MAX_COORDINATE}`, value);
-};
-
-export const direction: Field<Vec3> = (value, path) => {
-  const result = vector(value, path);
-  if (vec3.length(result) < 1e-9) expected(path, 'a direction that is not zero', value);
-  vec3.normalize(result, result);
-  return result;
-};
 
 export const rotation: Field<Quat> = (value, path) => {
   const result = isFiniteVector(value, 4) ? newQuat(value) : null;
@@ -167,3 +131,10 @@ export const scale: Field<number> = /* @__PURE__ */ numberFrom(0.01, 1000);
 export function callback<T>(): Field<T> {
   return (value, path) => (typeof value === 'function' ? (value as T) : expected(path, 'a function', value));
 }
+
+export const placeField: Field<Spot> = (value, path) => {
+  (isPlainObject(value) ? settings({ rotation }, { position: vector }) : vector)(value, path);
+  return spotOf(value as Place);
+};
+
+export const tagsField: Field<string[]> = /* @__PURE__ */ listOf(rowName, 0, MAX_TAGS);

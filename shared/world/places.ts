@@ -1,6 +1,4 @@
 import { type Numbers, newQuat, newVec3, type Quat, type ReadonlyVec3, type Vec3, yawOf } from '../math/vectors.ts';
-import { type Field, rotation, settings, vector } from './fields.ts';
-import { isPlainObject } from './json.ts';
 import { EYE_HEIGHT } from './limits.ts';
 
 /** Where to put a player: a point on the floor, or that and a way to face. Only the turn about +Y counts. */
@@ -16,11 +14,6 @@ export function spotOf(place: Place): Spot {
   const { position, rotation } = 'position' in place ? place : { position: place, rotation: undefined };
   return { position: newVec3(position), rotation: rotation ? yawOf(newQuat(), newQuat(rotation)) : null };
 }
-
-export const placeField: Field<Spot> = (value, path) => {
-  (isPlainObject(value) ? settings({ rotation }, { position: vector }) : vector)(value, path);
-  return spotOf(value as Place);
-};
 
 export function eyesAbove([x, y, z]: ReadonlyVec3): Vec3 {
   return [x, y + EYE_HEIGHT, z];

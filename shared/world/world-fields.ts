@@ -13,6 +13,7 @@ import {
   nonNegative,
   numberFrom,
   oneOf,
+  placeField,
   positive,
   rotation,
   scale,
@@ -24,7 +25,6 @@ import { copyData, isPlainObject } from './json.ts';
 import { MAX_SOURCES } from './limits.ts';
 import { COMBINES } from './materials.ts';
 import { FIELD_TYPES } from './messages.ts';
-import { placeField } from './places.ts';
 import { shapeField } from './shape-fields.ts';
 
 const limits = settings({

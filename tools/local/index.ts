@@ -7,7 +7,7 @@ import type { Rules } from '../../shared/api/rules.ts';
 import type { ServerRoom } from '../../shared/api/server.ts';
 import type { Tasks, TasksLike } from '../../shared/api/tasks.ts';
 import { type Channel, checkChannel } from '../../shared/wire/channel.ts';
-import { closeText } from '../../shared/wire/closing.ts';
+import { closeText } from '../../shared/wire/close-text.ts';
 import { completeForRoom } from '../../shared/world/define.ts';
 import type { Data, Json } from '../../shared/world/json.ts';
 import { serveGuest } from '../../worker/local/guests.ts';

@@ -1,7 +1,8 @@
 import type { World } from '../../shared/api/definition.ts';
 import type { Rules } from '../../shared/api/rules.ts';
 import type { Tasks } from '../../shared/api/tasks.ts';
-import { closeText, FINAL_CLOSE_CODE } from '../../shared/wire/closing.ts';
+import { closeText } from '../../shared/wire/close-text.ts';
+import { FINAL_CLOSE_CODE } from '../../shared/wire/closing.ts';
 import type { RoomCore } from '../room/host/contract.ts';
 import type { Waking } from '../room/host/driver.ts';
 import { TaskRunner } from '../room/host/task-runner.ts';

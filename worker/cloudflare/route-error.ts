@@ -1,5 +1,6 @@
 import type { CloseReason } from '../../shared/api/reasons.ts';
-import { closeText, FINAL_CLOSE_CODE, RETRY_CLOSE_CODE } from '../../shared/wire/closing.ts';
+import { closeText } from '../../shared/wire/close-text.ts';
+import { FINAL_CLOSE_CODE, RETRY_CLOSE_CODE } from '../../shared/wire/closing.ts';
 
 type Reason = CloseReason | 'NoDirectory' | 'Unavailable' | 'TooManyDials' | 'InvalidImport' | 'UpgradeRequired';
 

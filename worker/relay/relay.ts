@@ -1,6 +1,7 @@
 import type { World } from '../../shared/api/definition.ts';
 import type { BitReader } from '../../shared/wire/bits.ts';
-import { closeText, FINAL_CLOSE_CODE, RETRY_CLOSE_CODE } from '../../shared/wire/closing.ts';
+import { closeText } from '../../shared/wire/close-text.ts';
+import { FINAL_CLOSE_CODE, RETRY_CLOSE_CODE } from '../../shared/wire/closing.ts';
 import { readFromSpectator } from '../../shared/wire/upstream.ts';
 import type { CompiledWorld } from '../../shared/world/compiled.ts';
 import { completeForRoom } from '../../shared/world/define.ts';

@@ -3,8 +3,8 @@ import type { MechanicDefinition, MechanicSchema } from '../../../shared/mechani
 import { flagsSchema } from '../../../shared/mechanics/flags/schema.ts';
 import { KEYS, type MechanicName } from '../../../shared/mechanics/keys.ts';
 import { PLAYER_FIELDS } from '../../../shared/scene/field-table.ts';
+import { expected } from '../../../shared/world/basic-fields.ts';
 import { complete } from '../../../shared/world/complete.ts';
-import { expected } from '../../../shared/world/fields.ts';
 import type { Room } from '../api.ts';
 import type { Client } from '../core.ts';
 import type { ClientMechanic } from '../mechanic.ts';

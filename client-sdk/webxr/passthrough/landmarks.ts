@@ -1,7 +1,7 @@
 import { headingOf } from '../../../shared/math/heading.ts';
 import { isFiniteVector, newQuat, newVec3, type Vec3 } from '../../../shared/math/vectors.ts';
 import { MAX_KEY_BYTES } from '../../../shared/mechanics/passthrough/schema.ts';
-import { expected, vector } from '../../../shared/world/fields.ts';
+import { expected, vector } from '../../../shared/world/basic-fields.ts';
 
 /** Two points that are nearer than this, seen from above, give no reliable direction. */
 const MIN_SPAN = 0.1;

@@ -7,7 +7,7 @@ import { AXIS_DIRECTIONS, newVec3 } from '../../math/vectors.ts';
 import type { Measure, Scene } from '../../scene/scene.ts';
 import { firstSolid, NOBODY, newBlock } from '../../scene/sight.ts';
 import type { SceneObject } from '../../scene/state.ts';
-import * as field from '../../world/fields.ts';
+import * as field from '../../world/basic-fields.ts';
 import { matchesTags } from '../../world/tags.ts';
 import type { Member } from './schema.ts';
 

@@ -1,6 +1,7 @@
 import type { CloseReason, DropReason, LeaveReason } from '../../../shared/api/reasons.ts';
 import { playerId } from '../../../shared/scene/scene.ts';
-import { closeText, FINAL_CLOSE_CODE, RETRY_CLOSE_CODE } from '../../../shared/wire/closing.ts';
+import { closeText } from '../../../shared/wire/close-text.ts';
+import { FINAL_CLOSE_CODE, RETRY_CLOSE_CODE } from '../../../shared/wire/closing.ts';
 import type { Room } from '../core.ts';
 import { dropPlayer, removePlayer } from '../players/presence.ts';
 import type { Connection } from '../state/connection.ts';

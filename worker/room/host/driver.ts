@@ -1,4 +1,5 @@
-import { closeText, FINAL_CLOSE_CODE, RETRY_CLOSE_CODE } from '../../../shared/wire/closing.ts';
+import { closeText } from '../../../shared/wire/close-text.ts';
+import { FINAL_CLOSE_CODE, RETRY_CLOSE_CODE } from '../../../shared/wire/closing.ts';
 import type { LogEntry, RoomOptions, RoomOutput, SocketId } from './contract.ts';
 import { StorageError } from './storage-format.ts';
 import { type HandlerClock, TickTimer } from './tick-timer.ts';

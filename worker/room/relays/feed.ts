@@ -1,4 +1,5 @@
-import { closeText, FINAL_CLOSE_CODE, RETRY_CLOSE_CODE } from '../../../shared/wire/closing.ts';
+import { closeText } from '../../../shared/wire/close-text.ts';
+import { FINAL_CLOSE_CODE, RETRY_CLOSE_CODE } from '../../../shared/wire/closing.ts';
 import { DEAD_CONNECTION_MS } from '../../../shared/world/limits.ts';
 import { buildOf } from '../connections/greeting.ts';
 import type { RoomOutput, SocketId } from '../host/contract.ts';

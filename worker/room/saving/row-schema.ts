@@ -1,9 +1,9 @@
 import { isFiniteVector } from '../../../shared/math/vectors.ts';
 import { merge } from '../../../shared/merge.ts';
 import * as field from '../../../shared/world/fields.ts';
+import { tagsField } from '../../../shared/world/fields.ts';
 import { copyData, copyJson, isPlainObject, type Json } from '../../../shared/world/json.ts';
 import { SOURCE_LIMIT_NAMES } from '../../../shared/world/limits.ts';
-import { tagsField } from '../../../shared/world/tags.ts';
 import {
   ADDRESSES,
   type AddressesRow,
