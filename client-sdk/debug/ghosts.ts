@@ -9,7 +9,7 @@ import {
 } from '../../shared/math/pose.ts';
 import { angleBetween, RADIANS_PER_DEGREE } from '../../shared/math/vectors.ts';
 import { followGrips } from '../../shared/mechanics/grab/solve.ts';
-import { applyTravel, mountPose } from '../../shared/scene/mounts.ts';
+import { mountPose } from '../../shared/scene/mounts.ts';
 import { isPulled } from '../../shared/scene/state.ts';
 import { HEAD, hasSlot } from '../../shared/wire/packets.ts';
 import { box, type Shape } from '../../shared/world/shapes.ts';
@@ -58,7 +58,7 @@ function placeAsServer(out: Placement, client: Client, object: ShownObject): boo
   if (mount && parent) poseToRoom(out, out, mount.offset, out.scale);
   else copyPose(out, mount?.offset ?? history?.newest() ?? rest);
   out.scale = rest.scale;
-  if (kind.guide) applyTravel(out, kind.guide, history?.newest()?.value ?? rest.travel, out.scale);
+  kind.guide?.move(out, history?.newest()?.value ?? rest.travel, out.scale);
   return true;
 }
 

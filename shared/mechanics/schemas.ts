@@ -1,5 +1,7 @@
 import { addSchema } from '../add-schema.ts';
 import type { MechanicSchema } from '../mechanic.ts';
+import { PLAYER_FIELDS } from '../scene/field-table.ts';
+import { roomPlayerFields } from '../scene/room-fields.ts';
 import { climbingSchema } from './climbing/schema.ts';
 import { flagsSchema } from './flags/schema.ts';
 import { grabSchema } from './grab/schema.ts';
@@ -38,4 +40,5 @@ export const SCHEMAS: { readonly [Name in MechanicName]?: MechanicSchema } = {
   flags: flagsSchema,
 };
 
+PLAYER_FIELDS.add(roomPlayerFields);
 for (const [name, schema] of Object.entries(SCHEMAS)) addSchema(name as MechanicName, schema);

@@ -19,7 +19,7 @@ import {
 } from '../wire/codecs.ts';
 import type { CompiledWorld, Start } from '../world/compiled.ts';
 import { MAX_DATA_BYTES } from '../world/json.ts';
-import { MAX_HOLDERS, MAX_JOINTS, MOVE_BURST, NEVER } from '../world/limits.ts';
+import { MAX_HOLDERS, MAX_JOINTS } from '../world/limits.ts';
 import type { Claim, Mount, ObjectState, PlayerState, SceneObject } from './state.ts';
 import { colliderIn, NONE, reservation } from './state.ts';
 
@@ -64,14 +64,7 @@ const corePlayerFields: Partial<PlayerFields> = {
   priority: { initial: () => 'normal', codec: oneOf(PRIORITIES), lifetime: 'stored' },
   standingOn: { initial: () => null, codec: nullable(index), lifetime: 'hibernation' },
   flying: { initial: () => false, codec: flag, lifetime: 'stored' },
-  ceilingY: { initial: () => null, lifetime: 'stored' },
   heading: { initial: () => 0, lifetime: 'hibernation' },
-  epoch: { initial: () => 0, lifetime: 'hibernation' },
-  burst: { initial: () => MOVE_BURST, lifetime: 'hibernation' },
-  activeMs: { initial: () => NEVER, lifetime: 'hibernation' },
-  lastNumber: { initial: () => 0, lifetime: 'hibernation' },
-  roundTripsMs: { initial: () => [], lifetime: 'hibernation' },
-  local: { initial: () => false, lifetime: 'hibernation' },
 };
 
 type Entry<State, Holder, Origin> = StateField<unknown, Holder, Origin> & { readonly key: keyof State & string };
@@ -94,8 +87,8 @@ export class FieldTable<State, Holder, Origin> {
     this.codecs = this.#enter(core) as never;
   }
 
-  /** `place` is the mechanic's among all of them. */
-  add(fields: Fields<State, Holder, Origin> = {}, place: number): void {
+  /** `place` is the mechanic's among all of them. Fields that never travel need none. */
+  add(fields: Fields<State, Holder, Origin> = {}, place = 0): void {
     this.additions.add(place, this.#enter(fields));
   }
 

@@ -17,9 +17,8 @@ export class Scene<Item extends SceneObject = SceneObject> {
   /** Every object, by a sphere that holds its shape in any state. */
   readonly shapes = this.indexOf(byShape);
   readonly solids = this.indexOf((kind) => (kind.solid ? byShape(kind) : null));
-  readonly #socketKeys = new Map<Item, string>();
-  /** A count, because a prediction may put a second object in a socket. */
-  readonly #occupants = new Map<string, number>();
+  /** Which sockets are taken, once `isTaken` has been asked. */
+  occupancy: { update(object: SceneObject): void; has(mount: Mount): boolean } | null = null;
 
   constructor(world: CompiledWorld) {
     this.world = world;
@@ -55,18 +54,7 @@ export class Scene<Item extends SceneObject = SceneObject> {
 
   /** Call after a change of the object's mount. */
   remounted(object: Item): void {
-    const before = this.#socketKeys.get(object);
-    if (before) this.#count(before, -1);
-    this.#socketKeys.delete(object);
-    const { mount } = object;
-    if (!mount || mount.socket === null || !this.shapes.has(object)) return;
-    this.#socketKeys.set(object, socketKey(mount));
-    this.#count(socketKey(mount), 1);
-  }
-
-  /** Whether any object is in this mount's socket. */
-  isTaken(mount: Mount): boolean {
-    return this.#occupants.has(socketKey(mount));
+    this.occupancy?.update(object);
   }
 
   get(index: number | null | undefined): Item | null {
@@ -86,16 +74,6 @@ export class Scene<Item extends SceneObject = SceneObject> {
   isWithin(object: SceneObject | null, ancestor: SceneObject): boolean {
     return object !== null && (object === ancestor || this.isWithin(this.parentOf(object), ancestor));
   }
-
-  #count(key: string, change: number): void {
-    const count = (this.#occupants.get(key) ?? 0) + change;
-    if (count > 0) this.#occupants.set(key, count);
-    else this.#occupants.delete(key);
-  }
-}
-
-function socketKey({ object, player, socket }: Mount): string {
-  return `${object} ${player} ${socket}`;
 }
 
 export function byShape({ collider, colliders }: Kind): { size: number } {

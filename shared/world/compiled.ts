@@ -1,7 +1,7 @@
 import type { BodyDefinition, ObjectDefinition, SurfaceDefinition, World } from '../api/definition.ts';
 import type { Joint } from '../api/joints.ts';
 import type { Collider } from '../math/collider.ts';
-import type { Pose } from '../math/pose.ts';
+import type { MutablePose, Pose } from '../math/pose.ts';
 import type { ReadonlyVec3 } from '../math/vectors.ts';
 import type { MechanicName } from '../mechanics/keys.ts';
 import type { Mount } from '../scene/state.ts';
@@ -49,6 +49,8 @@ export interface Guide {
   readonly axis: ReadonlyVec3;
   readonly pivot: ReadonlyVec3;
   readonly range: readonly [number, number] | null;
+  /** Moves a resting pose along it. */
+  move(pose: MutablePose, travel: number, scale: number): void;
   /** Its travel at a room time, if nothing but the clock moves it. */
   readonly travelAt?: ((timeMs: number) => number) | null;
 }

@@ -1,9 +1,10 @@
 import * as vec3 from 'gl-matrix/esm/vec3.js';
 import { newPose } from '../../math/pose.ts';
 import type { ReadonlyVec3 } from '../../math/vectors.ts';
-import { mountPose, socketMount } from '../../scene/mounts.ts';
+import { mountPose } from '../../scene/mounts.ts';
 import type { Measure, Scene } from '../../scene/scene.ts';
 import { isWalledOff } from '../../scene/sight.ts';
+import { isTaken, socketMount } from '../../scene/sockets.ts';
 import type { Mount, SceneObject, ScenePlayer } from '../../scene/state.ts';
 import type { Socket } from '../../world/compiled.ts';
 import { matchesTags } from '../../world/tags.ts';
@@ -23,7 +24,7 @@ const bySockets: Measure = ({ sockets }) =>
 /** The free socket or holster that takes an object which this player lets go here. */
 export function findSocket(scene: Scene, player: ScenePlayer, object: SceneObject, linear: ReadonlyVec3): Mount | null {
   const nearest = nearestSocket(scene, player, object, linear);
-  return nearest && !scene.isTaken(nearest) ? nearest : null;
+  return nearest && !isTaken(scene, nearest) ? nearest : null;
 }
 
 /** A full socket counts only if it sends things back. Otherwise a free neighbour gets the object. */
@@ -44,7 +45,7 @@ export function nearestSocket(
       const mount = socketMount(parent ? parent.index : null, parent ? null : player.number, sockets, index);
       mountPose(seat, scene, mount, player);
       const distance = vec3.distance(seat.position, object.position);
-      if (distance > socket.radius || distance >= least || (!socket.sendBack && scene.isTaken(mount))) continue;
+      if (distance > socket.radius || distance >= least || (!socket.sendBack && isTaken(scene, mount))) continue;
       if (isWalledOff(scene, object.position, seat.position, object, parent)) continue;
       nearest = mount;
       least = distance;

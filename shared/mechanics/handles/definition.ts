@@ -2,7 +2,8 @@ import * as vec3 from 'gl-matrix/esm/vec3.js';
 import type { HandleDefinition } from '../../api/definition.ts';
 import { newVec3, type ReadonlyVec3, type Vec3 } from '../../math/vectors.ts';
 import type { MechanicDefinition } from '../../mechanic.ts';
-import type { Traits } from '../../world/compiled.ts';
+import { applyTravel } from '../../scene/guides.ts';
+import type { Guide, Traits } from '../../world/compiled.ts';
 import { type Filled, withDefaults } from '../../world/defaults.ts';
 import { motorTravel } from './motor.ts';
 import { DRAGGING, isTurning } from './travel.ts';
@@ -36,7 +37,14 @@ export const handlesDefinition: MechanicDefinition = {
     if (!handle) return undefined;
     const { type, axis, pivot, range } = handle;
     const travelAt = handle.motor && ((timeMs: number): number => motorTravel(handle, timeMs));
-    const guide = { turns: isTurning(handle), axis, pivot, range, travelAt };
+    const guide: Guide = {
+      turns: isTurning(handle),
+      axis,
+      pivot,
+      range,
+      travelAt,
+      move: (pose, travel, scale) => applyTravel(pose, guide, travel, scale),
+    };
     return { solid: type !== 'button', guide, dragging: DRAGGING };
   },
   finish({ starts, definition }): void {

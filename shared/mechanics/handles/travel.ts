@@ -1,7 +1,8 @@
 import * as vec3 from 'gl-matrix/esm/vec3.js';
 import { directionToLocal, newPlacement, type Pose, pointToLocal, pointToRoom } from '../../math/pose.ts';
 import { newVec3, type ReadonlyVec3, type Vec3 } from '../../math/vectors.ts';
-import { limitTravel, mountPose } from '../../scene/mounts.ts';
+import { limitTravel } from '../../scene/guides.ts';
+import { mountPose } from '../../scene/mounts.ts';
 import type { Measure, Scene } from '../../scene/scene.ts';
 import { byShape } from '../../scene/scene.ts';
 import type { Claim, Grip, Mount, SceneObject } from '../../scene/state.ts';

@@ -1,6 +1,8 @@
 import * as vec3 from 'gl-matrix/esm/vec3.js';
 import { newPose, type Placement, poseToRoom } from '../../../shared/math/pose.ts';
-import { followMount, limitTravel, socketMount } from '../../../shared/scene/mounts.ts';
+import { limitTravel } from '../../../shared/scene/guides.ts';
+import { followMount } from '../../../shared/scene/mounts.ts';
+import { isTaken, socketMount } from '../../../shared/scene/sockets.ts';
 import { fixedAt, type Mount, reshape } from '../../../shared/scene/state.ts';
 import type { Start } from '../../../shared/world/compiled.ts';
 import type { Room } from '../core.ts';
@@ -158,7 +160,7 @@ function restoreMount(room: Room, object: LiveObject, row: ObjectRow | undefined
     (wanted.object === null || scene.objects.has(wanted.object)) &&
     (wanted.player === null || players.has(wanted.player)) &&
     !scene.isWithin(scene.get(wanted.object), object) &&
-    (wanted.socket === null || !scene.isTaken(wanted));
+    (wanted.socket === null || !isTaken(scene, wanted));
   const fixed = object.kind.guide && fixedAt(newPose(object.start));
   room.mounts.set(object, fits ? wanted : fixed);
   if (row && wanted === undefined) saver.orphans.keep(object, row, 'mount');

@@ -10,7 +10,6 @@ import {
   poseToRoom,
 } from '../../../shared/math/pose.ts';
 import { newQuat, newVec3, type ReadonlyVec3, type Vec3 } from '../../../shared/math/vectors.ts';
-import { applyTravel } from '../../../shared/scene/mounts.ts';
 import type { Mount } from '../../../shared/scene/state.ts';
 import { TICK_MS } from '../../../shared/world/limits.ts';
 import type { LiveObject } from '../state/live-object.ts';
@@ -171,7 +170,7 @@ export class PoseHistory {
     const parent = this.#room.scene.parentOf(object);
     const at = newPlacement({ ...offset, scale });
     if (parent) poseToRoom(at, this.poseAt(parent, timeMs), at, parent.scale);
-    if (kind.guide) applyTravel(at, kind.guide, kind.guide.travelAt?.(timeMs) ?? travel, scale);
+    kind.guide?.move(at, kind.guide.travelAt?.(timeMs) ?? travel, scale);
     return at;
   }
 

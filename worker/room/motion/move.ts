@@ -4,7 +4,7 @@ import { carryPose, copyPose, newPlacement, newPose, type Placement, type Pose }
 import * as quat from '../../../shared/math/quat.ts';
 import { newQuat, newVec3, type ReadonlyVec3, type Vec3 } from '../../../shared/math/vectors.ts';
 import { halt } from '../../../shared/math/velocity.ts';
-import { applyTravel, mountPose } from '../../../shared/scene/mounts.ts';
+import { mountPose } from '../../../shared/scene/mounts.ts';
 import { isWalledOff } from '../../../shared/scene/sight.ts';
 import { isHeld, type Mount } from '../../../shared/scene/state.ts';
 import { keepObject, keepPlayer } from '../state/keeping.ts';
@@ -111,7 +111,7 @@ export class Motion {
     const { scene, players } = this.#room;
     const mount = object.mount as Mount;
     mountPose(mounted, scene, mount, players.get(mount.player ?? 0));
-    if (object.kind.guide) applyTravel(mounted, object.kind.guide, object.travel, object.scale);
+    object.kind.guide?.move(mounted, object.travel, object.scale);
     return mounted;
   }
 

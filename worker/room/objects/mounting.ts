@@ -3,6 +3,7 @@ import { newPlacement, newPose } from '../../../shared/math/pose.ts';
 import { halt } from '../../../shared/math/velocity.ts';
 import { hasParent, mountPose, socketOf } from '../../../shared/scene/mounts.ts';
 import { keepOnNearSide } from '../../../shared/scene/near-side.ts';
+import { isTaken } from '../../../shared/scene/sockets.ts';
 import { fixedAt, type Mount, reservation } from '../../../shared/scene/state.ts';
 import { deckOf } from '../motion/carriers.ts';
 import type { Motion } from '../motion/move.ts';
@@ -47,7 +48,7 @@ export class Mounts {
   /** Whether a mount from the past still has its parent and a free socket, and makes no cycle. */
   isOpen(object: LiveObject, mount: Mount | null): mount is Mount {
     const { scene, players } = this.#room;
-    if (!hasParent(mount) || (mount.socket !== null && scene.isTaken(mount))) return false;
+    if (!hasParent(mount) || (mount.socket !== null && isTaken(scene, mount))) return false;
     const parent = scene.get(mount.object);
     return parent ? !scene.isWithin(parent, object) : players.has(mount.player ?? 0);
   }

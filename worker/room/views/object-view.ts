@@ -5,9 +5,10 @@ import type { Velocities } from '../../../shared/api/views.ts';
 import { newPose, type Pose, poseToLocal } from '../../../shared/math/pose.ts';
 import { clampLength, newVec3, turnBetween } from '../../../shared/math/vectors.ts';
 import { MAX_SPEED } from '../../../shared/math/velocity.ts';
-import { bodyOf, hasParent, mountPose, socketMount } from '../../../shared/scene/mounts.ts';
+import { bodyOf, hasParent, mountPose } from '../../../shared/scene/mounts.ts';
 import { ObjectView } from '../../../shared/scene/object-view.ts';
 import { playerNumber } from '../../../shared/scene/scene.ts';
+import { isTaken, socketMount } from '../../../shared/scene/sockets.ts';
 import { fixedAt, isHeld, type Mount } from '../../../shared/scene/state.ts';
 import { INSIDE } from '../../../shared/scene/view.ts';
 import type { Kind, KindSettings } from '../../../shared/world/compiled.ts';
@@ -135,7 +136,7 @@ export class ServerObjectView extends ObjectView<LiveObject> {
     const sockets = parent?.kind.sockets ?? world.holsters;
     const socket = field.pick(sockets, socketName, 'socket');
     const seat = socketMount(ids.object, ids.player, sockets, sockets.indexOf(socket));
-    return matchesTags(object.kind, socket.accepts) && !scene.isTaken(seat) ? seat : null;
+    return matchesTags(object.kind, socket.accepts) && !isTaken(scene, seat) ? seat : null;
   }
 }
 

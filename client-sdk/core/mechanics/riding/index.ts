@@ -21,7 +21,6 @@ import {
   type Vec3,
 } from '../../../../shared/math/vectors.ts';
 import { canCarry, deckUnder, MAX_DEPTH } from '../../../../shared/scene/decks.ts';
-import { applyTravel } from '../../../../shared/scene/mounts.ts';
 import { newBlock } from '../../../../shared/scene/sight.ts';
 import { isHeld } from '../../../../shared/scene/state.ts';
 import { EYE_HEIGHT } from '../../../../shared/world/limits.ts';
@@ -125,7 +124,7 @@ export function create(client: Client): ClientMechanic {
     const pose = newPose(confirmed.mount?.offset ?? sample ?? rest);
     if (parent) poseToRoom(pose, newestPose(parent), pose, parent.scale);
     const travel = kind.guide?.travelAt?.(client.roomClock.baseMs + client.roomMs) ?? sample?.value ?? rest.travel;
-    if (kind.guide) applyTravel(pose, kind.guide, travel, object.scale);
+    kind.guide?.move(pose, travel, object.scale);
     return pose;
   }
 

@@ -1,7 +1,7 @@
 import type { Handle } from '../../../../shared/mechanics/handles/definition.ts';
 import { Finger, PRESS_REACH } from '../../../../shared/mechanics/handles/finger.ts';
 import { byButton, freeSpeed, settleSpeed } from '../../../../shared/mechanics/handles/travel.ts';
-import { limitTravel } from '../../../../shared/scene/mounts.ts';
+import { limitTravel } from '../../../../shared/scene/guides.ts';
 import type { Parts } from '../../core.ts';
 import type { LiveObject } from '../../state/live-object.ts';
 import type { LivePlayer, LiveSource } from '../../state/live-player.ts';

@@ -1,6 +1,6 @@
 import type { Handle } from '../../../../shared/mechanics/handles/definition.ts';
 import { dragHandle, moveTowards, restingTravel, settleSpeed } from '../../../../shared/mechanics/handles/travel.ts';
-import { limitTravel } from '../../../../shared/scene/mounts.ts';
+import { limitTravel } from '../../../../shared/scene/guides.ts';
 import { type Claim, isHeld } from '../../../../shared/scene/state.ts';
 import * as field from '../../../../shared/world/fields.ts';
 import { TICK_MS } from '../../../../shared/world/limits.ts';
