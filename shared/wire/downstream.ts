@@ -3,8 +3,7 @@ import { HEADING_BITS } from '../math/heading.ts';
 import type { Records } from '../mechanic.ts';
 import { OBJECT_FIELDS, PLAYER_FIELDS } from '../scene/field-table.ts';
 import { MAX_DATA_BYTES } from '../world/json.ts';
-import { MAX_REFUSAL_LENGTH, MAX_SOURCES } from '../world/limits.ts';
-import { MAX_TAGS } from '../world/tags.ts';
+import { MAX_REFUSAL_LENGTH, MAX_SOURCES, MAX_TAGS } from '../world/limits.ts';
 import { type Cases, RECORDS, withCases, withFields } from './additions.ts';
 import {
   amount,

@@ -2,8 +2,8 @@ import * as quat from '../math/quat.ts';
 import { isFiniteVector, newQuat, type Quat, type Vec3 } from '../math/vectors.ts';
 import { expected, type Field, finite, integerFrom, numberFrom, vector } from './basic-fields.ts';
 import { describe, isPlainObject } from './json.ts';
+import { MAX_TAGS } from './limits.ts';
 import { type Place, type Spot, spotOf } from './places.ts';
-import { MAX_TAGS } from './tags.ts';
 
 export * from './basic-fields.ts';
 

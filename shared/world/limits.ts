@@ -138,3 +138,6 @@ export const MAX_FALL_SPEED = 50;
 export const MAX_DROP = 1000;
 /** A time before any time stamp. Unlike -Infinity, it survives JSON. */
 export const NEVER = -1e15;
+
+/** For one source. */
+export const MAX_TAGS = 64;

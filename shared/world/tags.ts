@@ -1,8 +1,5 @@
 import type { DeclaredKind, Kind } from './compiled.ts';
 
-/** For one source. */
-export const MAX_TAGS = 64;
-
 /** No filter lets everything through. */
 export function matchesTags(kind: DeclaredKind | Kind, filter: readonly string[] | null): boolean {
   if (!filter) return true;
