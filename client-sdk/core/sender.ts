@@ -14,7 +14,6 @@ import { Stillness } from '../../shared/scene/samples.ts';
 import { shareOf } from '../../shared/scene/shares.ts';
 import { isWalledOff, NOBODY } from '../../shared/scene/sight.ts';
 import { BitWriter } from '../../shared/wire/bits.ts';
-import { UNKNOWN } from '../../shared/wire/fingers.ts';
 import { HEAD, newPacket, PacketCoder } from '../../shared/wire/packets.ts';
 import { ACK_BYTES, ENVELOPE_BYTES, hasPacket, type Upstream, upstream } from '../../shared/wire/upstream.ts';
 import { BYTE_BURST_SECONDS, MAX_MESSAGE_BYTES } from '../../shared/world/limits.ts';
@@ -89,7 +88,7 @@ export class Sender {
 
   /** For a new socket, before its first frame. */
   restart(): void {
-    this.#coder = new PacketCoder();
+    this.#coder = new PacketCoder(this.#client.FingerCoder);
     this.#downlink = new Downlink();
     this.outgoing.length = 0;
   }
@@ -297,7 +296,7 @@ export class Sender {
     this.#coder.write(this.#writer, packet);
     this.#stampMs = Math.round(nowMs);
     // A new hand takes several packets to describe. Noise alone must not keep them coming.
-    this.#sendSoon = this.#coder.hands.some((hand) => hand?.words.includes(UNKNOWN));
+    this.#sendSoon = this.#coder.hands.some((hand) => hand?.isPartial);
     input.jumped = false;
   }
 }

@@ -10,6 +10,7 @@ import { Scene } from '../../shared/scene/scene.ts';
 import type { ObjectState, PlayerState, SceneObject, ScenePlayer, SceneSource } from '../../shared/scene/state.ts';
 import { MalformedError } from '../../shared/wire/bits.ts';
 import { msBefore, wireTime } from '../../shared/wire/downstream.ts';
+import type { FingerCoder } from '../../shared/wire/fingers.ts';
 import type { MotionCoder } from '../../shared/wire/motion.ts';
 import type { PacketCoder } from '../../shared/wire/packets.ts';
 import { expected } from '../../shared/world/basic-fields.ts';
@@ -205,6 +206,8 @@ export class ClientState {
     },
   };
 
+  /** Set in a world with `fingers`. */
+  FingerCoder?: typeof FingerCoder;
   readonly events = new Events();
   readonly mechanics: ClientMechanic[] = [];
 

@@ -1,11 +1,10 @@
 import type { BitReader, BitWriter } from './bits.ts';
+import { HAND_WORDS } from './packets.ts';
 
 export const FINGERS = 5;
 export const TIP_BITS = 7;
 export const BEND_BITS = 5;
 export const PALM_BITS = 6;
-/** A word for each fingertip, then one for each joint of the palm and each finger's bone lengths. */
-export const HAND_WORDS = 20;
 /** A word that has not been sent yet. */
 export const UNKNOWN = -1;
 
@@ -17,6 +16,11 @@ const PALM_WORD_BITS = 1 + 4 + 3 * PALM_BITS;
 export class FingerCoder {
   readonly words = new Int32Array(HAND_WORDS).fill(UNKNOWN);
   #turn = 0;
+
+  /** Whether some word has yet to be sent. */
+  get isPartial(): boolean {
+    return this.words.includes(UNKNOWN);
+  }
 
   write(writer: BitWriter, wanted: Int32Array): void {
     const { words } = this;
@@ -49,9 +53,4 @@ export class FingerCoder {
     }
     while (reader.readFlag()) words[FINGERS + reader.read(4)] = reader.read(3 * PALM_BITS);
   }
-}
-
-export function sameWords(sent: Int32Array, wanted: Int32Array): boolean {
-  for (let i = 0; i < HAND_WORDS; i++) if (sent[i] !== wanted[i] && wanted[i] !== UNKNOWN) return false;
-  return true;
 }

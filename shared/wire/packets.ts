@@ -3,12 +3,14 @@ import { type MutablePose, newPose } from '../math/pose.ts';
 import { MAX_SOURCES } from '../world/limits.ts';
 import { type BitReader, type BitWriter, MalformedError } from './bits.ts';
 import { index, nullable } from './codecs.ts';
-import { FingerCoder, HAND_WORDS, sameWords } from './fingers.ts';
+import type { FingerCoder } from './fingers.ts';
 import { POSE_CHANNELS, Track } from './track.ts';
 
 /** The head comes after the sources, in poses and in masks. */
 export const HEAD: number = MAX_SOURCES;
 const SLOTS = MAX_SOURCES + 1;
+/** A word for each fingertip, then one for each joint of the palm and each finger's bone lengths. */
+export const HAND_WORDS = 20;
 const MAX_GAP_MS = 2 ** 28;
 const frameCodec = nullable(index);
 
@@ -55,46 +57,42 @@ export function hasSlot(mask: number, slot: number): boolean {
 
 /** Codes one player's packets, in either direction. */
 export class PacketCoder {
-  #epoch = 0;
-  #frame: number | null = null;
-  #active = 0;
-  #tracked = 0;
-  #fingered = 0;
-  #heading = 0;
+  protected epoch = 0;
+  protected frame: number | null = null;
+  protected active = 0;
+  protected tracked = 0;
+  protected fingered = 0;
+  protected heading = 0;
   /** For each hand that is tracked joint by joint. */
   readonly hands: (FingerCoder | null)[] = [null, null];
   /** The next packet written tells its readers to forget everything. */
-  #restarts = true;
-  readonly #gap = new Track(1);
-  readonly #tracks = Array.from({ length: SLOTS }, () => new Track(POSE_CHANNELS));
+  protected restarts = true;
+  protected readonly gap = new Track(1);
+  protected readonly tracks = Array.from({ length: SLOTS }, () => new Track(POSE_CHANNELS));
+  readonly #Fingers: typeof FingerCoder | undefined;
 
-  /** Whether the packet's fingers are not all that readers have. It can take several packets to bring them there. */
-  owesFingers({ fingered, fingers }: Packet): boolean {
-    if (fingered !== this.#fingered) return true;
-    for (let hand = 0; hand < 2; hand++) {
-      const coder = this.hands[hand];
-      if (coder && !sameWords(coder.words, fingers[hand] as Int32Array)) return true;
-    }
-    return false;
+  /** A page has `Fingers` only in a world with fingers. In any other, no packet that it meets has them. */
+  constructor(Fingers?: typeof FingerCoder) {
+    this.#Fingers = Fingers;
   }
 
   write(writer: BitWriter, packet: Packet): void {
     const { epoch, frame, active, tracked, fingered, jumped } = packet;
     const usual =
-      !this.#restarts &&
+      !this.restarts &&
       !jumped &&
-      epoch === this.#epoch &&
-      frame === this.#frame &&
-      active === this.#active &&
-      tracked === this.#tracked &&
-      fingered === this.#fingered;
+      epoch === this.epoch &&
+      frame === this.frame &&
+      active === this.active &&
+      tracked === this.tracked &&
+      fingered === this.fingered;
     // Most packets change neither the heading nor anything else, and say so in one bit.
-    const turned = !usual || packet.heading !== this.#heading;
+    const turned = !usual || packet.heading !== this.heading;
     writer.writeFlag(turned);
     if (turned) writer.write(packet.heading, HEADING_BITS);
     if (turned) writer.writeFlag(!usual);
     if (!usual) {
-      writer.writeFlag(this.#restarts);
+      writer.writeFlag(this.restarts);
       writer.writeFlag(jumped);
       writer.writeUint(epoch);
       frameCodec.write(writer, frame);
@@ -102,14 +100,14 @@ export class PacketCoder {
       writer.write(tracked, SLOTS);
       writer.write(fingered, 2);
     }
-    const continuing = this.#begin(packet, this.#restarts);
-    this.#restarts = false;
+    const continuing = this.#begin(packet, this.restarts);
+    this.restarts = false;
     const gapMs = Math.min(packet.gapMs, MAX_GAP_MS);
-    this.#gap.set(0, gapMs);
-    this.#gap.code(writer, 0);
+    this.gap.set(0, gapMs);
+    this.gap.code(writer, 0);
     for (let slot = 0; slot < SLOTS; slot++) {
       if (!hasSlot(tracked, slot)) continue;
-      const track = this.#tracks[slot] as Track;
+      const track = this.tracks[slot] as Track;
       track.setPose(packet.poses[slot] as MutablePose);
       track.code(writer, hasSlot(continuing, slot) ? gapMs : Infinity);
     }
@@ -118,22 +116,22 @@ export class PacketCoder {
 
   read(reader: BitReader, packet: Packet): void {
     const turned = reader.readFlag();
-    packet.heading = turned ? reader.read(HEADING_BITS) : this.#heading;
+    packet.heading = turned ? reader.read(HEADING_BITS) : this.heading;
     const usual = !(turned && reader.readFlag());
     const restarts = !usual && reader.readFlag();
     packet.jumped = !usual && reader.readFlag();
-    packet.epoch = usual ? this.#epoch : reader.readUint();
-    packet.frame = usual ? this.#frame : frameCodec.read(reader);
-    packet.active = usual ? this.#active : reader.read(MAX_SOURCES);
-    packet.tracked = usual ? this.#tracked : reader.read(SLOTS);
-    packet.fingered = usual ? this.#fingered : reader.read(2);
+    packet.epoch = usual ? this.epoch : reader.readUint();
+    packet.frame = usual ? this.frame : frameCodec.read(reader);
+    packet.active = usual ? this.active : reader.read(MAX_SOURCES);
+    packet.tracked = usual ? this.tracked : reader.read(SLOTS);
+    packet.fingered = usual ? this.fingered : reader.read(2);
     const continuing = this.#begin(packet, restarts);
-    this.#gap.code(reader, 0);
-    packet.gapMs = this.#gap.values[0] as number;
+    this.gap.code(reader, 0);
+    packet.gapMs = this.gap.values[0] as number;
     if (packet.gapMs < 0) throw new MalformedError('a time stamp fell');
     for (let slot = 0; slot < SLOTS; slot++) {
       if (!hasSlot(packet.tracked, slot)) continue;
-      const track = this.#tracks[slot] as Track;
+      const track = this.tracks[slot] as Track;
       track.code(reader, hasSlot(continuing, slot) ? packet.gapMs : Infinity);
       track.getPose(packet.poses[slot] as MutablePose);
     }
@@ -144,53 +142,40 @@ export class PacketCoder {
     }
   }
 
-  /** A writer that carries on from here by itself. */
-  fork(): PacketCoder {
-    const copy = new PacketCoder();
-    copy.restore(this.save());
-    copy.#restarts = this.#restarts;
-    return copy;
-  }
-
-  /** What a reader needs to take the stream up from here. */
-  save(): number[][] {
-    const tracks = this.#tracks.filter((_, slot) => hasSlot(this.#tracked, slot));
-    return [
-      [this.#epoch, this.#active, this.#tracked, this.#fingered, this.#heading, this.#frame ?? -1],
-      ...[this.#gap, ...tracks].map((track) => [...track.state]),
-      ...this.hands.flatMap((coder) => (coder ? [[...coder.words]] : [])),
-    ];
-  }
-
   restore([header = [], ...states]: readonly (readonly number[])[]): void {
-    [this.#epoch = 0, this.#active = 0, this.#tracked = 0, this.#fingered = 0, this.#heading = 0] = header;
+    [this.epoch = 0, this.active = 0, this.tracked = 0, this.fingered = 0, this.heading = 0] = header;
     const frame = header[5] ?? -1;
-    this.#frame = frame < 0 ? null : frame;
-    const tracks = this.#tracks.filter((_, slot) => hasSlot(this.#tracked, slot));
-    for (const [i, track] of [this.#gap, ...tracks].entries()) track.restore(states[i] ?? []);
+    this.frame = frame < 0 ? null : frame;
+    const tracks = this.tracks.filter((_, slot) => hasSlot(this.tracked, slot));
+    for (const [i, track] of [this.gap, ...tracks].entries()) track.restore(states[i] ?? []);
     const words = states.slice(1 + tracks.length);
     for (let hand = 0; hand < 2; hand++) {
-      this.hands[hand] = hasSlot(this.#fingered, hand) ? new FingerCoder() : null;
+      this.hands[hand] = hasSlot(this.fingered, hand) ? this.#newHand() : null;
       this.hands[hand]?.words.set((words.shift() ?? []).slice(0, HAND_WORDS));
     }
   }
 
+  #newHand(): FingerCoder {
+    if (!this.#Fingers) throw new MalformedError('the world has no fingers');
+    return new this.#Fingers();
+  }
+
   /** Returns the slots whose motion carries on from the last packet. */
   #begin({ epoch, frame, active, tracked, fingered, heading, jumped }: Packet, restarts: boolean): number {
-    const known = restarts ? 0 : this.#tracked;
-    if (restarts) this.#gap.reset();
+    const known = restarts ? 0 : this.tracked;
+    if (restarts) this.gap.reset();
     // An untracked slot keeps no state, so there is none to save.
-    for (let slot = 0; slot < SLOTS; slot++) if (hasSlot(tracked & ~known, slot)) this.#tracks[slot]?.reset();
+    for (let slot = 0; slot < SLOTS; slot++) if (hasSlot(tracked & ~known, slot)) this.tracks[slot]?.reset();
     for (let hand = 0; hand < 2; hand++) {
-      this.hands[hand] = hasSlot(fingered, hand) ? (!restarts && this.hands[hand]) || new FingerCoder() : null;
+      this.hands[hand] = hasSlot(fingered, hand) ? (!restarts && this.hands[hand]) || this.#newHand() : null;
     }
-    this.#fingered = fingered;
-    this.#heading = heading;
-    const continues = !jumped && frame === this.#frame;
-    this.#epoch = epoch;
-    this.#frame = frame;
-    this.#active = active;
-    this.#tracked = tracked;
+    this.fingered = fingered;
+    this.heading = heading;
+    const continues = !jumped && frame === this.frame;
+    this.epoch = epoch;
+    this.frame = frame;
+    this.active = active;
+    this.tracked = tracked;
     return continues ? known : 0;
   }
 }

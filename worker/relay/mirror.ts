@@ -11,8 +11,9 @@ import {
   wireTime,
 } from '../../shared/wire/downstream.ts';
 import { MotionCoder } from '../../shared/wire/motion.ts';
-import { HEAD, hasSlot, newPacket, PacketCoder } from '../../shared/wire/packets.ts';
+import { HEAD, hasSlot, newPacket } from '../../shared/wire/packets.ts';
 import { dataAfter } from '../../shared/wire/patches.ts';
+import { RoomPacketCoder } from '../../shared/wire/room-packets.ts';
 import type { CompiledWorld, Kind } from '../../shared/world/compiled.ts';
 import type { SampleSource } from '../room/state/motion-samples.ts';
 import type { Speaker } from '../room/state/thinner.ts';
@@ -156,7 +157,7 @@ export class Mirror implements SampleSource<number> {
     const { number, stream } = next;
     let player = this.players.find((known) => known.number === number);
     if (!player) {
-      player = { number, state: next, stream: { coder: new PacketCoder(), packet: newPacket() } };
+      player = { number, state: next, stream: { coder: new RoomPacketCoder(), packet: newPacket() } };
       this.players = [...this.players, player].sort((a, b) => a.number - b.number);
     }
     const data = dataAfter(player.state.data ?? {}, next) ?? player.state.data;

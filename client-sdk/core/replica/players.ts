@@ -173,7 +173,7 @@ function addPlayer(client: Client, number: number): ShownPlayer {
     frame: null,
     histories: Array.from(slots, () => new History()),
     tickTimes: new History(),
-    coder: new PacketCoder(),
+    coder: new PacketCoder(client.FingerCoder),
     playout: new Playout(),
     jumps: new Jumps(),
     newestHeading: 0,

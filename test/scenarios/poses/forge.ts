@@ -1,7 +1,8 @@
 import type { World } from 'handhold';
 import type { SimulatedJoinOptions, Simulation } from 'handhold/testing';
 import { BitReader, BitWriter } from '../../../shared/wire/bits.ts';
-import { newPacket, type Packet, PacketCoder } from '../../../shared/wire/packets.ts';
+import { newPacket, type Packet } from '../../../shared/wire/packets.ts';
+import { RoomPacketCoder } from '../../../shared/wire/room-packets.ts';
 import { hasPacket, type Request, upstream } from '../../../shared/wire/upstream.ts';
 import { Actor } from '../support.ts';
 
@@ -17,8 +18,8 @@ export class Forger<W extends World> extends Actor<W> {
 
   /** Call before the first packet, because each is coded against those before it. */
   listen(): void {
-    const decoder = new PacketCoder();
-    const encoder = new PacketCoder();
+    const decoder = new RoomPacketCoder();
+    const encoder = new RoomPacketCoder();
     this.link.tap = (direction, bytes) => {
       if (direction === 'down') return undefined;
       const reader = new BitReader(bytes);

@@ -5,7 +5,8 @@ import { connectVoice } from 'handhold/voice';
 import { Additions } from '../../../shared/wire/additions.ts';
 import { BitReader, BitWriter, MalformedError } from '../../../shared/wire/bits.ts';
 import type { Codec } from '../../../shared/wire/codecs.ts';
-import { newPacket, type Packet, PacketCoder } from '../../../shared/wire/packets.ts';
+import { newPacket, type Packet } from '../../../shared/wire/packets.ts';
+import { RoomPacketCoder } from '../../../shared/wire/room-packets.ts';
 import { hasPacket, type Upstream, upstream } from '../../../shared/wire/upstream.ts';
 import { Bot } from '../soak/bot.ts';
 import { Dice } from '../soak/dice.ts';
@@ -31,7 +32,7 @@ export async function recordPlay(): Promise<Corpus> {
   const bots: Bot[] = [];
   for (const honest of [true, true, true, false]) {
     const room = await sim.join({ clientChecks: honest });
-    const decoder = new PacketCoder();
+    const decoder = new RoomPacketCoder();
     bots.push(new Bot(room, honest, dice, () => {}));
     sim.link(room).tap = (direction, bytes) => {
       if (direction === 'down') return undefined;

@@ -3,7 +3,7 @@ import { connect } from '../../../client-sdk/connection.ts';
 import { loadMechanics } from '../../../client-sdk/core/mechanics/index.ts';
 import { connectVoice } from '../../../client-sdk/voice/index.ts';
 import { BitWriter } from '../../../shared/wire/bits.ts';
-import { PacketCoder } from '../../../shared/wire/packets.ts';
+import { RoomPacketCoder } from '../../../shared/wire/room-packets.ts';
 import { hasPacket, upstream } from '../../../shared/wire/upstream.ts';
 import { VirtualClock } from '../../../tools/simulator/clock.ts';
 import { SimulatedLink } from '../../../tools/simulator/link.ts';
@@ -26,7 +26,7 @@ function compose({ up }: Corpus, dice: Dice, number: number): Uint8Array {
   const writer = new BitWriter();
   writer.writeFlag(message !== null);
   if (message) upstream.write(writer, message.type === 'request' ? { ...message, number } : message);
-  if (hasPacket(message)) new PacketCoder().write(writer, { ...packet, epoch: 1 });
+  if (hasPacket(message)) new RoomPacketCoder().write(writer, { ...packet, epoch: 1 });
   return senseless ? writer.toBytes() : mutate(writer.toBytes(), dice);
 }
 

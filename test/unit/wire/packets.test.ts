@@ -4,8 +4,9 @@ import { expect, test } from 'vitest';
 import { angleBetween, type Quat, RADIANS_PER_DEGREE } from '../../../shared/math/vectors.ts';
 import { BitReader, BitWriter, MalformedError } from '../../../shared/wire/bits.ts';
 import { pose } from '../../../shared/wire/codecs.ts';
-import { BEND_BITS, FINGERS, HAND_WORDS, PALM_BITS, TIP_BITS, UNKNOWN } from '../../../shared/wire/fingers.ts';
-import { HEAD, hasSlot, newPacket, type Packet, PacketCoder } from '../../../shared/wire/packets.ts';
+import { BEND_BITS, FINGERS, PALM_BITS, TIP_BITS, UNKNOWN } from '../../../shared/wire/fingers.ts';
+import { HAND_WORDS, HEAD, hasSlot, newPacket, type Packet } from '../../../shared/wire/packets.ts';
+import { RoomPacketCoder } from '../../../shared/wire/room-packets.ts';
 
 const seeded = { seed: 7, numRuns: 100 };
 const between = (size: number) => fc.integer({ min: -1e9, max: 1e9 }).map((part) => (part * size) / 1e9);
@@ -36,13 +37,13 @@ const anyPacket = fc.record({
 });
 const anyStream = fc.array(anyPacket, { minLength: 1, maxLength: 12 });
 
-function encode(coder: PacketCoder, packet: Partial<Packet>): Uint8Array {
+function encode(coder: RoomPacketCoder, packet: Partial<Packet>): Uint8Array {
   const writer = new BitWriter();
   coder.write(writer, { ...newPacket(), ...packet });
   return writer.toBytes();
 }
 
-function decode(coder: PacketCoder, bytes: Uint8Array): Packet {
+function decode(coder: RoomPacketCoder, bytes: Uint8Array): Packet {
   const packet = newPacket();
   const reader = new BitReader(bytes);
   coder.read(reader, packet);
@@ -52,7 +53,7 @@ function decode(coder: PacketCoder, bytes: Uint8Array): Packet {
 
 test('any stream comes back with positions to the nearest millimetre and rotations within 0.25 degrees', async () => {
   const property = fc.property(anyStream, (stream) => {
-    const [writer, reader] = [new PacketCoder(), new PacketCoder()];
+    const [writer, reader] = [new RoomPacketCoder(), new RoomPacketCoder()];
     for (const { poses, fingers, ...header } of stream) {
       const read = decode(reader, encode(writer, { ...header, poses, fingers }));
       expect(read).toMatchObject(header);
@@ -71,13 +72,13 @@ test('any stream comes back with positions to the nearest millimetre and rotatio
 test('a reader takes a stream up from saved state, and coding it again loses nothing more', async () => {
   const property = fc.property(anyStream, (stream) => {
     const [writer, steady, relay, listener] = [
-      new PacketCoder(),
-      new PacketCoder(),
-      new PacketCoder(),
-      new PacketCoder(),
+      new RoomPacketCoder(),
+      new RoomPacketCoder(),
+      new RoomPacketCoder(),
+      new RoomPacketCoder(),
     ];
     for (const packet of stream) {
-      const joiner = new PacketCoder();
+      const joiner = new RoomPacketCoder();
       joiner.restore(JSON.parse(JSON.stringify(writer.save())));
       const bytes = encode(writer, packet);
       const read = decode(steady, bytes);
@@ -92,7 +93,7 @@ test('a reader takes a stream up from saved state, and coding it again loses not
 
 test('fingertips arrive in every packet, and the rest of a hand that keeps still within three', async () => {
   const property = fc.property(anyStream, (stream) => {
-    const [writer, reader] = [new PacketCoder(), new PacketCoder()];
+    const [writer, reader] = [new RoomPacketCoder(), new RoomPacketCoder()];
     const expectWords = (sent: Packet, count: number) => {
       const read = decode(reader, encode(writer, sent));
       for (const [hand, words] of sent.fingers.entries()) {
@@ -113,7 +114,7 @@ test('any bytes decode to finite poses or are reported as malformed', async () =
   const property = fc.property(
     fc.array(fc.uint8Array({ maxLength: 120, size: 'max' }), { maxLength: 4 }),
     (messages) => {
-      const coder = new PacketCoder();
+      const coder = new RoomPacketCoder();
       const packet = newPacket();
       for (const bytes of messages) {
         try {
@@ -133,7 +134,7 @@ test('any bytes decode to finite poses or are reported as malformed', async () =
 
 test("smooth motion of a head and two hands takes under 10 bytes a packet, whatever the quaternions' signs", () => {
   function bytesEach(sign: (step: number) => number): number {
-    const coder = new PacketCoder();
+    const coder = new RoomPacketCoder();
     const packet = { ...newPacket(), gapMs: 33, active: 3, tracked: 3 | (1 << HEAD) };
     let total = 0;
     for (let step = 0; step < 300; step++) {

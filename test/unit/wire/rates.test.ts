@@ -1,6 +1,7 @@
 import { expect, test } from 'vitest';
 import { BitReader, BitWriter } from '../../../shared/wire/bits.ts';
-import { HEAD, newPacket, PacketCoder } from '../../../shared/wire/packets.ts';
+import { HEAD, newPacket } from '../../../shared/wire/packets.ts';
+import { RoomPacketCoder } from '../../../shared/wire/room-packets.ts';
 import { roundPose } from '../../../shared/wire/track.ts';
 import { motionsFor } from '../../../tools/cli/bots/motion.ts';
 import { seededRandom } from '../../../tools/simulator/clock.ts';
@@ -12,7 +13,7 @@ function bitsEach({ frameHz, poseHz, uneven = false, speed = 1 }): number {
   const random = seededRandom(4);
   const [writer, bits] = [new BitWriter(), []];
   for (const motion of motionsFor(3, [], 9)) {
-    const [encoder, decoder, read] = [new PacketCoder(), new PacketCoder(), newPacket()];
+    const [encoder, decoder, read] = [new RoomPacketCoder(), new RoomPacketCoder(), newPacket()];
     let lastMs = 0;
     for (let count = 1; count <= SECONDS * poseHz; count++) {
       // An uneven client misses some ticks and some frames.

@@ -1,4 +1,4 @@
-import { PacketCoder } from '../../../shared/wire/packets.ts';
+import { RoomPacketCoder } from '../../../shared/wire/room-packets.ts';
 import type { Admission, SocketId } from '../host/contract.ts';
 import type { LivePlayer } from './live-player.ts';
 import { Peer } from './peer.ts';
@@ -11,7 +11,7 @@ export class Connection extends Peer {
   player: LivePlayer | null = null;
   /** From the hello, for the log of a client who is turned away. */
   askedName: string | null = null;
-  readonly decoder = new PacketCoder();
+  readonly decoder = new RoomPacketCoder();
   readonly viewer = new Viewer(this.socket);
   /** When the last probe of its round trip was sent, and whether that is still unanswered. */
   probedMs = -Infinity;

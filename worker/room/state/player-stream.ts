@@ -5,7 +5,8 @@ import * as quat from '../../../shared/math/quat.ts';
 import type { ReadonlyQuat } from '../../../shared/math/vectors.ts';
 import { BitWriter } from '../../../shared/wire/bits.ts';
 import type { RecordOf } from '../../../shared/wire/downstream.ts';
-import { HEAD, hasSlot, newPacket, type Packet, PacketCoder } from '../../../shared/wire/packets.ts';
+import { HEAD, hasSlot, newPacket, type Packet } from '../../../shared/wire/packets.ts';
+import { RoomPacketCoder } from '../../../shared/wire/room-packets.ts';
 import { roundPose } from '../../../shared/wire/track.ts';
 
 const next = newPose();
@@ -26,7 +27,7 @@ export class PlayerStream {
   /** This tick's bits: whether there is a packet, and then the packet. */
   readonly bits = new BitWriter();
   pending = false;
-  readonly coder = new PacketCoder();
+  readonly coder = new RoomPacketCoder();
   /** The last one written, but for its fingers, which are the newest. */
   readonly packet = newPacket();
   #stampMs: number | null = null;

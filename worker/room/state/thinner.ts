@@ -1,7 +1,8 @@
 import type { BitWriter } from '../../../shared/wire/bits.ts';
 import { type DownRecord, MAX_SKIPPED_TICKS } from '../../../shared/wire/downstream.ts';
 import { MotionCoder } from '../../../shared/wire/motion.ts';
-import { type Packet, PacketCoder } from '../../../shared/wire/packets.ts';
+import type { Packet } from '../../../shared/wire/packets.ts';
+import { RoomPacketCoder } from '../../../shared/wire/room-packets.ts';
 import type { Backlog } from './backlog.ts';
 import { type SampleSource, writeMotion } from './motion-samples.ts';
 
@@ -11,12 +12,12 @@ const RECOVERED_MS = 15_000;
 /** A player in the stream that viewers share, with the last packet in it. */
 export interface Speaker {
   readonly number: number;
-  readonly stream: { readonly coder: PacketCoder; readonly packet: Packet };
+  readonly stream: { readonly coder: RoomPacketCoder; readonly packet: Packet };
 }
 
 /** One player's stream for one viewer, and what the viewer has been spared since its last packet. */
 interface Stream {
-  readonly coder: PacketCoder;
+  readonly coder: RoomPacketCoder;
   pending: boolean;
   gapMs: number;
   jumped: boolean;
@@ -70,7 +71,7 @@ export class Thinner<Thing> {
     }
     for (const thing of this.#moving.keys()) if (stopped.has(this.#source.indexOf(thing))) this.#moving.delete(thing);
     for (const { number, stream: shared } of speakers) {
-      const stream = this.#streams.get(number) ?? { ...SENT, coder: new PacketCoder() };
+      const stream = this.#streams.get(number) ?? { ...SENT, coder: new RoomPacketCoder() };
       this.#streams.set(number, stream);
       stream.pending = true;
       stream.gapMs += shared.packet.gapMs;

@@ -1,4 +1,5 @@
 import { playerNumber } from '../../../../shared/scene/scene.ts';
+import { FingerCoder } from '../../../../shared/wire/fingers.ts';
 import type { Client } from '../../core.ts';
 import type { ClientMechanic } from '../../mechanic.ts';
 import { findPlayer, type ShownPlayer } from '../../state.ts';
@@ -10,6 +11,7 @@ export function create(client: Client): ClientMechanic {
   const own = [new OwnFingers(), new OwnFingers()];
   const others = new WeakMap<ShownPlayer, RemoteFingers[]>();
   client.input.fingers = own;
+  client.FingerCoder = FingerCoder;
   return {
     api: {
       joints(id, name): Float32Array | null {
