@@ -1,6 +1,7 @@
 import type { MechanicDefinition } from '../mechanic.ts';
 import { climbingDefinition } from './climbing/definition.ts';
 import { grabDefinition } from './grab/definition.ts';
+import { gripsDefinition } from './grips/definition.ts';
 import { handlesDefinition } from './handles/definition.ts';
 import { hitboxesDefinition } from './hitboxes/definition.ts';
 import { impactsDefinition } from './impacts/definition.ts';
@@ -33,4 +34,5 @@ export const DEFINITIONS: { readonly [Name in MechanicName]?: MechanicDefinition
   voice: voiceDefinition,
   joints: jointsDefinition,
   strikes: strikesDefinition,
+  grips: gripsDefinition,
 };

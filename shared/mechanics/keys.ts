@@ -13,6 +13,7 @@ export interface MechanicKeys {
 }
 
 const always = (): boolean => true;
+const grabOf = (kind: object): KindDefinition['grab'] => (kind as KindDefinition).grab;
 
 /** Whether any shape in it is more than a box or a sphere. */
 function hasOtherShapes(value: unknown): boolean {
@@ -51,12 +52,13 @@ export const KEYS = {
   voice: { world: ['voice'] },
   joints: {
     world: ['joints'],
-    isUsed: ({ kinds }) => kinds.some((kind) => (kind as Pick<KindDefinition, 'grab'>).grab?.players),
+    isUsed: ({ kinds }) => kinds.some((kind) => grabOf(kind)?.players),
   },
   strikes: {
     kind: ['strike'],
     isUsed: ({ kinds }) => kinds.some(({ shape, body }) => shape.type === 'sphere' && (body?.drag || body?.magnus)),
   },
+  grips: { isUsed: ({ kinds }) => kinds.map(grabOf).some((grab) => grab?.points || grab?.hands === 2) },
 } as const satisfies Record<string, MechanicKeys>;
 
 export type MechanicName = keyof typeof KEYS;

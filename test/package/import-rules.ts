@@ -21,12 +21,13 @@ const layerOf = (path: string) => LAYERS.find((layer) => path.startsWith(`${laye
 const CORES = ['shared', 'worker/room', 'worker/relay', 'worker/physics', 'client-sdk/core'];
 /** The only files outside the mechanics' folders that import from them. */
 const LISTS = /\/mechanics\/\w+\.ts$|^worker\/room\/tick\.ts$/;
-/** Handles, joints and sockets add to what a grip does, and an NPC makes the requests of a client. */
+/** Grips, handles, joints and sockets add to what a grab does, and an NPC makes the requests of a client. */
 const BUILDS_ON: Record<string, string[]> = {
   grab: ['handles'],
   handles: ['grab'],
   joints: ['grab'],
   sockets: ['grab'],
+  grips: ['grab'],
   climbing: ['grab'],
   npcs: ['grab', 'use', 'lock'],
 };

@@ -62,6 +62,7 @@ const MECHANICS: Record<MechanicName, Module | OnDemand> = {
   voice: { load: () => import('./voice/index.ts') },
   joints: { load: () => import('./joints/index.ts') },
   strikes: { load: () => import('./strikes/index.ts') },
+  grips: { load: () => import('./grips/index.ts') },
 };
 
 const NAMES = Object.keys(KEYS) as MechanicName[];

@@ -4,7 +4,6 @@ import type { Scene } from '../../scene/scene.ts';
 import { shareOf, sharesOf } from '../../scene/shares.ts';
 import { isHeld, isOfferedTo, type SceneObject, type ScenePlayer, type SceneSource } from '../../scene/state.ts';
 import { matchesTags } from '../../world/tags.ts';
-import { isOpenTo } from './points.ts';
 import { type Contact, newContact, pointsAt, touches } from './reach.ts';
 
 /** A grab or an interaction, with what either side knows about it. */
@@ -76,15 +75,12 @@ export function hasInteraction({ kind }: SceneObject, source: SceneSource): bool
 
 /** Whether this hand of this player could take it, were it not another player's. */
 export function hasRoomFor(object: SceneObject, player: number, source: SceneSource): boolean {
-  const { kind, grabbable, closedPoints, claim } = object;
+  const { kind, grabbable, claim } = object;
   const { grab } = kind;
   if (!grab || !grabbable || !matchesTags(kind, source.allowedTags)) return false;
   const grips = shareOf(claim, player)?.grips.length ?? 0;
   if (grips >= grab.hands) return false;
-  if (grab.points.length === 0) return true;
-  // A second hand does not snap, so it needs no point of its own.
-  if (grips > 0) return closedPoints !== 2 ** grab.points.length - 1;
-  return grab.points.some((_, point) => isOpenTo(object, point, source.index));
+  return grab.points.length === 0 || !!kind.gripping?.hasOpenPoint(object, source.index, grips);
 }
 
 function search(scene: Scene, attempt: Attempt, object: SceneObject): Reached | null {

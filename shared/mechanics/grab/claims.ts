@@ -1,7 +1,4 @@
-import * as vec3 from 'gl-matrix/esm/vec3.js';
-import { type MutablePose, newPose, type Pose, pointToLocal, pointToRoom, poseToLocal } from '../../math/pose.ts';
-import * as quat from '../../math/quat.ts';
-import { newVec3 } from '../../math/vectors.ts';
+import { type MutablePose, newPose, type Pose, pointToLocal, poseToLocal } from '../../math/pose.ts';
 import type { Scene } from '../../scene/scene.ts';
 import { shareOf } from '../../scene/shares.ts';
 import { firstSolid, NOBODY } from '../../scene/sight.ts';
@@ -14,7 +11,6 @@ import {
   type SceneSource,
 } from '../../scene/state.ts';
 import type { Reached } from './check.ts';
-import { isOpenTo, pointPose } from './points.ts';
 
 /** The player's share that a granted grab leads to. The server applies it and the client predicts with it. */
 export function claimWithGrip(
@@ -87,28 +83,13 @@ function anchor(
     if (contact.by === 'ray') pointToLocal(offset.position, hand, contact.point);
     return { point: null, offset };
   }
-  const point = nearestOpenPoint(object, { contact, at }, hand, source);
-  const nearest = point === null || !first ? undefined : object.kind.grab?.points[point];
-  if (nearest) {
-    const snap = pointPose(nearest, source);
-    quat.conjugate(offset.rotation, snap.rotation);
-    vec3.scale(offset.position, vec3.transformQuat(offset.position, snap.position, offset.rotation), -object.scale);
+  const { gripping } = object.kind;
+  const point = gripping?.nearestOpenPoint(object, { contact, at }, hand, source) ?? null;
+  if (point !== null && first) {
+    gripping?.snap(offset, object, point, source);
   } else {
     // Pointing brings the spot that was pointed at into the hand.
     poseToLocal(offset, contact.by === 'ray' ? { position: contact.point, rotation: hand.rotation } : hand, at);
   }
   return { point, offset };
-}
-
-function nearestOpenPoint(object: SceneObject, { contact, at }: Reached, hand: Pose, source: number): number | null {
-  const near = contact.by === 'ray' ? contact.point : hand.position;
-  let nearest: number | null = null;
-  let least = Infinity;
-  for (const [index, point] of (object.kind.grab?.points ?? []).entries()) {
-    const distance = vec3.distance(pointToRoom(newVec3(), at, pointPose(point, source).position, at.scale), near);
-    if (!isOpenTo(object, index, source) || distance >= least) continue;
-    nearest = index;
-    least = distance;
-  }
-  return nearest;
 }

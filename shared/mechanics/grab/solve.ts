@@ -1,23 +1,9 @@
 import * as vec3 from 'gl-matrix/esm/vec3.js';
 import { directionToLocal, type Placement, type Pose, poseToRoom } from '../../math/pose.ts';
-import * as quat from '../../math/quat.ts';
-import { clamp, newQuat, newVec3, rotationFromTurn, smoothstep, type Vec3 } from '../../math/vectors.ts';
+import type { Vec3 } from '../../math/vectors.ts';
 import { keepOnNearSide } from '../../scene/near-side.ts';
 import type { Scene } from '../../scene/scene.ts';
 import type { Claim, Grip, SceneObject } from '../../scene/state.ts';
-
-// Between these distances apart, two hands gain their say over the direction.
-const TOUCHING = 0.02;
-const APART = 0.12;
-/** Past this the swing eases back to none, since at half a turn it has no one axis. */
-const MAX_SWING = (2 * Math.PI) / 3;
-
-const firstAnchor = newVec3();
-const secondAnchor = newVec3();
-const before = newVec3();
-const now = newVec3();
-const work = newVec3();
-const swing = newQuat();
 
 /** Where a grip's hand is, in the object's frame. */
 export function anchorOf(out: Vec3, { offset }: Grip): Vec3 {
@@ -27,36 +13,9 @@ export function anchorOf(out: Vec3, { offset }: Grip): Vec3 {
 /** Where the grips want the object. It depends only on the claim and these poses, so any frame rate agrees. */
 export function solveGrips(out: Placement, object: SceneObject, claim: Claim, hands: readonly Pose[]): void {
   const first = claim.grips[0] as Grip;
-  const second = claim.grips[1];
-  const primary = hands[first.source] as Pose;
-  poseToRoom(out, primary, first.offset);
+  poseToRoom(out, hands[first.source] as Pose, first.offset);
   out.scale = claim.scale;
-  if (!second) return;
-
-  const secondary = hands[second.source] as Pose;
-  anchorOf(firstAnchor, first);
-  anchorOf(secondAnchor, second);
-  vec3.transformQuat(before, vec3.subtract(before, secondAnchor, firstAnchor), out.rotation);
-  vec3.subtract(now, secondary.position, primary.position);
-  const spanBefore = vec3.length(before);
-  const span = vec3.length(now);
-
-  const angle = Math.atan2(vec3.length(vec3.cross(work, before, now)), vec3.dot(before, now));
-  const eased = angle <= MAX_SWING ? angle : (MAX_SWING * (Math.PI - angle)) / (Math.PI - MAX_SWING);
-  vec3.normalize(work, work);
-  rotationFromTurn(swing, work, eased * smoothstep(TOUCHING, APART, Math.min(span, spanBefore)));
-  quat.multiply(out.rotation, swing, out.rotation);
-
-  const bounds = object.kind.grab?.scale;
-  if (bounds) {
-    const wanted = (claim.scale * Math.max(span, APART / 2)) / Math.max(spanBefore, APART / 2);
-    out.scale = clamp(wanted, Math.min(bounds[0], claim.scale), Math.max(bounds[1], claim.scale));
-  }
-  // A snapped grip stays in its hand, as a rifle does. Otherwise the hands share the object.
-  const share = first.point === null ? 0.5 : 0;
-  vec3.transformQuat(work, vec3.lerp(work, firstAnchor, secondAnchor, share), out.rotation);
-  vec3.scaleAndAdd(out.position, primary.position, now, share);
-  vec3.scaleAndAdd(out.position, out.position, work, -out.scale / claim.scale);
+  if (claim.grips[1]) object.kind.gripping?.addSecondHand(out, object, claim, hands);
 }
 
 /** A direct grip: the solution, on the near side of any wall. */

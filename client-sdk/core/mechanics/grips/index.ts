@@ -1,0 +1,3 @@
+import '../../../index.ts';
+
+export { gripsDefinition as definition } from '../../../../shared/mechanics/grips/definition.ts';
