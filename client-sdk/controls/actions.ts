@@ -1,5 +1,6 @@
 import type { World } from '../../shared/api/definition.ts';
 import type { Hand, Room } from '../core/api.ts';
+import { internalsOf } from '../internals.ts';
 
 /** An input by its meaning. The flicks are of the right stick. */
 export type Button = 'grab' | 'interact' | 'primary' | 'secondary' | 'stick' | 'flickLeft' | 'flickRight';
@@ -25,10 +26,11 @@ export class Actions {
     this.#listener = listener;
   }
 
-  /** Call for each press and release. Returns true for a press that neither the game nor a lock has taken. */
+  /** Call for each press and release. Returns true for a press that neither the game nor a mechanic has taken. */
   hear(button: Button, down: boolean, hand: Hand): boolean {
     if (!down) this.endUse(button);
-    if (this.#listener?.(button, down, hand) === true || !down || workLock(this.#room, button)) return false;
+    if (this.#listener?.(button, down, hand) === true || !down) return false;
+    if (internalsOf(this.#room).client.mechanics.some(({ onButton }) => onButton?.(this.#room, button))) return false;
     if (button === 'primary') toggleOffer(this.#room, hand);
     return true;
   }
@@ -61,20 +63,4 @@ export class Actions {
 function toggleOffer(room: Room, hand: Hand): void {
   const held = room.objects.get(hand.held);
   if (held) void hand.offer(held.offeredTo ? null : undefined);
-}
-
-/** Locks, unlocks or switches. False if the button has nothing to do with a lock just now. */
-function workLock(room: Room, button: Button): boolean {
-  const { lockTarget } = room.me;
-  const { lock, kinds } = room.world.definition;
-  if (button === 'secondary' && (lock || Object.values(kinds).some(({ target }) => target))) {
-    void (lockTarget ? room.unlock() : room.lock());
-  } else if (
-    (button === 'flickLeft' || button === 'flickRight') &&
-    lockTarget &&
-    room.lockPool.some((id) => id !== lockTarget)
-  ) {
-    void room.switchTarget(button === 'flickLeft' ? 'previous' : 'next');
-  } else return false;
-  return true;
 }

@@ -33,6 +33,8 @@ export interface ClientMechanic {
   onPacket?(player: ShownPlayer, intervalMs: number): void;
   /** Called after the last `onShown`, once each source knows what it holds. */
   onRecompute?(): void;
+  /** A button of the headset's or the desktop's controls has been pressed. True takes the press. */
+  onButton?(room: Room, button: string): boolean;
   /** The client has joined or resumed. */
   onConnect?(): void;
   onDisconnect?(): void;

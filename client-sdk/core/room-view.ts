@@ -1,7 +1,7 @@
 import type { Player } from '../../shared/api/views.ts';
 import { merge } from '../../shared/merge.ts';
 import { castRay } from '../../shared/scene/rays.ts';
-import { readShot, shootObjects } from '../../shared/scene/shots.ts';
+import { passes, readShot, shootObjects } from '../../shared/scene/shots.ts';
 import type { Data } from '../../shared/world/json.ts';
 import type { Room, RoomStats } from './api.ts';
 import { update } from './client.ts';
@@ -67,8 +67,11 @@ export function createRoomView(client: Client, shell: Shell): Room {
       client.input.set(poses, frame);
     },
     update: () => client.reenter(frame),
-    castShot: (origin, direction, options) =>
-      shootObjects({ scene: client.scene, shooter: client.me.number }, readShot(origin, direction, options)),
+    castShot(origin, direction, options): ReturnType<Room['castShot']> {
+      const { scene, me } = client;
+      const shot = readShot(origin, direction, options);
+      return shootObjects(scene, shot, (object) => passes(scene, shot, me.number, object));
+    },
     castRay: (origin, direction, options) => castRay(client.scene, origin, direction, options),
     send: (type, payload) =>
       client.reenter(() => {

@@ -1,8 +1,10 @@
 import * as vec3 from 'gl-matrix/esm/vec3.js';
 import type { ShotHit, ShotOptions } from '../../api/shots.ts';
-import { rayToCollider } from '../../math/collider.ts';
+import { type Collider, rayToCollider } from '../../math/collider.ts';
+import type { Placement } from '../../math/pose.ts';
 import { type Numbers, newVec3, type ReadonlyVec3, type Vec3 } from '../../math/vectors.ts';
-import { readShot, type ShooterScene, type Shot, shootObjects } from '../../scene/shots.ts';
+import type { Scene } from '../../scene/scene.ts';
+import { passes, readShot, type Shot, shootObjects } from '../../scene/shots.ts';
 import type { SceneObject } from '../../scene/state.ts';
 import * as field from '../../world/fields.ts';
 import { byBlocking, defenderOf } from './blockers.ts';
@@ -19,6 +21,14 @@ export function checkShot(origin: Numbers, direction: Numbers, options: ShotOpti
   return readShot(origin, direction, options);
 }
 
+/** The objects as a shooter sees them. */
+interface ShooterScene<Item extends SceneObject> {
+  readonly scene: Scene<Item>;
+  readonly shooter: number;
+  /** The objects that are seen in another place or shape than the scene has them in, or that it no longer has. */
+  readonly displaced?: ReadonlyMap<Item, Placement & { readonly collider: Collider }>;
+}
+
 /** The room as a shooter sees it. */
 export interface ShooterView<Item extends SceneObject, Person> extends ShooterScene<Item> {
   readonly parts: readonly Part[];
@@ -32,7 +42,7 @@ export function castShot<Item extends SceneObject, Person extends { readonly id:
   shot: Shot,
 ): ShotHit<Person, Item['view']> | null {
   const { origin, direction, ignore } = shot;
-  let first: ShotHit<Person, Item['view']> | null = shootObjects(view, shot);
+  let first: ShotHit<Person, Item['view']> | null = shootSeen(view, shot);
   if (shot.solid) first = shootBlockers(view, { ...shot, maxDistance: first?.distance ?? shot.maxDistance }) ?? first;
   for (const [player, eyes] of view.targets) {
     if (ignore.includes(player.id)) continue;
@@ -47,6 +57,23 @@ export function castShot<Item extends SceneObject, Person extends { readonly id:
       if (!pokesThroughWall(view, shot, position, onAxis(local, part, eyes, position)))
         first = { player, part: part.name, object: null, distance, position, normal };
     }
+  }
+  return first;
+}
+
+/** The first object that a shot meets, with each one where the shooter sees it. */
+function shootSeen<Item extends SceneObject>(
+  { scene, shooter, displaced }: ShooterScene<Item>,
+  shot: Shot,
+): ShotHit<never, Item['view']> | null {
+  const { origin, direction, maxDistance, solid } = shot;
+  let first = shootObjects(scene, shot, (object) => displaced?.has(object) || passes(scene, shot, shooter, object));
+  const normal = newVec3();
+  for (const [object, at] of displaced ?? []) {
+    const distance = rayToCollider(at.collider, at, origin, direction, first?.distance ?? maxDistance, normal);
+    if (distance === Infinity || (solid && !object.kind.solid) || passes(scene, shot, shooter, object)) continue;
+    const position = vec3.scaleAndAdd(newVec3(), origin, direction, distance) as Vec3;
+    first = { player: null, part: null, object: object.view, distance, position, normal: newVec3(normal) };
   }
   return first;
 }
@@ -77,5 +104,5 @@ function pokesThroughWall<Item extends SceneObject>(
 ): boolean {
   const direction = vec3.normalize(newVec3(), vec3.subtract(newVec3(), axis, surface)) as Vec3;
   const maxDistance = vec3.distance(surface, axis);
-  return maxDistance > 0 && !!shootObjects(view, { ...shot, origin: surface, direction, maxDistance, solid: true });
+  return maxDistance > 0 && !!shootSeen(view, { ...shot, origin: surface, direction, maxDistance, solid: true });
 }

@@ -1,5 +1,6 @@
 import type { Client } from '../../core.ts';
 import type { ClientMechanic } from '../../mechanic.ts';
+import { workLock } from './buttons.ts';
 import { Locking } from './locking.ts';
 import '../../../index.ts';
 
@@ -18,6 +19,7 @@ export function create(client: Client): ClientMechanic {
       unlock: () => client.act(() => locking.unlock()),
     },
     records: { lockChanged: (record) => locking.hear(record) },
+    onButton: workLock,
     update: () => locking.watch(),
     needsPoses: () => locking.target !== null,
   };

@@ -102,7 +102,7 @@ export function create(client: Client): ClientMechanic {
       vec3.lerp(velocity, velocity, vec3.scale(unused, by, 1000 / frameMs), 1 - Math.exp(-frameMs / VELOCITY_MS));
     if (vec3.exactEquals(frame.position, to.position) && quat.exactEquals(frame.rotation, to.rotation)) return;
     const turn = carrier?.turns === false ? 0 : wrapAngle(headingOf(to.rotation) - headingOf(frame.rotation));
-    vec3.add(by, by, vec3.subtract(arm, vec3.rotateY(unused, arm, ORIGIN, turn), arm));
+    vec3.add(by, by, vec3.subtract(arm, vec3.transformQuat(unused, arm, rotationFromTurn(newQuat(), UP, turn)), arm));
     sender.carried(frame, to);
     copyPose(frame, to);
     shift(by, turn);
