@@ -9,7 +9,7 @@ import type { Velocity } from '../../shared/math/velocity.ts';
 import { Scene } from '../../shared/scene/scene.ts';
 import type { ObjectState, PlayerState, SceneObject, ScenePlayer, SceneSource } from '../../shared/scene/state.ts';
 import { MalformedError } from '../../shared/wire/bits.ts';
-import { msBefore, wireTime } from '../../shared/wire/downstream.ts';
+import { wireTime } from '../../shared/wire/downstream.ts';
 import type { FingerCoder } from '../../shared/wire/fingers.ts';
 import type { MotionCoder } from '../../shared/wire/motion.ts';
 import type { PacketCoder } from '../../shared/wire/packets.ts';
@@ -259,9 +259,4 @@ export function ownPlayer(client: ClientState): ShownPlayer {
 /** The room time that is being drawn, for a request. It is capped because with no tick yet it is Infinity. */
 export function seenTime({ playout, roomMs, nowMs, roomHeardMs }: ClientState, object?: ShownObject | null): number {
   return wireTime(Math.min((object?.drawnAs ?? playout).timeMs, roomMs + nowMs - roomHeardMs + 1000));
-}
-
-/** The room time with these low bits that is nearest to the last frame's. */
-export function nearTime({ roomMs }: ClientState, lowMs: number): number {
-  return roomMs - msBefore(roomMs, lowMs);
 }

@@ -1,13 +1,12 @@
 import type { Sample } from '../math/history.ts';
-import type { Pose } from '../math/pose.ts';
 import * as quat from '../math/quat.ts';
 import type { Kind } from '../world/compiled.ts';
 import { TICK_MS } from '../world/limits.ts';
-import type { BitReader, BitWriter } from './bits.ts';
+import type { BitReader } from './bits.ts';
 import { MAX_PREDICTED_GAP_MS, POSE_CHANNELS, Track } from './track.ts';
 
-const PER_UNIT_TRAVEL = 4096;
-const PER_METRE_LAG = 200;
+export const PER_UNIT_TRAVEL = 4096;
+export const PER_METRE_LAG = 200;
 const GAP_MS = Math.round(TICK_MS);
 
 /**
@@ -19,67 +18,44 @@ export class MotionCoder {
   lateTicks = 0;
   /** The ticks that have brought no sample since the last. */
   waited = 0;
-  readonly #track: Track;
-  readonly #kind: Kind;
-  #started = false;
+  protected readonly track: Track;
+  protected readonly kind: Kind;
+  protected started = false;
 
   constructor(kind: Kind, state?: readonly number[]) {
-    this.#kind = kind;
-    this.#track = new Track(kind.guide ? 1 : POSE_CHANNELS + (kind.pullForce > 0 ? 1 : 0));
+    this.kind = kind;
+    this.track = new Track(kind.guide ? 1 : POSE_CHANNELS + (kind.pullForce > 0 ? 1 : 0));
     if (!state) return;
-    this.#track.restore(state.slice(1));
-    this.#started = true;
+    this.track.restore(state.slice(1));
+    this.started = true;
     this.waited = state[0] as number;
   }
 
-  /** For a coder that takes the stream up from here. */
-  save(): number[] {
-    return [this.waited, ...this.#track.state];
-  }
-
-  /** `value` is the travel or the lag. */
-  write(writer: BitWriter, pose: Pose, value: number): void {
-    if (this.#kind.guide) {
-      this.#track.set(0, value * PER_UNIT_TRAVEL);
-    } else {
-      this.#track.setPose(pose);
-      if (this.#track.values.length > POSE_CHANNELS) this.#track.set(POSE_CHANNELS, value * PER_METRE_LAG);
-    }
-    if (this.#started) writer.writeFlag(true);
-    this.#track.code(writer, this.#takeGapMs());
-  }
-
-  /** Leaves this tick's sample out. The first cannot be. */
-  skip(writer: BitWriter): void {
-    writer.writeFlag(false);
-    this.waited++;
-  }
-
   read(reader: BitReader): void {
-    if (this.#started && !reader.readFlag()) this.waited++;
-    else this.#track.code(reader, this.#takeGapMs());
+    if (this.started && !reader.readFlag()) this.waited++;
+    else this.track.code(reader, this.takeGapMs());
   }
 
   /** The last sample read. */
   get(out: Sample): Sample {
-    const { values } = this.#track;
-    if (this.#kind.guide) {
+    const { values } = this.track;
+    if (this.kind.guide) {
       out.value = (values[0] as number) / PER_UNIT_TRAVEL;
     } else {
-      this.#track.getPose(out);
+      this.track.getPose(out);
       quat.normalize(out.rotation, out.rotation);
       out.value = (values[POSE_CHANNELS] ?? 0) / PER_METRE_LAG;
     }
     return out;
   }
 
-  #takeGapMs(): number {
+  protected takeGapMs(): number {
     const ticks = this.waited + 1;
-    const gapMs = this.#started ? Math.min(ticks * GAP_MS, MAX_PREDICTED_GAP_MS) : Infinity;
+    const gapMs = this.started ? Math.min(ticks * GAP_MS, MAX_PREDICTED_GAP_MS) : Infinity;
     // Back at the full rate, it catches up over a few ticks.
     this.lateTicks = ticks > 1 ? ticks : this.lateTicks >> 1;
     this.waited = 0;
-    this.#started = true;
+    this.started = true;
     return gapMs;
   }
 }

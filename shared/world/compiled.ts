@@ -138,7 +138,6 @@ export interface DeclaredWorld extends World {
 export interface CompiledWorld extends DeclaredWorld {
   readonly kinds: readonly Kind[];
   readonly starts: readonly Start[];
-  readonly bounds: NonNullable<DeclaredWorld['bounds']>;
 }
 
 export function declared(world: World): DeclaredWorld {

@@ -1,14 +1,10 @@
-import * as vec3 from 'gl-matrix/esm/vec3.js';
 import { colliderOf } from '../math/collider.ts';
-import { newVec3, type Vec3 } from '../math/vectors.ts';
 import type { MechanicDefinition } from '../mechanic.ts';
 import { keysAt, type MechanicName } from '../mechanics/keys.ts';
 import { merge } from '../merge.ts';
-import type { CompiledWorld, DeclaredWorld, Kind, KindSettings, Start, Traits } from './compiled.ts';
-import type { Spot } from './places.ts';
+import type { CompiledWorld, DeclaredWorld, Kind, KindSettings, Traits } from './compiled.ts';
 import { compileStarts } from './starts.ts';
 
-const BOUNDS_MARGIN = 50;
 const PLAIN: Omit<Traits, 'solid' | 'falls' | 'collider'> = {
   states: [],
   state: null,
@@ -52,22 +48,7 @@ export function complete(
     };
   });
   const starts = compileStarts(declared.objects, kinds);
-  const bounds = declared.bounds ?? boundsAround(starts, declared.spawns);
-  const world = Object.assign(declared as CompiledWorld, settingsIn(declared, 'world'), { kinds, starts, bounds });
+  const world = Object.assign(declared as CompiledWorld, settingsIn(declared, 'world'), { kinds, starts });
   for (const { finish } of mechanics) finish?.(world);
   return world;
-}
-
-function boundsAround(starts: readonly Start[], spawns: readonly Spot[]): { min: Vec3; max: Vec3 } {
-  const min = newVec3(spawns[0]?.position);
-  const max = newVec3(spawns[0]?.position);
-  const spheres = [
-    ...spawns.map(({ position }) => ({ position, radius: 0 })),
-    ...starts.map(({ position, kind, scale }) => ({ position, radius: kind.collider.radius * scale })),
-  ];
-  for (const { position, radius } of spheres) {
-    vec3.min(min, min, vec3.scaleAndAdd(newVec3(), position, [1, 1, 1], -radius - BOUNDS_MARGIN));
-    vec3.max(max, max, vec3.scaleAndAdd(newVec3(), position, [1, 1, 1], radius + BOUNDS_MARGIN));
-  }
-  return { min, max };
 }

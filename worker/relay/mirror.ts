@@ -10,9 +10,9 @@ import {
   record,
   wireTime,
 } from '../../shared/wire/downstream.ts';
-import { MotionCoder } from '../../shared/wire/motion.ts';
 import { HEAD, hasSlot, newPacket } from '../../shared/wire/packets.ts';
 import { dataAfter } from '../../shared/wire/patches.ts';
+import { RoomMotionCoder } from '../../shared/wire/room-motion.ts';
 import { RoomPacketCoder } from '../../shared/wire/room-packets.ts';
 import type { CompiledWorld, Kind } from '../../shared/world/compiled.ts';
 import type { SampleSource } from '../room/state/motion-samples.ts';
@@ -43,7 +43,7 @@ export class Mirror implements SampleSource<number> {
   /** In the order of their numbers, which is their order in a tick. */
   players: MirroredPlayer[] = [];
   /** By object, in the order of their samples. */
-  readonly moving = new Map<number, MotionCoder>();
+  readonly moving = new Map<number, RoomMotionCoder>();
   readonly #world: CompiledWorld;
   readonly #objects = new Map<number, RecordOf<'object'>>();
   readonly #gone = new Set<number>();
@@ -94,8 +94,8 @@ export class Mirror implements SampleSource<number> {
     return index;
   }
 
-  writeSample(writer: BitWriter, index: number, coder: MotionCoder): void {
-    (this.moving.get(index) as MotionCoder).get(sample);
+  writeSample(writer: BitWriter, index: number, coder: RoomMotionCoder): void {
+    (this.moving.get(index) as RoomMotionCoder).get(sample);
     coder.write(writer, sample, sample.value);
   }
 
@@ -137,7 +137,7 @@ export class Mirror implements SampleSource<number> {
         return;
       case 'moving':
         this.moving.delete(next.index);
-        this.moving.set(next.index, new MotionCoder(this.kindOf(next.index), next.coder));
+        this.moving.set(next.index, new RoomMotionCoder(this.kindOf(next.index), next.coder));
         return;
     }
   }
@@ -185,7 +185,7 @@ export class Mirror implements SampleSource<number> {
     for (const coder of this.moving.values()) coder.read(reader);
     while (reader.readFlag()) {
       const index = reader.readUint();
-      const coder = new MotionCoder(this.kindOf(index));
+      const coder = new RoomMotionCoder(this.kindOf(index));
       coder.read(reader);
       this.moving.set(index, coder);
     }

@@ -4,7 +4,7 @@ import type { Scene } from '../../scene/scene.ts';
 import { shareOf, sharesOf } from '../../scene/shares.ts';
 import { isHeld, isOfferedTo, type SceneObject, type ScenePlayer, type SceneSource } from '../../scene/state.ts';
 import { matchesTags } from '../../world/tags.ts';
-import { type Contact, newContact, pointsAt, touches } from './reach.ts';
+import { type Contact, type Grazes, newContact, pointsAt, touches } from './reach.ts';
 
 /** A grab or an interaction, with what either side knows about it. */
 export interface Attempt<Item extends SceneObject = SceneObject> {
@@ -21,6 +21,8 @@ export interface Attempt<Item extends SceneObject = SceneObject> {
   /** Where the player may have been seeing the object. */
   readonly seen: readonly Placement[];
   readonly tolerance: number;
+  /** Only the server allows a near miss. */
+  readonly grazes?: Grazes;
   /** The server's own check that what was reached has not been inside something that moves all along. */
   isShielded?(reached: Reached): boolean;
 }
@@ -88,7 +90,7 @@ function search(scene: Scene, attempt: Attempt, object: SceneObject): Reached | 
   const contact = newContact();
   for (const at of seen) {
     const reaches =
-      (aim && pointsAt(scene, player, source, aim, object, at, tolerance, contact)) ||
+      (aim && pointsAt(scene, player, source, aim, object, at, tolerance, contact, attempt.grazes)) ||
       touches(scene, source, object, at, tolerance, contact);
     if (reaches && !attempt.isShielded?.({ contact, at })) return { contact, at };
   }

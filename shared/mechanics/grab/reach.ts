@@ -25,6 +25,17 @@ export function newContact(): Contact {
   return { by: 'touch', distance: 0, point: newVec3() };
 }
 
+/** Whether a ray that misses an object comes within `tolerance` of it. `inward` gets the way into the object there. */
+export type Grazes = (
+  aim: Ray,
+  object: SceneObject,
+  at: Placement,
+  reach: number,
+  tolerance: number,
+  out: Contact,
+  inward: Vec3,
+) => boolean;
+
 const inward = newVec3();
 const probe = newVec3();
 const core = newVec3();
@@ -57,6 +68,7 @@ export function pointsAt(
   at: Placement,
   tolerance: number,
   out: Contact,
+  grazes?: Grazes,
 ): boolean {
   if (object.kind.grab?.by === 'touch') return false;
   const reach = scene.world.limits.rayReach + tolerance;
@@ -69,7 +81,7 @@ export function pointsAt(
   } else if (out.distance < Infinity) {
     vec3.scaleAndAdd(out.point, aim.origin, aim.direction, out.distance);
     vec3.negate(inward, inward);
-  } else if (tolerance === 0 || !grazes(aim, object, at, reach, tolerance, out)) {
+  } else if (!grazes?.(aim, object, at, reach, tolerance, out, inward)) {
     return false;
   }
   // Reach counts from the hand or the eyes, so that starting the ray ahead of them gains nothing.
@@ -81,23 +93,6 @@ export function pointsAt(
 
 function reachesFrom(start: ReadonlyVec3, aim: Ray, point: ReadonlyVec3, reach: number, tolerance: number): boolean {
   return vec3.distance(start, aim.origin) <= MAX_AIM_OFFSET + tolerance && vec3.distance(start, point) <= reach;
-}
-
-/** Walks the ray in steps that cannot pass the surface, looking for a point within `tolerance` of it. */
-function grazes(aim: Ray, object: SceneObject, at: Placement, reach: number, tolerance: number, out: Contact): boolean {
-  const radius = object.collider.radius * at.scale + tolerance;
-  const middle = vec3.dot(vec3.subtract(probe, at.position, aim.origin), aim.direction);
-  for (let along = Math.max(0, middle - radius); along <= Math.min(reach, middle + radius); ) {
-    vec3.scaleAndAdd(probe, aim.origin, aim.direction, along);
-    const gap = nearestOnCollider(object.collider, at, probe, 1, out.point);
-    if (gap <= tolerance) {
-      out.distance = along;
-      vec3.normalize(inward, vec3.subtract(inward, out.point, probe));
-      return true;
-    }
-    along += Math.max(Math.min(gap, 1) - tolerance, tolerance / 8);
-  }
-  return false;
 }
 
 /** The line ends a little inside the object, since one that leans on a thin wall has its surface in that wall. */

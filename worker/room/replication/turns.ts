@@ -1,6 +1,6 @@
 import * as vec3 from 'gl-matrix/esm/vec3.js';
 import { newVec3, type ReadonlyVec3 } from '../../../shared/math/vectors.ts';
-import type { MotionCoder } from '../../../shared/wire/motion.ts';
+import type { RoomMotionCoder } from '../../../shared/wire/room-motion.ts';
 import { isFree } from '../motion/carriers.ts';
 import type { LiveObject } from '../state/live-object.ts';
 import type { RoomState } from '../state/room-state.ts';
@@ -22,11 +22,11 @@ const ahead = newVec3();
  * The coders that get no sample in this tick. When more objects move than a tick has room for, the loose bodies that
  * are far from every player take turns, the longest wait first.
  */
-export function waitingTheirTurn({ changes, players, tickMs }: RoomState): Set<MotionCoder> | undefined {
+export function waitingTheirTurn({ changes, players, tickMs }: RoomState): Set<RoomMotionCoder> | undefined {
   const { moving } = changes;
   if (moving.size <= SAMPLES_PER_TICK) return undefined;
   const heads = [...players.values()].flatMap(({ connection, head }) => (connection ? [head.position] : []));
-  const queue: MotionCoder[] = [];
+  const queue: RoomMotionCoder[] = [];
   for (const [object, coder] of moving) {
     const isLoose =
       isFree(object) && !object.ride && !object.kind.sentEveryTick && tickMs - object.releasedMs > THROWN_MS;

@@ -4,19 +4,15 @@ import { pointToRoom } from '../../../shared/math/pose.ts';
 import { newVec3, type ReadonlyVec3, UP, type Vec3 } from '../../../shared/math/vectors.ts';
 import type { Scene } from '../../../shared/scene/scene.ts';
 import { isHeld } from '../../../shared/scene/state.ts';
-import type { CompiledWorld } from '../../../shared/world/compiled.ts';
 import { mayPass } from '../../../shared/world/filters.ts';
 import { findEscape, MAX_ESCAPE } from '../../physics/escapes.ts';
 import { areExempt, assemblyOf } from '../motion/assemblies.ts';
 import { isDynamic } from '../motion/carriers.ts';
 import type { LiveObject } from '../state/live-object.ts';
+import { isOutOfBounds } from './bounds.ts';
 
 /** In radii. From this far below, the nearest point of a shape is as good as its lowest. */
 const FAR_BELOW = 1e5;
-
-export function isOutOfBounds({ bounds: { min, max } }: CompiledWorld, position: ReadonlyVec3): boolean {
-  return position.some((value, axis) => value < (min[axis] as number) || value > (max[axis] as number));
-}
 
 /** Whether an object that has been left where it is would be out of the level for good. */
 export function isLost(scene: Scene<LiveObject>, object: LiveObject): boolean {

@@ -12,8 +12,9 @@ import type { LiveObject } from '../state/live-object.ts';
 import type { RoomState } from '../state/room-state.ts';
 import { UndoSet } from '../state/undo.ts';
 import { mustStop, Unrest } from '../state/unrest.ts';
+import { isOutOfBounds } from './bounds.ts';
 import type { EngineSync } from './engine-sync.ts';
-import { isLost, isOutOfBounds, wayOut } from './recovery.ts';
+import { isLost, wayOut } from './recovery.ts';
 
 export type RestingParts = Omit<MountParts, 'simulation'> &
   Pick<RoomState, 'world' | 'awake' | 'connections' | 'relayedSpectators' | 'tickMs'> & {

@@ -1,6 +1,6 @@
 import type { ObjectState, PlayerState } from '../../../shared/scene/state.ts';
 import type { DownRecord, RecordOf } from '../../../shared/wire/downstream.ts';
-import type { MotionCoder } from '../../../shared/wire/motion.ts';
+import type { RoomMotionCoder } from '../../../shared/wire/room-motion.ts';
 import type { Data } from '../../../shared/world/json.ts';
 import type { DataHolder, LiveObject } from './live-object.ts';
 import type { LivePlayer } from './live-player.ts';
@@ -27,7 +27,7 @@ export class Changes {
   /** These go last, so that the events before them can still name what they remove. Objects go by their index. */
   readonly removals: Map<number | LivePlayer, DownRecord>;
   /** Objects whose poses are streamed, in the order that clients know them in. */
-  readonly moving = new Map<LiveObject, MotionCoder>();
+  readonly moving = new Map<LiveObject, RoomMotionCoder>();
   readonly starting: Set<LiveObject>;
   readonly #undo: Undo;
 

@@ -1,5 +1,5 @@
 import type { BitWriter } from '../../../shared/wire/bits.ts';
-import { MotionCoder } from '../../../shared/wire/motion.ts';
+import { RoomMotionCoder } from '../../../shared/wire/room-motion.ts';
 import type { Kind } from '../../../shared/world/compiled.ts';
 import type { LiveObject } from './live-object.ts';
 
@@ -7,7 +7,7 @@ import type { LiveObject } from './live-object.ts';
 export interface SampleSource<Thing> {
   indexOf(thing: Thing): number;
   kindOf(thing: Thing): Kind;
-  writeSample(writer: BitWriter, thing: Thing, coder: MotionCoder): void;
+  writeSample(writer: BitWriter, thing: Thing, coder: RoomMotionCoder): void;
 }
 
 export const LIVE_SAMPLES: SampleSource<LiveObject> = {
@@ -24,16 +24,16 @@ export const LIVE_SAMPLES: SampleSource<LiveObject> = {
 export function writeMotion<Thing>(
   writer: BitWriter,
   source: SampleSource<Thing>,
-  moving: Map<Thing, MotionCoder>,
+  moving: Map<Thing, RoomMotionCoder>,
   starting: Iterable<Thing>,
-  waiting?: ReadonlySet<MotionCoder>,
+  waiting?: ReadonlySet<RoomMotionCoder>,
 ): void {
   for (const [thing, coder] of moving) {
     if (waiting?.has(coder)) coder.skip(writer);
     else source.writeSample(writer, thing, coder);
   }
   for (const thing of starting) {
-    const coder = new MotionCoder(source.kindOf(thing));
+    const coder = new RoomMotionCoder(source.kindOf(thing));
     moving.set(thing, coder);
     writer.writeFlag(true);
     writer.writeUint(source.indexOf(thing));

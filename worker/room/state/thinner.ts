@@ -1,7 +1,7 @@
 import type { BitWriter } from '../../../shared/wire/bits.ts';
 import { type DownRecord, MAX_SKIPPED_TICKS } from '../../../shared/wire/downstream.ts';
-import { MotionCoder } from '../../../shared/wire/motion.ts';
 import type { Packet } from '../../../shared/wire/packets.ts';
+import { RoomMotionCoder } from '../../../shared/wire/room-motion.ts';
 import { RoomPacketCoder } from '../../../shared/wire/room-packets.ts';
 import type { Backlog } from './backlog.ts';
 import { type SampleSource, writeMotion } from './motion-samples.ts';
@@ -31,8 +31,8 @@ const SENT = { pending: false, gapMs: 0, jumped: false };
  */
 export class Thinner<Thing> {
   readonly #source: SampleSource<Thing>;
-  readonly #shared: ReadonlyMap<Thing, MotionCoder>;
-  readonly #moving = new Map<Thing, MotionCoder>();
+  readonly #shared: ReadonlyMap<Thing, RoomMotionCoder>;
+  readonly #moving = new Map<Thing, RoomMotionCoder>();
   readonly #streams = new Map<number, Stream>();
   /** When the link last held a tick back, and how many it has since the last that it was free for. */
   #skippedMs: number;
@@ -41,7 +41,7 @@ export class Thinner<Thing> {
   /** The viewer must have been sent everything that the players' coders and the `shared` ones have coded. */
   constructor(
     source: SampleSource<Thing>,
-    shared: ReadonlyMap<Thing, MotionCoder>,
+    shared: ReadonlyMap<Thing, RoomMotionCoder>,
     players: Iterable<Speaker>,
     nowMs: number,
   ) {
@@ -49,7 +49,8 @@ export class Thinner<Thing> {
     this.#shared = shared;
     this.#skippedMs = nowMs;
     for (const { number, stream } of players) this.#streams.set(number, { ...SENT, coder: stream.coder.fork() });
-    for (const [thing, coder] of shared) this.#moving.set(thing, new MotionCoder(source.kindOf(thing), coder.save()));
+    for (const [thing, coder] of shared)
+      this.#moving.set(thing, new RoomMotionCoder(source.kindOf(thing), coder.save()));
   }
 
   /** Whether some player has moved since the last tick that was sent. */

@@ -9,7 +9,8 @@ import type { Stretch } from '../../../../shared/mechanics/strikes/search.ts';
 import { TICK_MS } from '../../../../shared/world/limits.ts';
 import type { Client } from '../../core.ts';
 import { firstMeeting, moversNear } from '../../render/movers.ts';
-import { nearTime, type ShownObject } from '../../state.ts';
+import type { ShownObject } from '../../state.ts';
+import { nearTime } from './near-time.ts';
 import { HORIZON_MS, paceOf, type Receiver } from './pace.ts';
 
 /** While doors close and things are put in the way, the path ahead is worked out afresh no more often than this. */

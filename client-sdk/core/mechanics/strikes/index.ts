@@ -3,8 +3,9 @@ import { objectId, playerId } from '../../../../shared/scene/scene.ts';
 import type { RoomEvents } from '../../api-events.ts';
 import type { Client } from '../../core.ts';
 import type { ClientMechanic } from '../../mechanic.ts';
-import { nearTime, ownPlayer } from '../../state.ts';
+import { ownPlayer } from '../../state.ts';
 import { Balls } from './balls.ts';
+import { nearTime } from './near-time.ts';
 import { Swings } from './swings.ts';
 import '../../../index.ts';
 

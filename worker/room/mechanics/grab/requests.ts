@@ -12,6 +12,7 @@ import type { LiveObject } from '../../state/live-object.ts';
 import type { LivePlayer, LiveSource } from '../../state/live-player.ts';
 import type { RequestContext, RequestHandler, ServerMechanic } from '../../state/mechanic.ts';
 import type { Handles } from '../handles/handles.ts';
+import { grazes } from './grazing.ts';
 import type { Grips } from './grips.ts';
 import { originOf } from './origins.ts';
 import type { GrabParts } from './parts.ts';
@@ -136,6 +137,7 @@ function attemptOf(
     aim: request.aim && aimIn(player.frame ?? ROOM_FRAME, request.aim),
     seen: object ? room.lag.placesSeen(player, object, request) : [],
     tolerance: REACH_TOLERANCE,
+    grazes,
     isShielded: (reached) => !!object && isShielded(room, player.head.position, source.position, object, reached),
   };
 }
