@@ -7,7 +7,14 @@ import type { Quat, ReadonlyVec3, Vec3 } from '../../shared/math/vectors.ts';
 import { FORWARD, newVec3 } from '../../shared/math/vectors.ts';
 import type { Velocity } from '../../shared/math/velocity.ts';
 import { Scene } from '../../shared/scene/scene.ts';
-import type { ObjectState, PlayerState, SceneObject, ScenePlayer, SceneSource } from '../../shared/scene/state.ts';
+import type {
+  Claim,
+  ObjectState,
+  PlayerState,
+  SceneObject,
+  ScenePlayer,
+  SceneSource,
+} from '../../shared/scene/state.ts';
 import { MalformedError } from '../../shared/wire/bits.ts';
 import { wireTime } from '../../shared/wire/downstream.ts';
 import type { FingerCoder } from '../../shared/wire/fingers.ts';
@@ -53,6 +60,14 @@ export interface Riding {
   frameAt(point: ReadonlyVec3): ShownObject | null;
   /** The room is about to put this player's eyes here. */
   beforePlaced(eyes: ReadonlyVec3): void;
+}
+
+/** Draws an object that the physics pulls after a hand. */
+export interface PhysicsGrip {
+  /** Called once a frame for this player's own grip. */
+  advance(object: ShownObject, isNew: boolean, frameMs: number): void;
+  /** `out` comes with the room's pose. */
+  place(out: Placement, object: ShownObject, claim: Claim, hands: readonly Pose[]): void;
 }
 
 /** One of the local player's hands, joint by joint. */
@@ -208,6 +223,8 @@ export class ClientState {
 
   /** Set in a world with `fingers`. */
   FingerCoder?: typeof FingerCoder;
+  /** Set in a world that has such grips. */
+  physicsGrip?: PhysicsGrip;
   readonly events = new Events();
   readonly mechanics: ClientMechanic[] = [];
 

@@ -58,7 +58,10 @@ export const KEYS = {
     kind: ['strike'],
     isUsed: ({ kinds }) => kinds.some(({ shape, body }) => shape.type === 'sphere' && (body?.drag || body?.magnus)),
   },
-  grips: { isUsed: ({ kinds }) => kinds.map(grabOf).some((grab) => grab?.points || grab?.hands === 2) },
+  grips: {
+    isUsed: ({ kinds }) =>
+      kinds.map(grabOf).some((grab) => grab?.points || grab?.hands === 2 || grab?.mode === 'physics'),
+  },
 } as const satisfies Record<string, MechanicKeys>;
 
 export type MechanicName = keyof typeof KEYS;

@@ -30,6 +30,14 @@ test('without the lever it keeps to a smaller budget, and still answers for what
   expect(bytesOf(loaded)).toBeLessThanOrEqual(52_000);
 });
 
+test.each(['hands: 2', "mode: 'physics'", 'points: { top: { position: [0, 0.05, 0] } }'])(
+  'a ball with `%s` brings the code for such grips',
+  async (setting) => {
+    const page = readmePage().replace('grab: {}', `grab: { ${setting} }`);
+    expect(has(await loadedToGrab(await bundlePage(page, { splitting: true })), 'grips')).toBe(true);
+  },
+);
+
 test('a page that is bundled as one file works too', async () => {
   expect(await loadedToGrab(await bundlePage(readmePage()))).toHaveLength(1);
 });

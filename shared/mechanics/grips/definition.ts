@@ -13,7 +13,7 @@ const GRIPPING: Gripping = { hasOpenPoint, nearestOpenPoint, snap, addSecondHand
 
 declare module '../../world/compiled.ts' {
   interface Traits {
-    /** Only in a world that has grip points or things for two hands, so that no other page loads it. */
+    /** Only in a world that has grip points, two-handed grips or physics grips, so that no other page loads it. */
     readonly gripping?: Gripping;
   }
 }

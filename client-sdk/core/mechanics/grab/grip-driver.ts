@@ -1,21 +1,14 @@
 import type { Pose } from '../../../../shared/math/pose.ts';
-import { blendPoses, copyPlacement, newPlacement } from '../../../../shared/math/pose.ts';
-import { smoothstep } from '../../../../shared/math/vectors.ts';
-import { followGrips, solveGrips } from '../../../../shared/mechanics/grab/solve.ts';
+import { copyPlacement } from '../../../../shared/math/pose.ts';
+import { followGrips } from '../../../../shared/mechanics/grab/solve.ts';
 import { type Claim, hasLimitedGrip } from '../../../../shared/scene/state.ts';
 import type { PoseDriver } from '../../mechanic.ts';
-import type { ClientState, ShownObject } from '../../state.ts';
+import type { ClientState } from '../../state.ts';
 import { findPlayer } from '../../state.ts';
-
-const BLEND_MS = 60;
-
-const solved = newPlacement();
 
 /** Draws a held object from the hands that are drawn. */
 export function createGripDriver(client: ClientState): PoseDriver<Claim> {
   const { scene, me } = client;
-  /** How much of the server's pose the holder of a physics grip is shown. */
-  const blends = new WeakMap<ShownObject, number>();
 
   /** A claim is told at once, but a hand that has only just appeared comes with the next tick. */
   function hasHands({ player, grips }: Claim): boolean {
@@ -30,11 +23,7 @@ export function createGripDriver(client: ClientState): PoseDriver<Claim> {
       if (claim.player !== me.number) return;
       const isNew = previous?.player !== me.number;
       if (isNew) object.pull = object.travel;
-      const { grab } = object.kind;
-      if (grab?.mode !== 'physics') return;
-      const wanted = smoothstep(grab.ownerPredictionTolerance / 2, grab.ownerPredictionTolerance, object.lag);
-      const blend = isNew ? wanted : (blends.get(object) ?? wanted);
-      blends.set(object, blend + (wanted - blend) * (1 - Math.exp(-frameMs / BLEND_MS)));
+      if (object.kind.grab?.mode === 'physics') client.physicsGrip?.advance(object, isNew, frameMs);
     },
     place(out, object, claim): void {
       const own = claim.player === me.number;
@@ -49,10 +38,7 @@ export function createGripDriver(client: ClientState): PoseDriver<Claim> {
       } else if (object.kind.grab?.mode !== 'physics') {
         followGrips(out, scene, object, claim, hands);
       } else {
-        if (own) followGrips(solved, scene, object, claim, hands);
-        else solveGrips(solved, object, claim, hands);
-        if (own) blendPoses(out, solved, out, blends.get(object) ?? 0);
-        out.scale = solved.scale;
+        client.physicsGrip?.place(out, object, claim, hands);
       }
     },
   };
