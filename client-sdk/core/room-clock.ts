@@ -11,17 +11,21 @@ export class RoomClock {
   baseMs = 0;
   /** Local time less that count, for the quickest frame. */
   #lagMs = Infinity;
-  #heardMs = 0;
   #lastMs = -Infinity;
 
-  /** A frame has come. A snapshot also gives the number of times that the low bits have gone round. */
-  heard(countMs: number, nowMs: number, rounds: number | null): void {
-    if (rounds !== null) {
-      this.baseMs = (rounds - Math.floor(countMs / FRAME_TIME_SPAN)) * FRAME_TIME_SPAN;
-      this.#lagMs = Infinity;
-    }
-    this.#lagMs = Math.min(nowMs - countMs, this.#lagMs + DRIFT * (nowMs - this.#heardMs));
-    this.#heardMs = nowMs;
+  /**
+   * A frame has come, `gapMs` after the last bytes. With a `step`, the room's clock may have been set in that time.
+   * Lateness beyond the gap comes of waiting in a queue. `rounds` is how often the low bits have gone round.
+   */
+  heard(
+    countMs: number,
+    nowMs: number,
+    gapMs: number,
+    step?: { readonly type: string; readonly rounds?: number },
+  ): void {
+    if (step?.rounds !== undefined)
+      this.baseMs = (step.rounds - Math.floor(countMs / FRAME_TIME_SPAN)) * FRAME_TIME_SPAN;
+    this.#lagMs = Math.min(nowMs - countMs, this.#lagMs + gapMs * (step ? 1 : DRIFT));
   }
 
   /** It stands still rather than go back, unless the room's own clock has been set back. */

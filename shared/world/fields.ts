@@ -98,7 +98,8 @@ export function record<Fields extends Record<string, Field<unknown>>>(
     const prefix = path ? `${path}.` : '';
     for (const key of Object.keys(value)) {
       if (Object.hasOwn(fields, key)) continue;
-      throw new TypeError(`${prefix}${key}: unknown key; expected one of ${Object.keys(fields).join(', ')}`);
+      const known = Object.keys(fields).join(', ');
+      throw new TypeError(`${prefix}${key}: unknown key; expected ${known ? `one of ${known}` : 'none'}`);
     }
     const entries = Object.entries(fields).map(([key, field]) => [key, field(value[key], prefix + key)]);
     return Object.fromEntries(entries);

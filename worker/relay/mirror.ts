@@ -112,6 +112,9 @@ export class Mirror implements SampleSource<number> {
         this.#room = null;
         for (const held of [this.moving, this.#objects, this.#gone]) held.clear();
         return;
+      case 'clock':
+        this.timeMs = next.rounds * FRAME_TIME_SPAN + wireTime(this.timeMs);
+        return;
       case 'room':
         this.#room = { type: 'room', data: dataAfter(this.#room?.data ?? this.#world.data, next) };
         return;

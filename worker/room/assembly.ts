@@ -32,9 +32,9 @@ export function assemble(options: RoomOptions): { room: AssembledRoom; busyWatch
   const busyWatch = new BusyWatch(room, stored.busy);
   let slept = false;
   for (const [socket, attachment] of options.sockets) {
-    const savedMs = restoreSocket(room, socket, attachment);
+    const nowMs = restoreSocket(room, socket, attachment, options.nowMs);
     slept ||= room.viewers.size > 0;
-    room.nowMs = Math.max(room.nowMs, savedMs ?? 0);
+    room.nowMs = Math.max(room.nowMs, nowMs ?? 0);
   }
   finishLoading(room, stored, slept);
   const feed = new Feed(room);

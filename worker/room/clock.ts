@@ -32,6 +32,7 @@ export class Clock extends SteadyClock {
   set(hostMs: number): void {
     const room = this.#room;
     room.nowMs = this.read(hostMs);
+    room.skewMs = this.fromHost(0);
     if (this.#nextTickMs === null) {
       room.tickMs = room.nowMs;
       return;

@@ -26,17 +26,23 @@ const shown = newSample();
 /** Applies one frame from the room to the confirmed state. Throws a `MalformedError` if it is not one. */
 export function readFrame(client: Client, bytes: Uint8Array, mayBePair = client.watching): void {
   const reader = new BitReader(bytes);
-  readTime(client, reader.read(FRAME_TIME_BITS));
+  const gapMs = client.nowMs - client.roomHeardMs;
+  // Only the low bits travel. The local clock says how many times they have gone round.
+  const stepMs = wireTime(reader.read(FRAME_TIME_BITS) - client.roomMs);
+  client.roomMs += stepMs + Math.max(0, Math.round((gapMs - stepMs) / FRAME_TIME_SPAN)) * FRAME_TIME_SPAN;
+  client.roomHeardMs = client.nowMs;
   const records: DownRecord[] = [];
   while (reader.readFlag()) records.push(record.read(reader));
   const [first] = records;
+  // A snapshot may take long to arrive, so it is timed by the frame that announces its pieces.
+  const step = records.find((next) => 'rounds' in next || next.type === 'pieces');
+  client.roomClock.heard(client.roomMs, client.nowMs, gapMs, step);
   if (first?.type === 'pieces') {
     client.pieces = new Pieces(first.bytes);
     client.token = first.token ?? client.token;
     return;
   }
   const whole = first?.type === 'snapshot';
-  client.roomClock.heard(client.roomMs, client.nowMs, whole ? first.rounds : null);
   if (whole) applySnapshot(client, records, new Set(first.kept));
   else if (!client.online) throw new MalformedError('the first frame is not a snapshot');
   else for (const next of records) apply(client, next, false);
@@ -49,14 +55,6 @@ export function readFrame(client: Client, bytes: Uint8Array, mayBePair = client.
   const bytesLeft = reader.remaining >> 3;
   if (mayBePair && bytesLeft > 0) readFrame(client, bytes.subarray(-bytesLeft), false);
   else reader.finish();
-}
-
-/** Only the low bits travel. The local clock says how many times they have gone round. */
-function readTime(client: Client, low: number): void {
-  const stepMs = wireTime(low - client.roomMs);
-  const rounds = Math.max(0, Math.round((client.nowMs - client.roomHeardMs - stepMs) / FRAME_TIME_SPAN));
-  client.roomMs += stepMs + rounds * FRAME_TIME_SPAN;
-  client.roomHeardMs = client.nowMs;
 }
 
 function applySnapshot(client: Client, records: readonly DownRecord[], kept: ReadonlySet<number>): void {

@@ -183,3 +183,27 @@ test('a room whose onStart throws lets nobody in, and starts once it can', async
   isBroken = false;
   expect((await sim.join()).data.starts).toBe(1);
 });
+
+test('a rule that throws wakes no body that it had moved, even one that was stopped out of balance', async () => {
+  const spring = { type: 'spring', fromAnchor: [0, 2, 2], to: 'bob', length: 0.5, stiffness: 300, damping: 0 } as const;
+  const kinds = { bob: { shape: sphere(0.05), body: { mass: 0.3, damping: 0 } } };
+  const objects = { bob: { kind: 'bob', position: [0, 1.5, 2] } } as const;
+  const calls = {
+    drop: (room) => void room.spawn('bob', { position: [5, 50, 5] }),
+    fail(room) {
+      room.objects.get('bob').move({ position: [0, 1.8, 2] });
+      throw new Error('failed');
+    },
+  };
+  const sim = await start(defineWorld({ kinds, objects, joints: { spring } }), { rules: { calls } });
+  await sim.join();
+  await sim.run(8000);
+  expect(sim.asleep).toBe(true);
+  const before = [...sim.server.objects.get('bob').position];
+  await sim.call('drop');
+  await sim.run(200);
+  expectErrors('ruleFailed');
+  await sim.call('fail').catch(() => {});
+  expect(sim.logs.at(-1)).toMatchObject({ error: 'failed' });
+  await sim.run(300, () => expectNear(sim.server.objects.get('bob').position, before, 1e-6));
+});

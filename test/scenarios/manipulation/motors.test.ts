@@ -235,6 +235,23 @@ describe('a motor', () => {
     expect(heard).toEqual(['in']);
   });
 
+  test('wakes the room to push a player who stands still in its way', async () => {
+    const { kinds } = world.definition;
+    const ram = { shape: box(0.1, 3, 2), handle: kinds.ferry.handle };
+    const objects = { floor: FLOOR, ram: { kind: 'ram', position: [10, 1.5, 0] } } as const;
+    const sim = await start(defineWorld({ kinds: { floor: FLOOR_KIND, ram }, objects }), { frameHz: 30 });
+    const ann = await enter(sim);
+    while ((sim.server.objects.get('ram')?.travel ?? 0) > 0.3) await sim.run(500);
+    ann.onServer.teleport([17, 0, 0]);
+    await sim.run(4000);
+    expect(sim.asleep).toBe(true);
+    await sim.evict();
+    await sim.run(3400);
+    const [ramX = 0] = sim.server.objects.get('ram')?.position ?? [];
+    expect(ramX).toBeGreaterThan(17.05);
+    expect(ann.onServer.head.position[0]).toBeGreaterThan(ramX);
+  });
+
   const wheel = { type: 'wheel', axis: UP } as const;
   test.each<[Partial<KindDefinition>, string]>([
     [{ handle: { ...wheel, motor: { speed: 0 } } }, 'motor.speed: expected at least 0.001'],
@@ -244,6 +261,54 @@ describe('a motor', () => {
     [{ handle: { ...wheel, spring: { durationMs: 0 } } }, 'spring.durationMs: expected a number from 1'],
   ])('refuses %j', (keys, message) => {
     expect(() => defineWorld({ kinds: { it: { shape: box(1, 1, 1), ...keys } }, objects: {} })).toThrow(message);
+  });
+});
+
+describe("a motor is drawn where the room's clock has it", () => {
+  type Scene = Awaited<ReturnType<typeof yard>>;
+  const stir = ({ ann }: Scene) => ann.walk([0.3, 0, 0], 300);
+  const jump = (byMs: number, asleep: boolean) => async (scene: Scene) => {
+    if (!asleep) await stir(scene);
+    expect(scene.sim.asleep).toBe(asleep);
+    scene.sim.jumpClock(byMs);
+    await stir(scene);
+  };
+
+  test.each<[string, (scene: Scene) => Promise<void>]>([
+    ['after it jumps forwards', jump(70_000, false)],
+    ['after it jumps back', jump(-3_600_000, false)],
+    ['after it jumps forwards in a sleep', jump(3_600_000, true)],
+    ['after it jumps back in a sleep', jump(-2000, true)],
+    [
+      'when the last frames before a sleep were held up',
+      async ({ sim, ann }) => {
+        ann.link.stall(6000, 'down');
+        sim.server.spawn('ball', { position: [0, 0.3, 2] });
+      },
+    ],
+    [
+      'when every frame since the snapshot has waited in a queue',
+      async ({ sim, ann }) => {
+        sim.server.setData({ text: 'x'.repeat(2000) } as never);
+        ann.link.downBytesPerSecond = 400;
+        ann.link.cut(100);
+      },
+    ],
+  ])('%s', async (_, upset) => {
+    const sim = await start(world, { frameHz: 30, relays: true });
+    const ann = await enter(sim, { latencyMs: 75 });
+    const watcher = await sim.watch();
+    await sim.run(6000);
+    await upset({ sim, ann } as Scene);
+    await sim.run(20_000);
+    await sim.evict();
+    const expectInStep = (rooms: (typeof ann.room | typeof watcher)[], most: number): void => {
+      for (const { objects } of rooms)
+        expectNear(objects.get('prize')?.position, sim.server.objects.get('prize')?.position ?? [], most);
+    };
+    expectInStep([ann.room, watcher], 0.1);
+    // A relay errs on the early side when it guesses the time of a still room.
+    expectInStep([await sim.watch()], 0.15);
   });
 });
 

@@ -50,7 +50,7 @@ export class Bot {
     features: readonly Feature[] = Object.values(FEATURES),
   ) {
     this.definition = room.world.definition;
-    this.#acts = features.flatMap(({ act }) => act ?? []);
+    this.#acts = features.flatMap(({ act, odds = 1 }) => (act ? Array.from({ length: odds }, () => act) : []));
     this.standAt([...room.me.head.position]);
     this.room = room;
     this.honest = honest;

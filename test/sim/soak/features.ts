@@ -42,6 +42,8 @@ export interface Feature {
   rules?(trial: Trial): Rules<Yard>;
   onJoin?(room: Room<Yard>): void;
   act?(bot: Bot, dice: Dice): Plan;
+  /** How many times as often as another a bot chooses its act. */
+  readonly odds?: number;
   /** Checks the room once it has come to rest. */
   check?(trial: Trial, server: ServerRoom<Yard>, honest: readonly Room<Yard>[]): void;
 }

@@ -3,6 +3,7 @@ import { UP } from '../../../shared/math/vectors.ts';
 import type { Bot, Plan } from './bot.ts';
 import type { Dice } from './dice.ts';
 import type { Feature } from './features.ts';
+import { hasEnteredDen } from './neighbours.ts';
 import type { Trial } from './trial.ts';
 import { turn } from './world/geometry.ts';
 
@@ -69,6 +70,7 @@ export const SUPPORT: Feature = {
 };
 
 export const CLIMBING: Feature = {
+  odds: 3,
   keys: ['climb'],
   kind: (_dice, role) => role === 'prop' && { climb: {} },
   build({ dice, kinds, objects, roles, joints }) {
@@ -79,8 +81,13 @@ export const CLIMBING: Feature = {
     if (swings) joints.pole = { type: 'ball', to: 'pole', fromAnchor: [2.8, 2.9, 1.5], toAnchor: [0, 1.2, 0] };
   },
   rules: (trial) => ({ onClimb: () => trial.count('climbed') }),
-  act: (bot, dice) =>
-    bot.climb(dice.chance(0.7) ? bot.room.objects.get('pole' as never) : bot.any(({ climb }) => climb)),
+  *act(bot, dice) {
+    const { room } = bot;
+    // Those who would be refused try only now and then.
+    if (hasEnteredDen(room) && dice.chance(0.8)) return;
+    if (room.me.sittingOn && dice.chance(0.8)) bot.track('stand', room.stand());
+    yield* bot.climb(dice.chance(0.7) ? room.objects.get('pole' as never) : bot.any(({ climb }) => climb));
+  },
   check({ fail }, server, honest) {
     for (const { me, hands } of honest) {
       const { climbing } = server.players.get(me.id) ?? {};
@@ -91,6 +98,7 @@ export const CLIMBING: Feature = {
 };
 
 export const SITTING: Feature = {
+  odds: 2,
   keys: ['sit'],
   kind: (dice, role) => role === 'prop' && { sit: dice.some({ position: [0, 0.2, 0], rotation: turn(UP, 1) }) },
   build({ dice, kinds, objects, roles }) {

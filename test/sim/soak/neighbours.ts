@@ -6,11 +6,14 @@ import type { Yard } from './game.ts';
 import type { Trial } from './trial.ts';
 
 const numberOf = ({ me }: Room<Yard>): number => Number(me.id.slice(1));
-const isInDen = (room: Room<Yard>): boolean => numberOf(room) % 3 !== 1;
+const entered = new WeakSet<Room<Yard>>();
+export const hasEnteredDen = (room: Room<Yard>): boolean => entered.has(room);
+const isInDen = (room: Room<Yard>): boolean => numberOf(room) % 4 > 1;
 
-/** Two players in three are in one physical room. Each comes with their own idea of where its origin is. */
+/** Every other pair of players is in one physical room, and cannot climb. Each comes with their own idea of where its origin is. */
 export function enterDen(room: Room<Yard>): void {
   if (!isInDen(room)) return;
+  entered.add(room);
   const number = numberOf(room);
   const origin = { position: [number, 0, 0] as const, heading: 0, aligned: number % 2 === 0 };
   const shared = { id: 'den', origin, isNew: number % 5 === 0 };

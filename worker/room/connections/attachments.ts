@@ -26,6 +26,7 @@ type SavedPose = Pose & { readonly wireRotation: Quat };
 interface Attachment {
   readonly build: string;
   readonly savedMs: number;
+  readonly skewMs?: number;
   readonly admission: Admission | null;
   readonly heardMs: number;
   readonly recentMessages: number;
@@ -50,6 +51,7 @@ export function writeAttachment(room: Room, socket: SocketId): string {
   const attachment: Attachment = {
     build: buildOf(room.world),
     savedMs: room.nowMs,
+    skewMs: room.skewMs || undefined,
     admission,
     heardMs,
     recentMessages,
@@ -70,8 +72,8 @@ export function writeAttachment(room: Room, socket: SocketId): string {
   return JSON.stringify(attachment);
 }
 
-/** Returns the room time that the attachment was written at, or null if the socket has to start afresh. */
-export function restoreSocket(room: Room, socket: SocketId, text: string | null): number | null {
+/** Returns the room's time by the clock that the socket's client knows, or null if the socket has to start afresh. */
+export function restoreSocket(room: Room, socket: SocketId, text: string | null, hostMs: number): number | null {
   const saved = text ? (JSON.parse(text) as Attachment) : null;
   const player = saved?.player ? room.players.get(saved.player.number) : undefined;
   const connection = new Connection(socket, saved?.admission ?? null, saved?.heardMs ?? room.nowMs);
@@ -84,7 +86,8 @@ export function restoreSocket(room: Room, socket: SocketId, text: string | null)
   connection.viewer.restore(saved.viewer);
   connection.decoder.restore(saved.decoder);
   if (saved.watching) linkSpectator(room, connection);
-  if (!player || !saved.player) return saved.savedMs;
+  const nowMs = Math.max(saved.savedMs, hostMs + (saved.skewMs ?? 0));
+  if (!player || !saved.player) return nowMs;
 
   link(room, connection, player);
   Object.assign(player, saved.player.state, { awayUntilMs: null });
@@ -98,7 +101,7 @@ export function restoreSocket(room: Room, socket: SocketId, text: string | null)
   }
   const deck = room.scene.get(player.standingOn);
   if (deck && saved.player.deck) carryOver(player, saved.player.deck, deck);
-  return saved.savedMs;
+  return nowMs;
 }
 
 function carryOver(player: LivePlayer, from: Pose, to: Pose): void {

@@ -27,8 +27,13 @@ export function isAtLoose(scene: Scene<LiveObject>, object: LiveObject): boolean
 }
 
 /** A time shortly before the first at which something is so, within one cycle. Infinity if it never is. */
-export function timeBefore(fromMs: number, cycleMs: number, isSo: (timeMs: number) => boolean): number {
+export function timeBefore(
+  fromMs: number,
+  cycleMs: number,
+  isSo: (timeMs: number, beforeMs: number) => boolean,
+): number {
   const stepMs = cycleMs / SAMPLES;
-  for (let step = 0; step < SAMPLES; step++) if (isSo(fromMs + (step + 1) * stepMs)) return fromMs + step * stepMs;
+  for (let step = 0; step < SAMPLES; step++)
+    if (isSo(fromMs + (step + 1) * stepMs, fromMs + step * stepMs)) return fromMs + step * stepMs;
   return Infinity;
 }

@@ -1,5 +1,5 @@
 import * as vec3 from 'gl-matrix/esm/vec3.js';
-import { nearestOnCollider, rayToCollider } from '../../../shared/math/collider.ts';
+import { type Collider, nearestOnCollider, rayToCollider } from '../../../shared/math/collider.ts';
 import { type Placement, pointToLocal, pointToRoom } from '../../../shared/math/pose.ts';
 import { newVec3, type ReadonlyVec3, UP, type Vec3 } from '../../../shared/math/vectors.ts';
 import type { Scene } from '../../../shared/scene/scene.ts';
@@ -60,14 +60,20 @@ export function followHead(scene: Scene, eyes: Vec3, head: ReadonlyVec3, allowan
 
 /** A solid that has just moved from `before` pushes the eyes ahead of it, so a door cannot be pulled through them. */
 export function shovedEyes(scene: Scene, eyes: ReadonlyVec3, solid: SceneObject, before: Placement): Vec3 | null {
-  const carried = pointToRoom(last, solid, pointToLocal(last, before, eyes, before.scale), solid.scale);
+  if (!sweepsEyes(eyes, solid.collider, before, solid)) return null;
+  return canShove(scene, eyes, last, solid) ? newVec3(last) : null;
+}
+
+/** Whether a shape meets the eyes on its way between two places. If so, `last` is where it would push them. */
+export function sweepsEyes(eyes: ReadonlyVec3, collider: Collider, before: Placement, after: Placement): boolean {
+  const carried = pointToRoom(last, after, pointToLocal(last, before, eyes, before.scale), after.scale);
   const distance = vec3.distance(carried, eyes);
-  if (distance < 1e-6) return null;
+  if (distance < 1e-6) return false;
   vec3.scale(outward, vec3.subtract(outward, eyes, carried), 1 / distance);
-  const hit = rayToCollider(solid.collider, solid, carried, outward, distance, surface);
-  if (hit === Infinity) return null;
+  const hit = rayToCollider(collider, after, carried, outward, distance, surface);
+  if (hit === Infinity) return false;
   vec3.scaleAndAdd(carried, carried, outward, Math.max(0, hit - RADIUS));
-  return canShove(scene, eyes, carried, solid) ? newVec3(carried) : null;
+  return true;
 }
 
 /** Whether the eyes can be put at `to` without meeting any solid but `pusher` and those that they are already in. */

@@ -18,6 +18,8 @@ const MARGIN_MS = 100;
 /** What an honest client needs of that, for when it has claimed nothing. */
 const USUAL_MARGIN_MS = 15;
 const PROBE_INTERVAL_MS = 2000;
+/** A round trip this long, and unlike the last, has waited in a queue or a stall. */
+const HELD_UP_MS = 500;
 /** The median of three follows a slower route after two probes, and is not moved by one stall. */
 const SAMPLES = 3;
 
@@ -63,7 +65,13 @@ export class Lag {
     const { connection } = player;
     if (!connection?.probing) return;
     connection.probing = false;
-    player.roundTripsMs = [...player.roundTripsMs, this.#room.nowMs - connection.probedMs].slice(-SAMPLES);
+    const tripMs = this.#room.nowMs - connection.probedMs;
+    const changeMs = Math.abs(tripMs - (player.roundTripsMs.at(-1) ?? 0));
+    player.roundTripsMs = [...player.roundTripsMs, tripMs].slice(-SAMPLES);
+    if (tripMs < HELD_UP_MS || changeMs < MARGIN_MS) return;
+    // The room may be asleep by now, and the client would keep the clock that it took from late frames.
+    connection.probedMs = -Infinity;
+    this.probe(player);
   }
 
   /** A claim stands until the next, so that a gun which fires from `onTick` is rewound too. */

@@ -34,11 +34,19 @@ export class EngineSync {
   readonly #room: Parts;
   readonly #rapier: Rapier;
   readonly #dormant = new Dormant();
+  #hasPutBack = false;
 
   constructor(room: Parts, rapier: Rapier) {
     this.#room = room;
     this.#rapier = rapier;
     this.lent = new UndoSet(room.undo);
+  }
+
+  /** For an object that a failed rule had changed. Its body is started afresh, which must wake nothing that rests. */
+  putBack(object: LiveObject): void {
+    if (!this.engine) return;
+    this.stale.add(object);
+    this.#hasPutBack = true;
   }
 
   /** `movers` may be about to meet bodies that the engine has not been given. */
@@ -54,7 +62,8 @@ export class EngineSync {
     for (const object of [...stale, ...near]) engine.put(object, this.#optionsOf(object, moves.sweptFrom(object)));
     for (const object of [...stale, ...engine.takeUntied()]) if (hasJoints(object)) this.#tie(engine, object);
     for (const [object, source] of emerging) engine.letOut(object, source);
-    if (fresh || near.length > 0) engine.settle();
+    if (fresh || near.length > 0 || this.#hasPutBack) engine.settle();
+    this.#hasPutBack = false;
     for (const object of launched) if (awake.has(object)) engine.launch(object);
     for (const done of [stale, launched, emerging]) done.clear();
     return engine;

@@ -70,7 +70,7 @@ export class Simulation implements Physics {
   refresh(object: LiveObject): void {
     if (!isFree(object)) this.#room.awake.delete(object);
     if (this.#sync.engine) this.#sync.stale.add(object);
-    this.#room.undo.afterFailure(() => this.#sync.engine && this.#sync.stale.add(object));
+    this.#room.undo.afterFailure(() => this.#sync.putBack(object));
     for (const child of object.children) this.refresh(child);
   }
 

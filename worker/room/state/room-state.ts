@@ -64,6 +64,8 @@ export abstract class RoomState implements DataHolder {
   readonly counts = { nextObject: 0, nextPlayer: 1, nextSpawn: 0 };
 
   nowMs: number;
+  /** How far `nowMs` is ahead of the host's clock, which has been set back. */
+  skewMs = 0;
   /** The time that objects have been simulated up to. While the room rests, it is now. */
   tickMs: number;
   awakeUntilMs = 0;

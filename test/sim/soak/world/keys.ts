@@ -72,7 +72,8 @@ export class KeyCensus {
     let allowed = this.#allowed.get(name);
     if (!allowed) {
       const error = errorOf(worldWith({ ...part, [PROBE]: 1 }));
-      allowed = error?.match(/unknown key; expected one of (.*)/)?.[1]?.split(', ') ?? (error ? 'any' : 'free');
+      const keys = error?.match(/unknown key; expected (?:one of (.*)|none)/);
+      allowed = keys ? (keys[1]?.split(', ') ?? []) : error ? 'any' : 'free';
       this.#allowed.set(name, allowed);
     }
     return allowed;

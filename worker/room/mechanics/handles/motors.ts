@@ -6,10 +6,13 @@ import type { Handle } from '../../../../shared/mechanics/handles/definition.ts'
 import { cycleMsOf, motorTravel } from '../../../../shared/mechanics/handles/motor.ts';
 import { MAX_DEPTH } from '../../../../shared/scene/decks.ts';
 import { isPulled } from '../../../../shared/scene/state.ts';
+import { FRAME_TIME_SPAN } from '../../../../shared/wire/downstream.ts';
 import { passes } from '../../../../shared/world/filters.ts';
+import { TICK_MS } from '../../../../shared/world/limits.ts';
 import type { Parts } from '../../core.ts';
 import { isFree, withParts } from '../../motion/carriers.ts';
 import { isAtLoose, isClockwork, timeBefore } from '../../motion/clockwork.ts';
+import { sweepsEyes } from '../../motion/eyes.ts';
 import { gapBetween } from '../../motion/meeting.ts';
 import type { LiveObject } from '../../state/live-object.ts';
 import type { LivePlayer } from '../../state/live-player.ts';
@@ -21,6 +24,8 @@ type MotorParts = Parts<
   | 'players'
   | 'connections'
   | 'relayedSpectators'
+  | 'world'
+  | 'changes'
   | 'motion'
   | 'history'
   | 'saver'
@@ -45,6 +50,7 @@ export class Motors implements ServerMechanic {
   readonly #halted = new WeakSet<LiveObject>();
   /** When one next gets to something. Null while nobody is there to see it. */
   #dueMs: number | null = null;
+  #tickedMs = -Infinity;
 
   constructor(room: MotorParts, foresee: Foresee) {
     this.#room = room;
@@ -111,7 +117,11 @@ export class Motors implements ServerMechanic {
   /** Moves them to the coming tick's time. */
   tick(timeMs: number): void {
     if (this.#motors.size === 0) return;
-    const { motion, saver } = this.#room;
+    const { motion, saver, changes } = this.#room;
+    // A gap may hide a clock that was set, which clients cannot tell from the low bits that frames carry.
+    if (timeMs - this.#tickedMs > 2 * TICK_MS)
+      changes.event({ type: 'clock', rounds: Math.floor(Math.round(timeMs) / FRAME_TIME_SPAN) });
+    this.#tickedMs = timeMs;
     this.onTime();
     for (const motor of this.#outermost()) {
       // Otherwise a crate on a turntable would keep an empty room awake for ever.
@@ -195,7 +205,24 @@ export class Motors implements ServerMechanic {
     };
     const touchMs =
       loose.length > 0 ? timeBefore(tickMs, cycleMs, (timeMs) => parts.some((part) => meets(part, timeMs))) : Infinity;
-    return Math.min(touchMs, this.#foresee(motor, reach, cycleMs));
+    return Math.min(touchMs, this.#nextShoveMs(motor, reach, cycleMs), this.#foresee(motor, reach, cycleMs));
+  }
+
+  /** When it next gets to the eyes of someone who stands in its way. */
+  #nextShoveMs(motor: LiveObject, reach: number, cycleMs: number): number {
+    const { scene, world, players, history, tickMs } = this.#room;
+    const solids = withParts(motor).filter(({ kind }) => kind.solid);
+    const near = [...players.values()].filter(
+      ({ head, frame }) => vec3.distance(head.position, motor.position) < reach && !scene.isWithin(frame, motor),
+    );
+    if (!world.limits.wallChecks || near.length === 0) return Infinity;
+    return timeBefore(tickMs, cycleMs, (timeMs, beforeMs) =>
+      solids.some((solid) => {
+        const before = newPlacement(history.poseAt(solid, beforeMs));
+        const after = history.poseAt(solid, timeMs);
+        return near.some(({ head }) => sweepsEyes(head.position, solid.collider, before, after));
+      }),
+    );
   }
 }
 
