@@ -205,7 +205,7 @@ function showJoinedRoom(room: Room, options: ViewOptions): RoomView {
       highlightPrompt();
       const phrase = aligning.phrase ?? (straying.isAstray(timeMs) && isPassthrough() ? 'astray' : null);
       guidance.show(phrase ? say(phrase) : '');
-      hud?.update(timeMs, desktop, xr);
+      hud?.update(timeMs, desktop, xr, isPassthrough());
       const arc = xr?.teleportAim ?? desktop?.arc;
       if (arc) guides.showArc(arc, xr !== null);
       guides.showFade(xr?.fade ?? desktop?.fade ?? 0, room.me.head.position);

@@ -63,7 +63,9 @@ export class Arm {
     let distance = Math.min(offset.subVectors(this.position, eyes).length(), this.length);
     offset.normalize().toArray(direction);
     const wall = this.#room.castRay(head.position, direction, { solid: true, maxDistance: distance, ignore });
-    if (wall) distance = Math.max(0, wall.distance - 0.02);
+    // A hand on a hold pushes the body away from the wall, and so never goes into it.
+    if (wall && !(this.hand.held && this.hand.held === this.#room.me.climbing))
+      distance = Math.max(0, wall.distance - 0.02);
     this.position.copy(eyes).addScaledVector(offset, distance).toArray(this.pose.position);
     this.rotation.toArray(this.pose.rotation);
     eyes.toArray(this.pose.aim.origin);

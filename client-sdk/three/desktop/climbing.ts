@@ -1,5 +1,6 @@
 import { Vector3 } from 'three';
 import type { RoomObject } from '../../../shared/api/views.ts';
+import { EYE_HEIGHT } from '../../../shared/world/limits.ts';
 import type { Room } from '../../core/api.ts';
 import type { Body } from './body.ts';
 import type { Cursor } from './cursor.ts';
@@ -7,14 +8,19 @@ import type { Hands } from './hands.ts';
 import { kindOf } from './landing.ts';
 
 const PULL_SPEED = 2;
-/** Where a hand ends up from the eyes: this far towards the wall, and this far below or, to go down or hang, above. */
-const FROM_WALL = 0.35;
+/** How far from the wall the eyes end up. Any nearer, and too little of it is in view to choose the next hold. */
+const FROM_WALL = 0.55;
+/** How far under the eyes a hand ends up after a pull, and how far above and ahead of them when the body hangs. */
 const PULLED_UP = 0.6;
 const HANGING = 0.4;
-/** A click this near to the eyes' height goes sideways, and one further below goes down. */
-const LEVEL = 0.15;
+/** A click further under the eyes than this goes down, unless it is `ASIDE` and more to the side than up or down. */
+const LOWEST_PULL = 0.15;
+const ASIDE = 0.25;
+/** A pull that ends at a ledge takes the eyes this far above it, and letting go takes them as far past the hold. */
+const OVER_LEDGE = 0.3;
 const DOWN = [0, -1, 0];
 const point = new Vector3();
+const inwards = new Vector3();
 
 /** Climbs by clicks. Each one takes a hold with the active hand, which then becomes the other, and pulls the body to it. */
 export class Climber {
@@ -26,6 +32,7 @@ export class Climber {
   /** From the eyes to the hand, along the room's axes, so that looking round does not move the body. */
   readonly #reach = new Vector3();
   readonly #goal = new Vector3();
+  #way: 'up' | 'down' | 'across' | 'hang' = 'hang';
 
   constructor(room: Room, body: Body, cursor: Cursor, hands: Hands, send: () => void) {
     this.#room = room;
@@ -38,22 +45,33 @@ export class Climber {
   take(object: RoomObject): void {
     const { point: spot, normal } = this.#cursor;
     const { active: arm, other } = this.#hands;
+    const { eyes } = this.#body;
     arm.moveTo(spot);
     this.#send();
     void arm.hand.grab(object.id);
     if (!arm.hand.held) return;
     if (other.hand.held) void other.hand.cancel();
     this.#hands.active = other;
-    this.#reach.subVectors(arm.position, this.#body.eyes);
+    const reach = this.#reach.subVectors(arm.position, eyes);
     const { body, handle } = kindOf(this.#room, object);
-    const hangs = body || handle || normal.y < -0.5 || this.#reach.y < -2 * LEVEL;
-    const height = hangs ? HANGING : this.#reach.y > LEVEL || normal.y > 0.5 ? -PULLED_UP : this.#reach.y;
-    const inwards = Math.abs(normal.y) < 0.5 ? point.copy(normal).negate() : point.copy(this.#reach);
+    const hangs = body || handle || normal.y < -0.5;
+    if (hangs || normal.y > 0.5) inwards.copy(reach);
+    else inwards.copy(normal).negate();
+    inwards.setY(0).normalize();
+    const aside = Math.abs(reach.x * inwards.z - reach.z * inwards.x);
+    const isStanding = this.#groundUnder(eyes, EYE_HEIGHT + 0.05) !== null;
+    if (hangs) this.#way = 'hang';
+    else if (isStanding || normal.y > 0.5) this.#way = 'up';
+    else if (aside > Math.max(ASIDE, 1.5 * Math.abs(reach.y))) this.#way = 'across';
+    else this.#way = reach.y < -LOWEST_PULL ? 'down' : 'up';
+
+    point.copy(arm.position).addScaledVector(inwards, OVER_LEDGE).y += PULLED_UP + 0.05;
+    const ledgeY = this.#groundUnder(point, PULLED_UP + OVER_LEDGE) ?? -Infinity;
+    const up = Math.min(reach.y, -PULLED_UP, arm.position.y - ledgeY - OVER_LEDGE);
     this.#goal
       .copy(inwards)
-      .setY(0)
-      .setLength(FROM_WALL)
-      .setY(normal.y > 0.5 && !body && !handle ? -PULLED_UP : height);
+      .multiplyScalar(hangs ? HANGING : FROM_WALL)
+      .setY({ up, across: reach.y, down: HANGING, hang: HANGING }[this.#way]);
   }
 
   /** Call after the hands have been placed for the frame. */
@@ -62,12 +80,24 @@ export class Climber {
     if (!this.#room.me.climbing) return;
     const { eyes } = this.#body;
     this.#reach.add(point.subVectors(this.#goal, this.#reach).clampLength(0, PULL_SPEED * seconds));
-    const hasArrived = point.lengthSq() === 0;
+    const hasArrived = point.lengthSq() < 1e-12;
     arm.moveTo(point.addVectors(eyes, this.#reach));
-    if (!hasArrived || this.#goal.y !== -PULLED_UP) return;
-    // Letting go with the eyes over a ledge steps on to it.
-    const beyond = point.copy(this.#goal).setY(0).multiplyScalar(2).add(eyes).toArray();
-    const ledge = this.#room.castRay(beyond, DOWN, { solid: true, maxDistance: PULLED_UP + 2 * LEVEL });
-    if (ledge && ledge.distance > 0 && ledge.normal[1] > 0.7) void arm.hand.cancel();
+    const isDown = this.#way === 'down' && this.#groundUnder(eyes, EYE_HEIGHT) !== null;
+    if (isDown || (this.#way === 'up' && hasArrived && this.#isAtLedge())) void arm.hand.cancel();
+  }
+
+  /** Whether letting go would step on to a ledge. */
+  #isAtLedge(): boolean {
+    const { eyes } = this.#body;
+    const way = point.copy(this.#goal).setY(0).normalize();
+    const maxDistance = FROM_WALL + OVER_LEDGE;
+    if (this.#room.castRay(eyes.toArray(), way.toArray(), { solid: true, maxDistance })) return false;
+    return this.#groundUnder(way.multiplyScalar(maxDistance).add(eyes), OVER_LEDGE - this.#goal.y) !== null;
+  }
+
+  /** The height of level ground, if there is any so near. */
+  #groundUnder(from: Vector3, maxDistance: number): number | null {
+    const hit = this.#room.castRay(from.toArray(), DOWN, { solid: true, maxDistance });
+    return hit && hit.distance > 0 && hit.normal[1] > 0.7 ? hit.position[1] : null;
   }
 }

@@ -44,11 +44,11 @@ export class RoomHud extends NoticeBoard implements Hud {
     if (this.#markers) stage.root.add(this.#markers.group);
   }
 
-  update(timeMs: number, desktop: Desktop | null, xr: XRConnection | null): void {
+  update(timeMs: number, desktop: Desktop | null, xr: XRConnection | null, isPassthrough: boolean): void {
     const { using, status } = this.#room;
     if (desktop) this.input = desktop.isTouched ? 'touch' : 'mouse';
     else this.input = (xr?.poses.left?.joints ?? xr?.poses.right?.joints) ? 'hands' : 'controllers';
-    this.prompt = status === 'connected' ? this.#findPrompt(desktop) : '';
+    this.prompt = status === 'connected' ? this.#findPrompt(timeMs, desktop, isPassthrough) : '';
     this.progress = using.phase === 'holding' ? using.progress : null;
     this.#news.update();
     this.#markers?.update(timeMs);
@@ -60,8 +60,11 @@ export class RoomHud extends NoticeBoard implements Hud {
     for (const part of [this.#news, this.#markers]) part?.dispose();
   }
 
-  #findPrompt(desktop: Desktop | null): string {
-    const usual = desktop ? this.#prompts.onDesktop(desktop) : this.#prompts.inHeadset(this.input === 'controllers');
+  #findPrompt(timeMs: number, desktop: Desktop | null, isPassthrough: boolean): string {
+    const hasButtons = this.input === 'controllers';
+    const usual = desktop
+      ? this.#prompts.onDesktop(desktop)
+      : this.#prompts.inHeadset(hasButtons, hasButtons && !isPassthrough, timeMs);
     return (this.#options.prompt?.(usual) ?? usual).replace(KEY, (whole, key) => {
       const phrase = `${this.input} ${key}`;
       return phrase in hudWords ? `[${this.#say(phrase as Phrase)}]` : whole;

@@ -9,12 +9,16 @@ import { sayRefusal } from './refusals.ts';
 import type { Say } from './words.ts';
 
 const AHEAD = [0, 0, -1] as const;
+/** In a headset the prompt hangs in front of the player, so it does not stay for as long as they sit. */
+const SITTING_HINT_MS = 8000;
 const forward = newVec3();
 
 /** Finds the one line that says what the player can do now. */
 export class Prompts {
   readonly #room: Room;
   readonly #say: Say;
+  /** When a player in a headset was last off a seat. */
+  #stoodMs = Number.NaN;
 
   constructor(room: Room, say: Say) {
     this.#room = room;
@@ -33,23 +37,41 @@ export class Prompts {
     if (object?.offeredTo) return this.#say('offering', { object });
     if (object && click === 'toss' && room.prompt?.usable) return this.#nearby();
     if (focus && (click === 'take' || click === 'drag')) return this.#take(focus, false);
-    if (click) return this.#say(click, { object: object ?? focus, target });
-    if (room.me.climbing) return this.#say('climbing');
+    const { climbing, sittingOn, head } = room.me;
+    if (focus && click === 'climb' && focus.id === climbing)
+      return this.#say(kindOf(room, focus).handle ? 'climbing' : 'climbOn', { object: focus });
+    if (focus?.claimedBy && click === 'sit' && !sittingOn) return this.#take(focus, false);
+    if (click && !(click === 'sit' && sittingOn)) return this.#say(click, { object: object ?? focus, target });
+    if (climbing) return this.#say('climbing');
     if (otherHand.held && !room.prompt) return this.#say('otherHand', { object: room.objects.get(otherHand.held) });
+    if (sittingOn) return this.#nearby() || this.#say('sitting', { object: room.objects.get(sittingOn) });
+    if (target && kindOf(room, target).climb) {
+      // The top of a cliff is only ground to someone who stands on it.
+      const hit = room.castRay(head.position, desktop.ray.direction.toArray());
+      if (hit && hit.normal[1] < 0.7) return this.#nearby() || this.#say('tooFarToClimb', { object: target });
+    }
     const isFar = target?.usable && previewUse(room, target.id).refusal === 'OutOfRange';
     return this.#nearby() || this.#lock() || (isFar ? this.#use(target.id, '[Click]') : '');
   }
 
-  /** Taking a thing in the hand needs no words, so only handles and offers get any. */
-  inHeadset(hasButtons: boolean): string {
+  /** Taking a thing in the hand needs no words, so only handles, offers, holds and seats get any. */
+  inHeadset(hasButtons: boolean, hasStick: boolean, timeMs: number): string {
     const room = this.#room;
+    const { climbing, sittingOn } = room.me;
+    if (!sittingOn || Number.isNaN(this.#stoodMs)) this.#stoodMs = timeMs;
     for (const hand of [room.hands.right, room.hands.left] as Hand[]) {
       const held = room.objects.get(hand.held);
       if (held?.offeredTo && hasButtons) return this.#say('offering', { object: held });
       const focus = held ? undefined : room.objects.get(hand.focus);
+      if (focus && !focus.grabbable && !climbing && !sittingOn) {
+        const { climb, sit } = kindOf(room, focus);
+        if (climb || (sit && !focus.claimedBy)) return this.#say(climb ? 'climb' : 'sit', { object: focus });
+      }
       if (!focus?.grabbable || focus.claimedBy === room.me.id || focus.holders.includes(room.me.id)) continue;
       if (focus.offeredTo || kindOf(room, focus).handle) return this.#take(focus, true);
     }
+    if (sittingOn && timeMs - this.#stoodMs < SITTING_HINT_MS)
+      return this.#say(hasStick ? 'sitting' : 'sittingWithoutStick', { object: room.objects.get(sittingOn) });
     return this.#lookedAt() || this.#nearby() || (hasButtons ? this.#lock() : '');
   }
 
