@@ -3,6 +3,7 @@ import { bow } from './stations/bow/rules.ts';
 import { cards } from './stations/cards/rules.ts';
 import { coin } from './stations/coin/rules.ts';
 import { courtyard } from './stations/courtyard/rules.ts';
+import { crag } from './stations/crag/rules.ts';
 import { crate } from './stations/crate/rules.ts';
 import { door } from './stations/door/rules.ts';
 import { drones } from './stations/drones/rules.ts';
@@ -20,6 +21,7 @@ export const rules = combineRules(
   cards,
   coin,
   courtyard,
+  crag,
   crate,
   door,
   drones,

@@ -3,6 +3,7 @@ import { bow } from './stations/bow/world.ts';
 import { cards } from './stations/cards/world.ts';
 import { coin } from './stations/coin/world.ts';
 import { courtyard } from './stations/courtyard/world.ts';
+import { crag } from './stations/crag/world.ts';
 import { crate } from './stations/crate/world.ts';
 import { door } from './stations/door/world.ts';
 import { drawer } from './stations/drawer/world.ts';
@@ -35,6 +36,7 @@ export const world = defineWorld({
     ...cards.kinds,
     ...coin.kinds,
     ...courtyard.kinds,
+    ...crag.kinds,
     ...crate.kinds,
     ...door.kinds,
     ...drawer.kinds,
@@ -60,6 +62,7 @@ export const world = defineWorld({
     ...cards.objects,
     ...coin.objects,
     ...courtyard.objects,
+    ...crag.objects,
     ...crate.objects,
     ...door.objects,
     ...drawer.objects,

@@ -1,5 +1,6 @@
 import type { Room } from 'handhold/client';
 import { explainError, type Hud, type RoomView } from 'handhold/three';
+import { FOOT, LEDGE } from '../stations/crag/world.ts';
 import { isTyping } from '../stations/safe/keypad.ts';
 import type { DemoWorld } from '../world.ts';
 import { offline } from './lobby.ts';
@@ -21,6 +22,9 @@ export function demoPrompt(room: Room<DemoWorld>, { input }: Hud, usual: string)
   const hasPaddle = Object.values(room.hands).some(({ held }) => room.objects.get(held)?.kind === 'paddle');
   if (!onPage && hasPaddle && room.objects.get('tennisTable')?.data.strokes === 0)
     return input === 'hands' ? 'Toss the ball with your other hand' : '[E] serves to you';
+  const [x, y, z] = room.me.head.position;
+  const isOnLedge = y > LEDGE + 0.5 && z < FOOT[2] && Math.abs(x - FOOT[0]) < 1 && !room.me.climbing;
+  if (isOnLedge && !usual) return 'Face the courtyard, and take the orange bar';
   if (usual || !onPage || room.using.object || headcount(room) > 1) return usual;
   return `Throw a ball to the robot${offline || input === 'touch' ? '' : ', or open this page in a second window'}`;
 }

@@ -2,6 +2,7 @@ import { bow } from '../stations/bow/look.ts';
 import { cards } from '../stations/cards/look.ts';
 import { coin } from '../stations/coin/look.ts';
 import { courtyard } from '../stations/courtyard/look.ts';
+import { crag } from '../stations/crag/look.ts';
 import { crate } from '../stations/crate/look.ts';
 import { door } from '../stations/door/look.ts';
 import { drawer } from '../stations/drawer/look.ts';
@@ -29,6 +30,7 @@ export const looks: Looks = {
   ...cards,
   ...coin,
   ...courtyard,
+  ...crag,
   ...crate,
   ...door,
   ...drawer,

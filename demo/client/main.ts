@@ -44,10 +44,16 @@ function play(room: Room<DemoWorld>, stage: Stage): void {
       return false;
     },
   });
+  function lookDown(radians: number): void {
+    if (!view.xr) camera.rotation.x = -radians;
+  }
   const keypad = workKeypad(room, view);
   const passthrough = offerPassthrough(view, stage);
   scene.add(myHolster);
-  camera.rotation.x = -0.16;
+  lookDown(0.16);
+  // A sitter's cards would be under the edge of the screen.
+  room.on('sat', ({ player }) => player === room.me.id && lookDown(0.54));
+  room.on('stood', ({ player }) => player === room.me.id && lookDown(0.16));
   playSounds(room);
   const steps = [
     showNews(room, view),

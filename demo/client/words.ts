@@ -41,6 +41,10 @@ export function demoWords(room: Room<DemoWorld>): HudWords<DemoWorld> {
       return advice && `${advice} · [Click] puts it down`;
     },
     toss: ({ object }) => object && ADVICE[object.kind],
+    climb: ({ object }) =>
+      object?.kind === 'trolley' ? '[Click] takes hold, and rides the zip line' : '[Click] climbs the wall',
+    tooFarToClimb: ({ object }) =>
+      object?.kind === 'trolley' ? 'Take the trolley from the top of the wall' : undefined,
     fire: `${hudWords.fire} · [R] adds your other hand`,
     swing: '[E] serves to you · hold [Click] to return the ball · [X] lets go',
     drag: ({ object }) => (object?.kind === 'string' && hasBow() ? drawing() : undefined),

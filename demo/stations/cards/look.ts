@@ -15,6 +15,11 @@ function lettering(face: string): Object3D {
 
 export const cards: Looks = {
   cardTable: (object) => painted(object, COLOR.walnut).add(block([1.2, 0.004, 1.2], COLOR.sea, [0, TOP, 0])),
+  chair: (object) =>
+    painted(object, COLOR.plum, COLOR.plum, COLOR.walnut).add(
+      ...[-0.18, 0.2].map((z) => block([0.36, 0.03, 0.03], COLOR.walnut, [0, 0.2, z])),
+      ...[-0.19, 0.19].map((x) => block([0.03, 0.03, 0.36], COLOR.walnut, [x, 0.28, 0.01])),
+    ),
   deck: (object) =>
     painted(object, COLOR.cream).add(
       block([0.12, 0.002, 0.18], COLOR.plum, [0, 0.03, 0]),

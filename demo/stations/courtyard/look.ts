@@ -69,7 +69,7 @@ function bunting([x0, z0]: [number, number], [x1, z1]: [number, number]): Object
   );
   const pennant = new ShapeGeometry(new Shape().moveTo(-0.11, 0).lineTo(0, -0.27).lineTo(0.11, 0));
   const flags = line
-    .getSpacedPoints(38)
+    .getSpacedPoints(Math.round(3 * line.getLength()))
     .slice(1, -1)
     .map((point, i) =>
       part(pennant, FLAGS[i % FLAGS.length] ?? COLOR.cream, point.toArray())
@@ -104,12 +104,14 @@ export const courtyard: Looks = {
     ),
   walls: (object) =>
     painted(object, COLOR.plaster).add(
-      facade(12, [-4, -2, 0], 0, 5.5),
+      facade(12, [-4, 0], 0, 5.5),
       facade(12, [-4, -2, 0, 2, 4], 180, 5.5),
       facade(11, [2, 4], 90, 6),
       facade(11, [-4, -2, 0, 2, 4], -90, 6),
-      bunting([-6.15, -1], [6.15, -3.5]),
-      bunting([-6.15, 3.5], [6.15, 1.5]),
+      // They keep clear of the zip line.
+      bunting([1.2, -6.65], [6.15, -1.2]),
+      bunting([-1, 4.65], [6.15, -1.2]),
+      bunting([-6.15, -2], [-3.6, -6.65]),
       cloud(-16, 11, -30),
       cloud(3, 14, -36),
       cloud(19, 9.5, -28),

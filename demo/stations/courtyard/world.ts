@@ -24,9 +24,9 @@ export const courtyard = {
     table: { kind: 'table', position: [0, 0, 0] },
     workbench: { kind: 'bench', position: [-3.2, 0, -3.15] },
     rangeBench: { kind: 'bench', position: [3.1, 0, -2.2] },
-    planter1: { kind: 'planter', position: [-1.7, 0.3, -5.7] },
+    planter1: { kind: 'planter', position: [-4.05, 0.3, -5.9] },
     planter2: { kind: 'planter', position: [-5.3, 0.3, 3.8] },
     planter3: { kind: 'planter', position: [5.3, 0.3, 3.8] },
-    planter4: { kind: 'planter', position: [-5.3, 0.3, -5.7] },
+    planter4: { kind: 'planter', position: [-5.4, 0.3, -5.7] },
   },
 } as const;
