@@ -67,6 +67,24 @@ function standingPlaces({ vertices, indices }, room, count) {
   return places;
 }
 
+/** What the ground does in the next 1.5 m from a place, if it is not flat there and no wall is in the way. */
+function featureAhead(room, place, heading) {
+  const cast = (from, direction, maxDistance) => room.castRay(from, direction, { solid: true, maxDistance });
+  if (cast(plus(place, [0, 1.4, 0]), heading, 1.5)) return null;
+  let [height, slopes] = [place[1], 0];
+  for (let along = 0.25; along <= 1.5; along += 0.25) {
+    const ground = cast(plus(plus(place, [0, 1.4, 0]), heading, along), [0, -1, 0], 1000);
+    if (!ground) return 'edges';
+    const rise = ground.position[1] - height;
+    if (rise < -1) return 'drops';
+    if (rise > 0.4) return null;
+    if (ground.normal[1] > 0.98 && Math.abs(rise) > 0.1) return 'steps';
+    if (ground.normal[1] < 0.98 && ++slopes === 3) return 'slopes';
+    height = ground.position[1];
+  }
+  return null;
+}
+
 describe.runIf(scenes)('on the levels under HANDHOLD_SCENES', { timeout: 120_000 }, () => {
   const files = scenes ? globSync('**/*.{gltf,glb}', { cwd: scenes }) : [];
 
@@ -142,6 +160,45 @@ describe.runIf(scenes)('on the levels under HANDHOLD_SCENES', { timeout: 120_000
       }
       console.log(`${file}: walked ${walked.toFixed(0)} m and climbed ${climbed.toFixed(1)} m`);
       expect(player.corrections).toEqual([]);
+    });
+
+    test.for(files)('%s: takes steps, slopes, drops and edges, and is never corrected', async (file) => {
+      const { level, world } = await worldOf(file);
+      const player = await enter(world);
+      const { room, onServer } = player;
+      const tally = { steps: 0, slopes: 0, drops: 0, edges: 0 };
+      const visited = [];
+      let deepest = 0;
+      for (const [i, place] of standingPlaces(level.kinds.scenery.shape, room, 400).entries()) {
+        if (visited.some((other) => distance(other, place) < 0.5)) continue;
+        for (let turn = i; turn < i + 8; turn++) {
+          const [x, z] = [Math.cos((turn * Math.PI) / 4), Math.sin((turn * Math.PI) / 4)];
+          const feature = featureAhead(room, place, [x, 0, z]);
+          if (!feature || tally[feature] === 12) continue;
+          tally[feature]++;
+          visited.push(place);
+          onServer.teleport({ position: place, rotation: [0, 0, 0, 1] });
+          await player.run(300);
+          // There and back, so that what is walked down is walked up too.
+          for (const way of [1, -1]) {
+            await player.walk([way * x, way * z], 1500);
+            let height: number;
+            do {
+              height = player.feet()[1];
+              await player.run(300);
+            } while (player.feet()[1] < height - 0.001);
+            // A player who is alone sends few poses, and a correction takes a while too.
+            await player.run(1200);
+            deepest = Math.max(deepest, place[1] - height);
+            expect(player.corrections, `${feature} from ${place} towards ${[x, z]}`).toEqual([]);
+            expect(distance(onServer.head.position, room.me.head.position), `from ${place}`).toBeLessThan(0.1);
+          }
+          break;
+        }
+      }
+      console.log(`${file}: ${JSON.stringify(tally)}, and went down ${deepest.toFixed(1)} m at most`);
+      expect(visited).not.toEqual([]);
+      expect(world.limits).toMatchObject({ groundChecks: true, wallChecks: true });
     });
   });
 
