@@ -71,6 +71,7 @@ export class Walker {
     this.subscriptions = [
       ...this.#glide.subscriptions,
       room.on('carried', ({ by }) => vec3.add(this.#foothold, this.#foothold, by)),
+      room.on('moved', () => vec3.zero(velocity)),
       room.on('pushed', (push) => {
         // A jump pad throws a player equally high, however fast they came down on it.
         if (push.velocity[1] > 0) velocity[1] = Math.max(0, velocity[1]);
@@ -79,18 +80,22 @@ export class Walker {
     ];
   }
 
+  /** Whether a resume has left the eyes at about this height, so that the rig can keep its own. */
+  isLevelWith(headY: number): boolean {
+    return Math.abs(this.#client.me.head.position[1] - headY) < MAX_LEAN;
+  }
+
   /** Call when the rig's floor has been put at a new height. */
   placed(): void {
     this.#lag = 0;
     this.#placed = true;
     this.#isAirborne = false;
-    vec3.zero(this.#velocity);
   }
 
-  /** Call after a correction has raised the rig by `rise`. A head that is pushed down leaves the feet on the ground. */
+  /** Call after a correction has raised the rig by `rise`. Whichever way the head is put, the feet end on the ground. */
   corrected(head: ReadonlyVec3, floorY: number, rise: number): void {
     const ground = this.#terrain.below(...head)?.position[1] ?? floorY;
-    this.#lag = Math.max(0, Math.min(this.#lag - rise, ground - floorY));
+    this.#lag = Math.max(0, Math.min(rise > STEP_HEIGHT ? Infinity : this.#lag - rise, ground - floorY));
     this.#placed = true;
   }
 
@@ -100,11 +105,12 @@ export class Walker {
     this.#glide.step(step, head, seconds);
     const length = vec3.length(step);
     // A climber's feet are wherever there is ground under the eyes.
-    if (this.#wasCarried) this.corrected(head, floorY, -Infinity);
+    if (this.#wasCarried) this.corrected(head, floorY, Infinity);
     this.#wasCarried = !!carrier;
     if (carrier) {
       carrier.walk?.(length);
       vec3.zero(step);
+      vec3.zero(this.#velocity);
       return this.placed();
     }
     const standing = head[1] - floorY;

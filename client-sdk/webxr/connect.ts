@@ -126,7 +126,8 @@ export function connectXR<W extends World>(typedRoom: Room<W>, options: XROption
     room.on('moved', ({ position, rotation, cause }) => {
       if (passthrough && cause !== 'teleport') return;
       facing = rotation ?? facing;
-      anchor = { position: newVec3(position), height: cause === 'resume' ? 'keep' : 'floor' };
+      const keeps = cause === 'resume' && locomotion.walker.isLevelWith(head.position[1]);
+      anchor = { position: newVec3(position), height: keeps ? 'keep' : 'floor' };
       if (cause === 'teleport') xr.fade = 1;
     }),
     room.on('carried', ({ by, turn }) => {

@@ -146,9 +146,9 @@ export interface ServerPlayer<W extends World = World> extends Player<W> {
   setHeardEverywhere(everywhere: boolean): void;
   /** A flying player neither falls nor is kept near the ground. It is stored. */
   setFlying(flying: boolean): void;
-  /** Adds to the player's velocity, by up to 50 m/s, and knocks them off any seat or hold. */
+  /** Adds to the player's velocity, by up to 50 m/s, and knocks them off any seat or hold. It does not move an NPC. */
   push(velocity: Numbers): void;
-  /** Seats the player, wherever they are. False if the seat is taken. */
+  /** Seats the player, wherever they are. False if the seat is taken, or if they are in passthrough and not at it. */
   sit(seat: ObjectId<W>): boolean;
   stand(): void;
   /** Moves the player anywhere, with no checks. */

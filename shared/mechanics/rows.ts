@@ -1,4 +1,5 @@
 import type { MechanicRows } from '../mechanic.ts';
+import { climbingRows } from './climbing/rows.ts';
 import { grabRows } from './grab/rows.ts';
 import { impactsRows } from './impacts/rows.ts';
 import { jointsRows } from './joints/rows.ts';
@@ -18,5 +19,6 @@ export const ROWS: readonly MechanicRows[] = [
   privateRows,
   voiceRows,
   jointsRows,
+  climbingRows,
   sittingRows,
 ];

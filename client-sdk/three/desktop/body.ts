@@ -41,8 +41,9 @@ export class Body {
     this.#subscriptions = [
       ...this.#walker.subscriptions,
       room.on('moved', ({ position: [x, y, z], rotation, cause }) => {
-        rig.position.set(x, cause === 'resume' ? rig.position.y : y, z);
-        if (cause !== 'resume') this.#walker.placed();
+        const keeps = cause === 'resume' && this.#walker.isLevelWith(this.eyes.y);
+        rig.position.set(x, keeps ? rig.position.y : y, z);
+        if (!keeps) this.#walker.placed();
         if (rotation) rig.quaternion.fromArray(yawOf(newQuat(), rotation));
         this.#jump(cause === 'teleport');
       }),

@@ -40,7 +40,7 @@ declare module '../../scene/state.ts' {
 export const climbingSchema: MechanicSchema = {
   requests,
   records,
-  playerFields: { holds: { initial: () => NONE, codec: list(struct(hold), MAX_SOURCES), lifetime: 'hibernation' } },
+  playerFields: { holds: { initial: () => NONE, codec: list(struct(hold), MAX_SOURCES), lifetime: 'stored' } },
   playerView: {
     climbing({ holds }, { world }): string | null {
       const last = holds?.at(-1);

@@ -140,11 +140,11 @@ test('a client climbs no faster than arms can', async () => {
   expect(top).toBeLessThan(1.6 + 4.5 * 3 + 2.5 + 2);
 });
 
-test('a push is checked, and refused for an NPC', async () => {
+test('a push is checked and limited, and does nothing to an NPC', async () => {
   const sim = await start(world());
   const ann = await enter(sim);
   expect(() => ann.onServer.push([0, Number.NaN, 0])).toThrow(/push/);
-  expect(() => sim.server.addNpc('imp').push([0, 1, 0])).toThrow(/NPC/);
+  expect(() => sim.server.addNpc('imp').push([0, 1, 0])).not.toThrow();
   const pushes = ann.log('pushed');
   ann.onServer.push([0, 500, 0]);
   await sim.run(100);

@@ -227,3 +227,48 @@ test('a mouse climbs to the top by clicks, and X lets go', async () => {
   expect([ann.refusals, corrections]).toEqual([[], []]);
   sim.dispose();
 });
+
+test.each([0, 400])(
+  'a crash %d ms after a pull does not drop a climber, nor does one on the zip line',
+  async (waitMs) => {
+    const rules = { onClimb: (_room, { object }) => void (object.id === 'trolley' && object.setTravel(20, 6000)) };
+    const ann = await walkInHeadset(world, { rules, link });
+    const onServer = () => ann.sim.server.players.get(ann.room.me.id);
+    await climb(ann, 3);
+    await ann.run(waitMs);
+    await ann.sim.crash();
+    await ann.run(4000);
+    expect([onServer().climbing, ann.feet()[1]]).toEqual(['cliff', expect.closeTo(3, 1)]);
+    onServer().teleport([0, 10, -0.65]);
+    ann.press('right', false);
+    await ann.run(1000);
+    await takeHold(ann, 'left');
+    await ann.run(1500 + waitMs);
+    await ann.sim.crash();
+    await ann.run(9000);
+    expect([onServer().climbing, ann.corrections]).toEqual(['trolley', []]);
+    expectNear(onServer().left.position, ann.room.objects.get('trolley').position, 0.3);
+  },
+);
+
+test('a player who climbs on through a cut link is put back on the wall, and does not fall', async () => {
+  const ann = await walkInHeadset(world, { link });
+  await climb(ann, 3);
+  await ann.run(300);
+  ann.sim.link(ann.room).cut(3500);
+  await climb(ann, 3);
+  await ann.run(8000);
+  expect([ann.onServer.climbing, ann.feet()[1], ann.corrections]).toEqual(['cliff', expect.closeTo(3, 0), []]);
+});
+
+test('a rope that is cut lets its climber go', async () => {
+  const ann = await walkInHeadset(world, { link });
+  ann.onServer.teleport([10, 0, 0.05]);
+  await ann.run(500);
+  await takeHold(ann, 'right', [0, 2, -0.33]);
+  await ann.reach('right', [0, 1, -0.33], 500);
+  expect(ann.onServer.climbing).toBe('rope');
+  ann.sim.server.joints.get('knot').destroy();
+  await ann.run(3000);
+  expect([ann.onServer.climbing, ann.room.me.head.position[1]]).toEqual([null, expect.closeTo(1.6)]);
+});

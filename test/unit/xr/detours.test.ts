@@ -141,3 +141,11 @@ test('players who are shut out cost the room a search a second, and leave a turn
   });
   expect(bob.onServer.head.position[0]).toBeCloseTo(2);
 });
+
+test('a teleport into the air puts a passthrough player on the ground', async () => {
+  const { ann, run, eyes } = await open([]);
+  ann.onServer.teleport([3, 5, 3]);
+  await run(1500);
+  expectNear(eyes(), [3, 1.6, 3], 0.05);
+  expectNear(ann.room.me.head.position, eyes(), 0.05);
+});

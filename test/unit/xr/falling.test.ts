@@ -184,3 +184,33 @@ describe('a train at 6 m/s', () => {
     expect([ann.room.me.standingOn, ann.corrections]).toEqual(['car', []]);
   });
 });
+
+test.each([300, 700])('a crash %d ms into a fall leaves the player standing on something', async (afterMs) => {
+  const ann = await fallen(tower(4));
+  await ann.run(7000);
+  await ann.walk([1, 0], 700);
+  await ann.run(afterMs);
+  await ann.sim.crash();
+  await ann.run(6000);
+  expect(ann.feet()[1]).toBeOneOf([expect.closeTo(0), expect.closeTo(4)]);
+  expectNear(ann.sim.server.players.get(ann.room.me.id).head.position, ann.room.me.head.position, 0.1);
+  expect(ann.corrections).toEqual([]);
+});
+
+test.each([400, 1200, 1900])('a jump that a cut link interrupts at %d ms goes on afterwards', async (atMs) => {
+  const ann = await fallen(tower(0));
+  ann.onServer.push([3, 12, 0]);
+  await ann.run(atMs);
+  ann.sim.link(ann.room).cut(1500);
+  await ann.run(9000);
+  expectNear(ann.feet(), [3 * (24 / 9.81) + 0.5, 0, 0], 0.5);
+  expect([ann.landings, ann.corrections]).toEqual([[expect.closeTo(12, 0)], []]);
+});
+
+test('a push that comes with a teleport is kept', async () => {
+  const ann = await fallen(tower(0));
+  ann.onServer.teleport([5, 0, 5]);
+  ann.onServer.push([0, 0, 12]);
+  await ann.run(2000);
+  expectNear(ann.feet(), [5, 0, 7], 0.2);
+});

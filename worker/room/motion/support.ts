@@ -36,6 +36,7 @@ const NEWS_MS = 600;
 const SLIDE_MS = 1000;
 /** A fall has ended once the eyes go up or down more slowly than this. */
 const LANDED_SPEED = 1.5;
+const MIN_FALL = 0.5;
 
 /** A head this little over the ceiling has come down to it. */
 const COMPLIANCE = 0.05;
@@ -61,6 +62,8 @@ interface Footing {
   /** The client is not falling by itself, so the room brings it all the way down. */
   isForced: boolean;
   lookedFrom: ReadonlyVec3;
+  /** Over the last packet. */
+  velocity: ReadonlyVec3;
   /** Where this code last left the eyes. Any other change is a carrier's. */
   eyesY: number;
   /** When the last packet came, and when the ceiling was last told to wait. */
@@ -109,6 +112,12 @@ export class Support {
     if (footing.boostMs === 0 && footing.peakY === null) footing.boost = 0;
     player.burst = Math.min(MOVE_BURST, left);
     const speed = (1000 * Math.abs(eyes[1] - footing.eyesY)) / passedMs;
+    if (passedMs > 0)
+      footing.velocity = vec3.scale(
+        newVec3(),
+        vec3.subtract(goal, eyes, player.head.position),
+        1000 / passedMs,
+      ) as Vec3;
     footing.eyesY = eyes[1];
     motion.move(player, { position: eyes, rotation }, 'sweep');
     if (speed < LANDED_SPEED && footing.isHeldUp && footing.ground?.isUnderfoot) this.#land(player, footing);
@@ -135,6 +144,16 @@ export class Support {
       // A tall player's eyes arrive higher than the room has put them.
       if (!footing.isHeldUp) footing.ceilingY += MAX_STATURE - EYE_HEIGHT;
     }
+  }
+
+  /** Call when a player is back. Returns the velocity that they were flying at, which their client is to take up again. */
+  resume(player: LivePlayer): ReadonlyVec3 | null {
+    const footing = this.#footings.get(player);
+    if (!footing || player.carrier || (footing.peakY === null && footing.boost === 0)) return null;
+    this.#wait(footing, 0);
+    const velocity = newVec3(footing.velocity);
+    clampLength(velocity, MAX_FALL_SPEED);
+    return velocity;
   }
 
   /** Starts afresh from where the eyes are. */
@@ -184,6 +203,11 @@ export class Support {
       if (this.isFalling(player) && this.#room.nowMs - this.#footingOf(player).heardMs > SILENCE_MS) this.#drop(player);
       else if ((this.#ticks + player.number) % LOOK_EVERY_TICKS === 0) this.lookAgain(player);
     }
+  }
+
+  /** The ground that a player is falling towards. */
+  dropOf(player: LivePlayer): ReadonlyVec3 | null {
+    return (this.isFalling(player) && this.#footingOf(player).ground?.position) || null;
   }
 
   /** One who is away waits where they are, since they may come back still holding on. */
@@ -237,7 +261,7 @@ export class Support {
       footing = {
         ...{ ceilingY: player.ceilingY ?? Infinity, restY: -Infinity, sinkSpeed: 0, waitMs: 0, boostMs: 0, boost: 0 },
         ...{ pushed: newVec3(), pushedMs: nowMs, ground: null, isHeldUp: false, peakY: null, isForced: false },
-        ...{ lookedFrom: newVec3(eyes), eyesY: eyes[1], heardMs: nowMs, toldMs: nowMs },
+        ...{ lookedFrom: newVec3(eyes), velocity: newVec3(), eyesY: eyes[1], heardMs: nowMs, toldMs: nowMs },
       };
       undo.keepEntry(this.#footings, player);
       this.#footings.set(player, footing);
@@ -346,6 +370,6 @@ export class Support {
     footing.peakY = null;
     const height = Math.max(0, peakY - EYE_HEIGHT - ground.position[1]);
     const speed = Math.min(Math.sqrt(2 * this.#gravity * height), MAX_FALL_SPEED);
-    if (isHeldUp) this.#room.rules.notify('onLand', { player: player.view, speed });
+    if (isHeldUp && height > MIN_FALL) this.#room.rules.notify('onLand', { player: player.view, speed });
   }
 }

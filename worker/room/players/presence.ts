@@ -50,6 +50,8 @@ export function connectPlayer(
     spawn ? 'spawn' : 'resume',
     spawn ? spawn.rotation : headingToRotation(newQuat(), player.heading),
   );
+  const velocity = room.support.resume(player);
+  if (velocity) room.changes.sendTo(player, { type: 'pushed', velocity });
   room.saver.player(player);
 }
 

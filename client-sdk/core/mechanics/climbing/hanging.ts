@@ -91,9 +91,14 @@ export class Hanging implements Carrier {
       if (!source.tracked) continue;
       if (isFresh) this.#slips.set(hold.source, slip);
       if (vec3.length(slip) > MAX_SLIP || !source.enabled) this.#drop(source);
-      // The room and the other players are shown the hand on its hold.
-      else for (const { position } of [source, source.raw]) vec3.copy(position, this.#placeOf(hold));
+      else this.putOn(hold);
     }
+  }
+
+  /** The room and the other players are shown the hand on its hold. */
+  putOn(hold: Hold): void {
+    const source = this.#client.me.sources[hold.source] as LocalSource;
+    for (const { position } of [source, source.raw]) vec3.copy(position, this.#placeOf(hold));
   }
 
   /** Takes out of a move what would bring the eyes into a solid. */

@@ -35,8 +35,7 @@ export function create(client: Client): ClientMechanic {
     const refusal =
       checkClimb(scene, { number: me.number, holds: holds() }, source, object, prediction.sinceLastMs(source)) ??
       (isInReach(source, object) ? null : 'NotReachable');
-    if (!client.online || (refusal && client.checks))
-      return prediction.refuse({ type: 'climb', source, target: object.id }, refusal ?? 'Disconnected');
+    if (refusal && client.checks) return prediction.refuse({ type: 'climb', source, target: object.id }, refusal);
     const point = pointToLocal(newVec3(), object, source.position, object.scale);
     const hold = { source: source.index, object: object.index, point };
     if (!refusal) wanted.set(source.index, hold);
@@ -145,13 +144,19 @@ export function create(client: Client): ClientMechanic {
     onConnect(): void {
       if (client.watching) return;
       const known = ownPlayer(client).holds;
-      for (const { source } of known) if (!wanted.has(source)) void letGo(me.sources[source] as LocalSource, false);
-      // A restart forgets holds, but the hand is still there.
-      for (const hold of holds()) {
-        const source = me.sources[hold.source] as LocalSource;
+      // The room has put the player back at the last hold that it heard of, so a hand that still grips goes to that.
+      for (const gripped of holds()) {
+        const source = me.sources[gripped.source] as LocalSource;
+        const own = known.find((hold) => hold.source === source.index);
+        const hold = own ?? { ...(known.at(-1) ?? gripped), source: source.index };
         const object = scene.get(hold.object);
-        if (object && !known.some((each) => each.source === hold.source)) void ask(source, object, hold);
+        wanted.set(source.index, hold);
+        hanging.putOn(hold);
+        sender.need();
+        if (object && !own) void ask(source, object, hold);
       }
+      for (const { source } of known) if (!wanted.has(source)) void letGo(me.sources[source] as LocalSource, false);
+      hanging.follow(holds());
       isConnected = true;
     },
     onDisconnect(): void {

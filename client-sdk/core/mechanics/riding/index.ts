@@ -12,6 +12,7 @@ import {
 } from '../../../../shared/math/pose.ts';
 import * as quat from '../../../../shared/math/quat.ts';
 import {
+  clampLength,
   newQuat,
   newVec3,
   ORIGIN,
@@ -36,6 +37,8 @@ const FLUSH = 0.1;
 const STEP_DOWN = 0.45;
 /** The time over which a deck's velocity is measured. */
 const VELOCITY_MS = 50;
+/** A light link that whips or spins would fling its climber much faster than this. */
+const MAX_SWING_SPEED = 6;
 
 const ground = newBlock();
 const pivot = newPose();
@@ -100,6 +103,7 @@ export function create(client: Client): ClientMechanic {
     vec3.subtract(by, pivot.position, by);
     if (frameMs > 0)
       vec3.lerp(velocity, velocity, vec3.scale(unused, by, 1000 / frameMs), 1 - Math.exp(-frameMs / VELOCITY_MS));
+    if (carrier?.turns === false) clampLength(velocity, MAX_SWING_SPEED);
     if (vec3.exactEquals(frame.position, to.position) && quat.exactEquals(frame.rotation, to.rotation)) return;
     const turn = carrier?.turns === false ? 0 : wrapAngle(headingOf(to.rotation) - headingOf(frame.rotation));
     vec3.add(by, by, vec3.subtract(arm, vec3.transformQuat(unused, arm, rotationFromTurn(newQuat(), UP, turn)), arm));

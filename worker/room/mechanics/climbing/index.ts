@@ -7,11 +7,12 @@ import { checkClimb, isClimbable } from '../../../../shared/mechanics/climbing/c
 import { type Hold, MAX_THROW_OFF } from '../../../../shared/mechanics/climbing/schema.ts';
 import { newContact, REACH_TOLERANCE, touches } from '../../../../shared/mechanics/grab/reach.ts';
 import type { Parts } from '../../core.ts';
-import { isFree } from '../../motion/carriers.ts';
+import { assemblyOf } from '../../motion/assemblies.ts';
+import { isDynamic, isFree } from '../../motion/carriers.ts';
 import { isMovedBy } from '../../motion/self-carrying.ts';
 import type { LiveObject } from '../../state/live-object.ts';
 import type { LivePlayer, LiveSource } from '../../state/live-player.ts';
-import type { RequestHandler, ServerMechanic } from '../../state/mechanic.ts';
+import type { RequestHandler, ServerMechanic, Step } from '../../state/mechanic.ts';
 import { Pace } from './pace.ts';
 
 type ClimbingParts = Parts<
@@ -26,7 +27,6 @@ type ClimbingParts = Parts<
   | 'simulation'
   | 'history'
   | 'lag'
-  | 'saver'
   | 'undo'
   | 'setPlayerField'
 >;
@@ -40,6 +40,7 @@ interface Plan {
 
 /** What a hand may be from the hold that it names, and the eyes from a hold beyond the arm's length. */
 const SLACK = 0.2;
+const MIN_LOOSE_MASS = 20;
 
 /** Hands that hold on, and move the body in place of the object. */
 export class Climbing implements ServerMechanic {
@@ -58,8 +59,7 @@ export class Climbing implements ServerMechanic {
         const refusal = checkClimb(room.scene, player, source, object, player.stamps.nowMs - source.lastRequestMs);
         if (refusal || !object) return refusal ?? 'InvalidTarget';
         if (number <= source.lastNumber) return 'HandBusy';
-        if (player.carrier?.isSeat || player.inPassthrough || isMovedBy(room.scene, object, player))
-          return 'Unavailable';
+        if (player.carrier?.isSeat || player.inPassthrough || !this.#bears(object, player)) return 'Unavailable';
         const places = object === player.frame ? [object] : room.lag.placesSeen(player, object, request);
         const at = places.find((place) => this.#reaches(source, object, place, request.point));
         if (!at) return 'NotReachable';
@@ -86,17 +86,24 @@ export class Climbing implements ServerMechanic {
   }
 
   onLoad(): void {
-    for (const player of this.#room.players.values()) if (player.holds.length > 0) this.#hang(player);
+    const { scene, players } = this.#room;
+    for (const player of players.values()) {
+      const holds = player.holds.filter(({ object }) => scene.get(object)?.kind.climb);
+      if (holds.length < player.holds.length) this.#room.setPlayerField(player, 'holds', holds);
+      if (holds.length > 0) this.#hang(player);
+    }
   }
 
-  onPoses(player: LivePlayer): void {
+  onPoses(player: LivePlayer, { passive }: Step): void {
     const { scene } = this.#room;
     if (player.holds.length === 0) return;
     const isKnockedOff = !player.carrier || player.carrier.isSeat;
     this.#keep(player, (hold) => {
       const source = player.sources[hold.source] as LiveSource;
       const object = scene.get(hold.object);
-      if (isKnockedOff || !object || !source.present || source.held || isMovedBy(scene, object, player)) return false;
+      // One who is away is carried on, since they may come back still holding on.
+      if (isKnockedOff || !object || !(source.present || passive) || source.held || !this.#bears(object, player))
+        return false;
       const gap = vec3.distance(player.head.position, pointToRoom(newVec3(), object, hold.point, object.scale));
       return gap <= source.limits.maxOriginDistance + SLACK && isClimbable(scene, object, player.number, source);
     });
@@ -110,6 +117,18 @@ export class Climbing implements ServerMechanic {
     if (object.displaced) this.onDestroy(object);
   }
 
+  /** A light thing that is tied to nothing, such as a rope that has been cut, would only drag its climber about. */
+  #bears(object: LiveObject, player: LivePlayer): boolean {
+    const { scene } = this.#room;
+    const root = scene.rootOf(object);
+    if (isMovedBy(scene, object, player)) return false;
+    if (!isDynamic(root)) return true;
+    const { members, supports } = assemblyOf(scene, root, isDynamic);
+    const bodies = [...members].flatMap(({ kind }) => kind.body ?? []);
+    const mass = bodies.reduce((sum, body) => sum + body.mass, 0);
+    return supports.size > 0 || mass >= MIN_LOOSE_MASS || bodies.some(({ gravityScale }) => gravityScale <= 0);
+  }
+
   #reaches(source: LiveSource, object: LiveObject, at: Placement, point: ReadonlyVec3): boolean {
     const isNamed = vec3.distance(pointToRoom(newVec3(), at, point, at.scale), source.position) <= SLACK;
     return isNamed && touches(this.#room.scene, source, object, at, REACH_TOLERANCE, newContact());
@@ -120,10 +139,13 @@ export class Climbing implements ServerMechanic {
     const { source, object, at } = plan;
     const root = room.scene.rootOf(object);
     // A rope swings on with whoever has caught it.
-    if (!player.carrier && isFree(root)) {
-      room.undo.keep(root.linear);
-      vec3.add(root.linear, root.linear, this.#velocityOf(player));
-      room.simulation.loosen(root);
+    if (!player.carrier && isFree(root) && assemblyOf(room.scene, root, isFree).supports.size > 0) {
+      const velocity = this.#velocityOf(player);
+      for (const member of assemblyOf(room.scene, root, isFree).members) {
+        room.undo.keep(member.linear);
+        vec3.add(member.linear, member.linear, velocity);
+        room.simulation.loosen(member);
+      }
     }
     this.#pace.spend(player, source.position);
     room.setPlayerField(player, 'holds', [...player.holds, { source: source.index, object: object.index, point }]);
@@ -131,8 +153,6 @@ export class Climbing implements ServerMechanic {
     if (at !== object) room.motion.carry(player, object, at, 'sweep');
     this.#hang(player);
     room.motion.bringAlong(player);
-    // After a restart, the eyes must be within reach of the hold that the client asks for again.
-    room.saver.player(player);
     room.changes.event({ type: 'climbed', object: object.index, player: player.number, source: source.index });
     room.rules.notify('onClimb', this.#event(player, plan));
   }

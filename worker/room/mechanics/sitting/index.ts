@@ -60,7 +60,8 @@ export class Sitting implements ServerMechanic {
       sit: (player, id): boolean => {
         const seat = room.scene.byId.get(id);
         if (!seat?.kind.sit) return expected('sit', 'the id of an object whose kind has `sit`', id);
-        if (player.gone || this.#refusal(player, seat)) return player.sittingOn === seat.index;
+        const isAway = player.inPassthrough && vec3.distance(player.head.position, seatedEyes(seat)) > MAX_STRAY;
+        if (player.gone || isAway || this.#refusal(player, seat)) return player.sittingOn === seat.index;
         this.#sit(player, seat);
         return true;
       },
