@@ -187,8 +187,8 @@ describe.runIf(scenes)('on the levels under HANDHOLD_SCENES', { timeout: 120_000
               height = player.feet()[1];
               await player.run(300);
             } while (player.feet()[1] < height - 0.001);
-            // A player who is alone sends few poses, and a correction takes a while too.
-            await player.run(1200);
+            // A player who is alone may send nothing for two seconds.
+            await player.run(2200);
             deepest = Math.max(deepest, place[1] - height);
             expect(player.corrections, `${feature} from ${place} towards ${[x, z]}`).toEqual([]);
             expect(distance(onServer.head.position, room.me.head.position), `from ${place}`).toBeLessThan(0.1);
