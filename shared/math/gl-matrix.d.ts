@@ -3,3 +3,7 @@ declare module 'gl-matrix/esm/vec3.js' {
   import { vec3 } from 'gl-matrix';
   export = vec3;
 }
+declare module 'gl-matrix/esm/mat3.js' {
+  import { mat3 } from 'gl-matrix';
+  export = mat3;
+}

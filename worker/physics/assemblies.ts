@@ -14,7 +14,10 @@ import * as quat from '../../shared/math/quat.ts';
 import { newVec3, type ReadonlyVec3, type Vec3 } from '../../shared/math/vectors.ts';
 import { type Body, bodyOf, isDynamic, type Subject } from './bodies.ts';
 import { type End, EngineJoint } from './joint.ts';
+import { Loads } from './loads.ts';
+import type { Estimate } from './pulls.ts';
 import { type Rapier, readVector, toRotation, toVector } from './rapier.ts';
+import { SLOP } from './tolerances.ts';
 
 /** `part` is the object that a joint names, and `item` is the one whose body bears it: itself, or what it is part of. */
 export interface Side<Item> {
@@ -38,6 +41,8 @@ interface Assembly<Item extends Subject> {
   readonly ghosts: Map<Item, End & { readonly pose: MutablePose }>;
   tethers: ImpulseJoint[];
   mass: number;
+  /** Null unless one of its joints can break. */
+  loads: Loads | null;
 }
 
 const EXTRA_ITERATIONS = 12;
@@ -52,6 +57,7 @@ const MAX_PADDING_ARM = 0.015;
 const MIN_HELD_MASS = 0.5;
 /** The fewest links that a tether skips. */
 const MIN_SPAN = 3;
+const AJAR = 2 * SLOP;
 
 const between = newPose();
 const linear = newVec3();
@@ -82,7 +88,8 @@ export class Assemblies<Item extends Subject> {
     return this.#ground;
   }
 
-  tie(ties: readonly Tie<Item>[]): void {
+  /** Returns whether a joint starts out open, and too little for it to be towed. */
+  tie(ties: readonly Tie<Item>[]): boolean {
     const assembly: Assembly<Item> = {
       members: new Set(),
       items: new Set(),
@@ -90,6 +97,7 @@ export class Assemblies<Item extends Subject> {
       ghosts: new Map(),
       tethers: [],
       mass: 0,
+      loads: null,
     };
     const { members, joints } = assembly;
     for (const { joint, from, to } of ties)
@@ -108,8 +116,10 @@ export class Assemblies<Item extends Subject> {
       const hand = body.options.mode === 'driven' ? Math.max(0, MIN_HELD_MASS - body.rigid.mass()) : 0;
       pad(body, hand, assembly.mass * arm * arm);
     }
+    if (ties.some(({ joint }) => joint.breakForce)) assembly.loads = new Loads(members, joints);
     this.#all.add(assembly);
     this.#prepare(assembly);
+    return joints.some((each) => each.form === 'rigid' && each.joint.type !== 'spring' && each.gap() > AJAR);
   }
 
   /** Call before an item's body is changed or removed. Rapier panics at a joint whose body has gone. */
@@ -156,10 +166,6 @@ export class Assemblies<Item extends Subject> {
     }
   }
 
-  beforeStep(): void {
-    for (const { joints } of this.#awake) for (const joint of joints) joint.tauten();
-  }
-
   afterStep(): void {
     for (const { members, joints } of this.#awake) {
       const kept = joints.some(({ form }) => form === 'towed') ? KEPT_IN_TOW : 1;
@@ -175,7 +181,8 @@ export class Assemblies<Item extends Subject> {
 
   /** Call before each slice, with the share of the tick that will then have gone. */
   beforeSlice(share: number): void {
-    for (const { ghosts } of this.#awake) {
+    for (const { ghosts, loads } of this.#awake) {
+      loads?.beforeSlice();
       for (const [item, { rigid, pose }] of ghosts) {
         blendPoses(between, pose, item, share);
         rigid.setNextKinematicTranslation(toVector(between.position));
@@ -184,11 +191,16 @@ export class Assemblies<Item extends Subject> {
     }
   }
 
+  /** `pullOn` gives the force of the hands that hold a body. */
+  afterSlice(seconds: number, pullOn: (body: Body) => Estimate): void {
+    for (const { loads } of this.#awake) loads?.afterSlice(seconds, pullOn);
+  }
+
   /** Call once the bodies' poses have been read. Returns the joints that have broken. */
   finish(): Joint[] {
-    return this.#awake.flatMap(({ ghosts, joints }) => {
+    return this.#awake.flatMap(({ ghosts, loads }) => {
       for (const [item, { pose }] of ghosts) copyPose(pose, item);
-      return joints.filter((joint) => joint.hasBroken()).map(({ joint }) => joint);
+      return loads?.broken() ?? [];
     });
   }
 
@@ -277,7 +289,7 @@ function anchorsOn(rigid: RigidBody, joints: readonly EngineJoint[]): ReadonlyVe
   return joints.flatMap(sidesOf).flatMap((side) => (side.rigid === rigid ? [side.anchor] : []));
 }
 
-/** The longest rows of joints that keep their anchors together and cannot break, with no branch or hand on the way. */
+/** The longest rows of joints that keep their anchors together, with no branch or hand on the way. */
 function runsOf(all: readonly EngineJoint[]): Stop[][] {
   const left = new Set(
     all.filter(({ joint, form }) => form === 'rigid' && ['ball', 'hinge', 'fixed'].includes(joint.type)),

@@ -167,9 +167,12 @@ export class Engine<Item extends Subject> {
     if (options.awake) this.#active.add(body);
   }
 
-  /** Adds all the joints of one assembly. `put` takes them away again, and `takeUntied` then gives its members. */
-  tie(ties: readonly Tie<Item>[]): void {
-    this.#assemblies.tie(ties);
+  /**
+   * Adds all the joints of one assembly. `put` takes them away again, and `takeUntied` then gives its members. True if
+   * one is a little open. `settle` closes that, where a step would fling its ends together.
+   */
+  tie(ties: readonly Tie<Item>[]): boolean {
+    return this.#assemblies.tie(ties);
   }
 
   isTied(item: Item): boolean {
@@ -291,7 +294,6 @@ export class Engine<Item extends Subject> {
         if (target) drive(body, target, TICK_S - step * STEP_S, STEP_S, this.#gravity);
       }
       this.#pulls.beforeStep(step);
-      this.#assemblies.beforeStep();
       this.#riders.keepUp(travel, STEP_S, this.#wake);
       this.#rolling.resist();
       this.#step(step, carried);
@@ -357,6 +359,7 @@ export class Engine<Item extends Subject> {
       }
       this.#world.timestep = seconds;
       this.#world.step(this.#events, this.#sweeps.hooks);
+      this.#assemblies.afterSlice(seconds, this.#pulls.forceOn);
       this.#sweeps.advance(seconds);
       this.#riders.bend(seconds);
       this.#collect();

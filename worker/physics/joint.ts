@@ -35,12 +35,6 @@ const X: ReadonlyVec3 = [1, 0, 0];
 const TOW = { gap: 0.1, speed: 3, acceleration: 100 };
 /** A hinge rubs like a pin of this radius, or of this share of a small body's. Without that, a cart creeps for ever. */
 const PIN = { radius: 2 * SLOP, share: 0.02, newtonsPerKilogram: 2.5 };
-/** A joint's force cannot be read. So one that can break is a stiff spring, which gives this far at its `breakForce`. */
-const GIVE = 5 * SLOP;
-const GIVE_DAMPING_S = 0.04;
-/** It breaks once it has been past that for this many ticks, or at once after a jerk that opens it this far. */
-const STRAINED_TICKS = 10;
-const JERK = 5 * GIVE;
 const CONE_ARM = 0.1;
 
 const point = newVec3();
@@ -54,16 +48,13 @@ export class EngineJoint {
   readonly to: End;
   readonly fromAnchor: Vec3;
   readonly toAnchor: Vec3;
-  /** It is `towed` while its anchors are far apart, and `sprung` while it can break. */
-  form: 'rigid' | 'towed' | 'sprung' | null = null;
+  /** It is `towed` while its anchors are far apart. */
+  form: 'rigid' | 'towed' | null = null;
+  /** In the frame of the body of `from`. */
+  readonly axis: Vec3;
   readonly #rapier: Rapier;
   readonly #world: World;
-  /** In the frame of the body of `from`. */
-  readonly #axis: Vec3;
   #parts: ImpulseJoint[] = [];
-  #strainedTicks = 0;
-  /** Where a sprung rope holds its load. Null while it is slack. */
-  #reach: number | null = null;
 
   constructor(rapier: Rapier, world: World, joint: Joint, from: End, to: End) {
     this.#rapier = rapier;
@@ -73,15 +64,14 @@ export class EngineJoint {
     this.to = to;
     this.fromAnchor = pointToRoom(newVec3(), from.part, joint.fromAnchor, from.part.scale);
     this.toAnchor = pointToRoom(newVec3(), to.part, joint.toAnchor, to.part.scale);
-    this.#axis = vec3.transformQuat(newVec3(), joint.axis ?? X, from.part.rotation) as Vec3;
+    this.axis = vec3.transformQuat(newVec3(), joint.axis ?? X, from.part.rotation) as Vec3;
   }
 
   /** Call before each tick, with the mass of its assembly. Returns whether its form has changed. */
   prepare(mass: number): boolean {
-    const { type, breakForce, length = 0 } = this.joint;
-    const gap = type === 'spring' ? 0 : this.#gap();
-    const canBreak = breakForce !== undefined && type !== 'spring' && (this.form === 'sprung' || gap < GIVE);
-    const form = canBreak ? 'sprung' : gap > (this.form === 'towed' ? 1 : 1.5) * TOW.gap ? 'towed' : 'rigid';
+    const { type, length = 0 } = this.joint;
+    const gap = type === 'spring' ? 0 : this.gap();
+    const form = gap > (this.form === 'towed' ? 1 : 1.5) * TOW.gap ? 'towed' : 'rigid';
     const changes = form !== this.form;
     if (changes) {
       this.remove();
@@ -106,27 +96,6 @@ export class EngineJoint {
     return changes;
   }
 
-  /** Call before each step. A spring would push as well as pull, so a sprung rope is one only while it is taut. */
-  tauten(): void {
-    const { type, length = 0, breakForce = 0 } = this.joint;
-    if (type !== 'rope' || this.form !== 'sprung') return;
-    const span = vec3.distance(pointOn(seat, this.from, this.fromAnchor), pointOn(point, this.to, this.toAnchor));
-    // What it overran by in the step that made it taut is no measure of its load, and is taken back slowly.
-    this.#reach = span < length ? null : clamp((this.#reach ?? span) - SLOP / 2, length, span);
-    this.#spring(0, this.#reach ?? length, this.#reach === null ? 0 : breakForce);
-  }
-
-  /** Call once after each tick. */
-  hasBroken(): boolean {
-    const { type, breakForce, length = 0, stiffness = 0 } = this.joint;
-    if (breakForce === undefined) return false;
-    if (type === 'spring') return this.#gap() * stiffness > breakForce;
-    if (this.form !== 'sprung') return false;
-    const gap = type === 'rope' ? this.#gap() + length - (this.#reach ?? Infinity) : this.#gap();
-    this.#strainedTicks = gap > GIVE ? this.#strainedTicks + 1 : 0;
-    return gap > JERK || this.#strainedTicks >= STRAINED_TICKS;
-  }
-
   remove(): void {
     for (const part of this.#parts.splice(0)) this.#world.removeImpulseJoint(part, false);
   }
@@ -137,9 +106,9 @@ export class EngineJoint {
   }
 
   /** How far its `to` is from where it should be. It leaves that place, in the frame of `from`, in `seat`. */
-  #gap(): number {
+  gap(): number {
     const { type, range = [-Infinity, Infinity], length = 0 } = this.joint;
-    const axis = this.#axis;
+    const axis = this.axis;
     pointToLocal(point, this.from.pose, pointToRoom(point, this.to.pose, this.toAnchor));
     vec3.copy(seat, this.fromAnchor);
     if (type === 'slider')
@@ -158,27 +127,25 @@ export class EngineJoint {
     const { type, length = 0, stiffness = 0, damping = 0 } = this.joint;
     const { JointData: Data } = this.#rapier;
     const anchors = [toVector(this.fromAnchor), toVector(this.toAnchor)] as const;
-    if (type === 'rope' && this.form === 'rigid') return void this.#add(Data.rope(Math.max(SLOP, length), ...anchors));
+    if (type === 'rope') return void this.#add(Data.rope(Math.max(SLOP, length), ...anchors));
     const { handle } = this.#add(Data.spring(length, stiffness, damping, ...anchors));
     // Rapier takes a motor with neither for a rigid one.
     if (stiffness + damping === 0) this.#raw.jointSetMotorMaxForce(handle, 0, 0);
   }
 
   #addLocks(mass: number): void {
-    const { type, rotation, range, cone, motor, breakForce = 0 } = this.joint;
-    const axis = this.#axis;
+    const { type, rotation, range, cone, motor } = this.joint;
+    const axis = this.axis;
     const { JointData: Data } = this.#rapier;
     const locks = LOCKS[type as keyof typeof LOCKS];
-    const sprung = this.form === 'sprung' ? LINEAR.filter((each) => locks & (1 << each)) : [];
     const anchors = [toVector(this.fromAnchor), toVector(this.toAnchor)] as const;
-    const part = this.#add(Data.generic(...anchors, toVector(X), sprung.length > 0 ? locks & 0b111000 : locks));
+    const part = this.#add(Data.generic(...anchors, toVector(X), locks));
     const rest = quat.multiply(newQuat(), this.from.part.rotation, newQuat(rotation));
     quat.normalize(rest, quat.multiply(rest, rest, quat.conjugate(newQuat(), this.to.part.rotation)));
     const toAxis = directionToLocal(newVec3(), { position: X, rotation: rest }, axis);
     const frame = frameAlong(axis);
     part.setFrameX1(toRotation(frame));
     part.setFrameX2(toRotation(quat.multiply(frame, quat.conjugate(newQuat(), rest), frame)));
-    for (const each of sprung) this.#spring(each, 0, breakForce);
     const free = type === 'slider' ? 0 : 3;
     if (range) this.#raw.jointSetLimits(part.handle, free, range[0], range[1]);
     if (motor) {
@@ -204,14 +171,6 @@ export class EngineJoint {
     const toTip = toVector(vec3.scaleAndAdd(point, this.toAnchor, toAxis, arm) as Vec3);
     this.#add(Data.rope(2 * Math.abs(arm) * Math.sin(cone / 2), fromTip, toTip));
   }
-
-  #spring(axis: 0 | 1 | 2, target: number, force: number): void {
-    const { handle } = this.#parts[0] as ImpulseJoint;
-    const stiffness = (this.joint.breakForce ?? 0) / GIVE;
-    this.#raw.jointConfigureMotorModel(handle, axis, FORCE_BASED);
-    this.#raw.jointConfigureMotor(handle, axis, target, 0, stiffness, stiffness * GIVE_DAMPING_S);
-    this.#raw.jointSetMotorMaxForce(handle, axis, force);
-  }
 }
 
 /** One over what a motor has to move of an end: its mass or, for a hinge, its inertia about that. */
@@ -223,13 +182,6 @@ function inverseLoadOf({ rigid }: End, anchor: ReadonlyVec3, axis: ReadonlyVec3,
   const own = vec3.dot(readVector(newVec3(), rigid.principalInertia()), vec3.multiply(point, point, point));
   vec3.cross(point, axis, vec3.subtract(point, readVector(point, rigid.localCom()), anchor));
   return 1 / (own + rigid.mass() * vec3.squaredLength(point));
-}
-
-/** Where a point of an end is in mid-tick. */
-function pointOn(out: Vec3, { rigid }: End, local: ReadonlyVec3): Vec3 {
-  readVector(now.position, rigid.translation());
-  readRotation(now.rotation, rigid.rotation());
-  return pointToRoom(out, now, local);
 }
 
 /** A rotation that takes X to an axis. */

@@ -1,11 +1,19 @@
 import type { ImpulseJoint, RigidBody, World } from '@dimforge/rapier3d-simd-compat';
 import * as vec3 from 'gl-matrix/esm/vec3.js';
-import { type Pose, pointToRoom } from '../../shared/math/pose.ts';
+import { newPose, type Pose, pointToRoom } from '../../shared/math/pose.ts';
 import * as quat from '../../shared/math/quat.ts';
-import { clampLength, newQuat, newVec3, ORIGIN, type ReadonlyVec3 } from '../../shared/math/vectors.ts';
-import { type Body, STEP_S, STEPS_PER_TICK, type Subject } from './bodies.ts';
+import {
+  clamp,
+  clampLength,
+  newQuat,
+  newVec3,
+  ORIGIN,
+  type ReadonlyVec3,
+  type Vec3,
+} from '../../shared/math/vectors.ts';
+import { type Body, readPose, STEP_S, STEPS_PER_TICK, type Subject } from './bodies.ts';
 import { ANGULAR, FORCE_BASED, LINEAR } from './joint.ts';
-import { type Rapier, toRotation, toVector } from './rapier.ts';
+import { type Rapier, readVector, toRotation, toVector } from './rapier.ts';
 
 /** One hand's pull on a body. Its pose is where `anchor` should be by the end of the tick, and how the body should be turned. */
 export interface Pull extends Pose {
@@ -17,6 +25,11 @@ export interface Pull extends Pose {
   readonly torque: number;
 }
 
+export interface Estimate {
+  readonly total: Vec3;
+  readonly doubt: Vec3;
+}
+
 /** A pull has its full strength this far from its goal, in metres and in radians. */
 const STRETCH = 0.015;
 const TWIST = 0.1;
@@ -24,10 +37,14 @@ const DAMPING_S = 0.06;
 /** A goal counts as no further off than this, which bounds the speed at which a light body comes. */
 const MAX_GAP = 0.4;
 
+/** The solver last looks at a motor's gap some time before a slice ends, but no earlier than this. */
+const DOUBT_S = 0.0025;
+
 const NO_LOCKS: number = 0;
 
 const goal = newVec3();
 const anchor = newVec3();
+const now = newPose();
 
 /** Pulls bodies with capped motors, which the solver weighs against their joints, their contacts and one another. */
 export class Pulls<Item extends Subject> {
@@ -86,6 +103,23 @@ export class Pulls<Item extends Subject> {
       for (const axis of ANGULAR) drive(axis, 0, torque, TWIST);
     }
   }
+
+  /** What the motors pull a body with at the end of a slice, by their own formula, and how far out that may be. */
+  readonly forceOn = (body: Body): Estimate => {
+    const [total, doubt] = [newVec3(), newVec3()];
+    for (const [{ anchor: local, velocity, force }, each] of this.#joints) {
+      if (each.body !== body) continue;
+      pointToRoom(anchor, readPose(now, body), local);
+      const moving = readVector(newVec3(), body.rigid.velocityAtPoint(toVector(anchor)));
+      readVector(goal, each.joint.anchor1());
+      for (const axis of LINEAR) {
+        const gap = goal[axis] - anchor[axis];
+        total[axis] += force * clamp((gap + DAMPING_S * (velocity[axis] - moving[axis])) / STRETCH, -1, 1);
+        doubt[axis] += (force * Math.abs(moving[axis]) * DOUBT_S) / STRETCH;
+      }
+    }
+    return { total, doubt };
+  };
 
   #remove(pull: Pull, joint: ImpulseJoint): void {
     this.#world.removeImpulseJoint(joint, true);

@@ -60,9 +60,9 @@ export class EngineSync {
     const near: LiveObject[] = [];
     for (const objects of [awake.keys(), movers]) for (const object of objects) this.#dormant.takeNear(object, near);
     for (const object of [...stale, ...near]) engine.put(object, this.#optionsOf(object, moves.sweptFrom(object)));
-    for (const object of [...stale, ...engine.takeUntied()]) if (hasJoints(object)) this.#tie(engine, object);
+    const ajar = [...stale, ...engine.takeUntied()].filter((object) => hasJoints(object) && this.#tie(engine, object));
     for (const [object, source] of emerging) engine.letOut(object, source);
-    if (fresh || near.length > 0 || this.#hasPutBack) engine.settle();
+    if (fresh || near.length + ajar.length > 0 || this.#hasPutBack) engine.settle();
     this.#hasPutBack = false;
     for (const object of launched) if (awake.has(object)) engine.launch(object);
     for (const done of [stale, launched, emerging]) done.clear();
@@ -103,8 +103,8 @@ export class EngineSync {
     return this.engine;
   }
 
-  /** Gives the engine the assembly that an object is in, or those that are tied to it. */
-  #tie(engine: Engine<LiveObject>, object: LiveObject): void {
+  /** Gives the engine the assembly that an object is in, or those that are tied to it. True if one needs settling. */
+  #tie(engine: Engine<LiveObject>, object: LiveObject): boolean {
     const { scene } = this.#room;
     const root = scene.rootOf(object);
     const bodies = isDynamic(root) ? [root] : tiesOf(scene, object, isDynamic).flatMap(([, other]) => other ?? []);
@@ -112,14 +112,18 @@ export class EngineSync {
       const item = bearerOfEnd(scene, id, isDynamic);
       return item && { item, part: scene.byId.get(id as string) as LiveObject };
     };
+    let isAjar = false;
     for (const member of bodies) {
       if (!isDynamic(member) || engine.isTied(member)) continue;
       const joints = [...assemblyOf(scene, member, isDynamic).joints];
-      if (joints.length > 0)
-        engine.tie(
-          joints.map((joint) => ({ joint, from: sideOf(joint.from), to: sideOf(joint.to) as Side<LiveObject> })),
-        );
+      const ties = joints.map((joint) => ({
+        joint,
+        from: sideOf(joint.from),
+        to: sideOf(joint.to) as Side<LiveObject>,
+      }));
+      if (ties.length > 0 && engine.tie(ties)) isAjar = true;
     }
+    return isAjar;
   }
 
   /** How the engine should move an object now. Null if it should have no body. `from` is where its sweep began. */
