@@ -2,7 +2,8 @@ import { nearestOnCollider } from '../../../shared/math/collider.ts';
 import { newVec3 } from '../../../shared/math/vectors.ts';
 import type { Scene } from '../../../shared/scene/scene.ts';
 import type { LiveObject } from '../state/live-object.ts';
-import { isFree } from './carriers.ts';
+import { hasJoints, tiesOf } from './assemblies.ts';
+import { isDynamic, isFree } from './carriers.ts';
 
 // Clockwork is an object whose travel is a function of the room's clock, with all that is mounted on it. Nobody is told
 // of its moves, and it goes on while the room sleeps.
@@ -17,8 +18,9 @@ export function isClockwork(scene: Scene<LiveObject>, object: LiveObject | null)
   return !!object && (!!object.kind.guide?.travelAt || isClockwork(scene, scene.parentOf(object)));
 }
 
-/** Whether a loose body touches the object, or nearly. */
+/** Whether a loose body is jointed to the object, or touches it, or nearly. */
 export function isAtLoose(scene: Scene<LiveObject>, object: LiveObject): boolean {
+  if (hasJoints(object) && tiesOf(scene, object, isDynamic).some(([, other]) => other && isFree(other))) return true;
   const reaches = ({ position, collider, scale }: LiveObject): boolean =>
     nearestOnCollider(object.collider, object, position, collider.radius * scale + NEARBY, unused) < Infinity;
   return scene.shapes

@@ -106,6 +106,7 @@ export class LimitedGrips {
       keepObject(this.#room, member);
       vec3.add(member.linear, member.linear, change);
       member.sentBy = object.sentBy;
+      member.releasedMs = this.#room.tickMs;
       simulation.wake(member, true);
     }
   }

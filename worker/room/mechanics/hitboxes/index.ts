@@ -1,8 +1,10 @@
 import { newPlacement } from '../../../../shared/math/pose.ts';
 import { partsOf } from '../../../../shared/mechanics/hitboxes/parts.ts';
-import { isParked } from '../../../../shared/scene/shares.ts';
+import { isParked, sharesOf } from '../../../../shared/scene/shares.ts';
 import { isHeld } from '../../../../shared/scene/state.ts';
 import type { Touch } from '../../../physics/touches.ts';
+import { assemblyOf, hasJoints } from '../../motion/assemblies.ts';
+import { isDynamic } from '../../motion/carriers.ts';
 import { speedScaleOf, type TickMoves } from '../../motion/moves.ts';
 import { RecentTouches } from '../../motion/recent-touches.ts';
 import type { LiveObject } from '../../state/live-object.ts';
@@ -56,13 +58,16 @@ export function createHitboxes(room: HitParts): Hitboxes {
       }
       const flights: ObjectLeg[] = [];
       swings = [];
+      const known = new Map<LiveObject, LivePlayer[]>();
       for (const [object, { from, swept }] of moves.objects) {
         const root = scene.rootOf(object);
-        const swung = isHeld(root) && !root.kind.guide;
-        if (!swept || object.kind.solid || !(swung || (awake.has(root) && !root.ride))) continue;
+        const held = isHeld(root) && !root.kind.guide;
+        if (!swept || object.kind.solid || !(held || (awake.has(root) && !root.ride))) continue;
+        const bearers = known.get(root) ?? bearersOf(room, root, known);
+        const by = held ? root.sentBy : (bearers[0] ?? root.sentBy);
         const sweep = { collider: object.collider, from, to: newPlacement(object), timeMs: room.tickMs };
         const speedScale = speedScaleOf(moves.objects.get(root)) ?? 1;
-        (swung ? swings : flights).push({ ...sweep, object, root, by: root.sentBy, speedScale });
+        (held || bearers.length > 0 ? swings : flights).push({ ...sweep, object, root, by, bearers, speedScale });
       }
       throws.awaitTargets(flights, touches, defenders);
     },
@@ -72,4 +77,19 @@ export function createHitboxes(room: HitParts): Hitboxes {
       strokes.judge(hands ? [...swings, ...hands.legs] : swings, defenders, isAtRest);
     },
   };
+}
+
+/** Who holds or wears an object, or anything that joints tie it to. `known` gets the answer for its whole assembly. */
+function bearersOf({ scene, players }: HitParts, root: LiveObject, known: Map<LiveObject, LivePlayer[]>): LivePlayer[] {
+  const { members, supports } = hasJoints(root)
+    ? assemblyOf(scene, root, isDynamic)
+    : { members: [root], supports: [] };
+  const bearers = [...members, ...supports].flatMap((end) => {
+    if (!end) return [];
+    const whole = scene.rootOf(end);
+    const holders = isHeld(whole) && !whole.kind.guide ? sharesOf(whole.claim) : [];
+    return [whole.mount, ...holders].flatMap((each) => players.get(each?.player ?? 0) ?? []);
+  });
+  for (const member of members) known.set(member, bearers);
+  return bearers;
 }

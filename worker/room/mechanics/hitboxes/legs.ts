@@ -38,6 +38,8 @@ export interface ObjectLeg extends Timed {
   readonly root: LiveObject;
   /** Who held it, or else who threw it. */
   readonly by: LivePlayer | null;
+  /** All who hold or wear it, or what it is jointed to. It hits none of them. */
+  readonly bearers: readonly LivePlayer[];
 }
 
 /** The same for a bare hand. */

@@ -89,7 +89,7 @@ export class Strokes {
     const room = this.#room;
     const landings: Landing<TouchPart>[] = [];
     for (const player of room.players.values()) {
-      if (player === by) continue;
+      if (isOwn(leg, player)) continue;
       const poseMs = room.lag.timeOfPoses(by, player);
       const onBody = landOnBody(room, this.#parts, leg, player, poseMs, by);
       const onHand = leg.object ? null : landOnHands(room, leg, player, poseMs);
@@ -115,7 +115,7 @@ export class Strokes {
     const reach = leg.collider.radius * leg.to.scale + travelOf(leg) + BLOCKER_TRAVEL;
     const isNear = ({ position, collider, scale }: LiveObject): boolean =>
       vec3.distance(position, leg.to.position) < reach + collider.radius * scale;
-    const near = [...defenders].filter(([player, blockers]) => player !== by && blockers.some(isNear));
+    const near = [...defenders].filter(([player, blockers]) => !isOwn(leg, player) && blockers.some(isNear));
     if (landings.length + near.length === 0) return;
     const awaited = new Set(isAtRest ? [] : near.map(([player]) => player));
     const stroke = { leg, by, landings, awaited, blockedShare: Infinity };
@@ -156,4 +156,8 @@ export class Strokes {
       else if (landing.isHard && allowsHit(room, leg, landing as Landing)) reportHit(room, leg, landing as Landing);
     }
   }
+}
+
+function isOwn(leg: Leg, player: LivePlayer): boolean {
+  return player === leg.by || (!!leg.object && leg.bearers.includes(player));
 }
