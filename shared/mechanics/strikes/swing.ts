@@ -29,6 +29,8 @@ const TOLERANCE = { gap: GRAZE, seconds: 0.0005, metres: 0.03, radians: 0.05 };
 const MAX_HAND_SPEED = 40;
 /** A ball that would leave an upturned bat more slowly than this is being carried, which is the engine's job. */
 const CARRYING_SPEED = 0.5;
+/** A face is upturned if its normal rises by more than this. */
+export const UPTURNED = 0.5;
 
 /** A contact that was found in one frame. */
 export interface Contact {
@@ -127,7 +129,8 @@ export function checkStrike(
   if (speed <= 0) return 'NotReachable';
   if (isPuck(ball)) state.angular[0] = state.angular[2] = 0;
   clampLength(state.linear, MAX_SPEED);
-  const isCarried = normal[1] > 0.5 && vec3.dot(vec3.subtract(work, state.linear, linear), normal) < CARRYING_SPEED;
+  const isCarried =
+    normal[1] > UPTURNED && vec3.dot(vec3.subtract(work, state.linear, linear), normal) < CARRYING_SPEED;
   return { state: copyState(asSent(ballState, state)), position, speed, isCarried };
 }
 

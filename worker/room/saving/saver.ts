@@ -42,6 +42,8 @@ export class Saver implements PoseSaver {
   readonly #allowances: Allowances;
   /** What has taken on a load since the last checkpoint, and all that it is part of. */
   readonly #boarded = new Set<LiveObject>();
+  /** A body has set off or stopped since the last checkpoint, and the rules are waiting to hear of its rest. */
+  #owesCheckpoint = false;
   #pending = new Map<string, () => unknown>();
 
   constructor(room: RoomState, allowances: Allowances, poseOf: Writer['poseOf']) {
@@ -106,6 +108,12 @@ export class Saver implements PoseSaver {
     this.eyesChanged();
   }
 
+  /** Whatever is stored next must be stored with whether this body is moving, or a restart would lose its `onRest`. */
+  restChanged(object: LiveObject): void {
+    this.poseChanged(object);
+    this.#owesCheckpoint = true;
+  }
+
   boarded(carrier: LiveObject): void {
     const parent = this.#room.scene.parentOf(carrier);
     this.#boarded.add(carrier);
@@ -141,6 +149,7 @@ export class Saver implements PoseSaver {
 
   #checkpoint(): void {
     this.checkpointDueMs = null;
+    this.#owesCheckpoint = false;
     this.#boarded.clear();
     const room = this.#room;
     for (const object of this.checkpointed) if (object.destroyed) this.checkpointed.delete(object);
@@ -173,6 +182,7 @@ export class Saver implements PoseSaver {
   collect(): Map<string, string | null> {
     const saves = new Map<string, string | null>();
     if (!this.started || this.#pending.size === 0) return saves;
+    if (this.#owesCheckpoint) this.#allowances.paidBy(null, () => this.#checkpoint());
     const pending = this.#pending;
     this.#pending = new Map();
     for (const [key, read] of pending) saves.set(key, JSON.stringify(read()) ?? null);

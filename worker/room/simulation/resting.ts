@@ -53,6 +53,13 @@ export class Resting {
     this.#returned.delete(object);
     this.#dug.delete(object);
     awake.set(object, new Unrest(object, tickMs, tickMs, 'launched'));
+    this.stir(object);
+  }
+
+  /** Has `onRest` run when an awake body stops, even if it does not move or the room restarts first. */
+  stir(object: LiveObject): void {
+    this.unrestOf(object).stirred = true;
+    if (this.#room.rules.has('onRest')) this.#room.saver.restChanged(object);
   }
 
   /** Wakes a body that was at rest. */
@@ -127,6 +134,8 @@ export class Resting {
     if ((unrest?.stirred || hasMoved) && rules.has('onRest') && !isLost(scene, object)) {
       // Stored with whatever the rule makes of it, or a restart could roll a die that has been counted.
       saver.object(object);
+      // Its own row then has no pose, and does not overrule the checkpoint.
+      if (!hasMoved && !object.displaced) saver.restChanged(object);
       rules.notify('onRest', { object: object.view });
     }
     if (unrest?.flying) this.#sync.engine?.damp(object);

@@ -128,7 +128,8 @@ export class Simulation implements Physics {
     if (!isFree(object)) return;
     this.#room.undo.keep(this.#resting);
     if (!this.#room.awake.has(object)) this.#resting.inputMs = this.#room.tickMs;
-    this.#resting.unrestOf(object).stirred ||= stirred;
+    if (stirred) this.#resting.stir(object);
+    else this.#resting.unrestOf(object);
     if (this.#sync.engine) this.#sync.launched.add(object);
   }
 

@@ -3,6 +3,7 @@ import { newSample } from '../../../../shared/math/history.ts';
 import { newPose, type Pose } from '../../../../shared/math/pose.ts';
 import { clamp } from '../../../../shared/math/vectors.ts';
 import { MAX_SPEED } from '../../../../shared/math/velocity.ts';
+import { FollowThroughs } from '../../../../shared/mechanics/strikes/follow-through.ts';
 import { MAX_FRAME_MS } from '../../../../shared/mechanics/strikes/schema.ts';
 import { batsOf, findStrike, type Stretch, trackOf } from '../../../../shared/mechanics/strikes/search.ts';
 import { checkStrike } from '../../../../shared/mechanics/strikes/swing.ts';
@@ -17,6 +18,7 @@ const sample = newSample();
 export class Swings {
   readonly #client: Client;
   readonly #balls: Balls;
+  readonly #following = new FollowThroughs();
   /** Where each bat was on the last frame. */
   #before = new Map<ShownObject, Pose & { readonly jumpFrame: number }>();
   #posedMs = 0;
@@ -36,6 +38,7 @@ export class Swings {
     this.#drawnMs = nowMs;
     const playedMs = this.#playedMs;
     this.#playedMs = playout.timeMs;
+    this.#following.update(nowMs);
     const before = this.#before;
     const bats = batsOf(me);
     if (bats.length + before.size === 0) return;
@@ -52,7 +55,7 @@ export class Swings {
       const near = scene.shapes.near(bat.position, 2 * bat.collider.radius * bat.scale + travel);
       for (const ball of near.filter(({ kind }) => kind.isBall)) {
         const stretch = this.#stretchOf(ball, playedMs);
-        if (stretch) this.#sweep(source, bat, from, frameMs, ball, stretch);
+        if (stretch && !this.#following.has(bat, ball)) this.#sweep(source, bat, from, frameMs, ball, stretch);
       }
     }
   }
@@ -77,7 +80,7 @@ export class Swings {
     ball: ShownObject,
     stretch: Stretch,
   ): void {
-    const { scene, me, world, events, prediction, renderPoses } = this.#client;
+    const { scene, me, world, events, prediction, renderPoses, nowMs } = this.#client;
     const found = findStrike(source, from, frameMs, ball, stretch);
     if (!found) return;
     const { request, seen } = found;
@@ -85,6 +88,7 @@ export class Swings {
     // A ball that lies on a bat touches it on every frame.
     if (typeof outcome === 'string' || (outcome.isCarried && stretch.number === null)) return;
 
+    this.#following.begin(bat, request.swing.pose, ball, outcome, scene.get(me.frame?.index), nowMs);
     const drawn = this.#balls.of(ball);
     drawn.launch(outcome.state, bat, request.agoMs, this.#balls.lagMs, !outcome.isCarried);
     void prediction.submit(

@@ -1,6 +1,7 @@
 import * as vec3 from 'gl-matrix/esm/vec3.js';
 import { newPose, type Pose } from '../../../../shared/math/pose.ts';
 import { canHit } from '../../../../shared/mechanics/strikes/definition.ts';
+import { FollowThroughs } from '../../../../shared/mechanics/strikes/follow-through.ts';
 import { batsOf, findStrike, trackOf } from '../../../../shared/mechanics/strikes/search.ts';
 import { type Claim, isHeld } from '../../../../shared/scene/state.ts';
 import { TICK_MS } from '../../../../shared/world/limits.ts';
@@ -19,6 +20,7 @@ export class Strikes implements ServerMechanic {
   readonly #enabled: boolean;
   readonly #flights: Flights;
   readonly #strike: ReturnType<typeof strikeHandler>;
+  readonly #following = new FollowThroughs();
   /** Where each bat that an NPC holds was after the last tick. */
   #npcBats = new Map<LiveObject, Pose>();
 
@@ -67,6 +69,7 @@ export class Strikes implements ServerMechanic {
   swingForNpcs(): void {
     if (!this.#enabled) return;
     const room = this.#room;
+    this.#following.update(room.tickMs);
     const before = this.#npcBats;
     this.#npcBats = new Map();
     for (const player of room.players.values()) {
@@ -78,6 +81,7 @@ export class Strikes implements ServerMechanic {
           .filter((ball) => ball.kind.isBall && !room.awake.has(ball));
         for (const ball of [...this.#flights.flying, ...resting]) {
           if (source.held !== bat) break;
+          if (this.#following.has(bat, ball)) continue;
           const flight = this.#flights.current(ball);
           const toMs = flight ? room.tickMs - flight.startMs : room.tickMs;
           const way = flight ?? { number: null, bat: null, path: trackOf(() => ball) };
@@ -89,7 +93,9 @@ export class Strikes implements ServerMechanic {
             () => this.#strike.check(context),
             (checked) => this.#strike.allowed(context, checked),
           );
-          if (typeof plan !== 'string') this.#strike.apply(context, plan);
+          if (typeof plan === 'string') continue;
+          this.#following.begin(bat, request.swing.pose, ball, plan, player.frame, room.tickMs);
+          this.#strike.apply(context, plan);
         }
       }
     }
