@@ -1,4 +1,5 @@
 import type { KindDefinition, WorldDefinition } from './api/definition.ts';
+import type { RuleEvents } from './api/rules.ts';
 import type { Player, RoomObject } from './api/views.ts';
 import type { Collider } from './math/collider.ts';
 import type { Scene } from './scene/scene.ts';
@@ -35,6 +36,8 @@ export interface MechanicChecks {
   /** Whether the settings agree with one another. These are called for every world, once it is complete. */
   checkKind?(kind: Kind, path: string, world: CompiledWorld): void;
   checkWorld?(world: CompiledWorld): void;
+  /** Throws for a rule that could never run in this world. */
+  checkRules?(rules: { readonly [Name in keyof RuleEvents]?: unknown }, world: CompiledWorld): void;
 }
 
 /** One piece of an object's or a player's state. `Origin` is what its first value comes from. */

@@ -41,8 +41,8 @@ export interface JointDefinition<Id extends string = string> extends JointSettin
    * anchors within `length`, and a `spring` pulls and pushes them towards it.
    */
   readonly type: 'fixed' | 'ball' | 'hinge' | 'slider' | 'rope' | 'spring';
-  /** Default: the room itself. */
-  readonly from?: Id;
+  /** Default: null, which is the room itself. */
+  readonly from?: Id | null;
   readonly to: Id;
   /**
    * In the frame of `from`. Default: its origin. For the room, and for a fixed joint with no anchors, it is wherever

@@ -1,5 +1,6 @@
 import * as vec3 from 'gl-matrix/esm/vec3.js';
 import type { Shape } from '../world/shapes.ts';
+import type { Tagged } from '../world/tags.ts';
 import { directionToLocal, type Pose, pointToLocal, pointToRoom } from './pose.ts';
 import { boxGeometry, capsuleGeometry, type Geometry } from './primitives.ts';
 import { newVec3, ORIGIN, type ReadonlyVec3, type Vec3 } from './vectors.ts';
@@ -16,6 +17,8 @@ export interface Collider {
   readonly triangles: number;
   /** Of a compound. */
   readonly parts?: readonly (Pose & { readonly collider: Collider })[];
+  /** A compound without the parts that ignore a kind. */
+  against?(kind: Tagged): Collider;
 }
 
 /** For a box or a sphere, which every page can do. `createCollider` takes any shape. */

@@ -1,6 +1,7 @@
 import * as vec3 from 'gl-matrix/esm/vec3.js';
 import type { Shape } from '../world/shapes.ts';
-import { type Collider, colliderOf } from './collider.ts';
+import { matchesTags, type Tagged } from '../world/tags.ts';
+import { type Collider, colliderOf, NO_SHAPE } from './collider.ts';
 import { cylinderGeometry } from './cylinder.ts';
 import { directionToLocal, type Pose, pointToLocal, pointToRoom } from './pose.ts';
 import { capsuleGeometry } from './primitives.ts';
@@ -42,6 +43,16 @@ export function createCollider(shape: Shape): Collider {
   }
 }
 
+type Compound = Shape & { type: 'compound' };
+
+function withoutIgnoring(shape: Compound, parts: NonNullable<Collider['parts']>, kind: Tagged): Collider {
+  const stays = (_: unknown, index: number): boolean => !matchesTags(kind, shape.parts[index]?.ignores ?? []);
+  const left = parts
+    .filter(stays)
+    .map((part) => ({ ...part, collider: part.collider.against?.(kind) ?? part.collider }));
+  return left.length > 0 ? compoundCollider({ ...shape, parts: shape.parts.filter(stays) }, left) : NO_SHAPE;
+}
+
 function measure(vertices: Numbers): { radius: number; centre: Vec3 } {
   const centre = newVec3();
   const vertex = newVec3();
@@ -54,15 +65,20 @@ function measure(vertices: Numbers): { radius: number; centre: Vec3 } {
   return { radius, centre };
 }
 
-function compoundCollider(shape: Shape, parts: readonly (Pose & { collider: Collider })[]): Collider {
+function compoundCollider(shape: Compound, parts: readonly (Pose & { collider: Collider })[]): Collider {
   // Each compound has its own, because compounds nest.
   const local = newVec3();
   const along = newVec3();
   const found = newVec3();
   const thickest = parts.reduce((best, part) => (part.collider.coreRadius > best.collider.coreRadius ? part : best));
+  const filtered = new WeakMap<Tagged, Collider>();
   return {
     shape,
     parts,
+    against(kind): Collider {
+      if (!filtered.has(kind)) filtered.set(kind, withoutIgnoring(shape, parts, kind));
+      return filtered.get(kind) as Collider;
+    },
     radius: parts.reduce((most, part) => Math.max(most, vec3.length(part.position) + part.collider.radius), 0),
     core: pointToRoom(newVec3(), thickest, thickest.collider.core),
     coreRadius: thickest.collider.coreRadius,

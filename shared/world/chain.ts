@@ -66,7 +66,7 @@ export function chain<const Name extends string, const Links extends number, con
   const tie = (link: number, own: Numbers | undefined, other: string | null, anchor: Numbers | undefined) =>
     ({
       type: 'ball',
-      from: other ?? undefined,
+      from: other,
       fromAnchor: anchor,
       to: name + link,
       toAnchor: own,

@@ -33,6 +33,10 @@ export function checkCompiled(world: CompiledWorld): void {
   for (const kind of kinds) {
     const path = `kinds.${kind.name}`;
     for (const { checkKind } of CHECKS) checkKind?.(kind, path, world);
+    for (const tag of [...filtersOf([kind]).values()].flatMap(({ ignores }) => ignores)) {
+      if (!kinds.some((other) => matchesTags(other, [tag])))
+        expected(`${path}.${kind.ignores?.includes(tag) ? '' : 'shape: '}ignores`, 'the name or a tag of a kind', tag);
+    }
     if (kind.body && kind.collider.triangles > 0) {
       expected(`${path}.shape`, 'no mesh in a kind with a body; use hull or compound', 'mesh');
     }

@@ -4,6 +4,7 @@ import { newPlacement } from '../../../shared/math/pose.ts';
 import * as quat from '../../../shared/math/quat.ts';
 import { newQuat, newVec3, type ReadonlyVec3, rotationFromTurn } from '../../../shared/math/vectors.ts';
 import { isHeld } from '../../../shared/scene/state.ts';
+import { passes } from '../../../shared/world/filters.ts';
 import { TICK_MS } from '../../../shared/world/limits.ts';
 import type { Client } from '../core.ts';
 import type { ShownObject } from '../state.ts';
@@ -31,7 +32,7 @@ export function moversNear(client: Client, flying: ShownObject, distance: number
   return scene.shapes.near(flying.position, distance + RANGE).filter((other) => {
     const root = scene.rootOf(other);
     const hasOwnTime = root.drawnAs || root.forecast || (isHeld(root) && !root.kind.guide);
-    return root !== flying && !hasOwnTime && isMoving(client, other);
+    return root !== flying && !hasOwnTime && isMoving(client, other) && !passes(other.kind, flying.kind);
   });
 }
 

@@ -21,7 +21,10 @@ const MAX_MOTOR_SPEED = 20;
 const MIN_MOTOR_SPEED = 0.001;
 
 const timedSpring = settings({}, { durationMs: numberFrom(1, 60_000) });
-const spring: Field<unknown> = (value, path) => (typeof value === 'object' ? timedSpring : flag)(value, path);
+const spring: Field<unknown> = (value, path) => {
+  if (typeof value === 'object') return timedSpring(value, path);
+  return typeof value === 'boolean' ? value : expected(path, 'true, false or { durationMs }', value);
+};
 const speed: Field<number> = (value, path) =>
   Math.abs(numberFrom(-MAX_MOTOR_SPEED, MAX_MOTOR_SPEED)(value, path)) >= MIN_MOTOR_SPEED
     ? (value as number)

@@ -13,6 +13,10 @@ export const hitboxesChecks: MechanicChecks = {
       minSpeed: nonNegative,
     }),
   },
+  checkRules({ onTouch }, { playerBody }): void {
+    if (onTouch && !playerBody?.hands)
+      throw new TypeError('rules.onTouch: it can never run, since the world has no playerBody.hands');
+  },
   checkWorld({ playerBody }): void {
     const torso = playerBody?.torso;
     if (torso && torso.height < 2 * torso.radius)

@@ -30,10 +30,18 @@ const MAX_FORCE = 1e7;
 const length = numberFrom(-MAX_LENGTH, MAX_LENGTH);
 const force = numberFrom(0.001, MAX_FORCE);
 const rate = numberFrom(0, MAX_FORCE);
+const angle = radiansFrom(-Math.PI, '-π');
+
+function radiansFrom(least: number, name: string): Field<number> {
+  return (value, path) =>
+    typeof value === 'number' && value >= least && value <= Math.PI
+      ? value
+      : expected(path, `an angle in radians, from ${name} to π`, value);
+}
 
 export const SETTING_FIELDS: Readonly<Record<keyof JointSettings, Field<unknown>>> = {
   range: (value, path) => range(pair(length, length)(value, path), path),
-  cone: numberFrom(0.01, Math.PI),
+  cone: radiansFrom(0.01, '0.01'),
   length: numberFrom(0, MAX_LENGTH),
   stiffness: rate,
   damping: rate,
@@ -43,7 +51,7 @@ export const SETTING_FIELDS: Readonly<Record<keyof JointSettings, Field<unknown>
 };
 
 export const jointField: Field<unknown> = settings(
-  { from: text, fromAnchor: vector, toAnchor: vector, axis: direction, rotation, ...SETTING_FIELDS },
+  { from: orNull(text), fromAnchor: vector, toAnchor: vector, axis: direction, rotation, ...SETTING_FIELDS },
   { type: oneOf('fixed', 'ball', 'hinge', 'slider', 'rope', 'spring'), to: text },
 );
 
@@ -67,7 +75,6 @@ function checkSettings(type: JointDefinition['type'], given: Partial<JointDefini
       expected(`${path}.${key}`, `nothing, since it is only for a ${types.join(' or a ')}`, value);
   }
   if (type === 'slider') return;
-  const angle = numberFrom(-Math.PI, Math.PI);
   if (given.range) pair(angle, angle)(given.range, `${path}.range`);
   if (given.motor?.target !== undefined) angle(given.motor.target, `${path}.motor.target`);
 }
@@ -85,10 +92,10 @@ export function changesField({ type, axis }: Joint): Field<unknown> {
 
 /** Checks a definition that has passed `jointField`. */
 export function checkJoint(given: JointDefinition, path: string, kindOf: (id: string) => Kind | undefined): void {
-  const { type, from, to } = given;
+  const { type, from = null, to } = given;
   checkSettings(type, given, path);
   if (type === 'hinge' || type === 'slider' || given.range || given.cone) direction(given.axis, `${path}.axis`);
-  const kinds = (from === undefined ? (['to'] as const) : (['from', 'to'] as const)).map((end) => {
+  const kinds = (from === null ? (['to'] as const) : (['from', 'to'] as const)).map((end) => {
     const kind = kindOf(given[end] as string) ?? expected(`${path}.${end}`, "an object's id", given[end]);
     for (const part of Array.from(given[`${end}Anchor`] ?? [])) length(part, `${path}.${end}Anchor`);
     if (kind.resizable) expected(`${path}.${end}`, 'an object that hands cannot resize', given[end]);

@@ -5,7 +5,7 @@ import { makeJoint, ROOM_END } from './joint.ts';
 
 export const jointsDefinition: MechanicDefinition = {
   finish({ starts, definition: { joints = {} } }): void {
-    const byId = new Map<string | undefined, Start>(starts.map((start) => [start.id, start]));
+    const byId = new Map<JointDefinition['from'], Start>(starts.map((start) => [start.id, start]));
     for (const id of Object.keys(joints).sort()) {
       const given = joints[id] as JointDefinition;
       const from = byId.get(given.from);

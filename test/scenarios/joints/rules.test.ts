@@ -51,7 +51,7 @@ it.each<[Partial<JointDefinition>, RegExp]>([
   [{ from: 'ball' }, /another object/],
   [{ to: 'floor' }, /a loose object with a body/],
   [{ type: 'hinge' }, /\.axis: expected three/],
-  [{ type: 'hinge', axis: [0, 1, 0], range: [0, 4] }, /\.range\[1\]/],
+  [{ type: 'hinge', axis: [0, 1, 0], range: [0, 4] }, /\.range\[1\].*radians/],
   [{ cone: 1 }, /only for a ball/],
   [{ length: Number.NaN }, /\.length/],
   [{ toAnchor: [2000, 0, 0] }, /\.toAnchor/],

@@ -337,3 +337,12 @@ describe('a push button', () => {
     expect(object('part').travel).toBe(0);
   });
 });
+
+it('a spring that is a number is told how to give a duration', () => {
+  const door = {
+    shape: box(1, 1, 1),
+    grab: {},
+    handle: { type: 'slider', axis: [0, 1, 0], range: [0, 1], spring: 900 },
+  };
+  expect(() => onFloor({ kinds: { door }, objects: {} })).toThrow('true, false or { durationMs }');
+});

@@ -1,7 +1,7 @@
 import { box, compound, cylinder, defineWorld, hull, sphere } from 'handhold';
 import { describe, expect, it } from 'vitest';
 import { onFloor } from '../manipulation/stage.ts';
-import { start } from '../support.ts';
+import { enter, start } from '../support.ts';
 import { block, grid, soup } from './floors.ts';
 
 const body = { mass: 1, restitution: 0 };
@@ -76,9 +76,9 @@ it('bodies that ignore their own kind share a place, and one part of a body can 
 it('a world has up to 14 different filters, and the last works as the first does', async () => {
   const kindsOf = (count) =>
     Object.fromEntries(
-      Array.from({ length: count }, (_, i) => [`k${10 + i}`, { ...things.ball, ignores: ['shelf', `tag${i}`] }]),
+      Array.from({ length: count }, (_, i) => [`k${10 + i}`, { ...things.ball, ignores: ['shelf', `k${10 + i}`] }]),
     );
-  expect(() => defineWorld({ kinds: kindsOf(15), objects: {} })).toThrow(
+  expect(() => defineWorld({ kinds: { ...kindsOf(15), shelf: things.ball }, objects: {} })).toThrow(
     'at most 14 different lists in ignores, got 15',
   );
   const kinds = { ...kindsOf(14), shelf: { shape: shelves.box } };
@@ -89,4 +89,43 @@ it('a world has up to 14 different filters, and the last works as the first does
   const dropped = ['k10', 'k23'].map((kind, x) => sim.server.spawn(kind, { position: [x, 1.2, -1] }));
   await sim.run(1500);
   expect(dropped.map(height)).toEqual([0.1, 0.1]);
+});
+
+it.each(['ball', 'flown'])('a thrown %s is drawn through what ignores it as through air', async (name) => {
+  const sheet = box(0.05, 2, 2);
+  const nets = {
+    none: { shape: compound([{ shape: sheet, position: [0, 0, 9] }]) },
+    whole: { shape: sheet, ignores: ['thrown'] },
+    part: {
+      shape: compound([
+        { shape: sheet, ignores: ['thrown'] },
+        { shape: sheet, position: [0, 0, 3] },
+      ]),
+    },
+    moving: { shape: sheet, ignores: ['thrown'], handle: { type: 'wheel', axis: [1, 0, 0], motor: { speed: 1 } } },
+  };
+  const drawn = [];
+  for (const net of Object.values(nets)) {
+    const objects = {
+      net: { kind: 'net', position: [1, 1.5, -0.3] },
+      it: { kind: 'thrown', position: [0, 0.1, -0.3] },
+    };
+    const sim = await start(onFloor({ kinds: { net, thrown: { ...things[name], grab: {} } }, objects }));
+    const ann = await enter(sim, { latencyMs: 75 });
+    await ann.move('head', [0, 1.2, 0], 300);
+    await ann.take('it');
+    await ann.move('right', [0, 1.2, -0.3], 400);
+    await sim.run(300);
+    ann.right.release({ linear: [5, 1, 0] });
+    await sim.run(300);
+    drawn.push(ann.room.objects.get('it').position[0]);
+  }
+  expect(drawn[0]).toBeGreaterThan(1.2);
+  expect(drawn).toEqual(drawn.map(() => expect.closeTo(drawn[0], 2)));
+});
+
+it('says so when no kind has a tag that is ignored', () => {
+  const worldOf = (kind) => () => defineWorld({ kinds: { kind }, objects: {} });
+  expect(worldOf({ ...things.ball, ignores: ['debri'] })).toThrow(/kind\.ignores: .*tag of a kind.*debri/);
+  expect(worldOf({ shape: compound([{ shape: box(1, 1, 1), ignores: ['debri'] }]) })).toThrow(/kind\.shape.*debri/);
 });

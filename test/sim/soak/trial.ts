@@ -78,7 +78,12 @@ export class Trial {
     options: SimulateOptions<NoInfer<W>>,
     play: (sim: Simulation<W>) => Promise<void> | void,
   ): Promise<void> {
-    const sim = await simulate(world, { seed: this.seed, ...options });
+    // The same rules serve every world, and a room refuses one that could never run.
+    const rules = options.rules && {
+      ...options.rules,
+      ...(!world.definition.playerBody?.hands && { onTouch: undefined }),
+    };
+    const sim = await simulate(world, { seed: this.seed, ...options, rules });
     const outer = this.#nowMs;
     if (!options.storage) this.#nowMs = () => sim.nowMs;
     const print = console.error;

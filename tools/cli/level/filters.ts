@@ -47,9 +47,12 @@ export function applyFilters(
   const solids = entries.filter(({ kind, filters }) => !kind.zone && filters.some(Boolean));
   const members = new Map(systems.map((system) => [system, solids.filter((entry) => isNamed(entry, [system]))]));
 
+  // A world may not ignore a tag that no kind has.
+  const used = systems.filter((system) => entries.some((entry) => isNamed(entry, [system])));
+
   for (const entry of solids) {
     entry.lists = entry.filters.map((filter) =>
-      systems.filter(
+      used.filter(
         (system) => refuses(filter, [system]) && members.get(system)?.every((other) => passesAll(filter, other)),
       ),
     );

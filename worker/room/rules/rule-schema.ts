@@ -1,5 +1,6 @@
 import { RULE_NAMES } from '../../../shared/api/rule-names.ts';
 import type { Rules } from '../../../shared/api/rules.ts';
+import { CHECKS } from '../../../shared/mechanics/checks.ts';
 import type { CompiledWorld } from '../../../shared/world/compiled.ts';
 import { callback, expected, finite, optional, pick } from '../../../shared/world/fields.ts';
 
@@ -11,6 +12,7 @@ export function checkRules(world: CompiledWorld, rules: Rules = {}): void {
     if (!/^(on|can)[A-Z]/.test(name) || Object.hasOwn(RULE_NAMES, name)) continue;
     throw new TypeError(`rules.${name}: unknown rule; expected one of ${Object.keys(RULE_NAMES).join(', ')}`);
   }
+  for (const checks of CHECKS) checks.checkRules?.(rules, world);
   for (const type of Object.keys(rules.messages ?? {})) pick(world.toServer, type, 'rules.messages');
   for (const [type, answer] of Object.entries(rules.answers ?? {})) {
     pick(world.questions, type, 'rules.answers');

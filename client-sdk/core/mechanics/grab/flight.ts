@@ -6,6 +6,7 @@ import * as quat from '../../../../shared/math/quat.ts';
 import { newQuat, newVec3, rotationFromTurn, smoothstep, type Vec3 } from '../../../../shared/math/vectors.ts';
 import type { Velocity } from '../../../../shared/math/velocity.ts';
 import type { Scene } from '../../../../shared/scene/scene.ts';
+import { passes } from '../../../../shared/world/filters.ts';
 import { TICK_MS } from '../../../../shared/world/limits.ts';
 import type { Client } from '../../core.ts';
 import { firstMeeting, isMoving, moversNear } from '../../render/movers.ts';
@@ -124,12 +125,14 @@ export class Flight implements Forecast {
     vec3.scale(heading, vec3.subtract(heading, to, from), 1 / length);
     let share = 1;
     for (const other of scene.shapes.along(from, heading, length, radius)) {
-      if ((other.claim && !other.kind.solid) || scene.isWithin(other, object)) continue;
-      const hit = rayToCollider(other.collider, other, from, heading, length + radius, found);
+      if ((other.claim && !other.kind.solid) || scene.isWithin(other, object) || passes(other.kind, object.kind))
+        continue;
+      const collider = other.collider.against?.(object.kind) ?? other.collider;
+      const hit = rayToCollider(collider, other, from, heading, length + radius, found);
       if (hit > 0 && hit < Infinity) share = Math.min(share, Math.max(0, hit - radius) / length);
       // A glancing approach sinks in long before the middle's path meets anything.
-      const gap = share < 1 ? Infinity : nearestOnCollider(other.collider, other, to, radius * 0.8, found);
-      if (gap < Infinity && gap < nearestOnCollider(other.collider, other, from, Infinity, found)) share = 0;
+      const gap = share < 1 ? Infinity : nearestOnCollider(collider, other, to, radius * 0.8, found);
+      if (gap < Infinity && gap < nearestOnCollider(collider, other, from, Infinity, found)) share = 0;
     }
     return share;
   }
