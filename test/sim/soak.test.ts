@@ -47,12 +47,18 @@ async function plain(trial: TrialName, seed: number): Promise<Outcome> {
   return outcome;
 }
 
+/** The seeds to try, best first. Each new one costs a plain run too, so those that have had theirs come early. */
+function seedsFor(trial: TrialName, pinned: readonly number[], most: number): Set<number> {
+  const played = [...outcomes].flatMap(([key, { seed }]) => (key === trial + seed ? seed : []));
+  return new Set([...pinned, ...played, ...Array.from({ length: most }, (_, i) => i + 1)]);
+}
+
 /** A bug shows only in a run that gets to it, so if its seed no longer does, others are tried. */
 function itCatches(trial: TrialName, bugs: readonly Bug[]): void {
   it.each(bugs)(
     'fail "%s" when %s',
     async (checker, bug, only, plant, pinned) => {
-      for (const seed of new Set([pinned, ...Array.from({ length: 60 }, (_, i) => i + 1)])) {
+      for (const seed of seedsFor(trial, [pinned], 60)) {
         const planted = plant();
         const tamper = typeof planted === 'function' && !vi.isMockFunction(planted) ? (planted as Tamper) : undefined;
         const { failure } = await soak(seed, { trials: [trial], only, tamper });
@@ -90,7 +96,7 @@ describe('a generated world', () => {
   const runs: [TrialName, number[], string[]][] = [
     [
       'faults',
-      [1, 2, 3, 4],
+      [12, 30, 32, 2, 6],
       [
         ...[
           'stall',
@@ -126,11 +132,11 @@ describe('a generated world', () => {
       ],
     ],
     ['handling', [1, 2], ['grab ok', 'shot', 'throw', 'smuggle']],
-    ['farAway', [1], ['flight compared', 'carried thing compared', 'entry compared']],
+    ['farAway', [2], ['flight compared', 'carried thing compared', 'entry compared']],
     ['restart', [1, 3, 4], ['journey with crash', 'journey with eviction', 'journey with reload', 'exit compared']],
     [
       'latency',
-      [3, 9, 6, 7],
+      [3, 9, 6, 7, 1, 8, 10],
       [
         'swingAtThing hit',
         'save hit',
@@ -151,11 +157,12 @@ describe('a generated world', () => {
     async (trial, pinned, wanted) => {
       const unseen = new Set(wanted);
       // What a seed does changes whenever the bots do, so it takes as many more as it needs.
-      for (const seed of new Set([...pinned, ...Array.from({ length: 30 }, (_, i) => i + 1)])) {
+      for (const seed of seedsFor(trial, pinned, 30)) {
         if (unseen.size === 0) break;
         const outcome = await plain(trial, seed);
         expect(report(outcome)).toBeNull();
-        for (const name of Object.keys(outcome.counts)) unseen.delete(name);
+        const news = Object.keys(outcome.counts).filter((name) => unseen.delete(name));
+        if (news.length > 0 && !pinned.includes(seed)) console.info(`To save time, pin seed ${seed} for ${news}`);
       }
       expect([...unseen]).toEqual([]);
     },
@@ -178,27 +185,27 @@ describe('the checkers of play under faults', () => {
   const { snapshot } = Mirror.prototype;
 
   itCatches('faults', [
-    ['sealed', 'the room does not look for the ground', /roofless pen/, limited({ groundChecks: false }), 1],
+    ['sealed', 'the room does not look for the ground', /roofless pen/, limited({ groundChecks: false }), 30],
     [
       'joints hold',
       'the engine is given no joints',
       /from true/,
       () => vi.spyOn(Assemblies.prototype, 'tie').mockReturnValue(),
-      1,
+      12,
     ],
     [
       'settings',
       'no surface resists rolling',
       /marble rolled/,
       () => vi.spyOn(Rolling.prototype, 'resist').mockReturnValue(),
-      1,
+      12,
     ],
     [
       'settings',
       'everything collides',
       /ghost rests/,
       () => vi.spyOn(Groups.prototype, 'of').mockReturnValue(2 ** 32 - 1),
-      1,
+      12,
     ],
     [
       'one owner',
@@ -210,7 +217,7 @@ describe('the checkers of play under faults', () => {
           end.call(this, object, reason);
           for (const hand of hands) hand.held = object;
         }),
-      1,
+      12,
     ],
     [
       'one owner',
@@ -220,14 +227,14 @@ describe('the checkers of play under faults', () => {
         vi.spyOn(Changes.prototype, 'event').mockImplementation(function (this: Changes, record) {
           return record.type === 'released' ? () => {} : event.call(this, record);
         }),
-      4,
+      30,
     ],
     [
       'settles once',
       'an offline request is never settled',
       /has no answer/,
       () => vi.spyOn(Prediction.prototype, 'refuse').mockImplementation(() => new Promise(() => {})),
-      1,
+      12,
     ],
     [
       'settles once',
@@ -237,7 +244,7 @@ describe('the checkers of play under faults', () => {
         vi.spyOn(RuleRunner.prototype, 'notify').mockImplementation(function (this: RuleRunner, name, told) {
           for (let times = name === 'onInteract' ? 2 : 1; times > 0; times--) notify.call(this, name, told);
         }),
-      2,
+      12,
     ],
     [
       'settles once',
@@ -247,15 +254,15 @@ describe('the checkers of play under faults', () => {
         vi.spyOn(RuleRunner.prototype, 'notify').mockImplementation(function (this: RuleRunner, name, told) {
           for (let times = name === 'onTaskDone' ? 2 : 1; times > 0; times--) notify.call(this, name, told);
         }),
-      1,
+      12,
     ],
-    ['nothing lost', 'tasks are not stored', /tasks are stored/, unstored('task:'), 2],
+    ['nothing lost', 'tasks are not stored', /tasks are stored/, unstored('task:'), 12],
     [
       'nothing leaked',
       "an object's private data goes to everyone",
       /was sent ~~/,
       () => vi.spyOn(OBJECT_FIELDS.byKey.private, 'audience').mockReturnValue(true),
-      1,
+      12,
     ],
     [
       'nothing leaked',
@@ -265,7 +272,7 @@ describe('the checkers of play under faults', () => {
         vi
           .spyOn(PLAYER_FIELDS.byKey.private, 'audience')
           .mockImplementation(({ number }, viewer) => (viewer ?? number) === number),
-      1,
+      2,
     ],
     [
       'clients agree',
@@ -275,21 +282,21 @@ describe('the checkers of play under faults', () => {
         vi.spyOn(Mirror.prototype, 'snapshot').mockImplementation(function (this: Mirror, timeMs) {
           return [...snapshot.call(this, timeMs)].filter(({ type }) => type !== 'room');
         }),
-      2,
+      30,
     ],
     [
       'nothing lost',
       "the room's data is not stored",
       /a client saw minted/,
       () => vi.spyOn(Saver.prototype, 'roomData').mockImplementation(() => {}),
-      2,
+      30,
     ],
     [
       'clients agree',
       'a page that reconnects does not say that it is in passthrough',
       /out of passthrough/,
       () => vi.spyOn(Presence.prototype, 'onConnect').mockImplementation(() => {}),
-      2,
+      12,
     ],
     [
       'clients agree',
@@ -299,9 +306,9 @@ describe('the checkers of play under faults', () => {
         vi.spyOn(Changes.prototype, 'object').mockImplementation(function (this: Changes, changed, field) {
           if (field !== 'rest' || changed.claim) object.call(this, changed, field);
         }),
-      8,
+      12,
     ],
-    ['asleep', 'bodies never come to rest', /still busy/, frozen, 3],
+    ['asleep', 'bodies never come to rest', /still busy/, frozen, 12],
   ]);
 });
 
@@ -336,11 +343,11 @@ describe('the checkers of rough handling', () => {
     ['no error', 'a part of the room throws', /planted/, throwing, 1],
     ['asleep', 'bodies are never stepped', /is awake/, frozen, 1],
     ['no passing', 'the floor stops nothing', /other side of part 0 of floor/, () => without('floor'), 1],
-    ['no passing', 'held things push nothing', /went untouched through part \d of thing/, frozen, 2],
+    ['no passing', 'held things push nothing', /went untouched through part \d of thing/, frozen, 14],
     ['in the level', 'the bounds are ignored', /ended outside the bounds/, unbounded, 1],
     ['in the level', 'the level is taken to go on below', /ended under the level/, cellar, 5],
     ['in the level', 'things are sent back for no reason', /went back to its start/, () => bounds(10, 2.5), 1],
-    ['in the level', 'a gate closes over things', /ended buried in gate/, () => without('gate'), 8],
+    ['in the level', 'a gate closes over things', /ended buried in gate/, () => without('gate'), 11],
     ['sealed', 'walls do not stop eyes', /the head of \S+ got into/, noWalls, 1],
     ['sealed', 'walls do not stop hands', /the right of \S+ got into/, noWalls, 1],
     ['sealed', 'walls do not stop reach', /took \S+ through a wall/, noWalls, 1],
@@ -359,10 +366,10 @@ describe('the comparisons of two runs', () => {
     });
   }
 
-  itCatches('farAway', [['far away', 'a zone far away stops the physics', /flew to/, farZoneStopsPhysics, 1]]);
+  itCatches('farAway', [['far away', 'a zone far away stops the physics', /flew to/, farZoneStopsPhysics, 2]]);
   itCatches('restart', [
     ['restart', 'timers are not stored', /"timer \S+" fired 0 times, not 1/, unstored('timer:'), 3],
-    ['restart', 'what is worn is not stored', /badge \S+ is carried by undefined/, unstored('object:["badge"'), 3],
+    ['restart', 'what is worn is not stored', /badge \S+ is carried by undefined/, unstored('object:["badge"'), 1],
   ]);
   itCatches('latency', [
     ['latency', 'the room never looks back', /"missed" at 150 ms/, limited({ maxRewindMs: 0 }), 3],
