@@ -290,3 +290,11 @@ describe('a blocker', () => {
     expect(heard).toEqual(['shot', 'block shot shield @2', 'block shot shield @2']);
   });
 });
+
+test('a hand that rests on a player lets the room sleep, however slow its frames', async () => {
+  const sim = await start(world, { frameHz: 5 });
+  const [ann, bob] = [await enter(sim), await enter(sim)];
+  ann.pose({ right: at(bob.where('head')) });
+  await sim.run(20_000);
+  expect(sim.asleep).toBe(true);
+});

@@ -33,6 +33,7 @@ export class Bot {
   readonly track: Track;
   readonly definition: WorldDefinition;
   readonly #acts: readonly NonNullable<Feature['act']>[];
+  readonly #cheats: NonNullable<Feature['cheat']>[];
   readonly #head: Triple = [0, 1.6, 0];
   /** From the head. */
   readonly #hands: Record<Side, Triple> = { left: [-0.2, -0.4, -0.2], right: [0.2, -0.4, -0.2] };
@@ -51,6 +52,7 @@ export class Bot {
   ) {
     this.definition = room.world.definition;
     this.#acts = features.flatMap(({ act, odds = 1 }) => (act ? Array.from({ length: odds }, () => act) : []));
+    this.#cheats = honest ? [] : features.flatMap(({ cheat }) => cheat ?? []);
     this.standAt([...room.me.head.position]);
     this.room = room;
     this.honest = honest;
@@ -106,6 +108,8 @@ export class Bot {
   #choose(): Plan {
     const dice = this.#dice;
     if (dice.chance(0.2) && this.definition.messages?.toServer) (this.honest ? shoot : lieAboutBodies)(this.room, dice);
+    const cheat = this.#cheats.pop();
+    if (cheat) return cheat(this, dice);
     if (!this.honest && dice.chance(0.5)) return this.#cheat();
     const offered = this.#objects().find(({ offeredTo, heldBy }) => offeredTo && heldBy !== this.room.me.id);
     if (offered && dice.chance(0.7)) return this.carry(offered);

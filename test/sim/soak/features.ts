@@ -44,6 +44,8 @@ export interface Feature {
   act?(bot: Bot, dice: Dice): Plan;
   /** How many times as often as another a bot chooses its act. */
   readonly odds?: number;
+  /** What a dishonest bot tries, before anything else. */
+  cheat?(bot: Bot, dice: Dice): Plan;
   /** Checks the room once it has come to rest. */
   check?(trial: Trial, server: ServerRoom<Yard>, honest: readonly Room<Yard>[]): void;
 }

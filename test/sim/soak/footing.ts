@@ -63,9 +63,7 @@ export const SUPPORT: Feature = {
       onLand: () => trial.count('landed'),
     };
   },
-  *act(bot, dice) {
-    if (!bot.honest) yield* raid(bot, dice);
-  },
+  cheat: raid,
   check: (trial, server) => checkPen(server as ServerRoom, trial),
 };
 

@@ -36,6 +36,7 @@ export function create(client: Client): ClientMechanic {
   const heldRange = world.kinds.some(({ blocks }) => blocks) ? BLOCK_RANGE : SWING_RANGE;
   const radius = world.playerBody?.hands?.radius ?? 0;
   const touchedMs: number[] = [];
+  let updatedMs = 0;
   const touches = ({ position }: Pose, { head, left, right }: Player): boolean =>
     parts.some((part) => vec3.distance(position, onAxis(axis, part, head.position, position)) < part.radius + radius) ||
     [left, right].some((other) => other && vec3.distance(position, other.position) < 2 * radius);
@@ -74,10 +75,12 @@ export function create(client: Client): ClientMechanic {
         sender.isSwinging ||= isNear;
         if (!isNear || !others().some(({ view }) => touches(hand, view))) continue;
         // A quick tag can be in and out between two packets.
-        if (client.nowMs - (touchedMs[hand.index] ?? -Infinity) > APART_MS && client.online && !client.hidden)
+        const lastMs = touchedMs[hand.index] ?? -Infinity;
+        if (lastMs < updatedMs && client.nowMs - lastMs > APART_MS && client.online && !client.hidden)
           sender.send({ type: 'sighted', withPacket: true, sighting: sightingOf(client, true) });
         touchedMs[hand.index] = client.nowMs;
       }
+      updatedMs = client.nowMs;
     },
   };
 }
