@@ -90,6 +90,8 @@ const coreRecord = union({
   }),
   corrected: struct({ eyes: point }),
   pushed: struct({ velocity: point }),
+  /** The room's clock may have taken a step. `rounds` is as in a snapshot. */
+  clock: struct({ rounds: fixed(1) }),
   /** Requests are answered in order, so this is about the oldest one that is still open. */
   answer: struct({ refusal: nullable(oneOf(REFUSALS)) }, { message: text(4 * MAX_REFUSAL_LENGTH) }),
 

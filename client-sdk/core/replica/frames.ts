@@ -182,6 +182,7 @@ function apply(client: Client, next: DownRecord, whole: boolean): void {
     case 'message':
       return events.emit('message', client.messages.read(world.toClient, next) as RoomEvents['message']);
     case 'snapshot':
+    case 'clock':
     case 'pieces':
     case 'skipped':
       return;
