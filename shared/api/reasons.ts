@@ -83,6 +83,7 @@ export type CloseReason =
   | 'Refused'
   | 'Kicked'
   | 'Replaced'
+  | 'Transferred'
   | 'Malformed'
   | 'MessageTooLarge'
   | 'TooManyMessages'
@@ -94,4 +95,4 @@ export type DropReason =
 
 /** Why a seat was given up. `SeatNeeded` is for a guest who had dropped soon after coming to a full room. */
 export type LeaveReason =
-  'Left' | 'Kicked' | 'TimedOut' | 'SeatNeeded' | 'Malformed' | 'MessageTooLarge' | 'TooManyMessages';
+  'Left' | 'Kicked' | 'Transferred' | 'TimedOut' | 'SeatNeeded' | 'Malformed' | 'MessageTooLarge' | 'TooManyMessages';

@@ -14,6 +14,7 @@ import {
   TASK,
   type TaskRow,
   TIMER,
+  TRACE,
 } from '../room/host/storage-format.ts';
 import { isValidName, NAME_RULE } from '../room/players/creating.ts';
 import { checkDeparted } from '../room/saving/row-schema.ts';
@@ -26,7 +27,8 @@ import { toAdmission } from './tickets.ts';
  */
 export function checkImport(rows: Rows): void {
   const { nextPlayer } = parseRow(META, rows.get(META)) as MetaRow;
-  for (const [key, text] of rows.withPrefix(DEPARTED)) checkPlayer(checkDeparted(key, text, nextPlayer));
+  for (const [key, text] of rows.withPrefix(DEPARTED))
+    if (!key.startsWith(TRACE)) checkPlayer(checkDeparted(key, text, nextPlayer));
   for (const [, text] of rows.withPrefix(PLAYER)) checkPlayer(JSON.parse(text));
   for (const [key, text] of rows.withPrefix(OBJECT)) checkPlaces(JSON.parse(text), key);
   const { objects = [], players = [] }: Partial<CheckpointRow> = JSON.parse(rows.get(CHECKPOINT) ?? '{}');

@@ -1,5 +1,6 @@
 import type { RoomCore, RoomOptions, RoomOutput } from './host/contract.ts';
-import { Driver, type HostIo, type Waking } from './host/driver.ts';
+import { Driver, type HostIo, type Outcome, type Waking } from './host/driver.ts';
+import { type Post, runErrand } from './host/post.ts';
 import type { TaskRunner } from './host/task-runner.ts';
 import { createRoom } from './room.ts';
 
@@ -8,6 +9,8 @@ export interface RoomIo extends HostIo {
   /** Asked for at each wake. */
   options(): Pick<RoomOptions, 'world' | 'rules' | 'name' | 'rapier' | 'random' | 'services'>;
   readonly tasks: TaskRunner;
+  /** Without it, the room can send nothing to another. */
+  readonly post?: Post;
   readonly rows: {
     readForWaking(): RoomOptions['rows'];
     get(key: string): string | undefined;
@@ -32,6 +35,15 @@ export class RoomDriver<Io extends RoomIo = RoomIo> extends Driver<RoomCore, Io>
     super('room', io, advance);
   }
 
+  /**
+   * Hands the room a message that another room's `Post` has delivered. On a problem, that delivery must reject.
+   * Any pass that this makes holds `seal`: up to 64 letters, digits, `-` or `_`, by which a host can tell a dial with
+   * a pass for this room from a guess, before it wakes the room.
+   */
+  answer(message: string, seal = ''): Outcome<string> {
+    return this.run((core, nowMs) => core.answer(message, seal, nowMs));
+  }
+
   override evict(): void {
     const { core } = this;
     super.evict();
@@ -44,6 +56,7 @@ export class RoomDriver<Io extends RoomIo = RoomIo> extends Driver<RoomCore, Io>
     return createRoom({
       ...io.options(),
       ...waking,
+      hasPost: !!io.post,
       taskNames: io.tasks.names,
       rows: io.rows.readForWaking(),
       readRow: (key) => io.rows.get(key),
@@ -71,5 +84,10 @@ export class RoomDriver<Io extends RoomIo = RoomIo> extends Driver<RoomCore, Io>
       // A stalled room may be evicted before it gets to this.
       io.dispatch(() => this.core === core && this.run((room, nowMs) => room.finishTask(run, outcome, nowMs))),
     );
+    for (const errand of output.errands) {
+      void runErrand(io.post as Post, errand).then((outcome) =>
+        io.dispatch(() => this.core === core && this.run((room, nowMs) => room.finishErrand(errand, outcome, nowMs))),
+      );
+    }
   }
 }

@@ -40,6 +40,7 @@ const NO_WORK: RoomOutput = {
   logs: [],
   timedOut: [],
   taskRuns: [],
+  errands: [],
 };
 
 /** Throws a `StorageError` if the stored rows cannot be read. */
@@ -147,6 +148,12 @@ class HostedRoom implements RoomCore {
     this.#enter(nowMs).tasks.finish(run, outcome);
   }
 
+  answer(): string {
+    throw new Error('this room takes no transfers');
+  }
+
+  finishErrand(): void {}
+
   checkpoint(): void {
     this.#room.saver.checkpoint();
   }
@@ -198,6 +205,7 @@ class HostedRoom implements RoomCore {
         logs,
         timedOut,
         taskRuns,
+        errands: [],
       };
     }
     this.#canWait = false;

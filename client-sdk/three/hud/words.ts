@@ -44,6 +44,7 @@ const CLOSINGS = {
   Refused: 'The room did not let you in.',
   Kicked: 'You were removed from the room. {text}',
   Replaced: 'You have joined this room from another window.',
+  Transferred: 'You have gone to another room.',
   Malformed: FAULT,
   MessageTooLarge: FAULT,
   TooManyMessages: FAULT,

@@ -3,6 +3,7 @@ import type { Rules } from '../../../shared/api/rules.ts';
 import type { ServerRoom } from '../../../shared/api/server.ts';
 import type { Data, Json } from '../../../shared/world/json.ts';
 import type { Rapier } from '../../physics/rapier.ts';
+import type { Errand, ErrandOutcome } from './post.ts';
 import type { RelayHello, RelayId } from './relay-protocol.ts';
 import type { Services } from './services.ts';
 
@@ -22,6 +23,8 @@ export interface Admission {
   readonly local?: boolean;
   /** It may watch and not play. Without this, it may play and not watch. */
   readonly spectator?: boolean;
+  /** The dial had no ticket, and claims to have a pass. The room turns it away unless its hello has a good one. */
+  readonly needsPass?: boolean;
   /** The socket is a relay's, and no client's. */
   readonly relay?: RelayHello;
 }
@@ -34,6 +37,8 @@ export interface RoomOptions {
   readonly name?: string;
   /** The room runs only while someone hosts it, so time for which it was closed is no downtime of its own. */
   readonly closesWithHost?: boolean;
+  /** The host can reach other rooms. If not, every transfer fails at once. */
+  readonly hasPost?: boolean;
   /** The tasks that the host can run. */
   readonly taskNames?: readonly string[];
   /**
@@ -79,6 +84,14 @@ export type TaskOutcome = { readonly result: Json } | { readonly error: string; 
 /** What a handler returned, or why it did not. */
 export type HandlerOutcome = { readonly value: Json } | { readonly problem: string };
 
+export interface Close {
+  readonly socket: SocketId;
+  readonly code: number;
+  readonly reason: string;
+  /** A text message to send first. */
+  readonly farewell?: string;
+}
+
 /** What the host must do, in the order of these fields. */
 export interface RoomOutput {
   /** One transaction. A null value deletes the row. */
@@ -88,13 +101,14 @@ export interface RoomOutput {
   /** To keep with each socket and hand back after an eviction. Each is under 16,000 bytes. */
   readonly attachments: ReadonlyMap<SocketId, string>;
   readonly sends: readonly { readonly socket: SocketId; readonly bytes: Uint8Array }[];
-  readonly closes: readonly { readonly socket: SocketId; readonly code: number; readonly reason: string }[];
+  readonly closes: readonly Close[];
   /** Relays to wake. Each then dials. */
   readonly wakes: readonly RelayId[];
   readonly logs: readonly LogEntry[];
   /** The ids of tasks whose attempts are to be aborted. */
   readonly timedOut: readonly string[];
   readonly taskRuns: readonly TaskRun[];
+  readonly errands: readonly Errand[];
   /** When to call `advance` from a timer. Null lets the room hibernate. */
   readonly nextTickMs: number | null;
   /** When to call `advance` from an alarm. It changes seldom, because setting an alarm is a billed write. */
@@ -117,9 +131,12 @@ export interface RoomCore {
   /** Runs a handler in `rules.calls`. The host passes the outcome on only after the next saves are safe. */
   call(type: string, payload: Json, nowMs: number): HandlerOutcome;
   finishTask(run: TaskRun, outcome: TaskOutcome, nowMs: number): void;
+  /** Takes another room's message. The host passes the reply on only after the next saves are safe. */
+  answer(message: string, seal: string, nowMs: number): string;
+  finishErrand(errand: Errand, outcome: ErrandOutcome, nowMs: number): void;
   /** Saves the poses that have changed since the last checkpoint, as before an export. */
   checkpoint(): void;
-  /** Seats that a newcomer cannot have, those of away players included. */
+  /** Seats that a newcomer cannot have, those of away players and of parties on their way included. */
   readonly headCount: number;
   readonly spectatorCount: number;
   /** Totals since this instance was built: messages, bytes, ticks, rows, refusals by reason and so on. */

@@ -11,7 +11,7 @@ export interface SocketTable {
   states(): [SocketId, string | null][];
   lastKeepAliveMs(id: SocketId): number | null;
   attach(id: SocketId, state: string): void;
-  send(id: SocketId, bytes: Uint8Array): void;
+  send(id: SocketId, message: Uint8Array | string): void;
   close(id: SocketId, code: number, reason: string): void;
   closeAll(code: number, reason: string): void;
 }
@@ -89,7 +89,10 @@ export abstract class Driver<Core, Io extends HostIo> {
     const { sockets } = this.io;
     for (const [id, state] of attachments) sockets.attach(id, state);
     for (const { socket, bytes } of sends) sockets.send(socket, bytes);
-    for (const { socket, code, reason } of closes) sockets.close(socket, code, reason);
+    for (const { socket, code, reason, farewell } of closes) {
+      if (farewell) sockets.send(socket, farewell);
+      sockets.close(socket, code, reason);
+    }
   }
 
   #attempt<Value>(step: (core: Core, nowMs: number) => Value): Outcome<Value> {

@@ -25,9 +25,13 @@ export const OBJECT = 'object:';
 export const PLAYER = 'player:';
 /** Rows with this prefix are not read on waking. */
 export const DEPARTED = 'departed:';
+/** What finished transfers have left behind. These rows are not read on waking either, but are no player's. */
+export const TRACE = 'departed:trace:';
 export const SECRET = 'secret:';
 export const TIMER = 'timer:';
 export const TASK = 'task:';
+/** An unfinished transfer, at either end. It may hold 300 kB. An import needs to change nothing in it. */
+export const TRANSFER = 'transfer:';
 
 /** The kind is part of the key, so an object that a deploy gives another kind leaves its old row untouched. */
 export function objectKey(kind: string, id: string): string {
