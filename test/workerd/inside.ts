@@ -3,9 +3,8 @@ import { env } from 'cloudflare:workers';
 import { watchRoom } from 'handhold/client';
 import { onTestFinished, vi } from 'vitest';
 import { noteError } from '../support/room-errors.ts';
-import { play } from './game/player.ts';
+import { play, worldOf } from './game/player.ts';
 import defaultApp from './game/worker.ts';
-import { world } from './game/world.ts';
 
 export const ORIGIN = 'https://game.test';
 
@@ -53,7 +52,7 @@ export function serve(app = defaultApp, bindings = {}) {
     fetch,
     async watch(room: string, options = {}) {
       vi.stubGlobal('WebSocket', AppSocket);
-      const watcher = await watchRoom(world, `wss://game.test/rooms/${encodeURIComponent(room)}`, options);
+      const watcher = await watchRoom(worldOf(room), `wss://game.test/rooms/${encodeURIComponent(room)}`, options);
       onTestFinished(watcher.leave);
       return watcher;
     },

@@ -4,17 +4,18 @@ import type { Admission } from '../room/host/contract.ts';
 import { errorText } from '../room/host/driver.ts';
 import { type AccessOptions, checkOrigins, requireAdmission, requireOrigin, ticketOf } from './access.ts';
 import { adminRoutes } from './admin.ts';
-import { admissionRequest, type Placement, type RoomBindings, roomStub } from './bindings.ts';
+import { admissionRequest, type Placement, type RoomBindings, roomStub, roomsOf } from './bindings.ts';
 import { limitDials } from './dial-limits.ts';
 import { askDirectory } from './directory.ts';
 import { noteApp, type PlacementOptions, placementOf } from './location.ts';
 import { log } from './log.ts';
 import { ROOM_NAME_RULE, roomName } from './names.ts';
+import { admissionByPass } from './passes.ts';
 import { dialRelay } from './relays.ts';
 import { isUpgrade, RouteError, refuse } from './route-error.ts';
 import { hearStage, limitStageBody } from './stage-voice.ts';
 
-/** Who gets in, which rooms are shown, and where rooms run. */
+/** Who gets in, which rooms are shown, and where and in which world each runs. */
 export interface RoomAppOptions<Env = RoomBindings> extends AccessOptions<Env>, PlacementOptions {
   /** Which rooms `GET /rooms` shows. Only `true` lists a room. Default false. */
   readonly listed?: boolean | ((room: string) => boolean);
@@ -32,11 +33,15 @@ export function roomApp<Env extends RoomBindings = RoomBindings>(
   function locate(c: Context): { name: string; placement: Placement } {
     const name = roomName(c.req.param('name'));
     if (name === null) throw new RouteError(400, 'InvalidName', ROOM_NAME_RULE);
-    return { name, placement: placementOf(options, name) };
+    const placement = placementOf(options, name);
+    // Checked here, since a relay or the directory would only log it.
+    roomsOf(c.env, placement);
+    return { name, placement };
   }
 
-  async function admit(c: Context, name: string): Promise<Admission> {
-    return limitDials(c.req.raw, c.env, name, await requireAdmission(options, c.req.raw, c.env as Env, name));
+  async function admit(c: Context, name: string, byPass: Admission | null = null): Promise<Admission> {
+    const admission = byPass ?? (await requireAdmission(options, c.req.raw, c.env as Env, name));
+    return limitDials(c.req.raw, c.env, name, admission);
   }
 
   async function allowOrigin(c: Context, next: Next): Promise<void> {
@@ -51,10 +56,10 @@ export function roomApp<Env extends RoomBindings = RoomBindings>(
 
   routes.get('/rooms/:name', allowOrigin, async (c) => {
     const { name, placement } = locate(c);
-    const admission = await admit(c, name);
+    const admission = await admit(c, name, admissionByPass(options, c.req.raw, c.env, name, placement));
     if (!isUpgrade(c.req.raw)) throw new RouteError(426, 'UpgradeRequired', 'Connect to a room with a WebSocket.');
-    if (admission.spectator && c.env.RELAYS) return dialRelay(c.env, name, c.req.raw, placement);
-    return roomStub(c.env, name, placement).fetch(admissionRequest(admission));
+    const relayed = admission.spectator && c.env.RELAYS && (await dialRelay(c.env, name, c.req.raw, placement));
+    return relayed || roomStub(c.env, name, placement).fetch(admissionRequest(admission));
   });
 
   routes.get('/rooms', allowOrigin, async (c) => {

@@ -5,7 +5,7 @@ import { RouteError } from './route-error.ts';
 
 /** What Handhold reads from a Worker's environment. */
 export interface RoomBindings {
-  /** The class that extends `defineRoom`. */
+  /** The class that extends `defineRoom`. Further worlds have bindings of their own, which `roomApp` is told of. */
   // biome-ignore lint/suspicious/noExplicitAny: `wrangler types` names the game's own class here.
   readonly ROOMS: DurableObjectNamespace<any>;
   /** The class that extends `defineDirectory`. */
@@ -29,7 +29,10 @@ export interface RoomBindings {
   readonly TURN_KEY_API_TOKEN?: string;
 }
 
+export const DEFAULT_BINDING = 'ROOMS';
+
 export interface Placement {
+  readonly binding?: string | undefined;
   readonly jurisdiction?: DurableObjectJurisdiction | undefined;
   readonly locationHint?: DurableObjectLocationHint | undefined;
 }
@@ -46,7 +49,7 @@ export type Row = readonly [string, string];
 
 /** An error loses its class on the way out of a Durable Object, so expected failures are values. */
 
-/** What the Worker and the directory can ask of a room. */
+/** What the Worker, the directory and other rooms can ask of a room. */
 export interface RoomCalls {
   census(): Census;
   inspect(): Outcome<Data>;
@@ -62,6 +65,8 @@ export interface RoomCalls {
   reset(): Promise<void>;
   /** Runs a handler in `rules.calls`. The payload and the reply are JSON text. */
   call(type: string, payload: string): Outcome<string>;
+  /** Takes a step of a transfer from another room, and gives the reply. */
+  answer(message: string): Outcome<string>;
 }
 
 export interface RoomStub {
@@ -77,9 +82,17 @@ export function within(namespace: DurableObjectNamespace, { jurisdiction }: Plac
 }
 
 export function roomStub(env: RoomBindings, name: string, placement: Placement): RoomStub {
-  if (!env.ROOMS) throw new RouteError(500, 'Refused', 'The Worker has no Durable Object binding named ROOMS.');
   const { locationHint } = placement;
-  return within(env.ROOMS, placement).getByName(name, locationHint && { locationHint }) as unknown as RoomStub;
+  const rooms = within(roomsOf(env, placement), placement);
+  return rooms.getByName(name, locationHint && { locationHint }) as unknown as RoomStub;
+}
+
+export function roomsOf(env: RoomBindings, { binding = DEFAULT_BINDING }: Placement): DurableObjectNamespace {
+  if (binding === 'DIRECTORY' || binding === 'RELAYS')
+    throw new RouteError(500, 'Refused', `roomApp's \`binding\` gave ${binding}, which is not a binding of rooms.`);
+  const rooms: DurableObjectNamespace | undefined = Reflect.get(env, binding);
+  if (typeof rooms?.getByName === 'function') return rooms;
+  throw new RouteError(500, 'Refused', `The Worker has no Durable Object binding named ${binding}.`);
 }
 
 // No request from outside has this address, so not even one that a game forwards by mistake can carry an admission.

@@ -2,7 +2,8 @@
 import { createDurable } from 'itty-durable/itty-durable.js';
 import { proxyDurable } from 'itty-durable/proxy-durable.js';
 import { errorText } from '../room/host/driver.ts';
-import { type Census, type Placement, type RoomBindings, roomStub, within } from './bindings.ts';
+import { type Census, DEFAULT_BINDING, type Placement, type RoomBindings, roomStub, within } from './bindings.ts';
+import { placementFrom } from './location.ts';
 import { log } from './log.ts';
 import { instanceName, MAX_INSTANCE } from './names.ts';
 import { RouteError } from './route-error.ts';
@@ -21,6 +22,8 @@ interface DirectoryCalls {
   list(): Promise<Listing[]>;
   /** Null if every instance is full. */
   seat(wanted: { name: string; caller: string; locationHint: Placement['locationHint'] }): Promise<string | null>;
+  /** For a transfer. It promises nothing, since the room itself reserves the seats. */
+  instance(wanted: { name: string; seats: number; full: readonly string[] }): Promise<string | null>;
 }
 
 // itty-durable keeps all state in one value of at most 2 MB, and an entry takes up to 350 bytes.
@@ -43,12 +46,14 @@ export function defineDirectory({
     rooms = new Map<string, Entry>();
     /** Not worth a write: they run out in the time that it takes an idle object to be evicted. */
     promises = new SeatPromises();
-    /** All rooms share one world, so the last one heard from speaks for those that are empty. */
-    maxPlayers = 0;
+    /** `maxPlayers`, by binding. Its rooms share one world, so the last one heard from speaks for those that are empty. */
+    sizes = new Map<string, number>();
+    bindings: RoomBindings;
 
     constructor(ctx: DurableObjectState, env: RoomBindings) {
-      // It copies each binding onto `ctx` and fails on a null one, so it gets only the one that is needed.
-      super(ctx, { ROOMS: env.ROOMS });
+      // It would copy each binding onto `ctx`, and fail on a null one.
+      super(ctx, {});
+      this.bindings = env;
     }
 
     /** The one way in. */
@@ -70,23 +75,42 @@ export function defineDirectory({
 
     async seat(wanted: Parameters<DirectoryCalls['seat']>[0]): Promise<string | null> {
       await this.askSilentRooms();
-      if (this.maxPlayers === 0) this.maxPlayers = (await this.ask(wanted.name, wanted.locationHint)).maxPlayers;
-      const promised = this.promises.takenFor(wanted.caller, Date.now());
+      const maxPlayers = await this.sizeOf(wanted.name, wanted.locationHint);
+      const name = this.firstWith(wanted.name, maxPlayers - 1, wanted.caller, []);
+      if (name !== null) this.promises.add(wanted.caller, name, maxPlayers, Date.now());
+      return name;
+    }
+
+    async instance({ name, seats, full }: Parameters<DirectoryCalls['instance']>[0]): Promise<string | null> {
+      await this.askSilentRooms();
+      const maxPlayers = await this.sizeOf(name, this.placementOf(name).locationHint);
+      return this.firstWith(name, maxPlayers - seats, '', full);
+    }
+
+    async sizeOf(name: string, locationHint: Placement['locationHint']): Promise<number> {
+      const binding = this.bindingOf(name);
+      const maxPlayers = this.sizes.get(binding) ?? (await this.ask(name, locationHint)).maxPlayers;
+      this.sizes.set(binding, maxPlayers);
+      return maxPlayers;
+    }
+
+    /** The first instance of a room in which at most so many seats are taken or promised. */
+    firstWith(room: string, mostTaken: number, caller: string, but: readonly string[]): string | null {
+      const promised = this.promises.takenFor(caller, Date.now());
       for (let instance = 1; instance <= MAX_INSTANCE; instance++) {
-        const name = instanceName(wanted.name, instance);
-        if ((this.rooms.get(name)?.players ?? 0) + (promised.get(name) ?? 0) >= this.maxPlayers) continue;
-        this.promises.add(wanted.caller, name, this.maxPlayers, Date.now());
-        return name;
+        const name = instanceName(room, instance);
+        const taken = (this.rooms.get(name)?.players ?? 0) + (promised.get(name) ?? 0);
+        if (taken <= mostTaken && !but.includes(name)) return name;
       }
       return null;
     }
 
     override getPersistable(): object {
-      return { rooms: this.rooms, maxPlayers: this.maxPlayers };
+      return { rooms: this.rooms, sizes: this.sizes };
     }
 
     note({ name, players, maxPlayers, spectators }: Listing): void {
-      this.maxPlayers = maxPlayers;
+      this.sizes.set(this.bindingOf(name), maxPlayers);
       if (players === 0 && !spectators) this.rooms.delete(name);
       else if (this.rooms.size < MAX_ROOMS || this.rooms.has(name)) {
         this.rooms.set(name, { name, players, maxPlayers, ...(spectators ? { spectators } : {}), heardMs: Date.now() });
@@ -94,9 +118,16 @@ export function defineDirectory({
     }
 
     ask(name: string, locationHint?: Placement['locationHint']): Promise<Census> {
-      const { id, env } = this.state as DurableObjectState & { env: RoomBindings };
-      const jurisdiction = id.jurisdiction as Placement['jurisdiction'];
-      return roomStub(env, name, { jurisdiction, locationHint }).handholdCall('census', []);
+      const placement = { ...this.placementOf(name), locationHint };
+      return roomStub(this.bindings, name, placement).handholdCall('census', []);
+    }
+
+    placementOf(name: string): Placement {
+      return placementFrom((this.state as DurableObjectState).id, name);
+    }
+
+    bindingOf(name: string): string {
+      return this.placementOf(name).binding ?? DEFAULT_BINDING;
     }
 
     /** Silence may only be sleep, so a room is dropped on its own word alone. */

@@ -11,6 +11,7 @@ import { EVICTED } from '../room/state/room-state.ts';
 import type { RoomBindings, Row } from './bindings.ts';
 import { envForTasks } from './call-room.ts';
 import { log } from './log.ts';
+import { RoomPost } from './post.ts';
 import { loadRapier } from './rapier.ts';
 import { realtimeServices } from './realtime.ts';
 import { RelayRoster } from './relay-roster.ts';
@@ -32,6 +33,7 @@ export class Host extends RoomDriver<RoomIo & { sockets: Sockets; rows: Rows; al
     super({
       options: () => ({ world, rules, name: name ?? '', rapier: loadRapier(), random: secureRandom, services }),
       tasks: new TaskRunner(tasks, envForTasks(env, newChain), newChain),
+      post: new RoomPost(ctx.id, env, newChain),
       clock: RUNTIME_CLOCK,
       sockets: new Sockets(ctx),
       rows,

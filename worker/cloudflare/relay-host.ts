@@ -4,6 +4,7 @@ import type { LogEntry } from '../room/host/contract.ts';
 import { errorText } from '../room/host/driver.ts';
 import { type RelayHello, relayKey } from '../room/host/relay-protocol.ts';
 import { admissionRequest, type Placement, type RoomBindings, roomStub } from './bindings.ts';
+import { placementFrom } from './location.ts';
 import { log } from './log.ts';
 import { parseRelayName } from './relays.ts';
 import { Sockets } from './sockets.ts';
@@ -17,7 +18,7 @@ export class RelayHost extends RelayDriver<RelayIo & { sockets: Sockets }> {
     const { room, id } = parseRelayName(ctx.id.name ?? '');
     const logHere = (entry: LogEntry): void => log(room, { relay: relayKey(id), ...entry });
     const dial = (relay: RelayHello, events: RoomSocketEvents): RoomSocket => {
-      const placement = { jurisdiction: ctx.id.jurisdiction as Placement['jurisdiction'], locationHint: this.roomHint };
+      const placement = { ...placementFrom(ctx.id, room), locationHint: this.roomHint };
       const request = admissionRequest({ account: null, name: null, data: {}, relay });
       return openSocket(ctx, async () => roomStub(env, room, placement).fetch(request), events, logHere);
     };

@@ -6,6 +6,8 @@ import { RouteError } from './route-error.ts';
 export const NEXT_RELAY = 'Handhold-Next-Relay';
 /** Tells a relay where its room should start, should the relay be the first to use it. */
 export const ROOM_HINT = 'Handhold-Room-Hint';
+/** A relay answers with this status if it was not given the room's world. */
+export const NO_WORLD = 404;
 /** The region of a spectator whose place is not known. */
 const ANYWHERE = 'any';
 
@@ -31,18 +33,19 @@ export function parseRelayName(name: string): { room: string; id: RelayId } {
   return { room: room.join('/'), id: { region, number: Number(number) } };
 }
 
-/** Hands a spectator's socket to the first relay in their region that has space. */
+/** Hands a spectator's socket to the first relay in their region that has space. Null if relays lack the room's world. */
 export async function dialRelay(
   env: RoomBindings,
   room: string,
   request: Request,
   placement: Placement,
-): Promise<Response> {
+): Promise<Response | null> {
   const region = regionOf(request.cf as IncomingRequestCfProperties | undefined);
   for (let number = 1; number <= MAX_RELAYS; ) {
     const dial = admissionRequest({ account: null, name: null, data: {}, spectator: true });
     if (placement.locationHint) dial.headers.set(ROOM_HINT, placement.locationHint);
     const response = await relayStub(env, room, { region, number }, placement).fetch(dial);
+    if (response.status === NO_WORLD) return null;
     if (!response.headers.has(NEXT_RELAY)) return response;
     number = Number(response.headers.get(NEXT_RELAY));
   }

@@ -7,8 +7,8 @@ import { checkImport, renewTaskIds } from './import-rows.ts';
 import { RouteError } from './route-error.ts';
 import type { Rows } from './rows.ts';
 
-/** A room's answers to the admin routes, the directory and `callRoom`. */
-export function roomCalls(host: Host, maxPlayers: number): RoomCalls {
+/** A room's answers to the admin routes, the directory, `callRoom` and other rooms. */
+export function roomCalls(host: Host, maxPlayers: number, seal: string): RoomCalls {
   return {
     census(): Census {
       const outcome = host.run((core, nowMs) => {
@@ -71,6 +71,8 @@ export function roomCalls(host: Host, maxPlayers: number): RoomCalls {
       const outcome = 'value' in ran ? ran.value : ran;
       return 'value' in outcome ? { value: JSON.stringify(outcome.value) } : outcome;
     },
+
+    answer: (message) => host.answer(message, seal),
 
     async reset(): Promise<void> {
       await host.replace([]);

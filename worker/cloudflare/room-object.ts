@@ -8,6 +8,7 @@ import { advance } from '../room/room-driver.ts';
 import { checkRules } from '../room/rules/rule-schema.ts';
 import { admissionIn, type RoomBindings, type RoomCalls } from './bindings.ts';
 import { Host } from './host.ts';
+import { sealOf } from './passes.ts';
 import { roomCalls } from './room-calls.ts';
 import { RouteError, refuse } from './route-error.ts';
 import { SocketObject } from './socket-object.ts';
@@ -34,7 +35,7 @@ export function defineRoom<W extends World, T extends Tasks = Tasks>(
       const host = new Host(ctx, env, world, rules as Rules | undefined, options.tasks);
       super(ctx, env, host);
       this.#host = host;
-      this.#calls = roomCalls(host, world.limits.maxPlayers);
+      this.#calls = roomCalls(host, world.limits.maxPlayers, sealOf(ctx.id));
     }
 
     override fetch(request: Request): Response {

@@ -50,9 +50,9 @@ export class Sockets implements SocketTable {
     return (socket && this.#ctx.getWebSocketAutoResponseTimestamp(socket)?.getTime()) ?? null;
   }
 
-  send(id: SocketId, bytes: Uint8Array): void {
+  send(id: SocketId, message: Uint8Array | string): void {
     try {
-      this.#open.get(id)?.send(bytes);
+      this.#open.get(id)?.send(message);
     } catch {
       // It has just closed, and its own close event will tell the room.
     }

@@ -1,6 +1,6 @@
 import { joinRoom } from 'handhold/client';
 import { vi } from 'vitest';
-import { world } from './world.ts';
+import { hole, world } from './world.ts';
 
 const rotation = [0, 0, 0, 1];
 
@@ -10,8 +10,12 @@ export const pause = (ms: number) => new Promise((resolve) => setTimeout(resolve
 export const eventually = <T>(check: () => T, timeout = 20_000) => vi.waitFor(check, { timeout, interval: 20 });
 
 /** A real SDK client on the real clock, standing at the origin and drawing frames until it leaves. */
-export async function play(url: string, options = {}) {
-  const room = await joinRoom(world, url, options);
+export const play = async (url: string, options = {}) => stand(await joinRoom(worldOf(url), url, options));
+
+export const worldOf = (nameOrUrl: string) => (/(^|\/)hole-/.test(nameOrUrl) ? hole : world);
+
+/** Has a client that has joined stand and draw frames. */
+export function stand(room) {
   const player = {
     room,
     /** Where the right hand is. */

@@ -1,6 +1,6 @@
 import { defineRules, NonRetryableError } from 'handhold';
 import { callRoom, defineDirectory, defineRelay, defineRoom, roomApp } from 'handhold/worker';
-import { world } from './world.ts';
+import { hole, world } from './world.ts';
 
 const rules = defineRules(world, {
   onJoin: (_room, { player, ticketData }) => player.setData({ ticket: ticketData, account: player.account }),
@@ -88,7 +88,9 @@ export class Room extends defineRoom(world, rules, { tasks }) {
   }
 }
 
-export class Relay extends defineRelay(world) {
+export class Hole extends defineRoom(hole, { calls: { name: (room) => `the hole ${room.name}` } }) {}
+
+export class Relay extends defineRelay({ ROOMS: world, HOLES: hole }) {
   constructor(ctx, env) {
     super(ctx, env);
     if (env.TRACE) console.log(JSON.stringify({ event: 'built', room: ctx.id.name }));
@@ -97,4 +99,9 @@ export class Relay extends defineRelay(world) {
 
 export class Directory extends defineDirectory() {}
 
-export default roomApp({ guests: true, spectators: true, listed: (room) => !room.startsWith('private') });
+export default roomApp({
+  guests: true,
+  spectators: true,
+  listed: (room) => !room.startsWith('private'),
+  binding: (room) => (room.startsWith('hole-') ? 'HOLES' : 'ROOMS'),
+});

@@ -26,3 +26,10 @@ export const world = defineWorld({
   data: { score: 0, rang: 0, drops: 0, leaves: 0 },
   messages: { toServer: { score: {}, ring: { delayMs: 'number' } } },
 });
+
+/** A second world, for the rooms whose names begin with `hole-`. */
+export const hole = defineWorld({
+  kinds: { floor: world.definition.kinds.floor, cup: world.definition.kinds.cup, token: world.definition.kinds.token },
+  objects: { floor: { kind: 'floor', position: [0, -0.1, 0] } },
+  limits: { maxPlayers: 4 },
+});
