@@ -2,12 +2,15 @@ import type { World } from '../shared/api/definition.ts';
 import type { CloseReason } from '../shared/api/reasons.ts';
 import { MalformedError } from '../shared/wire/bits.ts';
 import { FINAL_CLOSE_CODE, PING, PONG, parseCloseText } from '../shared/wire/closing.ts';
+import type { Forwarding } from '../shared/wire/passes.ts';
 import { type CompiledWorld, declared } from '../shared/world/compiled.ts';
 import { DEAD_CONNECTION_MS, KEEP_ALIVE_MS, MAX_NAME_LENGTH } from '../shared/world/limits.ts';
 import type { JoinOptions, Room, RoomStats } from './core/api.ts';
 import { disconnect, receive, sayHello } from './core/client.ts';
 import { Client } from './core/core.ts';
 import { addMechanics, loadMechanics } from './core/mechanics/index.ts';
+import { addObject } from './core/replica/objects.ts';
+import { addPlayer } from './core/replica/players.ts';
 import { createRoomView, type Shell } from './core/room-view.ts';
 import { DeployWait } from './deploy-wait.ts';
 import { type Conditions, keepInternals, underConditions } from './internals.ts';
@@ -203,6 +206,7 @@ class Connection implements Shell {
     this.#heardMs = client.nowMs;
     this.#closeSpare();
     if (data === PONG) this.stats.roundTripMs = client.nowMs - (this.#pings.shift() ?? client.nowMs);
+    else if (data[0] === '[') client.events.guard(() => this.#transferred(JSON.parse(data as string)));
     if (typeof data === 'string') return;
     this.#usedMs = client.nowMs;
     this.stats.bytesDown += data.length;
@@ -230,6 +234,24 @@ class Connection implements Shell {
     client.events.keepEarly();
     this.#joining.resolve(keepInternals(createRoomView(client, this), { client, conditions: this.#conditions }));
     this.#stopJoining();
+  }
+
+  /** A player who dials the room that they have left gets it closed and empty, so that a game has one event to handle. */
+  #transferred(to: Forwarding): void {
+    const client = this.#client;
+    if (this.#joining) {
+      for (const start of client.world.starts) addObject(client, start);
+      addPlayer(client, client.me.number);
+      this.#welcomed();
+    }
+    client.events.emit('transferred', {
+      name: to[0],
+      join: (...given): never => {
+        client.onward = this.#transport.follow?.(to, ...given);
+        return client.onward as never;
+      },
+    });
+    this.#end('Transferred', to[0]);
   }
 
   #watch(): void {

@@ -16,6 +16,8 @@ export interface Internals {
   dialled?: { readonly url: string | URL; readonly ticket: JoinOptions['ticket'] };
   /** Set while the page is in the room's voice. */
   voice?: Voice | undefined;
+  /** The same in every room that the player is transferred to. It has the addresses at which they are remembered. */
+  journey?: Set<string>;
 }
 
 // A registered symbol, because a script-tag bundle and a module may each hold a copy of this file.

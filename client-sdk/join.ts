@@ -21,10 +21,15 @@ export async function joinRoom<W extends World>(
   } = {},
 ): Promise<Room<W>> {
   const { transport, defaults } = await routeTo(to, false);
-  const join = (resumeToken: string | undefined): Promise<Room<W>> =>
-    connect(world, transport, { ...defaults, ...options, resumeToken: options.resumeToken ?? resumeToken });
+  const transfers = (): Promise<typeof import('./transfer.ts')> => import('./transfer.ts');
+  transport.follow = async (...given) => (await transfers()).follow(room, url as string, options, ...given);
+  const join = async (remembered: string | undefined): Promise<Room<W>> => {
+    const given = { ...defaults, ...options, resumeToken: options.resumeToken ?? remembered };
+    // Only a pass has a full stop in it.
+    return (given.resumeToken?.includes('.') ? (await transfers()).connectWithPass : connect)(world, transport, given);
+  };
   const url = typeof to === 'string' || to instanceof URL ? String(to) : null;
-  const room = await (options.remember ? joinRemembered(url ?? 'local', join) : join(undefined));
+  const room: Room<W> = await (options.remember ? joinRemembered(url ?? 'local', join) : join(undefined));
   if (url) internalsOf(room).dialled = { url, ticket: options.ticket };
   followVisibility(room as Pick<Room, 'hidden' | 'on'>);
   return room;

@@ -11,19 +11,22 @@ export async function joinRemembered<R extends Joined>(
   address: string,
   join: (resumeToken: string | undefined) => Promise<R>,
 ): Promise<R> {
-  const key = `handhold ${address}`;
-  const token = withStorage((storage) => storage.getItem(key)) ?? undefined;
+  const token = withStorage((storage) => storage.getItem(`handhold ${address}`)) ?? undefined;
   const room = await join(token).catch((error: unknown) => {
     // The room was reset, or has forgotten this player.
     if (token !== undefined && error instanceof JoinError && error.reason === 'Unauthorized') return join(undefined);
     throw error;
   });
-  if (typeof document === 'undefined') return room;
+  remember(address, room);
+  return room;
+}
 
+/** Keeps a room's token for an address, until the player leaves for good. */
+export function remember(address: string, room: Joined): void {
+  if (typeof document === 'undefined') return;
   const listening = new AbortController();
   const until = { signal: listening.signal };
-  const keep = (wanted: boolean): void =>
-    withStorage((storage) => (wanted ? storage.setItem(key, room.resumeToken) : storage.removeItem(key)));
+  const keep = (wanted: boolean): void => store(address, wanted && room.resumeToken);
   keep(document.hidden);
   // A phone may discard a hidden page with no further event.
   document.addEventListener('visibilitychange', () => keep(document.hidden), until);
@@ -32,7 +35,11 @@ export async function joinRemembered<R extends Joined>(
     listening.abort();
     keep(reason !== 'Left' && reason !== 'Kicked');
   });
-  return room;
+}
+
+export function store(address: string, token: string | false): void {
+  const key = `handhold ${address}`;
+  withStorage((storage) => (token ? storage.setItem(key, token) : storage.removeItem(key)));
 }
 
 /** Storage may be missing, blocked or full, and the player can still play. */

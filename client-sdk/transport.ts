@@ -1,4 +1,7 @@
+import type { World } from '../shared/api/definition.ts';
 import type { CloseReason } from '../shared/api/reasons.ts';
+import type { Forwarding } from '../shared/wire/passes.ts';
+import type { JoinOptions } from './core/api.ts';
 
 /** One ordered, reliable connection to a room. */
 export interface Socket {
@@ -22,6 +25,8 @@ export interface Transport {
   /** Whether a dial leaves earlier sockets open. A channel carries one at a time. */
   readonly manySockets?: boolean;
   dial(ticket: string | undefined, events: SocketEvents): Socket;
+  /** Joins the room that a player has been transferred to. A local host transfers nobody. */
+  follow?(to: Forwarding, world: World, options?: JoinOptions): Promise<unknown>;
 }
 
 /** What `joinRoom` rejects with when it cannot join. */

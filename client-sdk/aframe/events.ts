@@ -37,6 +37,7 @@ const EVENTS: Record<keyof RoomEvents, 0> = {
   dropped: 0,
   resumed: 0,
   seatLost: 0,
+  transferred: 0,
   closed: 0,
   useStarted: 0,
   actionStarted: 0,

@@ -12,7 +12,7 @@ import type { CloseReason, LockReason, Refusal, ReleaseReason } from '../../shar
 import type { BlockCause, BodyPart, TouchPart } from '../../shared/api/shots.ts';
 import type { Player, RoomObject } from '../../shared/api/views.ts';
 import type { ReadonlyQuat, ReadonlyVec3 } from '../../shared/math/vectors.ts';
-import type { Prompt } from './api.ts';
+import type { JoinOptions, Prompt, Room } from './api.ts';
 
 /** A message from the game's rules. Checking `type` narrows it. */
 type ClientMessage<W extends World> = {
@@ -129,6 +129,15 @@ export interface RoomEvents<W extends World = World> extends UseEvents<W>, LockE
   resumed: Record<never, never>;
   /** This player was away for too long, and has come back to a new seat. What they held or wore stayed behind. */
   seatLost: Record<never, never>;
+  /**
+   * The rules have sent this player to the room `name`, and this one has closed with `Transferred`. A listener that is
+   * added later hears it too. `join` takes that room's world, needs no ticket, and keeps trying while the network is down.
+   * Options that it is not given stay as they were.
+   */
+  transferred: {
+    name: string;
+    join<Next extends World>(world: Next, options?: Omit<JoinOptions, 'ticket' | 'resumeToken'>): Promise<Room<Next>>;
+  };
   /** The connection has ended for good. */
   closed: { reason: CloseReason; message: string };
 }

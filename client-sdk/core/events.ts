@@ -9,6 +9,8 @@ export class Events {
   #queue: (readonly [Name, unknown] | (() => void))[] = [];
   /** What came with the welcome, before the game could have been listening. */
   #early: (readonly [Name, unknown])[] = [];
+  /** A transfer and the closing that follows it. A game that is still loading must not miss them. */
+  readonly #lasting: (readonly [Name, unknown])[] = [];
   /** They wait for the game's first frame, or for a task that must follow them. */
   #earlyTasks: (() => void)[] = [];
   /** Listeners that are still to hear an event that is being fired. */
@@ -18,7 +20,7 @@ export class Events {
   on(name: Name, listener: Listener): () => void {
     const listeners = this.#listeners.get(name) ?? new Set();
     this.#listeners.set(name, listeners.add(listener));
-    for (const [earlier, event] of this.#early) if (earlier === name) listener(event as never);
+    for (const [earlier, event] of [...this.#early, ...this.#lasting]) if (earlier === name) listener(event as never);
     return () => listeners.delete(listener);
   }
 
@@ -57,6 +59,7 @@ export class Events {
 
   /** For a use, which must know whether a listener has ended it before it goes on. */
   fire<Type extends Name>(name: Type, event: RoomEvents[Type]): void {
+    if (name === (this.#lasting[0] ? 'closed' : 'transferred')) this.#lasting.push([name, event]);
     for (const listener of this.#listeners.get(name) ?? []) this.#calls.push(() => listener(event as never));
     // If a listener causes another event, the rest hear this one first.
     for (let call = this.#calls.shift(); call; call = this.#calls.shift()) this.guard(call);

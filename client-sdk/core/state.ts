@@ -193,6 +193,8 @@ export class ClientState {
   readonly me: LocalPlayer;
   data: Data;
   token: string | null;
+  /** The latest try at joining the room that the player has been transferred to. */
+  declare onward?: Promise<unknown> | undefined;
   online = false;
   hidden = false;
   /** A spectator's `me` is none of the players, and sends nothing. */

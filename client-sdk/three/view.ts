@@ -1,13 +1,15 @@
-import { Group, type Object3D, type PerspectiveCamera, type WebGLRenderer } from 'three';
+import { Group, MathUtils, type Object3D, type PerspectiveCamera, type WebGLRenderer } from 'three';
 import type { World } from '../../shared/api/definition.ts';
 import type { ObjectId } from '../../shared/api/names.ts';
 import type { Player, RoomObject } from '../../shared/api/views.ts';
+import { expected } from '../../shared/world/basic-fields.ts';
 import type { Hand, Room } from '../core/api.ts';
 import type { WatchedRoom } from '../core/watched-room.ts';
 import type { Voice } from '../voice/api.ts';
 import { type AlignOptions, connectXR, type Landmark, type XRConnection, type XROptions } from '../webxr/index.ts';
 import { Aligning } from './aligning.ts';
 import { type Avatar, Avatars } from './avatars.ts';
+import { departureOf } from './departure.ts';
 import { Desktop, type DesktopControls } from './desktop/controls.ts';
 import { isOthers } from './desktop/landing.ts';
 import type { DesktopOptions } from './desktop/options.ts';
@@ -42,6 +44,8 @@ export interface ViewOptions<W extends World = World> extends XROptions<W>, Desk
   readonly voice?: VoiceOption<Room<W>>;
   /** Calls `view.align` as a passthrough session starts, unless the last visit or a neighbour aligns the player first. */
   readonly align?: AlignOptions & { readonly place: Landmark };
+  /** After a transfer, the view of the room that the player left. It is disposed of, and this one fades in and carries on. */
+  readonly from?: Pick<RoomView, 'dispose'> | undefined;
 }
 
 /** A room, shown in a three.js scene. */
@@ -70,9 +74,13 @@ export interface RoomView<W extends World = World> {
   dispose(): void;
 }
 
+/** What a view hands on to the next room's. */
+const handovers = new WeakMap<object, () => { fov: number; desktop: Desktop | null }>();
+
 const SIDES = ['left', 'right'] as const;
 const FREE = 0xfff2b0;
 const TAKEN = 0xff5a4d;
+const ARRIVAL_MS = 400;
 
 /** Shows a watched room, through a camera that flies freely or follows a player, or in a headset. */
 export function showRoom<W extends World>(room: WatchedRoom<W>, options: WatchedViewOptions<W>): WatchedView<W>;
@@ -88,6 +96,9 @@ function showJoinedRoom(room: Room, options: ViewOptions): RoomView {
   const { renderer, scene, camera, avatar = (_player, plain): Avatar => plain() } = options;
   const hudOptions = typeof options.hud === 'object' ? options.hud : {};
   const say = speaker(hudOptions);
+  const before = options.from && handovers.get(options.from)?.();
+  if (options.from && !before) expected('from', 'the view that showRoom gave for the last room', options.from);
+  options.from?.dispose();
   const root = new Group();
   const rig = new Group();
   const objects = new ObjectMeshes(room, root, options);
@@ -103,10 +114,16 @@ function showJoinedRoom(room: Room, options: ViewOptions): RoomView {
   renderer.xr.enabled = true;
 
   let xr: XRConnection | null = null;
-  let desktop: Desktop | null = new Desktop(room, rig, camera, renderer.domElement, options, say);
+  let desktop: Desktop | null = null;
+  // Controls let go of what is held as they end, so a headset that arrives with full hands must not start at a desk.
+  if (!before || !renderer.xr.isPresenting) desktop = new Desktop(room, rig, camera, renderer.domElement, options, say);
+  if (before?.desktop) desktop?.carryOn(before.desktop);
   const hud = options.hud ? new RoomHud(room, { root, camera, canvas: renderer.domElement }, hudOptions, say) : null;
   // A session overwrites the camera's lens with the headset's.
-  let { fov } = camera;
+  let fov = before?.fov ?? camera.fov;
+  /** How much is left of the fade that a transfer ends with. */
+  let arriving = before ? 1 : 0;
+  let lastMs = Infinity;
 
   /** In passthrough, the rig's height to go back to, since an alignment may put the real floor anywhere. */
   let floorY: number | null = null;
@@ -127,11 +144,11 @@ function showJoinedRoom(room: Room, options: ViewOptions): RoomView {
   /** A game may ask as the session starts, before the view's first frame in it. */
   function followSession(): void {
     if (renderer.xr.isPresenting && !xr) enterXR();
-    else if (!renderer.xr.isPresenting && xr) leaveXR();
+    else if (!renderer.xr.isPresenting && !desktop) leaveXR();
   }
 
   function enterXR(): void {
-    fov = camera.fov;
+    if (desktop) fov = camera.fov;
     desktop?.dispose();
     desktop = null;
     // Not a copy, because the game may change its options later.
@@ -181,7 +198,7 @@ function showJoinedRoom(room: Room, options: ViewOptions): RoomView {
     highlights.prompt.show(shown ? objects.get(prompt.object) : null, prompt?.usable ? FREE : TAKEN);
   }
 
-  return {
+  const view: RoomView = {
     rig,
     hud,
     get xr(): XRConnection | null {
@@ -208,7 +225,11 @@ function showJoinedRoom(room: Room, options: ViewOptions): RoomView {
       hud?.update(timeMs, desktop, xr, isPassthrough());
       const arc = xr?.teleportAim ?? desktop?.arc;
       if (arc) guides.showArc(arc, xr !== null);
-      guides.showFade(xr?.fade ?? desktop?.fade ?? 0, room.me.head.position);
+      // The first frames of a new world are slow, and must not use the fade up.
+      arriving -= MathUtils.clamp(timeMs - lastMs, 0, 50) / ARRIVAL_MS;
+      lastMs = timeMs;
+      const fade = departureOf(room) === 'joining' ? 1 : Math.max(arriving, xr?.fade ?? desktop?.fade ?? 0);
+      guides.showFade(fade, room.me.head.position);
     },
     align(place: Landmark, given: AlignOptions = {}): Promise<boolean> {
       followSession();
@@ -224,4 +245,6 @@ function showJoinedRoom(room: Room, options: ViewOptions): RoomView {
       root.removeFromParent();
     },
   };
+  handovers.set(view, () => ({ fov: xr || !desktop ? fov : camera.fov, desktop }));
+  return view;
 }

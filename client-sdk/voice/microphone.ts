@@ -22,14 +22,13 @@ export class Microphone {
   problem: VoiceProblem | null = null;
   /** The player's choice, or null for the browser's. */
   deviceId: string | null;
-  readonly #onChange: () => void;
+  onChange: () => void = () => {};
   readonly #closed = new AbortController();
   /** Rises with every request, so that one which is overtaken is given up. */
   #attempt = 0;
 
-  constructor(deviceId: string | null, onChange: () => void) {
+  constructor(deviceId: string | null) {
     this.deviceId = deviceId;
-    this.#onChange = onChange;
     navigator.mediaDevices?.addEventListener('devicechange', () => this.#devicesChanged(), this.#closed);
   }
 
@@ -57,7 +56,7 @@ export class Microphone {
       this.track = null;
     }
     this.problem = 'stop' in found || this.track ? null : found;
-    this.#onChange();
+    this.onChange();
   }
 
   close(): void {

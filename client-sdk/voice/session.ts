@@ -12,6 +12,7 @@ import type { Internals } from '../internals.ts';
 import type { Voice, VoiceConnection, VoiceOptions, VoiceProblem } from './api.ts';
 import { Call, type Line } from './call.ts';
 import { Ice, isDeployed, type Routes } from './ice.ts';
+import { type Kept, keepVoice } from './kept.ts';
 import { Microphone } from './microphone.ts';
 import { Mixer } from './mixer.ts';
 import { place } from './positions.ts';
@@ -40,14 +41,14 @@ export class Session implements Voice {
   readonly #ice: Ice;
   readonly #line: Line;
   readonly #mechanic: ClientMechanic;
-  readonly #stopListening: () => void;
+  readonly #stopListening: (() => void) | undefined;
   readonly #unsupported = typeof document !== 'undefined' && typeof RTCPeerConnection === 'undefined';
   readonly #hasMedia = typeof document !== 'undefined' && !this.#unsupported;
   /** Null for a player. */
   readonly #stage: Stage | null;
   readonly #stageTimer: ReturnType<typeof setInterval> | undefined;
-  /** Null for a spectator, and where there is no media. */
-  readonly #microphone: Microphone | null;
+  /** Null for a spectator, where there is no media, and once closed. */
+  #microphone: Microphone | null;
   /** Made at the first gesture, microphone or voice. */
   #mixer: Mixer | null = null;
   #links: readonly LinkState[] = [];
@@ -61,7 +62,7 @@ export class Session implements Voice {
   /** What the room was last told. */
   #announced = '';
 
-  constructor(room: Room | WatchedRoom, internals: Internals, options: VoiceOptions) {
+  constructor(room: Room | WatchedRoom, internals: Internals, options: VoiceOptions, kept?: Kept) {
     const hasMedia = this.#hasMedia;
     const onSignal = (signal: Signal): void => this.#calls.get(signal.link)?.receive(signal);
     const onIce = (servers: RTCIceServer[], failed: boolean): void => this.#ice.receive(servers, failed);
@@ -75,8 +76,9 @@ export class Session implements Voice {
     this.#internals = internals;
     this.#stage = stage;
     if (stage && hasMedia) this.#stageTimer = setInterval(() => stage.update(this.#blocked), STAGE_CHECK_MS);
-    this.#microphone =
-      hasMedia && !stage ? new Microphone(options.microphone ?? null, () => this.#microphoneChanged()) : null;
+    this.#microphone = hasMedia && !stage ? (kept?.microphone ?? new Microphone(options.microphone ?? null)) : null;
+    if (this.#microphone) this.#microphone.onChange = () => this.#microphoneChanged();
+    this.#mixer = kept?.mixer ?? null;
     const where = { direct: !!internals.client.world.voice?.direct, deployed: isDeployed(internals.dialled?.url) };
     this.#ice = new Ice(options, where, () => (stage ? stage.askIce() : this.#send({ type: 'askIce' })));
     this.#line = {
@@ -105,7 +107,8 @@ export class Session implements Voice {
     };
     internals.client.mechanics.push(this.#mechanic);
     internals.voice = this;
-    this.#stopListening = room.on('closed', () => this.close());
+    if (room.status !== 'closed')
+      this.#stopListening = room.on('closed', ({ reason }) => this.#end(reason === 'Transferred'));
     if (!hasMedia) return;
     const { signal } = this.#ended;
     for (const type of GESTURES) addEventListener(type, () => this.resume(), { signal, capture: true });
@@ -196,17 +199,22 @@ export class Session implements Voice {
   }
 
   close(): void {
+    this.#end(false);
+  }
+
+  #end(isTransferred: boolean): void {
     if (this.#closed) return;
     const { mechanics } = this.#internals.client;
     if (!this.#stage && this.#announced !== '')
       this.#send({ type: 'voice', state: 'off', blocked: [...this.#blocked] });
     this.#ended.abort();
     clearInterval(this.#stageTimer);
-    this.#microphone?.close();
     this.#setLinks([]);
-    this.#mixer?.close();
-    this.#mixer = null;
-    this.#stopListening();
+    if (isTransferred)
+      keepVoice(this.#internals, { microphone: this.#microphone, mixer: this.#mixer, muted: this.#muted });
+    else for (const part of [this.#microphone, this.#mixer]) part?.close();
+    this.#microphone = this.#mixer = null;
+    this.#stopListening?.();
     mechanics.splice(mechanics.indexOf(this.#mechanic), 1);
     this.#internals.voice = undefined;
   }

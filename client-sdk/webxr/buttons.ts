@@ -46,6 +46,11 @@ export class HandButtons {
     return true;
   }
 
+  /** Takes over a grip that began in another room, so that its end lets go. */
+  keep(): void {
+    this.#down.add('grab');
+  }
+
   /** The player meant to let go. */
   letGo(pinched: boolean): void {
     const { hand } = this;

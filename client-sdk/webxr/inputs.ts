@@ -15,6 +15,14 @@ const PAD_MIDDLE = 0.7;
 const pointer = newPose();
 const transforms = new Float32Array(16 * JOINTS);
 
+/** The sources whose grab button is down. It outlasts a connection, as a grip does when its player is transferred. */
+export const gripping: WeakSet<XRInputSource> = new WeakSet();
+
+export function noteGrip({ type, inputSource }: XRInputSourceEvent): void {
+  if (isController(inputSource) !== type.startsWith('select'))
+    gripping[type.endsWith('start') ? 'add' : 'delete'](inputSource);
+}
+
 /** One of the player's two hands, and the XR input source that drives it for now. */
 export class HandInput {
   readonly buttons: HandButtons;
@@ -41,8 +49,9 @@ export class HandInput {
   }
 
   use(source: XRInputSource | null): void {
+    if (gripping.has(source as XRInputSource) && this.buttons.hand.held) this.buttons.keep();
     // The hand that went out of view may be back.
-    if (!(this.buttons.interrupted && source && isHand(source))) this.buttons.abandon();
+    else if (!(this.buttons.interrupted && source && isHand(source))) this.buttons.abandon();
     this.#take(source);
   }
 

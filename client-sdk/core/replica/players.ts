@@ -122,7 +122,7 @@ function measureFrom({ scene }: Client, player: ShownPlayer, index: number | nul
   }
 }
 
-function addPlayer(client: Client, number: number): ShownPlayer {
+export function addPlayer(client: Client, number: number): ShownPlayer {
   const { me, world } = client;
   const slots = { length: HEAD + 1 };
   const pose = (name: string): Pose | null => {

@@ -40,6 +40,13 @@ export class Arm {
     return this.hand.limits.maxOriginDistance - 0.1;
   }
 
+  /** Takes the place that another arm has, relative to its own head. */
+  copy(other: Arm): void {
+    this.#local.copy(other.#local);
+    this.#localRotation.copy(other.#localRotation);
+    this.#locate();
+  }
+
   /** Goes `share` of the way to a point in the room. */
   moveTo(point: Vector3, share = 1): void {
     toHead.copy(this.#body.facing).invert();

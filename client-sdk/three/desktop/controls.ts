@@ -114,6 +114,13 @@ export class Desktop implements DesktopControls {
     this.#parts.body.takeOver(this.#floorY);
   }
 
+  /** Carries on from the controls of the room that the player was transferred from. */
+  carryOn(before: Desktop): void {
+    this.#parts.cursor.screen.copy(before.#parts.cursor.screen);
+    Object.assign(this.#pointer.place, before.#pointer.place);
+    this.#parts.hands.carryOn(before.#parts.hands);
+  }
+
   update(timeMs: number): void {
     const { room, options, body, hands, pointing } = this.#parts;
     const { place, fingers, clicks } = this.#pointer;

@@ -96,6 +96,17 @@ export class Hands {
     this.#send();
   }
 
+  /** Holds things as the last room's hands did. */
+  carryOn(before: Hands): void {
+    this.left.copy(before.left);
+    this.right.copy(before.right);
+    this.active = before.active === before.left ? this.left : this.right;
+    this.#reach = before.#reach;
+    this.#bulk = before.#bulk;
+    this.#helper.position.copy(before.#helper.position);
+    this.#helper.rotation.copy(before.#helper.rotation);
+  }
+
   swap(): void {
     if (this.#drag || this.#placing || this.#room.me.climbing) return;
     this.#windUp = null;

@@ -1,5 +1,6 @@
 import { type Camera, MathUtils, type Object3D } from 'three';
 import type { WatchedRoom } from '../../core/watched-room.ts';
+import { departureOf } from '../departure.ts';
 import { Banner } from './banner.ts';
 import type { Lines } from './lines.ts';
 import { PageDisplay } from './page.ts';
@@ -51,7 +52,9 @@ export class NoticeBoard implements NoticeHud, Lines {
   }
 
   get notices(): readonly string[] {
-    const connection = this.#room.status === 'reconnecting' ? this.#say('reconnecting') : this.#closing;
+    const departure = departureOf(this.#room);
+    if (departure === 'joining') return [];
+    const connection = departure || this.#room.status === 'reconnecting' ? this.#say('reconnecting') : this.#closing;
     return [...this.#passing.keys(), connection].filter(Boolean);
   }
 
