@@ -20,7 +20,7 @@ import type { Hand, Room } from '../core/api.ts';
 import { internalsOf } from '../internals.ts';
 import type { AlignOptions, Landmark } from './alignment.ts';
 import { HandButtons } from './buttons.ts';
-import { gripping, HandInput, inputFor, isController, isHand, noteGrip } from './inputs.ts';
+import { HandInput, inputFor, isController, isGripping, isHand } from './inputs.ts';
 import { Locomotion, type LocomotionOptions } from './locomotion.ts';
 import type { MixedReality } from './passthrough/index.ts';
 import { faceRig, type RigMatrix, readTransform, shiftRig, turnRig } from './rig.ts';
@@ -204,12 +204,9 @@ export function connectXR<W extends World>(typedRoom: Room<W>, options: XROption
     space = nextSpace;
     passthrough = (next.environmentBlendMode ?? 'opaque') !== 'opaque';
     if (passthrough) void loadMixed();
-    for (const type of PRESS_EVENTS) {
-      next.addEventListener(type, onPress, until);
-      next.addEventListener(type, noteGrip);
-    }
+    for (const type of PRESS_EVENTS) next.addEventListener(type, onPress, until);
     // First, because on Vision Pro the tracked hand would take the place of its pinch.
-    for (const source of next.inputSources) if (gripping.has(source)) inputFor(source, left, right);
+    for (const source of next.inputSources) if (isGripping(source)) inputFor(source, left, right);
     next.addEventListener('end', end, until);
     next.addEventListener(
       'visibilitychange',

@@ -15,14 +15,6 @@ const PAD_MIDDLE = 0.7;
 const pointer = newPose();
 const transforms = new Float32Array(16 * JOINTS);
 
-/** The sources whose grab button is down. It outlasts a connection, as a grip does when its player is transferred. */
-export const gripping: WeakSet<XRInputSource> = new WeakSet();
-
-export function noteGrip({ type, inputSource }: XRInputSourceEvent): void {
-  if (isController(inputSource) !== type.startsWith('select'))
-    gripping[type.endsWith('start') ? 'add' : 'delete'](inputSource);
-}
-
 /** One of the player's two hands, and the XR input source that drives it for now. */
 export class HandInput {
   readonly buttons: HandButtons;
@@ -49,7 +41,8 @@ export class HandInput {
   }
 
   use(source: XRInputSource | null): void {
-    if (gripping.has(source as XRInputSource) && this.buttons.hand.held) this.buttons.keep();
+    // A player who is transferred arrives with the button still down.
+    if (source && isGripping(source) && this.buttons.hand.held) this.buttons.keep();
     // The hand that went out of view may be back.
     else if (!(this.buttons.interrupted && source && isHand(source))) this.buttons.abandon();
     this.#take(source);
@@ -152,6 +145,11 @@ export function isController(source: XRInputSource): boolean {
     (standardButtons(source)?.length ?? 0) > 1 &&
     (source.profiles.find((profile) => profile.startsWith('generic-trigger'))?.includes('squeeze') ?? true)
   );
+}
+
+/** A transient pointer lives only for as long as its pinch. */
+export function isGripping(source: XRInputSource): boolean | undefined {
+  return isTransient(source) || source.gamepad?.buttons[+isController(source)]?.pressed;
 }
 
 function isTransient(source: XRInputSource): boolean {

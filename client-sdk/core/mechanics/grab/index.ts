@@ -18,6 +18,8 @@ export function create(client: Client): ClientMechanic {
     player: playerId(player),
   });
   const nameOf = (source: number): string => world.sources[source] as string;
+  /** A player who comes with a pass has brought what is in their hands. Only a pass has a full stop in it. */
+  let isArriving = client.token?.includes('.');
   client.hands = me.sources.map((source) => createHand(client, source));
 
   return {
@@ -38,7 +40,12 @@ export function create(client: Client): ClientMechanic {
     },
     onConnect(): void {
       // The room may have kept a grip that the game has let go of, or was told that it never got.
-      for (const source of me.sources) if (source.held && !source.wanted) void release(client, source, 'Cancelled');
+      for (const source of me.sources) {
+        if (!source.held || source.wanted) continue;
+        if (isArriving) source.wanted = { object: source.held.index, number: source.lastNumber };
+        else void release(client, source, 'Cancelled');
+      }
+      isArriving = false;
     },
   };
 }
