@@ -1,6 +1,6 @@
 import * as vec3 from 'gl-matrix/esm/vec3.js';
 import { clampLength, newVec3, type ReadonlyVec3, type Vec3 } from '../../shared/math/vectors.ts';
-import { EYE_HEIGHT, MAX_FALL_SPEED } from '../../shared/world/limits.ts';
+import { EYE_HEIGHT, MAX_FALL_SPEED, MAX_SLOPE_COSINE, STEP_HEIGHT } from '../../shared/world/limits.ts';
 import type { Room } from '../core/api.ts';
 import type { Client } from '../core/core.ts';
 import { internalsOf } from '../internals.ts';
@@ -8,10 +8,6 @@ import { BODY_RADIUS, Capsule } from './capsule.ts';
 import { Glide } from './glide.ts';
 import { Terrain } from './terrain.ts';
 
-/** 0.4 m, and a little for rounding. */
-const STEP_HEIGHT = 0.405;
-/** The cosine of 60 degrees. */
-const STEEPEST = 0.5;
 /** From the eyes to the top of the head. */
 const CROWN = 0.1;
 /** The body moves no farther at once, so it cannot pass through a sheet. */
@@ -192,7 +188,7 @@ export class Walker {
   #avoidSlope(at: Vec3): void {
     const eyesY = feet[1] + this.#eyeHeight;
     const hit = this.#terrain.below(at[0], eyesY, at[2], this.#eyeHeight);
-    if (!hit || hit.normal[1] >= STEEPEST) return;
+    if (!hit || hit.normal[1] >= MAX_SLOPE_COSINE) return;
     const [x, , z] = vec3.normalize(hit.normal, vec3.set(hit.normal, hit.normal[0], 0, hit.normal[2])) as Vec3;
     const beyond = this.#terrain.below(at[0] - x * BODY_RADIUS, eyesY, at[2] - z * BODY_RADIUS);
     if (!beyond || beyond.position[1] <= feet[1] + STEP_HEIGHT) return;

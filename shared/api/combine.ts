@@ -28,6 +28,7 @@ export function combineRules<W extends World, T extends Tasks = Tasks>(...sets: 
       sets.map((set) => set.validators),
       'a validator',
     ),
+    navmesh: sets.find((set) => set.navmesh)?.navmesh,
     dataVersion: Math.max(0, ...sets.map((set) => set.dataVersion ?? 0)),
   } as Rules<W, T>;
 }

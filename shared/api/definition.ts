@@ -183,6 +183,8 @@ export interface PlayerBodyDefinition {
   readonly head?: { readonly radius?: number };
   /** An upright capsule under the head. Default: `radius` 0.18 and `height` 0.7. */
   readonly torso?: { readonly radius?: number; readonly height?: number };
+  /** An upright capsule under the torso. `{}` gives a `radius` of 0.15, and the `height` that ends 1.6 m below the eyes. */
+  readonly legs?: { readonly radius?: number; readonly height?: number };
   /**
    * Lets a hand that holds nothing push loose things and touch other players. It is a sphere, with a `radius` from 0.02
    * to 0.3 that pushes with up to `maxForce` newtons. `{}` gives 0.05 and 300.

@@ -1,5 +1,5 @@
 import type { Place } from '../world/places.ts';
-import type { World } from './definition.ts';
+import type { PlayerBodyDefinition, World } from './definition.ts';
 import type { MessageType, ObjectId, Payload, PlayerId, SourceName, TargetId } from './names.ts';
 import type { Answer, CancelReason } from './reasons.ts';
 import type { ServerPlayer } from './server.ts';
@@ -24,6 +24,12 @@ export interface Npc<W extends World = World> extends ServerPlayer<W> {
   readonly lockPool: readonly TargetId<W>[];
   /** Parts that are left out stay as they are, and null is untracked. Walls and the speed limit apply. */
   setPose(poses: Poses<W>): void;
+  /** Whether it has a walk that has not ended. */
+  readonly walking: boolean;
+  /** Finds its own way there, after a target that moves, until `onArrive`. It takes the place of any other walk. */
+  walkTo(target: Place | TargetId<W> | { readonly id: TargetId<W> }, options?: WalkOptions): void;
+  /** Ends its walk where it is, with no `onArrive`. */
+  stop(): void;
   /** Skips the distance, angle and hold checks. The server leads every step. */
   use(id: ObjectId<W>): Answer<ObjectId<W>>;
   tell<Type extends MessageType<W, 'toObject'>>(
@@ -36,10 +42,27 @@ export interface Npc<W extends World = World> extends ServerPlayer<W> {
   unlock(): Answer;
 }
 
+/** How an NPC walks. */
+export interface WalkOptions {
+  /** In m/s, from 0.05 to 20. Default 1.4. */
+  readonly speed?: number;
+  /** How near it goes. Default: 1 m to a player, 0.5 m to an object, and all the way to a place, a deck or a zone. */
+  readonly within?: number;
+}
+
+/** A baked navmesh. Only `handhold level` writes one. */
+export interface Navmesh {
+  readonly version: number;
+  readonly scenery: readonly number[];
+  readonly tiles: Readonly<Record<string, string>>;
+}
+
 /** How an NPC starts. */
 export interface NpcOptions {
   /** Default: the key. */
   readonly name?: string;
   /** Default: the next of the world's spawns. */
   readonly place?: Place;
+  /** Its own hitboxes, in a world with a `playerBody`. What is left out is as the world has it. */
+  readonly body?: Pick<PlayerBodyDefinition, 'head' | 'torso' | 'legs'>;
 }

@@ -39,6 +39,7 @@ export const RULE_NAMES: Record<keyof RuleEvents | keyof RuleQuestions, 0> = {
   onClimb: 0,
   onSit: 0,
   onStand: 0,
+  onArrive: 0,
   onTimer: 0,
   onTaskDone: 0,
   onTick: 0,

@@ -3,6 +3,7 @@ import type { Data, Json } from '../world/json.ts';
 import type { World } from './definition.ts';
 import type { ServerJoint } from './joints.ts';
 import type { MessageType, ObjectId, Payload, SourceName, StateName, TargetId } from './names.ts';
+import type { Navmesh, Npc } from './npc.ts';
 import type { DropReason, LeaveReason, LockReason, ReleaseReason } from './reasons.ts';
 import type { ServerObject, ServerPlayer, ServerRoom } from './server.ts';
 import type { BlockCause, BodyPart, TouchPart } from './shots.ts';
@@ -80,6 +81,8 @@ export interface RuleEvents<W extends World = World, T extends Tasks = Tasks> {
   onSit: SeatEvent<W>;
   /** The player got up, was moved, or left the room. */
   onStand: SeatEvent<W>;
+  /** An NPC's walk has ended by itself. `reached` is false if there was no way there, or if it was given up. */
+  onArrive: { npc: Npc<W>; reached: boolean };
   /** A timer from `setTimer` is due. */
   onTimer: { name: string; data: Json };
   /** A task has succeeded, or has failed for good. */
@@ -223,6 +226,8 @@ export type Rules<W extends World = World, T extends Tasks = Tasks> = {
 } & {
   /** The version of the game's own stored data. Default 0. Raise it to have `onMigrate` called once. */
   readonly dataVersion?: number;
+  /** What `handhold level --navmesh` wrote. NPCs walk the same ways without it, and on a large level set off later. */
+  readonly navmesh?: Navmesh | undefined;
   /** Makes the server's code for each step that the world names in `code`. */
   readonly steps?: Readonly<Record<string, (room: ServerRoom<W, T>) => ServerStep<W>>>;
   /** A handler for each of the world's `toServer` messages. */

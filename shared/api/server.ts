@@ -1,4 +1,4 @@
-import type { Numbers, ReadonlyQuat, ReadonlyVec3 } from '../math/vectors.ts';
+import type { Numbers, ReadonlyQuat, ReadonlyVec3, Vec3 } from '../math/vectors.ts';
 import type { Data, Json } from '../world/json.ts';
 import type { SourceLimits } from '../world/limits.ts';
 import type { Place } from '../world/places.ts';
@@ -146,7 +146,7 @@ export interface ServerPlayer<W extends World = World> extends Player<W> {
   setHeardEverywhere(everywhere: boolean): void;
   /** A flying player neither falls nor is kept near the ground. It is stored. */
   setFlying(flying: boolean): void;
-  /** Adds to the player's velocity, by up to 50 m/s, and knocks them off any seat or hold. It does not move an NPC. */
+  /** Adds to the player's velocity, by up to 50 m/s, and knocks them off any seat or hold. An NPC slides along the ground. */
   push(velocity: Numbers): void;
   /** Seats the player, wherever they are. False if the seat is taken, or if they are in passthrough and not at it. */
   sit(seat: ObjectId<W>): boolean;
@@ -193,6 +193,11 @@ export interface ServerRoom<W extends World = World, T extends Tasks = Tasks> {
   readonly npcs: ReadonlyMap<string, Npc<W>>;
   /** Adds an NPC, or returns the one that has this key. */
   addNpc(key: string, options?: NpcOptions): Npc<W>;
+  /**
+   * The corners of the way that an NPC would walk, on the ground and with both ends, or null if there is none. It builds
+   * whatever it needs of the navmesh before it returns.
+   */
+  findPath(from: Place, to: Place): Vec3[] | null;
   /** Every object that someone has a claim on. */
   readonly claimed: readonly ServerObject<W>[];
   readonly data: RoomData<W>;

@@ -3,7 +3,7 @@ import type { World } from './definition.ts';
 import type { TargetId } from './names.ts';
 
 /** The parts of a `playerBody`. */
-export type BodyPart = 'head' | 'torso';
+export type BodyPart = 'head' | 'torso' | 'legs';
 
 /** What a bare hand can touch of another player. */
 export type TouchPart = BodyPart | 'left' | 'right';

@@ -1,9 +1,11 @@
 import type { MechanicRows } from '../mechanic.ts';
 import { climbingRows } from './climbing/rows.ts';
 import { grabRows } from './grab/rows.ts';
+import { hitboxesRows } from './hitboxes/rows.ts';
 import { impactsRows } from './impacts/rows.ts';
 import { jointsRows } from './joints/rows.ts';
 import { lockRows } from './lock/rows.ts';
+import { npcsRows } from './npcs/rows.ts';
 import { privateRows } from './private/rows.ts';
 import { sittingRows } from './sitting/rows.ts';
 import { useRows } from './use/rows.ts';
@@ -21,4 +23,6 @@ export const ROWS: readonly MechanicRows[] = [
   jointsRows,
   climbingRows,
   sittingRows,
+  npcsRows,
+  hitboxesRows,
 ];

@@ -10,6 +10,7 @@ import { hitboxesSchema } from './hitboxes/schema.ts';
 import { impactsSchema } from './impacts/schema.ts';
 import type { MechanicName } from './keys.ts';
 import { lockSchema } from './lock/schema.ts';
+import { npcFields } from './npcs/schema.ts';
 import { passthroughSchema } from './passthrough/schema.ts';
 import { privateSchema } from './private/schema.ts';
 import { questionsSchema } from './questions/schema.ts';
@@ -40,5 +41,5 @@ export const SCHEMAS: { readonly [Name in MechanicName]?: MechanicSchema } = {
   flags: flagsSchema,
 };
 
-PLAYER_FIELDS.add(roomPlayerFields);
+PLAYER_FIELDS.add({ ...roomPlayerFields, ...npcFields });
 for (const [name, schema] of Object.entries(SCHEMAS)) addSchema(name as MechanicName, schema);

@@ -110,6 +110,10 @@ export const SOURCE_LIMIT_NAMES = [
 
 export const TICK_MS: number = 1000 / 30;
 export const EYE_HEIGHT = 1.6;
+/** The highest step that a walker takes: 0.4 m, and a little for rounding. */
+export const STEP_HEIGHT = 0.405;
+/** Of the steepest slope that one walks up, which is 60 degrees. */
+export const MAX_SLOPE_COSINE = 0.5;
 export const MAX_SOURCES = 8;
 export const MAX_HOLDERS = 8;
 export const MAX_JOINTS = 1000;

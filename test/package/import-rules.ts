@@ -21,7 +21,7 @@ const layerOf = (path: string) => LAYERS.find((layer) => path.startsWith(`${laye
 const CORES = ['shared', 'worker/room', 'worker/relay', 'worker/physics', 'client-sdk/core'];
 /** The only files outside the mechanics' folders that import from them. */
 const LISTS = /\/mechanics\/\w+\.ts$|^worker\/room\/tick\.ts$/;
-/** Grips, handles, joints and sockets add to what a grab does, and an NPC makes the requests of a client. */
+/** Grips, handles, joints and sockets add to what a grab does, and an NPC makes the requests of a client, walks and has a body. */
 const BUILDS_ON: Record<string, string[]> = {
   grab: ['handles'],
   handles: ['grab'],
@@ -29,7 +29,7 @@ const BUILDS_ON: Record<string, string[]> = {
   sockets: ['grab'],
   grips: ['grab'],
   climbing: ['grab'],
-  npcs: ['grab', 'use', 'lock'],
+  npcs: ['grab', 'use', 'lock', 'navigation', 'hitboxes'],
 };
 
 /** The parts of `worker/room`, lowest first. Its other files, which put a room together, come last. */

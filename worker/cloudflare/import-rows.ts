@@ -5,6 +5,7 @@ import {
   DEPARTED,
   META,
   type MetaRow,
+  NPCS,
   OBJECT,
   type ObjectRow,
   PLAYER,
@@ -30,6 +31,7 @@ export function checkImport(rows: Rows): void {
   for (const [key, text] of rows.withPrefix(DEPARTED))
     if (!key.startsWith(TRACE)) checkPlayer(checkDeparted(key, text, nextPlayer));
   for (const [, text] of rows.withPrefix(PLAYER)) checkPlayer(JSON.parse(text));
+  for (const [, text] of rows.withPrefix(NPCS)) for (const row of JSON.parse(text)) checkPlayer(row);
   for (const [key, text] of rows.withPrefix(OBJECT)) checkPlaces(JSON.parse(text), key);
   const { objects = [], players = [] }: Partial<CheckpointRow> = JSON.parse(rows.get(CHECKPOINT) ?? '{}');
   for (const [key, places] of [...objects, ...players]) checkPlaces(places, `${CHECKPOINT} of ${key}`);

@@ -29,6 +29,7 @@ function move(room: AssembledRoom, timeMs: number): Touch<LiveObject>[] {
   handles.tick();
   motors.tick(timeMs);
   room.motion.settle();
+  room.parts.npcs.walk();
   hitboxes.push();
   impacts.embedding.tick();
   joints.driveMotors();

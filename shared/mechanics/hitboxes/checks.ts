@@ -1,14 +1,23 @@
 import type { MechanicChecks } from '../../mechanic.ts';
-import { expected, flag, nonNegative, numberFrom, positive, settings } from '../../world/fields.ts';
+import { expected, type Field, flag, nonNegative, numberFrom, positive, settings } from '../../world/fields.ts';
+import type { PlayerBody } from './definition.ts';
 
 const size = numberFrom(0.02, 3);
+
+const capsule = settings({ radius: size, height: size });
+const sizes = { head: settings({ radius: size }), torso: capsule, legs: capsule };
+
+export const sizesField: Field<object> = settings(sizes);
+
+export function checkTorso({ radius, height }: PlayerBody['torso'], path: string): void {
+  if (height < 2 * radius) expected(`${path}.torso.height`, `at least twice the radius of ${radius}`, height);
+}
 
 export const hitboxesChecks: MechanicChecks = {
   kind: { blocks: flag },
   world: {
     playerBody: settings({
-      head: settings({ radius: size }),
-      torso: settings({ radius: size, height: size }),
+      ...sizes,
       hands: settings({ radius: numberFrom(0.02, 0.3), maxForce: positive }),
       minSpeed: nonNegative,
     }),
@@ -18,8 +27,6 @@ export const hitboxesChecks: MechanicChecks = {
       throw new TypeError('rules.onTouch: it can never run, since the world has no playerBody.hands');
   },
   checkWorld({ playerBody }): void {
-    const torso = playerBody?.torso;
-    if (torso && torso.height < 2 * torso.radius)
-      expected('playerBody.torso.height', `at least twice the radius of ${torso.radius}`, torso.height);
+    if (playerBody) checkTorso(playerBody.torso, 'playerBody');
   },
 };

@@ -11,6 +11,8 @@ export interface BareHands {
 export interface PlayerBody {
   readonly head: { readonly radius: number };
   readonly torso: { readonly radius: number; readonly height: number };
+  /** As it was given, since its height follows from the rest. */
+  readonly legs: { readonly radius?: number; readonly height?: number } | null;
   readonly hands: BareHands | null;
   readonly minSpeed: number;
 }
@@ -27,9 +29,10 @@ declare module '../../world/compiled.ts' {
 
 export const hitboxesDefinition: MechanicDefinition = {
   world: {
-    playerBody: ({ head, torso, hands, minSpeed = MIN_HIT_SPEED }): PlayerBody => ({
+    playerBody: ({ head, torso, legs = null, hands, minSpeed = MIN_HIT_SPEED }): PlayerBody => ({
       head: withDefaults(head, { radius: 0.12 }),
       torso: withDefaults(torso, { radius: 0.18, height: 0.7 }),
+      legs,
       hands: hands ? withDefaults(hands, { radius: 0.05, maxForce: 300 }) : null,
       minSpeed,
     }),

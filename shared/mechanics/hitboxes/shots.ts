@@ -31,10 +31,11 @@ interface ShooterScene<Item extends SceneObject> {
 
 /** The room as a shooter sees it. */
 export interface ShooterView<Item extends SceneObject, Person> extends ShooterScene<Item> {
-  readonly parts: readonly Part[];
   /** The other players, each with where their eyes are seen. */
-  readonly targets: Iterable<readonly [Person, ReadonlyVec3]>;
+  readonly targets: Iterable<ShotTarget<Person>>;
 }
+
+export type ShotTarget<Person> = readonly [player: Person, eyes: ReadonlyVec3, parts: readonly Part[]];
 
 /** The public shot query of both sides. */
 export function castShot<Item extends SceneObject, Person extends { readonly id: string }>(
@@ -44,9 +45,9 @@ export function castShot<Item extends SceneObject, Person extends { readonly id:
   const { origin, direction, ignore } = shot;
   let first: ShotHit<Person, Item['view']> | null = shootSeen(view, shot);
   if (shot.solid) first = shootBlockers(view, { ...shot, maxDistance: first?.distance ?? shot.maxDistance }) ?? first;
-  for (const [player, eyes] of view.targets) {
+  for (const [player, eyes, parts] of view.targets) {
     if (ignore.includes(player.id)) continue;
-    for (const part of view.parts) {
+    for (const part of parts) {
       const max = first?.distance ?? shot.maxDistance;
       const local = vec3.subtract(newVec3(), origin, eyes) as Vec3;
       local[1] += part.drop;

@@ -1,10 +1,12 @@
 import { existsSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
-import { basename, dirname } from 'node:path';
+import { basename, dirname, resolve } from 'node:path';
 import { mat4 } from 'gl-matrix';
-import type { WorldDefinition } from '../../../shared/api/definition.ts';
+import type { World, WorldDefinition } from '../../../shared/api/definition.ts';
+import type { Navmesh } from '../../../shared/api/npc.ts';
 import { newVec3, type Vec3 } from '../../../shared/math/vectors.ts';
-import { defineWorld } from '../../../shared/world/define.ts';
+import { completeForRoom, defineWorld } from '../../../shared/world/define.ts';
 import { mesh, sphere } from '../../../shared/world/shapes.ts';
+import { bake, MAX_BAKED_TILES } from '../../../worker/room/mechanics/navigation/baking.ts';
 import { counted, InputError, numberOption, parseCommand } from '../arguments.ts';
 import type { Extensions } from './extensions.ts';
 import { findFloor, hasGround } from './floor.ts';
@@ -12,7 +14,7 @@ import { meshTrianglesIn } from './forms.ts';
 import { boundsOf, nameOf, newMatrix, rounded, triangleCount, weld } from './geometry.ts';
 import { jointsOf } from './joints.ts';
 import { checkMaterials, surfaceSettings } from './materials.ts';
-import { FIRST_WORDS, moduleText } from './module.ts';
+import { FIRST_WORDS, moduleText, navmeshText } from './module.ts';
 import { addObjects, type Furnishing, surfacesOf } from './objects.ts';
 import { readScene } from './read.ts';
 import { placeOf } from './spawns.ts';
@@ -35,6 +37,7 @@ OMI's extensions is read, and so are the spawn points of Hubs, Spoke and OMI.
   --spawn=X,Y,Z        A spawn point, in metres, in place of the file's own. Can be repeated
   --name NAME          The id and kind of the scenery (default scenery)
   --max-triangles N    Allow more triangles (default ${DEFAULT_MAX_TRIANGLES})
+  --navmesh FILE       Also write the level's navmesh there, for the rules of a game whose NPCs walk
   --list               Print the scenery's meshes with their sizes, and write nothing
 
 Custom properties on a node ("extras"):
@@ -51,6 +54,7 @@ export async function run(args: string[]): Promise<void> {
     spawn: { type: 'string', multiple: true, default: [] },
     name: { type: 'string', default: 'scenery' },
     'max-triangles': { type: 'string', default: String(DEFAULT_MAX_TRIANGLES) },
+    navmesh: { type: 'string' },
     list: { type: 'boolean' },
   });
   const scale = numberOption('scale', values.scale, 0.0001, 10_000);
@@ -61,16 +65,32 @@ export async function run(args: string[]): Promise<void> {
   const survey = surveyScene(scene, extensions, values);
   if (values.list) return listMeshes(survey, toRoom);
 
-  requireOurs(values.out);
+  requireOurs('out', values.out);
+  if (values.navmesh !== undefined) requireOurs('navmesh', values.navmesh);
+  if (values.navmesh && resolve(values.navmesh) === resolve(values.out))
+    throw new InputError('--navmesh: name another file than --out, since pages load that one.');
   requireFewEnough(file, survey, maxTriangles);
   const { level, findings } = buildLevel(survey, extensions, toRoom, values.name, spawns);
   if (Object.keys(level.objects).length === 0) throw nothingToImport(file, survey, extensions);
   const whole = { ...level, ...(maxTriangles !== DEFAULT_MAX_TRIANGLES && { limits: { maxTriangles } }) };
-  check(file, whole);
-  const text = moduleText(whole, basename(file), values.out.endsWith('ts'));
-  mkdirSync(dirname(values.out), { recursive: true });
-  writeFileSync(values.out, text);
-  console.log([...findings, `Wrote ${values.out} (${Math.ceil(text.length / 1000)} kB).`].join('\n'));
+  const world = check(file, whole);
+  const texts = new Map([[values.out, moduleText(whole, basename(file), values.out.endsWith('ts'))]]);
+  if (values.navmesh)
+    texts.set(values.navmesh, navmeshText(navmeshOf(world, file), basename(file), values.navmesh.endsWith('ts')));
+  for (const [path, text] of texts) {
+    mkdirSync(dirname(path), { recursive: true });
+    writeFileSync(path, text);
+    findings.push(`Wrote ${path} (${Math.ceil(text.length / 1000)} kB).`);
+  }
+  console.log(findings.join('\n'));
+}
+
+function navmeshOf(world: World, file: string): Navmesh {
+  const navmesh = bake(completeForRoom(world));
+  if (navmesh) return navmesh;
+  throw new InputError(
+    `--navmesh: ${file} covers more than ${counted(MAX_BAKED_TILES, 'tile')} of 4 by 4 m. Leave out a sky with --exclude, or check --scale.`,
+  );
 }
 
 function spawnOption(text: string): number[] {
@@ -186,10 +206,10 @@ function piecesOf({
   ];
 }
 
-function requireOurs(out: string): void {
-  if (!/\.m?[jt]s$/.test(out)) throw new InputError(`--out: expected a .ts or .js file, got "${out}".`);
+function requireOurs(option: string, out: string): void {
+  if (!/\.m?[jt]s$/.test(out)) throw new InputError(`--${option}: expected a .ts or .js file, got "${out}".`);
   if (!existsSync(out) || readFileSync(out, 'utf8').startsWith(FIRST_WORDS)) return;
-  throw new InputError(`${out} exists, and this command did not write it. Name another file with --out.`);
+  throw new InputError(`${out} exists, and this command did not write it. Name another file with --${option}.`);
 }
 
 function requireFewEnough(file: string, survey: Survey, most: number): void {
@@ -204,10 +224,10 @@ function requireFewEnough(file: string, survey: Survey, most: number): void {
 }
 
 /** What is written must load, so it goes through the checks that it will meet. */
-function check(file: string, level: WorldDefinition): void {
-  const standIns = Object.values(level.objects).map(({ kind }) => [kind, { shape: sphere(1) }]);
+function check(file: string, level: WorldDefinition): World {
+  const standIns = Object.values(level.objects).map(({ kind }) => [kind, { shape: sphere(1), solid: false }]);
   try {
-    defineWorld({ ...level, kinds: { ...Object.fromEntries(standIns), ...level.kinds } });
+    return defineWorld({ ...level, kinds: { ...Object.fromEntries(standIns), ...level.kinds } });
   } catch (error) {
     throw new InputError(`${file} does not make a valid world: ${(error as Error).message}`);
   }

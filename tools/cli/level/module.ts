@@ -1,4 +1,5 @@
 import type { WorldDefinition } from '../../../shared/api/definition.ts';
+import type { Navmesh } from '../../../shared/api/npc.ts';
 
 export const FIRST_WORDS = '// Written by "handhold level"';
 /** A compiler checks every element of an array literal, and an engine parses JSON faster than code. */
@@ -20,8 +21,28 @@ export function moduleText(level: WorldDefinition, sourceName: string, typed: bo
     return `{\n${entries.map((entry) => `${indent}  ${entry},\n`).join('')}${indent}}`;
   }
 
-  const heading = `${FIRST_WORDS} from ${JSON.stringify(sourceName)}. The next run overwrites any edits.`;
-  return `${heading}\nexport const level = ${print(level, 0)}${typed ? ' as const' : ''};\n`;
+  return `${headingFor(sourceName)}\nexport const level = ${print(level, 0)}${typed ? ' as const' : ''};\n`;
+}
+
+/** It is a module of its own, which only the rules import, so that no page loads it. It is parsed when first used. */
+export function navmeshText({ version, scenery, tiles }: Navmesh, sourceName: string, typed: boolean): string {
+  const type = typed ? ': Record<string, string>' : '';
+  return `${headingFor(sourceName)}
+// Give it to the rules. It does not belong in the world, which pages load.
+let tiles${type && `${type} | undefined`};
+export const navmesh = {
+  version: ${version},
+  scenery: [${scenery.join(', ')}],
+  get tiles()${type} {
+    tiles ??= JSON.parse('${JSON.stringify(tiles)}')${typed ? ' as Record<string, string>' : ''};
+    return tiles;
+  },
+};
+`;
+}
+
+function headingFor(sourceName: string): string {
+  return `${FIRST_WORDS} from ${JSON.stringify(sourceName)}. The next run overwrites any edits.`;
 }
 
 function keyText(key: string): string {

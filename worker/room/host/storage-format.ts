@@ -23,6 +23,9 @@ export const BUSY = 'busy';
 export const ADDRESSES = 'addresses';
 export const OBJECT = 'object:';
 export const PLAYER = 'player:';
+/** NPCs with neighbouring numbers share a row, so that a wave of them is one write. */
+export const NPCS = 'npcs:';
+const NPCS_PER_ROW = 32;
 /** Rows with this prefix are not read on waking. */
 export const DEPARTED = 'departed:';
 /** What finished transfers have left behind. These rows are not read on waking either, but are no player's. */
@@ -36,6 +39,10 @@ export const TRANSFER = 'transfer:';
 /** The kind is part of the key, so an object that a deploy gives another kind leaves its old row untouched. */
 export function objectKey(kind: string, id: string): string {
   return OBJECT + JSON.stringify([kind, id]);
+}
+
+export function npcsKey(number: number): string {
+  return NPCS + Math.floor(number / NPCS_PER_ROW);
 }
 
 export function nameInKey(key: string): [kind: string, id: string] {

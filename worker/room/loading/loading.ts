@@ -13,12 +13,18 @@ import { applyRenames } from './renames.ts';
 /** Builds the room's state from the world and from what was stored. */
 export function load(room: Room, stored: Stored): void {
   const { world, saver } = room;
+  gatherNpcs(room, stored);
   applyRenames(world, saver, stored);
   const { meta, checkpoint } = stored;
   if (meta) {
     const { nextObject, nextPlayer, nextSpawn, dataVersion, worldHashes } = meta;
     Object.assign(room.counts, { nextObject, nextPlayer, nextSpawn });
     Object.assign(saver, { dataVersion, worldHashes });
+  }
+  for (const { number } of stored.npcs) {
+    if (number < room.counts.nextPlayer) continue;
+    room.counts.nextPlayer = number + 1;
+    saver.metaBeforeNpcLeaves();
   }
   for (const row of [checkpoint, ...stored.players, ...stored.objects.values()])
     saver.revision = Math.max(saver.revision, (row?.revision ?? 0) + 1);
@@ -36,6 +42,13 @@ export function load(room: Room, stored: Stored): void {
     restorePlace(room, player, (row.revision < (checkpoint?.revision ?? 0) && laterPlaces.get(row.number)) || row);
   // All of that is as it was stored.
   saver.checkpointDueMs = null;
+}
+
+/** Puts the NPCs among the players. One that has a row to itself moves to a shared one, when that is next written. */
+function gatherNpcs({ saver }: Room, { players, npcs }: Stored): void {
+  const shared = new Set(npcs.map(({ number }) => number));
+  for (const { number, npcKey } of players) if (npcKey !== null) saver.loneNpcs.add(number);
+  players.splice(0, players.length, ...players.filter(({ number }) => !shared.has(number)), ...npcs);
 }
 
 /** The last step, once sockets have brought the players' poses back. `slept` is false after a restart. */

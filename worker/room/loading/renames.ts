@@ -47,8 +47,11 @@ export function applyRenames(world: CompiledWorld, saver: Saver, stored: Stored)
     stored.objects.delete(key);
     saver.row(key, () => undefined);
   }
-  for (const [index, row] of stored.players.entries())
-    stored.players[index] = rewrite(PLAYER + row.number, row, withFields(row, PLAYER_ROW));
+  for (const [index, row] of stored.players.entries()) {
+    const renamed = withFields(row, PLAYER_ROW);
+    stored.players[index] = row.npcKey === null ? rewrite(PLAYER + row.number, row, renamed) : renamed;
+    if (row.npcKey !== null && JSON.stringify(renamed) !== JSON.stringify(row)) saver.player(row);
+  }
   const { checkpoint } = stored;
   if (!checkpoint) return;
   const keyOf = (key: string): string => (blocked.has(key) ? key : objectKey(...nameOf(...nameInKey(key))));

@@ -10,6 +10,7 @@ import { createHitboxes } from './hitboxes/index.ts';
 import { Impacts } from './impacts/impacts.ts';
 import { Joints } from './joints/index.ts';
 import { Locks } from './lock/locks.ts';
+import { Navigation } from './navigation/index.ts';
 import { createNpcs } from './npcs/index.ts';
 import { createPassthrough } from './passthrough/index.ts';
 import { createPrivate } from './private/index.ts';
@@ -27,6 +28,7 @@ import { Zones } from './zones/index.ts';
 export function createMechanics(room: Room) {
   const handles = new Handles(room);
   const locks = new Locks(room);
+  const navigation = new Navigation(room);
   return {
     grips: new Grips(room, handles),
     handles,
@@ -45,7 +47,8 @@ export function createMechanics(room: Room) {
     private: createPrivate(room),
     questions: createQuestions(room),
     passthrough: createPassthrough(room),
-    npcs: createNpcs(room, locks, (key, name, place) => seatNpc(room, key, name, place)),
+    navigation,
+    npcs: createNpcs(room, locks, navigation, (key, name, place) => seatNpc(room, key, name, place)),
     // Last, because who hears whom may follow from anything that the others do.
     voice: new Voice(room, (connection, message) => closeFinal(room, connection, 'TooManyMessages', message)),
   } satisfies Record<string, ServerMechanic>;

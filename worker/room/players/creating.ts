@@ -62,7 +62,8 @@ export function newPlayer(
     sources: [],
     ...who,
   };
-  room.saver.meta();
+  if (row.npcKey === null) room.saver.meta();
+  else room.saver.metaBeforeNpcLeaves();
   const player = createPlayer(room, row, at.rotation ?? undefined);
   room.riding.find(player);
   return player;

@@ -8,6 +8,9 @@ import { callback, expected, finite, optional, pick } from '../../../shared/worl
 export function checkRules(world: CompiledWorld, rules: Rules = {}): void {
   // Stored as it is, so a value that is no number would make the room unreadable.
   finite(rules.dataVersion ?? 0, 'rules.dataVersion');
+  const { navmesh } = rules;
+  if (navmesh !== undefined && !(Array.isArray(navmesh?.scenery) && 'tiles' in navmesh))
+    expected('rules.navmesh', 'what "handhold level --navmesh" writes', navmesh);
   for (const name of Object.keys(rules)) {
     if (!/^(on|can)[A-Z]/.test(name) || Object.hasOwn(RULE_NAMES, name)) continue;
     throw new TypeError(`rules.${name}: unknown rule; expected one of ${Object.keys(RULE_NAMES).join(', ')}`);

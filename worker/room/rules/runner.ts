@@ -48,6 +48,10 @@ export class RuleRunner {
     return this.#rules.dataVersion ?? 0;
   }
 
+  get navmesh(): Rules['navmesh'] {
+    return this.#rules.navmesh;
+  }
+
   has(name: keyof RuleEvents | keyof RuleQuestions): boolean {
     return this.#rules[name] !== undefined;
   }

@@ -15,7 +15,9 @@ import {
   departedKey,
   META,
   type MetaRow,
+  NPCS,
   nameInKey,
+  npcsKey,
   OBJECT,
   type ObjectRow,
   objectKey,
@@ -48,6 +50,8 @@ export interface Stored {
   /** By row key. */
   readonly objects: Map<string, ObjectRow>;
   readonly players: PlayerRow[];
+  /** From the rows that NPCs share. One that was stored before there were such rows is among `players`. */
+  readonly npcs: PlayerRow[];
   readonly secrets: Map<string, Json>;
   readonly timers: Map<string, TimerRow>;
   readonly tasks: Map<string, TaskRow>;
@@ -160,7 +164,14 @@ const taskRow = record({
 
 /** Throws a `StorageError` that names the first damaged row. Rows with other keys are left alone. */
 export function checkRows(rows: Rows, mechanics: readonly ServerMechanic[]): Stored {
-  const stored: Stored = { objects: new Map(), players: [], secrets: new Map(), timers: new Map(), tasks: new Map() };
+  const stored: Stored = {
+    objects: new Map(),
+    players: [],
+    npcs: [],
+    secrets: new Map(),
+    timers: new Map(),
+    tasks: new Map(),
+  };
   // The counters come first, because other rows are held against them.
   if (rows.size > 0) naming(META, () => take(stored, META, rows.get(META), mechanics));
   for (const [key, value] of rows) if (key !== META) naming(key, () => take(stored, key, value, mechanics));
@@ -220,6 +231,10 @@ function take(stored: Stored, key: string, value: unknown, mechanics: readonly S
   else if (key.startsWith(TASK)) stored.tasks.set(key.slice(TASK.length), checked(taskRow));
   else if (key.startsWith(PLAYER)) {
     stored.players.push(checkPlayer(value, nextPlayer, ({ number }) => key === PLAYER + number));
+  } else if (key.startsWith(NPCS)) {
+    const isInPlace = ({ number, npcKey, seated }: PlayerRow): boolean =>
+      key === npcsKey(number) && npcKey !== null && seated;
+    stored.npcs.push(...listOf((row) => checkPlayer(row, 2 ** 31, isInPlace))(value, 'value'));
   } else if (key.startsWith(OBJECT)) {
     const row = checked<ObjectRow>(objectRow);
     if (key !== objectKey(row.kind, row.id)) throw new Error('it is the row of another object');

@@ -3,7 +3,9 @@ import {
   type CheckpointRow,
   META,
   type MetaRow,
+  npcsKey,
   PLAYER,
+  type PlayerRow,
   ROOM,
   STORAGE_VERSION,
   TRANSIENT,
@@ -33,6 +35,8 @@ export class Saver implements PoseSaver {
   /** Objects whose pose the checkpoint has, or will have, instead of their own row. */
   readonly checkpointed: Set<LiveObject>;
   readonly orphans: OrphanedState;
+  /** NPCs that are still stored in rows of their own, by number. */
+  readonly loneNpcs: Set<number>;
   /** The transient row as it is stored. */
   transientText: string | null = null;
   /** When the oldest unwritten pose has to be written. */
@@ -44,11 +48,14 @@ export class Saver implements PoseSaver {
   readonly #boarded = new Set<LiveObject>();
   /** A body has set off or stopped since the last checkpoint, and the rules are waiting to hear of its rest. */
   #owesCheckpoint = false;
+  #owesMeta = false;
+  readonly #owedPlayers = new Set<Pick<PlayerRow, 'number' | 'npcKey'>>();
   #pending = new Map<string, () => unknown>();
 
   constructor(room: RoomState, allowances: Allowances, poseOf: Writer['poseOf']) {
     this.checkpointed = new UndoSet(room.undo);
     this.orphans = new OrphanedState(room.undo);
+    this.loneNpcs = new UndoSet(room.undo);
     this.poseOf = poseOf;
     this.#room = room;
     this.#allowances = allowances;
@@ -68,6 +75,7 @@ export class Saver implements PoseSaver {
 
   meta(): void {
     this.row(META, (): MetaRow => {
+      this.#owesMeta = false;
       return {
         version: STORAGE_VERSION,
         dataVersion: this.dataVersion,
@@ -95,12 +103,38 @@ export class Saver implements PoseSaver {
     if (this.#boarded.has(object) || (object.kind.body && hasJoints(object))) this.checkpoint();
   }
 
-  player({ number }: { readonly number: number }): void {
+  player({ number, npcKey }: Pick<PlayerRow, 'number' | 'npcKey'>): void {
     const room = this.#room;
+    if (npcKey !== null) return this.#npcs(number);
     this.row(PLAYER + number, () => {
       const player = room.players.get(number);
       return player ? playerRow(room, this, player) : room.passersBy.get(number);
     });
+  }
+
+  /** For a change that can wait for the next transaction, or else for the next checkpoint. */
+  playerSoon(player: Pick<PlayerRow, 'number' | 'npcKey'>): void {
+    this.#owedPlayers.add(player);
+    this.eyesChanged();
+  }
+
+  /** An NPC's row shows that its number is taken, so the counters can wait until some NPC has gone. */
+  metaBeforeNpcLeaves(): void {
+    this.#owesMeta = true;
+  }
+
+  #npcs(number: number): void {
+    const room = this.#room;
+    const key = npcsKey(number);
+    if (this.#owesMeta && !room.players.has(number)) this.meta();
+    this.row(key, () => {
+      const npcs = [...room.players.values()].filter(
+        (player) => player.npcKey !== null && npcsKey(player.number) === key,
+      );
+      return npcs.length > 0 ? npcs.map((npc) => playerRow(room, this, npc)) : undefined;
+    });
+    for (const lone of this.loneNpcs)
+      if (npcsKey(lone) === key && this.loneNpcs.delete(lone)) this.row(PLAYER + lone, () => undefined);
   }
 
   poseChanged(object: LiveObject): void {
@@ -183,6 +217,8 @@ export class Saver implements PoseSaver {
     const saves = new Map<string, string | null>();
     if (!this.started || this.#pending.size === 0) return saves;
     if (this.#owesCheckpoint) this.#allowances.paidBy(null, () => this.#checkpoint());
+    for (const player of this.#owedPlayers) this.#allowances.paidBy(null, () => this.player(player));
+    this.#owedPlayers.clear();
     const pending = this.#pending;
     this.#pending = new Map();
     for (const [key, read] of pending) saves.set(key, JSON.stringify(read()) ?? null);

@@ -1,7 +1,7 @@
 import type { RoomState } from '../state/room-state.ts';
 
 /** These change nothing, so they work even on a view that has outlived its room. */
-const READERS = new Set(['constructor', 'toJSON', 'castRay', 'inside', 'random', 'pose', 'held', 'limits']);
+const READERS = new Set(['constructor', 'toJSON', 'castRay', 'findPath', 'inside', 'random', 'pose', 'held', 'limits']);
 
 /**
  * Has every method of a view, inherited or its own, tell the room before it runs. Game code may keep a view and use it

@@ -147,7 +147,7 @@ export class ServerPlayerView extends View<Inside> {
 
   push(velocity: Numbers): void {
     const pushed = field.vector(velocity, 'push');
-    if (this.npc || this.#player.gone) return;
+    if (this.#player.gone) return;
     clampLength(pushed, MAX_FALL_SPEED);
     if (this.#player.carrier) {
       this.#room.riding.fix(this.#player, null);

@@ -1,10 +1,10 @@
 import * as vec3 from 'gl-matrix/esm/vec3.js';
 import type { Player } from '../../../../shared/api/views.ts';
 import type { Pose } from '../../../../shared/math/pose.ts';
-import { newVec3, type ReadonlyVec3 } from '../../../../shared/math/vectors.ts';
+import { newVec3 } from '../../../../shared/math/vectors.ts';
 import { HANDS, isNearLoose } from '../../../../shared/mechanics/hitboxes/hands.ts';
 import { onAxis, partsOf } from '../../../../shared/mechanics/hitboxes/parts.ts';
-import { castShot, checkShot } from '../../../../shared/mechanics/hitboxes/shots.ts';
+import { castShot, checkShot, type ShotTarget } from '../../../../shared/mechanics/hitboxes/shots.ts';
 import { objectId, playerId } from '../../../../shared/scene/scene.ts';
 import type { RoomEvents } from '../../api-events.ts';
 import type { Client } from '../../core.ts';
@@ -27,7 +27,6 @@ const axis = newVec3();
 
 export function create(client: Client): ClientMechanic {
   const { world, scene, me, events, sender } = client;
-  const parts = partsOf(world.playerBody);
   sender.aimsAtPlayers = true;
   const others = (): ShownPlayer[] => client.players.filter(({ number, away }) => number !== me.number && !away);
   const isNearOthers = ({ position }: Pose, range: number): boolean =>
@@ -37,15 +36,21 @@ export function create(client: Client): ClientMechanic {
   const radius = world.playerBody?.hands?.radius ?? 0;
   const touchedMs: number[] = [];
   let updatedMs = 0;
-  const touches = ({ position }: Pose, { head, left, right }: Player): boolean =>
-    parts.some((part) => vec3.distance(position, onAxis(axis, part, head.position, position)) < part.radius + radius) ||
-    [left, right].some((other) => other && vec3.distance(position, other.position) < 2 * radius);
+  const touches = ({ position }: Pose, player: ShownPlayer): boolean =>
+    partsOf(world.playerBody, player).some(
+      (part) => vec3.distance(position, onAxis(axis, part, player.view.head.position, position)) < part.radius + radius,
+    ) ||
+    [player.view.left, player.view.right].some(
+      (other) => other && vec3.distance(position, other.position) < 2 * radius,
+    );
 
   return {
     api: {
       castShot(origin, direction, options) {
-        const targets = others().map(({ view }): [Player, ReadonlyVec3] => [view, view.head.position]);
-        return castShot({ scene, shooter: me.number, parts, targets }, checkShot(origin, direction, options));
+        const targets = others().map(
+          (other): ShotTarget<Player> => [other.view, other.view.head.position, partsOf(world.playerBody, other)],
+        );
+        return castShot({ scene, shooter: me.number, targets }, checkShot(origin, direction, options));
       },
     },
     records: {
@@ -73,7 +78,7 @@ export function create(client: Client): ClientMechanic {
       for (const hand of hands) {
         const isNear = hand.valid && !hand.held && isNearOthers(hand, SWING_RANGE);
         sender.isSwinging ||= isNear;
-        if (!isNear || !others().some(({ view }) => touches(hand, view))) continue;
+        if (!isNear || !others().some((other) => touches(hand, other))) continue;
         // A quick tag can be in and out between two packets.
         const lastMs = touchedMs[hand.index] ?? -Infinity;
         if (lastMs < updatedMs && client.nowMs - lastMs > APART_MS && client.online && !client.hidden)

@@ -2,7 +2,7 @@ import * as vec3 from 'gl-matrix/esm/vec3.js';
 import type { BodyPart } from '../../../../shared/api/shots.ts';
 import { pointToRoom } from '../../../../shared/math/pose.ts';
 import { newQuat, newVec3, type Vec3 } from '../../../../shared/math/vectors.ts';
-import type { Part } from '../../../../shared/mechanics/hitboxes/parts.ts';
+import { partsOf } from '../../../../shared/mechanics/hitboxes/parts.ts';
 import { isWalledOff } from '../../../../shared/scene/sight.ts';
 import { TICK_MS } from '../../../../shared/world/limits.ts';
 import type { LivePlayer } from '../../state/live-player.ts';
@@ -26,13 +26,13 @@ export function canBeMet({ history }: HitParts, player: LivePlayer, poseMs: numb
 /** Tests a leg against a player's own motion in the tick that ended at `poseMs`. `swinger` is null for a flight. */
 export function landOnBody(
   room: HitParts,
-  parts: readonly Part[],
   leg: Leg,
   player: LivePlayer,
   poseMs: number,
   swinger: LivePlayer | null,
 ): Landing | null {
   const { scene, history, lag } = room;
+  const parts = partsOf(room.world.playerBody, player);
   if (parts.length === 0 || !canBeMet(room, player, poseMs)) return null;
   // A flight is seen together with the decks. A swing is made on the swinger's deck as that is now.
   const decksMs = swinger ? lag.timeOfPoses(swinger) : leg.timeMs;

@@ -1,5 +1,4 @@
 import { newPlacement } from '../../../../shared/math/pose.ts';
-import { partsOf } from '../../../../shared/mechanics/hitboxes/parts.ts';
 import { isParked, sharesOf } from '../../../../shared/scene/shares.ts';
 import { isHeld } from '../../../../shared/scene/state.ts';
 import type { Touch } from '../../../physics/touches.ts';
@@ -26,12 +25,11 @@ export interface Hitboxes extends ServerMechanic {
 /** Players' heads, torsos, hands and blockers, and the shots, throws, swings and hands that meet them. */
 export function createHitboxes(room: HitParts): Hitboxes {
   const { scene, players, world, awake } = room;
-  const parts = partsOf(world.playerBody);
   const hasBlockers = world.kinds.some(({ blocks }) => blocks);
-  const isOn = hasBlockers || parts.length > 0;
+  const isOn = hasBlockers || !!world.playerBody;
   const recent = new RecentTouches();
-  const throws = new Throws(room, parts, recent);
-  const strokes = new Strokes(room, parts, recent);
+  const throws = new Throws(room, recent);
+  const strokes = new Strokes(room, recent);
   const hands = world.playerBody?.hands ? new Hands(room, world.playerBody.hands) : null;
   const defenders = new Map<LivePlayer, LiveObject[]>();
   let swings: ObjectLeg[] = [];
@@ -39,7 +37,7 @@ export function createHitboxes(room: HitParts): Hitboxes {
   const isAtRest = (leg: Leg): boolean => (leg.object ? isParked(leg.root.claim) : !!hands?.resting.has(leg.root));
 
   return {
-    roomApi: { castShot: shotCaster(room, parts) },
+    roomApi: { castShot: shotCaster(room) },
     needsTicks: () => throws.busy || strokes.busy,
     ...(hands && {
       onPoses(player, { passive, teleported }): void {

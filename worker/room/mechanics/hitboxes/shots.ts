@@ -4,8 +4,8 @@ import type { Collider } from '../../../../shared/math/collider.ts';
 import { newPlacement, type Placement, type Ray } from '../../../../shared/math/pose.ts';
 import { newQuat, newVec3, type ReadonlyVec3, type Vec3 } from '../../../../shared/math/vectors.ts';
 import { defenderOf } from '../../../../shared/mechanics/hitboxes/blockers.ts';
-import type { Part } from '../../../../shared/mechanics/hitboxes/parts.ts';
-import { castShot, checkShot } from '../../../../shared/mechanics/hitboxes/shots.ts';
+import { partsOf } from '../../../../shared/mechanics/hitboxes/parts.ts';
+import { castShot, checkShot, type ShotTarget } from '../../../../shared/mechanics/hitboxes/shots.ts';
 import { playerNumber } from '../../../../shared/scene/scene.ts';
 import { isPulled } from '../../../../shared/scene/state.ts';
 import { expected } from '../../../../shared/world/fields.ts';
@@ -16,8 +16,8 @@ import { blockersOf, reportBlock } from './blocks.ts';
 import type { HitParts } from './legs.ts';
 
 /** `room.castShot`, against the room as the shooter saw it. */
-export function shotCaster(room: HitParts, parts: readonly Part[]): ServerRoom['castShot'] {
-  const { scene, players, history, lag } = room;
+export function shotCaster(room: HitParts): ServerRoom['castShot'] {
+  const { scene, world, players, history, lag } = room;
 
   function eyesSeen(viewer: LivePlayer, target: LivePlayer): ReadonlyVec3 {
     return viewer.connection
@@ -54,10 +54,12 @@ export function shotCaster(room: HitParts, parts: readonly Part[]): ServerRoom['
     const shooter = players.get(number);
     if (!shooter) return null;
     lag.probe(shooter);
-    const targets = [...(parts.length > 0 ? players.values() : [])]
+    const targets = [...(world.playerBody ? players.values() : [])]
       .filter((other) => other !== shooter && other.awayUntilMs === null)
-      .map((other): [ServerPlayer, ReadonlyVec3] => [other.view, eyesSeen(shooter, other)]);
-    const view = { scene, shooter: number, parts, targets, displaced: objectsSeen(shooter) };
+      .map(
+        (other): ShotTarget<ServerPlayer> => [other.view, eyesSeen(shooter, other), partsOf(world.playerBody, other)],
+      );
+    const view = { scene, shooter: number, targets, displaced: objectsSeen(shooter) };
     const shot = { ...checked, ...raySeen(shooter, checked) };
     let hit = castShot(view, shot);
     const victim = players.get(playerNumber(hit?.player?.id));

@@ -2,7 +2,6 @@ import * as vec3 from 'gl-matrix/esm/vec3.js';
 import type { TouchPart } from '../../../../shared/api/shots.ts';
 import { travelOf } from '../../../../shared/math/time-of-impact.ts';
 import { newVec3, type Vec3 } from '../../../../shared/math/vectors.ts';
-import type { Part } from '../../../../shared/mechanics/hitboxes/parts.ts';
 import { TICK_S } from '../../../physics/bodies.ts';
 import { CONTACT_MS, type RecentTouches } from '../../motion/recent-touches.ts';
 import type { LiveObject } from '../../state/live-object.ts';
@@ -33,7 +32,6 @@ interface Stroke {
  */
 export class Strokes {
   readonly #room: HitParts;
-  readonly #parts: readonly Part[];
   /** A root's touch of itself stands for its being stopped by a blocker, which shelters everyone. */
   readonly #recent: RecentTouches;
   /** Oldest first. */
@@ -41,9 +39,8 @@ export class Strokes {
   readonly #glimpsed = new Map<Leg['root'], Landing<TouchPart>[]>();
   #judgedMs = -Infinity;
 
-  constructor(room: HitParts, parts: readonly Part[], recent: RecentTouches) {
+  constructor(room: HitParts, recent: RecentTouches) {
     this.#room = room;
-    this.#parts = parts;
     this.#recent = recent;
   }
 
@@ -91,7 +88,7 @@ export class Strokes {
     for (const player of room.players.values()) {
       if (isOwn(leg, player)) continue;
       const poseMs = room.lag.timeOfPoses(by, player);
-      const onBody = landOnBody(room, this.#parts, leg, player, poseMs, by);
+      const onBody = landOnBody(room, leg, player, poseMs, by);
       const onHand = leg.object ? null : landOnHands(room, leg, player, poseMs);
       const landing = onHand && onHand.share < (onBody?.share ?? Infinity) ? onHand : onBody;
       if (landing) landings.push(landing);

@@ -1,6 +1,6 @@
 import * as vec3 from 'gl-matrix/esm/vec3.js';
 import { newVec3 } from '../../../../shared/math/vectors.ts';
-import type { Part } from '../../../../shared/mechanics/hitboxes/parts.ts';
+import { partsOf } from '../../../../shared/mechanics/hitboxes/parts.ts';
 import { TICK_MS } from '../../../../shared/world/limits.ts';
 import { TICK_S } from '../../../physics/bodies.ts';
 import type { Touch } from '../../../physics/touches.ts';
@@ -33,16 +33,14 @@ interface Flight extends ObjectLeg {
  */
 export class Throws {
   readonly #room: HitParts;
-  readonly #parts: readonly Part[];
   readonly #recent: RecentTouches;
   /** Oldest first. They outlive their objects: a snowball may burst on a wall before the verdict is in. */
   #flights: Flight[] = [];
   /** The time up to which each player has been judged against flights. */
   readonly #judgedMs = new WeakMap<LivePlayer, number>();
 
-  constructor(room: HitParts, parts: readonly Part[], recent: RecentTouches) {
+  constructor(room: HitParts, recent: RecentTouches) {
     this.#room = room;
-    this.#parts = parts;
     this.#recent = recent;
   }
 
@@ -60,8 +58,13 @@ export class Throws {
       const couldHit = (body: LiveObject): boolean =>
         !body.ride && !isOwnThrow(body, body.sentBy, player, tickMs) && vec3.length(body.linear) >= minSpeedIn(world);
       const waitMs = tickMs - this.#dueMs(player, defenders) + TICK_MS;
-      if (this.#parts.length > 0)
-        provisional.holdNear(player.head.position, reachOf(this.#parts) + UNSEEN_STEP, waitMs, couldHit);
+      if (world.playerBody)
+        provisional.holdNear(
+          player.head.position,
+          reachOf(partsOf(world.playerBody, player)) + UNSEEN_STEP,
+          waitMs,
+          couldHit,
+        );
       for (const { position, collider, scale } of defenders.get(player) ?? [])
         provisional.holdNear(position, collider.radius * scale + 2 * UNSEEN_STEP, waitMs, couldHit);
     }
@@ -120,7 +123,7 @@ export class Throws {
   #judge(flight: Flight, player: LivePlayer, blockers: readonly LiveObject[] | undefined, poseMs: number): void {
     const room = this.#room;
     const { root, timeMs, bounce } = flight;
-    const landing = landOnBody(room, this.#parts, flight, player, poseMs, null);
+    const landing = landOnBody(room, flight, player, poseMs, null);
     const block =
       blockers && canBeMet(room, player, poseMs) ? intercept(room, flight, [player, blockers], poseMs) : null;
     if ((!landing && !block && bounce?.player !== player) || isInContainer(room, root)) return;

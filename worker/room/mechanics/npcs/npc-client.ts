@@ -1,8 +1,20 @@
 import * as vec3 from 'gl-matrix/esm/vec3.js';
 import type { Answer, Refusal } from '../../../../shared/api/reasons.ts';
 import type { PoseInput, Poses } from '../../../../shared/api/views.ts';
-import { copyPose, type MutablePose, type Ray } from '../../../../shared/math/pose.ts';
-import { FORWARD, newVec3, type Vec3 } from '../../../../shared/math/vectors.ts';
+import { headingOf, headingToRotation } from '../../../../shared/math/heading.ts';
+import {
+  carryPoint,
+  copyPose,
+  inFrame,
+  type MutablePose,
+  newPose,
+  type Pose,
+  poseToRoom,
+  type Ray,
+} from '../../../../shared/math/pose.ts';
+import * as quat from '../../../../shared/math/quat.ts';
+import { FORWARD, newQuat, newVec3, type ReadonlyVec3, type Vec3 } from '../../../../shared/math/vectors.ts';
+import { firstSolid, newBlock } from '../../../../shared/scene/sight.ts';
 import { wireTime } from '../../../../shared/wire/downstream.ts';
 import { HEAD, hasSlot, newPacket, type Packet } from '../../../../shared/wire/packets.ts';
 import type { Request } from '../../../../shared/wire/upstream.ts';
@@ -14,6 +26,8 @@ import type { LivePlayer, LiveSource } from '../../state/live-player.ts';
 
 export type NpcParts = RequestParts & Parts<'players' | 'tickMs' | 'beforeChange'>;
 
+const wall = newBlock();
+
 /** Stands in for a client: it writes the packets and requests that one would, and hands them to the same pipeline. */
 export class NpcClient {
   readonly #room: NpcParts;
@@ -22,6 +36,8 @@ export class NpcClient {
   readonly #aims: (Ray | null)[] = [];
   /** The poses that were last taken, unless the eyes were still on their way to them. */
   #taken = '';
+  /** The rules have given it poses, and not only a place. */
+  isPosed = false;
 
   constructor(room: NpcParts, player: LivePlayer) {
     this.#room = room;
@@ -49,6 +65,7 @@ export class NpcClient {
       return { slot: name === 'head' ? HEAD : index, pose: pose && checkPose(pose, `setPose.${name}`) };
     });
     if (player.gone) return;
+    this.isPosed = true;
     const packet = this.#nextPacket();
     for (const { slot, pose } of checked) {
       packet.tracked = pose ? packet.tracked | (1 << slot) : packet.tracked & ~(1 << slot);
@@ -67,6 +84,60 @@ export class NpcClient {
     this.#taken = arrived || vec3.exactEquals(eyes, player.head.position) ? taken : '';
   }
 
+  /** Each tracked source in the frame of the body, by name. Undefined if there is none. */
+  get hands(): Record<string, Pose> | undefined {
+    const { sources } = this.#player;
+    const names = this.#room.world.sources;
+    const entries = sources
+      .filter(({ present }) => present)
+      .map((source) => [names[source.index], inFrame(newPose(), this.#body, source)]);
+    return entries.length > 0 ? Object.fromEntries(entries) : undefined;
+  }
+
+  /** Puts the sources where `hands` had them. Any that this world lacks is left out. */
+  restoreHands(hands: Readonly<Record<string, Pose>>): void {
+    const poses: Record<string, Pose> = {};
+    for (const name of this.#room.world.sources.filter((known) => Object.hasOwn(hands, known))) {
+      const pose = newPose();
+      poseToRoom(pose, this.#body, hands[name] as Pose);
+      poses[name] = pose;
+    }
+    this.setPose(poses);
+  }
+
+  /** Moves and turns the whole body. A hand that would be in a wall is drawn in, until it has room again. */
+  stride(eyes: ReadonlyVec3, turn: number): void {
+    const room = this.#room;
+    const player = this.#player;
+    const packet = this.#nextPacket(false);
+    const head = packet.poses[HEAD] as MutablePose;
+    const from = newVec3(head.position);
+    // A deck may have turned the body since the packet was written.
+    const rotation = headingToRotation(newQuat(), player.heading + turn - headingOf(head.rotation));
+    for (let slot = 0; slot <= HEAD; slot++) {
+      if (!hasSlot(packet.tracked, slot)) continue;
+      const pose = packet.poses[slot] as MutablePose;
+      carryPoint(pose.position, from, eyes, rotation);
+      quat.normalize(pose.rotation, quat.multiply(pose.rotation, rotation, pose.rotation));
+    }
+    this.#aims.length = 0;
+    this.#taken = '';
+    takePacket(room, player, packet);
+    const blocked = player.sources.filter(
+      ({ index, valid, enabled }) => enabled && !valid && hasSlot(packet.tracked, index),
+    );
+    if (blocked.length === 0) return;
+    const wanted = blocked.map(({ index }) => newPose(packet.poses[index]));
+    for (const { index, held } of blocked) {
+      const { position } = packet.poses[index] as MutablePose;
+      const isWalled = firstSolid(room.scene, player.head.position, position, held, null, wall);
+      vec3.lerp(position, player.head.position, isWalled ? wall.point : position, 0.9);
+    }
+    packet.gapMs = 0;
+    takePacket(room, player, packet);
+    for (const [i, { index }] of blocked.entries()) copyPose(packet.poses[index] as MutablePose, wanted[i] as Pose);
+  }
+
   refuse(reason: Refusal): Answer<never> {
     return { ok: false, reason: this.#player.gone ? 'Disconnected' : reason };
   }
@@ -80,7 +151,12 @@ export class NpcClient {
     return refused ? { ok: false, ...refused } : { ok: true, target: target() };
   }
 
-  #nextPacket(): Packet {
+  get #body(): Pose {
+    const { head, heading } = this.#player;
+    return { position: head.position, rotation: headingToRotation(newQuat(), heading) };
+  }
+
+  #nextPacket(followsDeck = true): Packet {
     const player = this.#player;
     const packet = this.#packet;
     this.#room.undo.onFailure(() => {
@@ -88,7 +164,7 @@ export class NpcClient {
       this.#taken = '';
     });
     // After a teleport, on a deck, or in a room that has just woken, the standing poses are the ones that the room has.
-    if (packet.active === 0 || packet.epoch !== player.epoch || player.frame) {
+    if (packet.active === 0 || packet.epoch !== player.epoch || (followsDeck && player.frame)) {
       packet.tracked = 1 << HEAD;
       this.#aims.length = 0;
       copyPose(packet.poses[HEAD] as MutablePose, player.head);

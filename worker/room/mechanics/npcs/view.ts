@@ -5,17 +5,24 @@ import { chooseSwitch } from '../../../../shared/mechanics/lock/switching.ts';
 import { findTarget } from '../../../../shared/mechanics/lock/targets.ts';
 import { chooseAction } from '../../../../shared/mechanics/use/check.ts';
 import { refId, refOf } from '../../../../shared/scene/refs.ts';
+import { vector } from '../../../../shared/world/fields.ts';
 import { packMessage } from '../../../../shared/world/messages.ts';
 import type { LivePlayer } from '../../state/live-player.ts';
 import type { Locks } from '../lock/locks.ts';
 import { createHand } from './hand.ts';
-import type { NpcParts } from './npc-client.ts';
-import { NpcClient } from './npc-client.ts';
+import type { NpcClient, NpcParts } from './npc-client.ts';
+import { readWalk } from './targets.ts';
+import type { WalkParts, Walks } from './walks.ts';
 
 /** What an NPC has that other players do not. */
-export function npcExtras(room: NpcParts, locks: Locks, player: LivePlayer): Omit<Npc, keyof ServerPlayer> {
+export function npcExtras(
+  room: NpcParts & WalkParts,
+  locks: Locks,
+  walks: Walks,
+  player: LivePlayer,
+  client: NpcClient,
+): Omit<Npc, keyof ServerPlayer> & Pick<Npc, 'push'> {
   const { scene, world, players } = room;
-  const client = new NpcClient(room, player);
   const hands = player.sources.map((source) => [world.sources[source.index], createHand(room, player, source, client)]);
 
   const lockOn = (target: number | null): Answer<string> =>
@@ -33,6 +40,22 @@ export function npcExtras(room: NpcParts, locks: Locks, player: LivePlayer): Omi
       return locks.pool(player).map(({ ref }) => refId(scene, ref) as string);
     },
     setPose: (poses) => client.setPose(poses),
+    get walking(): boolean {
+      return player.walk !== null && !player.gone;
+    },
+    walkTo(target, options = {}): void {
+      const walk = readWalk(room, player, target, options);
+      if (player.gone) return;
+      player.view.stand();
+      walks.begin(player, walk);
+    },
+    stop: () => (player.gone ? undefined : walks.stop(player)),
+    push(velocity): void {
+      const pushed = vector(velocity, 'push');
+      if (player.gone) return;
+      player.view.stand();
+      walks.push(player, pushed);
+    },
     use(id): Answer<string> {
       const object = scene.byId.get(id) ?? null;
       return client.ask(

@@ -1,0 +1,24 @@
+import type { MechanicRows } from '../../mechanic.ts';
+import * as field from '../../world/fields.ts';
+import type { Walk } from './schema.ts';
+
+export const speedField: field.Field<number> = field.numberFrom(0.05, 20);
+export const withinField: field.Field<number> = field.numberFrom(0, 1000);
+
+const { settings, finite, flag, text, vector, rotation } = field;
+const hands = field.named(field.record({ position: vector, rotation }));
+const to: field.Field<unknown> = (value, path) =>
+  typeof value === 'string' ? value : field.listOf(finite, 3, 3)(value, path);
+
+export const npcsRows: MechanicRows = {
+  player: {
+    walk: {
+      check: settings({ on: text, heading: finite, told: flag, hands }, { to, speed: speedField, within: withinField }),
+      rename: (walk: Walk, idOf) => ({
+        ...walk,
+        to: typeof walk.to === 'string' ? idOf(walk.to) : walk.to,
+        on: walk.on && idOf(walk.on),
+      }),
+    },
+  },
+};
