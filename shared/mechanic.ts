@@ -63,6 +63,8 @@ export interface RowForm<Value, Origin> {
   read?(stored: never, origin: Origin, world: CompiledWorld): Value | undefined;
   /** For a stored value that names objects: the same with their new ids. */
   rename?(stored: never, idOf: (id: string) => string): unknown;
+  /** For a stored value that names players: the same in another room, where only some of them have numbers. */
+  renumber?(stored: never, numberOf: (player: number) => number | undefined): unknown;
   /** `room.reset()` leaves it to its mechanic. */
   readonly skipsReset?: true;
   /** A guest whose row has it is kept for good, as one with `data` is. */

@@ -2,13 +2,14 @@ import type { ReadonlyVec3 } from '../math/vectors.ts';
 import type { Data, Json } from '../world/json.ts';
 import type { World } from './definition.ts';
 import type { ServerJoint } from './joints.ts';
-import type { MessageType, ObjectId, Payload, SourceName, StateName, TargetId } from './names.ts';
+import type { KindName, MessageType, ObjectId, Payload, SourceName, StateName, TargetId } from './names.ts';
 import type { Navmesh, Npc } from './npc.ts';
 import type { DropReason, LeaveReason, LockReason, ReleaseReason } from './reasons.ts';
 import type { ServerObject, ServerPlayer, ServerRoom } from './server.ts';
 import type { BlockCause, BodyPart, TouchPart } from './shots.ts';
 import type { ObjectMessage, ServerStep } from './steps.ts';
 import type { TaskDone, Tasks } from './tasks.ts';
+import type { OfferedObject, Provenance, TransferDone } from './transfers.ts';
 import type { Validator } from './validators.ts';
 
 /** What each `on…` rule is told. */
@@ -17,13 +18,13 @@ export interface RuleEvents<W extends World = World, T extends Tasks = Tasks> {
   onStart: Record<never, never>;
   /** The room was stored under a lower `dataVersion`. If this throws, the room stays closed and untouched. */
   onMigrate: { from: number };
-  /** A player has taken a seat. No other rule has heard of them yet. `ticketData` is empty for a guest. */
-  onJoin: { player: ServerPlayer<W>; ticketData: Data };
+  /** A player has taken a seat. No other rule has heard of them yet. `ticketData` is empty for a guest, and after a transfer. */
+  onJoin: { player: ServerPlayer<W>; ticketData: Data } & Provenance;
   /** A player's connection was lost. They keep their seat for `awayTimeoutMs`. */
   onDrop: { player: ServerPlayer<W>; reason: DropReason };
-  /** A player who still had a seat has reconnected. */
+  /** A player who still had a seat has reconnected, or one who was transferred here has connected. */
   onResume: { player: ServerPlayer<W> };
-  /** A player has left, been kicked, or been away for too long. */
+  /** A player has left, been kicked or transferred, or been away for too long. */
   onLeave: { player: ServerPlayer<W>; reason: LeaveReason };
   /** The first hand took the object. */
   onGrab: HandEvent<W>;
@@ -87,14 +88,20 @@ export interface RuleEvents<W extends World = World, T extends Tasks = Tasks> {
   onTimer: { name: string; data: Json };
   /** A task has succeeded, or has failed for good. */
   onTaskDone: TaskDone<T>;
+  /** A transfer from this room has succeeded or failed. */
+  onTransferDone: TransferDone;
+  /** An object has come from another room. Unless a player brought it, it is over the first spawn point. */
+  onReceive: { object: ServerObject<W>; from: string; transferData: Data };
   /** Thirty times a second while the room is awake. */
   onTick: { deltaMs: number };
 }
 
 /** What each `can…` rule is asked. */
 export interface RuleQuestions<W extends World = World> {
-  /** `ticketData` is empty for a guest. */
-  canJoin: { name: string; account: string | null; ticketData: Data };
+  /** `ticketData` is empty for a guest, and in a transfer. */
+  canJoin: { name: string; account: string | null; ticketData: Data } & Provenance;
+  /** About each object that another room wants to send, held and worn ones included. One refusal fails the transfer. */
+  canReceive: { object: OfferedObject<KindName<W>>; from: string; transferData: Data };
   canGrab: HandEvent<W>;
   /** About an intended release only. A refusal leaves the object in the hand. */
   canRelease: HandEvent<W>;

@@ -25,6 +25,7 @@ import type { Npc, NpcOptions } from './npc.ts';
 import type { CancelReason } from './reasons.ts';
 import type { ShotHit, ShotOptions } from './shots.ts';
 import type { TaskInput, TaskOptions, Tasks } from './tasks.ts';
+import type { TransferOptions } from './transfers.ts';
 import type { ById, ObjectOfKind, Player, RayHit, RayOptions, Velocities } from './views.ts';
 
 /** How data is kept. */
@@ -54,6 +55,9 @@ export type ServerObject<W extends World = World, Kind extends KindName<W> = Kin
 
 interface ServerObjectOfKind<W extends World, Kind, State, OwnData, Private>
   extends ObjectOfKind<W, Kind, State, OwnData, Private> {
+  /** The same in every room that it is transferred to, and no other object's. `id` holds only in this room. */
+  readonly uid: string;
+  /** Also true once it has been sent to another room, unless that fails. */
   readonly destroyed: boolean;
   /** What is attached to it or seated in its sockets. */
   readonly attached: readonly ServerObject<W>[];
@@ -225,6 +229,11 @@ export interface ServerRoom<W extends World = World, T extends Tasks = Tasks> {
   clearTimer(name: string): void;
   /** Has a task run at least once, even across a restart, and `onTaskDone` called exactly once. Returns its id. */
   startTask<Name extends keyof T & string>(name: Name, input: TaskInput<T[Name]>, options?: TaskOptions): string;
+  /**
+   * Sends players, with what they hold and wear, and objects to the room of that name: all of them or none, exactly once.
+   * `onTransferDone` is called with the outcome. Returns the transfer's id.
+   */
+  transfer(things: readonly (ServerPlayer<W> | ServerObject<W>)[], room: string, options?: TransferOptions): string;
   /** What is in a zone now. */
   inside(zone: ObjectId<W>): {
     readonly players: readonly ServerPlayer<W>[];

@@ -1,7 +1,8 @@
 import { addSchema } from '../add-schema.ts';
 import type { MechanicSchema } from '../mechanic.ts';
-import { PLAYER_FIELDS } from '../scene/field-table.ts';
+import { OBJECT_FIELDS, PLAYER_FIELDS } from '../scene/field-table.ts';
 import { roomPlayerFields } from '../scene/room-fields.ts';
+import { transferObjectFields, transferPlayerFields } from '../scene/transfer-fields.ts';
 import { climbingSchema } from './climbing/schema.ts';
 import { flagsSchema } from './flags/schema.ts';
 import { grabSchema } from './grab/schema.ts';
@@ -41,5 +42,6 @@ export const SCHEMAS: { readonly [Name in MechanicName]?: MechanicSchema } = {
   flags: flagsSchema,
 };
 
-PLAYER_FIELDS.add({ ...roomPlayerFields, ...npcFields });
+OBJECT_FIELDS.add(transferObjectFields);
+PLAYER_FIELDS.add({ ...roomPlayerFields, ...npcFields, ...transferPlayerFields });
 for (const [name, schema] of Object.entries(SCHEMAS)) addSchema(name as MechanicName, schema);

@@ -11,7 +11,7 @@ import type { Scene } from './scene.ts';
 /** One source's hold on an object. */
 export interface Grip {
   readonly source: number;
-  /** Sequence number of the request that made it. */
+  /** Sequence number of the request that made it. 0 if a transfer has given it. */
   readonly number: number;
   readonly point: number | null;
   /** The object in the hand's frame. On a guide, the position is the point that the hand drags. */

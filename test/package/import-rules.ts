@@ -35,7 +35,7 @@ const BUILDS_ON: Record<string, string[]> = {
 /** The parts of `worker/room`, lowest first. Its other files, which put a room together, come last. */
 const ROOM_ORDER = [
   ...['host', 'state', 'motion', 'saving', 'rules', 'objects', 'simulation', 'core.ts', 'replication', 'poses'],
-  ...['players', 'requests.ts', 'loading', 'connections', 'relays', 'views', 'mechanics'],
+  ...['players', 'requests.ts', 'loading', 'connections', 'relays', 'transfers', 'views', 'mechanics'],
 ];
 
 function heightOf(path: string) {

@@ -127,3 +127,38 @@ export interface Simulation<W extends World = World> {
   /** Frees the physics engine's memory, which only matters when a process runs very many simulations. */
   dispose(): void;
 }
+
+/** What the rooms of `simulateRooms` share. */
+export type SimulateRoomsOptions = Pick<SimulateOptions<World>, 'seed' | 'frameHz'>;
+
+/** One room of `simulateRooms`. */
+export interface SimulatedRoomOptions<W extends World = World>
+  extends Omit<SimulateOptions<NoInfer<W>>, keyof SimulateRoomsOptions | 'roomName'> {
+  readonly world: W;
+}
+
+/** A message from one room to another, or the reply to it. */
+export interface RoomMessage {
+  readonly from: string;
+  readonly to: string;
+  readonly type: 'prepare' | 'commit' | 'abort' | 'ask' | 'release';
+  readonly isReply: boolean;
+}
+
+/** The network between rooms. */
+export interface RoomNetwork {
+  /** The delay in each direction. Default 5. */
+  latencyMs: number;
+  /** Sees each message as it is sent, and may give the delay of each copy that arrives: `[]` loses it, `[0, 900]` repeats it. */
+  tap: ((message: RoomMessage) => readonly number[] | undefined) | null;
+}
+
+/** Several rooms on one virtual clock. Any room's `run` and `settle` move them all. */
+export interface RoomsSimulation<Worlds extends Record<string, World> = Record<string, World>>
+  extends Pick<Simulation, 'nowMs' | 'run' | 'settle' | 'dispose'> {
+  /** An instance such as `hole-2~2` is added, with the world and rules of `hole-2`, when a transfer first needs it. */
+  readonly rooms: { readonly [Name in keyof Worlds]: Simulation<Worlds[Name]> } & {
+    readonly [Name in keyof Worlds & string as `${Name}~${number}`]: Simulation<Worlds[Name]> | undefined;
+  };
+  readonly network: RoomNetwork;
+}

@@ -1,2 +1,3 @@
-export type { Link, SimulatedJoinOptions, SimulateOptions, Simulation } from './api.ts';
+export type { Link, RoomsSimulation, SimulatedJoinOptions, SimulateOptions, Simulation } from './api.ts';
 export { simulate } from './simulate.ts';
+export { simulateRooms } from './simulate-rooms.ts';

@@ -100,6 +100,14 @@ export class SimulatedLink implements Link {
     this.#downBytesPerSecond = rate;
   }
 
+  /** The same network, in the state that it is in, to another room. */
+  towards(host: Endpoint): SimulatedLink {
+    const link = new SimulatedLink(this.#clock, host, this.#random, this);
+    link.#downUntilMs = this.#downUntilMs;
+    Object.assign(link.#stalledUntilMs, this.#stalledUntilMs);
+    return link;
+  }
+
   stall(durationMs: number, direction?: 'up' | 'down'): void {
     for (const way of direction ? [direction] : (['up', 'down'] as const)) {
       this.#stalledUntilMs[way] = Math.max(this.#stalledUntilMs[way], this.#clock.nowMs + durationMs);

@@ -1,37 +1,46 @@
 import { connect } from '../../client-sdk/connection.ts';
-import type { Room } from '../../client-sdk/core/api.ts';
-import { loadMechanics } from '../../client-sdk/core/mechanics/index.ts';
+import type { JoinOptions, Room } from '../../client-sdk/core/api.ts';
 import type { WatchedRoom } from '../../client-sdk/core/watched-room.ts';
-import type { Transport } from '../../client-sdk/transport.ts';
+import { JoinError, type Transport } from '../../client-sdk/transport.ts';
 import { connectToWatch } from '../../client-sdk/watch.ts';
 import type { World } from '../../shared/api/definition.ts';
 import type { Rules } from '../../shared/api/rules.ts';
 import type { ServerRoom } from '../../shared/api/server.ts';
 import type { Tasks } from '../../shared/api/tasks.ts';
 import { Host, type Surroundings } from '../../worker/local/host.ts';
-import { loadRapier } from '../../worker/local/rapier.ts';
 import type { Admission, LogEntry } from '../../worker/room/host/contract.ts';
-import type { SimulateOptions, Simulation } from './api.ts';
-import { seededRandom, VirtualClock } from './clock.ts';
+import type { Post } from '../../worker/room/host/post.ts';
+import type { SimulatedJoinOptions, SimulateOptions, Simulation } from './api.ts';
 import { SimulatedLink } from './link.ts';
 import { Relays } from './relays.ts';
 import { Runtime } from './runtime.ts';
+import { type Client, Stage } from './stage.ts';
 
 const MAX_LOGS = 10_000;
-const MAX_SETTLE_MS = 120_000;
 const MAX_EVICTION_WAIT_MS = 15_000;
-/** Enough turns of the microtask queue for a test's own `await`s to catch up between frames. */
-const MICROTASK_TURNS = 6;
+const GUEST: Admission = { account: null, name: null, data: {} };
+
+/** How one of several rooms reaches the others. */
+export interface Neighbours {
+  readonly post: Post;
+  hostOf(name: string): Host | undefined;
+}
 
 /** Starts a room on a virtual clock. */
 export async function simulate<W extends World, T extends Tasks = Tasks>(
   world: W,
   options: SimulateOptions<NoInfer<W>, T> = {},
 ): Promise<Simulation<W>> {
-  // An import takes real time, so none may happen once the virtual clock is running.
-  await loadMechanics();
-  const clock = new VirtualClock();
-  const random = seededRandom(options.seed ?? 1);
+  return addRoom(await Stage.open(options), world, options).simulation;
+}
+
+export function addRoom<W extends World, T extends Tasks>(
+  stage: Stage,
+  world: W,
+  options: SimulateOptions<W, T>,
+  neighbours?: Neighbours,
+): { simulation: Simulation<W>; host: Host } {
+  const { clock, random, settle, run } = stage;
   const rows = new Map(options.storage);
   const logs: LogEntry[] = [];
   const runtime = new Runtime(clock);
@@ -41,11 +50,12 @@ export async function simulate<W extends World, T extends Tasks = Tasks>(
     tasks: options.tasks,
     env: options.env,
     roomName: options.roomName,
-    rapier: await loadRapier(),
+    rapier: stage.rapier,
+    post: neighbours?.post,
     rows,
     clock: runtime,
     timeOfDay: () => runtime.timeOfDay(),
-    setAlarm: (delayMs, run) => runtime.setAlarm(delayMs, run),
+    setAlarm: (delayMs, ring) => runtime.setAlarm(delayMs, ring),
     random,
     log(entry): void {
       logs.splice(0, logs.push(entry) - MAX_LOGS);
@@ -67,36 +77,8 @@ export async function simulate<W extends World, T extends Tasks = Tasks>(
     host.evict();
     host.closeSockets(1006, '');
   };
-  const clients = new Map<Room<W> | WatchedRoom<W>, { link: SimulatedLink; running: boolean }>();
-  const frameMs = 1000 / (options.frameHz ?? 90);
-  let frames = 0;
+  stage.hosts.push(host);
   host.start();
-
-  async function advanceTo(timeMs: number): Promise<void> {
-    host.flush();
-    clock.advanceTo(timeMs);
-    host.touch();
-    for (let turn = 0; turn < MICROTASK_TURNS; turn++) await undefined;
-  }
-
-  async function frame(onFrame: ((nowMs: number) => void) | undefined): Promise<void> {
-    await advanceTo(Math.max(clock.nowMs, ++frames * frameMs));
-    onFrame?.(clock.nowMs);
-    for (const [client, { running }] of clients) if (running) client.update();
-  }
-
-  async function settle<T>(promise: Promise<T>, onFrame?: (nowMs: number) => void): Promise<T> {
-    let settled = false;
-    const note = (): void => {
-      settled = true;
-    };
-    promise.then(note, note);
-    await undefined;
-    for (const untilMs = clock.nowMs + MAX_SETTLE_MS; !settled; await frame(onFrame)) {
-      if (clock.nowMs > untilMs) throw new Error(`settle: still pending after ${MAX_SETTLE_MS} simulated ms`);
-    }
-    return promise;
-  }
 
   async function deploy(newWorld: World, newRules?: Rules<W>): Promise<void> {
     crash();
@@ -109,28 +91,41 @@ export async function simulate<W extends World, T extends Tasks = Tasks>(
     return {
       now: () => clock.nowMs,
       random,
-      setTimer: (delayMs, run) => clock.at(clock.nowMs + delayMs, run),
+      setTimer: (delayMs, ring) => clock.at(clock.nowMs + delayMs, ring),
       manySockets: true,
       dial: (_ticket, events) => link.dial(admission, events),
     };
   }
 
-  async function addClient<Client extends Room<W> | WatchedRoom<W>>(
-    link: SimulatedLink,
-    joining: Promise<Client>,
-  ): Promise<Client> {
-    const client = await settle(joining);
-    clients.set(client, { link, running: true });
+  function addClient<Joined extends Client>(link: SimulatedLink, client: Joined): Joined {
+    stage.clients.set(client, { link, running: true });
     return client;
   }
 
-  function entryOf(client: Room<W> | WatchedRoom<W>): { link: SimulatedLink; running: boolean } {
-    const entry = clients.get(client);
-    if (!entry) throw new TypeError("expected a client from this simulation's join() or watch()");
-    return entry;
+  function play<Played extends World>(
+    link: SimulatedLink,
+    admission: Admission,
+    played: Played,
+    given: JoinOptions & Pick<SimulatedJoinOptions, 'clientChecks'>,
+  ): Promise<Room<Played>> {
+    const transport = transportOver(link, admission);
+    transport.follow = async ([name, resumeToken], next, changes): Promise<Room> => {
+      const far = neighbours?.hostOf(name);
+      if (!far) throw new JoinError('NotFound', `this simulation has no room called ${name}`);
+      const onward = link.towards(far);
+      const kept = { ...given, signal: undefined, ...changes, resumeToken };
+      for (;;) {
+        try {
+          return addClient(onward, await play(onward, { ...GUEST, needsPass: true }, next, kept));
+        } catch (error) {
+          if (!(error instanceof JoinError && error.reason === 'Unreachable')) throw error;
+        }
+      }
+    };
+    return connect(played, transport, given, { checks: given.clientChecks ?? true });
   }
 
-  return {
+  const simulation: Simulation<W> = {
     get nowMs(): number {
       return clock.nowMs;
     },
@@ -148,29 +143,25 @@ export async function simulate<W extends World, T extends Tasks = Tasks>(
     relays: relays.all,
     totals: host.totals,
     settle,
+    run,
     call: (type, payload) => settle(host.call(type, payload)),
-    async join({ clientChecks = true, ticket, world: clientWorld = around.world, ...rest } = {}): Promise<Room<W>> {
+    async join({ ticket, world: clientWorld = around.world, ...rest } = {}): Promise<Room<W>> {
       const link = new SimulatedLink(clock, host, random, rest);
       const admission = { account: ticket?.account ?? null, name: null, data: ticket?.data ?? {} };
-      return addClient(link, connect(clientWorld as W, transportOver(link, admission), rest, { checks: clientChecks }));
+      return addClient(link, await settle(play(link, admission, clientWorld as W, rest)));
     },
     async watch({ world: clientWorld = around.world, ...rest } = {}): Promise<WatchedRoom<W>> {
       const link = new SimulatedLink(clock, options.relays ? relays : host, random, rest);
-      const admission = { account: null, name: null, data: {}, spectator: true };
-      return addClient(link, connectToWatch(clientWorld as W, transportOver(link, admission), rest));
+      const transport = transportOver(link, { ...GUEST, spectator: true });
+      return addClient(link, await settle(connectToWatch(clientWorld as W, transport, rest)));
     },
-    async run(durationMs, onFrame): Promise<void> {
-      const untilMs = clock.nowMs + durationMs;
-      while ((frames + 1) * frameMs <= untilMs + 1e-6) await frame(onFrame);
-      await advanceTo(Math.max(clock.nowMs, untilMs));
-    },
-    link: (client) => entryOf(client).link,
+    link: (client) => stage.entryOf(client).link,
     setFrames(client, running): void {
-      entryOf(client).running = running;
+      stage.entryOf(client).running = running;
     },
     async evict(): Promise<void> {
       for (const untilMs = clock.nowMs + MAX_EVICTION_WAIT_MS; !host.asleep && clock.nowMs < untilMs; )
-        await frame(undefined);
+        await stage.frame();
       const forced = !host.asleep;
       host.evict();
       // The platform never leaves clients connected to a room that it stopped in mid-tick, so they are told at once.
@@ -187,4 +178,5 @@ export async function simulate<W extends World, T extends Tasks = Tasks>(
     },
     dispose: crash,
   };
+  return { simulation, host };
 }

@@ -7,6 +7,8 @@ import { FINAL_CLOSE_CODE } from '../../shared/wire/closing.ts';
 import { copyJson, type Json } from '../../shared/world/json.ts';
 import type { Rapier } from '../physics/rapier.ts';
 import type { Admission, LogEntry, RoomCore } from '../room/host/contract.ts';
+import type { Outcome } from '../room/host/driver.ts';
+import type { Post } from '../room/host/post.ts';
 import type { RelayId } from '../room/host/relay-protocol.ts';
 import { StorageError } from '../room/host/storage-format.ts';
 import { TaskRunner } from '../room/host/task-runner.ts';
@@ -43,6 +45,8 @@ export interface Surroundings {
   setAlarm(delayMs: number, run: () => void): () => void;
   random(): number;
   log(entry: LogEntry): void;
+  /** Only a host that has other rooms has one. */
+  readonly post?: Post | undefined;
   /** Only a host that has relays is asked to. */
   wakeRelay?(relay: RelayId): void;
   /** Runs a handler, now or later. */
@@ -67,6 +71,7 @@ export class Host {
     this.#driver = new RoomDriver({
       options: () => ({ world: around.world, rules: around.rules, name, rapier, random, closesWithHost }),
       tasks: new TaskRunner(around.tasks, around.env),
+      post: around.post,
       clock,
       sockets: this.#sockets,
       rows,
@@ -120,6 +125,11 @@ export class Host {
         else resolve(outcome.value);
       });
     });
+  }
+
+  /** Takes another room's message. `reply` is called once its saves are made. */
+  answer(message: string, reply: (outcome: Outcome<string>) => void): void {
+    this.#around.dispatch(() => reply(this.#driver.answer(message)));
   }
 
   /** Carries out what was done through `open`, or through a view that was kept from it. */

@@ -29,6 +29,7 @@ export function assemble(options: RoomOptions): { room: AssembledRoom; busyWatch
   const stored = checkRows(rows, room.mechanics);
   for (const [key, text] of rewrites) room.saver.row(key, () => (text === null ? undefined : JSON.parse(text)));
   load(room, stored);
+  room.parts.transfers.exchanges.restore(rows);
   const busyWatch = new BusyWatch(room, stored.busy);
   let slept = false;
   for (const [socket, attachment] of options.sockets) {

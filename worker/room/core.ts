@@ -22,6 +22,7 @@ import { Timers } from './rules/timers.ts';
 import { Allowances } from './saving/allowances.ts';
 import { Departed } from './saving/departed.ts';
 import { Saver } from './saving/saver.ts';
+import { Traces } from './saving/traces.ts';
 import { Simulation } from './simulation/simulation.ts';
 import { Ledger } from './state/ledger.ts';
 import type { LiveObject } from './state/live-object.ts';
@@ -47,6 +48,9 @@ export abstract class Room extends RoomState {
   readonly mounts: Mounts = new Mounts(this);
   readonly lifetime: Lifetime = new Lifetime(this);
   readonly departed: Departed;
+  readonly traces: Traces;
+  /** Whether the host can reach other rooms. */
+  readonly hasPost: boolean;
   readonly rules: RuleRunner;
   readonly timers: Timers;
   readonly tasks: TaskQueue;
@@ -57,6 +61,8 @@ export abstract class Room extends RoomState {
     super(options);
     this.services = options.services ?? {};
     this.departed = new Departed(this, this.saver, options.readRow);
+    this.traces = new Traces(this.saver, options.readRow);
+    this.hasPost = !!options.hasPost;
     this.rules = new RuleRunner(this, this.allowances, options.rules);
     this.timers = new Timers(this, this.saver, this.rules);
     this.tasks = new TaskQueue(this, this.saver, this.rules, options.taskNames ?? []);

@@ -7,7 +7,7 @@ import { type PoseParts, takePacket } from './poses/packets.ts';
 import type { LivePlayer } from './state/live-player.ts';
 import type { RequestContext, RequestHandler } from './state/mechanic.ts';
 
-export type RequestParts = PoseParts & Parts<'rules' | 'changes' | 'stayAwake'>;
+export type RequestParts = PoseParts & Parts<'leaving' | 'rules' | 'changes' | 'stayAwake'>;
 type Refused = { readonly reason: Refusal; readonly message?: string };
 type Handler = RequestHandler<Request['type']>;
 
@@ -50,7 +50,10 @@ function handlerOf({ mechanics }: RequestParts, type: Request['type']): Handler 
 function run(room: RequestParts, handler: Handler, context: RequestContext<Request['type']>): Refused | null {
   let message: string | undefined;
   const plan = room.rules.approve(
-    () => (context.player.gone ? 'Unavailable' : handler.check(context)),
+    () =>
+      context.player.gone || room.leaving.get(context.player.number) === 'committed'
+        ? 'Unavailable'
+        : handler.check(context),
     (checked) => {
       if (handler.allowed?.(context, checked) ?? true) return true;
       message = room.rules.refusalMessage;

@@ -18,6 +18,7 @@ import type {
   TaskOutcome,
   TaskRun,
 } from './host/contract.ts';
+import type { Errand, ErrandOutcome } from './host/post.ts';
 import type { RelayId } from './host/relay-protocol.ts';
 import { ADDRESSES } from './host/storage-format.ts';
 import { START_FAILED, startOnce } from './loading/opening.ts';
@@ -148,11 +149,18 @@ class HostedRoom implements RoomCore {
     this.#enter(nowMs).tasks.finish(run, outcome);
   }
 
-  answer(): string {
-    throw new Error('this room takes no transfers');
+  answer(message: string, seal: string, nowMs: number): string {
+    const room = this.#enter(nowMs);
+    // A departure must be told before the same player's return.
+    if (room.changes.removals.size > 0) this.#outbox.writeFrames(false);
+    return room.parts.transfers.answer(message, seal);
   }
 
-  finishErrand(): void {}
+  finishErrand(errand: Errand, outcome: ErrandOutcome, nowMs: number): void {
+    const { transfers } = this.#enter(nowMs).parts;
+    transfers.expire();
+    transfers.finish(errand, outcome);
+  }
 
   checkpoint(): void {
     this.#room.saver.checkpoint();
@@ -177,7 +185,10 @@ class HostedRoom implements RoomCore {
     const { players, addresses } = room.allowances.takeUnsaved();
     for (const player of players) room.savePlayer(player);
     if (addresses) room.saver.row(ADDRESSES, () => addresses);
-    if (room.saver.started) room.tasks.runDue();
+    if (room.saver.started) {
+      room.tasks.runDue();
+      room.parts.transfers.sendDue();
+    }
     this.#wakeMs = this.#nextWakeMs();
   }
 
@@ -205,7 +216,7 @@ class HostedRoom implements RoomCore {
         logs,
         timedOut,
         taskRuns,
-        errands: [],
+        errands: this.#room.parts.transfers.exchanges.take().filter(() => this.#room.hasPost),
       };
     }
     this.#canWait = false;
@@ -244,6 +255,8 @@ class HostedRoom implements RoomCore {
     const room = this.#room;
     room.motion.settle();
     room.rules.flush();
+    room.parts.transfers.expire();
+    room.rules.flush();
     const changed = this.#clock.ticking || room.changes.revision !== this.#restedRevision;
     if (!needsTicks(room)) settleWithoutTick(room, changed);
     room.rules.flush();
@@ -259,10 +272,16 @@ class HostedRoom implements RoomCore {
   }
 
   #nextWakeMs(): number | null {
-    const { timers, tasks, saver } = this.#room;
+    const { timers, tasks, saver, parts } = this.#room;
     // A ticking room writes its own checkpoints, and an alarm for each would double their cost.
     const checkpointMs = this.#clock.ticking ? Infinity : (saver.checkpointDueMs ?? Infinity);
-    let ownMs = Math.min(timers.nextDueMs, tasks.nextDueMs, checkpointMs, nextSeatExpiryMs(this.#room));
+    let ownMs = Math.min(
+      timers.nextDueMs,
+      tasks.nextDueMs,
+      parts.transfers.nextDueMs,
+      checkpointMs,
+      nextSeatExpiryMs(this.#room),
+    );
     if (!this.#clock.ticking)
       for (const mechanic of this.#room.mechanicsWith('wakeMs')) ownMs = Math.min(ownMs, mechanic.wakeMs?.() ?? ownMs);
     const next = Math.min(saver.started ? ownMs : Infinity, this.#clock.ticking ? Infinity : this.#feed.nextWakeMs);

@@ -15,6 +15,8 @@ export const privateRows: MechanicRows = {
     },
     shownTo: {
       check: (value, path) => value === 'everyone' || field.listOf(field.count)(value, path),
+      renumber: (stored: 'everyone' | number[], numberOf) =>
+        stored === 'everyone' ? stored : stored.flatMap((player) => numberOf(player) ?? []).sort((a, b) => a - b),
       read: (stored: 'everyone' | number[], { kind }) => (kind.private ? stored : undefined),
     },
   },

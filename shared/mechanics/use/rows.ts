@@ -9,7 +9,7 @@ export const useDefaultsField: field.Field<unknown> = field.record({
 export const useRows: MechanicRows = {
   object: {
     usable: { check: field.flag, read: (stored: boolean, { kind }) => (kind.use ? stored : undefined) },
-    owner: { check: field.count },
+    owner: { check: field.count, renumber: (owner: number, numberOf) => numberOf(owner) },
   },
   player: {
     useDefaults: {

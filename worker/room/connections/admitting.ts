@@ -9,11 +9,15 @@ import { START_FAILED, startOnce } from '../loading/opening.ts';
 import { createPlayer, isValidName, NAME_RULE, newPlayer } from '../players/creating.ts';
 import { connectPlayer, makeRoom, seatsHeld } from '../players/presence.ts';
 import { nextSpawn, restorePlace } from '../poses/places.ts';
+import { isPass } from '../saving/departed.ts';
 import type { Connection } from '../state/connection.ts';
 import { linkSpectator, unlink } from '../state/linking.ts';
 import type { LivePlayer } from '../state/live-player.ts';
 import { closeFinal, closeRetryable } from './closing.ts';
+import { accountOfPass, findForward, sendOn } from './forwarding.ts';
 import { readHello } from './greeting.ts';
+
+const DIALLED = { from: null, transferData: Object.freeze({}) };
 
 /** Reads a socket's first message, and seats its player or says why not. */
 export function admit(room: Room, connection: Connection, reader: BitReader): void {
@@ -28,8 +32,15 @@ export function admit(room: Room, connection: Connection, reader: BitReader): vo
   connection.viewer.known = asked.known ?? [];
   if (asked.watching) return admitSpectator(room, connection);
 
-  const { account, data: ticketData, name: givenName, local = false, address } = connection.admission as Admission;
-  const name = (givenName ?? asked.name).normalize('NFC').trim();
+  const admission = connection.admission as Admission;
+  const { data: ticketData, local = false, address } = admission;
+  if (admission.needsPass && !isPass(asked.token))
+    return turnAway('Unauthorized', 'this dial has no ticket and no pass');
+  const account = admission.account ?? accountOfPass(room, asked.token);
+  const forward = findForward(room, account, asked.token);
+  if (forward) return sendOn(room, connection, forward);
+  // A pass keeps the name that the player came with, which a ticket may have given.
+  const name = (admission.name ?? (isPass(asked.token) ? '' : asked.name)).normalize('NFC').trim();
   if (!isValidName(name)) return turnAway('InvalidName', NAME_RULE);
   connection.askedName = name;
   const known = findKnown(room, account, asked.token);
@@ -53,7 +64,7 @@ export function admit(room: Room, connection: Connection, reader: BitReader): vo
     const crowding = allowances.dialFrom(address, isNewGuest);
     if (crowding) return closeRetryable(room, connection, crowding.reason, crowding.message);
     if (!startOnce(room)) return turnAway('Refused', START_FAILED);
-    if (!room.rules.ask('canJoin', { name, account, ticketData }))
+    if (!room.rules.ask('canJoin', { name, account, ticketData, ...DIALLED }))
       return turnAway('Refused', room.rules.refusalMessage ?? "the game's rules do not let this player in");
     room.saver.started = true;
     makeRoom(room);
@@ -68,7 +79,7 @@ export function admit(room: Room, connection: Connection, reader: BitReader): vo
   allowances.connected(player, address, isNewGuest);
   // Queued first, so that no other rule hears of the player before it.
   if (seated) room.rules.notify('onResume', { player: player.view });
-  else room.rules.notify('onJoin', { player: player.view, ticketData });
+  else room.rules.notify('onJoin', { player: player.view, ticketData, ...DIALLED });
   connectPlayer(room, player, connection, spawn, !seated && asked.token !== null);
   if (known && !seated && room.saver.worldHashes.length > 1) logTypes(room, 'playerData', world.playerData, player);
   room.journal.log('info', seated ? 'resumed' : 'joined', { player: player.view.id, name: player.name, account });

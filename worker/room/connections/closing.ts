@@ -32,7 +32,11 @@ function close(room: Room, connection: Connection, code: number, reason: string,
   const player = connection.player && playerId(connection.player.number);
   const account = connection.player?.account ?? connection.admission?.account ?? null;
   const who = { player, account, name: connection.player?.name ?? connection.askedName };
-  room.journal.log(reason === 'Left' || reason === 'Replaced' ? 'info' : 'warn', 'closed', { reason, message, ...who });
+  room.journal.log(['Left', 'Replaced', 'Transferred'].includes(reason) ? 'info' : 'warn', 'closed', {
+    reason,
+    message,
+    ...who,
+  });
   room.undo.keep(connection);
   connection.closing = { code, reason: closeText(reason, message) };
   unlink(room, connection);

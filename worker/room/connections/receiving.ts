@@ -72,6 +72,8 @@ function dispatchSpectator(room: Room, connection: Connection, reader: BitReader
 }
 
 function deliver(room: Room, player: LivePlayer, sent: { type: string; payload: Data }): void {
+  // Their data has gone ahead, so nothing that they do here may count any more.
+  if (room.leaving.get(player.number) === 'committed') return;
   const message = room.rules.validate(sent, player.view);
   if (!message) return;
   player.activeMs = room.nowMs;

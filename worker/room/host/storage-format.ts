@@ -84,6 +84,8 @@ export interface MetaRow {
   readonly dataVersion: number;
   /** Of the worlds that the room has run, the current one last. */
   readonly worldHashes: readonly number[];
+  /** It tells this room's objects from those of an erased room of the same name. */
+  readonly bornMs?: number;
   readonly nextObject: number;
   readonly nextPlayer: number;
   readonly nextSpawn: number;

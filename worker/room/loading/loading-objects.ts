@@ -137,7 +137,7 @@ function placementOf(pose: StoredPose): Placement {
 const isStoredField = (key: string): boolean => OBJECT_ROW.some((field) => field.key === key);
 
 /** Each field is taken as far as the kind has a place for it, and is otherwise kept as an orphan. */
-function restoreState({ saver, world }: Room, object: LiveObject, row: ObjectRow): void {
+export function restoreState({ saver, world }: Room, object: LiveObject, row: ObjectRow): void {
   const { start } = object;
   Object.assign(object, restoredData(start.data, row.data));
   if (!Object.keys(row).some(isStoredField)) return;
@@ -171,7 +171,7 @@ function restoreMount(room: Room, object: LiveObject, row: ObjectRow | undefined
 }
 
 /** Undefined if this world lacks the parent or its socket. */
-function resolveMount({ scene, world }: Room, stored: StoredMount): Mount | undefined {
+export function resolveMount({ scene, world }: Room, stored: StoredMount): Mount | undefined {
   const parent = stored.object === null ? null : scene.byId.get(stored.object);
   if (parent === undefined) return undefined;
   const object = parent?.index ?? null;

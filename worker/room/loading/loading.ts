@@ -17,9 +17,9 @@ export function load(room: Room, stored: Stored): void {
   applyRenames(world, saver, stored);
   const { meta, checkpoint } = stored;
   if (meta) {
-    const { nextObject, nextPlayer, nextSpawn, dataVersion, worldHashes } = meta;
+    const { nextObject, nextPlayer, nextSpawn, dataVersion, worldHashes, bornMs } = meta;
     Object.assign(room.counts, { nextObject, nextPlayer, nextSpawn });
-    Object.assign(saver, { dataVersion, worldHashes });
+    Object.assign(saver, { dataVersion, worldHashes, bornMs });
   }
   for (const { number } of stored.npcs) {
     if (number < room.counts.nextPlayer) continue;

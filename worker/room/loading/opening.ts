@@ -17,6 +17,7 @@ export function startOnce(room: Room): boolean {
   const { saver, rules } = room;
   if (saver.worldHashes.length > 0) return true;
   saver.dataVersion = rules.dataVersion;
+  saver.bornMs = Math.round(room.nowMs);
   adoptWorld(room);
   const started = rules.notifyNow('onStart', {});
   if (!started) saver.worldHashes = [];

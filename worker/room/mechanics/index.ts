@@ -2,6 +2,7 @@ import { closeFinal } from '../connections/closing.ts';
 import type { Room } from '../core.ts';
 import { seatNpc } from '../players/creating.ts';
 import type { ServerMechanic } from '../state/mechanic.ts';
+import { Transfers } from '../transfers/index.ts';
 import { Climbing } from './climbing/index.ts';
 import { Grips } from './grab/grips.ts';
 import { Handles } from './handles/handles.ts';
@@ -29,12 +30,15 @@ export function createMechanics(room: Room) {
   const handles = new Handles(room);
   const locks = new Locks(room);
   const navigation = new Navigation(room);
+  const joints = new Joints(room);
   return {
+    // First, because it says how the others are to take the poses of a player who has just arrived.
+    transfers: new Transfers(room, (to, own) => joints.tie(to, own)),
     grips: new Grips(room, handles),
     handles,
     motors: new Motors(room, (motor, reach, cycleMs) => nextCrossingMs(room, motor, reach, cycleMs)),
     impacts: new Impacts(room),
-    joints: new Joints(room),
+    joints,
     steering: new Steering(room),
     teleport: createTeleport(room),
     climbing: new Climbing(room),

@@ -115,6 +115,13 @@ export class Motion {
     return mounted;
   }
 
+  /** Gives its pose to an object that is entering the scene, and so comes from nowhere and carries nothing. */
+  enter(object: LiveObject, at: Pose): void {
+    copyPose(object, at);
+    this.#room.scene.moved(object);
+    this.#room.history.teleported(object);
+  }
+
   /** Teleports an object, stops it, and tells everyone. */
   put(object: LiveObject, to: Pose & { readonly scale?: number }, leaves: Leaves = 'nothing'): void {
     keepObject(this.#room, object);

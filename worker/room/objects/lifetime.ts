@@ -16,7 +16,7 @@ import type { RoomState } from '../state/room-state.ts';
 import type { MountParts, Mounts } from './mounting.ts';
 
 type Parts = MountParts &
-  Pick<RoomState, 'world' | 'counts' | 'views' | 'mechanics'> & {
+  Pick<RoomState, 'world' | 'counts' | 'reserved' | 'views' | 'mechanics'> & {
     readonly moves: Moves;
     readonly history: PoseHistory;
     readonly provisional: Provisional;
@@ -26,9 +26,9 @@ type Parts = MountParts &
 
 /** Adds objects to the room, changes their states and removes them. */
 export class Lifetime {
-  readonly #room: Parts;
   /** In the meshes of all objects. */
-  #triangles = 0;
+  triangles = 0;
+  readonly #room: Parts;
   /** The world's own, by index. Rules may still hold their views when a reset brings them back. */
   readonly #destroyed = new Map<number, LiveObject>();
 
@@ -67,41 +67,58 @@ export class Lifetime {
     const room = this.#room;
     const { scene, world, counts } = room;
     const { maxObjects, maxTriangles } = world.limits;
-    if (scene.objects.size >= maxObjects) throw new RangeError(`TooManyObjects: the limit is ${maxObjects}`);
-    if (kind.collider.triangles > 0 && this.#triangles + kind.collider.triangles > maxTriangles)
+    if (scene.objects.size + room.reserved.objects >= maxObjects)
+      throw new RangeError(`TooManyObjects: the limit is ${maxObjects}`);
+    if (kind.collider.triangles > 0 && this.triangles + kind.collider.triangles > maxTriangles)
       throw new RangeError(`TooManyTriangles: the limit is ${maxTriangles}`);
     room.undo.keep(counts);
     const object = this.add(this.startAt(world.starts.length + counts.nextObject++, kind, at));
     Object.assign(object, velocity, data);
+    room.saver.meta();
+    this.announce(object);
+    return object;
+  }
+
+  /** Tells everyone of an object that has entered the scene where it now is. */
+  announce(object: LiveObject): void {
+    const room = this.#room;
     room.changes.object(object, 'kind');
     room.moves.teleported(object);
     room.history.reshaped(object, NO_SHAPE);
     room.motion.announce(object, true);
     room.simulation.letOut(object, null);
     room.saver.object(object);
-    room.saver.meta();
     for (const mechanic of room.mechanics) mechanic.onSpawn?.(object);
+  }
+
+  /** Puts an object in the scene with no mount: the one that had this index, as it was last, or else a new one. */
+  revive(start: Start, last: LiveObject | undefined = this.#destroyed.get(start.index)): LiveObject {
+    const room = this.#room;
+    const { changes } = room;
+    const object = last ?? this.add(start);
+    keepObject(room, object);
+    if (object.destroyed) this.#enter(object);
+    room.mounts.set(object, null);
+    object.displaced = true;
+    // Its fields were not kept up while it was destroyed.
+    for (const { key, initial } of last
+      ? OBJECT_FIELDS.replicated.filter(({ lifetime }) => lifetime === 'memory')
+      : []) {
+      Object.assign(object, { [key]: initial(start) });
+      changes.object(object, key);
+    }
+    changes.object(object, 'mount');
+    changes.back(object);
     return object;
   }
 
   /** Brings back those of the world's objects that were destroyed, as they were last, and gives all of them. */
   reviveAll(): LiveObject[] {
     const room = this.#room;
-    const { scene, world, views, changes } = room;
+    const { scene, world, views } = room;
     const missing = world.starts.filter(({ index }) => !scene.objects.has(index));
     for (const start of missing) {
-      const object = this.#destroyed.get(start.index) ?? this.add(start);
-      keepObject(room, object);
-      if (object.destroyed) this.#enter(object);
-      room.mounts.set(object, null);
-      object.displaced = true;
-      // Its fields were not kept up while it was destroyed.
-      for (const { key, initial } of OBJECT_FIELDS.replicated.filter(({ lifetime }) => lifetime === 'memory')) {
-        Object.assign(object, { [key]: initial(start) });
-        changes.object(object, key);
-      }
-      changes.object(object, 'mount');
-      changes.back(object);
+      const object = this.revive(start);
       room.history.reshaped(object, NO_SHAPE);
       for (const mechanic of room.mechanics) mechanic.onSpawn?.(object);
     }
@@ -129,8 +146,8 @@ export class Lifetime {
     rules.notify('onStateChange', { object: object.view, state, previous });
   }
 
-  /** Its fixed and moving parts go with it. What was only seated or stuck in it comes free. */
-  destroy(object: LiveObject, cause: 'damage' | 'rules'): void {
+  /** Its fixed and moving parts go with it. What was only seated or stuck in it comes free. With no cause, it only leaves the room. */
+  destroy(object: LiveObject, cause: 'damage' | 'rules' | null): void {
     const room = this.#room;
     if (object.destroyed) return;
     room.undo.keep(object);
@@ -154,14 +171,14 @@ export class Lifetime {
     for (const mechanic of room.mechanics) mechanic.onDestroy?.(object);
     room.changes.gone(object);
     room.saver.object(object);
-    room.rules.notify('onDestroy', { object: object.view, cause });
+    if (cause) room.rules.notify('onDestroy', { object: object.view, cause });
   }
 
   #enter(object: LiveObject): void {
     const { scene, views, undo } = this.#room;
     Object.assign(object, { destroyed: false, view: views.addObject(object) });
     scene.add(object);
-    this.#triangles += object.kind.collider.triangles;
+    this.triangles += object.kind.collider.triangles;
     undo.onFailure(() => this.#leave(object));
   }
 
@@ -170,7 +187,7 @@ export class Lifetime {
     object.destroyed = true;
     scene.remove(object);
     views.removeObject(object);
-    this.#triangles -= object.kind.collider.triangles;
+    this.triangles -= object.kind.collider.triangles;
     undo.onFailure(() => this.#enter(object));
     undo.afterFailure(views.sortObjects);
   }

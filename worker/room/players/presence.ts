@@ -74,7 +74,7 @@ export function removePlayer(room: Room, player: LivePlayer, reason: LeaveReason
   player.gone = true;
   for (const child of [...player.children]) room.mounts.detach(child);
   for (const object of [...player.claims]) room.ledger.leave(object, player.number);
-  for (const mechanic of room.mechanics) mechanic.onLeave?.(player);
+  for (const mechanic of room.mechanics) mechanic.onLeave?.(player, reason);
   room.players.delete(player.number);
   room.undo.keepEntry(room.moves.players, player);
   room.moves.players.delete(player);
@@ -92,7 +92,7 @@ export function removePlayer(room: Room, player: LivePlayer, reason: LeaveReason
  */
 function yieldingSeats(room: Room): LivePlayer[] {
   const brief = [...room.players.values()].filter(
-    (player) => player.awayUntilMs !== null && isBriefGuest(room, player),
+    (player) => player.awayUntilMs !== null && isBriefGuest(room, player) && !room.leaving.has(player.number),
   );
   return brief.sort((a, b) => (a.awayUntilMs as number) - (b.awayUntilMs as number)).slice(0, -1);
 }
@@ -102,23 +102,27 @@ export function seatsHeld(room: Room): number {
   let away = 0;
   for (const { awayUntilMs } of room.players.values()) if (awayUntilMs !== null) away++;
   // A host asks after every message.
-  return seatsTaken(room) - (away > 1 ? yieldingSeats(room).length : 0);
+  return seatsTaken(room) + room.reserved.seats - (away > 1 ? yieldingSeats(room).length : 0);
 }
 
 /** Frees a seat if all are taken. Whoever loses it can still come back with their token. */
 export function makeRoom(room: Room): void {
-  const excess = seatsTaken(room) + 1 - room.world.limits.maxPlayers;
+  const excess = seatsTaken(room) + room.reserved.seats + 1 - room.world.limits.maxPlayers;
   if (excess > 0) for (const player of yieldingSeats(room).slice(0, excess)) removePlayer(room, player, 'SeatNeeded');
 }
 
 export function freeExpiredSeats(room: Room): void {
   for (const player of room.players.values()) {
-    if (player.awayUntilMs !== null && player.awayUntilMs <= room.nowMs) removePlayer(room, player, 'TimedOut');
+    if (seatExpiryMs(room, player) <= room.nowMs) removePlayer(room, player, 'TimedOut');
   }
 }
 
-export function nextSeatExpiryMs({ players }: Room): number {
+export function nextSeatExpiryMs(room: Room): number {
   let next = Infinity;
-  for (const { awayUntilMs } of players.values()) next = Math.min(next, awayUntilMs ?? Infinity);
+  for (const player of room.players.values()) next = Math.min(next, seatExpiryMs(room, player));
   return next;
+}
+
+function seatExpiryMs({ leaving }: Room, { awayUntilMs, number }: LivePlayer): number {
+  return awayUntilMs === null || leaving.has(number) ? Infinity : awayUntilMs;
 }

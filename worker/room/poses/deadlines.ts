@@ -16,7 +16,7 @@ export function enforceDeadlines(room: Room, player: LivePlayer): void {
       source.present = false;
       player.stream.changed(false);
     }
-    if (!source.held) continue;
+    if (!source.held || player.awaited.length > 0) continue;
     const silentMs = player.local || shareOf(source.held.claim, player.number)?.idle ? 0 : nowMs - source.contactMs;
     if (lost) loseSource(room, player, source, 'TrackingLost', 'the hand was not tracked');
     else if (silentMs > source.limits.poseTimeoutMs)
@@ -30,7 +30,8 @@ export function enforceDeadlines(room: Room, player: LivePlayer): void {
 
 export function hasDeadline(room: Room, player: LivePlayer): boolean {
   const isWatched = ({ held, untrackedMs }: LiveSource): boolean =>
-    untrackedMs !== null || (!!held && !(shareOf(held.claim, player.number)?.idle && isIdle(room, player)));
+    untrackedMs !== null ||
+    (!!held && player.awaited.length === 0 && !(shareOf(held.claim, player.number)?.idle && isIdle(room, player)));
   return player.correctAtMs !== null || player.sources.some(isWatched);
 }
 

@@ -10,6 +10,7 @@ export function isIdle({ world, nowMs }: IdleParts, player: LivePlayer): boolean
 
 /** A player who sits still keeps their grips with no poses and no ticks, but others may then take what they hold. */
 export function updateIdleness(room: IdleParts, player: LivePlayer): void {
+  if (player.awaited.length > 0) return;
   for (const source of player.sources) {
     const claim = shareOf(source.held?.claim, player.number);
     if (!source.held || !claim || !!claim.idle === isIdle(room, player)) continue;

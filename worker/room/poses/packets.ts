@@ -100,7 +100,8 @@ function takeHead(room: PoseParts, player: LivePlayer, head: Pose, passedMs: num
 
 function takeSample(room: PoseParts, player: LivePlayer, source: LiveSource, packet: Packet): void {
   if (!source.enabled) return;
-  if (!hasSlot(packet.active, source.index)) return turnOff(room, player, source);
+  if (!hasSlot(packet.active, source.index))
+    return source.held && player.awaited[0] ? undefined : turnOff(room, player, source);
   source.valid = false;
   source.overreach = 0;
   if (!hasSlot(packet.tracked, source.index)) {

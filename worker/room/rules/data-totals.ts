@@ -4,6 +4,8 @@ import type { RoomState } from '../state/room-state.ts';
 
 /** A snapshot is one message, and Cloudflare drops one of 32 MiB unannounced. Rooms also share 128 MB of memory. */
 const MAX_OBJECT_DATA_BYTES = 4 * 2 ** 20;
+/** The same for their private data, since one viewer's snapshot may hold all of it. */
+export const MAX_PRIVATE_BYTES: number = 4 * 2 ** 20;
 /** It is kept in one row, which holds 2 MB. */
 const MAX_TRANSIENT_BYTES = 2 ** 20;
 /** Every secret is read into memory on waking. */

@@ -29,6 +29,8 @@ interface Message {
 export class RuleRunner {
   /** What the last veto said, if it refused with words. */
   refusalMessage: string | undefined;
+  /** The name of the innermost rule that is running, if any. */
+  running = '';
   readonly #room: RoomState;
   readonly #unclear = new Set<string>();
   readonly #allowances: Allowances;
@@ -218,11 +220,15 @@ export class RuleRunner {
   }
 
   #call(name: string, code: () => unknown): unknown {
+    const outer = this.running;
+    this.running = name;
     try {
       return this.#room.undo.atomically(() => synchronous(code()));
     } catch (error) {
       this.#fail(name, error);
       return FAILED;
+    } finally {
+      this.running = outer;
     }
   }
 }

@@ -1,3 +1,4 @@
+import { PASS_PREFIX } from '../../../shared/wire/passes.ts';
 import { departedKey, type PlayerRow } from '../host/storage-format.ts';
 import type { LivePlayer } from '../state/live-player.ts';
 import type { RoomState } from '../state/room-state.ts';
@@ -65,10 +66,15 @@ export class Departed {
   }
 }
 
-/** Whether this is a guest whose last connection was short. */
-export function isBriefGuest({ world, nowMs }: RoomState, { account, connectedMs, awayUntilMs }: LivePlayer): boolean {
+export function isPass(token: string | null): token is string {
+  return !!token?.startsWith(PASS_PREFIX);
+}
+
+/** Whether this is a guest whose last connection was short, and whom no other room sent. */
+export function isBriefGuest({ world, nowMs }: RoomState, player: LivePlayer): boolean {
+  const { account, token, connectedMs, awayUntilMs } = player;
   const endedMs = awayUntilMs === null ? nowMs : awayUntilMs - world.limits.awayTimeoutMs;
-  return account === null && endedMs - connectedMs < BRIEF_VISIT_MS;
+  return account === null && !isPass(token) && endedMs - connectedMs < BRIEF_VISIT_MS;
 }
 
 function isPassing(room: RoomState, player: LivePlayer, stored: PlayerRow): boolean {

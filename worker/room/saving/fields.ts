@@ -5,6 +5,7 @@ import { type FieldTable, OBJECT_FIELDS, PLAYER_FIELDS, PRIORITIES } from '../..
 import type { ObjectState, PlayerState } from '../../../shared/scene/state.ts';
 import type { CompiledWorld, Start } from '../../../shared/world/compiled.ts';
 import { type Field, finite, flag, oneOf, optional, text } from '../../../shared/world/fields.ts';
+import { transferRows } from './transfer-fields.ts';
 import '../../../shared/mechanics/schemas.ts';
 
 /** The fields that have a form in a row. */
@@ -29,7 +30,7 @@ function rowFields<State, Holder, Origin>(
   table: FieldTable<State, Holder, Origin>,
   part: keyof MechanicRows,
 ): RowFields<State, Origin> {
-  const forms = merge([coreRows, ...ROWS], part) as Record<string, RowForm<unknown, Origin>>;
+  const forms = merge([coreRows, transferRows, ...ROWS], part) as Record<string, RowForm<unknown, Origin>>;
   return table.all.flatMap(({ key, initial }) => (forms[key] ? { key, initial, row: forms[key] } : []));
 }
 

@@ -23,6 +23,10 @@ export class OrphanedState {
     this.#fields.set(object, fields.set(field, { stored: row[field], substitute: object[field] }));
   }
 
+  forget(object: LiveObject): void {
+    this.#fields.delete(object);
+  }
+
   /** To lay over the object's row. A field that has been set since is newer, and its old value is dropped. */
   fieldsOf(object: LiveObject): Partial<ObjectRow> {
     const fields = this.#fields.get(object);

@@ -105,6 +105,7 @@ const metaRow = record({
   version: count,
   dataVersion: finite,
   worldHashes: listOf(finite, 1),
+  bornMs: optional(finite),
   nextObject: count,
   nextPlayer: count,
   nextSpawn: count,

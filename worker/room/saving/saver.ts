@@ -31,6 +31,8 @@ export class Saver implements PoseSaver {
   /** Until someone has been let in, nothing is written, no tick runs and no timer fires. */
   started = false;
   dataVersion = 0;
+  /** When the room first ran. One from before format 3 does not know. */
+  bornMs: number | undefined;
   worldHashes: readonly number[] = [];
   /** Objects whose pose the checkpoint has, or will have, instead of their own row. */
   readonly checkpointed: Set<LiveObject>;
@@ -80,6 +82,7 @@ export class Saver implements PoseSaver {
         version: STORAGE_VERSION,
         dataVersion: this.dataVersion,
         worldHashes: this.worldHashes,
+        bornMs: this.bornMs,
         ...this.#room.counts,
       };
     });

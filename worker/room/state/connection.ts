@@ -1,5 +1,5 @@
 import { RoomPacketCoder } from '../../../shared/wire/room-packets.ts';
-import type { Admission, SocketId } from '../host/contract.ts';
+import type { Admission, Close, SocketId } from '../host/contract.ts';
 import type { LivePlayer } from './live-player.ts';
 import { Peer } from './peer.ts';
 import { Viewer } from './viewer.ts';
@@ -17,7 +17,7 @@ export class Connection extends Peer {
   probedMs = -Infinity;
   probing = false;
   /** Set when it is to be closed, and given to the host on the next drain. */
-  closing: { readonly code: number; readonly reason: string } | null = null;
+  closing: Omit<Close, 'socket'> | null = null;
 
   constructor(socket: SocketId, admission: Admission | null, nowMs: number) {
     super(socket, nowMs);

@@ -1,4 +1,4 @@
-import type { Refusal, ReleaseReason } from '../../../shared/api/reasons.ts';
+import type { LeaveReason, Refusal, ReleaseReason } from '../../../shared/api/reasons.ts';
 import type { ServerObject, ServerPlayer, ServerRoom } from '../../../shared/api/server.ts';
 import type { ReadonlyVec3 } from '../../../shared/math/vectors.ts';
 import type { Notices } from '../../../shared/mechanic.ts';
@@ -80,7 +80,7 @@ export interface ServerMechanic {
   onConnect?(player: LivePlayer): void;
   onDrop?(player: LivePlayer): void;
   /** The player's claims have ended, and they are about to be removed. */
-  onLeave?(player: LivePlayer): void;
+  onLeave?(player: LivePlayer, reason: LeaveReason): void;
   /** A packet has this head. Returns where the eyes should make for, as far as the room's checks let them. */
   leadEyes?(player: LivePlayer, head: ReadonlyVec3): ReadonlyVec3;
   /** A player's poses have changed. */

@@ -62,6 +62,10 @@ export abstract class RoomState implements DataHolder {
   /** It has no prototype, so any key is safe. */
   readonly secrets: Record<string, Json> = Object.create(null);
   readonly counts = { nextObject: 0, nextPlayer: 1, nextSpawn: 0 };
+  /** Kept free for what is on its way from other rooms, or may have to be taken back. */
+  readonly reserved = { seats: 0, objects: 0 };
+  /** Players who are being sent to another room, by number. Their seats do not run out. */
+  readonly leaving = new Map<number, 'asking' | 'committed'>();
 
   nowMs: number;
   /** How far `nowMs` is ahead of the host's clock, which has been set back. */

@@ -1,5 +1,6 @@
 import type { PlayerId } from '../../../../shared/api/names.ts';
 import { objectId, playerId } from '../../../../shared/scene/scene.ts';
+import { shareOf } from '../../../../shared/scene/shares.ts';
 import type { Room } from '../../api.ts';
 import type { Client } from '../../core.ts';
 import type { ClientMechanic } from '../../mechanic.ts';
@@ -18,8 +19,6 @@ export function create(client: Client): ClientMechanic {
     player: playerId(player),
   });
   const nameOf = (source: number): string => world.sources[source] as string;
-  /** A player who comes with a pass has brought what is in their hands. Only a pass has a full stop in it. */
-  let isArriving = client.token?.includes('.');
   client.hands = me.sources.map((source) => createHand(client, source));
 
   return {
@@ -40,12 +39,10 @@ export function create(client: Client): ClientMechanic {
     },
     onConnect(): void {
       // The room may have kept a grip that the game has let go of, or was told that it never got.
-      for (const source of me.sources) {
-        if (!source.held || source.wanted) continue;
-        if (isArriving) source.wanted = { object: source.held.index, number: source.lastNumber };
-        else void release(client, source, 'Cancelled');
-      }
-      isArriving = false;
+      // One with the number 0 was never asked for: a transfer has brought it, or has failed and put it back.
+      for (const source of me.sources)
+        if (!source.wanted && shareOf(source.held?.claim, me.number)?.grips[0]?.number)
+          void release(client, source, 'Cancelled');
     },
   };
 }

@@ -4,6 +4,7 @@ export type GrabParts = Parts<
   | 'scene'
   | 'world'
   | 'players'
+  | 'leaving'
   | 'awake'
   | 'ledger'
   | 'mounts'

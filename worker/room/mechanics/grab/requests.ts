@@ -32,6 +32,13 @@ export function grabRequests(
     check(context): Refusal | (Act & Reached) {
       const attempt = attemptOf(room, context);
       if (typeof attempt === 'string') return attempt;
+      // Hands are kept free for what a failed transfer puts back, and a grip that waits for its player only looks idle.
+      if (room.leaving.has(context.player.number)) return 'Unavailable';
+      const waits = (share: Claim): boolean => room.ledger.owner(share).awaited.length > 0;
+      if (
+        sharesOf(attempt.object?.claim ?? null).some((share) => share.player !== context.player.number && waits(share))
+      )
+        return 'Claimed';
       const reached = checkGrab(room.scene, attempt);
       return typeof reached === 'string' ? reached : { ...reached, ...(attempt as Attempt & Act) };
     },

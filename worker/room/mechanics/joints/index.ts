@@ -64,6 +64,11 @@ export class Joints implements ServerMechanic {
     for (const { joints } of this.#room.scene.objects.values()) for (const joint of joints) this.#enter(joint);
   }
 
+  /** For an object that has come with its joints. */
+  tie(to: LiveObject, joints: readonly Joint[]): void {
+    this.#write(to, joints);
+  }
+
   onReset(object: LiveObject): void {
     this.#write(object, object.start.ownJoints ?? NONE);
   }

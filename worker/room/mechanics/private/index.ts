@@ -5,7 +5,7 @@ import { type Claim, isHeld } from '../../../../shared/scene/state.ts';
 import * as field from '../../../../shared/world/fields.ts';
 import { copyData, type Data, isPlainObject, sameData } from '../../../../shared/world/json.ts';
 import type { Parts } from '../../core.ts';
-import { sizeOf, Total } from '../../rules/data-totals.ts';
+import { MAX_PRIVATE_BYTES, sizeOf, Total } from '../../rules/data-totals.ts';
 import type { LiveObject } from '../../state/live-object.ts';
 import type { LivePlayer } from '../../state/live-player.ts';
 import type { ServerMechanic } from '../../state/mechanic.ts';
@@ -13,8 +13,6 @@ import { settingsOf } from '../../views/object-view.ts';
 
 type PrivateParts = Parts<'scene' | 'world' | 'players' | 'changes' | 'setObjectField' | 'setPlayerField'>;
 
-/** As for objects' public data: it is all in memory, and one viewer's snapshot may hold all of it. */
-const MAX_PRIVATE_BYTES = 4 * 2 ** 20;
 const MAX_SHOWN_TO = 1000;
 const NOTHING_SET: Data = Object.freeze({});
 

@@ -1,0 +1,125 @@
+import { newPlacement, newPose, poseToRoom } from '../../../shared/math/pose.ts';
+import { bodyOf, hasParent } from '../../../shared/scene/mounts.ts';
+import { shareOf, sharesOf, withShare } from '../../../shared/scene/shares.ts';
+import { type Claim, type Grip, NONE, reservation } from '../../../shared/scene/state.ts';
+import type { Awaited, StoredGrip } from '../../../shared/scene/transfer-fields.ts';
+import { matchesTags } from '../../../shared/world/tags.ts';
+import type { Room } from '../core.ts';
+import { resolveMount } from '../loading/loading-objects.ts';
+import { keepPlayer } from '../state/keeping.ts';
+import type { LiveObject } from '../state/live-object.ts';
+import type { LivePlayer, LiveSource } from '../state/live-player.ts';
+import type { Step } from '../state/mechanic.ts';
+
+/** A hand that is not tracked this long after the first poses is like any other that has lost its tracking. */
+const HANDS_DUE_MS = 5000;
+
+/** `late` is for a player whose seat ran out first, and whose things have fallen. `load` tells nobody. */
+type Occasion = 'arrival' | 'late' | 'load';
+
+/** Keeps what a player has brought in their hands and holsters until their poses come. Such grips are idle, so nothing ticks. */
+export class Awaiting {
+  readonly #room: Room;
+  readonly #firstPosesMs = new WeakMap<LivePlayer, number>();
+
+  constructor(room: Room) {
+    this.#room = room;
+  }
+
+  give(player: LivePlayer, things: readonly Awaited[]): void {
+    if (things.length === 0) return;
+    this.#firstPosesMs.delete(player);
+    this.#room.setPlayerField(player, 'awaited', [...player.awaited, ...things]);
+    this.takeUp(player, 'arrival');
+    // Their poses are here already.
+    if (player.connection) this.#room.motion.bringAlong(player);
+  }
+
+  /** Gives the player each awaited thing that is to be had, and forgets the rest. */
+  takeUp(player: LivePlayer, occasion: Occasion): void {
+    if (player.awaited.length === 0) return;
+    const room = this.#room;
+    const byUid = new Map([...room.scene.objects.values()].map((object) => [object.uid, object]));
+    const kept = player.awaited.filter(({ uid, grips, worn }) => {
+      const object = byUid.get(uid);
+      return object && (worn ? this.#wear(player, object, worn) : this.#hold(player, object, grips, occasion));
+    });
+    if (kept.length < player.awaited.length) room.setPlayerField(player, 'awaited', kept);
+  }
+
+  /** Call before any other mechanic hears of the poses. */
+  onPoses(player: LivePlayer, step: Step): void {
+    if (player.awaited.length === 0 || !player.connection || step.passive || step.teleported) return;
+    const room = this.#room;
+    // The hands were only guessed at, so their way to where they really are meets nothing.
+    step.jumped = true;
+    const firstMs = this.#firstPosesMs.get(player) ?? room.nowMs;
+    this.#firstPosesMs.set(player, firstMs);
+    if (player.sources.some(({ held, valid }) => held && !valid) && room.nowMs - firstMs < HANDS_DUE_MS) return;
+    room.setPlayerField(player, 'awaited', NONE);
+    player.activeMs = room.nowMs;
+    room.stayAwake();
+  }
+
+  /** What the rules take from a waiting player is no longer theirs. */
+  onClaimChange(object: LiveObject, before: Claim | null): void {
+    const room = this.#room;
+    for (const share of sharesOf(before)) {
+      const player = room.ledger.owner(share);
+      if (player.awaited.length === 0 || player.gone) continue;
+      const now = shareOf(object.claim, player.number);
+      if (now && now.grips.length >= share.grips.length) continue;
+      const others = player.awaited.filter(({ uid }) => uid !== object.uid);
+      if (others.length < player.awaited.length) room.setPlayerField(player, 'awaited', others);
+    }
+  }
+
+  #wear(player: LivePlayer, object: LiveObject, worn: NonNullable<Awaited['worn']>): boolean {
+    const room = this.#room;
+    if (object.claim || hasParent(object.mount)) return object.mount?.player === player.number;
+    const mount = resolveMount(room, { object: null, player: player.number, ...worn }) ?? null;
+    const accepts = room.world.holsters[mount?.socket ?? -1]?.accepts ?? null;
+    if (object.kind.guide || !matchesTags(object.kind, accepts) || !room.mounts.isOpen(object, mount)) return false;
+    room.mounts.attach(object, mount);
+    return true;
+  }
+
+  #hold(player: LivePlayer, object: LiveObject, stored: readonly StoredGrip[], occasion: Occasion): boolean {
+    const room = this.#room;
+    const { ledger, world } = room;
+    const { kind, claim } = object;
+    const own = shareOf(claim, player.number);
+    if (own?.grips[0]) return true;
+    const isFree = kind.handle ? !claim || !!own : !hasParent(object.mount) && sharesOf(claim).length < kind.maxHolders;
+    if (!kind.grab || !isFree || (kind.handle && !own)) return false;
+    const { points, hands } = kind.grab;
+    const grips = stored.slice(0, hands).flatMap(({ source: name, point, offset, phase, hand }): Grip[] => {
+      const source = player.sources[world.sources.indexOf(name)];
+      if (!source?.enabled || source.held || !matchesTags(kind, source.allowedTags)) return [];
+      keepPlayer(room, player);
+      if (!player.connection || !source.valid) poseToRoom(source, bodyOf(player), hand);
+      const index = points.findIndex((each) => each.name === point);
+      return [{ source: source.index, number: 0, point: index < 0 ? null : index, offset: newPose(offset), phase }];
+    });
+    const [first] = grips;
+    if (!first) return false;
+    const share = { ...(own ?? reservation(object, player.number)), grips, scale: stored[0]?.scale ?? object.scale };
+    if (occasion === 'load') {
+      ledger.write(object, withShare(claim, player.number, { ...share, idle: true }));
+      object.pull = object.travel;
+      room.simulation.refresh(object);
+      for (const child of object.children) room.mounts.reserve(child);
+      return true;
+    }
+    if (occasion === 'late' && !claim && !kind.handle) {
+      const inHand = newPlacement(object);
+      poseToRoom(inHand, player.sources[first.source] as LiveSource, first.offset);
+      room.motion.put(object, inHand);
+    }
+    ledger.setShare(object, player.number, share);
+    ledger.setShare(object, player.number, { ...share, idle: true });
+    // In the row, since a restart finds it held again and must find it at the hand.
+    room.saver.object(object);
+    return true;
+  }
+}

@@ -1,0 +1,14 @@
+import type { Joint } from '../../../shared/api/joints.ts';
+import type { TransferDone } from '../../../shared/api/transfers.ts';
+import type { LiveObject } from '../state/live-object.ts';
+
+export type TransferError = NonNullable<TransferDone['error']>;
+
+/** Gives an object the joints whose `to` it is. */
+export type Tie = (to: LiveObject, joints: readonly Joint[]) => void;
+
+/** Unguessable on a real host. */
+export function randomName(room: { random(): number }): string {
+  const word = (): string => ((room.random() * 2 ** 32) >>> 0).toString(16).padStart(8, '0');
+  return word() + word() + word() + word();
+}
