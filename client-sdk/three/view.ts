@@ -81,6 +81,7 @@ const SIDES = ['left', 'right'] as const;
 const FREE = 0xfff2b0;
 const TAKEN = 0xff5a4d;
 const ARRIVAL_MS = 400;
+const DARK_FRAMES = 3;
 
 /** Shows a watched room, through a camera that flies freely or follows a player, or in a headset. */
 export function showRoom<W extends World>(room: WatchedRoom<W>, options: WatchedViewOptions<W>): WatchedView<W>;
@@ -124,6 +125,7 @@ function showJoinedRoom(room: Room, options: ViewOptions): RoomView {
   /** How much is left of the fade that a transfer ends with. */
   let arriving = before ? 1 : 0;
   let lastMs = Infinity;
+  let darkFrames = before ? DARK_FRAMES : 0;
 
   /** In passthrough, the rig's height to go back to, since an alignment may put the real floor anywhere. */
   let floorY: number | null = null;
@@ -179,6 +181,18 @@ function showJoinedRoom(room: Room, options: ViewOptions): RoomView {
     aligning.update(frame, space);
   }
 
+  /**
+   * A new world's first frames compile its shaders, and can take longer than a grip lasts without poses. The room waits
+   * for a player's first poses, so these frames send none.
+   */
+  function warmUp(): void {
+    const { position } = room.me.head;
+    if (xr) rig.position.fromArray(position).sub(camera.position);
+    objects.update();
+    avatars.update(null, undefined);
+    guides.showFade(1, position);
+  }
+
   function highlight(side: 'left' | 'right'): void {
     const hand = room.hands[side] as Hand;
     const focus = desktop ? (desktop.hand === hand ? desktop.focus : null) : hand.held ? null : hand.focus;
@@ -212,6 +226,7 @@ function showJoinedRoom(room: Room, options: ViewOptions): RoomView {
     },
     update(timeMs: number = performance.now()): void {
       followSession();
+      if (darkFrames-- > 0) return warmUp();
       if (xr) updateXR(xr);
       desktop?.update(timeMs);
       objects.update();
@@ -225,7 +240,7 @@ function showJoinedRoom(room: Room, options: ViewOptions): RoomView {
       hud?.update(timeMs, desktop, xr, isPassthrough());
       const arc = xr?.teleportAim ?? desktop?.arc;
       if (arc) guides.showArc(arc, xr !== null);
-      // The first frames of a new world are slow, and must not use the fade up.
+      // A slow frame must not use the fade up.
       arriving -= MathUtils.clamp(timeMs - lastMs, 0, 50) / ARRIVAL_MS;
       lastMs = timeMs;
       const fade = departureOf(room) === 'joining' ? 1 : Math.max(arriving, xr?.fade ?? desktop?.fade ?? 0);
