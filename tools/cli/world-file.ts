@@ -19,10 +19,6 @@ export function findWorld(): string | undefined {
   return USUAL_PLACES.find((place) => existsSync(place));
 }
 
-export async function loadWorld(given: string | undefined): Promise<World> {
-  return (await loadWorlds(given))[0] as World;
-}
-
 /** Runs a game's world module. It is bundled first, so that whatever Wrangler accepts in it works here too. */
 export async function loadWorlds(given: string | undefined): Promise<World[]> {
   const path = given ?? findWorld();

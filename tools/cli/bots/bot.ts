@@ -4,7 +4,7 @@ import type { JoinOptions, Room } from '../../../client-sdk/core/api.ts';
 import type { Client } from '../../../client-sdk/core/core.ts';
 import { internalsOf } from '../../../client-sdk/internals.ts';
 import { realTime } from '../../../client-sdk/page.ts';
-import type { Socket, SocketEvents } from '../../../client-sdk/transport.ts';
+import type { Socket, SocketEvents, Transport } from '../../../client-sdk/transport.ts';
 import type { World } from '../../../shared/api/definition.ts';
 import { newVec3, type ReadonlyVec3 } from '../../../shared/math/vectors.ts';
 import { FRAME_MS } from './frames.ts';
@@ -22,6 +22,7 @@ export interface BotOptions extends JoinOptions {
   readonly stroll?: ReadonlyVec3;
   /** Makes this bot an observer. Other bots do not decode poses. */
   readonly onPose?: OnPose;
+  readonly follow?: Transport['follow'];
 }
 
 export interface Bot {
@@ -58,7 +59,7 @@ export async function joinBot(world: World, url: URL, options: BotOptions): Prom
     };
   }
 
-  const room = await connect(world, { ...realTime, dial }, options);
+  const room = await connect(world, { ...realTime, dial, follow: options.follow }, options);
   client = internalsOf(room).client;
   stopDrawing(client);
   if (!options.onPose) skipPoses(room);

@@ -1,17 +1,16 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { WatchedRoom } from '../../../client-sdk/core/watched-room.ts';
 import { JoinError } from '../../../client-sdk/transport.ts';
 import type { Vec3 } from '../../../shared/math/vectors.ts';
 import { signTicket } from '../../../worker/cloudflare/tickets.ts';
 import { counted, InputError, numberOption, parseCommand } from '../arguments.ts';
-import { loadWorld } from '../world-file.ts';
-import { type Bot, joinBot } from './bot.ts';
+import { loadWorlds } from '../world-file.ts';
 import { startFrames } from './frames.ts';
 import type { OnPose } from './inside.ts';
 import { motionsFor } from './motion.ts';
 import { readRecordings } from './recording.ts';
 import { watchBot } from './spectator.ts';
 import { percentile, Sightings } from './trail.ts';
+import { inSomeWorld, type Link, linkOf, Traveller } from './traveller.ts';
 
 export const help = `Usage: handhold bots URL [options]
 
@@ -21,7 +20,7 @@ http://localhost:8787/rooms/lobby. Ctrl-C stops early.
   --count N       How many bots (default 8)
   --spectators N  How many more who only watch (default 0). With some, --count can be 0
   --seconds N     How long they stay (default 30)
-  --world FILE    The module that exports the game's world (default world.ts or src/world.ts)
+  --world FILE    A module that exports the game's worlds. Can be repeated (default world.ts or src/world.ts)
   --motion PATH   Replay a CSV file, or all those under a folder. Can be repeated (default: synthetic motion)
   --seed N        The same seed gives the same motion (default 1)
   --tickets       Sign a ticket for each bot with the environment's TICKET_SECRET
@@ -39,7 +38,7 @@ const WATCH_HINTS = { ...HINTS, RoomFull: 'Lower --spectators, or bind RELAYS.' 
 const GOLDEN_ANGLE = 2.39996;
 
 interface Audience {
-  readonly rooms: WatchedRoom[];
+  readonly rooms: Link[];
   readonly sightings: Sightings;
 }
 
@@ -48,7 +47,7 @@ export async function run(args: string[]): Promise<void> {
     count: { type: 'string', default: '8' },
     spectators: { type: 'string', default: '0' },
     seconds: { type: 'string', default: '30' },
-    world: { type: 'string' },
+    world: { type: 'string', multiple: true },
     motion: { type: 'string', multiple: true, default: [] },
     seed: { type: 'string', default: '1' },
     tickets: { type: 'boolean' },
@@ -62,48 +61,46 @@ export async function run(args: string[]): Promise<void> {
   const motions = motionsFor(count, recordings, numberOption('seed', values.seed, 0, 2 ** 31, true));
   const secret = values.tickets ? process.env.TICKET_SECRET : undefined;
   if (values.tickets && !secret) throw new InputError('--tickets needs TICKET_SECRET in the environment.');
-  const world = await loadWorld(values.world);
+  const worlds = [...new Set((await Promise.all((values.world ?? [undefined]).map(loadWorlds))).flat())];
   if (typeof WebSocket === 'undefined') throw new InputError(`bots need Node 22 or later. This is ${process.version}.`);
 
-  const bots = new Map<string, Bot>();
+  const bots: Traveller[] = [];
   const sightings = new Sightings();
   const audience: Audience = { rooms: [], sightings: new Sightings() };
   const notingIn =
-    (seen: Sightings): OnPose =>
+    (seen: Sightings, where: () => URL | undefined): OnPose =>
     (id, body, decodedMs) => {
-      const bot = bots.get(id);
-      if (bot) seen.add(bot.trail, body, decodedMs);
+      const href = where()?.href;
+      const mover = bots.find((each) => each.bot.room.me.id === id && each.url.href === href);
+      if (mover) seen.add(mover.bot.trail, body, decodedMs);
     };
-  const onPose = notingIn(sightings);
+  const onPose = notingIn(sightings, () => bots[count >> 1]?.url);
   const room = decodeURIComponent(url.pathname.split('/').at(-1) as string);
   try {
     for (const [i, motion] of motions.entries()) {
       const name = `Bot ${i + 1}`;
       const ticket = secret && ((): Promise<string> => signTicket({ room, account: `bot-${i + 1}`, name }, secret));
       const options = { name, ticket, motion, stroll: placeInCrowd(i), onPose: i === count >> 1 ? onPose : undefined };
-      const bot = await joinBot(world, url, options).catch(failure(`bot ${i + 1} of ${count} could not join`, HINTS));
-      bots.set(bot.room.me.id, bot);
+      const bot = new Traveller(worlds, options);
+      await bot.join(url).catch(failure(`bot ${i + 1} of ${count} could not join`, HINTS));
+      bots.push(bot);
     }
     for (let i = 0; i < spectators; i++) {
       const account = `spectator-${i + 1}`;
       const ticket = secret && ((): Promise<string> => signTicket({ room, account, spectator: true }, secret));
-      const watching = watchBot(
-        world,
-        url,
-        { ticket },
-        i === spectators >> 1 ? notingIn(audience.sightings) : undefined,
-      );
+      const onSeen = i === spectators >> 1 ? notingIn(audience.sightings, () => url) : undefined;
+      const watching = inSomeWorld(worlds, (world) => watchBot(world, url, { ticket }, onSeen)).then(linkOf);
       audience.rooms.push(
         await watching.catch(failure(`spectator ${i + 1} of ${spectators} could not watch`, WATCH_HINTS)),
       );
     }
-    const figures = await play([...bots.values()], sightings, audience, seconds);
+    const figures = await play(bots, sightings, audience, seconds);
     console.log(values.json ? JSON.stringify(figures, null, 2) : summary(figures));
-    const lost = roomsOf(bots.values(), audience).filter(({ status }) => status !== 'connected').length;
+    const lost = [...bots, ...audience.rooms].filter((link) => !isWell(link)).length;
     if (lost > 0)
       throw new InputError(`${counted(lost, 'bot')} had no connection at the end. ${figures.closed.join(' ')}`);
   } finally {
-    for (const each of roomsOf(bots.values(), audience)) each.leave();
+    for (const each of [...bots, ...audience.rooms]) each.leave();
   }
 }
 
@@ -114,8 +111,8 @@ function failure(what: string, hints: Record<string, string>): (error: Error) =>
   };
 }
 
-function roomsOf(bots: Iterable<Bot>, audience: Audience): Pick<WatchedRoom, 'status' | 'stats' | 'on' | 'leave'>[] {
-  return [...Array.from(bots, ({ room }) => room), ...audience.rooms];
+function isWell(link: Link): boolean {
+  return link.status === 'connected' || (link instanceof Traveller && link.isMoving);
 }
 
 function roomUrl(text: string): URL {
@@ -151,26 +148,26 @@ interface Figures {
     readonly bytesDownPerSecond: number;
   };
   readonly drops: number;
+  readonly transfers: number;
   readonly closed: readonly string[];
 }
 
-async function play(bots: readonly Bot[], sightings: Sightings, audience: Audience, seconds: number): Promise<Figures> {
-  const rooms = roomsOf(bots, audience);
+async function play(
+  bots: readonly Traveller[],
+  sightings: Sightings,
+  audience: Audience,
+  seconds: number,
+): Promise<Figures> {
+  const rooms = [...bots, ...audience.rooms];
   const watched = (): number => audience.rooms.reduce((sum, { stats }) => sum + stats.bytesDown, 0);
   const watchedBefore = watched();
-  const total = (name: 'bytesUp' | 'bytesDown'): number => bots.reduce((sum, { room }) => sum + room.stats[name], 0);
+  const total = (name: 'bytesUp' | 'bytesDown'): number => bots.reduce((sum, { stats }) => sum + stats[name], 0);
   const [startMs, upBefore, downBefore] = [performance.now(), total('bytesUp'), total('bytesDown')];
   const elapsed = (): number => (performance.now() - startMs) / 1000;
-  const closed = new Set<string>();
-  let drops = 0;
-  for (const room of rooms) {
-    room.on('dropped', () => drops++);
-    room.on('closed', ({ reason, message }) => closed.add(`${reason}: ${message}`));
-  }
 
   const stop = new AbortController();
   process.once('SIGINT', () => stop.abort());
-  const frames = startFrames(bots.map((bot) => bot.frame));
+  const frames = startFrames(bots.map((each) => (at: number) => each.bot.frame(at)));
   const { isTTY } = process.stderr;
   while (elapsed() < seconds && !stop.signal.aborted && rooms.some(({ status }) => status !== 'closed')) {
     const connected = rooms.filter(({ status }) => status === 'connected').length;
@@ -194,8 +191,9 @@ async function play(bots: readonly Bot[], sightings: Sightings, audience: Audien
     bytesUpPerSecond: (total('bytesUp') - upBefore) / (bots.length || 1) / elapsed(),
     droppedFrameShare: frames.droppedShare,
     spectators: count > 0 ? { count, latencyMs: latencyOf(audience.sightings), bytesDownPerSecond } : undefined,
-    drops,
-    closed: [...closed],
+    drops: rooms.reduce((sum, { drops }) => sum + drops, 0),
+    transfers: bots.reduce((sum, { transfers }) => sum + transfers, 0),
+    closed: [...new Set(rooms.flatMap(({ ending }) => ending ?? []))],
   };
 }
 
@@ -218,6 +216,7 @@ function summary(figures: Figures): string {
     `Up, each          ${figures.bytesUpPerSecond.toFixed(0)} B/s`,
     `Connections lost  ${figures.drops}`,
   ];
+  if (figures.transfers > 0) lines.push(`Transfers         ${figures.transfers}`);
   if (spectators) {
     lines.push(
       `Spectators        ${spectators.count}, each sent ${spectators.bytesDownPerSecond.toFixed(0)} B/s`,
