@@ -6,6 +6,7 @@ import { courtyard } from './stations/courtyard/rules.ts';
 import { crag } from './stations/crag/rules.ts';
 import { crate } from './stations/crate/rules.ts';
 import { door } from './stations/door/rules.ts';
+import { doorway } from './stations/doorway/rules.ts';
 import { drones } from './stations/drones/rules.ts';
 import { lift } from './stations/lift/rules.ts';
 import { panel } from './stations/panel/rules.ts';
@@ -24,6 +25,7 @@ export const rules = combineRules(
   crag,
   crate,
   door,
+  doorway,
   drones,
   lift,
   panel,

@@ -6,6 +6,7 @@ import { courtyard } from './stations/courtyard/world.ts';
 import { crag } from './stations/crag/world.ts';
 import { crate } from './stations/crate/world.ts';
 import { door } from './stations/door/world.ts';
+import { doorway } from './stations/doorway/world.ts';
 import { drawer } from './stations/drawer/world.ts';
 import { drones } from './stations/drones/world.ts';
 import { holster } from './stations/holster/world.ts';
@@ -39,6 +40,7 @@ export const world = defineWorld({
     ...crag.kinds,
     ...crate.kinds,
     ...door.kinds,
+    ...doorway.kinds,
     ...drawer.kinds,
     ...drones.kinds,
     ...holster.kinds,
@@ -65,6 +67,7 @@ export const world = defineWorld({
     ...crag.objects,
     ...crate.objects,
     ...door.objects,
+    ...doorway.objects,
     ...drawer.objects,
     ...drones.objects,
     ...holster.objects,
@@ -90,7 +93,7 @@ export const world = defineWorld({
   voice: {},
   lock: drones.lock,
   playerData: coin.playerData,
-  messages: { toClient: { ...rifle.toClient, ...safe.toClient }, toObject: safe.toObject },
+  messages: { toClient: { ...doorway.toClient, ...rifle.toClient, ...safe.toClient }, toObject: safe.toObject },
   spawns: [
     facingTable(0.2, 1.5),
     facingTable(-0.3, -1.5),

@@ -8,7 +8,7 @@ import { element, showFailure, showStatus } from './page.ts';
 
 const REFRESH_MS = 250;
 
-function headcount(room: Room<DemoWorld>): number {
+function headcount(room: Pick<Room, 'players'> | Room<DemoWorld>): number {
   return [...room.players.values()].filter(({ npc, away }) => !npc && !away).length;
 }
 
@@ -29,28 +29,20 @@ export function demoPrompt(room: Room<DemoWorld>, { input }: Hud, usual: string)
   return `Throw a ball to the robot${offline || input === 'touch' ? '' : ', or open this page in a second window'}`;
 }
 
-/** Gives the demo's own notices, and keeps the page's header current. Returns a function to call on each frame. */
-export function showNews(room: Room<DemoWorld>, view: RoomView<DemoWorld>): (timeMs: number) => void {
-  const { notify } = view.hud as Hud;
+/** Why the doorway did not let the player through. */
+export function turnedBack(reason: string): string {
+  if (offline) return 'The garden is a second room, so it needs the server.';
+  if (reason === 'UnknownKind') return 'Only balls fit through the doorway. Leave the rest here.';
+  return reason === 'RoomFull' ? 'It is full on the other side.' : 'The doorway is shut for now. Try again.';
+}
+
+/** Keeps the page's header current. Returns a function to call on each frame. */
+export function showLink(room: Room): (timeMs: number) => void {
   let refreshedMs = -Infinity;
-  let { coins } = room.me.data;
-
-  room.on('dataChanged', ({ id }) => {
-    if (id !== room.me.id || room.me.data.coins === coins) return;
-    coins = room.me.data.coins;
-    notify(coins === 1 ? 'You have a coin.' : `You have ${coins} coins.`);
-  });
-  room.on('message', ({ type, payload }) => {
-    if (type !== 'shot' || !payload.hit) return;
-    if (payload.hit === room.me.id) notify(`${room.players.get(payload.by)?.name} shot you.`);
-    else if (payload.by === room.me.id) notify(`You hit ${room.players.get(payload.hit)?.name}.`);
-  });
-  // The card of controls would cover the keypad.
-  room.on('useStarted', ({ object, player }) => {
-    if (object === 'safe' && player === room.me.id) element<HTMLDetailsElement>('help').open = false;
-  });
-  room.on('closed', (closing) => closing.reason === 'Left' || showFailure(explainError(closing)));
-
+  room.on(
+    'closed',
+    (closing) => ['Left', 'Transferred'].includes(closing.reason) || showFailure(explainError(closing)),
+  );
   return (timeMs) => {
     if (timeMs - refreshedMs < REFRESH_MS) return;
     refreshedMs = timeMs;
@@ -59,8 +51,34 @@ export function showNews(room: Room<DemoWorld>, view: RoomView<DemoWorld>): (tim
     if (room.status === 'connected')
       showStatus('connected', `${size === 1 ? 'Just you' : `${size} players`} · ${link}`);
     else if (room.status === 'reconnecting') showStatus('reconnecting', 'Reconnecting…');
+  };
+}
+
+/** Gives the demo's own notices. Returns a function to call on each frame. */
+export function showNews(room: Room<DemoWorld>, view: RoomView<DemoWorld>): () => void {
+  const { notify } = view.hud as Hud;
+  let { coins } = room.me.data;
+
+  room.on('dataChanged', ({ id }) => {
+    if (id !== room.me.id || room.me.data.coins === coins) return;
+    coins = room.me.data.coins;
+    notify(coins === 1 ? 'You have a coin.' : `You have ${coins} coins.`);
+  });
+  room.on('message', ({ type, payload }) => {
+    if (type === 'turnedBack') notify(turnedBack(payload.reason));
+    if (type !== 'shot' || !payload.hit) return;
+    if (payload.hit === room.me.id) notify(`${room.players.get(payload.by)?.name} shot you.`);
+    else if (payload.by === room.me.id) notify(`You hit ${room.players.get(payload.hit)?.name}.`);
+  });
+  // The card of controls would cover the keypad.
+  room.on('useStarted', ({ object, player }) => {
+    if (object === 'safe' && player === room.me.id) element<HTMLDetailsElement>('help').open = false;
+  });
+
+  return () => {
     // The waiting hand points at the middle of the view.
     const hasBow = room.objects.get('bow')?.heldBy === room.me.id;
-    element('sight').hidden = !(hasBow && view.desktop && view.desktop.hand.held !== 'bow');
+    const hidden = !(hasBow && view.desktop && view.desktop.hand.held !== 'bow');
+    if (element('sight').hidden !== hidden) element('sight').hidden = hidden;
   };
 }

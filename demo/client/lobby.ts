@@ -1,3 +1,4 @@
+import { isGarden } from '../stations/doorway/world.ts';
 import { element } from './page.ts';
 
 const NAMES = ['Otter', 'Heron', 'Lynx', 'Gecko', 'Finch', 'Marten', 'Puffin', 'Ibex', 'Wren', 'Tapir', 'Koi', 'Fox'];
@@ -25,6 +26,7 @@ export function roomUrl(name: string): string {
 /** What is wrong with a room's name, or nothing. An address takes `.` and `..` for folders. */
 export function roomProblem(name: string): string {
   if (!name.trim()) return 'Give the room a name.';
+  if (isGarden(name.trim())) return 'A garden is reached through its courtyard’s doorway. Choose another name.';
   return /^\.\.?$/.test(name.trim()) ? 'A room can’t be called “.” or “..”. Choose another name.' : '';
 }
 
@@ -66,9 +68,13 @@ async function listRooms(): Promise<Node[]> {
   });
 }
 
+export function showPlace(place: string, name: string): void {
+  element('seat').textContent = watching ? place : offline ? name : `${name} in ${place}`;
+}
+
 /** Shows who and where the player is, in the header and in the form. */
 export function showSeat(room: string, name: string): void {
-  element('seat').textContent = watching ? room : offline ? name : `${name} in ${room}`;
+  showPlace(room, name);
   const href = `/?${new URLSearchParams({ room })}${watching ? '' : '&watch'}`;
   Object.assign(
     element('watch-link'),

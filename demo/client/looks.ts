@@ -5,6 +5,7 @@ import { courtyard } from '../stations/courtyard/look.ts';
 import { crag } from '../stations/crag/look.ts';
 import { crate } from '../stations/crate/look.ts';
 import { door } from '../stations/door/look.ts';
+import { doorway } from '../stations/doorway/look.ts';
 import { drawer } from '../stations/drawer/look.ts';
 import { drones } from '../stations/drones/look.ts';
 import { holster } from '../stations/holster/look.ts';
@@ -33,6 +34,7 @@ export const looks: Looks = {
   ...crag,
   ...crate,
   ...door,
+  ...doorway,
   ...drawer,
   ...drones,
   ...holster,

@@ -17,6 +17,7 @@ const CORNERS = [
 export function offerPassthrough(
   view: RoomView<DemoWorld>,
   { renderer, scene }: Stage,
+  signal: AbortSignal,
 ): { update(): void; press(button: string): boolean } {
   const button = element<HTMLButtonElement>('enter-passthrough');
   const isOn = (): boolean => (renderer.xr.getSession()?.environmentBlendMode ?? 'opaque') !== 'opaque';
@@ -24,23 +25,31 @@ export function offerPassthrough(
 
   navigator.xr?.isSessionSupported('immersive-ar').then(
     (supported) => {
-      button.hidden = !supported;
+      button.hidden = !supported || signal.aborted;
     },
     () => {},
   );
-  button.addEventListener('click', async () => {
-    try {
-      await renderer.xr.getSession()?.end();
-      const optionalFeatures = ['hand-tracking', 'anchors', 'hit-test', 'shared'];
-      const session = await navigator.xr?.requestSession('immersive-ar', {
-        requiredFeatures: ['local-floor'],
-        optionalFeatures,
-      });
-      await renderer.xr.setSession(session ?? null);
-    } catch (error) {
-      button.textContent = 'Passthrough did not start. Try again';
-      button.title = String(error);
-    }
+  button.addEventListener(
+    'click',
+    async () => {
+      try {
+        await renderer.xr.getSession()?.end();
+        const optionalFeatures = ['hand-tracking', 'anchors', 'hit-test', 'shared'];
+        const session = await navigator.xr?.requestSession('immersive-ar', {
+          requiredFeatures: ['local-floor'],
+          optionalFeatures,
+        });
+        await renderer.xr.setSession(session ?? null);
+      } catch (error) {
+        button.textContent = 'Passthrough did not start. Try again';
+        button.title = String(error);
+      }
+    },
+    { signal },
+  );
+  signal.addEventListener('abort', () => {
+    button.hidden = true;
+    Object.assign(scene.getObjectByName('sky') ?? {}, { visible: true });
   });
 
   return {

@@ -25,23 +25,25 @@ const VOICES: { readonly [Kind in KindName<DemoWorld>]?: Voice } = {
 /** A falling stack makes more impacts than an ear can tell apart. */
 const MAX_PLAYING = 8;
 
+// One context serves every room.
+let audio: AudioContext | null = null;
+let hiss: AudioBuffer | null = null;
+let playing = 0;
+
+// Browsers allow sound only after a gesture.
+function unlock(): void {
+  audio ??= new AudioContext();
+  void audio.resume();
+  if (hiss) return;
+  hiss = audio.createBuffer(1, audio.sampleRate / 2, audio.sampleRate);
+  hiss.copyToChannel(
+    Float32Array.from({ length: hiss.length }, () => Math.random() * 2 - 1),
+    0,
+  );
+}
+
 /** Synthesises the room's sounds, placed round the player's head. */
 export function playSounds(room: Room<DemoWorld>): void {
-  let audio: AudioContext | null = null;
-  let hiss: AudioBuffer | null = null;
-  let playing = 0;
-
-  // Browsers allow sound only after a gesture.
-  function unlock(): void {
-    audio ??= new AudioContext();
-    void audio.resume();
-    if (hiss) return;
-    hiss = audio.createBuffer(1, audio.sampleRate / 2, audio.sampleRate);
-    hiss.copyToChannel(
-      Float32Array.from({ length: hiss.length }, () => Math.random() * 2 - 1),
-      0,
-    );
-  }
   addEventListener('pointerdown', unlock);
   addEventListener('keydown', unlock);
 

@@ -85,7 +85,7 @@ function bunting([x0, z0]: [number, number], [x1, z1]: [number, number]): Object
   );
 }
 
-function cloud(x: number, y: number, z: number): Object3D {
+export function cloud(x: number, y: number, z: number): Object3D {
   const puffs = [-2.2, -0.8, 0.8, 2.1].map((along, i) =>
     part(new IcosahedronGeometry(i % 3 ? 1.7 - i * 0.2 : 1.05, 2).scale(1.25, 0.62, 1), MIST, [
       x + along,
@@ -107,7 +107,7 @@ export const courtyard: Looks = {
       facade(12, [-4, 0], 0, 5.5),
       facade(12, [-4, -2, 0, 2, 4], 180, 5.5),
       facade(11, [2, 4], 90, 6),
-      facade(11, [-4, -2, 0, 2, 4], -90, 6),
+      facade(11, [-4, -2, 2, 4], -90, 6),
       // They keep clear of the zip line.
       bunting([1.2, -6.65], [6.15, -1.2]),
       bunting([-1, 4.65], [6.15, -1.2]),

@@ -25,6 +25,7 @@ export function isTyping(room: Room<DemoWorld>): boolean {
 export function workKeypad(
   room: Room<DemoWorld>,
   view: RoomView<DemoWorld>,
+  signal: AbortSignal,
 ): { press(button: Button, hand: Hand<DemoWorld>): boolean; update(): void } {
   /** Null off the safe's face, and empty between keys. */
   function keyUnder(side: 'left' | 'right'): string | null {
@@ -49,9 +50,13 @@ export function workKeypad(
     entry.digits = '';
   }
 
-  addEventListener('keydown', ({ key, repeat, target }) => {
-    if (isTyping(room) && !repeat && !(target instanceof HTMLInputElement)) type(KEYBOARD[key] ?? key);
-  });
+  addEventListener(
+    'keydown',
+    ({ key, repeat, target }) => {
+      if (isTyping(room) && !repeat && !(target instanceof HTMLInputElement)) type(KEYBOARD[key] ?? key);
+    },
+    { signal },
+  );
   room.on('message', ({ type, payload }) => {
     if (type === 'wrongCode') entry.hint = `${payload.tooLow ? 'OVER' : 'UNDER'} ${payload.guess}`;
   });
