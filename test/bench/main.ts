@@ -19,6 +19,7 @@ import { drawing } from './sections/drawing.ts';
 import { faultsOf, runSide, snapshotsOf, summarise } from './sections/duel.ts';
 import { crowd, level, rooms } from './sections/growth.ts';
 import { idle, stepping, thrown, update } from './sections/simulated.ts';
+import { transfer } from './sections/transfer.ts';
 import { waking } from './sections/waking.ts';
 
 const SIDES = ['handhold', 'peer', 'bare'];
@@ -39,6 +40,7 @@ const OTHERS = {
   rooms,
   level,
   audience,
+  transfer,
 };
 const SECTIONS = [...SIDES, ...Object.keys(OTHERS)];
 

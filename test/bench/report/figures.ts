@@ -128,6 +128,11 @@ export function figuresOf(results): Figure[] {
   add('10 rooms on 200,000 triangles, heap and WebAssembly', 'MB', inThousands(results.level?.bytes, 2), {
     under: 100,
   });
+  const { transfer } = results;
+  add('A transfer, from the rule to the first pose there, median', 'ms', transfer?.medianMs);
+  add('A transfer, from the rule to the first pose there, slowest', 'ms', transfer?.worstMs);
+  add('A player and a ball transferred, rows written in both rooms', '', transfer?.rows);
+  add('A player and a ball transferred, alarms written', '', transfer?.alarms);
 
   source = 'worked out';
   if (handhold && rows) {

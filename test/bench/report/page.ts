@@ -48,6 +48,15 @@ const TABLES = {
       '10 rooms on 200,000 triangles, heap and WebAssembly',
     ],
   },
+  transfer: {
+    sections: ['transfer'],
+    rows: [
+      'A transfer, from the rule to the first pose there, median',
+      'A transfer, from the rule to the first pose there, slowest',
+      'A player and a ball transferred, rows written in both rooms',
+      'A player and a ball transferred, alarms written',
+    ],
+  },
   audience: {
     sections: ['audience'],
     rows: [
