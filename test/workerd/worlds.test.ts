@@ -39,7 +39,7 @@ test('a binding that is missing, or is not one of rooms, is named', async () => 
   const missing = 'The Worker has no Durable Object binding named HOLES.';
   const lacking = serve(undefined, { HOLES: 'a variable' });
   expect(await lacking.refusal('/rooms/hole-3')).toBe(`4400 Refused: ${missing}`);
-  expect(await lacking.refusal('/rooms/hole-3?watch')).toBe(`4400 Refused: ${missing}`);
+  expect(await lacking.refusal('/rooms/hole-3?handhold-watch')).toBe(`4400 Refused: ${missing}`);
   expect(await seat('hole-3', lacking)).toEqual({ error: 'Refused', message: missing });
   await expect(callRoom({ ...env, HOLES: undefined }, 'hole-3', 'name')).rejects.toThrow(missing);
   await expect(callRoom(env, 'a', 'name', null, { binding: () => 'RELAYS' })).rejects.toThrow('not a binding of rooms');

@@ -2,12 +2,29 @@ import { defineRules, NonRetryableError } from 'handhold';
 import { callRoom, defineDirectory, defineRelay, defineRoom, roomApp } from 'handhold/worker';
 import { hole, world } from './world.ts';
 
+/** What both worlds can be asked. */
+const travel = {
+  /** Sends every player, and with `coin` a new token too. */
+  send(room, { payload: { to, overflow, coin } }) {
+    const coins = coin ? [room.spawn('token', { position: [1, 1, 0] })] : [];
+    return room.transfer([...room.players.values(), ...coins], to, { overflow });
+  },
+  contents: (room) => ({
+    players: [...room.players.values()].map(({ name, account }) => ({ name, account })),
+    things: [...room.objects.values()].filter(({ kind }) => kind === 'token' || kind === 'cup').map(({ uid }) => uid),
+    ended: room.secrets.ended ?? [],
+  }),
+};
+const onTransferDone = (room, { to, error }) => room.setSecret('ended', [...(room.secrets.ended ?? []), error ?? to]);
+
 const rules = defineRules(world, {
+  onTransferDone,
   onJoin: (_room, { player, ticketData }) => player.setData({ ticket: ticketData, account: player.account }),
   onDrop: (room) => room.setData({ drops: room.data.drops + 1 }),
   onLeave: (room) => room.setData({ leaves: room.data.leaves + 1 }),
   onTimer: (room) => room.setData({ rang: room.data.rang + 1 }),
   calls: {
+    ...travel,
     start: (room, { payload }) => room.startTask(payload.task, payload.input),
     done: (room) => room.secrets.done ?? null,
   },
@@ -88,7 +105,31 @@ export class Room extends defineRoom(world, rules, { tasks }) {
   }
 }
 
-export class Hole extends defineRoom(hole, { calls: { name: (room) => `the hole ${room.name}` } }) {}
+/** By room: the moment of a transfer at which it stops for good. Each message has two, before and after its writes. */
+const stalls = new Map();
+
+export class Hole extends defineRoom(hole, {
+  onTransferDone,
+  calls: { ...travel, name: (room) => `the hole ${room.name}` },
+}) {
+  #moments = 0;
+
+  async handholdCall(name, args) {
+    if (name !== 'answer') return super.handholdCall(name, args);
+    await this.#pass();
+    const reply = super.handholdCall(name, args);
+    await this.ctx.storage.sync();
+    await this.#pass();
+    return reply;
+  }
+
+  async #pass() {
+    const room = this.ctx.id.name;
+    const stops = this.#moments++ >= stalls.get(room);
+    if (this.env.TRACE) console.log(JSON.stringify({ event: stops ? 'stalled' : 'moment', room }));
+    if (stops) await scheduler.wait(60_000);
+  }
+}
 
 export class Relay extends defineRelay({ ROOMS: world, HOLES: hole }) {
   constructor(ctx, env) {
@@ -104,4 +145,8 @@ export default roomApp({
   spectators: true,
   listed: (room) => !room.startsWith('private'),
   binding: (room) => (room.startsWith('hole-') ? 'HOLES' : 'ROOMS'),
+}).post('/call/:room/:type', async (c) => {
+  const payload = await c.req.json();
+  if (payload.stallAt !== undefined) stalls.set(payload.to, payload.stallAt);
+  return c.json(await callRoom(c.env, c.req.param('room'), c.req.param('type'), payload, {}));
 });
