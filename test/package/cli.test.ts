@@ -1,6 +1,16 @@
 import { execFile, spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { cpSync, existsSync, mkdirSync, mkdtempSync, readFileSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
+import {
+  cpSync,
+  existsSync,
+  mkdirSync,
+  mkdtempSync,
+  readdirSync,
+  readFileSync,
+  rmSync,
+  symlinkSync,
+  writeFileSync,
+} from 'node:fs';
 import { type AddressInfo, createServer } from 'node:net';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
@@ -161,7 +171,9 @@ describe.each(Object.keys(ROUTES).slice(0, ALL_ROUTES ? undefined : 1))('a game 
 
   test("serves its page, with one three.js and none of the command's libraries", async () => {
     expect(await (await fetch(url)).text()).toContain('/build/client.js');
-    const { sources } = await (await fetch(`${url}/build/client.js.map`)).json();
+    const maps = readdirSync(join(game, 'public/build')).filter((name) => name.endsWith('.map'));
+    const served = await Promise.all(maps.map(async (name) => (await fetch(`${url}/build/${name}`)).json()));
+    const sources = served.flatMap((map) => map.sources);
     expect(sources.filter((path) => path.endsWith('/three.module.js'))).toHaveLength(1);
     expect(sources.filter((path) => /gltf-transform|draco|meshopt|csv-parse|rapier/.test(path))).toEqual([]);
   });
