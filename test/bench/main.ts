@@ -21,6 +21,7 @@ import { crowd, level, rooms } from './sections/growth.ts';
 import { idle, stepping, thrown, update } from './sections/simulated.ts';
 import { transfer } from './sections/transfer.ts';
 import { waking } from './sections/waking.ts';
+import { walking } from './sections/walking.ts';
 
 const SIDES = ['handhold', 'peer', 'bare'];
 const snapshot = async () => ({ handhold: await snapshotsOf('handhold'), peer: await snapshotsOf('peer') });
@@ -39,6 +40,7 @@ const OTHERS = {
   crowd,
   rooms,
   level,
+  walking,
   audience,
   transfer,
 };
@@ -48,6 +50,7 @@ const HELP = `Usage: npm run bench -- [options]
 
   --motion DIR   Replay the CSV recordings under DIR (default: seeded, synthetic motion)
   --fast FILE    Add the rows for fast play, from a CSV recording in which the hands swing
+  --level FILE   A module from "handhold level", for the rooms in which NPCs walk (default: 200,000 triangles)
   --json         Print the figures as JSON. Use "npm run --silent" to keep npm's own lines out
   --only NAMES   Run some sections, with commas between: ${SECTIONS.join(', ')}.
                  "page" stands for those that docs/performance.md shows
@@ -62,6 +65,7 @@ function readOptions() {
   const options = {
     motion: text(),
     fast: text(),
+    level: text(),
     only: text(),
     seconds: text('12'),
     runs: text('5'),
@@ -87,7 +91,13 @@ async function main() {
   const recordings = options.motion ? readRecordings(options.motion, console.error) : [];
   const fastPlay = options.fast ? readRecordings(options.fast, console.error) : [];
   const spectators = numberOption('spectators', options.spectators, 4, 5000, true);
-  const settings = { seconds, spectators, fastPlay, motions: (count: number) => motionsFor(count, recordings, 1) };
+  const settings = {
+    seconds,
+    spectators,
+    fastPlay,
+    levelFile: options.level,
+    motions: (count: number) => motionsFor(count, recordings, 1),
+  };
   const [load] = loadavg();
   if (load > 0.5) console.error(`The machine is busy (load ${load.toFixed(1)}), so times will be off.`);
 

@@ -3,6 +3,7 @@ import type { Npc, Rules, ServerObject, ServerRoom, Vec3 } from 'handhold';
 import type { DemoWorld } from '../../world.ts';
 import { TOP } from '../parts.ts';
 import { isAtTable } from '../tennis/rules.ts';
+import { arrived, fetch, isFetching, moveArm } from './fetching.ts';
 import { beside, EYES, ease, flown, lob, type Side } from './moves.ts';
 import { robot as station } from './world.ts';
 
@@ -12,6 +13,8 @@ type Robot = Npc<DemoWorld>;
 const CHEST = beside('left', 0, -0.3, 0);
 const TABLE: Vec3 = [0, TOP, 0];
 const REACH = 1;
+/** A ball that is let go more slowly has only been put down. */
+const THROW_SPEED = 2;
 const WIND_UP_MS = 900;
 const SWING_MS = 130;
 const SIDES = ['left', 'right'] as const;
@@ -57,18 +60,29 @@ function throwBack(room: Room, robot: Robot, side: Side, ball: ServerObject<Demo
   return true;
 }
 
-/** It moves only while a ball is on its way or in its hand, so that an idle room can hibernate. */
+/** It moves only while a ball is on its way, being fetched or in its hand, so that an idle room can hibernate. */
 export const robot: Rules<DemoWorld> = {
   onJoin(room) {
     if (room.npcs.has('robot')) return;
     const player = room.addNpc('robot', { name: 'Robot', place: { position: station.home, rotation: [0, 1, 0, 0] } });
     watchForBalls(room, player);
   },
-  onRelease(_room, { object, player }) {
-    if (object.kind === 'ball' && !player.npc) object.setData({ thrower: player.id }, { transient: true });
+  onRelease(_room, { object, player, linear }) {
+    if (object.kind !== 'ball') return;
+    const patch = player.npc ? { thrown: false } : { thrower: player.id, thrown: vec3.length(linear) > THROW_SPEED };
+    object.setData(patch, { transient: true });
   },
+  onRest(room, { object }) {
+    const player = room.npcs.get('robot');
+    if (!player || object.kind !== 'ball' || !object.data.thrown || !room.players.has(String(object.data.thrower)))
+      return;
+    if (!isFetching(room) && !isAtTable(player) && !SIDES.some((side) => player.held(side)))
+      fetch(room, player, object);
+  },
+  onArrive: (room, { npc, reached }) => arrived(room, npc, reached),
   onTick(room, { deltaMs }) {
     const player = room.npcs.get('robot');
+    if (player && isFetching(room)) return moveArm(room, player) ? room.stayAwake(2 * deltaMs) : undefined;
     if (!player || isAtTable(player)) return;
     const side = SIDES.find((name) => player.held(name));
     const ball = side && player.held(side);

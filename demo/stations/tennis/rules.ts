@@ -2,6 +2,7 @@ import { vec3 } from 'gl-matrix';
 import type { Npc, Rules, ServerObject, ServerPlayer, ServerRoom } from 'handhold';
 import type { DemoWorld } from '../../world.ts';
 import { POINTING } from '../parts.ts';
+import { isFetching } from '../robot/fetching.ts';
 import { robot as robotStation } from '../robot/world.ts';
 import { type End, facing, playAt, restOf, STANCE } from './opponent.ts';
 import { aim } from './shots.ts';
@@ -66,7 +67,7 @@ export const tennis: Rules<DemoWorld> = {
   onTick(room) {
     const robot = room.npcs.get('robot');
     const ball = room.objects.get('tennisBall');
-    if (!robot || !ball) return;
+    if (!robot || !ball || isFetching(room)) return;
     const game = loneVisitor(room, robot);
     if (!game) return isAtTable(robot) ? goHome(room, robot) : undefined;
     const end = -endOf(game.visitor) as End;

@@ -133,6 +133,12 @@ export function figuresOf(results): Figure[] {
   add('A transfer, from the rule to the first pose there, slowest', 'ms', transfer?.worstMs);
   add('A player and a ball transferred, rows written in both rooms', '', transfer?.rows);
   add('A player and a ball transferred, alarms written', '', transfer?.alarms);
+  const { few, many, bytes } = results.walking ?? {};
+  add('A tick with 30 walking NPCs', 'ms', few?.ourMs, { under: 1 });
+  add("A tick of navcat's crowd of 30", 'ms', few?.navcatMs);
+  add('A tick with 100 walking NPCs', 'ms', many?.ourMs, { under: 3 });
+  add("A tick of navcat's crowd of 100", 'ms', many?.navcatMs);
+  add('10 rooms with 10 walking NPCs each, heap and WebAssembly', 'MB', inThousands(bytes, 2), { under: 100 });
 
   source = 'worked out';
   if (handhold && rows) {

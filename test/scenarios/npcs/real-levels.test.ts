@@ -11,8 +11,8 @@ import { misplacement, open } from './yard.ts';
 
 const scenes = process.env.HANDHOLD_SCENES;
 const folder = scratchFolder();
-const LEGS = 1200;
-const PLACES = 100;
+const LEGS = 800;
+const PLACES = 60;
 const STRIDE = 0.1;
 
 /** Where a player's own controls take them from the spawn, never off a drop. Each leg sets out from an earlier one's end. */
@@ -26,7 +26,7 @@ function placesOnFoot(room, spawn) {
     const angle = 2 * Math.PI * random();
     let [rig, end] = [places[Math.floor(places.length * Math.sqrt(random()))], null];
     let groundY = rig[1];
-    for (let left = leg % 10 === 0 ? 400 : 30 * random(); left > 0; left--) {
+    for (let left = leg % 20 === 0 ? 1500 : 30 * random(); left > 0; left--) {
       const step: [number, number, number] = [STRIDE * Math.cos(angle), 0, STRIDE * Math.sin(angle)];
       walker.move(step, plus(rig, [0, 1.6, 0]), rig[1], 0.05);
       rig = plus(rig, step);

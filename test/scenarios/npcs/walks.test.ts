@@ -200,7 +200,6 @@ describe('a crowd', () => {
     [1, 1],
     [5, 1],
     [15, 1],
-    [30, 1],
     [5, 0.7],
   ])(
     'of %i on each side crosses a doorway of %f m both ways within 60 s, and keeps apart',

@@ -35,14 +35,13 @@ export function misplacement(room, { head }): string | null {
   const cast = (from, way, maxDistance) => room.castRay(from, way, { solid: true, maxDistance });
   const eyes = head.position;
   // It may be over a crack, and it ducks a little.
-  const depths = [[0, 0, 0], ...SIDEWAYS].map(
-    (way) => cast(plus(eyes, way, 0.12), [0, -1, 0], 2)?.distance ?? Infinity,
-  );
-  const depth = depths[0] < 1.601 ? depths[0] : Math.min(...depths);
-  if (depth < (depths[0] < 1.601 ? 1.39 : 1.1) || depth > 1.601)
-    return `at ${eyes}, the ground is ${depths[0]} m under its eyes`;
+  const depthAt = (way) => cast(plus(eyes, way, 0.12), [0, -1, 0], 2)?.distance ?? Infinity;
+  const depth = depthAt([0, 0, 0]);
+  if (depth < 1.39 || (depth > 1.601 && !SIDEWAYS.some((way) => depthAt(way) <= 1.601)))
+    return `at ${eyes}, the ground is ${depth} m under its eyes`;
   for (const drop of [0.1, 0.5, 0.8])
-    if (SIDEWAYS.some((way) => cast(plus(eyes, [0, -drop, 0]), way, 0.08))) return `at ${eyes}, it is in a solid`;
+    if (SIDEWAYS.slice(0, 4).some((way) => cast(plus(plus(eyes, [0, -drop, 0]), way, -0.08), way, 0.16)))
+      return `at ${eyes}, it is in a solid`;
   return null;
 }
 

@@ -64,6 +64,22 @@ describe.each(ROUND_TRIPS)('at %i ms round trip', (roundTripMs) => {
     },
   );
 
+  test('the robot walks to fetch a ball that goes wide, brings it home and throws it back', async () => {
+    const { sim, run, holder, server, join, finish } = await visit(roundTripMs, [0.2, 1]);
+    const robot = sim.server.npcs.get('robot');
+    const home = [...robot.head.position];
+    await holder.take('right', 'ball');
+    await holder.move('right', [0.3, 1.5, 0.6]);
+    await holder.letGo('right', { linear: lob([0.3, 1.5, 0.6], [2, 0, -4]) });
+    for (let waitedMs = 0; !server('ball').heldBy && waitedMs < 30_000; waitedMs += 200) await run(200);
+    expect([server('ball').heldBy, vec3.distance(robot.head.position, home) > 1]).toEqual([robot.id, true]);
+    let nearest = Infinity;
+    await run(9000, () => (nearest = Math.min(nearest, vec3.distance(server('ball').position, [0.2, 1.3, 1]))));
+    expect([nearest < 0.3, vec3.distance(robot.head.position, home) < 0.03]).toEqual([true, true]);
+    await join();
+    await finish();
+  });
+
   test('the robot puts the ball back on the table if its thrower has left, and ignores one that goes wide', async () => {
     const { sim, run, holder, observer, server } = await visit(roundTripMs, [0.2, 1]);
     const grabs = [];

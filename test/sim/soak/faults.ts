@@ -12,6 +12,7 @@ import { redial } from './redialling.ts';
 import { saboteur } from './sabotage.ts';
 import { Stands } from './stands.ts';
 import type { Fail, Trial } from './trial.ts';
+import { WALKERS } from './walking.ts';
 import { Wiretap } from './wiretap.ts';
 
 const FRAME_HZ = 15;
@@ -267,7 +268,8 @@ class Faults {
     const honest = this.#bots.filter((bot) => bot.honest && clients.includes(bot.room)).map(({ room }) => room);
     for (const feature of this.#trial.generated.features) feature.check?.(this.#trial, server, honest);
     const present = new Set(clients.map(({ me }) => me.id));
-    for (const id of server.players.keys()) if (!present.has(id)) this.#fail('clients agree', `${id} is a ghost`);
+    for (const { id, name, npc } of server.players.values())
+      if (npc ? !WALKERS.includes(name) : !present.has(id)) this.#fail('clients agree', `${id} is a ghost`);
     for (const client of clients) {
       this.#wiretap.checkClient(client, server);
       const found = differences(client, server);

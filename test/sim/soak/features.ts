@@ -22,6 +22,7 @@ import { JOINTS, SHARING } from './joints.ts';
 import { checkNeighbours, enterDen } from './neighbours.ts';
 import { BLOCKS, MOTORS } from './touching.ts';
 import type { Trial } from './trial.ts';
+import { WALKING } from './walking.ts';
 import type { Draft, Role } from './world/generate.ts';
 import { turn } from './world/geometry.ts';
 
@@ -29,11 +30,13 @@ import { turn } from './world/geometry.ts';
 export interface Feature {
   /** It is never off as a whole, though each of its keys may be. */
   readonly always?: true;
+  /** Which seeds have it, in place of a throw of the dice. The other seeds' worlds are then as they are without it. */
+  isOn?(seed: number): boolean;
   /** When it is off, no kind has these keys. With `dropsKinds`, the kinds that had them go too. */
   readonly keys?: readonly (keyof KindDefinition)[];
   readonly dropsKinds?: true;
   /** Its keys for the world. */
-  world?(dice: Dice): Partial<WorldDefinition>;
+  world?(dice: Dice, earlier: Partial<WorldDefinition>): Partial<WorldDefinition>;
   /** Its keys for one kind. They are left out if `defineWorld` refuses them there. */
   kind?(dice: Dice, role: Role, kind: KindDefinition): Partial<KindDefinition> | false | undefined;
   /** Adds objects, or gives objects its keys. */
@@ -401,4 +404,5 @@ export const FEATURES: Readonly<Record<string, Feature>> = {
     onJoin: (room) => void connectVoice(room),
     check: (trial, server, honest) => checkHearing(honest, server, trial),
   },
+  walking: WALKING,
 };

@@ -3,6 +3,7 @@ import { Dice } from './dice.ts';
 import type { Trial } from './trial.ts';
 
 export const SABOTAGE = 'the rule throws on purpose';
+const IMPS = ['imp', 'elf'];
 const MARK = { undone: true };
 
 /** Makes up to twelve random calls of every sort that rules have. Those that the world has no use for throw, and are skipped. */
@@ -16,7 +17,7 @@ export function meddle(room: ServerRoom, dice: Dice, kinds: readonly string[]): 
     // What is held or moving has the most state.
     const anyObject = () => dice.pick(dice.pick([objects, room.claimed, moving].filter(({ length }) => length > 0)));
     const [object, other, player] = [anyObject(), anyObject(), dice.pick([...room.players.values()])];
-    const npc = () => room.addNpc(dice.pick(['imp', 'elf']), { place: [0, 0, 1] });
+    const npc = () => room.addNpc(dice.pick(IMPS), { place: [0, 0, 1] });
     const calls = [
       () => dice.pick([room, object, player]).setData(MARK, { transient: dice.chance(0.3) }),
       () => dice.pick([object, player]).setPrivate(MARK),
@@ -70,7 +71,11 @@ export function meddle(room: ServerRoom, dice: Dice, kinds: readonly string[]): 
           each.hands.right[dice.pick(['grab', 'interact'])](object.id);
         }
       },
-      () => npc().hands.right.release({ linear: place() }),
+      () => {
+        npc().hands.right.release({ linear: place() });
+        room.findPath(player.head.position, object.position);
+        for (const each of room.npcs.values()) each.walking ? each.stop() : each.walkTo(object);
+      },
     ];
     try {
       dice.pick(calls)();
@@ -108,7 +113,10 @@ export function saboteur(trial: Trial): Rules {
   const rule = (name: string, share: number) => (room: ServerRoom) => {
     const holders = [room, ...room.players.values(), ...room.objects.values()];
     // A veto may be asked from within the meddling.
-    if (!isMeddling && ('undone' in room.secrets || room.npcs.size > 0 || holders.some(({ data }) => data.undone)))
+    if (
+      !isMeddling &&
+      ('undone' in room.secrets || IMPS.some((key) => room.npcs.has(key)) || holders.some(({ data }) => data.undone))
+    )
       trial.fail('nothing lost', 'a rule that threw has left a change behind');
     // A throw now would take back the whole request, and other sets have already counted part of it.
     if (isMeddling || room.nowMs === passedMs) return true;

@@ -246,3 +246,14 @@ test('a veto’s words and a lost seat are shown', async () => {
   await desks.run(42_000, () => ann.view.hud.notices.forEach((text) => void told.add(text)));
   expect(told).toContain('You were away for too long, and have joined again.');
 });
+
+test('players are announced as they come and go, and NPCs are not', async () => {
+  const { sim, run, sit } = await open();
+  const { hud } = (await sit(TABLE, HUD)).view;
+  const npc = sim.server.addNpc('Imp');
+  await sim.join({ name: 'Bob' });
+  await run(200);
+  npc.kick();
+  await run(200);
+  expect(hud.notices).toEqual([expect.stringContaining('Bob')]);
+});

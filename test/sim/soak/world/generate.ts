@@ -55,13 +55,15 @@ export async function generate(seed: number): Promise<Generated> {
   addFixtures(draft);
   addProps(draft);
 
-  const on = Object.entries(FEATURES).filter(([, { always }]) => dice.chance(FEATURE_SHARE) || always);
+  const on = Object.entries(FEATURES).filter(
+    ([, { always, isOn }]) => isOn?.(seed) ?? (dice.chance(FEATURE_SHARE) || always),
+  );
   const features = on.map(([, feature]) => feature);
   for (const feature of Object.values(FEATURES)) if (!features.includes(feature)) takeOut(draft, feature);
   const settings: Partial<WorldDefinition> = {};
   for (const feature of features) {
     for (const name of Object.keys(kinds)) if (dice.chance(KIND_SHARE)) dress(draft, name, feature);
-    Object.assign(settings, feature.world?.(dice));
+    Object.assign(settings, feature.world?.(dice, settings));
     feature.build?.(draft);
   }
   const joints = Object.keys(draft.joints).length > 0 ? draft.joints : undefined;

@@ -1,7 +1,7 @@
 import type { Navmesh } from '../../../../shared/api/npc.ts';
 import type { Collider } from '../../../../shared/math/collider.ts';
 import { colliderIn } from '../../../../shared/scene/state.ts';
-import type { CompiledWorld } from '../../../../shared/world/compiled.ts';
+import type { CompiledWorld, Start } from '../../../../shared/world/compiled.ts';
 import { hashData } from '../../../../shared/world/hash.ts';
 import { CELL, keysWithin } from './grid.ts';
 import { BORDER, type Piece, surroundingsOf, type Work } from './heightfield.ts';
@@ -25,7 +25,7 @@ export function finish<Result>(work: Work<Result>): Result {
 
 /** Builds every tile of a world as it starts. Null if there would be too many. */
 export function bake(world: CompiledWorld): Navmesh | null {
-  const pieces = startingPieces(world);
+  const pieces = piecesOf(world.starts);
   const byTile = new Map<number, Piece[]>();
   for (const piece of pieces) {
     const bounds = boundsOf(piece);
@@ -37,8 +37,7 @@ export function bake(world: CompiledWorld): Navmesh | null {
   }
   if (byTile.size > MAX_BAKED_TILES) return null;
   const tiles = [...byTile].map(([key, within]) => [bakedName(key, within), finish(buildTile(within, key)).join()]);
-  const scenery = pieces.filter(({ collider, isLoose }) => !isLoose && collider.shape.type === 'mesh');
-  return { version: BAKE_VERSION, scenery: scenery.map(hashOf), tiles: Object.fromEntries(tiles) };
+  return { version: BAKE_VERSION, scenery: sceneryOf(world), tiles: Object.fromEntries(tiles) };
 }
 
 /** A tile is found by what it was made from, so one that is out of date is never used. */
@@ -49,11 +48,15 @@ export function bakedTile(baked: Navmesh | undefined, key: number, pieces: reado
 
 export function isStale({ version, scenery }: Navmesh, world: CompiledWorld): boolean {
   if (version !== BAKE_VERSION) return true;
-  const present = new Set(startingPieces(world).map(hashOf));
+  const present = new Set(sceneryOf(world));
   return !scenery.every((hash) => present.has(hash));
 }
 
-function startingPieces({ starts }: CompiledWorld): Piece[] {
+function sceneryOf({ starts }: CompiledWorld): number[] {
+  return piecesOf(starts.filter(({ kind }) => kind.shape.type === 'mesh')).map(hashOf);
+}
+
+function piecesOf(starts: readonly Start[]): Piece[] {
   return starts.flatMap((start) => {
     const { kind, state, scale } = start;
     const collider = colliderIn(kind, state);

@@ -15,7 +15,7 @@ const WAIST = 0.8;
 /** In the units of `Work`. */
 const COST = { triangle: 0.3, cell: 0.04, shape: 8 };
 
-/** Says how much it has done at each point where it can be put off. A unit takes about a microsecond. */
+/** Says how much it has done at each point where it can be put off. A unit takes one or two microseconds. */
 export type Work<Result> = Generator<number, Result, void>;
 
 /** An obstacle, in the navmesh's frame. */
@@ -31,7 +31,10 @@ type Sink = (column: number, low: number, high: number, floor: number) => void;
  * What is solid in each column of cells, from the bottom up. Each span is three numbers: its bottom, its top, and its
  * highest surface that is level enough to stand on. Spans with no headroom between them are one.
  */
-export type Heightfield = readonly number[][];
+export type Heightfield = number[][];
+
+/** Every empty column is this one, since a list that grows from nothing takes five times the memory. */
+const NO_SPANS: number[] = [];
 
 /** The part of the world that a tile is made from. */
 export function surroundingsOf(key: number): Bounds {
@@ -39,8 +42,16 @@ export function surroundingsOf(key: number): Bounds {
   return { min: [toMetres(x), -Infinity, toMetres(z)], max: [toMetres(x + SIZE), Infinity, toMetres(z + SIZE)] };
 }
 
-export function addSpan(spans: number[], bottom: number, top: number, level: number): void {
-  let [low, high, floor, at] = [bottom, top, level, 0];
+export function addSpan(field: Heightfield, column: number, bottom: number, top: number, level: number): void {
+  const spans = field[column]!;
+  if (spans === NO_SPANS) {
+    field[column] = [bottom, top, level];
+    return;
+  }
+  let low = bottom;
+  let high = top;
+  let floor = level;
+  let at = 0;
   while (at < spans.length && spans[at + 1]! + HEADROOM <= low) at += 3;
   let end = at;
   for (; end < spans.length && spans[end]! < high + HEADROOM; end += 3) {
@@ -56,10 +67,10 @@ export function addSpan(spans: number[], bottom: number, top: number, level: num
 
 export function* rasterize(pieces: readonly Piece[], key: number): Work<Heightfield> {
   const field: number[][] = [];
-  for (let column = 0; column < SIZE * SIZE; column++) field.push([]);
+  for (let column = 0; column < SIZE * SIZE; column++) field.push(NO_SPANS);
   const box = surroundingsOf(key);
   const scanner = new Scanner(box.min);
-  const add: Sink = (column, low, high, floor) => addSpan(field[column]!, low, high, floor);
+  const add: Sink = (column, low, high, floor) => addSpan(field, column, low, high, floor);
   for (const piece of pieces) {
     const whole = boundsOf(piece);
     const topY = piece.isLoose && whole.max[1] - whole.min[1] >= BULKY ? whole.min[1] + WAIST : -Infinity;

@@ -15,7 +15,7 @@ import type { BuiltTile } from './tile-cache.ts';
 export type NavigationParts = ChartParts & Parts<'rules' | 'journal'>;
 
 /** The work that searches and their tiles may take in one tick. */
-const WORK_PER_TICK = 3000;
+const WORK_PER_TICK = 2000;
 /** Each search that has begun holds memory, so only this many are under way at once. */
 const MAX_BEGUN = 3;
 /** Walks notice a change to the scenery within this many ticks. */

@@ -26,6 +26,7 @@ export type Packed = readonly number[];
 export function* buildTile(pieces: readonly Piece[], key: number): Work<Packed> {
   if (pieces.length === 0) return [];
   const field = yield* rasterize(pieces, key);
+  if (isUniform(field)) return wholeFloors(field[0]!);
   yield* bridgeCracks(field);
   const free: number[][] = [];
   for (let z = 0; z < TILE_CELLS; z++) {
@@ -51,6 +52,21 @@ export function unpack(packed: Packed, key: number): Rectangle[] {
     low: packed[6 * i + 4]! / 1000,
     high: packed[6 * i + 5]! / 1000,
   }));
+}
+
+/** Whether every column is like the first, to a millimetre. Most of a large level is so, and needs none of the rest. */
+function isUniform(field: Heightfield): boolean {
+  const first = field[0]!;
+  return field.every(
+    (spans) => spans.length === first.length && spans.every((y, at) => Math.abs(y - first[at]!) < 1e-3),
+  );
+}
+
+function wholeFloors(spans: readonly number[]): Packed {
+  const millimetres = spans.flatMap((_, at) =>
+    at % 3 === 0 && isFloor(spans, at) ? Math.round(1000 * spans[at + 1]!) + 0 : [],
+  );
+  return millimetres.flatMap((y) => [0, 0, TILE_CELLS, TILE_CELLS, y, y]);
 }
 
 /** A steep lump on level ground can be stood on too, if it is no higher than a step. */
@@ -86,7 +102,7 @@ function* bridgeCracks(field: Heightfield): Work<void> {
     }
     yield ROW_COST / 3;
   }
-  for (const [column, y] of planks) addSpan(field[column]!, y, y, y);
+  for (const [column, y] of planks) addSpan(field, column, y, y, y);
 }
 
 function standingHeights(field: Heightfield, column: number): number[] {

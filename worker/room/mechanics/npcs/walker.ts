@@ -32,7 +32,7 @@ export interface Ending {
   readonly wasStuck: boolean;
 }
 
-/** All that is kept in memory for an NPC that has been near a walk. Rules reach none of it but `slide`. */
+/** All that is kept in memory for an NPC that has been near a walk. Rules reach only `slide` and `aloneMs`. */
 export class Walker extends Figure {
   /** The walk that the rest is for. */
   walk: Walk | null = null;

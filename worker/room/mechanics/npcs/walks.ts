@@ -18,7 +18,7 @@ import { deckUnder, isDriven, isSameTarget, type Target, targetOf } from './targ
 import { type Ending, Walker } from './walker.ts';
 
 export type WalkParts = ErrandParts &
-  Parts<'rules' | 'saver' | 'undo' | 'tickMs' | 'connections' | 'spectatorCount' | 'setPlayerField'>;
+  Parts<'rules' | 'saver' | 'undo' | 'tickMs' | 'connections' | 'spectatorCount' | 'setPlayerField' | 'stayAwake'>;
 
 /** A place that is this near to the last is the same place, and one that is this near only redirects the walk. */
 const SAME_PLACE = 0.05;
@@ -92,6 +92,7 @@ export class Walks {
     // After a restart the walk before would lead to this one again, so it need cost no row of its own.
     this.#set(player, walk, follows || (!!last && isSameTarget(last, asked, NEAR_PLACE) && last.speed === asked.speed));
     this.#active.add(walker);
+    undo.keep(walker);
     if (!undo.isRecording || !(follows || last)) walker.aloneMs = this.#room.nowMs;
   }
 
@@ -275,6 +276,8 @@ export class Walks {
     }
     walker.walk = null;
     this.#set(player, null, true);
+    // What `onArrive` sets off is often carried on by `onTick`.
+    if (room.rules.has('onTick')) room.stayAwake();
     room.rules.notify('onArrive', { npc: player.view as never, reached });
   }
 
