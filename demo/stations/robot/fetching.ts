@@ -40,7 +40,7 @@ export function arrived(room: Room, robot: Robot, reached: boolean): void {
 
 /** Picks the ball up, and carries it in front. Returns whether the arm is moving. */
 export function moveArm(room: Room, robot: Robot): boolean {
-  const ball = room.objects.get(String(room.secrets.robotFetches) as never);
+  const ball = room.objects.get(String(room.secrets.robotFetches));
   const isReaching = !robot.walking;
   const [x, y, z] = robot.head.position;
   const [sin, cos] = [Math.sin(robot.heading), Math.cos(robot.heading)];
