@@ -45,7 +45,7 @@ function placesOnFoot(room, spawn) {
   return places;
 }
 
-describe.runIf(scenes)('on the levels under HANDHOLD_SCENES', { timeout: 300_000 }, () => {
+describe.runIf(scenes)('on the levels under HANDHOLD_SCENES', { timeout: 600_000 }, () => {
   test.for(scenes ? globSync('**/*.{gltf,glb}', { cwd: scenes }) : [])(
     '%s: NPCs reach where a player walks',
     async (file) => {

@@ -104,6 +104,16 @@ describe('an NPC walks where a player can', () => {
     expect([down.reached, lengthOf(down.trail) > 14]).toEqual([true, true]);
   });
 
+  test('on to a ledge from the slope beside it, where the step is only just low enough', async () => {
+    const rotation = [0, 0, Math.sin(0.16), Math.cos(0.16)];
+    const ramp = { shape: box(6, 0.1, 2), position: [0, -0.05, 1], rotation };
+    const { walk } = await open(yard({ ramp, ledge: { shape: box(20, 1, 4), position: [0, 0.5, -2] } }));
+    for (const x of [-6, -2, 1]) {
+      expect((await walk([-4, 0, 1], [x, 1, -2], { speed: 4 })).reached).toBe(true);
+      expect((await walk([x, 1, -2], [-4, 0, 1], { speed: 4 })).reached).toBe(true);
+    }
+  });
+
   test('across open ground in a straight line, however many tiles that takes', async () => {
     const { sim } = await open(yard());
     expect(sim.server.findPath([-28, 0, -17], [27, 1.6, 23])).toEqual([

@@ -139,7 +139,8 @@ export class Errand {
       if (tile && !chart.isCurrent(key, tile)) return true;
     }
     // A crowd, a door or a deck may have taken it off its route.
-    return this.#stalled > 0 && !isStraight(tiles, feet, points[this.#next] as ReadonlyVec3);
+    const isDue = this.#stalled > 0 || this.#ticks % (4 * SURVEY_TICKS) < SURVEY_TICKS;
+    return isDue && !isStraight(tiles, feet, points[this.#next] as ReadonlyVec3);
   }
 
   #driftOf({ position }: Target): number {

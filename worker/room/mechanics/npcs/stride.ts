@@ -24,6 +24,9 @@ const SWERVES = [0, 0.6, -0.6, 1.25, -1.25];
 /** From the eyes to the top of the head. */
 const CROWN = 0.1;
 const DUCK_AHEAD = 0.1;
+/** The navmesh has each cell's highest point, so a step beside a slope is really higher, by this run of the slope. */
+const SLOPE_RUN = 0.3;
+const MAX_LIFT = 0.3;
 const DOWN: ReadonlyVec3 = [0, -1, 0];
 
 const to = newVec3();
@@ -39,6 +42,8 @@ export class Strider {
   readonly #near: LiveObject[] = [];
   /** Of the ground that was last found. */
   #isSteep = false;
+  /** How much higher than usual a step may be, and so the knees are, on the ground of this stride. */
+  #lift = 0;
 
   constructor(room: ObstacleParts) {
     this.#room = room;
@@ -49,8 +54,9 @@ export class Strider {
     const room = this.#room;
     const near = this.#near;
     near.length = 0;
+    this.#lift = 0;
     vec3.set(origin, feet[0], feet[1] + HIPS, feet[2]);
-    for (const object of room.scene.indexOf(byObstacle).near(origin, HIPS + STEP_HEIGHT + range)) {
+    for (const object of room.scene.indexOf(byObstacle).near(origin, HIPS + STEP_HEIGHT + MAX_LIFT + range)) {
       const { solid, guide } = object.kind;
       if (solid ? guide || !isBorneBy(room.scene, object, player.number) : isObstacle(room, object)) near.push(object);
     }
@@ -60,6 +66,8 @@ export class Strider {
   go(feet: Vec3, wayX: number, wayZ: number, isAstray: boolean): void {
     const count = Math.max(1, Math.ceil(Math.sqrt(wayX * wayX + wayZ * wayZ) / MAX_STRIDE));
     for (let i = 0; i < count; i++) {
+      this.#lift = 0;
+      this.#surfaceAt(feet[0], feet[1], feet[2]);
       let fits = false;
       for (let tried = 0; tried < SWERVES.length && !fits; tried++) {
         const [cos, sin] = [Math.cos(SWERVES[tried]!), Math.sin(SWERVES[tried]!)];
@@ -75,7 +83,7 @@ export class Strider {
   /** The height of the ground within a step of `y`, or NaN. */
   groundAt(x: number, y: number, z: number): number {
     const under = this.#surfaceAt(x, y, z);
-    if (under > y + STEP_HEIGHT) return Number.NaN;
+    if (under > y + STEP_HEIGHT + this.#lift) return Number.NaN;
     if (under > -Infinity) return under;
     const beside = (towardsX: number, towardsZ: number): number =>
       SPANS.map((span) => this.#surfaceAt(x + span * towardsX, y, z + span * towardsZ)).find(
@@ -110,11 +118,14 @@ export class Strider {
     vec3.set(origin, x, y + HIPS, z);
     let depth = Infinity;
     for (const object of this.#near) {
-      const max = Math.min(depth, HIPS + STEP_HEIGHT);
+      const max = Math.min(depth, HIPS + STEP_HEIGHT + MAX_LIFT);
       if (object.kind.solid) depth = Math.min(depth, rayToCollider(object.collider, object, origin, DOWN, max, normal));
     }
     this.#isSteep = normal[1] < MAX_SLOPE_COSINE - 1e-3;
-    return y + HIPS - depth;
+    const slope =
+      depth >= HIPS - SKIN && depth < Infinity && !this.#isSteep ? Math.hypot(normal[0], normal[2]) / normal[1] : 0;
+    this.#lift = Math.max(this.#lift, Math.min(SLOPE_RUN * slope, MAX_LIFT));
+    return depth > HIPS + STEP_HEIGHT + this.#lift ? -Infinity : y + HIPS - depth;
   }
 
   /** Shifts `to` sideways until the body fits there. One that something has closed on may leave, but gets no deeper. */
@@ -138,7 +149,7 @@ export class Strider {
   #clearance(feet: ReadonlyVec3): number {
     let least = RADIUS;
     for (const height of SPHERES) {
-      vec3.set(origin, feet[0], feet[1] + height, feet[2]);
+      vec3.set(origin, feet[0], feet[1] + Math.max(height, SPHERES[0]! + this.#lift), feet[2]);
       for (const object of this.#near) {
         const gap = nearestOnCollider(object.collider, object, origin, least, surface);
         if (gap >= least) continue;
