@@ -13,6 +13,7 @@ import { saboteur } from './sabotage.ts';
 import { Stands } from './stands.ts';
 import type { Fail, Trial } from './trial.ts';
 import { WALKERS } from './walking.ts';
+import { annexRules, visitingRules } from './visiting.ts';
 import { Wiretap } from './wiretap.ts';
 
 const FRAME_HZ = 15;
@@ -55,6 +56,10 @@ class Faults {
     this.#stands = new Stands(seed, fail, counts, this.#wiretap);
   }
 
+  get #hasAnnex(): boolean {
+    return this.#trial.seed % 8 === 3 || this.#trial.seed % 8 === 4;
+  }
+
   play(): Promise<void> {
     const [dice, trial] = [this.#dice, this.#trial];
     const rules = combineRules(
@@ -62,10 +67,11 @@ class Faults {
       gameRules((room) => checkLedger(room, this.#fail), dice.chance(0.5), trial.world),
       this.#errands.rules,
       this.#wiretap.rules,
+      visitingRules(trial),
       ...trial.generated.features.flatMap((feature) => feature.rules?.(trial) ?? []),
     );
     const options = { rules, tasks: this.#errands.tasks, frameHz: FRAME_HZ, relays: this.#stands.relays };
-    return trial.inRoom(this.#world, options as never, async (sim) => {
+    const play = async (sim: Simulation<Yard>): Promise<void> => {
       this.#sim = sim;
       this.#wiretap.attach(sim);
       for (let players = 2 + dice.below(trial.length > 1 ? 7 : 3); players > 0; players--)
@@ -79,13 +85,15 @@ class Faults {
           for (const bot of this.#bots) if (bot.room.status !== 'closed') bot.frame(nowMs, 1000 / FRAME_HZ);
         });
         await this.#check();
+        if (this.#hasAnnex) await sim.call('visit');
         await this.#injure();
         const [fault, troubleMs] = await this.#stands.injure(sim, this.#world);
         this.#trial.trace(fault);
         this.#troubleUntilMs = Math.max(this.#troubleUntilMs, sim.nowMs + troubleMs);
       }
       if (!this.#trial.failure) await this.#heal();
-    });
+    };
+    return trial.inRoom(this.#world, options as never, play, this.#hasAnnex ? annexRules(trial) : undefined);
   }
 
   async #join(honest: boolean, resumeToken?: string, onWaiting?: SimulatedJoinOptions['onWaiting']): Promise<Bot> {

@@ -1,9 +1,9 @@
 import { availableParallelism } from 'node:os';
 import { parseArgs } from 'node:util';
 import { isMainThread, parentPort, Worker, workerData } from 'node:worker_threads';
-import { type Outcome, report, soak } from './run.ts';
+import { type Outcome, report, soak, TRIAL_NAMES, type TrialName } from './run.ts';
 
-const USAGE = 'Usage: npm run soak -- [--seeds 1000] [--from 1] [--length 1] [--threads N] [--trace]';
+const USAGE = 'Usage: npm run soak -- [--seeds 1000] [--from 1] [--length 1] [--trials a,b] [--threads N] [--trace]';
 
 interface Flags {
   readonly length: number;
@@ -11,6 +11,7 @@ interface Flags {
   readonly from: number;
   readonly threads: number;
   readonly trace: boolean;
+  readonly trials: TrialName[] | undefined;
 }
 
 function whole(text: string, name: string, least: number): number {
@@ -26,11 +27,16 @@ function readFlags(): Flags {
         seeds: { type: 'string', default: '1000' },
         from: { type: 'string', default: '1' },
         threads: { type: 'string', default: String(availableParallelism()) },
+        trials: { type: 'string' },
         trace: { type: 'boolean', default: false },
       },
     });
     const [seeds, threads] = [whole(values.seeds, 'seeds', 1), whole(values.threads, 'threads', 1)];
+    const trials = values.trials?.split(',') as TrialName[] | undefined;
+    if (trials?.some((name) => !TRIAL_NAMES.includes(name)))
+      throw new TypeError(`--trials: expected some of ${TRIAL_NAMES.join(',')}, got "${values.trials}"`);
     return {
+      trials,
       length: whole(values.length, 'length', 1),
       seeds,
       from: whole(values.from, 'from', 0),
@@ -43,7 +49,7 @@ function readFlags(): Flags {
   }
 }
 
-async function runAll({ length, seeds, from, threads, trace }: Flags): Promise<void> {
+async function runAll({ length, seeds, from, threads, trace, trials }: Flags): Promise<void> {
   const startMs = performance.now();
   const totals: Record<string, number> = {};
   let passed = 0;
@@ -54,10 +60,11 @@ async function runAll({ length, seeds, from, threads, trace }: Flags): Promise<v
   };
   if (trace || threads === 1) {
     for (let seed = from; seed < from + seeds; seed++)
-      take(await soak(seed, { length, ...(trace && { trace: console.log }) }));
+      take(await soak(seed, { length, trials, ...(trace && { trace: console.log }) }));
   } else {
     const shares = Array.from({ length: threads }, (_, i) => ({
       length,
+      trials,
       first: from + i,
       end: from + seeds,
       step: threads,
@@ -80,5 +87,5 @@ if (isMainThread) {
   await runAll(readFlags());
 } else {
   for (let seed = workerData.first; seed < workerData.end; seed += workerData.step)
-    parentPort?.postMessage(await soak(seed, { length: workerData.length }));
+    parentPort?.postMessage(await soak(seed, { length: workerData.length, trials: workerData.trials }));
 }

@@ -31,6 +31,7 @@ export function meddle(room: ServerRoom, dice: Dice, kinds: readonly string[]): 
       () => player.send('heard', { text: 'undone' }),
       () => room.stayAwake(1e6),
       () => room.reset(),
+      () => room.transfer([dice.pick([object, player])], 'annex'),
       () => object.destroy(),
       () => object.damage(dice.pick([0.1, 100])),
       () => object.move({ position: place(), scale: dice.pick([1, 2]) }),

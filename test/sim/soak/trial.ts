@@ -1,11 +1,12 @@
-import type { World, WorldDefinition } from '../../../shared/index.ts';
-import { type SimulateOptions, type Simulation, simulate } from '../../../tools/simulator/index.ts';
+import type { Rules, World, WorldDefinition } from '../../../shared/index.ts';
+import { type SimulateOptions, type Simulation, simulate, simulateRooms } from '../../../tools/simulator/index.ts';
 import { SABOTAGE } from './sabotage.ts';
 import type { Generated } from './world/generate.ts';
 
 export type Checker =
   | 'one owner'
   | 'joints hold'
+  | 'exactly once'
   | 'settles once'
   | 'nothing lost'
   | 'clients agree'
@@ -72,33 +73,47 @@ export class Trial {
     this.#options.trace?.(`${Math.round(this.#nowMs())} ${event} ${JSON.stringify(detail)}`);
   }
 
-  /** Every room of the soak is opened here, so that any error in its log fails the seed. */
+  /** Every room of the soak is opened here, so that any error in its log fails the seed. `annex` adds a second. */
   async inRoom<W extends World>(
     world: W,
     options: SimulateOptions<NoInfer<W>>,
     play: (sim: Simulation<W>) => Promise<void> | void,
+    annex?: Rules,
   ): Promise<void> {
     // The same rules serve every world, and a room refuses one that could never run.
     const rules = options.rules && {
       ...options.rules,
       ...(!world.definition.playerBody?.hands && { onTouch: undefined }),
     };
-    const sim = await simulate(world, { seed: this.seed, ...options, rules });
+    const given = { seed: this.seed, ...options, rules };
+    const both = annex && (await simulateRooms({ room: { ...given, world }, annex: { world, rules: annex } }, given));
+    const sim = both ? both.rooms.room : await simulate(world, given);
+    const logs = (): Simulation['logs'] => [...sim.logs, ...(both?.rooms.annex.logs ?? [])];
+    await this.watch(both ?? sim, logs, () => play(sim), !options.storage);
+  }
+
+  /** Fails the seed for an error in the play or in the logs, and frees the simulation. */
+  async watch(
+    sim: Pick<Simulation, 'nowMs' | 'dispose'>,
+    logs: () => Simulation['logs'],
+    play: () => Promise<void> | void,
+    setsTime = true,
+  ): Promise<void> {
     const outer = this.#nowMs;
-    if (!options.storage) this.#nowMs = () => sim.nowMs;
+    if (setsTime) this.#nowMs = () => sim.nowMs;
     const print = console.error;
     console.error = (entry) => entry?.error === SABOTAGE || print(entry);
     try {
-      await play(sim);
+      await play();
     } catch (error) {
       this.fail('no error', (error as Error).stack ?? String(error));
     }
     console.error = print;
-    const error = sim.logs.find(({ level, error }) => level === 'error' && error !== SABOTAGE);
+    const error = logs().find(({ level, error }) => level === 'error' && error !== SABOTAGE);
     // An error is likely to be the cause of whatever else went wrong.
     if (error && !this.#options.only) this.failure = null;
     if (error) this.fail('no error', JSON.stringify(error));
     sim.dispose();
-    if (options.storage) this.#nowMs = outer;
+    if (!setsTime) this.#nowMs = outer;
   }
 }

@@ -75,18 +75,19 @@ export class Lifetime {
     const object = this.add(this.startAt(world.starts.length + counts.nextObject++, kind, at));
     Object.assign(object, velocity, data);
     room.saver.meta();
-    this.announce(object);
+    this.announce(object, true);
     return object;
   }
 
-  /** Tells everyone of an object that has entered the scene where it now is. */
-  announce(object: LiveObject): void {
+  /** Tells everyone of an object that has entered the scene where it now is. One that `emerges` may be inside something held. */
+  announce(object: LiveObject, emerges = false): void {
     const room = this.#room;
     room.changes.object(object, 'kind');
     room.moves.teleported(object);
     room.history.reshaped(object, NO_SHAPE);
     room.motion.announce(object, true);
-    room.simulation.letOut(object, null);
+    if (emerges) room.simulation.letOut(object, null);
+    else room.simulation.loosen(object);
     room.saver.object(object);
     for (const mechanic of room.mechanics) mechanic.onSpawn?.(object);
   }

@@ -126,6 +126,8 @@ export class ServerObjectView extends ObjectView<LiveObject> {
     const parent = scene.byId.get(id);
     const player = players.get(playerNumber(id));
     if (parent ? scene.isWithin(parent, object) : !player || object.kind.guide) return null;
+    // What goes with them has been packed, and their holsters are kept free in case it comes back.
+    if (player && this.#room.leaving.has(player.number)) return null;
     const ids = { object: parent?.index ?? null, player: player?.number ?? null };
     if (socketName === undefined) {
       const offset = newPose(object);
