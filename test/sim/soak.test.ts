@@ -10,6 +10,7 @@ import { Rolling } from '../../worker/physics/rolling.ts';
 import { Mirror } from '../../worker/relay/mirror.ts';
 import { RuleRunner } from '../../worker/room/rules/runner.ts';
 import { Saver } from '../../worker/room/saving/saver.ts';
+import { Traces } from '../../worker/room/saving/traces.ts';
 import { Simulation } from '../../worker/room/simulation/simulation.ts';
 import { Changes } from '../../worker/room/state/changes.ts';
 import { Ledger } from '../../worker/room/state/ledger.ts';
@@ -132,6 +133,19 @@ describe('a generated world', () => {
       ],
     ],
     ['handling', [1, 2], ['grab ok', 'shot', 'throw', 'smuggle']],
+    [
+      'transfers',
+      [1, 2, 3],
+      [
+        'transfer ok',
+        'transfer RoomFull',
+        'transfer UnknownKind',
+        'followed',
+        'down for an hour',
+        'reply lost',
+        'deploy',
+      ],
+    ],
     ['farAway', [2], ['flight compared', 'carried thing compared', 'entry compared']],
     ['restart', [1, 3, 4], ['journey with crash', 'journey with eviction', 'journey with reload', 'exit compared']],
     [
@@ -353,6 +367,21 @@ describe('the checkers of rough handling', () => {
     ['sealed', 'walls do not stop reach', /took \S+ through a wall/, noWalls, 1],
     ['sealed', 'walls do not stop things', /got (into|out of) vault/, () => without('vault'), 1],
     ['sealed', 'a drawer leaves its contents behind', /got out of locker/, () => without('locker'), 1],
+  ]);
+});
+
+describe('the checkers of transfers', () => {
+  const { set } = Traces.prototype;
+  const forgetting = (lost: string) => () =>
+    vi.spyOn(Traces.prototype, 'set').mockImplementation(function (this: Traces, sort, name, trace) {
+      if (sort !== lost) set.call(this, sort, name, trace);
+    });
+
+  itCatches('transfers', [
+    ['exactly once', 'a room keeps no receipts', / is in .* and /, forgetting('receipt'), 1],
+    ['exactly once', 'a reset gives the same uid again', / is in .* and /, forgetting('departures'), 1],
+    ['exactly once', 'a parcel is not stored', /is nowhere/, unstored('transfer:'), 1],
+    ['no harm', 'a room forgets where it sent a player', /turned away/, forgetting('token'), 1],
   ]);
 });
 

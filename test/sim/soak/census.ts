@@ -41,14 +41,17 @@ export class Census {
       if (this.destroyed.has(uid)) fail('exactly once', `${uid} is back from destruction, in ${names}`);
     }
     for (const uid of this.#known)
-      if (!places.has(uid) && !committed.has(uid) && !this.destroyed.has(uid)) fail('exactly once', `${uid} is nowhere`);
+      if (!places.has(uid) && !committed.has(uid) && !this.destroyed.has(uid))
+        fail('exactly once', `${uid} is nowhere`);
   }
 }
 
 function count(room: Simulation): Count {
   const { objects, players, keptAside } = room.server;
   const { storage } = room;
-  const aside = keptAside.map(({ kind, id }) => JSON.parse(storage.get(`object:${JSON.stringify([kind, id])}`) ?? '{}'));
+  const aside = keptAside.map(({ kind, id }) =>
+    JSON.parse(storage.get(`object:${JSON.stringify([kind, id])}`) ?? '{}'),
+  );
   const rows = [...storage].flatMap(([key, text]) => (key.startsWith('transfer:') ? JSON.parse(text) : []));
   const packed = (isCommitted: boolean): string[] =>
     rows

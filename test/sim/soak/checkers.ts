@@ -121,8 +121,11 @@ export class Witness {
   check(storage: ReadonlyMap<string, string>, world: Yard, trial: Trial): Promise<void> {
     return trial.inRoom(world, { storage, rules: gameRules(() => {}, false, world) }, ({ server }) => {
       this.checkRoom(server, world, trial.fail);
-      for (const { id, heldBy, usedBy } of server.claimed)
-        if (heldBy || usedBy) trial.fail('one owner', `${id} is still taken after a restart`);
+      // What a failed transfer has given back waits in the hand for its player.
+      const waits = (player: string, uid: string): boolean =>
+        JSON.parse(storage.get(`player:${player.slice(1)}`) ?? '{}').awaited?.some((each) => each.uid === uid);
+      for (const { id, uid, heldBy, usedBy } of server.claimed)
+        if ((heldBy && !waits(heldBy, uid)) || usedBy) trial.fail('one owner', `${id} is still taken after a restart`);
     });
   }
 

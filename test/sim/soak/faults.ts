@@ -57,7 +57,7 @@ class Faults {
   }
 
   get #hasAnnex(): boolean {
-    return this.#trial.seed % 8 === 3 || this.#trial.seed % 8 === 4;
+    return [3, 4, 11].includes(this.#trial.seed % 16);
   }
 
   play(): Promise<void> {

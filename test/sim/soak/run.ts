@@ -43,7 +43,8 @@ export async function soak(seed: number, options: SoakOptions = {}): Promise<Out
   const trial = new Trial(seed, generated, world, options);
   const dice = new Dice(-seed);
   const drawn = [dice.pick(['faults', 'handling'] as const), dice.pick(['farAway', 'restart', 'latency'] as const)];
-  for (const line of options.trace && generated !== NO_WORLD ? describeWorld(generated, () => true) : []) options.trace?.(line);
+  for (const line of options.trace && generated !== NO_WORLD ? describeWorld(generated, () => true) : [])
+    options.trace?.(line);
   for (const name of options.trials ?? (trial.length > 1 ? TRIAL_NAMES : [...drawn, 'transfers' as const])) {
     options.trace?.(`== ${name}`);
     trial.count(`trial ${name}`);

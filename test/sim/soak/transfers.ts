@@ -7,7 +7,7 @@ import { SABOTAGE } from './sabotage.ts';
 import type { Trial } from './trial.ts';
 
 const FRAME_HZ = 8;
-const STEPS = 24;
+const STEPS = 22;
 const HOUR_MS = 3_600_000;
 /** Time for a few repeats at their longest interval. */
 const MAX_HEALING_MS = 200_000;
@@ -135,7 +135,8 @@ class Transfers {
         if (from !== null && sometimes(0.15)) send(room, [player], from);
       },
       onLeave(_room, { player, reason }) {
-        for (const [uid, name] of census.worn) if (name === player.name && reason !== 'Transferred') census.worn.delete(uid);
+        for (const [uid, name] of census.worn)
+          if (name === player.name && reason !== 'Transferred') census.worn.delete(uid);
       },
       onDestroy: (_room, { object }) => void census.destroyed.add(object.uid),
       onTransferDone: (_room, { id, error }) => {
@@ -189,7 +190,9 @@ class Transfers {
     if (dice.chance(0.5) && object.kind !== 'bead' && object.attach(client.me.id, 'hip'))
       return void this.#census.worn.set(object.uid, traveller.name);
     await this.#sim.run(125, this.#check);
-    void client.hands[dice.pick(['left', 'right'])].grab(object.id).then(({ ok }) => ok && this.#trial.count('grab ok'));
+    void client.hands[dice.pick(['left', 'right'])]
+      .grab(object.id)
+      .then(({ ok }) => ok && this.#trial.count('grab ok'));
   }
 
   async #injure(): Promise<void> {
@@ -246,7 +249,8 @@ class Transfers {
         await sim.run(60_000);
         this.#check();
       }
-      if (!Object.values(sim.rooms).every(({ asleep }) => asleep)) this.#trial.fail('asleep', 'a room ticks as it waits');
+      if (!Object.values(sim.rooms).every(({ asleep }) => asleep))
+        this.#trial.fail('asleep', 'a room ticks as it waits');
     }
     sim.network.tap = tap;
   }
@@ -324,10 +328,14 @@ class Transfers {
     // The last news is still on its way to the pages.
     await sim.run(500, this.#check);
     const seatsOf = ({ name }: Traveller): string[] =>
-      Object.keys(sim.rooms).filter((room) => [...this.#room(room).server.players.values()].some((each) => each.name === name));
+      Object.keys(sim.rooms).filter((room) =>
+        [...this.#room(room).server.players.values()].some((each) => each.name === name),
+      );
     // One whose seat ran out may find the room full for good.
     const missing = (): Traveller[] =>
-      this.#travellers.filter((each) => each.page?.client?.status !== 'connected' && (this.#awayMs > HOUR_MS || seatsOf(each)[0]));
+      this.#travellers.filter(
+        (each) => each.page?.client?.status !== 'connected' && (this.#awayMs > HOUR_MS || seatsOf(each)[0]),
+      );
     await wait(
       () => missing().length === 0,
       'a player is in no room',

@@ -135,7 +135,7 @@ const item = record({
   fields: record(fieldChecks(OBJECT_ROW)),
 });
 const on = orNull(record({ id: text, position: triple, rotation: field.rotation }));
-const parcel = record({
+const parcelShape = record({
   players: listOf(
     record({
       number: count,
@@ -151,6 +151,16 @@ const parcel = record({
   loads: listOf(record({ bearer: orNull(count), frame: poseField, on, items: listOf(item, 1) })),
   data: copyData,
 });
+
+const parcel: Check = (value, path) => {
+  parcelShape(value, path);
+  const { players, loads } = value as Parcel;
+  const ids = itemsOf(value as Parcel).map(({ id }) => id);
+  const isBorne = ({ bearer }: Load): boolean => bearer === null || players.some(({ number }) => number === bearer);
+  if (new Set(ids).size < ids.length || !loads.every(isBorne))
+    field.expected(`${path}.loads`, 'each object once, and bearers from the party', loads);
+  return value;
+};
 
 function union(tag: string, common: Record<string, Check>, cases: Record<string, Record<string, Check>>): Check {
   return (value, path) => {
