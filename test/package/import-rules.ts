@@ -21,6 +21,8 @@ const layerOf = (path: string) => LAYERS.find((layer) => path.startsWith(`${laye
 const CORES = ['shared', 'worker/room', 'worker/relay', 'worker/physics', 'client-sdk/core'];
 /** The only files outside the mechanics' folders that import from them. */
 const LISTS = /\/mechanics\/\w+\.ts$|^worker\/room\/tick\.ts$/;
+/** Transfers seat and unseat players as the core does, but must know what grips, joints and private data are. */
+const ABOVE_CORE = /^worker\/room\/transfers\//;
 /** Grips, handles, joints and sockets add to what a grab does, and an NPC makes the requests of a client, walks and has a body. */
 const BUILDS_ON: Record<string, string[]> = {
   grab: ['handles'],
@@ -35,7 +37,7 @@ const BUILDS_ON: Record<string, string[]> = {
 /** The parts of `worker/room`, lowest first. Its other files, which put a room together, come last. */
 const ROOM_ORDER = [
   ...['host', 'state', 'motion', 'saving', 'rules', 'objects', 'simulation', 'core.ts', 'replication', 'poses'],
-  ...['players', 'requests.ts', 'loading', 'connections', 'relays', 'transfers', 'views', 'mechanics'],
+  ...['players', 'requests.ts', 'loading', 'connections', 'relays', 'views', 'transfers', 'mechanics'],
 ];
 
 function heightOf(path: string) {
@@ -45,7 +47,7 @@ function heightOf(path: string) {
 
 export const mechanicOf = (path: string) => /\/mechanics\/(\w+)\//.exec(path)?.[1];
 export const isCore = (path: string) =>
-  CORES.includes(layerOf(path) as string) && !mechanicOf(path) && !LISTS.test(path);
+  CORES.includes(layerOf(path) as string) && !mechanicOf(path) && !LISTS.test(path) && !ABOVE_CORE.test(path);
 
 function importsOf(from: string, text: string) {
   return [...text.matchAll(STATEMENT)].flatMap(([statement, typeOnly, named, dynamic]) => {
@@ -68,7 +70,7 @@ function brokenRule(from: string, to: string, isPublic: boolean) {
   if (own === 'worker/room' && other === own && !(heightOf(to) <= heightOf(from)))
     return 'a lower part of the room does not import a higher one';
   const [mine, theirs] = [mechanicOf(from), mechanicOf(to)];
-  if (theirs && isCore(from)) return `the core does not import ${theirs}`;
+  if (theirs && (isCore(from) || ABOVE_CORE.test(from))) return `the core does not import ${theirs}`;
   return mine && theirs && mine !== theirs && !BUILDS_ON[mine]?.includes(theirs)
     ? `${mine} does not import ${theirs}`
     : null;

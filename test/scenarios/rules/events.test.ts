@@ -18,7 +18,7 @@ describe('rules hear', () => {
     await sim.run(50_000);
     expect(heard).toEqual([
       ['onStart', {}],
-      ['onJoin', { player, ticketData: { role: 'host' } }],
+      ['onJoin', { player, ticketData: { role: 'host' }, from: null, transferData: {} }],
       ['onDrop', { player, reason: 'Restarted' }],
       ['onResume', { player }],
       ['onDrop', { player, reason: 'Closed' }],

@@ -37,14 +37,16 @@ export function admit(room: Room, connection: Connection, reader: BitReader): vo
   if (admission.needsPass && !isPass(asked.token))
     return turnAway('Unauthorized', 'this dial has no ticket and no pass');
   const account = admission.account ?? accountOfPass(room, asked.token);
-  const forward = findForward(room, account, asked.token);
-  if (forward) return sendOn(room, connection, forward);
   // A pass keeps the name that the player came with, which a ticket may have given.
   const name = (admission.name ?? (isPass(asked.token) ? '' : asked.name)).normalize('NFC').trim();
   if (!isValidName(name)) return turnAway('InvalidName', NAME_RULE);
   connection.askedName = name;
   const known = findKnown(room, account, asked.token);
   if (known instanceof StorageError) return turnAway('StorageUnreadable', known.message);
+  // Most dials need not read a trace: a token that was sent on is no longer known, and an account's row shows that it was.
+  const mayBeSent = asked.token === null ? !!known?.journey && !players.has(known.number) : !known;
+  const forward = mayBeSent && findForward(room, account, asked.token);
+  if (forward) return sendOn(room, connection, forward);
   if (asked.token !== null && !known)
     return turnAway('Unauthorized', 'the resume token is revoked, or is not for this player and room');
 

@@ -87,7 +87,9 @@ export class Transfers implements ServerMechanic {
 
   onConnect(player: LivePlayer): void {
     const { journey } = player;
-    if (journey?.due) this.#room.setPlayerField(player, 'journey', { ...journey, due: false });
+    // An account that was sent away, and has dialled by itself, is on that journey no longer.
+    if (player.token === null) this.#room.setPlayerField(player, 'journey', null);
+    else if (journey?.due) this.#room.setPlayerField(player, 'journey', { ...journey, due: false });
     this.#awaiting.takeUp(player, 'late');
   }
 
@@ -95,7 +97,7 @@ export class Transfers implements ServerMechanic {
   onLeave(player: LivePlayer, reason: LeaveReason): void {
     const room = this.#room;
     const { account, journey } = player;
-    if (account === null || !journey || (journey.due && reason === 'TimedOut')) return;
+    if (account === null || !journey || reason === 'Transferred' || (journey.due && reason === 'TimedOut')) return;
     player.journey = null;
     for (const peer of journey.via)
       this.exchanges.set(randomName(room), {

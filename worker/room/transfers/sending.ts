@@ -213,7 +213,8 @@ export class Sending {
     if (player.token !== null) room.traces.set('token', player.token, { account, forward });
     if (account !== null) room.traces.set('account', account, { forward, journey, toldMs: [] });
     // A guest's row is kept under the journey, for a transfer that brings them back.
-    Object.assign(player, { token: account === null ? journey : null, journey: null, awaited: NONE });
+    const token = account === null ? journey : null;
+    Object.assign(player, { token, journey: { id: journey, via: [], due: false }, awaited: NONE });
     if (player.connection) sendOn(room, player.connection, forward);
     else removePlayer(room, player, 'Transferred');
   }
