@@ -12,8 +12,8 @@ import { redial } from './redialling.ts';
 import { saboteur } from './sabotage.ts';
 import { Stands } from './stands.ts';
 import type { Fail, Trial } from './trial.ts';
-import { WALKERS } from './walking.ts';
 import { annexRules, visitingRules } from './visiting.ts';
+import { WALKERS } from './walking.ts';
 import { Wiretap } from './wiretap.ts';
 
 const FRAME_HZ = 15;
