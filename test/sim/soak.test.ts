@@ -135,7 +135,7 @@ describe('a generated world', () => {
     ['handling', [1, 2], ['grab ok', 'shot', 'throw', 'smuggle']],
     [
       'transfers',
-      [1, 2, 3],
+      [1, 2, 3, 4],
       [
         'transfer ok',
         'transfer RoomFull',
@@ -378,8 +378,8 @@ describe('the checkers of transfers', () => {
     });
 
   itCatches('transfers', [
-    ['exactly once', 'a room keeps no receipts', / is in .* and /, forgetting('receipt'), 1],
-    ['exactly once', 'a reset gives the same uid again', / is in .* and /, forgetting('departures'), 1],
+    ['exactly once', 'a room keeps no receipts', / is in .* and /, forgetting('receipt'), 2],
+    ['exactly once', 'a reset gives the same uid again', / is in .* and /, forgetting('departures'), 5],
     ['exactly once', 'a parcel is not stored', /is nowhere/, unstored('transfer:'), 1],
     ['no harm', 'a room forgets where it sent a player', /turned away/, forgetting('token'), 1],
   ]);

@@ -12,7 +12,9 @@ export interface Physics {
    * would leave those bodies asleep in mid-air.
    */
   disturbAround(object: LiveObject, store?: boolean): void;
-  /** Sets an object off. It passes the held things that it starts inside, and `source`. */
+  /** Sets an object off with its own velocities. */
+  loosen(object: LiveObject): void;
+  /** The same, and it passes the held things that it starts inside, and `source`. */
   letOut(object: LiveObject, source: LiveObject | null): void;
   /** Call when an object has been left somewhere that may be out of the level. */
   abandon(object: LiveObject): void;
