@@ -67,8 +67,9 @@ export class Strider {
     const count = Math.max(1, Math.ceil(Math.sqrt(wayX * wayX + wayZ * wayZ) / MAX_STRIDE));
     for (let i = 0; i < count; i++) {
       this.#lift = 0;
-      this.#surfaceAt(feet[0], feet[1], feet[2]);
-      let fits = false;
+      vec3.set(to, feet[0] + wayX / count, feet[1], feet[2] + wayZ / count);
+      let fits = this.#isInTheOpen() && !(isAstray && this.#isSteep);
+      if (!fits) this.#surfaceAt(feet[0], feet[1], feet[2]);
       for (let tried = 0; tried < SWERVES.length && !fits; tried++) {
         const [cos, sin] = [Math.cos(SWERVES[tried]!), Math.sin(SWERVES[tried]!)];
         const share = Math.max(cos, 0.5) / count;
@@ -126,6 +127,16 @@ export class Strider {
       depth >= HIPS - SKIN && depth < Infinity && !this.#isSteep ? Math.hypot(normal[0], normal[2]) / normal[1] : 0;
     this.#lift = Math.max(this.#lift, Math.min(SLOPE_RUN * slope, MAX_LIFT));
     return depth > HIPS + STEP_HEIGHT + this.#lift ? -Infinity : y + HIPS - depth;
+  }
+
+  /** Nearly every stride is, and takes two queries. Puts `to` on the ground. */
+  #isInTheOpen(): boolean {
+    const ground = this.#surfaceAt(to[0], to[1], to[2]);
+    if (Math.abs(ground - to[1]) > STEP_HEIGHT) return false;
+    to[1] = ground;
+    vec3.set(origin, to[0], ground + SPHERES[1]!, to[2]);
+    const reach = SPHERES[1]! - SPHERES[0]! + RADIUS;
+    return this.#near.every((object) => nearestOnCollider(object.collider, object, origin, reach, found) === Infinity);
   }
 
   /** Shifts `to` sideways until the body fits there. One that something has closed on may leave, but gets no deeper. */
