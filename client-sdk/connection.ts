@@ -2,7 +2,7 @@ import type { World } from '../shared/api/definition.ts';
 import type { CloseReason } from '../shared/api/reasons.ts';
 import { MalformedError } from '../shared/wire/bits.ts';
 import { FINAL_CLOSE_CODE, PING, PONG, parseCloseText } from '../shared/wire/closing.ts';
-import type { Forwarding } from '../shared/wire/passes.ts';
+import { type Forwarding, readForwarding } from '../shared/wire/passes.ts';
 import { type CompiledWorld, declared } from '../shared/world/compiled.ts';
 import { DEAD_CONNECTION_MS, KEEP_ALIVE_MS, MAX_NAME_LENGTH } from '../shared/world/limits.ts';
 import type { JoinOptions, Room, RoomStats } from './core/api.ts';
@@ -206,7 +206,7 @@ class Connection implements Shell {
     this.#heardMs = client.nowMs;
     this.#closeSpare();
     if (data === PONG) this.stats.roundTripMs = client.nowMs - (this.#pings.shift() ?? client.nowMs);
-    else if (data[0] === '[') client.events.guard(() => this.#transferred(JSON.parse(data as string)));
+    else if (data[0] === '[') this.#transferred(readForwarding(data as string));
     if (typeof data === 'string') return;
     this.#usedMs = client.nowMs;
     this.stats.bytesDown += data.length;
@@ -237,8 +237,9 @@ class Connection implements Shell {
   }
 
   /** A player who dials the room that they have left gets it closed and empty, so that a game has one event to handle. */
-  #transferred(to: Forwarding): void {
+  #transferred(to: Forwarding | null): void {
     const client = this.#client;
+    if (!to) return this.#end('Malformed', 'the room sent text that names no room');
     if (this.#joining) {
       for (const start of client.world.starts) addObject(client, start);
       addPlayer(client, client.me.number);

@@ -9,3 +9,13 @@ export const PASS_PREFIX = 'pass.';
  * `Transferred` follows it. It may come in place of a welcome, to a player who dials the room that they have left.
  */
 export type Forwarding = readonly [room: string, pass: string];
+
+/** Null if the text is not one. */
+export function readForwarding(text: string): Forwarding | null {
+  try {
+    const [room, pass] = JSON.parse(text);
+    return typeof room === 'string' && typeof pass === 'string' ? [room, pass] : null;
+  } catch {
+    return null;
+  }
+}

@@ -101,3 +101,21 @@ it(`a client takes ${MESSAGES} random and mutated frames, and goes on or closes 
   expect(bytesInUse() - startBytes).toBeLessThan(20e6);
   expect(sockets).toBeLessThan(MESSAGES * 0.8);
 });
+
+it('a client takes mutated forwardings, and follows only those that name a room', async () => {
+  const dice = new Dice(SEED);
+  const real = new TextEncoder().encode(JSON.stringify(['hole-2', 'pass.0123.abcd']));
+  const outcomes = new Set<string>();
+  for (let left = MESSAGES / 50; left > 0; left--) {
+    const text = `[${new TextDecoder().decode(mutate(real, dice).subarray(1))}`;
+    const dial = (_ticket: unknown, events: SocketEvents) => {
+      queueMicrotask(events.open);
+      return { send: () => queueMicrotask(() => events.message(text)), close() {} };
+    };
+    await connect(world, { now: () => 0, random: dice.next, setTimer: () => () => {}, dial }, {}).then(
+      (room) => room.on('transferred', ({ name }) => outcomes.add(typeof name)),
+      ({ reason }) => outcomes.add(reason),
+    );
+  }
+  expect([...outcomes].sort()).toEqual(['Malformed', 'string']);
+});
