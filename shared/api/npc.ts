@@ -22,7 +22,10 @@ export interface Npc<W extends World = World> extends ServerPlayer<W> {
   readonly hands: { readonly [Name in SourceName<W>]: NpcHand<W> } & Readonly<Record<'left' | 'right', NpcHand<W>>>;
   /** The best first. */
   readonly lockPool: readonly TargetId<W>[];
-  /** Parts that are left out stay as they are, and null is untracked. Walls and the speed limit apply. */
+  /**
+   * Parts that are left out stay as they are, and null is untracked. Walls and the speed limit apply. It bends down as far
+   * as a hand needs.
+   */
   setPose(poses: Poses<W>): void;
   /** Whether it has a walk that has not ended. */
   readonly walking: boolean;
@@ -46,7 +49,10 @@ export interface Npc<W extends World = World> extends ServerPlayer<W> {
 export interface WalkOptions {
   /** In m/s, from 0.05 to 20. Default 1.4. */
   readonly speed?: number;
-  /** How near it goes. Default: 1 m to a player, 0.5 m to an object, and all the way to a place, a deck or a zone. */
+  /**
+   * The walk ends anywhere that is this near to the target and in sight of it. Without this, it goes to 1 m from a player,
+   * to 0.5 m from an object, and all the way to a place, a deck or a zone.
+   */
   readonly within?: number;
 }
 

@@ -201,7 +201,10 @@ export interface ServerRoom<W extends World = World, T extends Tasks = Tasks> {
    * The corners of the way that an NPC would walk, on the ground and with both ends, or null if there is none. It builds
    * whatever it needs of the navmesh before it returns.
    */
-  findPath(from: Place, to: Place): Vec3[] | null;
+  findPath(
+    from: Place | TargetId<W> | { readonly id: TargetId<W> },
+    to: Place | TargetId<W> | { readonly id: TargetId<W> },
+  ): Vec3[] | null;
   /** Every object that someone has a claim on. */
   readonly claimed: readonly ServerObject<W>[];
   readonly data: RoomData<W>;

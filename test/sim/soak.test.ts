@@ -270,6 +270,16 @@ describe('the checkers of play under faults', () => {
         }),
       12,
     ],
+    [
+      'settles once',
+      'the rules hear twice that a walk has ended',
+      /began \d+ walks/,
+      () =>
+        vi.spyOn(RuleRunner.prototype, 'notify').mockImplementation(function (this: RuleRunner, name, told) {
+          for (let times = name === 'onArrive' ? 2 : 1; times > 0; times--) notify.call(this, name, told);
+        }),
+      4,
+    ],
     ['nothing lost', 'tasks are not stored', /tasks are stored/, unstored('task:'), 12],
     [
       'nothing leaked',

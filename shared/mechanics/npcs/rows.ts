@@ -1,6 +1,7 @@
 import type { MechanicRows } from '../../mechanic.ts';
 import * as field from '../../world/fields.ts';
-import type { Walk } from './schema.ts';
+import { gripsField } from '../grab/rows.ts';
+import type { Carried, Walk } from './schema.ts';
 
 export const speedField: field.Field<number> = field.numberFrom(0.05, 20);
 export const withinField: field.Field<number> = field.numberFrom(0, 1000);
@@ -12,8 +13,17 @@ const to: field.Field<unknown> = (value, path) =>
 
 export const npcsRows: MechanicRows = {
   player: {
+    carried: {
+      check: field.listOf(field.record({ id: text, grips: gripsField })),
+      write: (carried) => (carried.length > 0 ? carried : undefined),
+      rename: (carried: readonly Carried[], idOf) => carried.map(({ id, grips }) => ({ id: idOf(id), grips })),
+    },
+    stoop: { check: finite, write: (stoop) => stoop || undefined },
     walk: {
-      check: settings({ on: text, heading: finite, told: flag, hands }, { to, speed: speedField, within: withinField }),
+      check: settings(
+        { on: text, heading: finite, ranged: flag, told: flag, hands },
+        { to, speed: speedField, within: withinField },
+      ),
       rename: (walk: Walk, idOf) => ({
         ...walk,
         to: typeof walk.to === 'string' ? idOf(walk.to) : walk.to,

@@ -326,7 +326,7 @@ describe('a room with an NPC', () => {
     expectStance((await sim.join()).players.get(id));
   });
 
-  test('leaves it no grip, use or lock after a crash', async () => {
+  test('leaves it its grip, but no use or lock, after a crash', async () => {
     const { sim, ann, robot, id, take } = await meet();
     expect([take('cup').ok, robot().use('lever').ok, robot().lock().ok]).toEqual([true, true, true]);
     await sim.run(100);
@@ -334,7 +334,7 @@ describe('a room with an NPC', () => {
     await sim.run(4000);
     const { objects, players } = ann.room;
     expect([objects.get('cup').heldBy, objects.get('lever').usedBy, players.get(id).lockTarget]).toEqual([
-      null,
+      id,
       null,
       null,
     ]);

@@ -171,7 +171,28 @@ describe('a walk', () => {
     expect(() => bot().walkTo([0, Number.NaN, 0])).toThrow(/walkTo target/);
     expect(() => bot().walkTo(FAR, { speed: 0 })).toThrow(/walkTo\.speed/);
     expect(() => sim.server.findPath(FAR, [1, 2])).toThrow(/findPath to/);
+    expect(() => bot().walkTo('@99')).toThrow(/walkTo target.*@99/);
+    expect(() => sim.server.findPath('bot', FAR)).toThrow(/findPath from: "bot" is an NPC's key.*npcs\.get/);
+    expect(() => bot().walkTo('bot')).toThrow(/NPC's key/);
     expect(bot().walking).toBe(false);
+  });
+
+  test('fails if its id is of a player or an object that has gone, as findPath does', async () => {
+    const { sim, bot, arrival } = await open(world);
+    const { id, room } = await enter(sim);
+    const path = sim.server.findPath(bot(), id);
+    expectNear(path[0], [0, 0, 3]);
+    expect(flatGap(path.at(-1), sim.server.players.get(id).head.position)).toBeLessThan(0.01);
+    for (const end of [sim.server.findPath('ball', bot())[0], sim.server.findPath(FAR, 'ball').at(-1)])
+      expect([end[1], flatGap(end, [5, 0, -5]) < 1.2]).toEqual([expect.closeTo(0), true]);
+    const spawned = sim.server.spawn('cup', { position: [2, 1, 2] }).id;
+    for (const each of [spawned, 'ball']) sim.server.objects.get(each).destroy();
+    room.leave();
+    await sim.run(500);
+    for (const gone of [id, spawned, 'ball']) {
+      bot().walkTo(gone);
+      expect([(await arrival(1, undefined, 300)).reached, sim.server.findPath(FAR, gone)]).toEqual([false, null]);
+    }
   });
 });
 

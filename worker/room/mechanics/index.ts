@@ -29,7 +29,6 @@ import { Zones } from './zones/index.ts';
 export function createMechanics(room: Room) {
   const handles = new Handles(room);
   const locks = new Locks(room);
-  const navigation = new Navigation(room);
   const joints = new Joints(room);
   return {
     // First, because it says how the others are to take the poses of a player who has just arrived.
@@ -51,8 +50,7 @@ export function createMechanics(room: Room) {
     private: createPrivate(room),
     questions: createQuestions(room),
     passthrough: createPassthrough(room),
-    navigation,
-    npcs: createNpcs(room, locks, navigation, (key, name, place) => seatNpc(room, key, name, place)),
+    npcs: createNpcs(room, locks, new Navigation(room), (key, name, place) => seatNpc(room, key, name, place)),
     // Last, because who hears whom may follow from anything that the others do.
     voice: new Voice(room, (connection, message) => closeFinal(room, connection, 'TooManyMessages', message)),
   } satisfies Record<string, ServerMechanic>;

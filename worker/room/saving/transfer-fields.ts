@@ -1,26 +1,13 @@
 import type { MechanicRows } from '../../../shared/mechanic.ts';
-import {
-  type Field,
-  finite,
-  flag,
-  listOf,
-  orNull,
-  positive,
-  record,
-  rotation,
-  text,
-} from '../../../shared/world/fields.ts';
+import { gripsField } from '../../../shared/mechanics/grab/rows.ts';
+import { type Field, finite, flag, listOf, orNull, record, rotation, text } from '../../../shared/world/fields.ts';
 
 export const poseField: Field<unknown> = record({ position: listOf(finite, 3, 3), rotation });
 
 export const awaitedField: Field<unknown> = listOf(
   record({
     uid: text,
-    grips: listOf(
-      record({ source: text, point: orNull(text), offset: poseField, phase: finite, scale: positive, hand: poseField }),
-      0,
-      2,
-    ),
+    grips: gripsField,
     worn: orNull(record({ socket: orNull(text), offset: poseField })),
   }),
 );

@@ -1,12 +1,12 @@
-import { newPlacement, newPose, poseToRoom } from '../../../shared/math/pose.ts';
-import { bodyOf, hasParent } from '../../../shared/scene/mounts.ts';
-import { shareOf, sharesOf, withShare } from '../../../shared/scene/shares.ts';
-import { type Claim, type Grip, NONE, reservation } from '../../../shared/scene/state.ts';
+import { newPlacement, poseToRoom } from '../../../shared/math/pose.ts';
+import { hasParent } from '../../../shared/scene/mounts.ts';
+import { shareOf, sharesOf } from '../../../shared/scene/shares.ts';
+import { type Claim, NONE } from '../../../shared/scene/state.ts';
 import type { Awaited, StoredGrip } from '../../../shared/scene/transfer-fields.ts';
 import { matchesTags } from '../../../shared/world/tags.ts';
 import type { Room } from '../core.ts';
 import { resolveMount } from '../loading/loading-objects.ts';
-import { keepPlayer } from '../state/keeping.ts';
+import { loadShare, shareFrom } from '../players/stored-grips.ts';
 import type { LiveObject } from '../state/live-object.ts';
 import type { LivePlayer, LiveSource } from '../state/live-player.ts';
 import type { Step } from '../state/mechanic.ts';
@@ -86,29 +86,15 @@ export class Awaiting {
 
   #hold(player: LivePlayer, object: LiveObject, stored: readonly StoredGrip[], occasion: Occasion): boolean {
     const room = this.#room;
-    const { ledger, world } = room;
+    const { ledger } = room;
     const { kind, claim } = object;
     const own = shareOf(claim, player.number);
     if (own?.grips[0]) return true;
-    const isFree = kind.handle ? !claim || !!own : !hasParent(object.mount) && sharesOf(claim).length < kind.maxHolders;
-    if (!kind.grab || !isFree || (kind.handle && !own)) return false;
-    const { points, hands } = kind.grab;
-    const grips = stored.slice(0, hands).flatMap(({ source: name, point, offset, phase, hand }): Grip[] => {
-      const source = player.sources[world.sources.indexOf(name)];
-      if (!source?.enabled || source.held || !matchesTags(kind, source.allowedTags)) return [];
-      keepPlayer(room, player);
-      if (!player.connection || !source.valid) poseToRoom(source, bodyOf(player), hand);
-      const index = points.findIndex((each) => each.name === point);
-      return [{ source: source.index, number: 0, point: index < 0 ? null : index, offset: newPose(offset), phase }];
-    });
-    const [first] = grips;
+    const share = kind.handle && !own ? null : shareFrom(room, player, object, stored);
+    const first = share?.grips[0];
     if (!first) return false;
-    const share = { ...(own ?? reservation(object, player.number)), grips, scale: stored[0]?.scale ?? object.scale };
     if (occasion === 'load') {
-      ledger.write(object, withShare(claim, player.number, { ...share, idle: true }));
-      object.pull = object.travel;
-      room.simulation.refresh(object);
-      for (const child of object.children) room.mounts.reserve(child);
+      loadShare(room, object, share);
       return true;
     }
     if (occasion === 'late' && !claim && !kind.handle) {

@@ -2,11 +2,11 @@ import { inFrame, newPose, type Pose } from '../../../shared/math/pose.ts';
 import { newQuat, newVec3 } from '../../../shared/math/vectors.ts';
 import { bodyOf, hasParent, mountPose, socketOf } from '../../../shared/scene/mounts.ts';
 import { objectId, spawnedStart } from '../../../shared/scene/scene.ts';
-import { shareOf } from '../../../shared/scene/shares.ts';
 import type { Awaited } from '../../../shared/scene/transfer-fields.ts';
 import type { Data } from '../../../shared/world/json.ts';
 import type { Room } from '../core.ts';
 import { deckOf } from '../motion/carriers.ts';
+import { storedGrips } from '../players/stored-grips.ts';
 import { OBJECT_ROW, writeFields } from '../saving/fields.ts';
 import type { LiveObject } from '../state/live-object.ts';
 import type { LivePlayer } from '../state/live-player.ts';
@@ -56,8 +56,7 @@ export function withdraw(room: Room, groups: readonly Group[]): void {
 }
 
 function hadBy(room: Room, player: LivePlayer, object: LiveObject): Awaited | null {
-  const { mount, kind } = object;
-  const share = shareOf(object.claim, player.number);
+  const { mount } = object;
   const uid = uidOf(room, object);
   if (mount?.player === player.number)
     return {
@@ -65,16 +64,8 @@ function hadBy(room: Room, player: LivePlayer, object: LiveObject): Awaited | nu
       grips: [],
       worn: { socket: socketOf(room.scene, mount)?.name ?? null, offset: newPose(mount.offset) },
     };
-  if (!share?.grips[0]) return null;
-  const grips = share.grips.map(({ source, point, offset, phase }) => ({
-    source: room.world.sources[source] as string,
-    point: kind.grab?.points[point ?? -1]?.name ?? null,
-    offset: newPose(offset),
-    phase,
-    scale: share.scale,
-    hand: inFrame(newPose(), bodyOf(player), player.sources[source] as Pose),
-  }));
-  return { uid, grips, worn: null };
+  const grips = storedGrips(room, player, object);
+  return grips.length > 0 ? { uid, grips, worn: null } : null;
 }
 
 function packLoad(room: Room, { bearer, objects }: Group): Load {

@@ -57,6 +57,10 @@ export class Chart {
     return this.#survey(key).name === name;
   }
 
+  isChanging(key: number): boolean {
+    return this.#survey(key).isChanging;
+  }
+
   #survey(key: number): Survey {
     let survey = this.#surveys.get(key);
     if (survey) return survey;

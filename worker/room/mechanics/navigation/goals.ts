@@ -15,6 +15,8 @@ export interface Goal {
   readonly high: number;
   /** How much farther than the nearest such place. */
   readonly slack: number;
+  /** For a goal that is only to be seen. Points this far apart are tried, and none is better for being nearer. */
+  readonly spacing?: number;
   sees(feet: ReadonlyVec3): boolean;
 }
 
@@ -22,10 +24,12 @@ export interface Goal {
 export const MAX_DEPTH = 3;
 /** A body cannot stand against a wall or at the very edge of a drop, but is near enough. */
 const PLACE_REACH = 0.6;
-const KNEES = STEP_HEIGHT + 0.1;
+export const KNEES = STEP_HEIGHT + 0.1;
 /** How far a hand goes from the body, and how much of a large object's size is added to that. */
 const ARM = 1.2;
 const MAX_RADIUS = 3;
+/** How far from a target a place to see it from is looked for. */
+const MAX_VIEW = 32;
 const DOWN: ReadonlyVec3 = [0, -1, 0];
 
 /** The point of the ground under a place, which may itself be sunk in it. Null if there is none. */
@@ -56,9 +60,7 @@ export function objectGoal(
 ): Goal {
   const point = toChart(deck, at);
   const radius = Math.min(object.collider.radius * object.scale, MAX_RADIUS);
-  const whole = scene.rootOf(object);
-  // A part of the scenery is hidden by that scenery like anything else.
-  const isOwn = (solid: LiveObject): boolean => scene.isWithin(solid, whole.kind.solid ? object : whole);
+  const isOwn = partsOf(scene, object);
   return {
     point,
     reach: ARM + radius,
@@ -67,6 +69,33 @@ export function objectGoal(
     slack: Infinity,
     sees: (feet) => isClear(scene, toRoom(deck, raised(feet, EYE_HEIGHT - 0.1)), toRoom(deck, point), isOwn),
   };
+}
+
+/** Anywhere from which a body sees `at`, and is no farther than `range` from it, or from the `depth` below it. */
+export function viewGoal(
+  scene: Scene<LiveObject>,
+  deck: LiveObject | null,
+  object: LiveObject | null,
+  at: ReadonlyVec3,
+  depth: number,
+  range: number,
+): Goal {
+  const point = toChart(deck, at);
+  const [low, high] = [point[1] - depth - EYE_HEIGHT, point[1]];
+  const reach = Math.min(range, MAX_VIEW);
+  function sees(feet: ReadonlyVec3): boolean {
+    const gap = Math.hypot(feet[0] - point[0], Math.max(low - feet[1], 0, feet[1] - high), feet[2] - point[2]);
+    const isOwn = object ? partsOf(scene, object) : undefined;
+    return gap <= range && isClear(scene, toRoom(deck, raised(feet, EYE_HEIGHT - 0.1)), toRoom(deck, point), isOwn);
+  }
+  const spacing = Math.max(0.25, reach / 12);
+  return { point, reach, low: low - range, high: high + range, slack: Infinity, spacing, sees };
+}
+
+/** What does not hide an object. A part of the scenery is hidden by that scenery like anything else. */
+function partsOf(scene: Scene<LiveObject>, object: LiveObject): (solid: LiveObject) => boolean {
+  const whole = scene.rootOf(object);
+  return (solid) => scene.isWithin(solid, whole.kind.solid ? object : whole);
 }
 
 function raised([x, y, z]: ReadonlyVec3, by: number): Vec3 {

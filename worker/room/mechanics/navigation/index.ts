@@ -1,13 +1,11 @@
 import * as vec3 from 'gl-matrix/esm/vec3.js';
 import { newVec3, type ReadonlyVec3, type Vec3 } from '../../../../shared/math/vectors.ts';
-import { placeField } from '../../../../shared/world/fields.ts';
 import { STEP_HEIGHT } from '../../../../shared/world/limits.ts';
 import type { Parts } from '../../core.ts';
 import type { LiveObject } from '../../state/live-object.ts';
-import type { ServerMechanic } from '../../state/mechanic.ts';
 import { finish, isStale } from './baking.ts';
 import { Chart, type ChartParts } from './chart.ts';
-import { type Goal, groundAt, placeGoal } from './goals.ts';
+import { type Goal, groundAt } from './goals.ts';
 import { flatDistance, type Route } from './route.ts';
 import { type Failure, MAX_VISITS, search } from './search.ts';
 import type { BuiltTile } from './tile-cache.ts';
@@ -32,11 +30,7 @@ export interface Job {
 }
 
 /** Finds ways for walkers. It does and holds nothing until it is first asked. */
-export class Navigation implements ServerMechanic {
-  readonly roomApi: ServerMechanic['roomApi'] = {
-    findPath: (from, to) =>
-      this.#findPath(placeField(from, 'findPath from').position, placeField(to, 'findPath to').position),
-  };
+export class Navigation {
   readonly #room: NavigationParts;
   readonly #charts = new Map<LiveObject | null, Chart>();
   readonly #waiting = new Map<Job, ReturnType<typeof search>>();
@@ -59,11 +53,11 @@ export class Navigation implements ServerMechanic {
     if (this.#charts.size > 0) this.#charts.clear();
   }
 
-  request(deck: LiveObject | null, from: Goal, to: Goal): Job {
+  request(deck: LiveObject | null, from: Goal, to: Goal, view?: Goal): Job {
     const job = { result: null };
     this.#waiting.set(
       job,
-      search((key) => this.chartOf(deck).tile(key), from, to),
+      search((key) => this.chartOf(deck).tile(key), from, to, view),
     );
     return job;
   }
@@ -104,15 +98,14 @@ export class Navigation implements ServerMechanic {
   }
 
   /** It builds whatever tiles are missing before it answers, so null always means that there is no way. */
-  #findPath(from: ReadonlyVec3, to: ReadonlyVec3): Vec3[] | null {
-    const { scene } = this.#room;
+  findPath(from: Goal, to: Goal): Vec3[] | null {
     const chart = this.#newChart(null);
-    const [start, end] = [from, to].map((point) => placeGoal(scene, null, groundAt(scene, point) ?? point)) as [
-      Goal,
-      Goal,
-    ];
-    const found = finish(search((key) => chart.tile(key), start, end));
-    if ('points' in found) return this.#onTheGround([start.point, ...found.points]);
+    const found = finish(search((key) => chart.tile(key), from, to));
+    if ('points' in found) {
+      // An object may be on a table, so a way from one begins beside it.
+      const start = from.slack < Infinity ? from.point : (found.points[0] as ReadonlyVec3);
+      return this.#onTheGround([groundAt(this.#room.scene, start, STEP_HEIGHT) ?? start, ...found.points]);
+    }
     if (found.isTooLarge) throw new RangeError(TOO_LARGE);
     return null;
   }

@@ -9,6 +9,8 @@ export interface Route {
   readonly points: readonly ReadonlyVec3[];
   /** Those that it crosses. */
   readonly tiles: Tiles;
+  /** It leads only to a view of the goal. */
+  readonly isToView?: boolean;
 }
 
 /** Keeps a point off a rectangle's edges, so that it is in only one. */

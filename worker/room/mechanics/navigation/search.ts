@@ -39,9 +39,16 @@ interface Visit {
 /** Where a body may stand for a goal, in each rectangle that has such a place. */
 type Places = Map<Rectangle, Vec3>;
 
-/** A* over rectangles. It asks for each tile as it comes to it, so those nearest to the route are built first. */
-export function search(load: (key: number) => Work<Tile>, from: Goal, to: Goal): Work<Route | Failure> {
-  return new Search(load).run(from, to);
+/**
+ * A* over rectangles. It asks for each tile as it comes to it, so those nearest to the route are built first. If there is
+ * no way to the goal, it looks for one to `view`.
+ */
+export function* search(load: (key: number) => Work<Tile>, from: Goal, to: Goal, view?: Goal): Work<Route | Failure> {
+  const first = yield* new Search(load).run(from, to);
+  if (!view || 'points' in first || first.isTooLarge) return first;
+  const second = yield* new Search(load).run(from, view);
+  if ('points' in second) return { ...second, isToView: true };
+  return { ...second, tiles: new Map([...first.tiles, ...second.tiles]) };
 }
 
 class Search {
@@ -79,7 +86,8 @@ class Search {
       best.set(rectangle, -Infinity);
       const end = ends.get(rectangle);
       if (end) {
-        const priority = length + vec3.distance(point, end) + NEARNESS * flatDistance(end, to.point);
+        const priority =
+          length + vec3.distance(point, end) + (to.spacing ? GREED : NEARNESS) * flatDistance(end, to.point);
         open.push({ rectangle, point: end, before: visit, length, priority, isEnd: true });
       }
       for (const next of yield* this.#neighboursOf(rectangle)) {
@@ -103,20 +111,24 @@ class Search {
     return tile;
   }
 
-  *#placesFor({ point, reach, low, high, slack, sees }: Goal): Work<Places> {
+  *#placesFor({ point, reach, low, high, slack, spacing, sees }: Goal): Work<Places> {
     const [x, , z] = point;
     const found: { rectangle: Rectangle; feet: Vec3; gap: number }[] = [];
     for (const key of keysWithin(x - reach, z - reach, x + reach, z + reach)) {
       for (const rectangle of (this.#tiles.get(key) ?? (yield* this.#tileAt(key))).rectangles) {
-        const feet = nearestIn(rectangle, point);
-        const gap = flatDistance(feet, point);
-        if (gap <= reach && heightGap(rectangle, low, high) <= 0) found.push({ rectangle, feet, gap });
+        if (heightGap(rectangle, low, high) > 0) continue;
+        for (const near of spacing ? [point, ...spreadOver(rectangle, spacing)] : [point]) {
+          const feet = nearestIn(rectangle, near);
+          const gap = flatDistance(feet, point);
+          if (gap <= reach) found.push({ rectangle, feet, gap });
+        }
       }
     }
     const places: Places = new Map();
     let farthest = Infinity;
     for (const { rectangle, feet, gap } of found.sort((a, b) => a.gap - b.gap)) {
       if (gap > farthest) break;
+      if (places.has(rectangle)) continue;
       yield COST.sight;
       if (!sees(feet)) continue;
       places.set(rectangle, feet);
@@ -156,6 +168,14 @@ class Search {
     const corridor = visits.reverse().map(({ rectangle }) => rectangle);
     return routeThrough(corridor, (visits[0] as Visit).point, end.point, this.#tiles);
   }
+}
+
+/** The points of a square grid that are in a rectangle. */
+function spreadOver({ minX, minZ, maxX, maxZ, low }: Rectangle, spacing: number): Vec3[] {
+  const points: Vec3[] = [];
+  for (let i = Math.ceil(minX / spacing); i * spacing < maxX; i++)
+    for (let j = Math.ceil(minZ / spacing); j * spacing < maxZ; j++) points.push([i * spacing, low, j * spacing]);
+  return points;
 }
 
 function collectNeighbours(found: Rectangle[], from: Rectangle, others: readonly Rectangle[]): void {

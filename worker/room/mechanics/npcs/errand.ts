@@ -12,7 +12,7 @@ import { isMoving } from '../navigation/obstacles.ts';
 import { flatDistance, isStraight, type Route } from '../navigation/route.ts';
 import type { Failure } from '../navigation/search.ts';
 import { type Figure, SPACING } from './crowd.ts';
-import { deckUnder, goalOf, isLively, type Target, type TargetParts } from './targets.ts';
+import { deckUnder, goalOf, isLively, type Target, type TargetParts, viewOf } from './targets.ts';
 
 export type ErrandParts = TargetParts & Parts<'journal'>;
 
@@ -59,6 +59,7 @@ export class Errand {
   #ticks = 0;
   #retryTick = 0;
   #hasAnswer = false;
+  #isInRange = false;
   #left = Infinity;
   #least = Infinity;
   #detours = 0;
@@ -95,17 +96,23 @@ export class Errand {
       [this.deck, this.#epoch, this.#route, this.#retryTick] = [deck, epoch, null, 0];
     }
     this.#ticks++;
+    const { ranged, within } = this.#walk;
+    this.#isInRange =
+      !!ranged && flatDistance(feet, target.position) <= within && viewOf(room, null, target, within).sees(feet);
+    if (this.#isInRange) return;
     if (this.#job || (this.#route ? !this.#isInDoubt(target) : this.#ticks < this.#retryTick)) return;
     this.#aim = toChart(deck, target.position);
     this.#job = this.#navigation.request(
       deck,
       placeGoal(room.scene, deck, feet, START_REACH),
       goalOf(room, deck, target),
+      ranged && within > 2 * AT_CORNER ? viewOf(room, deck, target, within - 2 * AT_CORNER) : undefined,
     );
   }
 
   /** Tells the figure where to go in this tick. Returns `reached` once the walk is over, and null until then. */
   steer(target: Target, standing: readonly ReadonlyVec3[]): boolean | null {
+    if (this.#isInRange) return true;
     const figure = this.#figure;
     const result = this.#job?.result;
     const isRiding = isMoving(this.#room, figure.player.frame);
@@ -180,9 +187,10 @@ export class Errand {
   }
 
   /** Returns whether it has arrived. */
-  #follow({ points, tiles }: Route, target: Target, standing: readonly ReadonlyVec3[]): boolean {
+  #follow({ points, tiles, isToView }: Route, target: Target, standing: readonly ReadonlyVec3[]): boolean {
     const figure = this.#figure;
-    const { speed, within } = this.#walk;
+    const { speed, ranged } = this.#walk;
+    const within = isToView ? 0 : this.#walk.within;
     const feet = toChart(this.deck, figure.feet);
     const pace = speed * TICK_S;
     const last = points.length - 1;
@@ -195,7 +203,7 @@ export class Errand {
     const left = this.#leftFrom(feet);
     this.#note(left, pace);
     const gap = flatDistance(figure.feet, target.position);
-    if (gap <= within && left <= within + DRIFT) return true;
+    if (!ranged && gap <= within && left <= within + DRIFT) return true;
     const isAtEnd = left <= AT_CORNER || (left < 0.25 && this.#stalled > INSIST_TICKS);
     if (isAtEnd && this.#driftOf(target) <= (target.thing ? DRIFT : AT_CORNER)) return true;
     if (this.#stalled >= INSIST_TICKS - 1)
@@ -207,7 +215,7 @@ export class Errand {
     figure.wishX = (corner[0] - figure.feet[0]) / toCorner;
     figure.wishZ = (corner[2] - figure.feet[2]) / toCorner;
     figure.pace = Math.min(pace, toCorner);
-    figure.range = left - within;
+    figure.range = ranged && left < within ? left : left - within;
     const turn = Math.floor(this.#stalled / STALEMATE_TICKS);
     figure.rank = turn % 2 === 0 ? left : 1e6 - left;
     figure.side = turn % 2 === 0 ? 1 : -1;

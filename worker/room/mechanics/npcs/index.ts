@@ -9,13 +9,16 @@ import type { CompiledWorld } from '../../../../shared/world/compiled.ts';
 import * as field from '../../../../shared/world/fields.ts';
 import { placeField } from '../../../../shared/world/fields.ts';
 import { copyData } from '../../../../shared/world/json.ts';
+import { EYE_HEIGHT } from '../../../../shared/world/limits.ts';
 import type { Spot } from '../../../../shared/world/places.ts';
 import { storedOffset } from '../../saving/row-schema.ts';
 import type { LivePlayer } from '../../state/live-player.ts';
 import type { ServerMechanic, Transient } from '../../state/mechanic.ts';
 import type { Locks } from '../lock/locks.ts';
 import type { Navigation } from '../navigation/index.ts';
+import { Carrying, type CarryParts, grippingHands } from './carrying.ts';
 import { NpcClient, type NpcParts } from './npc-client.ts';
+import { pathBetween } from './targets.ts';
 import { npcExtras } from './view.ts';
 import { type WalkParts, Walks } from './walks.ts';
 
@@ -35,7 +38,7 @@ const savedPoses: field.Field<SavedPoses> = (value, path) => {
 
 /** Players that the rules play. They make the same requests as clients do, so this mechanic knows the others. */
 export function createNpcs(
-  room: NpcParts & WalkParts,
+  room: NpcParts & WalkParts & CarryParts,
   locks: Locks,
   navigation: Navigation,
   seat: (key: string, name: string, place: Spot | null) => LivePlayer,
@@ -44,6 +47,7 @@ export function createNpcs(
   const clients = new WeakMap<LivePlayer, NpcClient>();
   const clientOf = (player: LivePlayer): NpcClient => clients.get(player) as NpcClient;
   const walks = new Walks(room, navigation, clientOf);
+  const carrying = new Carrying(room);
 
   /** No socket keeps an NPC's poses. */
   const poses: Transient<[key: string, SavedPoses]> = {
@@ -66,6 +70,7 @@ export function createNpcs(
     transients: { npcs: poses },
     roomApi: {
       npcs,
+      findPath: (from, to) => pathBetween(room, navigation, from, to),
       addNpc(key, options = {}): Npc {
         const { name, place, body } = npcOptions(options, 'addNpc');
         const sizes = body && sizesIn(room.world, options.body);
@@ -80,16 +85,25 @@ export function createNpcs(
       if (player.npcKey === null) return undefined;
       room.undo.keep(npcs);
       npcs.set(player.npcKey, view as Npc);
-      clients.set(player, new NpcClient(room, player));
+      clients.set(player, new NpcClient(room, player, () => carrying.note(player)));
       return npcExtras(room, locks, walks, player, clientOf(player));
     },
     onLoad(): void {
       for (const player of room.players.values()) {
-        if (!player.walk || player.npcKey === null) continue;
-        if (player.walk.hands && !clientOf(player).hands) clientOf(player).restoreHands(player.walk.hands);
-        walks.resume(player);
+        if (player.npcKey === null) continue;
+        const client = clientOf(player);
+        const hands = { ...(client.hands ? {} : player.walk?.hands), ...grippingHands(player) };
+        if (Object.keys(hands).length > 0) client.restoreHands(hands);
+        if (player.walk) walks.resume(player);
       }
+      carrying.load();
     },
+    onPoses(player, { teleported }): void {
+      // A teleport stands it up, unless it has only come along with its deck.
+      if (!teleported || player.stoop === 0) return;
+      if (player.carrier || player.head.position[1] - player.floor[1] > EYE_HEIGHT - 1e-3) clientOf(player).setStoop(0);
+    },
+    onClaimChange: (object, before) => carrying.onClaimChange(object, before),
     walk: () => walks.tick(),
     needsTicks: () => walks.needsTicks,
     beforeSleep: () => walks.lookAgain(),

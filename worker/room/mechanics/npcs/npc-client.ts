@@ -26,12 +26,19 @@ import type { LivePlayer, LiveSource } from '../../state/live-player.ts';
 
 export type NpcParts = RequestParts & Parts<'players' | 'tickMs' | 'beforeChange'>;
 
+/** An NPC lowers its eyes by no more than this, and far enough to leave its arm this much to spare. */
+const MAX_STOOP = 1.1;
+const SPARE = 0.01;
+/** A head that the rules give this near to the height that it has stooped to is only being turned or carried. */
+const SAME_HEIGHT = 0.02;
+
 const wall = newBlock();
 
 /** Stands in for a client: it writes the packets and requests that one would, and hands them to the same pipeline. */
 export class NpcClient {
   readonly #room: NpcParts;
   readonly #player: LivePlayer;
+  readonly #onPosed: () => void;
   readonly #packet = newPacket();
   readonly #aims: (Ray | null)[] = [];
   /** The poses that were last taken, unless the eyes were still on their way to them. */
@@ -39,7 +46,8 @@ export class NpcClient {
   /** The rules have given it poses, and not only a place. */
   isPosed = false;
 
-  constructor(room: NpcParts, player: LivePlayer) {
+  constructor(room: NpcParts, player: LivePlayer, onPosed: () => void) {
+    this.#onPosed = onPosed;
     this.#room = room;
     this.#player = player;
   }
@@ -72,11 +80,14 @@ export class NpcClient {
       if (pose) copyPose(packet.poses[slot] as MutablePose, pose);
       this.#aims[slot] = pose?.aim ?? null;
     }
+    const uprightY = this.#bend(checked.map(({ slot }) => slot));
     // Rules that set the same poses on every tick must not keep the room awake.
     const taken = JSON.stringify([packet.epoch, packet.tracked, packet.poses]);
     if (taken === this.#taken) return;
     const eyes = newVec3(player.head.position);
     takePacket(room, player, packet);
+    this.setStoop(uprightY === null ? 0 : uprightY - player.head.position[1]);
+    this.#onPosed();
     // A walk that is led from `onTick` would otherwise stop in mid-stride. Poses that are being loaded are no walk.
     const moved = player.activeMs === room.nowMs && room.saver.started;
     if (moved && [...room.players.values()].some(({ connection }) => connection)) room.stayAwake();
@@ -105,7 +116,7 @@ export class NpcClient {
     this.setPose(poses);
   }
 
-  /** Moves and turns the whole body. A hand that would be in a wall is drawn in, until it has room again. */
+  /** Moves and turns the whole body, which stands up if it had stooped. A hand that would be in a wall is drawn in, until it has room again. */
   stride(eyes: ReadonlyVec3, turn: number): void {
     const room = this.#room;
     const player = this.#player;
@@ -123,6 +134,7 @@ export class NpcClient {
     this.#aims.length = 0;
     this.#taken = '';
     takePacket(room, player, packet);
+    this.setStoop(0);
     const blocked = player.sources.filter(
       ({ index, valid, enabled }) => enabled && !valid && hasSlot(packet.tracked, index),
     );
@@ -149,6 +161,38 @@ export class NpcClient {
     const { lastNumber } = ('source' in request && player.sources[request.source]) || player;
     const refused = handleRequest(this.#room, player, lastNumber + 1, request, this.#nextPacket());
     return refused ? { ok: false, ...refused } : { ok: true, target: target() };
+  }
+
+  /** Lowers the packet's head as far as its hands need. Returns the eyes' upright height, or null if no stoop is involved. */
+  #bend(given: readonly number[]): number | null {
+    const { head, sources, stoop } = this.#player;
+    const { poses, tracked } = this.#packet;
+    const eyes = (poses[HEAD] as MutablePose).position;
+    const isStooped = stoop > 0 && (!given.includes(HEAD) || Math.abs(eyes[1] - head.position[1]) < SAME_HEIGHT);
+    const uprightY = isStooped ? head.position[1] + stoop : eyes[1];
+    eyes[1] = uprightY;
+    for (const { index, enabled, limits } of sources) {
+      // It does not bend for a hand that its head is only leaving behind.
+      if (!enabled || !hasSlot(tracked, index) || !(isStooped || given.includes(index))) continue;
+      const hand = (poses[index] as Pose).position;
+      if (vec3.distance(eyes, hand) <= limits.maxOriginDistance) continue;
+      // NaN if the hand is too far to the side.
+      const y =
+        hand[1] +
+        Math.sqrt((limits.maxOriginDistance - SPARE) ** 2 - (hand[0] - eyes[0]) ** 2 - (hand[2] - eyes[2]) ** 2);
+      if (y < eyes[1] && y >= uprightY - MAX_STOOP) eyes[1] = y;
+    }
+    return isStooped || eyes[1] < uprightY ? uprightY : null;
+  }
+
+  /** It is stored along with the eyes, so that a restart leaves nobody bent for good. */
+  setStoop(depth: number): void {
+    const player = this.#player;
+    const stoop = depth > 1e-6 ? depth : 0;
+    if (Math.abs(stoop - player.stoop) < 1e-6) return;
+    this.#room.undo.keep(player);
+    player.stoop = stoop;
+    this.#room.saver.playerSoon(player);
   }
 
   get #body(): Pose {

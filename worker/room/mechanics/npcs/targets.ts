@@ -1,6 +1,6 @@
 import * as vec3 from 'gl-matrix/esm/vec3.js';
 import { headingOf } from '../../../../shared/math/heading.ts';
-import type { ReadonlyVec3 } from '../../../../shared/math/vectors.ts';
+import type { ReadonlyVec3, Vec3 } from '../../../../shared/math/vectors.ts';
 import { speedField, withinField } from '../../../../shared/mechanics/npcs/rows.ts';
 import type { Walk } from '../../../../shared/mechanics/npcs/schema.ts';
 import { deckBelow } from '../../../../shared/scene/decks.ts';
@@ -14,10 +14,11 @@ import { floorUnder } from '../../poses/places.ts';
 import type { LiveObject } from '../../state/live-object.ts';
 import type { LivePlayer } from '../../state/live-player.ts';
 import { toChart, toRoom } from '../navigation/chart.ts';
-import { type Goal, groundAt, objectGoal, placeGoal } from '../navigation/goals.ts';
+import { type Goal, groundAt, KNEES, objectGoal, placeGoal, viewGoal } from '../navigation/goals.ts';
+import type { Navigation } from '../navigation/index.ts';
 import { isMoving, type ObstacleParts } from '../navigation/obstacles.ts';
 
-export type TargetParts = ObstacleParts & Parts<'nowMs'>;
+export type TargetParts = ObstacleParts & Parts<'nowMs' | 'counts'>;
 
 /** Where a walk leads now. */
 export interface Target {
@@ -36,24 +37,51 @@ const LIVELY_MS = 1000;
 
 const walkOptions = field.record({ speed: field.orElse(speedField, SPEED), within: field.optional(withinField) });
 
+type Destination = Pick<Walk, 'to' | 'on' | 'heading'>;
+
 /** Checks what `walkTo` was given. */
-export function readWalk({ scene, players }: TargetParts, walker: LivePlayer, target: unknown, options: unknown): Walk {
+export function readWalk(room: TargetParts, walker: LivePlayer, target: unknown, options: unknown): Walk {
   const { speed, within } = walkOptions(options, 'walkTo');
+  const destination = readTarget(room, target, 'walkTo target');
+  const { to } = destination;
+  if (to === playerId(walker.number)) field.expected('walkTo target', 'a place, an object or another player', to);
+  if (within !== null && within !== undefined) return { ...destination, speed, within, ranged: true };
+  const object = typeof to === 'string' && room.scene.byId.get(to);
+  const isEntered = typeof to !== 'string' || (object && (object.kind.carries || object.collider.radius === 0));
+  return { ...destination, speed, within: WITHIN[isEntered ? 'place' : playerNumber(to) ? 'player' : 'object'] };
+}
+
+function readTarget({ scene, players, counts }: TargetParts, target: unknown, path: string): Destination {
   const id = typeof target === 'string' ? target : (target as { id?: unknown } | null)?.id;
   if (typeof id !== 'string') {
-    const { position, rotation } = field.placeField(target, 'walkTo target');
+    const { position, rotation } = field.placeField(target, path);
     const ground = groundAt(scene, position) ?? position;
     const deck = deckBelow(scene, [ground[0], ground[1] + 0.1, ground[2]]);
     const heading = rotation ? headingOf(rotation) - (deck ? headingOf(deck.rotation) : 0) : undefined;
-    return { to: toChart(deck, ground), on: deck?.id, heading, speed, within: within ?? WITHIN.place };
+    return { to: toChart(deck, ground), on: deck?.id, heading };
   }
-  const object = scene.byId.get(id);
-  // One that the rules still hold may have gone, and then the walk fails like any other.
-  const isKnown = typeof target !== 'string' || object || players.has(playerNumber(id));
-  if (!isKnown || id === playerId(walker.number))
-    field.expected('walkTo target', 'a place, an object or another player', id);
-  const isEntered = object && (object.kind.carries || object.collider.radius === 0);
-  return { to: id, speed, within: within ?? WITHIN[isEntered ? 'place' : playerNumber(id) ? 'player' : 'object'] };
+  // What the rules remember may have gone, and then there is no way to it.
+  const { starts } = scene.world;
+  const wasPlayer = playerNumber(id) > 0 && playerNumber(id) < counts.nextPlayer;
+  const wasSpawned = /^#[1-9]\d*$/.test(id);
+  if (
+    typeof target !== 'string' ||
+    scene.byId.has(id) ||
+    wasPlayer ||
+    wasSpawned ||
+    starts.some((start) => start.id === id)
+  )
+    return { to: id };
+  if ([...players.values()].some(({ npcKey }) => npcKey === id))
+    throw new TypeError(`${path}: "${id}" is an NPC's key, and not an id. Give room.npcs.get("${id}")`);
+  return field.expected(path, 'a place, an object or a player', id);
+}
+
+/** Answers `findPath`. */
+export function pathBetween(room: TargetParts, navigation: Navigation, from: unknown, to: unknown): Vec3[] | null {
+  const start = targetOf(room, readTarget(room, from, 'findPath from'));
+  const end = targetOf(room, readTarget(room, to, 'findPath to'));
+  return start && end && navigation.findPath(goalOf(room, null, start), goalOf(room, null, end));
 }
 
 /** Whether two walks lead to the same thing, or to places that are no farther apart than this. */
@@ -63,7 +91,7 @@ export function isSameTarget(a: Walk, b: Walk, apart: number): boolean {
 }
 
 /** Null if it has gone. */
-export function targetOf({ scene, players }: TargetParts, { to, on }: Walk): Target | null {
+export function targetOf({ scene, players }: TargetParts, { to, on }: Destination): Target | null {
   if (typeof to !== 'string') {
     const deck = on === undefined ? null : scene.byId.get(on);
     return deck === undefined ? null : { thing: null, position: deck ? toRoom(deck, to) : to, on: deck };
@@ -91,6 +119,14 @@ export function isDriven(room: TargetParts, target: Target): boolean {
   return (
     isClockwork(room.scene, deckUnder(room, target)) || (!!thing && !isPlayer(thing) && isClockwork(room.scene, thing))
   );
+}
+
+/** Where the target is in range and in sight. A player is seen by the head, and measured to by the whole body. */
+export function viewOf({ scene }: TargetParts, deck: LiveObject | null, target: Target, range: number): Goal {
+  const { thing, position } = target;
+  if (!thing) return viewGoal(scene, deck, null, [position[0], position[1] + KNEES, position[2]], KNEES, range);
+  if (isPlayer(thing)) return viewGoal(scene, deck, null, position, EYE_HEIGHT, range);
+  return viewGoal(scene, deck, thing, position, 0, range);
 }
 
 export function goalOf(room: TargetParts, deck: LiveObject | null, { thing, position }: Target): Goal {

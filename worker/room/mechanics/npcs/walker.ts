@@ -32,12 +32,27 @@ export interface Ending {
   readonly wasStuck: boolean;
 }
 
-/** All that is kept in memory for an NPC that has been near a walk. Rules reach only `slide` and `aloneMs`. */
+export interface Streak {
+  readonly count: number;
+  readonly sinceMs: number;
+  /** The latest for each target. */
+  readonly endings: readonly Ending[];
+  /** The next walk does not begin before this. */
+  readonly pausedUntilMs: number;
+}
+
+/** All that is kept in memory for an NPC that has been near a walk. Rules reach only `slide`, `streak` and the times. */
 export class Walker extends Figure {
   /** The walk that the rest is for. */
   walk: Walk | null = null;
   errand: Errand | null = null;
   ending: Ending | null = null;
+  /** Its latest walks, if each led straight to the next and none got it anywhere. */
+  streak: Streak | null = null;
+  /** How many walks in a row have got it nowhere, whatever came between them. */
+  futile = 0;
+  /** When the rules last gave it a new walk. */
+  askedMs = -Infinity;
   /** Its walk waits for a change, or for somebody to enter the room. */
   rest: 'change' | 'company' | null = null;
   /** Since when it has walked on and on, with nobody there. */
@@ -61,8 +76,8 @@ export class Walker extends Figure {
 
   /** Finds its feet, which is work only if something else has moved its head up or down. */
   stand(scene: Scene<LiveObject>, strider: Strider, afresh: boolean): void {
-    const { head, floor, epoch } = this.player;
-    const [x, eyesY, z] = head.position;
+    const { head, floor, epoch, stoop } = this.player;
+    const [x, eyesY, z] = [head.position[0], head.position[1] + stoop, head.position[2]];
     const height = eyesY - floor[1];
     vec3.set(this.feet, x, floor[1], z);
     const isAsLeft = Math.abs(height - this.#height) < 1e-3 && epoch === this.#epoch;

@@ -15,7 +15,7 @@ import { DRIFT, Errand, type ErrandParts } from './errand.ts';
 import type { NpcClient } from './npc-client.ts';
 import { Strider } from './stride.ts';
 import { deckUnder, isDriven, isSameTarget, type Target, targetOf } from './targets.ts';
-import { type Ending, Walker } from './walker.ts';
+import { type Ending, type Streak, Walker } from './walker.ts';
 
 export type WalkParts = ErrandParts &
   Parts<'rules' | 'saver' | 'undo' | 'tickMs' | 'connections' | 'spectatorCount' | 'setPlayerField' | 'stayAwake'>;
@@ -25,6 +25,13 @@ const SAME_PLACE = 0.05;
 const NEAR_PLACE = 1;
 /** In an empty room, walks that follow one upon another stop after this long, and go on when somebody comes. */
 const ALONE_MS = 60_000;
+/**
+ * After each walk of a streak, the pause grows by `pauseMs`. A streak waits for a change after `most` walks, which leaves a
+ * wanderer many tries, or after `least` if they have taken `mostMs`.
+ */
+const STREAK = { pauseMs: 10, most: 32, least: 3, mostMs: 20_000 };
+/** A walk that has come no farther than this has got nowhere. */
+const NOWHERE = 0.01;
 /** How many of the tiles round a failed walk are watched for a change. */
 const MAX_WATCHED = 64;
 /**
@@ -74,13 +81,14 @@ export class Walks {
     const walker = this.#walkerOf(player);
     const { walk: last } = player;
     const { ending } = walker;
-    const isLike = (other: Walk): boolean => other.within === asked.within && other.heading === asked.heading;
+    const isLike = (other: Walk): boolean =>
+      other.within === asked.within && other.ranged === asked.ranged && other.heading === asked.heading;
     if (
       last &&
       isSameTarget(last, asked, 1e-6) &&
       isLike(last) &&
       last.speed === asked.speed &&
-      (undo.isRecording || last.told === undefined)
+      (undo.isRecording || (last.told === undefined && walker.rest !== 'change'))
     )
       return;
     const follows = undo.isRecording && !last && !!ending && tickMs - ending.tickMs < 1.5 * TICK_MS;
@@ -93,6 +101,8 @@ export class Walks {
     this.#set(player, walk, follows || (!!last && isSameTarget(last, asked, NEAR_PLACE) && last.speed === asked.speed));
     this.#active.add(walker);
     undo.keep(walker);
+    if (!follows && !(undo.isRecording && tickMs - walker.askedMs < 1.5 * TICK_MS)) walker.streak = null;
+    walker.askedMs = tickMs;
     if (!undo.isRecording || !(follows || last)) walker.aloneMs = this.#room.nowMs;
   }
 
@@ -112,7 +122,11 @@ export class Walks {
   /** Wakes the walks that have been waiting for a change, if there has been one. */
   lookAgain(): void {
     this.#navigation.lookAgain();
-    for (const walker of this.#active) if (walker.rest === 'change' && this.#hasChanged(walker)) walker.rest = null;
+    for (const walker of this.#active) {
+      if (walker.rest !== 'change' || !this.#hasChanged(walker)) continue;
+      walker.rest = walker.streak = null;
+      walker.futile = 0;
+    }
   }
 
   tick(): void {
@@ -194,7 +208,7 @@ export class Walks {
     if (walk !== walker.walk) this.#takeUp(walker, walk);
     if (walker.rest === 'company' && this.#isWatched) walker.rest = null;
     if (player.gone || !(walk || walker.post || walker.slide)) this.#active.delete(walker);
-    if (!walk || walker.rest) return null;
+    if (!walk || walker.rest || room.tickMs < (walker.streak?.pausedUntilMs ?? -Infinity)) return null;
     const target = targetOf(room, walk);
     const isInHand = !!target?.thing && !isPlayer(target.thing) && bearerOf(room, target.thing) === player;
     if (!target || isInHand || player.carrier) {
@@ -270,30 +284,56 @@ export class Walks {
     };
     errand?.cancel();
     walker.errand = walker.turnsTo = null;
-    if (walk.told === reached) {
+    const isFutile = !errand || errand.progress <= NOWHERE;
+    walker.futile = isFutile ? walker.futile + 1 : 0;
+    const streak = isFutile ? this.#lengthen(walker.streak, walker.ending) : null;
+    walker.streak = streak;
+    if (walk.told === reached || (streak && isSpent(streak, room.tickMs))) {
       walker.rest = 'change';
       return;
     }
     walker.walk = null;
     this.#set(player, null, true);
-    // What `onArrive` sets off is often carried on by `onTick`.
-    if (room.rules.has('onTick')) room.stayAwake();
+    // What `onArrive` sets off is often carried on by `onTick`, which may also be trying in vain, with pauses of its own.
+    if (room.rules.has('onTick') && (walker.futile <= STREAK.most || streak?.count !== 1)) room.stayAwake();
     room.rules.notify('onArrive', { npc: player.view as never, reached });
   }
 
-  /** Whether a walk that repeats the last could now end otherwise. */
-  #hasChanged({ ending, player, walk }: Walker): boolean {
-    const room = this.#room;
-    const { aim, deck, epoch, tiles, wasStuck, tickMs } = ending as Ending;
-    const target = targetOf(room, walk as Walk);
-    if (!target || !aim) return !!target !== !!aim;
-    const hasMoved = vec3.distance(aim, toChart(deck, target.position)) > DRIFT;
-    // What a motor carries round is followed only while a player is active, or the room would never sleep.
-    const isPlayed = [...room.players.values()].some(({ connection, activeMs }) => connection && activeMs > tickMs);
-    if (epoch !== player.epoch || (wasStuck && isPlayed)) return true;
-    if (hasMoved && (isPlayed || !isDriven(room, target))) return true;
-    return tiles.some(([key, tile]) => !this.#navigation.chartOf(null).isCurrent(key, tile));
+  #lengthen(streak: Streak | null, ending: Ending): Streak {
+    const { tickMs } = ending;
+    const count = (streak?.count ?? 0) + 1;
+    const others = (streak?.endings ?? []).filter(
+      ({ walk }) => !isSameTarget(walk, ending.walk, SAME_PLACE) && targetOf(this.#room, walk),
+    );
+    return {
+      count,
+      sinceMs: streak?.sinceMs ?? tickMs,
+      endings: [...others.slice(-STREAK.most), ending],
+      pausedUntilMs: count > STREAK.most ? tickMs : tickMs + count * STREAK.pauseMs,
+    };
   }
+
+  /** Whether the walk that waits, or any of the streak that led to it, could now end otherwise. */
+  #hasChanged({ ending: last, streak, player, walk }: Walker): boolean {
+    const room = this.#room;
+    const { epoch, tickMs } = last as Ending;
+    if (epoch !== player.epoch) return true;
+    // What a motor moves counts only while a player is active, or the room would never sleep.
+    const isPlayed = [...room.players.values()].some(({ connection, activeMs }) => connection && activeMs > tickMs);
+    const chart = this.#navigation.chartOf(null);
+    const endings = streak && walk?.told === undefined ? streak.endings : [{ ...(last as Ending), walk: walk as Walk }];
+    return endings.some(({ walk, aim, deck, tiles, wasStuck }) => {
+      const target = targetOf(room, walk);
+      if (!target || !aim) return !!target !== !!aim;
+      const hasMoved = vec3.distance(aim, toChart(deck, target.position)) > DRIFT;
+      if ((wasStuck && isPlayed) || (hasMoved && (isPlayed || !isDriven(room, target)))) return true;
+      return tiles.some(([key, tile]) => !chart.isCurrent(key, tile) && (isPlayed || !chart.isChanging(key)));
+    });
+  }
+}
+
+function isSpent({ count, sinceMs }: Streak, tickMs: number): boolean {
+  return count > STREAK.most || (count > STREAK.least && tickMs - sinceMs > STREAK.mostMs);
 }
 
 function goBack(walker: Walker, mayInsist: boolean): void {
