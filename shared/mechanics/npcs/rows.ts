@@ -1,6 +1,6 @@
 import type { MechanicRows } from '../../mechanic.ts';
+import { gripsField } from '../../scene/grips-field.ts';
 import * as field from '../../world/fields.ts';
-import { gripsField } from '../grab/rows.ts';
 import type { Carried, Walk } from './schema.ts';
 
 export const speedField: field.Field<number> = field.numberFrom(0.05, 20);

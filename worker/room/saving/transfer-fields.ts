@@ -1,8 +1,6 @@
 import type { MechanicRows } from '../../../shared/mechanic.ts';
-import { gripsField } from '../../../shared/mechanics/grab/rows.ts';
-import { type Field, finite, flag, listOf, orNull, record, rotation, text } from '../../../shared/world/fields.ts';
-
-export const poseField: Field<unknown> = record({ position: listOf(finite, 3, 3), rotation });
+import { gripsField, poseField } from '../../../shared/scene/grips-field.ts';
+import { type Field, flag, listOf, orNull, record, text } from '../../../shared/world/fields.ts';
 
 export const awaitedField: Field<unknown> = listOf(
   record({

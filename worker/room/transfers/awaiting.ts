@@ -6,10 +6,10 @@ import type { Awaited, StoredGrip } from '../../../shared/scene/transfer-fields.
 import { matchesTags } from '../../../shared/world/tags.ts';
 import type { Room } from '../core.ts';
 import { resolveMount } from '../loading/loading-objects.ts';
-import { loadShare, shareFrom } from '../players/stored-grips.ts';
 import type { LiveObject } from '../state/live-object.ts';
 import type { LivePlayer, LiveSource } from '../state/live-player.ts';
 import type { Step } from '../state/mechanic.ts';
+import { loadShare, shareFrom } from './stored-grips.ts';
 
 /** A hand that is not tracked this long after the first poses is like any other that has lost its tracking. */
 const HANDS_DUE_MS = 5000;

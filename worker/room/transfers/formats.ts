@@ -2,12 +2,13 @@
 import type { Joint } from '../../../shared/api/joints.ts';
 import type { Pose } from '../../../shared/math/pose.ts';
 import type { ReadonlyVec3 } from '../../../shared/math/vectors.ts';
+import { poseField } from '../../../shared/scene/grips-field.ts';
 import type { Awaited } from '../../../shared/scene/transfer-fields.ts';
 import * as field from '../../../shared/world/fields.ts';
 import { copyData, type Data } from '../../../shared/world/json.ts';
 import { StorageError, type StoredFrame, type StoredMount } from '../host/storage-format.ts';
 import { fieldChecks, OBJECT_ROW } from '../saving/fields.ts';
-import { awaitedField, poseField } from '../saving/transfer-fields.ts';
+import { awaitedField } from '../saving/transfer-fields.ts';
 import type { TransferError } from './parts.ts';
 
 /** Ids and players' numbers are those of the room that is left. */

@@ -6,13 +6,13 @@ import type { Awaited } from '../../../shared/scene/transfer-fields.ts';
 import type { Data } from '../../../shared/world/json.ts';
 import type { Room } from '../core.ts';
 import { deckOf } from '../motion/carriers.ts';
-import { storedGrips } from '../players/stored-grips.ts';
 import { OBJECT_ROW, writeFields } from '../saving/fields.ts';
 import type { LiveObject } from '../state/live-object.ts';
 import type { LivePlayer } from '../state/live-player.ts';
 import type { Item, Load, Parcel, Traveller } from './formats.ts';
 import type { Group } from './gathering.ts';
 import { randomName } from './parts.ts';
+import { storedGrips } from './stored-grips.ts';
 import { countDeparture, uidOf } from './uids.ts';
 
 /** Describes what goes, and changes nothing. */

@@ -2,10 +2,10 @@ import type { Pose } from '../../../../shared/math/pose.ts';
 import { shareOf, sharesOf } from '../../../../shared/scene/shares.ts';
 import type { Claim } from '../../../../shared/scene/state.ts';
 import type { Parts } from '../../core.ts';
-import { loadShare, type StoredGripParts, shareFrom, storedGrips } from '../../players/stored-grips.ts';
 import { updateIdleness } from '../../poses/idleness.ts';
 import type { LiveObject } from '../../state/live-object.ts';
 import type { LivePlayer } from '../../state/live-player.ts';
+import { loadShare, type StoredGripParts, shareFrom, storedGrips } from '../../transfers/stored-grips.ts';
 
 export type CarryParts = StoredGripParts & Parts<'scene' | 'players' | 'saver' | 'motion' | 'nowMs'>;
 
