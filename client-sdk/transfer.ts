@@ -49,9 +49,17 @@ export async function follow(
     if (error instanceof JoinError && error.reason === 'Unauthorized') for (const each of journey) store(each, false);
     throw error;
   });
+  letGoAsBefore(from, room);
   internalsOf(room).journey = journey;
   for (const each of journey) if (each !== next) remember(each, { resumeToken: forwarding, on: room.on });
   return room;
+}
+
+/** A hand that let go too late for the old room to act on it lets go in the new one. */
+export function letGoAsBefore(from: object, room: object): void {
+  const { world, me } = internalsOf(from).client;
+  for (const hand of internalsOf(room).client.hands ?? [])
+    if (hand.held && me.sources[world.sources.indexOf(hand.name)]?.opened) void hand.cancel();
 }
 
 async function persist(join: () => Promise<Room>): Promise<Room> {

@@ -164,6 +164,10 @@ export interface LocalSource extends SceneSource, MutablePose {
   focus: ShownObject | null;
   /** The grab that the game has made and not let go of. */
   wanted: { readonly object: number; readonly number: number } | null;
+  /** What it had last, until the game lets go of that. */
+  lost?: ShownObject | null;
+  /** The game has let go, and has not grabbed since. */
+  opened?: boolean;
   lastNumber: number;
 }
 

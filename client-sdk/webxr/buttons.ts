@@ -57,7 +57,7 @@ export class HandButtons {
     const tapped = pinched && this.#nowMs - this.#pressedMs < TAP_MS;
     if (this.#waiting === 'grab') this.#waiting = tapped ? 'interact' : null;
     this.set('grab', false);
-    if (!hand.held) return;
+    // Even an empty hand lets go, since what it held may be in a transfer.
     if (tapped && interacts(this.#room, hand.held)) void hand.interact();
     void hand.release();
   }

@@ -90,8 +90,8 @@ export interface RuleEvents<W extends World = World, T extends Tasks = Tasks> {
   onTaskDone: TaskDone<T>;
   /** A transfer from this room has succeeded or failed. */
   onTransferDone: TransferDone;
-  /** An object has come from another room. Unless a player brought it, it is over the first spawn point. */
-  onReceive: { object: ServerObject<W>; from: string; transferData: Data };
+  /** An object has come from another room. `player` brought it, even if only on a tray. With none, it is over the first spawn point. */
+  onReceive: { object: ServerObject<W>; player: ServerPlayer<W> | null; from: string; transferData: Data };
   /** Thirty times a second while the room is awake. */
   onTick: { deltaMs: number };
 }

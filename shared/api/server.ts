@@ -224,7 +224,7 @@ export interface ServerRoom<W extends World = World, T extends Tasks = Tasks> {
   addJoint(joint: JointDefinition<ObjectId<W>>): ServerJoint<ObjectId<W>>;
   /**
    * For a new round: removes spawned objects, and makes the world's own as it has them, destroyed ones included.
-   * Players, their data, the room's data, secrets and timers stay.
+   * Players, their data, the room's data, secrets and timers stay, and so does what has come from another room.
    */
   reset(): void;
   /** Calls `onTimer` once, even across a sleep or a restart. Replaces a timer of the same name. */

@@ -17,6 +17,7 @@ export type TransferFailure =
   | 'TooMuchData'
   | 'Tied'
   | 'Busy'
+  | 'JustArrived'
   | 'Gone'
   | 'NoSuchRoom'
   | 'Unreachable';

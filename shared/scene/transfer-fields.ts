@@ -19,6 +19,8 @@ export interface Awaited {
   readonly uid: string;
   readonly grips: readonly StoredGrip[];
   readonly worn: { readonly socket: string | null; readonly offset: Pose } | null;
+  /** What lay on it or hung from it, in its frame. A latecomer's has fallen off by the time that they come. */
+  readonly cargo?: readonly { readonly uid: string; readonly offset: Pose }[];
 }
 
 /** A player's way from room to room. */
@@ -35,6 +37,8 @@ declare module './state.ts' {
   interface ObjectState {
     /** Null while it follows from the room and the id. */
     uid: string | null;
+    /** It has come from another room, and no reset has made it this one's again. */
+    arrived: boolean;
   }
   interface PlayerState {
     /** What waits for the player's first poses. Until then, no grip of theirs times out or can be taken. */
@@ -44,7 +48,10 @@ declare module './state.ts' {
 }
 
 // Only a room has these.
-export const transferObjectFields: Partial<ObjectFields> = { uid: { initial: () => null, lifetime: 'stored' } };
+export const transferObjectFields: Partial<ObjectFields> = {
+  uid: { initial: () => null, lifetime: 'stored' },
+  arrived: { initial: () => false, lifetime: 'stored' },
+};
 export const transferPlayerFields: Partial<PlayerFields> = {
   awaited: { initial: () => NONE, lifetime: 'stored' },
   journey: { initial: () => null, lifetime: 'stored' },

@@ -1,6 +1,7 @@
 import { connect } from '../../client-sdk/connection.ts';
 import type { JoinOptions, Room } from '../../client-sdk/core/api.ts';
 import type { WatchedRoom } from '../../client-sdk/core/watched-room.ts';
+import { letGoAsBefore } from '../../client-sdk/transfer.ts';
 import { JoinError, type Transport } from '../../client-sdk/transport.ts';
 import { connectToWatch } from '../../client-sdk/watch.ts';
 import type { World } from '../../shared/api/definition.ts';
@@ -116,13 +117,16 @@ export function addRoom<W extends World, T extends Tasks>(
       const kept = { ...given, signal: undefined, ...changes, resumeToken };
       for (;;) {
         try {
-          return addClient(onward, await play(onward, { ...GUEST, needsPass: true }, next, kept));
+          const there = await play(onward, { ...GUEST, needsPass: true }, next, kept);
+          letGoAsBefore(await joining, there);
+          return addClient(onward, there);
         } catch (error) {
           if (!(error instanceof JoinError && error.reason === 'Unreachable')) throw error;
         }
       }
     };
-    return connect(played, transport, given, { checks: given.clientChecks ?? true });
+    const joining = connect(played, transport, given, { checks: given.clientChecks ?? true });
+    return joining;
   }
 
   const simulation: Simulation<W> = {

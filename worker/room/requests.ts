@@ -30,8 +30,9 @@ export function handleRequest(
   const refused = run(room, handler, { player, number, request, packet });
   room.changes.sendTo(player, { type: 'answer', refusal: refused?.reason ?? null, message: refused?.message });
   room.journal.count('requests');
-  if (refused && !handler.quiet) {
-    const object = 'object' in request && request.object !== null ? objectId(room.world, request.object) : null;
+  const index = 'object' in request ? request.object : null;
+  if (refused && !(typeof handler.quiet === 'function' ? handler.quiet(index) : handler.quiet)) {
+    const object = index === null ? null : objectId(room.world, index);
     room.journal.log('info', 'refused', {
       request: request.type,
       ...refused,
@@ -49,11 +50,10 @@ function handlerOf({ mechanics }: RequestParts, type: Request['type']): Handler 
 
 function run(room: RequestParts, handler: Handler, context: RequestContext<Request['type']>): Refused | null {
   let message: string | undefined;
+  const { player, request } = context;
+  const hasGoneAhead = room.leaving.get(player.number) === 'committed' && request.type !== 'release';
   const plan = room.rules.approve(
-    () =>
-      context.player.gone || room.leaving.get(context.player.number) === 'committed'
-        ? 'Unavailable'
-        : handler.check(context),
+    () => (player.gone || hasGoneAhead ? 'Unavailable' : handler.check(context)),
     (checked) => {
       if (handler.allowed?.(context, checked) ?? true) return true;
       message = room.rules.refusalMessage;

@@ -150,7 +150,8 @@ export class Hands {
     const object = this.held;
     const seconds = this.#windUp;
     this.interrupt();
-    if (!object || seconds === null) return;
+    if (seconds === null) return;
+    if (!object) return this.letGo();
     const landing = seconds < CLICK_SECONDS ? this.landing(object) : 'toss';
     if (landing === 'put' && this.#haul) this.letGo();
     else if (landing === 'seat' || landing === 'put') {
@@ -172,13 +173,14 @@ export class Hands {
 
   letGo(velocity: typeof STILL = STILL): void {
     if (this.together) void this.other.hand.release(STILL);
-    if (this.active.hand.held) void this.active.hand.release(velocity);
+    // Even an empty hand lets go, since what it held may be in a transfer.
+    void this.active.hand.release(velocity);
   }
 
   /** Drops what the active hand holds, or else what the other does. */
   drop(): void {
-    if (this.active.hand.held) this.letGo();
-    else if (this.other.hand.held) void this.other.hand.release(STILL);
+    if (this.active.hand.held || !this.other.hand.held) this.letGo();
+    else void this.other.hand.release(STILL);
   }
 
   toggleHelper(): void {
@@ -218,7 +220,8 @@ export class Hands {
     const { active, other, held } = this;
     const share = 1 - Math.exp(-16 * seconds);
     this.toss.arc.count = 0;
-    if (!held) this.#windUp = this.#placing = null;
+    if (!held && this.#placing) this.letGo();
+    if (!held) this.#placing = null;
     const swings = this.#batting.update(active, held, this.#cursor.point, seconds);
     if (this.#drag) this.#drag.update(camera, this.#cursor.screen);
     else if (held && this.#placing) this.#continuePlacing(held, this.#placing, seconds, share);

@@ -30,10 +30,16 @@ export function createMechanics(room: Room) {
   const handles = new Handles(room);
   const locks = new Locks(room);
   const joints = new Joints(room);
+  const sitting = new Sitting(room);
+  const transfers = new Transfers(
+    room,
+    (to, own) => joints.tie(to, own),
+    (player, { id }) => sitting.playerApi?.sit?.(player, id),
+  );
   return {
     // First, because it says how the others are to take the poses of a player who has just arrived.
-    transfers: new Transfers(room, (to, own) => joints.tie(to, own)),
-    grips: new Grips(room, handles),
+    transfers,
+    grips: new Grips(room, handles, transfers),
     handles,
     motors: new Motors(room, (motor, reach, cycleMs) => nextCrossingMs(room, motor, reach, cycleMs)),
     impacts: new Impacts(room),
@@ -41,7 +47,7 @@ export function createMechanics(room: Room) {
     steering: new Steering(room),
     teleport: createTeleport(room),
     climbing: new Climbing(room),
-    sitting: new Sitting(room),
+    sitting,
     uses: new Uses(room),
     locks,
     zones: new Zones(room),

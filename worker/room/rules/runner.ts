@@ -31,6 +31,8 @@ export class RuleRunner {
   refusalMessage: string | undefined;
   /** The name of the innermost rule that is running, if any. */
   running = '';
+  /** What that rule was told. */
+  event: object | null = null;
   readonly #room: RoomState;
   readonly #unclear = new Set<string>();
   readonly #allowances: Allowances;
@@ -211,7 +213,10 @@ export class RuleRunner {
   #bind(rule: Rule, event: object): () => unknown {
     const allowances = this.#allowances;
     const payer = allowances.payerFor(event);
-    return () => allowances.paidBy(payer, () => rule.call(this.#rules, this.#room.views.room, event as never));
+    return () => {
+      this.event = event;
+      return allowances.paidBy(payer, () => rule.call(this.#rules, this.#room.views.room, event as never));
+    };
   }
 
   #fail(name: string, error: unknown): void {
@@ -220,7 +225,7 @@ export class RuleRunner {
   }
 
   #call(name: string, code: () => unknown): unknown {
-    const outer = this.running;
+    const { running: outer, event } = this;
     this.running = name;
     try {
       return this.#room.undo.atomically(() => synchronous(code()));
@@ -229,6 +234,7 @@ export class RuleRunner {
       return FAILED;
     } finally {
       this.running = outer;
+      this.event = event;
     }
   }
 }

@@ -20,8 +20,8 @@ export interface RequestContext<Type extends Request['type']> {
 
 /** What one type of request brings to the pipeline. */
 export interface RequestHandler<Type extends Request['type'], Plan extends object = object> {
-  /** Leaves its refusals out of the log. */
-  readonly quiet?: boolean;
+  /** Leaves its refusals out of the log, or some of them. */
+  readonly quiet?: boolean | ((object: number | null) => boolean);
   /** Changes nothing. */
   check(context: RequestContext<Type>): Refusal | Plan;
   /** The game's veto. */
@@ -88,6 +88,8 @@ export interface ServerMechanic {
   /** A source can no longer hold anything. `cause` is for the log. */
   onSourceLost?(player: LivePlayer, source: LiveSource, reason: ReleaseReason, cause: string): void;
   onSpawn?(object: LiveObject): void;
+  /** A reset is beginning. Returns the objects that it must leave alone. */
+  beforeReset?(): readonly LiveObject[];
   /** An object is about to be made as the world has it. Stored fields need no help, unless they say so. */
   onReset?(object: LiveObject): void;
   /** An object has been put somewhere, through nothing on its way. */

@@ -1,4 +1,4 @@
-import { newPlacement, poseToRoom } from '../../../shared/math/pose.ts';
+import { newPlacement, type Pose, poseToRoom } from '../../../shared/math/pose.ts';
 import { hasParent } from '../../../shared/scene/mounts.ts';
 import { shareOf, sharesOf } from '../../../shared/scene/shares.ts';
 import { type Claim, NONE } from '../../../shared/scene/state.ts';
@@ -9,6 +9,7 @@ import { resolveMount } from '../loading/loading-objects.ts';
 import type { LiveObject } from '../state/live-object.ts';
 import type { LivePlayer, LiveSource } from '../state/live-player.ts';
 import type { Step } from '../state/mechanic.ts';
+import { hadBy } from './packing.ts';
 import { loadShare, shareFrom } from './stored-grips.ts';
 
 /** A hand that is not tracked this long after the first poses is like any other that has lost its tracking. */
@@ -35,14 +36,48 @@ export class Awaiting {
     if (player.connection) this.#room.motion.bringAlong(player);
   }
 
+  /** For an account that is here already, on another page. What it holds stays held, in a spare hand if need be. */
+  makeWay(player: LivePlayer, brought: readonly Awaited[]): Awaited[] {
+    const room = this.#room;
+    const { ledger, world } = room;
+    const needed = new Set(brought.flatMap(({ grips }) => grips.map(({ source }) => source)));
+    const spare = world.sources.filter((name, index) => !needed.has(name) && !player.sources[index]?.held);
+    return [...new Set(player.sources.flatMap(({ held }) => held ?? []))].flatMap((object) => {
+      const had = hadBy(room, player, object, []);
+      const share = shareOf(object.claim, player.number);
+      if (!had?.grips[0] || !share) return [];
+      const isLoose = !object.kind.handle && (object.kind.falls || object.kind.portable);
+      const kept = had.grips.filter(({ source }) => !needed.has(source));
+      if (kept.length === had.grips.length) {
+        // The new page never asked for these grips, and would end any that has a number.
+        if (isLoose)
+          ledger.setShare(object, player.number, {
+            ...share,
+            grips: share.grips.map((grip) => ({ ...grip, number: 0 })),
+          });
+        return isLoose ? had : [];
+      }
+      ledger.leave(object, player.number);
+      const moved =
+        kept.length > 0
+          ? kept
+          : spare.splice(0, +isLoose).map((source) => ({ ...(had.grips[0] as StoredGrip), source }));
+      return isLoose && moved.length > 0 ? { ...had, grips: moved } : [];
+    });
+  }
+
   /** Gives the player each awaited thing that is to be had, and forgets the rest. */
   takeUp(player: LivePlayer, occasion: Occasion): void {
     if (player.awaited.length === 0) return;
     const room = this.#room;
     const byUid = new Map([...room.scene.objects.values()].map((object) => [object.uid, object]));
-    const kept = player.awaited.filter(({ uid, grips, worn }) => {
+    const kept = player.awaited.filter(({ uid, grips, worn, cargo = [] }) => {
       const object = byUid.get(uid);
-      return object && (worn ? this.#wear(player, object, worn) : this.#hold(player, object, grips, occasion));
+      if (!object) return false;
+      const hasFallen = occasion === 'late' && !object.claim;
+      if (!(worn ? this.#wear(player, object, worn) : this.#hold(player, object, grips, occasion))) return false;
+      for (const each of hasFallen ? cargo : []) this.#reload(object, byUid.get(each.uid), each.offset);
+      return true;
     });
     if (kept.length < player.awaited.length) room.setPlayerField(player, 'awaited', kept);
   }
@@ -50,6 +85,8 @@ export class Awaiting {
   /** Call before any other mechanic hears of the poses. */
   onPoses(player: LivePlayer, step: Step): void {
     if (player.awaited.length === 0 || !player.connection || step.passive || step.teleported) return;
+    // These are from the account's other page, which the one that is on its way will replace.
+    if (player.journey?.due) return;
     const room = this.#room;
     // The hands were only guessed at, so their way to where they really are meets nothing.
     step.jumped = true;
@@ -72,6 +109,15 @@ export class Awaiting {
       const others = player.awaited.filter(({ uid }) => uid !== object.uid);
       if (others.length < player.awaited.length) room.setPlayerField(player, 'awaited', others);
     }
+  }
+
+  #reload(carrier: LiveObject, cargo: LiveObject | undefined, offset: Pose): void {
+    if (!cargo || cargo.claim || cargo.mount) return;
+    const at = newPlacement(cargo);
+    poseToRoom(at, carrier, offset);
+    this.#room.motion.put(cargo, at, 'everything');
+    this.#room.simulation.loosen(cargo);
+    this.#room.saver.object(cargo);
   }
 
   #wear(player: LivePlayer, object: LiveObject, worn: NonNullable<Awaited['worn']>): boolean {

@@ -51,6 +51,10 @@ export interface Traveller {
   readonly data: Data;
   readonly private: Data;
   readonly things: readonly Awaited[];
+  /** The uid of their seat, if that goes too. */
+  readonly seat?: string | null;
+  /** Their body in the frame of an earlier traveller's, with whom they carry something. */
+  readonly beside?: { readonly number: number; readonly offset: Pose } | null;
 }
 
 export interface Parcel {
@@ -84,6 +88,8 @@ export interface Outgoing extends Open {
   readonly parcel: Parcel;
   /** The name that the rules gave. */
   readonly wanted: string;
+  /** The rooms of the failed tries that led to this one. */
+  readonly tried?: readonly string[];
   /** With `overflow`, the instances that have no space. Another is being looked for while `peer` is among them. */
   readonly full: readonly string[] | null;
   /** One for each player. Once these are stored, the transfer is committed and can no longer fail. */
@@ -116,7 +122,7 @@ export function jointsOfItem({ fields }: Item): readonly Joint[] {
 }
 
 type Check = field.Field<unknown>;
-const { count, finite, flag, listOf, orNull, positive, record, text } = field;
+const { count, finite, flag, listOf, orElse, orNull, positive, record, text } = field;
 const triple = listOf(finite, 3, 3);
 const texts = listOf(text);
 
@@ -147,6 +153,8 @@ const parcelShape = record({
       data: copyData,
       private: copyData,
       things: awaitedField,
+      seat: orElse(orNull(text), null),
+      beside: orElse(orNull(record({ number: count, offset: poseField })), null),
     }),
   ),
   loads: listOf(record({ bearer: orNull(count), frame: poseField, on, items: listOf(item, 1) })),
@@ -193,7 +201,7 @@ const row = union(
   'role',
   { peer: text, sinceMs: finite },
   {
-    outgoing: { parcel, wanted: text, full: orNull(texts), passes: orNull(texts) },
+    outgoing: { parcel, wanted: text, tried: orElse(texts, []), full: orNull(texts), passes: orNull(texts) },
     reservation: { passes: texts, seats: count, objects: count },
     release: { account: text, journey: text },
   },

@@ -8,9 +8,11 @@ import type { ServerMechanic, Step } from '../state/mechanic.ts';
 import { Awaiting } from './awaiting.ts';
 import { Exchanges } from './exchanges.ts';
 import { type Message, type Outgoing, type Reply, readMessage, readReply } from './formats.ts';
-import { randomName, type Tie } from './parts.ts';
+import { Loops } from './loops.ts';
+import { randomName, type Sit, type Tie } from './parts.ts';
 import { Receiving } from './receiving.ts';
 import { Sending } from './sending.ts';
+import { spareArrivals } from './sparing.ts';
 import { renewUid, uidOf } from './uids.ts';
 
 /** Moves players and objects between rooms exactly once, by a commit in two phases. docs/transfers.md has the diagram. */
@@ -22,15 +24,19 @@ export class Transfers implements ServerMechanic {
   readonly exchanges: Exchanges;
   readonly #room: Room;
   readonly #awaiting: Awaiting;
+  readonly #loops: Loops;
+  readonly #tie: Tie;
   readonly #sending: Sending;
   readonly #receiving: Receiving;
 
-  constructor(room: Room, tie: Tie) {
+  constructor(room: Room, tie: Tie, sit: Sit) {
+    this.#tie = tie;
+    this.#loops = new Loops(room);
     this.#room = room;
     this.exchanges = new Exchanges(room);
     this.#awaiting = new Awaiting(room);
-    this.#sending = new Sending(room, this.exchanges, this.#awaiting, tie);
-    this.#receiving = new Receiving(room, this.exchanges, this.#awaiting, tie);
+    this.#sending = new Sending(room, this.exchanges, this.#awaiting, this.#loops, tie, sit);
+    this.#receiving = new Receiving(room, this.exchanges, this.#awaiting, this.#loops, tie);
   }
 
   /** An alarm is kept for this even while the room ticks, since nobody may come back after a crash. */
@@ -38,6 +44,14 @@ export class Transfers implements ServerMechanic {
     const { exchanges } = this;
     if (exchanges.rows.size === 0) return Infinity;
     return Math.min(this.#room.hasPost ? exchanges.nextDueMs : Infinity, this.#sending.nextDeadlineMs);
+  }
+
+  get isWithdrawing(): boolean {
+    return this.#sending.isWithdrawing;
+  }
+
+  gripOf(player: LivePlayer, hand: number): ReturnType<Sending['gripOf']> {
+    return this.#sending.gripOf(player, hand);
   }
 
   expire(): void {
@@ -90,6 +104,7 @@ export class Transfers implements ServerMechanic {
     // An account that was sent away, and has dialled by itself, is on that journey no longer.
     if (player.token === null) this.#room.setPlayerField(player, 'journey', null);
     else if (journey?.due) this.#room.setPlayerField(player, 'journey', { ...journey, due: false });
+    if (journey?.due) this.#loops.arrived(player);
     this.#awaiting.takeUp(player, 'late');
   }
 
@@ -110,7 +125,12 @@ export class Transfers implements ServerMechanic {
   }
 
   onPoses(player: LivePlayer, step: Step): void {
+    if (!step.passive && !step.teleported) this.#loops.stepped(player);
     this.#awaiting.onPoses(player, step);
+  }
+
+  beforeReset(): LiveObject[] {
+    return spareArrivals(this.#room, this.#tie);
   }
 
   onSpawn(object: LiveObject): void {

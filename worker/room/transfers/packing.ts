@@ -18,6 +18,7 @@ import { countDeparture, uidOf } from './uids.ts';
 /** Describes what goes, and changes nothing. */
 export function pack(room: Room, players: readonly LivePlayer[], groups: readonly Group[], data: Data): Parcel {
   const objects = groups.flatMap((group) => group.objects);
+  const leaders = leadersOf(players, groups);
   return {
     players: players.map(
       (player): Traveller => ({
@@ -26,7 +27,11 @@ export function pack(room: Room, players: readonly LivePlayer[], groups: readonl
         journey: player.journey?.id ?? randomName(room),
         via: player.journey?.via ?? [],
         ...stateOf(player),
-        things: objects.flatMap((object) => hadBy(room, player, object) ?? []),
+        things: groups.flatMap((group) =>
+          group.objects.flatMap((object) => hadBy(room, player, object, group.objects) ?? []),
+        ),
+        seat: objects.filter(({ index }) => index === player.sittingOn).map((seat) => uidOf(room, seat))[0] ?? null,
+        beside: placeBeside(leaders.get(player) as LivePlayer, player),
       }),
     ),
     loads: groups.map((group) => packLoad(room, group)),
@@ -55,7 +60,26 @@ export function withdraw(room: Room, groups: readonly Group[]): void {
   for (const object of objects) remove(object);
 }
 
-function hadBy(room: Room, player: LivePlayer, object: LiveObject): Awaited | null {
+/** For each player, the first of those whom shared loads link them to, which may be themselves. */
+function leadersOf(players: readonly LivePlayer[], groups: readonly Group[]): Map<LivePlayer, LivePlayer> {
+  const leaders = new Map(players.map((player) => [player, player]));
+  for (const { objects } of groups) {
+    const bearers = players.filter(({ sources, children }) =>
+      objects.some((object) => children.has(object) || sources.some(({ held }) => held === object)),
+    );
+    const linked = players.filter((player) => bearers.some((each) => leaders.get(each) === leaders.get(player)));
+    for (const player of linked) leaders.set(player, linked[0] as LivePlayer);
+  }
+  return leaders;
+}
+
+function placeBeside(leader: LivePlayer, player: LivePlayer): NonNullable<Traveller['beside']> | null {
+  if (leader === player) return null;
+  return { number: leader.number, offset: inFrame(newPose(), newPose(bodyOf(leader)), bodyOf(player)) };
+}
+
+/** How a player holds or wears an object, if they do. `load` is all that goes with it. */
+export function hadBy(room: Room, player: LivePlayer, object: LiveObject, load: readonly LiveObject[]): Awaited | null {
   const { mount } = object;
   const uid = uidOf(room, object);
   if (mount?.player === player.number)
@@ -65,7 +89,11 @@ function hadBy(room: Room, player: LivePlayer, object: LiveObject): Awaited | nu
       worn: { socket: socketOf(room.scene, mount)?.name ?? null, offset: newPose(mount.offset) },
     };
   const grips = storedGrips(room, player, object);
-  return grips.length > 0 ? { uid, grips, worn: null } : null;
+  if (grips.length === 0) return null;
+  const cargo = load
+    .filter((each) => !each.claim && !each.mount)
+    .map((each) => ({ uid: uidOf(room, each), offset: inFrame(newPose(), object, each) }));
+  return { uid, grips, worn: null, cargo };
 }
 
 function packLoad(room: Room, { bearer, objects }: Group): Load {

@@ -1,6 +1,7 @@
 import * as vec3 from 'gl-matrix/esm/vec3.js';
-import { newPose, type Pose } from '../../../shared/math/pose.ts';
+import { newPose, type Pose, poseToRoom } from '../../../shared/math/pose.ts';
 import { bodyOf } from '../../../shared/scene/mounts.ts';
+import { firstSolid, isWalledOff, NOBODY } from '../../../shared/scene/sight.ts';
 import { PASS_PREFIX } from '../../../shared/wire/passes.ts';
 import { copyData, type Data } from '../../../shared/world/json.ts';
 import { eyesAbove, type Spot } from '../../../shared/world/places.ts';
@@ -14,6 +15,7 @@ import type { LivePlayer } from '../state/live-player.ts';
 import type { Awaiting } from './awaiting.ts';
 import type { Exchanges } from './exchanges.ts';
 import { itemsOf, type Load, type Parcel, type Reply, type Traveller } from './formats.ts';
+import type { Loops } from './loops.ts';
 import { randomName, type Tie, type TransferError } from './parts.ts';
 import { kindNamed, unpack } from './unpacking.ts';
 import { askRules, findMisfit } from './vetting.ts';
@@ -21,6 +23,8 @@ import { askRules, findMisfit } from './vetting.ts';
 const MAX_RESERVATIONS = 256;
 /** The first room of a journey and the latest others. An earlier one stops sending a player on by itself. */
 const MAX_VIA = 8;
+/** Ground that is further below a spawn point than this is a drop. */
+const MAX_STEP_DOWN = 0.5;
 const LATER: Reply = { type: 'later' };
 
 /** The side of a transfer in the room that it reaches. Any message may come late, or again. */
@@ -28,12 +32,14 @@ export class Receiving {
   readonly #room: Room;
   readonly #exchanges: Exchanges;
   readonly #awaiting: Awaiting;
+  readonly #loops: Loops;
   readonly #tie: Tie;
 
-  constructor(room: Room, exchanges: Exchanges, awaiting: Awaiting, tie: Tie) {
+  constructor(room: Room, exchanges: Exchanges, awaiting: Awaiting, loops: Loops, tie: Tie) {
     this.#room = room;
     this.#exchanges = exchanges;
     this.#awaiting = awaiting;
+    this.#loops = loops;
     this.#tie = tie;
   }
 
@@ -73,7 +79,7 @@ export class Receiving {
     const players = new Map<number, LivePlayer>();
     for (const [place, traveller] of parcel.players.entries()) {
       const seated = this.#seated(traveller);
-      const player = seated ?? this.#seat(traveller);
+      const player = seated ?? this.#seat(traveller, players.get(traveller.beside?.number ?? 0));
       // Queued first, so that no other rule hears of the player before it.
       if (!seated) room.rules.notify('onJoin', { player: player.view, ticketData: {}, ...provenance });
       this.#settleIn(player, traveller, from, passes[place] as string);
@@ -85,8 +91,19 @@ export class Receiving {
       playerOf: (number) => players.get(number)?.number,
       frameOf: (load) => (load.bearer === null ? pile(load) : bodyOf(players.get(load.bearer) as LivePlayer)),
     });
-    for (const { view } of objects) room.rules.notify('onReceive', { object: view, ...provenance });
-    for (const { number, things } of parcel.players) this.#awaiting.give(players.get(number) as LivePlayer, things);
+    const bearers = new Map(parcel.loads.flatMap(({ bearer, items }) => items.map(({ uid }) => [uid, bearer])));
+    for (const object of objects) {
+      const player = players.get(bearers.get(object.uid as string) ?? 0)?.view ?? null;
+      this.#loops.arrived(object);
+      room.rules.notify('onReceive', { object: object.view, player, ...provenance });
+    }
+    for (const { number, things } of parcel.players) {
+      const player = players.get(number) as LivePlayer;
+      const had = this.#awaiting
+        .makeWay(player, things)
+        .filter(({ uid }) => !player.awaited.some((each) => each.uid === uid));
+      this.#awaiting.give(player, [...things, ...had]);
+    }
     room.journal.log('info', 'received', { id, from, players: players.size, objects: objects.length });
     if (room.rules.has('onTick')) room.stayAwake();
     return { type: 'done' };
@@ -120,12 +137,12 @@ export class Receiving {
     }
   }
 
-  #seat(traveller: Traveller): LivePlayer {
+  #seat(traveller: Traveller, leader: LivePlayer | undefined): LivePlayer {
     const room = this.#room;
     const { account, name } = traveller;
     makeRoom(room);
     const known = this.#departed(traveller);
-    const spawn = nextSpawn(room);
+    const spawn = leader && traveller.beside ? this.#spotBeside(leader, traveller.beside.offset) : nextSpawn(room);
     const place = { eyes: eyesAbove(spawn.position), floor: spawn.position, ceilingY: undefined };
     const player = known
       ? createPlayer(room, { ...known, ...place }, spawn.rotation ?? undefined)
@@ -138,6 +155,26 @@ export class Receiving {
     room.changes.player(player, 'joined');
     room.journal.log('info', 'joined', { player: player.view.id, name, account });
     return player;
+  }
+
+  /** As they stood round their load, or as near to that as walls and edges allow. */
+  #spotBeside(leader: LivePlayer, offset: Pose): Spot {
+    const { scene } = this.#room;
+    const { floor, head } = leader;
+    const hasGround = ([x, y, z]: Spot['position']): boolean =>
+      !!firstSolid(scene, eyesAbove([x, y, z]), [x, y - MAX_STEP_DOWN, z], NOBODY, null);
+    const wanted = newPose();
+    poseToRoom(wanted, bodyOf(leader), offset);
+    const [fromX, , fromZ] = head.position;
+    const spots = [1, 0.5, 0].map((share): Spot['position'] => [
+      fromX + (wanted.position[0] - fromX) * share,
+      floor[1],
+      fromZ + (wanted.position[2] - fromZ) * share,
+    ]);
+    const own = spots[2] as Spot['position'];
+    const isOpen = (spot: Spot['position']): boolean =>
+      !isWalledOff(scene, head.position, eyesAbove(spot), NOBODY, null) && (hasGround(spot) || !hasGround(own));
+    return { position: spots.find(isOpen) ?? own, rotation: wanted.rotation };
   }
 
   #settleIn(player: LivePlayer, traveller: Traveller, from: string, pass: string): void {

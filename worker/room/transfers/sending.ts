@@ -1,3 +1,4 @@
+import * as vec3 from 'gl-matrix/esm/vec3.js';
 import { newPose, type Pose, poseToRoom } from '../../../shared/math/pose.ts';
 import { bodyOf } from '../../../shared/scene/mounts.ts';
 import { playerId } from '../../../shared/scene/scene.ts';
@@ -17,8 +18,9 @@ import type { Awaiting } from './awaiting.ts';
 import type { Exchanges } from './exchanges.ts';
 import { itemsOf, type Load, type Outgoing, type Parcel, type Traveller } from './formats.ts';
 import { gather } from './gathering.ts';
+import type { Loops } from './loops.ts';
 import { pack, stateOf, withdraw } from './packing.ts';
-import { randomName, type Tie, type TransferError } from './parts.ts';
+import { randomName, type Sit, type Tie, type TransferError } from './parts.ts';
 import { unpack } from './unpacking.ts';
 
 const MAX_NAMED = 256;
@@ -31,29 +33,33 @@ const RATE = { burst: 256, perSecond: 20 };
 const ANSWER_MS = 10_000;
 /** A room that was down asks once more. It may have been told yes, or even be a backup from before a commit. */
 const AFTER_WAKING_MS = 3000;
-/** These rules hear of things being put back. If they sent them again, a failing transfer would never end. */
-const ECHOES = new Set(['onEnter', 'onGrab', 'onGripStart', 'onAttach', 'onRest', 'onImpact']);
-const ECHO_MS = 3000;
+/** A player whose eyes are further than this from a seat that is put back has walked away. */
+const SEAT_REACH = 2;
 
 const transferOptions = field.record({ data: field.orElse(copyData, {}), overflow: field.orElse(field.flag, false) });
 const ROOM_NAME = new RegExp(`^[^\\p{Cc}\\p{Cs}]{1,${MAX_NAME_LENGTH}}(~\\d{1,3})?$`, 'u');
 
 /** The side of a transfer in the room that is left, which alone decides how it ends. */
 export class Sending {
+  /** Objects are being taken out of play. */
+  isWithdrawing = false;
   readonly #room: Room;
   readonly #exchanges: Exchanges;
   readonly #awaiting: Awaiting;
+  readonly #loops: Loops;
   readonly #tie: Tie;
+  readonly #sit: Sit;
   readonly #wokeMs: number;
   readonly #spent = { calls: 0, atMs: 0 };
   readonly #inFlight: Total;
-  readonly #withdrawn = new WeakMap<Parcel, ReadonlyMap<string, LiveObject>>();
-  readonly #failures = new WeakMap<Thing, { to: string; error: TransferError; atMs: number }>();
+  readonly #withdrawn = new WeakMap<Parcel['loads'], ReadonlyMap<string, LiveObject>>();
 
-  constructor(room: Room, exchanges: Exchanges, awaiting: Awaiting, tie: Tie) {
+  constructor(room: Room, exchanges: Exchanges, awaiting: Awaiting, loops: Loops, tie: Tie, sit: Sit) {
     this.#room = room;
     this.#exchanges = exchanges;
     this.#awaiting = awaiting;
+    this.#loops = loops;
+    this.#sit = sit;
     this.#tie = tie;
     this.#wokeMs = room.nowMs;
     this.#inFlight = new Total('unfinished transfers', MAX_BYTES_IN_FLIGHT, () => jsonBytes(this.#outgoing()));
@@ -70,15 +76,46 @@ export class Sending {
     const to = field.text(name, 'transfer room').normalize('NFC');
     const { data, overflow } = transferOptions(options, 'transfer');
     if (!ROOM_NAME.test(to)) field.expected('transfer room', `a name of 1 to ${MAX_NAME_LENGTH} characters`, name);
+    if (to.includes('/'))
+      field.expected('transfer room', "the room's name, such as hole-1, and not its path or URL", name);
     if (to === room.name && !overflow) throw new TypeError(`transfer: this room is ${to}`);
     if (this.#outgoing().length >= MAX_IN_FLIGHT)
       throw new RangeError(`TooManyTransfers: the limit is ${MAX_IN_FLIGHT} unfinished`);
+    const { tried, waitMs } = this.#loops.pace(things, to);
     this.#charge();
     // The revision keeps apart two simulations with one seed, where one has opened the other's rows.
     const id = `${randomName(room)}-${room.saver.revision}`;
-    const error = this.#obstacle(things, to) ?? this.#begin(id, things, to, data, overflow);
-    if (error) this.#report(id, to, data, error);
+    const full = overflow ? [room.name] : null;
+    const plan = { peer: to, wanted: to, sinceMs: room.nowMs + waitMs, tried, full };
+    const error = this.#obstacle(things, to) ?? this.#begin(id, things, data, plan);
+    if (error) {
+      this.#loops.failed(things, to, error, tried, false);
+      this.#report(id, to, data, error);
+    }
     return id;
+  }
+
+  /** What this hand had when its player's transfer began. After the decision, the page lets go in the far room instead. */
+  gripOf(player: LivePlayer, hand: number): { object: LiveObject | undefined; end(): void } | null {
+    const { world, leaving } = this.#room;
+    const name = world.sources[hand];
+    for (const [id, row] of leaving.has(player.number) ? this.#outgoing() : []) {
+      const { parcel } = row;
+      const traveller = parcel.players.find(({ number }) => number === player.number);
+      const thing = traveller?.things.find(({ grips }) => grips.some(({ source }) => source === name));
+      if (!traveller || !thing) continue;
+      const grips = thing.grips.filter(({ source }) => source !== name);
+      const things = traveller.things.flatMap((each) => (each !== thing ? each : grips[0] ? { ...thing, grips } : []));
+      const players = parcel.players.map((each) => (each === traveller ? { ...each, things } : each));
+      const item = itemsOf(parcel).find(({ uid }) => uid === thing.uid);
+      return {
+        object: this.#withdrawn.get(parcel.loads)?.get(item?.id ?? ''),
+        end: (): void => {
+          if (!row.passes) this.#exchanges.set(id, { ...row, parcel: { ...parcel, players } });
+        },
+      };
+    }
+    return null;
   }
 
   /** Fails the transfers that have waited too long, or have lost a player. */
@@ -109,23 +146,31 @@ export class Sending {
   }
 
   /** One `abort` is enough, since a far room that misses it will ask. */
-  fail(id: string, { parcel, peer, wanted }: Outgoing, error: TransferError): void {
+  fail(id: string, { parcel, peer, wanted, tried = [] }: Outgoing, error: TransferError): void {
     const room = this.#room;
-    const { players, nowMs } = room;
+    const { players } = room;
     this.#exchanges.set(id, undefined);
     this.#exchanges.send(id, peer, { type: 'abort' });
     const objects = unpack(room, this.#tie, parcel, {
       isReturn: true,
-      withdrawn: this.#withdrawn.get(parcel),
+      withdrawn: this.#withdrawn.get(parcel.loads),
       playerOf: (number) => number,
       frameOf: (load) => this.#placeOf(load),
     });
-    for (const { number, things } of parcel.players) {
+    const party = parcel.players.flatMap(({ number }) => players.get(number) ?? []);
+    this.#loops.failed([...objects, ...party], wanted, error, tried, objects.length > 0);
+    for (const { number, things, seat: seatUid } of parcel.players) {
       const player = players.get(number);
-      if (player) this.#awaiting.give(player, things);
+      if (!player) continue;
+      this.#awaiting.give(player, things);
+      const seat = objects.find(({ uid, kind }) => uid === seatUid && kind.sit);
+      if (
+        seat &&
+        player.sittingOn === null &&
+        vec3.distance(player.head.position, seat.position) < SEAT_REACH + seat.collider.radius * seat.scale
+      )
+        this.#sit(player, seat);
     }
-    for (const thing of [...objects, ...parcel.players.flatMap(({ number }) => players.get(number) ?? [])])
-      if (objects.length > 0) this.#failures.set(thing, { to: wanted, error, atMs: nowMs });
     this.#report(id, wanted, parcel.data, error);
   }
 
@@ -147,20 +192,23 @@ export class Sending {
   }
 
   #obstacle(things: readonly Thing[], to: string): TransferError | null {
-    const { players, scene, leaving, rules, nowMs, hasPost } = this.#room;
+    const { players, scene, leaving, hasPost } = this.#room;
     for (const thing of things) {
       const { id } = thing.view;
       // It may also be from before a restart, or from another room of a test.
       if ((isPlayer(thing) ? players.get(thing.number) : scene.get(thing.index)) !== thing)
         return `Gone: ${id} is not in this room`;
       if (isPlayer(thing) && leaving.has(thing.number)) return `Busy: ${id} is in another transfer`;
-      const last = this.#failures.get(thing);
-      if (last?.to === to && nowMs - last.atMs < ECHO_MS && ECHOES.has(rules.running)) return last.error;
     }
-    return hasPost ? null : 'NoSuchRoom: this room has no other rooms to send to';
+    return hasPost ? this.#loops.obstacle(things, to) : 'NoSuchRoom: this room has no other rooms to send to';
   }
 
-  #begin(id: string, things: readonly Thing[], to: string, data: Data, overflow: boolean): TransferError | null {
+  #begin(
+    id: string,
+    things: readonly Thing[],
+    data: Data,
+    plan: Omit<Outgoing, 'role' | 'parcel' | 'passes'>,
+  ): TransferError | null {
     const room = this.#room;
     const players = things.filter(isPlayer);
     const groups = gather(
@@ -175,22 +223,18 @@ export class Sending {
     if (bytes > MAX_PARCEL_BYTES)
       return `TooMuchData: ${bytes} bytes would go, and one transfer takes ${MAX_PARCEL_BYTES}`;
     this.#inFlight.allow(bytes);
-    this.#withdrawn.set(parcel, new Map(groups.flatMap(({ objects }) => objects.map((each) => [each.id, each]))));
-    withdraw(room, groups);
+    this.#withdrawn.set(parcel.loads, new Map(groups.flatMap(({ objects }) => objects.map((each) => [each.id, each]))));
+    this.isWithdrawing = true;
+    try {
+      withdraw(room, groups);
+    } finally {
+      this.isWithdrawing = false;
+    }
     for (const [place, player] of players.entries()) {
       const { journey } = parcel.players[place] as Traveller;
       room.setPlayerField(player, 'journey', player.journey ?? { id: journey, via: [], due: false });
     }
-    const full = overflow ? [room.name] : null;
-    this.#exchanges.set(id, {
-      role: 'outgoing',
-      peer: to,
-      wanted: to,
-      sinceMs: room.nowMs,
-      parcel,
-      full,
-      passes: null,
-    });
+    this.#exchanges.set(id, { role: 'outgoing', ...plan, parcel, passes: null });
     return null;
   }
 

@@ -97,7 +97,11 @@ function newIndex({ world, counts, saver }: Room): number {
 function rowOf(room: Room, own: Placed, all: ReadonlyMap<string, Placed>, landing: Landing): ObjectRow {
   const { item, id, object } = own;
   const first = object?.start.data ?? {};
-  const fields: Record<string, unknown> = { ...item.fields, uid: item.uid };
+  const fields: Record<string, unknown> = {
+    ...item.fields,
+    uid: item.uid,
+    ...(!landing.isReturn && { arrived: true }),
+  };
   for (const { key, row } of OBJECT_ROW)
     if (row.renumber && fields[key] !== undefined) fields[key] = row.renumber(fields[key] as never, landing.playerOf);
   if (object?.kind.private && fields.private) fields.private = changedFrom(object.kind.private, fields.private as Data);

@@ -25,12 +25,15 @@ type ResetParts = Parts<
 /** Makes the objects as the world has them. Those that already are cost nothing. */
 export function resetObjects(room: ResetParts): void {
   const { world, scene, lifetime, ledger, mounts, saver } = room;
-  for (const object of [...scene.objects.values()]) ledger.end(object, 'Cancelled');
+  const spared = new Set(room.mechanics.flatMap((mechanic) => mechanic.beforeReset?.() ?? []));
+  const isReset = (object: LiveObject): boolean => !spared.has(object);
+  const present = [...scene.objects.values()].filter(isReset);
+  for (const object of present) ledger.end(object, 'Cancelled');
   const isSpawned = ({ index }: LiveObject): boolean => index >= world.starts.length;
   // A part of a spawned object would be destroyed with it.
-  for (const object of scene.objects.values()) if (object.mount !== object.start.mount) mounts.detach(object);
-  for (const object of [...scene.objects.values()].filter(isSpawned)) lifetime.destroy(object, 'rules');
-  const objects = lifetime.reviveAll();
+  for (const object of present) if (object.mount !== object.start.mount) mounts.detach(object);
+  for (const object of present.filter(isSpawned)) lifetime.destroy(object, 'rules');
+  const objects = lifetime.reviveAll().filter(isReset);
   for (const object of objects) {
     if (object.mount === object.start.mount) continue;
     mounts.set(object, object.start.mount);
@@ -42,6 +45,7 @@ export function resetObjects(room: ResetParts): void {
   // Loose bodies come last, since a deck that is put back takes its cargo along.
   for (const object of objects) if (!isFree(object)) putBack(room, object);
   for (const object of objects) if (isFree(object)) putBack(room, object);
+  for (const { children } of spared) for (const child of children) mounts.reserve(child);
   saver.checkpoint();
 }
 

@@ -29,6 +29,7 @@ export function grab(client: Client, source: LocalSource, id: string | undefined
       ? claimWithGrip(scene, me, source, number, object, reached)
       : null;
   if (object && !source.held) source.wanted = { object: object.index, number };
+  source.opened = false;
   if (object && claim && claim.grips.length === 1) {
     // Until the room reports it, the body is as far behind as it has to come.
     const target = newPlacement();

@@ -33,6 +33,7 @@ export function create(client: Client): ClientMechanic {
     search: () => updateFocus(client),
     onRecompute(): void {
       for (const source of me.sources) {
+        if (source.held && !source.opened) source.lost = source.held;
         if (!source.held && !prediction.awaits(source, 'grab')) source.wanted = null;
         if (source.held || (source.focus && !scene.objects.has(source.focus.index))) source.focus = null;
       }
@@ -41,7 +42,7 @@ export function create(client: Client): ClientMechanic {
       // The room may have kept a grip that the game has let go of, or was told that it never got.
       // One with the number 0 was never asked for: a transfer has brought it, or has failed and put it back.
       for (const source of me.sources)
-        if (!source.wanted && shareOf(source.held?.claim, me.number)?.grips[0]?.number)
+        if (!source.wanted && source.held && (source.opened || shareOf(source.held.claim, me.number)?.grips[0]?.number))
           void release(client, source, 'Cancelled');
     },
   };

@@ -21,9 +21,12 @@ export function release(
   given?: Velocities,
 ): Promise<Answer<string>> {
   const { scene, me, prediction, renderPoses } = client;
-  const object = source.held ?? scene.get(source.wanted?.object);
+  // What has vanished from the hand may be in a transfer, and must not come back to it.
+  const lost = source.lost && !scene.objects.has(source.lost.index) ? source.lost : undefined;
+  const object = source.held ?? scene.get(source.wanted?.object) ?? lost;
   const share = shareOf(source.held?.claim, me.number);
-  const grip = share?.grips.find((held) => held.source === source.index)?.number ?? source.wanted?.number;
+  const grip =
+    share?.grips.find((held) => held.source === source.index)?.number ?? source.wanted?.number ?? (lost && 0);
   const intent: Intent = {
     type: 'release',
     source,
@@ -34,8 +37,9 @@ export function release(
     reportAs: (refusal) => (refusal === 'Unavailable' ? 'release' : null),
   };
   const { wanted } = source;
-  source.wanted = null;
+  source.wanted = source.lost = null;
   if (!object || grip === undefined) return prediction.refuse(intent, 'InvalidTarget');
+  source.opened = true;
 
   const throws = reason === 'Released' && source.valid;
   const asked = reason === 'Released' ? askedThrow(client, source, object, given) : noVelocity();
@@ -56,14 +60,17 @@ export function release(
       overlay: (shown) => overlayRelease(client, shown, source, grip, claim, seat),
       answered(refusal): void {
         if (flight && !refusal) flight.startMs = client.roomMs;
-        if (refusal === 'Unavailable') source.wanted ??= wanted;
+        if (refusal === 'Unavailable') {
+          source.wanted ??= wanted;
+          source.opened = false;
+        }
         if (refusal && refusal !== 'Disconnected' && object.forecast === flight) object.forecast = null;
       },
     },
     { type: 'release', source: source.index, object: object.index, grip, reason, ...asked },
   );
   // The flight, or the other hand's new grip, starts from exactly what is drawn.
-  renderPoses.redraw(object, !seat);
+  if (object !== lost) renderPoses.redraw(object, !seat);
   return answer;
 }
 

@@ -24,7 +24,7 @@ import { grabObjectApi, grabPlayerApi } from './api.ts';
 import { idleGrips } from './idle-grips.ts';
 import { LimitedGrips } from './limited-grips.ts';
 import { isVacant, type Origin, putBack } from './origins.ts';
-import type { GrabParts } from './parts.ts';
+import type { GrabParts, Transit } from './parts.ts';
 import { grabRequests, handEvent } from './requests.ts';
 import { breaks, type Strain } from './strain.ts';
 
@@ -61,6 +61,7 @@ export class Grips implements ServerMechanic {
   readonly transients: ServerMechanic['transients'];
   readonly #room: GrabParts;
   readonly #handles: Handles;
+  readonly #transit: Transit;
   readonly #limited: LimitedGrips;
   /** The time stamp of the last sample that each held object followed. */
   readonly #followedMs = new WeakMap<LiveObject, number>();
@@ -69,14 +70,15 @@ export class Grips implements ServerMechanic {
   /** The grip that `letGo` is ending, with the velocity of its hand and the one that the object gets. */
   #release: { source: LiveSource; hand: Velocity; thrown: Velocity } | null = null;
 
-  constructor(room: GrabParts, handles: Handles) {
+  constructor(room: GrabParts, handles: Handles, transit: Transit) {
+    this.#transit = transit;
     this.#room = room;
     this.#handles = handles;
     this.#limited = new LimitedGrips(room);
     this.targets = new UndoMap(room.undo);
     this.held = new UndoSet(room.undo);
     this.transients = { grips: idleGrips(room, this.origins) };
-    this.requests = grabRequests(room, this, handles);
+    this.requests = grabRequests(room, this, handles, transit);
     this.objectApi = grabObjectApi(room, this);
     this.playerApi = grabPlayerApi(room, this);
   }
@@ -244,7 +246,9 @@ export class Grips implements ServerMechanic {
     const begun = this.#missingFrom(before, claim);
     const idsOf = ({ player, source }: Hand) => ({ object: object.index, player: player.number, source: source.index });
     for (const hand of ended) room.changes.event({ type: 'released', ...idsOf(hand), reason });
-    for (const { view } of reason === 'Released' ? [] : new Set(ended.map(({ player }) => player)))
+    for (const { view } of reason === 'Released' || this.#transit.isWithdrawing
+      ? []
+      : new Set(ended.map(({ player }) => player)))
       room.journal.log('info', 'gripLost', { player: view.id, object: object.id, reason, cause: this.#cause });
     for (const hand of begun) room.changes.event({ type: 'grabbed', ...idsOf(hand) });
 

@@ -1,4 +1,6 @@
 import type { Parts } from '../../core.ts';
+import type { LiveObject } from '../../state/live-object.ts';
+import type { LivePlayer } from '../../state/live-player.ts';
 
 export type GrabParts = Parts<
   | 'scene'
@@ -22,3 +24,15 @@ export type GrabParts = Parts<
   | 'undo'
   | 'journal'
 >;
+
+/** A grip on something that a transfer has taken out of play. The object is unknown after a restart. */
+export interface AbsentGrip {
+  readonly object: LiveObject | undefined;
+  end(): void;
+}
+
+/** What grips need to know of transfers. */
+export interface Transit {
+  readonly isWithdrawing: boolean;
+  gripOf(player: LivePlayer, source: number): AbsentGrip | null;
+}

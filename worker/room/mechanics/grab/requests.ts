@@ -15,7 +15,7 @@ import type { Handles } from '../handles/handles.ts';
 import { grazes } from './grazing.ts';
 import type { Grips } from './grips.ts';
 import { originOf } from './origins.ts';
-import type { GrabParts } from './parts.ts';
+import type { AbsentGrip, GrabParts, Transit } from './parts.ts';
 import { isShielded } from './shielding.ts';
 
 interface Act {
@@ -23,10 +23,18 @@ interface Act {
   readonly object: LiveObject;
 }
 
+interface LettingGo {
+  readonly source: LiveSource;
+  readonly object: LiveObject | undefined;
+  readonly absent: AbsentGrip | null;
+  readonly reason: ReleaseReason;
+}
+
 export function grabRequests(
   room: GrabParts,
   grips: Pick<Grips, 'letGo' | 'origins'>,
   handles: Handles,
+  transit: Transit,
 ): ServerMechanic['requests'] {
   const grab: RequestHandler<'grab', Act & Reached> = {
     check(context): Refusal | (Act & Reached) {
@@ -86,20 +94,25 @@ export function grabRequests(
     },
   };
 
-  const release: RequestHandler<'release', Act & { reason: ReleaseReason }> = {
-    check({ player, request, packet }): Refusal | (Act & { reason: ReleaseReason }) {
+  const release: RequestHandler<'release', LettingGo> = {
+    // A page cannot tell what was destroyed in its hand from what is in a transfer, and lets go of both.
+    quiet: (object) => !room.scene.get(object),
+    check({ player, request, packet }): Refusal | LettingGo {
       const source = player.sources[request.source];
-      const object = source?.held;
-      const quoted = shareOf(object?.claim, player.number)?.grips.some(
-        (grip) => grip.source === request.source && grip.number === request.grip,
-      );
-      if (!source || object?.index !== request.object || !quoted) return 'InvalidTarget';
-      if (request.reason !== 'Released') return { source, object, reason: cancelledAs(request.reason) };
-      return { source, object, reason: source.valid && packet !== 'invalid' ? 'Released' : 'TrackingLost' };
+      if (!source) return 'InvalidTarget';
+      const absent = source.held ? null : transit.gripOf(player, source.index);
+      const object = source.held ?? absent?.object;
+      const grip = shareOf(source.held?.claim, player.number)?.grips.find((each) => each.source === source.index);
+      // A transfer may have put it back while this request was on its way.
+      const quoted = grip?.number === 0 || (grip?.number === request.grip && object?.index === request.object);
+      if (!absent && !quoted) return 'InvalidTarget';
+      if (request.reason !== 'Released') return { source, object, absent, reason: cancelledAs(request.reason) };
+      return { source, object, absent, reason: source.valid && packet !== 'invalid' ? 'Released' : 'TrackingLost' };
     },
-    allowed: ({ player }, act) =>
-      act.reason !== 'Released' || room.rules.ask('canRelease', handEvent(room, player, act)),
-    apply({ player, request, packet }, { source, reason }): undefined {
+    allowed: ({ player }, { source, object, reason }) =>
+      reason !== 'Released' || !object || room.rules.ask('canRelease', handEvent(room, player, { source, object })),
+    apply({ player, request, packet }, { source, reason, absent }): undefined {
+      if (absent) return void absent.end();
       // A stale packet's throw was measured somewhere that the player no longer is.
       const throws = reason === 'Released' && packet === 'taken';
       grips.letGo(
