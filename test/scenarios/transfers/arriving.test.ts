@@ -112,10 +112,10 @@ describe('a loop of transfers', () => {
     await sim.run(1000);
     const there = await stand(trip.room);
     expect([trip.name, where(ball.uid), logged(far, 'arrivedInDoorway').length]).toEqual(['hole', ['hole'], 2]);
-    for (const step of [0.4, 0.4, 0.4, -0.4, -0.4]) {
-      there.shift([step, 0, 0]);
-      await sim.run(400);
-    }
+    await there.walk([1.5, 0, 0], 1000);
+    expect(trip.name).toBe('hole');
+    await there.walk([-1.5, 0, 0], 1000);
+    await sim.run(1000);
     expect(trip.name).toBe('lobby');
   });
 });

@@ -213,7 +213,8 @@ class Transfers {
         return room.deploy(this.#worldOf(name));
       },
       reset: () => {
-        this.#census.worn.clear();
+        // What was put on here may go. What has come from another room must stay on.
+        for (const uid of this.#census.worn.keys()) if (uid.startsWith(`${name}/`)) this.#census.worn.delete(uid);
         room.server.reset();
       },
       serverStall: () => {

@@ -11,6 +11,7 @@ import type { LivePlayer, LiveSource } from '../state/live-player.ts';
 import type { Step } from '../state/mechanic.ts';
 import { hadBy } from './packing.ts';
 import { loadShare, shareFrom } from './stored-grips.ts';
+import { uidOf } from './uids.ts';
 
 /** A hand that is not tracked this long after the first poses is like any other that has lost its tracking. */
 const HANDS_DUE_MS = 5000;
@@ -70,7 +71,7 @@ export class Awaiting {
   takeUp(player: LivePlayer, occasion: Occasion): void {
     if (player.awaited.length === 0) return;
     const room = this.#room;
-    const byUid = new Map([...room.scene.objects.values()].map((object) => [object.uid, object]));
+    const byUid = new Map([...room.scene.objects.values()].map((object) => [uidOf(room, object), object]));
     const kept = player.awaited.filter(({ uid, grips, worn, cargo = [] }) => {
       const object = byUid.get(uid);
       if (!object) return false;
@@ -106,7 +107,7 @@ export class Awaiting {
       if (player.awaited.length === 0 || player.gone) continue;
       const now = shareOf(object.claim, player.number);
       if (now && now.grips.length >= share.grips.length) continue;
-      const others = player.awaited.filter(({ uid }) => uid !== object.uid);
+      const others = player.awaited.filter(({ uid }) => uid !== uidOf(room, object));
       if (others.length < player.awaited.length) room.setPlayerField(player, 'awaited', others);
     }
   }
