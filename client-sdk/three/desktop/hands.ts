@@ -48,6 +48,8 @@ export class Hands {
   #drag: HandleDrag | null = null;
   readonly #hauls = new Map<Arm, Haul | null>();
   #windUp: number | null = null;
+  /** Both hands were on the last thing that the active one held. */
+  #wasTogether = false;
   #placing: { where: () => Vector3 | null; seconds: number } | null = null;
 
   /** `send` gives the room the arms' poses, ahead of a request. */
@@ -172,7 +174,7 @@ export class Hands {
   }
 
   letGo(velocity: typeof STILL = STILL): void {
-    if (this.together) void this.other.hand.release(STILL);
+    if (this.together || (this.#wasTogether && !this.held && !this.other.hand.held)) void this.other.hand.release(STILL);
     // Even an empty hand lets go, since what it held may be in a transfer.
     void this.active.hand.release(velocity);
   }
@@ -220,7 +222,8 @@ export class Hands {
     const { active, other, held } = this;
     const share = 1 - Math.exp(-16 * seconds);
     this.toss.arc.count = 0;
-    if (!held && this.#placing) this.letGo();
+    if (held) this.#wasTogether = this.together;
+    else if (this.#placing) this.letGo();
     if (!held) this.#placing = null;
     const swings = this.#batting.update(active, held, this.#cursor.point, seconds);
     if (this.#drag) this.#drag.update(camera, this.#cursor.screen);
