@@ -174,7 +174,8 @@ export class Hands {
   }
 
   letGo(velocity: typeof STILL = STILL): void {
-    if (this.together || (this.#wasTogether && !this.held && !this.other.hand.held)) void this.other.hand.release(STILL);
+    if (this.together || (this.#wasTogether && !this.held && !this.other.hand.held))
+      void this.other.hand.release(STILL);
     // Even an empty hand lets go, since what it held may be in a transfer.
     void this.active.hand.release(velocity);
   }

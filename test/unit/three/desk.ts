@@ -3,13 +3,16 @@ import { showRoom } from 'handhold/three';
 import { Group, PerspectiveCamera, Scene, Vector3 } from 'three';
 import { rules } from '../../../demo/rules.ts';
 import { world } from '../../../demo/world.ts';
+import { besideShutRoom } from '../../support/shut-room.ts';
 
 const WIDTH = 1280;
 const HEIGHT = 720;
 
 /** A room, by default the demo's, played through pages that have a mouse and a keyboard but draw nothing. */
-export async function openDesks(latencyMs = 40, frameHz = 90, game = { world, rules }) {
-  const sim = await simulate(game.world, { rules: game.rules, tasks: game.tasks, seed: 1, frameHz });
+export async function openDesks(latencyMs = 40, frameHz = 90, game = { world, rules }, linked = false) {
+  const sim = linked
+    ? await besideShutRoom(game.world, game.rules)
+    : await simulate(game.world, { rules: game.rules, tasks: game.tasks, seed: 1, frameHz });
   const views = [];
   const run = (ms, each?) =>
     sim.run(ms, (nowMs) => {

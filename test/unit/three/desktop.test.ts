@@ -119,6 +119,19 @@ test('R adds the second hand, the wheel stretches and Shift steers', async () =>
   expect(server('die').heldBy).toBeNull();
 });
 
+test('X lets go with both hands during a transfer that fails', async () => {
+  const { sim, run, sit, server } = await openDesks(40, 90, undefined, true);
+  const desk = await sit([0.5, 1]);
+  await desk.click('die');
+  await desk.key('KeyR');
+  sim.server.transfer([sim.server.players.get(desk.room.me.id)], 'shut');
+  await run(200);
+  expect(desk.room.objects.has('die')).toBe(false);
+  await desk.key('KeyX');
+  await run(1000);
+  expect(server('die').heldBy).toBeNull();
+});
+
 test('the rifle fires where the cursor is', async () => {
   const { run, sit, server } = await openDesks();
   const desk = await sit([2.45, -1.2]);

@@ -38,6 +38,17 @@ describe('controllers', () => {
     expect(ball.heldBy).toBeNull();
   });
 
+  test('a hand that opens during a transfer that fails stays empty', async () => {
+    const { sim, room, run, lift, right } = await wearHeadset({ linked: true });
+    await lift();
+    sim.server.transfer([sim.server.players.get(room.me.id)], 'shut');
+    await run(200);
+    expect(room.hands.right.held).toBeNull();
+    right.updateButtonValue('squeeze', 0);
+    await run(1000);
+    expect(sim.server.objects.get('ball').heldBy).toBeNull();
+  });
+
   test('nothing pulses with haptics off', async () => {
     const { lift, right, ball } = await wearHeadset({ haptics: false });
     await lift();

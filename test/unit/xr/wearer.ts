@@ -2,6 +2,7 @@ import { mat4 } from 'gl-matrix';
 import { box, defineRules, defineWorld, sphere } from 'handhold';
 import { simulate } from 'handhold/testing';
 import { connectXR } from 'handhold/webxr';
+import { besideShutRoom } from '../../support/shut-room.ts';
 import { putOnHeadset } from './headset.ts';
 
 export const world = defineWorld({
@@ -29,14 +30,19 @@ export const world = defineWorld({
 });
 
 /** A player in a headset, and another who watches. Positions given to the device are in its reference space. */
-export async function wearHeadset({ endEvents = true, world: chosen = world as unknown, ...options } = {}) {
+export async function wearHeadset({
+  endEvents = true,
+  linked = false,
+  world: chosen = world as unknown,
+  ...options
+} = {}) {
   const releases = [];
   const interactions = [];
   const rules = defineRules(world, {
     onRelease: (_room, { object, reason, linear }) => releases.push({ object: object.id, reason, linear: [...linear] }),
     onInteract: (_room, { object }) => interactions.push(object.id),
   });
-  const sim = await simulate(chosen as typeof world, { rules, seed: 1 });
+  const sim = linked ? await besideShutRoom(world, rules) : await simulate(chosen as typeof world, { rules, seed: 1 });
   const room = await sim.join({ latencyMs: 20 });
   const watcher = await sim.join({ latencyMs: 20 });
   const headset = await putOnHeadset({ endEvents });
