@@ -97,7 +97,7 @@ describe('a generated world', () => {
   const runs: [TrialName, number[], string[]][] = [
     [
       'faults',
-      [12, 30, 32, 2, 6],
+      [12, 30, 32, 2, 6, 4],
       [
         ...[
           'stall',
@@ -241,7 +241,7 @@ describe('the checkers of play under faults', () => {
         vi.spyOn(Changes.prototype, 'event').mockImplementation(function (this: Changes, record) {
           return record.type === 'released' ? () => {} : event.call(this, record);
         }),
-      30,
+      32,
     ],
     [
       'settles once',
@@ -258,7 +258,7 @@ describe('the checkers of play under faults', () => {
         vi.spyOn(RuleRunner.prototype, 'notify').mockImplementation(function (this: RuleRunner, name, told) {
           for (let times = name === 'onInteract' ? 2 : 1; times > 0; times--) notify.call(this, name, told);
         }),
-      12,
+      30,
     ],
     [
       'settles once',
@@ -320,7 +320,7 @@ describe('the checkers of play under faults', () => {
       'a page that reconnects does not say that it is in passthrough',
       /out of passthrough/,
       () => vi.spyOn(Presence.prototype, 'onConnect').mockImplementation(() => {}),
-      12,
+      1,
     ],
     [
       'clients agree',
@@ -330,7 +330,7 @@ describe('the checkers of play under faults', () => {
         vi.spyOn(Changes.prototype, 'object').mockImplementation(function (this: Changes, changed, field) {
           if (field !== 'rest' || changed.claim) object.call(this, changed, field);
         }),
-      12,
+      20,
     ],
     ['asleep', 'bodies never come to rest', /still busy/, frozen, 12],
   ]);
