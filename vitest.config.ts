@@ -45,7 +45,7 @@ export default defineConfig({
       },
       {
         resolve,
-        test: { name: 'node-mocking', include: MOCKING, sequence: { groupOrder: 2 }, maxWorkers, ...common },
+        test: { name: 'node-mocking', include: MOCKING, sequence: { groupOrder: 1 }, maxWorkers, ...common },
       },
       {
         resolve,
@@ -55,19 +55,19 @@ export default defineConfig({
         test: {
           name: 'workerd',
           include: ['test/workerd/*.test.ts'],
-          sequence: { groupOrder: 3 },
+          sequence: { groupOrder: 1 },
           maxWorkers,
           ...common,
         },
       },
       // The rest are `npm run test:live`. They run on the real clock, so each has the machine to itself.
-      { resolve, test: { name: 'installs', include: INSTALLS, sequence: { groupOrder: 4 }, maxWorkers: 2, ...common } },
+      { resolve, test: { name: 'installs', include: INSTALLS, sequence: { groupOrder: 2 }, maxWorkers: 2, ...common } },
       {
         resolve,
         test: {
           name: 'sockets',
           include: ['test/workerd/sockets/*.test.ts'],
-          sequence: { groupOrder: 5 },
+          sequence: { groupOrder: 3 },
           // They mostly wait.
           maxWorkers: 2,
           ...common,
@@ -79,7 +79,7 @@ export default defineConfig({
           name: 'browser',
           include: ['test/browser/**/*.test.ts'],
           fileParallelism: false,
-          sequence: { groupOrder: 6 },
+          sequence: { groupOrder: 4 },
           ...common,
           testTimeout: 120_000,
           hookTimeout: 120_000,
