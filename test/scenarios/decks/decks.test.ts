@@ -313,3 +313,19 @@ test.each([
     expect(worst).toBeLessThan(tolerance);
   }
 });
+
+test.each([0, 250])('cargo that has never moved rides from the first tick, among %d other objects', async (others) => {
+  const crate = { shape: box(0.3, 0.2, 0.3), body: { mass: 2, friction: 1 } };
+  const cart = { shape: box(2.4, 0.1, 2.4), handle: { type: 'slider', axis: [1, 0, 0], range: [0, 3] }, carries: true };
+  const far = Array.from({ length: others }, (_, i) => [`post${i}`, { kind: 'post', position: [100 + i, 0, 0] }]);
+  const objects = {
+    cart: { kind: 'cart', position: [-4, 0.05, -13] },
+    crate: { kind: 'crate', position: [-3.4, 0.2, -12.4] },
+    ...Object.fromEntries(far),
+  };
+  const sim = await start(defineWorld({ kinds: { crate, cart, post: { shape: box(0.1, 1, 0.1) } }, objects }));
+  await sim.join();
+  sim.server.objects.get('cart').setTravel(3, 2500);
+  await sim.run(4000);
+  expectNear(sim.server.objects.get('crate').position, [-0.4, 0.2, -12.4]);
+});

@@ -34,7 +34,7 @@ function* raid(bot: Bot, dice: Dice): Plan {
     else bot.standAt([x, y, z]);
     yield teleports ? 270 : pauseMs;
   }
-  bot.track('raid', room.hands.right.interact('prize' as never));
+  bot.track('interact', room.hands.right.interact('prize' as never));
 }
 
 export const SUPPORT: Feature = {

@@ -306,6 +306,8 @@ class Transfers {
       void this.#enter(traveller, traveller.page, join(this.#worldOf(name)));
     });
     client.on('closed', () => traveller.page === page && this.#unload(traveller));
+    // A dial that was still on its way from an earlier page may have replaced it already.
+    if (client.status === 'closed' && traveller.page === page) this.#unload(traveller);
   }
 
   #isBusy({ storage }: Simulation): boolean {
