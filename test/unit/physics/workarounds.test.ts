@@ -134,3 +134,18 @@ describe('jointed bodies', () => {
     expect(gapOnLanding(true)).toBeLessThan(0.01);
   });
 });
+
+it('gives faces that are exactly flush a sideways normal, so `supportOf` lifts the upper one first', () => {
+  function leastUpward(gap: number): number {
+    const { add } = bare();
+    const deck = add(RigidBodyDesc.fixed().setTranslation(-4, 0.05, -13), ColliderDesc.cuboid(1.2, 0.05, 1.2));
+    const upward = Array.from({ length: 81 }, (_, place) => {
+      const at = [-4.8 + (place % 9) * 0.2, 0.2 + gap, -13.8 + Math.floor(place / 9) * 0.2] as const;
+      const crate = add(RigidBodyDesc.dynamic().setTranslation(...at), ColliderDesc.cuboid(0.15, 0.1, 0.15));
+      return deck.collider(0).contactCollider(crate.collider(0), 0.01).normal1.y;
+    });
+    return Math.min(...upward);
+  }
+  expect(leastUpward(0)).toBeLessThan(0.3);
+  expect(leastUpward(1e-4)).toBeGreaterThan(0.99);
+});
