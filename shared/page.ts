@@ -20,7 +20,7 @@ export { NonRetryableError, type TaskContext, type Tasks } from './api/tasks.ts'
 export type { TransferFailure } from './api/transfers.ts';
 export { typed } from './api/typed.ts';
 export type { ConditionContext } from './api/use.ts';
-export type { Player, RoomObject } from './api/views.ts';
+export type { Player, RoomObject, SourcePose } from './api/views.ts';
 export type { Pose } from './math/pose.ts';
 export type { Quat, ReadonlyQuat, ReadonlyVec3, Vec3 } from './math/vectors.ts';
 export { chain } from './world/chain.ts';

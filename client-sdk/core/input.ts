@@ -1,5 +1,6 @@
 import * as vec3 from 'gl-matrix/esm/vec3.js';
 import type { PoseInput, Poses } from '../../shared/api/views.ts';
+import { aimToOffset } from '../../shared/math/aim.ts';
 import {
   carryPoint,
   copyPose,
@@ -38,6 +39,8 @@ const JUMP_SPEED = 20;
 const STALE_MS = 250;
 /** A longer gap between frames says nothing of how long the head has been turned. */
 const MAX_FRAME_MS = 100;
+/** In metres and radians. Rounding errors must not make a controller's aim seem to move in its hand. */
+const AIM_NOISE = 0.0005;
 
 const next = newPose();
 
@@ -189,7 +192,8 @@ function readPose(out: MutablePose, pose: PoseInput | null | undefined): boolean
   return true;
 }
 
-function readAim({ aim, raw }: LocalSource, given: PoseInput['aim']): void {
+function readAim(source: LocalSource, given: PoseInput['aim']): void {
+  const { aim, raw, aimOffset } = source;
   if (
     given &&
     isFiniteVector(given.origin, 3) &&
@@ -198,7 +202,15 @@ function readAim({ aim, raw }: LocalSource, given: PoseInput['aim']): void {
   ) {
     vec3.copy(aim.origin, given.origin as Vec3);
     vec3.normalize(aim.direction, given.direction as Vec3);
+    const { position, rotation } = aimToOffset(next, raw, aim);
+    if (
+      !aimOffset ||
+      vec3.distance(position, aimOffset.position) > AIM_NOISE ||
+      angleBetween(rotation, aimOffset.rotation) > AIM_NOISE
+    )
+      source.aimOffset = newPose(next);
   } else {
+    source.aimOffset = null;
     vec3.copy(aim.origin, raw.position);
     vec3.transformQuat(aim.direction, FORWARD, raw.rotation);
   }

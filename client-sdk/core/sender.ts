@@ -14,7 +14,7 @@ import { Stillness } from '../../shared/scene/samples.ts';
 import { shareOf } from '../../shared/scene/shares.ts';
 import { isWalledOff, NOBODY } from '../../shared/scene/sight.ts';
 import { BitWriter } from '../../shared/wire/bits.ts';
-import { HEAD, newPacket, PacketCoder } from '../../shared/wire/packets.ts';
+import { AIMS, HEAD, newPacket, PacketCoder, SLOTS } from '../../shared/wire/packets.ts';
 import { ACK_BYTES, ENVELOPE_BYTES, hasPacket, type Upstream, upstream } from '../../shared/wire/upstream.ts';
 import { BYTE_BURST_SECONDS, MAX_MESSAGE_BYTES } from '../../shared/world/limits.ts';
 import { Cadence } from './cadence.ts';
@@ -64,7 +64,7 @@ export class Sender {
   readonly #writer = new BitWriter();
   readonly #packet = newPacket();
   readonly #stillness = new Stillness();
-  readonly #settling = Array.from({ length: HEAD + 1 }, () => new Settling());
+  readonly #settling = Array.from({ length: SLOTS }, () => new Settling());
   /** Where the head was in the last packet, and on the last frame. */
   readonly #sentHead = newVec3();
   readonly #lastHead = newVec3();
@@ -196,7 +196,10 @@ export class Sender {
       this.stuck = false;
       this.#headMovedMs = nowMs;
     }
-    for (const source of me.sources) if (source.tracked && this.#moved(source.index, source.raw)) moved = true;
+    for (const { index, tracked, raw, aimOffset } of me.sources) {
+      if (tracked && this.#moved(index, raw)) moved = true;
+      if (tracked && aimOffset && this.#moved(AIMS + index, aimOffset)) moved = true;
+    }
     this.#updatedMs = nowMs;
     for (const hand of input.fingers) if (hand.moved()) moved = true;
     const heading = packHeading(me.heading, me.frame);
@@ -215,7 +218,7 @@ export class Sender {
 
   #moved(slot: number, pose: Pose): boolean {
     const { me, nowMs } = this.#client;
-    inFrame(local, me.frame, pose);
+    inFrame(local, slot < AIMS ? me.frame : null, pose);
     if (this.#settling[slot]?.update(local, Math.max(0, nowMs - this.#updatedMs))) this.sendSoon();
     return this.#stillness.moved(slot, local);
   }
@@ -270,6 +273,7 @@ export class Sender {
       if (source.enabled) packet.active |= 1 << source.index;
       if (!source.enabled || !source.tracked) continue;
       packet.tracked |= 1 << source.index;
+      if (source.aimOffset) packet.tracked |= 1 << (AIMS + source.index);
       if (input.fingers[source.index]?.tracked) packet.fingered |= 1 << source.index;
     }
     return (((packet.tracked << HEAD) | packet.active) << 2) | packet.fingered;
@@ -289,8 +293,12 @@ export class Sender {
     packet.frame = me.frame?.index ?? null;
     vec3.copy(this.#sentHead, me.head.position);
     inFrame(packet.poses[HEAD] as MutablePose, me.frame, me.head);
-    for (const source of me.sources) inFrame(packet.poses[source.index] as MutablePose, me.frame, source.raw);
-    for (const [slot, { sent }] of this.#settling.entries()) copyPose(sent, packet.poses[slot] as Pose);
+    for (const { index, raw, aimOffset } of me.sources) {
+      inFrame(packet.poses[index] as MutablePose, me.frame, raw);
+      if (aimOffset) copyPose(packet.poses[AIMS + index] as MutablePose, aimOffset);
+    }
+    for (let slot = 0; packet.tracked >> slot; slot++)
+      copyPose((this.#settling[slot] as Settling).sent, packet.poses[slot] as Pose);
     for (const [hand, fingers] of input.fingers.entries())
       if (fingers.tracked) fingers.pack(packet.fingers[hand] as Int32Array);
     this.#coder.write(this.#writer, packet);

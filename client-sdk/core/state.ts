@@ -134,6 +134,7 @@ export interface ShownPlayer extends PlayerState {
   tracked: number;
   /** The object that `histories` are measured from, where it was last drawn. */
   frame: Frame | null;
+  /** By slot, the aims' too. */
   readonly histories: readonly History[];
   /** Has no poses. Its values are the room times of the ticks that brought the samples in `histories`. */
   readonly tickTimes: History;
@@ -152,6 +153,8 @@ export interface LocalSource extends SceneSource, MutablePose {
   readonly rotation: Quat;
   readonly raw: MutablePose;
   readonly aim: { readonly origin: Vec3; readonly direction: Vec3 };
+  /** Its aim's offset. Null if the game gave no aim. */
+  aimOffset: MutablePose | null;
   readonly meter: ThrowMeter;
   tracked: boolean;
   valid: boolean;
@@ -252,6 +255,7 @@ function newLocalPlayer(world: CompiledWorld): LocalPlayer {
       index,
       raw: newPose(),
       aim: { origin: newVec3(), direction: newVec3(FORWARD) },
+      aimOffset: null,
       meter: new ThrowMeter(),
       tracked: false,
       valid: false,

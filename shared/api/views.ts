@@ -77,6 +77,15 @@ export interface ObjectOfKind<W extends World, Kind, State, OwnData, Private> {
   readonly private: Private | null;
 }
 
+/** Where a hand or another source is, and where it points. */
+export interface SourcePose extends Pose {
+  /**
+   * The pointing ray in room space, with a direction of length 1. It starts at the source or, for a mouse or a gaze, at
+   * the eyes. It is worked out when read, so a spread copy of the pose has none.
+   */
+  readonly aim: { readonly origin: ReadonlyVec3; readonly direction: ReadonlyVec3 };
+}
+
 /** A player, as clients and rules both read one. */
 export interface Player<W extends World = World> {
   readonly id: PlayerId;
@@ -90,10 +99,10 @@ export interface Player<W extends World = World> {
   /** The way that the body and its holsters face: radians about +Y, to the left from -Z. A glance does not turn it. */
   readonly heading: number;
   /** Null while turned off or untracked. */
-  readonly left: Pose | null;
-  readonly right: Pose | null;
+  readonly left: SourcePose | null;
+  readonly right: SourcePose | null;
   /** Any source's pose. */
-  pose(source: SourceName<W>): Pose | null;
+  pose(source: SourceName<W>): SourcePose | null;
   /** The use that is under way. A hold is not one yet. */
   readonly using: { readonly object: ObjectId<W>; readonly phase: 'moving' | 'acting' } | null;
   /** The object that `carries` the player, as the room last said. */
@@ -160,7 +169,7 @@ export interface PoseInput {
    * given as a pose has other joints, which are ignored.
    */
   readonly joints?: Numbers | readonly Joint[] | null;
-  /** Where the source points. Default: along the pose's -Z. */
+  /** Where the source points, from within 0.3 m of it or of the eyes. Default: along the pose's -Z. */
   readonly aim?: { readonly origin: Numbers; readonly direction: Numbers } | null;
 }
 

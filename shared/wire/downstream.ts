@@ -118,9 +118,9 @@ const coreRecord = union({
         patch,
         /** For someone who has not followed this player's stream. */
         stream: struct({
-          coder: list(integers, MAX_SOURCES + 5),
+          coder: list(integers, 2 * MAX_SOURCES + 5),
           frame: nullable(index),
-          poses: list(nullable(pose(12)), MAX_SOURCES + 1),
+          poses: list(nullable(pose(12)), 2 * MAX_SOURCES + 1),
           heading: bits(HEADING_BITS),
         }),
       },

@@ -8,7 +8,9 @@ import { POSE_CHANNELS, Track } from './track.ts';
 
 /** The head comes after the sources, in poses and in masks. */
 export const HEAD: number = MAX_SOURCES;
-const SLOTS = MAX_SOURCES + 1;
+/** Then comes the offset of each source's aim, which is in the source's frame and not the packet's. */
+export const AIMS: number = HEAD + 1;
+export const SLOTS: number = AIMS + MAX_SOURCES;
 /** A word for each fingertip, then one for each joint of the palm and each finger's bone lengths. */
 export const HAND_WORDS = 20;
 const MAX_GAP_MS = 2 ** 28;
@@ -26,7 +28,7 @@ export interface Packet {
   jumped: boolean;
   /** One bit for each source that is turned on. */
   active: number;
-  /** One bit for each source, and the head, that has a pose here. */
+  /** One bit for each source, the head and each aim that has a pose here. */
   tracked: number;
   readonly poses: readonly MutablePose[];
   /** The body's, packed. */
@@ -53,6 +55,11 @@ export function newPacket(): Packet {
 
 export function hasSlot(mask: number, slot: number): boolean {
   return (mask & (1 << slot)) !== 0;
+}
+
+/** A `stream` record lists the head first, then the sources, then any aims. */
+export function slotInRecord(index: number): number {
+  return index > HEAD ? index : (index || AIMS) - 1;
 }
 
 /** Codes one player's packets, in either direction. */
@@ -105,11 +112,18 @@ export class PacketCoder {
     const gapMs = Math.min(packet.gapMs, MAX_GAP_MS);
     this.gap.set(0, gapMs);
     this.gap.code(writer, 0);
-    for (let slot = 0; slot < SLOTS; slot++) {
+    let aimsMoved = false;
+    for (let slot = 0; tracked >> slot; slot++) {
       if (!hasSlot(tracked, slot)) continue;
       const track = this.tracks[slot] as Track;
       track.setPose(packet.poses[slot] as MutablePose);
-      track.code(writer, hasSlot(continuing, slot) ? gapMs : Infinity);
+      aimsMoved ||= slot >= AIMS && track.isChanged;
+    }
+    for (let slot = 0; tracked >> slot; slot++) {
+      // Controllers' aims never move in their hands, and say so in one bit.
+      if (slot === AIMS) writer.writeFlag(aimsMoved);
+      if (hasSlot(tracked, slot) && (slot < AIMS || aimsMoved))
+        this.tracks[slot]?.code(writer, hasSlot(continuing, slot) ? gapMs : Infinity);
     }
     for (let hand = 0; hand < 2; hand++) this.hands[hand]?.write(writer, packet.fingers[hand] as Int32Array);
   }
@@ -129,10 +143,12 @@ export class PacketCoder {
     this.gap.code(reader, 0);
     packet.gapMs = this.gap.values[0] as number;
     if (packet.gapMs < 0) throw new MalformedError('a time stamp fell');
-    for (let slot = 0; slot < SLOTS; slot++) {
+    let isCoded = true;
+    for (let slot = 0; packet.tracked >> slot; slot++) {
+      if (slot === AIMS) isCoded = reader.readFlag();
       if (!hasSlot(packet.tracked, slot)) continue;
       const track = this.tracks[slot] as Track;
-      track.code(reader, hasSlot(continuing, slot) ? packet.gapMs : Infinity);
+      if (isCoded) track.code(reader, hasSlot(continuing, slot) ? packet.gapMs : Infinity);
       track.getPose(packet.poses[slot] as MutablePose);
     }
     for (let hand = 0; hand < 2; hand++) {
@@ -165,7 +181,8 @@ export class PacketCoder {
     const known = restarts ? 0 : this.tracked;
     if (restarts) this.gap.reset();
     // An untracked slot keeps no state, so there is none to save.
-    for (let slot = 0; slot < SLOTS; slot++) if (hasSlot(tracked & ~known, slot)) this.tracks[slot]?.reset();
+    const added = tracked & ~known;
+    for (let slot = 0; added >> slot; slot++) if (hasSlot(added, slot)) this.tracks[slot]?.reset();
     for (let hand = 0; hand < 2; hand++) {
       this.hands[hand] = hasSlot(fingered, hand) ? (!restarts && this.hands[hand]) || this.#newHand() : null;
     }

@@ -61,6 +61,11 @@ export class Track {
     for (let i = 0; i < this.values.length; i++) this.values[i] = state[placeOf(i)] as number;
   }
 
+  /** Whether `values` differ from the last sample. */
+  get isChanged(): boolean {
+    return this.values.some((value, i) => value !== this.state[placeOf(i)]);
+  }
+
   /** Writes or reads one sample. A gap of Infinity stands for a jump, or a first sample. */
   code(bits: BitWriter | BitReader, gapMs: number): void {
     const { state, values } = this;

@@ -10,7 +10,7 @@ import {
   record,
   wireTime,
 } from '../../shared/wire/downstream.ts';
-import { HEAD, hasSlot, newPacket } from '../../shared/wire/packets.ts';
+import { AIMS, hasSlot, newPacket, slotInRecord } from '../../shared/wire/packets.ts';
 import { dataAfter } from '../../shared/wire/patches.ts';
 import { RoomMotionCoder } from '../../shared/wire/room-motion.ts';
 import { RoomPacketCoder } from '../../shared/wire/room-packets.ts';
@@ -173,8 +173,8 @@ export class Mirror implements SampleSource<number> {
     packet.tracked = 0;
     for (const [index, pose] of stream.poses.entries()) {
       if (!pose) continue;
-      packet.tracked |= 1 << slotAt(index);
-      copyPose(packet.poses[slotAt(index)] as MutablePose, pose);
+      packet.tracked |= 1 << slotInRecord(index);
+      copyPose(packet.poses[slotInRecord(index)] as MutablePose, pose);
     }
   }
 
@@ -196,16 +196,11 @@ export class Mirror implements SampleSource<number> {
   }
 }
 
-/** A record lists the head first, and a packet has it last. */
-function slotAt(index: number): number {
-  return index === 0 ? HEAD : index - 1;
-}
-
 function streamOf({ stream: { coder, packet } }: MirroredPlayer): NonNullable<RecordOf<'player'>['stream']> {
-  const poses = packet.poses.map((_, index): Pose | null => {
-    if (!hasSlot(packet.tracked, slotAt(index))) return null;
+  const poses = packet.poses.slice(0, Math.max(AIMS, 32 - Math.clz32(packet.tracked))).map((_, index): Pose | null => {
+    if (!hasSlot(packet.tracked, slotInRecord(index))) return null;
     const pose = newPose();
-    copyPose(pose, packet.poses[slotAt(index)] as Pose);
+    copyPose(pose, packet.poses[slotInRecord(index)] as Pose);
     quat.normalize(pose.rotation, pose.rotation);
     return pose;
   });

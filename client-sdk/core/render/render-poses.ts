@@ -27,7 +27,7 @@ interface Animation {
  * The playout delay allows for the latest sample of the last two seconds, so the next one has usually come long before it
  * is needed. Hands use up that slack, to just under half a tick. Heads do not, because shots are judged where they are drawn.
  */
-const HAND_LEAD_MS = 16;
+export const HAND_LEAD_MS = 16;
 
 const was: Drawn = { ...newPlacement(), travel: 0 };
 const is: Drawn = { ...newPlacement(), travel: 0 };

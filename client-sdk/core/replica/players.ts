@@ -1,6 +1,7 @@
-import type { Player } from '../../../shared/api/views.ts';
+import type { Player, SourcePose } from '../../../shared/api/views.ts';
+import { offsetToAim, withAim } from '../../../shared/math/aim.ts';
 import { headingOfFrame, unpackHeading, wrapAngle } from '../../../shared/math/heading.ts';
-import { History } from '../../../shared/math/history.ts';
+import { History, newSample } from '../../../shared/math/history.ts';
 import { inFrame, type MutablePose, newPose, type Pose, poseToRoom, ROOM_FRAME } from '../../../shared/math/pose.ts';
 import * as quat from '../../../shared/math/quat.ts';
 import { PLAYER_FIELDS } from '../../../shared/scene/field-table.ts';
@@ -8,13 +9,14 @@ import { withPlayerGetters } from '../../../shared/scene/player-view.ts';
 import { playerId } from '../../../shared/scene/scene.ts';
 import { type BitReader, MalformedError } from '../../../shared/wire/bits.ts';
 import { PAUSE_MS, type RecordOf } from '../../../shared/wire/downstream.ts';
-import { HEAD, hasSlot, newPacket, PacketCoder } from '../../../shared/wire/packets.ts';
+import { AIMS, HEAD, hasSlot, newPacket, PacketCoder, SLOTS, slotInRecord } from '../../../shared/wire/packets.ts';
 import { dataAfter } from '../../../shared/wire/patches.ts';
 import { type Data, sameData } from '../../../shared/world/json.ts';
 import { TICK_MS } from '../../../shared/world/limits.ts';
 import type { Client } from '../core.ts';
 import { Jumps } from '../render/jumps.ts';
 import { Playout } from '../render/playout.ts';
+import { HAND_LEAD_MS } from '../render/render-poses.ts';
 import { findPlayer, type ShownPlayer } from '../state.ts';
 
 const packet = newPacket();
@@ -63,7 +65,7 @@ export function readPlayerPacket(client: Client, player: ShownPlayer, reader: Bi
   if (paused) player.tickTimes.add(player.stampMs - intervalMs, NOWHERE, client.roomMs - intervalMs, false);
   player.tickTimes.add(player.stampMs, NOWHERE, client.roomMs, packet.jumped);
   if (packet.jumped) player.jumps.add(player.stampMs);
-  for (let slot = 0; slot <= HEAD; slot++) {
+  for (let slot = 0; packet.tracked >> slot; slot++) {
     if (!hasSlot(packet.tracked, slot)) continue;
     const history = player.histories[slot] as History;
     const pose = packet.poses[slot] as MutablePose;
@@ -90,7 +92,7 @@ function takeUpStream(
   player.tickTimes.clear();
   player.tracked = 0;
   for (const [index, pose] of poses.entries()) {
-    const slot = index === 0 ? HEAD : index - 1;
+    const slot = slotInRecord(index);
     if (!pose) continue;
     player.tracked |= 1 << slot;
     startAt(player, slot, pose);
@@ -100,8 +102,9 @@ function takeUpStream(
 function startAt(player: ShownPlayer, slot: number, pose: Pose): void {
   const history = player.histories[slot] as History;
   history.clear();
-  player.jumps.add();
   history.add(player.stampMs, pose, player.newestHeading, false);
+  if (slot >= AIMS) return;
+  player.jumps.add();
   poseToRoom(player.poses[slot] as MutablePose, player.frame ?? ROOM_FRAME, pose);
 }
 
@@ -113,7 +116,7 @@ function measureFrom({ scene }: Client, player: ShownPlayer, index: number | nul
   player.frame = frame;
   const turn = headingOfFrame(before) - headingOfFrame(frame);
   player.newestHeading += turn;
-  for (const history of player.histories) {
+  for (const history of player.histories.slice(0, AIMS)) {
     history.transform((pose) => {
       pose.value += turn;
       poseToRoom(pose, before, pose);
@@ -124,13 +127,22 @@ function measureFrom({ scene }: Client, player: ShownPlayer, index: number | nul
 
 export function addPlayer(client: Client, number: number): ShownPlayer {
   const { me, world } = client;
-  const slots = { length: HEAD + 1 };
-  const pose = (name: string): Pose | null => {
+  const poses = Array.from({ length: AIMS }, () => newPose());
+  // An aim is worked out when it is read, so a game that draws none spends nothing on it in a frame.
+  const sources = me.sources.map(({ index, raw, aim }) => {
+    const hand = poses[index] as Pose;
+    const offset = (): Pose =>
+      hasSlot(player.tracked, AIMS + index)
+        ? (player.histories[AIMS + index] as History).readAhead(newSample(), player.playout, HAND_LEAD_MS)
+        : ROOM_FRAME;
+    return [withAim(raw, () => aim), withAim(hand, () => offsetToAim(hand, offset()))] as const;
+  });
+  const pose = (name: string): SourcePose | null => {
     const slot = world.sources.indexOf(name);
     const own = me.sources[slot];
-    if (!own) return null;
-    if (number === me.number) return own.tracked && own.enabled ? own.raw : null;
-    return hasSlot(player.tracked, slot) ? (player.poses[slot] as Pose) : null;
+    const isOwn = number === me.number;
+    const isShown = isOwn ? own?.tracked && own.enabled : hasSlot(player.tracked, slot);
+    return (isShown && sources[slot]?.[isOwn ? 0 : 1]) || null;
   };
   const view = {
     id: playerId(number),
@@ -153,10 +165,10 @@ export function addPlayer(client: Client, number: number): ShownPlayer {
     get heading(): number {
       return number === me.number ? me.heading : player.heading;
     },
-    get left(): Pose | null {
+    get left(): SourcePose | null {
       return pose('left');
     },
-    get right(): Pose | null {
+    get right(): SourcePose | null {
       return pose('right');
     },
   } as Player;
@@ -168,10 +180,10 @@ export function addPlayer(client: Client, number: number): ShownPlayer {
     npc: false,
     ...PLAYER_FIELDS.initial(world),
     confirmed: PLAYER_FIELDS.initial(world),
-    poses: Array.from(slots, () => newPose()),
+    poses,
     tracked: 0,
     frame: null,
-    histories: Array.from(slots, () => new History()),
+    histories: Array.from({ length: SLOTS }, () => new History()),
     tickTimes: new History(),
     coder: new PacketCoder(client.FingerCoder),
     playout: new Playout(),

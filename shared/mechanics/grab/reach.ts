@@ -1,4 +1,5 @@
 import * as vec3 from 'gl-matrix/esm/vec3.js';
+import { MAX_AIM_OFFSET } from '../../math/aim.ts';
 import { nearestOnCollider, rayToCollider } from '../../math/collider.ts';
 import type { Placement, Ray } from '../../math/pose.ts';
 import { pointToRoom } from '../../math/pose.ts';
@@ -9,8 +10,6 @@ import type { SceneObject, ScenePlayer, SceneSource } from '../../scene/state.ts
 
 /** What the server allows beyond the client's own search. */
 export const REACH_TOLERANCE = 0.05;
-/** How far from the source or the eyes an aim ray may start. */
-export const MAX_AIM_OFFSET = 0.3;
 const MAX_INSET = 0.02;
 const MAX_POKE = 0.01;
 

@@ -1,4 +1,5 @@
 import * as vec3 from 'gl-matrix/esm/vec3.js';
+import { MAX_AIM_OFFSET } from '../../math/aim.ts';
 import { nearestOnCollider } from '../../math/collider.ts';
 import { pointToRoom, type Ray } from '../../math/pose.ts';
 import { newVec3, type ReadonlyVec3, type Vec3 } from '../../math/vectors.ts';
@@ -6,7 +7,7 @@ import type { Scene } from '../../scene/scene.ts';
 import type { SceneObject, ScenePlayer, SceneSource } from '../../scene/state.ts';
 import { matchesTags } from '../../world/tags.ts';
 import { hasInteraction, hasRoomFor } from './check.ts';
-import { MAX_AIM_OFFSET, newContact, pointsAt, touches } from './reach.ts';
+import { newContact, pointsAt, touches } from './reach.ts';
 
 /** The most that a large object's surface can be nearer than a small one's and still lose the focus to it. */
 const MAX_HANDICAP = 0.06;

@@ -7,7 +7,8 @@ export const speedField: field.Field<number> = field.numberFrom(0.05, 20);
 export const withinField: field.Field<number> = field.numberFrom(0, 1000);
 
 const { settings, finite, flag, text, vector, rotation } = field;
-const hands = field.named(field.record({ position: vector, rotation }));
+const pose = { position: vector, rotation };
+const hands = field.named(settings({ aim: field.record(pose) }, pose));
 const to: field.Field<unknown> = (value, path) =>
   typeof value === 'string' ? value : field.listOf(finite, 3, 3)(value, path);
 

@@ -4,6 +4,11 @@ import type { PlayerFields } from '../../mechanic.ts';
 import { NONE } from '../../scene/state.ts';
 import type { StoredGrip } from '../../scene/transfer-fields.ts';
 
+/** A source in the frame of the body, with its aim's offset. */
+export interface KeptHand extends Pose {
+  readonly aim?: Pose;
+}
+
 /** What the rules have asked of an NPC. It is replaced, never changed. */
 export interface Walk {
   /** The id of an object or a player, or a point. */
@@ -19,7 +24,7 @@ export interface Walk {
   /** It repeats a walk that had just ended, with this for `reached`. The rules are not told that again. */
   readonly told?: boolean | undefined;
   /** Where each tracked source was on the body when the walk began, for after a restart. */
-  readonly hands?: Readonly<Record<string, Pose>> | undefined;
+  readonly hands?: Readonly<Record<string, KeptHand>> | undefined;
 }
 
 /** An NPC's grips on one object. */

@@ -71,7 +71,14 @@ export function differences(client: Room<Yard> | WatchedRoom<Yard>, server: Serv
     const shown = client.players.get(real.id);
     if (!shown) continue;
     for (const field of PLAYER_FIELDS) same(`${real.id}.${field}`, shown[field], real[field]);
-    if (shown !== client.me) near(`${real.id}.head`, gap(shown.head.position, real.head.position), 0.002);
+    if (shown === client.me) continue;
+    near(`${real.id}.head`, gap(shown.head.position, real.head.position), 0.002);
+    for (const side of ['left', 'right'] as const) {
+      const [drawn, hand] = [shown[side], real[side]];
+      if (!drawn || !hand) continue;
+      near(`${real.id}.${side}.aim`, gap(drawn.aim.direction, hand.aim.direction), 2 * QUARTER_DEGREE);
+      near(`${real.id}.${side}.aim.origin`, gap(drawn.aim.origin, hand.position), 2);
+    }
   }
   return found;
 }

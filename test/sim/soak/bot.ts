@@ -83,7 +83,10 @@ export class Bot {
       const joints = this.definition.fingers
         ? Array.from({ length: 75 }, (_, i) => (position[i % 3] as number) + i / 2000)
         : undefined;
-      return { position, rotation, joints };
+      // The left is a controller. The right's ray wanders as it reaches, and a liar's starts far away.
+      const direction = side === 'left' ? [0, -0.6, -0.8] : [hand[0], 0.1, -0.5];
+      const origin = position.map((value) => value + (this.honest || side === 'left' ? 0.02 : 9));
+      return { position, rotation, joints, aim: { origin, direction } };
     });
     const eyes = { position: head, rotation };
     const others = Object.fromEntries((this.definition.sources ?? []).map((name) => [name, eyes]));

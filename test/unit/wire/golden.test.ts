@@ -19,7 +19,7 @@ test('a grab with its poses, and the frame that answers it, are these bytes', as
   expect({ version: PROTOCOL_VERSION, ...sent }).toMatchInlineSnapshot(`
     {
       "down": "6f5041c0212490e8b22ec9ff7f1953ff7f004a4f00608406424200",
-      "up": "2120ec908012944a5020000f0606f2bf6ff30768d3c70100002016f4a6bd05f00f00003103000000",
+      "up": "2120ec908012944a5020000f060602f0bf6ff30768d3c70100002016f4a6bd05f00f00003103000000",
       "version": 3,
     }
   `);

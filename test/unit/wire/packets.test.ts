@@ -1,11 +1,12 @@
 import * as fc from 'fast-check';
 import { quat, vec3 } from 'gl-matrix';
 import { expect, test } from 'vitest';
+import { newPose } from '../../../shared/math/pose.ts';
 import { angleBetween, type Quat, RADIANS_PER_DEGREE } from '../../../shared/math/vectors.ts';
 import { BitReader, BitWriter, MalformedError } from '../../../shared/wire/bits.ts';
 import { pose } from '../../../shared/wire/codecs.ts';
 import { BEND_BITS, FINGERS, PALM_BITS, TIP_BITS, UNKNOWN } from '../../../shared/wire/fingers.ts';
-import { HAND_WORDS, HEAD, hasSlot, newPacket, type Packet } from '../../../shared/wire/packets.ts';
+import { AIMS, HAND_WORDS, HEAD, hasSlot, newPacket, type Packet, SLOTS } from '../../../shared/wire/packets.ts';
 import { RoomPacketCoder } from '../../../shared/wire/room-packets.ts';
 
 const seeded = { seed: 7, numRuns: 100 };
@@ -30,8 +31,13 @@ const anyPacket = fc.record({
   epoch: fc.constantFrom(1, 1, 1, 900),
   jumped: fc.constantFrom(false, false, false, true),
   active: fc.oneof(fc.constant(3), fc.nat(255)),
-  tracked: fc.oneof({ arbitrary: fc.constant(0x103), weight: 4 }, { arbitrary: fc.nat(511), weight: 1 }),
-  poses: fc.array(anyPose, { minLength: 9, maxLength: 9 }),
+  tracked: fc.oneof(
+    { arbitrary: fc.constantFrom(0x103, 0x703), weight: 4 },
+    { arbitrary: fc.nat(2 ** SLOTS - 1), weight: 1 },
+  ),
+  poses: fc
+    .tuple(fc.array(anyPose, { minLength: SLOTS, maxLength: SLOTS }), fc.boolean())
+    .map(([poses, isSteady]) => (isSteady ? poses.fill(newPose(), AIMS) : poses)),
   fingered: fc.constantFrom(3, 3, 3, 0, 1, 2),
   fingers: fc.tuple(anyHand, anyHand),
 });

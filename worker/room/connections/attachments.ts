@@ -40,7 +40,7 @@ interface Attachment {
     readonly deck?: Pose;
     readonly stampMs: number;
     readonly state: Partial<PlayerState>;
-    readonly sources: (SavedPose & Pick<LiveSource, 'present' | 'valid' | 'lastNumber' | 'lastRequestMs'>)[];
+    readonly sources: (SavedPose & Pick<LiveSource, 'aim' | 'present' | 'valid' | 'lastNumber' | 'lastRequestMs'>)[];
   };
 }
 
@@ -64,9 +64,11 @@ export function writeAttachment(room: Room, socket: SocketId): string {
       deck: player.frame && isClockwork(room.scene, player.frame) ? newPose(player.frame) : undefined,
       stampMs: player.stamps.nowMs,
       state: Object.fromEntries(KEPT_FIELDS.map(({ key }) => [key, player[key]])),
-      sources: player.sources.map(({ position, rotation, wireRotation, present, valid, lastNumber, lastRequestMs }) => {
-        return { position, rotation, wireRotation, present, valid, lastNumber, lastRequestMs };
-      }),
+      sources: player.sources.map(
+        ({ position, rotation, wireRotation, aim, present, valid, lastNumber, lastRequestMs }) => {
+          return { position, rotation, wireRotation, aim, present, valid, lastNumber, lastRequestMs };
+        },
+      ),
     },
   };
   return JSON.stringify(attachment);
@@ -93,12 +95,8 @@ export function restoreSocket(room: Room, socket: SocketId, text: string | null,
   Object.assign(player, saved.player.state, { awayUntilMs: null });
   player.stamps.nowMs = saved.player.stampMs;
   restorePose(player.head, saved.player.head);
-  for (const [index, { present, valid, lastNumber, lastRequestMs, ...pose }] of saved.player.sources.entries()) {
-    restorePose(
-      Object.assign(player.sources[index] as LiveSource, { present, valid, lastNumber, lastRequestMs }),
-      pose,
-    );
-  }
+  for (const [index, { position, rotation, wireRotation, ...rest }] of saved.player.sources.entries())
+    restorePose(Object.assign(player.sources[index] as LiveSource, rest), { position, rotation, wireRotation });
   const deck = room.scene.get(player.standingOn);
   if (deck && saved.player.deck) carryOver(player, saved.player.deck, deck);
   return nowMs;

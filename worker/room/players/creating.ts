@@ -84,6 +84,7 @@ export function createPlayer(room: Room, row: PlayerRow, rotation = newQuat()): 
       allowedTags: tags,
       limits: { ...world.limits, ...overrides },
       raw: newPose(eyes),
+      aim: null,
       valid: false,
       present: false,
       held: null,

@@ -5,11 +5,12 @@ import { copyPose, newPose, type Pose, poseToRoom } from '../../../shared/math/p
 import * as quat from '../../../shared/math/quat.ts';
 import { judgeSample } from '../../../shared/scene/samples.ts';
 import { isWalledOff, NOBODY } from '../../../shared/scene/sight.ts';
-import { HEAD, hasSlot, type Packet } from '../../../shared/wire/packets.ts';
+import { AIMS, HEAD, hasSlot, type Packet } from '../../../shared/wire/packets.ts';
 import type { Parts } from '../core.ts';
 import { keepPlayer } from '../state/keeping.ts';
 import type { LivePlayer, LiveSource } from '../state/live-player.ts';
 import type { PacketVerdict } from '../state/mechanic.ts';
+import { takeAim } from './aims.ts';
 import { type IdleParts, updateIdleness } from './idleness.ts';
 
 export type PoseParts = IdleParts &
@@ -42,10 +43,11 @@ export function takePacket(
 ): PacketVerdict {
   keepPlayer(room, player);
   const passedMs = player.stamps.advance(packet.gapMs, room.nowMs);
-  const sources = packet.tracked & ~(1 << HEAD);
+  const sources = packet.tracked & ((1 << HEAD) - 1);
   const invalid =
     packet.active >= 1 << player.sources.length ||
     (sources & ~packet.active) !== 0 ||
+    ((packet.tracked >> AIMS) & ~sources) !== 0 ||
     (packet.active | packet.tracked) === 0 ||
     (acting !== null && !hasSlot(packet.active, acting));
   if (invalid) return 'invalid';
@@ -55,7 +57,7 @@ export function takePacket(
   const head = hasSlot(packet.tracked, HEAD) ? (packet.poses[HEAD] as Pose) : null;
   const { heading, npcKey } = player;
   if (npcKey === null) room.riding.claim(player, frame, head);
-  if (frame) for (const pose of packet.poses) poseToRoom(pose, frame, pose);
+  if (frame) for (const pose of packet.poses.slice(0, AIMS)) poseToRoom(pose, frame, pose);
 
   const moved = head && takeHead(room, player, head, passedMs);
   // An NPC has no client to guess at its body, so that turns with its head.
@@ -125,6 +127,10 @@ function takeSample(room: PoseParts, player: LivePlayer, source: LiveSource, pac
   source.present = true;
   quat.copy(source.wireRotation, sample.rotation);
   if (player.stillness.moved(source.index, source)) player.activeMs = room.nowMs;
+  const slot = AIMS + source.index;
+  const before = source.aim;
+  takeAim(player, source, hasSlot(packet.tracked, slot) ? (packet.poses[slot] as Pose) : null);
+  if (source.aim && source.aim !== before && player.stillness.moved(slot, source.aim)) player.activeMs = room.nowMs;
 }
 
 export function turnOff(room: PoseParts, player: LivePlayer, source: LiveSource): void {

@@ -1,5 +1,5 @@
 import type { ServerPlayer } from '../../../shared/api/server.ts';
-import type { MutablePose } from '../../../shared/math/pose.ts';
+import type { MutablePose, Pose } from '../../../shared/math/pose.ts';
 import type { Quat, ReadonlyVec3, Vec3 } from '../../../shared/math/vectors.ts';
 import type { Stillness } from '../../../shared/scene/samples.ts';
 import type { PlayerState, ScenePlayer, SceneSource } from '../../../shared/scene/state.ts';
@@ -16,6 +16,8 @@ export interface LiveSource extends SceneSource, MutablePose {
   /** As it came off the wire, so that sending it on adds no error. */
   readonly wireRotation: Quat;
   readonly raw: MutablePose;
+  /** Its aim's offset, as it came off the wire. It is replaced, never changed. Null points along its own -Z. */
+  aim: Pose | null;
   valid: boolean;
   limits: SourceLimits;
   overrides: Partial<SourceLimits>;

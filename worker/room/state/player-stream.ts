@@ -5,7 +5,7 @@ import * as quat from '../../../shared/math/quat.ts';
 import type { ReadonlyQuat } from '../../../shared/math/vectors.ts';
 import { BitWriter } from '../../../shared/wire/bits.ts';
 import type { RecordOf } from '../../../shared/wire/downstream.ts';
-import { HEAD, hasSlot, newPacket, type Packet } from '../../../shared/wire/packets.ts';
+import { AIMS, HEAD, hasSlot, newPacket, type Packet } from '../../../shared/wire/packets.ts';
 import { RoomPacketCoder } from '../../../shared/wire/room-packets.ts';
 import { roundPose } from '../../../shared/wire/track.ts';
 
@@ -17,7 +17,11 @@ type WirePose = Pose & { readonly wireRotation: ReadonlyQuat };
 interface Posed {
   readonly head: WirePose;
   readonly heading: number;
-  readonly sources: readonly (WirePose & { readonly index: number; readonly present: boolean })[];
+  readonly sources: readonly (WirePose & {
+    readonly index: number;
+    readonly present: boolean;
+    readonly aim: Pose | null;
+  })[];
   readonly frame: (Pose & { readonly index: number }) | null;
   readonly stamps: { readonly nowMs: number };
 }
@@ -54,12 +58,14 @@ export class PlayerStream {
       packet.frame = player.frame?.index ?? null;
       fresh = packet.frame !== frame;
       for (const source of player.sources)
-        if (source.present && this.#fill(source.index, source, player.frame)) fresh = true;
+        if (source.present && this.#fill(source.index, source, source.wireRotation, player.frame)) fresh = true;
       packet.active = packet.tracked;
+      for (const { index, present, aim } of player.sources)
+        if (present && aim && this.#fill(AIMS + index, aim, aim.rotation, null)) fresh = true;
       packet.heading = packHeading(player.heading, player.frame);
       fresh ||= packet.heading !== heading;
       fresh =
-        this.#fill(HEAD, player.head, player.frame) ||
+        this.#fill(HEAD, player.head, player.head.wireRotation, player.frame) ||
         fresh ||
         packet.tracked !== tracked ||
         this.coder.owesFingers(packet);
@@ -80,20 +86,28 @@ export class PlayerStream {
   /** For a client that takes the stream up from here. */
   describe(player: Posed): NonNullable<RecordOf<'player'>['stream']> {
     const { head, sources, frame } = player;
-    const poses = [head, ...sources.map((source) => (source.present ? source : null))];
+    const poses = [head, ...sources].map((pose) =>
+      'present' in pose && !pose.present ? null : inFrame(newPose(), frame, pose),
+    );
+    for (const { index, present, aim } of sources) {
+      if (!present || !aim) continue;
+      const offset = newPose(aim);
+      quat.normalize(offset.rotation, offset.rotation);
+      poses[AIMS + index] = offset;
+    }
     return {
       coder: this.coder.save(),
       heading: packHeading(player.heading, frame),
       frame: frame?.index ?? null,
-      poses: poses.map((pose) => pose && inFrame(newPose(), frame, pose)),
+      poses: Array.from(poses, (pose) => pose ?? null),
     };
   }
 
   /** Returns whether it differs from what was last sent. */
-  #fill(slot: number, from: WirePose, frame: Pose | null): boolean {
+  #fill(slot: number, from: Pose, wireRotation: ReadonlyQuat, frame: Pose | null): boolean {
     const pose = this.packet.poses[slot] as MutablePose;
     vec3.copy(next.position, from.position);
-    quat.copy(next.rotation, from.wireRotation);
+    quat.copy(next.rotation, wireRotation);
     // Being carried leaves rounding errors, which must not pass for movement.
     if (frame) roundPose(inFrame(next, frame, next));
     const same = vec3.exactEquals(pose.position, next.position) && quat.exactEquals(pose.rotation, next.rotation);

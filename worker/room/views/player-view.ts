@@ -1,5 +1,7 @@
 import type { PlayerId } from '../../../shared/api/names.ts';
 import type { DataOptions, ServerObject } from '../../../shared/api/server.ts';
+import type { SourcePose } from '../../../shared/api/views.ts';
+import { withAim } from '../../../shared/math/aim.ts';
 import type { Pose } from '../../../shared/math/pose.ts';
 import { clampLength, type Numbers } from '../../../shared/math/vectors.ts';
 import { PRIORITIES } from '../../../shared/scene/field-table.ts';
@@ -15,6 +17,7 @@ import { matchesTags } from '../../../shared/world/tags.ts';
 import { closeFinal } from '../connections/closing.ts';
 import type { Room } from '../core.ts';
 import { removePlayer } from '../players/presence.ts';
+import { aimOf } from '../poses/aims.ts';
 import { loseSource, turnOff } from '../poses/packets.ts';
 import { jumpTo } from '../poses/teleport.ts';
 import { settingsRecord } from '../replication/records.ts';
@@ -25,7 +28,7 @@ interface Inside {
   readonly room: Room;
   readonly player: LivePlayer;
   /** By source. */
-  readonly poses: readonly Pose[];
+  readonly poses: readonly SourcePose[];
 }
 
 export class ServerPlayerView extends View<Inside> {
@@ -37,7 +40,11 @@ export class ServerPlayerView extends View<Inside> {
   readonly #player: LivePlayer;
 
   constructor(room: Room, player: LivePlayer) {
-    super({ room, player, poses: player.sources.map(({ position, rotation }) => ({ position, rotation })) });
+    super({
+      room,
+      player,
+      poses: player.sources.map((source) => withAim(source, () => aimOf(room.scene, player, source))),
+    });
     this.#room = room;
     this.#player = player;
     this.id = playerId(player.number);
@@ -66,17 +73,17 @@ export class ServerPlayerView extends View<Inside> {
     return [...this[INSIDE]().player.children].map((child) => child.view);
   }
 
-  get left(): Pose | null {
+  get left(): SourcePose | null {
     return this.pose('left');
   }
 
-  get right(): Pose | null {
+  get right(): SourcePose | null {
     return this.pose('right');
   }
 
-  pose(name: string): Pose | null {
+  pose(name: string): SourcePose | null {
     const source = sourceNamed(this[INSIDE](), name);
-    return source.present ? (this[INSIDE]().poses[source.index] as Pose) : null;
+    return source.present ? (this[INSIDE]().poses[source.index] as SourcePose) : null;
   }
 
   held(name: string): ServerObject | null {

@@ -6,18 +6,19 @@ import { playerNumber } from '../../../../shared/scene/scene.ts';
 import { shareOf } from '../../../../shared/scene/shares.ts';
 import { ANYONE } from '../../../../shared/scene/state.ts';
 import * as field from '../../../../shared/world/fields.ts';
+import { aimOf } from '../../poses/aims.ts';
 import type { LiveObject } from '../../state/live-object.ts';
 import type { LivePlayer, LiveSource } from '../../state/live-player.ts';
 import type { NpcClient, NpcParts } from './npc-client.ts';
 
 export function createHand({ scene }: NpcParts, player: LivePlayer, source: LiveSource, client: NpcClient): NpcHand {
-  const focus = (): LiveObject | null => searchFocus(scene, player, source, client.aimOf(source), null);
+  const focus = (): LiveObject | null => searchFocus(scene, player, source, aimOf(scene, player, source), null);
 
   function take(type: 'grab' | 'interact', id: string | undefined): Answer<string> {
     const object = id === undefined ? (source.held ?? focus()) : scene.byId.get(id);
     const aim =
       object && object !== source.held
-        ? aimAt(scene, player, source, client.aimOf(source), object, id === undefined)
+        ? aimAt(scene, player, source, aimOf(scene, player, source), object, id === undefined)
         : null;
     const sighting = { source: source.index, object: object?.index ?? null, aim, seenMs: client.seenMs };
     return client.ask({ type, ...sighting, sinceRelease: false }, () => object?.id as string);

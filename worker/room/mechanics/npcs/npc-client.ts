@@ -1,6 +1,7 @@
 import * as vec3 from 'gl-matrix/esm/vec3.js';
 import type { Answer, Refusal } from '../../../../shared/api/reasons.ts';
 import type { PoseInput, Poses } from '../../../../shared/api/views.ts';
+import { aimToOffset, offsetToAim } from '../../../../shared/math/aim.ts';
 import { headingOf, headingToRotation } from '../../../../shared/math/heading.ts';
 import {
   carryPoint,
@@ -13,16 +14,17 @@ import {
   type Ray,
 } from '../../../../shared/math/pose.ts';
 import * as quat from '../../../../shared/math/quat.ts';
-import { FORWARD, newQuat, newVec3, type ReadonlyVec3, type Vec3 } from '../../../../shared/math/vectors.ts';
+import { newQuat, newVec3, type ReadonlyVec3 } from '../../../../shared/math/vectors.ts';
+import type { KeptHand } from '../../../../shared/mechanics/npcs/schema.ts';
 import { firstSolid, newBlock } from '../../../../shared/scene/sight.ts';
 import { wireTime } from '../../../../shared/wire/downstream.ts';
-import { HEAD, hasSlot, newPacket, type Packet } from '../../../../shared/wire/packets.ts';
+import { AIMS, HEAD, hasSlot, newPacket, type Packet } from '../../../../shared/wire/packets.ts';
 import type { Request } from '../../../../shared/wire/upstream.ts';
 import * as field from '../../../../shared/world/fields.ts';
 import type { Parts } from '../../core.ts';
 import { takePacket } from '../../poses/packets.ts';
 import { handleRequest, type RequestParts } from '../../requests.ts';
-import type { LivePlayer, LiveSource } from '../../state/live-player.ts';
+import type { LivePlayer } from '../../state/live-player.ts';
 
 export type NpcParts = RequestParts & Parts<'players' | 'tickMs' | 'beforeChange'>;
 
@@ -40,7 +42,6 @@ export class NpcClient {
   readonly #player: LivePlayer;
   readonly #onPosed: () => void;
   readonly #packet = newPacket();
-  readonly #aims: (Ray | null)[] = [];
   /** The poses that were last taken, unless the eyes were still on their way to them. */
   #taken = '';
   /** The rules have given it poses, and not only a place. */
@@ -57,12 +58,6 @@ export class NpcClient {
     return wireTime(this.#room.tickMs);
   }
 
-  aimOf({ index, position, rotation }: LiveSource): Ray {
-    return (
-      this.#aims[index] ?? { origin: position, direction: vec3.transformQuat(newVec3(), FORWARD, rotation) as Vec3 }
-    );
-  }
-
   setPose(poses: Poses): void {
     const room = this.#room;
     const player = this.#player;
@@ -76,9 +71,8 @@ export class NpcClient {
     this.isPosed = true;
     const packet = this.#nextPacket();
     for (const { slot, pose } of checked) {
-      packet.tracked = pose ? packet.tracked | (1 << slot) : packet.tracked & ~(1 << slot);
-      if (pose) copyPose(packet.poses[slot] as MutablePose, pose);
-      this.#aims[slot] = pose?.aim ?? null;
+      put(packet, slot, pose);
+      if (slot !== HEAD) put(packet, AIMS + slot, pose?.aim && aimToOffset(newPose(), pose, pose.aim));
     }
     const uprightY = this.#bend(checked.map(({ slot }) => slot));
     // Rules that set the same poses on every tick must not keep the room awake.
@@ -96,22 +90,26 @@ export class NpcClient {
   }
 
   /** Each tracked source in the frame of the body, by name. Undefined if there is none. */
-  get hands(): Record<string, Pose> | undefined {
+  get hands(): Record<string, KeptHand> | undefined {
     const { sources } = this.#player;
     const names = this.#room.world.sources;
     const entries = sources
       .filter(({ present }) => present)
-      .map((source) => [names[source.index], inFrame(newPose(), this.#body, source)]);
+      .map((source) => [
+        names[source.index],
+        { ...inFrame(newPose(), this.#body, source), ...(source.aim && { aim: source.aim }) },
+      ]);
     return entries.length > 0 ? Object.fromEntries(entries) : undefined;
   }
 
   /** Puts the sources where `hands` had them. Any that this world lacks is left out. */
-  restoreHands(hands: Readonly<Record<string, Pose>>): void {
-    const poses: Record<string, Pose> = {};
+  restoreHands(hands: Readonly<Record<string, KeptHand>>): void {
+    const poses: Record<string, PoseInput> = {};
     for (const name of this.#room.world.sources.filter((known) => Object.hasOwn(hands, known))) {
       const pose = newPose();
-      poseToRoom(pose, this.#body, hands[name] as Pose);
-      poses[name] = pose;
+      const hand = hands[name] as KeptHand;
+      poseToRoom(pose, this.#body, hand);
+      poses[name] = { ...pose, aim: hand.aim && offsetToAim(pose, hand.aim) };
     }
     this.setPose(poses);
   }
@@ -131,7 +129,6 @@ export class NpcClient {
       carryPoint(pose.position, from, eyes, rotation);
       quat.normalize(pose.rotation, quat.multiply(pose.rotation, rotation, pose.rotation));
     }
-    this.#aims.length = 0;
     this.#taken = '';
     takePacket(room, player, packet);
     this.setStoop(0);
@@ -210,11 +207,11 @@ export class NpcClient {
     // After a teleport, on a deck, or in a room that has just woken, the standing poses are the ones that the room has.
     if (packet.active === 0 || packet.epoch !== player.epoch || (followsDeck && player.frame)) {
       packet.tracked = 1 << HEAD;
-      this.#aims.length = 0;
       copyPose(packet.poses[HEAD] as MutablePose, player.head);
       for (const source of player.sources) {
-        if (source.present) packet.tracked |= 1 << source.index;
-        if (hasSlot(packet.tracked, source.index)) copyPose(packet.poses[source.index] as MutablePose, source);
+        if (!source.present) continue;
+        put(packet, source.index, source);
+        put(packet, AIMS + source.index, source.aim);
       }
     }
     packet.active = (1 << player.sources.length) - 1;
@@ -222,6 +219,11 @@ export class NpcClient {
     packet.gapMs = this.#room.nowMs - player.stamps.nowMs;
     return packet;
   }
+}
+
+function put(packet: Packet, slot: number, pose: Pose | null | undefined): void {
+  packet.tracked = pose ? packet.tracked | (1 << slot) : packet.tracked & ~(1 << slot);
+  if (pose) copyPose(packet.poses[slot] as MutablePose, pose);
 }
 
 function checkPose({ position, rotation, aim }: PoseInput, path: string): MutablePose & { aim: Ray | null } {
