@@ -13,6 +13,7 @@ export type {
   Refusal,
   ReleaseReason,
 } from './api/reasons.ts';
+export type { RecordingInfo } from './api/recordings.ts';
 export { defineRules, type Rules } from './api/rules.ts';
 export type { KeptObject, ServerObject, ServerPlayer, ServerRoom } from './api/server.ts';
 export type { ServerStep, Step } from './api/steps.ts';

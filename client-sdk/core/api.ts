@@ -105,6 +105,8 @@ export interface Room<W extends World = World> {
   readonly stats: RoomStats;
   /** An estimate of the `nowMs` that rules read at this moment. */
   readonly nowMs: number;
+  /** Whether the room is being recorded. */
+  readonly recording: boolean;
   /** A secret. Pass it to `joinRoom` after a page reload to come back as the same player. */
   readonly resumeToken: string;
   /** While true, no poses are sent. `joinRoom` keeps it in step with the page. */

@@ -53,6 +53,9 @@ export function createRoomView(client: Client, shell: Shell): Room {
     get data(): Data {
       return client.data;
     },
+    get recording(): boolean {
+      return !!client.recording;
+    },
     get resumeToken(): string {
       return client.token as string;
     },

@@ -204,6 +204,8 @@ export class ClientState {
   declare onward?: Promise<unknown> | undefined;
   online = false;
   hidden = false;
+  /** Each snapshot sets it. */
+  declare recording: boolean;
   /** A spectator's `me` is none of the players, and sends nothing. */
   watching = false;
 

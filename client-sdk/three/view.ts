@@ -17,6 +17,7 @@ import { plainFigure } from './figure.ts';
 import { Guides } from './guides.ts';
 import { Highlight } from './highlight.ts';
 import { type Hud, type HudOptions, RoomHud } from './hud/hud.ts';
+import { RecordingBadge } from './hud/recording-badge.ts';
 import { UrgentLine } from './hud/urgent-line.ts';
 import { speaker } from './hud/words.ts';
 import { ObjectMeshes } from './objects.ts';
@@ -40,6 +41,8 @@ export interface ViewOptions<W extends World = World> extends XROptions<W>, Desk
   readonly highlight?: boolean;
   /** Shows prompts, notices, a hold's progress and lock markers, on the page and in a headset. Default false. */
   readonly hud?: boolean | HudOptions<W>;
+  /** Whether a badge says so while the room is being recorded, even without `hud`. Default true. */
+  readonly recordingBadge?: boolean;
   /** Turns voice on: `connectVoice` itself, a function that calls it, or what it gave. */
   readonly voice?: VoiceOption<Room<W>>;
   /** Calls `view.align` as a passthrough session starts, unless the last visit or a neighbour aligns the player first. */
@@ -135,6 +138,7 @@ function showJoinedRoom(room: Room, options: ViewOptions): RoomView {
 
   const voice = holdVoice(room, options, hud, say);
   const guidance = new UrgentLine(camera, hud);
+  const badge = new RecordingBadge(camera, renderer.domElement);
   const onButton: XROptions['onButton'] = (button, down, hand) =>
     (down && aligning.press(button, hand === room.hands.left ? 'left' : 'right')) ||
     options.onButton?.(button, down, hand);
@@ -237,6 +241,7 @@ function showJoinedRoom(room: Room, options: ViewOptions): RoomView {
       highlightPrompt();
       const phrase = aligning.phrase ?? (straying.isAstray(timeMs) && isPassthrough() ? 'astray' : null);
       guidance.show(phrase ? say(phrase) : '');
+      badge.show(room.recording && options.recordingBadge !== false ? say('recording') : '', xr !== null);
       hud?.update(timeMs, desktop, xr, isPassthrough());
       const arc = xr?.teleportAim ?? desktop?.arc;
       if (arc) guides.showArc(arc, xr !== null);
@@ -254,7 +259,7 @@ function showJoinedRoom(room: Room, options: ViewOptions): RoomView {
     meshOf: (id: string): Object3D | null => objects.get(id),
     dispose(): void {
       for (const part of [xr, desktop, hud, objects, avatars, guides, ...Object.values(highlights)]) part?.dispose();
-      for (const part of [voice, aligning, straying, guidance]) part.dispose();
+      for (const part of [voice, aligning, straying, guidance, badge]) part.dispose();
       stopFollowing();
       camera.removeFromParent();
       root.removeFromParent();

@@ -44,6 +44,7 @@ export const RULE_NAMES: Record<keyof RuleEvents | keyof RuleQuestions, 0> = {
   onTaskDone: 0,
   onTransferDone: 0,
   onReceive: 0,
+  onRecordingEnd: 0,
   onTick: 0,
   canJoin: 0,
   canReceive: 0,

@@ -5,6 +5,7 @@ import type { ServerJoint } from './joints.ts';
 import type { KindName, MessageType, ObjectId, Payload, SourceName, StateName, TargetId } from './names.ts';
 import type { Navmesh, Npc } from './npc.ts';
 import type { DropReason, LeaveReason, LockReason, ReleaseReason } from './reasons.ts';
+import type { RecordingEndReason } from './recordings.ts';
 import type { ServerObject, ServerPlayer, ServerRoom } from './server.ts';
 import type { BlockCause, BodyPart, TouchPart } from './shots.ts';
 import type { ObjectMessage, ServerStep } from './steps.ts';
@@ -92,6 +93,8 @@ export interface RuleEvents<W extends World = World, T extends Tasks = Tasks> {
   onTransferDone: TransferDone;
   /** An object has come from another room. `player` brought it, even if only on a tray. With none, it is over the first spawn point. */
   onReceive: { object: ServerObject<W>; player: ServerPlayer<W> | null; from: string; transferData: Data };
+  /** A recording has been stopped, has reached a limit or has been deleted while it was being made. */
+  onRecordingEnd: { id: string; reason: RecordingEndReason };
   /** Thirty times a second while the room is awake. */
   onTick: { deltaMs: number };
 }

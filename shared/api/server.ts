@@ -23,6 +23,7 @@ import type {
 } from './names.ts';
 import type { Npc, NpcOptions } from './npc.ts';
 import type { CancelReason } from './reasons.ts';
+import type { RecordingOptions } from './recordings.ts';
 import type { ShotHit, ShotOptions } from './shots.ts';
 import type { TaskInput, TaskOptions, Tasks } from './tasks.ts';
 import type { TransferOptions } from './transfers.ts';
@@ -253,6 +254,12 @@ export interface ServerRoom<W extends World = World, T extends Tasks = Tasks> {
   ): ShotHit<ServerPlayer<W>, ServerObject<W>> | null;
   /** Sends one of the world's `toClient` messages to every player and spectator. */
   broadcast<Type extends MessageType<W, 'toClient'>>(type: Type, payload: Payload<W, 'toClient', Type>): void;
+  /** The id of the recording that is being made, or null. */
+  readonly recording: string | null;
+  /** Records what a spectator would be sent, and returns the recording's id. If one is being made, it returns that one's. */
+  startRecording(options?: RecordingOptions): string;
+  /** Does nothing if none is being made. */
+  stopRecording(): void;
   /** Keeps `onTick` running for at least this long. */
   stayAwake(durationMs: number): void;
   /** From 0 up to 1. Seeded in the simulator. */

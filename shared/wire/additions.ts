@@ -13,7 +13,8 @@ const body = new BitWriter();
  */
 export class Additions {
   readonly byName = new Map<string, { readonly number: number; readonly codec: Codec<unknown> }>();
-  readonly #names: string[] = [];
+  /** By number. A replay puts those of its recording here while it reads a frame. */
+  names: string[] = [];
   /** The type to give a case that is not known. */
   readonly unknown: () => string;
 
@@ -25,7 +26,7 @@ export class Additions {
     let number = place << ENTRY_BITS;
     for (const [name, codec] of Object.entries(codecs)) {
       if (!codec) continue;
-      this.#names[number] = name;
+      this.names[number] = name;
       this.byName.set(name, { number: number++, codec: codec as Codec<unknown> });
     }
   }
@@ -39,7 +40,7 @@ export class Additions {
   }
 
   read(reader: BitReader): [name: string, value: unknown] | null {
-    const name = this.#names[reader.read(NUMBER_BITS)] as string;
+    const name = this.names[reader.read(NUMBER_BITS)] as string;
     const codec = this.byName.get(name)?.codec;
     const length = reader.readUint();
     if (codec) return [name, codec.read(reader)];

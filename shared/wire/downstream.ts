@@ -103,8 +103,8 @@ const coreRecord = union({
 
   /** The pose rates for those who hold something, for the rest, and for those with high priority. 0 is the world's own. */
   pace: struct({ holdingHz: fixed(1), otherHz: fixed(1), highHz: fixed(1) }),
-  /** Whether there are spectators, for whom even a player who is alone must stream. */
-  watched: struct({ watched: flag }),
+  /** Whether there are spectators or a recording, for which even a player who is alone must stream. */
+  watched: struct({ watched: flag, recording: flag }),
   room: struct({}, { data, patch }),
   player: withFields(
     struct(

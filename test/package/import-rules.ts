@@ -37,7 +37,7 @@ const BUILDS_ON: Record<string, string[]> = {
 /** The parts of `worker/room`, lowest first. Its other files, which put a room together, come last. */
 const ROOM_ORDER = [
   ...['host', 'state', 'motion', 'saving', 'rules', 'objects', 'simulation', 'core.ts', 'replication', 'poses'],
-  ...['players', 'requests.ts', 'loading', 'connections', 'relays', 'views', 'transfers', 'mechanics'],
+  ...['players', 'requests.ts', 'loading', 'connections', 'relays', 'recording', 'views', 'transfers', 'mechanics'],
 ];
 
 function heightOf(path: string) {

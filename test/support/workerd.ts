@@ -100,8 +100,9 @@ export async function startWorkerd({ config, main, vars, outbound }: WorkerdOpti
     /** Drops a room's memory and keeps its sockets. It waits for the room's timers to stop. */
     evict: (name: string) =>
       running.miniflare.unsafeEvictDurableObject(SCRIPT, 'Room', { name, webSockets: 'hibernate' }),
-    /** `kill -9`, then after `downMs` a new process on the same port and storage. */
-    async crash(downMs = 0) {
+    /** `kill -9`, then after `downMs` a new process on the same port and storage. `deployed` is its entry point. */
+    async crash(downMs = 0, deployed?: string) {
+      if (deployed) options.modules = await bundle(deployed, join(folder, 'worker'));
       const exited = once(running.child, 'exit');
       running.child.kill('SIGKILL');
       await Promise.all([running.miniflare.dispose(), exited, setTimeout(downMs)]);

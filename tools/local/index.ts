@@ -1,8 +1,10 @@
 import { connect } from '../../client-sdk/connection.ts';
 import type { Room } from '../../client-sdk/core/api.ts';
 import { followVisibility, realTime } from '../../client-sdk/page.ts';
+import type { Replay } from '../../client-sdk/replay/api.ts';
 import type { Socket, SocketEvents } from '../../client-sdk/transport.ts';
 import type { World } from '../../shared/api/definition.ts';
+import type { RecordingInfo } from '../../shared/api/recordings.ts';
 import type { Rules } from '../../shared/api/rules.ts';
 import type { ServerRoom } from '../../shared/api/server.ts';
 import type { Tasks, TasksLike } from '../../shared/api/tasks.ts';
@@ -10,11 +12,13 @@ import { type Channel, checkChannel } from '../../shared/wire/channel.ts';
 import { closeText } from '../../shared/wire/close-text.ts';
 import { completeForRoom } from '../../shared/world/define.ts';
 import type { Data, Json } from '../../shared/world/json.ts';
+import { MemoryBucket } from '../../worker/local/bucket.ts';
 import { serveGuest } from '../../worker/local/guests.ts';
 import { Host, type RowStore } from '../../worker/local/host.ts';
 import { loadRapier } from '../../worker/local/rapier.ts';
 import { forgivingRows } from '../../worker/local/rows.ts';
 import type { LogEntry } from '../../worker/room/host/contract.ts';
+import { Recordings } from '../../worker/room/host/recordings.ts';
 
 /** The same each time, so that the hosting player is the same one in a room that is opened again. */
 const HOST_ACCOUNT = 'host';
@@ -42,6 +46,12 @@ export interface LocalRoom<W extends World = World> extends Room<W> {
   readonly server: ServerRoom<W>;
   /** What `callRoom` does. */
   call(type: string, payload?: unknown): Promise<Json>;
+  /** The room's recordings, the newest first. They are in memory, and can be played after `leave()` too. */
+  recordings(): Promise<RecordingInfo[]>;
+  /** What `replayRoom` does. To keep a recording, save the replay's `file()`. */
+  replay(id: string): Promise<Replay<W>>;
+  /** Ends it first if it is being made. False if there is no such recording. */
+  deleteRecording(id: string): Promise<boolean>;
   /**
    * Admits a guest, who passes the channel's other end to `joinRoom`, or as a `spectator` to `watchRoom`. `ticket` is
    * what the game vouches for.
@@ -61,7 +71,9 @@ export async function hostRoom<W extends World, T extends Tasks = Tasks>(
   completeForRoom(world);
   const log = options.log ?? ((entry) => entry.level !== 'info' && console[entry.level](entry));
   const rows = forgivingRows(options.storage ?? new Map<string, string>(), log);
+  const bucket = new MemoryBucket();
   const host = new Host({
+    bucket,
     closesWithHost: true,
     world,
     rules: options.rules as Rules | undefined,
@@ -79,7 +91,7 @@ export async function hostRoom<W extends World, T extends Tasks = Tasks>(
   });
   const guests = new Map<Channel, () => void>();
   const stop = (): void => {
-    host.stop(closeText('HostLeft', 'the host has left'));
+    void host.stop(closeText('HostLeft', 'the host has left'));
     for (const stopGuest of guests.values()) stopGuest();
     rows.retry();
   };
@@ -119,13 +131,28 @@ export async function hostRoom<W extends World, T extends Tasks = Tasks>(
     checkOpen();
     return host.call(type, payload);
   };
+  const stored = new Recordings(bucket, options.roomName ?? 'room');
+  /** A write to memory takes only microtasks, so all of them are over by the next task. */
+  const uploaded = (): Promise<void> => new Promise((resolve) => setTimer(0, resolve));
+  const recorded: Pick<LocalRoom<W>, 'recordings' | 'replay' | 'deleteRecording'> = {
+    recordings: () => uploaded().then(() => stored.list(Date.now())),
+    async replay(id): Promise<Replay<W>> {
+      const [{ openReplay }] = await Promise.all([import('../../client-sdk/replay/replay.ts'), uploaded()]);
+      return openReplay(stored.source(id), realTime.now, world);
+    },
+    async deleteRecording(id): Promise<boolean> {
+      if (room.status !== 'closed') host.discardRecording(id);
+      await uploaded();
+      return stored.delete(id);
+    },
+  };
   const { update: draw } = room;
   const update = (): void => {
     host.touch();
     host.flush();
     draw();
   };
-  return Object.defineProperty(Object.assign(room, { accept, call, update }), 'server', {
+  return Object.defineProperty(Object.assign(room, { accept, call, update }, recorded), 'server', {
     get(): ServerRoom {
       checkOpen();
       queueMicrotask(() => host.flush());

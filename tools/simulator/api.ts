@@ -1,6 +1,8 @@
 import type { JoinOptions, Room } from '../../client-sdk/core/api.ts';
 import type { WatchedRoom, WatchOptions } from '../../client-sdk/core/watched-room.ts';
+import type { Replay } from '../../client-sdk/replay/api.ts';
 import type { World } from '../../shared/api/definition.ts';
+import type { RecordingInfo } from '../../shared/api/recordings.ts';
 import type { Rules } from '../../shared/api/rules.ts';
 import type { ServerRoom } from '../../shared/api/server.ts';
 import type { Tasks, TasksLike } from '../../shared/api/tasks.ts';
@@ -87,6 +89,18 @@ export interface SimulatedRelay {
   jumpClock(byMs: number): void;
 }
 
+/** The bucket that a simulated room's recordings go to. */
+export interface SimulatedBucket {
+  /** How long a write takes. Default 50. */
+  latencyMs: number;
+  /** While true, writes fail. */
+  down: boolean;
+  /** What it holds, by key. */
+  readonly objects: Map<string, Uint8Array>;
+  /** The keys that replays have fetched, in order. */
+  readonly reads: string[];
+}
+
 /** The real room, physics, codec and client, on a virtual clock. */
 export interface Simulation<W extends World = World> {
   /** Since the simulation began. */
@@ -107,6 +121,11 @@ export interface Simulation<W extends World = World> {
   join(options?: SimulatedJoinOptions): Promise<Room<W>>;
   /** Runs until the spectator has the room's state, and returns what `watchRoom` does. */
   watch(options?: SimulatedWatchOptions): Promise<WatchedRoom<W>>;
+  readonly bucket: SimulatedBucket;
+  /** Runs until the bucket has what the room has sent it, unless it is down, and returns what `replayRoom` does. */
+  replay(id: string): Promise<Replay<W>>;
+  /** Waits in the same way, and lists the room's recordings, the newest first. */
+  recordings(): Promise<RecordingInfo[]>;
   /** On each frame: the callback, then every client's `update()`. */
   run(durationMs: number, onFrame?: (nowMs: number) => void): Promise<void>;
   /** Runs until the promise settles. */

@@ -1,6 +1,8 @@
 import { connect } from '../../client-sdk/connection.ts';
 import type { JoinOptions, Room } from '../../client-sdk/core/api.ts';
 import type { WatchedRoom } from '../../client-sdk/core/watched-room.ts';
+import type { Replay } from '../../client-sdk/replay/api.ts';
+import { openReplay } from '../../client-sdk/replay/replay.ts';
 import { letGoAsBefore } from '../../client-sdk/transfer.ts';
 import { JoinError, type Transport } from '../../client-sdk/transport.ts';
 import { connectToWatch } from '../../client-sdk/watch.ts';
@@ -11,7 +13,9 @@ import type { Tasks } from '../../shared/api/tasks.ts';
 import { Host, type Surroundings } from '../../worker/local/host.ts';
 import type { Admission, LogEntry } from '../../worker/room/host/contract.ts';
 import type { Post } from '../../worker/room/host/post.ts';
+import { Recordings } from '../../worker/room/host/recordings.ts';
 import type { SimulatedJoinOptions, SimulateOptions, Simulation } from './api.ts';
+import { FaultyBucket } from './bucket.ts';
 import { SimulatedLink } from './link.ts';
 import { Relays } from './relays.ts';
 import { Runtime } from './runtime.ts';
@@ -45,6 +49,8 @@ export function addRoom<W extends World, T extends Tasks>(
   const rows = new Map(options.storage);
   const logs: LogEntry[] = [];
   const runtime = new Runtime(clock);
+  const bucket = new FaultyBucket(clock);
+  const recordings = new Recordings(bucket, options.roomName ?? 'room');
   const around: { -readonly [Part in keyof Surroundings]: Surroundings[Part] } = {
     world,
     rules: options.rules as Rules | undefined,
@@ -54,6 +60,7 @@ export function addRoom<W extends World, T extends Tasks>(
     rapier: stage.rapier,
     post: neighbours?.post,
     rows,
+    bucket,
     clock: runtime,
     timeOfDay: () => runtime.timeOfDay(),
     setAlarm: (delayMs, ring) => runtime.setAlarm(delayMs, ring),
@@ -86,6 +93,14 @@ export function addRoom<W extends World, T extends Tasks>(
     for (const relay of relays.all) relay.crash();
     around.world = newWorld;
     if (newRules) around.rules = newRules as unknown as Rules;
+  }
+
+  async function uploaded(): Promise<void> {
+    for (
+      const untilMs = clock.nowMs + MAX_EVICTION_WAIT_MS;
+      host.isUploading && !bucket.down && clock.nowMs < untilMs;
+    )
+      await stage.frame();
   }
 
   function transportOver(link: SimulatedLink, admission: Admission): Transport {
@@ -159,13 +174,21 @@ export function addRoom<W extends World, T extends Tasks>(
       const transport = transportOver(link, { ...GUEST, spectator: true });
       return addClient(link, await settle(connectToWatch(clientWorld as W, transport, rest)));
     },
+    bucket,
+    async replay(id): Promise<Replay<W>> {
+      await uploaded();
+      const replay = await openReplay(recordings.source(id), () => clock.nowMs, around.world as W);
+      stage.replays.add(replay);
+      return replay;
+    },
+    recordings: () => uploaded().then(() => recordings.list(runtime.timeOfDay())),
     link: (client) => stage.entryOf(client).link,
     setFrames(client, running): void {
       stage.entryOf(client).running = running;
     },
     async evict(): Promise<void> {
-      for (const untilMs = clock.nowMs + MAX_EVICTION_WAIT_MS; !host.asleep && clock.nowMs < untilMs; )
-        await stage.frame();
+      const isBusy = (): boolean => !host.asleep || host.isUploading;
+      for (const untilMs = clock.nowMs + MAX_EVICTION_WAIT_MS; isBusy() && clock.nowMs < untilMs; ) await stage.frame();
       const forced = !host.asleep;
       host.evict();
       // The platform never leaves clients connected to a room that it stopped in mid-tick, so they are told at once.

@@ -20,6 +20,7 @@ export class Stage {
   readonly clock = new VirtualClock();
   readonly hosts: Host[] = [];
   readonly clients = new Map<Client, { readonly link: SimulatedLink; running: boolean }>();
+  readonly replays = new Set<Client>();
   readonly random: () => number;
   readonly rapier: Rapier;
   readonly #frameMs: number;
@@ -42,6 +43,7 @@ export class Stage {
     await this.#advanceTo(Math.max(clock.nowMs, ++this.#frames * this.#frameMs));
     onFrame?.(clock.nowMs);
     for (const [client, { running }] of this.clients) if (running) client.update();
+    for (const replay of this.replays) replay.update();
   }
 
   readonly run = async (durationMs: number, onFrame?: OnFrame): Promise<void> => {

@@ -11,12 +11,13 @@ import { noteApp, type PlacementOptions, placementOf } from './location.ts';
 import { log } from './log.ts';
 import { ROOM_NAME_RULE, roomName } from './names.ts';
 import { admissionByPass } from './passes.ts';
+import { adminRecordingRoutes, publicRecordingRoutes, type ReplayOptions } from './recording-routes.ts';
 import { dialRelay } from './relays.ts';
 import { isUpgrade, RouteError, refuse } from './route-error.ts';
 import { hearStage, limitStageBody } from './stage-voice.ts';
 
 /** Who gets in, which rooms are shown, and where and in which world each runs. */
-export interface RoomAppOptions<Env = RoomBindings> extends AccessOptions<Env>, PlacementOptions {
+export interface RoomAppOptions<Env = RoomBindings> extends AccessOptions<Env>, PlacementOptions, ReplayOptions<Env> {
   /** Which rooms `GET /rooms` shows. Only `true` lists a room. Default false. */
   readonly listed?: boolean | ((room: string) => boolean);
 }
@@ -28,6 +29,7 @@ export function roomApp<Env extends RoomBindings = RoomBindings>(
   const { origins = [], listed = false, jurisdiction } = options;
   checkOrigins(origins);
   if (typeof listed !== 'function') flag(listed, 'listed');
+  if (typeof options.replays !== 'function') flag(options.replays ?? false, 'replays');
   noteApp(options);
 
   function locate(c: Context): { name: string; placement: Placement } {
@@ -88,7 +90,8 @@ export function roomApp<Env extends RoomBindings = RoomBindings>(
     return hearStage(c, name, await admit(c, name));
   });
 
-  routes.route('/admin/rooms', adminRoutes(locate, { jurisdiction }));
+  routes.route('/rooms', publicRecordingRoutes(locate, options, allowOrigin));
+  routes.route('/admin/rooms', adminRoutes(locate, { jurisdiction }).route('/', adminRecordingRoutes(locate)));
 
   // Mounted, so that the error handler covers these routes and none that a game adds.
   return new Hono<{ Bindings: Env }>()

@@ -14,6 +14,8 @@ export interface RoomBindings {
   /** The class that extends `defineRelay`. */
   // biome-ignore lint/suspicious/noExplicitAny: as above.
   readonly RELAYS?: DurableObjectNamespace<any>;
+  /** The bucket that recordings are stored in. */
+  readonly RECORDINGS?: R2Bucket;
   /** Rate limiting bindings, asked about each dial and seat request before a Durable Object hears of it. */
   readonly ACCOUNT_DIALS?: RateLimit;
   readonly ADDRESS_DIALS?: RateLimit;
@@ -65,6 +67,10 @@ export interface RoomCalls {
   reset(): Promise<void>;
   /** Runs a handler in `rules.calls`. The payload and the reply are JSON text. */
   call(type: string, payload: string): Outcome<string>;
+  /** These three wait a while for the bucket, so that a listing shows what they did. The first two give the id. */
+  startRecording(): Promise<Outcome<string>>;
+  stopRecording(): Promise<Outcome<string | null>>;
+  discardRecording(id: string): Promise<void>;
   /** Takes a step of a transfer from another room, and gives the reply. */
   answer(message: string): Outcome<string>;
 }

@@ -9,6 +9,7 @@ import { TaskRunner } from '../room/host/task-runner.ts';
 import { RoomDriver, type RoomIo } from '../room/room-driver.ts';
 import { EVICTED } from '../room/state/room-state.ts';
 import type { RoomBindings, Row } from './bindings.ts';
+import { recordingsIo } from './bucket.ts';
 import { envForTasks } from './call-room.ts';
 import { log } from './log.ts';
 import { RoomPost } from './post.ts';
@@ -38,6 +39,7 @@ export class Host extends RoomDriver<RoomIo & { sockets: Sockets; rows: Rows; al
       sockets: new Sockets(ctx),
       rows,
       roster: new RelayRoster(ctx, env),
+      recordings: recordingsIo(ctx, env),
       alarm,
       log: (entry) => log(name, entry),
       dispatch: (handler) => handler(),
@@ -57,6 +59,7 @@ export class Host extends RoomDriver<RoomIo & { sockets: Sockets; rows: Rows; al
     };
     return this.io.rows.replace(pages, check, (count) => {
       this.io.log({ level: 'warn', event: count > 0 ? 'imported' : 'reset' });
+      void this.closeRecordings();
       this.drop(FINAL_CLOSE_CODE, closeText('Kicked', 'An administrator reset the room.'));
       this.#reporter.forget();
       this.io.roster.outdate();

@@ -4,6 +4,7 @@ import type { Census, RoomCalls } from './bindings.ts';
 import { readExport, writeExport } from './export-file.ts';
 import type { Host } from './host.ts';
 import { checkImport, renewTaskIds } from './import-rows.ts';
+import { recordingCalls } from './recording-calls.ts';
 import { RouteError } from './route-error.ts';
 import type { Rows } from './rows.ts';
 
@@ -71,6 +72,8 @@ export function roomCalls(host: Host, maxPlayers: number, seal: string): RoomCal
       const outcome = 'value' in ran ? ran.value : ran;
       return 'value' in outcome ? { value: JSON.stringify(outcome.value) } : outcome;
     },
+
+    ...recordingCalls(host),
 
     answer: (message) => host.answer(message, seal),
 

@@ -2,7 +2,8 @@ import type { CloseReason } from '../../shared/api/reasons.ts';
 import { closeText } from '../../shared/wire/close-text.ts';
 import { FINAL_CLOSE_CODE, RETRY_CLOSE_CODE } from '../../shared/wire/closing.ts';
 
-type Reason = CloseReason | 'NoDirectory' | 'Unavailable' | 'TooManyDials' | 'InvalidImport' | 'UpgradeRequired';
+type Reason =
+  CloseReason | 'NoDirectory' | 'NoBucket' | 'Unavailable' | 'TooManyDials' | 'InvalidImport' | 'UpgradeRequired';
 
 /** Thrown by a route to answer with a named error. */
 export class RouteError extends Error {

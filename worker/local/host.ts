@@ -9,6 +9,7 @@ import type { Rapier } from '../physics/rapier.ts';
 import type { Admission, LogEntry, RoomCore } from '../room/host/contract.ts';
 import type { Outcome } from '../room/host/driver.ts';
 import type { Post } from '../room/host/post.ts';
+import type { Bucket } from '../room/host/recordings.ts';
 import type { RelayId } from '../room/host/relay-protocol.ts';
 import { StorageError } from '../room/host/storage-format.ts';
 import { TaskRunner } from '../room/host/task-runner.ts';
@@ -47,6 +48,8 @@ export interface Surroundings {
   log(entry: LogEntry): void;
   /** Only a host that has other rooms has one. */
   readonly post?: Post | undefined;
+  /** For recordings. */
+  readonly bucket?: Bucket;
   /** Only a host that has relays is asked to. */
   wakeRelay?(relay: RelayId): void;
   /** Runs a handler, now or later. */
@@ -67,6 +70,7 @@ export class Host {
     const { clock, log, dispatch, roomName: name, rapier, random, closesWithHost } = around;
     const rows = new IndexedRows(around.rows);
     let roster: string | undefined;
+    let recordings: string | undefined;
     this.#around = around;
     this.#driver = new RoomDriver({
       options: () => ({ world: around.world, rules: around.rules, name, rapier, random, closesWithHost }),
@@ -81,6 +85,14 @@ export class Host {
           this.totals.rowsWritten += output.saves.size + (output.roster === undefined ? 0 : 1);
           if (output.roster !== undefined) roster = output.roster ?? undefined;
           for (const relay of output.wakes) around.wakeRelay?.(relay);
+        },
+      },
+      recordings: around.bucket && {
+        bucket: around.bucket,
+        read: () => recordings,
+        write: (state) => {
+          this.totals.rowsWritten++;
+          recordings = state ?? undefined;
         },
       },
       alarm: { set: (atMs) => this.#setAlarm(atMs) },
@@ -100,6 +112,15 @@ export class Host {
   get asleep(): boolean {
     this.flush();
     return this.#driver.timer.asleep;
+  }
+
+  get isUploading(): boolean {
+    this.flush();
+    return !!this.#driver.core?.isUploading;
+  }
+
+  discardRecording(id: string): void {
+    this.#driver.run((core, nowMs) => core.discardRecording(id, nowMs));
   }
 
   start(): void {
@@ -177,8 +198,8 @@ export class Host {
     this.#sockets.closeAll(code, reason);
   }
 
-  /** Saves the last poses and ends for good. */
-  stop(reason: string): void {
+  /** Saves the last poses and ends for good. Resolves once the bucket has the last of any recording. */
+  stop(reason: string): Promise<void> {
     const sockets = [...this.#sockets.open.keys()];
     this.flush();
     this.closeSockets(FINAL_CLOSE_CODE, reason);
@@ -186,8 +207,11 @@ export class Host {
     for (const socket of sockets) this.#driver.core?.disconnect(socket, this.#around.clock.now());
     this.#driver.core?.checkpoint();
     this.#driver.flush();
+    const closing = this.#driver.closeRecordings();
+    this.#opened = false;
     this.evict();
     this.#setAlarm(null);
+    return closing;
   }
 
   /** A timer runs on a steady clock, but an alarm is set for a time of day. */

@@ -40,8 +40,10 @@ export function assemble(options: RoomOptions): { room: AssembledRoom; busyWatch
   finishLoading(room, stored, slept);
   const feed = new Feed(room);
   // What only lasts through a sleep is lost if no socket shows that this was one.
-  feed.restore(options.roster, rows.size > 0 && (slept || !stored.transient));
-  room.watched = room.spectatorCount > 0;
+  const unchanged = rows.size > 0 && (slept || !stored.transient);
+  feed.restore(options.roster, unchanged);
+  room.parts.recorder.restore(options.recordings, unchanged);
+  room.watched = room.onlookers;
   if (rows.size > 0) reopen(room, !!options.closesWithHost);
   // A room that nobody has entered stores nothing, so it has forgotten whatever its spectators saw.
   else for (const { viewer } of room.spectators) viewer.wantsSnapshot = true;

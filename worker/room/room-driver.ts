@@ -1,6 +1,7 @@
 import type { RoomCore, RoomOptions, RoomOutput } from './host/contract.ts';
 import { Driver, type HostIo, type Outcome, type Waking } from './host/driver.ts';
 import { type Post, runErrand } from './host/post.ts';
+import { allEnded, type Bucket, type Upload } from './host/recordings.ts';
 import type { TaskRunner } from './host/task-runner.ts';
 import { createRoom } from './room.ts';
 
@@ -17,6 +18,10 @@ export interface RoomIo extends HostIo {
     write(saves: RoomOutput['saves']): void;
   };
   readonly roster: { read(): string | undefined; carryOut(output: RoomOutput): void };
+  /** Without it, the room cannot record. The state is stored with the saves, but apart from the rows. */
+  readonly recordings?:
+    | { readonly bucket: Bucket; read(): string | undefined; write(state: string | null): unknown }
+    | undefined;
   /** When it rings, the host runs `advance`. */
   readonly alarm: { set(atMs: number | null): void };
   /** Runs a handler, now or later. */
@@ -44,6 +49,21 @@ export class RoomDriver<Io extends RoomIo = RoomIo> extends Driver<RoomCore, Io>
     return this.run((core, nowMs) => core.answer(message, seal, nowMs));
   }
 
+  /** Ends the recordings of a room that is about to be dropped for good. No rule runs and no row is written. */
+  async closeRecordings(): Promise<void> {
+    const { recordings, clock } = this.io;
+    const state = recordings?.read();
+    if (!recordings || !state) return;
+    const uploads = this.core?.closeRecordings(clock.now());
+    // A room that is not in memory has nothing unsent, and writes the ends when it next wakes.
+    recordings.write(uploads ? null : allEnded(state));
+    try {
+      for (const { key, bytes } of uploads ?? []) await recordings.bucket.put(key, bytes);
+    } catch (error) {
+      this.io.log({ level: 'warn', event: 'recordingGap', error: String(error) });
+    }
+  }
+
   override evict(): void {
     const { core } = this;
     super.evict();
@@ -61,6 +81,7 @@ export class RoomDriver<Io extends RoomIo = RoomIo> extends Driver<RoomCore, Io>
       rows: io.rows.readForWaking(),
       readRow: (key) => io.rows.get(key),
       roster: io.roster.read(),
+      recordings: io.recordings && { state: io.recordings.read() },
       onLateChange: () => {
         io.beforeLateChange();
         void Promise.resolve().then(() => this.flush());
@@ -76,6 +97,7 @@ export class RoomDriver<Io extends RoomIo = RoomIo> extends Driver<RoomCore, Io>
     // First, because Cloudflare holds back everything sent after a write until that write is safe.
     io.rows.write(output.saves);
     io.roster.carryOut(output);
+    if (output.recordings !== undefined) io.recordings?.write(output.recordings);
     this.deliver(output);
     for (const entry of output.logs) io.log(entry);
     this.timer.set(output.nextTickMs);
@@ -84,10 +106,21 @@ export class RoomDriver<Io extends RoomIo = RoomIo> extends Driver<RoomCore, Io>
       // A stalled room may be evicted before it gets to this.
       io.dispatch(() => this.core === core && this.run((room, nowMs) => room.finishTask(run, outcome, nowMs))),
     );
+    if (output.upload) void this.#upload(core, output.upload);
     for (const errand of output.errands) {
       void runErrand(io.post as Post, errand).then((outcome) =>
         io.dispatch(() => this.core === core && this.run((room, nowMs) => room.finishErrand(errand, outcome, nowMs))),
       );
     }
+  }
+
+  async #upload(core: RoomCore, upload: Upload): Promise<void> {
+    let error: string | null = null;
+    try {
+      await this.io.recordings?.bucket.put(upload.key, upload.bytes);
+    } catch (thrown) {
+      error = String(thrown);
+    }
+    this.io.dispatch(() => this.core === core && this.run((room, nowMs) => room.finishUpload(upload, error, nowMs)));
   }
 }

@@ -19,6 +19,7 @@ import type {
   TaskRun,
 } from './host/contract.ts';
 import type { Errand, ErrandOutcome } from './host/post.ts';
+import type { Upload } from './host/recordings.ts';
 import type { RelayId } from './host/relay-protocol.ts';
 import { ADDRESSES } from './host/storage-format.ts';
 import { START_FAILED, startOnce } from './loading/opening.ts';
@@ -162,6 +163,23 @@ class HostedRoom implements RoomCore {
     transfers.finish(errand, outcome);
   }
 
+  finishUpload(upload: Upload, error: string | null, nowMs: number): void {
+    this.#enter(nowMs).parts.recorder.finishUpload(upload, error);
+  }
+
+  get isUploading(): boolean {
+    return !this.#room.parts.recorder.uploads.isIdle;
+  }
+
+  discardRecording(id: string, nowMs: number): void {
+    this.#enter(nowMs).parts.recorder.discard(id);
+  }
+
+  closeRecordings(nowMs: number): Upload[] {
+    this.#clock.set(nowMs);
+    return this.#room.parts.recorder.close();
+  }
+
   checkpoint(): void {
     this.#room.saver.checkpoint();
   }
@@ -179,6 +197,7 @@ class HostedRoom implements RoomCore {
     const wasTicking = clock.ticking;
     clock.ticking = needsTicks(room) || (room.saver.started && !room.moves.isEmpty);
     this.#wakes.push(...this.#feed.settle(clock.ticking));
+    room.parts.recorder.settle(clock.ticking);
     if (!clock.ticking && (wasTicking || changed)) this.#rest(wasTicking);
     if (room.nowMs >= (room.saver.checkpointDueMs ?? Infinity)) room.saver.checkpoint();
     if (room.saver.started) this.#busyWatch.update(clock.ticking);
@@ -200,6 +219,7 @@ class HostedRoom implements RoomCore {
     if (!this.#canWait) {
       const { attachments, sends, closes } = this.#outbox.take(this.#clock.ticking);
       const relayed = this.#feed.take();
+      const recorded = this.#room.parts.recorder.take();
       const saves = saver.collect();
       const logs = journal.drain(nowMs);
       const { timedOut, taskRuns } = tasks.take();
@@ -207,6 +227,8 @@ class HostedRoom implements RoomCore {
         nextTickMs,
         nextWakeMs,
         roster: relayed.roster,
+        recordings: recorded?.recordings,
+        upload: recorded?.upload,
         saves,
         attachments,
         // The players first, so that an audience never delays them.
@@ -244,6 +266,7 @@ class HostedRoom implements RoomCore {
       closeSilent(room, alive, this.#keptAliveMs);
     }
     freeExpiredSeats(room);
+    if (room.recording !== null) room.parts.recorder.enforceLimits();
     room.rules.flush();
     if (room.saver.started) room.timers.fireDue();
     room.tasks.expire();

@@ -77,6 +77,7 @@ function applySnapshot(client: Client, records: readonly DownRecord[], kept: Rea
   for (const player of client.players) if (!players.has(player.number)) removePlayer(client, player);
   client.moving.clear();
   client.sender.resetPace();
+  client.recording = false;
   // A spectator gets no welcome.
   client.online ||= client.watching;
   client.playout.observe(client.roomMs, TICK_MS, client.nowMs);
@@ -143,6 +144,7 @@ function apply(client: Client, next: DownRecord, whole: boolean): void {
       return;
     case 'watched':
       client.sender.watched = next.watched;
+      client.recording = next.recording;
       return client.sender.sendSoon();
     case 'room': {
       const data = dataAfter(client.data, next) ?? client.data;

@@ -100,6 +100,7 @@ export const hudWords = {
   useEnded: 'You are no longer using {object}.',
   playerJoined: '{player} is here.',
   playerLeft: '{player} has left.',
+  recording: 'Recording',
 
   ...CLOSINGS,
   reconnecting: 'The connection was lost. Trying again…',

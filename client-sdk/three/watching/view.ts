@@ -5,6 +5,7 @@ import { newPose } from '../../../shared/math/pose.ts';
 import { declared } from '../../../shared/world/compiled.ts';
 import { EYE_HEIGHT } from '../../../shared/world/limits.ts';
 import type { WatchedRoom } from '../../core/watched-room.ts';
+import type { Replay } from '../../replay/api.ts';
 import type { Voice } from '../../voice/api.ts';
 import { type Avatar, Avatars } from '../avatars.ts';
 import { plainFigure } from '../figure.ts';
@@ -16,6 +17,7 @@ import { holdVoice, type VoiceOption } from '../view-voice.ts';
 import { Flight } from './flight.ts';
 import { Following } from './following.ts';
 import { Sticks } from './sticks.ts';
+import type { Timeline } from './timeline/timeline.ts';
 
 /** What `showRoom` draws a watched room with. */
 export type WatchedViewOptions<W extends World = World> = Pick<
@@ -23,6 +25,8 @@ export type WatchedViewOptions<W extends World = World> = Pick<
   'renderer' | 'scene' | 'camera' | 'mesh' | 'ropes' | 'avatar' | 'moveSpeed'
 > & {
   readonly voice?: VoiceOption<WatchedRoom<W>>;
+  /** Whether a replay gets a timeline. Default true. */
+  readonly timeline?: boolean;
   /** Shows your caption and notices, and a lost or closed connection. */
   readonly hud?: boolean | Pick<Wording<W>, 'words'>;
 };
@@ -44,7 +48,8 @@ export function showWatchedRoom(room: WatchedRoom, options: WatchedViewOptions):
   const say = speaker(typeof options.hud === 'object' ? options.hud : {});
   const root = new Group();
   const rig = new Group();
-  const objects = new ObjectMeshes(room, root, options);
+  let { world } = room;
+  let objects = new ObjectMeshes(room, root, options);
   const avatars = new Avatars(room, root, (player) => avatar(player, () => plainFigure(player)));
   const flight = new Flight(rig, camera, renderer.domElement);
   const sticks = new Sticks(rig, camera);
@@ -60,6 +65,8 @@ export function showWatchedRoom(room: WatchedRoom, options: WatchedViewOptions):
   scene.add(root.add(rig.add(camera)));
   renderer.xr.enabled = true;
 
+  let timeline: Timeline | null = null;
+  let isDisposed = false;
   let following: PlayerId | null = null;
   let lastMs: number | undefined;
   /** The camera's own field of view, while a session has overwritten it with the headset's. */
@@ -94,7 +101,15 @@ export function showWatchedRoom(room: WatchedRoom, options: WatchedViewOptions):
     current.update(ears);
   }
 
-  return {
+  /** A replay goes on across a deploy, after which a kind may have another shape. */
+  function followWorld(): void {
+    if (room.world === world) return;
+    world = room.world;
+    objects.dispose();
+    objects = new ObjectMeshes(room, root, options);
+  }
+
+  const view: WatchedView = {
     rig,
     hud,
     get voice(): Voice | null {
@@ -109,20 +124,29 @@ export function showWatchedRoom(room: WatchedRoom, options: WatchedViewOptions):
     },
     update(timeMs: number = performance.now()): void {
       room.update();
+      followWorld();
       objects.update();
       avatars.update(voice.current());
       moveCamera(MathUtils.clamp((timeMs - (lastMs ?? timeMs)) / 1000, 0, 0.1));
       lastMs = timeMs;
       voice.update();
       listen();
+      timeline?.update();
       hud?.draw(timeMs, renderer.xr.isPresenting);
     },
     bind: (id, mesh): void => objects.bind(id, mesh),
     meshOf: (id): Object3D | null => objects.get(id),
     dispose(): void {
-      for (const part of [flight, objects, avatars, voice, hud]) part?.dispose();
+      isDisposed = true;
+      for (const part of [timeline, flight, objects, avatars, voice, hud]) part?.dispose();
       camera.removeFromParent();
       root.removeFromParent();
     },
   };
+  if ('seek' in room && options.timeline !== false && typeof document !== 'undefined') {
+    void import('./timeline/timeline.ts').then(({ Timeline }) => {
+      if (!isDisposed) timeline = new Timeline(room as Replay, view, options);
+    });
+  }
+  return view;
 }

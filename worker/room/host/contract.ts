@@ -4,6 +4,7 @@ import type { ServerRoom } from '../../../shared/api/server.ts';
 import type { Data, Json } from '../../../shared/world/json.ts';
 import type { Rapier } from '../../physics/rapier.ts';
 import type { Errand, ErrandOutcome } from './post.ts';
+import type { Upload } from './recordings.ts';
 import type { RelayHello, RelayId } from './relay-protocol.ts';
 import type { Services } from './services.ts';
 
@@ -55,6 +56,8 @@ export interface RoomOptions {
   readonly sockets: Iterable<readonly [SocketId, string | null]>;
   /** The last `roster` that an output gave. */
   readonly roster?: string | undefined;
+  /** Given if the host has a bucket. `state` is the last `recordings` that an output gave. */
+  readonly recordings?: { readonly state: string | undefined } | undefined;
   /** When the host last answered a socket's keep-alive, on the clock of `nowMs`. */
   readonly lastKeepAliveMs: (socket: SocketId) => number | null;
   /** From 0 up to 1. Resume tokens come from it, so a real host's must be unguessable. */
@@ -98,6 +101,8 @@ export interface RoomOutput {
   readonly saves: ReadonlyMap<string, string | null>;
   /** The list of relays, if it has changed, to store with the saves but apart from the rows. Null deletes it. */
   readonly roster?: string | null;
+  /** The same for the state of its recordings. */
+  readonly recordings?: string | null;
   /** To keep with each socket and hand back after an eviction. Each is under 16,000 bytes. */
   readonly attachments: ReadonlyMap<SocketId, string>;
   readonly sends: readonly { readonly socket: SocketId; readonly bytes: Uint8Array }[];
@@ -109,6 +114,7 @@ export interface RoomOutput {
   readonly timedOut: readonly string[];
   readonly taskRuns: readonly TaskRun[];
   readonly errands: readonly Errand[];
+  readonly upload?: Upload | undefined;
   /** When to call `advance` from a timer. Null lets the room hibernate. */
   readonly nextTickMs: number | null;
   /** When to call `advance` from an alarm. It changes seldom, because setting an alarm is a billed write. */
@@ -134,6 +140,13 @@ export interface RoomCore {
   /** Takes another room's message. The host passes the reply on only after the next saves are safe. */
   answer(message: string, seal: string, nowMs: number): string;
   finishErrand(errand: Errand, outcome: ErrandOutcome, nowMs: number): void;
+  finishUpload(upload: Upload, error: string | null, nowMs: number): void;
+  /** Whether anything of a recording is on its way to the bucket. */
+  readonly isUploading: boolean;
+  /** Writes no more of a recording that is about to be deleted. */
+  discardRecording(id: string, nowMs: number): void;
+  /** For a host that is about to drop the room for good. Ends its recordings, and gives what the bucket still lacks. */
+  closeRecordings(nowMs: number): Upload[];
   /** Saves the poses that have changed since the last checkpoint, as before an export. */
   checkpoint(): void;
   /** Seats that a newcomer cannot have, those of away players and of parties on their way included. */

@@ -1,6 +1,7 @@
 import { closeFinal } from '../connections/closing.ts';
 import type { Room } from '../core.ts';
 import { seatNpc } from '../players/creating.ts';
+import { Recorder } from '../recording/recorder.ts';
 import type { ServerMechanic } from '../state/mechanic.ts';
 import { Transfers } from '../transfers/index.ts';
 import { Climbing } from './climbing/index.ts';
@@ -57,6 +58,7 @@ export function createMechanics(room: Room) {
     questions: createQuestions(room),
     passthrough: createPassthrough(room),
     npcs: createNpcs(room, locks, new Navigation(room), (key, name, place) => seatNpc(room, key, name, place)),
+    recorder: new Recorder(room),
     // Last, because who hears whom may follow from anything that the others do.
     voice: new Voice(room, (connection, message) => closeFinal(room, connection, 'TooManyMessages', message)),
   } satisfies Record<string, ServerMechanic>;

@@ -72,7 +72,7 @@ function writeFrame(room: RoomState, viewer: Viewer, news: News): boolean {
   const { restricted, speakers } = news;
   const number = player?.number ?? null;
   if (restricted.length > 0 && !whole) own.unshift(...restricted.flatMap((recordFor) => recordFor(number) ?? []));
-  if (whole && room.watched) own.push({ type: 'watched', watched: true });
+  if (whole && room.watched) own.push(watchedRecord(room));
   const hasMoved = room.changes.moving.size > 0 || speakers.length > (speakers[0] === player ? 1 : 0);
   const ticks = viewer.thin
     ? thinOut(room, viewer, viewer.thin, news)
@@ -133,9 +133,13 @@ function isAnyoneWaiting({ viewers, nowMs, awakeUntilMs }: RoomState): boolean {
 }
 
 function updateWatched(room: RoomState): void {
-  const watched = room.spectatorCount > 0;
-  if (watched !== room.watched) room.changes.event({ type: 'watched', watched });
-  room.watched = watched;
+  if (room.onlookers === room.watched) return;
+  room.watched = room.onlookers;
+  room.changes.event(watchedRecord(room));
+}
+
+function watchedRecord({ watched }: RoomState): DownRecord {
+  return { type: 'watched', watched: watched !== null, recording: watched === 'recording' };
 }
 
 function updatePace(room: RoomState, isTick: boolean): void {

@@ -31,6 +31,8 @@ export interface Views {
   removePlayer(player: LivePlayer): void;
 }
 
+export type Onlookers = 'recording' | 'spectators' | null;
+
 /** What a room holds in memory. `Room` adds the services that work on it. */
 export abstract class RoomState implements DataHolder {
   abstract readonly mechanics: readonly ServerMechanic[];
@@ -52,8 +54,10 @@ export abstract class RoomState implements DataHolder {
   /** The spectators that the room serves itself, and how many more its relays have. */
   readonly spectators = new Set<Connection>();
   relayedSpectators = 0;
-  /** Whether there are any, as clients were last told. */
-  watched = false;
+  /** The id of the recording that is being made. */
+  recording: string | null = null;
+  /** Who is looking on, as clients were last told. */
+  watched: Onlookers = null;
   data: Data;
   storedData: Data;
   ownKeys: readonly string[] = [];
@@ -94,6 +98,10 @@ export abstract class RoomState implements DataHolder {
 
   get spectatorCount(): number {
     return this.spectators.size + this.relayedSpectators;
+  }
+
+  get onlookers(): Onlookers {
+    return this.recording !== null ? 'recording' : this.spectatorCount > 0 ? 'spectators' : null;
   }
 
   /** The mechanics that have a hook. It is for those that run on every pose or move, where asking each one shows. */

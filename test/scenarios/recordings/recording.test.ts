@@ -1,0 +1,282 @@
+import { box, defineWorld } from 'handhold';
+import { hostRoom } from 'handhold/local';
+import { replayRoom } from 'handhold/replay';
+import { expect, onTestFinished, test } from 'vitest';
+import { expectErrors } from '../../support/room-errors.ts';
+import { textsIn } from '../private/wiretap.ts';
+import { world } from '../spectators/theatre.ts';
+import { enter, start } from '../support.ts';
+import { expectSight, kindsOf, paused, rolling, sight, wave } from './studio.ts';
+
+test('players are told of a recording, late and after a sleep too, and one who is alone streams in full', async () => {
+  const sim = await start(world);
+  const ann = await enter(sim);
+  const sentInWave = async () => {
+    const before = ann.link.messagesUp;
+    await wave(ann, 2000);
+    return ann.link.messagesUp - before;
+  };
+  expect([ann.room.recording, sim.server.recording]).toEqual([false, null]);
+  expect(await sentInWave()).toBeLessThan(10);
+  const id = sim.server.startRecording();
+  expect(id).toMatch(/^[0-9a-f]{32}$/);
+  expect(sim.server.startRecording()).toBe(id);
+  expect(await sentInWave()).toBeGreaterThan(55);
+  await sim.evict();
+  const bob = await enter(sim);
+  expect([ann.room.recording, bob.room.recording, sim.server.recording]).toEqual([true, true, id]);
+  expect(sim.server.spectators).toBe(0);
+  sim.server.stopRecording();
+  await sim.run(100);
+  expect([ann.room.recording, bob.room.recording, sim.server.recording]).toEqual([false, false, null]);
+  const replay = await sim.replay(id);
+  const bytes = (await replay.file()).length;
+  expect(await sim.recordings()).toEqual([
+    { id, startedAt: expect.any(Number), durationMs: replay.durationMs, bytes, live: false },
+  ]);
+});
+
+test('a sleep costs nothing, leaves no gap, and needs no new snapshot', async () => {
+  const { sim, ann, id, timeMs } = await rolling();
+  await wave(ann, 1000);
+  await sim.run(4000);
+  await sim.evict();
+  const cost = () => ({ ...sim.totals, objects: sim.bucket.objects.size });
+  const before = cost();
+  sim.setFrames(ann.room, false);
+  await sim.run(100_000);
+  expect(cost()).toEqual(before);
+  sim.setFrames(ann.room, true);
+  await ann.take('skull');
+  await ann.move('right', [0.4, 1.4, -0.3], 500);
+  await sim.run(1000);
+  const seen = sight(sim.server);
+  sim.server.stopRecording();
+  const lengthMs = timeMs();
+  const replay = await paused(sim, id);
+  expect(kindsOf(sim.bucket.objects.keys()).filter((kind) => kind === 'start')).toHaveLength(1);
+  expect(replay.gaps).toEqual([]);
+  expect(replay.durationMs).toBeCloseTo(lengthMs, -1);
+  await replay.seek(Infinity);
+  expectSight(replay, seen);
+});
+
+test('a room that wakes ten times a second writes an object only every two', async () => {
+  const { sim } = await rolling();
+  for (let act = 0; act < 100; act++) {
+    sim.server.setData({ act });
+    await sim.run(100);
+  }
+  await sim.run(3000);
+  expect(sim.asleep).toBe(true);
+  expect(kindsOf(sim.bucket.objects.keys()).length).toBeLessThanOrEqual(8);
+});
+
+test.each([700, 7900, 12_000, 16_050])(
+  'a crash %i ms in loses under 10 s, marks the gap and repeats no number',
+  async (ms) => {
+    const { sim, ann, id, timeMs } = await rolling();
+    await wave(ann, ms);
+    const crashMs = timeMs();
+    await sim.crash();
+    await wave(ann, 3000);
+    await sim.run(1000);
+    const seen = sight(sim.server);
+    sim.server.stopRecording();
+    const replay = await paused(sim, id);
+    expect(replay.gaps).toHaveLength(1);
+    expect(crashMs - replay.gaps[0].fromMs).toBeLessThan(10_000);
+    expect(replay.gaps[0].toMs).toBeGreaterThanOrEqual(crashMs - 1);
+    const numbers = [...sim.bucket.objects.keys()].flatMap((key) => /\/(\d{5})_/.exec(key)?.[1] ?? []);
+    expect(new Set(numbers).size).toBe(numbers.length);
+    await replay.seek(Infinity);
+    expectSight(replay, seen);
+  },
+);
+
+test('a crash before anything is stored, or before the end is, still gives a whole recording', async () => {
+  const { sim, ann, id } = await rolling();
+  sim.bucket.down = true;
+  await wave(ann, 500);
+  await sim.crash();
+  sim.bucket.down = false;
+  await wave(ann, 3000);
+  sim.bucket.down = true;
+  sim.server.stopRecording();
+  await sim.run(100);
+  await sim.crash();
+  sim.bucket.down = false;
+  await sim.run(3000);
+  expect(await sim.recordings()).toMatchObject([{ id, live: false }]);
+  const replay = await sim.replay(id);
+  expect([replay.live, replay.error, replay.gaps.length, replay.players.size]).toEqual([false, null, 2, 1]);
+});
+
+test('a short outage of the bucket loses nothing, and a resting room soon stops trying', async () => {
+  const { sim, ann, id } = await rolling();
+  sim.bucket.down = true;
+  await wave(ann, 9000);
+  sim.setFrames(ann.room, false);
+  await sim.run(30_000);
+  const { calls } = sim.totals;
+  await sim.run(30_000);
+  expect(sim.totals.calls).toBe(calls);
+  expect(sim.logs.filter(({ event }) => event === 'recordingDelayed')).toHaveLength(1);
+  sim.bucket.down = false;
+  sim.server.stopRecording();
+  expect((await sim.replay(id)).gaps).toEqual([]);
+});
+
+test.each([{ down: true }, { latencyMs: 1e9 }])(
+  'with a bucket of %o, play goes on and memory is bounded',
+  async (fault) => {
+    const { sim, ann, id } = await rolling();
+    await sim.run(500);
+    Object.assign(sim.bucket, fault);
+    ann.room.leave();
+    const line = 'x'.repeat(4000);
+    await sim.run(10_000, () => {
+      for (let i = 0; i < 10; i++) sim.server.broadcast('cue', { line });
+      sim.server.stayAwake(100);
+    });
+    expect(await (await enter(sim)).take('skull')).toMatchObject({ ok: true });
+    expect(sim.logs.filter(({ event }) => event === 'recordingGap')).toHaveLength(1);
+    Object.assign(sim.bucket, { down: false, latencyMs: 50 });
+    await sim.run(35_000);
+    const seen = sight(sim.server);
+    sim.server.stopRecording();
+    const replay = await paused(sim, id);
+    // Of the 12 MB that were sent.
+    expect((await replay.file()).length).toBeLessThan(6.5 * 2 ** 20);
+    expect(replay.gaps).toHaveLength(1);
+    await replay.seek(Infinity);
+    expectSight(replay, seen);
+  },
+);
+
+test('a rule that throws neither starts a recording nor stops one', async () => {
+  expectErrors('ruleFailed');
+  const failing = (act) => (room) => {
+    act(room);
+    throw new Error('no');
+  };
+  const ended: unknown[] = [];
+  const calls = {
+    start: failing((room) => room.startRecording()),
+    swap: failing((room) => [room.stopRecording(), room.startRecording()]),
+  };
+  const sim = await start(world, { rules: { calls, onRecordingEnd: (_room, event) => ended.push(event) } });
+  const ann = await enter(sim);
+  await expect(sim.call('start')).rejects.toThrow('no');
+  await sim.run(500);
+  expect([sim.server.recording, ann.room.recording, sim.bucket.objects.size]).toEqual([null, false, 0]);
+  const id = sim.server.startRecording();
+  await expect(sim.call('swap')).rejects.toThrow('no');
+  await sim.run(500);
+  expect([sim.server.recording, ann.room.recording, ended]).toEqual([id, true, []]);
+  expect(await sim.recordings()).toMatchObject([{ id, live: true }]);
+});
+
+test('one rule can end a round, reset the room and record the next', async () => {
+  const { sim, id } = await rolling();
+  const { server } = sim;
+  server.spawn('prop', { position: [0, 1, -1] });
+  await sim.run(500);
+  sim.server.stopRecording();
+  const [next] = [sim.server.startRecording(), sim.server.reset()];
+  await sim.run(2500);
+  const [first, second] = [await paused(sim, id), await paused(sim, next)];
+  for (const replay of [first, second]) await replay.seek(Infinity);
+  expect([first.live, first.objects.size, second.live, second.objects.size]).toEqual([false, 4, true, 3]);
+});
+
+test.each([
+  ['TooLong', { maxDurationMs: 3000 }],
+  ['TooLarge', { maxBytes: 3000 }],
+])('a limit ends a recording as %s, with a log line and a rule', async (reason, limits) => {
+  const ended: unknown[] = [];
+  const { sim, ann, id } = await rolling({ rules: { onRecordingEnd: (_room, event) => ended.push(event) } }, limits);
+  await wave(ann, 18_000);
+  expect(ended).toEqual([{ id, reason }]);
+  expect(sim.logs).toContainEqual({ level: 'warn', event: 'recordingEnded', reason });
+  expect(ann.room.recording).toBe(false);
+  const [{ live, durationMs }] = await sim.recordings();
+  expect(live).toBe(false);
+  expect(durationMs).toBeLessThanOrEqual(reason === 'TooLong' ? 3000 : 17_000);
+});
+
+test('a room that sleeps past the limit on length records nothing of its next visit', async () => {
+  const { sim, ann, id } = await rolling({}, { maxDurationMs: 10_000 });
+  ann.room.leave();
+  await sim.evict();
+  await sim.run(20_000);
+  await enter(sim, { name: 'Bob' });
+  const replay = await paused(sim, id);
+  await replay.seek(Infinity);
+  expect([replay.durationMs, replay.live, replay.players.size, replay.gaps]).toEqual([10_000, false, 0, []]);
+});
+
+test('bad limits, and too many recordings that the bucket lacks, are refused by name', async () => {
+  const { sim } = await rolling();
+  expect(() => sim.server.startRecording({ maxBytes: 2 ** 40 })).toThrow('startRecording.maxBytes');
+  const cycle = () => {
+    for (let i = 0; i < 9; i++) [sim.server.stopRecording(), sim.server.startRecording()];
+  };
+  expect(cycle).toThrow('8 earlier recordings are still on their way');
+  expect(await sim.recordings()).toHaveLength(8);
+});
+
+test('it holds no private data, secret, token, account, message to one player or code', async () => {
+  const secretive = defineWorld({
+    kinds: {
+      card: { shape: box(0.1, 0.1, 0.1), grab: {}, private: { face: '' }, showToHolder: true },
+      safe: { shape: box(1, 1, 1), use: { state: 'shut', usableIf: [({ data }) => data.word === 'HIDDEN code'] } },
+    },
+    objects: { card: { kind: 'card', position: [0.25, 1.2, -0.4] } },
+    playerPrivate: { role: 'HIDDEN first role' },
+    messages: { toClient: { cue: { line: 'string' } } },
+  });
+  const sim = await start(secretive);
+  const id = sim.server.startRecording();
+  const ann = await enter(sim, { ticket: { account: 'HIDDEN account' } });
+  sim.server.objects.get('card').setPrivate({ face: 'HIDDEN face' });
+  sim.server.setSecret('key', 'HIDDEN secret');
+  ann.onServer.setPrivate({ role: 'HIDDEN role' });
+  ann.onServer.send('cue', { line: 'HIDDEN whisper' });
+  sim.server.broadcast('cue', { line: 'for everyone' });
+  await ann.take('card');
+  await wave(ann, 9000);
+  expect(ann.room.objects.get('card').private).toEqual({ face: 'HIDDEN face' });
+  sim.server.stopRecording();
+  const text = textsIn(await (await sim.replay(id)).file());
+  expect(kindsOf(sim.bucket.objects.keys())).toContain('key');
+  expect(text).toContain('for everyone');
+  expect(text).not.toContain('HIDDEN');
+  expect(text).not.toContain(ann.room.resumeToken);
+});
+
+test("a room opened from another's rows does not go on with its recording", async () => {
+  const { sim } = await rolling();
+  await sim.run(500);
+  const copy = await start(world, { storage: sim.storage });
+  await enter(copy);
+  expect([copy.server.recording, copy.bucket.objects.size]).toEqual([null, 0]);
+});
+
+test('a local room records, lists, deletes, and plays after it has been left', async () => {
+  const room = await hostRoom(world, { name: 'Ann', roomName: '../a b' });
+  onTestFinished(room.leave);
+  const dropped = room.server.startRecording();
+  expect(await room.recordings()).toMatchObject([{ id: dropped, live: true }]);
+  expect(room.recording).toBe(true);
+  expect([await room.deleteRecording(dropped), await room.deleteRecording(dropped)]).toEqual([true, false]);
+  expect([room.recording, await room.recordings()]).toEqual([false, []]);
+  const id = room.server.startRecording();
+  await room.recordings();
+  room.server.setData({ act: 2 });
+  room.leave();
+  const replay = await replayRoom(await (await room.replay(id)).file(), { world });
+  await replay.seek(Infinity);
+  expect([replay.data.act, replay.live, replay.error]).toEqual([2, false, null]);
+  expect(await room.recordings()).toMatchObject([{ id, live: false }]);
+});
