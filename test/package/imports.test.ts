@@ -48,7 +48,7 @@ function mechanicsWords() {
 const CORE_RULES = [
   ...['onStart', 'onMigrate', 'onTick', 'onTimer', 'onTaskDone', 'canJoin', 'onJoin', 'onResume', 'onDrop', 'onLeave'],
   ...['onAttach', 'onDetach', 'onDestroy', 'onStateChange', 'onRest', 'onLand'],
-  ...['onTransferDone', 'onReceive', 'canReceive'],
+  ...['onTransferDone', 'onReceive', 'onRecordingEnd', 'canReceive'],
 ];
 
 function mechanicsNamed(files: Record<string, string>) {

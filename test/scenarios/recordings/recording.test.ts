@@ -113,8 +113,9 @@ test('a crash before anything is stored, or before the end is, still gives a who
 });
 
 test('a short outage of the bucket loses nothing, and a resting room soon stops trying', async () => {
-  const { sim, ann, id } = await rolling();
+  const sim = await start(world, { frameHz: 30, rules: { onJoin: (room) => room.startRecording() } });
   sim.bucket.down = true;
+  const ann = await enter(sim);
   await wave(ann, 9000);
   sim.setFrames(ann.room, false);
   await sim.run(30_000);
@@ -123,6 +124,7 @@ test('a short outage of the bucket loses nothing, and a resting room soon stops 
   expect(sim.totals.calls).toBe(calls);
   expect(sim.logs.filter(({ event }) => event === 'recordingDelayed')).toHaveLength(1);
   sim.bucket.down = false;
+  const id = sim.server.recording;
   sim.server.stopRecording();
   expect((await sim.replay(id)).gaps).toEqual([]);
 });
