@@ -1,4 +1,4 @@
-import { Color, type Object3D, type Sprite } from 'three';
+import { type Camera, Color, type Object3D, type Sprite, type WebGLRenderer } from 'three';
 import type { Player } from '../../shared/api/views.ts';
 import { headingToRotation } from '../../shared/math/heading.ts';
 import type { Pose } from '../../shared/math/pose.ts';
@@ -8,6 +8,19 @@ import type { WatchedRoom } from '../core/watched-room.ts';
 import type { Voice } from '../voice/api.ts';
 import { nameLabel } from './label.ts';
 
+/** What an avatar is told on each frame. The same object is used again. */
+export interface AvatarFrame {
+  readonly room: Room | WatchedRoom;
+  /** Since the last frame. */
+  readonly seconds: number;
+  /** Whether this player is in the viewer's own physical room, where their real body is seen. */
+  readonly colocated: boolean;
+  /** Those that the view was given. */
+  readonly renderer: Pick<WebGLRenderer, 'domElement' | 'xr'>;
+  readonly scene: Object3D;
+  readonly camera: Camera;
+}
+
 /** How one player looks. The view adds each part to the scene and poses it. */
 export interface Avatar {
   readonly head?: Object3D;
@@ -16,6 +29,10 @@ export interface Avatar {
   /** In WebXR's grip space. */
   readonly left?: Object3D;
   readonly right?: Object3D;
+  /** In room space. The view neither poses nor hides it. */
+  readonly root?: Object3D;
+  /** Called on each frame, after everything else. */
+  update?(frame: AvatarFrame): void;
   /** Called on each frame for each hand, once it is posed, with what `room.joints` gives. */
   fingers?(side: 'left' | 'right', joints: ArrayLike<number> | null): void;
   /** Called on each frame while the view has voice. `level` is from 0 to 1, and a `muted` player cannot be heard. */
@@ -24,7 +41,7 @@ export interface Avatar {
   dispose?(): void;
 }
 
-const PARTS = ['head', 'body', 'left', 'right'] as const;
+const PARTS = ['head', 'body', 'left', 'right', 'root'] as const;
 /** From the eyes. */
 const LABEL_HEIGHT = 0.29;
 const yaw = newQuat();
@@ -45,10 +62,13 @@ export class Avatars {
   readonly #avatars = new Map<Player['id'], Avatar>();
   /** All that is drawn of a colocated player, besides their hands. */
   readonly #labels = new Map<Player['id'], Sprite>();
+  readonly #frame: { -readonly [Key in keyof AvatarFrame]: AvatarFrame[Key] };
+  #lastMs = Infinity;
   #voice: Voice | null = null;
   #colocated: readonly Player['id'][] = [];
 
-  constructor(room: Room | WatchedRoom, parent: Object3D, make: (player: Player) => Avatar) {
+  constructor(room: Room | WatchedRoom, parent: Object3D, make: (player: Player) => Avatar, { renderer, scene, camera }: Pick<AvatarFrame, 'renderer' | 'scene' | 'camera'>) {
+    this.#frame = { room, seconds: 0, colocated: false, renderer, scene, camera };
     this.#room = room;
     this.#parent = parent;
     this.#make = make;
@@ -57,6 +77,9 @@ export class Avatars {
   update(voice: Voice | null, colocated: readonly Player['id'][] = []): void {
     this.#colocated = colocated;
     this.#voice = voice;
+    const { nowMs } = this.#room;
+    this.#frame.seconds = Math.max(0, nowMs - this.#lastMs) / 1000;
+    this.#lastMs = nowMs;
     this.#room.players.forEach(this.#place);
     if (this.#avatars.size === this.#room.players.size) return;
     for (const id of this.#avatars.keys()) if (!this.#room.players.has(id)) this.#remove(id);
@@ -80,6 +103,8 @@ export class Avatars {
     avatar.fingers?.('right', this.#room.joints(player.id, 'right'));
     if (this.#voice)
       avatar.speak?.(this.#voice.level(player.id), player.muted || (player.voice !== 'on' && !player.npc));
+    this.#frame.colocated = isReal;
+    avatar.update?.(this.#frame);
   };
 
   /** Being colocated is the player's own claim, so it must not make them invisible. */

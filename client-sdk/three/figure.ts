@@ -1,5 +1,8 @@
 import {
+  BufferAttribute,
   type BufferGeometry,
+  type ColorRepresentation,
+  TorusGeometry,
   CapsuleGeometry,
   Color,
   CylinderGeometry,
@@ -18,11 +21,15 @@ import type { Player } from '../../shared/api/views.ts';
 import type { Avatar } from './avatars.ts';
 import { Fingers } from './fingers.ts';
 import { nameLabel } from './label.ts';
+import { Sleeves } from './sleeves.ts';
 import { showSpeech } from './speech.ts';
 
 const COLORS = [0x2f9e8f, 0xef6f4c, 0x4f7fe0, 0xf2b33d, 0xa56bd6, 0x6bb24a, 0xe45f9b, 0x39b5d8];
 /** Radius and height, from the waist up to the neck. */
-const TORSO = [0, -0.78, 0.06, -0.76, 0.11, -0.69, 0.16, -0.52, 0.195, -0.36, 0.185, -0.28, 0.13, -0.22, 0, -0.19];
+const TORSO = [0, -0.76, 0.08, -0.75, 0.13, -0.71, 0.148, -0.63, 0.142, -0.52, 0.165, -0.36, 0.172, -0.27, 0.15, -0.215, 0.07, -0.18, 0, -0.175];
+/** A toy's colour, since nothing is known of the player's own. */
+const SKIN = 0xf6e7cf;
+const INK = 0x231d26;
 
 /** A finger's bone between two points of a right hand, mirrored when `side` is -1. */
 function bone(radius: number, from: number[], to: number[], side: number): BufferGeometry {
@@ -35,19 +42,55 @@ function bone(radius: number, from: number[], to: number[], side: number): Buffe
     .translate(start.x, start.y, start.z);
 }
 
+/** Gives a piece its colour, so that pieces of many colours take one draw call. */
+function paint(geometry: BufferGeometry, color: ColorRepresentation): BufferGeometry {
+  const rgb = new Color(color).toArray();
+  const colors = Float32Array.from({ length: 3 * geometry.getAttribute('position').count }, (_, i) => rgb[i % 3] as number);
+  return geometry.setAttribute('color', new BufferAttribute(colors, 3));
+}
+
+function blob(width: number, height: number, depth: number): BufferGeometry {
+  return new SphereGeometry(1, width > 0.05 ? 24 : 10, width > 0.05 ? 16 : 8).scale(width, height, depth);
+}
+
+/** Its origin is between the eyes. */
+function face(color: Color): BufferGeometry {
+  const hair = new SphereGeometry(1, 24, 10, 0, 2 * Math.PI, 0, 1.62).rotateX(0.55).scale(0.12, 0.136, 0.128);
+  const smile = new TorusGeometry(0.036, 0.004, 5, 12, 1.9).rotateZ(-Math.PI / 2 - 0.95).rotateX(-0.45);
+  return mergeGeometries([
+    paint(blob(0.112, 0.13, 0.118).translate(0, -0.005, 0.045), SKIN),
+    paint(hair.translate(0, 0, 0.045), color.clone().multiplyScalar(0.3)),
+    paint(blob(0.013, 0.012, 0.012).translate(0, -0.026, -0.072), SKIN),
+    paint(smile.translate(0, -0.04, -0.071), INK),
+    ...[-1, 1].flatMap((side) => [
+      paint(blob(0.012, 0.017, 0.008).translate(side * 0.04, 0.004, -0.063), INK),
+      paint(blob(0.004, 0.004, 0.003).translate(side * 0.04 - 0.003, 0.011, -0.07), 0xffffff),
+      paint(blob(0.012, 0.024, 0.018).translate(side * 0.111, -0.015, 0.045), SKIN),
+    ]),
+  ]);
+}
+
+function torso(color: Color): BufferGeometry {
+  const outline = Array.from({ length: TORSO.length / 2 }, (_, i) => new Vector2().fromArray(TORSO, i * 2));
+  return mergeGeometries([
+    paint(new LatheGeometry(outline, 24).scale(1, 1, 0.66), color),
+    paint(new CylinderGeometry(0.042, 0.048, 0.12, 14).translate(0, -0.14, -0.01), SKIN),
+    paint(new TorusGeometry(0.054, 0.014, 6, 18).rotateX(Math.PI / 2).translate(0, -0.178, -0.008), SKIN),
+  ]).translate(0, 0, 0.08);
+}
+
 /** The default avatar. A player has the same colour on every client. */
 export function plainFigure(player: Player): Avatar {
   const color = new Color(COLORS[Number.parseInt(player.id.slice(1), 10) % COLORS.length] ?? COLORS[0]);
   const suit = new MeshStandardMaterial({ color, roughness: 0.55 });
-  const shell = new MeshStandardMaterial({ color: 0xf6f1e7, roughness: 0.45 });
-  const glass = new MeshStandardMaterial({ color: 0x151a26, roughness: 0.2 });
-  const light = new MeshStandardMaterial({ emissive: 0xbff4ff });
+  const shell = new MeshStandardMaterial({ color: SKIN, roughness: 0.45 });
+  const lips = new MeshStandardMaterial({ color: INK });
+  const painted = new MeshStandardMaterial({ vertexColors: true, roughness: 0.55 });
   const label = nameLabel(player.name, color);
-  const owned: { dispose(): void }[] = [suit, shell, glass, light, label.material];
+  const owned: { dispose(): void }[] = [suit, shell, lips, painted, label.material];
 
-  function part(geometry: BufferGeometry, material: Material, x: number, y: number, z: number): Mesh {
+  function part(geometry: BufferGeometry, material: Material): Mesh {
     const mesh = new Mesh(geometry, material);
-    mesh.position.set(x, y, z);
     mesh.castShadow = true;
     owned.push(geometry);
     return mesh;
@@ -68,33 +111,30 @@ export function plainFigure(player: Player): Avatar {
       .scale(0.8, 1, 1)
       .translate(side * 0.02, 0, 0.054);
     return new Group().add(
-      part(mergeGeometries([palm, thumb, ...fingers, ...tips]).rotateX(-Math.PI / 4), shell, 0, 0, 0),
-      part(cuff.rotateX(-Math.PI / 4), suit, 0, 0, 0),
+      part(mergeGeometries([palm, thumb, ...fingers, ...tips]).rotateX(-Math.PI / 4), shell),
+      part(cuff.rotateX(-Math.PI / 4), suit),
     );
   }
 
-  const outline = Array.from({ length: TORSO.length / 2 }, (_, i) => new Vector2().fromArray(TORSO, i * 2));
-  const visor = new CapsuleGeometry(0.058, 0.1, 6, 16).rotateZ(Math.PI / 2);
-  const head = new Group().add(
-    part(new SphereGeometry(0.135, 24, 16).scale(1.05, 1, 1), shell, 0, 0, 0.05),
-    part(visor, glass, 0, 0, -0.045),
-  );
-  for (const side of [-1, 1]) {
-    head.add(part(new CapsuleGeometry(0.011, 0.018, 3, 8), light, side * 0.04, 0, -0.097));
-    head.add(part(new SphereGeometry(0.05, 14, 10).scale(0.5, 1, 1), suit, side * 0.135, 0, 0.05));
-  }
+  const head = new Group().add(part(face(color), painted));
+  const arms = new Sleeves(suit);
   label.position.set(0, 0.29, 0.05);
-  const body = new Group().add(part(new LatheGeometry(outline, 24).scale(1, 1, 0.72), suit, 0, 0, 0.08), label);
+  const body = new Group().add(part(torso(color), painted), arms.mesh, label);
   const gloves = { left: glove(-1), right: glove(1) };
   const hands = { left: new Group().add(gloves.left), right: new Group().add(gloves.right) };
   const tracked: { left?: Fingers; right?: Fingers } = {};
-  const speech = showSpeech(head, label, glass);
-  owned.push(speech);
+  const speech = showSpeech(head, label, lips);
+  owned.push(speech, arms);
   return {
     head,
     body,
     speak: speech.speak,
     ...hands,
+    update({ room, seconds }): void {
+      if (!body.visible) return;
+      arms.pose(0, body, player.left, room.joints(player.id, 'left'), seconds);
+      arms.pose(1, body, player.right, room.joints(player.id, 'right'), seconds);
+    },
     fingers(side, joints): void {
       if (joints && !tracked[side]) {
         tracked[side] = new Fingers(shell);

@@ -1,4 +1,4 @@
-export type { Avatar } from './avatars.ts';
+export type { Avatar, AvatarFrame } from './avatars.ts';
 export type { DesktopControls } from './desktop/controls.ts';
 export { shapeGeometry } from './geometry.ts';
 export type { Hud } from './hud/hud.ts';

@@ -16,7 +16,7 @@ export function showSpeech(head: Object3D, label: Sprite, lips: Material): Requi
   function create(): NonNullable<typeof parts> {
     const mouth = new Mesh(new SphereGeometry(1, 12, 8), lips);
     const [speaking, silenced] = [microphoneIcon(true, ICON_METRES), microphoneIcon(false, ICON_METRES)];
-    mouth.position.set(0, -0.085, -0.052);
+    mouth.position.set(0, -0.074, -0.05);
     head.add(mouth);
     for (const icon of [speaking, silenced]) {
       // Moved by its centre, so that it stays beside the name from every side.
@@ -32,7 +32,7 @@ export function showSpeech(head: Object3D, label: Sprite, lips: Material): Requi
       if (!parts && level === 0 && !muted) return;
       parts ??= create();
       shown += (level - shown) * (level > shown ? SMOOTHING : SMOOTHING / 3);
-      parts.mouth.scale.set(0.032, 0.003 + 0.022 * shown, 0.014);
+      parts.mouth.scale.set(0.026 * Math.min(1, 8 * shown), 0.003 + 0.02 * shown, 0.014);
       parts.speaking.visible = !muted && shown > SPEAKING;
       parts.silenced.visible = muted;
     },

@@ -1,0 +1,1 @@
+export { type HumanoidOptions, humanoidAvatars } from './humanoid.ts';
