@@ -18,7 +18,7 @@ const maxWorkers = Math.min(8, availableParallelism());
 const common = { testTimeout: 60_000, hookTimeout: 60_000, setupFiles: ['test/support/setup.ts'] };
 /** These replace modules or globals, so each file gets a process of its own. */
 const MOCKING = [
-  'test/unit/{three,xr,debug,voice}/*.test.ts',
+  'test/unit/{three,xr,debug,voice,avatars}/*.test.ts',
   'test/scenarios/voice/{forwarding,routes,slow-sfu}.test.ts',
   'test/package/{table-tennis,tutorial}.test.ts',
   'test/scenarios/connections/restarts.test.ts',

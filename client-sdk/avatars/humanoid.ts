@@ -127,7 +127,8 @@ function humanoid(player: Player, plain: Avatar, urlOf: () => string | URL | nul
       rig.hands[0].pose(room.joints(player.id, 'left'), isHolding(room, player, 'left'), seconds);
       rig.hands[1].pose(room.joints(player.id, 'right'), isHolding(room, player, 'right'), seconds);
       for (const part of figure) part.visible = false;
-      raiseLabel(Math.max(labelHeight, rig.aboveEyes * solver.scale + LABEL_GAP));
+      const top = solver.body.head.position[1] + rig.aboveHead * solver.scale;
+      raiseLabel(Math.max(labelHeight, top + LABEL_GAP - player.head.position[1]));
       if (plain.head) plain.head.visible = false;
       if (plain.left) plain.left.visible = false;
       if (plain.right) plain.right.visible = false;

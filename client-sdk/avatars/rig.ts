@@ -45,8 +45,8 @@ function turnLimb(upper: Quat, lower: Quat, { root, middle, end, bend }: Limb): 
 export class Rig {
   readonly root: Object3D;
   readonly hands: Pair<Hand>;
-  /** From the eyes to the top, in the model's units. */
-  readonly aboveEyes: number;
+  /** From the head's joint to the top, in the model's units. */
+  readonly aboveHead: number;
   readonly isEmpty: boolean = false;
   readonly #copies = new Map<Object3D, Object3D>();
   readonly #body: Body;
@@ -68,7 +68,7 @@ export class Rig {
     const bone = (name: string): Object3D => marks.bone(name) as Object3D;
     this.#body = body;
     this.root = scene.clone();
-    this.aboveEyes = model.height - model.build.eyeHeight;
+    this.aboveHead = model.height - placeOf(bone('head'))[1];
     this.#pair(scene, this.root);
     this.#owned = this.#copySkeletons();
     this.root.updateMatrixWorld(true);

@@ -56,6 +56,8 @@ export class Arm extends Limb {
   stretch = 1;
   /** Where an untracked hand rests: 0 by the side, and 1 in the lap. */
   lap = 0;
+  /** How far from the middle the hip joints are, which such a hand must clear. */
+  hips = 0;
   /** The last tracked wrist, in the chest's frame. */
   readonly #wrist = newPose();
   #tracked = 0;
@@ -89,6 +91,7 @@ export class Arm extends Limb {
     point[0] += side * (0.16 - 0.22 * lap);
     point[2] -= 0.1 + 0.45 * lap;
     vec3.scaleAndAdd(goal.position, build.shoulder, point, build.upper + build.lower);
+    goal.position[0] = side * Math.max(side * goal.position[0], (2 - lap) * this.hips);
     const pitch = 0.5 * lap - 0.65;
     quat.set(goal.rotation, Math.sin(pitch), 0, 0, Math.cos(pitch));
     blendPoses(goal, goal, this.#wrist, smoothstep(0, 1, this.#tracked));

@@ -19,6 +19,7 @@ import type { Build, Pair } from './build.ts';
 import { Ground } from './ground.ts';
 import { type Cast, Leg, type Stance } from './leg.ts';
 import { ease } from './limb.ts';
+import { ArmSwing } from './swing.ts';
 
 /** What is known of a player on one frame, in room space. */
 export interface Tracking {
@@ -99,7 +100,9 @@ export class Body {
     velocity: newVec3(),
     stepSeconds: 1,
     leadSeconds: 0,
+    tempo: 1,
   };
+  readonly #swing = new ArmSwing();
   readonly #legLength: number;
   readonly #trunkLength: number;
   #carrier: Pose | null = null;
@@ -148,11 +151,12 @@ export class Body {
     else this.#stand(tracking);
 
     arms[0].lap = arms[1].lap = tracking.seat ? 1 : smoothstep(0.2, 0.7, this.#drop / (this.#legLength * scale));
+    arms[0].hips = arms[1].hips = Math.abs(build.legs[0].hip[0]);
     arms[0].solve(chest, tracking.left, build.arms[0], scale, stance.seconds);
     arms[1].solve(chest, tracking.right, build.arms[1], scale, stance.seconds);
     pointToRoom(legs[0].root, hips, build.legs[0].hip, scale);
     pointToRoom(legs[1].root, hips, build.legs[1].hip, scale);
-    if (stance.on !== 'nothing' && legs[0].planted && legs[1].planted) this.#chooseStep();
+    if (stance.on !== 'nothing') this.#timeSteps(tracking);
     legs[0].solve(stance, build.legs[0], legs[1]);
     legs[1].solve(stance, build.legs[1], legs[0]);
   }
@@ -194,6 +198,9 @@ export class Body {
       vec3.scaleAndAdd(forward, forward, point, (0.8 * inFront) / arm);
       vec3.scaleAndAdd(forward, forward, offset, (raised * uncrossed) / arm);
     }
+    // They face the way that they walk, too, unless that is sideways or back.
+    vec3.normalize(point, stance.velocity);
+    vec3.scaleAndAdd(forward, forward, point, this.#walking * Math.max(0, vec3.dot(point, facing(offset, look))));
     const wanted = Math.atan2(-forward[0], -forward[2]);
     const chest = this.#chestHeading + wrapAngle(wanted - this.#chestHeading) * ease(seconds, 0.06);
     this.#chestHeading = limitTurn(chest, look, NECK_TWIST);
@@ -274,11 +281,11 @@ export class Body {
     const rising = Math.min(0.2, 0.25 * this.#walking * Math.abs(this.#velocity[1]));
     this.#uneven = Math.max(uneven, rising, this.#uneven * (1 - ease(seconds, 0.5)));
     // A real head dips with each stride, but one that a stick or a key moves does not.
-    const stride = 0.06 * leg * this.#walking;
-    const most = 0.025 * leg + stride + this.#uneven;
+    const stride = this.#walking * Math.max(this.#dipFor(0, leg), this.#dipFor(1, leg));
+    const most = leg * (0.025 + 0.06 * this.#walking) + this.#uneven;
     const stands = spare < most + (stance.on === 'ground' ? 0.05 : 0.03) * leg;
     const sink = stands ? clamp(spare + uneven + stride + 0.01 * leg, 0, most) : 0;
-    this.#sink += (sink - this.#sink) * ease(seconds, 0.08);
+    this.#sink += (sink - this.#sink) * ease(seconds, 0.05);
     this.#shift(vec3.set(point, 0, -this.#sink, 0) as Vec3);
 
     if (!stands) return this.#leaveGround(tracking.climbing, leg);
@@ -287,6 +294,14 @@ export class Body {
     const aside = Math.abs(build.legs[0].hip[0]) * scale * (1 - 0.2 * this.#walking) + leg * (0.02 + 0.08 * crouch);
     // The centre of mass is over the arch of the foot.
     this.#placeFeet(vec3.set(point, balance[0], floor, balance[2]) as Vec3, aside, 0.7, 0.12 + 0.25 * crouch);
+  }
+
+  /** How far the hips must dip for a foot that is ahead of them. One that is behind raises its heel instead. */
+  #dipFor(i: 0 | 1, leg: number): number {
+    const { velocity, scale } = this.#stance;
+    vec3.subtract(point, this.legs[i].sole.position, this.hips.position);
+    const ahead = vec3.dot(point, vec3.normalize(offset, velocity)) - this.build.legs[i].ankle[2] * scale;
+    return leg - Math.sqrt(leg * leg - clamp(ahead, 0, 0.35 * leg) ** 2);
   }
 
   /** The lean that goes with the drop. The knees and the back share it, and someone who looks down uses more back. */
@@ -381,13 +396,22 @@ export class Body {
     this.legs[1].setPlace(middle, heading, aside, ball, toeOut);
   }
 
-  #chooseStep(): void {
+  #timeSteps(tracking: Tracking): void {
     const { legs, build } = this;
     const stance = this.#stance;
+    const swing = this.#swing;
+    swing.update(tracking.left, tracking.right, facing(forward, stance.heading), stance.stepSeconds, stance.seconds);
+    const ahead = vec3.dot(forward, vec3.normalize(point, stance.velocity));
+    const trust = swing.strength * Math.max(0, ahead);
+    const next = legs[0].planted || (!legs[1].planted && legs[1].progress > legs[0].progress) ? legs[1] : legs[0];
+    const phase = Math.PI * (next.progress + next.side / 2);
+    stance.tempo = 1 + 0.5 * trust * this.#walking * clamp(wrapAngle(swing.phase - phase), -1, 1);
+    if (!legs[0].planted || !legs[1].planted) return;
     const left = legs[0].urge(stance, build.legs[0]);
     const right = legs[1].urge(stance, build.legs[1]);
     if (Math.max(left, right) <= 1) return;
-    if (left > right) legs[0].step(stance, legs[1]);
+    // With little to choose between the feet, the one goes first whose opposite hand is swinging forward.
+    if (left + 0.5 * trust * Math.cos(swing.phase) > right) legs[0].step(stance, legs[1]);
     else legs[1].step(stance, legs[0]);
   }
 }

@@ -25,6 +25,8 @@ export interface Stance {
   stepSeconds: number;
   /** How far ahead of its place a foot lands, as a time at that velocity. */
   leadSeconds: number;
+  /** Multiplies the speed of a step, to keep it in time with the arms. */
+  tempo: number;
 }
 
 export const DOWN: ReadonlyVec3 = [0, -1, 0];
@@ -76,6 +78,11 @@ export class Leg extends Limb {
   /** The height that the foot is at or is going to. */
   get level(): number {
     return this.#landing.position[1];
+  }
+
+  /** How far through a step it is, or 1. */
+  get progress(): number {
+    return this.#progress;
   }
 
   /** How much it wants a step: over 1, it takes one when it can. */
@@ -148,7 +155,7 @@ export class Leg extends Limb {
 
   #swing(stance: Stance, build: LegBuild): void {
     const before = this.#progress;
-    const progress = Math.min(1, before + stance.seconds / this.#stepSeconds);
+    const progress = Math.min(1, before + (stance.tempo * stance.seconds) / this.#stepSeconds);
     const isDue = this.#sinceProbe >= PROBE_SECONDS || progress >= COMMITTED;
     this.#sinceProbe += stance.seconds;
     if (before < COMMITTED && isDue) this.#aim(stance, build, (1 - progress) * this.#stepSeconds + stance.leadSeconds);

@@ -54,15 +54,15 @@ export class Sleeves {
   #draw(index: 0 | 1, target: Pose | null, seconds: number): void {
     const arm = this.#arms[index];
     arm.solve(ROOM_FRAME, target, BUILDS[index] as ArmBuild, 1, seconds);
-    this.#bone(2 * index, arm.root, arm.middle, 0.05);
-    this.#bone(2 * index + 1, arm.middle, arm.end, 0.04);
+    this.#bone(2 * index, arm.root, arm.middle, 0.05, 1);
+    // The forearm's round end stops at the wrist. With no glove there, the sleeve covers the hand.
+    this.#bone(2 * index + 1, arm.middle, arm.end, 0.04, target ? 0.93 : 1.15);
     this.mesh.instanceMatrix.needsUpdate = true;
   }
 
-  #bone(instance: number, from: ReadonlyVec3, to: ReadonlyVec3, radius: number): void {
+  #bone(instance: number, from: ReadonlyVec3, to: ReadonlyVec3, radius: number, share: number): void {
     span.fromArray(to).sub(piece.position.fromArray(from));
-    // The forearm's round end stops at the wrist.
-    piece.scale.set(radius, span.length() * (instance % 2 ? 0.93 : 1), radius);
+    piece.scale.set(radius, span.length() * share, radius);
     piece.quaternion.setFromUnitVectors(UP, span.normalize());
     piece.updateMatrix();
     this.mesh.setMatrixAt(instance, piece.matrix);

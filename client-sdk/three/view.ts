@@ -106,7 +106,7 @@ function showJoinedRoom(room: Room, options: ViewOptions): RoomView {
   const root = new Group();
   const rig = new Group();
   const objects = new ObjectMeshes(room, root, options);
-  const avatars = new Avatars(room, root, (player) => avatar(player, () => plainFigure(player)));
+  const avatars = new Avatars(room, root, (player) => avatar(player, () => plainFigure(player)), options);
   const highlights = { left: new Highlight(), right: new Highlight(), prompt: new Highlight() };
   const guides = new Guides();
   const aligning = new Aligning(rig);

@@ -50,7 +50,7 @@ export function showWatchedRoom(room: WatchedRoom, options: WatchedViewOptions):
   const rig = new Group();
   let { world } = room;
   let objects = new ObjectMeshes(room, root, options);
-  const avatars = new Avatars(room, root, (player) => avatar(player, () => plainFigure(player)));
+  const avatars = new Avatars(room, root, (player) => avatar(player, () => plainFigure(player)), options);
   const flight = new Flight(rig, camera, renderer.domElement);
   const sticks = new Sticks(rig, camera);
   const follower = new Following(room, rig, camera);
