@@ -67,7 +67,10 @@ export function checkContents(contents: Contents, maxTriangles: number): void {
     return mode === TRIANGLES ? Math.floor(count / 3) : count;
   });
   atMost(triangles, maxTriangles, 'triangles', ' (maxTriangles)');
-  const numbers = sum(accessors, ({ count, type }) => count * Number(type.at(-1)?.replace('R', '1')) ** (type[0] === 'M' ? 2 : 1));
+  const numbers = sum(
+    accessors,
+    ({ count, type }) => count * Number(type.at(-1)?.replace('R', '1')) ** (type[0] === 'M' ? 2 : 1),
+  );
   atMost(numbers, MAX_NUMBERS, 'numbers in its arrays');
   atMost(
     sum(bufferViews, ({ byteLength }) => byteLength),

@@ -75,7 +75,12 @@ export async function download(text: string, settings: HumanoidSettings, signal:
 }
 
 /** Does beforehand, and a piece at a time, what would otherwise stall the first frame that draws the model. */
-export async function prepare(files: Files, settings: HumanoidSettings, stage: Stage, signal: AbortSignal): Promise<Model> {
+export async function prepare(
+  files: Files,
+  settings: HumanoidSettings,
+  stage: Stage,
+  signal: AbortSignal,
+): Promise<Model> {
   const next = async (): Promise<void> => {
     await pause();
     signal.throwIfAborted();
@@ -124,7 +129,8 @@ function checkTextures(textures: readonly Texture[]): void {
       throw new Error(`it has a texture of ${width} by ${height}, and the limit is ${MAX_TEXTURE_SIDE} a side`);
     pixels += width * height;
   }
-  if (pixels > MAX_TEXTURE_PIXELS) throw new Error(`its textures have ${pixels} pixels, and the limit is ${MAX_TEXTURE_PIXELS}`);
+  if (pixels > MAX_TEXTURE_PIXELS)
+    throw new Error(`its textures have ${pixels} pixels, and the limit is ${MAX_TEXTURE_PIXELS}`);
 }
 
 function materialsOf(scene: Object3D): Material[] {

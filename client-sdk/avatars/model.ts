@@ -41,7 +41,8 @@ function checkBones({ bone }: Marks, scene: Object3D): void {
   const chains = SIDE_NAMES.flatMap((side) => CHAINS.map((chain) => ['hips', ...chain.map((part) => side + part)]));
   const names = new Set(['head', ...chains.flat()]);
   const missing = [...names].filter((name) => !bone(name) || !pathTo(bone(name) as Object3D, scene));
-  if (missing.length > 0) throw new Error(`it has no bone, by VRM's, Mixamo's or Unreal's names, for ${missing.join(', ')}`);
+  if (missing.length > 0)
+    throw new Error(`it has no bone, by VRM's, Mixamo's or Unreal's names, for ${missing.join(', ')}`);
   for (const chain of [['hips', 'head'], ...chains]) {
     for (const [i, name] of chain.slice(1).entries()) {
       const [above, below] = [bone(chain[i] as string), bone(name)] as [Object3D, Object3D];
@@ -73,7 +74,9 @@ export function modelOf(loaded: Object3D, marks: Marks): Model {
   checkBones(marks, scene);
 
   // Up is one of the file's axes, and the shoulders show which way it faces.
-  const rise = at('head').sub(at('leftFoot').lerp(at('rightFoot'), 0.5)).toArray();
+  const rise = at('head')
+    .sub(at('leftFoot').lerp(at('rightFoot'), 0.5))
+    .toArray();
   const most = rise.reduce((a, b) => (Math.abs(b) > Math.abs(a) ? b : a));
   const up = new Vector3().setComponent(rise.indexOf(most), Math.sign(most));
   const right = at('rightUpperArm').sub(at('leftUpperArm')).projectOnPlane(up).normalize();
@@ -91,9 +94,10 @@ export function modelOf(loaded: Object3D, marks: Marks): Model {
     mesh.castShadow = true;
     // Otherwise three.js would skin every vertex to find one, and keep it as the limbs move. A copy's origin is at its hips.
     if ((mesh as SkinnedMesh).isSkinnedMesh)
-      (mesh as SkinnedMesh).boundingSphere = new Sphere(new Vector3(), 1.5 * Math.max(height, max.x - min.x)).applyMatrix4(
-        mesh.matrixWorld.clone().invert(),
-      );
+      (mesh as SkinnedMesh).boundingSphere = new Sphere(
+        new Vector3(),
+        1.5 * Math.max(height, max.x - min.x),
+      ).applyMatrix4(mesh.matrixWorld.clone().invert());
   }
 
   const toHead = pathTo(bone('head'), bone('hips')) as Object3D[];

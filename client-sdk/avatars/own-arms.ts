@@ -4,7 +4,10 @@ import { BufferGeometry, type Mesh, type Object3D, type SkinnedMesh } from 'thre
  * Cuts a copy of a model down to what hangs from its elbows, which is all that its wearer sees of it. Any more could
  * be round their eyes, since a model may be any shape. Returns the geometries that it made, and whether anything is left.
  */
-export function keepForearms(copy: Object3D, elbows: readonly Object3D[]): { made: BufferGeometry[]; isEmpty: boolean } {
+export function keepForearms(
+  copy: Object3D,
+  elbows: readonly Object3D[],
+): { made: BufferGeometry[]; isEmpty: boolean } {
   const kept = new Set<Object3D>();
   for (const elbow of elbows) elbow.traverse((node) => kept.add(node));
   const made: BufferGeometry[] = [];
@@ -33,7 +36,8 @@ function cornersOn({ geometry, skeleton }: SkinnedMesh, bones: ReadonlySet<Objec
   const isOn = new Uint8Array(skinIndex.count);
   for (let vertex = 0; vertex < isOn.length; vertex++) {
     let weight = 0;
-    for (let i = 0; i < 4; i++) if (counts[skinIndex.getComponent(vertex, i)]) weight += skinWeight.getComponent(vertex, i);
+    for (let i = 0; i < 4; i++)
+      if (counts[skinIndex.getComponent(vertex, i)]) weight += skinWeight.getComponent(vertex, i);
     isOn[vertex] = Number(weight > 0.4);
   }
   const corners: number[] = [];

@@ -81,7 +81,8 @@ export class Rig {
       const isLow = i < spine.indexOf(chest);
       this.#joint(node).follow(isLow ? this.#waist : body.chest.rotation, node === chest ? body.chest.position : null);
     }
-    for (const [i, node] of model.neck.entries()) this.#joint(node).follow(body.neck.rotation, i ? null : body.neck.position);
+    for (const [i, node] of model.neck.entries())
+      this.#joint(node).follow(body.neck.rotation, i ? null : body.neck.position);
     this.#joint(bone('head')).follow(body.head.rotation, body.head.position);
     if (marks.bone('jaw') && marks.mouth.length === 0) this.#joint(bone('jaw')).follow(this.#jaw);
     this.hands = [this.#addSide(model, 0), this.#addSide(model, 1)];
@@ -151,11 +152,18 @@ export class Rig {
     this.#joint(bone('Foot')).follow(leg.foot, leg.end);
     if (find('Toes')) this.#joint(bone('Toes')).follow(leg.sole.rotation);
 
-    const knuckles = FINGER_BONES.slice(1).flatMap(([base]) => find(base as string) ?? []).map(placeOf);
+    const knuckles = FINGER_BONES.slice(1)
+      .flatMap(([base]) => find(base as string) ?? [])
+      .map(placeOf);
     const [first, last] = [knuckles[0], knuckles.at(-1)] as [Vec3, Vec3];
     const rest =
       knuckles.length > 1
-        ? pointing(newQuat(), at('Hand'), vec3.lerp(newVec3(), first, last, 0.35) as Vec3, vec3.subtract(newVec3(), first, last) as Vec3)
+        ? pointing(
+            newQuat(),
+            at('Hand'),
+            vec3.lerp(newVec3(), first, last, 0.35) as Vec3,
+            vec3.subtract(newVec3(), first, last) as Vec3,
+          )
         : pointing(newQuat(), at('LowerArm'), at('Hand'), FORWARD);
     this.#joint(bone('Hand')).follow(arm.hand, arm.end, rest);
     const hand = new Hand(arm.side, arm.hand, rest);

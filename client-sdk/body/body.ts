@@ -211,7 +211,10 @@ export class Body {
     }
     // The double angle lines the hips up with a way that leads backwards too, and leaves them be in a side step.
     const way = Math.atan2(-this.#velocity[0], -this.#velocity[2]) - this.#chestHeading;
-    const hips = this.#chestHeading + 0.4 * this.#walking * Math.sin(2 * way);
+    // Feet that stand hold the hips back, so that the spine and the legs share a twist.
+    const feet = quat.slerp(turn, this.legs[0].sole.rotation, this.legs[1].sole.rotation, 0.5);
+    const held = stance.on === 'ground' && seconds < Infinity ? wrapAngle(headingOf(feet) - this.#chestHeading) / 2 : 0;
+    const hips = this.#chestHeading + (1 - this.#walking) * held + 0.4 * this.#walking * Math.sin(2 * way);
     const eased = stance.heading + wrapAngle(hips - stance.heading) * ease(seconds, 0.2);
     stance.heading = limitTurn(eased, this.#chestHeading, WAIST_TWIST);
   }
@@ -256,7 +259,11 @@ export class Body {
 
     // The hips must stay off the ground, however low the head is.
     const angle = Math.max(this.#stoop(leg, trunk), Math.acos(clamp((neckHeight - 0.25 * leg) / trunk, 0.07, 1)));
-    vec3.scale(lean, facing(forward, (this.#chestHeading + limitTurn(stance.heading, this.#chestHeading, 1)) / 2), angle);
+    vec3.scale(
+      lean,
+      facing(forward, (this.#chestHeading + limitTurn(stance.heading, this.#chestHeading, 1)) / 2),
+      angle,
+    );
     vec3.add(point, build.chest, build.neck);
     vec3.scaleAndAdd(point, neck.position, forward, point[2] * scale - (1 - MASS_SHARE) * trunk * Math.sin(angle));
     point[1] = tracking.eyes.position[1];

@@ -67,7 +67,12 @@ export class Avatars {
   #voice: Voice | null = null;
   #colocated: readonly Player['id'][] = [];
 
-  constructor(room: Room | WatchedRoom, parent: Object3D, make: (player: Player) => Avatar, { renderer, scene, camera }: Pick<AvatarFrame, 'renderer' | 'scene' | 'camera'>) {
+  constructor(
+    room: Room | WatchedRoom,
+    parent: Object3D,
+    make: (player: Player) => Avatar,
+    { renderer, scene, camera }: Pick<AvatarFrame, 'renderer' | 'scene' | 'camera'>,
+  ) {
     this.#frame = { room, seconds: 0, colocated: false, renderer, scene, camera };
     this.#room = room;
     this.#parent = parent;

@@ -1,10 +1,9 @@
 import {
   BufferAttribute,
   type BufferGeometry,
-  type ColorRepresentation,
-  TorusGeometry,
   CapsuleGeometry,
   Color,
+  type ColorRepresentation,
   CylinderGeometry,
   Group,
   LatheGeometry,
@@ -13,6 +12,7 @@ import {
   MeshStandardMaterial,
   Quaternion,
   SphereGeometry,
+  TorusGeometry,
   Vector2,
   Vector3,
 } from 'three';
@@ -26,7 +26,10 @@ import { showSpeech } from './speech.ts';
 
 const COLORS = [0x2f9e8f, 0xef6f4c, 0x4f7fe0, 0xf2b33d, 0xa56bd6, 0x6bb24a, 0xe45f9b, 0x39b5d8];
 /** Radius and height, from the waist up to the neck. */
-const TORSO = [0, -0.76, 0.08, -0.75, 0.13, -0.71, 0.148, -0.63, 0.142, -0.52, 0.165, -0.36, 0.172, -0.27, 0.15, -0.215, 0.07, -0.18, 0, -0.175];
+const TORSO = [
+  0, -0.76, 0.08, -0.75, 0.13, -0.71, 0.148, -0.63, 0.142, -0.52, 0.165, -0.36, 0.172, -0.27, 0.15, -0.215, 0.07, -0.18,
+  0, -0.175,
+];
 /** A toy's colour, since nothing is known of the player's own. */
 const SKIN = 0xf6e7cf;
 const INK = 0x231d26;
@@ -45,7 +48,10 @@ function bone(radius: number, from: number[], to: number[], side: number): Buffe
 /** Gives a piece its colour, so that pieces of many colours take one draw call. */
 function paint(geometry: BufferGeometry, color: ColorRepresentation): BufferGeometry {
   const rgb = new Color(color).toArray();
-  const colors = Float32Array.from({ length: 3 * geometry.getAttribute('position').count }, (_, i) => rgb[i % 3] as number);
+  const colors = Float32Array.from(
+    { length: 3 * geometry.getAttribute('position').count },
+    (_, i) => rgb[i % 3] as number,
+  );
   return geometry.setAttribute('color', new BufferAttribute(colors, 3));
 }
 

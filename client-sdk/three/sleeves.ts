@@ -9,7 +9,12 @@ const OUTLINE = [0, -0.17, 0.5, -0.147, 0.87, -0.085, 1, 0, 0.8, 1, 0.6, 1.07, 0
 const UP = new Vector3(0, 1, 0);
 /** From the eyes, which is where the default avatar's body has its origin. */
 const BUILDS = [-1, 1].map(
-  (side): ArmBuild => ({ collar: [side * 0.03, -0.25, 0.08], shoulder: [side * 0.165, -0.255, 0.08], upper: 0.28, lower: 0.26 }),
+  (side): ArmBuild => ({
+    collar: [side * 0.03, -0.25, 0.08],
+    shoulder: [side * 0.165, -0.255, 0.08],
+    upper: 0.28,
+    lower: 0.26,
+  }),
 );
 
 const frame = newPose();

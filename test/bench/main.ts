@@ -11,6 +11,7 @@ import { tableOf } from './report/table.ts';
 import { MAX_WARM_UP_SECONDS } from './rooms/warm-up.ts';
 import { overloadOf } from './rooms/watch.ts';
 import { audience } from './sections/audience.ts';
+import { avatars } from './sections/avatars.ts';
 import { bareFaultsOf, runBare } from './sections/bare.ts';
 import { bodies } from './sections/bodies.ts';
 import { bundle } from './sections/bundle.ts';
@@ -28,6 +29,7 @@ const snapshot = async () => ({ handhold: await snapshotsOf('handhold'), peer: a
 const OTHERS = {
   update,
   drawing,
+  avatars,
   snapshot,
   bundle,
   thrown,

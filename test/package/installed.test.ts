@@ -12,9 +12,11 @@ import {
 } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
+import { buildSync } from 'esbuild';
 import { afterAll, beforeAll, expect, test } from 'vitest';
 import { tscPath } from '../../tools/scripts/tsc.js';
 import { readmePage } from '../support/download.ts';
+import { personGlb } from '../support/person.ts';
 import { entryPoints, read, root } from './project.ts';
 
 const manifest = JSON.parse(read('package.json'));
@@ -145,6 +147,31 @@ test("Vite's development build gives a world's mistake at once", () => {
   const { assets, entry } = buildWithVite(source, 'development');
   expect(node(game, join(assets, entry)).output).toContain('TypeError: voice.range: expected a number from 1');
 });
+
+test.each(['Vite', 'esbuild'])(
+  'without three-vrm, %s builds a page that wears a glTF and says what a VRM needs',
+  (bundler) => {
+    const looks = [personGlb(), personGlb({ vrm: 1 })].map(
+      (bytes) => `data:;base64,${Buffer.from(bytes).toString('base64')}`,
+    );
+    const source = `import { humanoidAvatars } from 'handhold/avatars';
+    import { Group } from 'three';
+    const avatars = ${JSON.stringify(looks)}.map((url) => {
+      const avatar = humanoidAvatars(() => url)({ id: 'p1', data: {}, head: {} }, () => ({}));
+      avatar.update({ room: {}, seconds: 0, renderer: {}, scene: new Group() });
+      return avatar;
+    });
+    process.on('exit', () => console.log('worn', avatars.map(({ root }) => root.children.length).join()));`;
+    let page = join(game, 'avatars.js');
+    if (bundler === 'Vite') {
+      const { assets, entry } = buildWithVite(source, 'production');
+      page = join(assets, entry);
+    } else buildSync({ stdin: { contents: source, resolveDir: game }, bundle: true, format: 'esm', outfile: page });
+    const { output } = node(game, page);
+    expect(output).toContain('a VRM needs the package @pixiv/three-vrm');
+    expect(output).toContain('worn 1,0');
+  },
+);
 
 test("the built declarations infer a game's ids, so a typo fails to compile", () => {
   const compilerOptions = { strict: true, noEmit: true, skipLibCheck: true, allowImportingTsExtensions: true };

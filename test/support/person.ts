@@ -145,7 +145,11 @@ const leftTubes = (shirt: string): Tube[] => [
   ...[...FINGERS, ['Thumb'] as const].map(([finger, , z]): Tube => {
     const bone = (i: number): string => (i ? `Hand${finger}${Math.min(i, 3)}` : 'Hand');
     const radius = (i: number): number => (z ? 0.0115 : 0.017) - i * (z ? 0.001 : 0.0025);
-    return ['x', 4, [0, 1, 2, 3].map((i) => [z ? knuckle(i, z) : thumb(i), radius(i), radius(i), SKIN, bone(i), bone(i + 1)])];
+    return [
+      'x',
+      4,
+      [0, 1, 2, 3].map((i) => [z ? knuckle(i, z) : thumb(i), radius(i), radius(i), SKIN, bone(i), bone(i + 1)]),
+    ];
   }),
   [
     'y',
@@ -179,15 +183,22 @@ export function personGlb(options: PersonOptions = {}): Uint8Array<ArrayBuffer> 
   function place(point: Point, bone: string, side: number): Vector3 {
     const at = new Vector3(...point);
     const shoulder = new Vector3(...SHOULDER);
-    if (pose === 'A' && /Arm|Hand/.test(bone)) at.sub(shoulder).applyEuler(new Euler(0, 0, -0.8)).add(shoulder);
+    if (pose === 'A' && /Arm|Hand/.test(bone))
+      at.sub(shoulder)
+        .applyEuler(new Euler(0, 0, -0.8))
+        .add(shoulder);
     return at.multiply(facing === '+Z' ? new Vector3(side, 1, 1) : new Vector3(-side, 1, -1));
   }
   const idOf = (bone: string, side: number): string =>
     !bone || MIDDLE.some(([name]) => name === bone) ? bone : (side > 0 ? 'Left' : 'Right') + bone;
-  const turned = (i: number): Quaternion => new Quaternion().setFromEuler(new Euler(...(centimetres ? [i, 2 * i, 3 * i] : [])));
+  const turned = (i: number): Quaternion =>
+    new Quaternion().setFromEuler(new Euler(...(centimetres ? [i, 2 * i, 3 * i] : [])));
   const unit = new Vector3().setScalar(centimetres ? 0.01 : 1);
   const armature = new Matrix4().compose(new Vector3(), turned(0.5), unit);
-  const rows = [...MIDDLE.map((row) => [row, 0] as const), ...[1, -1].flatMap((side) => SIDED.map((row) => [row, side] as const))];
+  const rows = [
+    ...MIDDLE.map((row) => [row, 0] as const),
+    ...[1, -1].flatMap((side) => SIDED.map((row) => [row, side] as const)),
+  ];
   const bones = rows.map(([[bone, parent, at, unreal, human], side], i) => ({
     id: idOf(bone, side),
     parent: idOf(parent, side),
@@ -284,7 +295,11 @@ export function personGlb(options: PersonOptions = {}): Uint8Array<ArrayBuffer> 
     accessors,
     bufferViews,
     buffers: [{ byteLength }],
-    ...(vrm !== undefined && vrmParts(vrm, bones.map(({ human }) => human))),
+    ...(vrm !== undefined &&
+      vrmParts(
+        vrm,
+        bones.map(({ human }) => human),
+      )),
   };
   options.edit?.(json);
   const [text, binary] = [padded(Buffer.from(JSON.stringify(json)), 32), Buffer.concat(chunks)];
@@ -311,7 +326,9 @@ function vrmParts(version: 0 | 1, bones: string[]) {
   const VRM = {
     meta: { title: 'Person' },
     humanoid: { humanBones: bones.map((bone, node) => ({ bone: older(bone), node })) },
-    blendShapeMaster: { blendShapeGroups: [{ name: 'A', presetName: 'a', binds: [{ mesh: 0, index: 0, weight: 100 }] }] },
+    blendShapeMaster: {
+      blendShapeGroups: [{ name: 'A', presetName: 'a', binds: [{ mesh: 0, index: 0, weight: 100 }] }],
+    },
   };
   return { extensionsUsed: ['VRM'], extensions: { VRM } };
 }

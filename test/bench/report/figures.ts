@@ -88,6 +88,9 @@ export function figuresOf(results): Figure[] {
   add('update(), 32 players and 100 moving objects', '% of a frame', update?.framePercent, { under: 2 });
   add('Allocated by update()', 'B', update?.bytesPerFrame, { most: 0 });
   add('Allocated by an update() that sends', 'B', update?.bytesPerSendingFrame);
+  add('Solving 32 walking bodies', '% of a frame', results.avatars?.solvePercent, { under: 10 });
+  add("That, and posing their models' bones", '% of a frame', results.avatars?.posePercent);
+  add('Allocated by solving them', 'B', results.avatars?.bytesPerFrame);
   add('Idle room, handler calls in 10 minutes', '', idle?.calls, { most: 0 });
   add('Idle room, rows written in 10 minutes', '', idle?.rows, { most: 0 });
 

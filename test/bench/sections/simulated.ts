@@ -12,7 +12,7 @@ import { PLAYERS, spawnPoint, TICK_HZ } from '../rooms/layout.ts';
 export const CROWD = 100;
 const MOVING_OBJECTS = 100;
 
-async function fillRoom(motions) {
+export async function fillRoom(motions) {
   const { world, rules } = benchGame({ players: motions.length });
   const sim = await simulate(world, { rules });
   const clients = [];

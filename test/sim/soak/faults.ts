@@ -3,6 +3,7 @@ import { combineRules } from '../../../shared/index.ts';
 import { DEAD_CONNECTION_MS } from '../../../shared/world/limits.ts';
 import type { SimulatedJoinOptions, Simulation } from '../../../tools/simulator/index.ts';
 import { differences } from './agreement.ts';
+import { checkBodies } from './avatars.ts';
 import { Bot } from './bot.ts';
 import { checkLedger, Requests, Witness, watchOwners } from './checkers.ts';
 import { Dice } from './dice.ts';
@@ -83,6 +84,7 @@ class Faults {
         await sim.run(spellMs, (nowMs) => {
           this.#errands.frame(nowMs);
           for (const bot of this.#bots) if (bot.room.status !== 'closed') bot.frame(nowMs, 1000 / FRAME_HZ);
+          checkBodies(this.#bots[0].room as never, 1 / FRAME_HZ, trial);
         });
         await this.#check();
         if (this.#hasAnnex) await sim.call('visit');

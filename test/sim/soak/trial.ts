@@ -10,6 +10,7 @@ export type Checker =
   | 'settles once'
   | 'nothing lost'
   | 'clients agree'
+  | 'avatars'
   | 'asleep'
   | 'no harm'
   | 'nothing leaked'

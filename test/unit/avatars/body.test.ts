@@ -5,7 +5,7 @@ import { ADULT, buildOf } from '../../../client-sdk/body/build.ts';
 import type { Cast } from '../../../client-sdk/body/leg.ts';
 import { Stature } from '../../../client-sdk/body/stature.ts';
 import { seededRandom } from '../../../tools/simulator/clock.ts';
-import { Gait } from './measures.ts';
+import { Gait } from '../../support/gait.ts';
 
 const build = buildOf(ADULT);
 const LEVEL = [0, 0, 0, 1];
@@ -33,7 +33,9 @@ function play(seconds: number, track: (time: number, body: Body) => Partial<Trac
 
 describe('feet', () => {
   test('stay down while the head sways and looks round', () => {
-    const { gait, body } = play(6, (t) => ({ eyes: at([0.05 * Math.sin(2 * t), 1.6, 0], about(1, 0.6 * Math.sin(t))) }));
+    const { gait, body } = play(6, (t) => ({
+      eyes: at([0.05 * Math.sin(2 * t), 1.6, 0], about(1, 0.6 * Math.sin(t))),
+    }));
     expect([gait.steps, ...body.legs.map((leg) => leg.planted)]).toEqual([0, true, true]);
   });
 
@@ -87,8 +89,15 @@ describe('feet', () => {
   test('stay on the floor when the head leans over a table, or over a drop', () => {
     for (const height of [0.75, -10]) {
       const lean = (t: number) => ({ eyes: at([0, 1.6 - 0.1 * Math.min(t, 1), -0.45 * Math.min(t, 1)]) });
-      const { body } = play(3, lean, over((_, z) => (z < -0.1 ? height : 0)));
-      expect(body.legs.map(({ sole, planted }) => [sole.position[1], planted])).toEqual([[0, true], [0, true]]);
+      const { body } = play(
+        3,
+        lean,
+        over((_, z) => (z < -0.1 ? height : 0)),
+      );
+      expect(body.legs.map(({ sole, planted }) => [sole.position[1], planted])).toEqual([
+        [0, true],
+        [0, true],
+      ]);
     }
   });
 
@@ -107,8 +116,10 @@ describe('feet', () => {
     const wall: Cast = ([, , z], direction) => (direction[1] === 0 ? z + 0.35 : Infinity);
     const { body, gait } = play(4, climb, wall);
     expect(gait.steps).toBeGreaterThan(3);
-    for (const { sole, planted } of body.legs) expect([planted, sole.position[2]]).toEqual([true, expect.closeTo(-0.3, 1)]);
-    for (const leg of play(4, climb).body.legs) expect([leg.planted, leg.root[1] - leg.end[1] > 0.7]).toEqual([false, true]);
+    for (const { sole, planted } of body.legs)
+      expect([planted, sole.position[2]]).toEqual([true, expect.closeTo(-0.3, 1)]);
+    for (const leg of play(4, climb).body.legs)
+      expect([leg.planted, leg.root[1] - leg.end[1] > 0.7]).toEqual([false, true]);
   });
 });
 
@@ -135,12 +146,18 @@ test('a hand gets to its wrist with the elbow below, and a shoulder follows a hi
 
 test('no tracking, however wild, breaks a bone or gives a number that is not one', () => {
   const random = seededRandom(3);
-  const body = new Body(build, over((x, z) => Math.round(Math.sin(3 * x) + z) / 2));
+  const body = new Body(
+    build,
+    over((x, z) => Math.round(Math.sin(3 * x) + z) / 2),
+  );
   const gait = new Gait();
   const pose = (range: number) => {
     const rotation = [0, 1, 2, 3].map(() => (random() < 0.3 ? 1e-9 : random() - 0.5));
     const position = [0, 1, 2].map(() => (random() < 0.2 ? 0 : range * (2 * random() - 1)));
-    return at(position, rotation.map((part) => part / Math.hypot(...rotation)));
+    return at(
+      position,
+      rotation.map((part) => part / Math.hypot(...rotation)),
+    );
   };
   const maybe = () => (random() < 0.3 ? null : pose(2));
   for (let i = 0; i < 5000; i++) {

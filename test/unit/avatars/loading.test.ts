@@ -60,7 +60,10 @@ test('players share one download and one geometry, which goes when the last of t
   await until(() => ann.model() && bob.model());
   const { geometry, skeleton } = ann.model();
   expect([requests.length, renderer.compileAsync.mock.calls.length, isPlain(ann)]).toEqual([1, 1, false]);
-  expect([bob.model().geometry === geometry, bob.model().skeleton.bones[0] === skeleton.bones[0]]).toEqual([true, false]);
+  expect([bob.model().geometry === geometry, bob.model().skeleton.bones[0] === skeleton.bones[0]]).toEqual([
+    true,
+    false,
+  ]);
   const freed = [geometry, (ann.model() as Mesh).material, skeleton].map((part) => vi.spyOn(part as never, 'dispose'));
   const counts = () => freed.map(({ mock }) => mock.calls.length);
   ann.room.leave();
@@ -107,7 +110,8 @@ test("a player's text cannot lead a viewer out of the game's folder", async () =
   for (const look of looks) await join(look);
   await until(() => warnings.length === looks.length);
   expect(requests).toEqual([]);
-  for (const url of ['//127.0.0.1/a', '/\\127.0.0.1/a', 'file:///a', 'javascript:0']) expect(() => modelUrl(url)).toThrow('its URL');
+  for (const url of ['//127.0.0.1/a', '/\\127.0.0.1/a', 'file:///a', 'javascript:0'])
+    expect(() => modelUrl(url)).toThrow('its URL');
   expect(modelUrl('../models/a..b.vrm').pathname).toBe('/models/a..b.vrm');
 });
 

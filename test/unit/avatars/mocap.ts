@@ -3,7 +3,7 @@ import { BVHLoader } from 'three/addons/loaders/BVHLoader.js';
 import { Body } from '../../../client-sdk/body/body.ts';
 import { buildOf, type SideJoints } from '../../../client-sdk/body/build.ts';
 import { Torso } from '../../../client-sdk/core/torso.ts';
-import { Gait } from './measures.ts';
+import { Gait } from '../../support/gait.ts';
 
 /** Bruce Hahne's names for the CMU skeleton, and then iClone's. `*` stands for the side. */
 const NAMES = {
@@ -65,7 +65,9 @@ export function readClip(text: string) {
     const next = (from: Vector3, way: Vector3, by: number) => from.clone().addScaledVector(way, by);
     // The offsets do not say how a collar bone lies. In anatomy's standard pose it runs 20 degrees backwards.
     const collarWay = new Vector3(out.x * Math.cos(0.35), 0, Math.sin(0.35));
-    const shoulder = isClone ? next(rest('collar', i), collarWay, length('collar', 'shoulder', i)) : rest('shoulder', i);
+    const shoulder = isClone
+      ? next(rest('collar', i), collarWay, length('collar', 'shoulder', i))
+      : rest('shoulder', i);
     const elbow = next(shoulder, out, length('shoulder', 'elbow', i));
     const wrist = next(elbow, out, length('elbow', 'wrist', i));
     const hip = rest('hip', i).setY(legs[i] + ANKLE_HEIGHT);
@@ -110,7 +112,10 @@ export function readClip(text: string) {
       rotation: looking(span('wrist', 'finger', i), thumbs[i].clone().applyQuaternion(turnOf('wrist', i))).toArray(),
     });
     return {
-      eyes: { position: at('head').add(EYES.clone().applyQuaternion(rotation)).toArray(), rotation: rotation.toArray() },
+      eyes: {
+        position: at('head').add(EYES.clone().applyQuaternion(rotation)).toArray(),
+        rotation: rotation.toArray(),
+      },
       left: wrist(0),
       right: wrist(1),
       truth: Object.fromEntries([...JOINTS, 'ankle'].map((part) => [part, [at(part, 0), at(part, 1)]])),
@@ -148,5 +153,12 @@ export function scoreClip(text: string) {
     }
   }
   const { steps, strain } = gait;
-  return { ...errors, slide: 100 * gait.slide, planted: planted / frames.length, steps, strain, seconds: seconds * frames.length };
+  return {
+    ...errors,
+    slide: 100 * gait.slide,
+    planted: planted / frames.length,
+    steps,
+    strain,
+    seconds: seconds * frames.length,
+  };
 }

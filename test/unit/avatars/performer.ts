@@ -4,15 +4,29 @@ type Joint = [name: string, offset: number[], ...children: Joint[]];
 
 const [THIGH, SHIN] = [43, 42];
 const side = (name: string, x: number): Joint[] => [
-  [`${name}UpLeg`, [9 * x, -5, 0], [`${name}Leg`, [0, -THIGH, 0], [`${name}Foot`, [0, -SHIN, 0], [`${name}ToeBase`, [0, -6, 13]]]]],
+  [
+    `${name}UpLeg`,
+    [9 * x, -5, 0],
+    [`${name}Leg`, [0, -THIGH, 0], [`${name}Foot`, [0, -SHIN, 0], [`${name}ToeBase`, [0, -6, 13]]]],
+  ],
   [
     `${name}Shoulder`,
     [3 * x, 23, 0],
-    [`${name}Arm`, [15 * x, 0, 0], [`${name}ForeArm`, [29 * x, 0, 0], [`${name}Hand`, [25 * x, 0, 0], [`${name}HandIndex1`, [9 * x, 0, 0]]]]],
+    [
+      `${name}Arm`,
+      [15 * x, 0, 0],
+      [`${name}ForeArm`, [29 * x, 0, 0], [`${name}Hand`, [25 * x, 0, 0], [`${name}HandIndex1`, [9 * x, 0, 0]]]],
+    ],
   ],
 ];
 const [[leftLeg, leftArm], [rightLeg, rightArm]] = [side('Left', 1), side('Right', -1)];
-const SKELETON: Joint = ['Hips', [0, 0, 0], leftLeg, rightLeg, ['Spine', [0, 20, 0], leftArm, rightArm, ['Neck', [0, 28, 0], ['Head', [0, 10, 0]]]]];
+const SKELETON: Joint = [
+  'Hips',
+  [0, 0, 0],
+  leftLeg,
+  rightLeg,
+  ['Spine', [0, 20, 0], leftArm, rightArm, ['Neck', [0, 28, 0], ['Head', [0, 10, 0]]]],
+];
 const radians = (degrees: number) => (degrees * Math.PI) / 180;
 
 /** Each gives the hips' place in centimetres, and angles in degrees. */

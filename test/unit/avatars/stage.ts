@@ -9,8 +9,16 @@ import { PerspectiveCamera, Scene, type SkinnedMesh, Vector3 } from 'three';
 import { expect, onTestFinished, vi } from 'vitest';
 
 /** Eight stairs of 0.17 by 0.3 m go up towards -Z from z = 0, and then a slope comes down. */
-export const hillAt = (z: number) => (z > -3 ? 0.17 * Math.min(8, Math.max(0, Math.ceil(-z / 0.3))) : Math.max(0, 1.36 + (z + 3) * 0.34));
-const profile = [...Array.from({ length: 8 }, (_, i) => [[0.17 * i, -0.3 * i], [0.17 * (i + 1), -0.3 * i]]).flat(), [1.36, -3], [0, -7]];
+export const hillAt = (z: number) =>
+  z > -3 ? 0.17 * Math.min(8, Math.max(0, Math.ceil(-z / 0.3))) : Math.max(0, 1.36 + (z + 3) * 0.34);
+const profile = [
+  ...Array.from({ length: 8 }, (_, i) => [
+    [0.17 * i, -0.3 * i],
+    [0.17 * (i + 1), -0.3 * i],
+  ]).flat(),
+  [1.36, -3],
+  [0, -7],
+];
 const hill = mesh(
   profile.flatMap(([y, z]) => [-1, y, z, 1, y, z]),
   profile.slice(1).flatMap((_, i) => [0, 1, 2, 1, 3, 2].map((corner) => 2 * i + corner)),
@@ -55,6 +63,7 @@ export async function openStage(files: Record<string, Served>, options: Humanoid
   const pen = new Proxy({}, { get: () => () => ({ width: 10 }) });
   vi.stubGlobal('document', { baseURI: origin, createElement: () => ({ getContext: () => pen }) });
   vi.stubGlobal('ProgressEvent', class extends Event {});
+  vi.stubGlobal('Path2D', class {});
   const warnings: string[] = [];
   vi.spyOn(console, 'warn').mockImplementation((text) => void (/^handhold/.test(text) && warnings.push(text)));
 
@@ -109,7 +118,9 @@ export async function openStage(files: Record<string, Served>, options: Humanoid
       points() {
         scene.updateMatrixWorld(true);
         const length = model().geometry.attributes.position.count;
-        return Array.from({ length }, (_, i) => model().getVertexPosition(i, new Vector3()).applyMatrix4(model().matrixWorld));
+        return Array.from({ length }, (_, i) =>
+          model().getVertexPosition(i, new Vector3()).applyMatrix4(model().matrixWorld),
+        );
       },
     };
   }
@@ -127,7 +138,14 @@ export async function openStage(files: Record<string, Served>, options: Humanoid
       const right = hands.right && { ...hand(hands.right), joints: hands.joints };
       room.setPose({ head: { position: eyes.toArray(), rotation }, left: hand(hands.left), right });
     });
-    const player = { ...seen(room.me.id), room, eyes, rotation, hands, server: () => sim.server.players.get(room.me.id) };
+    const player = {
+      ...seen(room.me.id),
+      room,
+      eyes,
+      rotation,
+      hands,
+      server: () => sim.server.players.get(room.me.id),
+    };
     player.wear(look);
     await run(200);
     return player;

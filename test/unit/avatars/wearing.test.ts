@@ -37,7 +37,10 @@ test('every sort of file takes the same pose, and opens its mouth with the voice
   // The wrist is 6 cm behind the grip, along a hand that is pitched 45 degrees down from it.
   expect(players[0].at('RightHand').distanceTo(new Vector3(0.32, 1.842, -0.208))).toBeLessThan(0.005);
   for (const [i, player] of players.entries()) {
-    const gaps = player.points().map((point, vertex) => point.distanceTo(first[vertex])).sort((a, b) => a - b);
+    const gaps = player
+      .points()
+      .map((point, vertex) => point.distanceTo(first[vertex]))
+      .sort((a, b) => a - b);
     // A shoulder's skin is bound differently in an A.
     expect(gaps[Math.floor(0.95 * gaps.length)], Object.keys(sorts)[i]).toBeLessThan(0.005);
     const mouth = async (muted: boolean) => {
@@ -51,16 +54,19 @@ test('every sort of file takes the same pose, and opens its mouth with the voice
   expect(warnings).toEqual([]);
 });
 
-test.each([1.2, 1.9])('a player whose eyes are %f m up gets a body of that size, and keeps it in a crouch', async (eyeHeight) => {
-  const { ann, run } = await dressed({ eyeHeight, watch: true });
-  await run(3000);
-  const thigh = () => ann.at('LeftUpLeg').distanceTo(ann.at('LeftLeg'));
-  expect(thigh()).toBeCloseTo((0.41 * eyeHeight) / 1.613, 2);
-  await run(3000, (t) => ann.eyes.setY(eyeHeight * (1 - 0.35 * Math.min(1, t))));
-  expect(thigh()).toBeCloseTo((0.41 * eyeHeight) / 1.613, 2);
-  expect(new Box3().setFromPoints(ann.points()).min.y).toBeCloseTo(0, 1.5);
-  expect(ann.at('LeftLeg').z).toBeLessThan(ann.at('LeftFoot').z - 0.1);
-});
+test.each([1.2, 1.9])(
+  'a player whose eyes are %f m up gets a body of that size, and keeps it in a crouch',
+  async (eyeHeight) => {
+    const { ann, run } = await dressed({ eyeHeight, watch: true });
+    await run(3000);
+    const thigh = () => ann.at('LeftUpLeg').distanceTo(ann.at('LeftLeg'));
+    expect(thigh()).toBeCloseTo((0.41 * eyeHeight) / 1.613, 2);
+    await run(3000, (t) => ann.eyes.setY(eyeHeight * (1 - 0.35 * Math.min(1, t))));
+    expect(thigh()).toBeCloseTo((0.41 * eyeHeight) / 1.613, 2);
+    expect(new Box3().setFromPoints(ann.points()).min.y).toBeCloseTo(0, 1.5);
+    expect(ann.at('LeftLeg').z).toBeLessThan(ann.at('LeftFoot').z - 0.1);
+  },
+);
 
 test("feet land on a mesh's stairs and slope, and stay where they land", async () => {
   const { ann, run } = await dressed();
@@ -112,7 +118,12 @@ test('a teleport leaves no leg behind, and a seat takes the hips', async () => {
   });
   ann.server().sit('chair');
   await run(2000);
-  expect(ann.at('LeftUpLeg').lerp(ann.at('RightUpLeg'), 0.5).distanceTo(new Vector3(-3, 0.54, 0))).toBeLessThan(0.02);
+  expect(
+    ann
+      .at('LeftUpLeg')
+      .lerp(ann.at('RightUpLeg'), 0.5)
+      .distanceTo(new Vector3(-3, 0.54, 0)),
+  ).toBeLessThan(0.02);
   expect(ann.at('LeftLeg').z).toBeLessThan(-0.35);
   expect(ann.at('LeftToeBase').y).toBeCloseTo(0.02, 2);
 });
@@ -143,12 +154,18 @@ test('fingers close on what is held and follow tracking, and an untracked arm ha
   // A flat hand that points ahead, with the index finger bent to the left.
   const [x, y, z] = [0.25, 1.2, -0.25];
   const finger = (i: number) =>
-    [0.03, 0.09, 0.12, 0.14, 0.16].map((out) => (i === 0 && out > 0.09 ? [x + 0.09 - out, y + 0.03, z - 0.09] : [x, y + 0.03 - 0.02 * i, z - out]));
+    [0.03, 0.09, 0.12, 0.14, 0.16].map((out) =>
+      i === 0 && out > 0.09 ? [x + 0.09 - out, y + 0.03, z - 0.09] : [x, y + 0.03 - 0.02 * i, z - out],
+    );
   const thumb = [1, 2, 3, 4].map((i) => [x, y + 0.02 * i, z - 0.02 * i]);
   ann.hands.joints = [[x, y, z], ...thumb, ...[0, 1, 2, 3].flatMap(finger)].flat();
   ann.hands.left = null;
   await run(1500);
-  const way = (name: string) => ann.at(`RightHand${name}2`).sub(ann.at(`RightHand${name}1`)).normalize();
+  const way = (name: string) =>
+    ann
+      .at(`RightHand${name}2`)
+      .sub(ann.at(`RightHand${name}1`))
+      .normalize();
   expect(Math.max(way('Index').x, way('Middle').z)).toBeLessThan(-0.9);
   expect(ann.at('RightHand').distanceTo(new Vector3(x, y, z))).toBeLessThan(0.01);
   expect(ann.at('LeftHand').y).toBeLessThan(0.95);
@@ -156,7 +173,7 @@ test('fingers close on what is held and follow tracking, and an untracked arm ha
 
 test('an NPC walks on its feet', async () => {
   const { sim, seen, run, until } = await openStage({ person }, { watch: true });
-  const robot = sim.server.addNpc('robot', { position: [3, 0, 3] });
+  const robot = sim.server.addNpc('robot', { place: [3, 0, 3] });
   const { wear, model, at } = seen(robot.id);
   wear('person');
   await until(model);
@@ -173,7 +190,9 @@ test('a player sees only the forearms and hands of their own model, and none of 
   own.wear('person');
   await until(own.model);
   const points = own.points();
-  const hands = [viewer.me.left, viewer.me.right].map((hand) => (hand ? new Vector3(...hand.position) : own.at('LeftHand')));
+  const hands = [viewer.me.left, viewer.me.right].map((hand) =>
+    hand ? new Vector3(...hand.position) : own.at('LeftHand'),
+  );
   const drawn = [...own.model().geometry.index.array].map((i) => points[i]);
   expect(drawn.length).toBeGreaterThan(300);
   expect(drawn.filter((point) => hands.every((hand) => hand.distanceTo(point) > 0.45))).toEqual([]);
@@ -186,14 +205,19 @@ test('a player sees only the forearms and hands of their own model, and none of 
 test("the default avatar's arms run from its shoulders to its gloves, in few draw calls", async () => {
   const { join, run } = await openStage({});
   const ann = await join('');
-  for (const right of [[0.2, -0.4, -0.25], [0.5, 0.3, -0.7]]) {
+  for (const right of [
+    [0.2, -0.4, -0.25],
+    [0.5, 0.3, -0.7],
+  ]) {
     ann.hands.right = right;
     await run(600);
     const { head, body, left, right: glove } = ann.avatar();
     const sleeves = body.getObjectByProperty('isInstancedMesh', true) as InstancedMesh;
     body.updateMatrixWorld();
     const end = (bone: number, along: number) =>
-      new Vector3(0, along, 0).applyMatrix4(new Matrix4().fromArray(sleeves.instanceMatrix.array, 16 * bone)).applyMatrix4(sleeves.matrixWorld);
+      new Vector3(0, along, 0)
+        .applyMatrix4(new Matrix4().fromArray(sleeves.instanceMatrix.array, 16 * bone))
+        .applyMatrix4(sleeves.matrixWorld);
     expect(end(2, 0).distanceTo(new Vector3(0.17, 1.35, 0.06))).toBeLessThan(0.1);
     expect(end(2, 1).distanceTo(end(3, 0))).toBeLessThan(0.001);
     expect(end(3, 1).distanceTo(glove.position)).toBeLessThan(0.1);

@@ -1,7 +1,7 @@
 import { vec3 } from 'gl-matrix';
-import type { Body } from '../../../client-sdk/body/body.ts';
-import { type Pose, pointToLocal, ROOM_FRAME } from '../../../shared/math/pose.ts';
-import { newVec3, type Vec3 } from '../../../shared/math/vectors.ts';
+import type { Body } from '../../client-sdk/body/body.ts';
+import { type Pose, pointToLocal, ROOM_FRAME } from '../../shared/math/pose.ts';
+import { newVec3, type Vec3 } from '../../shared/math/vectors.ts';
 
 /** The ground under the ball of a foot, worked out from the ankle that the leg's bones reach. */
 export function ballOf({ legs, build }: Body, i: number, scale = 1): Vec3 {
