@@ -8,6 +8,7 @@ import { PlayerBody } from '../body/player-body.ts';
 import { Stature } from '../body/stature.ts';
 import type { Avatar, AvatarFrame } from '../three/avatars.ts';
 import { isHolding } from './holding.ts';
+import type { Model } from './model.ts';
 import { type Loan, Models } from './models.ts';
 import { Rig } from './rig.ts';
 
@@ -22,6 +23,8 @@ export interface HumanoidOptions {
   /** Called with each model's loader, to give it decoders for Draco, meshopt or KTX2. */
   readonly configure?: (loader: GLTFLoader) => void;
 }
+
+type UrlOf = (player: unknown) => unknown;
 
 const DEFAULTS = { maxBytes: 25_000_000, maxTriangles: 100_000, timeoutMs: 30_000 };
 /** A URL may depend on more than the player's data. */
@@ -45,15 +48,16 @@ export function humanoidAvatars<W extends World = World>(
     limits[name] = typeof value === 'number' && value > 0 ? value : expected(name, 'a number above 0', value);
   }
   const models = new Models({ ...limits, configure: options.configure });
-  return (player, plain) => humanoid(player as unknown as Player, plain(), () => urlOf(player), models);
+  return (_player, plain) => humanoid(plain(), urlOf as UrlOf, models);
 }
 
-function humanoid(player: Player, plain: Avatar, urlOf: () => string | URL | null | undefined, models: Models): Avatar {
+function humanoid(plain: Avatar, urlOf: UrlOf, models: Models): Avatar {
   const root = new Group();
   const stature = new Stature();
   const figure = plain.body?.children.filter((part) => !(part as Sprite).isSprite) ?? [];
   const labelHeight = plain.body?.children.find((part) => (part as Sprite).isSprite)?.position.y ?? 0;
   let url = '';
+  let wearer: Player | null = null;
   let loan: Loan | null = null;
   let worn: { readonly rig: Rig; readonly solver: PlayerBody } | null = null;
   let askedWith: unknown;
@@ -61,9 +65,9 @@ function humanoid(player: Player, plain: Avatar, urlOf: () => string | URL | nul
   let voice = 0;
   let mouth = 0;
 
-  function ask(): string {
+  function ask(player: Player): string {
     try {
-      return String(urlOf() ?? '');
+      return String(urlOf(player) ?? '');
     } catch (error) {
       models.warn('for a player', error);
       return '';
@@ -79,12 +83,9 @@ function humanoid(player: Player, plain: Avatar, urlOf: () => string | URL | nul
   }
 
   function change(next: string, frame: AvatarFrame): void {
-    const { room } = frame;
+    const { room, player } = frame;
     const isOwn = player.id === room.me?.id;
-    takeOff();
-    url = next;
-    if (!url) return;
-    loan = models.borrow(url, frame, (model) => {
+    const wear = (model: Model): void => {
       const solver = new PlayerBody(room, player, model.build, stature);
       const rig = new Rig(model, solver.body, isOwn);
       if (rig.isEmpty) return rig.dispose();
@@ -92,7 +93,13 @@ function humanoid(player: Player, plain: Avatar, urlOf: () => string | URL | nul
       for (const arm of solver.body.arms) arm.stretch = isOwn ? Infinity : MAX_STRETCH;
       // It has no pose until the next frame.
       root.add(rig.root).visible = false;
-    });
+    };
+    // Borrowed first, so that a model which stays the same is not loaded again.
+    const borrowed = next ? models.borrow(next, frame, wear) : null;
+    takeOff();
+    loan = borrowed;
+    url = next;
+    wearer = player;
   }
 
   /** The badges of a voice are sprites beside the name. */
@@ -108,13 +115,13 @@ function humanoid(player: Player, plain: Avatar, urlOf: () => string | URL | nul
       plain.speak?.(level, muted);
     },
     update(frame): void {
-      const { room, seconds } = frame;
+      const { room, player, seconds } = frame;
       sinceAsked += seconds;
-      if (player.data !== askedWith || sinceAsked > ASK_SECONDS) {
+      if (player !== wearer || player.data !== askedWith || sinceAsked > ASK_SECONDS) {
         askedWith = player.data;
         sinceAsked = 0;
-        const next = ask();
-        if (next !== url) change(next, frame);
+        const next = ask(player);
+        if (next !== url || player !== wearer) change(next, frame);
       }
       // Someone in the same physical room has a real body to be seen, and keeps the default gloves.
       root.visible = !!worn && !player.away && !frame.colocated;

@@ -211,10 +211,7 @@ export class Body {
     }
     // The double angle lines the hips up with a way that leads backwards too, and leaves them be in a side step.
     const way = Math.atan2(-this.#velocity[0], -this.#velocity[2]) - this.#chestHeading;
-    // Feet that stand hold the hips back, so that the spine and the legs share a twist.
-    const feet = quat.slerp(turn, this.legs[0].sole.rotation, this.legs[1].sole.rotation, 0.5);
-    const held = stance.on === 'ground' && seconds < Infinity ? wrapAngle(headingOf(feet) - this.#chestHeading) / 2 : 0;
-    const hips = this.#chestHeading + (1 - this.#walking) * held + 0.4 * this.#walking * Math.sin(2 * way);
+    const hips = this.#chestHeading + 0.4 * this.#walking * Math.sin(2 * way);
     const eased = stance.heading + wrapAngle(hips - stance.heading) * ease(seconds, 0.2);
     stance.heading = limitTurn(eased, this.#chestHeading, WAIST_TWIST);
   }

@@ -32,7 +32,7 @@ export interface Stance {
 export const DOWN: ReadonlyVec3 = [0, -1, 0];
 /** In radians. */
 const MAX_HEEL = 0.95;
-const MAX_TWIST = 0.5;
+const MAX_TWIST = 0.75;
 /** A foot that is this far from its place takes a step, as a share of the leg's length. */
 const STRAY = 0.2;
 const PROBE_SECONDS = 0.08;

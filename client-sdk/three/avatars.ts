@@ -11,6 +11,8 @@ import { nameLabel } from './label.ts';
 /** What an avatar is told on each frame. The same object is used again. */
 export interface AvatarFrame {
   readonly room: Room | WatchedRoom;
+  /** In a replay, this may be another object than the avatar was made for. */
+  readonly player: Player;
   /** Since the last frame. */
   readonly seconds: number;
   /** Whether this player is in the viewer's own physical room, where their real body is seen. */
@@ -73,7 +75,7 @@ export class Avatars {
     make: (player: Player) => Avatar,
     { renderer, scene, camera }: Pick<AvatarFrame, 'renderer' | 'scene' | 'camera'>,
   ) {
-    this.#frame = { room, seconds: 0, colocated: false, renderer, scene, camera };
+    this.#frame = { room, player: room.me as Player, seconds: 0, colocated: false, renderer, scene, camera };
     this.#room = room;
     this.#parent = parent;
     this.#make = make;
@@ -108,6 +110,7 @@ export class Avatars {
     avatar.fingers?.('right', this.#room.joints(player.id, 'right'));
     if (this.#voice)
       avatar.speak?.(this.#voice.level(player.id), player.muted || (player.voice !== 'on' && !player.npc));
+    this.#frame.player = player;
     this.#frame.colocated = isReal;
     avatar.update?.(this.#frame);
   };

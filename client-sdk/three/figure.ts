@@ -136,7 +136,7 @@ export function plainFigure(player: Player): Avatar {
     body,
     speak: speech.speak,
     ...hands,
-    update({ room, seconds }): void {
+    update({ room, player, seconds }): void {
       if (!body.visible) return;
       arms.pose(0, body, player.left, room.joints(player.id, 'left'), seconds);
       arms.pose(1, body, player.right, room.joints(player.id, 'right'), seconds);

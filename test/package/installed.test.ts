@@ -157,8 +157,9 @@ test.each(['Vite', 'esbuild'])(
     const source = `import { humanoidAvatars } from 'handhold/avatars';
     import { Group } from 'three';
     const avatars = ${JSON.stringify(looks)}.map((url) => {
-      const avatar = humanoidAvatars(() => url)({ id: 'p1', data: {}, head: {} }, () => ({}));
-      avatar.update({ room: {}, seconds: 0, renderer: {}, scene: new Group() });
+      const player = { id: 'p1', data: {}, head: {} };
+      const avatar = humanoidAvatars(() => url)(player, () => ({}));
+      avatar.update({ room: {}, player, seconds: 0, renderer: {}, scene: new Group() });
       return avatar;
     });
     process.on('exit', () => console.log('worn', avatars.map(({ root }) => root.children.length).join()));`;

@@ -40,9 +40,10 @@ export async function avatars({ seconds, motions, warmUpSeconds = 3 }) {
     }
   }
   function timed(work: () => void): number {
-    const startMs = performance.now();
+    const before = process.threadCpuUsage();
     work();
-    return performance.now() - startMs;
+    const { user, system } = process.threadCpuUsage(before);
+    return (user + system) / 1000;
   }
 
   const fromMs = sim.nowMs + 1000 * warmUpSeconds;

@@ -75,13 +75,13 @@ test('players share one download and one geometry, which goes when the last of t
 });
 
 test('a new look replaces the last, whose download is given up and cannot win', async () => {
-  let slow: ServerResponse;
-  const files = { slow: (response) => void (slow = response), person, unreal: personGlb({ names: 'unreal' }) };
+  const slow: ServerResponse[] = [];
+  const files = { slow: (response) => slow.push(response), person, unreal: personGlb({ names: 'unreal' }) };
   const { join, until, warnings } = await openStage(files);
   const ann = await join('slow');
-  await until(() => slow);
+  await until(() => slow[0]);
   ann.wear('person');
-  await until(() => ann.model() && slow.destroyed);
+  await until(() => ann.model() && slow[0].destroyed);
   ann.wear('unreal');
   await until(() => ann.avatar().root.getObjectByName('pelvis'));
   expect([ann.avatar().root.children.length, warnings]).toEqual([1, []]);

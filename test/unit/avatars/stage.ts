@@ -132,7 +132,7 @@ export async function openStage(files: Record<string, Served>, options: Humanoid
     /** From the eyes. */
     const hands = { left: [-0.25, -0.4, -0.3], right: [0.25, -0.4, -0.3], joints: null };
     const hand = (offset) => offset && { position: new Vector3(...offset).add(eyes).toArray(), rotation };
-    room.on('moved', ({ position }) => void (eyes.fromArray(position).y += eyeHeight));
+    room.on('moved', ({ position: [x, y, z] }) => eyes.set(x, y + eyeHeight, z));
     room.on('carried', ({ by }) => void eyes.add(new Vector3(...by)));
     movers.push(() => {
       const right = hands.right && { ...hand(hands.right), joints: hands.joints };
