@@ -1,5 +1,5 @@
 import type { World } from '../../shared/api/definition.ts';
-import type { RecordedWorld } from '../../shared/recording/recorded-world.ts';
+import { type RecordedWorld, unpackWorld } from '../../shared/recording/recorded-world.ts';
 import {
   MAX_RECORDING_MS,
   MAX_SEGMENTS,
@@ -11,7 +11,6 @@ import {
   unpackSegments,
 } from '../../shared/recording/segments.ts';
 import { type DeclaredWorld, declared } from '../../shared/world/compiled.ts';
-import { declareWorld } from '../../shared/world/declare.ts';
 import { loadMechanics } from '../core/mechanics/index.ts';
 
 /** Segments that were fetched earlier are forgotten once there is this much. */
@@ -144,9 +143,9 @@ export class Reel {
     const [segment] = unpackSegments(await this.#source.read(number, number));
     let loaded: LoadedWorld;
     try {
-      const { hash, names, definition }: RecordedWorld = JSON.parse(new TextDecoder().decode(segment?.body));
-      const isOwn = this.#own !== undefined && this.#own.hash === hash;
-      loaded = { world: declared(isOwn ? (this.#own as World) : { ...declareWorld(definition), hash }), names };
+      const recorded: RecordedWorld = JSON.parse(new TextDecoder().decode(segment?.body));
+      const isOwn = this.#own !== undefined && this.#own.hash === recorded.hash;
+      loaded = { world: declared(isOwn ? (this.#own as World) : unpackWorld(recorded)), names: recorded.names };
     } catch (error) {
       throw asDamage(error);
     }

@@ -1,6 +1,7 @@
 import type { World, WorldDefinition } from '../api/definition.ts';
 import { OBJECT_FIELDS, PLAYER_FIELDS } from '../scene/field-table.ts';
 import { type Additions, RECORDS } from '../wire/additions.ts';
+import { declareWorld } from '../world/declare.ts';
 
 /** What the mechanics add to a frame. Their numbers change as mechanics come and go, so a recording has their names. */
 export const NUMBERED: Readonly<Record<'records' | 'objectFields' | 'playerFields', Additions>> = {
@@ -21,6 +22,11 @@ export function packWorld({ hash, definition }: World): Uint8Array {
   const names = Object.fromEntries(Object.entries(NUMBERED).map(([sort, { names }]) => [sort, Array.from(names)]));
   const playerPrivate = definition.playerPrivate && {};
   return new TextEncoder().encode(toJson({ hash, names, definition: { ...definition, playerPrivate } }));
+}
+
+/** It keeps the hash of the world that was packed, so a room takes it for its own. */
+export function unpackWorld({ hash, definition }: RecordedWorld): World {
+  return { ...declareWorld(definition), hash };
 }
 
 /** A condition is a function, or an object that holds one. */

@@ -90,6 +90,17 @@ test('plain Node runs the simulator, the client and ticket signing from the buil
   expect(status).toBe(0);
 });
 
+test("the console's page comes bundled, and imports nothing but its own files", () => {
+  const script = `const { pageFiles } = await import('./dist/tools/cli/console/files.js');
+    console.log(JSON.stringify([...(await pageFiles()).keys()]));`;
+  const names = JSON.parse(node(installed, '--input-type=module', '--eval', script).output);
+  expect(names).toEqual(expect.arrayContaining(['index.html', 'style.css', 'main.js']));
+  const code = names.map((name) => readFileSync(join(installed, 'dist/tools/cli/console/page', name), 'utf8')).join('');
+  const imported = Array.from(code.matchAll(/(?:\}from|\bimport\(?)"([^"]+)"/g), ([, path]) => path);
+  expect(code).toContain('WebGLRenderer');
+  expect(names.map((name) => `./${name}`)).toEqual(expect.arrayContaining(imported));
+});
+
 /** The README's game as Vite builds it, in a folder of its own so that its files are not type-checked. */
 function buildWithVite(source: string, nodeEnv: string) {
   const folder = mkdtempSync(join(game, 'vite-'));

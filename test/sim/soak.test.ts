@@ -13,6 +13,7 @@ import { Saver } from '../../worker/room/saving/saver.ts';
 import { Traces } from '../../worker/room/saving/traces.ts';
 import { Simulation } from '../../worker/room/simulation/simulation.ts';
 import { Changes } from '../../worker/room/state/changes.ts';
+import { Connection } from '../../worker/room/state/connection.ts';
 import { Ledger } from '../../worker/room/state/ledger.ts';
 import { type Outcome, report, soak, type TrialName } from './soak/run.ts';
 import { generate } from './soak/world/generate.ts';
@@ -115,6 +116,7 @@ describe('a generated world', () => {
           'relayCrash',
           'relayEviction',
           'spectator checked',
+          'status read',
           'shot head',
           'hit swung',
           'riding',
@@ -200,6 +202,17 @@ describe('the checkers of play under faults', () => {
 
   itCatches('faults', [
     ['sealed', 'the room does not look for the ground', /roofless pen/, limited({ groundChecks: false }), 30],
+    [
+      'no error',
+      'the status has a figure that is no number',
+      /the status has roundTripMs/,
+      () =>
+        vi.spyOn(Connection.prototype, 'takeEcho').mockImplementation(function (this: Connection) {
+          this.roundTripMs = Number.NaN;
+          return false;
+        }),
+      12,
+    ],
     [
       'joints hold',
       'the engine is given no joints',

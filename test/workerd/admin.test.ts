@@ -20,7 +20,10 @@ test.each([
   ['GET', ''],
   ['GET', '/a'],
   ['GET', '/a/export'],
+  ['GET', '/a/watch'],
+  ['GET', '/a/world'],
   ['POST', '/a/kick'],
+  ['POST', '/a/mute'],
   ['POST', '/a/reset'],
   ['POST', '/a/import'],
 ])('%s /admin/rooms%s is closed without its secret', async (method, path) => {

@@ -20,7 +20,8 @@ export function serve(app = defaultApp, bindings = {}) {
     constructor(url) {
       super();
       const { pathname, search } = new URL(url);
-      fetch(pathname + search, { headers: { Upgrade: 'websocket' } }).then(({ webSocket }) => {
+      const secret = pathname.startsWith('/admin/') && { Authorization: `Bearer ${env.ADMIN_SECRET}` };
+      fetch(pathname + search, { headers: { Upgrade: 'websocket', ...secret } }).then(({ webSocket }) => {
         this.#socket = webSocket;
         webSocket.binaryType = 'arraybuffer';
         webSocket.addEventListener('message', ({ data }) => this.#emit('message', { data }));
@@ -53,6 +54,12 @@ export function serve(app = defaultApp, bindings = {}) {
     async watch(room: string, options = {}) {
       vi.stubGlobal('WebSocket', AppSocket);
       const watcher = await watchRoom(worldOf(room), `wss://game.test/rooms/${encodeURIComponent(room)}`, options);
+      onTestFinished(watcher.leave);
+      return watcher;
+    },
+    async watchAsAdmin(room: string, world) {
+      vi.stubGlobal('WebSocket', AppSocket);
+      const watcher = await watchRoom(world, `wss://game.test/admin/rooms/${encodeURIComponent(room)}/watch`);
       onTestFinished(watcher.leave);
       return watcher;
     },

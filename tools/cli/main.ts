@@ -4,10 +4,11 @@ import { ownPackage } from './own-package.ts';
 
 const HELP = `Usage: handhold <command> [options]
 
-  init DIR     Write a small working game
-  build FILE   Bundle a page, and preload what it will need
-  level FILE   Turn a glTF or GLB file into a module that defineWorld takes
-  bots URL     Fill a room with moving players, and measure latency and bandwidth
+  init DIR      Write a small working game
+  build FILE    Bundle a page, and preload what it will need
+  level FILE    Turn a glTF or GLB file into a module that defineWorld takes
+  bots URL      Fill a room with moving players, and measure latency and bandwidth
+  console URL   Look into a running game's rooms, from a page on this machine
 
 "handhold <command> --help" lists a command's options.`;
 
@@ -17,6 +18,7 @@ const COMMANDS = new Map<string, () => Promise<{ help: string; run(args: string[
   ['build', () => import('./build/command.ts')],
   ['level', () => import('./level/command.ts')],
   ['bots', () => import('./bots/command.ts')],
+  ['console', () => import('./console/command.ts')],
 ]);
 
 async function main([name, ...args]: string[]): Promise<void> {

@@ -25,6 +25,9 @@ const MAX_LOGS = 10_000;
 const MAX_EVICTION_WAIT_MS = 15_000;
 const GUEST: Admission = { account: null, name: null, data: {} };
 
+/** For Handhold's own tests, which look at a room as an administrator does. */
+export const hosts: WeakMap<object, Host> = new WeakMap();
+
 /** How one of several rooms reaches the others. */
 export interface Neighbours {
   readonly post: Post;
@@ -205,5 +208,6 @@ export function addRoom<W extends World, T extends Tasks>(
     },
     dispose: crash,
   };
+  hosts.set(simulation, host);
   return { simulation, host };
 }

@@ -2,9 +2,9 @@ import { type Context, Hono } from 'hono';
 import { timingSafeEqual } from 'hono/utils/buffer';
 import { isPlainObject } from '../../shared/world/json.ts';
 import type { Outcome } from '../room/host/driver.ts';
-import { type Placement, type RoomBindings, type RoomStub, roomStub } from './bindings.ts';
+import { admissionRequest, type Placement, type RoomBindings, type RoomStub, roomStub } from './bindings.ts';
 import { askDirectory } from './directory.ts';
-import { RouteError } from './route-error.ts';
+import { isUpgrade, RouteError } from './route-error.ts';
 import { MIN_SECRET_LENGTH } from './tickets.ts';
 
 type Locate = (c: Context) => { name: string; placement: Placement };
@@ -23,10 +23,10 @@ export function adminRoutes(locate: Locate, directory: Placement): Hono<{ Bindin
     await next();
   });
 
-  routes.get('/', async (c) => c.json({ rooms: await askDirectory(c.env, directory, 'list') }));
+  routes.get('/', async (c) => c.json({ rooms: await askDirectory(c.env, directory, 'survey') }));
 
   routes.get('/:name', async (c) => {
-    const details: object = opened(await room(c).handholdCall('inspect', []));
+    const details: object = opened(await room(c).handholdCall('inspect', [c.req.query('probe') !== undefined]));
     return c.json({ name: locate(c).name, ...details });
   });
 
@@ -35,9 +35,26 @@ export function adminRoutes(locate: Locate, directory: Placement): Hono<{ Bindin
     if (typeof player !== 'string' || (message !== undefined && typeof message !== 'string')) {
       throw new RouteError(400, 'Malformed', 'Expected { "player": an id or account, "message": optional text }.');
     }
-    const kicked = opened(await room(c).handholdCall('kick', [player, message]));
-    if (kicked.length === 0) throw new RouteError(404, 'NotFound', 'No player in this room has that id or account.');
-    return c.json({ kicked });
+    return c.json({ kicked: found(await room(c).handholdCall('kick', [player, message])) });
+  });
+
+  routes.post('/:name/mute', async (c) => {
+    const { player, muted = true } = await bodyOf(c);
+    if (typeof player !== 'string' || typeof muted !== 'boolean') {
+      throw new RouteError(400, 'Malformed', 'Expected { "player": an id or account, "muted": true or false }.');
+    }
+    return c.json({ players: found(await room(c).handholdCall('mute', [player, muted])), muted });
+  });
+
+  routes.get('/:name/world', async (c) => {
+    const packed = (await room(c).handholdCall('world', [])) as Uint8Array<ArrayBuffer>;
+    return c.body(packed, 200, { 'Content-Type': 'application/json' });
+  });
+
+  // Never through a relay, which would count as an audience.
+  routes.get('/:name/watch', (c) => {
+    if (!isUpgrade(c.req.raw)) throw new RouteError(426, 'UpgradeRequired', 'Watch a room with a WebSocket.');
+    return room(c).fetch(admissionRequest({ account: null, name: null, data: {}, spectator: true, admin: true }));
   });
 
   routes.post('/:name/reset', async (c) => {
@@ -81,4 +98,10 @@ async function bodyOf(c: Context): Promise<Record<string, unknown>> {
 function opened<Value>(outcome: Outcome<Value>): Value {
   if ('problem' in outcome) throw new RouteError(500, 'StorageUnreadable', outcome.problem);
   return outcome.value;
+}
+
+function found(outcome: Outcome<string[]>): string[] {
+  const ids = opened(outcome);
+  if (ids.length === 0) throw new RouteError(404, 'NotFound', 'No player in this room has that id or account.');
+  return ids;
 }

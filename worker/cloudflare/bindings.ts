@@ -1,6 +1,6 @@
-import type { Data } from '../../shared/world/json.ts';
 import type { Admission } from '../room/host/contract.ts';
 import type { Outcome } from '../room/host/driver.ts';
+import type { Inspection } from './admin-answers.ts';
 import { RouteError } from './route-error.ts';
 
 /** What Handhold reads from a Worker's environment. */
@@ -44,6 +44,10 @@ export interface Census {
   readonly maxPlayers: number;
   /** Roughly. Left out if nobody is watching. */
   readonly spectators?: number | undefined;
+  /** Left out if it is asleep. */
+  readonly awake?: true | undefined;
+  /** Dollars an hour. Left out if that is next to nothing. */
+  readonly rate?: number | undefined;
 }
 
 /** A key and its JSON text. */
@@ -54,9 +58,13 @@ export type Row = readonly [string, string];
 /** What the Worker, the directory and other rooms can ask of a room. */
 export interface RoomCalls {
   census(): Census;
-  inspect(): Outcome<Data>;
+  /** `timeLinks` also has round trips measured, for the next call. */
+  inspect(timeLinks: boolean): Outcome<Omit<Inspection, 'name'>>;
+  /** As JSON, in the form that a recording has it. */
+  world(): Uint8Array;
   /** Takes a player's id or account, and gives the ids of those removed. */
   kick(player: string, message: string | undefined): Outcome<string[]>;
+  mute(player: string, muted: boolean): Outcome<string[]>;
   /** Streamed, as is an import, because one call carries at most 32 MiB. Null if nothing is stored. */
   exportFile(name: string): ReadableStream<Uint8Array> | null;
   /** Gives the number of rows. */

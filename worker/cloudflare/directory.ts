@@ -2,6 +2,8 @@
 import { createDurable } from 'itty-durable/itty-durable.js';
 import { proxyDurable } from 'itty-durable/proxy-durable.js';
 import { errorText } from '../room/host/driver.ts';
+import { ACTIVITY_LASTS_MS } from './activity.ts';
+import type { RoomSummary } from './admin-answers.ts';
 import { type Census, DEFAULT_BINDING, type Placement, type RoomBindings, roomStub, within } from './bindings.ts';
 import { placementFrom } from './location.ts';
 import { log } from './log.ts';
@@ -20,13 +22,15 @@ interface Entry extends Listing {
 interface DirectoryCalls {
   report(listing: Listing): Promise<void>;
   list(): Promise<Listing[]>;
+  /** For administrators. It asks no room, however long that has been silent. */
+  survey(): Promise<RoomSummary[]>;
   /** Null if every instance is full. */
   seat(wanted: { name: string; caller: string; locationHint: Placement['locationHint'] }): Promise<string | null>;
   /** For a transfer. It promises nothing, since the room itself reserves the seats. */
   instance(wanted: { name: string; seats: number; full: readonly string[] }): Promise<string | null>;
 }
 
-// itty-durable keeps all state in one value of at most 2 MB, and an entry takes up to 350 bytes.
+// itty-durable keeps all state in one value of at most 2 MB, and an entry takes up to 375 bytes.
 const MAX_ROOMS = 5000;
 const MAX_ASKED_AT_ONCE = 20;
 
@@ -69,8 +73,20 @@ export function defineDirectory({
 
     async list(): Promise<Listing[]> {
       await this.askSilentRooms();
-      const rooms = Array.from(this.rooms.values(), ({ heardMs: _, ...listing }) => listing);
-      return rooms.sort((a, b) => b.players - a.players || (a.name < b.name ? -1 : 1));
+      return Array.from(this.rooms.values(), ({ heardMs: _, awake: _awake, rate: _rate, ...listing }) => listing)
+        .filter(({ players, spectators }) => players > 0 || spectators)
+        .sort(fullestFirst);
+    }
+
+    async survey(): Promise<RoomSummary[]> {
+      return Array.from(this.rooms.values(), ({ heardMs, awake, rate = 0, spectators = 0, ...listing }) => {
+        const silentMs = Math.max(0, Date.now() - heardMs);
+        const stands = silentMs < ACTIVITY_LASTS_MS;
+        const activity = { asleep: !(awake && stands), dollarsPerHour: stands ? rate : 0 };
+        return { ...listing, spectators, binding: this.bindingOf(listing.name), ...activity, silentMs };
+      })
+        .filter(({ players, spectators, dollarsPerHour }) => players + spectators + dollarsPerHour > 0)
+        .sort(fullestFirst);
     }
 
     async seat(wanted: Parameters<DirectoryCalls['seat']>[0]): Promise<string | null> {
@@ -109,11 +125,12 @@ export function defineDirectory({
       return { rooms: this.rooms, sizes: this.sizes };
     }
 
-    note({ name, players, maxPlayers, spectators }: Listing): void {
+    note({ name, players, maxPlayers, spectators, awake, rate }: Listing): void {
       this.sizes.set(this.bindingOf(name), maxPlayers);
-      if (players === 0 && !spectators) this.rooms.delete(name);
+      if (players === 0 && !spectators && !rate) this.rooms.delete(name);
       else if (this.rooms.size < MAX_ROOMS || this.rooms.has(name)) {
-        this.rooms.set(name, { name, players, maxPlayers, ...(spectators ? { spectators } : {}), heardMs: Date.now() });
+        const more = { ...(spectators ? { spectators } : {}), ...(awake && { awake }), ...(rate ? { rate } : {}) };
+        this.rooms.set(name, { name, players, maxPlayers, ...more, heardMs: Date.now() });
       } else log(name, { level: 'warn', event: 'directoryFull', limit: MAX_ROOMS });
     }
 
@@ -148,6 +165,10 @@ export function defineDirectory({
       await this.persist();
     }
   };
+}
+
+function fullestFirst(a: Listing, b: Listing): number {
+  return b.players - a.players || (a.name < b.name ? -1 : 1);
 }
 
 /** The stub can set any field of the directory or destroy it, so it never leaves this function. */

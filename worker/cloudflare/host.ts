@@ -3,16 +3,20 @@ import type { Rules } from '../../shared/api/rules.ts';
 import type { Tasks } from '../../shared/api/tasks.ts';
 import { closeText } from '../../shared/wire/close-text.ts';
 import { FINAL_CLOSE_CODE } from '../../shared/wire/closing.ts';
+import { TICK_MS } from '../../shared/world/limits.ts';
 import type { RoomCore } from '../room/host/contract.ts';
 import type { Waking } from '../room/host/driver.ts';
 import { TaskRunner } from '../room/host/task-runner.ts';
 import { RoomDriver, type RoomIo } from '../room/room-driver.ts';
 import { EVICTED } from '../room/state/room-state.ts';
+import { type Activity, ActivityMeter } from './activity.ts';
 import type { RoomBindings, Row } from './bindings.ts';
 import { recordingsIo } from './bucket.ts';
 import { envForTasks } from './call-room.ts';
 import { log } from './log.ts';
 import { RoomPost } from './post.ts';
+import type { Usage } from './prices.ts';
+import { Problems } from './problems.ts';
 import { loadRapier } from './rapier.ts';
 import { realtimeServices } from './realtime.ts';
 import { RelayRoster } from './relay-roster.ts';
@@ -23,6 +27,8 @@ import { Alarm, RUNTIME_CLOCK } from './wakers.ts';
 
 /** Gives a room a Durable Object's sockets, storage, clock and alarm. */
 export class Host extends RoomDriver<RoomIo & { sockets: Sockets; rows: Rows; alarm: Alarm; roster: RelayRoster }> {
+  readonly problems: Problems;
+  readonly #meter = new ActivityMeter(() => this.usage());
   readonly #reporter: Reporter;
 
   constructor(ctx: DurableObjectState, env: RoomBindings, world: World, rules: Rules | undefined, tasks?: Tasks) {
@@ -30,6 +36,7 @@ export class Host extends RoomDriver<RoomIo & { sockets: Sockets; rows: Rows; al
     const services = realtimeServices(env, name ?? '');
     const rows = new Rows(ctx.storage);
     const alarm = new Alarm(ctx);
+    const problems = new Problems(ctx.storage, rows);
     const newChain = (): Promise<void> => alarm.newChain();
     super({
       options: () => ({ world, rules, name: name ?? '', rapier: loadRapier(), random: secureRandom, services }),
@@ -41,14 +48,31 @@ export class Host extends RoomDriver<RoomIo & { sockets: Sockets; rows: Rows; al
       roster: new RelayRoster(ctx, env),
       recordings: recordingsIo(ctx, env),
       alarm,
-      log: (entry) => log(name, entry),
+      log(entry): void {
+        log(name, entry);
+        problems.note(entry);
+      },
+      failed: () => problems.save(),
       dispatch: (handler) => handler(),
       beforeLateChange(): void {
         // An object is not told of its eviction, but its storage refuses it from then on.
         if (!rows.isReachable()) throw new Error(EVICTED);
       },
     });
-    this.#reporter = new Reporter(ctx, env, world.limits.maxPlayers);
+    this.problems = problems;
+    this.#reporter = new Reporter(ctx, env, world.limits.maxPlayers, this.#meter);
+  }
+
+  get activity(): Activity {
+    return this.#meter.activity;
+  }
+
+  /** What is billed, since the room was last loaded. */
+  usage(): Usage {
+    const { messagesIn = 0, relayMessagesIn = 0, rowsWritten = 0, ticks = 0 } = this.core?.counters ?? {};
+    const { rings, writes } = this.io.alarm.totals;
+    const messages = messagesIn + relayMessagesIn;
+    return { messages, requests: rings, rows: rowsWritten + writes, awakeMs: Math.round(ticks * TICK_MS) };
   }
 
   /** Swaps the stored room for another, if that opens and `vet` does not throw. Gives its number of rows. */
@@ -58,6 +82,7 @@ export class Host extends RoomDriver<RoomIo & { sockets: Sockets; rows: Rows; al
       vet?.(this.io.rows);
     };
     return this.io.rows.replace(pages, check, (count) => {
+      if (count === 0) this.problems.erase();
       this.io.log({ level: 'warn', event: count > 0 ? 'imported' : 'reset' });
       void this.closeRecordings();
       this.drop(FINAL_CLOSE_CODE, closeText('Kicked', 'An administrator reset the room.'));
@@ -76,6 +101,8 @@ export class Host extends RoomDriver<RoomIo & { sockets: Sockets; rows: Rows; al
 
   protected override carryOut(core: RoomCore): void {
     super.carryOut(core);
+    this.problems.save();
+    this.#meter.update(!this.timer.asleep, Date.now());
     this.#reporter.report(core);
   }
 }

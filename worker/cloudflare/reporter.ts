@@ -1,5 +1,6 @@
 import type { RoomCore } from '../room/host/contract.ts';
 import { errorText } from '../room/host/driver.ts';
+import type { Activity, ActivityMeter } from './activity.ts';
 import type { RoomBindings } from './bindings.ts';
 import { askDirectory } from './directory.ts';
 import { log } from './log.ts';
@@ -10,11 +11,13 @@ const ROUGHLY = 0.1;
 
 type Counts = Pick<RoomCore, 'headCount' | 'spectatorCount'>;
 
-/** Tells the directory when a room's head count changes. The room never waits for it. */
+/** Tells the directory when a room's head count or its activity changes. The room never waits for it. */
 export class Reporter {
   readonly #ctx: DurableObjectState;
   readonly #env: RoomBindings;
   readonly #maxPlayers: number;
+  readonly #meter: ActivityMeter;
+  #toldActivity: Activity;
   /** What the directory is thought to hold. NaN when that is not known. */
   #told: number | undefined;
   #toldSpectators = 0;
@@ -22,7 +25,9 @@ export class Reporter {
   #sending = false;
   #failed: { players: number; atMs: number } | null = null;
 
-  constructor(ctx: DurableObjectState, env: RoomBindings, maxPlayers: number) {
+  constructor(ctx: DurableObjectState, env: RoomBindings, maxPlayers: number, meter: ActivityMeter) {
+    this.#meter = meter;
+    this.#toldActivity = meter.activity;
     this.#ctx = ctx;
     this.#env = env;
     this.#maxPlayers = maxPlayers;
@@ -43,7 +48,8 @@ export class Reporter {
     // One at a time, so that reports cannot overtake each other.
     if (this.#sending || !this.#env.DIRECTORY) return;
     const { headCount: players, spectatorCount: spectators } = counts;
-    if (players === this.#told && Math.abs(spectators - this.#toldSpectators) <= ROUGHLY * this.#toldSpectators) return;
+    const sameAudience = Math.abs(spectators - this.#toldSpectators) <= ROUGHLY * this.#toldSpectators;
+    if (players === this.#told && sameAudience && this.#meter.activity === this.#toldActivity) return;
     const { name } = this.#ctx.id;
     if (!name) return;
     // A retry rides on the room's other work. A timer of its own would keep the room awake.
@@ -53,6 +59,7 @@ export class Reporter {
 
   async #send(name: string, players: number, spectators: number): Promise<void> {
     this.#sending = true;
+    const { activity } = this.#meter;
     try {
       const jurisdiction = this.#ctx.id.jurisdiction as DurableObjectJurisdiction | undefined;
       await askDirectory(this.#env, { jurisdiction }, 'report', {
@@ -60,9 +67,11 @@ export class Reporter {
         players,
         spectators,
         maxPlayers: this.#maxPlayers,
+        ...activity,
       });
       this.#told = players;
       this.#toldSpectators = spectators;
+      this.#toldActivity = activity;
       this.#failed = null;
     } catch (error) {
       log(name, { level: 'warn', event: 'directoryUnreachable', error: errorText(error) });

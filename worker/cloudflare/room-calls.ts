@@ -1,5 +1,10 @@
-import { copyJson, type Data } from '../../shared/world/json.ts';
+import type { World } from '../../shared/api/definition.ts';
+import type { ServerPlayer } from '../../shared/api/server.ts';
+import { packWorld } from '../../shared/recording/recorded-world.ts';
+import { copyJson } from '../../shared/world/json.ts';
+import type { RoomCore } from '../room/host/contract.ts';
 import type { Outcome } from '../room/host/driver.ts';
+import type { Inspection } from './admin-answers.ts';
 import type { Census, RoomCalls } from './bindings.ts';
 import { readExport, writeExport } from './export-file.ts';
 import type { Host } from './host.ts';
@@ -9,41 +14,46 @@ import { RouteError } from './route-error.ts';
 import type { Rows } from './rows.ts';
 
 /** A room's answers to the admin routes, the directory, `callRoom` and other rooms. */
-export function roomCalls(host: Host, maxPlayers: number, seal: string): RoomCalls {
+export function roomCalls(host: Host, world: World, seal: string): RoomCalls {
+  const { maxPlayers } = world.limits;
+
+  function forPlayers(idOrAccount: string, act: (player: ServerPlayer) => void): Outcome<string[]> {
+    return host.run((core, nowMs) => {
+      const players = [...core.open(nowMs).players.values()];
+      const named = players.filter(({ id, account }) => id === idOrAccount || account === idOrAccount);
+      named.forEach(act);
+      return named.map(({ id }) => id);
+    });
+  }
+
   return {
     census(): Census {
       const outcome = host.run((core, nowMs) => {
         core.advance(nowMs);
         return { players: core.headCount, spectators: core.spectatorCount || undefined };
       });
-      return { ...('value' in outcome ? outcome.value : { players: 0 }), maxPlayers };
+      return { ...('value' in outcome ? outcome.value : { players: 0 }), maxPlayers, ...host.activity };
     },
 
-    inspect(): Outcome<Data> {
+    inspect(timeLinks): ReturnType<RoomCalls['inspect']> {
       const { asleep } = host.timer;
-      return host.run((core, nowMs) => {
-        const room = core.open(nowMs);
-        const players = [...room.players.values()];
-        return {
-          asleep,
-          players: players.map(({ id, name, account, npc, away, data }) => ({ id, name, account, npc, away, data })),
-          spectators: room.spectators,
-          objects: room.objects.size,
-          claimed: room.claimed.map(({ id, claimedBy, heldBy, usedBy }) => ({ id, claimedBy, heldBy, usedBy })),
-          data: room.data,
-          counters: { ...core.counters },
-        };
+      const read = (core: RoomCore, nowMs: number): Omit<Inspection, 'name'> => ({
+        asleep,
+        atMs: nowMs,
+        ...core.status(nowMs),
+        usage: host.usage(),
+        problems: host.problems.latest(),
       });
+      const outcome = host.core ? { value: read(host.core, Date.now()) } : host.run(read);
+      if (timeLinks && 'value' in outcome) host.run((core, nowMs) => core.timeLinks(nowMs));
+      return outcome;
     },
 
-    kick(player, message): Outcome<string[]> {
-      return host.run((core, nowMs) => {
-        const players = [...core.open(nowMs).players.values()];
-        const kicked = players.filter(({ id, account }) => id === player || account === player);
-        for (const each of kicked) each.kick(message);
-        return kicked.map(({ id }) => id);
-      });
-    },
+    world: () => packWorld(world),
+
+    kick: (player, message) => forPlayers(player, (each) => each.kick(message)),
+
+    mute: (player, muted) => forPlayers(player, (each) => each.setMuted(muted)),
 
     /** This works for a room that cannot open, too, which is when its rows are most wanted. */
     exportFile(name): ReadableStream<Uint8Array> | null {

@@ -35,7 +35,7 @@ export function defineRoom<W extends World, T extends Tasks = Tasks>(
       const host = new Host(ctx, env, world, rules as Rules | undefined, options.tasks);
       super(ctx, env, host);
       this.#host = host;
-      this.#calls = roomCalls(host, world.limits.maxPlayers, sealOf(ctx.id));
+      this.#calls = roomCalls(host, world, sealOf(ctx.id));
     }
 
     override fetch(request: Request): Response {

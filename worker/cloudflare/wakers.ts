@@ -13,6 +13,8 @@ export const RUNTIME_CLOCK: HandlerClock = {
 
 /** Calls a room back without keeping it in memory, as a timer would. */
 export class Alarm {
+  /** Each is billed. */
+  readonly totals = { writes: 0, rings: 0 };
   readonly #storage: DurableObjectStorage;
   #alarmMs: number | null = null;
   #called = false;
@@ -33,6 +35,7 @@ export class Alarm {
     const alarmMs = wakeMs === null ? null : Math.min(Math.ceil(wakeMs), LAST_ALARM_MS);
     if (alarmMs === this.#alarmMs) return;
     this.#alarmMs = alarmMs;
+    this.totals.writes++;
     // A write that fails resets the object, and nothing sent after it gets out, so there is nothing to wait for.
     void (alarmMs === null ? this.#storage.deleteAlarm() : this.#storage.setAlarm(alarmMs));
   }
@@ -54,6 +57,7 @@ export class Alarm {
   }
 
   rang(): void {
+    this.totals.rings++;
     this.#alarmMs = null;
     this.#called = false;
     for (const resolve of this.#waiting.splice(0)) resolve();

@@ -11,6 +11,7 @@ import type { Outcome } from '../room/host/driver.ts';
 import type { Post } from '../room/host/post.ts';
 import type { Bucket } from '../room/host/recordings.ts';
 import type { RelayId } from '../room/host/relay-protocol.ts';
+import type { RoomStatus } from '../room/host/status.ts';
 import { StorageError } from '../room/host/storage-format.ts';
 import { TaskRunner } from '../room/host/task-runner.ts';
 import type { HandlerClock } from '../room/host/tick-timer.ts';
@@ -121,6 +122,15 @@ export class Host {
 
   discardRecording(id: string): void {
     this.#driver.run((core, nowMs) => core.discardRecording(id, nowMs));
+  }
+
+  /** Null while the room is not in memory. */
+  status(): RoomStatus | null {
+    return this.#driver.core?.status(this.#around.clock.now()) ?? null;
+  }
+
+  timeLinks(): void {
+    this.#around.dispatch(() => this.#driver.run((core, nowMs) => core.timeLinks(nowMs)));
   }
 
   start(): void {

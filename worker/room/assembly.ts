@@ -46,6 +46,6 @@ export function assemble(options: RoomOptions): { room: AssembledRoom; busyWatch
   room.watched = room.onlookers;
   if (rows.size > 0) reopen(room, !!options.closesWithHost);
   // A room that nobody has entered stores nothing, so it has forgotten whatever its spectators saw.
-  else for (const { viewer } of room.spectators) viewer.wantsSnapshot = true;
+  else for (const { viewer } of room.connections.values()) viewer.wantsSnapshot = true;
   return { room, busyWatch, feed };
 }

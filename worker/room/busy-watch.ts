@@ -20,8 +20,8 @@ export class BusyWatch {
   }
 
   update(ticking: boolean): void {
-    const { connections, relayedSpectators, timers, nowMs, journal, saver } = this.#room;
-    const busy = connections.size + relayedSpectators === 0 && (ticking || timers.nextDueMs - nowMs <= REST_MS);
+    const { hasCompany, timers, nowMs, journal, saver } = this.#room;
+    const busy = !hasCompany && (ticking || timers.nextDueMs - nowMs <= REST_MS);
     let spell = busy ? (this.#spell ?? { sinceMs: nowMs, warned: false }) : undefined;
     if (spell && !spell.warned && nowMs - spell.sinceMs >= WARN_AFTER_MS) {
       spell = { ...spell, warned: true };

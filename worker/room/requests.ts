@@ -30,6 +30,7 @@ export function handleRequest(
   const refused = run(room, handler, { player, number, request, packet });
   room.changes.sendTo(player, { type: 'answer', refusal: refused?.reason ?? null, message: refused?.message });
   room.journal.count('requests');
+  if (refused) room.journal.countRefusal(player, refused.reason);
   const index = 'object' in request ? request.object : null;
   if (refused && !(typeof handler.quiet === 'function' ? handler.quiet(index) : handler.quiet)) {
     const object = index === null ? null : objectId(room.world, index);

@@ -21,10 +21,12 @@ import type {
 import type { Errand, ErrandOutcome } from './host/post.ts';
 import type { Upload } from './host/recordings.ts';
 import type { RelayId } from './host/relay-protocol.ts';
+import type { RoomStatus } from './host/status.ts';
 import { ADDRESSES } from './host/storage-format.ts';
 import { START_FAILED, startOnce } from './loading/opening.ts';
 import { freeExpiredSeats, nextSeatExpiryMs, seatsHeld } from './players/presence.ts';
 import type { Feed } from './relays/feed.ts';
+import { statusOf, timeLinks } from './status.ts';
 import { needsTicks, settleWithoutTick, tick } from './tick.ts';
 
 const SILENCE_CHECK_MS = 500;
@@ -85,6 +87,14 @@ class HostedRoom implements RoomCore {
 
   get counters(): Readonly<Record<string, number>> {
     return this.#room.journal.counters;
+  }
+
+  status(nowMs: number): RoomStatus {
+    return statusOf(this.#room, Math.max(this.#room.nowMs, this.#clock.fromHost(nowMs)), this.#keptAliveMs);
+  }
+
+  timeLinks(nowMs: number): void {
+    timeLinks(this.#enter(nowMs), this.#clock.ticking);
   }
 
   connect(socket: SocketId, admission: Admission, nowMs: number): void {

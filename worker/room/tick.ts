@@ -82,7 +82,7 @@ export function needsTicks(room: Room): boolean {
   const { changes, simulation, mechanics } = room;
   if (!room.saver.started) return false;
   // A recording alone does not keep an empty room awake.
-  let listeners = room.spectatorCount + (room.recording !== null && room.connections.size > 0 ? 1 : 0);
+  let listeners = room.spectatorCount + (room.recording !== null && room.hasCompany ? 1 : 0);
   let hasNpcs = false;
   let waiting = !room.provisional.isEmpty || mechanics.some((mechanic) => mechanic.needsTicks?.());
   for (const player of room.players.values()) {

@@ -12,6 +12,7 @@ import { gameRules, nextWorld, type Yard } from './game.ts';
 import { redial } from './redialling.ts';
 import { saboteur } from './sabotage.ts';
 import { Stands } from './stands.ts';
+import { checkStatus, glance } from './status.ts';
 import type { Fail, Trial } from './trial.ts';
 import { annexRules, visitingRules } from './visiting.ts';
 import { WALKERS } from './walking.ts';
@@ -135,6 +136,7 @@ class Faults {
   async #check(): Promise<void> {
     this.requests.check(this.#sim.nowMs, this.#fail);
     this.#errands.check(this.#sim.storage);
+    glance(this.#sim, this.#trial);
     await this.#witness.check(this.#sim.storage, this.#world, this.#trial);
   }
 
@@ -273,6 +275,7 @@ class Faults {
   #checkEnd(clients: readonly Bot['room'][]): void {
     const { server } = this.#sim;
     checkLedger(server, this.#fail);
+    checkStatus(this.#sim, clients, this.#trial);
     this.#witness.checkRoom(server, this.#world, this.#fail);
     this.requests.checkAtEnd(server, this.#fail);
     const honest = this.#bots.filter((bot) => bot.honest && clients.includes(bot.room)).map(({ room }) => room);

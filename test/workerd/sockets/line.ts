@@ -2,9 +2,10 @@ import { once } from 'node:events';
 import { connect, createServer, type Socket } from 'node:net';
 
 /** A TCP relay on loopback between clients and the server, for doing to a connection what networks do. */
-export async function openLine(serverUrl: string) {
+export async function openLine(serverUrl: string, latencyMs = 0) {
   const pairs: { near: Socket; far: Socket; silent: boolean }[] = [];
   let accepting = true;
+  const later = (step: () => unknown) => (latencyMs > 0 ? setTimeout(step, latencyMs) : step());
   const relay = createServer((near) => {
     if (!accepting) return near.destroy();
     const far = connect(Number(new URL(serverUrl).port), '127.0.0.1');
@@ -15,8 +16,8 @@ export async function openLine(serverUrl: string) {
       [far, near],
     ]) {
       from.setNoDelay().on('error', () => {});
-      from.on('data', (bytes) => pair.silent || to.write(bytes));
-      from.on('close', () => pair.silent || to.destroy());
+      from.on('data', (bytes) => pair.silent || later(() => to.write(bytes)));
+      from.on('close', () => pair.silent || later(() => to.destroy()));
     }
   });
   await once(relay.listen(0, '127.0.0.1'), 'listening');

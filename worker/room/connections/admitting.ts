@@ -17,6 +17,7 @@ import { closeFinal, closeRetryable } from './closing.ts';
 import { accountOfPass, findForward, sendOn } from './forwarding.ts';
 import { readHello } from './greeting.ts';
 
+const MAX_ADMINS = 8;
 const DIALLED = { from: null, transferData: Object.freeze({}) };
 
 /** Reads a socket's first message, and seats its player or says why not. */
@@ -88,7 +89,11 @@ export function admit(room: Room, connection: Connection, reader: BitReader): vo
 }
 
 function admitSpectator(room: Room, connection: Connection): void {
-  if (room.spectators.size >= MAX_DIRECT_SPECTATORS) {
+  if (connection.admission?.admin) {
+    const admins = [...room.connections.values()].filter(({ admission, closing }) => admission?.admin && !closing);
+    if (admins.length > MAX_ADMINS)
+      return closeFinal(room, connection, 'RoomFull', `at most ${MAX_ADMINS} administrators may watch a room`);
+  } else if (room.spectators.size >= MAX_DIRECT_SPECTATORS) {
     const message = `a room with no relays serves at most ${MAX_DIRECT_SPECTATORS} spectators`;
     return closeFinal(room, connection, 'RoomFull', message);
   }

@@ -57,7 +57,7 @@ export function writeAttachment(room: Room, socket: SocketId): string {
     recentMessages,
     viewer: viewer.save(),
     decoder: decoder.save(),
-    watching: room.spectators.has(connection) || undefined,
+    watching: (!player && room.viewers.has(viewer)) || undefined,
     player: player && {
       number: player.number,
       head: player.head,

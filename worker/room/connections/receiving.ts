@@ -16,9 +16,10 @@ const packet = newPacket();
 export function receive(room: Room, connection: Connection, message: Uint8Array | string): void {
   room.journal.count('messagesIn');
   room.journal.count('bytesIn', message.length);
+  connection.bytesIn += message.length;
   const ending = connection.receive(message, room.nowMs, room.world.limits.maxMessagesPerSecond, (reader) => {
     if (connection.player) dispatch(room, connection, connection.player, reader);
-    else if (room.spectators.has(connection)) dispatchSpectator(room, connection, reader);
+    else if (room.viewers.has(connection.viewer)) dispatchSpectator(room, connection, reader);
     else admit(room, connection, reader);
   });
   if (ending) closeFinal(room, connection, ending.reason, ending.message);
@@ -57,7 +58,7 @@ function dispatchMessage(room: Room, connection: Connection, player: LivePlayer,
       if (message.withPacket) takePacket(room, player, packet);
       return;
     case 'echo':
-      return room.lag.takeEcho(player);
+      return connection.takeEcho(room.nowMs) ? undefined : room.lag.takeEcho(player);
     case 'leave':
       return closeFinal(room, connection, 'Left', 'the player left');
     default:

@@ -7,6 +7,7 @@ import type { Errand, ErrandOutcome } from './post.ts';
 import type { Upload } from './recordings.ts';
 import type { RelayHello, RelayId } from './relay-protocol.ts';
 import type { Services } from './services.ts';
+import type { RoomStatus } from './status.ts';
 
 /** Chosen by the host, and unique among the room's open sockets. */
 export type SocketId = string;
@@ -24,6 +25,8 @@ export interface Admission {
   readonly local?: boolean;
   /** It may watch and not play. Without this, it may play and not watch. */
   readonly spectator?: boolean;
+  /** A spectator who is an administrator. The room does not count them, and does nothing for their sake. */
+  readonly admin?: boolean;
   /** The dial had no ticket, and claims to have a pass. The room turns it away unless its hello has a good one. */
   readonly needsPass?: boolean;
   /** The socket is a relay's, and no client's. */
@@ -154,6 +157,10 @@ export interface RoomCore {
   readonly spectatorCount: number;
   /** Totals since this instance was built: messages, bytes, ticks, rows, refusals by reason and so on. */
   readonly counters: Readonly<Record<string, number>>;
+  /** Changes nothing, not even the room's clock, so no `settle` need follow. */
+  status(nowMs: number): RoomStatus;
+  /** Measures the players' round trips for a later `status`. Lag compensation does not use these. */
+  timeLinks(nowMs: number): void;
   /** Finishes what the calls since the last one began: runs waiting rules, writes frames and decides whether to rest. */
   settle(): void;
   /** Hands over the work that has gathered for the host. */

@@ -121,7 +121,10 @@ function takeSample(room: PoseParts, player: LivePlayer, source: LiveSource, pac
     source,
   );
   if (verdict !== 'unusable') source.overreach = vec3.distance(sample.position, source.position);
-  if (verdict !== 'accepted') return room.journal.count('samplesRefused');
+  if (verdict !== 'accepted') {
+    room.journal.countRefusal(player, 'PoseRefused');
+    return room.journal.count('samplesRefused');
+  }
   copyPose(source.raw, sample);
   source.valid = true;
   source.present = true;

@@ -64,6 +64,14 @@ export class TaskQueue {
     return next;
   }
 
+  get pending(): ReadonlyMap<string, TaskRow> {
+    return this.#pending;
+  }
+
+  isRunning(id: string): boolean {
+    return this.#running.has(id);
+  }
+
   restore(rows: ReadonlyMap<string, TaskRow>): void {
     for (const [id, task] of [...rows].sort(([, a], [, b]) => a.order - b.order)) {
       // The clock may have been set back since its wait began.

@@ -92,6 +92,12 @@ export class Allowances {
     player.spent = { ...spent, bytes: (spent.bytes ?? 0) + Math.min(bytes, this.#maxBytes / 4 + MAX_MESSAGE_BYTES) };
   }
 
+  /** How near a player is to each limit, which is at 1. */
+  fullness({ spent }: LivePlayer, nowMs: number): Record<'dials' | 'rows' | 'bytes', number> {
+    const { dials, rows, bytes = 0 } = this.#drained(spent, PLAYER_DIALS_PER_MINUTE, nowMs);
+    return { dials: dials / PLAYER_DIALS_PER_MINUTE, rows: rows / this.#rowsPerHour, bytes: bytes / this.#maxBytes };
+  }
+
   /** Who answers for what a rule writes: whoever caused its event, or else the event's player, or its object's holder. */
   payerFor(event: { player?: unknown; by?: unknown; object?: { id: string } | null }): LivePlayer | null {
     if (this.payer !== undefined) return this.payer;
@@ -159,8 +165,7 @@ export class Allowances {
     if (addresses.size > MAX_ADDRESSES) addresses.delete(addresses.keys().next().value as string);
   }
 
-  #drained(spent: Spent | undefined, dialsPerMinute: number): Spent {
-    const atMs = this.#room.nowMs;
+  #drained(spent: Spent | undefined, dialsPerMinute: number, atMs = this.#room.nowMs): Spent {
     if (!spent) return { dials: 0, rows: 0, atMs };
     // A clock that was set back must not lock anyone out until it has caught up.
     const elapsedMs = Math.abs(atMs - spent.atMs);

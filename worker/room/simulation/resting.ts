@@ -17,7 +17,7 @@ import type { EngineSync } from './engine-sync.ts';
 import { isLost, wayOut } from './recovery.ts';
 
 export type RestingParts = Omit<MountParts, 'simulation'> &
-  Pick<RoomState, 'world' | 'awake' | 'connections' | 'relayedSpectators' | 'tickMs'> & {
+  Pick<RoomState, 'world' | 'awake' | 'hasCompany' | 'tickMs'> & {
     readonly history: PoseHistory;
     readonly mounts: Mounts;
   };
@@ -94,15 +94,14 @@ export class Resting {
 
   /** Call after each step. Brakes what is going nowhere, and stops it if that has not been enough. */
   brake(): void {
-    const { awake, tickMs, connections, relayedSpectators } = this.#room;
+    const { awake, tickMs, hasCompany } = this.#room;
     const { engine } = this.#sync;
     for (const [object, unrest] of engine ? awake : []) {
       if (unrest.hasFlownTooLong(tickMs)) engine?.damp(object);
       unrest.flying &&= !engine?.isDamped(object);
       engine?.brake(object, unrest.needsBraking(tickMs));
     }
-    if (awake.size > 0 && mustStop(awake.values(), tickMs, this.inputMs, connections.size + relayedSpectators > 0))
-      this.stop([...awake.keys()]);
+    if (awake.size > 0 && mustStop(awake.values(), tickMs, this.inputMs, hasCompany)) this.stop([...awake.keys()]);
   }
 
   /** Only a new engine can start a body asleep. */

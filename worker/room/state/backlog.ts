@@ -15,6 +15,7 @@ const MIN_BYTES_PER_SECOND = 256;
 
 /** How far behind a client is, and how much its link can take. The platform does not say, so clients acknowledge. */
 export class Backlog {
+  sentBytes = 0;
   unread = 0;
   /** A snapshot may be larger than any limit, so it does not count until it could have been read. */
   excused = 0;
@@ -24,6 +25,11 @@ export class Backlog {
 
   get isBlocked(): boolean {
     return this.unread > BLOCKED_BYTES;
+  }
+
+  /** How near it is to overflowing, which it does at 1. */
+  get fullness(): number {
+    return (this.unread - this.excused) / OVERFLOW_BYTES;
   }
 
   /** Whether a tick sent now would wait behind other bytes. */
@@ -41,6 +47,7 @@ export class Backlog {
 
   sent(bytes: number, isSnapshot: boolean, nowMs: number): void {
     const { budget } = this;
+    this.sentBytes += bytes;
     this.unread += bytes;
     if (isSnapshot) this.excused += bytes;
     if (!budget) return;

@@ -16,11 +16,25 @@ export class Connection extends Peer {
   /** When the last probe of its round trip was sent, and whether that is still unanswered. */
   probedMs = -Infinity;
   probing = false;
+  /** The same for an administrator's probe, which is never sent while one of those is unanswered. */
+  timedMs = -Infinity;
+  timing = false;
+  /** By the last probe of either sort. */
+  roundTripMs: number | null = null;
+  bytesIn = 0;
   /** Set when it is to be closed, and given to the host on the next drain. */
   closing: Omit<Close, 'socket'> | null = null;
 
   constructor(socket: SocketId, admission: Admission | null, nowMs: number) {
     super(socket, nowMs);
     this.admission = admission;
+  }
+
+  /** Returns whether it answers an administrator's probe. Echoes keep their order, so that one's comes first. */
+  takeEcho(nowMs: number): boolean {
+    const { timing } = this;
+    if (timing || this.probing) this.roundTripMs = nowMs - (timing ? this.timedMs : this.probedMs);
+    this.timing = false;
+    return timing;
   }
 }

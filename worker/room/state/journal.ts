@@ -8,6 +8,8 @@ const MAX_LOGS_PER_SECOND = 100;
 /** The room's log and counters. */
 export class Journal {
   readonly counters: Record<string, number> = {};
+  /** By player, and then by reason. */
+  readonly refusals = new WeakMap<object, Record<string, number>>();
   #entries: LogEntry[] = [];
   #secondMs = 0;
   #logged = 0;
@@ -19,6 +21,12 @@ export class Journal {
 
   count(name: string, amount = 1): void {
     this.counters[name] = (this.counters[name] ?? 0) + amount;
+  }
+
+  countRefusal(player: object, reason: string): void {
+    const counts = this.refusals.get(player) ?? {};
+    counts[reason] = (counts[reason] ?? 0) + 1;
+    this.refusals.set(player, counts);
   }
 
   log(level: LogEntry['level'], event: string, fields: Record<string, Json> = {}): void {

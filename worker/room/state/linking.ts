@@ -11,7 +11,7 @@ export function link(room: RoomState, connection: Connection, player: LivePlayer
 
 /** Starts the frames of a connection that has no player. */
 export function linkSpectator(room: RoomState, connection: Connection): void {
-  room.spectators.add(connection);
+  if (!connection.admission?.admin) room.spectators.add(connection);
   room.viewers.add(connection.viewer);
 }
 

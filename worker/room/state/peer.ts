@@ -53,6 +53,11 @@ export class Peer {
     }
   }
 
+  /** How near it is to being closed for its messages, which it is at 1. */
+  fullness(nowMs: number, perSecond: number): number {
+    return (this.recentMessages / perSecond - (nowMs - this.heardMs) / 1000) / BURST_SECONDS;
+  }
+
   /** What piles up while the server itself stands still is not the client's flood. */
   allowForStall(stallMs: number, perSecond: number): void {
     this.recentMessages = Math.max(this.recentMessages - (stallMs / 1000) * perSecond, -MAX_STALL_SECONDS * perSecond);

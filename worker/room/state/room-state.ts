@@ -104,6 +104,12 @@ export abstract class RoomState implements DataHolder {
     return this.recording !== null ? 'recording' : this.spectatorCount > 0 ? 'spectators' : null;
   }
 
+  /** Whether anyone is there to see the room, besides administrators. */
+  get hasCompany(): boolean {
+    for (const { admission } of this.connections.values()) if (!admission?.admin) return true;
+    return this.relayedSpectators > 0;
+  }
+
   /** The mechanics that have a hook. It is for those that run on every pose or move, where asking each one shows. */
   mechanicsWith(hook: keyof ServerMechanic): readonly ServerMechanic[] {
     this.#hooked[hook] ??= this.mechanics.filter((mechanic) => mechanic[hook]);

@@ -22,8 +22,7 @@ import { UndoSet } from '../../state/undo.ts';
 type MotorParts = Parts<
   | 'scene'
   | 'players'
-  | 'connections'
-  | 'relayedSpectators'
+  | 'hasCompany'
   | 'world'
   | 'changes'
   | 'motion'
@@ -56,10 +55,6 @@ export class Motors implements ServerMechanic {
     this.#room = room;
     this.#foresee = foresee;
     this.#motors = new UndoSet(room.undo);
-  }
-
-  get #isWatched(): boolean {
-    return this.#room.connections.size + this.#room.relayedSpectators > 0;
   }
 
   onLoad(): void {
@@ -110,7 +105,7 @@ export class Motors implements ServerMechanic {
     for (const motor of this.#outermost()) {
       if (motorsIn(motor).every((each) => each.travel === travelOf(each, tickMs))) continue;
       const isLoaded = this.#isLoaded(motor);
-      if (!isLoaded || this.#isWatched) this.#skipTo(motor, tickMs, isLoaded);
+      if (!isLoaded || this.#room.hasCompany) this.#skipTo(motor, tickMs, isLoaded);
     }
   }
 
@@ -125,7 +120,7 @@ export class Motors implements ServerMechanic {
     this.onTime();
     for (const motor of this.#outermost()) {
       // Otherwise a crate on a turntable would keep an empty room awake for ever.
-      if (this.#isWatched || !this.#isLoaded(motor)) {
+      if (this.#room.hasCompany || !this.#isLoaded(motor)) {
         this.#halted.delete(motor);
         for (const each of motorsIn(motor)) each.travel = travelOf(each, timeMs);
         motion.move(motor, motion.mountedPose(motor), 'sweep');
@@ -141,7 +136,7 @@ export class Motors implements ServerMechanic {
 
   beforeSleep(changed: boolean): void {
     const { tickMs } = this.#room;
-    if (this.#motors.size === 0 || !this.#isWatched) {
+    if (this.#motors.size === 0 || !this.#room.hasCompany) {
       this.#dueMs = null;
       return;
     }

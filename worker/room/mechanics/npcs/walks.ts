@@ -18,7 +18,7 @@ import { deckUnder, isDriven, isSameTarget, type Target, targetOf } from './targ
 import { type Ending, type Streak, Walker } from './walker.ts';
 
 export type WalkParts = ErrandParts &
-  Parts<'rules' | 'saver' | 'undo' | 'tickMs' | 'connections' | 'spectatorCount' | 'setPlayerField' | 'stayAwake'>;
+  Parts<'rules' | 'saver' | 'undo' | 'tickMs' | 'hasCompany' | 'setPlayerField' | 'stayAwake'>;
 
 /** A place that is this near to the last is the same place, and one that is this near only redirects the walk. */
 const SAME_PLACE = 0.05;
@@ -65,7 +65,7 @@ export class Walks {
   get needsTicks(): boolean {
     for (const walker of this.#active) {
       const { player, walk, rest, post, slide } = walker;
-      const isDue = walk && (!rest || (rest === 'company' && this.#isWatched));
+      const isDue = walk && (!rest || (rest === 'company' && this.#room.hasCompany));
       if (!player.gone && (isDue || walk !== player.walk || post || slide)) return true;
     }
     return false;
@@ -168,10 +168,6 @@ export class Walks {
     for (const figure of figures) if (figure instanceof Walker) this.#place(figure, walking.has(figure));
   }
 
-  get #isWatched(): boolean {
-    return this.#room.connections.size + this.#room.spectatorCount > 0;
-  }
-
   readonly #go = (figure: Figure, feet: Vec3, wayX: number, wayZ: number, isAstray: boolean): void => {
     this.#strider.approach(figure.player, feet, Math.abs(wayX) + Math.abs(wayZ));
     this.#strider.go(feet, wayX, wayZ, isAstray || !!(figure as Walker).slide);
@@ -204,9 +200,9 @@ export class Walks {
     const room = this.#room;
     const { player } = walker;
     const walk = player.gone ? null : player.walk;
-    if (this.#isWatched) walker.aloneMs = room.nowMs;
+    if (this.#room.hasCompany) walker.aloneMs = room.nowMs;
     if (walk !== walker.walk) this.#takeUp(walker, walk);
-    if (walker.rest === 'company' && this.#isWatched) walker.rest = null;
+    if (walker.rest === 'company' && this.#room.hasCompany) walker.rest = null;
     if (player.gone || !(walk || walker.post || walker.slide)) this.#active.delete(walker);
     if (!walk || walker.rest || room.tickMs < (walker.streak?.pausedUntilMs ?? -Infinity)) return null;
     const target = targetOf(room, walk);
