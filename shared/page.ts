@@ -17,6 +17,7 @@ export type { RecordingInfo } from './api/recordings.ts';
 export { defineRules, type Rules } from './api/rules.ts';
 export type { KeptObject, ServerObject, ServerPlayer, ServerRoom } from './api/server.ts';
 export type { ServerStep, Step } from './api/steps.ts';
+export type { Ink, LiveStroke, Stroke } from './api/strokes.ts';
 export { NonRetryableError, type TaskContext, type Tasks } from './api/tasks.ts';
 export type { TransferFailure } from './api/transfers.ts';
 export { typed } from './api/typed.ts';

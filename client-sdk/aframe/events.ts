@@ -25,6 +25,8 @@ const EVENTS: Record<keyof RoomEvents, 0> = {
   blocked: 0,
   entered: 0,
   exited: 0,
+  drawn: 0,
+  erased: 0,
   spawned: 0,
   destroyed: 0,
   dataChanged: 0,

@@ -29,8 +29,10 @@ export class Actions {
   /** Call for each press and release. Returns true for a press that neither the game nor a mechanic has taken. */
   hear(button: Button, down: boolean, hand: Hand): boolean {
     if (!down) this.endUse(button);
-    if (this.#listener?.(button, down, hand) === true || !down) return false;
-    if (internalsOf(this.#room).client.mechanics.some(({ onButton }) => onButton?.(this.#room, button))) return false;
+    if (this.#listener?.(button, down, hand) === true && down) return false;
+    const { mechanics } = internalsOf(this.#room).client;
+    if (mechanics.some(({ onHandButton }) => onHandButton?.(hand, button, down)) || !down) return false;
+    if (mechanics.some(({ onButton }) => onButton?.(this.#room, button))) return false;
     if (button === 'primary') toggleOffer(this.#room, hand);
     return true;
   }

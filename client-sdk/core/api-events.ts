@@ -10,6 +10,7 @@ import type {
 } from '../../shared/api/names.ts';
 import type { CloseReason, LockReason, Refusal, ReleaseReason } from '../../shared/api/reasons.ts';
 import type { BlockCause, BodyPart, TouchPart } from '../../shared/api/shots.ts';
+import type { Stroke } from '../../shared/api/strokes.ts';
 import type { Player, RoomObject } from '../../shared/api/views.ts';
 import type { ReadonlyQuat, ReadonlyVec3 } from '../../shared/math/vectors.ts';
 import type { JoinOptions, Prompt, Room } from './api.ts';
@@ -36,7 +37,10 @@ export interface RoomEvents<W extends World = World> extends UseEvents<W>, LockE
       | 'tell'
       | 'lock'
       | 'unlock'
-      | 'strike';
+      | 'strike'
+      | 'draw'
+      | 'erase'
+      | 'setInk';
     reason: Refusal;
     /** The words of a veto that returned a string. */
     message?: string;
@@ -111,6 +115,10 @@ export interface RoomEvents<W extends World = World> extends UseEvents<W>, LockE
   entered: ZoneEvent<W>;
   /** A player or an object came out of a zone. */
   exited: ZoneEvent<W>;
+  /** A stroke has been added to `room.strokes`. */
+  drawn: { stroke: Stroke<W> };
+  /** A stroke has left it. */
+  erased: { stroke: Stroke<W> };
   spawned: { object: RoomObject<W> };
   destroyed: { object: RoomObject<W> };
   /** The data of an object, a player or, with a null id, the room. */

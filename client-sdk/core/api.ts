@@ -11,6 +11,7 @@ import type {
 import type { Answer, CancelReason, CloseReason, Reply } from '../../shared/api/reasons.ts';
 import type { ShotHit, ShotOptions } from '../../shared/api/shots.ts';
 import type { Step } from '../../shared/api/steps.ts';
+import type { Ink, LiveStroke, Stroke } from '../../shared/api/strokes.ts';
 import type {
   ById,
   Objects,
@@ -148,6 +149,16 @@ export interface Room<W extends World = World> {
   /** Moves the lock to another target. Default `next`. */
   switchTarget(to?: SwitchTo): Promise<Answer<TargetId<W>>>;
   unlock(): Promise<Answer>;
+  /** Every finished stroke, by id, oldest first. */
+  readonly strokes: ReadonlyMap<string, Stroke<W>>;
+  /** The strokes that are being drawn, each as far as its pen is drawn. The local player's are predicted. */
+  readonly liveStrokes: readonly LiveStroke<W>[];
+  /** Presses or lets go of the trigger of the pen or eraser in a hand. The adapters call it for you. */
+  draw(source: SourceName<W>, isDown: boolean): void;
+  /** Erases one of this player's own strokes. With no id it is an undo, which erases their newest. */
+  erase(id?: string): Promise<Answer>;
+  /** Changes what a pen that this player holds draws with. */
+  setInk(pen: ObjectId<W>, ink: Partial<Ink>): Promise<Answer<ObjectId<W>>>;
   /** What is in a zone, as the room last said. */
   inside(zone: ObjectId<W>): { readonly players: readonly Player<W>[]; readonly objects: readonly RoomObject<W>[] };
   /** The first object on a ray, as objects are drawn now, or null. */

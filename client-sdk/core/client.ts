@@ -21,7 +21,8 @@ export function sayHello(client: Client, name: string): void {
 }
 
 /** The data that came from the room, and not from the world. */
-function* receivedData({ data, world, players, scene }: Client): Iterable<[number, Data]> {
+function* receivedData({ data, world, players, scene, mechanics }: Client): Iterable<[number, Data]> {
+  for (const mechanic of mechanics) yield* mechanic.digests?.() ?? [];
   if (data !== world.data) yield [ROOM_KEY, data];
   for (const player of players) yield [playerKey(player.number), player.data];
   for (const { index, confirmed, start } of scene.objects.values())

@@ -1,7 +1,8 @@
 import type { Records } from '../../shared/mechanic.ts';
 import type { ObjectState, PlayerState } from '../../shared/scene/state.ts';
 import type { RecordOf } from '../../shared/wire/downstream.ts';
-import type { Room } from './api.ts';
+import type { Data } from '../../shared/world/json.ts';
+import type { Hand, Room } from './api.ts';
 import type { Drawn } from './render/easing.ts';
 import type { Attachment, ShownObject, ShownPlayer } from './state.ts';
 
@@ -35,6 +36,10 @@ export interface ClientMechanic {
   onRecompute?(): void;
   /** A button of the headset's or the desktop's controls has been pressed. True takes the press. */
   onButton?(room: Room, button: string): boolean;
+  /** The same for one hand's button, before that, and for releases too. */
+  onHandButton?(hand: Hand, button: string, isDown: boolean): boolean;
+  /** State of its own that came from the room, which a snapshot may then leave out. */
+  digests?(): Iterable<[key: number, data: Data]>;
   /** The client has joined or resumed. */
   onConnect?(): void;
   onDisconnect?(): void;

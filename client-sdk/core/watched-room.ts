@@ -7,6 +7,8 @@ const MEMBERS = [
   'players',
   'objects',
   'data',
+  'strokes',
+  'liveStrokes',
   'stats',
   'nowMs',
   'update',

@@ -1,8 +1,10 @@
 import { Color, DoubleSide, FrontSide, Mesh, MeshStandardMaterial, type Object3D } from 'three';
 import type { RoomObject } from '../../shared/api/views.ts';
+import { declared } from '../../shared/world/compiled.ts';
 import type { Room } from '../core/api.ts';
 import { shapeGeometry } from './geometry.ts';
 import { Ropes } from './ropes.ts';
+import type { DrawnRoom, StrokeMeshes } from './strokes/meshes.ts';
 
 export type MeshMaker = (object: RoomObject) => Object3D | null | undefined;
 
@@ -13,24 +15,30 @@ interface Binding {
   readonly state?: string | null;
 }
 
-/** Keeps one mesh at the pose of each of a room's objects, and the ropes and springs between them. */
+/** Keeps one mesh at the pose of each of a room's objects, the ropes and springs between them, and strokes. */
 export class ObjectMeshes {
   readonly #room: Pick<Room, 'world' | 'objects'>;
   readonly #parent: Object3D;
   readonly #make: MeshMaker | undefined;
   readonly #ropes: Ropes | null;
+  #strokes: StrokeMeshes | undefined;
+  #isDisposed = false;
   readonly #bindings = new Map<string, Binding>();
   readonly #plain = new Map<string, Mesh<ReturnType<typeof shapeGeometry>, MeshStandardMaterial>>();
 
   constructor(
-    room: Pick<Room, 'world' | 'objects'>,
+    room: DrawnRoom,
     parent: Object3D,
-    { mesh, ropes }: { mesh?: MeshMaker; ropes?: boolean },
+    { mesh, ropes, strokes }: { mesh?: MeshMaker; ropes?: boolean; strokes?: boolean },
   ) {
     this.#room = room;
     this.#parent = parent;
     this.#make = mesh;
     this.#ropes = ropes === false ? null : new Ropes(room, parent);
+    if (strokes !== false && declared(room.world).mechanics.includes('pens'))
+      void import('./strokes/meshes.ts').then(({ StrokeMeshes }) => {
+        if (!this.#isDisposed) this.#strokes = new StrokeMeshes(room, parent);
+      });
   }
 
   get(id: string): Object3D | null {
@@ -48,6 +56,7 @@ export class ObjectMeshes {
   update(): void {
     this.#room.objects.forEach(this.#place);
     this.#ropes?.update();
+    this.#strokes?.update();
     if (this.#bindings.size === this.#room.objects.size) return;
     for (const [id, { mesh }] of this.#bindings) {
       if (this.#room.objects.has(id)) continue;
@@ -57,7 +66,9 @@ export class ObjectMeshes {
   }
 
   dispose(): void {
+    this.#isDisposed = true;
     this.#ropes?.dispose();
+    this.#strokes?.dispose();
     for (const { mesh } of this.#bindings.values()) mesh?.removeFromParent();
     for (const { geometry, material } of this.#plain.values()) {
       geometry.dispose();

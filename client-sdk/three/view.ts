@@ -35,6 +35,8 @@ export interface ViewOptions<W extends World = World> extends XROptions<W>, Desk
   readonly mesh?: (object: RoomObject<W>) => Object3D | null | undefined;
   /** Whether ropes and springs are drawn. Default true. */
   readonly ropes?: boolean;
+  /** Whether strokes are drawn. Default true. */
+  readonly strokes?: boolean;
   /** Called once for each player. `plain` makes the default avatar, to change or add to. */
   readonly avatar?: (player: Player<W>, plain: () => Avatar) => Avatar;
   /** Whether what is in focus or prompted gets an outline. Default true. */

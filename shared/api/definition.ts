@@ -5,6 +5,7 @@ import type { Place } from '../world/places.ts';
 import type { Shape } from '../world/shapes.ts';
 import type { JointDefinition } from './joints.ts';
 import type { LockDefinition, TargetDefinition } from './lock.ts';
+import type { EraserDefinition, PenDefinition } from './strokes.ts';
 import type { UseDefinition } from './use.ts';
 
 /** A pose in some object's own frame. Both parts default to that object's origin. */
@@ -238,6 +239,12 @@ export interface KindDefinition {
   readonly sit?: OffsetDefinition;
   /** Makes it a bat. */
   readonly strike?: StrikeDefinition;
+  /** Makes it draw. */
+  readonly pen?: PenDefinition;
+  /** Makes it erase strokes. */
+  readonly eraser?: EraserDefinition;
+  /** Whether a pen that touches it draws on it. Those strokes then move with it. Default false. */
+  readonly canvas?: boolean;
   /** How balls slide, roll and bounce on it. */
   readonly surface?: SurfaceDefinition;
   /** Each object's initial data. */

@@ -20,6 +20,8 @@ export const REFUSALS = [
   'HoldTooShort',
   'NotOwner',
   'NoTarget',
+  'TooManyStrokes',
+  'TooMuchDrawn',
 ] as const;
 /** Why a request was refused. */
 export type Refusal = (typeof REFUSALS)[number];

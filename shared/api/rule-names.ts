@@ -39,6 +39,8 @@ export const RULE_NAMES: Record<keyof RuleEvents | keyof RuleQuestions, 0> = {
   onClimb: 0,
   onSit: 0,
   onStand: 0,
+  onStroke: 0,
+  onErase: 0,
   onArrive: 0,
   onTimer: 0,
   onTaskDone: 0,
@@ -59,6 +61,9 @@ export const RULE_NAMES: Record<keyof RuleEvents | keyof RuleQuestions, 0> = {
   canLock: 0,
   canClimb: 0,
   canSit: 0,
+  canDraw: 0,
+  canErase: 0,
+  canSetInk: 0,
   canTeleport: 0,
   canHear: 0,
 };

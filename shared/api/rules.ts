@@ -9,6 +9,7 @@ import type { RecordingEndReason } from './recordings.ts';
 import type { ServerObject, ServerPlayer, ServerRoom } from './server.ts';
 import type { BlockCause, BodyPart, TouchPart } from './shots.ts';
 import type { ObjectMessage, ServerStep } from './steps.ts';
+import type { Ink, Stroke } from './strokes.ts';
 import type { TaskDone, Tasks } from './tasks.ts';
 import type { OfferedObject, Provenance, TransferDone } from './transfers.ts';
 import type { Validator } from './validators.ts';
@@ -83,6 +84,10 @@ export interface RuleEvents<W extends World = World, T extends Tasks = Tasks> {
   onSit: SeatEvent<W>;
   /** The player got up, was moved, or left the room. */
   onStand: SeatEvent<W>;
+  /** A player's stroke is finished and stored. */
+  onStroke: { stroke: Stroke<W>; player: ServerPlayer<W> };
+  /** A player has erased a stroke. */
+  onErase: EraseEvent<W>;
   /** An NPC's walk has ended by itself. `reached` is false if there was no way there, or if it was given up. */
   onArrive: { npc: Npc<W>; reached: boolean };
   /** A timer from `setTimer` is due. */
@@ -122,6 +127,12 @@ export interface RuleQuestions<W extends World = World> {
   canLock: { player: ServerPlayer<W>; target: ServerObject<W> | ServerPlayer<W> };
   canClimb: HandEvent<W>;
   canSit: SeatEvent<W>;
+  /** Asked as each stroke begins. `object` is the pen, and `canvas` is null in the air. */
+  canDraw: HandEvent<W> & { canvas: ServerObject<W> | null };
+  /** Asked only about a player's own stroke, or one that an eraser with `others` is at. */
+  canErase: EraseEvent<W>;
+  /** About a pen that the player holds. */
+  canSetInk: { object: ServerObject<W>; player: ServerPlayer<W>; ink: Ink };
   canTeleport: { player: ServerPlayer<W>; position: ReadonlyVec3 };
   /** Asked about those in range four times a second while the room is awake. Keep it quick, and change nothing. */
   canHear: { listener: ServerPlayer<W>; speaker: ServerPlayer<W> };
@@ -131,6 +142,13 @@ interface HandEvent<W extends World> {
   object: ServerObject<W>;
   player: ServerPlayer<W>;
   source: SourceName<W>;
+}
+
+interface EraseEvent<W extends World> {
+  stroke: Stroke<W>;
+  player: ServerPlayer<W>;
+  /** Null for an undo. */
+  eraser: ServerObject<W> | null;
 }
 
 interface SeatEvent<W extends World> {

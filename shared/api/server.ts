@@ -25,6 +25,7 @@ import type { Npc, NpcOptions } from './npc.ts';
 import type { CancelReason } from './reasons.ts';
 import type { RecordingOptions } from './recordings.ts';
 import type { ShotHit, ShotOptions } from './shots.ts';
+import type { Ink, Stroke, StrokeOptions } from './strokes.ts';
 import type { TaskInput, TaskOptions, Tasks } from './tasks.ts';
 import type { TransferOptions } from './transfers.ts';
 import type { ById, ObjectOfKind, Player, RayHit, RayOptions, Velocities } from './views.ts';
@@ -80,6 +81,8 @@ interface ServerObjectOfKind<W extends World, Kind, State, OwnData, Private>
   setOwner(player: PlayerId | null): void;
   /** Set it to false when a target dies. Locks on it then end with no grace period. */
   setTargetable(targetable: boolean): void;
+  /** Changes what a pen draws with, from its next stroke on. It is stored. */
+  setInk(ink: Partial<Ink>): void;
   /** Turning a grip point off ends the grip on it. */
   setGripPointEnabled(name: string, enabled: boolean): void;
   /** Sends a handle to this travel, at once or over `durationMs`. Ends any grip. */
@@ -223,8 +226,16 @@ export interface ServerRoom<W extends World = World, T extends Tasks = Tasks> {
   readonly joints: ReadonlyMap<string, ServerJoint<ObjectId<W>>>;
   /** Adds a joint, with a new id. Anchors that are apart are drawn together. */
   addJoint(joint: JointDefinition<ObjectId<W>>): ServerJoint<ObjectId<W>>;
+  /** Every finished stroke, by id, oldest first. */
+  readonly strokes: ReadonlyMap<string, Stroke<W>>;
+  /** Adds a stroke as it is given. `onStroke` is not called. */
+  addStroke(stroke: StrokeOptions<W>): Stroke<W>;
+  /** Erases the stroke with this id, if there is one. */
+  erase(id: string): void;
+  /** Erases all strokes, or those that the filter accepts. */
+  clearStrokes(filter?: (stroke: Stroke<W>) => boolean): void;
   /**
-   * For a new round: removes spawned objects, and makes the world's own as it has them, destroyed ones included.
+   * For a new round: removes strokes and spawned objects, and makes the world's own as it has them, destroyed ones included.
    * Players, their data, the room's data, secrets and timers stay, and so does what has come from another room.
    */
   reset(): void;

@@ -16,6 +16,7 @@ export type TransferFailure =
   | 'TooManyObjects'
   | 'TooMuchData'
   | 'Tied'
+  | 'HasStrokes'
   | 'Busy'
   | 'JustArrived'
   | 'Gone'

@@ -16,6 +16,7 @@ import type {
   TargetId,
   WorldObjectId,
 } from './names.ts';
+import type { Ink } from './strokes.ts';
 
 /** An object, as clients and rules both read it. Checking `kind` narrows it. On a client, the pose is the one to draw. */
 export type RoomObject<W extends World = World, Kind extends KindName<W> = KindName<W>> = {
@@ -72,6 +73,8 @@ export interface ObjectOfKind<W extends World, Kind, State, OwnData, Private> {
   readonly ownedBy: PlayerId | null;
   /** Whether players can lock on to it now. */
   readonly targetable: boolean;
+  /** Null unless the kind has `pen`. */
+  readonly ink: Ink | null;
   readonly data: OwnData;
   /** On a client, null unless it is shown to this player. Always null for a kind with no `private`. */
   readonly private: Private | null;

@@ -6,6 +6,7 @@ import { hitboxesChecks } from './hitboxes/checks.ts';
 import { impactsChecks } from './impacts/checks.ts';
 import { jointsChecks } from './joints/checks.ts';
 import { lockChecks } from './lock/checks.ts';
+import { pensChecks } from './pens/checks.ts';
 import { privateChecks } from './private/checks.ts';
 import { sittingChecks } from './sitting/checks.ts';
 import { strikesChecks } from './strikes/checks.ts';
@@ -27,4 +28,5 @@ export const CHECKS: readonly MechanicChecks[] = [
   voiceChecks,
   strikesChecks,
   jointsChecks,
+  pensChecks,
 ];

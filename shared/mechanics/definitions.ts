@@ -8,6 +8,7 @@ import { impactsDefinition } from './impacts/definition.ts';
 import { jointsDefinition } from './joints/definition.ts';
 import type { MechanicName } from './keys.ts';
 import { lockDefinition } from './lock/definition.ts';
+import { pensDefinition } from './pens/definition.ts';
 import { privateDefinition } from './private/definition.ts';
 import { shapesDefinition } from './shapes/definition.ts';
 import { sittingDefinition } from './sitting/definition.ts';
@@ -35,4 +36,5 @@ export const DEFINITIONS: { readonly [Name in MechanicName]?: MechanicDefinition
   joints: jointsDefinition,
   strikes: strikesDefinition,
   grips: gripsDefinition,
+  pens: pensDefinition,
 };

@@ -62,6 +62,7 @@ export const KEYS = {
     isUsed: ({ kinds }) =>
       kinds.map(grabOf).some((grab) => grab?.points || grab?.hands === 2 || grab?.mode === 'physics'),
   },
+  pens: { kind: ['pen', 'eraser', 'canvas'] },
 } as const satisfies Record<string, MechanicKeys>;
 
 export type MechanicName = keyof typeof KEYS;

@@ -18,6 +18,7 @@ export const OBJECT_MEMBERS: Partial<RoomObject> = {
   ownedBy: null,
   targetable: false,
   private: null,
+  ink: null,
 };
 export const PLAYER_MEMBERS: Partial<Player> = {
   using: null,

@@ -6,6 +6,7 @@ import { impactsRows } from './impacts/rows.ts';
 import { jointsRows } from './joints/rows.ts';
 import { lockRows } from './lock/rows.ts';
 import { npcsRows } from './npcs/rows.ts';
+import { pensRows } from './pens/rows.ts';
 import { privateRows } from './private/rows.ts';
 import { sittingRows } from './sitting/rows.ts';
 import { useRows } from './use/rows.ts';
@@ -25,4 +26,5 @@ export const ROWS: readonly MechanicRows[] = [
   sittingRows,
   npcsRows,
   hitboxesRows,
+  pensRows,
 ];

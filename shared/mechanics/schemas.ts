@@ -13,6 +13,7 @@ import type { MechanicName } from './keys.ts';
 import { lockSchema } from './lock/schema.ts';
 import { npcFields } from './npcs/schema.ts';
 import { passthroughSchema } from './passthrough/schema.ts';
+import { pensSchema } from './pens/schema.ts';
 import { privateSchema } from './private/schema.ts';
 import { questionsSchema } from './questions/schema.ts';
 import { sittingSchema } from './sitting/schema.ts';
@@ -40,6 +41,7 @@ export const SCHEMAS: { readonly [Name in MechanicName]?: MechanicSchema } = {
   voice: voiceSchema,
   strikes: strikesSchema,
   flags: flagsSchema,
+  pens: pensSchema,
 };
 
 OBJECT_FIELDS.add(transferObjectFields);

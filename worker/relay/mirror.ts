@@ -1,6 +1,7 @@
 import { newSample } from '../../shared/math/history.ts';
 import { copyPose, type MutablePose, newPose, type Pose } from '../../shared/math/pose.ts';
 import * as quat from '../../shared/math/quat.ts';
+import { StrokeReplica, wholeDrawing } from '../../shared/mechanics/pens/replica.ts';
 import { BitReader, type BitWriter } from '../../shared/wire/bits.ts';
 import {
   type DownRecord,
@@ -34,7 +35,7 @@ export interface Frame {
 
 /**
  * A relay's copy of what the room's stream has said, from which it writes snapshots. It merges records field by field,
- * and so needs to know nothing of any mechanic.
+ * and so needs to know nothing of any mechanic but pens, whose strokes are no fields.
  */
 export class Mirror implements SampleSource<number> {
   /** The room's time in the last frame, and the relay's when that came. */
@@ -48,6 +49,7 @@ export class Mirror implements SampleSource<number> {
   readonly #objects = new Map<number, RecordOf<'object'>>();
   readonly #gone = new Set<number>();
   #room: RecordOf<'room'> | null = null;
+  readonly #drawing = new StrokeReplica();
 
   /** The first frame that it reads must be a snapshot. */
   constructor(world: CompiledWorld) {
@@ -76,6 +78,8 @@ export class Mirror implements SampleSource<number> {
     for (const player of this.players) yield { ...player.state, stream: streamOf(player) };
     yield* this.#objects.values();
     yield* this.#motionCoders();
+    if (this.#world.mechanics.includes('pens'))
+      yield* wholeDrawing(this.#drawing.strokes.values(), this.#drawing.drafts.values());
     for (const index of this.#gone) yield { type: 'gone', index };
   }
 
@@ -133,7 +137,14 @@ export class Mirror implements SampleSource<number> {
         }
         return;
       }
+      case 'drawn':
+        return void this.#drawing.drawn(next);
+      case 'strokes':
+        return this.#drawing.listed(next);
+      case 'erased':
+        return this.#drawing.erased(next);
       case 'gone':
+        this.#drawing.gone(next.index);
         this.#objects.delete(next.index);
         this.moving.delete(next.index);
         if (next.index < this.#world.starts.length) this.#gone.add(next.index);

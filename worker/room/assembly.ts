@@ -30,6 +30,7 @@ export function assemble(options: RoomOptions): { room: AssembledRoom; busyWatch
   for (const [key, text] of rewrites) room.saver.row(key, () => (text === null ? undefined : JSON.parse(text)));
   load(room, stored);
   room.parts.transfers.exchanges.restore(rows);
+  room.parts.pens.restore(rows);
   const busyWatch = new BusyWatch(room, stored.busy);
   let slept = false;
   for (const [socket, attachment] of options.sockets) {

@@ -63,6 +63,11 @@ const MECHANICS: Record<MechanicName, Module | OnDemand> = {
   joints: { load: () => import('./joints/index.ts') },
   strikes: { load: () => import('./strikes/index.ts') },
   grips: { load: () => import('./grips/index.ts') },
+  pens: {
+    load: () => import('./pens/index.ts'),
+    requests: ['erase', 'setInk'],
+    idle: { strokes: new Map(), liveStrokes: [], draw(): void {} },
+  },
 };
 
 const NAMES = Object.keys(KEYS) as MechanicName[];

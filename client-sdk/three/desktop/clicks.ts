@@ -47,8 +47,9 @@ export class Clicks {
     }
     this.#isDouble = isSecond && !before.click && !click;
     const object = room.objects.get(focus);
-    if (!click || click === 'handsFull') this.looking = true;
+    if (!click || click === 'handsFull' || click === 'tooFarToDraw') this.looking = true;
     else if (click === 'fire') this.#fire();
+    else if (click === 'draw' || click === 'erase') this.#parts.sketcher?.press();
     else if (!object) hands.windUp();
     else if (click === 'use') actions.startUse('grab', object.id);
     else if (click === 'climb') this.#parts.climber?.take(object);
@@ -63,6 +64,7 @@ export class Clicks {
     this.#pressed = false;
     this.#hear('grab', false);
     pointing.update();
+    this.#parts.sketcher?.release();
     hands.finishPress();
     if (this.#isDouble && this.#isNearLastPress()) this.#teleport();
   }
@@ -71,6 +73,7 @@ export class Clicks {
   abandon(): void {
     if (this.#pressed) this.#hear('grab', false);
     this.#pressed = this.looking = false;
+    this.#parts.sketcher?.release();
     this.#parts.hands.interrupt();
   }
 

@@ -65,6 +65,10 @@ export class Desktop implements DesktopControls {
       void import('./climbing.ts').then(({ Climber }) => {
         this.#parts.climber = new Climber(room, body, cursor, hands, () => this.#send());
       });
+    if (Object.values(room.world.definition.kinds).some(({ pen, eraser }) => pen ?? eraser))
+      void import('./sketching.ts').then(({ Sketcher }) => {
+        this.#parts.sketcher = new Sketcher(this.#parts, () => this.#send());
+      });
     this.#catcher = new Catcher(room, body);
     const page = canvas.ownerDocument.defaultView as Window;
     const until = { signal: this.#listening.signal };
@@ -132,6 +136,7 @@ export class Desktop implements DesktopControls {
     this.#showPad();
     hands.update(this.#camera, seconds);
     this.#parts.climber?.update(seconds);
+    this.#parts.sketcher?.update(this.#keys.down.has('KeyE'));
     const flying = options.autoCatch === false ? null : this.#catcher.update(seconds);
     if (flying && !kindOf(room, flying).handle) {
       if (this.hand.held && !hands.other.hand.held) hands.swap();

@@ -35,6 +35,7 @@ export class Keys {
     return {
       KeyE: room.prompt ?? room.using.object ?? interacts(room, hands.active.hand.held),
       KeyX: anyHeld,
+      KeyC: held && (kindOf(room, held).pen ?? kindOf(room, held).eraser),
       KeyG: held,
       KeyQ: anyHeld,
       KeyR: held && kindOf(room, held).grab?.hands === 2,

@@ -6,6 +6,7 @@ import type { Cursor } from './cursor.ts';
 import type { Hands } from './hands.ts';
 import type { DesktopOptions } from './options.ts';
 import type { Pointing } from './pointing.ts';
+import type { Sketcher } from './sketching.ts';
 
 /** What the pointer and the keys act on. */
 export interface Parts {
@@ -18,4 +19,6 @@ export interface Parts {
   readonly actions: Actions;
   /** Loaded only in a world with something to climb. */
   climber?: Climber;
+  /** Loaded only in a world with pens or erasers. */
+  sketcher?: Sketcher;
 }

@@ -28,7 +28,7 @@ export class Pointer {
       pointAt: (event): boolean => {
         this.#moveCursor(event);
         pointing.update();
-        return pointing.click === 'drag';
+        return pointing.click === 'drag' || pointing.click === 'draw' || pointing.click === 'erase';
       },
       press: () => clicks.press(),
       release: (): void => {

@@ -17,6 +17,9 @@ export type Click =
   | 'use'
   | 'fire'
   | 'swing'
+  | 'draw'
+  | 'erase'
+  | 'tooFarToDraw'
   | 'handsFull'
   | ReturnType<Hands['landing']>
   | null;
@@ -74,7 +77,13 @@ export class Pointing {
     if (hasTag(room, held, this.#options.guns ?? [])) return 'fire';
     if (kindOf(room, held).strike) return 'swing';
     const landing = this.#hands.landing(held);
-    const { target } = this.#cursor;
+    const { target, distance } = this.#cursor;
+    const { pen, eraser } = kindOf(room, held);
+    if ((pen ?? eraser) && landing !== 'seat') {
+      const isOnCanvas = !!target && !!kindOf(room, target).canvas;
+      if (isOnCanvas && distance > this.#hands.active.length) return 'tooFarToDraw';
+      if (isOnCanvas || (pen ? pen.air !== false : landing !== 'put')) return pen ? 'draw' : 'erase';
+    }
     if (!target || !this.#isOnHandle()) return landing;
     // A drawer is a place to put things, and the top of a valve or a lever is not.
     const isPlace = landing === 'put' ? kindOf(room, target).handle?.type === 'slider' : landing !== 'toss';

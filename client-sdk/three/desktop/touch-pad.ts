@@ -6,6 +6,7 @@ import { PageLayer } from '../page-layer.ts';
 const KEYS = {
   KeyE: 'E',
   KeyX: 'X',
+  KeyC: 'C',
   KeyG: 'G',
   KeyQ: 'Q',
   KeyR: 'R',

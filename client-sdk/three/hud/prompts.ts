@@ -11,6 +11,7 @@ import type { Say } from './words.ts';
 const AHEAD = [0, 0, -1] as const;
 /** In a headset the prompt hangs in front of the player, so it does not stay for as long as they sit. */
 const SITTING_HINT_MS = 8000;
+const TOOL_HINT_MS = 4000;
 const forward = newVec3();
 
 /** Finds the one line that says what the player can do now. */
@@ -19,6 +20,8 @@ export class Prompts {
   readonly #say: Say;
   /** When a player in a headset was last off a seat. */
   #stoodMs = Number.NaN;
+  /** When they last had no pen or eraser. */
+  #emptyMs = Number.NaN;
 
   constructor(room: Room, say: Say) {
     this.#room = room;
@@ -59,6 +62,14 @@ export class Prompts {
     const room = this.#room;
     const { climbing, sittingOn } = room.me;
     if (!sittingOn || Number.isNaN(this.#stoodMs)) this.#stoodMs = timeMs;
+    const kinds = [room.hands.right, room.hands.left].flatMap(({ held }) => {
+      const object = room.objects.get(held);
+      return object ? kindOf(room, object) : [];
+    });
+    const tool = kinds.find(({ pen, eraser }) => pen ?? eraser);
+    if (!tool || Number.isNaN(this.#emptyMs)) this.#emptyMs = timeMs;
+    if (tool && hasButtons && timeMs - this.#emptyMs < TOOL_HINT_MS)
+      return this.#say(tool.pen ? 'drawInHeadset' : 'eraseInHeadset');
     for (const hand of [room.hands.right, room.hands.left] as Hand[]) {
       const held = room.objects.get(hand.held);
       if (held?.offeredTo && hasButtons) return this.#say('offering', { object: held });

@@ -10,6 +10,10 @@ export function sayRefusal(room: Room, say: Say, refusal: Omit<RoomEvents['rejec
   const subject = { object, player, request };
   // The player asked for neither: a strike is the client's own claim, and a miss is seen.
   if (request === 'strike') return '';
+  if (request === 'draw' && ['NotOwner', 'NotReachable', 'InvalidTarget'].includes(reason))
+    return say('drawRefused', subject);
+  if (request === 'erase' && reason === 'InvalidTarget') return say('nothingToUndo', subject);
+  if ((request === 'erase' || request === 'setInk') && reason === 'NotOwner') return say('Unavailable', subject);
   if (request === 'teleport' && (reason === 'NotReachable' || reason === 'Unavailable'))
     return say('teleportRefused', subject);
   if (reason === 'Occupied' && (!player || player.id === room.me.id))

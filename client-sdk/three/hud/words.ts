@@ -24,6 +24,8 @@ const REFUSALS = {
   HoldTooShort: 'Keep holding until the bar is full.',
   NotOwner: 'You are no longer using {object}.',
   NoTarget: 'There is no target in sight.',
+  TooManyStrokes: 'You have drawn all that one player may. Erase something first.',
+  TooMuchDrawn: 'This room holds no more drawing. Erase something first.',
 } satisfies Record<Refusal, string>;
 
 const FAULT = 'Something went wrong with the connection. Reload the page to join again.';
@@ -58,6 +60,8 @@ const CLOSINGS = {
 export const hudWords = {
   ...REFUSALS,
   teleportRefused: 'You can’t go there.',
+  drawRefused: 'That line could not be drawn.',
+  nothingToUndo: 'There is nothing to undo.',
   busy: 'You are using {object} already.',
 
   take: '[Click] takes {object}',
@@ -83,6 +87,11 @@ export const hudWords = {
   handsFull: 'Put {object} down to move {target} · [X] lets go',
   fire: '[Click] fires {object} · [X] lets go',
   swing: 'Hold [Click] to hit the ball towards the cursor · [X] lets go',
+  draw: '[Drag] draws · [C] undoes · [X] lets go',
+  erase: '[Drag] erases · [C] undoes · [X] lets go',
+  tooFarToDraw: 'Go closer to {target}',
+  drawInHeadset: '[E] draws · [C] undoes',
+  eraseInHeadset: '[E] erases · [C] undoes',
   offering: 'You are offering {object} · [G] keeps it',
   otherHand: 'Your other hand has {object} · [Q] changes hands · [X] lets go',
   lock: '[V] locks on to {object}',
@@ -124,6 +133,7 @@ export const hudWords = {
   'mouse Drag': 'Drag',
   'touch Click': 'Tap',
   'touch Drag': 'Drag',
+  'touch C': 'Undo',
   'touch E': 'Use',
   'touch G': 'Offer',
   'touch H': 'Holster',
@@ -135,6 +145,7 @@ export const hudWords = {
   'touch ]': 'Next',
   'controllers Click': 'Grip',
   'controllers Drag': 'Grip',
+  'controllers C': 'Stick press',
   'controllers E': 'Trigger',
   'controllers G': 'A or X',
   'controllers V': 'B or Y',

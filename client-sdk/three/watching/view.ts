@@ -22,7 +22,7 @@ import type { Timeline } from './timeline/timeline.ts';
 /** What `showRoom` draws a watched room with. */
 export type WatchedViewOptions<W extends World = World> = Pick<
   ViewOptions<W>,
-  'renderer' | 'scene' | 'camera' | 'mesh' | 'ropes' | 'avatar' | 'moveSpeed'
+  'renderer' | 'scene' | 'camera' | 'mesh' | 'ropes' | 'strokes' | 'avatar' | 'moveSpeed'
 > & {
   readonly voice?: VoiceOption<WatchedRoom<W>>;
   /** Whether a replay gets a timeline. Default true. */

@@ -33,6 +33,8 @@ export const TRACE = 'departed:trace:';
 export const SECRET = 'secret:';
 export const TIMER = 'timer:';
 export const TASK = 'task:';
+/** A page of strokes. */
+export const STROKES = 'strokes:';
 /** An unfinished transfer, at either end. It may hold 300 kB. An import needs to change nothing in it. */
 export const TRANSFER = 'transfer:';
 

@@ -15,6 +15,7 @@ import { Locks } from './lock/locks.ts';
 import { Navigation } from './navigation/index.ts';
 import { createNpcs } from './npcs/index.ts';
 import { createPassthrough } from './passthrough/index.ts';
+import { createPens } from './pens/index.ts';
 import { createPrivate } from './private/index.ts';
 import { createQuestions } from './questions/index.ts';
 import { Sitting } from './sitting/index.ts';
@@ -57,6 +58,7 @@ export function createMechanics(room: Room) {
     private: createPrivate(room),
     questions: createQuestions(room),
     passthrough: createPassthrough(room),
+    pens: createPens(room),
     npcs: createNpcs(room, locks, new Navigation(room), (key, name, place) => seatNpc(room, key, name, place)),
     recorder: new Recorder(room),
     // Last, because who hears whom may follow from anything that the others do.

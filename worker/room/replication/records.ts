@@ -97,6 +97,7 @@ export function* wholeState(room: RoomState, viewer: number | null, known: Diges
   if (placed.length > 0) yield { type: 'placed', objects: placed };
   yield* motionCoders(room);
   yield* changes.events;
+  for (const mechanic of room.mechanics) yield* mechanic.snapshot?.(kept) ?? [];
   for (const { index } of world.starts) if (!scene.objects.has(index)) yield { type: 'gone', index };
 }
 
@@ -118,7 +119,8 @@ function unchangedBuckets(room: RoomState, known: Digests): Set<number> {
 }
 
 /** The data that a full snapshot holds. */
-function* sentData({ data, world, players, scene }: RoomState): Iterable<[number, Data]> {
+function* sentData({ data, world, players, scene, mechanics }: RoomState): Iterable<[number, Data]> {
+  for (const mechanic of mechanics) yield* mechanic.digests?.() ?? [];
   if (data !== world.data) yield [ROOM_KEY, data];
   for (const player of players.values()) yield [playerKey(player.number), player.data];
   for (const object of scene.objects.values()) if (object.data !== object.start.data) yield [object.index, object.data];

@@ -1,10 +1,13 @@
 import type { LeaveReason, Refusal, ReleaseReason } from '../../../shared/api/reasons.ts';
 import type { ServerObject, ServerPlayer, ServerRoom } from '../../../shared/api/server.ts';
+import type { TransferDone } from '../../../shared/api/transfers.ts';
 import type { ReadonlyVec3 } from '../../../shared/math/vectors.ts';
 import type { Notices } from '../../../shared/mechanic.ts';
 import type { Claim } from '../../../shared/scene/state.ts';
+import type { DownRecord } from '../../../shared/wire/downstream.ts';
 import type { Request, RequestOf } from '../../../shared/wire/upstream.ts';
 import type { Field } from '../../../shared/world/fields.ts';
+import type { Data } from '../../../shared/world/json.ts';
 import type { LiveObject } from './live-object.ts';
 import type { LivePlayer, LiveSource } from './live-player.ts';
 
@@ -73,6 +76,13 @@ export interface ServerMechanic {
   playerExtras?(player: LivePlayer, view: ServerPlayer): object | undefined;
   /** By their key in the row. */
   readonly transients?: Readonly<Record<string, Transient>>;
+
+  /** State of its own that a resuming client may have already. It is hashed into the buckets of these keys. */
+  digests?(): Iterable<[key: number, data: Data]>;
+  /** That state for a snapshot, but for the buckets that the client has. It comes after the frame's events. */
+  snapshot?(kept: ReadonlySet<number>): Iterable<DownRecord>;
+  /** Why an object cannot go to another room, if so. */
+  whyStays?(object: LiveObject): NonNullable<TransferDone['error']> | undefined;
 
   /** The room has been built from its world and its rows. */
   onLoad?(): void;

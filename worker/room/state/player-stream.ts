@@ -42,6 +42,11 @@ export class PlayerStream {
     this.#jumped ||= jumped;
   }
 
+  /** By how much the next packet would move the player's time line on. */
+  sinceSentMs({ stamps }: Posed): number {
+    return this.#stampMs === null ? 1000 : Math.round(stamps.nowMs) - this.#stampMs;
+  }
+
   /** Fingers are only for show, so they are passed on unjudged. The wire keeps them near the hand. */
   takeFingers({ fingered, fingers }: Packet): void {
     this.packet.fingered = fingered;
@@ -74,7 +79,7 @@ export class PlayerStream {
     this.bits.clear().writeFlag(fresh);
     if (!fresh) return false;
     const stampMs = Math.round(player.stamps.nowMs);
-    packet.gapMs = Math.max(0, stampMs - (this.#stampMs ?? stampMs - 1000));
+    packet.gapMs = Math.max(0, this.sinceSentMs(player));
     packet.jumped = this.#jumped;
     this.coder.write(this.bits, packet);
     this.#stampMs = stampMs;

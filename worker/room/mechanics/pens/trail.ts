@@ -1,0 +1,60 @@
+import * as vec3 from 'gl-matrix/esm/vec3.js';
+import { newPlacement, type Placement } from '../../../../shared/math/pose.ts';
+import type { ReadonlyVec3, Vec3 } from '../../../../shared/math/vectors.ts';
+import { solveGrips } from '../../../../shared/mechanics/grab/solve.ts';
+import { pointIn, tipOf } from '../../../../shared/mechanics/pens/stroke.ts';
+import { shareOf } from '../../../../shared/scene/shares.ts';
+import { PAUSE_MS, wireTime } from '../../../../shared/wire/downstream.ts';
+import type { Parts } from '../../core.ts';
+import type { LiveObject } from '../../state/live-object.ts';
+import type { LivePlayer } from '../../state/live-player.ts';
+
+/** How far from the room's tip a client's may be: a pen is eased into the hand, and sinks into a canvas. */
+const SLACK = 0.2;
+/** Between two packets a tip may go unseen at this speed, there and back. */
+const UNSEEN_SPEED = 4;
+/** Longer than a client holds points back. */
+const KEEP_MS = 1500;
+const MAX_MARKS = 150;
+
+/** Where a tip was at one packet, in the frame of a stroke. There are several places if either of the two is lagging. */
+export interface Mark {
+  readonly stampMs: number;
+  readonly tips: readonly Vec3[];
+  /** In metres. */
+  readonly slack: number;
+}
+
+export function markOf(
+  { lag }: Parts<'lag'>,
+  player: LivePlayer,
+  tool: LiveObject,
+  frame: LiveObject | null,
+  last?: Mark,
+): Mark {
+  const share = shareOf(tool.claim, player.number);
+  const inHand = newPlacement(tool);
+  if (share?.grips[0] && !tool.kind.guide) solveGrips(inHand, tool, share, player.sources);
+  const frames: (Placement | null)[] = [frame];
+  if (frame) frames.push(...lag.placesSeen(player, frame, { seenMs: wireTime(lag.viewTime(player)) }));
+  const tips: Vec3[] = [];
+  for (const tip of [tipOf(tool), tipOf(tool, inHand)].flatMap((tip) => frames.map((at) => pointIn(at, tip))))
+    if (!tips.some((other) => vec3.distance(tip, other) * (frame?.scale ?? 1) < SLACK / 4)) tips.push(tip);
+  const stampMs = player.stamps.nowMs;
+  const unseenMs = Math.min(PAUSE_MS, stampMs - (last?.stampMs ?? stampMs));
+  return { stampMs, tips, slack: SLACK + (UNSEEN_SPEED * unseenMs) / 2000 };
+}
+
+export function withMark(trail: readonly Mark[], mark: Mark): Mark[] {
+  const firstKept = trail.findIndex(({ stampMs }) => stampMs > mark.stampMs - KEEP_MS);
+  // One from before then stays, since after a pause the next points follow on from it.
+  return [...trail.slice(firstKept < 0 ? -1 : Math.max(0, firstKept - 1)), mark].slice(-MAX_MARKS);
+}
+
+/** Whether the tip has been at a point. `scale` is that of the stroke's frame. */
+export function isOnTrail(trail: readonly Mark[], point: ReadonlyVec3, scale: number): boolean {
+  return trail.some(({ tips, slack }, i) => {
+    const reach = Math.max(slack, trail[i + 1]?.slack ?? 0) / scale;
+    return tips.some((tip) => vec3.distance(tip, point) <= reach);
+  });
+}
