@@ -16,6 +16,7 @@ import { safe } from './stations/safe/rules.ts';
 import { scanner } from './stations/scanner/rules.ts';
 import { target } from './stations/target/rules.ts';
 import { tennis } from './stations/tennis/rules.ts';
+import { whiteboard } from './stations/whiteboard/rules.ts';
 
 export const rules = combineRules(
   bow,
@@ -35,4 +36,5 @@ export const rules = combineRules(
   scanner,
   target,
   tennis,
+  whiteboard,
 );

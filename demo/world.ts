@@ -24,6 +24,7 @@ import { tennis } from './stations/tennis/world.ts';
 import { toys } from './stations/toys/world.ts';
 import { valve } from './stations/valve/world.ts';
 import { vault } from './stations/vault/world.ts';
+import { whiteboard } from './stations/whiteboard/world.ts';
 
 /** So that everyone starts facing one another too. */
 function facingTable(x: number, z: number): Place {
@@ -58,6 +59,7 @@ export const world = defineWorld({
     ...toys.kinds,
     ...valve.kinds,
     ...vault.kinds,
+    ...whiteboard.kinds,
   },
   objects: {
     ...bow.objects,
@@ -85,6 +87,7 @@ export const world = defineWorld({
     ...toys.objects,
     ...valve.objects,
     ...vault.objects,
+    ...whiteboard.objects,
   },
   joints: movers.joints,
   holsters: holster.holsters,

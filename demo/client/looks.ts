@@ -23,6 +23,7 @@ import { tennis } from '../stations/tennis/look.ts';
 import { toys } from '../stations/toys/look.ts';
 import { valve } from '../stations/valve/look.ts';
 import { vault } from '../stations/vault/look.ts';
+import { whiteboard } from '../stations/whiteboard/look.ts';
 import type { Looks } from './paint.ts';
 
 /** A kind that is missing here is drawn plain. */
@@ -52,4 +53,5 @@ export const looks: Looks = {
   ...toys,
   ...valve,
   ...vault,
+  ...whiteboard,
 };

@@ -18,6 +18,8 @@ const ADVICE: ByKind = {
   arrow: 'Point at the orange knot on the bow to nock it',
   piston: 'Take it to the cylinder',
   key: 'Take it to the strong door, on the right of the vault',
+  marker: 'Point at the whiteboard to draw',
+  sponge: 'Point at the whiteboard to erase',
   mallet: '[H] puts it in your holster, and takes it out again',
 };
 

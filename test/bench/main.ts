@@ -20,6 +20,7 @@ import { drawing } from './sections/drawing.ts';
 import { faultsOf, runSide, snapshotsOf, summarise } from './sections/duel.ts';
 import { crowd, level, rooms } from './sections/growth.ts';
 import { idle, stepping, thrown, update } from './sections/simulated.ts';
+import { stroke } from './sections/stroke.ts';
 import { transfer } from './sections/transfer.ts';
 import { waking } from './sections/waking.ts';
 import { walking } from './sections/walking.ts';
@@ -33,6 +34,7 @@ const OTHERS = {
   snapshot,
   bundle,
   thrown,
+  stroke,
   idle,
   rows,
   scale,

@@ -85,6 +85,7 @@ export function figuresOf(results): Figure[] {
     add(`${name}, mean rotation error`, 'degrees', hand?.meanOffDeg);
   }
   add('A thrown object, each tick', 'B', thrown?.bytesPerTick, { most: 6 });
+  add('A 10 s stroke, beyond the poses', 'B', results.stroke?.bytes, { most: 4000 });
   add('update(), 32 players and 100 moving objects', '% of a frame', update?.framePercent, { under: 2 });
   add('Allocated by update()', 'B', update?.bytesPerFrame, { most: 0 });
   add('Allocated by an update() that sends', 'B', update?.bytesPerSendingFrame);

@@ -44,7 +44,6 @@ describe('a stroke in the air', () => {
     }
     const [idle, drawn] = [await bytesOf(false), await bytesOf(true)];
     const [stroke, ...others] = listOf(sim.server);
-    if (process.env.FIGURES) console.log(drawn.bytes - idle.bytes, furthest(drawn.tips, stroke), stroke.points.length);
     expect(others).toEqual([]);
     expect(stroke).toMatchObject({ player: ann.id, object: null, onCanvas: false, color: '#ff0000', width: 0.004 });
     expect(drawn.bytes - idle.bytes).toBeLessThan(4000);
@@ -59,12 +58,15 @@ describe('a stroke in the air', () => {
       const { sim, ann, bob } = await studio({ relays: true }, { latencyMs, jitterMs: latencyMs / 5 });
       const watcher = await sim.watch({ latencyMs });
       const lengths = [[], [], []];
+      const pens = [[], [], []];
       const look = () => {
         for (const [i, room] of [ann.room, bob.room, watcher].entries()) {
           const [live, ...more] = room.liveStrokes;
           expect(more).toEqual([]);
           const shown = live ?? [...room.strokes.values()][0];
-          if (shown?.points.length || lengths[i].length) lengths[i].push(lengthOf(shown));
+          if (!shown?.points.length && !lengths[i].length) continue;
+          lengths[i].push(lengthOf(shown));
+          pens[i].push([...room.objects.get('pen').position]);
           if (live?.points.length && (i > 0 || isDown))
             expectNear(live.points.at(-1), plus(room.objects.get('pen').position, TIP), 0.001);
         }
@@ -78,16 +80,27 @@ describe('a stroke in the air', () => {
         look();
         putTip(ann, path(1.5 + 0.6 * share));
       });
-      for (const each of lengths) {
+      for (const [viewer, each] of lengths.entries()) {
         const steps = each.slice(1).map((length, i) => length - each[i]);
         expect(each[0]).toBeLessThan(0.03);
         expect(Math.min(...steps)).toBeGreaterThan(-0.003);
-        expect(Math.max(...steps)).toBeLessThan(0.025);
+        const beyondPen = steps.map((step, i) => step - distance(pens[viewer][i], pens[viewer][i + 1]));
+        expect(Math.max(...beyondPen.slice(1))).toBeLessThan(0.003);
         expect(each.at(-1)).toBeCloseTo(2 * Math.PI * 0.15 * 1.5, 1);
       }
       expect([ann.room, bob.room, watcher].flatMap((room) => room.liveStrokes)).toEqual([]);
     },
   );
+
+  test('follows a hand that leaps about, as a mouse does, even when its packets arrive together', async () => {
+    const { sim, ann } = await studio({}, { latencyMs: 40 });
+    const corners = (s) => [0.8 * Math.cos(200 * s), 1.5 + 0.5 * Math.sin(290 * s), -0.5];
+    let frame = 0;
+    const tips = await trace(ann, corners, 1000, () => ++frame === 20 && ann.link.stall(400));
+    await sim.run(300);
+    expect(sim.server.strokes.size).toBe(1);
+    expect(furthest(tips, ...listOf(sim.server))).toBeLessThan(0.003);
+  });
 
   test('is simplified, and a tap is a dot', async () => {
     const { sim, ann } = await studio();

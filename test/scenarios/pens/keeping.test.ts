@@ -1,7 +1,6 @@
 import { defineWorld } from 'handhold';
 import { simulateRooms } from 'handhold/testing';
 import { describe, expect, onTestFinished, test } from 'vitest';
-import { expectErrors } from '../../support/room-errors.ts';
 import { enter, start } from '../support.ts';
 import { circle, dash, furthest, KINDS, lengthOf, listOf, OBJECTS, studio, trace, world } from './studio.ts';
 
@@ -42,16 +41,6 @@ describe('a stroke that is under way is neither lost nor doubled', () => {
       expect([listOf(ann.room), listOf(bob.room)]).toEqual([strokes, strokes]);
       expect([...ann.room.liveStrokes, ...bob.room.liveStrokes]).toEqual([]);
     }
-  });
-
-  test('by an eviction', async () => {
-    const { sim, ann, bob } = await studio({ frameHz: 30 });
-    let frame = 0;
-    const tips = await trace(ann, circle(0.1, 0.05), 17_000, () => ++frame === 1 && void sim.evict());
-    await sim.run(1000);
-    const seen = tips.slice(0, 400);
-    expect(furthest(seen, ...listOf(bob.room))).toBeLessThan(0.003);
-    expect(bob.room.liveStrokes).toEqual([]);
   });
 
   test('when its author leaves, whose id it keeps', async () => {
@@ -162,7 +151,6 @@ describe('stored strokes', () => {
   test('that are damaged keep the room shut, and name their row', async () => {
     const storage = new Map((await drawn()).storage);
     storage.set('strokes:0', storage.get('strokes:0').replace('#ff0000', 'red'));
-    expectErrors('storageUnreadable');
     await expect(start(world, { storage }).then((sim) => sim.join())).rejects.toThrow(/strokes:0.*color/);
   });
 

@@ -16,6 +16,7 @@ const OBJECT_FIELDS = [
   'state',
   'usedBy',
   'ownedBy',
+  'ink',
   'data',
 ] as const;
 const PLAYER_FIELDS = ['name', 'using', 'away', 'lockTarget', 'standingOn', 'data'] as const;
@@ -31,6 +32,7 @@ const sorted = (value: object): unknown[] =>
   Object.entries(value)
     .filter(([, part]) => part !== undefined)
     .sort();
+const byId = (a: { id: string }, b: { id: string }): number => a.id.localeCompare(b.id);
 const turn = (a: Numbers, b: Numbers): number => {
   const opposite = Array.from(b, (value) => -value);
   return 2 * Math.min(gap(a, b), gap(a, opposite));
@@ -48,6 +50,7 @@ export function differences(client: Room<Yard> | WatchedRoom<Yard>, server: Serv
   };
   same('data', client.data, server.data);
   same('objects', [...client.objects.keys()].sort(), [...server.objects.keys()].sort());
+  same('strokes', [...client.strokes.values()].sort(byId), [...server.strokes.values()].sort(byId));
   same('players', [...client.players.keys()].sort(), [...server.players.keys()].sort());
   for (const zone of zonesIn(server, client.world))
     same(`inside ${zone}`, idsInside(client, zone), idsInside(server, zone));

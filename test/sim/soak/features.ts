@@ -20,6 +20,7 @@ import { type Yard, world as yard } from './game.ts';
 import { checkHearing } from './hearing.ts';
 import { JOINTS, SHARING } from './joints.ts';
 import { checkNeighbours, enterDen } from './neighbours.ts';
+import { PENS } from './pens.ts';
 import { BLOCKS, MOTORS } from './touching.ts';
 import type { Trial } from './trial.ts';
 import { WALKING } from './walking.ts';
@@ -405,4 +406,5 @@ export const FEATURES: Readonly<Record<string, Feature>> = {
     check: (trial, server, honest) => checkHearing(honest, server, trial),
   },
   walking: WALKING,
+  pens: PENS,
 };

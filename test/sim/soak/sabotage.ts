@@ -3,6 +3,7 @@ import { Dice } from './dice.ts';
 import type { Trial } from './trial.ts';
 
 export const SABOTAGE = 'the rule throws on purpose';
+export const UNDONE_INK = '#0d0d0d';
 const IMPS = ['imp', 'elf'];
 const MARK = { undone: true };
 
@@ -66,6 +67,12 @@ export function meddle(room: ServerRoom, dice: Dice, kinds: readonly string[]): 
       () => player.setMuted(true),
       () => player.setPriority('high'),
       () => {
+        if (object.ink) object.setInk({ color: UNDONE_INK });
+        if (room.strokes.size > 0) {
+          room.erase(dice.pick([...room.strokes.keys()]));
+          if (dice.chance(0.3)) room.clearStrokes();
+          room.addStroke({ points: [place()], color: UNDONE_INK });
+        }
         npc().teleport([object.position[0], object.position[1] - 1.2, object.position[2] + 0.3]);
         for (const each of room.npcs.values()) {
           each.setPose({ right: pose(object.position) });

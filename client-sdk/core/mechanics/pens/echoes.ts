@@ -4,7 +4,6 @@ import { type Cell, pointOf } from '../../../../shared/mechanics/pens/grid.ts';
 import type { Draft, StrokeReplica } from '../../../../shared/mechanics/pens/replica.ts';
 import { slotOf } from '../../../../shared/mechanics/pens/replica.ts';
 import { describe, pointIn, strokeId, tipOf } from '../../../../shared/mechanics/pens/stroke.ts';
-import { shareOf } from '../../../../shared/scene/shares.ts';
 import type { RecordOf } from '../../../../shared/wire/downstream.ts';
 import type { Client } from '../../core.ts';
 import { HAND_LEAD_MS } from '../../render/render-poses.ts';
@@ -67,14 +66,12 @@ export class Echoes {
     for (const [key, echo] of this.#echoes) if (!this.#stands(echo) || !this.#grow(echo)) this.#echoes.delete(key);
   }
 
-  /** A room that is evicted in mid-stroke forgets it, and says nothing. */
   #stands({ draft, number }: Echo): boolean {
     const { scene } = this.#client;
     const { start, hand } = draft;
     if (number !== undefined) return this.#replica.strokes.has(number);
-    const isHeld = !!shareOf(scene.get(start.pen)?.confirmed.claim, start.player);
     const isOnSomething = start.object === null || scene.objects.has(start.object);
-    return isHeld && isOnSomething && this.#replica.drafts.get(slotOf(start.player, hand))?.start === start;
+    return isOnSomething && this.#replica.drafts.get(slotOf(start.player, hand))?.start === start;
   }
 
   /** False once all of a finished stroke is shown. */

@@ -9,6 +9,7 @@ import type { Line } from './line.ts';
 import type { OwnLines } from './own-lines.ts';
 
 const SEND_MS = 150;
+const MAX_UNSEEN = 0.15;
 /** A stroke ends after standing still this long, so that the room can store it and sleep. */
 const REST_MS = 10_000;
 
@@ -21,6 +22,9 @@ export class Writing {
   #canvas: ShownObject | null = null;
   /** Where the eyes were as the line began, in its frame. */
   #eyes = newVec3();
+  /** The tip at the last packet, and at the last frame. */
+  #shown = newVec3();
+  #last = { point: newVec3(), timeMs: 0 };
   #epoch = 0;
   #sentMs = 0;
   /** A press that has been on a canvas leaves no line in the air between two letters. */
@@ -59,6 +63,7 @@ export class Writing {
       const isSame = start.pen === pen.index && start.object === (frame?.index ?? null) && start.onCanvas === !!contact;
       const follows = isSame && this.#epoch === me.epoch && !(input.jumped && this.#client.online);
       if (follows) line.add(point, nowMs);
+      if (follows) this.#showPoses(point, size);
       const isNear = vec3.distance(this.#eyes, eyes) * size < MAX_WALK;
       // Offline, a line goes on growing, and is sent whole later.
       const isOpen = line.state === 'open' || !this.#client.online;
@@ -72,6 +77,8 @@ export class Writing {
     this.#eyes = eyes;
     this.#epoch = me.epoch;
     this.#sentMs = nowMs;
+    this.#shown = point;
+    this.#last = { point, timeMs: nowMs };
   }
 
   lift(): void {
@@ -83,6 +90,16 @@ export class Writing {
   #end(): void {
     if (this.#line) this.#lines.send(this.#line, true);
     this.#line = null;
+  }
+
+  /** The room takes only points near where it has seen the tip, so a quick movement cannot wait for the next packet. */
+  #showPoses(point: Vec3, size: number): void {
+    const { sender, nowMs, online } = this.#client;
+    if (sender.sinceSentMs <= nowMs - this.#last.timeMs + 1) this.#shown = this.#last.point;
+    this.#last = { point, timeMs: nowMs };
+    if (!online || vec3.distance(this.#shown, point) * size < MAX_UNSEEN) return;
+    sender.send(null);
+    this.#shown = point;
   }
 
   #sendIfDue(line: Line): void {

@@ -140,7 +140,8 @@ export class Drawing {
     const { pen, object, onCanvas, scale } = draft.start;
     const frame = scene.get(object);
     const size = frame?.scale ?? 1;
-    const trail = this.#trailOf(player, draft);
+    // After the first request, `followPoses` has already marked the poses that came with this one.
+    const trail = draft.trail.length > 0 ? draft.trail : this.#trailOf(player, draft);
     const eyes = pointIn(frame, player.head.position);
     const range = resendRange(player.sources[draft.hand] as LiveSource, scene.get(pen) as LiveObject) / size;
     const isPossible = (point: ReadonlyVec3): boolean =>
@@ -155,8 +156,8 @@ export class Drawing {
   #trailOf(player: LivePlayer, { start, trail }: Open): readonly Mark[] {
     const { scene } = this.#room;
     const pen = scene.get(start.pen);
-    if (!pen || trail.at(-1)?.stampMs === player.stamps.nowMs) return trail;
-    return withMark(trail, markOf(this.#room, player, pen, scene.get(start.object), trail.at(-1)));
+    if (!pen) return trail;
+    return withMark(trail, markOf(this.#room, player, pen, scene.get(start.object)));
   }
 
   #mayResend(player: LivePlayer, source: LiveSource, pen: LiveObject): boolean {

@@ -4,7 +4,7 @@ import type { Parts } from '../../core.ts';
 import type { LiveObject } from '../../state/live-object.ts';
 import type { RequestHandler } from '../../state/mechanic.ts';
 import type { Book, Entry } from './book.ts';
-import { markOf } from './trail.ts';
+import { markOf, SLACK } from './trail.ts';
 
 /** An eraser takes what it has passed since its client's last frame. */
 const SWEEP = 0.4;
@@ -26,8 +26,8 @@ export function eraseHandler(room: Parts<'scene' | 'lag' | 'rules'>, book: Book)
       const settings = eraser?.kind.eraser;
       if (!eraser || !settings || !(settings.others || isOwn(entry))) return 'NotOwner';
       const frame = room.scene.get(entry.object);
-      const { tips, slack } = markOf(room, player, eraser, frame);
-      const reach = (settings.radius * eraser.scale + entry.ink.width + slack + SWEEP) / (frame?.scale ?? 1);
+      const { tips } = markOf(room, player, eraser, frame);
+      const reach = (settings.radius * eraser.scale + entry.ink.width + SLACK + SWEEP) / (frame?.scale ?? 1);
       return tips.some((tip) => passesWithin(pointsOf(entry), tip, reach)) ? { entry, eraser } : 'NotReachable';
     },
     allowed: ({ player }, { entry, eraser }) =>

@@ -123,9 +123,6 @@ export function createPens(room: PensParts): ServerMechanic & { restore(rows: Ro
     digests: () => strokeDigests(book.entries.values()),
     snapshot: (kept) => wholeDrawing(book.entries.values(), drawing.drafts.values(), kept),
     whyStays: ({ id, index }) => (book.hasStrokesOn(index) ? `HasStrokes: ${id} has been drawn on` : undefined),
-    onLoad(): void {
-      for (const player of players.values()) drawing.allowResends(player);
-    },
     onConnect(player): void {
       cutShort(player);
       drawing.allowResends(player);

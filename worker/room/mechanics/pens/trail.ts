@@ -4,15 +4,13 @@ import type { ReadonlyVec3, Vec3 } from '../../../../shared/math/vectors.ts';
 import { solveGrips } from '../../../../shared/mechanics/grab/solve.ts';
 import { pointIn, tipOf } from '../../../../shared/mechanics/pens/stroke.ts';
 import { shareOf } from '../../../../shared/scene/shares.ts';
-import { PAUSE_MS, wireTime } from '../../../../shared/wire/downstream.ts';
+import { wireTime } from '../../../../shared/wire/downstream.ts';
 import type { Parts } from '../../core.ts';
 import type { LiveObject } from '../../state/live-object.ts';
 import type { LivePlayer } from '../../state/live-player.ts';
 
-/** How far from the room's tip a client's may be: a pen is eased into the hand, and sinks into a canvas. */
-const SLACK = 0.2;
-/** Between two packets a tip may go unseen at this speed, there and back. */
-const UNSEEN_SPEED = 4;
+/** How far from the room's tip a client's may be. It moves between packets, is eased into the hand, and sinks into a canvas. */
+export const SLACK = 0.35;
 /** Longer than a client holds points back. */
 const KEEP_MS = 1500;
 const MAX_MARKS = 150;
@@ -21,8 +19,6 @@ const MAX_MARKS = 150;
 export interface Mark {
   readonly stampMs: number;
   readonly tips: readonly Vec3[];
-  /** In metres. */
-  readonly slack: number;
 }
 
 export function markOf(
@@ -30,7 +26,6 @@ export function markOf(
   player: LivePlayer,
   tool: LiveObject,
   frame: LiveObject | null,
-  last?: Mark,
 ): Mark {
   const share = shareOf(tool.claim, player.number);
   const inHand = newPlacement(tool);
@@ -39,10 +34,8 @@ export function markOf(
   if (frame) frames.push(...lag.placesSeen(player, frame, { seenMs: wireTime(lag.viewTime(player)) }));
   const tips: Vec3[] = [];
   for (const tip of [tipOf(tool), tipOf(tool, inHand)].flatMap((tip) => frames.map((at) => pointIn(at, tip))))
-    if (!tips.some((other) => vec3.distance(tip, other) * (frame?.scale ?? 1) < SLACK / 4)) tips.push(tip);
-  const stampMs = player.stamps.nowMs;
-  const unseenMs = Math.min(PAUSE_MS, stampMs - (last?.stampMs ?? stampMs));
-  return { stampMs, tips, slack: SLACK + (UNSEEN_SPEED * unseenMs) / 2000 };
+    if (!tips.some((other) => vec3.distance(tip, other) * (frame?.scale ?? 1) < SLACK / 8)) tips.push(tip);
+  return { stampMs: player.stamps.nowMs, tips };
 }
 
 export function withMark(trail: readonly Mark[], mark: Mark): Mark[] {
@@ -53,8 +46,5 @@ export function withMark(trail: readonly Mark[], mark: Mark): Mark[] {
 
 /** Whether the tip has been at a point. `scale` is that of the stroke's frame. */
 export function isOnTrail(trail: readonly Mark[], point: ReadonlyVec3, scale: number): boolean {
-  return trail.some(({ tips, slack }, i) => {
-    const reach = Math.max(slack, trail[i + 1]?.slack ?? 0) / scale;
-    return tips.some((tip) => vec3.distance(tip, point) <= reach);
-  });
+  return trail.some(({ tips }) => tips.some((tip) => vec3.distance(tip, point) <= SLACK / scale));
 }
