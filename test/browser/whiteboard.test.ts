@@ -14,9 +14,9 @@ describeInChromium('the whiteboard', () => {
     const { page, until } = ann;
     await page.evaluate(([x, , z]) => room.teleport([x - 1.1, 0, z]), BOARD);
     await page.evaluate(() => {
- view.rig.rotation.set(0, -Math.PI / 2, 0);
- stage.camera.rotation.x = -0.15;
-});
+      view.rig.rotation.set(0, -Math.PI / 2, 0);
+      stage.camera.rotation.x = -0.15;
+    });
     await ann.frames(3);
     await ann.hover(await page.evaluate(() => [...room.objects.get('redMarker').position]));
     await page.mouse.down();

@@ -1,7 +1,7 @@
 import { newSample } from '../../shared/math/history.ts';
 import { copyPose, type MutablePose, newPose, type Pose } from '../../shared/math/pose.ts';
 import * as quat from '../../shared/math/quat.ts';
-import { StrokeReplica, wholeDrawing } from '../../shared/mechanics/pens/replica.ts';
+import { createReplicas, type Replica } from '../../shared/mechanics/replicas.ts';
 import { BitReader, type BitWriter } from '../../shared/wire/bits.ts';
 import {
   type DownRecord,
@@ -35,7 +35,7 @@ export interface Frame {
 
 /**
  * A relay's copy of what the room's stream has said, from which it writes snapshots. It merges records field by field,
- * and so needs to know nothing of any mechanic but pens, whose strokes are no fields.
+ * and so needs to know nothing of any mechanic.
  */
 export class Mirror implements SampleSource<number> {
   /** The room's time in the last frame, and the relay's when that came. */
@@ -48,12 +48,13 @@ export class Mirror implements SampleSource<number> {
   readonly #world: CompiledWorld;
   readonly #objects = new Map<number, RecordOf<'object'>>();
   readonly #gone = new Set<number>();
+  readonly #replicas: readonly Replica[];
   #room: RecordOf<'room'> | null = null;
-  readonly #drawing = new StrokeReplica();
 
   /** The first frame that it reads must be a snapshot. */
   constructor(world: CompiledWorld) {
     this.#world = world;
+    this.#replicas = createReplicas(world);
   }
 
   read(bytes: Uint8Array, nowMs: number): Frame {
@@ -78,8 +79,7 @@ export class Mirror implements SampleSource<number> {
     for (const player of this.players) yield { ...player.state, stream: streamOf(player) };
     yield* this.#objects.values();
     yield* this.#motionCoders();
-    if (this.#world.mechanics.includes('pens'))
-      yield* wholeDrawing(this.#drawing.strokes.values(), this.#drawing.drafts.values());
+    for (const replica of this.#replicas) yield* replica.snapshot();
     for (const index of this.#gone) yield { type: 'gone', index };
   }
 
@@ -109,6 +109,7 @@ export class Mirror implements SampleSource<number> {
 
   /** Events are left out: a spectator who comes later was not there for them. */
   #apply(next: DownRecord): void {
+    for (const replica of this.#replicas) replica.apply(next);
     switch (next.type) {
       case 'snapshot':
         this.timeMs = next.rounds * FRAME_TIME_SPAN + wireTime(this.timeMs);
@@ -137,14 +138,7 @@ export class Mirror implements SampleSource<number> {
         }
         return;
       }
-      case 'drawn':
-        return void this.#drawing.drawn(next);
-      case 'strokes':
-        return this.#drawing.listed(next);
-      case 'erased':
-        return this.#drawing.erased(next);
       case 'gone':
-        this.#drawing.gone(next.index);
         this.#objects.delete(next.index);
         this.moving.delete(next.index);
         if (next.index < this.#world.starts.length) this.#gone.add(next.index);

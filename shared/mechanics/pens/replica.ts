@@ -71,9 +71,16 @@ export class StrokeReplica {
     for (const number of numbers) this.#remove(number);
   }
 
-  /** A draft goes with its object. */
-  gone(object: number): void {
-    for (const [slot, { start }] of this.drafts) if (start.object === object) this.drafts.delete(slot);
+  apply(record: DownRecord): void {
+    if (record.type === 'drawn') this.drawn(record);
+    else if (record.type === 'strokes') this.listed(record);
+    else if (record.type === 'erased') this.erased(record);
+    else if (record.type === 'gone')
+      for (const [slot, { start }] of this.drafts) if (start.object === record.index) this.drafts.delete(slot);
+  }
+
+  snapshot(): Iterable<DownRecord> {
+    return wholeDrawing(this.strokes.values(), this.drafts.values());
   }
 
   #add(stroke: StrokeData): void {

@@ -11,8 +11,8 @@ function count(room: ServerRoom, by: number): void {
 }
 
 export const PENS: Feature = {
-  isOn: (seed) => seed % 7 === 6,
-  odds: 4,
+  isOn: (seed) => seed % 7 === 5,
+  odds: 20,
   build({ dice, kinds, objects, roles }) {
     const tool = { shape: box(0.03, 0.03, 0.12), grab: {} };
     const ink = { color: '#2255aa', width: 0.01 };

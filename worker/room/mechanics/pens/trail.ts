@@ -1,7 +1,6 @@
 import * as vec3 from 'gl-matrix/esm/vec3.js';
-import { newPlacement, type Placement } from '../../../../shared/math/pose.ts';
+import { newPlacement, type Placement, type Pose, poseToRoom } from '../../../../shared/math/pose.ts';
 import type { ReadonlyVec3, Vec3 } from '../../../../shared/math/vectors.ts';
-import { solveGrips } from '../../../../shared/mechanics/grab/solve.ts';
 import { pointIn, tipOf } from '../../../../shared/mechanics/pens/stroke.ts';
 import { shareOf } from '../../../../shared/scene/shares.ts';
 import { wireTime } from '../../../../shared/wire/downstream.ts';
@@ -21,15 +20,11 @@ export interface Mark {
   readonly tips: readonly Vec3[];
 }
 
-export function markOf(
-  { lag }: Parts<'lag'>,
-  player: LivePlayer,
-  tool: LiveObject,
-  frame: LiveObject | null,
-): Mark {
-  const share = shareOf(tool.claim, player.number);
+export function markOf({ lag }: Parts<'lag'>, player: LivePlayer, tool: LiveObject, frame: LiveObject | null): Mark {
+  const grip = shareOf(tool.claim, player.number)?.grips[0];
   const inHand = newPlacement(tool);
-  if (share?.grips[0] && !tool.kind.guide) solveGrips(inHand, tool, share, player.sources);
+  // A tool that the physics pulls trails the hand, where its holder sees it.
+  if (grip && !tool.kind.guide) poseToRoom(inHand, player.sources[grip.source] as Pose, grip.offset);
   const frames: (Placement | null)[] = [frame];
   if (frame) frames.push(...lag.placesSeen(player, frame, { seenMs: wireTime(lag.viewTime(player)) }));
   const tips: Vec3[] = [];
