@@ -212,7 +212,8 @@ export class Body {
     // The double angle lines the hips up with a way that leads backwards too, and leaves them be in a side step.
     const way = Math.atan2(-this.#velocity[0], -this.#velocity[2]) - this.#chestHeading;
     const hips = this.#chestHeading + 0.4 * this.#walking * Math.sin(2 * way);
-    const eased = stance.heading + wrapAngle(hips - stance.heading) * ease(seconds, 0.2);
+    // Only standing feet hold the hips back.
+    const eased = stance.heading + wrapAngle(hips - stance.heading) * ease(seconds, 0.2 - 0.15 * this.#walking);
     stance.heading = limitTurn(eased, this.#chestHeading, WAIST_TWIST);
   }
 

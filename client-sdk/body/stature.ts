@@ -9,8 +9,9 @@ const STEADY_SECONDS = 0.8;
 const STEADY = 0.06;
 /** Someone who stays within this share of their height is standing, and was measured on tiptoe. */
 const STANDING = 0.9;
-/** A mouse's eyes are at exactly `EYE_HEIGHT`. If they stay lower for this long, a shorter player has put a headset on. */
-const HEADSET_SECONDS = 10;
+/** A mouse's eyes are at exactly `EYE_HEIGHT`. If they drop faster than anyone ducks, a shorter player has put a headset on. */
+const HEADSET_SPEED = 3.5;
+const HEADSET_SECONDS = 5;
 
 /** Works out how high a player's eyes are when they stand. */
 export class Stature {
@@ -19,6 +20,8 @@ export class Stature {
   #measured = 0;
   #steady = 0;
   #steadySeconds = 0;
+  #last = Number.NaN;
+  #hasLeftDesk = false;
 
   /** `height` is of the eyes above the ground, or NaN when that says nothing about the player. */
   update(height: number, seconds: number, mayShrink: boolean): void {
@@ -26,10 +29,14 @@ export class Stature {
     if (counts && Math.abs(height - this.#steady) < STEADY) this.#steadySeconds += seconds;
     else this.#steadySeconds = 0;
     if (counts) this.#steady += (height - this.#steady) * (this.#steadySeconds > 0 ? ease(seconds, 0.5) : 1);
+    if (Math.abs(height - EYE_HEIGHT) < 0.003) this.#hasLeftDesk = false;
+    else if (this.#last - height > 0.02 + HEADSET_SPEED * seconds) this.#hasLeftDesk = true;
+    this.#last = height;
     const steady = this.#steady;
     const measured = this.#measured;
     if (this.#steadySeconds > STEADY_SECONDS) {
-      const wasAtDesk = Math.abs(measured - EYE_HEIGHT) < 0.003 && this.#steadySeconds > HEADSET_SECONDS;
+      const wasAtDesk =
+        this.#hasLeftDesk && Math.abs(measured - EYE_HEIGHT) < 0.003 && this.#steadySeconds > HEADSET_SECONDS;
       if (steady > measured || (wasAtDesk && mayShrink)) this.#measured = steady;
       else if (steady > STANDING * measured) this.#measured += (steady - measured) * ease(seconds, 5);
     }

@@ -85,7 +85,7 @@ export class Avatars {
     this.#colocated = colocated;
     this.#voice = voice;
     const { nowMs } = this.#room;
-    this.#frame.seconds = Math.max(0, nowMs - this.#lastMs) / 1000;
+    this.#frame.seconds = Math.max(0, nowMs - this.#lastMs || 0) / 1000;
     this.#lastMs = nowMs;
     this.#room.players.forEach(this.#place);
     if (this.#avatars.size === this.#room.players.size) return;

@@ -1,4 +1,5 @@
 import { afterEach, describe, expect, it, vi } from 'vitest';
+import { Leg } from '../../client-sdk/body/leg.ts';
 import { Presence } from '../../client-sdk/core/mechanics/passthrough/presence.ts';
 import { Prediction } from '../../client-sdk/core/prediction.ts';
 import { box, compound, sphere, type WorldDefinition } from '../../shared/index.ts';
@@ -201,6 +202,13 @@ describe('the checkers of play under faults', () => {
   const { snapshot } = Mirror.prototype;
 
   itCatches('faults', [
+    [
+      'avatars',
+      'feet do not go with what carries them',
+      /a foot of \S+ slid/,
+      () => vi.spyOn(Leg.prototype, 'carry').mockReturnValue(),
+      12,
+    ],
     ['sealed', 'the room does not look for the ground', /roofless pen/, limited({ groundChecks: false }), 30],
     [
       'no error',

@@ -182,3 +182,18 @@ test.each([
     for (let t = 0; t < spells[i + 1]; t += 0.02) stature.update(spells[i], 0.02, true);
   expect(stature.eyeHeight).toBeCloseTo(expected, 1.7);
 });
+
+test("a player of a mouse's height can crouch for as long as they like", () => {
+  const stature = new Stature();
+  for (let t = 0; t < 60; t += 0.02) stature.update(1.6 - Math.min(0.5, Math.max(0, t - 3)), 0.02, true);
+  expect(stature.eyeHeight).toBeCloseTo(1.6, 2);
+});
+
+test('the hips keep up with a walk round a bend', () => {
+  const { body } = play(4, (t) => ({
+    eyes: at([Math.cos(1.2 * t), 1.6, -Math.sin(1.2 * t)], about(1, 1.2 * t)),
+    heading: 1.2 * t,
+  }));
+  const way = [-Math.sin(4.8), 0, -Math.cos(4.8)];
+  expect(vec3.angle(vec3.transformQuat([], [0, 0, -1], body.hips.rotation), way)).toBeLessThan(0.3);
+});

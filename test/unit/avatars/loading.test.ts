@@ -119,3 +119,25 @@ test('a mistake in the call is named', () => {
   expect(() => humanoidAvatars('/a.vrm' as never)).toThrow(/humanoidAvatars: expected a function/);
   expect(() => humanoidAvatars(() => null, { maxBytes: Number.NaN })).toThrow(/maxBytes: expected a number above 0/);
 });
+
+test('a texture that is too large is refused, and the loader can be given decoders', async () => {
+  const textured = edited((json) => {
+    Object.assign(json, { images: [{ bufferView: 0, mimeType: 'image/png' }], textures: [{ source: 0 }] });
+    json.materials[0].pbrMetallicRoughness.baseColorTexture = { index: 0 };
+  });
+  const [configure, close] = [vi.fn(), vi.fn()];
+  const { join, until, warnings } = await openStage({ textured }, { configure });
+  vi.stubGlobal('self', globalThis);
+  vi.stubGlobal('createImageBitmap', async () => ({ width: 8192, height: 16, close }));
+  await join('textured');
+  await until(() => warnings.length > 0);
+  expect(warnings).toEqual([expect.stringContaining('a texture of 8192 by 16')]);
+  expect([configure.mock.calls[0][0].setDRACOLoader, close.mock.calls.length]).toEqual([expect.any(Function), 1]);
+});
+
+test('a mistake in the function that gives the URL is warned of once, and stops no frame', async () => {
+  const { viewer, warnings } = await openStage({});
+  const avatar = humanoidAvatars((player) => (player.data.outfit as { url: string }).url)(viewer.me, () => ({}));
+  for (let i = 0; i < 3; i++) avatar.update({ room: viewer, player: viewer.me, seconds: 1 } as never);
+  expect(warnings).toEqual([expect.stringContaining("reading 'url'")]);
+});
