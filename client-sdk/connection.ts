@@ -135,6 +135,7 @@ class Connection implements Shell {
     sender.outgoing.length = 0;
     this.stats.interpolationDelayMs = playout.delayMs;
     events.flush();
+    this.#client.onSettled?.();
   }
 
   leave(): void {

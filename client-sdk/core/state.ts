@@ -232,6 +232,8 @@ export class ClientState {
     },
   };
 
+  /** Called after each message, request and frame, once its events have fired. */
+  declare onSettled?: () => void;
   /** Set in a world with `fingers`. */
   FingerCoder?: typeof FingerCoder;
   /** Set in a world that has such grips. */

@@ -46,10 +46,11 @@ export class ObjectMeshes {
     return object ? this.#bindingOf(object).mesh : null;
   }
 
-  bind(id: string, mesh: Object3D | null): void {
+  bind(id: string, mesh: Object3D | null | undefined): void {
     const object = this.#room.objects.get(id);
     if (!object) throw new RangeError(`bind: the room has no object ${JSON.stringify(id)}`);
-    this.#set(object, mesh);
+    this.#set(object, mesh ?? null);
+    if (mesh === undefined) this.#bindings.delete(id);
   }
 
   // Compared each frame, not driven by events, so that a fresh snapshot after a resume is covered too.

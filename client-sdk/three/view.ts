@@ -72,15 +72,23 @@ export interface RoomView<W extends World = World> {
    * False if they cancel with B or Y, are asked again, or are not in passthrough.
    */
   align(place: Landmark, options?: AlignOptions): Promise<boolean>;
-  /** Has a mesh follow an object, in place of the one that it had. Null shows nothing. */
-  bind(id: ObjectId<W>, mesh: Object3D | null): void;
+  /** Has a mesh follow an object, in place of the one that it had. Null shows nothing, and undefined asks the `mesh` option again. */
+  bind(id: ObjectId<W>, mesh: Object3D | null | undefined): void;
   meshOf(id: ObjectId<W>): Object3D | null;
   /** Takes everything out of the scene and stops listening. It does not leave the room. */
   dispose(): void;
 }
 
 /** What a view hands on to the next room's. */
-const handovers = new WeakMap<object, () => { fov: number; desktop: Desktop | null }>();
+const handovers = new WeakMap<object, () => { room: Room; fov: number; desktop: Desktop | null }>();
+/** Views that are giving way to another of the same room. */
+const holding = new WeakSet<object>();
+
+/** Disposes of a view, and leaves what a mouse holds in its hands. */
+export function disposeHolding(view: Pick<RoomView, 'dispose'>): void {
+  holding.add(view);
+  view.dispose();
+}
 
 const SIDES = ['left', 'right'] as const;
 const FREE = 0xfff2b0;
@@ -128,9 +136,10 @@ function showJoinedRoom(room: Room, options: ViewOptions): RoomView {
   // A session overwrites the camera's lens with the headset's.
   let fov = before?.fov ?? camera.fov;
   /** How much is left of the fade that a transfer ends with. */
-  let arriving = before ? 1 : 0;
+  let arriving = before && before.room !== room ? 1 : 0;
   let lastMs = Infinity;
-  let darkFrames = before ? DARK_FRAMES : 0;
+  let darkFrames = arriving * DARK_FRAMES;
+  let isDisposed = false;
 
   /** In passthrough, the rig's height to go back to, since an alignment may put the real floor anywhere. */
   let floorY: number | null = null;
@@ -257,16 +266,19 @@ function showJoinedRoom(room: Room, options: ViewOptions): RoomView {
       followSession();
       return xr && isPassthrough() ? aligning.ask(xr, place, given, false) : Promise.resolve(false);
     },
-    bind: (id: string, mesh: Object3D | null): void => objects.bind(id, mesh),
+    bind: (id: string, mesh: Object3D | null | undefined): void => objects.bind(id, mesh),
     meshOf: (id: string): Object3D | null => objects.get(id),
     dispose(): void {
-      for (const part of [xr, desktop, hud, objects, avatars, guides, ...Object.values(highlights)]) part?.dispose();
+      if (isDisposed) return;
+      isDisposed = true;
+      desktop?.dispose(holding.has(view));
+      for (const part of [xr, hud, objects, avatars, guides, ...Object.values(highlights)]) part?.dispose();
       for (const part of [voice, aligning, straying, guidance, badge]) part.dispose();
       stopFollowing();
       camera.removeFromParent();
       root.removeFromParent();
     },
   };
-  handovers.set(view, () => ({ fov: xr || !desktop ? fov : camera.fov, desktop }));
+  handovers.set(view, () => ({ room, fov: xr || !desktop ? fov : camera.fov, desktop }));
   return view;
 }

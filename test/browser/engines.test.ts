@@ -10,8 +10,9 @@ import { startWorkerd } from '../support/workerd.ts';
 import { describeInChromium } from './chromium.ts';
 import { openExample } from './example-pages.ts';
 import { openInPassthrough } from './passthrough.ts';
+import { serveWithVite } from './vite.ts';
 
-declare const room, view, overlay, scene, device, heard, AFRAME, ball, stage, eyes, hat;
+declare const room, view, overlay, scene, device, heard, AFRAME, ball, stage, eyes, hat, dials;
 
 const near = (point) => point.map((at) => expect.closeTo(at, 1));
 
@@ -245,6 +246,52 @@ describeInChromium('the examples, served by workerd', () => {
     await ann.page.evaluate(() => device.recenter());
     await ann.frames(5);
     expect(await headOf()).toEqual(before.map((at) => expect.closeTo(at, 2)));
+  });
+
+  test('under Vite and StrictMode, the React example keeps one seat and its ball through hot updates and a reload', async () => {
+    const vite = await serveWithVite(server.url);
+    const visit = await openExample(vite.url, 'vite');
+    const { page, until, id } = visit;
+    const seats = () => page.evaluate(() => ({ dials, players: [...room.players.keys()] }));
+    const colourIs = (hex) => until((to) => view.meshOf('ball')?.children[0]?.material.color.getHex() === to, hex);
+    await colourIs(0xff6347);
+    expect(await seats()).toEqual({ dials: 1, players: [id] });
+
+    const [x, y] = await page.evaluate(() => {
+      const camera = view.rig.getObjectByProperty('isCamera', true);
+      camera.rotation.x = -0.5;
+      camera.updateWorldMatrix(true, false);
+      return view.meshOf('ball').position.clone().project(camera).toArray();
+    });
+    await page.mouse.move((x + 1) * 240, (1 - y) * 135);
+    await until(() => view.desktop.focus === 'ball');
+    await page.mouse.down();
+    await page.mouse.up();
+    await page.getByText('has the ball').waitFor();
+    await colourIs(0xffd700);
+
+    vite.edit('react-three.tsx', "'gold'", "'lime'");
+    await colourIs(0x00ff00);
+    await page.evaluate(() => Object.assign(globalThis, { before: view }));
+    vite.edit('world.ts', 'export const', '// Evaluated again.\nexport const');
+    await until(() => view !== globalThis.before && view.meshOf('ball'));
+    // An offer is refused unless the room still grants the grip.
+    expect(await page.evaluate(() => room.hands.right.offer())).toEqual({ ok: true, target: 'ball' });
+    expect(await seats()).toEqual({ dials: 1, players: [id] });
+
+    await page.reload();
+    await until(() => globalThis.view);
+    expect(await seats()).toEqual({ dials: 1, players: [id] });
+    await visit.enterVR('#enter');
+    await lift(visit, [0, 1.4, -0.5]);
+    await colourIs(0x00ff00);
+    const eyes = await page.evaluate(() => ({
+      drawn: scene.getObjectByProperty('isArrayCamera', true).matrixWorld.elements.slice(12, 15),
+      sent: [...room.me.head.position],
+    }));
+    expect(eyes).toEqual({ drawn: near([-0.3, 1.6, -0.2]), sent: near([-0.3, 1.6, -0.2]) });
+    await page.evaluate(() => device.activeSession.end());
+    await until(() => view.desktop && !scene.getObjectByProperty('isArrayCamera', true));
   });
 
   test.each([

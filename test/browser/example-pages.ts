@@ -20,8 +20,9 @@ function prepare(roomName) {
   }
   // Every example joins the lobby, and each test needs a room of its own.
   globalThis.WebSocket = class extends WebSocket {
-    constructor(url) {
-      super(String(url).replace('/rooms/lobby', `/rooms/${roomName}`));
+    constructor(url, protocols) {
+      super(String(url).replace('/rooms/lobby', `/rooms/${roomName}`), protocols);
+      if (String(url).includes('/rooms/')) globalThis.dials = (globalThis.dials ?? 0) + 1;
     }
   };
   document.addEventListener('handhold-joined', ({ detail }: CustomEvent) => Object.assign(globalThis, detail));

@@ -5,13 +5,13 @@ import { dirname, join, posix } from 'node:path';
 import { tscPath } from '../../tools/scripts/tsc.js';
 import { root } from './project.ts';
 
-const FENCE = /^( *)```(?:ts|typescript)\b.*\n([\s\S]*?)^\1```/gm;
+const FENCE = /^( *)```(?:tsx?|typescript)\b.*\n([\s\S]*?)^\1```/gm;
 const RUNS_IN_WORKER = /from '(handhold\/worker|cloudflare:\w+|\.\/worker\.ts)'/;
 
 export function blocksOf(page: string, markdown: string) {
   return [...markdown.matchAll(FENCE)].map((match) => ({
     page,
-    name: /^\s*\/\/ ([\w./-]+\.ts)\b/.exec(match[2])?.[1],
+    name: /^\s*\/\/ ([\w./-]+\.tsx?)\b/.exec(match[2])?.[1],
     line: markdown.slice(0, match.index).split('\n').length,
     code: match[2],
   }));
@@ -47,7 +47,7 @@ export function compileBlocks(pages: Record<string, string>) {
       if (paths.length === 0) continue;
       const config = {
         extends: join(root, inWorker ? 'tsconfig.worker.json' : 'tsconfig.json'),
-        compilerOptions: { moduleDetection: 'force' },
+        compilerOptions: { moduleDetection: 'force', jsx: 'react-jsx' },
         files: [...paths, join(root, 'shared/math/gl-matrix.d.ts')],
         include: [],
       };

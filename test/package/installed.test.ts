@@ -22,7 +22,19 @@ import { entryPoints, read, root } from './project.ts';
 const manifest = JSON.parse(read('package.json'));
 const wrangler = join(root, 'node_modules/wrangler/bin/wrangler.js');
 const game = mkdtempSync(join(tmpdir(), 'handhold-game-'));
-const GAME_TOOLS = ['three', '@cloudflare/workers-types', '@types/node', '@types/three'];
+const GAME_TOOLS = [
+  'three',
+  '@cloudflare/workers-types',
+  '@types/node',
+  '@types/three',
+  '@types/webxr',
+  '@types/react',
+];
+const PEERS = ['react', 'react-dom', '@react-three/fiber', '@pixiv/three-vrm'];
+/** Every name that a game can import code from. */
+const EXPORTED = Object.keys(manifest.exports)
+  .filter((name) => !name.endsWith('.json'))
+  .map((name) => `handhold${name.slice(1)}`);
 const installed = join(game, 'node_modules/handhold');
 
 function node(cwd: string, ...args: string[]) {
@@ -38,7 +50,7 @@ function write(files: Record<string, string>) {
 beforeAll(() => {
   expect(node(root, 'tools/scripts/build.js', join(installed, 'dist'))).toEqual({ status: 0, output: '' });
   cpSync(join(root, 'package.json'), join(installed, 'package.json'));
-  for (const name of [...Object.keys(manifest.dependencies), ...GAME_TOOLS]) {
+  for (const name of [...Object.keys(manifest.dependencies), ...GAME_TOOLS, ...PEERS]) {
     const link = join(game, 'node_modules', name);
     mkdirSync(dirname(link), { recursive: true });
     symlinkSync(join(root, 'node_modules', name), link, 'junction');
@@ -99,6 +111,52 @@ test("the console's page comes bundled, and imports nothing but its own files", 
   const imported = Array.from(code.matchAll(/(?:\}from|\bimport\(?)"([^"]+)"/g), ([, path]) => path);
   expect(code).toContain('WebGLRenderer');
   expect(names.map((name) => `./${name}`)).toEqual(expect.arrayContaining(imported));
+});
+
+test('plain Node imports every entry point but the Worker, and renders the React hooks', () => {
+  write({
+    'serve.js': `import { createElement } from 'react';
+      import { renderToString } from 'react-dom/server';
+      for (const name of ${JSON.stringify(EXPORTED.filter((name) => name !== 'handhold/worker'))})
+        if (Object.keys(await import(name)).length === 0) throw new Error(name + ' exports nothing');
+      const { defineWorld } = await import('handhold');
+      const { useObjects, usePlayers, useRoom, useRoomData } = await import('handhold/react');
+      globalThis.WebSocket = class { constructor() { console.log('dialled'); } };
+      function Page() {
+        const { room, status } = useRoom(defineWorld({ kinds: {}, objects: {} }), '/rooms/a');
+        return createElement('p', null, [status, usePlayers(room).length, useObjects(room).length, typeof useRoomData(room)].join());
+      }
+      console.log(renderToString(createElement(Page)));`,
+  });
+  expect(node(game, 'serve.js')).toEqual({ status: 0, output: '<p>joining,0,0,undefined</p>\n' });
+});
+
+test('the hooks load with neither three.js nor react-three-fiber', () => {
+  write({
+    'hooks.js': `import { registerHooks } from 'node:module';
+      registerHooks({ resolve(name, context, next) {
+        if (/^(three|@react-three)/.test(name)) throw new Error(name + ' is not installed');
+        return next(name, context);
+      } });
+      await import(process.argv[2]);`,
+  });
+  expect(node(game, 'hooks.js', 'handhold/react/hooks')).toEqual({ status: 0, output: '' });
+  expect(node(game, 'hooks.js', 'handhold/react').output).toContain('is not installed');
+});
+
+test.each([
+  ['a page', EXPORTED.filter((name) => name !== 'handhold/worker'), { lib: ['es2023', 'dom'], types: [] }],
+  [
+    'a Worker',
+    ['handhold', 'handhold/worker', 'handhold/tickets'],
+    { lib: ['es2023'], types: ['@cloudflare/workers-types'] },
+  ],
+])('the declarations of every entry point for %s compile without skipLibCheck', (_where, names, environment) => {
+  const folder = mkdtempSync(join(game, 'types-'));
+  const compilerOptions = { strict: true, noEmit: true, skipLibCheck: false, module: 'nodenext', ...environment };
+  writeFileSync(join(folder, 'tsconfig.json'), JSON.stringify({ compilerOptions }));
+  writeFileSync(join(folder, 'all.ts'), names.map((name, i) => `export * as entry${i} from '${name}';`).join('\n'));
+  expect(node(folder, tscPath, '--pretty', 'false')).toEqual({ status: 0, output: '' });
 });
 
 /** The README's game as Vite builds it, in a folder of its own so that its files are not type-checked. */

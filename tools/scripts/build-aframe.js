@@ -1,6 +1,6 @@
 // A-Frame brings its own three.js, and meshes from a second copy would not mix with it. So whatever imports `three`
 // is bundled here against `AFRAME.THREE`: once as the module, and once with everything else for a script tag.
-import { dirname, join, relative, resolve, sep } from 'node:path';
+import { join, relative, resolve, sep } from 'node:path';
 import { build } from 'esbuild';
 import { root } from './tsc.js';
 
@@ -24,20 +24,24 @@ const aframesThree = {
 const drawingOnly = {
   name: 'drawing only',
   setup(bundler) {
-    bundler.onResolve({ filter: /\.ts$/ }, ({ path, importer, kind }) => {
-      const file = resolve(dirname(importer), path);
-      if (kind === 'entry-point' || DRAWING.some((folder) => file.startsWith(folder))) return undefined;
+    bundler.onResolve({ filter: /\.ts$/ }, ({ path, resolveDir }) => {
+      const file = resolve(resolveDir, path);
+      if (DRAWING.some((folder) => file.startsWith(folder))) return undefined;
       return { path: relative(SOURCE, file).replaceAll(sep, '/').replace(/\.ts$/, '.js'), external: true };
     });
   },
 };
+
+// On a server there is no three.js to draw with. The bundler runs what is required only when that line is reached.
+const MODULE = `export { registerWorld } from './worlds.ts';
+  if ('AFRAME' in globalThis || 'document' in globalThis) require('./index.ts');`;
 
 const common = { absWorkingDir: root, bundle: true, target: 'es2022', logLevel: 'warning' };
 
 export async function buildAFrameModule(outDir) {
   await build({
     ...common,
-    entryPoints: [join(SOURCE, 'index.ts')],
+    stdin: { contents: MODULE, resolveDir: SOURCE },
     outfile: join(outDir, 'client-sdk/aframe/index.js'),
     format: 'esm',
     external: ['gl-matrix'],

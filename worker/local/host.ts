@@ -5,6 +5,7 @@ import type { Tasks } from '../../shared/api/tasks.ts';
 import { closeText } from '../../shared/wire/close-text.ts';
 import { FINAL_CLOSE_CODE } from '../../shared/wire/closing.ts';
 import { copyJson, type Json } from '../../shared/world/json.ts';
+/** @internal */
 import type { Rapier } from '../physics/rapier.ts';
 import type { Admission, LogEntry, RoomCore } from '../room/host/contract.ts';
 import type { Outcome } from '../room/host/driver.ts';
@@ -37,6 +38,7 @@ export interface Surroundings {
   readonly env?: unknown;
   readonly roomName?: string;
   readonly closesWithHost?: boolean;
+  /** @internal Left out of the declarations, so that a game's compiler never reads Rapier's. */
   readonly rapier: Rapier;
   readonly rows: ReadableRows;
   /** Its timers run as handlers, with no need of `dispatch`. */

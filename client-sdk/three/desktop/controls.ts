@@ -148,7 +148,7 @@ export class Desktop implements DesktopControls {
     if (this.#canvas.style.cursor !== style) this.#canvas.style.cursor = style;
   }
 
-  dispose(): void {
+  dispose(keepsHold = false): void {
     const { body, hands, actions } = this.#parts;
     this.#listening.abort();
     for (const button of ['grab', 'interact'] as const) actions.endUse(button);
@@ -156,7 +156,7 @@ export class Desktop implements DesktopControls {
     this.#catcher.dispose();
     this.#pad?.dispose();
     this.#canvas.style.cursor = '';
-    for (const { hand } of [hands.left, hands.right]) if (hand.held) void hand.cancel('Cancelled');
+    for (const { hand } of [hands.left, hands.right]) if (hand.held && !keepsHold) void hand.cancel('Cancelled');
   }
 
   #showPad(): void {

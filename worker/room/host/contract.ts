@@ -2,6 +2,7 @@ import type { World } from '../../../shared/api/definition.ts';
 import type { Rules } from '../../../shared/api/rules.ts';
 import type { ServerRoom } from '../../../shared/api/server.ts';
 import type { Data, Json } from '../../../shared/world/json.ts';
+/** @internal */
 import type { Rapier } from '../../physics/rapier.ts';
 import type { Errand, ErrandOutcome } from './post.ts';
 import type { Upload } from './recordings.ts';
@@ -50,6 +51,7 @@ export interface RoomOptions {
    * `open` now, and `settle` and `drain` once that code has returned.
    */
   readonly onLateChange?: () => void;
+  /** @internal Left out of the declarations, so that a game's compiler never reads Rapier's. */
   readonly rapier: Rapier;
   /** Everything that earlier outputs saved, as key and JSON text, but for the rows of departed players. */
   readonly rows: Iterable<readonly [string, string]>;
