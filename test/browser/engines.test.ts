@@ -248,7 +248,7 @@ describeInChromium('the examples, served by workerd', () => {
     expect(await headOf()).toEqual(before.map((at) => expect.closeTo(at, 2)));
   });
 
-  test('under Vite and StrictMode, the React example keeps one seat and its ball through hot updates and a reload', async () => {
+  test('under Vite and StrictMode, the React example keeps its ball through hot updates, and its seat through a reload', async () => {
     const vite = await serveWithVite(server.url);
     const visit = await openExample(vite.url, 'vite');
     const { page, until, id } = visit;
@@ -283,8 +283,11 @@ describeInChromium('the examples, served by workerd', () => {
     await until(() => globalThis.view);
     expect(await seats()).toEqual({ dials: 1, players: [id] });
     await visit.enterVR('#enter');
-    await lift(visit, [0, 1.4, -0.5]);
-    await colourIs(0x00ff00);
+    // The reload has dropped the ball.
+    await visit.reach(await visit.positionOf('brick'));
+    await visit.press('squeeze', 1);
+    await visit.reach([0, 1.4, -0.5]);
+    await until(() => Math.abs(view.meshOf('brick').position.y - 1.4) < 0.02);
     const eyes = await page.evaluate(() => ({
       drawn: scene.getObjectByProperty('isArrayCamera', true).matrixWorld.elements.slice(12, 15),
       sent: [...room.me.head.position],

@@ -1,7 +1,9 @@
-import { createRoot, extend, useThree } from '@react-three/fiber';
+import { createRoot, extend, type RootState, useThree } from '@react-three/fiber';
 import { box, defineWorld, sphere } from 'handhold';
+import type { Room } from 'handhold/client';
 import {
   RoomScene,
+  type RoomVisit,
   useObject,
   useObjects,
   usePlayer,
@@ -13,6 +15,7 @@ import {
   useWatchedRoom,
 } from 'handhold/react';
 import { simulateRooms } from 'handhold/testing';
+import type { RoomView, WatchedView } from 'handhold/three';
 import { act, createElement as h, StrictMode } from 'react';
 import * as THREE from 'three';
 import { afterEach, beforeEach, expect, test, vi } from 'vitest';
@@ -21,7 +24,10 @@ import { at, expectNear } from '../../scenarios/support.ts';
 // react-three-fiber's renderer needs no DOM. Addresses are the names of simulated rooms.
 const network = vi.hoisted(() => ({ dial: null }));
 vi.mock('../../../client-sdk/join.ts', () => ({ joinRoom: (...given) => network.dial('join', ...given) }));
-vi.mock('../../../client-sdk/watch.ts', () => ({ watchRoom: (...given) => network.dial('watch', ...given) }));
+vi.mock('../../../client-sdk/watch.ts', async (original) => ({
+  ...(await original<object>()),
+  watchRoom: (...given) => network.dial('watch', ...given),
+}));
 extend(THREE as never);
 Object.assign(globalThis, { IS_REACT_ACT_ENVIRONMENT: true });
 
@@ -71,7 +77,7 @@ async function open() {
     dpr: 1,
     size: { width: 200, height: 100, top: 0, left: 0 },
   });
-  let three;
+  let three: RootState;
   function Probe() {
     three = useThree();
     return null;
@@ -110,7 +116,7 @@ async function open() {
   };
 }
 
-let visit;
+let visit: RoomVisit<Room<typeof world>>;
 function Game({ to = 'a', given = world, use = useRoom, draw = (_room) => null, ...options }) {
   visit = use(given, to, options);
   return draw(visit.room);
@@ -188,7 +194,7 @@ test('each hook renders again for its own changes, and none for a pose unless as
     me: (room) => usePlayer(room),
     orbs: (room) => useObjects(room, 'orb'),
     orb: (room) => useObject(room, 'orb'),
-    place: (room) => useRoomValue(room, ({ objects }) => objects.get('orb').position),
+    place: (room) => useRoomValue(room, ({ objects }) => objects.get('orb')?.position),
   };
   const values: Record<string, never> = {};
   const rendered = new Set();
@@ -211,8 +217,12 @@ test('each hook renders again for its own changes, and none for a pose unless as
   expect(values.data.teams).toBe(teams);
   expect(await after(() => server.players.get(visit.room.me.id).setData({ score: 3 }))).toEqual(['me', 'players']);
   const [mine] = values.players;
-  let bob;
-  expect(await after(async () => (bob = await sim.rooms.a.join()))).toEqual(['players']);
+  let bob: Room<typeof world>;
+  expect(
+    await after(async () => {
+      bob = await sim.rooms.a.join();
+    }),
+  ).toEqual(['players']);
   expect(values.players[0]).toBe(mine);
   expect(await after(() => bob.setPose({ head: at([0, 1.6, 0]), right: at([0, 1.6, -0.7]) }))).toEqual([]);
   expect(await after(() => void bob.hands.right.grab('orb'))).toEqual(expect.arrayContaining(['orb', 'orbs']));
@@ -222,13 +232,13 @@ test('each hook renders again for its own changes, and none for a pose unless as
   expect(await after(() => void bob.hands.right.offer())).toEqual(['orb', 'orbs']);
   expect(values.orb).toMatchObject({ heldBy: bob.me.id, offeredTo: 'anyone', data: { charge: 0 } });
   expect(await after(() => server.spawn('orb', { position: [2, 1, 0] }))).toEqual(['orbs']);
-  await after(() => server.objects.get('orb').destroy() ?? (hooks.place = () => null));
+  await after(() => server.objects.get('orb').destroy());
   expect([values.orb, values.orbs.length]).toEqual([undefined, 1]);
 });
 
 test('a selector may read the clock', async () => {
   const { show, run } = await open();
-  let nowMs;
+  let nowMs = 0;
   function Clock({ room }) {
     nowMs = useRoomValue(room, (joined) => joined.nowMs);
     return null;
@@ -239,9 +249,11 @@ test('a selector may read the clock', async () => {
   expect(nowMs - before).toBeCloseTo(500, -2);
 });
 
-let view;
-const scene = (props) => (room) =>
-  h(RoomScene, { room, avatar: () => ({}), ref: (given) => void (view = given), ...props });
+let view: RoomView & WatchedView;
+function keep(given) {
+  view = given;
+}
+const scene = (props) => (room) => h(RoomScene, { room, avatar: () => ({}), ref: keep, ...props });
 const named = { orb: ({ heldBy }) => h('mesh', { name: heldBy ? 'held' : 'free' }) };
 
 test('JSX follows its object, and a grip outlasts a remount and new options', async () => {
