@@ -128,7 +128,7 @@ test('plain Node imports every entry point but the Worker, and renders the React
       }
       console.log(renderToString(createElement(Page)));`,
   });
-  expect(node(game, 'serve.js')).toEqual({ status: 0, output: '<p>joining,0,0,undefined</p>\n' });
+  expect(node(game, '--no-deprecation', 'serve.js')).toEqual({ status: 0, output: '<p>joining,0,0,undefined</p>\n' });
 });
 
 test('the hooks load with neither three.js nor react-three-fiber', () => {

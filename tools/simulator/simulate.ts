@@ -42,6 +42,7 @@ export async function simulate<W extends World, T extends Tasks = Tasks>(
   return addRoom(await Stage.open(options), world, options).simulation;
 }
 
+/** @internal Left out of the declarations, which would otherwise lead to Rapier's. */
 export function addRoom<W extends World, T extends Tasks>(
   stage: Stage,
   world: W,
