@@ -1,4 +1,5 @@
 import { internalsOf } from '../internals.ts';
+import { playbacks } from '../replay/playbacks.ts';
 
 const all = new WeakMap<object, Changes>();
 
@@ -10,10 +11,10 @@ export class Changes {
   #isReading = false;
 
   static of(room: object): Changes {
-    const { client } = internalsOf(room);
-    const changes = all.get(client) ?? new Changes();
-    all.set(client, changes);
-    client.onSettled = changes.#settled;
+    const source = playbacks.get(room) ?? internalsOf(room).client;
+    const changes = all.get(source) ?? new Changes();
+    all.set(source, changes);
+    source.onSettled = changes.#settled;
     return changes;
   }
 

@@ -20,8 +20,8 @@ const REMOUNT_MS = 2000;
 const showings = new WeakMap<object, Showing>();
 
 /** The settings that a view reads only as it is made. */
-export function layoutOf({ hud, voice, ropes }: Settings): string {
-  return JSON.stringify([hud ?? false, !!voice, ropes !== false]);
+export function layoutOf({ hud, voice, ropes, strokes, timeline }: Settings & { timeline?: boolean }): string {
+  return JSON.stringify([hud ?? false, !!voice, ...[ropes, strokes, timeline].map((flag) => flag !== false)]);
 }
 
 /** A view in a canvas. It outlasts its component for a moment, so that mounting again disturbs nothing. */
@@ -62,7 +62,7 @@ export class Showing {
     here: Showing | undefined,
   ) {
     const sameRoom = showings.get(room);
-    const isTransfer = here && !here.#isOver && room.me && internalsOf(here.room).client.onward;
+    const isTransfer = here && !here.#isOver && room.me && here.room.me && internalsOf(here.room).client.onward;
     const before = sameRoom ?? (isTransfer ? here : undefined);
     if (here) here.#end();
     if (sameRoom) {

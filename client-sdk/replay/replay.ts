@@ -7,6 +7,7 @@ import type { RoomEvents } from '../core/api-events.ts';
 import { Events } from '../core/events.ts';
 import type { WatchedRoom } from '../core/watched-room.ts';
 import type { Replay, ReplayEvents } from './api.ts';
+import { playbacks } from './playbacks.ts';
 import { Playhead } from './playhead.ts';
 import { Reel } from './reel.ts';
 import type { Spectator } from './spectator.ts';
@@ -48,6 +49,8 @@ class Playback {
   speed = 1;
   paused = false;
   status: WatchedRoom['status'] = 'connected';
+  /** Called after each frame and jump. */
+  onSettled?: () => void;
   readonly head: Playhead;
   readonly #reel: Reel;
   readonly #now: () => number;
@@ -169,6 +172,7 @@ class Playback {
     if (error && error !== this.#toldError) this.#emit('failed', { error });
     this.#toldError = error;
     this.#events.flush();
+    this.onSettled?.();
   }
 
   #emit<Name extends keyof ReplayEvents>(name: Name, event: ReplayEvents[Name]): void {
@@ -249,5 +253,6 @@ function viewOf(playback: Playback, reel: Reel, source: RecordingSource): Replay
   };
   for (const name of Object.keys(watched()) as (keyof WatchedRoom)[])
     if (!(name in own)) Object.defineProperty(own, name, { enumerable: true, get: () => watched()[name] });
+  playbacks.set(own, playback);
   return own as Replay;
 }

@@ -1,6 +1,7 @@
 import { createRoot, extend, type RootState, useThree } from '@react-three/fiber';
 import { box, defineWorld, sphere } from 'handhold';
 import type { Room } from 'handhold/client';
+import { hostRoom } from 'handhold/local';
 import {
   RoomScene,
   type RoomVisit,
@@ -14,6 +15,7 @@ import {
   useRoomValue,
   useWatchedRoom,
 } from 'handhold/react';
+import { replayRoom } from 'handhold/replay';
 import { simulateRooms } from 'handhold/testing';
 import type { RoomView, WatchedView } from 'handhold/three';
 import { act, createElement as h, StrictMode } from 'react';
@@ -299,6 +301,31 @@ test('a watched room is shown too', async () => {
   expect(visit.error).toBeNull();
   expect([visit.room.me, seats('a'), view.following]).toEqual([null, [], null]);
   expect(view.meshOf('orb').children[0].name).toBe('free');
+});
+
+test('a replay is shown, and the hooks follow it as it seeks', async () => {
+  const { show, run } = await open();
+  const host = await hostRoom(world);
+  const id = host.server.startRecording();
+  await host.recordings();
+  vi.useRealTimers();
+  await vi.waitFor(() => expect(host.recording).toBe(true));
+  await new Promise((later) => setTimeout(later, 20));
+  host.server.setData({ round: 2 });
+  host.leave();
+  const replay = await replayRoom(await (await host.replay(id)).file(), { world });
+  vi.useFakeTimers({ toFake: ['setTimeout', 'clearTimeout'] });
+  replay.paused = true;
+  const rounds = new Set();
+  function Player() {
+    rounds.add(useRoomData(replay).round);
+    return scene({ meshes: named })(replay);
+  }
+  await show(h(Player));
+  expect([...rounds]).toEqual([1]);
+  await act(() => replay.seek(Infinity));
+  await run(50);
+  expect([[...rounds], view.meshOf('orb').children[0].name]).toEqual([[1, 2], 'free']);
 });
 
 test('a transfer is followed into another world, with what the player holds', async () => {
