@@ -59,7 +59,7 @@ export class Playhead {
       const next = reel.clips[this.index + 1];
       if (this.#frame || !next || next.fromMs > timeMs) break;
       if (!reel.get(next)) {
-        timeMs = next.fromMs;
+        timeMs = Math.max(this.timeMs, next.fromMs - 1);
         break;
       }
       this.#enter(this.index + 1, next.follows);

@@ -19,6 +19,7 @@ import { rows, scale } from './sections/cores.ts';
 import { drawing } from './sections/drawing.ts';
 import { faultsOf, runSide, snapshotsOf, summarise } from './sections/duel.ts';
 import { crowd, level, rooms } from './sections/growth.ts';
+import { recording } from './sections/recording.ts';
 import { idle, stepping, thrown, update } from './sections/simulated.ts';
 import { stroke } from './sections/stroke.ts';
 import { transfer } from './sections/transfer.ts';
@@ -47,6 +48,7 @@ const OTHERS = {
   walking,
   audience,
   transfer,
+  recording,
 };
 const SECTIONS = [...SIDES, ...Object.keys(OTHERS)];
 

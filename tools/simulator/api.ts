@@ -50,7 +50,12 @@ export interface SimulatedJoinOptions extends LinkOptions, Omit<JoinOptions, 'ti
 }
 
 /** How a simulated spectator watches. */
-export type SimulatedWatchOptions = LinkOptions & Omit<WatchOptions, 'ticket'> & Pick<SimulatedJoinOptions, 'world'>;
+export type SimulatedWatchOptions = LinkOptions &
+  Omit<WatchOptions, 'ticket'> &
+  Pick<SimulatedJoinOptions, 'world'> & {
+    /** Watches the room itself, even if it has relays. */
+    readonly direct?: boolean;
+  };
 
 /** One client's network. */
 export interface Link {

@@ -174,7 +174,7 @@ export function addRoom<W extends World, T extends Tasks>(
       return addClient(link, await settle(play(link, admission, clientWorld as W, rest)));
     },
     async watch({ world: clientWorld = around.world, ...rest } = {}): Promise<WatchedRoom<W>> {
-      const link = new SimulatedLink(clock, options.relays ? relays : host, random, rest);
+      const link = new SimulatedLink(clock, options.relays && !rest.direct ? relays : host, random, rest);
       const transport = transportOver(link, { ...GUEST, spectator: true });
       return addClient(link, await settle(connectToWatch(clientWorld as W, transport, rest)));
     },

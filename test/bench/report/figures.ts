@@ -111,6 +111,12 @@ export function figuresOf(results): Figure[] {
   add('That tick in the air, against its Rapier steps', 'times', air && air.tickMs / air.stepsMs);
   add('1,000 bodies in the air, down each client', 'kB/s', inThousands(air?.meanBytes), { most: 40 });
 
+  source = 'core';
+  const { recording } = results;
+  add("Recording 16 busy players, added to the core's time", '%', recording?.addedPercent, { under: 5 });
+  add('An hour of that recording', 'MB', inThousands(recording?.bytesPerHour, 2), { under: 20 });
+  add('An hour of that recording, writes to the bucket', '', recording?.writesPerHour);
+
   source = 'workerd';
   const { waking } = results;
   add('Waking with no departed accounts', 'ms', waking?.noneMs);

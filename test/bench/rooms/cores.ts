@@ -17,7 +17,7 @@ export async function wireCores({ world, rules }, motions: Motion[], rows = new 
   const rapier = await loadRapier();
   // A join must not wait for anything but the virtual clock.
   await loadMechanics();
-  const totals = { roomMs: 0, rowsWritten: 0, awakeMs: 0, bytesDown: 0 };
+  const totals = { roomMs: 0, rowsWritten: 0, awakeMs: 0, bytesDown: 0, bytesRecorded: 0, uploads: 0 };
   const clock = new VirtualClock();
   const sockets = [];
   const keptAliveMs = new Map<string, number>();
@@ -33,7 +33,9 @@ export async function wireCores({ world, rules }, motions: Motion[], rows = new 
 
   const lastKeepAliveMs = (socket: string) => keptAliveMs.get(socket) ?? null;
   const options = { world, rules, rapier, rows, sockets: [], lastKeepAliveMs, random: seededRandom(1) };
-  const core = timed(() => createRoom({ ...options, readRow: (key) => rows.get(key), nowMs: EPOCH_MS }));
+  const core = timed(() =>
+    createRoom({ ...options, recordings: { state: undefined }, readRow: (key) => rows.get(key), nowMs: EPOCH_MS }),
+  );
   const soon = (task: () => void) => clock.at(clock.nowMs, task);
   let cancelTimer = () => {};
 
@@ -50,6 +52,10 @@ export async function wireCores({ world, rules }, motions: Motion[], rows = new 
     for (const [key, value] of output.saves) value === null ? rows.delete(key) : rows.set(key, value);
     for (const { socket, bytes } of output.sends) soon(() => sockets[Number(socket)].message(bytes));
     for (const { bytes } of output.sends) totals.bytesDown += bytes.length;
+    const { upload } = output;
+    if (upload) soon(() => call((roomMs) => core.finishUpload(upload, null, roomMs)));
+    totals.bytesRecorded += upload?.bytes.length ?? 0;
+    totals.uploads += upload ? 1 : 0;
     due = output;
     cancelTimer();
     const dueMs = Math.ceil(Math.min(due.nextTickMs ?? Infinity, due.nextWakeMs ?? Infinity)) - EPOCH_MS;

@@ -3,7 +3,7 @@ import type { ServerRoom } from '../../../shared/index.ts';
 import { idsInside, type Yard, zonesIn } from './game.ts';
 import { MILL } from './touching.ts';
 
-const OBJECT_FIELDS = [
+export const OBJECT_FIELDS = [
   'kind',
   'heldBy',
   'holders',
@@ -19,7 +19,7 @@ const OBJECT_FIELDS = [
   'ink',
   'data',
 ] as const;
-const PLAYER_FIELDS = ['name', 'using', 'away', 'lockTarget', 'standingOn', 'data'] as const;
+export const PLAYER_FIELDS = ['name', 'using', 'away', 'lockTarget', 'standingOn', 'data'] as const;
 /** Resting positions are exact to 0.1 mm on each axis. */
 const AT_REST = 0.0002;
 /** What follows a parent inherits the error in that one's rotation, or in a player's head. */

@@ -6,6 +6,7 @@ import { differences } from './agreement.ts';
 import { checkBodies } from './avatars.ts';
 import { Bot } from './bot.ts';
 import { checkLedger, Requests, Witness, watchOwners } from './checkers.ts';
+import { Cinema } from './cinema.ts';
 import { Dice } from './dice.ts';
 import { Errands } from './errands.ts';
 import { gameRules, nextWorld, type Yard } from './game.ts';
@@ -39,6 +40,7 @@ class Faults {
   readonly #errands: Errands;
   readonly #wiretap: Wiretap;
   readonly #stands: Stands;
+  readonly #cinema: Cinema;
   readonly #bots: Bot[] = [];
   #sim!: Simulation<Yard>;
   /** What a page that is loaded now has. */
@@ -56,6 +58,7 @@ class Faults {
     this.#errands = new Errands(seed, fail, counts);
     this.#wiretap = new Wiretap(trial);
     this.#stands = new Stands(seed, fail, counts, this.#wiretap);
+    this.#cinema = new Cinema(trial, this.#wiretap);
   }
 
   get #hasAnnex(): boolean {
@@ -82,7 +85,9 @@ class Faults {
       for (let leftMs = PLAY_MS * trial.length; leftMs > 0 && !trial.failure; ) {
         const spellMs = Math.min(leftMs, dice.between(0, calmMs));
         leftMs -= spellMs;
+        await this.#cinema.injure(sim, this.#world);
         await sim.run(spellMs, (nowMs) => {
+          this.#cinema.frame(nowMs);
           this.#errands.frame(nowMs);
           for (const bot of this.#bots) if (bot.room.status !== 'closed') bot.frame(nowMs, 1000 / FRAME_HZ);
           checkBodies(this.#bots[0].room as never, 1 / FRAME_HZ, trial);
@@ -235,6 +240,7 @@ class Faults {
     const sim = this.#sim;
     const clients = (): Bot['room'][] => this.#bots.map(({ room }) => room).filter(({ status }) => status !== 'closed');
     this.#trial.trace('healing');
+    this.#cinema.heal(sim);
     // Drawing is much of the cost, so the clients now do it just often enough to keep their grips.
     const idle = (nowMs: number): void => this.#draw(nowMs % 400 < 1000 / FRAME_HZ);
     await sim.run(Math.max(0, this.#troubleUntilMs - sim.nowMs), idle);
@@ -263,6 +269,7 @@ class Faults {
     await this.#check();
     this.#checkEnd(clients());
     await this.#stands.checkEnd(sim, this.#world);
+    await this.#cinema.checkEnd(sim);
     // What is in storage and on the sockets must be the same room.
     await sim.evict();
     this.#checkEnd(clients());

@@ -32,6 +32,7 @@ export function meddle(room: ServerRoom, dice: Dice, kinds: readonly string[]): 
       () => player.send('heard', { text: 'undone' }),
       () => room.stayAwake(1e6),
       () => room.reset(),
+      () => [room.stopRecording(), dice.chance(0.5) && room.startRecording()],
       () => room.transfer([dice.pick([object, player])], 'annex'),
       () => object.destroy(),
       () => object.damage(dice.pick([0.1, 100])),

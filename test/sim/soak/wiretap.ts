@@ -69,11 +69,11 @@ export class Wiretap {
   }
 
   /** A relay passes frames on late, so a spectator is judged by whether a value was ever public. */
-  readonly spectatorTap = (direction: string, bytes: Uint8Array): undefined => {
+  readonly spectatorTap = (direction: string, bytes: Uint8Array, who = 'a spectator'): undefined => {
     if (direction !== 'down' || !mayHaveMark(bytes)) return;
     for (const [mark] of textsIn(bytes).matchAll(MARK)) {
       this.#counts['value shown to a spectator'] = (this.#counts['value shown to a spectator'] ?? 0) + 1;
-      if (!this.#published.has(mark)) this.#fail('nothing leaked', `a spectator was sent ${mark}`);
+      if (!this.#published.has(mark)) this.#fail('nothing leaked', `${who} was sent ${mark}`);
     }
   };
 
