@@ -6,8 +6,8 @@ import type { WatchedRoom } from '../core/watched-room.ts';
 /** What `replay.on` can listen for. */
 export interface ReplayEvents<W extends World = World> extends RoomEvents<W> {
   /**
-   * The replay has jumped, by a seek or into another world, so read its state afresh. Of all that it passed over, only
-   * `spawned`, `destroyed`, `playerJoined` and `playerLeft` fire, for the difference.
+   * The replay has jumped, by a seek or into another world, so read its state afresh. Nothing that it passed over fires.
+   * Just before this, events tell the difference in objects, players, strokes, `data` and states.
    */
   seeked: { timeMs: number };
   /** `error` has been set. */

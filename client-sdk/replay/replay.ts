@@ -1,5 +1,4 @@
 import type { World } from '../../shared/api/definition.ts';
-import type { Player, RoomObject } from '../../shared/api/views.ts';
 import { clamp } from '../../shared/math/vectors.ts';
 import { type RecordingSource, ReplayError } from '../../shared/recording/segments.ts';
 import { expected } from '../../shared/world/basic-fields.ts';
@@ -8,6 +7,7 @@ import { Events } from '../core/events.ts';
 import type { WatchedRoom } from '../core/watched-room.ts';
 import type { Replay, ReplayEvents } from './api.ts';
 import { playbacks } from './playbacks.ts';
+import { type Census, censusOf, eventsBetween } from './difference.ts';
 import { Playhead } from './playhead.ts';
 import { Reel } from './reel.ts';
 import type { Spectator } from './spectator.ts';
@@ -38,12 +38,6 @@ export async function openReplay<W extends World>(
   return viewOf(playback, reel, source) as unknown as Replay<W>;
 }
 
-/** What there was before a jump. */
-interface Present {
-  readonly objects: ReadonlySet<RoomObject>;
-  readonly players: ReadonlySet<Player>;
-}
-
 /** Keeps a playhead's time, fetches what it will need, and passes its events on. */
 class Playback {
   speed = 1;
@@ -58,7 +52,7 @@ class Playback {
   readonly #heard = new Set<keyof RoomEvents>();
   readonly #steps = new Map<string, Parameters<WatchedRoom['addStep']>[1]>();
   /** Set during a jump, whose events are not passed on. */
-  #before: Present | null = null;
+  #before: Census | null = null;
   #toldError: ReplayError | null = null;
   #updatedMs: number;
   /** The number of the latest seek, while it lasts. */
@@ -112,7 +106,7 @@ class Playback {
         await reel.load(key, index);
         if (isOver()) return;
         if (tried !== reel.clips.length) continue;
-        this.#before ??= this.#present();
+        this.#before ??= censusOf(this.head.spectator?.room);
         this.head.jump(timeMs);
       }
     } finally {
@@ -142,7 +136,7 @@ class Playback {
   }
 
   #adopt(next: Spectator): void {
-    this.#before ??= this.#present();
+    this.#before ??= censusOf(this.head.spectator?.room);
     for (const name of this.#heard) this.#listen(next, name);
     for (const [code, create] of this.#steps) next.room.addStep(code, create);
   }
@@ -151,22 +145,14 @@ class Playback {
     client.events.on(name, (event) => this.#before || this.#events.fire(name, event));
   }
 
-  #present(): Present {
-    const room = this.head.spectator?.room;
-    return { objects: new Set(room?.objects.values()), players: new Set(room?.players.values()) };
-  }
-
   /** Tells of a jump that has ended, and of any new error. */
   #tell(): void {
     const before = this.#before;
     const { error } = this.#reel;
     this.#before = null;
     if (before) {
-      const { objects, players } = this.#present();
-      for (const object of before.objects) if (!objects.has(object)) this.#emit('destroyed', { object });
-      for (const player of before.players) if (!players.has(player)) this.#emit('playerLeft', { player });
-      for (const player of players) if (!before.players.has(player)) this.#emit('playerJoined', { player });
-      for (const object of objects) if (!before.objects.has(object)) this.#emit('spawned', { object });
+      for (const [name, event] of eventsBetween(before, censusOf(this.head.spectator?.room)))
+        this.#events.emit(name as keyof RoomEvents, event as never);
       this.#emit('seeked', { timeMs: this.head.timeMs });
     }
     if (error && error !== this.#toldError) this.#emit('failed', { error });

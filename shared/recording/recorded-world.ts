@@ -39,6 +39,8 @@ function toJson(value: unknown): string {
   if (value === Infinity || value === -Infinity) return `${Math.sign(value)}e999`;
   if (typeof value !== 'object' || !value) return JSON.stringify(value) ?? 'null';
   if (ArrayBuffer.isView(value)) return `[${(value as Float64Array).join()}]`;
+  // A level may have a million of them.
+  if (Array.isArray(value) && value.every(Number.isFinite)) return JSON.stringify(value);
   if (Array.isArray(value)) return `[${value.flatMap((item) => (isCode(item) ? [] : toJson(item)))}]`;
   const entries = Object.entries(value).filter(([, item]) => item !== undefined && !isCode(item));
   return `{${entries.map(([key, item]) => `${JSON.stringify(key)}:${toJson(item)}`)}}`;

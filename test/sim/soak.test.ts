@@ -2,6 +2,7 @@ import { afterEach, describe, expect, it, vi } from 'vitest';
 import { Leg } from '../../client-sdk/body/leg.ts';
 import { Presence } from '../../client-sdk/core/mechanics/passthrough/presence.ts';
 import { Prediction } from '../../client-sdk/core/prediction.ts';
+import { Spectator } from '../../client-sdk/replay/spectator.ts';
 import { box, compound, sphere, type WorldDefinition } from '../../shared/index.ts';
 import { zonesDefinition } from '../../shared/mechanics/zones/definition.ts';
 import { OBJECT_FIELDS, PLAYER_FIELDS } from '../../shared/scene/field-table.ts';
@@ -99,7 +100,7 @@ describe('a generated world', () => {
   const runs: [TrialName, number[], string[]][] = [
     [
       'faults',
-      [12, 30, 32, 2, 6, 4],
+      [12, 30, 32, 2, 6, 4, 10],
       [
         ...[
           'stall',
@@ -118,6 +119,7 @@ describe('a generated world', () => {
           'relayEviction',
           'spectator checked',
           'status read',
+          'replay compared',
           'shot head',
           'hit swung',
           'riding',
@@ -200,6 +202,7 @@ describe('the checkers of play under faults', () => {
   const { event, object } = Changes.prototype;
   const { notify } = RuleRunner.prototype;
   const { snapshot } = Mirror.prototype;
+  const { take } = Spectator.prototype;
 
   itCatches('faults', [
     [
@@ -352,6 +355,27 @@ describe('the checkers of play under faults', () => {
           if (field !== 'rest' || changed.claim) object.call(this, changed, field);
         }),
       20,
+    ],
+    [
+      'clients agree',
+      'a replay leaves out changes to the data',
+      /into a replay, data is/,
+      () =>
+        vi.spyOn(Spectator.prototype, 'take').mockImplementation(function (this: Spectator, frame) {
+          take.call(this, frame);
+          if (frame.timeMs < 9000) this.client.data = this.client.world.data;
+        }),
+      10,
+    ],
+    [
+      'nothing leaked',
+      'private data goes into a recording',
+      /a recording was sent ~~/,
+      () =>
+        vi
+          .spyOn(PLAYER_FIELDS.byKey.private, 'audience')
+          .mockImplementation(({ number }, viewer) => (viewer ?? number) === number),
+      10,
     ],
     ['asleep', 'bodies never come to rest', /still busy/, frozen, 12],
   ]);

@@ -3,7 +3,7 @@ import { wireCores } from '../rooms/cores.ts';
 import { benchGame } from '../rooms/game.ts';
 import { TICK_HZ } from '../rooms/layout.ts';
 
-export const RECORDED_PLAYERS = 16;
+const RECORDED_PLAYERS = 16;
 /** Each player is always moving, and this many crates are always in the air. */
 const FLYING = 4;
 const WARM_UP_MS = 24_000;
@@ -15,8 +15,9 @@ export async function recording({ seconds, motions }) {
   const rooms = [];
   for (const records of [false, true]) {
     const { world, rules } = benchGame({ players: RECORDED_PLAYERS });
-    const recorded = { ...rules, onStart: (room) => records && room.startRecording() };
-    const room = await wireCores({ world, rules: recorded }, motions(RECORDED_PLAYERS));
+    // An id takes four random numbers, and the two rooms must play alike.
+    const onStart = (room) => (records ? room.startRecording() : Array.from({ length: 4 }, room.random));
+    const room = await wireCores({ world, rules: { ...rules, onStart } }, motions(RECORDED_PLAYERS));
     room.bots[0].room.send('juggle', { count: FLYING });
     room.run(WARM_UP_MS);
     rooms.push(room);

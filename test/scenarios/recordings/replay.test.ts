@@ -54,11 +54,20 @@ test('a seek fetches one segment, and fires only the difference', async () => {
   const { sim, id, samples } = await show();
   const replay = await paused(sim, id);
   const heard: string[] = [];
-  for (const name of ['spawned', 'destroyed', 'grabbed', 'message', 'impact', 'playerJoined', 'seeked'] as const)
+  for (const name of [
+    'spawned',
+    'destroyed',
+    'grabbed',
+    'message',
+    'impact',
+    'playerJoined',
+    'dataChanged',
+    'seeked',
+  ] as const)
     replay.on(name, (event) => heard.push(`${name} ${event.object?.id ?? ''}`.trim()));
   for (const [sample, expected] of [
-    [10, ['spawned #6', 'seeked']],
-    [4, ['destroyed #6', 'spawned #3', 'seeked']],
+    [10, ['dataChanged', 'spawned #6', 'seeked']],
+    [4, ['destroyed #6', 'dataChanged', 'spawned #3', 'seeked']],
   ] as const) {
     sim.bucket.reads.length = heard.length = 0;
     await replay.seek(samples[sample][0]);

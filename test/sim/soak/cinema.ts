@@ -65,7 +65,8 @@ export class Cinema {
     Object.assign(sim.bucket, { down: this.#dice.chance(0.15), latencyMs: this.#dice.pick([0, 50, 50, 3000]) });
     if (this.#witness && this.#witness.status !== 'closed') return;
     const tap = (direction: string, bytes: Uint8Array): undefined => {
-      if (direction === 'down') this.#heard = { frame: keyOf(bytes), atMs: sim.nowMs, bytesBefore: this.#witness?.stats.bytesDown ?? 0 };
+      if (direction === 'down')
+        this.#heard = { frame: keyOf(bytes), atMs: sim.nowMs, bytesBefore: this.#witness?.stats.bytesDown ?? 0 };
     };
     this.#witness = await sim.watch({ world, direct: true, tap });
   }

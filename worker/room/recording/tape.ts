@@ -77,10 +77,11 @@ export class Tape {
     const build = buildOf(room.world);
     const wasSetBack = this.#timeMs < saved.timeMs;
     if (wasSetBack) saved.originMs = room.nowMs - saved.timeMs;
+    if (!saved.whole) this.#markGap();
+    if (this.limitReached) return;
     room.viewers.add(this.#stream);
     this.#stream.wantsSnapshot = !(saved.whole && unchanged && saved.build === build && !wasSetBack);
-    if (!saved.whole) this.#markGap();
-    if (saved.build === build || this.limitReached) return;
+    if (saved.build === build) return;
     saved.build = null;
     this.#uploads.add({ id: saved.id, key: labelKey(room.name, saved.id, saved.startedAt), bytes: NOTHING });
     this.#queue('world', this.#timeMs, packWorld(room.world)).stored = (): void => {
