@@ -100,7 +100,7 @@ describeInChromium('recordings', () => {
       'Ann',
     ]);
     expect(await page.locator('.handhold-gaps i').count()).toBe(1);
-    await photograph('replay');
+    await photograph('timeline');
 
     await page.evaluate(() => enterVR());
     await frames(3);
@@ -127,7 +127,7 @@ describeInChromium('recordings', () => {
     }
     await press([32 + 0.15 * 960, 90]);
     await until(() => Math.abs(room.timeMs / room.durationMs - 0.15) < 0.02);
-    await photograph('replay-stereo');
+    await photograph('timeline-stereo');
     await press([120, 180]);
     expect(await page.evaluate(() => room.paused)).toBe(false);
     await leaveVR();

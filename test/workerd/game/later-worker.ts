@@ -9,4 +9,4 @@ const { lamp: _kind, ...kinds } = world.definition.kinds;
 const { lamp: _object, ...objects } = world.definition.objects;
 
 export class Room extends defineRoom(defineWorld({ ...world.definition, kinds, objects, messages: {} })) {}
-export default roomApp({ replays: true });
+export default roomApp({ guests: true, replays: true });
