@@ -23,7 +23,7 @@ export interface Census {
 export function censusOf(room: WatchedRoom | undefined): Census {
   const views = new Map<object, Facts & { readonly list: keyof typeof LISTS }>();
   for (const list of Object.keys(LISTS) as (keyof typeof LISTS)[]) {
-    const listed = (room as unknown as Record<string, ReadonlyMap<string, Facts>> | undefined)?.[list];
+    const listed: ReadonlyMap<string, Facts> | undefined = room?.[list];
     for (const view of listed?.values() ?? [])
       views.set(view, { list, id: view.id, data: view.data, state: view.state });
   }

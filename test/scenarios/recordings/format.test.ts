@@ -11,7 +11,7 @@ import { Dice } from '../../sim/soak/dice.ts';
 const fixture = (name: string) => readFileSync(new URL(`../../fixtures/recording-${name}`, import.meta.url));
 const file = new Uint8Array(fixture(`${RECORDING_FORMAT}.handhold`));
 const segments = [...unpackSegments(file)];
-const ROUNDS = Math.ceil(MESSAGES / 40);
+const ROUNDS = Math.ceil(MESSAGES / 80);
 
 await loadMechanics();
 

@@ -1,6 +1,7 @@
 import { box, defineWorld, sphere } from 'handhold';
 import { replayRoom } from 'handhold/replay';
 import { expect, test } from 'vitest';
+import { circle, listOf, studio, trace } from '../pens/studio.ts';
 import { world } from '../spectators/theatre.ts';
 import { enter, start } from '../support.ts';
 import { expectSight, kindsOf, paused, rolling, sight, wave } from './studio.ts';
@@ -185,6 +186,38 @@ test('a room of 3,000 objects does not repeat its snapshot, even when it sleeps'
   expect(new Set(kindsOf(sim.bucket.objects.keys()).slice(2))).toEqual(new Set(['more']));
   await replay.seek(Infinity);
   expectSight(replay, seen);
+});
+
+test('strokes grow, come and go with a seek, and 2,000 of them are stored once', async () => {
+  const { sim, ann } = await studio({ frameHz: 30 });
+  const { server } = sim;
+  for (let i = 0; i < 2000; i++)
+    server.addStroke({
+      color: '#000000',
+      width: 0.01,
+      points: [
+        [i / 100, 1, 3],
+        [i / 100, 2, 3],
+      ],
+    });
+  await sim.run(200);
+  const id = sim.server.startRecording();
+  const startMs = sim.nowMs;
+  await trace(ann, circle(0.2, 0.5), 2000);
+  const drawingMs = sim.nowMs - startMs - 500;
+  await wave(ann, 17_000);
+  const strokes = listOf(sim.server);
+  sim.server.stopRecording();
+  const replay = await paused(sim, id);
+  const heard: string[] = [];
+  for (const name of ['drawn', 'erased'] as const) replay.on(name, () => heard.push(name));
+  await replay.seek(Infinity);
+  expect([strokes.length, listOf(replay)]).toEqual([2001, strokes]);
+  await replay.seek(drawingMs);
+  expect([replay.strokes.size, replay.liveStrokes.length, heard]).toEqual([2000, 1, ['drawn', 'erased']]);
+  await replay.seek(0);
+  expect(replay.liveStrokes).toEqual([]);
+  expect(kindsOf(sim.bucket.objects.keys())).toEqual(['world', 'start', 'more', 'more', 'more', 'end']);
 });
 
 test('a segment that is lost from the bucket is a gap, and a damaged one ends the replay there', async () => {

@@ -27,13 +27,14 @@ interface Sample extends Sight {
 const keyOf = (frame: Uint8Array): string => Buffer.from(frame).toString('latin1');
 const gap = (a: readonly number[], b: readonly number[]): number => Math.hypot(...a.map((value, i) => value - b[i]));
 
-function sightOf(room: Pick<WatchedRoom<Yard>, 'data' | 'objects' | 'players'>): Sight {
+function sightOf(room: Pick<WatchedRoom<Yard>, 'data' | 'objects' | 'players' | 'strokes'>): Sight {
   const facts = new Map([['data', JSON.stringify(room.data)]]);
   const points = new Map<string, readonly number[]>();
   for (const object of room.objects.values()) {
     facts.set(object.id, JSON.stringify([...OBJECT_FIELDS, 'private', 'health'].map((field) => object[field])));
     points.set(object.id, [...object.position]);
   }
+  for (const stroke of room.strokes.values()) facts.set(`stroke ${stroke.id}`, JSON.stringify(stroke));
   for (const player of room.players.values()) {
     facts.set(player.id, JSON.stringify([...PLAYER_FIELDS, 'private'].map((field) => player[field])));
     for (const part of ['head', 'left', 'right'] as const)

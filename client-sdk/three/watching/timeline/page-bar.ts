@@ -11,7 +11,7 @@ const STYLES = `
   cursor: pointer }
 .handhold-timeline button:first-of-type { width: 64px }
 .handhold-timeline button:hover { background: #ffffff40 }
-.handhold-gaps { position: relative; flex: 0 0 calc(100% - 16px); height: 4px; margin: -8px 8px 2px }
+.handhold-gaps { position: relative; flex: 0 0 calc(100% - 16px); height: 4px; margin: -16px 8px 6px; pointer-events: none }
 .handhold-gaps i { position: absolute; height: 100%; min-width: 3px; background: #ff453a }
 .handhold-note { margin-left: auto; color: #ffc233 }
 .handhold-clock { font-variant-numeric: tabular-nums }
