@@ -100,7 +100,7 @@ describe('a generated world', () => {
   const runs: [TrialName, number[], string[]][] = [
     [
       'faults',
-      [12, 30, 32, 2, 6, 4, 10],
+      [12, 30, 32, 2, 6, 4, 7],
       [
         ...[
           'stall',
@@ -365,7 +365,7 @@ describe('the checkers of play under faults', () => {
           take.call(this, frame);
           if (frame.timeMs < 9000) this.client.data = this.client.world.data;
         }),
-      10,
+      7,
     ],
     [
       'nothing leaked',
@@ -375,7 +375,7 @@ describe('the checkers of play under faults', () => {
         vi
           .spyOn(PLAYER_FIELDS.byKey.private, 'audience')
           .mockImplementation(({ number }, viewer) => (viewer ?? number) === number),
-      10,
+      7,
     ],
     ['asleep', 'bodies never come to rest', /still busy/, frozen, 12],
   ]);
