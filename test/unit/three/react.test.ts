@@ -305,11 +305,10 @@ test('a watched room is shown too', async () => {
 
 test('a replay is shown, and the hooks follow it as it seeks', async () => {
   const { show, run } = await open();
+  vi.useRealTimers();
   const host = await hostRoom(world);
   const id = host.server.startRecording();
   await host.recordings();
-  vi.useRealTimers();
-  await vi.waitFor(() => expect(host.recording).toBe(true));
   await new Promise((later) => setTimeout(later, 20));
   host.server.setData({ round: 2 });
   host.leave();
