@@ -36,7 +36,7 @@ export interface EraserDefinition {
 export interface Stroke<W extends World = World> extends Ink {
   /** No other stroke of this room ever has it. */
   readonly id: string;
-  /** Its author, who may have left. A room never gives that id to anyone else. Null if the rules added it with no author. */
+  /** Its author, who may have left. A room never gives that id to anyone else. Null if it has none in this room. */
   readonly player: PlayerId | null;
   /** What it moves with: its canvas, or what carried its author. `points` and `width` are in that object's frame. */
   readonly object: ObjectId<W> | null;

@@ -16,7 +16,6 @@ export type TransferFailure =
   | 'TooManyObjects'
   | 'TooMuchData'
   | 'Tied'
-  | 'HasStrokes'
   | 'Busy'
   | 'JustArrived'
   | 'Gone'

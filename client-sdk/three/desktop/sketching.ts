@@ -71,7 +71,7 @@ export class Sketcher {
 
     // It leans towards its own shoulder, so that the hand does not hide the line.
     way
-      .set(-0.5 * arm.side, 0.5, 0)
+      .set(-arm.side, 1, 0)
       .applyQuaternion(body.facing)
       .add(ray.direction);
     if (isOnCanvas) way.sub(normal);

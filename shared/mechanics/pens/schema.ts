@@ -33,6 +33,7 @@ const stroke = struct({ ...header, number: index, count: positive(uint(MAX_STROK
 export type Place = Values<typeof place>;
 export type StrokeHeader = Values<typeof header>;
 export type StrokeData = ValueOf<typeof stroke>;
+export type Luggage = Omit<StrokeData, 'number' | 'object'>;
 
 const requests = {
   /** More of a stroke. `from` counts the points before these, and the last was drawn `agoMs` before the request's poses. */
@@ -65,12 +66,17 @@ declare module '../../scene/state.ts' {
   interface ObjectState {
     /** Null while it is that of its kind. */
     ink: Ink | null;
+    /** Its strokes in a transfer, and after one for as long as the room has no place for them. */
+    luggage: readonly Luggage[] | null;
   }
 }
 
 export const pensSchema: MechanicSchema = {
   requests,
   records,
-  objectFields: { ink: { initial: () => null, codec: nullable(ink), lifetime: 'stored' } },
+  objectFields: {
+    ink: { initial: () => null, codec: nullable(ink), lifetime: 'stored' },
+    luggage: { initial: () => null, lifetime: 'stored' },
+  },
   objectView: { ink: (object) => object.ink ?? object.kind.pen?.ink ?? null },
 };

@@ -153,21 +153,49 @@ describe('stored strokes', () => {
     storage.set('strokes:0', storage.get('strokes:0').replace('#ff0000', 'red'));
     await expect(start(world, { storage }).then((sim) => sim.join())).rejects.toThrow(/strokes:0.*color/);
   });
+});
 
-  test('keep their canvas from being transferred', async () => {
+describe('a canvas in a transfer', () => {
+  async function rooms(far = {}) {
     const errors = [];
     const rules = { onTransferDone: (_room, { error }) => void errors.push(error) };
-    const sim = await simulateRooms({ here: { world, rules }, there: { world } });
+    const sim = await simulateRooms({ here: { world, rules }, there: { world, ...far } });
     onTestFinished(() => sim.dispose());
-    await sim.rooms.here.join();
-    const { server } = sim.rooms.here;
-    server.addStroke({ points: [[0, 0, 0.006]], object: 'slate' });
-    for (let tries = 0; tries < 2; tries++) {
-      server.transfer([server.objects.get('slate')], 'there');
+    const { here, there } = sim.rooms;
+    const [ann, bob, cat] = [await here.join(), await here.join(), await there.join()];
+    for (const { me } of [ann, bob]) fill(here, 1, { object: 'slate', player: me.id, color: '#123456' });
+    const before = listOf(here.server);
+    async function send(...players) {
+      here.server.transfer([here.server.objects.get('slate'), ...players], 'there');
       await sim.run(3000);
-      server.clearStrokes();
     }
-    expect(errors).toEqual(['HasStrokes: slate has been drawn on', null]);
+    return { here, there, ann, bob, cat, before, errors, send };
+  }
+
+  test('takes its strokes along, with those of their authors who come too', async () => {
+    const { here, there, ann, bob, cat, before, errors, send } = await rooms();
+    await send(here.server.players.get(ann.me.id));
+    const shown = listOf(cat);
+    await there.crash();
+    expect([errors, listOf(here.server), listOf(bob), listOf(there.server)]).toEqual([[null], [], [], shown]);
+    expect(shown).toEqual([0, 1].map((i) => ({ ...before[i], object: '#1', player: ['@2', null][i] })));
+    expect([...there.storage.values()].join()).not.toContain('luggage');
+  });
+
+  const slate = { ...KINDS.slate, canvas: undefined };
+  test.each([
+    ['Refused', { rules: { canReceive: () => false } }],
+    [
+      'UnknownKind',
+      { world: defineWorld({ kinds: { floor: KINDS.floor, slate }, objects: { floor: OBJECTS.floor } }) },
+    ],
+    ['TooMuchData', { rules: { onStart: (server) => fill({ server }, 9999, {}, 1) } }],
+  ])('that fails with %s has them back', async (reason, far) => {
+    const { here, bob, before, errors, send } = await rooms(far);
+    await send();
+    expect(errors).toEqual([expect.stringContaining(reason)]);
+    const after = before.map((stroke) => ({ ...stroke, id: expect.any(String) }));
+    expect([listOf(here.server), listOf(bob)]).toEqual([after, after]);
   });
 });
 

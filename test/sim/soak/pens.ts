@@ -1,13 +1,16 @@
 import type { Room } from '../../../client-sdk/index.ts';
-import { box, type Rules, type ServerRoom } from '../../../shared/index.ts';
+import { box, type Rules, type ServerRoom, type Stroke } from '../../../shared/index.ts';
 import type { Feature } from './features.ts';
 import { UNDONE_INK } from './sabotage.ts';
 
 const TIP = [0, 0, -0.06];
 
+/** One on a deck may be destroyed with it. */
+const isLasting = ({ object }: Stroke): boolean => object === null || object === 'easel';
+
 /** The rules count each stroke and each erasure in a stored secret, so one that is lost or doubled shows. */
-function count(room: ServerRoom, by: number): void {
-  room.setSecret('strokes', Number(room.secrets.strokes ?? 0) + by);
+function count(room: ServerRoom, stroke: Stroke, by: number): void {
+  if (isLasting(stroke)) room.setSecret('strokes', Number(room.secrets.strokes ?? 0) + by);
 }
 
 export const PENS: Feature = {
@@ -35,11 +38,11 @@ export const PENS: Feature = {
   rules: (trial) =>
     ({
       onStroke(room, { stroke }) {
-        count(room, 1);
+        count(room, stroke, 1);
         trial.count(stroke.onCanvas ? 'drawn on a canvas' : 'drawn in the air');
       },
-      onErase(room) {
-        count(room, -1);
+      onErase(room, { stroke }) {
+        count(room, stroke, -1);
         trial.count('erased');
       },
     }) satisfies Rules as never,
@@ -59,8 +62,8 @@ export const PENS: Feature = {
   check({ fail }, server) {
     const { strokes, secrets, objects } = server;
     const counted = Number(secrets.strokes ?? 0);
-    if (strokes.size !== counted)
-      fail('nothing lost', `there are ${strokes.size} strokes, and the rules counted ${counted}`);
+    const kept = [...strokes.values()].filter(isLasting).length;
+    if (kept !== counted) fail('nothing lost', `there are ${kept} strokes, and the rules counted ${counted}`);
     if ([...strokes.values(), ...[...objects.values()].map(({ ink }) => ink)].some((ink) => ink?.color === UNDONE_INK))
       fail('nothing lost', 'a rule that threw has left its ink behind');
   },

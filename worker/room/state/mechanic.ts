@@ -81,8 +81,10 @@ export interface ServerMechanic {
   digests?(): Iterable<[key: number, data: Data]>;
   /** That state for a snapshot, but for the buckets that the client has. It comes after the frame's events. */
   snapshot?(kept: ReadonlySet<number>): Iterable<DownRecord>;
-  /** Why an object cannot go to another room, if so. */
-  whyStays?(object: LiveObject): NonNullable<TransferDone['error']> | undefined;
+  /** Stored fields that an object has only as it goes to another room. */
+  parcelFields?(object: LiveObject): object | undefined;
+  /** Why this room has no place for objects with these stored fields, if so. */
+  misfit?(fields: readonly Readonly<Record<string, unknown>>[]): NonNullable<TransferDone['error']> | undefined;
 
   /** The room has been built from its world and its rows. */
   onLoad?(): void;

@@ -140,6 +140,7 @@ function packItem(room: Room, object: LiveObject, frame: Pose): Item {
       state: object.state ?? undefined,
       private: object.view.private ?? undefined,
       ...keptAside,
+      ...Object.assign({}, ...room.mechanics.map((mechanic) => mechanic.parcelFields?.(object))),
       uid: undefined,
       zones: undefined,
     },

@@ -217,10 +217,6 @@ export class Sending {
       things.filter((thing): thing is LiveObject => !isPlayer(thing)),
     );
     if (typeof groups === 'string') return groups;
-    for (const object of groups.flatMap(({ objects }) => objects)) {
-      const [error] = room.mechanicsWith('whyStays').flatMap((mechanic) => mechanic.whyStays?.(object) ?? []);
-      if (error) return error;
-    }
     const parcel = pack(room, players, groups, data);
     const [count, bytes] = [itemsOf(parcel).length, jsonBytes(parcel)];
     if (count > MAX_OBJECTS) return `TooManyObjects: ${count} would go, and one transfer takes ${MAX_OBJECTS}`;

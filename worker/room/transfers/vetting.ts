@@ -31,6 +31,8 @@ export function findMisfit(room: Room, parcel: Parcel, seats: number): TransferE
   const hidden = sum(items, ({ fields }) => (fields.private ? jsonBytes(fields.private) : 0));
   const hiddenHere = sum(here, (each) => (each.private ? sizeOf(each.private) : 0));
   if (exceeds(hidden, hiddenHere, MAX_PRIVATE_BYTES)) return `TooMuchData: ${name} has no space for more private data`;
+  const [misfit] = room.mechanics.flatMap((mechanic) => mechanic.misfit?.(items.map(({ fields }) => fields)) ?? []);
+  if (misfit) return misfit;
   const data = { all: items.map((item) => item.data) };
   try {
     room.dataTotals.allow(null, { data, storedData: data, ownKeys: [], start: { data: {} } });

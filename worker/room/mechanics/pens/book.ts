@@ -83,6 +83,13 @@ export class Book {
     return exceeds('room', 1) ? 'TooMuchDrawn' : null;
   }
 
+  /** Whether all of these fit within a share of the room. */
+  holds(more: readonly Pick<Charge, 'count'>[], share: number): boolean {
+    const { strokes = 0, points = 0 } = this.#totals.get('room') ?? {};
+    const allPoints = more.reduce((sum, { count }) => sum + count, points);
+    return strokes + more.length <= MAX_STROKES * share && allPoints <= MAX_POINTS * share;
+  }
+
   /** Stores a stroke under the next number. The caller tells the clients. */
   add(make: (number: number) => StrokeData, address: string | null): Entry {
     const { world, undo } = this.#room;

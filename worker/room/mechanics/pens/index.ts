@@ -18,8 +18,9 @@ import { settingsOf } from '../../views/object-view.ts';
 import { Book, type BookParts, MAX_POINTS } from './book.ts';
 import { Drawing, type DrawingParts } from './drawing.ts';
 import { eraseHandler } from './erasing.ts';
+import { type LuggageParts, luggageHooks, unpackLuggage } from './luggage.ts';
 
-type PensParts = BookParts & DrawingParts & Parts<'counts' | 'setObjectField'>;
+type PensParts = BookParts & DrawingParts & LuggageParts & Parts<'counts'>;
 
 const asGiven = (value: unknown): unknown => value;
 const strokeOptions = field.record({
@@ -93,6 +94,7 @@ export function createPens(room: PensParts): ServerMechanic & { restore(rows: Ro
   const cutShort = ({ number }: LivePlayer): void => drawing.cutShort(({ start }) => start.player === number);
 
   const api: ServerMechanic = {
+    ...luggageHooks(room, book),
     requests: { draw: drawing.handler, erase: eraseHandler(room, book), setInk: inkHandler },
     roomApi: {
       strokes: book.views,
@@ -122,10 +124,12 @@ export function createPens(room: PensParts): ServerMechanic & { restore(rows: Ro
     restore: (rows) => book.restore(rows),
     digests: () => strokeDigests(book.entries.values()),
     snapshot: (kept) => wholeDrawing(book.entries.values(), drawing.drafts.values(), kept),
-    whyStays: ({ id, index }) => (book.hasStrokesOn(index) ? `HasStrokes: ${id} has been drawn on` : undefined),
+    onSpawn: (object) => object.luggage && unpackLuggage(room, book, object, drawing.promised),
     onConnect(player): void {
       cutShort(player);
       drawing.allowResends(player);
+      for (const object of scene.objects.values())
+        if (object.luggage) unpackLuggage(room, book, object, drawing.promised);
     },
     onDrop: cutShort,
     onLeave: cutShort,

@@ -1,6 +1,5 @@
-import { MAX_PACKED_LENGTH, MAX_STROKE_POINTS, PACKED } from '../../../../shared/mechanics/pens/grid.ts';
 import { colorField, widthField } from '../../../../shared/mechanics/pens/ink.ts';
-import { KEY_BITS } from '../../../../shared/mechanics/pens/schema.ts';
+import { STROKE_FIELDS } from '../../../../shared/mechanics/pens/rows.ts';
 import * as field from '../../../../shared/world/fields.ts';
 import type { Parts } from '../../core.ts';
 import { type Rows, STROKES, StorageError } from '../../host/storage-format.ts';
@@ -24,22 +23,18 @@ export type StoredStroke = readonly [
   address: string | null,
 ];
 
-const packedField: field.Field<string> = (value, path) =>
-  typeof value === 'string' && value.length <= MAX_PACKED_LENGTH && PACKED.test(value)
-    ? value
-    : field.expected(path, 'packed points', value);
-
+const { player, key, onCanvas, scale, count, packed } = STROKE_FIELDS;
 const PARTS = Object.entries({
   number: field.integerFrom(1, 999_999_999),
-  player: field.count,
-  key: field.integerFrom(0, 2 ** KEY_BITS - 1),
+  player,
+  key,
   object: field.orNull(field.text),
-  onCanvas: field.flag,
-  scale: field.scale,
+  onCanvas,
+  scale,
   color: colorField,
   width: widthField,
-  count: field.integerFrom(1, MAX_STROKE_POINTS),
-  packed: packedField,
+  count,
+  packed,
   address: field.orNull(field.text),
 });
 
