@@ -70,10 +70,7 @@ export class Sketcher {
     if (isOnCanvas && !isDown) tip.addScaledVector(normal, HOVER);
 
     // It leans towards its own shoulder, so that the hand does not hide the line.
-    way
-      .set(-arm.side, 1, 0)
-      .applyQuaternion(body.facing)
-      .add(ray.direction);
+    way.set(-arm.side, 1, 0).applyQuaternion(body.facing).add(ray.direction);
     if (isOnCanvas) way.sub(normal);
     rotation.copy(body.facing);
     if (offset.fromArray(end).lengthSq() > 0)
