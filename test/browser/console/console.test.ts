@@ -34,7 +34,8 @@ describeInChromium('the console', () => {
       for (const each of [line, served]) each.close();
       await Promise.all([browser.close(), server.stop()]);
     });
-    const page = await browser.newPage({ viewport: { width: 1160, height: 400 } });
+    // The 3D view is then off the screen, and costs no frames, until Play scrolls to it.
+    const page = await browser.newPage({ viewport: { width: 480, height: 320 } });
     const errors = [];
     page.on('pageerror', (error) => errors.push(error));
     page.on('console', (message) => message.type() === 'error' && errors.push(message.text()));

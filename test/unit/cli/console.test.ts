@@ -183,9 +183,10 @@ test.each([
   expect([(await page.ask(path)).status, socket.status, game.asked]).toEqual([404, 404, []]);
 });
 
-test('each console has a token of its own, and a port that is taken gets a clear error', async () => {
+test('each console listens on loopback with a token of its own, and a port that is taken gets a clear error', async () => {
   const other = await consoleFor(game);
   onTestFinished(other.close);
+  expect(other.origin).toBe(`http://127.0.0.1:${other.port}`);
   expect((await other.ask('', { prefix: page.token })).status).toBe(403);
   await expect(serveConsole(null as never, FILES, Number(page.port))).rejects.toThrow('is in use');
 });

@@ -81,8 +81,9 @@ export async function serveConsole(game: Game, files: Files, port: number): Prom
       ? new InputError(`port ${port} is in use. Leave --port out for a free one.`)
       : error;
   });
+  const bound = server.address() as AddressInfo;
   return {
-    url: `http://127.0.0.1:${(server.address() as AddressInfo).port}${prefix}`,
+    url: `http://${bound.address}:${bound.port}${prefix}`,
     close(): void {
       server.close();
       for (const socket of sockets) socket.destroy();
