@@ -276,7 +276,8 @@ class HostedRoom implements RoomCore {
       closeSilent(room, alive, this.#keptAliveMs);
     }
     freeExpiredSeats(room);
-    if (room.recording !== null) room.parts.recorder.enforceLimits();
+    // A ticking room looks as it settles, and not for every pose.
+    if (!this.#clock.ticking) room.parts.recorder.enforceLimits();
     room.rules.flush();
     if (room.saver.started) room.timers.fireDue();
     room.tasks.expire();
@@ -289,6 +290,7 @@ class HostedRoom implements RoomCore {
     room.motion.settle();
     room.rules.flush();
     room.parts.transfers.expire();
+    room.parts.recorder.enforceLimits();
     room.rules.flush();
     const changed = this.#clock.ticking || room.changes.revision !== this.#restedRevision;
     if (!needsTicks(room)) settleWithoutTick(room, changed);

@@ -113,7 +113,7 @@ export function figuresOf(results): Figure[] {
 
   source = 'core';
   const { recording } = results;
-  add("Recording 16 busy players, added to the core's time", '%', recording?.addedPercent, { under: 5 });
+  add("Recording 16 busy players, added to the core's CPU time", '%', recording?.addedPercent, { under: 5 });
   add('An hour of that recording', 'MB', inThousands(recording?.bytesPerHour, 2), { under: 20 });
   add('An hour of that recording, writes to the bucket', '', recording?.writesPerHour);
 

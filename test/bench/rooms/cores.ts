@@ -13,11 +13,16 @@ const EPOCH_MS = 1_800_000_000_000;
 const GUEST = { account: null, name: null, data: {} };
 
 /** The room's core and its clients, wired together on a virtual clock, so that the room's own time can be told apart. */
-export async function wireCores({ world, rules }, motions: Motion[], rows = new Map<string, string>()) {
+export async function wireCores(
+  { world, rules },
+  motions: Motion[],
+  rows = new Map<string, string>(),
+  readMs = () => performance.now(),
+) {
   const rapier = await loadRapier();
   // A join must not wait for anything but the virtual clock.
   await loadMechanics();
-  const totals = { roomMs: 0, rowsWritten: 0, awakeMs: 0, bytesDown: 0, bytesRecorded: 0, uploads: 0 };
+  const totals = { roomMs: 0, calls: 0, rowsWritten: 0, awakeMs: 0, bytesDown: 0, bytesRecorded: 0, uploads: 0 };
   const clock = new VirtualClock();
   const sockets = [];
   const keptAliveMs = new Map<string, number>();
@@ -25,9 +30,10 @@ export async function wireCores({ world, rules }, motions: Motion[], rows = new 
   let due = { nextTickMs: null, nextWakeMs: null };
 
   function timed<Value>(work: () => Value): Value {
-    const startMs = performance.now();
+    const startMs = readMs();
     const value = work();
-    totals.roomMs += performance.now() - startMs;
+    totals.roomMs += readMs() - startMs;
+    totals.calls++;
     return value;
   }
 
@@ -90,6 +96,8 @@ export async function wireCores({ world, rules }, motions: Motion[], rows = new 
     bots,
     rows,
     totals,
+    /** What is done through it is carried out with the room's next call. */
+    open: () => core.open(EPOCH_MS + clock.nowMs),
     run(durationMs: number) {
       for (let frames = Math.round(durationMs / FRAME_MS); frames > 0; frames--) {
         clock.advanceTo(clock.nowMs + FRAME_MS);
