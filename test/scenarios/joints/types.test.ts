@@ -83,6 +83,25 @@ it('keeps a motor turning while a player is active, and then lets the room sleep
   expect(sim.server.objects.get('block')?.velocity.angular[1]).toBeCloseTo(0.3, 2);
 });
 
+it('stops a motor although an idle player holds something in a trembling hand', async () => {
+  const [sim, block] = await tied(
+    { type: 'hinge', axis: [0, 1, 0], motor: { speed: 0.3 }, ...ARM },
+    {
+      kinds: { cup: { shape: sphere(0.05), grab: {} } },
+      objects: { cup: { kind: 'cup', position: [-0.8, 1.2, 0.6] } },
+    },
+  );
+  const ann = await enter(sim);
+  await ann.move('left', [-0.8, 1.2, 0.6], 300);
+  expect(await sim.settle(ann.left.grab('cup'))).toMatchObject({ ok: true });
+  for (let turn = 0; turn < 13; turn++) {
+    ann.pose({ left: at([-0.8 + 0.004 * (turn % 2), 1.2, 0.6]) });
+    await sim.run(10_000);
+  }
+  expect(ann.left.held).toBe('cup');
+  expect([sim.asleep, block.velocity.angular[1]]).toEqual([true, 0]);
+});
+
 it.each<Given>([
   { type: 'fixed' },
   { type: 'ball' },

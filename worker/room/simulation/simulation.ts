@@ -7,6 +7,7 @@ import { SLOP } from '../../../shared/math/time-of-impact.ts';
 import { newVec3, ORIGIN, type ReadonlyVec3, type Vec3 } from '../../../shared/math/vectors.ts';
 import { halt } from '../../../shared/math/velocity.ts';
 import { byShape, type Measure } from '../../../shared/scene/scene.ts';
+import { isParked } from '../../../shared/scene/shares.ts';
 import { OVERSHOOT } from '../../../shared/scene/sight.ts';
 import { isHeld } from '../../../shared/scene/state.ts';
 import { TICK_MS } from '../../../shared/world/limits.ts';
@@ -176,8 +177,9 @@ export class Simulation implements Physics {
     this.#resume();
     const swept = this.#takeSweeps();
     const isPushed = swept.size + held.size > 0;
-    // Clockwork never stops, and must not put off the rest of bodies that it is nowhere near.
-    const isInput = (object: LiveObject): boolean => !isClockwork(scene, object) || isAtLoose(scene, object);
+    // Clockwork never stops, and nor does the tremor of an idle hand. They must not put off the rest of bodies far away.
+    const isInput = (object: LiveObject): boolean =>
+      !(isClockwork(scene, object) || isParked(scene.rootOf(object).claim)) || isAtLoose(scene, object);
     if (held.size > 0 || [...swept].some(isInput)) this.#resting.inputMs = tickMs;
     if (!isPushed && awake.size + this.#rides.size === 0 && !this.#sync.engine?.carrying) return [];
     const touches = this.#withEngine([...swept, ...held], (engine) => this.#step(engine, swept, held, targets, pulls));
