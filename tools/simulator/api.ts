@@ -43,6 +43,8 @@ export interface SimulatedJoinOptions extends LinkOptions, Omit<JoinOptions, 'ti
   readonly clientChecks?: boolean;
   /** What a verified ticket would say. Without it, the client is a guest. */
   readonly ticket?: { readonly account: string; readonly data?: Data };
+  /** Any text that stands for the client's network address. Without it, no limit on one address applies. */
+  readonly address?: string;
   /** The link's `tap`, from its very first message. */
   readonly tap?: Link['tap'];
   /** Joins with another world than the room's, as a page from before a deploy does. */

@@ -168,9 +168,9 @@ export function addRoom<W extends World, T extends Tasks>(
     settle,
     run,
     call: (type, payload) => settle(host.call(type, payload)),
-    async join({ ticket, world: clientWorld = around.world, ...rest } = {}): Promise<Room<W>> {
+    async join({ ticket, address, world: clientWorld = around.world, ...rest } = {}): Promise<Room<W>> {
       const link = new SimulatedLink(clock, host, random, rest);
-      const admission = { account: ticket?.account ?? null, name: null, data: ticket?.data ?? {} };
+      const admission = { account: ticket?.account ?? null, name: null, data: ticket?.data ?? {}, address };
       return addClient(link, await settle(play(link, admission, clientWorld as W, rest)));
     },
     async watch({ world: clientWorld = around.world, ...rest } = {}): Promise<WatchedRoom<W>> {

@@ -131,7 +131,8 @@ export class Desktop implements DesktopControls {
     const seconds = MathUtils.clamp((timeMs - place.timeMs) / 1000, 0, 0.25);
     place.timeMs = timeMs;
     body.update(this.#keys.down, this.#pad?.stick, options.moveSpeed ?? 2.5, Math.min(seconds, 0.1));
-    pointing.update();
+    // A drag that began on a far canvas draws nothing, wherever it turns the view to.
+    if (!clicks.looking || pointing.click !== 'tooFarToDraw') pointing.update();
     fingers.update(timeMs);
     this.#showPad();
     hands.update(this.#camera, seconds);

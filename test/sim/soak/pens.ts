@@ -13,6 +13,20 @@ function count(room: ServerRoom, stroke: Stroke, by: number): void {
   if (isLasting(stroke)) room.setSecret('strokes', Number(room.secrets.strokes ?? 0) + by);
 }
 
+/** Its author's key for it is no part of the public view. */
+function keyOf(stroke: Stroke): number {
+  const [data] = Object.getOwnPropertySymbols(stroke);
+  return (stroke as never as Record<symbol, { key: number }>)[data as symbol]?.key as number;
+}
+
+/** Keeps the names of the latest strokes, and of any that comes twice. */
+function note(room: ServerRoom, stroke: Stroke): void {
+  const name = `${stroke.player} ${keyOf(stroke)} ${stroke.points[0]}`;
+  const seen = (room.secrets.strokesSeen ?? []) as string[];
+  if (seen.includes(name)) room.setSecret('strokeTwice', name);
+  room.setSecret('strokesSeen', [...seen.slice(-60), name]);
+}
+
 export const PENS: Feature = {
   isOn: (seed) => seed % 7 === 5,
   odds: 20,
@@ -38,7 +52,10 @@ export const PENS: Feature = {
   rules: (trial) =>
     ({
       onStroke(room, { stroke }) {
-        count(room, stroke, 1);
+        note(room, stroke);
+        // Some are erased at once, so that a fault often finds an author who has yet to hear of an erased stroke.
+        if (keyOf(stroke) % 3 === 0) room.erase(stroke.id);
+        else count(room, stroke, 1);
         trial.count(stroke.onCanvas ? 'drawn on a canvas' : 'drawn in the air');
       },
       onErase(room, { stroke }) {
@@ -61,6 +78,7 @@ export const PENS: Feature = {
   },
   check({ fail }, server) {
     const { strokes, secrets, objects } = server;
+    if (secrets.strokeTwice) fail('exactly once', `the stroke ${secrets.strokeTwice} was stored twice`);
     const counted = Number(secrets.strokes ?? 0);
     const kept = [...strokes.values()].filter(isLasting).length;
     if (kept !== counted) fail('nothing lost', `there are ${kept} strokes, and the rules counted ${counted}`);

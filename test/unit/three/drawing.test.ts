@@ -1,5 +1,7 @@
 import type { InstancedBufferGeometry, Mesh } from 'three';
 import { expect, onTestFinished, test, vi } from 'vitest';
+import { Prompts } from '../../../client-sdk/three/hud/prompts.ts';
+import { speaker } from '../../../client-sdk/three/hud/words.ts';
 import { BOARD, INKS } from '../../../demo/stations/whiteboard/world.ts';
 import { furthest } from '../../scenarios/pens/studio.ts';
 import { openDesks } from './desk.ts';
@@ -47,6 +49,28 @@ test('a mouse draws under the cursor, undoes, and erases', async () => {
   await desk.click('sponge');
   await drag([onBoard(0, -0.2), onBoard(0, 0.1)]);
   expect([strokes(), meshes(), desk.refusals]).toEqual([[], [], []]);
+});
+
+test('the prompt says to go closer for all of a drag that begins on a far canvas', async () => {
+  const { sim, desk, run, strokes } = await atWhiteboard('wand');
+  sim.server.players
+    .get(desk.room.me.id)
+    .teleport({ position: [BOARD[0] - 2.5, 0, BOARD[2]], rotation: [0, -1, 0, 1] });
+  await run(600);
+  const prompts = new Prompts(desk.room, speaker({}));
+  const said = new Set<string>();
+  desk.hover(onBoard(0, 0));
+  await run(100);
+  desk.down();
+  for (let step = 0; step < 10; step++) {
+    said.add(prompts.onDesktop(desk.view.desktop));
+    desk.nudge(40, 0);
+    await run(34);
+  }
+  desk.up();
+  await run(300);
+  expect([[...said], strokes()]).toEqual([['Go closer to the whiteboard'], []]);
+  expect(prompts.onDesktop(desk.view.desktop)).toContain('draws');
 });
 
 test('a finger draws in the air with a pen that may', async () => {

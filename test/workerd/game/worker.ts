@@ -110,7 +110,11 @@ const stalls = new Map();
 
 export class Hole extends defineRoom(hole, {
   onTransferDone,
-  calls: { ...travel, name: (room) => `the hole ${room.name}` },
+  calls: {
+    ...travel,
+    name: (room) => `the hole ${room.name}`,
+    pen: (room) => room.spawn('pen', { position: [0, 1.3, -0.3] }).id,
+  },
 }) {
   #moments = 0;
 

@@ -29,7 +29,12 @@ export const world = defineWorld({
 
 /** A second world, for the rooms whose names begin with `hole-`. */
 export const hole = defineWorld({
-  kinds: { floor: world.definition.kinds.floor, cup: world.definition.kinds.cup, token: world.definition.kinds.token },
+  kinds: {
+    floor: world.definition.kinds.floor,
+    cup: world.definition.kinds.cup,
+    token: world.definition.kinds.token,
+    pen: { ...world.definition.kinds.lamp, pen: { tip: [0, 0, -0.05] } },
+  },
   objects: { floor: { kind: 'floor', position: [0, -0.1, 0] } },
   limits: { maxPlayers: 4 },
 });

@@ -35,6 +35,7 @@ export const TIMER = 'timer:';
 export const TASK = 'task:';
 /** A page of strokes. */
 export const STROKES = 'strokes:';
+export const ERASED_STROKES = 'erasedStrokes';
 /** An unfinished transfer, at either end. It may hold 300 kB. An import needs to change nothing in it. */
 export const TRANSFER = 'transfer:';
 

@@ -27,7 +27,7 @@ export function create(client: Client): ClientMechanic {
     else strokes.delete(stroke.id);
     events.emit(isAdded ? 'drawn' : 'erased', { stroke });
   });
-  const own = new OwnLines(client, replica);
+  const own = new OwnLines(client);
   const echoes = new Echoes(client, replica);
   const hands = me.sources.map(createHand);
 
@@ -91,6 +91,7 @@ export function create(client: Client): ClientMechanic {
       drawn(record): void {
         const draft = replica.drawn(record);
         if (draft && record.player !== me.number) echoes.hear(draft, record);
+        else if (draft && record.number !== undefined) own.finished(draft);
       },
       strokes: (record) => replica.listed(record),
       erased: (record) => replica.erased(record),

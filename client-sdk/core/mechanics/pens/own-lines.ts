@@ -2,7 +2,7 @@ import type { Refusal } from '../../../../shared/api/reasons.ts';
 import type { Ink } from '../../../../shared/api/strokes.ts';
 import type { ReadonlyVec3 } from '../../../../shared/math/vectors.ts';
 import { stepsTo } from '../../../../shared/mechanics/pens/grid.ts';
-import type { StrokeReplica } from '../../../../shared/mechanics/pens/replica.ts';
+import type { Draft } from '../../../../shared/mechanics/pens/replica.ts';
 import { KEY_BITS, SCALE_STEPS } from '../../../../shared/mechanics/pens/schema.ts';
 import { objectId } from '../../../../shared/scene/scene.ts';
 import type { RequestOf } from '../../../../shared/wire/upstream.ts';
@@ -14,12 +14,10 @@ import { Line } from './line.ts';
 export class OwnLines {
   readonly lines = new Set<Line>();
   readonly #client: Client;
-  readonly #replica: StrokeReplica;
   #keyMs = 0;
 
-  constructor(client: Client, replica: StrokeReplica) {
+  constructor(client: Client) {
     this.#client = client;
-    this.#replica = replica;
   }
 
   begin(hand: number, pen: ShownObject, frame: ShownObject | null, onCanvas: boolean, point: ReadonlyVec3): Line {
@@ -47,30 +45,21 @@ export class OwnLines {
     this.#submit(line, { type: 'draw', hand, key: start.key, from, steps, agoMs, ends, start: first });
   }
 
-  /** Sends again what the room has missed of each stroke. It has stored the rest by now, so that is not doubled. */
+  /** The room has finished a stroke. If that was not asked for, it lacks the rest. */
+  finished({ start }: Draft): void {
+    for (const line of this.lines) if (line.state === 'open' && line.start.key === start.key) line.state = 'lost';
+  }
+
+  /** Sends again, whole, each stroke that the room may have missed some of. It leaves out what it has ever stored. */
   resend(): void {
     for (const line of this.lines) {
       if (line.state !== 'lost' || line.unanswered > 0 || !this.#client.online) continue;
       line.settle(0, true);
       const { start, hand, cells } = line;
-      const stored = this.#storedOf(line);
-      if (stored >= cells.length) {
-        this.lines.delete(line);
-        continue;
-      }
-      // The rest is a stroke of its own, which begins where the stored one ends.
-      if (stored > 0) Object.assign(start, { key: this.#newKey() });
-      cells.splice(0, Math.max(0, stored - 1));
       line.state = 'resent';
       const whole = { from: 0, steps: stepsTo(cells), agoMs: 0, ends: true, start: { ...start, isResent: true } };
       this.#submit(line, { type: 'draw', hand, key: start.key, ...whole });
     }
-  }
-
-  #storedOf({ start }: Line): number {
-    for (const { player, key, count } of this.#replica.strokes.values())
-      if (player === start.player && key === start.key) return count;
-    return 0;
   }
 
   #submit(line: Line, request: RequestOf<'draw'>): void {

@@ -4,7 +4,7 @@ import type { StrokeReplica } from '../../../../shared/mechanics/pens/replica.ts
 import type { StrokeData } from '../../../../shared/mechanics/pens/schema.ts';
 import { distanceToSegment, passesWithin, pointIn, pointsOf, tipOf } from '../../../../shared/mechanics/pens/stroke.ts';
 import type { Client } from '../../core.ts';
-import type { LocalSource } from '../../state.ts';
+import type { LocalSource, ShownObject } from '../../state.ts';
 import { findContact } from './contact.ts';
 
 /** A longer way between two frames is a jump. */
@@ -50,6 +50,7 @@ export class Rubbing {
       if (!ways.has(object)) ways.set(object, [pointIn(frame, last), pointIn(frame, tip), frame?.scale ?? 1]);
       const [from, to, size] = ways.get(object) as readonly [Vec3, Vec3, number];
       if (!crosses(stroke, from, to, parts, (radius + ink.width / 2) / size)) continue;
+      if (frame && stroke.onCanvas && isOnFarSide(stroke, frame, to)) continue;
       if (sender.isOverBudget) return;
       this.#asked.add(number);
       void prediction.submit(
@@ -59,6 +60,19 @@ export class Rubbing {
       );
     }
   }
+}
+
+/** Whether the canvas faces opposite ways under the tip and under the nearest of a stroke's points. */
+function isOnFarSide(stroke: StrokeData, { collider, scale }: ShownObject, tip: ReadonlyVec3): boolean {
+  const outwards = (point: ReadonlyVec3): Vec3 => {
+    const way = newVec3(point);
+    const height = collider.geometry.nearest(point, 1 / scale, way);
+    return height > 1e-6 && height < 1 / scale
+      ? (vec3.normalize(way, vec3.subtract(way, point, way)) as Vec3)
+      : newVec3();
+  };
+  const nearest = pointsOf(stroke).reduce((a, b) => (vec3.distance(a, tip) <= vec3.distance(b, tip) ? a : b));
+  return vec3.dot(outwards(tip), outwards(nearest)) < -0.5;
 }
 
 function crosses(stroke: StrokeData, from: ReadonlyVec3, to: ReadonlyVec3, parts: number, reach: number): boolean {

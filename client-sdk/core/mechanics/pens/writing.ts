@@ -29,8 +29,6 @@ export class Writing {
   #sentMs = 0;
   /** A press that has been on a canvas leaves no line in the air between two letters. */
   #hasTouched = false;
-  /** After a refusal nothing is drawn until the pen is lifted. */
-  #isRefused = false;
   #restsAt: Vec3 | null = null;
 
   constructor(client: Client, source: LocalSource, lines: OwnLines) {
@@ -49,18 +47,19 @@ export class Writing {
     this.#canvas = contact?.canvas ?? null;
     this.#hasTouched ||= isPressed && !!contact;
     if (!contact && !(isPressed && settings.air && !this.#hasTouched)) return this.lift();
-    this.#isRefused ||= this.#line?.state === 'over';
     const frame = contact?.canvas ?? scene.get(me.frame?.index);
     const point = pointIn(frame, contact?.point ?? tipOf(pen));
     const eyes = pointIn(frame, me.head.position);
     const size = frame?.scale ?? 1;
-    if (this.#isRefused || (this.#restsAt && vec3.distance(this.#restsAt, point) * size < 0.002)) return;
+    if (this.#restsAt && vec3.distance(this.#restsAt, point) * size < 0.002) return;
     this.#restsAt = null;
 
     const line = this.#line;
-    if (line && line.state !== 'over') {
+    if (line) {
       const { start } = line;
       const isSame = start.pen === pen.index && start.object === (frame?.index ?? null) && start.onCanvas === !!contact;
+      // After a refusal nothing more is drawn in that place until the pen is lifted.
+      if (isSame && line.state === 'over') return;
       const follows = isSame && this.#epoch === me.epoch && !(input.jumped && this.#client.online);
       if (follows) line.add(point, nowMs);
       if (follows) this.#showPoses(point, size);
@@ -83,7 +82,6 @@ export class Writing {
 
   lift(): void {
     this.#end();
-    this.#isRefused = false;
     this.#canvas = this.#restsAt = null;
   }
 

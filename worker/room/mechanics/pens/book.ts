@@ -5,6 +5,7 @@ import { objectId } from '../../../../shared/scene/scene.ts';
 import type { Parts } from '../../core.ts';
 import type { Rows } from '../../host/storage-format.ts';
 import { Pages, type StoredStroke } from './pages.ts';
+import { Tombstones } from './tombstones.ts';
 
 export type BookParts = Parts<'world' | 'scene' | 'saver' | 'undo' | 'changes'>;
 
@@ -32,6 +33,7 @@ export class Book {
   readonly views = new Map<string, Stroke>();
   readonly #room: BookParts;
   readonly #pages: Pages;
+  readonly #tombstones: Tombstones;
   /** Those on objects that this world lacks. They return if a later world has the object. */
   #keptAside: readonly StoredStroke[] = [];
   /** For the room, and for each player, address and object that has any strokes. */
@@ -40,6 +42,7 @@ export class Book {
   constructor(room: BookParts) {
     this.#room = room;
     this.#pages = new Pages(room);
+    this.#tombstones = new Tombstones(room);
   }
 
   restore(rows: Rows): void {
@@ -64,6 +67,14 @@ export class Book {
       this.#put({ ...data, view: strokeView(world, data), stored });
     }
     this.#keptAside = keptAside;
+    this.#tombstones.restore(rows);
+  }
+
+  /** How many points of a player's stroke have been stored. Erasing a stroke erases what has yet to arrive of it too. */
+  storedOf(player: number, key: number): number {
+    if (this.#tombstones.has(player, key)) return Infinity;
+    for (const entry of this.entries.values()) if (entry.key === key && entry.player === player) return entry.count;
+    return 0;
   }
 
   hasStrokesOn(object: number): boolean {
@@ -112,6 +123,7 @@ export class Book {
       this.#take(entry);
       undo.onFailure(() => this.#put(entry));
     }
+    this.#tombstones.add(entries);
     undo.afterFailure(this.#sort);
     changes.event({ type: 'erased', numbers: entries.map(({ number }) => number) });
   }

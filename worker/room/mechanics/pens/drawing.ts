@@ -1,11 +1,14 @@
 import * as vec3 from 'gl-matrix/esm/vec3.js';
 import type { Refusal } from '../../../../shared/api/reasons.ts';
 import type { Ink } from '../../../../shared/api/strokes.ts';
+import { pointToRoom } from '../../../../shared/math/pose.ts';
 import { newVec3, type ReadonlyVec3 } from '../../../../shared/math/vectors.ts';
-import { type Cell, cellsAfter, MAX_STROKE_POINTS, pointOf } from '../../../../shared/mechanics/pens/grid.ts';
+import { type Cell, cellsAfter, MAX_STROKE_POINTS, pointOf, stepsTo } from '../../../../shared/mechanics/pens/grid.ts';
 import { type Draft, finished, slotOf } from '../../../../shared/mechanics/pens/replica.ts';
+import { KEY_BITS } from '../../../../shared/mechanics/pens/schema.ts';
 import { MAX_WALK, pointIn, tipOf } from '../../../../shared/mechanics/pens/stroke.ts';
 import { shareOf } from '../../../../shared/scene/shares.ts';
+import { isWalledOff, NOBODY } from '../../../../shared/scene/sight.ts';
 import type { RecordOf } from '../../../../shared/wire/downstream.ts';
 import { matchesTags } from '../../../../shared/world/tags.ts';
 import type { Parts } from '../../core.ts';
@@ -13,7 +16,7 @@ import type { LiveObject } from '../../state/live-object.ts';
 import type { LivePlayer, LiveSource } from '../../state/live-player.ts';
 import type { RequestContext, RequestHandler } from '../../state/mechanic.ts';
 import { UndoMap } from '../../state/undo.ts';
-import type { Book, Charge } from './book.ts';
+import type { Book, Charge, Entry } from './book.ts';
 import { isOnTrail, type Mark, markOf, withMark } from './trail.ts';
 
 export type DrawingParts = Parts<'world' | 'scene' | 'players' | 'lag' | 'rules' | 'changes' | 'undo' | 'nowMs'>;
@@ -31,10 +34,15 @@ interface Open extends Draft {
   readonly trail: readonly Mark[];
 }
 
+type End = Omit<RecordOf<'drawn'>, 'type' | 'number'>;
+
 interface Plan {
   readonly draft: Open;
   readonly steps: readonly Cell[];
 }
+
+/** The plan for a stroke that is sent again, and of which nothing is missing. */
+const NOTHING_NEW = { draft: null, steps: [] } as const;
 
 const nearest = newVec3();
 
@@ -51,10 +59,14 @@ export class Drawing {
     this.drafts = new UndoMap(room.undo);
   }
 
-  readonly handler: RequestHandler<'draw', Plan> = {
-    check: (context) => (context.request.start ? this.#checkStart(context) : this.#checkMore(context)),
+  readonly handler: RequestHandler<'draw', Plan | typeof NOTHING_NEW> = {
+    check: (context) => {
+      const { start } = context.request;
+      if (!start) return this.#checkMore(context);
+      return start.isResent ? this.#checkResent(context) : this.#checkStart(context);
+    },
     allowed: ({ player, request }, { draft }): boolean => {
-      if (!request.start) return true;
+      if (!request.start || !draft) return true;
       const { scene, world, rules } = this.#room;
       const { pen, object, onCanvas } = draft.start;
       const event = {
@@ -67,6 +79,7 @@ export class Drawing {
       return rules.ask('canDraw', { ...event, canvas: (onCanvas && scene.get(object)?.view) || null });
     },
     apply: ({ player, request }, { draft, steps }): undefined => {
+      if (!draft) return;
       const { hand, start, ends, agoMs } = request;
       const slot = slotOf(player.number, hand);
       const resends = this.#resends.get(player);
@@ -108,6 +121,24 @@ export class Drawing {
     }
   }
 
+  /** Ends these strokes and erases them. The rules never hear of them. */
+  discard(drafts: readonly Draft[]): void {
+    const open = [...this.drafts.values()].filter(({ start }) => drafts.some((each) => each.start === start));
+    this.#book.erase(open.map((draft) => this.#store(draft, endOf(draft))));
+  }
+
+  /** A client sends all of a stroke again, since only the room knows how much of it was ever stored. */
+  #checkResent(context: RequestContext<'draw'>): Refusal | Plan | typeof NOTHING_NEW {
+    const { player, request } = context;
+    const stored = this.#book.storedOf(player.number, request.key);
+    if (stored === 0) return this.#checkStart(context);
+    // The rest is a stroke of its own, which begins where the stored one ends. Its key is the same each time.
+    const key = request.key ^ (1 << (KEY_BITS - 1));
+    if (stored >= request.steps.length || this.#book.storedOf(player.number, key) > 0) return NOTHING_NEW;
+    const steps = stepsTo(cellsAfter(request.steps).slice(stored - 1));
+    return this.#checkStart({ ...context, request: { ...request, key, steps } });
+  }
+
   #checkStart({ player, request }: RequestContext<'draw'>): Refusal | Plan {
     const { scene } = this.#room;
     const { hand, key, steps, ends } = request;
@@ -115,6 +146,7 @@ export class Drawing {
     const [pen, frame, source] = [scene.get(index), scene.get(object), player.sources[hand]];
     if (!pen?.kind.pen || !source || steps.length === 0 || (object !== null && !frame)) return 'InvalidTarget';
     if (isResent ? !(ends && this.#mayResend(player, source, pen)) : source.held !== pen) return 'NotOwner';
+    if (isResent && this.#resends.get(player)?.left === 0) return 'TooManyStrokes';
     const carries = !frame || frame.kind.carries || frame.kind.takesRiders;
     if (!(onCanvas ? frame?.kind.canvas : pen.kind.pen.air && carries)) return 'InvalidTarget';
     if (Math.abs(Math.log2(scale / (frame?.scale ?? 1))) > 1 || scale < 0.01 || scale > 1000) return 'InvalidTarget';
@@ -149,8 +181,22 @@ export class Drawing {
       (!onCanvas || !frame || frame.collider.geometry.nearest(point, 1 / size, nearest) <= MAX_OFF_CANVAS / size);
     if (!isResent && steps.length > MAX_POINTS_AT_ONCE) return null;
     const cells = cellsAfter(steps, draft.cells.at(-1));
-    if (!cells.every((cell) => isPossible(pointOf(cell, scale)))) return null;
+    const points = cells.map((cell) => pointOf(cell, scale));
+    if (!points.every(isPossible) || (isResent && !this.#isInSight(player, draft, points))) return null;
     return { draft: { ...draft, trail, cells: [...draft.cells, ...cells] }, steps };
+  }
+
+  #isInSight({ head }: LivePlayer, { start }: Open, points: readonly ReadonlyVec3[]): boolean {
+    const { scene } = this.#room;
+    const frame = scene.get(start.object);
+    // A canvas that can be picked up may have been turned over since.
+    const except = frame?.kind.grab ? frame : null;
+    const isSeen = (point: ReadonlyVec3): boolean => {
+      const inRoom = frame ? pointToRoom(newVec3(), frame, point, frame.scale) : point;
+      return !isWalledOff(scene, head.position, inRoom, NOBODY, except);
+    };
+    // Nothing stops a real hand, so a line in the air may dip into a table.
+    return start.onCanvas ? points.every(isSeen) : points.some(isSeen);
   }
 
   #trailOf(player: LivePlayer, { start, trail }: Open): readonly Mark[] {
@@ -161,25 +207,34 @@ export class Drawing {
   }
 
   #mayResend(player: LivePlayer, source: LiveSource, pen: LiveObject): boolean {
-    const { left = 0, untilMs = 0 } = this.#resends.get(player) ?? {};
+    const { untilMs = 0 } = this.#resends.get(player) ?? {};
     const isFree = pen.grabbable && (!pen.claim || !!shareOf(pen.claim, player.number));
     const mayHold = source.enabled && matchesTags(pen.kind, source.allowedTags);
     const isNear = vec3.distance(pen.position, player.head.position) <= resendRange(source, pen);
-    return left > 0 && this.#room.nowMs < untilMs && isFree && mayHold && isNear;
+    return this.#room.nowMs < untilMs && isFree && mayHold && isNear;
   }
 
   #finishOpen(slot: number): void {
     const draft = this.drafts.get(slot);
-    if (draft) this.#finish(draft, { player: draft.start.player, hand: draft.hand, steps: [], afterMs: 0 });
+    if (draft) this.#finish(draft, endOf(draft));
   }
 
-  #finish(draft: Open, record: Omit<RecordOf<'drawn'>, 'type' | 'number'>): void {
-    const { changes, rules } = this.#room;
-    const { number, view } = this.#book.add((next) => finished(draft, next), draft.address);
-    this.drafts.delete(slotOf(record.player, record.hand));
-    changes.event({ type: 'drawn', ...record, number });
-    rules.notify('onStroke', { stroke: view, player: (this.#room.players.get(record.player) as LivePlayer).view });
+  #finish(draft: Open, record: End): void {
+    const { rules, players } = this.#room;
+    const { view } = this.#store(draft, record);
+    rules.notify('onStroke', { stroke: view, player: (players.get(record.player) as LivePlayer).view });
   }
+
+  #store(draft: Open, record: End): Entry {
+    const entry = this.#book.add((next) => finished(draft, next), draft.address);
+    this.drafts.delete(slotOf(record.player, record.hand));
+    this.#room.changes.event({ type: 'drawn', ...record, number: entry.number });
+    return entry;
+  }
+}
+
+function endOf({ start, hand }: Draft): End {
+  return { player: start.player, hand, steps: [], afterMs: 0 };
 }
 
 /** How far from the eyes a stroke can be that the room did not see drawn. */

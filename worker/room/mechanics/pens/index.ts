@@ -1,9 +1,9 @@
 import type { Ink, Stroke } from '../../../../shared/api/strokes.ts';
 import { cellOf, MAX_STROKE_POINTS, pack } from '../../../../shared/mechanics/pens/grid.ts';
 import { DEFAULT_INK, inkWith } from '../../../../shared/mechanics/pens/ink.ts';
-import { wholeDrawing } from '../../../../shared/mechanics/pens/replica.ts';
+import { finished, wholeDrawing } from '../../../../shared/mechanics/pens/replica.ts';
 import { KEY_BITS, MAX_STROKES, SCALE_STEPS } from '../../../../shared/mechanics/pens/schema.ts';
-import { strokeDigests, strokeNumber } from '../../../../shared/mechanics/pens/stroke.ts';
+import { strokeDigests, strokeNumber, strokeView } from '../../../../shared/mechanics/pens/stroke.ts';
 import { playerNumber } from '../../../../shared/scene/scene.ts';
 import { shareOf } from '../../../../shared/scene/shares.ts';
 import { isHeld } from '../../../../shared/scene/state.ts';
@@ -94,7 +94,7 @@ export function createPens(room: PensParts): ServerMechanic & { restore(rows: Ro
   const cutShort = ({ number }: LivePlayer): void => drawing.cutShort(({ start }) => start.player === number);
 
   const api: ServerMechanic = {
-    ...luggageHooks(room, book),
+    ...luggageHooks(room, book, drawing),
     requests: { draw: drawing.handler, erase: eraseHandler(room, book), setInk: inkHandler },
     roomApi: {
       strokes: book.views,
@@ -107,7 +107,11 @@ export function createPens(room: PensParts): ServerMechanic & { restore(rows: Ro
         if (filter === undefined) book.discardKeptAside();
         else field.callback()(filter, 'clearStrokes');
         const chosen = [...book.entries.values()].filter(({ view }) => !filter || filter(view));
+        const open = [...drawing.drafts.values()].filter(
+          (draft) => !filter || filter(strokeView(world, finished(draft, 0))),
+        );
         book.erase(chosen.filter(({ number }) => book.entries.has(number)));
+        drawing.discard(open);
       },
     },
     objectApi: {
@@ -143,7 +147,7 @@ export function createPens(room: PensParts): ServerMechanic & { restore(rows: Ro
       eraseOn(object);
     },
     beforeReset(): readonly LiveObject[] {
-      drawing.cutShort(() => true);
+      drawing.discard([...drawing.drafts.values()]);
       book.eraseWhere(({ object }) => object === null);
       return [];
     },

@@ -3,6 +3,7 @@ import type { Parts } from '../../core.ts';
 import type { LiveObject } from '../../state/live-object.ts';
 import type { ServerMechanic } from '../../state/mechanic.ts';
 import type { Book, Charge } from './book.ts';
+import type { Drawing } from './drawing.ts';
 
 export type LuggageParts = Parts<'name' | 'world' | 'changes' | 'setObjectField'>;
 
@@ -10,9 +11,14 @@ export type LuggageParts = Parts<'name' | 'world' | 'changes' | 'setObjectField'
 const ARRIVALS_SHARE = 1 / 2;
 
 /** Strokes go to another room as a stored field of their object. */
-export function luggageHooks(room: LuggageParts, book: Book): Pick<ServerMechanic, 'parcelFields' | 'misfit'> {
+export function luggageHooks(
+  room: LuggageParts,
+  book: Book,
+  drawing: Drawing,
+): Pick<ServerMechanic, 'parcelFields' | 'misfit'> {
   return {
     parcelFields({ index, luggage }): object | undefined {
+      drawing.cutShort(({ start }) => start.object === index);
       if (!book.hasStrokesOn(index)) return undefined;
       const own = [...book.entries.values()].filter(({ object }) => object === index);
       const packed = own.map(({ number: _number, object: _object, view: _view, stored: _stored, ...rest }) => rest);
