@@ -62,13 +62,14 @@ describe('a stroke that is under way', () => {
   });
 
   test('goes with its canvas to another room', async () => {
-    const sim = await simulateRooms({ here: { world }, there: { world } });
+    // The pen would knock a loose slate away.
+    const fixed = defineWorld({ kinds: { ...KINDS, slate: { ...KINDS.slate, body: undefined } }, objects: OBJECTS });
+    const sim = await simulateRooms({ here: { world: fixed }, there: { world: fixed } });
     onTestFinished(() => sim.dispose());
     const { here, there } = sim.rooms;
     const ann = await enter(here, LINK);
     await there.join();
     await ann.take('pen');
-    await ann.move('right', [0.8, 1.5, -0.2], 500);
     await trace(ann, (s) => [0.8 + 0.2 * s, 1.5 + 0.02 * Math.sin(20 * s), -0.295], 1000);
     here.server.transfer([here.server.objects.get('slate')], 'there');
     await sim.run(3000);
