@@ -10,6 +10,7 @@ import { Cinema } from './cinema.ts';
 import { Dice } from './dice.ts';
 import { Errands } from './errands.ts';
 import { gameRules, nextWorld, type Yard } from './game.ts';
+import { PENS } from './pens.ts';
 import { redial } from './redialling.ts';
 import { saboteur } from './sabotage.ts';
 import { Stands } from './stands.ts';
@@ -90,6 +91,7 @@ class Faults {
           this.#cinema.frame(nowMs);
           this.#errands.frame(nowMs);
           for (const bot of this.#bots) if (bot.room.status !== 'closed') bot.frame(nowMs, 1000 / FRAME_HZ);
+          if (trial.generated.features.includes(PENS)) for (const bot of this.#bots) this.#cutMidStroke(bot);
           checkBodies(this.#bots[0].room as never, 1 / FRAME_HZ, trial);
         });
         await this.#check();
@@ -143,6 +145,15 @@ class Faults {
     this.#errands.check(this.#sim.storage);
     glance(this.#sim, this.#trial);
     await this.#witness.check(this.#sim.storage, this.#world, this.#trial);
+  }
+
+  /** Strokes are too brief for the other faults to meet many. */
+  #cutMidStroke({ room }: Bot): void {
+    const isDrawing = room.status === 'connected' && room.liveStrokes.some(({ player }) => player === room.me.id);
+    if (!isDrawing || !this.#dice.chance(0.1)) return;
+    this.#trial.count('cutMidStroke');
+    this.#sim.link(room).cut(100);
+    this.#troubleUntilMs = Math.max(this.#troubleUntilMs, this.#sim.nowMs + 100);
   }
 
   async #injure(): Promise<void> {

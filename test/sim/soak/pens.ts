@@ -54,7 +54,7 @@ export const PENS: Feature = {
       onStroke(room, { stroke }) {
         note(room, stroke);
         // Some are erased at once, so that a fault often finds an author who has yet to hear of an erased stroke.
-        if (keyOf(stroke) % 3 === 0) room.erase(stroke.id);
+        if (keyOf(stroke) % 2 === 0) room.erase(stroke.id);
         else count(room, stroke, 1);
         trial.count(stroke.onCanvas ? 'drawn on a canvas' : 'drawn in the air');
       },
