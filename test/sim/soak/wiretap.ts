@@ -45,6 +45,10 @@ export class Wiretap {
       this.#entitleHolders(object);
       this.#shuffle(room);
     },
+    // What comes back from another room is no longer shown to players who stayed behind.
+    onReceive: (_room, { object }) => {
+      if (this.#shown.get(object.id)?.get(EVERYONE) !== Infinity) this.#entitle(this.#shown, object.id, []);
+    },
     onInteract: (room) => this.#shuffle(room),
     onDrop: (room) => this.#shuffle(room),
   };
