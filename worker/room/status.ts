@@ -8,6 +8,8 @@ import type { LivePlayer } from './state/live-player.ts';
 const MAX_LISTED = 100;
 /** Echoes are billed messages. This is just under two of the console's polls. */
 const TIMING_INTERVAL_MS = 1900;
+/** A viewer keeps its own stream for long after it last missed a tick, and all through a sleep. */
+const THINNED_MS = 3000;
 
 type KeptAlive = (socket: SocketId) => number;
 
@@ -71,7 +73,7 @@ function linkStatus(connection: Connection, nowMs: number, keptAliveMs: KeptAliv
     bytesUp: connection.bytesIn,
     bytesDown: viewer.backlog.sentBytes,
     silentMs: Math.max(0, Math.round(nowMs - Math.max(connection.heardMs, keptAliveMs(connection.socket)))),
-    thinned: viewer.thin !== null,
+    thinned: viewer.thin !== null && nowMs - viewer.thin.leftOutMs < THINNED_MS,
   };
 }
 

@@ -59,6 +59,7 @@ describeInChromium('the console', () => {
     const troubled = page.locator('#players .troubled .name');
     await expect.poll(() => troubled.allTextContents(), { timeout: 30_000 }).toEqual([LAGGARD]);
     const row = `#players tr:has(.name:text-is("${LAGGARD}"))`;
+    expect(await page.textContent(`${row} .reason`)).toMatch(/slow round trip|sent fewer poses/);
     await click('Kick', row);
     expect([await page.textContent('dialog h2'), bots[11].room.status]).toEqual([`Kick ${LAGGARD}?`, 'connected']);
     await click('Kick', 'dialog');

@@ -152,3 +152,31 @@ test('an administrator is sent nothing private, watches through hibernation, and
   await expect(watchAsAdmin()).rejects.toMatchObject({ reason: 'RoomFull' });
   expect((await sim.watch()).status).toBe('connected');
 });
+
+test('a client that hardly reads for a second is not taken for a narrow link', async () => {
+  const { sim, join, of } = await start({ frameHz: 30 });
+  const [ann, bob] = [await join(), await join()];
+  await ann.walk([1, 0, 0], 1000);
+  // As a busy page does, it takes in a message now and then.
+  bob.link.downBytesPerSecond = 30;
+  await ann.walk([0.1, 0, 0], 200);
+  await sim.run(1000);
+  bob.link.downBytesPerSecond = Infinity;
+  await ann.walk([1, 0, 0], 2000);
+  expect(of(bob).link.thinned).toBe(false);
+});
+
+test('a link is shown as thinned only while it misses ticks', async () => {
+  const { sim, join, of } = await start({ frameHz: 30 });
+  const [ann, bob] = [await join(), await join()];
+  await ann.walk([1, 0, 0], 1000);
+  bob.link.downBytesPerSecond = 250;
+  await ann.during(4000, () => {
+    const shaken = () => at([0.25, 1.2 + 0.2 * Math.sin(sim.nowMs ** 2), -0.3 + 0.2 * Math.sin(sim.nowMs)]);
+    ann.pose({ left: shaken(), right: shaken() });
+  });
+  expect(of(bob).link.thinned).toBe(true);
+  bob.link.downBytesPerSecond = Infinity;
+  await sim.run(20_000);
+  expect([sim.asleep, of(bob).link.thinned]).toEqual([true, false]);
+});

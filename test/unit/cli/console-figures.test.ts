@@ -55,7 +55,7 @@ test('a room that only runs a timer reports what that costs', () => {
   expect(reports[0]).toEqual({ seconds: 30, rate: expect.closeTo(0.0036, 4) });
 });
 
-function troubledAmong(...polls: object[][]) {
+function trendsOf(...polls: object[][]) {
   const trends = new Trends();
   for (const [i, links] of polls.entries()) {
     const players = links.map((link, id) => ({
@@ -64,8 +64,11 @@ function troubledAmong(...polls: object[][]) {
     }));
     trends.add({ atMs: 1000 * i, usage: NONE, players } as never);
   }
-  return trends.players.flatMap(({ player, trouble }) => (trouble ? player.id : []));
+  return trends.players;
 }
+
+const troubledAmong = (...polls: object[][]) =>
+  trendsOf(...polls).flatMap(({ player, trouble }) => (trouble ? player.id : []));
 
 test('a link stands out if it stays much slower than the others, is too narrow or has gone silent', () => {
   const [slow, far] = [{ roundTripMs: 500 }, { roundTripMs: 300 }];
@@ -73,4 +76,13 @@ test('a link stands out if it stays much slower than the others, is too narrow o
   expect(troubledAmong([{}, {}], [{}, {}], [{}, slow])).toEqual([]);
   expect(troubledAmong([far, far, slow])).toEqual([]);
   expect(troubledAmong([{ thinned: true }, { silentMs: 9000 }, { roundTripMs: null }])).toEqual([0, 1]);
+});
+
+test('a bad link has a reason, and the one figure that shows it', () => {
+  const trends = trendsOf([{ thinned: true }, { silentMs: 9000 }, { roundTripMs: 500 }]);
+  expect(trends.map(({ trouble }) => trouble)).toEqual([
+    { reason: 'sent fewer poses', figure: 'downPerSecond' },
+    { reason: 'silent for 9 s', figure: 'upPerSecond' },
+    { reason: 'slow round trip', figure: 'roundTripMs' },
+  ]);
 });

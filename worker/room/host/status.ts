@@ -8,7 +8,7 @@ export interface LinkStatus {
   readonly bytesDown: number;
   /** Since its last message or keep-alive. */
   readonly silentMs: number;
-  /** It is being sent fewer poses than the others. */
+  /** In the last 3 s, it has been sent fewer poses than the others. */
   readonly thinned: boolean;
 }
 

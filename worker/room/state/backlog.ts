@@ -12,6 +12,9 @@ const FIRST_SHARE = 0.8;
 /** The rate has doubled after this long. It rises ever faster, to find out whether the link has recovered. */
 const DOUBLING_MS = 8000;
 const MIN_BYTES_PER_SECOND = 256;
+/** No link is this slow. It is a page that reads one message between long tasks, and soon catches up if little waits. */
+const STALLED_BYTES_PER_SECOND = 128;
+const SHORT_QUEUE_BYTES = 2048;
 
 /** How far behind a client is, and how much its link can take. The platform does not say, so clients acknowledge. */
 export class Backlog {
@@ -58,7 +61,7 @@ export class Backlog {
   acknowledged({ bytes, queue }: Ack, nowMs: number): void {
     this.unread = Math.max(0, this.unread - bytes);
     this.excused = Math.max(0, this.excused - bytes);
-    if (!queue) return;
+    if (!queue || (queue.bytesPerSecond < STALLED_BYTES_PER_SECOND && this.unread < SHORT_QUEUE_BYTES)) return;
     const bytesPerSecond = Math.max(MIN_BYTES_PER_SECOND, queue.bytesPerSecond);
     // The link has gone on draining while the report travelled.
     const agoMs = wireTime(nowMs - queue.readMs);

@@ -30,6 +30,8 @@ const SENT = { pending: false, gapMs: 0, jumped: false };
  * leaving ticks out takes coders of the viewer's own. The client reads them just as it does the shared ones.
  */
 export class Thinner<Thing> {
+  /** When a tick was last left out. */
+  leftOutMs: number = -Infinity;
   readonly #source: SampleSource<Thing>;
   readonly #shared: ReadonlyMap<Thing, RoomMotionCoder>;
   readonly #moving = new Map<Thing, RoomMotionCoder>();
@@ -84,6 +86,7 @@ export class Thinner<Thing> {
   skips(backlog: Backlog, isTick: boolean, nowMs: number): boolean {
     if (!backlog.isBusy(nowMs)) return false;
     this.#skippedMs = nowMs;
+    if (isTick) this.leftOutMs = nowMs;
     if (isTick) this.#skippedTicks = Math.min(this.#skippedTicks + 1, MAX_SKIPPED_TICKS);
     return true;
   }

@@ -44,6 +44,7 @@ function playerRow(first: PlayerStatus, tops: typeof LEAST_TOPS, { path, refresh
   const name = h('bdi', 'name');
   const who = (): HTMLElement => h('bdi', '', player.name);
   const [state, muted] = [h('span'), h('span', 'badge warn')];
+  const reason = h('div');
   const [trip, up, down, refusals, limit] = [graph(), graph(), graph(), graph(), graph()];
 
   async function kick(): Promise<string | undefined> {
@@ -71,13 +72,14 @@ function playerRow(first: PlayerStatus, tops: typeof LEAST_TOPS, { path, refresh
   const mute = button('Mute', toggleMute);
   const actions = [button('Follow', () => follow(id)), ...(player.npc ? [] : [mute, button('Kick', kick, 'danger')])];
   const cells = [trip, up, down, refusals, limit].map(({ element }) => h('td', '', player.npc ? '' : element));
-  const element = h('tr', '', h('td', '', details, state, muted), ...cells, h('td', 'actions', ...actions));
+  const element = h('tr', '', h('td', '', details, state, muted, reason), ...cells, h('td', 'actions', ...actions));
 
   function update({ player: latest, samples, trouble }: Trend): void {
     player = latest;
     const last = samples.at(-1) as Sample;
     const series = (key: keyof Sample): [(number | null)[], number] => [samples.map((each) => each[key]), tops[key]];
     const rate = (value: number | null): string => (value === null ? '–' : `${bytes(value)}/s`);
+    const toneOf = (figure: keyof Sample): 'bad' | '' => (trouble?.figure === figure ? 'bad' : '');
     setText(name, player.name);
     details.title = `${player.name} (${player.account ?? id}). Click for details`;
     setText(
@@ -85,17 +87,17 @@ function playerRow(first: PlayerStatus, tops: typeof LEAST_TOPS, { path, refresh
       trouble ? 'bad link' : player.npc ? 'NPC' : player.away ? 'away' : '',
       `badge ${trouble ? 'bad' : ''}`,
     );
-    state.title = trouble ?? '';
+    setText(reason, trouble?.reason ?? '', 'reason bad');
     setText(muted, player.muted ? 'muted' : '');
     setText(mute, player.muted ? 'Unmute' : 'Mute');
     element.className = trouble ? 'troubled' : '';
     trip.show(
       ...series('roundTripMs'),
       last.roundTripMs === null ? '–' : `${count(last.roundTripMs)} ms`,
-      trouble ? 'bad' : '',
+      toneOf('roundTripMs'),
     );
-    up.show(...series('upPerSecond'), rate(last.upPerSecond));
-    down.show(...series('downPerSecond'), rate(last.downPerSecond));
+    up.show(...series('upPerSecond'), rate(last.upPerSecond), toneOf('upPerSecond'));
+    down.show(...series('downPerSecond'), rate(last.downPerSecond), toneOf('downPerSecond'));
 
     const reasons = largestFirst(player.refusals);
     const commonest = reasons[0] ? ` ${reasons[0][0]}${reasons.length > 1 ? ' …' : ''}` : '';

@@ -24,7 +24,13 @@ export interface Trend {
   readonly player: PlayerStatus;
   readonly samples: readonly Sample[];
   /** What is wrong with their link, if anything. */
-  readonly trouble: string | null;
+  readonly trouble: Trouble | null;
+}
+
+export interface Trouble {
+  readonly reason: string;
+  /** The figure that shows it. */
+  readonly figure: keyof Sample;
 }
 
 /** Turns a room's running totals into rates, from one poll to the next. */
@@ -81,11 +87,13 @@ function sampleOf(player: PlayerStatus, before: PlayerStatus | undefined, second
   };
 }
 
-function troubleOf({ link }: PlayerStatus, tripMs: number, othersMs: number): string | null {
+function troubleOf({ link }: PlayerStatus, tripMs: number, othersMs: number): Trouble | null {
   if (!link) return null;
-  if (link.silentMs >= SILENT_MS) return `Nothing has been heard for ${Math.round(link.silentMs / 1000)} s`;
-  if (tripMs >= Math.max(othersMs + WORSE_MS, 2 * othersMs)) return `The round trip is about ${tripMs} ms`;
-  return link.thinned ? 'The link is too narrow, so it is sent fewer poses' : null;
+  if (link.silentMs >= SILENT_MS)
+    return { reason: `silent for ${Math.round(link.silentMs / 1000)} s`, figure: 'upPerSecond' };
+  if (tripMs >= Math.max(othersMs + WORSE_MS, 2 * othersMs))
+    return { reason: 'slow round trip', figure: 'roundTripMs' };
+  return link.thinned ? { reason: 'sent fewer poses', figure: 'downPerSecond' } : null;
 }
 
 function median(values: readonly (number | null)[]): number | null {
