@@ -104,10 +104,17 @@ test('a copy of a room does not record, and a reset ends a recording with nothin
 });
 
 test('an empty room can be recorded, and a reset ends that even while the room is out of memory', async () => {
+  (await server.join('empty')).room.leave();
+  await eventually(async () => expect((await admin('/empty')).body).toMatchObject({ players: [], asleep: true }));
   const { id } = (await admin('/empty/recordings', {})).body;
   await evictDurableObject(env.ROOMS.getByName('empty'));
   await admin('/empty/reset', {});
   await eventually(async () => expect(await list('empty')).toMatchObject([{ id, live: false }]));
+});
+
+test('a room that was never used is not found, and nothing is stored for it', async () => {
+  expect(await admin('/mistyped/recordings', {})).toMatchObject({ status: 404, body: { error: 'NotFound' } });
+  expect([await list('mistyped'), (await admin('/mistyped/export')).status]).toEqual([[], 404]);
 });
 
 test('without the binding, the routes say which is missing', async () => {

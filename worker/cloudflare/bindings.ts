@@ -75,8 +75,8 @@ export interface RoomCalls {
   reset(): Promise<void>;
   /** Runs a handler in `rules.calls`. The payload and the reply are JSON text. */
   call(type: string, payload: string): Outcome<string>;
-  /** These three wait a while for the bucket, so that a listing shows what they did. The first two give the id. */
-  startRecording(): Promise<Outcome<string>>;
+  /** These three wait a while for the bucket, so that a listing shows what they did. The first two give the id, if any. */
+  startRecording(): Promise<Outcome<string | null>>;
   stopRecording(): Promise<Outcome<string | null>>;
   discardRecording(id: string): Promise<void>;
   /** Takes a step of a transfer from another room, and gives the reply. */

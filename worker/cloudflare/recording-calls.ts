@@ -14,8 +14,9 @@ export function recordingCalls(host: Host): Pick<RoomCalls, 'startRecording' | '
   }
 
   return {
-    startRecording(): Promise<Outcome<string>> {
-      const ran = host.run((core, nowMs): Outcome<string> => {
+    startRecording(): Promise<Outcome<string | null>> {
+      const ran = host.run((core, nowMs): Outcome<string | null> => {
+        if (host.io.rows.isEmpty()) return { value: null };
         core.start(nowMs);
         // A refusal must not pass for a failure of the room.
         try {

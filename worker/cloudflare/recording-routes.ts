@@ -34,7 +34,11 @@ export function adminRecordingRoutes(locate: Locate): Routes {
 
   routes.get('/:name/recordings', async (c) => c.json({ recordings: await recordingsOf(c, locate).list(Date.now()) }));
 
-  routes.post('/:name/recordings', async (c) => c.json({ id: done(await room(c).handholdCall('startRecording', [])) }));
+  routes.post('/:name/recordings', async (c) => {
+    const id = done(await room(c).handholdCall('startRecording', []));
+    if (id === null) throw new RouteError(404, 'NotFound', 'No room is stored under that name.');
+    return c.json({ id });
+  });
 
   routes.post('/:name/recordings/stop', async (c) =>
     c.json({ id: done(await room(c).handholdCall('stopRecording', [])) }),
