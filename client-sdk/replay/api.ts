@@ -18,7 +18,7 @@ export interface ReplayEvents<W extends World = World> extends RoomEvents<W> {
 export interface Replay<W extends World = World> extends Omit<WatchedRoom<W>, 'on'> {
   /** The world at `timeMs`. It changes where a deploy did. */
   readonly world: W;
-  /** It grows while the recording is `live`. */
+  /** It grows while the recording is `live`, but not while its room sleeps. */
   readonly durationMs: number;
   /** From 0 to `durationMs`, where it stays. */
   readonly timeMs: number;

@@ -50,6 +50,8 @@ export class Reel {
   #last: SegmentHead | null = null;
   #next = 0;
   #world: number | null = null;
+  /** The next gap begins no sooner. */
+  #wholeMs = 0;
 
   /** `own` serves where the recording is of that very world. */
   constructor(source: RecordingSource, own: World | undefined) {
@@ -112,13 +114,18 @@ export class Reel {
   }
 
   #add({ number, kind, fromMs, toMs }: SegmentHead): void {
-    const isInOrder = number >= this.#next && number <= MAX_SEGMENTS && fromMs >= this.durationMs && toMs >= fromMs;
+    const beginsMs = kind === 'gap' ? toMs : fromMs;
+    const isInOrder = number >= this.#next && number <= MAX_SEGMENTS && beginsMs >= this.durationMs && toMs >= fromMs;
     if (!isInOrder || toMs > MAX_RECORDING_MS || !SEGMENT_KINDS.includes(kind))
       throw new ReplayError('Damaged', 'its segments are out of order');
     const { clips } = this;
     const before = clips.at(-1);
     const follows = kind !== 'start' && before?.number === number - 1;
     this.#next = number + 1;
+    if (kind === 'gap') {
+      this.#wholeMs = fromMs;
+      return;
+    }
     // These make sense only after what has been lost.
     if ((kind === 'more' && !follows) || (kind !== 'world' && kind !== 'end' && this.#world === null)) return;
     if (number !== (this.#last?.number ?? -1) + 1) this.#addGap(fromMs);
@@ -132,10 +139,11 @@ export class Reel {
     }
   }
 
-  /** It begins with the last frames, however many losses there have been since. */
+  /** It begins with the last frames or the quiet after them, however many losses there have been since. */
   #addGap(toMs: number): void {
-    const fromMs = this.clips.at(-1)?.toMs ?? 0;
-    this.gaps = [...this.gaps.filter((gap) => gap.fromMs < fromMs), { fromMs, toMs }];
+    const lastMs = this.clips.at(-1)?.toMs ?? 0;
+    const fromMs = Math.min(Math.max(lastMs, this.#wholeMs), toMs);
+    this.gaps = [...this.gaps.filter((gap) => gap.fromMs < lastMs), { fromMs, toMs }];
   }
 
   async #loadWorld(number: number | undefined): Promise<void> {

@@ -17,7 +17,7 @@ const MAX_BYTES = 1.25 * MAX_RECORDING_BYTES;
 
 /**
  * Plays a recording from its URL, which in a page may be relative, or from its file: a URL, a `Blob` or bytes. It needs
- * none of the game's code. Rejects with a `ReplayError` if nothing of it can be played.
+ * none of the game's code. In Node, pass `await readFile(path)`. Rejects with a `ReplayError` if nothing of it can be played.
  */
 export async function replayRoom<W extends World = World>(
   from: string | URL | Blob | ArrayBuffer | Uint8Array,
@@ -32,7 +32,10 @@ async function sourceOf(from: unknown, options: ReplayOptions): Promise<Recordin
   if (from instanceof Blob) return fileSource(await readAll(from.stream()));
   const base = globalThis.location?.href;
   if (!from || !(typeof from === 'string' || from instanceof URL) || !URL.canParse(from, base))
-    throw new TypeError(`replayRoom: expected a recording's URL, or its file as a Blob or bytes, got "${from}"`);
+    throw new ReplayError(
+      'NotFound',
+      `replayRoom: expected a recording's URL, or its file as a Blob or bytes, got "${from}". For a path, pass what readFile gives`,
+    );
   const get = (path: string): Promise<Uint8Array<ArrayBuffer>> => {
     const url = new URL(from, base);
     if (path) url.pathname = url.pathname.replace(/\/?$/, path);

@@ -269,7 +269,7 @@ export interface ServerRoom<W extends World = World, T extends Tasks = Tasks> {
   readonly recording: string | null;
   /** Records what a spectator would be sent, and returns the recording's id. If one is being made, it returns that one's. */
   startRecording(options?: RecordingOptions): string;
-  /** Does nothing if none is being made. */
+  /** The recording ends with the room as it is now, whatever the rule does next. Does nothing if none is being made. */
   stopRecording(): void;
   /** Keeps `onTick` running for at least this long. */
   stayAwake(durationMs: number): void;

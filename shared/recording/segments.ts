@@ -9,8 +9,9 @@ export const MAX_SEGMENTS = 9000;
 /**
  * A `world` serves the segments after it. The first frame of a `start` is a snapshot. `more` carries on from the segment
  * before. So does a `key`, but its second frame is a snapshot of the same moment, for those who begin there.
+ * A `gap` is empty, and says that the gap before it lost nothing from before its `fromMs`.
  */
-export const SEGMENT_KINDS = ['world', 'start', 'key', 'more', 'end'] as const;
+export const SEGMENT_KINDS = ['world', 'start', 'key', 'more', 'end', 'gap'] as const;
 
 /** A number that is left out marks a gap. Times count from the start of the recording. */
 export interface SegmentHead {

@@ -24,7 +24,10 @@ export interface SimulateOptions<W extends World, T extends Tasks = Tasks> {
   readonly frameHz?: number;
   /** Serves spectators through relays, as a Worker with a `RELAYS` binding does. */
   readonly relays?: boolean;
-  /** Stored rows to open the room from, such as another simulation's `storage`. */
+  /**
+   * Stored rows to open the room from. Another simulation's `storage`, with the same `roomName`, is a deploy: its
+   * recordings carry on, in a copy of its bucket. Any other rows, such as `[...sim.storage]`, are an import, which has none.
+   */
   readonly storage?: Iterable<readonly [string, string]>;
 }
 
@@ -112,7 +115,7 @@ export interface SimulatedBucket {
 export interface Simulation<W extends World = World> {
   /** Since the simulation began. */
   readonly nowMs: number;
-  /** The API that rules receive. Read it again after an eviction or a crash. */
+  /** The API that rules receive. Calls made together are sent together. Read it again after an eviction or a crash. */
   readonly server: ServerRoom<W>;
   /** True while the room has no next tick. */
   readonly asleep: boolean;

@@ -16,6 +16,7 @@ import type { Post } from '../../worker/room/host/post.ts';
 import { Recordings } from '../../worker/room/host/recordings.ts';
 import type { SimulatedJoinOptions, SimulateOptions, Simulation } from './api.ts';
 import { FaultyBucket } from './bucket.ts';
+import { seededRandom } from './clock.ts';
 import { SimulatedLink } from './link.ts';
 import { Relays } from './relays.ts';
 import { Runtime } from './runtime.ts';
@@ -27,6 +28,9 @@ const GUEST: Admission = { account: null, name: null, data: {} };
 
 /** For Handhold's own tests, which look at a room as an administrator does. */
 export const hosts: WeakMap<object, Host> = new WeakMap();
+
+/** By a simulation's `storage`: what else of its room outlasts a deploy. */
+const deployed = new WeakMap<object, { name: string; host: Host; bucket: FaultyBucket }>();
 
 /** How one of several rooms reaches the others. */
 export interface Neighbours {
@@ -54,7 +58,11 @@ export function addRoom<W extends World, T extends Tasks>(
   const logs: LogEntry[] = [];
   const runtime = new Runtime(clock);
   const bucket = new FaultyBucket(clock);
-  const recordings = new Recordings(bucket, options.roomName ?? 'room');
+  const name = options.roomName ?? 'room';
+  const recordings = new Recordings(bucket, name);
+  const source = options.storage && deployed.get(options.storage);
+  const before = source?.name === name ? source : undefined;
+  for (const [key, bytes] of before?.bucket.objects ?? []) bucket.objects.set(key, bytes);
   const around: { -readonly [Part in keyof Surroundings]: Surroundings[Part] } = {
     world,
     rules: options.rules as Rules | undefined,
@@ -68,7 +76,8 @@ export function addRoom<W extends World, T extends Tasks>(
     clock: runtime,
     timeOfDay: () => runtime.timeOfDay(),
     setAlarm: (delayMs, ring) => runtime.setAlarm(delayMs, ring),
-    random,
+    // The same seed would give a new recording the id of an old one.
+    random: bucket.objects.size > 0 ? seededRandom(Math.floor(random() * 2 ** 31) + bucket.objects.size) : random,
     log(entry): void {
       logs.splice(0, logs.push(entry) - MAX_LOGS);
       if (entry.level === 'error') console.error(entry);
@@ -77,6 +86,8 @@ export function addRoom<W extends World, T extends Tasks>(
     wakeRelay: (id) => relays.wake(id),
   };
   const host = new Host(around);
+  host.recordingState = before?.host.recordingState;
+  deployed.set(rows, { name, host, bucket });
   const relays = new Relays({
     clock,
     room: host,
@@ -129,9 +140,9 @@ export function addRoom<W extends World, T extends Tasks>(
     given: JoinOptions & Pick<SimulatedJoinOptions, 'clientChecks'>,
   ): Promise<Room<Played>> {
     const transport = transportOver(link, admission);
-    transport.follow = async ([name, resumeToken], next, changes): Promise<Room> => {
-      const far = neighbours?.hostOf(name);
-      if (!far) throw new JoinError('NotFound', `this simulation has no room called ${name}`);
+    transport.follow = async ([farName, resumeToken], next, changes): Promise<Room> => {
+      const far = neighbours?.hostOf(farName);
+      if (!far) throw new JoinError('NotFound', `this simulation has no room called ${farName}`);
       const onward = link.towards(far);
       const kept = { ...given, signal: undefined, ...changes, resumeToken };
       for (;;) {

@@ -62,6 +62,8 @@ export interface Surroundings {
 /** Does for a room what a Durable Object does, in this process. */
 export class Host {
   readonly totals = { calls: 0, rowsWritten: 0 };
+  /** Stored apart from the rows. */
+  recordingState: string | undefined;
   readonly #around: Surroundings;
   readonly #sockets = new LocalSockets();
   readonly #driver: RoomDriver;
@@ -73,7 +75,6 @@ export class Host {
     const { clock, log, dispatch, roomName: name, rapier, random, closesWithHost } = around;
     const rows = new IndexedRows(around.rows);
     let roster: string | undefined;
-    let recordings: string | undefined;
     this.#around = around;
     this.#driver = new RoomDriver({
       options: () => ({ world: around.world, rules: around.rules, name, rapier, random, closesWithHost }),
@@ -92,10 +93,10 @@ export class Host {
       },
       recordings: around.bucket && {
         bucket: around.bucket,
-        read: () => recordings,
+        read: () => this.recordingState,
         write: (state) => {
           this.totals.rowsWritten++;
-          recordings = state ?? undefined;
+          this.recordingState = state ?? undefined;
         },
       },
       alarm: { set: (atMs) => this.#setAlarm(atMs) },
@@ -140,11 +141,13 @@ export class Host {
     this.#driver.flush();
   }
 
-  /** The caller may change the room through this, so `flush` must follow. */
+  /** The caller may change the room through this, so `flush` must follow. Until then nothing is sent, as in one rule. */
   open(): ServerRoom {
-    this.flush();
+    const core = this.#driver.wake();
+    const room = core.open(this.#around.clock.now());
+    if (this.#opened) core.finishChanges();
     this.#opened = true;
-    return this.#driver.wake().open(this.#around.clock.now());
+    return room;
   }
 
   /** Runs a handler in `rules.calls`. */

@@ -200,7 +200,7 @@ class HostedRoom implements RoomCore {
     const clock = this.#clock;
     room.phase = 'called';
     closeSlowReaders(room);
-    this.#finishChanges();
+    this.finishChanges();
     const changed = room.changes.revision !== this.#restedRevision;
     this.#outbox.writeFrames(false);
 
@@ -284,8 +284,7 @@ class HostedRoom implements RoomCore {
     return room;
   }
 
-  /** Lets the rules hear of everything. With no tick to come, the mechanics bring themselves up to date too. */
-  #finishChanges(): void {
+  finishChanges(): void {
     const room = this.#room;
     room.motion.settle();
     room.rules.flush();

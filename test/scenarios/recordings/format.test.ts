@@ -44,6 +44,8 @@ test('what is no recording, or is of a later format, is refused by name', async 
   for (const bytes of [new Uint8Array(), new TextEncoder().encode('{"rows":[]}'), file.subarray(0, 40)])
     await expect(replayRoom(bytes)).rejects.toMatchObject({ name: 'ReplayError', reason: 'Damaged' });
   await expect(replayRoom(7 as never)).rejects.toThrow("replayRoom: expected a recording's URL");
+  const message = expect.stringContaining('readFile');
+  await expect(replayRoom('match.bin')).rejects.toMatchObject({ name: 'ReplayError', reason: 'NotFound', message });
   const later = packSegment(segments[0], segments[0].body);
   later[8]++;
   const checksum = later.subarray(8).reduce((hash, byte) => Math.imul(hash ^ byte, 0x01000193), 0x811c9dc5);

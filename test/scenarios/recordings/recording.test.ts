@@ -2,6 +2,8 @@ import { box, defineWorld } from 'handhold';
 import { hostRoom } from 'handhold/local';
 import { replayRoom } from 'handhold/replay';
 import { expect, onTestFinished, test } from 'vitest';
+import { Host } from '../../../worker/local/host.ts';
+import { loadRapier } from '../../../worker/local/rapier.ts';
 import { expectErrors } from '../../support/room-errors.ts';
 import { textsIn } from '../private/wiretap.ts';
 import { world } from '../spectators/theatre.ts';
@@ -257,12 +259,33 @@ test('it holds no private data, secret, token, account, message to one player or
   expect(text).not.toContain(ann.room.resumeToken);
 });
 
-test("a room opened from another's rows does not go on with its recording", async () => {
+test("a copy of a room's rows does not go on with its recording", async () => {
   const { sim } = await rolling();
   await sim.run(500);
-  const copy = await start(world, { storage: sim.storage });
-  await enter(copy);
-  expect([copy.server.recording, copy.bucket.objects.size]).toEqual([null, 0]);
+  for (const options of [{ storage: [...sim.storage] }, { storage: sim.storage, roomName: 'copy' }]) {
+    const copy = await start(world, options);
+    await enter(copy);
+    expect([copy.server.recording, copy.bucket.objects.size]).toEqual([null, 0]);
+  }
+});
+
+test('a simulated deploy goes on with the recording, and leaves the old bucket alone', async () => {
+  const { sim, id } = await rolling();
+  sim.server.setData({ act: 2 });
+  await sim.run(12_000);
+  const keys = [...sim.bucket.objects.keys()];
+  const next = await start(world, { storage: sim.storage, frameHz: 30 });
+  await enter(next);
+  expect(next.server.recording).toBe(id);
+  next.server.setData({ act: 3 });
+  next.server.stopRecording();
+  expect(next.server.startRecording()).not.toBe(id);
+  const replay = await paused(next, id);
+  await replay.seek(1000);
+  expect(replay.data.act).toBe(2);
+  await replay.seek(Infinity);
+  expect([replay.data.act, replay.live, replay.error, replay.gaps]).toEqual([3, false, null, []]);
+  expect([...sim.bucket.objects.keys()]).toEqual(keys);
 });
 
 test('a local room records, lists, deletes, and plays after it has been left', async () => {
@@ -281,4 +304,105 @@ test('a local room records, lists, deletes, and plays after it has been left', a
   await replay.seek(Infinity);
   expect([replay.data.act, replay.live, replay.error]).toEqual([2, false, null]);
   expect(await room.recordings()).toMatchObject([{ id, live: false }]);
+});
+
+const cards = defineWorld({
+  kinds: { card: { shape: box(0.1, 0.1, 0.1), private: { face: '' } } },
+  objects: { card: { kind: 'card', position: [0, 1, -3] } },
+  data: { score: 0 },
+  messages: { toClient: { cue: { line: 'string' } } },
+});
+
+test.each(['earlier', 'in the same rule'])(
+  'a recording begun %s ends at the call, and the next begins there',
+  async (when) => {
+    function nextRound(room) {
+      const card = room.objects.get('card');
+      const first = room.startRecording();
+      room.setData({ score: 99 });
+      card.setPrivate({ face: 'old card' });
+      card.showTo('everyone');
+      room.broadcast('cue', { line: 'game over' });
+      room.stopRecording();
+      room.broadcast('cue', { line: 'interval' });
+      room.reset();
+      room.setData({ score: 1 });
+      card.setPrivate({ face: 'new card' });
+      card.showTo('everyone');
+      const second = room.startRecording();
+      room.broadcast('cue', { line: 'new game' });
+      return [first, second];
+    }
+    const sim = await start(cards, { frameHz: 30, rules: { calls: { nextRound } } });
+    const ann = await enter(sim);
+    if (when === 'earlier') sim.server.startRecording();
+    await sim.run(3000);
+    const ends: unknown[] = [];
+    for (const id of (await sim.call('nextRound')) as string[]) {
+      const replay = await paused(sim, id);
+      await replay.seek(Infinity);
+      const text = textsIn(await replay.file());
+      const held = ['old card', 'game over', 'interval', 'new card', 'new game'].filter((word) => text.includes(word));
+      ends.push([replay.data.score, replay.objects.get('card').private.face, replay.error, held]);
+    }
+    expect(ends).toEqual([
+      [99, 'old card', null, ['old card', 'game over']],
+      [1, 'new card', null, ['new card', 'new game']],
+    ]);
+    expect(ann.room.data.score).toBe(1);
+  },
+);
+
+test('calls made together on sim.server are sent together, as those of a rule are', async () => {
+  const sim = await start(cards);
+  sim.server.objects.get('card').setPrivate({ face: 'old card' });
+  const id = sim.server.startRecording();
+  await sim.run(500);
+  sim.server.objects.get('card').showTo('everyone');
+  sim.server.objects.get('card').setPrivate({ face: 'new card' });
+  sim.server.stopRecording();
+  const text = textsIn(await (await sim.replay(id)).file());
+  expect([text.includes('old card'), text.includes('new card')]).toEqual([false, true]);
+});
+
+test.each([
+  ['a sleep', 0, false],
+  ['a sleep, with the bucket down', 0, true],
+  ['a quiet spell awake', 40_000, false],
+])('a crash after %s does not count that as lost', async (_name, awakeMs, down) => {
+  const sim = await start(cards, { frameHz: 5 });
+  const id = sim.server.startRecording();
+  const startMs = sim.nowMs;
+  if (awakeMs) sim.server.stayAwake(awakeMs);
+  await sim.run(30_000);
+  if (!awakeMs) await sim.evict();
+  const wokeMs = sim.nowMs - startMs;
+  sim.bucket.down = down;
+  sim.server.stayAwake(9000);
+  await sim.run(down ? 8500 : 1500, (score) => sim.server.setData({ score }));
+  await sim.crash();
+  sim.bucket.down = false;
+  sim.server.setData({ score: -1 });
+  await sim.run(500);
+  sim.server.stopRecording();
+  const replay = await replayRoom(await (await sim.replay(id)).file(), { world: cards });
+  await replay.seek(Infinity);
+  expect([replay.gaps.length, replay.data.score, replay.error]).toEqual([1, -1, null]);
+  expect(replay.gaps[0].fromMs).toBeGreaterThanOrEqual(wokeMs - 1);
+  expect(replay.gaps[0].fromMs).toBeLessThanOrEqual(wokeMs + 201);
+});
+
+test('with no bucket, startRecording in a rule says which binding is missing', async () => {
+  const never = () => () => {};
+  const host = new Host({
+    world: cards,
+    rules: { calls: { record: (room) => room.startRecording() } },
+    rapier: await loadRapier(),
+    rows: new Map(),
+    clock: { now: () => 0, setTimer: never },
+    ...{ timeOfDay: () => 0, setAlarm: never, random: () => 0.5, log() {}, dispatch: (handler) => handler() },
+  });
+  await expect(host.call('record')).rejects.toThrow(/startRecording: .* bound to the Worker as RECORDINGS/);
+  expect(host.open().recording).toBeNull();
+  host.evict();
 });

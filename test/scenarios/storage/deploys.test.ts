@@ -128,7 +128,10 @@ describe('a deploy with a changed world', () => {
     const between = await deploy(before, fewerStates);
     expect(get(between, 'door').state).toBe('shut');
     get(between, 'door').setData({ painted: true });
-    for (const next of what.includes('state') ? ['open', 'shut'] : []) get(between, 'door').setState(next);
+    for (const next of what.includes('state') ? ['open', 'shut'] : []) {
+      get(between, 'door').setState(next);
+      await between.run(0);
+    }
     const door = get(await deploy(between, first), 'door');
     expect([door.state, door.data]).toEqual([state, { painted: true }]);
   });

@@ -145,7 +145,7 @@ function spansOf(file: Uint8Array): Map<string, number[]> {
   for (const segment of unpackSegments(file)) {
     if (segment.number !== number + 1) last = [];
     number = segment.number;
-    if (segment.kind === 'world' || segment.kind === 'end') continue;
+    if (['world', 'end', 'gap'].includes(segment.kind)) continue;
     for (const [index, { timeMs, bytes }] of [...unpackFrames(segment)].entries()) {
       if (segment.kind === 'key' && index === 1) continue;
       last[1] = timeMs;

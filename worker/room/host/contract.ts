@@ -146,6 +146,8 @@ export interface RoomCore {
   answer(message: string, seal: string, nowMs: number): string;
   finishErrand(errand: Errand, outcome: ErrandOutcome, nowMs: number): void;
   finishUpload(upload: Upload, error: string | null, nowMs: number): void;
+  /** Lets the rules hear of everything, and sends nothing. With no tick to come, the mechanics catch up too. */
+  finishChanges(): void;
   /** Whether anything of a recording is on its way to the bucket. */
   readonly isUploading: boolean;
   /** Writes no more of a recording that is about to be deleted. */

@@ -161,7 +161,7 @@ export interface SavedTape {
   readonly maxBytes: number;
   /** The room's time at which the recording's own is 0. */
   originMs: number;
-  /** The next segment's number, and where the last one ended. */
+  /** The next segment's number, and the latest time that has been noted. */
   next: number;
   timeMs: number;
   bytes: number;
@@ -173,6 +173,8 @@ export interface SavedTape {
   laterSegments: number;
   /** The room rests, and the bucket has all that it has done. */
   whole: boolean;
+  /** The bucket has all that happened before this time. */
+  wholeMs: number;
   ended: boolean;
 }
 

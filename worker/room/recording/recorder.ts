@@ -68,12 +68,9 @@ export class Recorder implements ServerMechanic {
     if (reason) this.#stop(reason);
   }
 
-  /** Call once the frames are written, so that a recording has all that the rule which stopped it did. */
+  /** Call once the frames are written. */
   settle(ticking: boolean): void {
-    for (const tape of this.#tapes) {
-      if (tape.saved.id === this.#room.recording) tape.settle(ticking);
-      else tape.end();
-    }
+    this.#current?.settle(ticking);
   }
 
   take(): Pick<RoomOutput, 'recordings' | 'upload'> | undefined {
@@ -130,14 +127,14 @@ export class Recorder implements ServerMechanic {
     const tape = new Tape(room, this.uploads, {
       ...{ id, startedAt: Math.round(room.nowMs - room.skewMs), ...limits, originMs: room.nowMs },
       ...{ next: 0, timeMs: 0, bytes: 0, build: null, snapshotBytes: 0, laterBytes: 0, laterSegments: 0 },
-      ...{ whole: true, ended: false },
+      ...{ whole: true, wholeMs: 0, ended: false },
     });
     room.undo.keep(this.#tapes);
     this.#tapes.push(tape);
     this.#set(id);
     // The id is all that a public route asks for, so it stays out of the log.
     room.journal.log('info', 'recordingStarted');
-    room.undo.onSuccess(() => tape.begin(false));
+    tape.start();
     return id;
   }
 
@@ -145,6 +142,7 @@ export class Recorder implements ServerMechanic {
     const room = this.#room;
     const id = room.recording;
     if (id === null) return;
+    this.#current?.stop();
     this.#set(null);
     room.journal.log(reason === 'TooLong' || reason === 'TooLarge' ? 'warn' : 'info', 'recordingEnded', { reason });
     room.rules.notify('onRecordingEnd', { id, reason });

@@ -10,6 +10,7 @@ import {
 } from '../../../shared/recording/segments.ts';
 import { buildOf } from '../connections/greeting.ts';
 import { labelKey, type SavedTape, segmentKey } from '../host/recordings.ts';
+import { peekFrame } from '../replication/frames.ts';
 import type { RoomState } from '../state/room-state.ts';
 import { Viewer } from '../state/viewer.ts';
 import type { Queued, Uploads } from './uploads.ts';
@@ -61,12 +62,30 @@ export class Tape {
   get limitReached(): RecordingEndReason | null {
     const { maxDurationMs, maxBytes, bytes, next } = this.saved;
     if (this.#timeMs >= maxDurationMs) return 'TooLong';
-    // The last numbers are for a gap, a world, a snapshot and the end.
-    return bytes >= maxBytes || next >= MAX_SEGMENTS - 4 ? 'TooLarge' : null;
+    // The last numbers are for a gap and its note, a world, a snapshot and the end.
+    return bytes >= maxBytes || next >= MAX_SEGMENTS - 5 ? 'TooLarge' : null;
   }
 
   get #timeMs(): number {
     return Math.min(Math.round(this.#room.nowMs - this.saved.originMs), this.saved.maxDurationMs);
+  }
+
+  /** It hears of the messages that the rest of this rule sends. */
+  start(): void {
+    const { undo, viewers } = this.#room;
+    undo.keep(viewers);
+    viewers.add(this.#stream);
+    undo.onSuccess(() => this.begin(false));
+  }
+
+  /** The last frame is written now, since the rule may go on to prepare the next round. It is kept if the rule succeeds. */
+  stop(): void {
+    const room = this.#room;
+    const last = room.viewers.has(this.#stream) ? peekFrame(room, this.#stream) : null;
+    room.undo.onSuccess(() => {
+      if (last) this.#take(last, true);
+      this.end();
+    });
   }
 
   /** Takes up the room's stream. `unchanged` is whether the room has come back just as it was when it last rested. */
@@ -77,7 +96,10 @@ export class Tape {
     const build = buildOf(room.world);
     const wasSetBack = this.#timeMs < saved.timeMs;
     if (wasSetBack) saved.originMs = room.nowMs - saved.timeMs;
-    if (!saved.whole) this.#markGap();
+    if (!saved.whole) {
+      this.#markGap();
+      if (saved.wholeMs > 0) this.#queue('gap', saved.wholeMs, NOTHING);
+    }
     if (this.limitReached) return;
     room.viewers.add(this.#stream);
     this.#stream.wantsSnapshot = !(saved.whole && unchanged && saved.build === build && !wasSetBack);
@@ -102,6 +124,7 @@ export class Tape {
       }
     }
     const whole = !ticking && !this.#isSkipping && this.#uploads.isIdle;
+    if (this.saved.whole && !whole) this.#markWhole();
     this.isDirty ||= whole !== this.saved.whole;
     this.saved.whole = whole;
   }
@@ -128,7 +151,7 @@ export class Tape {
     this.#stream.own.length = 0;
   }
 
-  #take(bytes: Uint8Array): void {
+  #take(bytes: Uint8Array, isLast = false): void {
     const { saved } = this;
     if (this.#timeMs >= saved.maxDurationMs) return;
     if (this.#stream.wantsSnapshot) {
@@ -137,8 +160,10 @@ export class Tape {
       return this.#addSnapshot(bytes);
     }
     if (!this.#open) {
-      const isKey =
+      if (this.#uploads.isIdle && this.#timeMs - saved.timeMs >= MIN_SEGMENT_MS) this.#markWhole();
+      const isKeyDue =
         saved.laterBytes >= BYTES_PER_SNAPSHOT * saved.snapshotBytes || saved.laterSegments >= SEGMENTS_PER_SNAPSHOT;
+      const isKey = isKeyDue && !isLast;
       this.#open = { kind: isKey ? 'key' : 'more', frames: [], bytes: 0 };
       // Added while the viewers are being served, so its snapshot is of the same moment as this frame.
       this.#snapshots.wantsSnapshot = true;
@@ -176,6 +201,12 @@ export class Tape {
     this.#markGap();
   }
 
+  /** The bucket has all that came before now, so a crash will not count the quiet before this as lost. */
+  #markWhole(): void {
+    this.saved.wholeMs = this.saved.timeMs = this.#timeMs;
+    this.isDirty = true;
+  }
+
   #markGap(): void {
     this.saved.next++;
     this.isDirty = true;
@@ -185,7 +216,7 @@ export class Tape {
     const { saved } = this;
     const head = { number: saved.next++, kind, fromMs, toMs: this.#timeMs };
     const key = segmentKey(this.#room.name, saved.id, head);
-    const queued = { id: saved.id, key, bytes: packSegment(head, body), hasFrames: kind !== 'world' };
+    const queued = { id: saved.id, key, bytes: packSegment(head, body), hasFrames: kind !== 'world' && kind !== 'gap' };
     saved.timeMs = head.toMs;
     saved.bytes += queued.bytes.length;
     this.isDirty = true;

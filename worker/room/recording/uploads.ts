@@ -42,7 +42,8 @@ export class Uploads {
 
   get wakeMs(): number {
     const waits = this.#queue.length > 0 && !this.#running && this.#failures < MAX_RESTING_TRIES;
-    return waits ? this.#dueMs : Infinity;
+    // What is due already goes out with this call.
+    return waits && this.#dueMs > this.#room.nowMs ? this.#dueMs : Infinity;
   }
 
   add(queued: Queued): void {

@@ -51,6 +51,16 @@ export function sendFrames(room: RoomState, isTick: boolean): Send[] {
   return sends;
 }
 
+/** What a viewer with no player would be sent if frames were written now, or null. It changes nothing, so a rule may call it. */
+export function peekFrame(room: RoomState, { own, wantsSnapshot }: Viewer): Uint8Array | null {
+  const state = wantsSnapshot
+    ? wholeState(room, null, [])
+    : [...changedState(room), ...restrictedChanges(room).flatMap((recordFor) => recordFor(null) ?? [])];
+  const records = [...state, ...own];
+  if (records.length === 0) return null;
+  return endRecords(writeRecords(startFrame(new BitWriter(), room.tickMs), records), false).toBytes();
+}
+
 /** Also codes what everyone is sent: the records into `shared`, the objects into `motion`, and each player's packet. */
 function gatherNews(room: RoomState, isTick: boolean): News {
   const { changes } = room;
