@@ -5,7 +5,12 @@ import { expect, test } from 'vitest';
 import { at, copy, distance, enter, expectNear, FLOOR, FLOOR_KIND, type Point, plus, start } from '../support.ts';
 import { ballOf, court, linkOf, match, TOP } from './court.ts';
 
-/** HANDHOLD_SPORTS names a folder with `balls.csv` and `swings.csv`. Without it, the balls and swings are made up. */
+/**
+ * HANDHOLD_SPORTS names a folder with two files, each with a header row. Without it, the balls and swings are made up.
+ * - `balls.csv`: a ball's position from the middle of the table's top, its velocity and its spin, with the table along
+ *   Z. Google DeepMind's `competitive_robot_table_tennis` (D'Ambrosio and others, CC BY 4.0) has real ones.
+ * - `swings.csv`: a motion file at 90 Hz, such as Beat Saber from MetaGuard's `xror` (BSD 3-Clause).
+ */
 const folder = process.env.HANDHOLD_SPORTS;
 const report = (line: string): void => void (folder && process.stdout.write(`${line}\n`));
 const rowsOf = (name: string): number[][] =>
