@@ -1,7 +1,8 @@
-import { Color, DoubleSide, FrontSide, Mesh, MeshStandardMaterial, type Object3D } from 'three';
+import { DoubleSide, FrontSide, Mesh, MeshStandardMaterial, type Object3D } from 'three';
 import type { RoomObject } from '../../shared/api/views.ts';
 import { declared } from '../../shared/world/compiled.ts';
 import type { Room } from '../core/api.ts';
+import { plainColor } from './colors.ts';
 import { shapeGeometry } from './geometry.ts';
 import { Ropes } from './ropes.ts';
 import type { DrawnRoom, StrokeMeshes } from './strokes/meshes.ts';
@@ -110,8 +111,7 @@ export class ObjectMeshes {
     const name = `${kindName} ${state}`;
     let model = this.#plain.get(name);
     if (!model) {
-      const moves = kind.body ?? kind.grab ?? kind.handle ?? kind.use;
-      const color = new Color().setHSL((0.07 + this.#plain.size * 0.382) % 1, moves ? 0.75 : 0.08, moves ? 0.4 : 0.45);
+      const color = plainColor(this.#room.world.definition.kinds, kindName, state);
       const side = shape.type === 'mesh' ? DoubleSide : FrontSide;
       model = new Mesh(shapeGeometry(shape), new MeshStandardMaterial({ color, roughness: 0.7, side }));
       model.castShadow = model.receiveShadow = true;
