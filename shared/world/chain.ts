@@ -7,7 +7,7 @@ import * as field from './basic-fields.ts';
 import { capsule } from './shapes.ts';
 
 /** A chain of capsules that starts out straight. */
-export interface ChainOptions<Links extends number = number, Id extends string = string> {
+export interface ChainOptions<Links extends number = number, Id extends string | null = string | null> {
   /** Where its two ends start, in the room. */
   readonly start: Numbers;
   readonly end: Numbers;
@@ -20,8 +20,8 @@ export interface ChainOptions<Links extends number = number, Id extends string =
   /** More for the links' kind, such as `grab`. */
   readonly kind?: Partial<KindDefinition>;
   /** What its start and its end are tied to. Null is the room itself. Default: nothing. */
-  readonly from?: Id | null;
-  readonly to?: Id | null;
+  readonly from?: Id;
+  readonly to?: Id;
   /** In the frames of those objects. Default: their origins. */
   readonly fromAnchor?: Numbers;
   readonly toAnchor?: Numbers;
@@ -47,10 +47,10 @@ export interface Chain<Name extends string, Links extends number, Id extends str
 }
 
 /** Makes the kind, the objects and the joints of a chain or a rope that can be held, and that wraps round things. */
-export function chain<const Name extends string, const Links extends number, const Id extends string = never>(
+export function chain<const Name extends string, const Links extends number, const Id extends string | null = never>(
   name: Name,
   options: ChainOptions<Links, Id>,
-): Chain<Name, Links, NoInfer<Id>> {
+): Chain<Name, Links, NoInfer<Id> & string> {
   const { from, to, mass = 0.05, breakForce } = options;
   const links = field.integerFrom(1, 100)(options.links, `chain ${name}: links`);
   const start = field.vector(options.start, `chain ${name}: start`);

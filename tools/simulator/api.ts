@@ -58,7 +58,7 @@ export interface SimulatedJoinOptions extends LinkOptions, Omit<JoinOptions, 'ti
 export type SimulatedWatchOptions = LinkOptions &
   Omit<WatchOptions, 'ticket'> &
   Pick<SimulatedJoinOptions, 'world'> & {
-    /** Watches the room itself, even if it has relays. */
+    /** @internal Watches the room itself, even if it has relays. */
     readonly direct?: boolean;
   };
 
@@ -107,7 +107,7 @@ export interface SimulatedBucket {
   down: boolean;
   /** What it holds, by key. */
   readonly objects: Map<string, Uint8Array>;
-  /** The keys that replays have fetched, in order. */
+  /** @internal The keys that replays have fetched, in order. */
   readonly reads: string[];
 }
 
@@ -166,7 +166,7 @@ export interface SimulatedRoomOptions<W extends World = World>
   readonly world: W;
 }
 
-/** A message from one room to another, or the reply to it. */
+/** @internal A message from one room to another, or the reply to it. */
 export interface RoomMessage {
   readonly from: string;
   readonly to: string;
@@ -178,7 +178,7 @@ export interface RoomMessage {
 export interface RoomNetwork {
   /** The delay in each direction. Default 5. */
   latencyMs: number;
-  /** Sees each message as it is sent, and may give the delay of each copy that arrives: `[]` loses it, `[0, 900]` repeats it. */
+  /** @internal Sees each message as it is sent, and may give the delay of each copy that arrives: `[]` loses it, `[0, 900]` repeats it. */
   tap: ((message: RoomMessage) => readonly number[] | undefined) | null;
 }
 

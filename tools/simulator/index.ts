@@ -1,7 +1,6 @@
 export type {
   Link,
   RoomsSimulation,
-  SimulatedBucket,
   SimulatedJoinOptions,
   SimulateOptions,
   Simulation,

@@ -11,13 +11,13 @@ import { noteApp, type PlacementOptions, placementOf } from './location.ts';
 import { log } from './log.ts';
 import { ROOM_NAME_RULE, roomName } from './names.ts';
 import { admissionByPass } from './passes.ts';
-import { adminRecordingRoutes, publicRecordingRoutes, type ReplayOptions } from './recording-routes.ts';
+import { adminRecordingRoutes, publicRecordingRoutes, type ReplayAccess } from './recording-routes.ts';
 import { dialRelay } from './relays.ts';
 import { isUpgrade, RouteError, refuse } from './route-error.ts';
 import { hearStage, limitStageBody } from './stage-voice.ts';
 
 /** Who gets in, which rooms are shown, and where and in which world each runs. */
-export interface RoomAppOptions<Env = RoomBindings> extends AccessOptions<Env>, PlacementOptions, ReplayOptions<Env> {
+export interface RoomAppOptions<Env = RoomBindings> extends AccessOptions<Env>, PlacementOptions, ReplayAccess<Env> {
   /** Which rooms `GET /rooms` shows. Only `true` lists a room. Default false. */
   readonly listed?: boolean | ((room: string) => boolean);
 }

@@ -10,7 +10,7 @@ type Locate = (c: Context) => { name: string; placement: Placement };
 type Routes = Hono<{ Bindings: RoomBindings }>;
 
 /** Who may play recordings without the admin secret. */
-export interface ReplayOptions<Env> {
+export interface ReplayAccess<Env> {
   /**
    * Whether `/rooms/:name/recordings/:id` serves a recording. `true` serves anyone who has its id, which cannot be
    * guessed. A function is asked on each request, and only `true` allows it. Default false.
@@ -57,7 +57,7 @@ export function adminRecordingRoutes(locate: Locate): Routes {
 
 export function publicRecordingRoutes<Env>(
   locate: Locate,
-  { replays = false }: ReplayOptions<Env>,
+  { replays = false }: ReplayAccess<Env>,
   allowOrigin: MiddlewareHandler,
 ): Routes {
   return playingRoutes(locate, (c, next) =>

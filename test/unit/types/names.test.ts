@@ -1,5 +1,6 @@
 import {
   box,
+  chain,
   defineRules,
   defineWorld,
   type Json,
@@ -174,4 +175,10 @@ test('typed gives a key of data its exact type, and leaves its value alone', () 
 test('data whose first value is `any` is read as JSON', () => {
   const loose = defineWorld({ kinds: {}, objects: {}, data: { level: JSON.parse('1') } });
   expectTypeOf<Room<typeof loose>['data']['level']>().toExtend<Json>();
+});
+
+test('a chain that hangs from the room names only its own links', () => {
+  const rope = chain('link', { start: [0, 2, 0], end: [0, 1, 0], links: 2, from: null });
+  const hung = defineWorld({ kinds: rope.kinds, objects: rope.objects, joints: rope.joints });
+  expectTypeOf<keyof typeof hung.definition.objects>().toEqualTypeOf<'link1' | 'link2'>();
 });

@@ -15,7 +15,7 @@ import { Sending } from './sending.ts';
 import { spareArrivals } from './sparing.ts';
 import { renewUid, uidOf } from './uids.ts';
 
-/** Moves players and objects between rooms exactly once, by a commit in two phases. docs/transfers.md has the diagram. */
+/** Moves players and objects between rooms exactly once, by a commit in two phases. docs/transfers.md has the exchange. */
 export class Transfers implements ServerMechanic {
   readonly roomApi: ServerMechanic['roomApi'] = {
     transfer: (things, to, options) => this.#sending.start(things, to, options),
