@@ -200,6 +200,8 @@ export class Sender {
       if (tracked && this.#moved(index, raw)) moved = true;
       if (tracked && aimOffset && this.#moved(AIMS + index, aimOffset)) moved = true;
     }
+    // The room may have made a grip idle during a stall.
+    if (nowMs - this.#updatedMs > TRAIL_MS && this.#isHolding()) this.need();
     this.#updatedMs = nowMs;
     for (const hand of input.fingers) if (hand.moved()) moved = true;
     const heading = packHeading(me.heading, me.frame);

@@ -149,6 +149,8 @@ export interface ShownPlayer extends PlayerState {
 
 /** Its pose is the one that the room should accept; `raw` is the one that the device gave. */
 export interface LocalSource extends SceneSource, MutablePose {
+  /** Set by controls that swing for the player: the only ball that its bat strikes just now, or null for none. */
+  swingsAt?: ShownObject | null | undefined;
   readonly position: Vec3;
   readonly rotation: Quat;
   readonly raw: MutablePose;

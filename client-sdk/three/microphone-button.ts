@@ -9,6 +9,8 @@ const WRIST = new Vector3(0, 0.09, 0.09);
 const REACH = 0.09;
 /** A hand that only brushes past must not turn a microphone on. */
 const DWELL_MS = 400;
+/** Long enough to read a remedy. */
+const PROBLEM_MS = 10_000;
 
 const hand = new Vector3();
 const turn = new Quaternion();
@@ -22,7 +24,8 @@ export interface MicrophoneButton {
 
 /**
  * Makes a page's button mute and unmute `view.voice`, and keeps its text current. In a headset there is a badge on the
- * left wrist, which the right hand presses by resting on it.
+ * left wrist, which the right hand presses by resting on it. A problem is a notice if the view has a HUD, and otherwise
+ * the button's text.
  */
 export function microphoneButton<W extends World>(
   room: Room<W>,
@@ -34,11 +37,13 @@ export function microphoneButton<W extends World>(
   // The hand that presses it would otherwise hide it.
   for (const icon of [on, off]) icon.material.depthTest = false;
   let touchedMs: number | null = null;
+  let told = '';
   view.rig.parent?.add(badge);
   button.addEventListener('click', toggle);
 
   function toggle(): void {
     if (view.voice) view.voice.muted = !view.voice.muted;
+    told = '';
   }
 
   function followWrist(): void {
@@ -58,7 +63,12 @@ export function microphoneButton<W extends World>(
   return {
     update(): void {
       const { muted = true, problem = null } = view.voice ?? {};
-      const text = room.me.muted ? 'Muted by the room' : (problem?.message ?? `Microphone ${muted ? 'off' : 'on'}`);
+      const message = problem?.message ?? '';
+      // A button on a phone has no room for a sentence.
+      if (message && message !== told) view.hud?.notify(message, PROBLEM_MS);
+      if (message !== told) button.title = told = message;
+      const usual = message ? (view.hud ? 'Voice problem' : message) : `Microphone ${muted ? 'off' : 'on'}`;
+      const text = room.me.muted ? 'Muted by the room' : usual;
       if (button.textContent !== text) button.textContent = text;
       if (button.ariaPressed !== String(!muted)) button.ariaPressed = String(!muted);
       on.visible = !muted && !room.me.muted;

@@ -1,4 +1,5 @@
 /// <reference types="webxr" preserve="true" />
+
 import * as vec3 from 'gl-matrix/esm/vec3.js';
 import type { World } from '../../shared/api/definition.ts';
 import type { PlayerId } from '../../shared/api/names.ts';
@@ -15,6 +16,7 @@ import {
 } from '../../shared/math/vectors.ts';
 import { finite } from '../../shared/world/basic-fields.ts';
 import type { ButtonListener } from '../controls/actions.ts';
+import { keepGrips } from '../controls/keep-grips.ts';
 import { FADE_MS, type TeleportAim } from '../controls/teleport.ts';
 import type { Hand, Room } from '../core/api.ts';
 import { internalsOf } from '../internals.ts';
@@ -123,6 +125,7 @@ export function connectXR<W extends World>(typedRoom: Room<W>, options: XROption
 
   const subscriptions = [
     ...locomotion.walker.subscriptions,
+    keepGrips(room),
     room.on('moved', ({ position, rotation, cause }) => {
       if (passthrough && cause !== 'teleport') return;
       facing = rotation ?? facing;

@@ -9,5 +9,6 @@ export const roomPlayerFields: Partial<PlayerFields> = {
   activeMs: { initial: () => NEVER, lifetime: 'hibernation' },
   lastNumber: { initial: () => 0, lifetime: 'hibernation' },
   roundTripsMs: { initial: () => [], lifetime: 'hibernation' },
+  keepsGrips: { initial: () => false, lifetime: 'hibernation' },
   local: { initial: () => false, lifetime: 'hibernation' },
 };

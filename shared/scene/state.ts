@@ -82,6 +82,8 @@ export interface PlayerState {
   lastNumber: number;
   /** No network lies between the player and the room, so silence never times them out. */
   local: boolean;
+  /** While they are connected, silence makes their grips idle and does not end them. */
+  keepsGrips: boolean;
   /** The latest round trips that the room has timed. */
   roundTripsMs: readonly number[];
 }

@@ -68,6 +68,8 @@ const coreMessage = union({
   sighted: struct({ withPacket: flag }, { sighting }),
   /** The answer to a `probe`. */
   echo: struct({}),
+  /** This client's silence is a stall, and not a lost hand. */
+  keepGrips: struct({}),
 });
 /** A message's first bit says whether one of these follows. A packet may come after it, or else comes alone. */
 export const upstream = withCases<ValueOf<typeof coreMessage>, Cases<Notices>>(coreMessage, NOTICES);

@@ -4,7 +4,10 @@ export interface SourceLimits {
   readonly maxOriginDistance: number;
   /** The least time between two accepted requests of one source. Default 80. */
   readonly minActionIntervalMs: number;
-  /** A source that sends nothing for this long drops what it holds. Default 750. */
+  /**
+   * A source that sends nothing for this long drops what it holds. A player whom `showRoom` or `connectXR` drives keeps
+   * it while connected, but others may take it until their poses come again. Default 750.
+   */
   readonly poseTimeoutMs: number;
   /** Faster throws are clamped to this, in m/s. Default 25. */
   readonly maxThrowSpeed: number;

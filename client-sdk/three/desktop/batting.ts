@@ -5,6 +5,7 @@ import { canHit } from '../../../shared/mechanics/strikes/definition.ts';
 import { Path } from '../../../shared/mechanics/strikes/path.ts';
 import type { SceneObject } from '../../../shared/scene/state.ts';
 import type { Room } from '../../core/api.ts';
+import type { ShownObject } from '../../core/state.ts';
 import { internalsOf } from '../../internals.ts';
 import type { Arm } from './arm.ts';
 import type { Body } from './body.ts';
@@ -18,9 +19,14 @@ const FOLLOW_MS = 80;
 /** The ball is met when it has come this near to the eyes, measured level, or else where it passes nearest. */
 const MEETING_DISTANCE = 0.75;
 const STRIDE_MS = 10;
+/** A press this soon after a strike is not meant for the same ball again. */
+const RECOVERY_MS = 500;
+/** For this long, a jump of the ball may be the room's own account of the strike. */
+const ECHO_MS = 1000;
 
 /** The hand's way through the ball. */
 interface Swing {
+  readonly ball: ShownObject;
   readonly dueMs: number;
   /** At the contact. */
   readonly position: Vector3;
@@ -30,7 +36,10 @@ interface Swing {
 
 const point = new Vector3();
 
-/** Swings a bat for a mouse. While the button is down, a ball that comes within reach is hit towards the cursor. */
+/**
+ * Swings a bat for a mouse. While the button is down, a ball that comes within reach is hit towards the cursor, once.
+ * The player does not steer the bat, so it strikes nothing on its way to a swing or back.
+ */
 export class Batting {
   readonly #room: Room;
   readonly #body: Body;
@@ -39,13 +48,22 @@ export class Batting {
   #readyUntilMs = 0;
   #isPressed = false;
   #swing: Swing | null = null;
+  /** The ball that was last hit, until it has left, been hit by another, been put somewhere or been asked for again. */
+  #spent: { ball: ShownObject; jumpFrame: number; timeMs: number } | null = null;
+  readonly #unsubscribe: () => void;
 
   constructor(room: Room, body: Body) {
     this.#room = room;
     this.#body = body;
+    this.#unsubscribe = room.on('struck', ({ object, player }) => {
+      const ball = this.#swing?.ball;
+      if (player === room.me.id && ball) this.#spent = { ball, jumpFrame: ball.jumps.frame, timeMs: this.#timeMs };
+      else if (object === this.#spent?.ball.id) this.#spent = null;
+    });
   }
 
   press(): void {
+    if (this.#spent && this.#timeMs > this.#spent.timeMs + RECOVERY_MS) this.#spent = null;
     this.#isPressed = true;
     this.#readyUntilMs = this.#timeMs + READY_MS;
   }
@@ -54,10 +72,26 @@ export class Batting {
     this.#isPressed = false;
   }
 
+  /** The loose balls nearby that this can hit. */
+  ballsFor(held: RoomObject | undefined): ShownObject[] {
+    const { scene } = internalsOf(this.#room).client;
+    const bat = scene.byId.get(held?.id ?? '');
+    if (!bat?.kind.strike) return [];
+    return scene.shapes.near(this.#body.head.position, 5).filter(({ kind, claim }) => canHit(bat.kind, kind) && !claim);
+  }
+
   /** Moves the arm if it is in a swing, and returns whether it is. */
   update(arm: Arm, held: RoomObject | undefined, target: Vector3, seconds: number): boolean {
     const frameMs = seconds * 1000;
     if (!held || this.#timeMs > (this.#swing?.dueMs ?? Infinity) + FOLLOW_MS) this.#swing = null;
+    if (this.#spent) {
+      const { ball, timeMs } = this.#spent;
+      if (this.#timeMs < timeMs + ECHO_MS) this.#spent.jumpFrame = ball.jumps.frame;
+      const hasLeft = point.fromArray(ball.position).sub(this.#body.eyes).setY(0).length() > arm.length;
+      if (!this.#swing && (hasLeft || ball.jumps.frame !== this.#spent.jumpFrame)) this.#spent = null;
+    }
+    // Before planning, since a swing's first frame only brings the hand to its line.
+    this.#allow(this.#swing && this.#swing.ball !== this.#spent?.ball ? this.#swing.ball : null);
     const isReady = this.#isPressed || this.#timeMs < this.#readyUntilMs;
     // At any frame rate, the frames on both sides of the contact must have the hand on the line.
     if (held && isReady) this.#swing ??= this.#plan(arm, held, target, Math.max(LEAD_MS, 2.5 * frameMs));
@@ -69,14 +103,23 @@ export class Batting {
     return true;
   }
 
+  dispose(): void {
+    this.#unsubscribe();
+    this.#allow(undefined);
+  }
+
+  #allow(ball: ShownObject | null | undefined): void {
+    for (const source of internalsOf(this.#room).client.me.sources) source.swingsAt = ball;
+  }
+
   #plan(arm: Arm, held: RoomObject, target: Vector3, leadMs: number): Swing | null {
     const { scene } = internalsOf(this.#room).client;
     const bat = scene.byId.get(held.id);
     const grip = bat?.claim?.grips[0];
     if (!bat || !grip) return null;
     const surroundings = { scene, isMoving: () => false, obstructs: () => false };
-    for (const ball of [...scene.shapes.near(this.#body.head.position, 5)]) {
-      if (!canHit(bat.kind, ball.kind) || ball.claim) continue;
+    for (const ball of this.ballsFor(held)) {
+      if (ball === this.#spent?.ball) continue;
       const path = new Path(surroundings, ball, { position: ball.position, ...ball.view.velocity });
       const ageMs = this.#meeting(path, arm, leadMs);
       if (ageMs === null) continue;
@@ -96,7 +139,7 @@ export class Batting {
       rotation.multiply(new Quaternion().fromArray(grip.offset.rotation).invert());
       position.sub(point.fromArray(grip.offset.position).applyQuaternion(rotation));
       this.#readyUntilMs = 0;
-      return { dueMs: this.#timeMs + ageMs, position, rotation, velocity };
+      return { ball, dueMs: this.#timeMs + ageMs, position, rotation, velocity };
     }
     return null;
   }

@@ -2,6 +2,7 @@ import { MathUtils, type Object3D, type PerspectiveCamera, Quaternion, type Vect
 import { newPose } from '../../../shared/math/pose.ts';
 import { newQuat, newVec3, yawOf } from '../../../shared/math/vectors.ts';
 import { EYE_HEIGHT } from '../../../shared/world/limits.ts';
+import { keepGrips } from '../../controls/keep-grips.ts';
 import { FADE_MS } from '../../controls/teleport.ts';
 import { Walker } from '../../controls/walk.ts';
 import type { Room } from '../../core/api.ts';
@@ -40,6 +41,7 @@ export class Body {
     this.#walker = new Walker(room);
     this.#subscriptions = [
       ...this.#walker.subscriptions,
+      keepGrips(room),
       room.on('moved', ({ position: [x, y, z], rotation, cause }) => {
         const keeps = cause === 'resume' && this.#walker.isLevelWith(this.eyes.y);
         rig.position.set(x, keeps ? rig.position.y : y, z);

@@ -1,4 +1,5 @@
 import { LEVEL_GROUND } from '../../controls/teleport.ts';
+import { SLOP } from './fingers.ts';
 import { kindOf } from './landing.ts';
 import type { Parts } from './parts.ts';
 import type { Click } from './pointing.ts';
@@ -24,6 +25,8 @@ export class Clicks {
   #pressed = false;
   #lastPress = { x: 0, y: 0, timeMs: -Infinity, click: null as Click };
   #isDouble = false;
+  /** The press becomes a look if the mouse moves. */
+  #mayLook = false;
 
   constructor(parts: Parts, place: Readonly<Place>) {
     this.#parts = parts;
@@ -32,20 +35,26 @@ export class Clicks {
 
   press(): void {
     const { room, cursor, hands, pointing, actions } = this.#parts;
+    this.update();
     pointing.update();
     this.#pressed = true;
-    this.#isDouble = false;
+    this.#isDouble = this.#mayLook = false;
     if (!this.#hear('grab', true)) return;
     const { click, focus } = pointing;
     const before = this.#lastPress;
-    const isSecond = this.#place.timeMs - before.timeMs < DOUBLE.ms && this.#isNearLastPress();
+    const isSecond = this.#maySecond();
+    const isPlain = (each: Click): boolean => !each || (each === 'swing' && !hands.isBatting);
     this.#lastPress = { ...this.#place, click };
+    this.#isDouble = isSecond && (hands.isLobbing || (isPlain(before.click) && isPlain(click)));
+    hands.endLob(false);
     // The second half of a double click must not undo the first.
     if (isSecond && ['take', 'put', 'seat', 'toss'].includes(before.click as string)) {
       this.#lastPress.click = before.click;
+      this.looking = true;
       return;
     }
-    this.#isDouble = isSecond && !before.click && !click;
+    // With a ball in play, the cursor aims the stroke.
+    this.#mayLook = isPlain(click) || ['put', 'seat', 'tooFarToSeat', 'toss', 'fire'].includes(click as string);
     const object = room.objects.get(focus);
     if (!click || click === 'handsFull' || click === 'tooFarToDraw') this.looking = true;
     else if (click === 'fire') this.#fire();
@@ -57,16 +66,28 @@ export class Clicks {
     else hands.take(hands.active, object, cursor.point);
   }
 
+  /** Call when the mouse has moved. A drag looks round, as a finger's does, and puts or throws nothing. */
+  move(x: number, y: number): void {
+    if (!this.#pressed || !this.#mayLook || Math.hypot(x - this.#lastPress.x, y - this.#lastPress.y) < SLOP) return;
+    this.abandon();
+    this.looking = true;
+  }
+
+  /** Lets a toss at the floor go, once its click cannot be the first of two. */
+  update(): void {
+    if (!this.#maySecond()) this.#parts.hands.endLob(true);
+  }
+
   release(): void {
-    const { hands, pointing } = this.#parts;
+    const { room, cursor, hands, pointing } = this.#parts;
     this.looking = false;
     if (!this.#pressed) return;
     this.#pressed = false;
     this.#hear('grab', false);
     pointing.update();
     this.#parts.sketcher?.release();
-    hands.finishPress();
-    if (this.#isDouble && this.#isNearLastPress()) this.#teleport();
+    hands.finishPress(() => this.#canTeleport());
+    if (this.#isDouble && this.#isNearLastPress() && this.#canTeleport()) void room.teleport(cursor.point.toArray());
   }
 
   /** Ends a press without doing what its release would. */
@@ -82,6 +103,10 @@ export class Clicks {
     return actions.hear(button, down, hands.active.hand);
   }
 
+  #maySecond(): boolean {
+    return this.#place.timeMs - this.#lastPress.timeMs < DOUBLE.ms && this.#isNearLastPress();
+  }
+
   #isNearLastPress(): boolean {
     const { x, y, isTouched } = this.#place;
     return Math.hypot(x - this.#lastPress.x, y - this.#lastPress.y) <= (isTouched ? DOUBLE.touch : DOUBLE.mouse);
@@ -95,10 +120,10 @@ export class Clicks {
     this.#hear('interact', false);
   }
 
-  #teleport(): void {
-    const { room, options, cursor, hands, pointing } = this.#parts;
-    const { target, normal, point } = cursor;
-    if (!target || pointing.focus || hands.active.hand.held || options.teleport === false) return;
-    if (!kindOf(room, target).body && normal.y > LEVEL_GROUND) void room.teleport(point.toArray());
+  #canTeleport(): boolean {
+    const { room, options, cursor, pointing } = this.#parts;
+    const { target, normal } = cursor;
+    if (!target || pointing.focus || options.teleport === false) return false;
+    return !kindOf(room, target).body && normal.y > LEVEL_GROUND;
   }
 }

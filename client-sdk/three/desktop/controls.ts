@@ -10,7 +10,7 @@ import { Body } from './body.ts';
 import { Catcher } from './catcher.ts';
 import { Cursor } from './cursor.ts';
 import { Hands } from './hands.ts';
-import { Keys } from './keys.ts';
+import { Keys, PAD_KEYS } from './keys.ts';
 import { kindOf } from './landing.ts';
 import type { DesktopOptions } from './options.ts';
 import type { Parts } from './parts.ts';
@@ -134,6 +134,7 @@ export class Desktop implements DesktopControls {
     // A drag that began on a far canvas draws nothing, wherever it turns the view to.
     if (!clicks.looking || pointing.click !== 'tooFarToDraw') pointing.update();
     fingers.update(timeMs);
+    clicks.update();
     this.#showPad();
     hands.update(this.#camera, seconds);
     this.#parts.climber?.update(seconds);
@@ -154,6 +155,7 @@ export class Desktop implements DesktopControls {
     this.#listening.abort();
     for (const button of ['grab', 'interact'] as const) actions.endUse(button);
     body.dispose();
+    hands.dispose();
     this.#catcher.dispose();
     this.#pad?.dispose();
     this.#canvas.style.cursor = '';
@@ -162,7 +164,8 @@ export class Desktop implements DesktopControls {
 
   #showPad(): void {
     const wanted = this.isTouched && this.#parts.options.touchControls !== false && typeof document !== 'undefined';
-    if (wanted) this.#pad ??= new TouchPad(this.#canvas, this.#say, (code, down) => this.#keys.set(code, down));
+    if (wanted)
+      this.#pad ??= new TouchPad(this.#canvas, PAD_KEYS, this.#say, (code, down) => this.#keys.set(code, down));
     else {
       this.#pad?.dispose();
       this.#pad = null;

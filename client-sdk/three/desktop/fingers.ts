@@ -1,5 +1,5 @@
-/** A finger that moves this far, in pixels, is looking round. */
-const SLOP = 12;
+/** A finger or a pressed mouse that moves this far, in pixels, is looking round. */
+export const SLOP = 12;
 /** A finger that rests this long has pressed. */
 const REST_MS = 250;
 

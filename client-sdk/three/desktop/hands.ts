@@ -48,6 +48,8 @@ export class Hands {
   #drag: HandleDrag | null = null;
   readonly #hauls = new Map<Arm, Haul | null>();
   #windUp: number | null = null;
+  /** A toss that waits, in case its click is the first of two. */
+  #lob: { id: string; to: Vector3 } | null = null;
   /** Both hands were on the last thing that the active one held. */
   #wasTogether = false;
   #placing: { where: () => Vector3 | null; seconds: number } | null = null;
@@ -74,6 +76,15 @@ export class Hands {
 
   get together(): boolean {
     return this.active.hand.held !== null && this.active.hand.held === this.other.hand.held;
+  }
+
+  get isLobbing(): boolean {
+    return this.#lob?.id === this.active.hand.held;
+  }
+
+  /** Whether the active hand has a bat, and a ball for it is near. */
+  get isBatting(): boolean {
+    return this.#batting.ballsFor(this.held).length > 0;
   }
 
   get #haul(): Haul | null {
@@ -147,8 +158,8 @@ export class Hands {
     else if (!this.#placing) this.#windUp = 0;
   }
 
-  /** The button came up: lets a handle go, puts the object down, or throws it. */
-  finishPress(): void {
+  /** The button came up: lets a handle go, puts the object down, or throws it. A toss that `waits` needs `endLob`. */
+  finishPress(waits: () => boolean): void {
     const object = this.held;
     const seconds = this.#windUp;
     this.interrupt();
@@ -161,8 +172,14 @@ export class Hands {
       this.#place(() => place);
     } else if (landing === 'toss') {
       this.#aim(object, seconds);
-      this.letGo({ linear: this.toss.linear, angular: STILL.angular });
+      if (seconds < CLICK_SECONDS && waits()) this.#lob = { id: object.id, to: this.#cursor.point.clone() };
+      else this.#throw();
     }
+  }
+
+  endLob(throws: boolean): void {
+    if (throws && this.#aimLob()) this.#throw();
+    this.#lob = null;
   }
 
   interrupt(): void {
@@ -250,6 +267,10 @@ export class Hands {
     }
   }
 
+  dispose(): void {
+    this.#batting.dispose();
+  }
+
   #follow(held: RoomObject | undefined, seconds: number, share: number): void {
     const { active } = this;
     const { ray, distance } = this.#cursor;
@@ -259,6 +280,7 @@ export class Hands {
       this.#inView(active.side * (0.2 + 0.06 * power), 0.08 * power - 0.2 - this.#bulk, 0.15 * power - this.#bulk / 2);
       goal.addScaledVector(ray.direction, this.#reach);
       if (power > 0) this.#aim(held, this.#windUp ?? 0);
+      else this.#aimLob();
       if (this.#haul) return this.#haul.update(ray, share);
     } else this.#rest(active).lerp(ray.at(0.7, offset), 0.2);
     active.moveTo(goal, share);
@@ -268,6 +290,17 @@ export class Hands {
   #aim(object: RoomObject, seconds: number): void {
     this.#cursor.findPlayer();
     this.toss.aim(this.#room, object, this.#cursor.point, powerAfter(seconds), this.active.hand.limits.maxThrowSpeed);
+  }
+
+  #aimLob(): boolean {
+    const { held } = this;
+    if (!held || held.id !== this.#lob?.id || this.#placing) return false;
+    this.toss.aim(this.#room, held, this.#lob.to, 0, this.active.hand.limits.maxThrowSpeed);
+    return true;
+  }
+
+  #throw(): void {
+    this.letGo({ linear: this.toss.linear, angular: STILL.angular });
   }
 
   #place(where: () => Vector3 | null): void {

@@ -2,7 +2,6 @@ import type { RoomObject } from '../../../shared/api/views.ts';
 import { type Button, interacts } from '../../controls/actions.ts';
 import { holsterPlace, kindOf } from './landing.ts';
 import type { Parts } from './parts.ts';
-import type { TouchPad } from './touch-pad.ts';
 
 const BUTTON_KEYS: Readonly<Record<string, Button>> = {
   KeyE: 'interact',
@@ -12,6 +11,19 @@ const BUTTON_KEYS: Readonly<Record<string, Button>> = {
   BracketLeft: 'flickLeft',
   BracketRight: 'flickRight',
 };
+
+/** The keys that have a button on a touch screen, from the corner outwards. */
+export const PAD_KEYS = {
+  KeyE: 'touch E',
+  KeyX: 'touch X',
+  KeyC: 'touch C',
+  KeyG: 'touch G',
+  KeyQ: 'touch Q',
+  KeyR: 'touch R',
+  KeyH: 'touch H',
+  KeyV: 'touch V',
+  BracketRight: 'touch ]',
+} as const;
 
 /** What the keys do, on a keyboard or on a touch screen's buttons. */
 export class Keys {
@@ -26,7 +38,7 @@ export class Keys {
   }
 
   /** Truthy for each key that would do something just now. */
-  get useful(): Parameters<TouchPad['update']>[0] {
+  get useful(): Record<keyof typeof PAD_KEYS, unknown> {
     const { room, hands } = this.#parts;
     const { me } = room;
     const { held } = hands;

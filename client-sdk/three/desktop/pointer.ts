@@ -69,8 +69,10 @@ export class Pointer {
     const { hands } = this.#parts;
     const { place } = this;
     const [right, down] = [event.clientX - place.x, event.clientY - place.y];
+    const steers = event.shiftKey && hands.together;
+    if (!steers) this.clicks.move(event.clientX, event.clientY);
     if (this.clicks.looking) this.#look(right, down);
-    else if (event.shiftKey && hands.together) {
+    else if (steers) {
       const { height } = this.#canvas.getBoundingClientRect();
       hands.steer(right / height, -down / height);
     } else this.#moveCursor(event);

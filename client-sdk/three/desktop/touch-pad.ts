@@ -1,25 +1,12 @@
 import { Vector2 } from 'three';
-import type { Say } from '../hud/words.ts';
+import type { Phrase, Say } from '../hud/words.ts';
 import { PageLayer } from '../page-layer.ts';
-
-/** The keys that have a button, from the corner outwards, by their codes. */
-const KEYS = {
-  KeyE: 'E',
-  KeyX: 'X',
-  KeyC: 'C',
-  KeyG: 'G',
-  KeyQ: 'Q',
-  KeyR: 'R',
-  KeyH: 'H',
-  KeyV: 'V',
-  BracketRight: ']',
-} as const;
-export type PadKey = keyof typeof KEYS;
 
 /** How far the knob goes, in pixels. */
 const THROW = 40;
 const STYLES = `
 .handhold-touch { -webkit-user-select: none; -webkit-touch-callout: none }
+.handhold-touch > * { margin-bottom: var(--handhold-bar, 0px) }
 .handhold-stick { position: absolute; left: 18px; bottom: 18px; display: grid; place-items: center; width: 112px;
   height: 112px; border-radius: 50%; background: #1b213066; pointer-events: auto; touch-action: none }
 .handhold-knob { width: 48px; height: 48px; border-radius: 50%; background: #ffffffb0 }
@@ -34,18 +21,24 @@ export class TouchPad {
   /** To the right and backwards, with a length of at most 1. */
   readonly stick = new Vector2();
   readonly #layer: PageLayer;
-  readonly #buttons = new Map<PadKey, HTMLElement>();
-  readonly #down = new Set<PadKey>();
+  readonly #buttons = new Map<string, HTMLElement>();
+  readonly #down = new Set<string>();
 
-  constructor(canvas: HTMLElement, say: Say, onKey: (code: PadKey, down: boolean) => void) {
+  /** `keys` gives each button's words, by its key's code. */
+  constructor(
+    canvas: HTMLElement,
+    keys: Readonly<Record<string, Phrase>>,
+    say: Say,
+    onKey: (code: string, down: boolean) => void,
+  ) {
     this.#layer = new PageLayer(canvas, 'handhold-touch', STYLES);
     this.#layer.root.addEventListener('contextmenu', (event) => event.preventDefault());
     this.#addStick();
     const buttons = this.#layer.add('div', 'handhold-buttons');
-    for (const code of Object.keys(KEYS) as PadKey[]) {
+    for (const [code, phrase] of Object.entries(keys)) {
       const button = Object.assign(this.#layer.add('div', '', buttons), {
         role: 'button',
-        textContent: say(`touch ${KEYS[code]}`),
+        textContent: say(phrase),
       });
       this.#buttons.set(code, button);
       follow(button, (event) => {
@@ -58,7 +51,7 @@ export class TouchPad {
   }
 
   /** Shows the buttons that would do something, and any that is being held. */
-  update(useful: Readonly<Record<PadKey, unknown>>): void {
+  update(useful: Readonly<Record<string, unknown>>): void {
     this.#layer.fit();
     for (const [code, button] of this.#buttons) {
       const hidden = !useful[code] && !this.#down.has(code);

@@ -50,7 +50,7 @@ export class RoomHud extends NoticeBoard implements Hud {
     else this.input = (xr?.poses.left?.joints ?? xr?.poses.right?.joints) ? 'hands' : 'controllers';
     this.prompt = status === 'connected' ? this.#findPrompt(timeMs, desktop, isPassthrough) : '';
     this.progress = using.phase === 'holding' ? using.progress : null;
-    this.#news.update();
+    this.#news.update(desktop === null);
     this.#markers?.update(timeMs);
     this.draw(timeMs, desktop === null);
   }

@@ -20,6 +20,7 @@ export class Notices {
   /** As of the last frame. A hand that lets go by itself is empty before the room says so. */
   readonly #held = new Map<string, string | null>();
   readonly #places = { head: newVec3(), left: newVec3(), right: newVec3() };
+  #isInHeadset = false;
   #movedMs = 0;
   #useStartedMs = 0;
 
@@ -41,7 +42,8 @@ export class Notices {
     ];
   }
 
-  update(): void {
+  update(isInHeadset: boolean): void {
+    this.#isInHeadset = isInHeadset;
     const { me, hands, nowMs, status } = this.#room;
     if (status === 'connected') for (const side of SIDES) this.#held.set(side, hands[side].held);
     for (const part of ['head', ...SIDES] as const) {
@@ -65,7 +67,7 @@ export class Notices {
     if (player !== this.#room.me.id || this.#held.get(source) !== object) return;
     this.#held.delete(source);
     if (reason === 'Passed') this.#lost('gripPassed', object);
-    else if (reason === 'TrackingLost') this.#lost('gripUntracked', object);
+    else if (reason === 'TrackingLost' && this.#isInHeadset) this.#lost('gripUntracked', object);
     else if (reason !== 'Released') this.#lost('gripEnded', object);
   }
 

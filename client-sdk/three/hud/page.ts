@@ -2,19 +2,20 @@ import { PageLayer } from '../page-layer.ts';
 import type { Lines } from './lines.ts';
 import { KEY } from './words.ts';
 
+// On a touch screen the hands, the stick and the buttons fill the bottom, so all the text goes to the top.
 const STYLES = `
-.handhold-hud { display: flex; flex-direction: column; align-items: center; gap: 6px; padding: 64px 12px 18px }
-.handhold-hud:has(~ .handhold-touch), .handhold-touch ~ .handhold-hud { padding-inline: 150px }
-@media (width < 600px) {
-  .handhold-hud:has(~ .handhold-touch), .handhold-touch ~ .handhold-hud { padding-inline: 12px; padding-bottom: 176px }
-}
+.handhold-hud { display: flex; flex-direction: column; align-items: center; gap: 6px;
+  padding: 64px 12px calc(18px + var(--handhold-bar, 0px)) }
 .handhold-hud p { margin: 0; padding: 8px 14px; border-radius: 12px; background: #1b2130e0; text-align: center;
   white-space: pre-line; overflow-wrap: anywhere }
 .handhold-hud p:empty { display: none }
 .handhold-hud kbd { padding: 1px 6px; border-radius: 5px; background: #ffffff26; font: 600 0.87em system-ui, sans-serif;
   white-space: nowrap }
 .handhold-notices { display: flex; flex: 1; flex-direction: column; align-items: center; gap: 6px }
-.handhold-progress { width: 180px; accent-color: #ffc233 }`;
+.handhold-progress { width: 180px; accent-color: #ffc233 }
+body:has(.handhold-touch) .handhold-hud { gap: 4px; font-size: 13px }
+body:has(.handhold-touch) .handhold-hud p { padding: 4px 10px }
+body:has(.handhold-touch) .handhold-notices { order: 1; gap: 4px }`;
 
 /** The HUD as elements over the canvas, which a screen reader can read and a style sheet can change. */
 export class PageDisplay {

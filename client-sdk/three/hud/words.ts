@@ -143,6 +143,8 @@ export const hudWords = {
   'touch WASD': 'Stick',
   'touch X': 'Drop',
   'touch ]': 'Next',
+  flyUp: 'Up',
+  flyDown: 'Down',
   'controllers Click': 'Grip',
   'controllers Drag': 'Grip',
   'controllers C': 'Stick press',

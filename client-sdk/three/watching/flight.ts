@@ -1,30 +1,44 @@
 import { MathUtils, type Object3D, type PerspectiveCamera, Vector3 } from 'three';
+import { TouchPad } from '../desktop/touch-pad.ts';
+import type { Say } from '../hud/words.ts';
 
 const RADIANS_PER_PIXEL = 0.004;
 const TURN_SPEED = 2;
 const MAX_PITCH = 1.4;
+const PAD_KEYS = { KeyE: 'flyUp', KeyQ: 'flyDown' } as const;
 const wish = new Vector3();
 
-/** Flies a camera from mouse and keyboard, through anything. */
+/** Flies a camera from mouse and keyboard or by touch, through anything. */
 export class Flight {
   readonly #rig: Object3D;
   readonly #camera: PerspectiveCamera;
   readonly #keys = new Set<string>();
   readonly #velocity = new Vector3();
   readonly #listening = new AbortController();
-  #drag: { x: number; y: number } | null = null;
+  readonly #canvas: HTMLElement;
+  readonly #say: Say;
+  /** The last event of the pointer that looks round. Another finger may be on the stick. */
+  #drag: PointerEvent | null = null;
+  #isTouched = globalThis.matchMedia?.('(pointer: coarse)').matches ?? false;
+  #pad: TouchPad | null = null;
 
-  constructor(rig: Object3D, camera: PerspectiveCamera, canvas: HTMLElement) {
+  constructor(rig: Object3D, camera: PerspectiveCamera, canvas: HTMLElement, say: Say) {
+    this.#canvas = canvas;
+    this.#say = say;
     this.#rig = rig;
     this.#camera = camera;
     const page = canvas.ownerDocument.defaultView as Window;
     const until = { signal: this.#listening.signal };
-    const endDrag = (): void => {
-      this.#drag = null;
+    const startDrag = (event: PointerEvent): void => {
+      this.#isTouched = event.pointerType === 'touch';
+      this.#drag = event;
+    };
+    const endDrag = (event: Event): void => {
+      if (event.type === 'blur' || (event as PointerEvent).pointerId === this.#drag?.pointerId) this.#drag = null;
     };
     canvas.style.touchAction = 'none';
-    canvas.addEventListener('pointerdown', (event) => this.#onDrag(event), until);
-    page.addEventListener('pointermove', (event) => this.#drag && this.#onDrag(event), until);
+    canvas.addEventListener('pointerdown', startDrag, until);
+    page.addEventListener('pointermove', (event) => this.#onDrag(event), until);
     for (const name of ['pointerup', 'pointercancel', 'blur']) page.addEventListener(name, endDrag, until);
     page.addEventListener('keydown', (event) => this.#onKeyDown(event), until);
     page.addEventListener('keyup', ({ code }) => this.#keys.delete(code), until);
@@ -36,13 +50,29 @@ export class Flight {
     const axis = (less: string, more: string): number => Number(this.#keys.has(more)) - Number(this.#keys.has(less));
     const turn = TURN_SPEED * seconds;
     this.#look(axis('ArrowLeft', 'ArrowRight') * turn, axis('ArrowUp', 'ArrowDown') * turn);
-    wish.set(axis('KeyA', 'KeyD'), axis('KeyQ', 'KeyE'), axis('KeyW', 'KeyS')).setLength(speed);
+    const { x = 0, y = 0 } = this.#pad?.stick ?? {};
+    wish.set(axis('KeyA', 'KeyD') + x, axis('KeyQ', 'KeyE'), axis('KeyW', 'KeyS') + y);
+    wish.clampLength(0, 1).multiplyScalar(speed);
     this.#velocity.lerp(wish.applyQuaternion(this.#rig.quaternion), 1 - Math.exp(-14 * seconds));
     this.#rig.position.addScaledVector(this.#velocity, seconds);
     return wish.lengthSq() > 0;
   }
 
+  /** Shows a stick and buttons, if they are allowed and the last pointer was a finger. */
+  showPad(isAllowed: boolean): void {
+    if (isAllowed && this.#isTouched && typeof document !== 'undefined') {
+      const onKey = (code: string, down: boolean): unknown => (down ? this.#keys.add(code) : this.#keys.delete(code));
+      this.#pad ??= new TouchPad(this.#canvas, PAD_KEYS, this.#say, onKey);
+      this.#pad.update(PAD_KEYS);
+    } else if (this.#pad) {
+      this.#pad.dispose();
+      this.#pad = null;
+      this.#keys.clear();
+    }
+  }
+
   dispose(): void {
+    this.showPad(false);
     this.#listening.abort();
   }
 
@@ -51,10 +81,11 @@ export class Flight {
     this.#camera.rotation.x = MathUtils.clamp(this.#camera.rotation.x - down, -MAX_PITCH, MAX_PITCH);
   }
 
-  #onDrag({ clientX: x, clientY: y }: PointerEvent): void {
-    const last = this.#drag ?? { x, y };
-    this.#look((x - last.x) * RADIANS_PER_PIXEL, (y - last.y) * RADIANS_PER_PIXEL);
-    this.#drag = { x, y };
+  #onDrag(event: PointerEvent): void {
+    const last = this.#drag;
+    if (!last || last.pointerId !== event.pointerId) return;
+    this.#look((event.clientX - last.clientX) * RADIANS_PER_PIXEL, (event.clientY - last.clientY) * RADIANS_PER_PIXEL);
+    this.#drag = event;
   }
 
   #onKeyDown(event: KeyboardEvent): void {

@@ -22,7 +22,7 @@ import type { Timeline } from './timeline/timeline.ts';
 /** What `showRoom` draws a watched room with. */
 export type WatchedViewOptions<W extends World = World> = Pick<
   ViewOptions<W>,
-  'renderer' | 'scene' | 'camera' | 'mesh' | 'ropes' | 'strokes' | 'avatar' | 'moveSpeed'
+  'renderer' | 'scene' | 'camera' | 'mesh' | 'ropes' | 'strokes' | 'avatar' | 'moveSpeed' | 'touchControls'
 > & {
   readonly voice?: VoiceOption<WatchedRoom<W>>;
   /** Whether a replay gets a timeline. Default true. */
@@ -51,7 +51,7 @@ export function showWatchedRoom(room: WatchedRoom, options: WatchedViewOptions):
   let { world } = room;
   let objects = new ObjectMeshes(room, root, options);
   const avatars = new Avatars(room, root, (player) => avatar(player, () => plainFigure(player)), options);
-  const flight = new Flight(rig, camera, renderer.domElement);
+  const flight = new Flight(rig, camera, renderer.domElement, say);
   const sticks = new Sticks(rig, camera);
   const follower = new Following(room, rig, camera);
   const hud = options.hud ? new NoticeBoard(room, { root, camera, canvas: renderer.domElement }, say) : null;
@@ -84,6 +84,7 @@ export function showWatchedRoom(room: WatchedRoom, options: WatchedViewOptions):
     const session = renderer.xr.isPresenting ? renderer.xr.getSession() : null;
     if (session) fov ??= camera.fov;
     else if (fov !== null) leaveXR();
+    flight.showPad(!session && options.touchControls !== false);
     const steered = session
       ? sticks.update(session.inputSources, moveSpeed, seconds)
       : flight.update(moveSpeed, seconds);

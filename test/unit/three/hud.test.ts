@@ -179,13 +179,14 @@ test('a grip that ends by the rules or in a restart is explained', async () => {
   ]);
 });
 
-test('a page that stalls is told why its grip ended', async () => {
+test.each([2000, 90_000])('a page that draws no frame for %i ms keeps its grip, and is told nothing', async (ms) => {
   const { sim, ann, hud, run } = await sitHolding('ball');
   sim.setFrames(ann.room, false);
-  await sim.run(2000);
+  await sim.run(ms);
+  expect(sim.asleep).toBe(ms > 60_000);
   sim.setFrames(ann.room, true);
-  await run(100);
-  expect(hud.notices).toEqual(['You let go of the ball, because the game lost track of your hand.']);
+  await run(500);
+  expect([sim.server.objects.get('ball').heldBy, hud.notices]).toEqual([ann.room.me.id, []]);
 });
 
 test('a use that runs out is explained, and one that the player gives up is not', async () => {

@@ -200,6 +200,16 @@ describe('hands and pointers', () => {
     expect(room.me.right).not.toBeNull();
   });
 
+  test('a page that draws no frame for three seconds keeps what is squeezed', async () => {
+    const { sim, room, run, lift, releases } = await wearHeadset();
+    await lift();
+    sim.setFrames(room, false);
+    await sim.run(3000);
+    sim.setFrames(room, true);
+    await run(300);
+    expect([room.hands.right.held, releases]).toEqual(['ball', []]);
+  });
+
   test.each(['null', 'zeros'] as const)('a lost hand that reports %s leaves the other alone', async (fault) => {
     const { room, watcher, headset, run, lift, left, releases } = await wearHeadset();
     await lift();

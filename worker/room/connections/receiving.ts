@@ -59,6 +59,9 @@ function dispatchMessage(room: Room, connection: Connection, player: LivePlayer,
       return;
     case 'echo':
       return connection.takeEcho(room.nowMs) ? undefined : room.lag.takeEcho(player);
+    case 'keepGrips':
+      player.keepsGrips = true;
+      return;
     case 'leave':
       return closeFinal(room, connection, 'Left', 'the player left');
     default:

@@ -8,14 +8,20 @@ export function isIdle({ world, nowMs }: IdleParts, player: LivePlayer): boolean
   return player.awayUntilMs === null && nowMs - player.activeMs > world.limits.idleTimeoutMs;
 }
 
-/** A player who sits still keeps their grips with no poses and no ticks, but others may then take what they hold. */
+/** A player who sits still, or whose page has stalled, keeps their grips with no poses, but others may then take what they hold. */
 export function updateIdleness(room: IdleParts, player: LivePlayer): void {
   if (player.awaited.length > 0) return;
   for (const source of player.sources) {
     const claim = shareOf(source.held?.claim, player.number);
-    if (!source.held || !claim || !!claim.idle === isIdle(room, player)) continue;
+    if (!source.held || !claim) continue;
+    const isStalled =
+      player.keepsGrips &&
+      !player.local &&
+      player.awayUntilMs === null &&
+      room.nowMs - source.contactMs > source.limits.poseTimeoutMs;
+    if (!!claim.idle === (isStalled || isIdle(room, player))) continue;
     // Their client has yet to hear that poses are wanted again.
-    for (const each of player.sources) each.contactMs = room.nowMs;
+    if (!isStalled) for (const each of player.sources) each.contactMs = room.nowMs;
     room.ledger.setShare(source.held, player.number, { ...claim, idle: claim.idle ? undefined : true });
   }
 }

@@ -54,6 +54,7 @@ export class Swings {
       const travel = vec3.distance(from.position, bat.position) + (MAX_SPEED * frameMs) / 1000;
       const near = scene.shapes.near(bat.position, 2 * bat.collider.radius * bat.scale + travel);
       for (const ball of near.filter(({ kind }) => kind.isBall)) {
+        if (source.swingsAt !== undefined && source.swingsAt !== ball) continue;
         const stretch = this.#stretchOf(ball, playedMs);
         if (stretch && !this.#following.has(bat, ball)) this.#sweep(source, bat, from, frameMs, ball, stretch);
       }

@@ -1,6 +1,7 @@
 import { PageLayer } from '../../page-layer.ts';
 import type { Controls } from './controls.ts';
 
+const BAR_HEIGHT = '--handhold-bar';
 const STYLES = `
 .handhold-timeline { display: flex; align-items: end; justify-content: center; padding: 12px }
 .handhold-timeline > div { display: flex; flex: 1; flex-wrap: wrap; align-items: center; gap: 4px 6px; max-width: 860px;
@@ -15,8 +16,7 @@ const STYLES = `
 .handhold-gaps i { position: absolute; height: 100%; min-width: 3px; background: #ff453a }
 .handhold-note { margin-left: auto; color: #ffc233 }
 .handhold-clock { font-variant-numeric: tabular-nums }
-@media (pointer: coarse) { .handhold-timeline button, .handhold-timeline input { height: 44px } }
-body:has(.handhold-timeline) .handhold-hud { padding-bottom: 120px }`;
+@media (pointer: coarse) { .handhold-timeline button, .handhold-timeline input { height: 44px } }`;
 
 function setText(element: HTMLElement, text: string): void {
   if (element.textContent !== text) element.textContent = text;
@@ -32,6 +32,7 @@ export class PageBar {
   readonly #note: HTMLElement;
   readonly #clock: HTMLElement;
   readonly #listening = new AbortController();
+  readonly #sizing: ResizeObserver;
   #isDragged = false;
   #marked = '';
 
@@ -41,6 +42,9 @@ export class PageBar {
     const page = canvas.ownerDocument;
     const until = { signal: this.#listening.signal };
     const slider = Object.assign(layer.add('input', '', bar) as HTMLInputElement, { type: 'range', ariaLabel: 'Time' });
+    // The stick and the caption keep above the bar, which is taller on a narrow screen.
+    this.#sizing = new ResizeObserver(() => page.body.style.setProperty(BAR_HEIGHT, `${bar.offsetHeight + 6}px`));
+    this.#sizing.observe(bar);
     this.#controls = controls;
     this.#layer = layer;
     this.#slider = slider;
@@ -78,6 +82,8 @@ export class PageBar {
 
   dispose(): void {
     this.#listening.abort();
+    this.#sizing.disconnect();
+    this.#layer.root.ownerDocument.body.style.removeProperty(BAR_HEIGHT);
     this.#layer.dispose();
   }
 
