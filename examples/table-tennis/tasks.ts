@@ -10,11 +10,9 @@ export async function readLeaders(db: D1Database): Promise<Leader[]> {
 }
 
 export const tasks = {
-  loadLeaders: (_input: null, { env }: Context) => readLeaders(env.DB),
-
   async recordMatch({ winner, loser }: { winner: string; loser: string }, { id, env }: Context) {
     // A task may run twice. Its id is the row's key, so the second run adds nothing.
     await env.DB.prepare('INSERT OR IGNORE INTO matches VALUES (?, ?, ?)').bind(id, winner, loser).run();
-    return readLeaders(env.DB);
+    return null;
   },
 };

@@ -1,7 +1,7 @@
 import { DatabaseSync } from 'node:sqlite';
 import { expect, test, vi } from 'vitest';
 import '../../examples/table-tennis/game.test.ts';
-import { tasks } from '../../examples/table-tennis/tasks.ts';
+import { readLeaders, tasks } from '../../examples/table-tennis/tasks.ts';
 import { read } from './project.ts';
 
 // The game's own tests, imported above, are written for Node's runner, as those of a new game are.
@@ -20,10 +20,11 @@ test('its queries fit its migration, and count a match once if its task runs twi
     ['1', 'Ann'],
     ['1', 'Ann'],
     ['2', "O'Neil"],
+    ['3', "O'Neil"],
   ])
     await record(id, winner);
 
-  expect(await record('3', "O'Neil")).toEqual([
+  expect(await readLeaders({ prepare } as never)).toEqual([
     { name: "O'Neil", wins: 2 },
     { name: 'Ann', wins: 1 },
   ]);

@@ -97,6 +97,7 @@ export async function startWorkerd({ config, main, vars, outbound }: WorkerdOpti
     /** Everything that the Worker has printed. */
     logs,
     roomUrl: (name: string) => `ws://${running.url.host}/rooms/${encodeURIComponent(name)}`,
+    database: (binding: string) => running.miniflare.getD1Database(binding, SCRIPT),
     /** Drops a room's memory and keeps its sockets. It waits for the room's timers to stop. */
     evict: (name: string) =>
       running.miniflare.unsafeEvictDurableObject(SCRIPT, 'Room', { name, webSockets: 'hibernate' }),
