@@ -14,6 +14,7 @@ import { rifle } from './stations/rifle/rules.ts';
 import { robot } from './stations/robot/rules.ts';
 import { safe } from './stations/safe/rules.ts';
 import { scanner } from './stations/scanner/rules.ts';
+import { signpost } from './stations/signpost/rules.ts';
 import { target } from './stations/target/rules.ts';
 import { tennis } from './stations/tennis/rules.ts';
 import { whiteboard } from './stations/whiteboard/rules.ts';
@@ -34,6 +35,7 @@ export const rules = combineRules(
   robot,
   safe,
   scanner,
+  signpost,
   target,
   tennis,
   whiteboard,

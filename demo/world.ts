@@ -17,6 +17,7 @@ import { piston } from './stations/piston/world.ts';
 import { rifle } from './stations/rifle/world.ts';
 import { safe } from './stations/safe/world.ts';
 import { scanner } from './stations/scanner/world.ts';
+import { signpost } from './stations/signpost/world.ts';
 import { spear } from './stations/spear/world.ts';
 import { strongroom } from './stations/strongroom/world.ts';
 import { target } from './stations/target/world.ts';
@@ -52,6 +53,7 @@ export const world = defineWorld({
     ...rifle.kinds,
     ...safe.kinds,
     ...scanner.kinds,
+    ...signpost.kinds,
     ...spear.kinds,
     ...strongroom.kinds,
     ...target.kinds,
@@ -80,6 +82,7 @@ export const world = defineWorld({
     ...rifle.objects,
     ...safe.objects,
     ...scanner.objects,
+    ...signpost.objects,
     ...spear.objects,
     ...strongroom.objects,
     ...target.objects,
@@ -96,7 +99,11 @@ export const world = defineWorld({
   voice: {},
   lock: drones.lock,
   playerData: coin.playerData,
-  messages: { toClient: { ...doorway.toClient, ...rifle.toClient, ...safe.toClient }, toObject: safe.toObject },
+  messages: {
+    toServer: signpost.toServer,
+    toClient: { ...doorway.toClient, ...rifle.toClient, ...safe.toClient },
+    toObject: safe.toObject,
+  },
   spawns: [
     facingTable(0.2, 1.5),
     facingTable(-0.3, -1.5),

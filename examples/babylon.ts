@@ -20,7 +20,7 @@ scene.useRightHandedSystem = true;
 new PointLight('lamp', new Vector3(1, 2.5, 1), scene).range = 12;
 new FreeCamera('preview', new Vector3(0, 1.6, 1), scene).setTarget(new Vector3(0, 1, -1));
 
-const room = await joinRoom(world, '/rooms/lobby', { name: 'Babylon.js' });
+const room = await joinRoom(world, '/rooms/lobby', { name: 'Babylon.js', remember: true });
 const xr = connectXR(room);
 const experience = await WebXRExperienceHelper.CreateAsync(scene);
 const { camera, sessionManager } = experience;

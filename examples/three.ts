@@ -12,7 +12,7 @@ const scene = new Scene().add(new HemisphereLight('white', 'gray', 2), new Direc
 scene.background = new Color('#bcd6ee');
 const camera = new PerspectiveCamera(75, innerWidth / innerHeight, 0.05, 100);
 
-const room = await joinRoom(world, '/rooms/lobby', { name: 'three.js' });
+const room = await joinRoom(world, '/rooms/lobby', { name: 'three.js', remember: true });
 const view = showRoom(room, { renderer, scene, camera });
 const overlay = showOverlay(room, { renderer, scene, camera });
 renderer.setAnimationLoop(() => {

@@ -5,7 +5,7 @@ import { holsterLoop } from '../stations/holster/look.ts';
 import { workKeypad } from '../stations/safe/keypad.ts';
 import type { DemoWorld } from '../world.ts';
 import { dressing } from './dressing.ts';
-import { demoPrompt, showNews } from './hud.ts';
+import { demoPrompt, offerStops, showNews } from './hud.ts';
 import { offerPassthrough, TABLE_TOP } from './passthrough.ts';
 import type { Arrival, Shown } from './shown.ts';
 import type { Stage } from './stage.ts';
@@ -41,6 +41,7 @@ export function showCourtyard(room: Room<DemoWorld>, stage: Stage, { from, signa
   // A sitter's cards would be under the edge of the screen.
   room.on('sat', ({ player }) => player === room.me.id && lookDown(0.54));
   room.on('stood', ({ player }) => player === room.me.id && lookDown(0.16));
+  offerStops(room, signal, () => lookDown(0.25));
   function wearHolster(): void {
     myHolster.position.fromArray(room.me.head.position);
     myHolster.rotation.y = room.me.heading;

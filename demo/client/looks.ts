@@ -16,6 +16,7 @@ import { piston } from '../stations/piston/look.ts';
 import { rifle } from '../stations/rifle/look.ts';
 import { safe } from '../stations/safe/look.ts';
 import { scanner } from '../stations/scanner/look.ts';
+import { signpost } from '../stations/signpost/look.ts';
 import { spear } from '../stations/spear/look.ts';
 import { strongroom } from '../stations/strongroom/look.ts';
 import { target } from '../stations/target/look.ts';
@@ -46,6 +47,7 @@ export const looks: Looks = {
   ...rifle,
   ...safe,
   ...scanner,
+  ...signpost,
   ...spear,
   ...strongroom,
   ...target,

@@ -1,12 +1,11 @@
 import type { World } from 'handhold';
 import { joinRoom, type Room } from 'handhold/client';
-import { explainError, microphoneButton, type RoomView } from 'handhold/three';
+import { explainError, microphoneButton, type RoomView, vrButton } from 'handhold/three';
 import { garden } from '../garden/world.ts';
 import { isGarden } from '../stations/doorway/world.ts';
 import { type DemoWorld, world } from '../world.ts';
 import { showCourtyard } from './courtyard.ts';
 import { offerOverlay } from './debug.ts';
-import { offerVR } from './enter-vr.ts';
 import { showGarden } from './garden.ts';
 import { showLink } from './hud.ts';
 import {
@@ -93,7 +92,7 @@ async function start(): Promise<void> {
     const seat = await findSeat();
     play((await enter(seat, name)) as never, seat, stage);
   }
-  await offerVR(stage.renderer);
+  element('sessions').append(Object.assign(vrButton(stage.renderer), { id: 'enter-vr' }));
 }
 
 element('retry').addEventListener('click', () => location.reload());

@@ -1,7 +1,10 @@
+import { type TextBoard, textBoard } from 'handhold/three';
 import {
   CanvasTexture,
+  Group,
   Mesh,
   MeshBasicMaterial,
+  type Object3D,
   PlaneGeometry,
   RepeatWrapping,
   SRGBColorSpace,
@@ -38,34 +41,16 @@ export function sign(
   color: string,
   position: Point,
   options: { readonly width?: number; readonly backing?: string } = {},
-): Mesh<PlaneGeometry, MeshBasicMaterial> & { write(text: string): void } {
-  const { width = 8, backing } = options;
-  const { pen, texture } = blank(96 * width, 96);
-  const material = new MeshBasicMaterial({ map: texture, transparent: true, depthWrite: false, toneMapped: false });
-  const mesh = new Mesh(new PlaneGeometry(height * width, height), material);
-  let written = '';
-  function write(line: string): void {
-    if (line === written) return;
-    written = line;
-    pen.clearRect(0, 0, 96 * width, 96);
-    pen.font = `700 ${backing ? 54 : 84}px system-ui, sans-serif`;
-    pen.letterSpacing = backing ? '0px' : '8px';
-    pen.textAlign = 'center';
-    pen.textBaseline = 'middle';
-    if (backing) {
-      const span = Math.min(96 * width, pen.measureText(line).width + 80);
-      pen.fillStyle = backing;
-      pen.beginPath();
-      pen.roundRect(48 * width - span / 2, 0, span, 96, 48);
-      pen.fill();
-    }
-    pen.fillStyle = color;
-    pen.fillText(line, 48 * width, 52, 96 * width - 60);
-    texture.needsUpdate = true;
-  }
-  write(text);
-  mesh.position.fromArray(position);
-  return Object.assign(mesh, { write });
+): TextBoard {
+  const { width = 8, backing = 'transparent' } = options;
+  const board = textBoard({ text, width: height * width, height: 1.3 * height, color, background: backing });
+  board.position.fromArray(position);
+  return board;
+}
+
+/** A sign, and the same again on the other side of its parent. */
+export function bothSides(front: Object3D): Object3D[] {
+  return [front, new Group().add(front.clone()).rotateY(Math.PI)];
 }
 
 /** A grid of single characters, `pitch` metres apart, that faces +Z. */

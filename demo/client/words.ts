@@ -1,6 +1,7 @@
-import type { KindName } from 'handhold';
+import type { KindName, RoomObject } from 'handhold';
 import type { Room } from 'handhold/client';
 import { type HudWords, hudWords } from 'handhold/three';
+import { STOPS, type Stop } from '../stations/signpost/world.ts';
 import type { DemoWorld } from '../world.ts';
 
 type ByKind = { readonly [Kind in KindName<DemoWorld>]?: string };
@@ -8,7 +9,6 @@ type ByKind = { readonly [Kind in KindName<DemoWorld>]?: string };
 /** What else to do with each kind once it is in the hand. */
 const ADVICE: ByKind = {
   die: '[R] adds your other hand, then the wheel of a mouse stretches it',
-  card: 'Only you can see a card of yours until [E] plays it',
   crate: '[R] adds your other hand · hold [Click] to smash it',
   lantern: 'Pull it aside and let it swing',
   cart: 'Walk to wheel it along',
@@ -37,12 +37,37 @@ export function demoWords(room: Room<DemoWorld>): HudWords<DemoWorld> {
     return `${nocked ? '[Drag] the orange knot back and let go' : 'Take an arrow to the string'} · [X] lets go of the bow`;
   }
 
+  function adviceOn(object: RoomObject<DemoWorld> | undefined): string | undefined {
+    if (object?.kind !== 'card') return object && ADVICE[object.kind];
+    return object.data.played ? 'Everyone can see this card' : 'Only you can see this card until [E] plays it';
+  }
+
+  function ifAnothersCard(object: RoomObject<DemoWorld> | undefined): string | undefined {
+    const isAnothers = object?.kind === 'card' && !object.data.played && object.data.owner !== room.me.id;
+    return isAnothers ? 'That is another player’s card' : undefined;
+  }
+
+  function dealing(): string {
+    const cards = [...room.objects.values()].filter((object) => object.kind === 'card');
+    const mine = cards.filter(({ data }) => data.owner === room.me.id);
+    const unplayed = mine.filter(({ data }) => !data.played).length;
+    if (unplayed === 0) return '[Click] deals you three cards';
+    return unplayed < mine.length
+      ? '[Click] replaces the cards that you have played'
+      : '[Click] lays your cards out again';
+  }
+
   return {
+    take: ({ object }) => ifAnothersCard(object),
+    press({ object }): string | undefined {
+      if (object?.kind === 'slat') return `[Click] takes you to the ${STOPS[object.id as Stop].name.toLowerCase()}`;
+      return object?.kind === 'deck' ? dealing() : undefined;
+    },
     put({ object }): string | undefined {
-      const advice = object && ADVICE[object.kind];
+      const advice = adviceOn(object);
       return advice && `${advice} · [Click] puts it down`;
     },
-    toss: ({ object }) => object && ADVICE[object.kind],
+    toss: ({ object }) => adviceOn(object),
     climb: ({ object }) =>
       object?.kind === 'trolley' ? '[Click] takes hold, and rides the zip line' : '[Click] climbs the wall',
     tooFarToClimb: ({ object }) =>
@@ -58,7 +83,7 @@ export function demoWords(room: Room<DemoWorld>): HudWords<DemoWorld> {
         : 'Something is between you and {object}.',
     NoActionForState: ({ object }) => (object?.kind === 'door' ? 'The door is open. The lever shuts it.' : undefined),
     Unavailable: ({ object, request }) =>
-      object?.kind === 'door' && request === 'use' ? 'The door is bolted. Push the lever up.' : undefined,
+      object?.kind === 'door' && request === 'use' ? 'The door is bolted. Push the lever up.' : ifAnothersCard(object),
     NoTarget: 'There is no drone in sight.',
     useEnded: ({ object }) => (object?.kind === 'safe' ? 'You left the safe, so its keypad closed.' : undefined),
   };

@@ -85,7 +85,7 @@ function well(room: Room<GardenWorld>): Object3D {
   const pole = post(0.025, 1.36, COLOR.walnut, [0, 0.68, -0.74]);
   return animated(new Group().add(batched(stonework.add(pole)), count), () => {
     const { wishes } = room.data;
-    count.write(wishes === 0 ? 'Toss a ball in, and wish' : `${wishes} ${wishes === 1 ? 'wish' : 'wishes'} made`);
+    count.text = wishes === 0 ? 'Toss a ball in, and wish' : `${wishes} ${wishes === 1 ? 'wish' : 'wishes'} made`;
   });
 }
 

@@ -228,6 +228,14 @@ describeInChromium('the demo, served by workerd', () => {
     await holds(ann, bob.id);
     await bob.until(() => document.getElementById('status').textContent.startsWith('2 players'));
 
+    // A reload with the ball in hand keeps the seat.
+    await bob.page.reload();
+    await bob.until((id) => globalThis.room?.me.id === id && document.querySelector('.handhold-notices'), bob.id);
+    await bob.page.evaluate(() => {
+      stage.renderer.render = () => {};
+    });
+    await ann.until((id) => !room.players.get(id).away && room.players.size === 3, bob.id);
+
     await ann.page.evaluate(() => room.leave());
     await bob.until(
       (text) => document.querySelector('.handhold-notices').textContent.includes(text),

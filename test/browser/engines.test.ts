@@ -3,7 +3,9 @@ import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { build } from 'esbuild';
-import { afterAll, beforeAll, expect, test } from 'vitest';
+import { watchRoom } from 'handhold/client';
+import { afterAll, beforeAll, expect, onTestFinished, test } from 'vitest';
+import { world } from '../../examples/world.ts';
 import { buildExamples, examplesBuild } from '../../tools/scripts/build-examples.js';
 import { root } from '../package/project.ts';
 import { startWorkerd } from '../support/workerd.ts';
@@ -69,6 +71,19 @@ describeInChromium('the examples, served by workerd', () => {
     await visit.reach(to);
   }
 
+  /** Reloads the page in mid-game, which must keep its player, and then leaves, which must free the seat and the ball. */
+  async function reloadAndLeave({ page, until, id }, roomName) {
+    const watcher = await watchRoom(world, server.roomUrl(roomName));
+    onTestFinished(watcher.leave);
+    const { size } = watcher.players;
+    await page.reload();
+    await until(() => globalThis.room && globalThis.draws > 0);
+    expect(await page.evaluate(() => [room.me.id, room.players.size])).toEqual([id, size]);
+    await page.evaluate(() => room.leave());
+    await expect.poll(() => watcher.players.has(id), { timeout: 10_000 }).toBe(false);
+    expect(watcher.objects.get('ball').heldBy).not.toBe(id);
+  }
+
   async function pass(giver, taker, to) {
     await giver.press('a-button', 1);
     await giver.press('a-button', 0);
@@ -113,6 +128,7 @@ describeInChromium('the examples, served by workerd', () => {
       eyes: near([0.5, 1.6, -0.2]),
       ownThree: true,
     });
+    for (const visit of [aframe, three]) await reloadAndLeave(visit, 'pass');
   });
 
   test('the overlay is worked by mouse on the page and by a controller in the headset, and draws ghosts', async () => {
@@ -319,5 +335,6 @@ describeInChromium('the examples, served by workerd', () => {
     expect(await visit.page.evaluate(drawn)).toEqual({ ball: near([0, 1.4, -0.5]), eyes: near([-0.3, 1.6, -0.2]) });
     // An offer is refused unless the room has granted the grab.
     expect(await visit.page.evaluate(() => room.hands.right.offer())).toEqual({ ok: true, target: 'ball' });
+    await reloadAndLeave(visit, name);
   });
 });

@@ -18,6 +18,8 @@ const clashes = (page, selectors) =>
     ]);
   }, selectors);
 
+const DENY = `navigator.mediaDevices.getUserMedia = () => Promise.reject(new DOMException('No', 'NotAllowedError'));`;
+
 describeInChromium('the demo, as a newcomer meets it', () => {
   let server: Awaited<ReturnType<typeof startWorkerd>>;
   beforeAll(async () => {
@@ -26,9 +28,9 @@ describeInChromium('the demo, as a newcomer meets it', () => {
   afterAll(() => server?.stop());
 
   test('a phone takes a ball, looks round, walks and drops it, and nothing covers anything', async () => {
-    const [width, height] = [740, 360];
+    const [width, height] = [640, 320];
     const url = `${server.url}/?room=phone&quality=low`;
-    const { page, until, frames, errors } = await openDemo(url, { touch: true, width, height });
+    const { page, until, frames, errors } = await openDemo(url, { touch: true, width, height, prepare: DENY });
     const session = await page.context().newCDPSession(page);
     const touch = (type, ...points) =>
       session.send('Input.dispatchTouchEvent', { type, touchPoints: points.map(([x, y]) => ({ x, y })) });
@@ -36,8 +38,8 @@ describeInChromium('the demo, as a newcomer meets it', () => {
     const [x, y] = await page.evaluate(() => view.meshOf('ball').position.clone().project(stage.camera).toArray());
     await page.touchscreen.tap(((x + 1) * width) / 2, ((1 - y) * height) / 2);
     await until(() => room.hands.right.held === 'ball');
-    await touch('touchStart', [400, 150]);
-    await touch('touchMove', [500, 150]);
+    await touch('touchStart', [300, 150]);
+    await touch('touchMove', [400, 150]);
     await touch('touchEnd');
     await until(() => view.rig.rotation.y < -0.2);
 
@@ -48,16 +50,48 @@ describeInChromium('the demo, as a newcomer meets it', () => {
     await touch('touchEnd');
     expect(await page.evaluate(() => room.hands.right.held)).toBe('ball');
 
-    const parts = ['header', '#help', '.handhold-prompt', '.handhold-stick', '.handhold-buttons'];
-    expect(await clashes(page, parts)).toEqual([]);
-    await page.setViewportSize({ width: height, height: width });
-    await frames(3);
-    expect(await clashes(page, parts)).toEqual([]);
+    await page.tap('#help summary');
+    expect(await page.isVisible('#help >> text=Double tap')).toBe(true);
+    const hud = ['.handhold-prompt', '.handhold-notices p', '.handhold-stick', '.handhold-buttons'];
+    for (const size of [
+      { width, height },
+      { width: 390, height: 700 },
+    ]) {
+      await page.setViewportSize(size);
+      await page.tap('#microphone');
+      await page.getByText("Allow it in this site's settings.").waitFor();
+      await frames(3);
+      expect(await clashes(page, ['header', '#controls', '#enter-vr', ...hud])).toEqual([]);
+      const seen = await page.evaluate(() => ({
+        ballY: ((1 - view.meshOf('ball').position.clone().project(stage.camera).y) * innerHeight) / 2,
+        promptY: document.querySelector('.handhold-prompt').getBoundingClientRect().bottom,
+        sides: [...document.querySelectorAll('header :is(button, select, summary, a)')]
+          .filter((button) => button.checkVisibility())
+          .flatMap((button: HTMLElement) => [button.offsetWidth, button.offsetHeight]),
+      }));
+      expect(seen.promptY).toBeLessThan(seen.ballY - 80);
+      expect(Math.min(...seen.sides)).toBeGreaterThanOrEqual(44);
+    }
+    await page.selectOption('#stops', 'Cards');
+    await until(() => room.me.head.position[0] > 1.8 && room.hands.right.held === 'ball');
     await page.getByRole('button', { name: 'Drop' }).tap();
     await until(() => !room.hands.right.held);
-    await page.setViewportSize({ width, height });
-    await page.tap('#help summary');
-    expect([await page.isVisible('#help >> text=Double tap'), await clashes(page, ['#help'])]).toEqual([true, []]);
+
+    // A spectator flies with one finger on the stick while another rests on the picture, and rises by a button.
+    await page.goto(`${url}&watch`);
+    const pad = await page.locator('.handhold-stick').boundingBox();
+    const from = await page.evaluate(() => {
+      stage.renderer.render = () => {};
+      return { position: view.rig.position.toArray(), yaw: view.rig.rotation.y };
+    });
+    await touch('touchStart', [200, 300], [pad.x + pad.width / 2, pad.y + 40]);
+    await touch('touchMove', [200, 300], [pad.x + pad.width / 2, pad.y + 10]);
+    await until(([, , z]) => view.rig.position.z < z - 0.5, from.position);
+    await touch('touchEnd');
+    const up = await page.getByRole('button', { name: 'Up' }).boundingBox();
+    await touch('touchStart', [up.x + 20, up.y + 20]);
+    await until(([, y]) => view.rig.position.y > y + 0.3, from.position);
+    expect(await page.evaluate(() => view.rig.rotation.y)).toBe(from.yaw);
     expect(errors).toEqual([]);
   });
 
@@ -66,7 +100,7 @@ describeInChromium('the demo, as a newcomer meets it', () => {
     const { page, until, frames, hover, id } = await openDemo(url, { width: 800, height: 500 });
     await page.waitForSelector('.handhold-overlay');
     await frames(3);
-    expect(await clashes(page, ['header', '#help', '.handhold-prompt', '.handhold-overlay'])).toEqual([]);
+    expect(await clashes(page, ['header', '.handhold-prompt', '.handhold-overlay'])).toEqual([]);
     // A duplicate of this tab would get nothing to take the player's place with.
     expect(await page.evaluate(() => Object.values(sessionStorage).includes(room.resumeToken))).toBe(false);
 

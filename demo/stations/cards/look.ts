@@ -14,7 +14,11 @@ function lettering(face: string): Object3D {
 }
 
 export const cards: Looks = {
-  cardTable: (object) => painted(object, COLOR.walnut).add(block([1.2, 0.004, 1.2], COLOR.sea, [0, TOP, 0])),
+  cardTable: (object) =>
+    painted(object, COLOR.walnut).add(
+      block([1.2, 0.004, 1.2], COLOR.sea, [0, TOP - 0.001, 0]),
+      sign('CARDS', 0.24, COLOR.cream, [0, 2.65, 1.87], { width: 5.5, backing: COLOR.plum }).rotateY(Math.PI),
+    ),
   chair: (object) =>
     painted(object, COLOR.plum, COLOR.plum, COLOR.walnut).add(
       ...[-0.18, 0.2].map((z) => block([0.36, 0.03, 0.03], COLOR.walnut, [0, 0.2, z])),
@@ -30,9 +34,10 @@ export const cards: Looks = {
     const rim = block([0.156, 0.003, 0.216], COLOR.brass);
     const front = new Group();
     return animated(painted(object, COLOR.cream).add(back, rim, front), () => {
-      // The room has sent the face only if this player may see it.
+      // The room has sent the face only if this player may see it. A card may land either way up.
       const face = object.private?.face;
-      if (face && front.children.length === 0) front.add(lettering(face));
+      if (face && front.children.length === 0)
+        front.add(lettering(face), new Group().add(lettering(face)).rotateZ(Math.PI));
       back.visible = !face;
       rim.visible = object.data.played;
     });

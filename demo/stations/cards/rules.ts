@@ -23,18 +23,29 @@ function discard(room: ServerRoom<DemoWorld>, isSpent: (card: Card) => boolean):
   for (const card of dealt(room).filter(isSpent)) card.destroy();
 }
 
-/** Deals a new hand on the nearest free side. If all four are taken, the oldest hand makes way. */
-function deal(room: ServerRoom<DemoWorld>, player: ServerPlayer<DemoWorld>): void {
-  discard(room, ({ data }) => data.owner === player.id);
-  const taken = dealt(room).map(({ data }) => data.side);
+/** The side that a player's cards are on, or else the nearest one with no cards still to play. */
+function sideFor(room: ServerRoom<DemoWorld>, player: ServerPlayer<DemoWorld>): number | undefined {
+  const live = dealt(room).filter(({ data }) => !data.played);
+  const own = live.find(({ data }) => data.owner === player.id);
+  if (own) return own.data.side;
   const [x, , z] = player.head.position;
   const distance = (side: number): number => Math.hypot(place(side, 0)[0] - x, place(side, 0)[2] - z);
-  const free = SIDES.filter((side) => !taken.includes(side)).sort((a, b) => distance(a) - distance(b));
-  const side = free[0] ?? taken[0] ?? 0;
-  discard(room, ({ data }) => data.side === side);
+  const free = SIDES.filter((side) => !live.some(({ data }) => data.side === side));
+  return free.sort((a, b) => distance(a) - distance(b))[0];
+}
+
+/** Makes a hand up to three cards. Those that are still to play are kept, and come back from wherever they fell. */
+function deal(room: ServerRoom<DemoWorld>, player: ServerPlayer<DemoWorld>): void {
+  const side = sideFor(room, player);
+  if (side === undefined) return;
+  discard(room, ({ data }) => data.played && (data.owner === player.id || data.side === side));
+  const kept = dealt(room).filter(({ data }) => data.owner === player.id);
   const deck = FACES.filter((face) => !dealt(room).some((card) => card.private.face === face));
-  for (const along of HAND) {
+  for (const [i, along] of HAND.entries()) {
     const at = { position: place(side, along), rotation: turn([0, 1, 0], 90 * side) };
+    const old = kept[i];
+    if (old && !old.claimedBy) old.move(at);
+    if (old) continue;
     const card = room.spawn('card', { ...at, data: { owner: player.id, side } });
     card.setPrivate({ face: deck.splice(Math.floor(room.random() * deck.length), 1)[0] });
     card.showTo([player.id]);
@@ -47,7 +58,10 @@ function mayTouch({ object, player }: { object: ServerObject<DemoWorld>; player:
 
 export const cards: Rules<DemoWorld> = {
   canGrab: (_room, event) => mayTouch(event),
-  canInteract: (_room, event) => mayTouch(event),
+  canInteract(room, event) {
+    if (event.object.kind !== 'deck') return mayTouch(event);
+    return sideFor(room, event.player) !== undefined || 'Four players have cards. Wait until one has played them all.';
+  },
   onInteract(room, { object, player }) {
     if (object.kind === 'deck') deal(room, player);
     if (object.kind !== 'card') return;

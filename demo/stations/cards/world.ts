@@ -30,6 +30,7 @@ export const cards = {
     deck: { shape: box(0.14, 0.06, 0.2), solid: false, interact: true },
     card: {
       shape: box(0.14, 0.006, 0.2),
+      body: { mass: 0.02, drag: 0.5 },
       grab: {},
       interact: true,
       data: { owner: '', side: 0, played: false },

@@ -38,8 +38,8 @@ export const safe: Looks = {
       cursor.visible = key !== undefined;
       if (key) cursor.position.set(key.x, key.y, 0.03);
       if (room.me !== null && isTyping(room))
-        screen.write((!entry.digits && entry.hint) || entry.digits.padEnd(DIGITS, '-'));
-      else screen.write(object.state === 'open' ? 'OPEN' : object.usedBy ? 'IN USE' : 'LOCKED');
+        screen.text = (!entry.digits && entry.hint) || entry.digits.padEnd(DIGITS, '-');
+      else screen.text = object.state === 'open' ? 'OPEN' : object.usedBy ? 'IN USE' : 'LOCKED';
     });
   },
 };

@@ -20,7 +20,7 @@ export const target: Looks = {
     );
     return animated(board, () => {
       fixed.position.x = RAIL.x - object.position[0];
-      score.write(object.data.hits === 1 ? '1 hit' : `${object.data.hits} hits`);
+      score.text = object.data.hits === 1 ? '1 hit' : `${object.data.hits} hits`;
     });
   },
 };

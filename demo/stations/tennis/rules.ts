@@ -56,12 +56,14 @@ export const tennis: Rules<DemoWorld> = {
   },
   onStrike(room) {
     const table = room.objects.get('tennisTable');
-    table?.setData({ strokes: table.data.strokes + 1 }, { transient: true });
+    if (!table) return;
+    table.setData({ strokes: table.data.strokes + 1 }, { transient: true });
+    // At once, since a rally can end in many ways.
+    if (table.data.strokes > table.data.best) table.setData({ best: table.data.strokes });
   },
   onImpact(room, { object, other }) {
     const table = room.objects.get('tennisTable');
     if (!table?.data.strokes || object.kind !== 'tennisBall' || other.kind !== 'floor') return;
-    if (table.data.strokes > table.data.best) table.setData({ best: table.data.strokes });
     table.setData({ strokes: 0 }, { transient: true });
   },
   onTick(room) {

@@ -1,5 +1,6 @@
 import { ConeGeometry, SphereGeometry } from 'three';
 import { block, COLOR, type Looks, painted, part, post, surface } from '../../client/paint.ts';
+import { sign } from '../../client/pictures.ts';
 import { INKS } from './world.ts';
 
 const NIB = new ConeGeometry(0.009, 0.02, 12).rotateX(-Math.PI / 2);
@@ -9,6 +10,7 @@ export const whiteboard: Looks = {
   whiteboard: (object) =>
     painted(object, surface('#ffffff', { emissive: '#ffffff', emissiveIntensity: 0.35 })).add(
       block([2.28, 1.28, 0.03], COLOR.walnut, [0, 0, -0.01]),
+      sign('WHITEBOARD', 0.24, COLOR.cream, [0, 0.98, 0], { width: 9, backing: COLOR.sea }),
     ),
   markerLedge: (object) => painted(object, COLOR.walnut),
   marker(object) {

@@ -27,7 +27,11 @@ test('a mouse at 20 Hz rallies with the robot, which goes home when the paddle i
   expect(server('tennisTable').data.strokes).toBeGreaterThanOrEqual(6);
   expect(desk.refusals).toEqual([]);
 
+  // A serve in mid-rally must not lose the record.
+  const { strokes } = server('tennisTable').data;
   desk.up();
+  await desk.key('KeyE');
+  expect(server('tennisTable').data.best).toBeGreaterThanOrEqual(strokes);
   await run(4000);
   expect(server('tennisTable').data).toMatchObject({ strokes: 0, best: expect.toSatisfy((best) => best >= 6) });
   await desk.key('KeyX');
