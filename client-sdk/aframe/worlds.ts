@@ -9,6 +9,8 @@ export interface WorldOptions<W extends World = World>
     Omit<ViewOptions<W>, 'renderer' | 'scene' | 'camera'> {
   /** What to join if the component has no `url`, such as a local host's channel. Default `/rooms/lobby`. */
   readonly to?: string | URL | Channel;
+  /** Whether a reload keeps the player, as with `joinRoom`. Default false. */
+  readonly remember?: boolean;
 }
 
 export interface RegisteredWorld {

@@ -44,7 +44,7 @@ export function turnedBack(reason: string): string {
 export function offerStops(room: Room<DemoWorld>, signal: AbortSignal, onChosen: () => void): void {
   const list = element<HTMLSelectElement>('stops');
   list.replaceChildren(
-    new Option('Go to…', ''),
+    new Option('Go to', ''),
     ...Object.entries(STOPS).map(([id, { name }]) => new Option(name, id)),
   );
   list.hidden = false;

@@ -8,11 +8,11 @@ export const signpost: Looks = {
   signpost: (object) =>
     painted(object, COLOR.ink).add(
       post(0.14, 0.05, COLOR.ink, [0, 0.025 - POST.height / 2, 0]),
-      block([0.62, 0.17, 0.05], COLOR.orange, [0, HEAD, 0]),
-      ...bothSides(sign('GO TO', 0.12, COLOR.ink, [0, HEAD, 0.027], { width: 4.5 })),
+      block([0.48, 0.14, 0.05], COLOR.orange, [0, HEAD, 0]),
+      ...bothSides(sign('GO TO', 0.1, COLOR.ink, [0, HEAD, 0.027], { width: 4.5 })),
     ),
   slat: (object) =>
-    painted(object, COLOR.ink).add(
-      ...bothSides(sign(STOPS[object.id as Stop].name, 0.082, COLOR.cream, [0, 0, 0.027], { width: 6.6 })),
+    painted(object, COLOR.cream).add(
+      ...bothSides(sign(STOPS[object.id as Stop].name, 0.066, COLOR.ink, [0, 0, 0.027], { width: 6.6 })),
     ),
 };

@@ -21,18 +21,18 @@ export const STOPS = {
 } as const satisfies Record<string, { name: string; faces: Spot; first: Spot; second: Spot }>;
 export type Stop = keyof typeof STOPS;
 
-export const POST = { x: -1.15, z: -0.9, height: 2.42, rotation: turn([0, 1, 0], 25) } as const;
+export const POST = { x: -0.93, z: -0.9, height: 2.18, rotation: turn([0, 1, 0], 25) } as const;
 
 const slats = Object.keys(STOPS).map((id, i) => [
   id,
-  { kind: 'slat', position: [POST.x, POST.height - 0.2 - 0.105 * i, POST.z], rotation: POST.rotation },
+  { kind: 'slat', position: [POST.x, POST.height - 0.165 - 0.08 * i, POST.z], rotation: POST.rotation },
 ]);
 
 export const signpost = {
   // It stands where balls are thrown, so nothing bumps into it.
   kinds: {
     signpost: { shape: cylinder(0.018, POST.height), solid: false },
-    slat: { shape: box(0.56, 0.095, 0.05), solid: false, interact: true },
+    slat: { shape: box(0.44, 0.072, 0.05), solid: false, interact: true },
   },
   objects: {
     signpost: { kind: 'signpost', position: [POST.x, POST.height / 2, POST.z], rotation: POST.rotation },
