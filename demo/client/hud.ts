@@ -43,10 +43,7 @@ export function turnedBack(reason: string): string {
 /** Lists the signpost's stations in the page's header too. */
 export function offerStops(room: Room<DemoWorld>, signal: AbortSignal, onChosen: () => void): void {
   const list = element<HTMLSelectElement>('stops');
-  list.replaceChildren(
-    new Option('Go to', ''),
-    ...Object.entries(STOPS).map(([id, { name }]) => new Option(name, id)),
-  );
+  list.replaceChildren(new Option('Go to', ''), ...Object.entries(STOPS).map(([id, { name }]) => new Option(name, id)));
   list.hidden = false;
   function choose(): void {
     room.send('goTo', { stop: list.value });
