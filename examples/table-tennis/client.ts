@@ -71,8 +71,10 @@ function play(room: Room<typeof world>): void {
   const microphone = microphoneButton(room, view, microphoneElement);
   microphoneElement.hidden = false;
   listen(room, (text) => view.hud?.notify(text));
-  // The boards have gone on to a new match, which one who was away too long would not understand.
+  // A player who was away too long comes back to a new match, and must hear how theirs ended.
   if (room.data.result) view.hud?.notify(`Last match: ${room.data.result}`);
+  // One who takes the seat in a headset starts at their end, with no teleport to play out.
+  room.update();
   renderer.setAnimationLoop(() => {
     view.update();
     microphone.update();
