@@ -18,6 +18,7 @@ const stage = { renderer, scene, camera, mesh: meshFor };
 // With the light over the net, the ball's shadow shows how far along the table it is.
 sun.position.set(2.5, 8, 0);
 skylight.intensity += 0.3;
+scene.background = null;
 document.body.append(vrButton(renderer));
 const updateBoards = hangBoards(scene);
 const playSound = soundPlayer(camera);

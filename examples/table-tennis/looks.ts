@@ -69,7 +69,7 @@ function wall(width: number): Object3D {
     ...spread(6, (width - 1.36) / 6).map((x) =>
       glowing(block([(width - 1.7) / 6, 0.54, 0.08], WHITE, [x, 3.85, 0]), '#cfe9ff'),
     ),
-    ...SIDES.map((side) => block([0.5, HALL.height, 0.4], '#f0e2c6', [(side * width) / 2, HALL.height / 2, 0])),
+    block([0.5, HALL.height, 0.5], '#f0e2c6', [width / 2, HALL.height / 2, 0]),
     ...SIDES.flatMap((side) => [
       block([1.8, 0.05, 0.32], OAK, [side * 2, 0.42, 0.26]),
       ...SIDES.map((leg) => block([0.05, 0.4, 0.28], STEEL, [side * 2 + leg * 0.75, 0.2, 0.26])),
