@@ -1,67 +1,69 @@
-import { joinRoom } from 'handhold/client';
-import { explainError, showRoom } from 'handhold/three';
-import { Color, DirectionalLight, Group, HemisphereLight, PerspectiveCamera, Scene, WebGLRenderer } from 'three';
+import { JoinError, joinRoom, type Room } from 'handhold/client';
+import { createStage, explainError, type RoomView, showRoom, vrButton } from 'handhold/three';
 import { GLTFLoader } from 'three/addons/loaders/GLTFLoader.js';
-import { VRButton } from 'three/addons/webxr/VRButton.js';
-import { createDial, type Dial } from './dial.ts';
-import { createStory, words } from './story.ts';
+import { createKeypad } from './keypad.ts';
+import { createLooks } from './looks.ts';
+import { createSounds } from './sounds.ts';
+import { caption, words } from './story.ts';
 import { world } from './world.ts';
 
-const renderer = new WebGLRenderer({ antialias: true });
-const camera = new PerspectiveCamera(70, 1, 0.05, 50);
-const sun = new DirectionalLight('white', 1.5);
-const scene = new Scene().add(new HemisphereLight('white', 'slategray', 2), sun);
-sun.position.set(2, 4, 3);
-scene.background = new Color('lightskyblue');
-document.body.append(renderer.domElement, VRButton.createButton(renderer));
-
-function resize(): void {
-  if (renderer.xr.isPresenting) return;
-  renderer.setPixelRatio(devicePixelRatio);
-  renderer.setSize(innerWidth, innerHeight);
-  camera.aspect = innerWidth / innerHeight;
-  camera.updateProjectionMatrix();
-}
-addEventListener('resize', resize);
-resize();
-
+const RETRY_MS = 4000;
+const status = document.querySelector('#status') as HTMLElement;
+const ownRoom = document.querySelector('#own-room') as HTMLAnchorElement;
 const query = new URLSearchParams(location.search);
-const roomName = encodeURIComponent(query.get('room') ?? 'cells');
-if (!query.get('name')) {
-  query.set('name', prompt('What is your name?') || 'Guest');
-  history.replaceState(null, '', `?${query}`);
-}
+const roomName = encodeURIComponent(query.get('room') || 'cells');
+const name = query.get('name') || 'Guest';
+// Each tab is one player, whatever their name, and stays so through a reload.
+sessionStorage.account ??= crypto.getRandomValues(new Uint32Array(4)).join('-');
 
 async function ticket(): Promise<string> {
-  const response = await fetch(`/tickets/${roomName}?${query}`, { method: 'POST' });
+  const who = new URLSearchParams({ name, account: sessionStorage.account });
+  const response = await fetch(`/tickets/${roomName}?${who}`, { method: 'POST' });
   if (!response.ok) throw new Error(await response.text());
   return response.text();
 }
 
-const room = await joinRoom(world, `/rooms/${roomName}`, { ticket }).catch((error: Error) => {
-  document.body.textContent = explainError(error);
+function fail(error: unknown): never {
+  status.textContent = explainError(error, words);
   throw error;
-});
+}
 
-const dial: Dial = createDial(room, () => view.hud!.input);
-const view = showRoom(room, {
+async function takeSeat(): Promise<Room<typeof world>> {
+  try {
+    return await joinRoom(world, `/rooms/${roomName}`, { ticket });
+  } catch (error) {
+    if (!(error instanceof JoinError && error.reason === 'RoomFull')) throw error;
+    status.textContent = explainError(error, words);
+    ownRoom.search = String(new URLSearchParams({ name, room: Math.random().toString(36).slice(2, 8) }));
+    ownRoom.hidden = false;
+    await new Promise((resolve) => setTimeout(resolve, RETRY_MS));
+    return takeSeat();
+  }
+}
+
+const { scene: model } = await new GLTFLoader().loadAsync('/cells.gltf').catch(fail);
+const room = await takeSeat().catch(fail);
+const { renderer, scene, camera } = createStage({ sky: ['#3f8fe8', '#fff1dc'], shadowRadius: 9 });
+document.querySelector('main')?.replaceWith(vrButton(renderer));
+
+const sounds = createSounds(room, camera);
+const keypad = createKeypad(room, () => view, sounds.beep);
+const looks = createLooks(room, model, keypad);
+const view: RoomView<typeof world> = showRoom(room, {
   renderer,
   scene,
   camera,
-  onButton: dial.onButton,
-  hud: { words, prompt: (usual) => dial.text() ?? usual },
+  mesh: looks.mesh,
+  onButton: keypad.onButton,
+  hud: { words, prompt: (usual) => keypad.text() ?? usual },
 });
-const story = createStory(room, view.hud!);
-addEventListener('keydown', ({ key, repeat }) => repeat || dial.type(key));
+addEventListener('keydown', ({ key, repeat }) => repeat || keypad.type(key));
+room.on('message', ({ payload }) => view.hud!.notify(`Wrong code. That cost ${payload.cost} points.`));
 
-const { scene: model } = await new GLTFLoader().loadAsync('/cells.gltf');
-const key = model.getObjectByName('key')!;
-key.position.set(0, 0, 0);
-view.bind('key', new Group().add(key));
-view.bind('scenery', model);
-
-renderer.setAnimationLoop(() => {
-  story.update();
+renderer.setAnimationLoop((timeMs) => {
+  view.hud!.caption = caption(room);
   view.update();
+  looks.update(timeMs);
+  sounds.update();
   renderer.render(scene, camera);
 });

@@ -93,16 +93,13 @@ test('the valve raises the gate, but only under two hands', async () => {
 
 test('the code on the note opens the exit for good, and a wrong one costs points', async () => {
   const { sim, ann, bob } = await startInHall();
-  const clues: string[] = [];
-  for (const player of [ann, bob])
-    player.on('message', ({ type, payload }) => type === 'clue' && clues.push(payload.code));
   await walk(sim, ann, [-1, 1.6]);
   await sim.settle(ann.use('note'));
   await walk(sim, bob, [1, -3]);
-  assert.equal(clues.length, 1);
+  assert.deepEqual([ann.me.private?.code, bob.me.private?.code], [sim.server.secrets.code, '']);
 
   await sim.settle(bob.use('keypad'));
-  for (const code of ['0000', ...clues]) {
+  for (const code of ['0000', ann.me.private!.code]) {
     await sim.settle(bob.tell('keypad', 'digits', { code }));
     await sim.run(300);
   }
@@ -164,6 +161,34 @@ test('whoever joins after an ending gets a new game', async () => {
   await game.sim.run(300);
   assert.deepEqual(cy.data, { score: 0, solved: [], escaped: false });
   assert.deepEqual([cy.me.data.cell, game.ann.me.data.cell], [0, 1]);
+});
+
+test('a newcomer to an abandoned game gets a new one, and the note of the last is forgotten', async () => {
+  const { sim, ann, bob } = await start();
+  await walk(sim, ann, [-1, 1.6]);
+  await sim.settle(ann.use('note'));
+  sim.server.objects.get('door')?.setState('open');
+  await sim.run(300);
+  for (const player of [ann, bob]) player.leave();
+  await sim.run(300);
+  const cy = await sim.join({ ticket: { account: 'Cy' } });
+  const annAgain = await sim.join({ ticket: { account: 'Ann' } });
+  await sim.run(300);
+  assert.deepEqual([cy.data.score, cy.objects.get('door')?.state], [0, 'locked']);
+  assert.deepEqual([cy.me.data.cell, annAgain.me.data.cell, annAgain.me.private?.code], [0, 1, '']);
+});
+
+test('a player who comes back carries on, in their own cell and with the note', async () => {
+  const { sim, ann } = await start();
+  await walk(sim, ann, [-1, 1.6]);
+  await sim.settle(ann.use('note'));
+  sim.server.objects.get('door')?.setState('open');
+  await sim.run(300);
+  ann.leave();
+  await sim.run(60_000);
+  const back = await sim.join({ ticket: { account: 'Ann' } });
+  await sim.run(300);
+  assert.deepEqual([back.data.score, back.me.data.cell, back.me.private?.code], [100, 0, sim.server.secrets.code]);
 });
 
 test('nobody teleports through the hatch', async () => {

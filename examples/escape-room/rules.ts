@@ -1,44 +1,39 @@
-import { defineRules, type ServerRoom } from 'handhold';
+import { defineRules, type ServerPlayer, type ServerRoom } from 'handhold';
 import { world } from './world.ts';
 
 const WRONG_CODE_COST = 10;
 /** In metres. A use starts within 1.8, so there is room to lean back. */
 const KEYPAD_REACH = 2.5;
 
-function chooseCode(room: ServerRoom<typeof world>): void {
-  room.setSecret('code', String(1000 + Math.floor(room.random() * 9000)));
-}
-
 function solve(room: ServerRoom<typeof world>, puzzle: string): void {
   const { score, solved } = room.data;
   if (!solved.includes(puzzle)) room.setData({ score: score + 100, solved: [...solved, puzzle] });
 }
 
-function playAgain(room: ServerRoom<typeof world>): void {
-  const { objects, spawns } = world.definition;
-  chooseCode(room);
+function lockUp(room: ServerRoom<typeof world>, player: ServerPlayer<typeof world>, cell: 0 | 1): void {
+  const round = Number(room.secrets.round);
+  if (player.data.round !== round) player.setPrivate({ code: '' });
+  player.setData({ cell, round });
+  player.teleport(world.definition.spawns[cell]);
+}
+
+function newGame(room: ServerRoom<typeof world>): void {
+  room.reset();
   room.setData({ score: 0, solved: [], escaped: false });
-  for (const id of ['door', 'keypad'] as const) room.objects.get(id)?.setState('locked');
-  for (const id of ['valve', 'exit'] as const) room.objects.get(id)?.setTravel(0);
-  room.objects.get('key')?.move({ position: objects.key.position, rotation: [0, 0, 0, 1] });
-  for (const player of room.players.values()) {
-    // They swap cells, so each gets the other's half of the game.
-    const cell = player.data.cell === 0 ? 1 : 0;
-    player.setData({ cell });
-    player.teleport(spawns[cell]);
-  }
+  room.setSecret('code', String(1000 + Math.floor(room.random() * 9000)));
+  room.setSecret('round', Number(room.secrets.round ?? 0) + 1);
+  // They swap cells, so each gets the other's half of the game.
+  for (const player of room.players.values()) lockUp(room, player, player.data.cell === 0 ? 1 : 0);
 }
 
 export const rules = defineRules(world, {
-  onStart: chooseCode,
-
-  // Spawn points go in turn, which would put a newcomer in with whoever has stayed.
   onJoin(room, { player }) {
-    const cell = [...room.players.values()].some(({ id, data }) => id !== player.id && data.cell === 0) ? 1 : 0;
-    player.setData({ cell });
-    player.teleport(world.definition.spawns[cell]);
-    // Whoever comes after an ending gets a whole game.
-    if (room.data.escaped) playAgain(room);
+    const partner = [...room.players.values()].find(({ id }) => id !== player.id);
+    const isBack = player.data.round === room.secrets.round && !room.data.escaped;
+    // A newcomer gets a whole game. Someone who only lost their connection carries on.
+    if (!isBack && (!partner || room.data.solved.length > 0)) newGame(room);
+    const isSecond = partner ? partner.data.cell === 0 : isBack && player.data.cell === 1;
+    lockUp(room, player, isSecond ? 1 : 0);
   },
 
   // The hatch gives a view of the other cell, and a view is enough for a teleport.
@@ -49,8 +44,8 @@ export const rules = defineRules(world, {
 
   onUseFinish(room, { object, player, interrupted }) {
     if (interrupted) return;
-    if (object.id === 'note') player.send('clue', { code: String(room.secrets.code) });
-    if (object.id === 'bell' && room.data.escaped) playAgain(room);
+    if (object.id === 'note') player.setPrivate({ code: String(room.secrets.code) });
+    if (object.id === 'bell' && room.data.escaped) newGame(room);
   },
 
   steps: {

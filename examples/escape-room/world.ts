@@ -1,7 +1,8 @@
-import { box, defineWorld, sphere } from 'handhold';
+import { box, compound, cylinder, defineWorld, sphere } from 'handhold';
 import { level } from './level.ts';
 
 const doorway = box(1.2, 2.6, 0.1);
+const wheel = compound([{ shape: cylinder(0.3, 0.05), rotation: [Math.SQRT1_2, 0, 0, Math.SQRT1_2] }]);
 
 export const world = defineWorld({
   ...level,
@@ -17,14 +18,14 @@ export const world = defineWorld({
       },
     },
     valve: {
-      shape: box(0.6, 0.12, 0.05),
+      shape: wheel,
       grab: { hands: 2 },
       handle: { type: 'wheel', axis: [0, 0, 1], range: [0, Math.PI], bothHands: true },
     },
     gate: { shape: doorway, handle: { type: 'slider', axis: [0, 1, 0], range: [0, 2.2] } },
-    note: { shape: box(0.2, 0.3, 0.02), use: { state: 'pinned', actions: { pinned: { prompt: 'Read' } } } },
+    note: { shape: box(0.28, 0.36, 0.02), use: { state: 'pinned', actions: { pinned: { prompt: 'Read' } } } },
     keypad: {
-      shape: box(0.2, 0.3, 0.05),
+      shape: box(0.4, 0.62, 0.05),
       use: {
         state: 'locked',
         maxDurationMs: 60_000,
@@ -44,10 +45,11 @@ export const world = defineWorld({
   },
   objects: { ...level.objects, valve: { ...level.objects.valve, drives: 'gate' } },
   data: { score: 0, solved: [], escaped: false },
-  playerData: { cell: -1 },
+  playerData: { cell: -1, round: 0 },
+  playerPrivate: { code: '' },
   messages: {
     toObject: { digits: { code: 'string' } },
-    toClient: { clue: { code: 'string' }, wrongCode: { cost: 'number' } },
+    toClient: { wrongCode: { cost: 'number' } },
   },
   limits: { maxPlayers: 2 },
 });

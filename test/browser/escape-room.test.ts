@@ -1,48 +1,19 @@
-import { cpSync, mkdtempSync, readFileSync, rmSync } from 'node:fs';
-import { tmpdir } from 'node:os';
-import { join, resolve } from 'node:path';
-import { build } from 'esbuild';
+import { join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
-import { production } from '../../tools/scripts/production.js';
-import { startWorkerd } from '../support/workerd.ts';
+import { KEYS } from '../../examples/escape-room/keypad.ts';
 import { describeInChromium } from './chromium.ts';
+import { overlaps, serveGame } from './games.ts';
 import { openDemo } from './pages.ts';
 
 declare const room, view;
 
-const GAME = resolve(import.meta.dirname, '../../examples/escape-room');
 /** A folder to save a picture of each moment in. */
 const { SCREENSHOTS } = process.env;
 const SIZE = { width: 800, height: 500 };
 
-/** Serves the game as its tutorial does, with the starter's wrangler.toml. The page also shows the test its room. */
-async function serve() {
-  const folder = mkdtempSync(join(tmpdir(), 'handhold-'));
-  onTestFinished(() => rmSync(folder, { recursive: true }));
-  cpSync(join(GAME, 'public'), join(folder, 'public'), { recursive: true });
-  cpSync(join(GAME, 'index.html'), join(folder, 'public/index.html'));
-  cpSync(join(GAME, '../../tools/cli/init/template/_wrangler.toml'), join(folder, 'wrangler.toml'));
-  const contents = `${readFileSync(join(GAME, 'client.ts'), 'utf8')}
-    Object.assign(globalThis, { room, view, stage: { renderer, camera } });`;
-  await build({
-    stdin: { contents, loader: 'ts', resolveDir: GAME },
-    outfile: join(folder, 'public/build/client.js'),
-    plugins: [production],
-    bundle: true,
-    format: 'esm',
-  });
-  const server = await startWorkerd({
-    config: join(folder, 'wrangler.toml'),
-    main: join(GAME, 'worker.ts'),
-    vars: { TICKET_SECRET: 'a secret that only this test has ever used' },
-  });
-  onTestFinished(() => server.stop());
-  return server;
-}
-
-/** A player with a mouse and a keyboard, who knows only what the page says. */
+/** A player with a mouse, a keyboard and no name, who knows only what the page says. */
 async function play(url, name) {
-  const visit = await openDemo(`${url}/?name=${name}`, SIZE);
+  const visit = await openDemo(url, SIZE);
   const { page, until, hover, frames } = visit;
   const placeOf = (id) => page.evaluate((object) => [...room.objects.get(object).position], id);
   const text = () => page.textContent('.handhold-hud');
@@ -110,8 +81,9 @@ async function play(url, name) {
 }
 
 describeInChromium('the escape room, served by workerd', () => {
-  test('two players escape, play again, and are told when the server stops', async () => {
-    const server = await serve();
+  test('two players escape through a reload, play again, lose the server, and give a seat to a third', async () => {
+    const { server, close } = await serveGame('examples/escape-room');
+    onTestFinished(close);
     const ann = await play(server.url, 'Ann');
     await ann.reads('Waiting for a second player');
     const bob = await play(server.url, 'Bob');
@@ -122,6 +94,8 @@ describeInChromium('the escape room, served by workerd', () => {
     await ann.click('note');
     await ann.reads('The note says');
     const [, code] = (await ann.text()).match(/says (\d{4})/);
+    await ann.reload();
+    await ann.reads(`The note says ${code}`);
 
     await ann.click('key');
     await ann.until(() => room.hands.right.held);
@@ -131,9 +105,9 @@ describeInChromium('the escape room, served by workerd', () => {
     await ann.reads('You are offering the key');
     await bob.until(() => room.objects.get('key').offeredTo);
     await bob.lookAt('key');
-    await bob.reads('Ann offers you the key');
+    await bob.reads('Guest offers you the key');
     await bob.click('key');
-    await ann.reads('Bob took the key.');
+    await ann.reads('Guest took the key.');
 
     await bob.walk([2, 1.2]);
     await bob.click('door');
@@ -152,14 +126,20 @@ describeInChromium('the escape room, served by workerd', () => {
     expect(await bob.page.evaluate(() => room.hands.right.held)).toBe('key');
     await bob.page.keyboard.press('x');
     await bob.lookAt('valve');
-    await bob.reads('Drag an end of the valve half a turn clockwise');
+    await bob.reads('Drag the rim of the valve half a turn clockwise');
     await turnValve();
     await ann.reads('Score 200');
 
     await Promise.all([ann.walk([-2, 2], [-2, -1], [-0.5, -2.5]), bob.walk([1, -2.8])]);
     await bob.click('keypad');
     await bob.reads('Code: _ _ _ _');
-    await bob.page.keyboard.type('0000\n');
+    const [x, y, z] = await bob.page.evaluate(() => [...room.objects.get('keypad').position]);
+    const zero = KEYS.find(({ name }) => name === '0');
+    await bob.hover([x + zero.x, y + zero.y, z + 0.04]);
+    await bob.page.mouse.down();
+    await bob.page.mouse.up();
+    await bob.reads('Code: 0 _ _ _');
+    await bob.page.keyboard.type('000\n');
     await bob.reads('Wrong code. That cost 10 points.');
     await bob.page.keyboard.type(`${code.slice(0, 3)}${(Number(code[3]) + 1) % 10}`);
     await bob.page.keyboard.press('Backspace');
@@ -180,5 +160,26 @@ describeInChromium('the escape room, served by workerd', () => {
 
     await Promise.all([server.crash(1000), ann.reads('The connection was lost.')]);
     await ann.reads('You are back.');
+
+    for (const [width, height] of [
+      [390, 700],
+      [640, 320],
+    ]) {
+      await ann.page.setViewportSize({ width, height });
+      await ann.frames(2);
+      expect(await ann.page.isVisible('header')).toBe(true);
+      expect(await overlaps(ann.page, 'header')).toEqual([]);
+    }
+
+    const cy = await ann.page
+      .context()
+      .browser()
+      .newPage({ viewport: { width: 160, height: 90 } });
+    await cy.goto(server.url);
+    await cy.getByText('Two players are in this room').waitFor();
+    expect(await cy.getAttribute('#own-room:visible', 'href')).toMatch(/room=\w+/);
+    await bob.page.evaluate(() => room.leave());
+    await bob.page.close();
+    await cy.getByText('Score 0').waitFor();
   });
 });

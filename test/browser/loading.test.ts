@@ -12,14 +12,14 @@ import { describeInChromium, launchChromium } from './chromium.ts';
 /** Longer than a page takes to run what it has been given. */
 const QUIET_MS = 1500;
 
-async function buildStarter(pillar: string, preloadsMechanics: boolean) {
+async function buildStarter(block: string, preloadsMechanics: boolean) {
   const game = mkdtempSync(join(tmpdir(), 'handhold-'));
   onTestFinished(() => rmSync(game, { recursive: true }));
   cpSync(join(root, 'tools/cli/init/template'), game, { recursive: true });
   symlinkSync(join(root, 'node_modules'), join(game, 'node_modules'), 'junction');
   writeFileSync(join(game, 'tsconfig.json'), JSON.stringify({ extends: join(root, 'tsconfig.json') }));
   const worldFile = join(game, 'world.ts');
-  writeFileSync(worldFile, readFileSync(worldFile, 'utf8').replace('{ shape: cylinder(0.5, 2.4) }', pillar));
+  writeFileSync(worldFile, readFileSync(worldFile, 'utf8').replace(/(?<=block: ).*/, `${block},`));
   const page = { script: join(game, 'client.ts'), html: join(game, 'index.html') };
   await buildPages([page], join(game, 'public'), preloadsMechanics ? await loadWorlds(worldFile) : [], [production]);
   return join(game, 'public');
@@ -52,13 +52,13 @@ async function roundsOf(folder: string) {
 }
 
 describeInChromium("the starter's page", () => {
-  const usable = "{ shape: cylinder(0.5, 2.4), use: { state: 'still' } }";
+  const usable = "{ shape: box(0.1, 0.1, 0.1), use: { state: 'still' } }";
 
   test.each([
-    ['with no mechanic to load', '{ shape: box(1, 2.4, 1) }'],
+    ['with no mechanic to load', '{ shape: box(0.1, 0.1, 0.1) }'],
     ['with some', usable],
-  ])('dials and says hello after one round of fetches, %s', async (_name, pillar) => {
-    expect(await roundsOf(await buildStarter(pillar, true))).toEqual({ dial: 1, hello: 1 });
+  ])('dials and says hello after one round of fetches, %s', async (_name, block) => {
+    expect(await roundsOf(await buildStarter(block, true))).toEqual({ dial: 1, hello: 1 });
   });
 
   test('dials while mechanics that were not preloaded are on their way', async () => {

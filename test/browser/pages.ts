@@ -43,22 +43,7 @@ export async function openDemo(
   }
   if (prepare) await page.addInitScript(prepare);
   await page.goto(url);
-  await page.waitForFunction(() => globalThis.stage?.renderer.info.render.frame > 2);
-  await page.evaluate(() => {
-    globalThis.refusals = [];
-    room.on('rejected', ({ reason }) => globalThis.refusals.push(reason));
-    // On a busy machine, one frame drawn in software can outlast a grip. So frames are drawn only when asked for.
-    const { renderer } = stage;
-    const render = renderer.render.bind(renderer);
-    globalThis.frameCount = 0;
-    renderer.render = (scene, camera) => {
-      globalThis.frameCount++;
-      globalThis.onFrame?.();
-      if (globalThis.drawNext) render(scene, camera);
-      else scene.updateMatrixWorld();
-      globalThis.drawNext = false;
-    };
-  });
+  await takeOverFrames(page);
 
   const until = (condition, argument?) => page.waitForFunction(condition, argument, { timeout: 20_000 });
   const frames = async (count) => until((last) => frameCount >= last, count + (await page.evaluate(() => frameCount)));
@@ -70,6 +55,10 @@ export async function openDemo(
     until,
     frames,
     id: await page.evaluate(() => room.me?.id),
+    async reload() {
+      await page.reload();
+      await takeOverFrames(page);
+    },
     async draw() {
       if (page.isClosed() || !(await page.evaluate(() => 'frameCount' in globalThis))) return;
       await page.evaluate(() => {
@@ -106,4 +95,23 @@ export async function openDemo(
       await frames(3);
     },
   };
+}
+
+async function takeOverFrames(page) {
+  await page.waitForFunction(() => globalThis.stage?.renderer.info.render.frame > 2);
+  await page.evaluate(() => {
+    globalThis.refusals = [];
+    room.on('rejected', ({ reason }) => globalThis.refusals.push(reason));
+    // On a busy machine, one frame drawn in software can outlast a grip. So frames are drawn only when asked for.
+    const { renderer } = stage;
+    const render = renderer.render.bind(renderer);
+    globalThis.frameCount = 0;
+    renderer.render = (scene, camera) => {
+      globalThis.frameCount++;
+      globalThis.onFrame?.();
+      if (globalThis.drawNext) render(scene, camera);
+      else scene.updateMatrixWorld();
+      globalThis.drawNext = false;
+    };
+  });
 }

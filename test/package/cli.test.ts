@@ -120,7 +120,7 @@ const CONTEST = `
   const players = [await joinRoom(world, process.argv[2]), await joinRoom(world, process.argv[2])];
   const rotation = [0, 0, 0, 1];
   for (const player of players) {
-    player.setPose({ head: { position: [...player.me.head.position], rotation }, right: { position: [0, 1.2, -0.5], rotation } });
+    player.setPose({ head: { position: [...player.me.head.position], rotation }, right: { position: [0, 1.2, player.me.head.position[2] / 2], rotation } });
   }
   const frames = setInterval(() => players.forEach((player) => player.update()), 11);
   const answers = await Promise.all(players.map((player) => player.hands.right.grab('ball')));

@@ -1,6 +1,5 @@
-import { simulate } from 'handhold/testing';
 import { expect, test } from 'vitest';
-import { createDial } from '../../../examples/escape-room/dial.ts';
+import { createKeypad, KEYS } from '../../../examples/escape-room/keypad.ts';
 import { rules } from '../../../examples/escape-room/rules.ts';
 import { world } from '../../../examples/escape-room/world.ts';
 import { openDesks } from './desk.ts';
@@ -17,7 +16,7 @@ async function sitWithKey() {
 
 test.each([
   ['front', [0.25, 1.2, -0.275]],
-  ['top', [0.25, 1.26, -0.25]],
+  ['top', [0, 1.5, -0.25]],
   ['very edge', [0.305, 1.2, -0.275]],
 ])('a drag that starts on the %s of the valve keeps the key in the hand', async (_, spot) => {
   const { ann, me, run } = await sitWithKey();
@@ -50,26 +49,39 @@ test('the note says to come closer from the far end of the cell too', async () =
   expect(ann.view.hud.prompt).toBe('Go closer to the note.');
 });
 
-test.each([
-  ['controllers', 'flickRight'],
-  ['touch', 'grab'],
-] as const)('with %s, the dial enters a code and erases a slip in its last digit', async (input, turn) => {
-  const sim = await simulate(world, { rules });
-  const room = await sim.join();
-  const dial = createDial(room, () => input);
-  sim.server.players.get(room.me.id).teleport([1, 0, -3]);
+test.each(['mouse', 'finger', 'hand'])('a %s enters a code on the keys, and erases a slip', async (input) => {
+  const { sim, sit, run } = await openDesks(40, 30, { world, rules } as never);
+  const ann = await sit([1, -3], { hud: true, onButton: (button, down, hand) => keypad.onButton(button, down, hand) });
+  const aim = { origin: [1, 1.3, -3.2], direction: [0, 0, -1] };
+  const inHeadset = { xr: { poses: { left: { aim } } } };
+  const keypad = createKeypad(
+    ann.room as never,
+    () => (input === 'hand' ? inHeadset : ann.view) as never,
+    () => {},
+  );
   sim.server.setSecret('code', '2719');
-  await sim.run(300);
-  await sim.settle(room.use('keypad'));
-  await sim.run(300);
-  function press(label) {
-    for (let i = 0; i < 11 && !dial.text().includes(`Dial: [${label}]`); i++) dial.onButton(turn, true);
-    dial.onButton('interact', true);
+  await sim.settle(ann.room.use('keypad'));
+  await run(300);
+  async function press(key) {
+    const { x, y } = KEYS.find(({ name }) => name === key);
+    const point = [1 + x, 1.4 + y, -3.81];
+    if (input === 'mouse') return ann.click(point);
+    if (input === 'hand') {
+      aim.origin = [point[0], point[1], -3.2];
+      return keypad.onButton('grab', true, ann.room.hands.left as never);
+    }
+    // A finger lands with no move before it.
+    ann.hover(point, { clientX: 0, clientY: 0 });
+    await run(100);
+    ann.finger('down');
+    await run(60);
+    ann.finger('up');
+    await run(400);
   }
 
-  for (const label of [...'2718', 'Erase']) press(label);
-  expect(dial.text()).toContain('Code: 2 7 1 _');
-  for (const label of ['9', 'Try']) press(label);
-  await sim.run(300);
-  expect([room.objects.get('keypad').state, room.data.score, dial.text()]).toEqual(['open', 100, null]);
+  for (const key of [...'2718', 'Backspace']) await press(key);
+  expect(keypad.display()).toBe('2 7 1 _');
+  for (const key of ['9', 'Enter']) await press(key);
+  await run(300);
+  expect([ann.room.objects.get('keypad').state, ann.room.data.score, keypad.text()]).toEqual(['open', 100, null]);
 });

@@ -1,36 +1,19 @@
 import { joinRoom } from 'handhold/client';
-import { explainError, microphoneButton, showRoom } from 'handhold/three';
+import { createStage, explainError, microphoneButton, showRoom, soundPlayer, vrButton } from 'handhold/three';
 import { connectVoice } from 'handhold/voice';
-import { Color, DirectionalLight, HemisphereLight, PerspectiveCamera, Scene, WebGLRenderer } from 'three';
-import { VRButton } from 'three/addons/webxr/VRButton.js';
+import { mesh, scoreboard } from './looks.ts';
 import { world } from './world.ts';
 
 const status = document.querySelector('#status') as HTMLElement;
-const renderer = new WebGLRenderer({ antialias: true });
-const camera = new PerspectiveCamera(70, 1, 0.05, 200);
-const sun = new DirectionalLight('white', 2);
-const scene = new Scene().add(new HemisphereLight('white', 'slategray', 2), sun);
-sun.position.set(2, 4, 3);
-scene.background = new Color('lightskyblue');
-document.body.append(renderer.domElement, VRButton.createButton(renderer, { optionalFeatures: ['hand-tracking'] }));
-
-function resize(): void {
-  if (renderer.xr.isPresenting) return;
-  renderer.setPixelRatio(devicePixelRatio);
-  renderer.setSize(innerWidth, innerHeight);
-  camera.aspect = innerWidth / innerHeight;
-  camera.updateProjectionMatrix();
-}
-addEventListener('resize', resize);
-resize();
+const { renderer, scene, camera } = createStage({ shadowRadius: 14 });
 
 // Try /?room=attic&name=Ann
 const query = new URLSearchParams(location.search);
 const address = `/rooms/${encodeURIComponent(query.get('room') ?? 'lobby')}`;
+const name = query.get('name') ?? 'Guest';
 function onWaiting(): void {
   status.textContent = 'Waiting for the room to be updated…';
 }
-const name = query.get('name') ?? 'Guest';
 // With `remember`, a reload brings this tab back as the same player.
 const room = await joinRoom(world, address, { name, remember: true, onWaiting }).catch((error: Error) => {
   status.textContent = explainError(error);
@@ -38,15 +21,27 @@ const room = await joinRoom(world, address, { name, remember: true, onWaiting })
 });
 // The world has changed since this page was loaded.
 room.on('closed', ({ reason }) => reason === 'ClientOutOfDate' && location.reload());
+status.remove();
+document.body.append(vrButton(renderer));
 
 const voice = await connectVoice(room, { muted: true });
-const view = showRoom(room, { renderer, scene, camera, voice, hud: true });
+// Each device shows its own name for a key in brackets.
+const prompt = (usual: string): string => usual || '[Click] the ball, and throw it at a target · [WASD] walks';
+const view = showRoom(room, { renderer, scene, camera, mesh, voice, hud: { prompt } });
+// At a screen, players start by looking down at the table.
+camera.rotation.x = -0.2;
 const microphone = microphoneButton(room, view, document.querySelector('#microphone') as HTMLElement);
+
+const play = soundPlayer(camera);
+room.on('impact', ({ position, speed }) => {
+  play({ pitchHz: 180, durationMs: 120, noise: 0.4, volume: speed / 5 }, position);
+});
+// The room's only data is the score.
+room.on('dataChanged', () => play({ pitchHz: 1320, durationMs: 600 }));
+
 renderer.setAnimationLoop(() => {
+  scoreboard.text = `Score ${room.data.score}`;
   view.update();
   microphone.update();
   renderer.render(scene, camera);
-  const here = [...room.players.values()].filter(({ away }) => !away);
-  const text = `Score ${room.data.score} · ${here.length} here`;
-  if (status.textContent !== text) status.textContent = text;
 });

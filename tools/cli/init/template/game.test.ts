@@ -16,7 +16,7 @@ afterEach(() => assert.deepEqual(errors.splice(0), []));
 function reachOut(player: Room<typeof world>): void {
   const [x, y, z] = player.me.head.position;
   const rotation = [0, 0, 0, 1];
-  player.setPose({ head: { position: [x, y, z], rotation }, right: { position: [0, 1.2, -0.5], rotation } });
+  player.setPose({ head: { position: [x, y, z], rotation }, right: { position: [x, 1.2, z / 2], rotation } });
 }
 
 test('when two players grab the ball at once, only one gets it', async () => {
@@ -36,14 +36,14 @@ test('when two players grab the ball at once, only one gets it', async () => {
   assert.equal(bob.objects.get('ball')?.heldBy, ann.me.id);
 });
 
-test('hitting the pillar with the ball scores a point', async () => {
+test('hitting a target with the ball scores a point', async () => {
   const sim = await simulate(world, { rules });
   const ann = await sim.join();
   reachOut(ann);
   await sim.settle(ann.hands.right.grab('ball'));
   await sim.run(300);
 
-  await sim.settle(ann.hands.right.release({ linear: [0, 2.5, -9] }));
+  await sim.settle(ann.hands.right.release({ linear: [3, 2.5, -9] }));
   await sim.run(2000);
 
   assert.equal(ann.data.score, 1);
