@@ -33,22 +33,22 @@ describeInChromium('the starter, served by workerd', () => {
       expect(inView).toEqual([true, true, page === ann.page, page === bob.page]);
     }
 
-    expect(await ann.page.evaluate(() => room.hands.right.grab('ball'))).toMatchObject({ ok: true });
-    await ann.frames(30);
-    await ann.page.evaluate(() => {
-      const [from, to] = ['ball', 'northTarget'].map((id) => room.objects.get(id).position);
-      const seconds = 0.5;
-      const linear = [0, 1, 2].map((i) => (to[i] - from[i]) / seconds + (i === 1 ? 4.9 * seconds : 0));
-      return room.hands.right.release({ linear });
-    });
+    async function press(id, holdMs) {
+      await ann.hover(await ann.page.evaluate((object) => [...room.objects.get(object).position], id));
+      await ann.page.mouse.down();
+      await ann.page.waitForTimeout(holdMs);
+      await ann.page.mouse.up();
+    }
+    await press('ball', 0);
+    await ann.until(() => room.hands.right.held === 'ball');
+    await press('northTarget', 1200);
     await bob.until(() => room.data.score === 1);
     await bob.reload();
     expect(await bob.page.evaluate(() => [room.me.id, room.players.size, room.data.score])).toEqual([bob.id, 2, 1]);
 
-    await ann.page.evaluate(async () => {
-      await room.hands.right.grab('leftBlock');
-      room.leave();
-    });
+    await press('leftBlock', 0);
+    await bob.until(() => room.objects.get('leftBlock').heldBy);
+    await ann.page.evaluate(() => room.leave());
     await bob.page.getByText('Ann has left.').waitFor();
     expect(await bob.page.evaluate(() => room.objects.get('leftBlock').heldBy)).toBeNull();
     expect([ann.errors, bob.errors]).toEqual([[], []]);
