@@ -3,7 +3,7 @@ import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { build } from 'esbuild';
-import { watchRoom } from 'handhold/client';
+import { joinRoom } from 'handhold/client';
 import { afterAll, beforeAll, expect, onTestFinished, test } from 'vitest';
 import { world } from '../../examples/world.ts';
 import { buildExamples, examplesBuild } from '../../tools/scripts/build-examples.js';
@@ -73,15 +73,15 @@ describeInChromium('the examples, served by workerd', () => {
 
   /** Reloads the page in mid-game, which must keep its player, and then leaves, which must free the seat and the ball. */
   async function reloadAndLeave({ page, until, id }, roomName) {
-    const watcher = await watchRoom(world, server.roomUrl(roomName));
-    onTestFinished(watcher.leave);
-    const { size } = watcher.players;
+    const witness = await joinRoom(world, server.roomUrl(roomName));
+    onTestFinished(witness.leave);
+    const { size } = witness.players;
     await page.reload();
     await until(() => globalThis.room && globalThis.draws > 0);
     expect(await page.evaluate(() => [room.me.id, room.players.size])).toEqual([id, size]);
     await page.evaluate(() => room.leave());
-    await expect.poll(() => watcher.players.has(id), { timeout: 10_000 }).toBe(false);
-    expect(watcher.objects.get('ball').heldBy).not.toBe(id);
+    await expect.poll(() => witness.players.has(id), { timeout: 10_000 }).toBe(false);
+    expect(witness.objects.get('ball').heldBy).not.toBe(id);
   }
 
   async function pass(giver, taker, to) {
