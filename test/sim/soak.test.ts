@@ -140,7 +140,7 @@ describe('a generated world', () => {
     ['handling', [1, 2], ['grab ok', 'shot', 'throw', 'smuggle']],
     [
       'transfers',
-      [1, 2, 3, 4],
+      [1, 9, 2, 3, 4],
       [
         'transfer ok',
         'transfer RoomFull',
