@@ -123,39 +123,6 @@ export function connectXR<W extends World>(typedRoom: Room<W>, options: XROption
     if (me.head.rotation[3] !== 1) facing = yawOf(newQuat(), me.head.rotation) as ReadonlyQuat;
   }
 
-  const subscriptions = [
-    ...locomotion.walker.subscriptions,
-    keepGrips(room),
-    room.on('moved', ({ position, rotation, cause }) => {
-      if (passthrough && cause !== 'teleport') return;
-      facing = rotation ?? facing;
-      const keeps = cause === 'resume' && locomotion.walker.isLevelWith(head.position[1]);
-      anchor = { position: newVec3(position), height: keeps ? 'keep' : 'floor' };
-      if (cause === 'teleport') xr.fade = 1;
-    }),
-    room.on('carried', ({ by, turn }) => {
-      if (passthrough) return;
-      vec3.add(carried.by, carried.by, by);
-      carried.turn += turn;
-      if (anchor) anchor.position = vec3.add(newVec3(), anchor.position, by) as ReadonlyVec3;
-    }),
-    room.on('corrected', ({ position }) => {
-      if (passthrough) return;
-      anchor = { position: newVec3(position), height: 'eyes' };
-      xr.fade = 1;
-    }),
-    room.on('impact', ({ object, other, speed }) => {
-      feel(object, 0.2 + speed / 6);
-      feel(other, 0.2 + speed / 6);
-    }),
-    room.on('struck', ({ bat, speed }) => feel(bat, 0.2 + speed / 10)),
-    room.on('interacted', ({ object }) => feel(object, 0.8)),
-    room.on('pressed', ({ object, player }) => {
-      if (!haptics || player !== room.me.id) return;
-      for (const input of inputs) if (input.buttons.hand.focus === object) input.pulse(0.5, 20);
-    }),
-  ];
-
   // No frame may follow, so the room is told at once.
   function suspend(): void {
     for (const input of inputs) input.use(null);
@@ -318,5 +285,39 @@ export function connectXR<W extends World>(typedRoom: Room<W>, options: XROption
       for (const unsubscribe of subscriptions) unsubscribe();
     },
   };
+
+  // Last, because a room repeats its first events to each new listener.
+  const subscriptions = [
+    ...locomotion.walker.subscriptions,
+    keepGrips(room),
+    room.on('moved', ({ position, rotation, cause }) => {
+      if (passthrough && cause !== 'teleport') return;
+      facing = rotation ?? facing;
+      const keeps = cause === 'resume' && locomotion.walker.isLevelWith(head.position[1]);
+      anchor = { position: newVec3(position), height: keeps ? 'keep' : 'floor' };
+      if (cause === 'teleport') xr.fade = 1;
+    }),
+    room.on('carried', ({ by, turn }) => {
+      if (passthrough) return;
+      vec3.add(carried.by, carried.by, by);
+      carried.turn += turn;
+      if (anchor) anchor.position = vec3.add(newVec3(), anchor.position, by) as ReadonlyVec3;
+    }),
+    room.on('corrected', ({ position }) => {
+      if (passthrough) return;
+      anchor = { position: newVec3(position), height: 'eyes' };
+      xr.fade = 1;
+    }),
+    room.on('impact', ({ object, other, speed }) => {
+      feel(object, 0.2 + speed / 6);
+      feel(other, 0.2 + speed / 6);
+    }),
+    room.on('struck', ({ bat, speed }) => feel(bat, 0.2 + speed / 10)),
+    room.on('interacted', ({ object }) => feel(object, 0.8)),
+    room.on('pressed', ({ object, player }) => {
+      if (!haptics || player !== room.me.id) return;
+      for (const input of inputs) if (input.buttons.hand.focus === object) input.pulse(0.5, 20);
+    }),
+  ];
   return xr;
 }

@@ -74,8 +74,6 @@ function play(room: Room<typeof world>): void {
   listen(room, (text) => view.hud?.notify(text));
   // A player who was away too long comes back to a new match, and must hear how theirs ended.
   if (room.data.result) view.hud?.notify(`Last match: ${room.data.result}`);
-  // One who takes the seat in a headset starts at their end, with no teleport to play out.
-  room.update();
   renderer.setAnimationLoop(() => {
     view.update();
     microphone.update();

@@ -1,6 +1,8 @@
 import { vec3 } from 'gl-matrix';
+import { simulate } from 'handhold/testing';
+import { connectXR } from 'handhold/webxr';
 import { afterEach, expect, test, vi } from 'vitest';
-import { wearHeadset } from './wearer.ts';
+import { wearHeadset, world } from './wearer.ts';
 
 afterEach(() => {
   vi.restoreAllMocks();
@@ -19,6 +21,12 @@ test('the rig starts with the head over the spawn point, wherever the player sta
   await worn.run(400);
   expect([...worn.room.me.head.position]).toEqual(near([-5, 1.4, -5]));
   expect([...eyes(worn)]).toEqual(near([-5, 1.4, -5]));
+});
+
+test('a headset can be connected before the first frame of a player whom `onJoin` has teleported', async () => {
+  const sim = await simulate(world, { rules: { onJoin: (_room, { player }) => player.teleport([-5, 0, -5]) } });
+  const room = await sim.join();
+  expect(connectXR(room).fade).toBe(1);
 });
 
 test('a move with a rotation turns the rig until the head faces that way, however the player stands', async () => {
