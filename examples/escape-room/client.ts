@@ -57,6 +57,8 @@ const view: RoomView<typeof world> = showRoom(room, {
   onButton: keypad.onButton,
   hud: { words, prompt: (usual) => keypad.text() ?? usual },
 });
+// At a screen, this lifts the key into view, and clear of a phone's stick.
+camera.rotation.x = -0.25;
 addEventListener('keydown', ({ key, repeat }) => repeat || keypad.type(key));
 room.on('message', ({ payload }) => view.hud!.notify(`Wrong code. That cost ${payload.cost} points.`));
 

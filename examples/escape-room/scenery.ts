@@ -37,11 +37,11 @@ export function scenery(model: Object3D): Group {
   return group.add(
     pipe(),
     garden(),
-    lamp([-0.75, 2.34, 0.1]),
-    lamp([0.75, 2.34, 0.1]),
+    lamp([-0.68, 2.34, 0.1]),
+    lamp([0.68, 2.34, 0.1]),
     lamp([-1, 1.9, -3.9]),
-    sign('Read the note, and pass\nthe key through the hatch.', [-0.75, 1.92, 0.11], 0),
-    sign('Your door needs a key.\nAsk at the hatch.', [0.75, 1.92, 0.11], 0),
+    sign('Read the note, and pass\nthe key through the hatch.', [-0.68, 1.92, 0.11], 0),
+    sign('Your door needs a key.\nAsk at the hatch.', [0.68, 1.92, 0.11], 0),
     sign('The valve raises\nyour partner’s gate.', [0.65, 1.95, -0.11], Math.PI),
     sign('The code is on a note\nin one of the cells.', [1.35, 2.05, -3.89], 0),
   );
