@@ -1,3 +1,4 @@
+import { keepGrips } from '../../../client-sdk/controls/keep-grips.ts';
 import { JoinError } from '../../../client-sdk/index.ts';
 import { combineRules } from '../../../shared/index.ts';
 import { DEAD_CONNECTION_MS } from '../../../shared/world/limits.ts';
@@ -124,6 +125,8 @@ class Faults {
         this.#fail('no harm', `${id} is honest and was closed: ${reason}: ${message}`);
     });
     room.on('resumed', () => room.me.id === id || this.#fail('nothing lost', `${id} came back as ${room.me.id}`));
+    // As the adapters do.
+    if (this.#trial.seed % 11 === 0) keepGrips(room);
     return new Bot(
       room,
       honest,
