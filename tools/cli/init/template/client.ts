@@ -25,8 +25,9 @@ status.remove();
 document.body.append(vrButton(renderer));
 
 const voice = await connectVoice(room, { muted: true });
-// Each device shows its own name for a key in brackets.
-const prompt = (usual: string): string => usual || '[Click] the ball, and throw it at a target · [WASD] walks';
+// Each device shows its own name for a key in brackets. In a headset, this hint would hide the ball.
+const hint = '[Click] the ball, and throw it at a target · [WASD] walks';
+const prompt = (usual: string): string => usual || (renderer.xr.isPresenting ? '' : hint);
 const view = showRoom(room, { renderer, scene, camera, mesh, voice, hud: { prompt } });
 // At a screen, players start by looking down at the table.
 camera.rotation.x = -0.2;
