@@ -243,7 +243,7 @@ export class Hands {
     if (held) this.#wasTogether = this.together;
     else if (this.#placing) this.letGo();
     if (!held) this.#placing = null;
-    const swings = this.#batting.update(active, held, this.#cursor.point, seconds);
+    const swings = this.#batting.update(active, held, this.#cursor, seconds);
     if (this.#drag) this.#drag.update(camera, this.#cursor.screen);
     else if (held && this.#placing) this.#continuePlacing(held, this.#placing, seconds, share);
     else if (!swings) this.#follow(held, seconds, share);
