@@ -20,7 +20,7 @@ const common = { testTimeout: 60_000, hookTimeout: 60_000, setupFiles: ['test/su
 const MOCKING = [
   'test/unit/{three,xr,debug,voice,avatars}/*.test.ts',
   'test/scenarios/voice/{forwarding,routes,slow-sfu}.test.ts',
-  'test/package/{table-tennis,tutorial}.test.ts',
+  'test/package/{mini-golf,table-tennis,tutorial}.test.ts',
   'test/scenarios/connections/restarts.test.ts',
 ];
 const INSTALLS = ['test/package/{cli,installed}.test.ts'];

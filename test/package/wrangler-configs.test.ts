@@ -17,6 +17,7 @@ describe.each([
   ['the demo', read('wrangler.toml')],
   ['the examples', read('examples/wrangler.toml')],
   ['table tennis', read('examples/table-tennis/wrangler.toml')],
+  ['mini golf', read('examples/mini-golf/wrangler.toml')],
   ['the starter', read('tools/cli/init/template/_wrangler.toml')],
   [
     'the manual',
