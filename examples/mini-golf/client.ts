@@ -78,19 +78,25 @@ function showHole(room: Course, hole: Hole): void {
   shown.hud?.notify(`${hole.title}, par ${hole.par}`);
   listen(room);
   room.on('message', ({ payload }) => shown.hud?.notify(payload.text));
-  room.on('moved', () => shown.desktop && camera.rotation.set(room.data.turn === room.me.id ? -0.56 : -0.3, 0, 0));
+  room.on('moved', () => shown.desktop && camera.rotation.set(room.data.turn === room.me.id ? -0.41 : -0.25, 0, 0));
 
-  let drawnMs = -Infinity;
+  // At a screen, the putter comes to hand for the player's turn, and then goes back on the belt.
+  let isDrawn = false;
+  let triedMs = room.nowMs;
   onFrame = () => {
     const { desktop } = shown;
     const ball = room.objects.get('ball');
+    if (isDrawn && room.data.turn !== room.me.id) {
+      isDrawn = false;
+      void desktop?.hand.release();
+    }
     if (!desktop || !ball || !isUp()) return aim.hide();
     const putter = [...room.objects.values()].find(({ claimedBy }) => claimedBy === room.me.id);
-    // At a screen, the putter comes to hand by itself.
-    if (putter && !putter.heldBy && room.nowMs > drawnMs + 1000) {
-      drawnMs = room.nowMs;
+    if (putter && !putter.heldBy && room.me.right && room.nowMs > triedMs + 1000) {
+      triedMs = room.nowMs;
       void desktop.hand.grab(putter.id);
     }
+    isDrawn = true;
     const target = room.castRay(desktop.ray.origin.toArray(), desktop.ray.direction.toArray(), { solid: true });
     if (target) aim.show(ball.position, target.position);
     else aim.hide();

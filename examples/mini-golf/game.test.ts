@@ -1,5 +1,6 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
+import type { World } from 'handhold';
 import type { Room } from 'handhold/client';
 import { simulateRooms } from 'handhold/testing';
 import { clubhouseRules, holeRules } from './rules.ts';
@@ -16,20 +17,23 @@ interface Page {
 }
 
 async function openCourse() {
-  const sim = await simulateRooms({
-    clubhouse: { world: clubhouse, rules: clubhouseRules },
-    'hole-1-1': open(holes[0]),
-    'hole-2-1': open(holes[1]),
-    'hole-3-1': open(holes[2]),
-    'hole-1-2': open(holes[0]),
-  });
+  const sim = await simulateRooms(
+    {
+      clubhouse: { world: clubhouse, rules: clubhouseRules },
+      'hole-1-1': open(holes[0]),
+      'hole-2-1': open(holes[1]),
+      'hole-3-1': open(holes[2]),
+      'hole-1-2': open(holes[0]),
+    },
+    { frameHz: 30 },
+  );
 
   function follow(page: Page, room: unknown, at: string): Page {
     Object.assign(page, { room, at });
     page.room.on('message', ({ payload }) => page.heard.push(payload.text));
     page.room.on('rejected', ({ reason, message }) => page.heard.push(message ?? reason));
     page.room.on('transferred', async ({ name, join }) =>
-      follow(page, await (join as any)(holeOf(name)?.world ?? clubhouse), name),
+      follow(page, await join<World>(holeOf(name)?.world ?? clubhouse), name),
     );
     return page;
   }

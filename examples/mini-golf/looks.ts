@@ -5,10 +5,11 @@ import {
   type BufferGeometry,
   ConeGeometry,
   CylinderGeometry,
+  Float32BufferAttribute,
   Group,
   IcosahedronGeometry,
   Mesh,
-  MeshStandardMaterial,
+  MeshLambertMaterial,
   type Object3D,
   SphereGeometry,
 } from 'three';
@@ -18,9 +19,11 @@ import { BALL_RADIUS, type Hole, ROPE } from './world.ts';
 export const COLOURS = { red: '#e5484d', blue: '#3e8bf0', gold: '#f5c02b', green: '#35c98b' };
 const [WOOD, DARK, CREAM, TILES, STEEL] = ['#a8703f', '#4a3222', '#f6eedb', '#b8432f', '#c9ced6'];
 const GROUND: Record<string, string> = { green: '#2f9e4f', sand: '#ecd59a', water: '#3d9be0', rail: CREAM };
+const paints: Record<string, MeshLambertMaterial> = {};
 
 export function part(geometry: BufferGeometry, color: string, x = 0, y = 0, z = 0) {
-  const mesh = new Mesh(geometry, new MeshStandardMaterial({ color, roughness: 0.85, flatShading: true }));
+  paints[color] ??= new MeshLambertMaterial({ color, flatShading: true });
+  const mesh = new Mesh(geometry, paints[color]);
   mesh.position.set(x, y, z);
   mesh.castShadow = mesh.receiveShadow = true;
   return mesh;
@@ -125,9 +128,26 @@ const MODELS: Record<string, (object: RoomObject) => Object3D> = {
   mat: () => group(part(rod(1.38, 0.01, 1.38, 48), CREAM), part(rod(1.3, 0.02, 1.3, 48), GROUND.green ?? '')),
 };
 
+/** Squares a green, and makes it paler as it rises, so that its slopes can be read. */
+function mown(green: ReturnType<typeof part>) {
+  const geometry = green.geometry.index ? green.geometry.toNonIndexed() : green.geometry;
+  const points = geometry.getAttribute('position');
+  const shades = ring(points.count).flatMap((index) => {
+    const corners = ring(3).map((corner) => index - (index % 3) + corner);
+    const tile = (axis: number) =>
+      Math.round((2 * corners.reduce((sum, at) => sum + points.getComponent(at, axis), 0)) / 3);
+    const shade = ((tile(0) + tile(2)) % 2 ? 0.85 : 1.05) + 2 * points.getY(index);
+    return [shade, shade, shade];
+  });
+  green.geometry = geometry.setAttribute('color', new Float32BufferAttribute(shades, 3));
+  green.material = Object.assign(green.material.clone(), { vertexColors: true });
+  return green;
+}
+
 /** The model of an object. The ground of a hole is drawn from the very shapes that the ball rolls on. */
 export function model(object: RoomObject, hole?: Hole): Object3D | undefined {
   const colour = GROUND[object.kind];
   if (!hole || !colour) return MODELS[object.kind]?.(object);
-  return part(shapeGeometry(hole.world.definition.kinds[object.kind as 'green'].shape), colour);
+  const ground = part(shapeGeometry(hole.world.definition.kinds[object.kind as 'green'].shape), colour);
+  return object.kind === 'green' ? mown(ground) : ground;
 }

@@ -4,6 +4,8 @@ import { BALL_RADIUS, clubhouse, gallery, type Hole, holes, LOOKS, ROPE, TEE, tu
 const MAX_STROKES = 7;
 const TURN_MS = 45_000;
 const DROPPED_MS = 10_000;
+/** How far behind their ball a player is put, in metres. */
+const STANCE = 1.35;
 
 type Course = ServerRoom<Hole['world']>;
 type Golfer = ServerPlayer<Hole['world']>;
@@ -77,9 +79,10 @@ export function holeRules(hole: Hole) {
     const [x, y, z] = player.data.lie;
     const line = Math.atan2(x - hole.cup[0], z - hole.cup[2]);
     const clear = (angle: number) =>
-      !room.castRay([x, y + 0.4, z], [Math.sin(angle), 0, Math.cos(angle)], { maxDistance: 1.4 });
-    const angle = [0, 0.8, -0.8, 1.6, -1.6].map((by) => line + by).find(clear) ?? line;
-    player.teleport({ position: [x + Math.sin(angle), y - BALL_RADIUS, z + Math.cos(angle)], rotation: turned(angle) });
+      !room.castRay([x, y + 0.4, z], [Math.sin(angle), 0, Math.cos(angle)], { maxDistance: STANCE + 0.3 });
+    const aside = [0, 0.9, -0.9, 1.6, -1.6].find((by) => clear(line + by)) ?? 0;
+    const position = [x + STANCE * Math.sin(line + aside), y - BALL_RADIUS, z + STANCE * Math.cos(line + aside)];
+    player.teleport({ position, rotation: turned(line + 0.7 * aside) });
   }
 
   /** Tops the pendulum up to 1.6 m/s at the bottom of its swing. */
@@ -97,9 +100,9 @@ export function holeRules(hole: Hole) {
     if (!player || !ball) return;
     const strokes = Math.min(MAX_STROKES, player.data.strokes + (outcome === 'lost' || outcome === 'late' ? 1 : 0));
     const lie: Vec3 = [...ball.position];
-    // No putter reaches under the windmill, so the ball comes out at the back.
-    if (room.castRay([lie[0], lie[1] + 0.1, lie[2]], [0, 1, 0], { maxDistance: 0.3 })?.object.kind === 'mill')
-      lie[2] = -3.3;
+    // There is no room to swing under the windmill or right beside it, so the ball is moved clear.
+    const millZ = room.objects.get('mill')?.position[2] ?? Infinity;
+    if (Math.abs(lie[2] - millZ) < 0.9) lie[2] = millZ + (lie[2] > millZ + 0.35 ? 0.9 : -0.9);
     player.setData(outcome === 'stopped' ? { strokes, lie } : { strokes });
 
     if (outcome === 'lost') say(room, `Out of bounds! That costs ${player.name} a stroke.`);

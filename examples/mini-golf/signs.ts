@@ -53,11 +53,12 @@ export function clubhouseSigns(room: Shown) {
 export function holeSigns(room: Shown & { readonly data: { turn: string | null } }, hole: Hole) {
   const { group, board, dispose } = signs();
   const index = holes.indexOf(hole);
-  const [x, z] = [hole.cup[0] - 2.2, hole.cup[2] - 1.2];
-  board(`${index + 1}. ${hole.title}, par ${hole.par}`, 2, 0.3, [x, 1.95, z]);
-  const scores = board('', 2, 0.9, [x, 1.32, z], 0.22);
-  group.add(part(new BoxGeometry(2.12, 1.35, 0.05), '#a8703f', x, 1.48, z - 0.03));
-  for (const side of [-0.9, 0.9]) group.add(part(new BoxGeometry(0.08, 1, 0.05), '#a8703f', x + side, 0.32, z - 0.03));
+  const [x, z] = [hole.cup[0] - 2.7, hole.cup[2] - 1.2];
+  board(`${index + 1}. ${hole.title}, par ${hole.par}`, 2, 0.3, [x, 1.6, z], 0.2);
+  const scores = board('', 2, 0.9, [x, 0.97, z], 0.18);
+  group.add(part(new BoxGeometry(2.12, 1.35, 0.05), '#a8703f', x, 1.13, z - 0.03));
+  for (const side of [-0.9, 0.9])
+    group.add(part(new BoxGeometry(0.08, 0.6, 0.05), '#a8703f', x + side, 0.16, z - 0.03));
   const markers = LOOKS.map((look) => part(new CylinderGeometry(0.04, 0.04, 0.012), COLOURS[look]));
   group.add(...markers);
 
@@ -65,7 +66,7 @@ export function holeSigns(room: Shown & { readonly data: { turn: string | null }
     const party = [...room.players.values()];
     const line = (golfer: Golfer) => {
       const done = golfer.data.card.length > index;
-      return `${golfer.id === room.data.turn ? '▶ ' : ''}${golfer.name}: ${golfer.data.strokes}${done ? ' ✓' : ''}   (round ${total(golfer) + (done ? 0 : golfer.data.strokes)})`;
+      return `${golfer.id === room.data.turn ? '▶ ' : ''}${golfer.name}: ${golfer.data.strokes}${done ? ' ✓' : ''} (total ${total(golfer) + (done ? 0 : golfer.data.strokes)})`;
     };
     scores.text = party.map(line).join('\n');
     for (const [seat, marker] of markers.entries()) {

@@ -21,7 +21,7 @@ export const turned = (angle: number) => [0, Math.sin(angle / 2), 0, Math.cos(an
 
 /** Where those who wait for their turn stand, beside the hole. */
 export const gallery = (seat: number) => ({
-  position: [2 + seat * 0.2, LAWN, -0.6 - seat * 0.9],
+  position: [2.1 + seat * 0.2, LAWN, -0.9 - seat * 0.8],
   rotation: turned(1 + seat * 0.2),
 });
 
@@ -122,6 +122,8 @@ function hole(
     },
     objects,
     joints,
+    // A mouse's putter has to reach the ball from far enough back to see the hole.
+    limits: { maxOriginDistance: 1.9 },
     spawns: [0, 1, 2, 3].map(gallery),
     data: {
       turn: typed<string | null>(null),
@@ -160,7 +162,7 @@ export const holes: readonly [Hole, Hole, Hole] = [
         ' .T. ',
         ' ... ',
       ],
-      height: (_x, z) => 0.1 * ramp(-z, 3.3, 4.5),
+      height: (_x, z) => 0.04 * ramp(-z, 3.8, 4.75),
     },
     { mill: { kind: 'mill', position: [0, 0, -2.8] }, sails: { kind: 'sails', position: [0, 1.27, -2.38] } },
   ),
@@ -183,7 +185,7 @@ export const holes: readonly [Hole, Hole, Hole] = [
         ' .T. ',
         ' ... ',
       ],
-      height: (_x, z) => 0.12 * ramp(-z, 0.6, 1.8) + 0.1 * ramp(-z, 3.4, 4.6),
+      height: (_x, z) => 0.12 * ramp(-z, 0.6, 1.8) + 0.05 * ramp(-z, 3.4, 4.6),
     },
     {
       gallows: { kind: 'gallows', position: [0, 0.335 + ROPE, -2.7] },
