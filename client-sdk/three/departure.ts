@@ -7,6 +7,8 @@ const joins = new WeakMap<Promise<unknown>, { readonly sinceMs: number; failed: 
 
 /** How a game is getting on with joining the room that its player was transferred to. Null if it is not trying. */
 export function departureOf(room: object): 'joining' | 'waiting' | null {
+  // A replay has no connection, and goes nowhere.
+  if ('seek' in room) return null;
   const { onward } = internalsOf(room).client;
   if (!onward) return null;
   const join = joins.get(onward) ?? { sinceMs: performance.now(), failed: false };

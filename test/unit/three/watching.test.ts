@@ -9,7 +9,7 @@ const world = defineWorld({
   objects: { floor: FLOOR, wall: { kind: 'wall', position: [1.1, 2, 0] } },
 });
 
-async function watch() {
+async function watch(open = (sim) => sim.watch()) {
   const sim = await start(world);
   const actor = await enter(sim);
   const page = new EventTarget();
@@ -18,7 +18,7 @@ async function watch() {
   const xr = { isPresenting: false, getSession: () => ({ inputSources }) };
   const [camera, head] = [new PerspectiveCamera(), new Group()];
   const renderer = { domElement: canvas, xr } as never;
-  const room = await sim.watch();
+  const room = await open(sim);
   const view = showRoom(room, { renderer, scene: new Scene(), camera, avatar: () => ({ head }), hud: true });
   const draw = () => view.update(sim.nowMs);
   const run = (ms: number) => sim.run(ms, draw);
@@ -99,4 +99,17 @@ it("shows a spectator the game's notices, and a lost connection for as long as i
 it('explains whatever a catch clause gives it', () => {
   const caught: unknown[] = [new Error('No WebGL'), 'No WebGL', null];
   expect(caught.map((error) => explainError(error))).toEqual(['No WebGL', 'No WebGL', 'null']);
+});
+
+it('shows notices over a replay', async () => {
+  const { view, run } = await watch(async (sim) => {
+    const id = sim.server.startRecording();
+    await sim.run(500);
+    sim.server.stopRecording();
+    await sim.run(500);
+    return sim.replay(id);
+  });
+  view.hud?.notify('Hole 2');
+  await run(100);
+  expect(view.hud?.notices).toEqual(['Hole 2']);
 });
