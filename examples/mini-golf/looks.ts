@@ -80,7 +80,7 @@ const MODELS: Record<string, (object: RoomObject) => Object3D> = {
   cup: () =>
     group(
       part(rod(CUP_RADIUS - 0.002, 0.002), '#10200f', 0, 0.05),
-      part(rod(0.007, 1.1), 'white', 0, 0.55),
+      part(rod(0.011, 1.1), 'white', 0, 0.55),
       part(
         rod(0.17, 0.006, 0.17, 3)
           .rotateX(Math.PI / 2)
@@ -105,7 +105,7 @@ const MODELS: Record<string, (object: RoomObject) => Object3D> = {
       part(block(3.4, 0.12, 0.12), WOOD),
       ...[-1.55, 1.55].map((x) => part(block(0.12, ROPE + 0.5, 0.12), WOOD, x, -0.25 - ROPE / 2)),
     ),
-  bob: () => group(part(new SphereGeometry(0.2), COLOURS.red), part(rod(0.203, 0.07), 'white')),
+  bob: () => group(part(new SphereGeometry(0.2), COLOURS.red), part(rod(0.205, 0.07, 0.205, 32), 'white')),
   house: () =>
     group(
       part(block(7, 3, 4), CREAM),

@@ -53,7 +53,7 @@ export function clubhouseSigns(room: Shown) {
 export function holeSigns(room: Shown & { readonly data: { turn: string | null } }, hole: Hole) {
   const { group, board, dispose } = signs();
   const index = holes.indexOf(hole);
-  const [x, z] = [hole.cup[0] - 2.7, hole.cup[2] - 1.2];
+  const [x, z] = [-3.9, hole.cup[2] - 0.6];
   board(`${index + 1}. ${hole.title}, par ${hole.par}`, 2, 0.3, [x, 1.6, z], 0.2);
   const scores = board('', 2, 0.9, [x, 0.97, z], 0.18);
   group.add(part(new BoxGeometry(2.12, 1.35, 0.05), '#a8703f', x, 1.13, z - 0.03));
