@@ -64,6 +64,7 @@ export class Sender {
   readonly #writer = new BitWriter();
   readonly #packet = newPacket();
   readonly #stillness = new Stillness();
+  #hadActiveGrip = false;
   readonly #settling = Array.from({ length: SLOTS }, () => new Settling());
   /** Where the head was in the last packet, and on the last frame. */
   readonly #sentHead = newVec3();
@@ -200,8 +201,10 @@ export class Sender {
       if (tracked && this.#moved(index, raw)) moved = true;
       if (tracked && aimOffset && this.#moved(AIMS + index, aimOffset)) moved = true;
     }
-    // The room may have made a grip idle during a stall.
-    if (nowMs - this.#updatedMs > TRAIL_MS && this.#isHolding()) this.need();
+    // The room may have made a grip idle during a stall. One that was idle before it must let the room sleep.
+    if (nowMs - this.#updatedMs > TRAIL_MS && this.#hadActiveGrip) this.need();
+    this.#hadActiveGrip = false;
+    for (const { held } of me.sources) if (held && !shareOf(held.claim, me.number)?.idle) this.#hadActiveGrip = true;
     this.#updatedMs = nowMs;
     for (const hand of input.fingers) if (hand.moved()) moved = true;
     const heading = packHeading(me.heading, me.frame);

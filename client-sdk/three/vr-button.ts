@@ -22,7 +22,7 @@ const WORDS = {
 
 // The HUD leaves the top 64 px free, and the recording badge has the middle of them.
 const STYLES = `@layer handhold {
-.handhold-vr { position: fixed; top: 10px; right: 10px; box-sizing: border-box; min-height: 44px; padding: 4px 16px;
+.handhold-vr { position: fixed; z-index: 1; top: 10px; right: 10px; box-sizing: border-box; min-height: 44px; padding: 4px 16px;
   max-width: max(124px, 50vw - 72px); border: 0; border-radius: 12px; background: #ffc233; color: #1b2130;
   font: 600 15px / 1.15 system-ui, sans-serif; cursor: pointer }
 .handhold-vr:disabled, .handhold-vr[title] { padding-inline: 8px; font-size: 12px }
