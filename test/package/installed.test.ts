@@ -6,6 +6,7 @@ import {
   mkdtempSync,
   readdirSync,
   readFileSync,
+  renameSync,
   rmSync,
   symlinkSync,
   writeFileSync,
@@ -13,7 +14,7 @@ import {
 import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
 import { buildSync } from 'esbuild';
-import { afterAll, beforeAll, expect, test } from 'vitest';
+import { afterAll, beforeAll, expect, onTestFinished, test } from 'vitest';
 import { tscPath } from '../../tools/scripts/tsc.js';
 import { readmePage } from '../support/download.ts';
 import { personGlb } from '../support/person.ts';
@@ -220,6 +221,9 @@ test("Vite's development build gives a world's mistake at once", () => {
 test.each(['Vite', 'esbuild'])(
   'without three-vrm, %s builds a page that wears a glTF and says what a VRM needs',
   (bundler) => {
+    const link = join(game, 'node_modules/@pixiv');
+    renameSync(link, `${link}-aside`);
+    onTestFinished(() => renameSync(`${link}-aside`, link));
     const looks = [personGlb(), personGlb({ vrm: 1 })].map(
       (bytes) => `data:;base64,${Buffer.from(bytes).toString('base64')}`,
     );
