@@ -69,7 +69,7 @@ export default defineConfig({
           include: ['test/workerd/sockets/*.test.ts'],
           sequence: { groupOrder: 3 },
           // They mostly wait.
-          maxWorkers: 2,
+          maxWorkers: 3,
           ...common,
         },
       },

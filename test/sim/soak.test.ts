@@ -57,9 +57,12 @@ function seedsFor(trial: TrialName, pinned: readonly number[], most: number): Se
   return new Set([...pinned, ...played, ...Array.from({ length: most }, (_, i) => i + 1)]);
 }
 
-/** A bug shows only in a run that gets to it, so if its seed no longer does, others are tried. */
+/**
+ * A bug shows only in a run that gets to it, so if its seed no longer does, others are tried. All of them take minutes,
+ * so by default only the first of each trial is planted.
+ */
 function itCatches(trial: TrialName, bugs: readonly Bug[]): void {
-  it.each(bugs)(
+  it.each(process.env.ALL_PLANTED_BUGS ? bugs : bugs.slice(0, 1))(
     'fail "%s" when %s',
     async (checker, bug, only, plant, pinned) => {
       for (const seed of seedsFor(trial, [pinned], 60)) {
