@@ -25,7 +25,10 @@ export function visitingRules(trial: Trial): Rules {
     calls: {
       visit(room) {
         const things = [...room.objects.values()].filter(({ kind }) => /^(prop|thing)/.test(kind));
-        const thing = dice.pick(dice.chance(0.5) ? things : [...room.players.values()].filter(({ npc }) => !npc));
+        // To clients, a coin that leaves and is refused is destroyed and then back. The trial of transfers follows those.
+        const hasCoin = (id: string) => room.claimed.some(({ kind, claimedBy }) => kind === 'coin' && claimedBy === id);
+        const players = [...room.players.values()].filter(({ id, npc }) => !npc && !hasCoin(id));
+        const thing = dice.pick(dice.chance(0.5) ? things : players);
         if (thing) room.transfer([thing], 'annex');
       },
     },
