@@ -23,8 +23,9 @@ export function weigh({ item: { kind, collider, scale }, rigid, pieces }: Body):
   const centre = centerOfMass ? scaled(centerOfMass, scale) : readVector(newVec3(), rigid.localCom());
   const moments = inertia ? scaled(inertia, scale * scale) : readVector(newVec3(), rigid.principalInertia());
   // Rapier takes 0 for an infinite moment, but only until a joint's padding is added to it.
+  // With two free axes, a huge finite moment feeds its gyroscopic term and flings the body, so a lone 0 stays.
   const locked = Math.max(...moments) * LOCKED.ratio || LOCKED.moment;
-  for (const axis of AXES) moments[axis] ||= locked;
+  if (AXES.filter((axis) => moments[axis] === 0).length > 1) for (const axis of AXES) moments[axis] ||= locked;
   const axes = inertia ? newQuat() : readRotation(newQuat(), rigid.principalInertiaLocalFrame());
   // One piece bears it all, and takes it in its own frame.
   quat.multiply(axes, quat.conjugate(newQuat(), first.rotation), axes);

@@ -113,3 +113,13 @@ it.each([
   };
   expect(() => onFloor(parts)).toThrow(message);
 });
+
+it.each([0, 1, 2])('a body that cannot turn about axis %d alone lands as any other does', async (axis) => {
+  const body = { mass: 1, restitution: 0.6, inertia: [0.02, 0.03].toSpliced(axis, 0, 0) };
+  const { sim, get } = await play(
+    { brick: { shape: box(0.11, 0.07, 0.31), body } },
+    { brick: { kind: 'brick', position: [3, 1, -3], rotation: turn([0.6, 0, 0.8], 0.7) } },
+  );
+  await sim.run(3000, () => expect(Math.hypot(...get('brick').velocity.linear)).toBeLessThan(6));
+  expectNear(get('brick').position, [3, 0, -3], 1.5);
+});
