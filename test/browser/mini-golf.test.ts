@@ -1,13 +1,10 @@
-import { cpSync, mkdtempSync, readFileSync, rmSync } from 'node:fs';
-import { tmpdir } from 'node:os';
+import { readFileSync } from 'node:fs';
 import { join, resolve } from 'node:path';
-import { build } from 'esbuild';
 import { joinRoom } from 'handhold/client';
 import { expect, onTestFinished, test } from 'vitest';
 import { clubhouse, holes } from '../../examples/mini-golf/world.ts';
-import { production } from '../../tools/scripts/production.js';
-import { startWorkerd } from '../support/workerd.ts';
 import { describeInChromium } from './chromium.ts';
+import { serveExample } from './example-server.ts';
 import { openDemo } from './pages.ts';
 
 declare const room, view;
@@ -16,23 +13,10 @@ const GAME = resolve(import.meta.dirname, '../../examples/mini-golf');
 
 /** The page also shows the test its view, and draws only its first frames, which cost the most in software. */
 async function serve() {
-  const folder = mkdtempSync(join(tmpdir(), 'handhold-'));
-  onTestFinished(() => rmSync(folder, { recursive: true }));
-  for (const file of ['public', 'wrangler.toml']) cpSync(join(GAME, file), join(folder, file), { recursive: true });
-  cpSync(join(GAME, 'index.html'), join(folder, 'public/index.html'));
   const contents = `${readFileSync(join(GAME, 'client.ts'), 'utf8')}
     Object.defineProperties(globalThis, { view: { get: () => view }, stage: { get: () => view && stage } });
     if (sessionStorage.reloaded) renderer.render = () => scene.updateMatrixWorld();`;
-  await build({
-    stdin: { contents, loader: 'ts', resolveDir: GAME },
-    outfile: join(folder, 'public/build/client.js'),
-    plugins: [production],
-    bundle: true,
-    format: 'esm',
-  });
-  const server = await startWorkerd({ config: join(folder, 'wrangler.toml'), main: join(GAME, 'worker.ts') });
-  onTestFinished(() => server.stop());
-  return server;
+  return serveExample(GAME, contents);
 }
 
 describeInChromium('mini golf, served by workerd', () => {

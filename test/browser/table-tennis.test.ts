@@ -1,12 +1,9 @@
-import { cpSync, mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
-import { tmpdir } from 'node:os';
+import { readFileSync } from 'node:fs';
 import { join, resolve } from 'node:path';
-import { build } from 'esbuild';
 import type { Route } from 'playwright-core';
 import { expect, onTestFinished, test } from 'vitest';
-import { production } from '../../tools/scripts/production.js';
-import { startWorkerd } from '../support/workerd.ts';
 import { describeInChromium, launchChromium } from './chromium.ts';
+import { serveExample } from './example-server.ts';
 
 declare const room, view, camera, painted;
 
@@ -15,26 +12,12 @@ const SIZE = { width: 420, height: 280 };
 
 /** Serves the game with its own wrangler.toml and migration. The page shows the test its room, and draws nothing. */
 async function serve() {
-  const folder = mkdtempSync(join(tmpdir(), 'handhold-'));
-  onTestFinished(() => rmSync(folder, { recursive: true }));
-  mkdirSync(join(folder, 'public'));
-  // Even an empty canvas is costly to composite in software.
-  const html = `${readFileSync(join(GAME, 'index.html'), 'utf8')}<style>canvas { opacity: 0 }</style>`;
-  writeFileSync(join(folder, 'public/index.html'), html);
-  cpSync(join(GAME, 'wrangler.toml'), join(folder, 'wrangler.toml'));
   const source = readFileSync(join(GAME, 'client.ts'), 'utf8');
   const contents = source
     .replaceAll('const view = ', 'Object.assign(globalThis, { room, camera }); const view = globalThis.view = ')
     .replace('renderer.render(scene, camera)', 'scene.updateMatrixWorld()');
-  await build({
-    stdin: { contents, loader: 'ts', resolveDir: GAME },
-    outfile: join(folder, 'public/build/client.js'),
-    plugins: [production],
-    bundle: true,
-    format: 'esm',
-  });
-  const server = await startWorkerd({ config: join(folder, 'wrangler.toml'), main: join(GAME, 'worker.ts') });
-  onTestFinished(() => server.stop());
+  // Even an empty canvas is costly to composite in software.
+  const server = await serveExample(GAME, contents, '<style>canvas { opacity: 0 }</style>');
   const db = await server.database('DB');
   await db.exec(readFileSync(join(GAME, 'migrations/0001_matches.sql'), 'utf8'));
   await db.exec("INSERT INTO matches VALUES ('earlier', 'Zoe', 'Yan')");
